@@ -1,0 +1,74 @@
+//! `lacuna compare`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::flags::StudyFlags;
+use super::{print, progress, status};
+use crate::job::Job;
+use crate::report;
+use crate::study::{self, Comparison, FileKind, Opened, Overrides, Pinned, binding};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// DATA GRAPH..., or a study file (.toml) with its pinned graphs. --preset adds one more graph
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    flags: StudyFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let (job, overrides) = (Job::default(), arguments.flags.overrides()?);
+    let (graph_files, mut files): (Vec<PathBuf>, Vec<PathBuf>) =
+        arguments.files.iter().cloned().partition(|path| FileKind::of(path) == FileKind::Graph);
+    let study_file = files.iter().find(|path| FileKind::of(path) == FileKind::Study).cloned();
+    ensure!(
+        study_file.is_some() || !graph_files.is_empty(),
+        "name the graphs to compare after the data; a graph file ends in .dag"
+    );
+    // The first graph sets the default question, and the variables of a preset.
+    files.extend(graph_files.first().cloned());
+    let Opened { study, mut notes, .. } =
+        study::open(&files, &Overrides { preset: None, ..overrides.clone() }, &job)?;
+    let table = study.require_data()?.table();
+    let read = |path: &PathBuf| {
+        Ok(Pinned {
+            name: path.display().to_string(),
+            graph: binding::read_graph(path, Some(table))?,
+        })
+    };
+    let mut graphs: Vec<Pinned> = graph_files.iter().map(read).collect::<Result<_>>()?;
+    if graphs.is_empty() && study.pinned.iter().all(|pinned| pinned.graph != study.graph) {
+        graphs.extend(
+            study_file.map(|path| Pinned {
+                name: path.display().to_string(),
+                graph: study.graph.clone(),
+            }),
+        );
+    }
+    graphs.extend(study.pinned.iter().cloned());
+    if let Some(preset) = overrides.preset {
+        let built =
+            study::preset(&study, preset, Some(&study.graph.names(study.graph.variables())), &job)?;
+        graphs.push(Pinned { name: preset.name().to_owned(), graph: built.graph });
+        notes.extend(built.notes);
+    }
+    let mut comparison = progress::watched(|job| study::compare(&study, &graphs, job))?;
+    comparison.warnings.splice(0..0, notes);
+    print(
+        arguments.json,
+        || report::comparison::json(&comparison),
+        || report::comparison::text(&comparison),
+    )?;
+    Ok(status(has_result(&comparison)))
+}
+
+fn has_result(comparison: &Comparison) -> bool {
+    comparison.models.iter().any(|model| model.fit.is_ok() || model.answers.best.is_some())
+}

@@ -1,0 +1,60 @@
+//! `lacuna impute`.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::flags::StudyArguments;
+use super::{note, print, progress, status};
+use crate::study::{self, Opened};
+use crate::{files, report};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The CSV file to write, in the long format that R's mice::as.mids reads; - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Print the summary as one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    study: StudyArguments,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Opened { study, inputs, notes } = arguments.study.open()?;
+    let (path, is_piped) = (&arguments.output, arguments.output == Path::new("-"));
+    if !is_piped {
+        files::ensure_not_input(path, &inputs)?;
+    }
+    let outcome = progress::watched(|job| {
+        let outcome = study::impute(&study, job)?;
+        match &outcome {
+            Ok(imputed) if is_piped => imputed.write(&mut io::stdout().lock(), &job.quiet())?,
+            Ok(imputed) => files::save_with(path, |file| imputed.write(file, job))?,
+            Err(_) => {}
+        }
+        Ok(outcome)
+    })?;
+    let mut imputed = match outcome {
+        Ok(imputed) => imputed,
+        Err(reason) => {
+            note(&format!("nothing was written. {reason}"));
+            return Ok(status(false));
+        }
+    };
+    imputed.warnings.splice(0..0, notes);
+    if is_piped {
+        imputed.warnings.iter().for_each(|warning| note(&warning.message));
+    } else {
+        let file = path.display().to_string();
+        print(
+            arguments.json,
+            || report::likelihood::imputed_json(&imputed, &file),
+            || report::likelihood::imputed_text(&imputed, &file),
+        )?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

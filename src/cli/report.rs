@@ -1,0 +1,98 @@
+//! `lacuna report`.
+
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::flags::{SensitivityFlags, StudyFlags};
+use super::{note, progress, status};
+use crate::job::Job;
+use crate::report::document::{Format, Report, STUDY_FLAG};
+use crate::study::file::{MOST_BYTES, StudyFile};
+use crate::study::{self, Data, Opened, Overrides, Pinned, binding};
+use crate::{data, files};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The report, as .html, .md or .tex
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    #[command(flatten)]
+    sources: Sources,
+}
+
+/// Everything that goes into a report.
+#[derive(clap::Args)]
+pub struct Sources {
+    /// DATA [GRAPH], or a study file (.toml). - reads the data from standard input
+    #[arg(value_name = "FILE", required_unless_present = "study_on_stdin")]
+    files: Vec<PathBuf>,
+    /// Read the text of a study file from standard input, as a report's own command does
+    #[arg(long = STUDY_FLAG, conflicts_with = "files")]
+    study_on_stdin: bool,
+    /// A rival graph to compare with, besides any that the study has pinned; may be repeated
+    #[arg(long, value_name = "GRAPH")]
+    compare: Vec<PathBuf>,
+    #[command(flatten)]
+    flags: StudyFlags,
+    #[command(flatten)]
+    sensitivity: SensitivityFlags,
+}
+
+impl Sources {
+    pub fn open(&self) -> Result<Opened> {
+        let overrides =
+            Overrides { sensitivity: self.sensitivity.options()?, ..self.flags.overrides()? };
+        let mut opened = match self.study_on_stdin {
+            true => piped_study(&overrides)?,
+            false => study::open(&self.files, &overrides, &Job::default())?,
+        };
+        for path in &self.compare {
+            let graph = binding::read_graph(path, opened.study.data.as_ref().map(Data::table))?;
+            opened.study.pinned.push(Pinned { name: path.display().to_string(), graph });
+            opened.inputs.push(path.clone());
+        }
+        Ok(opened)
+    }
+
+    /// A part that was asked for by name must not quietly become a reason for its absence.
+    pub fn report(&self, opened: &Opened) -> Result<Report> {
+        let report = progress::watched(|job| Report::new(&opened.study, job))?;
+        let asked = [self.sensitivity != SensitivityFlags::default(), !self.compare.is_empty()];
+        if let Some(reason) =
+            report.omissions().iter().zip(asked).find_map(|(why, asked)| why.filter(|_| asked))
+        {
+            bail!("{reason}");
+        }
+        Ok(report.with_notes(opened.notes.clone()))
+    }
+}
+
+fn piped_study(overrides: &Overrides) -> Result<Opened> {
+    let (job, mut bytes) = (Job::default(), Vec::new());
+    io::stdin()
+        .take(MOST_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)
+        .context("cannot read standard input")?;
+    ensure!(bytes.len() <= MOST_BYTES, "standard input is too long to be a study");
+    let file = StudyFile::parse(data::STANDARD_INPUT, &files::decode(&bytes))?;
+    let mut study = file.load(None, None, &overrides.reading, &job)?;
+    let notes = overrides.apply(&mut study, &job)?;
+    let inputs = file.data_path(None).into_iter().chain([Path::new("-").to_owned()]).collect();
+    Ok(Opened { study, inputs, notes })
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let output = &arguments.output;
+    Format::of(output)?;
+    let opened = arguments.sources.open()?;
+    files::ensure_not_input(output, &opened.inputs)?;
+    let report = arguments.sources.report(&opened)?;
+    report.save(output)?;
+    let is_justified = report.analysis().estimates.iter().any(|estimate| estimate.justified);
+    let caveat = if is_justified { "" } else { "; no estimate in it is justified" };
+    note(&format!("wrote {}{caveat}", output.display()));
+    Ok(status(is_justified))
+}

@@ -1,0 +1,33 @@
+//! `lacuna sensitivity`.
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::flags::{SensitivityFlags, StudyArguments};
+use super::{print, progress, status};
+use crate::report;
+use crate::study::{self, Opened};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print one line of JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    study: StudyArguments,
+    #[command(flatten)]
+    sensitivity: SensitivityFlags,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    let Opened { study, notes, .. } = arguments.study.open_with(&arguments.sensitivity)?;
+    let mut result = progress::watched(|job| study::sensitivity(&study, job))?;
+    result.warnings.splice(0..0, notes);
+    print(
+        arguments.json,
+        || report::sensitivity::json(&result),
+        || report::sensitivity::text(&study, &result),
+    )?;
+    Ok(status(result.base.is_ok() || result.bounds.is_ok()))
+}

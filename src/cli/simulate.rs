@@ -1,0 +1,175 @@
+//! `lacuna simulate`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use super::flags::QuestionFlags;
+use super::{note, print, progress};
+use crate::fit::Basis;
+use crate::graph::Preset;
+use crate::job::Job;
+use crate::question::Method;
+use crate::simulate::{Model, SampleSeed};
+use crate::study::simulation::{self, Repetition};
+use crate::study::{Overrides, Study, binding};
+use crate::{files, report};
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("report").args(["truth", "repeat"]))]
+pub struct Arguments {
+    /// The true graph, in dagitty's syntax. Edges may have beta=..., and nodes binary or missing=...
+    graph: PathBuf,
+    /// The rows in a sample
+    #[arg(short = 'n', long, value_name = "N", default_value_t = 1000)]
+    rows: usize,
+    /// Write the CSV here and not to standard output
+    #[arg(short, long, value_name = "FILE", conflicts_with = "report")]
+    output: Option<PathBuf>,
+    /// Also write the same rows as they were before any value went missing
+    #[arg(long, value_name = "FILE", conflicts_with = "report")]
+    complete: Option<PathBuf>,
+    /// Picks the rows; the truth stays the same
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// Picks the effects that have no beta, and so the truth
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    model_seed: u64,
+    /// Print the equations and the true answer to the question, and no data
+    #[arg(long)]
+    truth: bool,
+    /// Print one line of JSON, with --truth or --repeat
+    #[arg(long, requires = "report")]
+    json: bool,
+    #[command(flatten)]
+    question: QuestionFlags,
+    #[command(flatten)]
+    repeated: RepeatFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Repeated sampling")]
+struct RepeatFlags {
+    /// Analyse this many samples, and print each method's bias and coverage
+    #[arg(long, value_name = "SAMPLES")]
+    repeat: Option<usize>,
+    /// The graph that the analysis assumes [default: the true one]
+    #[arg(long, alias = "analyze", value_name = "GRAPH", requires = "repeat")]
+    analyse: Option<PathBuf>,
+    /// Or a preset to assume: mcar, mar, block-parallel, icin or dropout
+    #[arg(long, value_name = "NAME", requires = "repeat", conflicts_with = "analyse")]
+    preset: Option<Preset>,
+    /// Of complete-case, regression, ipw, dr (the default four), aipw, em, bayes and mi
+    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "repeat")]
+    methods: Vec<Method>,
+    /// Also impute once by regression and analyse as if nothing had been missing
+    #[arg(long, requires = "repeat")]
+    single_imputation: bool,
+    /// auto, linear, spline or saturated, for all models [default: auto]
+    #[arg(long, requires = "repeat")]
+    basis: Option<Basis>,
+    /// The basis of the models for being missing
+    #[arg(long, value_name = "BASIS", requires = "repeat")]
+    response_basis: Option<Basis>,
+    /// The basis of the outcome models
+    #[arg(long, value_name = "BASIS", requires = "repeat")]
+    outcome_basis: Option<Basis>,
+    /// Answer even when many incomplete rows have no complete row like them
+    #[arg(long, requires = "repeat")]
+    extrapolate: bool,
+    /// The number of imputations [default: 20]
+    #[arg(short = 'm', long, value_name = "N", requires = "repeat")]
+    imputations: Option<usize>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+    ensure!(arguments.rows > 0, "-n must be at least 1");
+    let graph = binding::read_graph(&arguments.graph, None)?;
+    let model = Model::new(&graph, arguments.model_seed)
+        .with_context(|| arguments.graph.display().to_string())?;
+    if let Some(samples) = arguments.repeated.repeat {
+        let study = assumed(arguments, &model)?;
+        let (rows, seed) = (arguments.rows, arguments.seed);
+        let single_imputation = arguments.repeated.single_imputation;
+        let repetition = Repetition { samples, rows, seed, single_imputation };
+        let repeated =
+            progress::watched(|job| simulation::repeat(&study, &model, repetition, job))?;
+        print(
+            arguments.json,
+            || report::simulation::json(&model, &repeated),
+            || report::simulation::text(&study, &repeated),
+        )?;
+    } else if arguments.truth {
+        let study = assumed(arguments, &model)?;
+        let truth = progress::watched(|job| simulation::truth(&study, &model, job))?;
+        print(
+            arguments.json,
+            || report::simulation::truth_json(&model, &truth),
+            || report::simulation::truth_text(&study, &model, &truth),
+        )?;
+    } else {
+        write_data(arguments, &model)?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The analyst's study, on the first sample.
+fn assumed(arguments: &Arguments, model: &Model) -> Result<Study> {
+    let (job, flags) = (Job::default(), &arguments.repeated);
+    let data = simulation::data(model, arguments.rows, arguments.seed, &job)?;
+    let mut study = Study { graph: model.graph().clone(), ..Study::default() };
+    study.estimand = study.default_estimand();
+    if let Some(path) = &flags.analyse {
+        study.graph = binding::read_graph(path, Some(data.table()))?;
+    }
+    study.data = Some(data);
+    let overrides = Overrides {
+        preset: flags.preset,
+        methods: (!flags.methods.is_empty()).then(|| flags.methods.clone()),
+        response_basis: flags.response_basis.or(flags.basis),
+        outcome_basis: flags.outcome_basis.or(flags.basis),
+        extrapolate: flags.extrapolate,
+        imputations: flags.imputations,
+        ..arguments.question.overrides()
+    };
+    overrides.apply(&mut study, &job)?.iter().for_each(|warning| note(&warning.message));
+    Ok(study)
+}
+
+fn write_data(arguments: &Arguments, model: &Model) -> Result<()> {
+    let Arguments { graph, rows, output, complete, .. } = arguments;
+    ensure!(
+        arguments.question == QuestionFlags::default(),
+        "a question goes with --truth or --repeat; the data are the same for any question"
+    );
+    for path in output.iter().chain(complete) {
+        files::ensure_not_input(path, [graph])?;
+    }
+    if let Some(complete) = complete {
+        let observed = output.as_deref().unwrap_or(Path::new("/dev/stdout"));
+        let place = |path: &Path| {
+            let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+            Some(folder.join(path.file_name()?))
+        };
+        let is_same = place(complete).is_some_and(|found| Some(found) == place(observed))
+            || (complete.is_file() && files::same_file(complete, observed));
+        ensure!(!is_same, "the complete data need a file of their own, not {}", complete.display());
+    }
+    let seed = SampleSeed::first(arguments.seed);
+    progress::watched(|job| {
+        // A bar would tangle with rows that go to the same terminal.
+        let job = if output.is_some() { job.clone() } else { job.quiet() };
+        let write = |observed: &mut dyn Write| match complete {
+            Some(path) => files::save_with(path, |complete| {
+                model.write_csv(*rows, seed, observed, Some(complete), &job)
+            }),
+            None => model.write_csv(*rows, seed, observed, None, &job),
+        };
+        match output {
+            Some(path) => files::save_with(path, write),
+            None => write(&mut io::stdout().lock()),
+        }
+    })
+}

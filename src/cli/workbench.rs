@@ -1,0 +1,48 @@
+//! `lacuna [FILE...]`: starting the workbench.
+
+use std::io::{self, IsTerminal};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, ensure};
+
+use super::flags::{SensitivityFlags, StudyFlags};
+use crate::study::Overrides;
+use crate::tui::{self, Launch};
+
+#[derive(clap::Args, Default, PartialEq)]
+#[group(id = "workbench")]
+pub struct Arguments {
+    /// Data, graph or study files, in any order. - reads the data from standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Leave the mouse to the terminal, for selecting text
+    #[arg(long)]
+    no_mouse: bool,
+    #[command(flatten)]
+    flags: StudyFlags,
+    #[command(flatten)]
+    sensitivity: SensitivityFlags,
+}
+
+impl Arguments {
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
+pub fn run(arguments: Arguments, ascii: bool) -> Result<ExitCode> {
+    ensure!(
+        io::stdout().is_terminal(),
+        "the workbench needs a terminal; without one, use a subcommand such as `lacuna estimate DATA` (see `lacuna --help`)"
+    );
+    let overrides =
+        Overrides { sensitivity: arguments.sensitivity.options()?, ..arguments.flags.overrides()? };
+    tui::run(Launch {
+        files: arguments.files,
+        overrides,
+        lesson: None,
+        ascii,
+        mouse: !arguments.no_mouse,
+    })
+}

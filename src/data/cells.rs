@@ -1,0 +1,248 @@
+//! A column as it comes from a file, before anyone decides what type it has.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow};
+
+use super::limits;
+
+/// The place of a text among a column's [`Texts`].
+pub type TextId = usize;
+pub const BLANK: TextId = 0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Cell {
+    Number(f64),
+    Text(TextId),
+}
+
+/// Each cell takes eight bytes: a number, or a NaN whose payload is a [`TextId`]. A numeric column
+/// is thus built in place, and never held twice.
+#[derive(Clone, Debug, Default)]
+pub struct Cells {
+    slots: Vec<f64>,
+    pub texts: Arc<Texts>,
+    /// False only if every cell is a number, which saves passes over the column.
+    may_hold_text: bool,
+}
+
+const QUIET_NAN: u64 = 0x7FF8 << 48;
+
+#[inline]
+fn pack(id: TextId) -> f64 {
+    f64::from_bits(QUIET_NAN | id as u64)
+}
+
+#[inline]
+fn unpack(slot: f64) -> Cell {
+    if slot.is_nan() {
+        Cell::Text((slot.to_bits() ^ QUIET_NAN) as TextId)
+    } else {
+        Cell::Number(slot)
+    }
+}
+
+impl Cells {
+    pub fn with_capacity(rows: usize) -> Self {
+        Self { slots: Vec::with_capacity(rows), ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.slots.len()
+    }
+
+    #[inline]
+    pub fn get(&self, row: usize) -> Cell {
+        unpack(self.slots[row])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Cell> {
+        self.slots.iter().map(|&slot| unpack(slot))
+    }
+
+    /// The number of cells that hold each text, by id.
+    pub fn text_counts(&self) -> Vec<usize> {
+        let mut counts = vec![0; self.texts.len()];
+        if self.may_hold_text {
+            for cell in self.iter() {
+                if let Cell::Text(id) = cell {
+                    counts[id] += 1;
+                }
+            }
+        }
+        counts
+    }
+
+    pub fn is_blank(&self, row: usize) -> bool {
+        self.get(row) == Cell::Text(BLANK)
+    }
+
+    /// The text of a cell that is not a plain number.
+    pub fn text(&self, row: usize) -> Option<&[u8]> {
+        match self.get(row) {
+            Cell::Text(id) => Some(self.texts.get(id)),
+            Cell::Number(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn push_number(&mut self, number: f64) {
+        if number.is_finite() {
+            self.slots.push(number);
+        } else {
+            self.push_not_finite(number);
+        }
+    }
+
+    #[cold]
+    fn push_not_finite(&mut self, number: f64) {
+        self.push_text(number.to_string().as_bytes());
+    }
+
+    #[inline]
+    pub fn push_text(&mut self, text: &[u8]) {
+        let id = self.texts.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.texts).add(text));
+        self.slots.push(pack(id));
+        self.may_hold_text = true;
+    }
+
+    /// Makes room for more rows, or says that there is none.
+    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+        if self.slots.capacity() - self.slots.len() >= rows {
+            return Ok(());
+        }
+        self.slots
+            .try_reserve_exact(rows.max(self.slots.len() / 4))
+            .map_err(|_| anyhow!("there is not enough memory to hold the table"))
+    }
+
+    pub fn append(&mut self, later: &Self) -> Result<()> {
+        self.reserve(later.len())?;
+        self.may_hold_text |= later.may_hold_text;
+        if later.texts.len() == 1 {
+            self.slots.extend_from_slice(&later.slots);
+            return Ok(());
+        }
+        let texts = Arc::make_mut(&mut self.texts);
+        let ids: Vec<TextId> = later
+            .texts
+            .iter()
+            .map(|text| texts.find(text).unwrap_or_else(|| texts.add(text)))
+            .collect();
+        self.slots.extend(later.slots.iter().map(|&slot| match unpack(slot) {
+            Cell::Number(number) => number,
+            Cell::Text(id) => pack(ids[id]),
+        }));
+        Ok(())
+    }
+
+    /// Copies the first of these rows into the others.
+    pub fn fill_down(&mut self, rows: Range<usize>) {
+        if let Some([first, others @ ..]) = self.slots.get_mut(rows) {
+            others.fill(*first);
+        }
+    }
+
+    pub fn truncate(&mut self, rows: usize) {
+        self.slots.truncate(rows);
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+        let mut rows = 0..;
+        self.slots.retain(|_| rows.next().is_some_and(&keep));
+    }
+
+    pub fn take(&self, rows: &[usize]) -> Self {
+        let slots = rows.iter().map(|&row| self.slots[row]).collect();
+        Self { slots, texts: Arc::clone(&self.texts), ..*self }
+    }
+
+    /// Replaces every cell. A new number must be finite.
+    pub fn rewrite(&mut self, mut new: impl FnMut(Cell) -> Cell) {
+        self.may_hold_text = true;
+        for slot in &mut self.slots {
+            *slot = match new(unpack(*slot)) {
+                Cell::Number(number) => number,
+                Cell::Text(id) => pack(id),
+            };
+        }
+    }
+
+    /// The column as numbers, given the number or NaN that each text stands for.
+    pub fn into_numbers(mut self, of_text: &[f64]) -> Vec<f64> {
+        if self.may_hold_text {
+            for slot in &mut self.slots {
+                if let Cell::Text(id) = unpack(*slot) {
+                    *slot = of_text[id];
+                }
+            }
+        }
+        self.slots.shrink_to_fit();
+        self.slots
+    }
+}
+
+/// The texts of a column, end to end. The first [`limits::DISTINCT_TEXTS`] are stored once each.
+/// Later ones may repeat, since an index of a million identifiers would cost more than it saves.
+#[derive(Clone, Debug, Default)]
+pub struct Texts {
+    bytes: Vec<u8>,
+    ends: Vec<usize>,
+    index: HashMap<Box<[u8]>, TextId>,
+}
+
+/// So few texts are quicker to compare than to hash.
+const FEW: usize = 8;
+
+impl Texts {
+    /// Counts the blank text, which is always there.
+    pub fn len(&self) -> usize {
+        self.ends.len() + 1
+    }
+
+    #[inline]
+    pub fn get(&self, id: TextId) -> &[u8] {
+        match id {
+            BLANK => &[],
+            1 => &self.bytes[..self.ends[0]],
+            _ => &self.bytes[self.ends[id - 2]..self.ends[id - 1]],
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+        (0..self.len()).map(|id| self.get(id))
+    }
+
+    /// The same texts under the same ids, each rewritten. The result is only for reading.
+    pub fn map(&self, mut rewrite: impl FnMut(&[u8], &mut Vec<u8>)) -> Self {
+        let mut mapped = Self::default();
+        for text in self.iter().skip(1) {
+            rewrite(text, &mut mapped.bytes);
+            mapped.ends.push(mapped.bytes.len());
+        }
+        mapped
+    }
+
+    #[inline]
+    fn find(&self, text: &[u8]) -> Option<TextId> {
+        if text.is_empty() {
+            Some(BLANK)
+        } else if self.ends.len() <= FEW {
+            (1..self.len()).find(|&id| self.get(id).iter().eq(text))
+        } else {
+            self.index.get(text).copied()
+        }
+    }
+
+    fn add(&mut self, text: &[u8]) -> TextId {
+        self.bytes.extend_from_slice(text);
+        self.ends.push(self.bytes.len());
+        let id = self.ends.len();
+        if id <= limits::DISTINCT_TEXTS {
+            self.index.insert(text.into(), id);
+        }
+        id
+    }
+}

@@ -1,0 +1,352 @@
+//! Making a categorical column: its levels, their order, and when text is not a variable at all.
+
+use std::cmp::{Ordering, Reverse};
+use std::collections::HashMap;
+
+use anyhow::{Result, bail};
+use unicode_normalization::UnicodeNormalization;
+
+use super::Reading;
+use super::missing::{self, Codes, is_ordinary_word, may_be_a_level};
+use super::survey::{Meaning, Survey, as_strs};
+use crate::data::cells::{BLANK, Cell};
+use crate::data::column::{Column, Flaw, FlawKind, MISSING_CODE};
+use crate::data::options::code_argument;
+use crate::data::raw::{RawColumn, excerpt};
+use crate::data::{limits, names, number};
+use crate::text;
+
+/// Fewer texts than this may all differ by chance.
+const FEWEST_IDENTIFIERS: usize = 6;
+
+struct Level {
+    name: String,
+    /// The number that it stands for, if any.
+    value: Option<f64>,
+    /// The spellings that it was merged from, with their counts.
+    spellings: Vec<(String, usize)>,
+}
+
+pub fn column(mut raw: RawColumn, mut survey: Survey, reading: &mut Reading) -> Result<Column> {
+    let name = reading.name;
+    let texts = raw.cells.texts.clone();
+    let texts = as_strs(&texts);
+    let doubt = question_spellings(&raw, &texts, &mut survey, reading);
+    let spellings = survey.spellings(&texts);
+
+    let Some((mut codes, mut levels)) = encode(&raw, &texts, &survey, reading) else {
+        survey.blank_missing(&mut raw);
+        let example =
+            (0..raw.cells.len()).find_map(|row| raw.cells.text(row).filter(|t| !t.is_empty()));
+        let example = String::from_utf8_lossy(example.unwrap_or_default());
+        let all_differ = survey.plain_numbers == 0
+            && survey
+                .meanings
+                .iter()
+                .zip(&survey.counts)
+                .all(|(m, &n)| n == 1 || *m != Meaning::Word);
+        let flaw = if is_date(&example) {
+            dates(&example, reading)
+        } else if all_differ || names::suggests_identifier(name) {
+            let reason = format!("{name} is an identifier or free text, not a variable");
+            Flaw { kind: FlawKind::Identifier, reason }
+        } else {
+            too_many(&format!("over {}", text::count(limits::DISTINCT_TEXTS as f64)), name)
+        };
+        return Ok(Column::unread(name, raw.cells, flaw).with_spellings(spellings));
+    };
+    sort(&mut codes, &mut levels, reading)?;
+    note_merged(&levels, reading);
+
+    let recorded = codes.iter().filter(|&&code| code != MISSING_CODE).count();
+    let is_guessed = reading.options.kind.is_none() && raw.labels.is_empty();
+    let fewest = if names::suggests_identifier(name) { 2 } else { FEWEST_IDENTIFIERS };
+    let flaw = if is_guessed && levels.len() > 1 && levels.iter().all(|level| is_date(&level.name))
+    {
+        Some(dates(&levels[0].name, reading))
+    } else if is_guessed && levels.len() == recorded && recorded >= fewest {
+        Some(reading.identifier("--categorical"))
+    } else if levels.len() > limits::LEVELS {
+        Some(too_many(&text::count(levels.len() as f64), name))
+    } else {
+        doubt.or_else(|| question_levels(&codes, &levels, reading))
+    };
+    let levels = levels.into_iter().map(|level| level.name).collect();
+    Ok(Column::categorical(name, codes, levels).with_flaw(flaw).with_spellings(spellings))
+}
+
+/// Among words, NA may be a word too. If the column also has blanks, the user has to say.
+fn question_spellings(
+    raw: &RawColumn,
+    texts: &[&str],
+    survey: &mut Survey,
+    reading: &Reading,
+) -> Option<Flaw> {
+    let has_blanks = survey.counts[BLANK] > 0;
+    let words = survey.meanings.iter().filter(|&&meaning| meaning == Meaning::Word).count();
+    let mut doubtful = Vec::new();
+    for (id, (meaning, &text)) in survey.meanings.iter_mut().zip(texts).enumerate() {
+        if *meaning != Meaning::Spelling || words == 0 {
+            continue;
+        }
+        let is_genotype = words == 1 && matches!(text, "null" | "Null");
+        if is_ordinary_word(text) {
+            *meaning = Meaning::Word;
+        } else if may_be_a_level(text) && (has_blanks || is_genotype) {
+            *meaning = Meaning::Word;
+            doubtful.push(id);
+        }
+    }
+    let first = Cell::Text(*doubtful.first()?);
+    let place = reading.lines.place(raw.cells.iter().position(|cell| cell == first)?);
+    let mut codes: Vec<String> = doubtful.iter().map(|&id| texts[id].to_owned()).collect();
+    codes.sort();
+    codes.dedup();
+    let (argument, listed) = (code_argument(reading.name, &codes), text::list(&codes));
+    let finding = match has_blanks {
+        true => format!("both blank cells and {listed}"),
+        false => format!("one other level beside {listed}"),
+    };
+    let reason = format!(
+        "{} has {finding} (first on {place}), which makes {listed} ambiguous; add --keep {argument} \
+         if it is a real answer, or --missing {argument} if it means missing",
+        reading.name
+    );
+    Some(Flaw { kind: FlawKind::DoubtfulCodes(codes), reason })
+}
+
+/// Levels such as -99 or "missing" stop the column. Those such as "unknown" are only pointed out,
+/// since they are often meant as answers.
+fn question_levels(codes: &[u16], levels: &[Level], reading: &mut Reading) -> Option<Flaw> {
+    let (name, keep) = (reading.name, Codes::new(&reading.options.keep));
+    let numbers = || levels.iter().filter_map(|level| level.value);
+    let sentinels: Vec<f64> = if numbers().count() == levels.len() {
+        let values: Vec<f64> =
+            codes.iter().filter_map(|&code| levels.get(usize::from(code))?.value).collect();
+        missing::sentinels(&values).into_iter().map(|(code, _)| code).collect()
+    } else if numbers().all(missing::is_customary) {
+        numbers().filter(|&code| code != -1.0).collect()
+    } else {
+        Vec::new()
+    };
+    let is_kept = |level: &Level| {
+        keep.has_text(&level.name) || level.value.is_some_and(|v| keep.numbers.contains(&v))
+    };
+    let is_doubtful = |level: &Level| {
+        !is_kept(level)
+            && (level.value.is_some_and(|value| sentinels.contains(&value))
+                || ["missing", "(missing)", "?"].contains(&folded(&level.name).as_str()))
+    };
+    let named = |test: &dyn Fn(&Level) -> bool| -> Vec<String> {
+        levels.iter().filter(|level| test(level)).map(|level| level.name.clone()).collect()
+    };
+    let doubtful = named(&is_doubtful);
+    if doubtful.is_empty() {
+        let unsure =
+            named(&|level| !is_kept(level) && missing::is_non_answer(&folded(&level.name)));
+        if !unsure.is_empty() {
+            let (listed, argument) = (text::list(&unsure), code_argument(name, &unsure));
+            reading.source.notes.push(format!("{name} has {listed} among its levels; add --missing {argument} if that means missing."));
+        }
+        return None;
+    }
+    let row =
+        codes.iter().position(|&code| levels.get(usize::from(code)).is_some_and(is_doubtful))?;
+    let argument = code_argument(name, &doubtful);
+    let reason = format!(
+        "{name} has {} among its levels, first on {}; add --missing {argument} if that means \
+         missing, or --keep {argument} if it is a real answer",
+        text::list(&doubtful),
+        reading.lines.place(row)
+    );
+    Some(Flaw { kind: FlawKind::DoubtfulCodes(doubtful), reason })
+}
+
+/// Codes and levels in order of appearance, or `None` if there are too many to index.
+fn encode(
+    raw: &RawColumn,
+    texts: &[&str],
+    survey: &Survey,
+    reading: &Reading,
+) -> Option<(Vec<u16>, Vec<Level>)> {
+    let labels: HashMap<u64, &String> =
+        raw.labels.iter().map(|(c, label)| (c.to_bits(), label)).collect();
+    let mut levels: Vec<Level> = Vec::new();
+    let mut by_key: HashMap<String, u16> = HashMap::new();
+    let mut code_of = |key: String, spelling: &str, value: Option<f64>, count: usize| {
+        let code = *by_key.entry(key).or_insert(levels.len() as u16);
+        if usize::from(code) == levels.len() {
+            levels.push(Level { name: String::new(), value, spellings: Vec::new() });
+        }
+        let spellings = &mut levels[usize::from(code)].spellings;
+        match spellings.iter_mut().find(|(known, _)| known == spelling) {
+            Some((_, known)) => *known += count,
+            None => spellings.push((spelling.to_owned(), count)),
+        }
+        (usize::from(code) < limits::DISTINCT_TEXTS).then_some(code)
+    };
+
+    let mut by_text = Vec::with_capacity(texts.len());
+    for ((&text, meaning), &count) in texts.iter().zip(&survey.meanings).zip(&survey.counts) {
+        by_text.push(match *meaning {
+            Meaning::Missing | Meaning::Spelling => MISSING_CODE,
+            Meaning::Number(value) => code_of(text.to_owned(), text, Some(value), count)?,
+            Meaning::Word if keeps_case(text, reading) => {
+                code_of(format!("\0{text}"), text, None, count)?
+            }
+            Meaning::Word => code_of(folded(text), text, None, count)?,
+        });
+    }
+    let mut by_number: HashMap<u64, u16> = HashMap::new();
+    let mut codes = Vec::with_capacity(raw.cells.len());
+    for cell in raw.cells.iter() {
+        codes.push(match cell {
+            Cell::Text(id) => by_text[id],
+            Cell::Number(value) => {
+                // Adding zero turns -0 into 0.
+                let value = value + 0.0;
+                if let Some(&code) = by_number.get(&value.to_bits()) {
+                    code
+                } else {
+                    let spelt = number::shortest(value);
+                    let name = labels.get(&value.to_bits()).map_or(&spelt, |label| label);
+                    let code = code_of(name.clone(), name, Some(value), 1)?;
+                    by_number.insert(value.to_bits(), code);
+                    code
+                }
+            }
+        });
+    }
+    for level in &mut levels {
+        level.spellings.sort_by_key(|&(_, count)| Reverse(count));
+        level.name = level.spellings[0].0.clone();
+    }
+    Some((codes, levels))
+}
+
+/// What is left of a text when letter case, character width and a final full stop are ignored.
+fn folded(text: &str) -> String {
+    let text =
+        text.strip_suffix('.').filter(|rest| rest.ends_with(char::is_alphabetic)).unwrap_or(text);
+    text.nfkc().flat_map(char::to_lowercase).collect()
+}
+
+/// Letter case is a slip of the hand, except in genotypes such as Aa and in codes declared real.
+fn keeps_case(text: &str, reading: &Reading) -> bool {
+    let is_pair = |pair: &[u8]| matches!(pair, [a, b] if a.is_ascii_alphabetic() && a.eq_ignore_ascii_case(b));
+    text.as_bytes().chunks(2).all(is_pair)
+        || reading.options.keep.iter().any(|code| code.eq_ignore_ascii_case(text))
+}
+
+fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut Reading) -> Result<()> {
+    let mut sorted: Vec<(usize, Level)> = levels.drain(..).enumerate().collect();
+    if sorted.iter().all(|(_, level)| level.value.is_some()) {
+        sorted.sort_by(|(_, a), (_, b)| a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal));
+    } else {
+        sorted.sort_by_cached_key(|(_, level)| collation_key(&level.name));
+    }
+    if let Some(reference) = &reading.options.reference {
+        let names = || sorted.iter().map(|(_, level)| level.name.as_str());
+        let at = names().position(|name| name == reference);
+        let at =
+            at.or_else(|| names().position(|name| name.to_lowercase() == reference.to_lowercase()));
+        let name = reading.name;
+        match at {
+            Some(at) => sorted[..=at].rotate_right(1),
+            None if reading.is_reference_remembered() => {
+                let first = names().next().map(|first| format!(", so {first} is the reference"));
+                reading.source.warn(format!(
+                    "The setting for {name} (reference {reference}) no longer applies: there is \
+                     no such level{}.",
+                    first.unwrap_or_default()
+                ));
+            }
+            None => {
+                let suggestion = text::suggestion(reference, names());
+                bail!("{name} has no level {reference} to be the reference{suggestion}");
+            }
+        }
+    }
+    let mut new_codes = vec![0; sorted.len()];
+    for (new, (old, level)) in sorted.into_iter().enumerate() {
+        new_codes[old] = new as u16;
+        levels.push(level);
+    }
+    for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
+        *code = new_codes[usize::from(*code)];
+    }
+    Ok(())
+}
+
+/// The order of R's `factor` in an English locale: punctuation, digits, then letters whatever their
+/// case or accent, with lower case first among equals.
+fn collation_key(name: &str) -> (Vec<(u8, char)>, String, Reverse<String>) {
+    const ACCENTED: [(&str, char); 10] = [
+        ("àáâãäåæ", 'a'),
+        ("çč", 'c'),
+        ("èéêë", 'e'),
+        ("ìíîï", 'i'),
+        ("ñ", 'n'),
+        ("òóôõöø", 'o'),
+        ("šß", 's'),
+        ("ùúûü", 'u'),
+        ("ý", 'y'),
+        ("ž", 'z'),
+    ];
+    let lower = name.to_lowercase();
+    let rank = |c: char| {
+        let plain = ACCENTED.iter().find(|(forms, _)| !c.is_ascii() && forms.contains(c));
+        (u8::from(c.is_alphanumeric()), plain.map_or(c, |&(_, plain)| plain))
+    };
+    (lower.chars().map(rank).collect(), lower, Reverse(name.to_owned()))
+}
+
+fn note_merged(levels: &[Level], reading: &mut Reading) {
+    let merged = levels.iter().filter(|level| level.spellings.len() > 1).take(5).map(|level| {
+        let others = level.spellings[1..].iter().map(|(spelling, _)| excerpt(spelling));
+        format!("{} as {}", text::list(others), excerpt(&level.name))
+    });
+    let merged: Vec<String> = merged.collect();
+    if !merged.is_empty() {
+        let (name, merged) = (reading.name, merged.join("; "));
+        reading.source.warn(format!("In {name}, spellings of one word are merged: {merged}."));
+    }
+}
+
+/// Such as 2026-01-31, 31/01/2026, 31.1.26, 31 Jan 2026 or 31jan2026, with or without a time.
+fn is_date(text: &str) -> bool {
+    const MONTHS: [&str; 12] =
+        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+    let in_digits = |separator| {
+        let date = text.split([' ', 'T']).next().unwrap_or_default();
+        let lengths =
+            date.split(separator).map(|part| part.parse::<u16>().map_or(0, |_| part.len()));
+        matches!(lengths.collect::<Vec<_>>()[..], [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4])
+    };
+    let lower = text.to_lowercase();
+    let has_month = lower
+        .split(|c: char| !c.is_alphabetic())
+        .any(|word| MONTHS.iter().any(|month| word.starts_with(month)));
+    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+    ['-', '/', '.'].into_iter().any(in_digits) || (has_month && numbers.count() >= 2)
+}
+
+fn dates(example: &str, reading: &Reading) -> Flaw {
+    let reason = format!(
+        "{} holds dates, such as {}; turn them into numbers, such as days since entry, or add \
+         --categorical {} to make each a level",
+        reading.name,
+        excerpt(example),
+        reading.argument()
+    );
+    Flaw { kind: FlawKind::Dates, reason }
+}
+
+fn too_many(count: &str, name: &str) -> Flaw {
+    let reason = format!(
+        "{name} has {count} different values, and a categorical variable may have {}; group them \
+         into fewer levels",
+        limits::LEVELS
+    );
+    Flaw { kind: FlawKind::TooManyLevels, reason }
+}

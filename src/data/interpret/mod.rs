@@ -1,0 +1,124 @@
+//! Deciding what each cell means and what type each column has, the same way for every format.
+
+mod categorical;
+mod decimal;
+mod missing;
+mod numeric;
+mod survey;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+
+pub use self::missing::is_missing_spelling;
+use self::survey::Survey;
+use super::column::{Column, Flaw, FlawKind};
+use super::names;
+use super::number::Mark;
+use super::options::{ColumnOptions, Kind, ReadOptions, shell_word};
+use super::raw::{Notation, RawColumn, RawTable};
+use super::source::{Lines, Source};
+use super::table::Table;
+use crate::job::Job;
+use crate::text;
+
+/// What reading one column needs to know, and where it leaves its notes.
+struct Reading<'a> {
+    name: &'a str,
+    options: ColumnOptions,
+    /// For the whole file.
+    all_options: &'a ReadOptions,
+    lines: &'a Lines,
+    notation: Notation,
+    chosen_mark: Option<Mark>,
+    source: Source,
+}
+
+pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
+    ensure!(raw.rows() > 0, "there are no rows of data under the column names");
+    let RawTable { headers, columns, lines, mut source, mut notation } = raw;
+    let names = names::distinct(&headers, &mut source.notes);
+    for (name, settings) in options.columns.iter().filter(|(name, _)| !names.contains(name)) {
+        let suggestion = text::suggestion(name, names.iter().map(String::as_str));
+        let described = settings.description();
+        ensure!(
+            options.remembered.column(name) == Some(settings),
+            "for the setting {described}, there is no column named {name}{suggestion}"
+        );
+        source.warn(format!(
+            "The setting for {name} ({described}) no longer applies: there is no such column."
+        ));
+    }
+    for column in &columns {
+        let texts = column.cells.texts.iter().take(1_000);
+        texts.flat_map(str::from_utf8).for_each(|text| notation.evidence.see(text));
+    }
+
+    let read = |(raw, name): (RawColumn, &String)| {
+        job.check()?;
+        let mut reading = Reading {
+            name,
+            options: options.for_column(name),
+            all_options: options,
+            lines: &lines,
+            notation,
+            chosen_mark: options.decimal.map(Mark::from_char),
+            source: Source::default(),
+        };
+        Ok((reading.column(raw)?, reading.source))
+    };
+    let read: Vec<Result<_>> = columns.into_par_iter().zip(&names).map(read).collect();
+    let mut columns = Vec::new();
+    for result in read {
+        let (column, remarks) = result?;
+        columns.push(column);
+        source.notes.extend(remarks.notes);
+        source.warnings.extend(remarks.warnings);
+    }
+    Table::read_from(columns, source, lines)
+}
+
+impl Reading<'_> {
+    fn column(&mut self, mut raw: RawColumn) -> Result<Column> {
+        if self.options.reference.is_some() {
+            self.options.kind.get_or_insert(Kind::Categorical);
+        }
+        let survey = Survey::of(&mut raw, self);
+        self.warn_of_unmatched_codes(&raw, &survey);
+        let kind = self.options.kind.unwrap_or_else(|| survey.likely_kind(&raw, self.name));
+        match kind {
+            Kind::Numeric => Ok(numeric::column(raw, survey, self)),
+            Kind::Categorical => categorical::column(raw, survey, self),
+        }
+    }
+
+    /// A mistyped code would leave the real one among the values.
+    fn warn_of_unmatched_codes(&mut self, raw: &RawColumn, survey: &Survey) {
+        let Some(own) = self.all_options.columns.get(self.name) else { return };
+        let unmatched: Vec<&String> =
+            own.missing.iter().filter(|code| !survey.has_code(raw, code)).collect();
+        if !unmatched.is_empty() {
+            let (name, codes) = (self.name, text::list(unmatched));
+            self.source.warn(format!("No cell of {name} matches {codes}, given as missing."));
+        }
+    }
+
+    fn is_reference_remembered(&self) -> bool {
+        let earlier = self.all_options.remembered.column(self.name);
+        earlier.is_some_and(|earlier| earlier.reference == self.options.reference)
+    }
+
+    /// The name as an argument in a shell.
+    fn argument(&self) -> String {
+        shell_word(self.name)
+    }
+
+    fn identifier(&self, flag: &str) -> Flaw {
+        let reason = format!(
+            "{} is an identifier, not a variable: it is different in every row; to use it all the \
+             same, add {flag} {}",
+            self.name,
+            self.argument()
+        );
+        Flaw { kind: FlawKind::Identifier, reason }
+    }
+}

@@ -1,0 +1,29 @@
+//! The largest input that lacuna reads. `docs/data-files.md` lists the same figures.
+
+pub const COLUMNS: usize = 20_000;
+/// Rows times columns.
+pub const CELLS: usize = 2_000_000_000;
+pub const CELL_BYTES: usize = 1 << 20;
+pub const ROW_BYTES: usize = 16 << 20;
+/// Levels of a categorical variable.
+pub const LEVELS: usize = 200;
+/// Levels of a categorical variable that a preset takes in unasked.
+pub const PRESET_LEVELS: usize = 30;
+/// Different texts in a column that is only used to pick rows.
+pub const DISTINCT_TEXTS: usize = 10_000;
+/// A packed file may always unpack to this size, and beyond it to [`PACKING_RATIO`] times its own.
+pub const UNPACKED_BYTES: u64 = 64 << 20;
+pub const PACKING_RATIO: u64 = 200;
+
+/// The most that a file of this size may unpack to.
+pub(super) fn unpacked_bytes(packed: u64) -> u64 {
+    UNPACKED_BYTES.max(packed.saturating_mul(PACKING_RATIO))
+}
+
+pub(super) fn unpacking_message() -> String {
+    format!(
+        "it unpacks to over {} MB and over {PACKING_RATIO} times its own size, which is the limit; \
+         save it as plain CSV if it really is that large",
+        UNPACKED_BYTES >> 20
+    )
+}

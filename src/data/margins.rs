@@ -1,0 +1,207 @@
+//! What surrounds the data in a file made by hand: footers, totals, and empty rows and columns.
+
+use std::collections::HashSet;
+
+use super::cells::{BLANK, Cell, Cells};
+use super::header::is_number;
+use super::interpret::is_missing_spelling;
+use super::options::EmptyRows;
+use super::raw::{RawTable, excerpt};
+use crate::text;
+
+/// Notes under a table are looked for in this many of its last rows.
+pub const FOOTER_ROWS: usize = 30;
+
+const NOTE_MARKS: [char; 6] = ['*', '#', '(', '`', '©', '†'];
+
+/// Drops totals and notes from the end. `is_ragged` tells the rows of the wrong length.
+pub fn drop_footer(table: &mut RawTable, is_ragged: impl Fn(usize) -> bool) {
+    let rows = table.rows();
+    let mut footer = None;
+    for row in (rows.saturating_sub(FOOTER_ROWS).max(1)..rows).rev() {
+        if is_empty(table, row) {
+            continue;
+        }
+        match footer_text(table, row, is_ragged(row)) {
+            Some(text) => footer = Some((row, excerpt(text))),
+            None => break,
+        }
+    }
+    if let Some((row, text)) = footer {
+        let place = table.lines.place(row);
+        table.source.warn(format!("Skipped the footer (\"{text}\") from {place} on."));
+        table.columns.iter_mut().for_each(|column| column.cells.truncate(row));
+    }
+}
+
+/// The label of a row of totals, or the text of a note.
+fn footer_text(table: &RawTable, row: usize, ragged: bool) -> Option<&str> {
+    const TOTALS: [&str; 9] =
+        ["total", "totals", "grand total", "sum", "mean", "average", "summe", "gesamt", "totaal"];
+    let mut filled = table.columns.iter().map(|c| &c.cells).filter(|cells| !cells.is_blank(row));
+    let cells = filled.next()?;
+    let text = word(cells, row)?;
+    if (0..row).any(|above| cells.get(above) == cells.get(row)) {
+        return None;
+    }
+    if TOTALS.contains(&text.trim_end_matches(':').to_lowercase().as_str()) {
+        return Some(text);
+    }
+    let body = || (0..row.min(100)).filter(|&above| !cells.is_blank(above));
+    let is_mostly =
+        |test: &dyn Fn(usize) -> bool| 2 * body().filter(|&r| test(r)).count() > body().count();
+    let among_numbers = is_mostly(&|above| word(cells, above).is_none());
+    let among_prose = is_mostly(&|above| word(cells, above).is_some_and(is_prose));
+    let apart = is_empty(table, row - 1) || table.lines.line(row) > table.lines.line(row - 1) + 1;
+    let alone = filled.next().is_none() && table.columns.len() > 1;
+    let is_note = if is_prose(text) && !among_prose {
+        alone || apart || (ragged && (text.contains(':') || text.starts_with(NOTE_MARKS)))
+    } else {
+        alone && (among_numbers || ragged) && (apart || text.contains(' '))
+    };
+    is_note.then_some(text)
+}
+
+/// The text of a cell that is neither a number nor missing.
+fn word(cells: &Cells, row: usize) -> Option<&str> {
+    let text = str::from_utf8(cells.text(row)?).ok()?;
+    (!is_missing_spelling(text) && !is_number(text)).then_some(text)
+}
+
+fn is_prose(text: &str) -> bool {
+    text.starts_with(NOTE_MARKS)
+        || (text.starts_with(char::is_alphabetic) && (text.contains(": ") || text.ends_with(':')))
+        || text.split(' ').count() >= 3
+}
+
+fn is_empty(table: &RawTable, row: usize) -> bool {
+    table.columns.iter().all(|column| column.cells.is_blank(row))
+}
+
+/// Drops what is only layout from a table whose footer is gone.
+pub fn tidy(table: &mut RawTable, empty_rows: Option<EmptyRows>) {
+    drop_empty_columns(table);
+    drop_repeated_headers(table);
+    drop_units(table);
+    settle_empty_rows(table, empty_rows);
+}
+
+/// Drops the columns that have neither a name nor a value.
+fn drop_empty_columns(table: &mut RawTable) {
+    let rows = table.rows();
+    let columns = std::mem::take(&mut table.headers).into_iter().zip(table.columns.drain(..));
+    (table.headers, table.columns) = columns
+        .filter(|(name, column)| {
+            !name.is_empty() || (0..rows).any(|row| !column.cells.is_blank(row))
+        })
+        .unzip();
+}
+
+/// Drops the copies of the header that joining files leaves behind.
+fn drop_repeated_headers(table: &mut RawTable) {
+    let named = || table.headers.iter().zip(&table.columns).filter(|(name, _)| !name.is_empty());
+    if named().count() < 2
+        || !named().all(|(name, c)| c.cells.texts.iter().any(|text| text == name.as_bytes()))
+    {
+        return;
+    }
+    let is_copy = |row| named().all(|(name, c)| c.cells.text(row) == Some(name.as_bytes()));
+    let copies: Vec<usize> = (0..table.rows()).filter(|&row| is_copy(row)).collect();
+    if let Some(&first) = copies.first() {
+        let (count, place) = (text::counted(copies.len() as f64, "row"), table.lines.place(first));
+        table
+            .source
+            .notes
+            .push(format!("Skipped {count} repeating the column names, from {place}."));
+        drop_rows(table, &copies);
+    }
+}
+
+/// Drops the rows of units or descriptions that stand between the names and the data.
+fn drop_units(table: &mut RawTable) {
+    let count = (0..3).take_while(|&row| is_units(table, row)).count();
+    for row in 0..count {
+        let example =
+            table.columns.iter().find_map(|column| word(&column.cells, row)).unwrap_or_default();
+        let (place, example) = (table.lines.place(row), excerpt(example));
+        table.source.warn(format!(
+            "Skipped {place}, which holds units or descriptions (\"{example}\") and no data."
+        ));
+    }
+    if count > 0 {
+        drop_rows(table, &(0..count).collect::<Vec<_>>());
+    }
+}
+
+fn is_units(table: &RawTable, row: usize) -> bool {
+    let below = row + 1..table.rows().min(100);
+    if below.len() < 2 {
+        return false;
+    }
+    let (mut over_numbers, mut marked) = (HashSet::new(), false);
+    for cells in table.columns.iter().map(|column| &column.cells) {
+        if cells.is_blank(row) {
+            marked |= below.clone().all(|later| !cells.is_blank(later));
+            continue;
+        }
+        // A number, a result such as <0.1, or a text that comes again belongs to a subject.
+        let Some(text) = word(cells, row).filter(|text| !text.starts_with(['<', '>', '≤', '≥']))
+        else {
+            return false;
+        };
+        if below.clone().any(|later| cells.get(later) == cells.get(row)) {
+            return false;
+        }
+        if 2 * below.clone().filter(|&later| word(cells, later).is_none()).count() > below.len() {
+            over_numbers.insert(text);
+            marked |= text.starts_with(['(', '[']);
+        }
+    }
+    over_numbers.len() >= if marked { 1 } else { 2 }
+}
+
+/// A row of empty cells is a subject of whom nothing is known, or only spacing. It counts as a
+/// subject when every column has empty cells in other rows too, so that it is one more pattern.
+fn settle_empty_rows(table: &mut RawTable, choice: Option<EmptyRows>) {
+    let rows = table.rows();
+    let Some(first) = table.columns.first() else { return };
+    let blanks = (0..).zip(first.cells.iter()).filter(|(_, cell)| *cell == Cell::Text(BLANK));
+    let empty: Vec<usize> =
+        blanks.map(|(row, _)| row).filter(|&row| is_empty(table, row)).collect();
+    let Some(&first) = empty.first() else { return };
+    if table.columns.len() == 1 && choice.is_none() {
+        return;
+    }
+    let blank_elsewhere =
+        |cells: &Cells| (0..rows).filter(|&row| cells.is_blank(row)).nth(empty.len()).is_some();
+    let is_pattern = table.columns.iter().all(|column| blank_elsewhere(&column.cells));
+    let count = text::counted(empty.len() as f64, "empty row");
+    let place = table.lines.place(first);
+    let place = if empty.len() == 1 { place } else { format!("the first is {place}") };
+    match choice {
+        Some(EmptyRows::Keep) => table.source.notes.push(format!("Kept {count} ({place}).")),
+        None if is_pattern => table.source.warn(format!(
+            "Kept {count} ({place}) as missing in every column; add --empty-rows skip if that is \
+             only spacing."
+        )),
+        Some(EmptyRows::Skip) => {
+            table.source.notes.push(format!("Skipped {count} ({place})."));
+            drop_rows(table, &empty);
+        }
+        None => {
+            table.source.warn(format!(
+                "Skipped {count} ({place}); add --empty-rows keep if an empty row is a subject \
+                 with every value missing."
+            ));
+            drop_rows(table, &empty);
+        }
+    }
+}
+
+/// `rows` must be in rising order.
+fn drop_rows(table: &mut RawTable, rows: &[usize]) {
+    let mut kept = vec![true; table.rows()];
+    rows.iter().for_each(|&row| kept[row] = false);
+    table.lines = table.lines.take((0..kept.len()).filter(|&row| kept[row]));
+    table.columns.iter_mut().for_each(|column| column.cells.retain(|row| kept[row]));
+}

@@ -1,0 +1,35 @@
+//! Tables with missing values, and reading them from files.
+//!
+//! Each format's reader gives a `RawTable` of numbers and texts. `interpret` then decides, in the
+//! same way for every format, what is missing and what type each column has.
+
+mod binary;
+mod cells;
+mod column;
+mod delimited;
+mod header;
+mod interpret;
+pub mod limits;
+mod margins;
+mod names;
+mod number;
+mod options;
+mod patterns;
+mod raw;
+mod read;
+mod redundant;
+mod source;
+mod summary;
+mod table;
+mod write;
+
+pub use column::{Column, Flaw, FlawKind, MISSING_CODE, Values};
+pub use options::{ColumnOptions, EmptyRows, Kind, ReadOptions, Remembered};
+pub use patterns::{Monotone, Pattern, monotone, monotone_in_order, patterns};
+pub use raw::excerpt;
+pub use read::{STANDARD_INPUT, read, read_bytes};
+pub use redundant::{Redundancy, redundancies};
+pub use source::Source;
+pub use summary::Summary;
+pub use table::{LeftOut, PresetColumns, Table};
+pub use write::CsvWriter;

@@ -1,0 +1,78 @@
+//! Column names: making them usable, and what they suggest.
+
+use std::collections::{HashMap, HashSet};
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The name given to a first column that has none, as R and pandas write their row names.
+pub const ROW_NAMES: &str = "row_names";
+
+/// Tidy, distinct names for these headers, with a note for each that had to change.
+pub fn distinct(headers: &[String], notes: &mut Vec<String>) -> Vec<String> {
+    let tidy: Vec<String> = headers.iter().map(|header| tidied(header)).collect();
+    let mut taken: HashSet<String> = tidy.iter().cloned().collect();
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    let mut names = Vec::with_capacity(tidy.len());
+    for (place, header) in (1..).zip(&tidy) {
+        let stem = match header.as_str() {
+            "" if place == 1 => ROW_NAMES.to_owned(),
+            "" => format!("column_{place}"),
+            _ => header.clone(),
+        };
+        let count = uses.entry(stem.clone()).or_default();
+        *count += 1;
+        let mut name = if *count == 1 { stem.clone() } else { format!("{stem}_{count}") };
+        if name != *header {
+            while !taken.insert(name.clone()) {
+                *count += 1;
+                name = format!("{stem}_{count}");
+            }
+            notes.push(match header.as_str() {
+                "" => format!("Column {place} has no name, and is called {name}."),
+                _ => format!("Column {place} repeats the name {header}, and is called {name}."),
+            });
+        }
+        names.push(name);
+    }
+    names
+}
+
+/// Without spaces at the ends, with each run of spaces or line breaks as one space, and with
+/// accents composed as a keyboard types them.
+pub fn tidied(text: &str) -> String {
+    let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}');
+    let spaced = text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
+}
+
+pub fn suggests_identifier(name: &str) -> bool {
+    const WHOLE: [&str; 16] = [
+        ROW_NAMES,
+        "rownames",
+        "row.names",
+        "unnamed: 0",
+        "...1",
+        "__index_level_0__",
+        "seqn",
+        "mrn",
+        "pid",
+        "eid",
+        "uid",
+        "uuid",
+        "usubjid",
+        "subjid",
+        "caseid",
+        "patid",
+    ];
+    const OWNERS: [&str; 8] =
+        ["patient", "subject", "participant", "person", "respondent", "record", "study", "row"];
+    let lower = name.to_lowercase();
+    let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).collect();
+    let camel_case = ["Id", "ID"].iter().any(|end| {
+        name.strip_suffix(end).is_some_and(|stem| stem.ends_with(|c: char| c.is_lowercase()))
+    });
+    let owned = OWNERS.iter().filter_map(|owner| lower.strip_prefix(owner)).any(|rest| {
+        ["id", "no", "nr", "number"].contains(&rest.trim_matches(|c: char| !c.is_alphanumeric()))
+    });
+    WHOLE.contains(&lower.as_str()) || words.last() == Some(&"id") || camel_case || owned
+}

@@ -1,0 +1,290 @@
+//! What the user has said about how to read a file. Whatever is unset is worked out from the file.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ReadOptions {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub delimiter: Option<char>,
+    /// `.` or `,`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal: Option<char>,
+    /// A label such as `windows-1252`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
+    /// The line that holds the column names, from 1; 0 when there is none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header_row: Option<usize>,
+    /// A worksheet's name, or its number from 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sheet: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub empty_rows: Option<EmptyRows>,
+    /// More codes for a missing value, in every column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    /// Codes that look missing but are real values, in every column.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub columns: BTreeMap<String, ColumnOptions>,
+    #[serde(skip)]
+    pub remembered: Remembered,
+}
+
+/// The column settings that were made for earlier data. One that no longer applies gives a warning,
+/// where one just typed is an error. It changes no value that is read, so all are equal.
+#[derive(Clone, Debug, Default)]
+pub struct Remembered(BTreeMap<String, ColumnOptions>);
+
+impl PartialEq for Remembered {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Remembered {}
+
+impl Remembered {
+    pub(super) fn column(&self, name: &str) -> Option<&ColumnOptions> {
+        self.0.get(name)
+    }
+}
+
+/// Options for one column. They win over those for every column.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ColumnOptions {
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub missing: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub keep: Vec<String>,
+    /// The level that the others are compared with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference: Option<String>,
+}
+
+impl ColumnOptions {
+    /// Such as "missing -99 and reference placebo".
+    pub fn description(&self) -> String {
+        let kind = self.kind.map(|kind| match kind {
+            Kind::Numeric => "numeric".to_owned(),
+            Kind::Categorical => "categorical".to_owned(),
+        });
+        let codes = |name: &str, codes: &[String]| {
+            (!codes.is_empty()).then(|| format!("{name} {}", codes.join(",")))
+        };
+        let reference = self.reference.as_ref().map(|level| format!("reference {level}"));
+        let settings =
+            [kind, codes("missing", &self.missing), codes("keep", &self.keep), reference];
+        crate::text::list(settings.into_iter().flatten())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Numeric,
+    Categorical,
+}
+
+/// Whether a row of empty cells is a subject with every value missing, or only spacing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum EmptyRows {
+    Keep,
+    Skip,
+}
+
+impl std::str::FromStr for EmptyRows {
+    type Err = anyhow::Error;
+
+    fn from_str(word: &str) -> Result<Self> {
+        match word {
+            "keep" => Ok(Self::Keep),
+            "skip" => Ok(Self::Skip),
+            _ => bail!("empty rows can be `keep` or `skip`, not `{word}`"),
+        }
+    }
+}
+
+impl ReadOptions {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The same options, for data that may have changed since they were set.
+    pub fn remember(self) -> Self {
+        Self { remembered: Remembered(self.columns.clone()), ..self }
+    }
+
+    /// What is said of the values, without what is said of one file's layout.
+    pub fn without_layout(self) -> Self {
+        let Self { missing, keep, columns, remembered, .. } = self;
+        Self { missing, keep, columns, remembered, ..Self::default() }
+    }
+
+    pub fn column_mut(&mut self, name: &str) -> &mut ColumnOptions {
+        self.columns.entry(name.to_owned()).or_default()
+    }
+
+    /// Takes `-99,999` or `income=-99`. Double quotes protect a comma or an equals sign.
+    pub fn add_missing(&mut self, flag: &str) -> Result<()> {
+        let (column, codes) = split_codes(flag)?;
+        let (missing, keep) = self.code_lists(column.as_deref());
+        move_codes(&codes, keep, missing);
+        Ok(())
+    }
+
+    /// Declares codes real, in the forms of [`ReadOptions::add_missing`].
+    pub fn add_keep(&mut self, flag: &str) -> Result<()> {
+        let (column, codes) = split_codes(flag)?;
+        let (missing, keep) = self.code_lists(column.as_deref());
+        move_codes(&codes, missing, keep);
+        Ok(())
+    }
+
+    pub fn set_kind(&mut self, column: &str, kind: Kind) {
+        self.column_mut(column).kind = Some(kind);
+    }
+
+    /// Takes `arm=placebo`.
+    pub fn set_reference(&mut self, flag: &str) -> Result<()> {
+        let (column, level) = split_column(flag);
+        let column = column
+            .ok_or_else(|| anyhow!("write the reference level as column=level, not `{flag}`"))?;
+        self.column_mut(&column).reference = Some(unquoted(level).to_owned());
+        Ok(())
+    }
+
+    /// Takes one character, or `tab`, `\t`, `comma`, `semicolon` or `space`.
+    pub fn set_delimiter(&mut self, flag: &str) -> Result<()> {
+        self.delimiter = Some(match flag {
+            "tab" | "\\t" => '\t',
+            "comma" => ',',
+            "semicolon" => ';',
+            "space" => ' ',
+            _ => flag.parse().map_err(|_| {
+                anyhow!("the delimiter must be one character or `tab`, not `{flag}`")
+            })?,
+        });
+        Ok(())
+    }
+
+    /// Lays `flags` over these options, as the command line overrides a study file.
+    pub fn overlay(&mut self, flags: &Self) {
+        self.delimiter = flags.delimiter.or(self.delimiter);
+        self.decimal = flags.decimal.or(self.decimal);
+        self.encoding = flags.encoding.clone().or(self.encoding.take());
+        self.header_row = flags.header_row.or(self.header_row);
+        self.sheet = flags.sheet.clone().or(self.sheet.take());
+        self.empty_rows = flags.empty_rows.or(self.empty_rows);
+        move_codes(&flags.missing, &mut self.keep, &mut self.missing);
+        move_codes(&flags.keep, &mut self.missing, &mut self.keep);
+        for (name, new) in &flags.columns {
+            let old = self.column_mut(name);
+            old.kind = new.kind.or(old.kind);
+            old.reference = new.reference.clone().or(old.reference.take());
+            move_codes(&new.missing, &mut old.keep, &mut old.missing);
+            move_codes(&new.keep, &mut old.missing, &mut old.keep);
+        }
+    }
+
+    /// One column's options, with the codes for every column merged in.
+    pub(super) fn for_column(&self, name: &str) -> ColumnOptions {
+        let own = self.columns.get(name).cloned().unwrap_or_default();
+        let (mut missing, mut keep) = (self.missing.clone(), self.keep.clone());
+        move_codes(&own.missing, &mut keep, &mut missing);
+        move_codes(&own.keep, &mut missing, &mut keep);
+        ColumnOptions { missing, keep, ..own }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        if let Some(mark) = self.decimal {
+            ensure!(matches!(mark, '.' | ','), "the decimal mark must be . or , and not {mark}");
+        }
+        if let Some(delimiter) = self.delimiter {
+            ensure!(
+                delimiter == '\t'
+                    || delimiter == ' '
+                    || (delimiter.is_ascii_punctuation() && !"\".-+".contains(delimiter)),
+                "{delimiter:?} cannot be the delimiter; use a comma, semicolon, tab, space or bar"
+            );
+        }
+        Ok(())
+    }
+
+    fn code_lists(&mut self, column: Option<&str>) -> (&mut Vec<String>, &mut Vec<String>) {
+        match column {
+            None => (&mut self.missing, &mut self.keep),
+            Some(name) => {
+                let column = self.column_mut(name);
+                (&mut column.missing, &mut column.keep)
+            }
+        }
+    }
+}
+
+/// The argument of `--missing` or `--keep` for these codes, ready to paste into a shell.
+pub(super) fn code_argument<S: AsRef<str>>(column: &str, codes: &[S]) -> String {
+    let protect = |word: &str| match word.contains([',', '=']) {
+        true => format!("\"{word}\""),
+        false => word.to_owned(),
+    };
+    let codes: Vec<String> = codes.iter().map(|code| protect(code.as_ref())).collect();
+    shell_word(&format!("{}={}", protect(column), codes.join(",")))
+}
+
+pub(super) fn shell_word(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "=-_.,/".contains(c)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+fn move_codes(codes: &[String], from: &mut Vec<String>, to: &mut Vec<String>) {
+    from.retain(|code| !codes.contains(code));
+    for code in codes {
+        if !to.contains(code) {
+            to.push(code.clone());
+        }
+    }
+}
+
+fn split_codes(flag: &str) -> Result<(Option<String>, Vec<String>)> {
+    let (column, list) = split_column(flag);
+    let codes: Vec<String> = list
+        .split(outside_quotes(','))
+        .map(|code| unquoted(code).to_owned())
+        .filter(|code| !code.is_empty())
+        .collect();
+    ensure!(!codes.is_empty(), "`{flag}` names no code; write -99,999 or income=-99");
+    Ok((column, codes))
+}
+
+fn split_column(flag: &str) -> (Option<String>, &str) {
+    match flag.split_once(outside_quotes('=')) {
+        Some((column, rest)) => (Some(unquoted(column).to_owned()), rest),
+        None => (None, flag),
+    }
+}
+
+fn outside_quotes(separator: char) -> impl FnMut(char) -> bool {
+    let mut quoted = false;
+    move |c| {
+        quoted ^= c == '"' || c == '`';
+        c == separator && !quoted
+    }
+}
+
+fn unquoted(word: &str) -> &str {
+    let word = word.trim();
+    ['"', '`'].iter().find_map(|&q| word.strip_prefix(q)?.strip_suffix(q)).unwrap_or(word)
+}

@@ -1,0 +1,124 @@
+//! Which values go missing together, and whether they do so as dropout.
+
+use std::collections::HashMap;
+
+use rayon::prelude::*;
+
+use super::column::Column;
+use super::summary::RowCounts;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pattern {
+    /// The missing columns, as places in the list that was asked about, in rising order.
+    pub missing: Vec<usize>,
+    pub rows: f64,
+}
+
+/// The patterns that occur, commonest first. With `counts`, each row stands for that many rows.
+pub fn patterns(columns: &[&Column], counts: Option<&Column>) -> Vec<Pattern> {
+    const CHUNK: usize = 16_384;
+    let counts = RowCounts::of(counts);
+    let rows = columns.first().map_or(0, |column| column.rows());
+    let partial: Vec<usize> = (0..columns.len()).filter(|&at| columns[at].missing() > 0).collect();
+    let words = partial.len().div_ceil(64).max(1);
+
+    let tally = |chunk: usize| {
+        let range = chunk * CHUNK..rows.min((chunk + 1) * CHUNK);
+        let mut bits = vec![0_u64; range.len() * words];
+        for (bit, &at) in partial.iter().enumerate() {
+            for (key, row) in bits.chunks_exact_mut(words).zip(range.clone()) {
+                key[bit / 64] |= u64::from(columns[at].is_missing(row)) << (bit % 64);
+            }
+        }
+        let mut tally: HashMap<&[u64], f64> = HashMap::new();
+        for (key, row) in bits.chunks_exact(words).zip(range) {
+            *tally.entry(key).or_default() += counts.at(row);
+        }
+        tally.into_iter().map(|(key, rows)| (key.to_vec(), rows)).collect::<Vec<_>>()
+    };
+    let tallies: Vec<_> = (0..rows.div_ceil(CHUNK)).into_par_iter().map(tally).collect();
+    let mut total: HashMap<Vec<u64>, f64> = HashMap::new();
+    for (key, rows) in tallies.into_iter().flatten() {
+        *total.entry(key).or_default() += rows;
+    }
+
+    let unpack = |key: &[u64]| {
+        let set = (0..partial.len()).filter(|bit| key[bit / 64] >> (bit % 64) & 1 == 1);
+        set.map(|bit| partial[bit]).collect()
+    };
+    let mut patterns: Vec<Pattern> = total
+        .into_iter()
+        .filter(|&(_, rows)| rows > 0.0)
+        .map(|(key, rows)| Pattern { missing: unpack(&key), rows })
+        .collect();
+    patterns.sort_unstable_by(|a, b| {
+        let simpler = || (a.missing.len(), &a.missing).cmp(&(b.missing.len(), &b.missing));
+        b.rows.total_cmp(&a.rows).then_with(simpler)
+    });
+    patterns
+}
+
+/// How close the data are to dropout, where a subject who misses one visit misses all later ones.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Monotone {
+    /// The partially observed columns, earliest visit first, as places in the list asked about.
+    pub order: Vec<usize>,
+    /// The rows that have a value after a missing one. `Table::place` gives their lines.
+    pub breaking_rows: Vec<usize>,
+    /// Their share of the rows that could break it, which are those that miss a visit before the last.
+    pub breaking_share: f64,
+}
+
+impl Monotone {
+    /// Two or more columns go missing, and no row breaks the order.
+    pub fn is_dropout(&self) -> bool {
+        self.order.len() >= 2 && self.breaking_rows.is_empty()
+    }
+
+    /// Dropout but for a few rows.
+    pub fn is_nearly_dropout(&self) -> bool {
+        !self.breaking_rows.is_empty() && self.breaking_share <= 0.2
+    }
+}
+
+/// Looks for an order of dropout: the given one, or else fewest missing values first.
+pub fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone {
+    let given = monotone_in_order(columns, counts);
+    let missing: Vec<f64> = columns.iter().map(|column| column.counted_missing(counts)).collect();
+    let mut order = given.order.clone();
+    order.sort_by(|&a, &b| missing[a].total_cmp(&missing[b]));
+    if order == given.order {
+        return given;
+    }
+    let sorted = check_order(columns, order, counts);
+    if sorted.breaking_rows.len() < given.breaking_rows.len() { sorted } else { given }
+}
+
+/// Checks for dropout with the visits in exactly this order.
+pub fn monotone_in_order(columns: &[&Column], counts: Option<&Column>) -> Monotone {
+    let order = (0..columns.len()).filter(|&at| columns[at].counted_missing(counts) > 0.0);
+    check_order(columns, order.collect(), counts)
+}
+
+fn check_order(columns: &[&Column], order: Vec<usize>, counts: Option<&Column>) -> Monotone {
+    let counts = RowCounts::of(counts);
+    let rows = columns.first().map_or(0, |column| column.rows());
+    let (mut gone, mut returned) = (vec![false; rows], vec![false; rows]);
+    let mut could_return = 0.0;
+    for (visit, &at) in (1..).zip(&order) {
+        if visit == order.len() {
+            could_return = (0..rows).filter(|&row| gone[row]).map(|row| counts.at(row)).sum();
+        }
+        for row in 0..rows {
+            let missing = columns[at].is_missing(row);
+            returned[row] |= gone[row] & !missing;
+            gone[row] |= missing;
+        }
+    }
+    let breaking_rows: Vec<usize> =
+        (0..rows).filter(|&row| returned[row] && counts.at(row) > 0.0).collect();
+    let breaking: f64 = breaking_rows.iter().map(|&row| counts.at(row)).sum();
+
+    let breaking_share = if breaking > 0.0 { breaking / could_return } else { 0.0 };
+    Monotone { order, breaking_rows, breaking_share }
+}

@@ -1,0 +1,72 @@
+//! Where a table came from and how it was read.
+
+/// All its text is the user's: pass it through `text::visible` to show it.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    /// The path as given, or "standard input". Empty for a table built in memory.
+    pub name: String,
+    /// Such as "text with semicolons and decimal commas, UTF-8".
+    pub format: String,
+    /// Sentences on what was skipped, renamed, merged or taken as missing.
+    pub notes: Vec<String>,
+    /// Those of the notes that change which rows or values count, to show beside any estimate.
+    pub warnings: Vec<String>,
+    /// A checksum and the length of the file's bytes. It does not depend on the read options.
+    pub fingerprint: String,
+}
+
+impl Source {
+    pub(super) fn warn(&mut self, sentence: String) {
+        self.notes.push(sentence.clone());
+        self.warnings.push(sentence);
+    }
+}
+
+/// Each row's line in its file, stored only where the lines stop being consecutive.
+#[derive(Clone, Debug)]
+pub(super) struct Lines {
+    /// "line", or "row" in a file that is not text.
+    pub unit: &'static str,
+    jumps: Vec<(usize, usize)>,
+}
+
+impl Lines {
+    pub fn new(unit: &'static str) -> Self {
+        Self { unit, jumps: Vec::new() }
+    }
+
+    /// Rows must be given in order.
+    #[inline]
+    pub fn set(&mut self, row: usize, line: usize) {
+        let (from_row, from_line) = self.jumps.last().copied().unwrap_or((0, 1));
+        if from_line + (row - from_row) != line {
+            self.jumps.push((row, line));
+        }
+    }
+
+    pub fn line(&self, row: usize) -> usize {
+        let after = self.jumps.partition_point(|&(from_row, _)| from_row <= row);
+        let (from_row, from_line) = after.checked_sub(1).map_or((0, 1), |at| self.jumps[at]);
+        from_line + (row - from_row)
+    }
+
+    pub fn place(&self, row: usize) -> String {
+        format!("{} {}", self.unit, self.line(row))
+    }
+
+    /// Adds the lines of a later part of the file, which counts its own rows and lines afresh.
+    pub fn append(&mut self, part: &Self, rows_before: usize, lines_before: usize) {
+        self.set(rows_before, lines_before + part.line(0));
+        for &(row, line) in &part.jumps {
+            self.set(rows_before + row, lines_before + line);
+        }
+    }
+
+    pub fn take(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+        let mut taken = Self::new(self.unit);
+        for (new, old) in rows.into_iter().enumerate() {
+            taken.set(new, self.line(old));
+        }
+        taken
+    }
+}

@@ -1,0 +1,183 @@
+//! From a way of averaging one number to estimates of any estimand, with standard errors.
+//!
+//! Every method is linear in the number that it averages, so it amounts to weights on the rows
+//! where that number is known. The tape's derivatives are those weights; the estimand is solved
+//! with them; and each term's variance is that of the average of its own projected score.
+
+use std::sync::Arc;
+
+use super::context::Context;
+use super::sensitivity::Shift;
+use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Tape, Var};
+use crate::job::Halt;
+use crate::question::{Estimate, Method, Part, Score, Solution, Term};
+
+/// Records the number to average, on rows where the estimand's variables are observed.
+pub(super) type Quantity<'a> = dyn FnMut(&mut Tape, &Rows) -> Var + 'a;
+
+pub(super) trait Averager {
+    /// Vectors whose totals add up to the quantity's estimated total over the whole population.
+    fn totals(&self, tape: &mut Tape, quantity: &mut Quantity) -> Vec<Var>;
+}
+
+/// Inverse probability weighting.
+impl Averager for Side {
+    fn totals(&self, tape: &mut Tape, quantity: &mut Quantity) -> Vec<Var> {
+        let values = quantity(tape, &self.rows);
+        vec![tape.weigh(self.weight, values)]
+    }
+}
+
+/// The weights that `averager` amounts to, on each set of rows that it reads.
+pub(super) fn weights(
+    tape: &mut Tape,
+    averager: &dyn Averager,
+) -> Result<Vec<(Rows, Vec<f64>)>, Halt> {
+    let mark = tape.mark();
+    let mut leaves = Vec::new();
+    let totals = averager.totals(tape, &mut |tape, rows| {
+        let leaf = tape.constant(rows, 0.0);
+        leaves.push(leaf);
+        leaf
+    });
+    let weights = tape.derivatives(&Seed::totals(&totals), mark, &leaves);
+    let rows: Vec<Rows> = leaves.iter().map(|&leaf| tape.rows(leaf).clone()).collect();
+    tape.rewind(mark);
+    Ok(rows.into_iter().zip(weights?).collect())
+}
+
+pub(super) struct Request<'a> {
+    pub method: Method,
+    pub score: &'a Score,
+    pub terms: &'a [Term],
+    pub shift: Option<&'a Shift>,
+    /// The averager predicts the outcome and not the score. Every predictor must be fully observed.
+    pub imputes: bool,
+}
+
+pub(super) fn estimates(
+    tape: &mut Tape,
+    context: Context,
+    averager: &dyn Averager,
+    Request { method, score, terms, shift, imputes }: Request,
+) -> Result<Vec<Estimate>, Halt> {
+    let start = tape.mark();
+    let imputed = imputes.then(|| Imputed::new(tape, averager, score, context.frame.all()));
+    let mut averaged: Vec<(&Score, &dyn Averager)> =
+        Vec::from_iter((!imputes).then_some((score, averager)));
+    averaged.extend(
+        shift
+            .iter()
+            .flat_map(|shift| &shift.parts)
+            .map(|(twin, side)| (twin, side as &dyn Averager)),
+    );
+    let solution = {
+        let mut weighted = Vec::new();
+        for &(score, averager) in &averaged {
+            weighted.extend(weights(tape, averager)?.into_iter().map(|(rows, w)| (score, rows, w)));
+        }
+        let parts = weighted.iter().map(|(score, rows, w)| Part { score, rows, weights: Some(w) });
+        let whole = imputed.iter().map(|imputed| Part {
+            score: &imputed.score,
+            rows: context.frame.all(),
+            weights: None,
+        });
+        score.solve_parts(context.frame.masses(), &parts.chain(whole).collect::<Vec<_>>())?
+    };
+    let estimates = score.with_intervals(terms, &mut |term| {
+        let mark = tape.mark();
+        let mut totals = Vec::new();
+        for &(score, averager) in &averaged {
+            totals.extend(averager.totals(tape, &mut |tape, rows| {
+                tape.data(rows, score.contributions(&solution, term, rows))
+            }));
+        }
+        if let Some(imputed) = &imputed {
+            totals.extend(imputed.totals(tape, &solution, term, context.frame.all()));
+        }
+        let variance = tape.variance(&Seed::totals(&totals));
+        tape.rewind(mark);
+        Ok::<_, Halt>(score.estimate(
+            context.frame,
+            method,
+            term,
+            solution.value(term),
+            variance?,
+        )?)
+    });
+    tape.rewind(start);
+    estimates
+}
+
+/// A shortcut for one mean over everybody, by an averager that gives a constant its exact total.
+/// The equation is then linear with a known slope, so its weights need not be found.
+pub(super) fn plain_mean(
+    tape: &mut Tape,
+    context: Context,
+    averager: &dyn Averager,
+    Request { method, score, terms, .. }: Request,
+) -> Result<Vec<Estimate>, Halt> {
+    let frame = context.frame;
+    let mass = frame.masses().mass_of(frame.all());
+    score.with_intervals(terms, &mut |term| {
+        // Measuring from one of its values keeps a large mean from costing digits.
+        let mut outcome = score.outcomes[term.outcome].clone();
+        outcome.shift = score.seen.indices().next().map_or(0.0, |row| outcome.in_row(row));
+        let (origin, outcome) = (outcome.shift, Design::Columns(vec![outcome]));
+        let mark = tape.mark();
+        let totals =
+            averager.totals(tape, &mut |tape, rows| tape.data(rows, outcome.predict(&[1.0], rows)));
+        let mean = totals.iter().map(|&var| tape.total(var)).sum::<f64>() / mass;
+        let influence = tape.influence(&Seed::totals(&totals));
+        tape.rewind(mark);
+        let mut influence = influence?;
+        influence.iter_mut().for_each(|value| *value -= mean);
+        let variance = frame.masses().variance(&influence) / (mass * mass);
+        Ok(score.estimate(frame, method, term, origin + mean, variance)?)
+    })
+}
+
+/// An averager's vectors for the outcome add up, row by row, to a stand-in for it with the right
+/// mean given the predictors. The ordinary analysis of those stand-ins is the estimate.
+struct Imputed {
+    /// With the stand-ins for its outcomes.
+    score: Score,
+    /// For each outcome, the vectors that add up to its stand-ins.
+    pieces: Vec<Vec<Var>>,
+}
+
+impl Imputed {
+    fn new(tape: &mut Tape, averager: &dyn Averager, score: &Score, all: &Rows) -> Self {
+        let mut imputed = Self { score: score.clone(), pieces: Vec::new() };
+        for outcome in &mut imputed.score.outcomes {
+            let pieces = averager.totals(tape, &mut |tape, rows| {
+                tape.data(rows, rows.indices().map(|row| outcome.in_row(row)).collect())
+            });
+            let mut sums = vec![0.0; all.len()];
+            for &piece in &pieces {
+                tape.rows(piece)
+                    .indices()
+                    .zip(tape.values(piece))
+                    .for_each(|(row, value)| sums[row] += value);
+            }
+            *outcome = DesignColumn::of("", Feature::raw(Arc::new(sums)), outcome.label.clone());
+            imputed.pieces.push(pieces);
+        }
+        imputed
+    }
+
+    /// The term's projected score, with the stand-ins left on the tape so that their fits count.
+    fn totals(&self, tape: &mut Tape, solution: &Solution, term: &Term, all: &Rows) -> Vec<Var> {
+        let levers = self.score.levers(solution, term, all);
+        let mut rest = self.score.contributions(solution, term, all);
+        let stand_in = &self.score.outcomes[term.outcome];
+        all.indices().for_each(|row| rest[row] -= levers[row] * stand_in.in_row(row));
+        let mut totals = vec![tape.data(all, rest)];
+        for &piece in &self.pieces[term.outcome] {
+            let rows = tape.rows(piece).clone();
+            let lever = tape.data(&rows, rows.indices().map(|row| levers[row]).collect());
+            totals.push(tape.product(lever, piece));
+        }
+        totals
+    }
+}

@@ -1,0 +1,300 @@
+//! Tests of the edges that a graph leaves out.
+//!
+//! An indicator is independent of everything outside its blanket, given that blanket. So any
+//! such variable, added to the indicator's own odds, should have no effect. A rejection shows
+//! that some collider path is missing, not that this very edge is.
+
+use ndarray::Array2;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::context::Context;
+use super::fit_check::excess;
+use super::odds_terms::{self, components, share_a_family};
+use super::patterns::{Set, named};
+use super::response::{FittedTerm, Response};
+use crate::data::Column;
+use crate::fit::{
+    Design, DesignColumn, Gram, Input, Masses, Rows, Tape, chi_squared_p, dot, expit, holm,
+    normal_p,
+};
+use crate::identify::Mechanism;
+use crate::job::Halt;
+
+/// An indicator needs this many rows on either side for the test's null distribution to hold.
+const LEAST_ROWS: f64 = 5.0;
+const MOST_LEVELS: usize = 50;
+/// When many tests meet many rows, each runs on evenly spaced rows: at least so many, and
+/// about so many over all tests. That costs power only where there is plenty.
+const ROWS_PER_TEST: usize = 20_000;
+const ROWS_IN_ALL: usize = 1_000_000;
+/// "Clearly more often than that explains", for the presets' shared latent causes.
+const CLEAR_P: f64 = 0.001;
+const CLEAR_ODDS_RATIO: f64 = 1.5;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EdgeTest {
+    /// A variable, or the earlier of two indicators; a test between indicators has no direction.
+    pub from: String,
+    pub to: String,
+    pub p: f64,
+    /// By Holm's method, over all of the graph's tests.
+    pub p_adjusted: f64,
+    /// A first-order estimate, when the test has one degree of freedom.
+    #[serde(skip)]
+    log_odds_ratio: Option<f64>,
+}
+
+impl EdgeTest {
+    /// What the tests can and cannot show, for every place that reports them.
+    pub const CAUTION: &str = "A rejection shows that some path between the two is missing from the graph, or that a \
+        model's form is wrong, and not that this very edge exists. Passing proves nothing: no test can show whether a \
+        value causes its own missingness, which is what a sensitivity analysis is for.";
+
+    /// The data contradict the absence of this edge.
+    pub fn rejects(&self) -> bool {
+        self.p_adjusted < 0.05
+    }
+}
+
+/// Groups of variables that go missing together clearly more often than `mechanism` explains.
+pub fn indicator_groups(mechanism: &Mechanism, context: Context) -> Result<Vec<Vec<String>>, Halt> {
+    let mut tape = context.tape();
+    let mut response = Response::new(mechanism, None, context)?;
+    for term in response.planned.clone().into_iter().filter(|term| term.set.count_ones() == 1) {
+        Halt::split(response.fit_term(term, &mut tape, context))?.ok();
+    }
+    let bit = |name: &String| {
+        mechanism.indicators.iter().position(|known| known == name).map_or(0, |bit| 1 << bit)
+    };
+    let is_clear = |test: &&EdgeTest| {
+        test.p_adjusted < CLEAR_P && test.log_odds_ratio > Some(CLEAR_ODDS_RATIO.ln())
+    };
+    let tests = perform(absent_pairs(mechanism), &response, &mut tape, context)?;
+    let links: Vec<Set> =
+        tests.iter().filter(is_clear).map(|test| bit(&test.from) | bit(&test.to)).collect();
+    let mut groups = components(links.iter().fold(0, |all, link| all | link), &links);
+    groups.sort_by_key(|group| group.trailing_zeros());
+    Ok(groups.into_iter().map(|group| named(group, &mechanism.partial)).collect())
+}
+
+/// An absent edge into the indicator with this bit.
+enum Absent<'a> {
+    Variable(&'a String, usize),
+    Indicator(usize, usize),
+}
+
+fn absent_pairs(mechanism: &Mechanism) -> Vec<Absent<'_>> {
+    let pairs = (0..mechanism.partial.len())
+        .flat_map(|second| (0..second).map(move |first| (first, second)));
+    let apart =
+        pairs.filter(|(first, second)| !share_a_family(mechanism, 1 << first | 1 << second));
+    apart.map(|(first, second)| Absent::Indicator(first, second)).collect()
+}
+
+fn absent_edges(mechanism: &Mechanism) -> Vec<Absent<'_>> {
+    let mut absent = Vec::new();
+    for (bit, own) in mechanism.partial.iter().enumerate() {
+        let inside = odds_terms::term(mechanism, 1 << bit).inputs(mechanism);
+        let outside = mechanism
+            .observed
+            .iter()
+            .chain(&mechanism.partial)
+            .filter(|name| *name != own && !inside.contains(name));
+        absent.extend(outside.map(|name| Absent::Variable(name, bit)));
+    }
+    absent.extend(absent_pairs(mechanism));
+    absent
+}
+
+pub(super) fn has_absent_edges(mechanism: &Mechanism) -> bool {
+    !absent_edges(mechanism).is_empty()
+}
+
+/// Tests each absent edge whose indicators `response` has fitted.
+pub(super) fn run(
+    response: &Response,
+    tape: &mut Tape,
+    context: Context,
+) -> Result<Vec<EdgeTest>, Halt> {
+    perform(absent_edges(response.mechanism), response, tape, context)
+}
+
+type Outcome = Option<(f64, Option<f64>)>;
+
+fn perform(
+    absent: Vec<Absent>,
+    response: &Response,
+    tape: &mut Tape,
+    context: Context,
+) -> Result<Vec<EdgeTest>, Halt> {
+    let mechanism = response.mechanism;
+    let budget = ROWS_PER_TEST.max(ROWS_IN_ALL / absent.len().max(1));
+    let (mut scored, mut counted) = (Vec::new(), Vec::new());
+    for (index, edge) in absent.iter().enumerate() {
+        match *edge {
+            Absent::Variable(name, bit) => {
+                scored.push((index, bit, context.frame.input(name)?, false))
+            }
+            Absent::Indicator(a, b) => {
+                // One indicator can be a covariate of the other unless that hides one of its inputs.
+                let allows = |&(bit, other): &(usize, usize)| {
+                    response.find(1 << bit).is_some_and(|own| own.term.needs >> other & 1 == 0)
+                };
+                match [(b, a), (a, b)].into_iter().find(allows) {
+                    Some((bit, other)) => scored.push((
+                        index,
+                        bit,
+                        context.frame.input(&mechanism.partial[other])?,
+                        true,
+                    )),
+                    None => counted.push((index, pair_excess(response, [a, b], tape)?)),
+                }
+            }
+        }
+    }
+    let nulls: Vec<Option<Null>> = (0..mechanism.partial.len())
+        .map(|bit| response.find(1 << bit).map(|term| Null::new(term, tape, budget)))
+        .collect();
+    let masses = context.frame.masses().unweighted();
+    let absences: Vec<Input> = context
+        .frame
+        .inputs_named(&mechanism.partial)?
+        .into_iter()
+        .map(|input| absence(input, &masses))
+        .collect();
+    let score = |&(index, bit, input, as_indicator): &(usize, usize, &Input, bool)| {
+        context.job.check()?;
+        let input = absences
+            .iter()
+            .find(|absence| as_indicator && absence.name() == input.name())
+            .unwrap_or(input);
+        Ok((index, nulls[bit].as_ref().and_then(|null| null.score_test(input, &masses))))
+    };
+    let mut outcomes: Vec<(usize, Outcome)> =
+        scored.par_iter().map(score).collect::<Result<_, Halt>>()?;
+    outcomes.extend(counted);
+    outcomes.sort_by_key(|&(index, _)| index);
+    let done: Vec<_> = outcomes
+        .into_iter()
+        .filter_map(|(index, outcome)| Some((&absent[index], outcome?)))
+        .collect();
+    let adjusted = holm(&done.iter().map(|(_, (p, _))| *p).collect::<Vec<_>>());
+    let test = |((edge, (p, log_odds_ratio)), p_adjusted): ((&Absent, (f64, Option<f64>)), f64)| {
+        let (from, bit) = match *edge {
+            Absent::Variable(name, bit) => (name, bit),
+            Absent::Indicator(first, second) => (&mechanism.indicators[first], second),
+        };
+        EdgeTest {
+            from: from.clone(),
+            to: mechanism.indicators[bit].clone(),
+            p,
+            p_adjusted,
+            log_odds_ratio,
+        }
+    };
+    Ok(done.into_iter().zip(adjusted).map(test).collect())
+}
+
+/// Whether a variable is missing, as a variable.
+fn absence(input: &Input, masses: &Masses) -> Input {
+    let codes =
+        (0..input.column.rows()).map(|row| u16::from(input.column.is_missing(row))).collect();
+    Input::new(
+        Column::categorical(input.name(), codes, vec!["seen".to_owned(), "missing".to_owned()]),
+        masses,
+    )
+}
+
+/// For indicators that each depend on the other's variable: are both missing as often as the
+/// product of their odds predicts?
+fn pair_excess(response: &Response, bits: [usize; 2], tape: &mut Tape) -> Result<Outcome, Halt> {
+    let [Some(first), Some(second)] = bits.map(|bit| response.find(1 << bit)) else {
+        return Ok(None);
+    };
+    let pair = odds_terms::term(response.mechanism, first.term.set | second.term.set);
+    let (reference, target) = (
+        response.patterns.select(pair.needs | pair.set, 0),
+        response.patterns.select(pair.needs, pair.set),
+    );
+    let mark = tape.mark();
+    let log_odds = [first, second].map(|term| tape.predict(term.model.fit, &reference));
+    let log_odds = tape.sum(&reference, 0.0, log_odds);
+    let odds = tape.exp(log_odds);
+    let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_ROWS;
+    let statistic = is_testable.then(|| excess(tape, &target, odds)).transpose();
+    tape.rewind(mark);
+    Ok(statistic?.map(|z| (normal_p(z), None)))
+}
+
+/// An indicator's fitted odds, on the rows that its tests use.
+struct Null<'a> {
+    design: &'a Design,
+    /// Each row with whether it is missing and its fitted chance of that, in the rows' order.
+    rows: Vec<(u32, bool, f64)>,
+}
+
+impl<'a> Null<'a> {
+    fn new(term: &FittedTerm, tape: &'a Tape, budget: usize) -> Self {
+        let (design, request) = (tape.design(term.model.fit).as_ref(), &term.model.request);
+        let stride =
+            (request.reference.rows.len() + request.target.rows.len()).div_ceil(budget).max(1);
+        let mut rows = Vec::new();
+        for (side, is_missing) in [(&request.reference, false), (&request.target, true)] {
+            let thinned: Vec<u32> = side.rows.iter().copied().step_by(stride).collect();
+            let log_odds = design.predict(tape.coefficients(term.model.fit), &thinned);
+            rows.extend(
+                thinned
+                    .into_iter()
+                    .zip(log_odds)
+                    .map(|(row, log_odds)| (row, is_missing, expit(log_odds))),
+            );
+        }
+        rows.sort_by_key(|&(row, ..)| row);
+        Self { design, rows }
+    }
+
+    /// Neyman's C(α) form of the score test for adding `input`, which needs no refit on the
+    /// rows where `input` is observed.
+    fn score_test(&self, input: &Input, masses: &Masses) -> Outcome {
+        let added: Vec<DesignColumn> = input.linear_columns();
+        let usable =
+            || self.rows.iter().filter(|&&(row, ..)| !input.column.is_missing(row as usize));
+        let people = |missing: bool| {
+            usable()
+                .filter(|row| row.1 == missing)
+                .map(|row| masses.count(row.0 as usize))
+                .sum::<f64>()
+        };
+        if added.len() > MOST_LEVELS || people(true).min(people(false)) < LEAST_ROWS {
+            return None;
+        }
+        let rows: Rows = usable().map(|&(row, ..)| row).collect();
+        let residuals: Vec<f64> =
+            usable().map(|&(_, is_missing, chance)| f64::from(is_missing) - chance).collect();
+        let variances: Vec<f64> = usable().map(|&(.., chance)| chance * (1.0 - chance)).collect();
+        let information = self.design.gram(masses, &rows, Some(&variances)).factor();
+        let nuisance = information.solve(&self.design.transposed(masses, &rows, Some(&residuals)));
+        let cross_products = |column: &DesignColumn| {
+            let mut values = vec![0.0; rows.len()];
+            column.fill(&rows, &mut values);
+            values.iter_mut().zip(&variances).for_each(|(value, variance)| *value *= variance);
+            self.design.transposed(masses, &rows, Some(&values))
+        };
+        let cross: Vec<Vec<f64>> = added.iter().map(cross_products).collect();
+        let solved: Vec<Vec<f64>> = cross.iter().map(|cross| information.solve(cross)).collect();
+        let added = Design::Columns(added);
+        let own = added.gram(masses, &rows, Some(&variances));
+        let mut score = added.transposed(masses, &rows, Some(&residuals));
+        score.iter_mut().zip(&cross).for_each(|(score, cross)| *score -= dot(cross, &nuisance));
+        let remaining = |i: usize, j: usize| own.at(i, j) - dot(&cross[i], &solved[j]);
+        // A column that the model already holds leaves only rounding error.
+        let is_new = |i: usize| remaining(i, i) > 1e-8 * own.at(i, i);
+        let entry =
+            |(i, j): (usize, usize)| if is_new(i) && is_new(j) { remaining(i, j) } else { 0.0 };
+        let variance =
+            Gram::Dense(Array2::from_shape_fn((score.len(), score.len()), entry)).factor();
+        let p = chi_squared_p(variance.quadratic(&score), variance.rank() as f64);
+        (variance.rank() > 0).then(|| (p, (score.len() == 1).then(|| variance.solve(&score)[0])))
+    }
+}

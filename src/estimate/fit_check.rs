@@ -1,0 +1,71 @@
+//! Does the fitted mechanism reproduce the number of rows in each pattern?
+
+use super::diagnostics::Notes;
+use super::pattern_mixture::Mixture;
+use crate::fit::{Rows, Seed, Tape, Var, normal_p};
+use crate::job::Halt;
+use crate::text;
+
+/// Shared among the patterns, so that a true graph is accused in under 1% of samples.
+const FALSE_ALARMS: f64 = 0.005;
+/// Smaller gaps are not worth a warning, however sure a large sample makes them.
+const MATERIAL_GAP: f64 = 0.1;
+/// Patterns in which neither count reaches this are too rare to judge.
+const LEAST_ROWS: f64 = 20.0;
+const MOST_CHECKED: usize = 64;
+
+pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Result<(), Halt> {
+    let counts = |pattern: &super::pattern_mixture::Pattern| {
+        (tape.masses().mass_of(&pattern.rows), tape.total(pattern.odds))
+    };
+    let mut judged: Vec<_> =
+        mixture.patterns.iter().map(|pattern| (pattern, counts(pattern))).collect();
+    judged.retain(|(_, (observed, expected))| observed.max(*expected) >= LEAST_ROWS);
+    judged.sort_by(|(_, a), (_, b)| (b.0 + b.1).total_cmp(&(a.0 + a.1)));
+    judged.truncate(MOST_CHECKED);
+    let mut worst = (FALSE_ALARMS / judged.len() as f64, None);
+    for (pattern, (observed, expected)) in judged {
+        if (observed - expected).abs() > MATERIAL_GAP * observed {
+            let p = normal_p(excess(tape, &pattern.rows, pattern.odds)?);
+            if p < worst.0 {
+                worst = (p, Some((pattern, observed, expected)));
+            }
+        }
+    }
+    if let (_, Some((pattern, observed, expected))) = worst {
+        notes.warn(
+            "poor-fit",
+            format!(
+                "{} miss exactly {}, where the response models expect {}: the graph may lack an edge.",
+                text::counted(observed.round(), "row"),
+                text::list(&pattern.names),
+                text::count(expected.round()),
+            ),
+        );
+    }
+    Ok(())
+}
+
+/// A standard normal statistic for the excess of `rows` over the total of `odds`.
+///
+/// The sandwich is taken as if the expected number of rows had occurred, and the gap is measured
+/// as a Poisson deviance; a plain Wald statistic raises false alarms on rare patterns.
+pub(super) fn excess(tape: &mut Tape, rows: &Rows, odds: Var) -> Result<f64, Halt> {
+    let (observed, expected) = (tape.masses().mass_of(rows), tape.total(odds));
+    let mark = tape.mark();
+    let ones = tape.constant(rows, 1.0);
+    let influence = tape.influence(&[Seed::Total(1.0, ones), Seed::Total(-1.0, odds)]);
+    tape.rewind(mark);
+    let influence = influence?;
+    let own: f64 =
+        rows.indices().map(|row| tape.masses().square(row) * influence[row].powi(2)).sum();
+    let others = tape.masses().variance(&influence) - own;
+    // Too low an expectation comes with too low a variance, so it is scaled up to the pooled count.
+    let pooled = ((observed + expected) / (2.0 * expected)).max(1.0);
+    let variance =
+        others * pooled + if observed > 0.0 { own * expected / observed } else { expected };
+    let log_ratio = if observed > 0.0 { observed * (observed / expected).ln() } else { 0.0 };
+    let deviance = 2.0 * (log_ratio - (observed - expected));
+    let statistic = (deviance.max(0.0) * expected / variance).sqrt().copysign(observed - expected);
+    Ok(if statistic.is_finite() { statistic } else { 0.0 })
+}

@@ -1,0 +1,422 @@
+//! A route with its response models fitted: the source of every weighting estimate.
+
+use super::average::{self, Averager, Request};
+use super::context::Context;
+use super::diagnostics::{Diagnostics, Guarantee, Notes, summarise};
+use super::dropout::Sequence;
+use super::known_design::known_design;
+use super::odds_model::OddsModel;
+use super::odds_table::{self, OddsRatio};
+use super::outcome_basis::NO_PRODUCTS;
+use super::pattern_mixture::Mixture;
+use super::pictures::Pictures;
+use super::response::Response;
+use super::sensitivity::{Departure, Shift, Tilt};
+use super::{fit_check, propensities, support};
+use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
+use crate::identify::Route;
+use crate::job::Halt;
+use crate::question::{Estimate, Method, Score, Term, Warning};
+use crate::text;
+
+/// A weight that carries this share of the total makes the normal approximation doubtful.
+const DOMINANT_WEIGHT: f64 = 0.05;
+const FEW_EFFECTIVE_ROWS: f64 = 30.0;
+
+enum Outcomes<'a> {
+    Patterns(Mixture),
+    Dropout(Sequence<'a>),
+    /// The route gives weights and nothing else.
+    None,
+}
+
+pub struct Fitted<'a> {
+    context: Context<'a>,
+    score: &'a Score,
+    tape: Tape,
+    /// The complete rows, weighted to stand for everybody.
+    weighted: Side,
+    models: Vec<OddsModel>,
+    outcomes: Outcomes<'a>,
+    guarantee: Guarantee,
+    /// Settled by the first method that needs outcome models.
+    imputes: Option<bool>,
+    notes: Notes,
+}
+
+impl<'a> Fitted<'a> {
+    /// Fits the response models and checks that the data support them.
+    pub fn new(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
+        let mut fitted = Self::tilted(route, score, None, context)?;
+        fitted.check_support()?;
+        if let Outcomes::Patterns(mixture) = &fitted.outcomes {
+            fit_check::check(&mut fitted.tape, mixture, &mut fitted.notes)?;
+        }
+        Ok(fitted)
+    }
+
+    fn tilted(
+        route: &Route,
+        score: &'a Score,
+        tilt: Option<&'a Tilt>,
+        context: Context<'a>,
+    ) -> Result<Self, Halt> {
+        let mut tape = context.tape();
+        let mut notes = Notes::default();
+        let (weighted, models, outcomes, guarantee) = match (
+            route,
+            &context.settings.response_probability,
+        ) {
+            (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_)) if tilt.is_some() => {
+                return Err("A tilt needs fitted odds of being missing, which this analysis has none of; use delta.".to_owned().into());
+            }
+            (_, Some(column)) => {
+                let (weighted, mixture) = known_design(column, score, &mut tape, context)?;
+                (weighted, Vec::new(), Outcomes::Patterns(mixture), Guarantee::KnownDesign)
+            }
+            (Route::OddsRatios(mechanism), None) => {
+                let mut response = Response::new(mechanism, tilt, context)?;
+                response.fit_all(&mut tape, context)?;
+                let mixture = Mixture::of(&mut response, &mut tape, context)?;
+                let weighted = response.inverse_probabilities(&mut tape, context)?;
+                note_absorbed(&response, &mut notes);
+                let guarantee = if mixture.is_self_contained() {
+                    Guarantee::EitherModel
+                } else {
+                    Guarantee::EitherModelAndUnseenOdds
+                };
+                let models = response.fitted.into_iter().map(|fitted| fitted.model).collect();
+                (weighted, models, Outcomes::Patterns(mixture), guarantee)
+            }
+            (Route::Dropout(dropout), None) => {
+                let sequence = Sequence::fit(dropout, score, tilt, &mut tape, context)?;
+                (
+                    sequence.completers(context),
+                    sequence.models(),
+                    Outcomes::Dropout(sequence),
+                    Guarantee::EitherModel,
+                )
+            }
+            (Route::Propensities(plan), None) => {
+                let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
+                (weighted, models, Outcomes::None, Guarantee::ResponseModels)
+            }
+            (Route::CompleteCases, None) => {
+                return Err("This graph answers the question from complete cases only."
+                    .to_owned()
+                    .into());
+            }
+        };
+        if weighted.weight.is_some_and(|weight| !tape.total(weight).is_finite()) {
+            return Err("The weights grew too large to compute with.".to_owned().into());
+        }
+        let guarantee = if weighted.rows.len() == context.frame.all().len() {
+            Guarantee::NothingMissing
+        } else {
+            guarantee
+        };
+        Ok(Self {
+            context,
+            score,
+            tape,
+            weighted,
+            models,
+            outcomes,
+            guarantee,
+            imputes: None,
+            notes,
+        })
+    }
+
+    /// The best method that this route offers.
+    pub fn best_method(&self) -> Method {
+        if matches!(self.outcomes, Outcomes::None) { Method::Ipw } else { Method::Dr }
+    }
+
+    /// For `regression`, `ipw`, `aipw` and `dr`.
+    pub fn estimates(&mut self, method: Method, terms: &[Term]) -> Result<Vec<Estimate>, Halt> {
+        let (averager, imputes) = self.averager(method)?;
+        let is_constant = |column: &DesignColumn| column.factors.is_empty();
+        // Weighting alone, and a saturated model with an empty cell, miss the total of a constant.
+        let is_plain = method != Method::Ipw
+            && self.context.settings.outcome_basis != Basis::Saturated
+            && !self.score.is_regression
+            && self.score.predictors.iter().chain([&self.score.gate]).all(is_constant);
+        let estimates = if is_plain { average::plain_mean } else { average::estimates };
+        estimates(
+            &mut self.tape,
+            self.context,
+            averager.as_ref(),
+            Request { method, score: self.score, terms, shift: None, imputes },
+        )
+    }
+
+    /// One term's estimate when the missing values differ by δ from what the graph implies.
+    pub fn shifted(
+        &mut self,
+        method: Method,
+        term: &Term,
+        departure: &Departure,
+    ) -> Result<Estimate, Halt> {
+        let (averager, imputes) = self.averager(method)?;
+        let mark = self.tape.mark();
+        let estimate = self.shift(departure).and_then(|shift| {
+            let request = Request {
+                method,
+                score: self.score,
+                terms: std::slice::from_ref(term),
+                shift: Some(&shift),
+                imputes,
+            };
+            Ok(average::estimates(&mut self.tape, self.context, averager.as_ref(), request)?
+                .remove(0))
+        });
+        self.tape.rewind(mark);
+        estimate
+    }
+
+    /// One term's estimate when γ times a variable is added to its own log odds of being missing.
+    pub fn tilted_estimate(
+        route: &Route,
+        score: &Score,
+        method: Method,
+        term: &Term,
+        departure: &Departure,
+        context: Context,
+    ) -> Result<Estimate, Halt> {
+        let tilt = Tilt::new(departure, score, term, context.frame)?;
+        let mut fitted =
+            Fitted::tilted(route, score, (departure.size != 0.0).then_some(&tilt), context)?;
+        Ok(fitted.estimates(method, std::slice::from_ref(term))?.remove(0))
+    }
+
+    /// The weight that `method` gives each row of the frame; zero for rows that it does not read.
+    pub fn row_weights(&mut self, method: Method) -> Result<Vec<f64>, Halt> {
+        let (averager, imputes) = self.averager(method)?;
+        if imputes {
+            return Err(format!("With so few rows {method} predicts the outcome itself, so no one set of weights gives it.").into());
+        }
+        let mut all = vec![0.0; self.context.frame.all().len()];
+        for (rows, weights) in average::weights(&mut self.tape, averager.as_ref())? {
+            rows.indices().zip(weights).for_each(|(row, weight)| all[row] += weight);
+        }
+        Ok(all)
+    }
+
+    pub fn odds_ratios(&self) -> Result<Vec<OddsRatio>, Halt> {
+        odds_table::odds_ratios(
+            &self.tape,
+            self.context,
+            &self.models.iter().collect::<Vec<_>>(),
+            true,
+        )
+    }
+
+    /// The indicators of the response models.
+    pub fn indicators(&self) -> Vec<String> {
+        self.models.iter().flat_map(|model| model.request.indicators.clone()).collect()
+    }
+
+    pub fn pictures(&self) -> Result<Pictures, Halt> {
+        Pictures::new(&self.tape, self.context, &self.weighted, &self.models)
+    }
+
+    /// Covers the outcome models of the methods asked for so far.
+    pub fn finish(mut self) -> (Diagnostics, Vec<Warning>) {
+        let (frame, rows) = (self.context.frame, self.weighted.rows.clone());
+        let masses = frame.masses();
+        let weights = self
+            .weighted
+            .weight
+            .map_or_else(|| vec![1.0; rows.len()], |weight| self.tape.values(weight).to_vec());
+        let largest_weight = weights.iter().copied().fold(0.0, f64::max);
+        let effective_rows = masses.effective_count(&rows, &weights);
+        let people = frame.people();
+        if largest_weight > 10.0_f64.max(DOMINANT_WEIGHT * people) {
+            let weight = text::number(largest_weight);
+            self.notes.warn(
+                "large-weight",
+                format!(
+                    "One complete row stands for {weight} rows, so the intervals may be too narrow."
+                ),
+            );
+        }
+        if effective_rows < FEW_EFFECTIVE_ROWS && people >= 2.0 {
+            let rows = text::counted(effective_rows.round(), "row");
+            self.notes.warn(
+                "few-rows",
+                format!(
+                    "The complete rows are worth only {rows}, so the intervals may be too narrow."
+                ),
+            );
+        }
+        let mut models = Vec::new();
+        for model in &self.models {
+            models.push(summarise(model, &self.tape, self.context, &mut self.notes));
+        }
+        models.append(&mut self.notes.models);
+        let is_needed = |input: &&Input| {
+            input.column.missing() > 0 && !rows.indices().any(|row| input.column.is_missing(row))
+        };
+        let diagnostics = Diagnostics {
+            needs: frame.inputs().filter(is_needed).map(|input| input.name().to_owned()).collect(),
+            complete_rows: masses.count_of(&rows),
+            largest_weight,
+            effective_rows,
+            guarantee: self.guarantee,
+            models,
+            hazards: match &self.outcomes {
+                Outcomes::Dropout(sequence) => sequence.hazards(self.context),
+                _ => Vec::new(),
+            },
+        };
+        (diagnostics, self.notes.warnings)
+    }
+
+    /// The method's averager, and whether it predicts the outcome and not the score.
+    fn averager(&mut self, method: Method) -> Result<(Box<dyn Averager>, bool), Halt> {
+        if method == Method::Ipw || self.guarantee == Guarantee::NothingMissing {
+            return Ok((Box::new(self.weighted.clone()), false));
+        }
+        let imputes = match self.imputes {
+            Some(imputes) => imputes,
+            None => self.must_impute()?,
+        };
+        self.imputes = Some(imputes);
+        let averager = self.modelled(method, imputes);
+        if self.notes.has(NO_PRODUCTS) && self.guarantee != Guarantee::KnownDesign {
+            self.guarantee = Guarantee::ResponseModels;
+        }
+        Ok((averager?, imputes))
+    }
+
+    /// Whether the rows are too few for models of the score, while a model of the outcome will do.
+    fn must_impute(&mut self) -> Result<bool, Halt> {
+        let frame = self.context.frame;
+        let mut conditions = self
+            .score
+            .predictors
+            .iter()
+            .chain([&self.score.gate])
+            .flat_map(|column| &column.factors)
+            .peekable();
+        let is_known = |(name, _): &(String, Feature)| {
+            frame.input(name).is_ok_and(|input| input.column.missing() == 0)
+        };
+        if conditions.peek().is_none()
+            || !self.score.gate.factors.is_empty()
+            || !conditions.all(is_known)
+        {
+            return Ok(false);
+        }
+        let before = self.notes.clone();
+        let must = Halt::split(self.modelled(Method::Aipw, false))?.is_err()
+            || self.notes.has(NO_PRODUCTS);
+        if must {
+            self.notes = before;
+            if let Outcomes::Patterns(mixture) = &mut self.outcomes {
+                mixture.forget_outcome_models();
+            }
+        }
+        Ok(must)
+    }
+
+    fn modelled(&mut self, method: Method, imputes: bool) -> Result<Box<dyn Averager>, Halt> {
+        let (tape, context, score, notes) = (&self.tape, self.context, self.score, &mut self.notes);
+        Ok(match &mut self.outcomes {
+            Outcomes::Patterns(mixture) => {
+                Box::new(mixture.averager(method, imputes, tape, context, score, notes)?)
+            }
+            Outcomes::Dropout(sequence) => {
+                Box::new(sequence.averager(method, imputes, tape, context, score, notes)?)
+            }
+            Outcomes::None => {
+                let reason = "This graph is answered by weighting alone: no outcome-model or doubly robust estimator is offered for it.";
+                return Err(reason.to_owned().into());
+            }
+        })
+    }
+
+    fn shift(&mut self, departure: &Departure) -> Result<Shift, Halt> {
+        if let Some(shift) =
+            Shift::direct(departure, self.score, &mut self.tape, self.context.frame)?
+        {
+            return Ok(shift);
+        }
+        let rows = self.weighted.rows.clone();
+        let weight = match &self.outcomes {
+            Outcomes::Patterns(mixture) => {
+                let missing = mixture
+                    .patterns
+                    .iter()
+                    .filter(|pattern| pattern.names.contains(&departure.variable));
+                Some(self.tape.sum(&rows, 0.0, missing.map(|pattern| pattern.odds)))
+            }
+            Outcomes::Dropout(sequence) => {
+                sequence.unseen_weight(&departure.variable, &mut self.tape, self.context)?
+            }
+            Outcomes::None => None,
+        };
+        let name = &departure.variable;
+        let weight = weight.ok_or_else(|| format!("This graph does not say who the rows that miss {name} are, so it cannot be shifted."))?;
+        Shift::weighted(
+            departure,
+            self.score,
+            Side { rows, weight: Some(weight) },
+            &mut self.tape,
+            self.context.frame,
+        )
+    }
+
+    fn check_support(&mut self) -> Result<(), Halt> {
+        let frame = self.context.frame;
+        let is_input = |name: &str| {
+            self.models.iter().any(|model| model.request.inputs.iter().any(|input| input == name))
+        };
+        let inputs: Vec<_> = frame.inputs().filter(|input| is_input(input.name())).collect();
+        let separations = self.models.iter().filter_map(|model| model.solution.separation.as_ref());
+        let stranded: Vec<u32> =
+            separations.flat_map(|separation| separation.stranded.iter().copied()).collect();
+        let is_outside = |row: usize| self.score.excludes(row, |_| true);
+        let outside = frame.all().filter(is_outside);
+        let answered = frame.masses().count_of(&self.score.seen.filter(is_outside));
+        if answered < 0.01 * frame.masses().count_of(&outside)
+            && !matches!(self.outcomes, Outcomes::Dropout(_))
+            && !self.models.is_empty()
+        {
+            return Err(format!(
+                "The question does not seem to apply without {}, and those blanks can be told from nonresponse only \
+                 when missingness depends on fully observed variables alone.",
+                self.score.gate.label
+            )
+            .into());
+        }
+        support::check(
+            self.context,
+            &inputs,
+            &self.weighted.rows,
+            is_outside,
+            &stranded,
+            &mut self.notes,
+        )
+    }
+}
+
+fn note_absorbed(response: &Response, notes: &mut Notes) {
+    let absorbing: Vec<_> = response.fitted.iter().filter(|fitted| fitted.term.absorbs).collect();
+    if let Some(first) = absorbing.first() {
+        let others = if absorbing.len() > 1 {
+            format!(" (and {} more)", absorbing.len() - 1)
+        } else {
+            String::new()
+        };
+        notes.warn(
+            "added-assumption",
+            format!(
+                "Some smaller patterns inside {}{others} never occur, so their odds-ratio terms are taken as zero \
+                 and this term stands in for them: an assumption that the graph does not make.",
+                first.model.request.subject()
+            ),
+        );
+    }
+}

@@ -1,0 +1,32 @@
+//! Weighting and doubly robust estimators: they carry out the routes that `identify` finds.
+//!
+//! [`Fitted::new`] fits a route's response models. Each method is then a way to average one
+//! number over the full population (`average`), which serves means, groups and regressions alike.
+
+mod average;
+mod context;
+mod diagnostics;
+mod dropout;
+mod edge_tests;
+mod fit_check;
+mod fitted;
+mod known_design;
+mod odds_model;
+mod odds_table;
+mod odds_terms;
+mod outcome_basis;
+mod pattern_mixture;
+mod patterns;
+mod pictures;
+mod propensities;
+mod response;
+mod sensitivity;
+mod support;
+
+pub use context::{Context, Memo, Settings};
+pub use diagnostics::{Diagnostics, Guarantee, Hazard, ModelRole, ModelSummary};
+pub use edge_tests::{EdgeTest, indicator_groups};
+pub use fitted::Fitted;
+pub use odds_table::{MechanismReport, OddsRatio, describe_mechanism};
+pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
+pub use sensitivity::{Bound, Departure, bounds};

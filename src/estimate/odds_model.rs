@@ -1,0 +1,152 @@
+//! One model of the odds of being missing, with the basis that its rows support.
+
+use std::sync::Arc;
+
+use super::context::{Context, Solved};
+use crate::fit::{
+    Basis, Design, Fit, FitError, Form, Input, Loss, OddsFit, Side, Tape, additive_columns,
+    cell_design,
+};
+use crate::job::Halt;
+use crate::text;
+
+/// A calibration equation is more fragile than a likelihood, and needs more rows.
+const CALIBRATION_ROWS_PER_COEFFICIENT: f64 = 10.0;
+pub(super) const MOST_COLUMNS: usize = 600;
+
+#[derive(Clone, Debug)]
+pub(super) struct OddsRequest {
+    /// The indicators that are missing in the target rows and observed in the reference rows.
+    pub indicators: Vec<String>,
+    /// Tells apart several models of the same indicators, such as "R_x=0".
+    pub qualifier: Option<String>,
+    pub inputs: Vec<String>,
+    pub loss: Loss,
+    pub reference: Side,
+    pub target: Side,
+    /// Stands for the rows, weights, inputs and basis in the memo. Without one nothing is remembered.
+    pub key: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct OddsModel {
+    pub request: OddsRequest,
+    pub form: Form,
+    pub fit: Fit,
+    pub solution: Arc<OddsFit>,
+}
+
+impl OddsRequest {
+    /// Fits the log odds of target against reference rows.
+    pub fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
+        let sides = [&self.reference, &self.target];
+        let (fit, (form, _, solution)) = match self.key.and_then(|key| context.memo.get(key)) {
+            Some(solved) => {
+                (tape.record_odds(solved.1.clone(), self.loss, sides, solved.2.clone()), solved)
+            }
+            None => {
+                let (fit, solved) = self.solve(tape, context)?;
+                self.key.into_iter().for_each(|key| context.memo.put(key, solved.clone()));
+                (fit, solved)
+            }
+        };
+        Ok(OddsModel { request: self, form, fit, solution })
+    }
+
+    pub fn subject(&self) -> String {
+        let qualifier = self.qualifier.as_ref().map(|qualifier| format!(" ({qualifier})"));
+        text::list(&self.indicators) + &qualifier.unwrap_or_default()
+    }
+
+    fn solve(&self, tape: &mut Tape, context: Context) -> Result<(Fit, Solved), Halt> {
+        if self.reference.rows.is_empty() || self.target.rows.is_empty() {
+            return Err(format!("There are no rows to fit the odds of {}.", self.subject()).into());
+        }
+        for (form, design) in self.candidates(context)? {
+            let design = Arc::new(design);
+            match tape.fit_odds(
+                design.clone(),
+                self.loss,
+                form == Form::Penalised,
+                [&self.reference, &self.target],
+            ) {
+                Ok((fit, solution)) => return Ok((fit, (form, design, solution))),
+                Err(FitError::Cancelled) => return Err(Halt::Cancelled),
+                Err(FitError::NoSolution) => {}
+            }
+        }
+        Err(format!("The model for the odds of {} did not converge.", self.subject()).into())
+    }
+
+    /// Designs to try, best first.
+    fn candidates(&self, context: Context) -> Result<Vec<(Form, Design)>, Halt> {
+        let intercept = (Form::Intercept, Design::Cells(Vec::new()));
+        let inputs = context.frame.inputs_named(&self.inputs)?;
+        if inputs.is_empty() {
+            return Ok(vec![intercept]);
+        }
+        let basis = context.settings.response_basis;
+        if basis == Basis::Saturated {
+            let design = cell_design(&inputs)
+                .map_err(|why| format!("For the odds of {}, {why}.", self.subject()))?;
+            return Ok(vec![(Form::Saturated, design)]);
+        }
+        let masses = context.frame.masses();
+        let rarer = masses.count_of(&self.reference.rows).min(masses.count_of(&self.target.rows));
+        let supports =
+            |form: Form, width: usize| rarer >= form.rows_per_coefficient() * width as f64;
+        let linear = additive_columns(&inputs, false);
+        if linear.len() > MOST_COLUMNS {
+            let subject = self.subject();
+            return Err(format!(
+                "The odds of {subject} would need more than {MOST_COLUMNS} coefficients."
+            )
+            .into());
+        }
+        let mut candidates = Vec::new();
+        if basis == Basis::Auto {
+            let cells = saturated_cells(&inputs, context, &self.reference, &self.target);
+            let supported = cells.filter(|&(_, width)| supports(Form::Saturated, width));
+            candidates.extend(supported.map(|(design, _)| (Form::Saturated, design)));
+        }
+        let fragile = self.loss == Loss::Calibration;
+        let has_room = supports(Form::Spline, linear.len()) || (basis == Basis::Spline && !fragile);
+        if basis != Basis::Linear && has_room {
+            let curved = additive_columns(&inputs, true);
+            if curved.len() > linear.len()
+                && (basis == Basis::Spline || supports(Form::Spline, curved.len()))
+            {
+                candidates.push((Form::Spline, Design::Columns(curved)));
+            }
+        }
+        if fragile {
+            if rarer >= CALIBRATION_ROWS_PER_COEFFICIENT * linear.len() as f64 {
+                candidates.push((Form::Linear, Design::Columns(linear)));
+            }
+            candidates.push(intercept);
+        } else {
+            if basis != Basis::Auto || supports(Form::Linear, linear.len()) {
+                candidates.push((Form::Linear, Design::Columns(linear.clone())));
+            }
+            candidates.push((Form::Penalised, Design::Columns(linear)));
+        }
+        Ok(candidates)
+    }
+}
+
+/// The saturated design and its number of occupied cells, when every input is categorical and
+/// every cell that `wanted` reaches has rows in `fitted`.
+pub(super) fn saturated_cells(
+    inputs: &[&Input],
+    context: Context,
+    fitted: &Side,
+    wanted: &Side,
+) -> Option<(Design, usize)> {
+    inputs.iter().all(|input| input.categories().is_some()).then_some(())?;
+    let design = cell_design(inputs).ok()?;
+    let [fitted, wanted] =
+        [fitted, wanted].map(|side| design.transposed(context.frame.masses(), &side.rows, None));
+    let is_covered =
+        fitted.iter().zip(&wanted).all(|(&fitted, &wanted)| fitted > 0.0 || wanted == 0.0);
+    is_covered.then(|| (design, fitted.iter().filter(|&&mass| mass > 0.0).count()))
+}

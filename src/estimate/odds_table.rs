@@ -1,0 +1,257 @@
+//! The odds-ratio table: fitted terms as ratios that a reader can interpret.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::context::Context;
+use super::edge_tests::{self, EdgeTest};
+use super::odds_model::OddsModel;
+use super::odds_terms::share_a_family;
+use super::patterns::{Set, is_within, named};
+use super::response::Response;
+use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot};
+use crate::identify::Mechanism;
+use crate::job::{Cancelled, Halt};
+use crate::text;
+
+/// The term of a pair or larger set of indicators, with every input at its mean or reference level.
+const TOGETHER: &str = "(together)";
+const MOST_TERMS: usize = 256;
+const MOST_CELLS_LISTED: usize = 64;
+const MOST_EMPTY_PAIRS: usize = 32;
+
+/// Odds are odds of being missing.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct OddsRatio {
+    pub indicators: Vec<String>,
+    /// A variable, a level such as "sex=f", a cell, or "(together)" for the indicators themselves.
+    pub term: String,
+    /// Absent when it is infinite or has no rows to fit; `note` then says which.
+    pub odds_ratio: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// What is compared, when it is not one unit of a number or a level against the reference.
+    pub note: Option<String>,
+    /// The current estimate rests on this term.
+    pub in_estimate: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MechanismReport {
+    pub odds_ratios: Vec<OddsRatio>,
+    pub edge_tests: Vec<EdgeTest>,
+}
+
+/// Fits the mechanism of a graph whose full law is identified, tests its absent edges, and lists
+/// the terms that involve an indicator outside `listed`. A term that cannot be fitted blocks nothing else.
+pub fn describe_mechanism(
+    mechanism: &Mechanism,
+    listed: &[String],
+    context: Context,
+) -> Result<MechanismReport, Halt> {
+    let is_listed =
+        |set: Set| named(set, &mechanism.indicators).iter().all(|name| listed.contains(name));
+    let singles = (0..mechanism.partial.len()).map(|bit| -> Set { 1 << bit });
+    if singles.clone().all(is_listed) && !edge_tests::has_absent_edges(mechanism) {
+        return Ok(MechanismReport::default());
+    }
+    let mut tape = context.tape();
+    let mut response = Response::new(mechanism, None, context)?;
+    let mut report = MechanismReport::default();
+    let unfitted = |set: Set, note: &str| OddsRatio {
+        indicators: named(set, &mechanism.indicators),
+        term: if set.count_ones() == 1 { "(any)" } else { TOGETHER }.to_owned(),
+        odds_ratio: None,
+        low: None,
+        high: None,
+        note: Some(note.to_owned()),
+        in_estimate: false,
+    };
+    let mut failed: Vec<Set> = Vec::new();
+    let terms: Vec<_> =
+        response.planned.iter().filter(|term| !term.absorbs).take(MOST_TERMS).cloned().collect();
+    let wanted: Vec<Set> =
+        terms.iter().map(|term| term.set).filter(|&set| !is_listed(set)).collect();
+    for term in terms {
+        let set = term.set;
+        if set.count_ones() > 1 && !wanted.iter().any(|&outer| is_within(set, outer)) {
+            continue;
+        }
+        let is_blocked = failed.iter().any(|&inner| is_within(inner, set));
+        if is_blocked || Halt::split(response.fit_term(term, &mut tape, context))?.is_err() {
+            failed.push(set);
+            report
+                .odds_ratios
+                .extend((!is_listed(set)).then(|| unfitted(set, "could not be fitted")));
+        }
+    }
+    let models: Vec<&OddsModel> = response
+        .fitted
+        .iter()
+        .filter(|fitted| !is_listed(fitted.term.set))
+        .map(|fitted| &fitted.model)
+        .collect();
+    report.odds_ratios.splice(0..0, odds_ratios(&tape, context, &models, false)?);
+    let pairs = singles.clone().flat_map(|second| {
+        singles.clone().filter(move |&first| first < second).map(move |first| first | second)
+    });
+    let lacks_rows =
+        |&set: &Set| !is_listed(set) && response.find(set).is_none() && !failed.contains(&set);
+    let empty_pairs = pairs
+        .filter(|&pair| share_a_family(mechanism, pair))
+        .filter(lacks_rows)
+        .take(MOST_EMPTY_PAIRS);
+    report.odds_ratios.extend(
+        singles
+            .clone()
+            .filter(lacks_rows)
+            .chain(empty_pairs)
+            .map(|set| unfitted(set, "no rows to fit")),
+    );
+    report.edge_tests = edge_tests::run(&response, &mut tape, context)?;
+    Ok(report)
+}
+
+/// A comparison of two imagined people, as a difference of rows of the design.
+struct Comparison {
+    term: String,
+    contrast: Vec<f64>,
+    note: Option<String>,
+}
+
+pub(super) fn odds_ratios(
+    tape: &Tape,
+    context: Context,
+    models: &[&OddsModel],
+    in_estimate: bool,
+) -> Result<Vec<OddsRatio>, Halt> {
+    let mut listed = Vec::new();
+    for &model in models.iter().take(MOST_TERMS) {
+        let inputs = context.frame.inputs_named(&model.request.inputs)?;
+        listed.extend(
+            comparisons(model, tape.design(model.fit), &inputs)
+                .into_iter()
+                .map(|comparison| (model, comparison)),
+        );
+    }
+    let row = |(model, comparison): (&OddsModel, Comparison)| {
+        let mut row = ratio(tape, context, model, comparison, in_estimate)?;
+        let notes: Vec<String> = model.request.qualifier.iter().cloned().chain(row.note).collect();
+        row.note = (!notes.is_empty()).then(|| notes.join("; "));
+        Ok(row)
+    };
+    Ok(listed.into_par_iter().map(row).collect::<Result<_, Cancelled>>()?)
+}
+
+/// The design's row with one input moved to `value` and the others at their baselines.
+pub(super) fn point(design: &Design, inputs: &[&Input], moved: Option<(&Input, f64)>) -> Vec<f64> {
+    design.point(|name| match moved {
+        Some((input, value)) if input.name() == name => value,
+        _ if matches!(design, Design::Cells(_)) => 0.0,
+        _ => inputs.iter().find(|input| input.name() == name).map_or(0.0, |input| input.baseline()),
+    })
+}
+
+fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Comparison> {
+    let baseline = point(design, inputs, None);
+    let minus = |a: Vec<f64>, b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
+    let mut found = Vec::new();
+    if model.request.indicators.len() > 1 {
+        found.push(Comparison {
+            term: TOGETHER.to_owned(),
+            contrast: baseline.clone(),
+            note: None,
+        });
+    }
+    if let Design::Cells(variables) = design {
+        let occupied =
+            (1..design.width()).filter(|cell| model.solution.aliased.binary_search(cell).is_err());
+        found.extend(occupied.take(MOST_CELLS_LISTED).map(|cell| {
+            let unit = (0..design.width()).map(|index| f64::from(index == cell)).collect();
+            let note = (variables.len() > 1).then(|| format!("against {}", design.label(0)));
+            Comparison { term: design.label(cell), contrast: minus(unit, &baseline), note }
+        }));
+        return found;
+    }
+    for &input in inputs {
+        let at = |value: f64| point(design, inputs, Some((input, value)));
+        let term = input.name().to_owned();
+        if let Some(levels) = input.categories() {
+            found.extend(levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(
+                |(code, level)| Comparison {
+                    term: format!("{term}={level}"),
+                    contrast: minus(at(code as f64), &baseline),
+                    note: None,
+                },
+            ));
+        } else if model.form == Form::Spline && !input.curve_columns().is_empty() {
+            let (lower, upper) = input.quartiles();
+            let note = Some(format!("{} against {}", text::number(upper), text::number(lower)));
+            found.push(Comparison { term, contrast: minus(at(upper), &at(lower)), note });
+        } else {
+            let (centre, deviation) = input.mean_and_deviation();
+            let contrast: Vec<f64> = minus(at(centre + deviation), &baseline);
+            found.push(Comparison {
+                term,
+                contrast: contrast.iter().map(|share| share / deviation).collect(),
+                note: None,
+            });
+        }
+    }
+    found
+}
+
+fn ratio(
+    tape: &Tape,
+    context: Context,
+    model: &OddsModel,
+    Comparison { term, contrast, note }: Comparison,
+    in_estimate: bool,
+) -> Result<OddsRatio, Cancelled> {
+    let solution = &model.solution;
+    let along = |vector: &[f64]| dot(&contrast, vector);
+    let indicators = model.request.indicators.clone();
+    let bare =
+        OddsRatio { indicators, term, odds_ratio: None, low: None, high: None, note, in_estimate };
+    let noted = |odds_ratio, note: &str| OddsRatio {
+        odds_ratio,
+        note: Some(note.to_owned()),
+        ..bare.clone()
+    };
+    if solution.aliased.iter().any(|&column| contrast[column] != 0.0) {
+        return Ok(noted(None, "no information in these rows"));
+    }
+    if let Some(separation) = &solution.separation {
+        let size = contrast.iter().fold(0.0_f64, |size, share| size.max(share.abs()));
+        let is_unfitted = |(share, kept): (&f64, &bool)| *share != 0.0 && !kept;
+        match along(&separation.direction) / size {
+            drift if drift < -0.01 => {
+                return Ok(noted(Some(0.0), "no interval: one side is never missing"));
+            }
+            drift if drift > 0.01 => {
+                return Ok(noted(None, "infinite: one side is always or never missing"));
+            }
+            _ if model.form == Form::Saturated
+                && contrast.iter().zip(solution.curvature.kept()).any(is_unfitted) =>
+            {
+                return Ok(noted(None, "both sides are always or never missing"));
+            }
+            _ => {}
+        }
+    }
+    let is_plain_likelihood = model.request.loss == Loss::Logistic
+        && model.request.reference.weight.is_none()
+        && !context.frame.masses().has_sampling_weights();
+    let log_ratio = along(&solution.coefficients);
+    let variance = if is_plain_likelihood {
+        solution.curvature.quadratic(&contrast)
+    } else {
+        tape.variance(&[Seed::Contrast(model.fit, contrast.clone())])?
+    };
+    let [odds_ratio, low, high] = [0.0, -Z_95, Z_95]
+        .map(|z| Some((log_ratio + z * variance.sqrt()).exp()).filter(|ratio| ratio.is_finite()));
+    if odds_ratio.is_none() {
+        return Ok(noted(None, "too large to show for one unit"));
+    }
+    Ok(OddsRatio { odds_ratio, low, high, ..bare })
+}

@@ -1,0 +1,267 @@
+//! Departures from a graph: the δ shift, the γ tilt, and worst-case bounds.
+
+use std::sync::Arc;
+
+use crate::data::MISSING_CODE;
+use crate::fit::{DesignColumn, Feature, Input, Rows, Side, Tape, Var};
+use crate::job::Halt;
+use crate::question::{Estimate, Frame, Method, Part, Score, Term};
+use crate::text;
+
+/// exp of more than this, squared in a variance, loses every digit of the other rows.
+const LARGEST_LOG_TILT: f64 = 100.0;
+
+/// A value of δ or γ, and where it applies.
+#[derive(Clone, Debug)]
+pub struct Departure {
+    pub variable: String,
+    pub size: f64,
+    /// One in the rows of the arm that departs; the intercept when all rows do.
+    pub arm: DesignColumn,
+}
+
+/// `size` · t(value) added to a variable's own log odds of being missing. t is a number's value,
+/// or one for the level or event that is asked about.
+pub(super) struct Tilt {
+    pub variable: String,
+    departure: Departure,
+    level: Option<Feature>,
+}
+
+impl Tilt {
+    pub fn new(
+        departure: &Departure,
+        score: &Score,
+        term: &Term,
+        frame: &Frame,
+    ) -> Result<Self, Halt> {
+        let name = &departure.variable;
+        let input = frame.input(name)?;
+        if departure
+            .arm
+            .factors
+            .iter()
+            .any(|(arm, _)| frame.input(arm).is_ok_and(|arm| arm.column.missing() > 0))
+        {
+            return Err("A tilt within one arm needs the arm to be fully observed."
+                .to_owned()
+                .into());
+        }
+        let asked = score.outcomes[term.outcome]
+            .factors
+            .iter()
+            .find(|(variable, _)| variable == name)
+            .map(|(_, feature)| feature);
+        let level = match (asked, input.numbers()) {
+            (Some(level @ Feature::Level { .. }), _) => Some(level.clone()),
+            (_, Some(_)) => None,
+            _ => match &input.linear_columns()[..] {
+                [second] => second.factors.first().map(|(_, feature)| feature.clone()),
+                _ => {
+                    return Err(format!(
+                        "{name} has more than two levels, so gamma has no one meaning for it."
+                    )
+                    .into());
+                }
+            },
+        };
+        Ok(Self { variable: name.clone(), departure: departure.clone(), level })
+    }
+
+    /// Under dropout, each earlier visit of a numeric outcome is tilted by its own value too.
+    /// With a subgroup the stages need not be visits, so only the variable itself is.
+    pub fn reaches(&self, frame: &Frame, visit: &str) -> bool {
+        visit == self.variable
+            || (self.level.is_none()
+                && frame.subgroup().is_empty()
+                && frame.input(visit).is_ok_and(|input| input.numbers().is_some()))
+    }
+
+    /// Centred between the quartiles, so that the origin of the scale never matters.
+    pub fn on(
+        &self,
+        tape: &mut Tape,
+        frame: &Frame,
+        variable: &str,
+        rows: &Rows,
+    ) -> Result<Var, Halt> {
+        let input = frame.input(variable)?;
+        let feature = match (&self.level, input.numbers()) {
+            (None, Some(values)) => Feature::Linear {
+                values: values.clone(),
+                centre: f64::midpoint(input.quartiles().0, input.quartiles().1),
+                scale: 1.0,
+            },
+            (Some(level), _) => level.clone(),
+            (None, None) => return Err(format!("{variable} is not numeric.").into()),
+        };
+        let Departure { size, arm, .. } = &self.departure;
+        let values: Vec<f64> =
+            rows.indices().map(|row| size * arm.in_row(row) * feature.in_row(row)).collect();
+        if !values.iter().all(|value| value.abs() <= LARGEST_LOG_TILT) {
+            return Err(format!(
+                "gamma = {} overflows: it is the log odds ratio for one unit of {variable}.",
+                text::number(*size)
+            )
+            .into());
+        }
+        Ok(tape.data(rows, values))
+    }
+}
+
+/// What a δ shift adds to an estimating equation: the score with shifted values less the score
+/// without, over the people who miss the variable.
+pub(super) struct Shift {
+    pub parts: Vec<(Score, Side)>,
+}
+
+impl Shift {
+    /// The score is linear in the outcome, so its change does not depend on the unseen value.
+    /// When the rows that miss the outcome have all else that it reads, they give the change exactly.
+    pub fn direct(
+        departure: &Departure,
+        score: &Score,
+        tape: &mut Tape,
+        frame: &Frame,
+    ) -> Result<Option<Self>, Halt> {
+        let name = &departure.variable;
+        let column = &frame.input(name)?.column;
+        let rows = frame.all().filter(|row| column.is_missing(row));
+        let others = frame.inputs_named(score.variables.iter().filter(|other| *other != name))?;
+        let reads =
+            |column: &DesignColumn| column.factors.iter().any(|(variable, _)| variable == name);
+        let lacks = |other: &&Input| rows.indices().any(|row| other.column.is_missing(row));
+        if score.predictors.iter().chain([&score.gate]).any(reads) || others.iter().any(lacks) {
+            return Ok(None);
+        }
+        Self::weighted(departure, score, rows.into(), tape, frame).map(Some)
+    }
+
+    /// `side` stands for the people who miss the variable.
+    pub fn weighted(
+        departure: &Departure,
+        score: &Score,
+        side: Side,
+        tape: &mut Tape,
+        frame: &Frame,
+    ) -> Result<Self, Halt> {
+        let name = &departure.variable;
+        let factors =
+            score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
+        if factors
+            .into_iter()
+            .any(|(variable, feature)| variable == name && matches!(feature, Feature::Level { .. }))
+        {
+            return Err(
+                format!("{name} defines groups, which delta cannot shift; use gamma.").into()
+            );
+        }
+        let twin = |size: f64| {
+            score.altered(name, |feature| {
+                let known = |row: usize| {
+                    Some(feature.in_row(row)).filter(|value| !value.is_nan()).unwrap_or(0.0)
+                };
+                Feature::raw(Arc::new(
+                    frame
+                        .all()
+                        .indices()
+                        .map(|row| known(row) + size * departure.arm.in_row(row))
+                        .collect(),
+                ))
+            })
+        };
+        let weight = side.weight.unwrap_or_else(|| tape.constant(&side.rows, 1.0));
+        let negated = Side {
+            rows: side.rows.clone(),
+            weight: Some(tape.linear(&side.rows, 0.0, &[(-1.0, weight)])),
+        };
+        Ok(Self { parts: vec![(twin(departure.size), side), (twin(0.0), negated)] })
+    }
+}
+
+/// One end of the range that the data allow, with its standard error.
+pub type Bound = Estimate;
+
+/// The least and greatest values of a mean or a difference, whatever the missing values are
+/// (Manski, Journal of Human Resources 24, 1989). `range` holds every value of a numeric outcome.
+pub fn bounds(
+    score: &Score,
+    term: &Term,
+    range: Option<(f64, f64)>,
+    frame: &Frame,
+) -> Result<[Bound; 2], String> {
+    if score.is_regression {
+        return Err("No bounds are offered for a regression coefficient.".to_owned());
+    }
+    let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
+    if let Some((name, _)) = groups
+        .into_iter()
+        .find(|(name, _)| frame.input(name).is_ok_and(|input| input.column.missing() > 0))
+    {
+        return Err(format!(
+            "Bounds need to know each row's group, and {name} has missing values."
+        ));
+    }
+    let outcome = &score.outcomes[term.outcome];
+    let ends = |(name, feature): &(String, Feature)| match feature {
+        Feature::Level { .. } => Ok((0.0, 1.0)),
+        _ => numeric_range(frame.input(name).map_err(|error| error.to_string())?, term, range),
+    };
+    let ends: Vec<(f64, f64)> = outcome.factors.iter().map(ends).collect::<Result<_, _>>()?;
+    let bound = |upper: bool| {
+        let value = |row: usize| {
+            let raises = score
+                .predictors
+                .iter()
+                .zip(&term.contrast)
+                .map(|(group, share)| group.in_row(row) * share)
+                .sum::<f64>()
+                > 0.0;
+            let factor = |((_, feature), &(low, high)): (&(String, Feature), &(f64, f64))| {
+                let is_missing = matches!(feature, Feature::Level { codes, .. } if codes[row] == MISSING_CODE)
+                    || feature.in_row(row).is_nan();
+                if !is_missing {
+                    feature.in_row(row)
+                } else if raises == upper {
+                    high
+                } else {
+                    low
+                }
+            };
+            outcome.factors.iter().zip(&ends).map(factor).product()
+        };
+        let filled = Feature::raw(Arc::new(frame.all().indices().map(value).collect()));
+        let filled =
+            Score { outcomes: vec![DesignColumn::of("", filled, String::new())], ..score.clone() };
+        let term = Term { outcome: 0, ..term.clone() };
+        let solution = filled.solve_parts(
+            frame.masses(),
+            &[Part { score: &filled, rows: frame.all(), weights: None }],
+        )?;
+        let variance =
+            frame.masses().variance(&filled.contributions(&solution, &term, frame.all()));
+        filled.estimate(frame, Method::CompleteCase, &term, solution.value(&term), variance)
+    };
+    Ok([bound(false)?, bound(true)?])
+}
+
+fn numeric_range(
+    input: &Input,
+    term: &Term,
+    range: Option<(f64, f64)>,
+) -> Result<(f64, f64), String> {
+    let name = input.name();
+    let natural = (term.scale != crate::question::Scale::Number).then_some((0.0, 1.0));
+    let (low, high) = natural.or(range).ok_or_else(|| {
+        format!("Bounds need the range that {name} can take; give it with --range LOW,HIGH.")
+    })?;
+    match input
+        .numbers()
+        .and_then(|values| values.iter().find(|&&value| value < low || value > high))
+    {
+        Some(value) => {
+            Err(format!("{name} has the value {value}, outside the range {low} to {high}."))
+        }
+        None => Ok((low, high)),
+    }
+}

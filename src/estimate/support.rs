@@ -1,0 +1,340 @@
+//! Finding incomplete rows that no complete row resembles.
+//!
+//! The weights cannot show this: where nobody responds there is no row to carry a large one.
+
+use rayon::prelude::*;
+
+use super::context::Context;
+use super::diagnostics::Notes;
+use crate::fit::{Input, Levels, Masses, Rows};
+use crate::job::Halt;
+use crate::question::{Comparison, Test};
+use crate::text;
+
+/// Adjusted estimates are withheld from this share of all rows.
+const WITHHOLD_SHARE: f64 = 0.05;
+/// A hole holds at least this many rows and this share of all, and is at most so complete.
+const LEAST_ROWS: f64 = 30.0;
+const LEAST_SHARE: f64 = 0.005;
+const MOST_COMPLETE: f64 = 0.01;
+/// Larger data are screened on this many rows, and searched in full only where that finds a hole.
+const SCREENED_ROWS: usize = 8192;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Status {
+    Complete,
+    Incomplete,
+    /// Known to be outside the estimand's subgroup.
+    Ignored,
+}
+
+struct Region {
+    /// Such as "with age over 69".
+    words: String,
+    /// A filter that leaves the region out, when one test can.
+    remedy: Option<Test>,
+    incomplete: Vec<u32>,
+}
+
+/// Withholds or warns when incomplete rows lack support in the response models' `inputs`.
+/// `stranded` are rows that a fit has already separated from all complete ones.
+pub(super) fn check(
+    context: Context,
+    inputs: &[&Input],
+    complete: &Rows,
+    is_ignored: impl Fn(usize) -> bool,
+    stranded: &[u32],
+    notes: &mut Notes,
+) -> Result<(), Halt> {
+    let all = context.frame.all();
+    let mut status = vec![Status::Incomplete; all.len()];
+    complete.indices().for_each(|row| status[row] = Status::Complete);
+    all.indices().filter(|&row| is_ignored(row)).for_each(|row| status[row] = Status::Ignored);
+    let search = Search { masses: context.frame.masses(), status: &status, inputs };
+    let screened: Vec<u32> =
+        all.iter().copied().step_by(all.len().div_ceil(SCREENED_ROWS).max(1)).collect();
+    let found =
+        inputs.par_iter().flat_map_iter(|input| match (input.categories(), input.numbers()) {
+            (Some(levels), _) => search.categories(input, levels, all),
+            (None, Some(values))
+                if all.len() <= SCREENED_ROWS
+                    || !search.intervals(input, values, &screened).is_empty() =>
+            {
+                search.intervals(input, values, all)
+            }
+            _ => Vec::new(),
+        });
+    let mut regions: Vec<Region> = found.collect();
+    let people =
+        |rows: &[u32]| rows.iter().map(|&row| search.masses.count(row as usize)).sum::<f64>();
+    // The plainest description of most of the trouble: a region with a remedy wins near ties.
+    let rank = |region: &Region| {
+        people(&region.incomplete) * if region.remedy.is_some() { 2.0 } else { 1.0 }
+    };
+    regions.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
+    let stranded =
+        stranded.iter().copied().filter(|&row| status[row as usize] == Status::Incomplete);
+    let mut unsupported: Vec<u32> =
+        regions.iter().flat_map(|region| region.incomplete.clone()).chain(stranded).collect();
+    unsupported.sort_unstable();
+    unsupported.dedup();
+    if unsupported.is_empty() {
+        return Ok(());
+    }
+    match regions.first() {
+        Some(first) if first.incomplete.len() == unsupported.len() => {
+            judge(&first.words, first.remedy.as_ref(), people(&unsupported), context, notes)
+        }
+        Some(first) => judge(
+            &format!("such as those {}", first.words),
+            first.remedy.as_ref(),
+            people(&unsupported),
+            context,
+            notes,
+        ),
+        None => {
+            let words =
+                format!("in a corner of {}", text::list(inputs.iter().map(|input| input.name())));
+            judge(&words, None, people(&unsupported), context, notes)
+        }
+    }
+}
+
+/// Decides what `people` unsupported rows, described by `words`, mean for the estimates.
+pub(super) fn judge(
+    words: &str,
+    remedy: Option<&Test>,
+    people: f64,
+    context: Context,
+    notes: &mut Notes,
+) -> Result<(), Halt> {
+    let share = people / context.frame.people();
+    let rows = text::counted(people, "incomplete row");
+    let fact = format!(
+        "Hardly any complete row is like the {rows} ({}%) {words}",
+        text::significant(100.0 * share, 2)
+    );
+    if share >= WITHHOLD_SHARE && !context.settings.extrapolate {
+        let narrow =
+            remedy.map_or_else(|| "--where".to_owned(), |test| format!("--where '{test}'"));
+        return Err(format!("{fact}; narrow the population with {narrow}, or accept a guess for them with --extrapolate.").into());
+    }
+    notes.warn("unsupported-rows", format!("{fact}, so the estimates extrapolate to them."));
+    Ok(())
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    complete: f64,
+    all: f64,
+}
+
+impl Tally {
+    fn plus(self, other: Self) -> Self {
+        Self { complete: self.complete + other.complete, all: self.all + other.all }
+    }
+
+    /// Positive while the rows are less than one percent complete.
+    fn emptiness(self) -> f64 {
+        MOST_COMPLETE * self.all - self.complete
+    }
+
+    /// Large, nearly empty, and emptier than chance explains. Without the last condition, sound
+    /// data in which few rows are complete would be full of holes.
+    fn is_hole_in(self, whole: Self) -> bool {
+        let expected = self.all * whole.complete / whole.all;
+        let likelihood = if self.complete > 0.0 {
+            self.complete * (1.0 + (expected / self.complete).ln())
+        } else {
+            0.0
+        };
+        self.all >= LEAST_ROWS.max(LEAST_SHARE * whole.all)
+            && self.emptiness() >= 0.0
+            && self.complete < expected / 4.0
+            && expected - likelihood >= whole.all.ln() + 2.0
+    }
+}
+
+struct Search<'a> {
+    masses: &'a Masses,
+    status: &'a [Status],
+    inputs: &'a [&'a Input],
+}
+
+impl Search<'_> {
+    fn tally(&self, rows: &[u32]) -> Tally {
+        rows.iter().fold(Tally::default(), |tally, &row| {
+            let count = self.masses.count(row as usize);
+            tally.plus(Tally {
+                complete: count * f64::from(self.status[row as usize] == Status::Complete),
+                all: count,
+            })
+        })
+    }
+
+    fn region(&self, words: String, remedy: Option<Test>, rows: &[u32]) -> Region {
+        let incomplete = rows
+            .iter()
+            .copied()
+            .filter(|&row| self.status[row as usize] == Status::Incomplete)
+            .collect();
+        Region { words, remedy, incomplete }
+    }
+
+    fn observed(&self, input: &Input, rows: &[u32]) -> Vec<u32> {
+        let is_usable = |&row: &u32| {
+            self.status[row as usize] != Status::Ignored && !input.column.is_missing(row as usize)
+        };
+        rows.iter().copied().filter(is_usable).collect()
+    }
+
+    /// `rows` within each level of each categorical input but `except`, in their order.
+    fn strata(&self, except: &Input, rows: &[u32]) -> impl Iterator<Item = (String, Vec<u32>)> {
+        let others = self.inputs.iter().filter(|other| other.name() != except.name());
+        others.filter_map(|other| Some((other.name(), other.categories()?))).flat_map(
+            |(name, levels)| {
+                by_level(levels, rows).map(move |(level, rows)| (format!("{name}={level}"), rows))
+            },
+        )
+    }
+
+    fn categories(&self, input: &Input, levels: &Levels, rows: &[u32]) -> Vec<Region> {
+        let (name, rows) = (input.name(), self.observed(input, rows));
+        let whole = self.tally(&rows);
+        // A level has its own coefficient, so enough respondents support it however rare they are.
+        let is_hole = |tally: Tally| tally.is_hole_in(whole) && tally.complete < LEAST_ROWS;
+        let mut regions = Vec::new();
+        for (level, rows) in by_level(levels, &rows) {
+            let tally = self.tally(&rows);
+            if tally.complete == 0.0 || is_hole(tally) {
+                let remedy = Test {
+                    column: name.to_owned(),
+                    comparison: Comparison::NotEqual,
+                    value: level.clone(),
+                };
+                regions.push(self.region(format!("with {name}={level}"), Some(remedy), &rows));
+                continue;
+            }
+            for (stratum, rows) in
+                self.strata(input, &rows).filter(|(_, rows)| is_hole(self.tally(rows)))
+            {
+                regions.push(self.region(
+                    format!("with {name}={level} and {stratum}"),
+                    None,
+                    &rows,
+                ));
+            }
+        }
+        regions
+    }
+
+    fn intervals(&self, input: &Input, values: &[f64], rows: &[u32]) -> Vec<Region> {
+        let mut sorted: Vec<(f64, u32)> =
+            self.observed(input, rows).into_iter().map(|row| (values[row as usize], row)).collect();
+        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let sorted: Vec<u32> = sorted.into_iter().map(|(_, row)| row).collect();
+        let whole = self.tally(&sorted);
+        let mut regions = Vec::new();
+        for (stratum, rows) in
+            [(String::new(), sorted.clone())].into_iter().chain(self.strata(input, &sorted))
+        {
+            let ties: Vec<&[u32]> =
+                rows.chunk_by(|&a, &b| values[a as usize] == values[b as usize]).collect();
+            let tallies: Vec<Tally> = ties.iter().map(|tie| self.tally(tie)).collect();
+            let split = outright_split(&tallies).filter(|_| stratum.is_empty());
+            for hole in split.map_or_else(|| holes(&tallies, whole), |split| vec![split]) {
+                let (words, remedy) =
+                    describe(input.name(), &hole, ties.len(), |tie| values[ties[tie][0] as usize]);
+                let rows = ties[hole].concat();
+                regions.push(match stratum.as_str() {
+                    "" => self.region(format!("with {words}"), remedy, &rows),
+                    _ => self.region(format!("with {stratum} and {words}"), None, &rows),
+                });
+            }
+        }
+        regions
+    }
+}
+
+fn by_level<'a>(
+    levels: &'a Levels,
+    rows: &[u32],
+) -> impl Iterator<Item = (&'a String, Vec<u32>)> + use<'a> {
+    let mut groups = vec![Vec::new(); levels.labels.len()];
+    for &row in rows {
+        if let Some(group) = groups.get_mut(usize::from(levels.codes[row as usize])) {
+            group.push(row);
+        }
+    }
+    levels.labels.iter().zip(groups).filter(|(_, rows)| !rows.is_empty())
+}
+
+type Span = std::ops::Range<usize>;
+
+/// The incomplete end, when one value has every complete row on one side and no others.
+fn outright_split(tallies: &[Tally]) -> Option<Span> {
+    let first = tallies.iter().position(|tally| tally.complete > 0.0)?;
+    let last = tallies.iter().rposition(|tally| tally.complete > 0.0)?;
+    tallies[first..=last].iter().all(|tally| tally.complete == tally.all).then_some(())?;
+    match (first == 0, last + 1 == tallies.len()) {
+        (true, false) => Some(last + 1..tallies.len()),
+        (false, true) => Some(0..first),
+        _ => None,
+    }
+}
+
+/// Runs of neighbouring values that are holes. Each run grows while it stays under one percent
+/// complete and is cut back to its emptiest extent, so a stray respondent neither hides nor ends it.
+fn holes(tallies: &[Tally], whole: Tally) -> Vec<Span> {
+    let sum =
+        |span: Span| tallies[span].iter().fold(Tally::default(), |sum, &tally| sum.plus(tally));
+    let (mut found, mut start) = (Vec::new(), 0);
+    while start < tallies.len() {
+        let (mut running, mut best, mut end, mut reach) =
+            (Tally::default(), Tally::default(), start, start);
+        while let Some(next) = tallies
+            .get(reach)
+            .map(|&tally| running.plus(tally))
+            .filter(|next| next.emptiness() >= 0.0)
+        {
+            (running, reach) = (next, reach + 1);
+            if running.emptiness() > best.emptiness() || reach == tallies.len() {
+                (best, end) = (running, reach);
+            }
+        }
+        if best.is_hole_in(whole) {
+            found.push(if sum(0..end).emptiness() >= 0.0 && found.is_empty() {
+                0..end
+            } else {
+                start..end
+            });
+        }
+        start = end.max(start + 1);
+    }
+    found
+}
+
+fn describe(
+    name: &str,
+    hole: &Span,
+    length: usize,
+    value: impl Fn(usize) -> f64,
+) -> (String, Option<Test>) {
+    let remedy = |comparison, bound: f64| {
+        Some(Test { column: name.to_owned(), comparison, value: bound.to_string() })
+    };
+    match (hole.start == 0, hole.end == length) {
+        (true, true) => (format!("any {name}"), None),
+        (false, true) => (
+            format!("{name} over {}", value(hole.start - 1)),
+            remedy(Comparison::AtMost, value(hole.start - 1)),
+        ),
+        (true, false) => (
+            format!("{name} under {}", value(hole.end)),
+            remedy(Comparison::AtLeast, value(hole.end)),
+        ),
+        (false, false) => {
+            (format!("{name} from {} to {}", value(hole.start), value(hole.end - 1)), None)
+        }
+    }
+}

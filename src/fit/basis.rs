@@ -1,0 +1,153 @@
+//! The kinds of basis that a model can have.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, bail};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Design, DesignColumn, Input, Masses, Rows};
+use crate::text;
+
+const MOST_CELLS: usize = 1 << 16;
+
+/// What the user asks for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Basis {
+    /// For each model, the richest that its rows support.
+    #[default]
+    Auto,
+    Linear,
+    Spline,
+    Saturated,
+}
+
+impl Basis {
+    pub const ALL: [Self; 4] = [Self::Auto, Self::Linear, Self::Spline, Self::Saturated];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Linear => "linear",
+            Self::Spline => "spline",
+            Self::Saturated => "saturated",
+        }
+    }
+}
+
+impl fmt::Display for Basis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Basis {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match Self::ALL.into_iter().find(|basis| basis.name() == name) {
+            Some(basis) => Ok(basis),
+            None => bail!("{name} is not a basis; use auto, linear, spline or saturated"),
+        }
+    }
+}
+
+/// What a model got.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    Intercept,
+    /// Linear, with Firth's penalty.
+    Penalised,
+    Linear,
+    Spline,
+    Saturated,
+}
+
+impl Form {
+    /// Rows that `auto` wants for each coefficient before it picks this form.
+    pub fn rows_per_coefficient(self) -> f64 {
+        match self {
+            Self::Intercept | Self::Penalised => 0.0,
+            Self::Linear => 5.0,
+            Self::Saturated => 10.0,
+            Self::Spline => 25.0,
+        }
+    }
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Intercept => "intercept only",
+            Self::Penalised => "linear, penalised",
+            Self::Linear => "linear",
+            Self::Spline => "spline",
+            Self::Saturated => "saturated",
+        })
+    }
+}
+
+/// The intercept and main effects, then the splines' further columns when `curved`.
+pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
+    let mut columns = vec![DesignColumn::intercept()];
+    // The first call reads each input whole, for its moments and knots.
+    let of_each = |columns: fn(&Input) -> Vec<DesignColumn>| {
+        inputs.par_iter().map(|input| columns(input)).collect::<Vec<_>>().into_iter().flatten()
+    };
+    columns.extend(of_each(Input::linear_columns));
+    if curved {
+        columns.extend(of_each(Input::curve_columns));
+    }
+    columns
+}
+
+/// The saturated design, or why there is none.
+pub fn cell_design(inputs: &[&Input]) -> Result<Design, String> {
+    let mut cells = 1_usize;
+    let mut variables = Vec::new();
+    for input in inputs {
+        let Some(levels) = input.levels() else {
+            return Err(format!(
+                "a saturated basis needs categories, and {} is continuous",
+                input.name()
+            ));
+        };
+        cells = cells.saturating_mul(levels.labels.len());
+        variables.push((input.name().to_owned(), levels.clone()));
+    }
+    if cells > MOST_CELLS {
+        return Err(format!("a saturated basis would have more than {MOST_CELLS} cells"));
+    }
+    Ok(Design::Cells(variables))
+}
+
+/// Each column that earlier ones explain in `rows`, with a sentence that names them.
+/// The first column is the intercept.
+pub fn repeated_columns(
+    columns: &[DesignColumn],
+    masses: &Masses,
+    rows: &Rows,
+) -> Vec<(usize, String)> {
+    let gram = Design::Columns(columns.to_vec()).gram(masses, rows, None);
+    let factor = gram.factor();
+    let explain = |dropped: usize| {
+        let products: Vec<f64> = (0..columns.len()).map(|j| gram.at(j, dropped)).collect();
+        let shares = factor.solve(&products);
+        let matters =
+            |&j: &usize| shares[j].powi(2) * gram.at(j, j) > 1e-8 * gram.at(dropped, dropped);
+        let partners: Vec<&String> =
+            (1..columns.len()).filter(matters).map(|j| &columns[j].label).collect();
+        let label = &columns[dropped].label;
+        let sentence = if partners.is_empty() {
+            format!("{label} does not vary in the rows used, so it is left out of the model.")
+        } else {
+            let names = text::list(partners.into_iter().chain([label]));
+            format!("{names} carry the same information, so {label} is left out of the model.")
+        };
+        (dropped, sentence)
+    };
+    (0..columns.len()).filter(|&j| !factor.kept()[j]).map(explain).collect()
+}

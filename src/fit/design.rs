@@ -1,0 +1,226 @@
+//! The columns of a model, described rather than stored.
+
+use std::sync::Arc;
+
+use super::block::BLOCK_ROWS;
+use super::{Levels, kernels};
+
+/// One function of one variable. It is only ever evaluated where that variable is observed.
+#[derive(Clone, Debug)]
+pub enum Feature {
+    /// (x − centre) / scale.
+    Linear { values: Arc<Vec<f64>>, centre: f64, scale: f64 },
+    /// The natural cubic spline column that starts to bend at `knots[0]` and is straight
+    /// again past the last two (Harrell, Regression Modeling Strategies, section 2.4.5).
+    Curve { values: Arc<Vec<f64>>, knots: [f64; 3], scale: f64 },
+    /// One where the variable has this level.
+    Level { codes: Arc<Vec<u16>>, level: u16 },
+}
+
+impl Feature {
+    /// The variable in its own units.
+    pub fn raw(values: Arc<Vec<f64>>) -> Self {
+        Self::Linear { values, centre: 0.0, scale: 1.0 }
+    }
+
+    /// The feature where its variable equals `x`: a number, or the code of a level.
+    pub fn at(&self, x: f64) -> f64 {
+        match self {
+            Self::Linear { centre, scale, .. } => (x - centre) / scale,
+            Self::Curve { knots, scale, .. } => {
+                let mut value = [x];
+                kernels::bend(&mut value, *knots, scale.recip());
+                value[0]
+            }
+            Self::Level { level, .. } => f64::from(x == f64::from(*level)),
+        }
+    }
+
+    pub fn in_row(&self, row: usize) -> f64 {
+        self.at(match self {
+            Self::Linear { values, .. } | Self::Curve { values, .. } => values[row],
+            Self::Level { codes, .. } => f64::from(codes[row]),
+        })
+    }
+
+    fn fill(&self, rows: &[u32], out: &mut [f64]) {
+        let mut gather = |values: &[f64]| {
+            out.iter_mut().zip(rows).for_each(|(out, &row)| *out = values[row as usize])
+        };
+        match self {
+            Self::Linear { values, centre, scale } => {
+                gather(values);
+                kernels::standardise(out, *centre, scale.recip());
+            }
+            Self::Curve { values, knots, scale } => {
+                gather(values);
+                kernels::bend(out, *knots, scale.recip());
+            }
+            Self::Level { codes, level } => {
+                let (codes, level) = (codes.as_slice(), *level);
+                out.iter_mut()
+                    .zip(rows)
+                    .for_each(|(out, &row)| *out = f64::from(codes[row as usize] == level));
+            }
+        }
+    }
+}
+
+/// A product of features, less a constant. With no features it is the intercept.
+#[derive(Clone, Debug)]
+pub struct DesignColumn {
+    /// Each feature with the name of its variable.
+    pub factors: Vec<(String, Feature)>,
+    pub label: String,
+    pub shift: f64,
+}
+
+impl DesignColumn {
+    pub fn intercept() -> Self {
+        Self { factors: Vec::new(), label: "(Intercept)".to_owned(), shift: 0.0 }
+    }
+
+    pub fn of(variable: &str, feature: Feature, label: String) -> Self {
+        Self { factors: vec![(variable.to_owned(), feature)], label, shift: 0.0 }
+    }
+
+    /// The product of two columns without their shifts.
+    pub fn times(&self, other: &Self) -> Self {
+        let label = match (self.factors.is_empty(), other.factors.is_empty()) {
+            (true, _) => other.label.clone(),
+            (_, true) => self.label.clone(),
+            _ => format!("{}:{}", self.label, other.label),
+        };
+        Self { factors: [&self.factors[..], &other.factors[..]].concat(), label, shift: 0.0 }
+    }
+
+    pub fn in_row(&self, row: usize) -> f64 {
+        self.factors.iter().map(|(_, feature)| feature.in_row(row)).product::<f64>() - self.shift
+    }
+
+    /// Asks the processor to start loading the numbers of `rows`. A pass reads many columns in
+    /// short, gappy runs, which it does not foresee by itself.
+    pub(super) fn prefetch(&self, rows: &[u32]) {
+        if let ([(_, Feature::Linear { values, .. })], [first, .., last]) =
+            (&self.factors[..], rows)
+        {
+            let run = values.get(*first as usize..*last as usize).unwrap_or_default();
+            if run.len() <= 8 * rows.len() {
+                run.iter().step_by(8).for_each(kernels::prefetch);
+            }
+        }
+    }
+
+    /// Writes the column's value in each of `rows` to the matching cell of `out`.
+    pub fn fill(&self, rows: &[u32], out: &mut [f64]) {
+        match self.factors.first() {
+            None => out.fill(1.0),
+            Some((_, first)) => first.fill(rows, out),
+        }
+        for (_, feature) in self.factors.iter().skip(1) {
+            let mut factor = [0.0; BLOCK_ROWS];
+            for (rows, out) in rows.chunks(BLOCK_ROWS).zip(out.chunks_mut(BLOCK_ROWS)) {
+                feature.fill(rows, &mut factor[..rows.len()]);
+                out.iter_mut().zip(&factor).for_each(|(out, factor)| *out *= factor);
+            }
+        }
+        if self.shift != 0.0 {
+            out.iter_mut().for_each(|value| *value -= self.shift);
+        }
+    }
+}
+
+/// A spline column restated on its variable's linear column, which a block has already gathered.
+pub(super) struct CurveSource {
+    linear: usize,
+    knots: [f64; 3],
+    inverse: f64,
+}
+
+impl CurveSource {
+    pub fn of_each(columns: &[DesignColumn]) -> Vec<Option<Self>> {
+        let lone = |place: usize| match &columns[place].factors[..] {
+            [(_, feature)] if columns[place].shift == 0.0 => Some(feature),
+            _ => None,
+        };
+        let source = |place: usize| {
+            let Some(Feature::Curve { values, knots, scale: span }) = lone(place) else {
+                return None;
+            };
+            (0..place).find_map(|linear| match lone(linear) {
+                Some(Feature::Linear { values: same, centre, scale })
+                    if Arc::ptr_eq(values, same) =>
+                {
+                    Some(Self {
+                        linear,
+                        knots: knots.map(|knot| (knot - centre) / scale),
+                        inverse: scale / span,
+                    })
+                }
+                _ => None,
+            })
+        };
+        (0..columns.len()).map(source).collect()
+    }
+
+    /// `earlier` holds the block's columns before this one.
+    pub fn bend(&self, earlier: &[f64], out: &mut [f64]) {
+        out.copy_from_slice(&earlier[self.linear * out.len()..][..out.len()]);
+        kernels::bend(out, self.knots, self.inverse);
+    }
+}
+
+#[derive(Clone, Debug)]
+pub enum Design {
+    Columns(Vec<DesignColumn>),
+    /// One coefficient for each combination of the named variables' levels; the first varies slowest.
+    Cells(Vec<(String, Levels)>),
+}
+
+impl Design {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Columns(columns) => columns.len(),
+            Self::Cells(variables) => {
+                variables.iter().map(|(_, levels)| levels.labels.len()).product()
+            }
+        }
+    }
+
+    /// A column's name, or a cell's levels such as "arm=b, sex=f".
+    pub fn label(&self, index: usize) -> String {
+        match self {
+            Self::Columns(columns) => columns[index].label.clone(),
+            Self::Cells(variables) => {
+                let (mut rest, mut parts) = (index, Vec::new());
+                for (name, levels) in variables.iter().rev() {
+                    parts
+                        .insert(0, format!("{name}={}", levels.labels[rest % levels.labels.len()]));
+                    rest /= levels.labels.len();
+                }
+                parts.join(", ")
+            }
+        }
+    }
+
+    /// The row of the design for someone whose variables have the values that `value_of` gives.
+    /// Cells take level codes.
+    pub fn point(&self, value_of: impl Fn(&str) -> f64) -> Vec<f64> {
+        match self {
+            Self::Columns(columns) => columns
+                .iter()
+                .map(|column| {
+                    let factors =
+                        column.factors.iter().map(|(name, feature)| feature.at(value_of(name)));
+                    factors.product::<f64>() - column.shift
+                })
+                .collect(),
+            Self::Cells(variables) => {
+                let cell = variables.iter().fold(0, |cell, (name, levels)| {
+                    cell * levels.labels.len() + value_of(name) as usize
+                });
+                (0..self.width()).map(|index| f64::from(index == cell)).collect()
+            }
+        }
+    }
+}

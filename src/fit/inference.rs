@@ -1,0 +1,48 @@
+//! Reference distributions and multiplicity.
+
+use statrs::function::{erf::erfc, gamma::checked_gamma_ur};
+
+/// The normal quantile behind every 95% interval.
+pub const Z_95: f64 = 1.959_963_984_540_054;
+
+pub fn expit(x: f64) -> f64 {
+    1.0 / (1.0 + (-x).exp())
+}
+
+/// The two-sided p-value of a standard normal statistic.
+pub fn normal_p(z: f64) -> f64 {
+    erfc(z.abs() / std::f64::consts::SQRT_2)
+}
+
+/// The upper tail of chi-squared; 1 when there is nothing to test.
+pub fn chi_squared_p(statistic: f64, degrees: f64) -> f64 {
+    if statistic == f64::INFINITY {
+        return 0.0;
+    }
+    checked_gamma_ur(degrees / 2.0, statistic / 2.0).unwrap_or(1.0)
+}
+
+/// Holm's adjustment (Scandinavian Journal of Statistics 6, 1979), in the order given.
+pub fn holm(p: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p.len()).collect();
+    order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
+    let mut adjusted = vec![1.0; p.len()];
+    let mut highest = 0.0_f64;
+    for (rank, index) in order.into_iter().enumerate() {
+        highest = highest.max(p[index] * (p.len() - rank) as f64).min(1.0);
+        adjusted[index] = highest;
+    }
+    adjusted
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn tails_and_adjustment_match_r() {
+        assert!((normal_p(Z_95) - 0.05).abs() < 1e-10);
+        assert!((chi_squared_p(35.106_174_907_155_6, 14.0) - 0.001_417_758_871).abs() < 1e-10);
+        assert_eq!(holm(&[0.25, 0.0625, 0.125, 0.125]), [0.375, 0.25, 0.375, 0.375]);
+    }
+}

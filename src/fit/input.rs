@@ -1,0 +1,254 @@
+//! A column made ready for models: centred, scaled, and with its levels or knots.
+
+use std::sync::{Arc, OnceLock};
+
+use super::{DesignColumn, Feature, Masses};
+use crate::data::{Column, MISSING_CODE, Values};
+
+/// A numeric column with at most this many values can be used as groups or cells.
+const MOST_DISCRETE_VALUES: usize = 50;
+/// The four knots at Harrell's quantiles, interleaved with the quartiles.
+const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
+
+#[derive(Clone, Debug)]
+pub struct Levels {
+    pub codes: Arc<Vec<u16>>,
+    pub labels: Arc<Vec<String>>,
+}
+
+#[derive(Debug)]
+pub struct Input {
+    pub column: Column,
+    masses: Masses,
+    levels: Option<Levels>,
+    moments: OnceLock<(f64, f64)>,
+    quantiles: OnceLock<[f64; 6]>,
+}
+
+impl Input {
+    /// Levels that no row has are dropped, so that the reference level is one that occurs.
+    pub fn new(mut column: Column, masses: &Masses) -> Self {
+        let levels = match &column.values {
+            Values::Numeric(values) => discrete_levels(values),
+            Values::Categorical { codes, levels } => {
+                let used = occurring_levels(codes, levels);
+                column.values =
+                    Values::Categorical { codes: used.codes.clone(), levels: used.labels.clone() };
+                Some(used)
+            }
+        };
+        Self {
+            column,
+            masses: masses.clone(),
+            levels,
+            moments: OnceLock::new(),
+            quantiles: OnceLock::new(),
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.column.name
+    }
+
+    pub fn numbers(&self) -> Option<&Arc<Vec<f64>>> {
+        match &self.column.values {
+            Values::Numeric(values) => Some(values),
+            Values::Categorical { .. } => None,
+        }
+    }
+
+    /// The levels of a categorical column, or the values of a numeric one that has few.
+    pub fn levels(&self) -> Option<&Levels> {
+        self.levels.as_ref()
+    }
+
+    /// The levels, when models treat the column as categories: a two-valued number counts.
+    pub fn categories(&self) -> Option<&Levels> {
+        self.levels().filter(|levels| self.numbers().is_none() || levels.labels.len() <= 2)
+    }
+
+    /// The value at which models hold this variable while they vary another: the mean, or
+    /// the code of the reference level.
+    pub fn baseline(&self) -> f64 {
+        if self.categories().is_some() { 0.0 } else { self.mean_and_deviation().0 }
+    }
+
+    pub fn quartiles(&self) -> (f64, f64) {
+        let [_, lower, _, _, upper, _] = self.quantiles();
+        (lower, upper)
+    }
+
+    /// Lower and upper ends of the middle 90% of a numeric variable.
+    pub fn bulk(&self) -> (f64, f64) {
+        let [lowest, .., highest] = self.quantiles();
+        (lowest, highest)
+    }
+
+    /// An indicator column for each level, the reference included.
+    pub fn dummies(&self) -> Vec<DesignColumn> {
+        let Some(levels) = self.levels() else { return Vec::new() };
+        let dummy = |(level, label): (usize, &String)| {
+            let feature = Feature::Level { codes: levels.codes.clone(), level: level as u16 };
+            DesignColumn::of(self.name(), feature, format!("{}={label}", self.name()))
+        };
+        levels.labels.iter().enumerate().map(dummy).collect()
+    }
+
+    /// The main effect: one standardised column, or a dummy for each level but the reference.
+    pub fn linear_columns(&self) -> Vec<DesignColumn> {
+        match self.numbers().filter(|_| self.categories().is_none()) {
+            None => self.dummies().into_iter().skip(1).collect(),
+            Some(values) => {
+                let (centre, scale) = self.mean_and_deviation();
+                let feature = Feature::Linear { values: values.clone(), centre, scale };
+                vec![DesignColumn::of(self.name(), feature, self.name().to_owned())]
+            }
+        }
+    }
+
+    /// The two further columns of a natural spline; none when ties leave no room for the knots.
+    pub fn curve_columns(&self) -> Vec<DesignColumn> {
+        let Some(values) = self.numbers().filter(|_| self.categories().is_none()) else {
+            return Vec::new();
+        };
+        let [first, _, second, third, _, last] = self.quantiles();
+        if !(first < second && second < third && third < last) {
+            return Vec::new();
+        }
+        let column = |start: f64, mark: &str| {
+            let feature = Feature::Curve {
+                values: values.clone(),
+                knots: [start, third, last],
+                scale: last - first,
+            };
+            DesignColumn::of(self.name(), feature, format!("{}{mark}", self.name()))
+        };
+        vec![column(first, "'"), column(second, "''")]
+    }
+
+    /// Of the observed values. The deviation is one for a column that does not vary.
+    pub fn mean_and_deviation(&self) -> (f64, f64) {
+        *self.moments.get_or_init(|| {
+            let origin = self.observed().next().map_or(0.0, |(value, _)| value);
+            let (count, sum, squares) =
+                self.observed().fold((0.0, 0.0, 0.0), |(n, sum, squares), (value, count)| {
+                    let offset = value - origin;
+                    (n + count, sum + count * offset, squares + count * offset * offset)
+                });
+            let deviation = (squares / count - (sum / count).powi(2)).sqrt();
+            (origin + sum / count, if deviation > 0.0 { deviation } else { 1.0 })
+        })
+    }
+
+    fn observed(&self) -> impl Iterator<Item = (f64, f64)> + '_ {
+        let values = self.numbers().map_or(&[][..], |values| values.as_slice());
+        let present = values.iter().enumerate().filter(|(_, value)| !value.is_nan());
+        present.map(|(row, &value)| (value, self.masses.count(row)))
+    }
+
+    /// Exact quantiles, so that neither the order of the rows nor collapsing them moves a knot.
+    /// A histogram finds the bin of each, and only those bins are sorted.
+    fn quantiles(&self) -> [f64; 6] {
+        const BINS: usize = 1024;
+        *self.quantiles.get_or_init(|| {
+            let (mean, deviation) = self.mean_and_deviation();
+            let (start, per_unit) = (mean - 4.0 * deviation, BINS as f64 / (8.0 * deviation));
+            let bin = |value: f64| (((value - start) * per_unit) as usize).min(BINS - 1);
+            let mut below = vec![0.0; BINS + 1];
+            self.observed().for_each(|(value, count)| below[bin(value) + 1] += count);
+            (0..BINS).for_each(|index| below[index + 1] += below[index]);
+            let ranks = QUANTILES.map(|share| share * below[BINS]);
+            let bins =
+                ranks.map(|rank| below.partition_point(|&count| count < rank).saturating_sub(1));
+            let mut wanted = [false; BINS];
+            bins.iter().for_each(|&bin| wanted[bin] = true);
+            let mut members: Vec<(f64, f64)> =
+                self.observed().filter(|&(value, _)| wanted[bin(value)]).collect();
+            members.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            std::array::from_fn(|index| {
+                let (mut reached, mut found) = (below[bins[index]], mean);
+                for &(value, count) in
+                    members.iter().filter(|&&(value, _)| bin(value) == bins[index])
+                {
+                    (reached, found) = (reached + count, value);
+                    if reached >= ranks[index] {
+                        break;
+                    }
+                }
+                found
+            })
+        })
+    }
+}
+
+fn discrete_levels(values: &[f64]) -> Option<Levels> {
+    let mut distinct: Vec<f64> = Vec::new();
+    for &value in values.iter().filter(|value| !value.is_nan()) {
+        let place = distinct.partition_point(|&known| known < value);
+        if distinct.get(place) != Some(&value) {
+            if distinct.len() == MOST_DISCRETE_VALUES {
+                return None;
+            }
+            distinct.insert(place, value);
+        }
+    }
+    let code = |&value: &f64| {
+        if value.is_nan() {
+            MISSING_CODE
+        } else {
+            distinct.partition_point(|&known| known < value) as u16
+        }
+    };
+    Some(Levels {
+        codes: Arc::new(values.iter().map(code).collect()),
+        labels: Arc::new(distinct.iter().map(f64::to_string).collect()),
+    })
+}
+
+fn occurring_levels(codes: &Arc<Vec<u16>>, labels: &Arc<Vec<String>>) -> Levels {
+    let mut occurs = vec![false; labels.len()];
+    codes
+        .iter()
+        .filter(|&&code| code != MISSING_CODE)
+        .for_each(|&code| occurs[usize::from(code)] = true);
+    if !occurs.contains(&false) {
+        return Levels { codes: codes.clone(), labels: labels.clone() };
+    }
+    let mut kept = Vec::new();
+    let mut recoded = vec![MISSING_CODE; labels.len()];
+    for old in (0..labels.len()).filter(|&old| occurs[old]) {
+        recoded[old] = kept.len() as u16;
+        kept.push(labels[old].clone());
+    }
+    let recode = |&code: &u16| recoded.get(usize::from(code)).copied().unwrap_or(MISSING_CODE);
+    Levels { codes: Arc::new(codes.iter().map(recode).collect()), labels: Arc::new(kept) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_are_exact_despite_an_outlier() {
+        let mut values: Vec<f64> = (1..200).rev().map(f64::from).collect();
+        values.extend([1e12, f64::NAN]);
+        let input = Input::new(Column::numeric("x", values), &Masses::default());
+        assert_eq!(input.quantiles(), [10.0, 50.0, 70.0, 130.0, 150.0, 190.0]);
+    }
+
+    #[test]
+    fn a_spline_is_straight_past_its_last_knot() {
+        let input = Input::new(
+            Column::numeric("x", (1..=100).map(f64::from).collect()),
+            &Masses::default(),
+        );
+        let columns = input.curve_columns();
+        assert_eq!(columns.len(), 2);
+        for (_, feature) in columns.iter().flat_map(|column| &column.factors) {
+            assert!(
+                (feature.at(100.0) - 2.0 * feature.at(150.0) + feature.at(200.0)).abs() < 1e-12
+            );
+            assert!((feature.at(40.0) - 2.0 * feature.at(55.0) + feature.at(70.0)).abs() > 1e-3);
+        }
+    }
+}

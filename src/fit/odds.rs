@@ -1,0 +1,298 @@
+//! Fitting the log odds of target rows against reference rows.
+
+use super::block::{BLOCK_ROWS, block_weights};
+use super::factor::{add_to, dot};
+use super::{Design, Factor, Gram, Masses, Rows};
+use crate::job::{Cancelled, Job};
+
+/// Stands for infinite log odds: large enough to vanish beside one, small enough to add up.
+const CERTAIN: f64 = 40.0;
+const MOST_ITERATIONS: usize = 100;
+/// Newton decrements, relative to the rarer side's mass.
+const CONVERGED: f64 = 1e-14;
+const NEARLY_FLAT: f64 = 1e-7;
+/// Below this share of its own curvature, a direction is rounding error and is left alone.
+const NO_CURVATURE: f64 = 1e-12;
+/// A side longer than this is thinned to find a starting point.
+const WARM_START_ROWS: usize = 8192;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Loss {
+    /// Logistic regression of target against reference.
+    Logistic,
+    /// Solves Σ_reference w·exp(θ·g)·g = Σ_target w·g.
+    Calibration,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Reference,
+    Target,
+}
+
+impl Loss {
+    /// A row's part in the estimating equation, and minus its derivative in the log odds.
+    #[inline(always)]
+    pub(super) fn residual_and_curvature(self, role: Role, log_odds: f64) -> (f64, f64) {
+        match (self, role) {
+            (Self::Logistic, _) => {
+                let sign = if role == Role::Target { 1.0 } else { -1.0 };
+                let other = 1.0 / (1.0 + (sign * log_odds).exp());
+                (sign * other, other * (1.0 - other))
+            }
+            (Self::Calibration, Role::Reference) => (-log_odds.exp(), log_odds.exp()),
+            (Self::Calibration, Role::Target) => (1.0, 0.0),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FitError {
+    Cancelled,
+    /// The equation has no root: no weighting of the reference rows resembles the target rows.
+    NoSolution,
+}
+
+impl From<Cancelled> for FitError {
+    fn from(_: Cancelled) -> Self {
+        Self::Cancelled
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct OddsFit {
+    pub coefficients: Vec<f64>,
+    /// Of minus the equation's derivative; its inverse is the model-based covariance.
+    pub curvature: Factor,
+    /// Columns that earlier ones explain in these rows, or cells that hold no row.
+    pub aliased: Vec<usize>,
+    pub separation: Option<Separation>,
+}
+
+/// The fit improves without end along `direction`, so some odds are zero or infinite.
+#[derive(Clone, Debug)]
+pub struct Separation {
+    pub direction: Vec<f64>,
+    /// Target rows whose odds are infinite: no reference row is like them.
+    pub stranded: Rows,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Weighted<'a> {
+    pub rows: &'a Rows,
+    pub weights: Option<&'a [f64]>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct OddsProblem<'a> {
+    pub design: &'a Design,
+    pub masses: &'a Masses,
+    pub loss: Loss,
+    pub reference: Weighted<'a>,
+    pub target: Weighted<'a>,
+}
+
+pub(super) struct Slope {
+    pub gradient: Vec<f64>,
+    pub hessian: Gram,
+    /// The largest log odds that any row has of being on the other side.
+    misfit: f64,
+}
+
+impl Slope {
+    pub fn zero(design: &Design) -> Self {
+        Self { gradient: vec![0.0; design.width()], hessian: design.zero_gram(), misfit: 0.0 }
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        add_to(&mut self.gradient, &other.gradient);
+        self.hessian.add(&other.hessian);
+        self.misfit = self.misfit.max(other.misfit);
+    }
+}
+
+impl OddsProblem<'_> {
+    pub fn sides(&self) -> [(Role, Weighted<'_>); 2] {
+        [(Role::Reference, self.reference), (Role::Target, self.target)]
+    }
+
+    pub fn solve(&self, job: &Job) -> Result<OddsFit, FitError> {
+        match self.design {
+            Design::Cells(_) => Ok(self.solve_cells()),
+            Design::Columns(_) => {
+                let start = self.warm_start(job).unwrap_or_else(|| self.level_start());
+                self.newton(start, job)
+            }
+        }
+    }
+
+    /// The overall log odds in the first column, which is the intercept.
+    pub fn level_start(&self) -> Vec<f64> {
+        let mut start = vec![0.0; self.design.width()];
+        start[0] = (self.total(self.target) / self.total(self.reference)).ln();
+        start
+    }
+
+    pub fn total(&self, side: Weighted) -> f64 {
+        match side.weights {
+            None => self.masses.mass_of(side.rows),
+            Some(weights) => {
+                side.rows.indices().zip(weights).map(|(row, w)| self.masses.mass(row) * w).sum()
+            }
+        }
+    }
+
+    /// Both losses give each cell the log of its target mass over its reference mass.
+    fn solve_cells(&self) -> OddsFit {
+        let [reference, target] = self
+            .sides()
+            .map(|(_, side)| self.design.transposed(self.masses, side.rows, side.weights));
+        let width = self.design.width();
+        let (mut coefficients, mut curvature, mut direction) =
+            (vec![0.0; width], vec![0.0; width], vec![0.0; width]);
+        let mut aliased = Vec::new();
+        for (cell, (&reference, &target)) in reference.iter().zip(&target).enumerate() {
+            match (reference > 0.0, target > 0.0) {
+                (true, true) => {
+                    coefficients[cell] = (target / reference).ln();
+                    curvature[cell] = match self.loss {
+                        Loss::Logistic => target * reference / (target + reference),
+                        Loss::Calibration => target,
+                    };
+                }
+                (true, false) => (coefficients[cell], direction[cell]) = (-CERTAIN, -1.0),
+                (false, true) => (coefficients[cell], direction[cell]) = (CERTAIN, 1.0),
+                (false, false) => aliased.push(cell),
+            }
+        }
+        let separation =
+            direction.iter().any(|&sign| sign != 0.0).then(|| self.separation(direction));
+        OddsFit { coefficients, curvature: Gram::Diagonal(curvature).factor(), aliased, separation }
+    }
+
+    /// The fit to evenly spaced rows, which leaves two or three passes over all of them.
+    fn warm_start(&self, job: &Job) -> Option<Vec<f64>> {
+        if self.reference.rows.len() + self.target.rows.len() < 6 * WARM_START_ROWS {
+            return None;
+        }
+        let [reference, target] = self.sides().map(|(_, side)| {
+            let stride = side.rows.len().div_ceil(WARM_START_ROWS).max(1);
+            let rows: Rows = side.rows.iter().copied().step_by(stride).collect();
+            let weight =
+                |index: usize| stride as f64 * side.weights.map_or(1.0, |w| w[index * stride]);
+            let weights: Vec<f64> = (0..rows.len()).map(weight).collect();
+            (rows, weights)
+        });
+        let thinned = OddsProblem {
+            reference: Weighted { rows: &reference.0, weights: Some(&reference.1) },
+            target: Weighted { rows: &target.0, weights: Some(&target.1) },
+            ..*self
+        };
+        let fit = thinned.newton(thinned.level_start(), job).ok()?;
+        fit.separation.is_none().then_some(fit.coefficients)
+    }
+
+    fn newton(&self, mut coefficients: Vec<f64>, job: &Job) -> Result<OddsFit, FitError> {
+        let scale = self.total(self.reference).min(self.total(self.target));
+        let mut slope = self.slope(&coefficients);
+        let allowed = slope.hessian.factor().kept().to_vec();
+        let mut separation = None;
+        for _ in 0..MOST_ITERATIONS {
+            job.check()?;
+            let curvature = slope.hessian.factor_among(&allowed, NO_CURVATURE);
+            let step = curvature.solve(&slope.gradient);
+            let decrement = dot(&step, &slope.gradient);
+            if separation.is_none() && decrement < NEARLY_FLAT * scale && self.moves_some_row(&step)
+            {
+                separation = Some(self.separation(step.clone()));
+            }
+            if decrement < CONVERGED * scale {
+                let stuck = |j: usize| {
+                    allowed[j] && !curvature.kept()[j] && slope.gradient[j].abs() > 1e-5 * scale
+                };
+                if (0..allowed.len()).any(stuck) {
+                    break;
+                }
+                add_to(&mut coefficients, &step);
+                let aliased = (0..allowed.len()).filter(|&j| !allowed[j]).collect();
+                return Ok(OddsFit { coefficients, curvature, aliased, separation });
+            }
+            (coefficients, slope) =
+                self.advance(&coefficients, &step, &slope).ok_or(FitError::NoSolution)?;
+        }
+        Err(FitError::NoSolution)
+    }
+
+    /// Halves the step until it does not overshoot the top of the concave objective by much.
+    /// The gradient shows that, except where a step has thrown a small group of rows into the
+    /// flat tail of the logistic curve, which the misfit shows.
+    fn advance(&self, from: &[f64], step: &[f64], here: &Slope) -> Option<(Vec<f64>, Slope)> {
+        let decrement = dot(&here.gradient, step);
+        let mut length = 1.0;
+        for _ in 0..60 {
+            let point: Vec<f64> =
+                from.iter().zip(step).map(|(from, step)| from + length * step).collect();
+            let slope = self.slope(&point);
+            if dot(&slope.gradient, step) > -0.4 * decrement
+                && slope.misfit < 1.25 * here.misfit + 3.0
+            {
+                return Some((point, slope));
+            }
+            length /= 2.0;
+        }
+        None
+    }
+
+    pub fn slope(&self, coefficients: &[f64]) -> Slope {
+        let mut sum = Slope::zero(self.design);
+        for (role, side) in self.sides() {
+            let curved = (self.loss, role) != (Loss::Calibration, Role::Target);
+            let parts = self.design.fold(
+                side.rows,
+                || Slope::zero(self.design),
+                |sum, block| {
+                    let mut weights = block_weights(self.masses, block, side.weights);
+                    let mut buffer = [0.0; BLOCK_ROWS];
+                    let values = &mut buffer[..block.rows.len()];
+                    block.predict(coefficients, values);
+                    if self.loss == Loss::Logistic {
+                        let sign = if role == Role::Target { -1.0 } else { 1.0 };
+                        sum.misfit =
+                            values.iter().fold(sum.misfit, |worst, value| worst.max(sign * value));
+                    }
+                    for (value, weight) in values.iter_mut().zip(&mut weights) {
+                        let (residual, curvature) = self.loss.residual_and_curvature(role, *value);
+                        (*value, *weight) = (*weight * residual, *weight * curvature);
+                    }
+                    block.add_transposed(values, &mut sum.gradient);
+                    if curved {
+                        block.add_gram(&weights[..values.len()], &mut sum.hessian);
+                    }
+                },
+            );
+            parts.iter().for_each(|part| sum.add(part));
+        }
+        sum
+    }
+
+    /// Under separation Newton's step keeps moving some log odds by about one for no gain.
+    fn moves_some_row(&self, step: &[f64]) -> bool {
+        let moves = |(_, side): &(Role, Weighted)| {
+            self.design.predict(step, side.rows).iter().any(|by| by.abs() > 0.5)
+        };
+        step.iter().any(|by| by.abs() > 0.02) && self.sides().iter().any(moves)
+    }
+
+    fn separation(&self, direction: Vec<f64>) -> Separation {
+        let moves = self.design.predict(&direction, self.target.rows);
+        let stranded = self
+            .target
+            .rows
+            .iter()
+            .zip(moves)
+            .filter(|(_, by)| *by > 0.1)
+            .map(|(&row, _)| row)
+            .collect();
+        Separation { direction, stranded }
+    }
+}

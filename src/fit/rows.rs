@@ -1,0 +1,152 @@
+//! Sets of rows, and how much each row counts.
+
+use std::ops::Deref;
+use std::sync::Arc;
+
+/// Row numbers, in rising order. Clones share their storage, and only clones are the [`Rows::same`] set.
+#[derive(Clone, Debug, Default)]
+pub struct Rows(Arc<Vec<u32>>);
+
+impl Rows {
+    pub fn all(rows: usize) -> Self {
+        (0..rows as u32).collect()
+    }
+
+    pub fn same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
+        self.0.iter().map(|&row| row as usize)
+    }
+
+    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+        // With no branch on `keep`, since whether a value is missing cannot be predicted.
+        let (mut kept, mut count) = (vec![0; self.len() + 1], 0);
+        for &row in self.iter() {
+            kept[count] = row;
+            count += usize::from(keep(row as usize));
+        }
+        kept.truncate(count);
+        kept.shrink_to_fit();
+        kept.into()
+    }
+}
+
+impl Deref for Rows {
+    type Target = [u32];
+
+    fn deref(&self) -> &[u32] {
+        &self.0
+    }
+}
+
+impl From<Vec<u32>> for Rows {
+    fn from(rows: Vec<u32>) -> Self {
+        Self(Arc::new(rows))
+    }
+}
+
+impl FromIterator<u32> for Rows {
+    fn from_iter<I: IntoIterator<Item = u32>>(rows: I) -> Self {
+        Vec::from_iter(rows).into()
+    }
+}
+
+/// A row may stand for many people, each with a sampling weight. The default is one
+/// person of weight one in every row.
+#[derive(Clone, Debug, Default)]
+pub struct Masses {
+    counts: Option<Arc<Vec<f64>>>,
+    weighted: Option<Arc<SamplingWeights>>,
+}
+
+#[derive(Debug)]
+struct SamplingWeights {
+    sums: Vec<f64>,
+    squares: Vec<f64>,
+}
+
+impl Masses {
+    pub fn counted(counts: Vec<f64>) -> Self {
+        Self { counts: Some(Arc::new(counts)), weighted: None }
+    }
+
+    /// For each row, the sum of its people's weights and the sum of their squares.
+    pub fn weighted(self, sums: Vec<f64>, squares: Vec<f64>) -> Self {
+        Self { weighted: Some(Arc::new(SamplingWeights { sums, squares })), ..self }
+    }
+
+    /// The counts alone.
+    pub fn unweighted(&self) -> Self {
+        Self { counts: self.counts.clone(), weighted: None }
+    }
+
+    pub(super) fn are_ones(&self) -> bool {
+        self.masses().is_none()
+    }
+
+    pub fn has_sampling_weights(&self) -> bool {
+        self.weighted.is_some()
+    }
+
+    /// People in a row. Rules about having enough rows use this.
+    pub fn count(&self, row: usize) -> f64 {
+        self.counts.as_ref().map_or(1.0, |counts| counts[row])
+    }
+
+    /// What a row weighs in an estimating equation.
+    pub fn mass(&self, row: usize) -> f64 {
+        self.masses().map_or(1.0, |masses| masses[row])
+    }
+
+    /// What a row's squared influence weighs in a variance.
+    pub fn square(&self, row: usize) -> f64 {
+        self.weighted.as_ref().map_or_else(|| self.count(row), |weights| weights.squares[row])
+    }
+
+    pub fn count_of(&self, rows: &Rows) -> f64 {
+        total(self.counts.as_deref().map(Vec::as_slice), rows)
+    }
+
+    pub fn mass_of(&self, rows: &Rows) -> f64 {
+        total(self.masses(), rows)
+    }
+
+    /// The sandwich variance that belongs to one influence value for each row.
+    pub fn variance(&self, influence: &[f64]) -> f64 {
+        if self.are_ones() {
+            return super::factor::dot(influence, influence);
+        }
+        influence.iter().enumerate().map(|(row, value)| self.square(row) * value * value).sum()
+    }
+
+    /// Kish's effective number of people, when `rows` get the further `weights`.
+    pub fn effective_count(&self, rows: &Rows, weights: &[f64]) -> f64 {
+        let (sum, squares) =
+            rows.indices().zip(weights).fold((0.0, 0.0), |(sum, squares), (row, w)| {
+                (sum + self.mass(row) * w, squares + self.square(row) * w * w)
+            });
+        if squares > 0.0 { sum * sum / squares } else { 0.0 }
+    }
+
+    /// Multiplies each of `values` by the mass of its row.
+    pub fn apply(&self, rows: &[u32], values: &mut [f64]) {
+        if let Some(masses) = self.masses() {
+            for (value, &row) in values.iter_mut().zip(rows) {
+                *value *= masses[row as usize];
+            }
+        }
+    }
+
+    fn masses(&self) -> Option<&[f64]> {
+        match &self.weighted {
+            Some(weights) => Some(&weights.sums),
+            None => self.counts.as_deref().map(Vec::as_slice),
+        }
+    }
+}
+
+fn total(values: Option<&[f64]>, rows: &Rows) -> f64 {
+    values.map_or(rows.len() as f64, |values| rows.indices().map(|row| values[row]).sum())
+}

@@ -1,0 +1,232 @@
+//! The backward sweep over a tape: the one variance routine.
+//!
+//! It differentiates a quantity with respect to each row's mass, through every fitted model
+//! by the implicit function theorem. That derivative is the row's influence, and the sum of
+//! its squares is the stacked sandwich with divisor n. Adjoints of vectors are kept per unit
+//! of mass, so that masses enter only where rows are summed.
+
+use rayon::prelude::*;
+
+use super::factor::add_to;
+use super::odds::Role;
+use super::tape::{Entry, Equation, Model, Origin, PARALLEL_ROWS};
+use super::{Fit, Mark, Rows, Tape, Var};
+use crate::job::Cancelled;
+
+/// One summand of the quantity to differentiate.
+#[derive(Clone, Debug)]
+pub enum Seed {
+    /// A multiple of [`Tape::total`].
+    Total(f64, Var),
+    /// A linear combination of a model's coefficients.
+    Contrast(Fit, Vec<f64>),
+}
+
+impl Seed {
+    pub fn totals(vars: &[Var]) -> Vec<Self> {
+        vars.iter().map(|&var| Self::Total(1.0, var)).collect()
+    }
+}
+
+impl Tape {
+    /// Each row's influence on the sum of `seeds`.
+    pub fn influence(&self, seeds: &[Seed]) -> Result<Vec<f64>, Cancelled> {
+        // Written out, because adding to untouched zero pages faults twice and interrupts every core.
+        let zeros = (0..self.row_count).into_par_iter().with_min_len(PARALLEL_ROWS).map(|_| 0.0);
+        let mut sweep = Sweep::new(self, 0, zeros.collect());
+        sweep.run(seeds)?;
+        Ok(sweep.influence)
+    }
+
+    pub fn variance(&self, seeds: &[Seed]) -> Result<f64, Cancelled> {
+        Ok(self.masses.variance(&self.influence(seeds)?))
+    }
+
+    /// For each of `leaves`, which are data recorded after `since`: the derivative of the sum of
+    /// `seeds` in each of its values, per unit of mass.
+    pub fn derivatives(
+        &self,
+        seeds: &[Seed],
+        since: Mark,
+        leaves: &[Var],
+    ) -> Result<Vec<Vec<f64>>, Cancelled> {
+        let mut sweep = Sweep::new(self, since.0, Vec::new());
+        sweep.run(seeds)?;
+        let take = |&leaf: &Var| {
+            sweep.vectors[leaf.0].take().unwrap_or_else(|| vec![0.0; self.rows(leaf).len()])
+        };
+        Ok(leaves.iter().map(take).collect())
+    }
+}
+
+struct Sweep<'a> {
+    tape: &'a Tape,
+    /// Entries before this position are held fixed.
+    floor: usize,
+    vectors: Vec<Option<Vec<f64>>>,
+    models: Vec<Option<Vec<f64>>>,
+    /// Empty when only the derivatives in the data are wanted.
+    influence: Vec<f64>,
+}
+
+impl<'a> Sweep<'a> {
+    fn new(tape: &'a Tape, floor: usize, influence: Vec<f64>) -> Self {
+        Self {
+            tape,
+            floor,
+            vectors: vec![None; tape.vectors.len()],
+            models: vec![None; tape.models.len()],
+            influence,
+        }
+    }
+
+    fn run(&mut self, seeds: &[Seed]) -> Result<(), Cancelled> {
+        let tape = self.tape;
+        for seed in seeds {
+            match seed {
+                &Seed::Total(factor, var) => {
+                    let values = tape.values(var);
+                    self.add_influence(tape.rows(var), |i| factor * values[i]);
+                    self.add(var, |_| factor);
+                }
+                Seed::Contrast(fit, contrast) => self.add_to_model(*fit, contrast.clone()),
+            }
+        }
+        for &entry in tape.entries[self.floor..].iter().rev() {
+            tape.job().check()?;
+            match entry {
+                Entry::Var(var) => self.pass_vector(var),
+                Entry::Fit(fit) => {
+                    if let Some(adjoint) = self.models[fit.0].take() {
+                        self.pass_model(&tape.models[fit.0], &adjoint);
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn pass_vector(&mut self, var: Var) {
+        let tape = self.tape;
+        let vector = &tape.vectors[var.0];
+        let Some(adjoint) = self.vectors[var.0].take() else { return };
+        let values = vector.values.as_slice();
+        match &vector.origin {
+            Origin::Data => self.vectors[var.0] = Some(adjoint),
+            &Origin::Predict(fit) => {
+                if tape.models[fit.0].position >= self.floor {
+                    self.add_to_model(
+                        fit,
+                        tape.design(fit).transposed(&tape.masses, &vector.rows, Some(&adjoint)),
+                    );
+                }
+            }
+            &Origin::Exp(inner) => self.add(inner, |i| adjoint[i] * values[i]),
+            &Origin::Reciprocal(inner) => self.add(inner, |i| -adjoint[i] * values[i] * values[i]),
+            &Origin::Product(a, b) => {
+                for (var, other) in [(a, tape.values(b)), (b, tape.values(a))] {
+                    self.add(var, |i| adjoint[i] * other[i]);
+                }
+            }
+            Origin::Linear(terms) => {
+                terms.iter().for_each(|&(factor, var)| self.add(var, |i| factor * adjoint[i]))
+            }
+        }
+    }
+
+    fn pass_model(&mut self, model: &Model, adjoint: &[f64]) {
+        let tape = self.tape;
+        match &model.equation {
+            Equation::Odds { loss, reference, target, fit } => {
+                let direction = fit.curvature.solve(adjoint);
+                for (role, side) in [(Role::Reference, reference), (Role::Target, target)] {
+                    let pulls = model.design.map(&side.rows, |block, out| {
+                        let mut log_odds = [0.0; super::block::BLOCK_ROWS];
+                        block.predict(&fit.coefficients, &mut log_odds[..out.len()]);
+                        block.predict(&direction, out);
+                        for (out, log_odds) in out.iter_mut().zip(log_odds) {
+                            *out *= loss.residual_and_curvature(role, log_odds).0;
+                        }
+                    });
+                    let weights = side.weight.map(|weight| tape.values(weight));
+                    self.add_influence(&side.rows, |i| {
+                        pulls[i] * weights.map_or(1.0, |weights| weights[i])
+                    });
+                    side.weight.into_iter().for_each(|weight| self.add(weight, |i| pulls[i]));
+                }
+            }
+            Equation::LeastSquares { projection, weighted_response, coefficients } => {
+                let side = &projection.side;
+                let direction = projection.factor.solve(adjoint);
+                if self.influence.is_empty() {
+                    let pulls = model.design.predict(&direction, &side.rows);
+                    return self.add(*weighted_response, |i| pulls[i]);
+                }
+                let [pulls, fitted] =
+                    model.design.predict_both([&direction, coefficients], &side.rows);
+                self.add(*weighted_response, |i| pulls[i]);
+                let response = tape.values(*weighted_response);
+                let weights = side.weight.map(|weight| tape.values(weight));
+                let residual =
+                    |i: usize| response[i] - weights.map_or(1.0, |weights| weights[i]) * fitted[i];
+                self.add_influence(&side.rows, |i| pulls[i] * residual(i));
+                side.weight
+                    .into_iter()
+                    .for_each(|weight| self.add(weight, |i| -pulls[i] * fitted[i]));
+            }
+        }
+    }
+
+    fn add(&mut self, var: Var, part: impl Fn(usize) -> f64 + Sync) {
+        let vector = &self.tape.vectors[var.0];
+        let is_dead_end = matches!(vector.origin, Origin::Data) && !self.influence.is_empty();
+        if is_dead_end || vector.position < self.floor {
+            return;
+        }
+        match &mut self.vectors[var.0] {
+            Some(sums) => {
+                sums.par_iter_mut()
+                    .with_min_len(PARALLEL_ROWS)
+                    .enumerate()
+                    .for_each(|(i, sum)| *sum += part(i));
+            }
+            empty => {
+                let rows = (0..vector.rows.len()).into_par_iter().with_min_len(PARALLEL_ROWS);
+                *empty = Some(rows.map(&part).collect());
+            }
+        }
+    }
+
+    fn add_to_model(&mut self, fit: Fit, part: Vec<f64>) {
+        match &mut self.models[fit.0] {
+            Some(sum) => add_to(sum, &part),
+            empty => *empty = Some(part),
+        }
+    }
+
+    fn add_influence(&mut self, rows: &Rows, part: impl Fn(usize) -> f64 + Sync) {
+        fn add(
+            influence: &mut [f64],
+            start: u32,
+            rows: &[u32],
+            done: usize,
+            part: &(impl Fn(usize) -> f64 + Sync),
+        ) {
+            if rows.len() <= 4 * PARALLEL_ROWS {
+                return rows
+                    .iter()
+                    .zip(done..)
+                    .for_each(|(row, i)| influence[(row - start) as usize] += part(i));
+            }
+            let (early, late) = rows.split_at(rows.len() / 2);
+            let (left, right) = influence.split_at_mut((late[0] - start) as usize);
+            rayon::join(
+                || add(left, start, early, done, part),
+                || add(right, late[0], late, done + early.len(), part),
+            );
+        }
+        if !self.influence.is_empty() {
+            add(&mut self.influence, 0, rows, 0, &part);
+        }
+    }
+}

@@ -1,0 +1,298 @@
+//! A record of everything that an estimator computes from the rows.
+//!
+//! Each entry is a value for each row of a set, or a model fitted by an estimating equation
+//! in earlier entries. The system is therefore triangular, and `sweep` walks it backwards.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::odds::{OddsProblem, Weighted};
+use super::{Design, Factor, FitError, Loss, Masses, OddsFit, Rows};
+use crate::job::Job;
+
+/// Shorter vectors are not worth handing to another thread.
+pub(super) const PARALLEL_ROWS: usize = 1 << 14;
+
+/// One value for each row of a set. Those that are combined must be on the same [`Rows`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Var(pub(super) usize);
+
+/// A fitted model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fit(pub(super) usize);
+
+/// A length of the tape to return to.
+#[derive(Clone, Copy, Debug)]
+pub struct Mark(pub(super) usize, usize, usize);
+
+/// Rows, with weights that may themselves be estimated. No weight means one.
+#[derive(Clone, Debug)]
+pub struct Side {
+    pub rows: Rows,
+    pub weight: Option<Var>,
+}
+
+impl From<Rows> for Side {
+    fn from(rows: Rows) -> Self {
+        Self { rows, weight: None }
+    }
+}
+
+/// A weighted least-squares problem, factored once for any number of responses.
+#[derive(Clone, Debug)]
+pub struct Projection {
+    pub design: Arc<Design>,
+    pub side: Side,
+    pub factor: Arc<Factor>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    Var(Var),
+    Fit(Fit),
+}
+
+pub(super) struct Vector {
+    pub rows: Rows,
+    pub values: Vec<f64>,
+    pub origin: Origin,
+    pub position: usize,
+}
+
+pub(super) enum Origin {
+    Data,
+    Predict(Fit),
+    Exp(Var),
+    Reciprocal(Var),
+    Product(Var, Var),
+    Linear(Vec<(f64, Var)>),
+}
+
+pub(super) struct Model {
+    pub design: Arc<Design>,
+    pub equation: Equation,
+    pub position: usize,
+}
+
+pub(super) enum Equation {
+    Odds { loss: Loss, reference: Side, target: Side, fit: Arc<OddsFit> },
+    LeastSquares { projection: Projection, weighted_response: Var, coefficients: Vec<f64> },
+}
+
+impl Model {
+    pub fn coefficients(&self) -> &[f64] {
+        match &self.equation {
+            Equation::Odds { fit, .. } => &fit.coefficients,
+            Equation::LeastSquares { coefficients, .. } => coefficients,
+        }
+    }
+}
+
+pub struct Tape {
+    pub(super) masses: Masses,
+    pub(super) row_count: usize,
+    pub(super) entries: Vec<Entry>,
+    pub(super) vectors: Vec<Vector>,
+    pub(super) models: Vec<Model>,
+    job: Job,
+}
+
+impl Tape {
+    pub fn new(row_count: usize, masses: &Masses, job: &Job) -> Self {
+        let (entries, vectors, models) = (Vec::new(), Vec::new(), Vec::new());
+        Self { masses: masses.clone(), row_count, entries, vectors, models, job: job.clone() }
+    }
+
+    pub fn job(&self) -> &Job {
+        &self.job
+    }
+
+    pub fn masses(&self) -> &Masses {
+        &self.masses
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.entries.len(), self.vectors.len(), self.models.len())
+    }
+
+    /// Frees everything recorded since `mark`. Handles to it must not be used again.
+    pub fn rewind(&mut self, mark: Mark) {
+        self.entries.truncate(mark.0);
+        self.vectors.truncate(mark.1);
+        self.models.truncate(mark.2);
+    }
+
+    pub fn values(&self, var: Var) -> &[f64] {
+        &self.vectors[var.0].values
+    }
+
+    pub fn rows(&self, var: Var) -> &Rows {
+        &self.vectors[var.0].rows
+    }
+
+    pub fn design(&self, fit: Fit) -> &Arc<Design> {
+        &self.models[fit.0].design
+    }
+
+    pub fn coefficients(&self, fit: Fit) -> &[f64] {
+        self.models[fit.0].coefficients()
+    }
+
+    /// Σ mass · value.
+    pub fn total(&self, var: Var) -> f64 {
+        if self.masses.are_ones() {
+            return ndarray::aview1(self.values(var)).sum();
+        }
+        self.rows(var)
+            .indices()
+            .zip(self.values(var))
+            .map(|(row, value)| self.masses.mass(row) * value)
+            .sum()
+    }
+
+    /// Values that depend on nothing fitted.
+    pub fn data(&mut self, rows: &Rows, values: Vec<f64>) -> Var {
+        self.push(rows.clone(), values, Origin::Data)
+    }
+
+    pub fn constant(&mut self, rows: &Rows, value: f64) -> Var {
+        self.data(rows, vec![value; rows.len()])
+    }
+
+    /// A model's linear predictor, on rows where all of its inputs are observed.
+    pub fn predict(&mut self, fit: Fit, rows: &Rows) -> Var {
+        let model = &self.models[fit.0];
+        let values = model.design.predict(model.coefficients(), rows);
+        self.push(rows.clone(), values, Origin::Predict(fit))
+    }
+
+    pub fn exp(&mut self, var: Var) -> Var {
+        self.map(var, f64::exp, Origin::Exp(var))
+    }
+
+    pub fn reciprocal(&mut self, var: Var) -> Var {
+        self.map(var, f64::recip, Origin::Reciprocal(var))
+    }
+
+    pub fn product(&mut self, a: Var, b: Var) -> Var {
+        assert!(self.rows(a).same(self.rows(b)));
+        let pairs = self.values(a).par_iter().zip(self.values(b)).with_min_len(PARALLEL_ROWS);
+        let values = pairs.map(|(a, b)| a * b).collect();
+        self.push(self.rows(a).clone(), values, Origin::Product(a, b))
+    }
+
+    /// `var` times a weight, where no weight is one.
+    pub fn weigh(&mut self, weight: Option<Var>, var: Var) -> Var {
+        weight.map_or(var, |weight| self.product(weight, var))
+    }
+
+    /// `constant` plus Σ coefficient · var.
+    pub fn linear(&mut self, rows: &Rows, constant: f64, terms: &[(f64, Var)]) -> Var {
+        if let ([(1.0, only)], 0.0) = (terms, constant) {
+            return *only;
+        }
+        assert!(terms.iter().all(|&(_, var)| self.rows(var).same(rows)));
+        let mut values = vec![0.0; rows.len()];
+        values.par_chunks_mut(PARALLEL_ROWS / 4).enumerate().for_each(|(chunk, sums)| {
+            sums.fill(constant);
+            for &(coefficient, var) in terms {
+                let part = &self.values(var)[chunk * (PARALLEL_ROWS / 4)..];
+                sums.iter_mut().zip(part).for_each(|(sum, value)| *sum += coefficient * value);
+            }
+        });
+        self.push(rows.clone(), values, Origin::Linear(terms.to_vec()))
+    }
+
+    /// `constant` plus the sum of `vars`.
+    pub fn sum(&mut self, rows: &Rows, constant: f64, vars: impl IntoIterator<Item = Var>) -> Var {
+        let terms: Vec<(f64, Var)> = vars.into_iter().map(|var| (1.0, var)).collect();
+        self.linear(rows, constant, &terms)
+    }
+
+    pub fn difference(&mut self, a: Var, b: Var) -> Var {
+        self.linear(&self.rows(a).clone(), 0.0, &[(1.0, a), (-1.0, b)])
+    }
+
+    /// Fits log odds of `target` against `reference`. Both need rows, and a design of columns
+    /// starts with the intercept. `penalised` is Firth's logistic regression.
+    pub fn fit_odds(
+        &mut self,
+        design: Arc<Design>,
+        loss: Loss,
+        penalised: bool,
+        [reference, target]: [&Side; 2],
+    ) -> Result<(Fit, Arc<OddsFit>), FitError> {
+        let problem = OddsProblem {
+            design: &design,
+            masses: &self.masses,
+            loss,
+            reference: self.weighted(reference),
+            target: self.weighted(target),
+        };
+        let fit =
+            if penalised { problem.solve_penalised(&self.job) } else { problem.solve(&self.job) };
+        let fit = Arc::new(fit?);
+        Ok((self.record_odds(design, loss, [reference, target], fit.clone()), fit))
+    }
+
+    /// Records a fit that was found earlier for the very same rows and weights.
+    pub fn record_odds(
+        &mut self,
+        design: Arc<Design>,
+        loss: Loss,
+        [reference, target]: [&Side; 2],
+        fit: Arc<OddsFit>,
+    ) -> Fit {
+        self.push_model(
+            design,
+            Equation::Odds { loss, reference: reference.clone(), target: target.clone(), fit },
+        )
+    }
+
+    pub fn projection(&self, design: Arc<Design>, side: Side) -> Projection {
+        let gram = design.gram(&self.masses, &side.rows, self.weighted(&side).weights);
+        Projection { design, side, factor: Arc::new(gram.factor()) }
+    }
+
+    /// Solves Σ g (z − w θ·g) = 0, where w is the projection's weight. For a plain weighted
+    /// regression of y, `weighted_response` z is w·y.
+    pub fn project(&mut self, projection: &Projection, weighted_response: Var) -> Fit {
+        let rows = &projection.side.rows;
+        assert!(self.rows(weighted_response).same(rows));
+        let right =
+            projection.design.transposed(&self.masses, rows, Some(self.values(weighted_response)));
+        let coefficients = projection.factor.solve(&right);
+        let equation = Equation::LeastSquares {
+            projection: projection.clone(),
+            weighted_response,
+            coefficients,
+        };
+        self.push_model(projection.design.clone(), equation)
+    }
+
+    fn weighted<'a>(&'a self, side: &'a Side) -> Weighted<'a> {
+        assert!(side.weight.is_none_or(|weight| self.rows(weight).same(&side.rows)));
+        Weighted { rows: &side.rows, weights: side.weight.map(|weight| self.values(weight)) }
+    }
+
+    fn map(&mut self, var: Var, function: impl Fn(f64) -> f64 + Sync, origin: Origin) -> Var {
+        let values =
+            self.values(var).par_iter().with_min_len(PARALLEL_ROWS).map(|&x| function(x)).collect();
+        self.push(self.rows(var).clone(), values, origin)
+    }
+
+    fn push(&mut self, rows: Rows, values: Vec<f64>, origin: Origin) -> Var {
+        let var = Var(self.vectors.len());
+        self.vectors.push(Vector { rows, values, origin, position: self.entries.len() });
+        self.entries.push(Entry::Var(var));
+        var
+    }
+
+    fn push_model(&mut self, design: Arc<Design>, equation: Equation) -> Fit {
+        let fit = Fit(self.models.len());
+        self.models.push(Model { design, equation, position: self.entries.len() });
+        self.entries.push(Entry::Fit(fit));
+        fit
+    }
+}

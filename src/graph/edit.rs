@@ -1,0 +1,216 @@
+//! Edits to a graph. Each either leaves it legal or is refused and changes nothing.
+
+use std::fmt;
+
+use super::draft::{Draft, Kind};
+use super::model::{StoredEdge, index};
+use super::{Attributes, Edge, EdgeKind, Graph, NodeId, NodeSet};
+
+/// Why an edit would make the graph illegal, in words for the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Refusal(pub(super) String);
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Toggled {
+    Added,
+    Removed,
+}
+
+impl Graph {
+    pub fn toggle(&mut self, edge: Edge) -> Result<Toggled, Refusal> {
+        if self.remove_edge(edge) {
+            return Ok(Toggled::Removed);
+        }
+        self.add_edge(edge).map(|()| Toggled::Added)
+    }
+
+    /// Does nothing if the edge is there.
+    pub fn add_edge(&mut self, edge: Edge) -> Result<(), Refusal> {
+        self.insert(edge, Attributes::default())
+    }
+
+    /// Returns whether the edge was there.
+    pub fn remove_edge(&mut self, edge: Edge) -> bool {
+        self.drawn.set(edge, false);
+        self.stored(edge).and_then(|stored| self.store.remove_edge(stored)).is_some()
+    }
+
+    pub(super) fn insert(&mut self, edge: Edge, attributes: Attributes) -> Result<(), Refusal> {
+        if self.has_edge(edge) {
+            return Ok(());
+        }
+        if let Some(refusal) = self.refusal(edge) {
+            return Err(refusal);
+        }
+        let Edge { from, to, kind } = Edge::new(edge.from, edge.to, edge.kind);
+        self.store.add_edge(index(from), index(to), StoredEdge { kind, attributes });
+        self.drawn.set(edge, true);
+        Ok(())
+    }
+
+    /// The nodes to which an edge of this kind may lead from `from`: a whole row of the edge matrix.
+    pub fn legal_ends(&self, from: NodeId, kind: EdgeKind) -> NodeSet {
+        let indicators = self.indicators();
+        let mut ends = self.drawn.nodes() - NodeSet::of(from);
+        if self.icin {
+            ends = if indicators.contains(from) { NodeSet::EMPTY } else { ends - indicators };
+        }
+        if kind == EdgeKind::Directed {
+            let above = self.drawn.ancestors(NodeSet::of(from));
+            ends -= above;
+            if above.meets(indicators) {
+                ends -= self.drawn.ancestors(self.variables());
+            }
+        }
+        ends
+    }
+
+    /// Why `edge` cannot be added, if it cannot.
+    pub fn refusal(&self, edge: Edge) -> Option<Refusal> {
+        let reason = self.reason_against(edge)?;
+        Some(Refusal(format!("{} is not allowed: {reason}", self.edge_label(edge))))
+    }
+
+    fn reason_against(&self, edge: Edge) -> Option<String> {
+        let Edge { from, to, kind } = edge;
+        if from == to {
+            return Some("an edge joins two different nodes".to_owned());
+        }
+        if self.icin && (self.role(from).is_indicator() || self.role(to).is_indicator()) {
+            return Some(
+                "under icin each indicator already depends on everything but its own variable; \
+                 apply another preset to draw edges"
+                    .to_owned(),
+            );
+        }
+        if kind == EdgeKind::Bidirected {
+            return None;
+        }
+        let below = self.drawn.descendants(NodeSet::of(to));
+        if !self.role(from).is_variable()
+            && let Some(variable) = below.iter().find(|&node| self.role(node).is_variable())
+            && let Some(indicator) =
+                (self.drawn.ancestors(NodeSet::of(from)) & self.indicators()).first()
+        {
+            return Some(format!(
+                "{} only records whether a value was seen, so it cannot cause {}",
+                self.name(indicator),
+                self.name(variable)
+            ));
+        }
+        if !below.contains(from) {
+            return None;
+        }
+        let mut cycle = self.drawn.directed_path(to, NodeSet::of(from), below)?;
+        cycle.push(edge);
+        let names = cycle.iter().map(|edge| format!(" -> {}", self.name(edge.to)));
+        Some(format!("it would close the cycle {}{}", self.name(to), names.collect::<String>()))
+    }
+
+    /// Adds a variable with no edges, and its indicator if it is partially observed.
+    pub fn add_variable(&mut self, name: &str, partial: bool) -> Result<NodeId, Refusal> {
+        self.redraft(name, |draft| {
+            // A column may be called R_x. It gets the name, and the indicator of x makes way.
+            let holder = draft.nodes.iter().find(|node| node.name == name);
+            if let Some(Kind::IndicatorOf(variable)) = holder.map(|node| &node.kind) {
+                let free = draft.free_indicator_name(variable);
+                draft.rename(name, &free);
+            }
+            draft.add(name, Kind::Variable);
+            if partial {
+                draft.add_indicator(name);
+            }
+        })
+    }
+
+    /// Makes a variable partially observed, and returns its indicator.
+    pub fn add_indicator(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
+        if let Some(indicator) = self.indicator_of(variable) {
+            return Ok(indicator);
+        }
+        let variable = self.name(variable).to_owned();
+        let name = Draft::of(self).free_indicator_name(&variable);
+        self.redraft(&name, |draft| draft.add(&name, Kind::IndicatorOf(variable)))
+    }
+
+    /// Adds a latent node with no edges.
+    pub fn add_latent(&mut self, name: &str) -> Result<NodeId, Refusal> {
+        self.redraft(name, |draft| draft.add(name, Kind::Latent))
+    }
+
+    /// The first of `U1`, `U2`, ... that names no node.
+    pub fn free_latent_name(&self) -> String {
+        Draft::of(self).free_latent_name()
+    }
+
+    /// Turns a variable into a latent node with the same edges. Its indicator goes.
+    pub fn make_latent(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
+        let name = self.name(variable).to_owned();
+        let indicator = self.indicator_of(variable).map(|id| self.name(id).to_owned());
+        self.redraft(&name, |draft| {
+            draft.nodes[variable.index()].kind = Kind::Latent;
+            indicator.iter().for_each(|indicator| draft.remove(indicator));
+        })
+    }
+
+    /// Turns an indicator or a latent into a fully observed variable with the same edges.
+    pub fn make_variable(&mut self, node: NodeId) -> Result<NodeId, Refusal> {
+        let name = self.name(node).to_owned();
+        self.redraft(&name, |draft| draft.nodes[node.index()].kind = Kind::Variable)
+    }
+
+    /// Removes a node with its edges. A variable takes its indicator along, and the variable of a
+    /// removed indicator becomes fully observed.
+    pub fn remove_node(&mut self, node: NodeId) {
+        let mut draft = Draft::of(self);
+        draft.remove(self.name(node));
+        // Every part of a legal graph is legal.
+        if let Ok(graph) = draft.build() {
+            *self = graph;
+        }
+    }
+
+    /// Renames a node, and a variable's indicator with it. A variable renamed as another variable
+    /// merges with it, which mends a name that was misspelt in only some places.
+    pub fn rename(&mut self, node: NodeId, name: &str) -> Result<NodeId, Refusal> {
+        let other = self.find(name).filter(|&other| other != node);
+        if other
+            .is_some_and(|other| !self.role(other).is_variable() || !self.role(node).is_variable())
+        {
+            return Err(Refusal(format!("the graph already has a node named {name}")));
+        }
+        let label = |id| self.name(id).to_owned();
+        let old = label(node);
+        let own = self.indicator_of(node).map(label);
+        let others = other.and_then(|other| self.indicator_of(other)).map(label);
+        self.redraft(name, |draft| {
+            draft.rename(&old, name);
+            match (own, others) {
+                (Some(own), Some(others)) => draft.rename(&own, &others),
+                (Some(own), None) if old != name && own == format!("R_{old}") => {
+                    let free = draft.free_indicator_name(name);
+                    draft.rename(&own, &free);
+                }
+                _ => {}
+            }
+        })
+    }
+
+    /// Applies a change to the nodes, and returns the node that is then called `name`.
+    fn redraft(&mut self, name: &str, change: impl FnOnce(&mut Draft)) -> Result<NodeId, Refusal> {
+        let mut draft = Draft::of(self);
+        change(&mut draft);
+        let graph = draft.build()?;
+        let id = graph.require(name).map_err(|error| Refusal(error.to_string()))?;
+        *self = graph;
+        Ok(id)
+    }
+}

@@ -1,0 +1,227 @@
+//! The graph as the user drew it, and the questions that it answers about itself.
+
+use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
+use petgraph::visit::EdgeRef;
+
+use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Role};
+use crate::text;
+
+/// A legal missing-data graph: no directed cycle, and no directed path from an indicator to a
+/// variable. Every edit that would break that is refused and changes nothing.
+///
+/// Nodes keep one order: the variables as they were added, their indicators in the same order,
+/// then the latents.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    /// Nodes and edges with their attributes. A node's index is its [`NodeId`].
+    pub(super) store: DiGraph<Node, StoredEdge>,
+    /// The same edges as bit sets.
+    pub(super) drawn: Admg,
+    pub(super) title: Option<String>,
+    pub(super) attributes: Attributes,
+    pub(super) icin: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct StoredEdge {
+    pub kind: EdgeKind,
+    pub attributes: Attributes,
+}
+
+impl Graph {
+    /// A graph with no nodes.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether this stands for the model in which each indicator may depend on everything but its
+    /// own variable. No drawing expresses that, so no edge touches an indicator.
+    pub fn is_icin(&self) -> bool {
+        self.icin
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.store.node_count()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.store.edge_count()
+    }
+
+    /// Every node, in order.
+    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+        (0..self.node_count()).map(NodeId::at)
+    }
+
+    /// The node at a position in the order.
+    pub fn id_at(&self, position: usize) -> Option<NodeId> {
+        self.ids().nth(position)
+    }
+
+    /// Panics if `id` comes from a graph with more nodes.
+    pub fn node(&self, id: NodeId) -> &Node {
+        &self.store[index(id)]
+    }
+
+    pub fn name(&self, id: NodeId) -> &str {
+        &self.node(id).name
+    }
+
+    pub fn names(&self, nodes: NodeSet) -> Vec<String> {
+        nodes.iter().map(|id| self.name(id).to_owned()).collect()
+    }
+
+    pub fn role(&self, id: NodeId) -> Role {
+        self.node(id).role
+    }
+
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        self.ids().find(|&id| self.name(id) == name)
+    }
+
+    /// Like [`Self::find`], with an error that suggests the nearest name.
+    pub fn require(&self, name: &str) -> anyhow::Result<NodeId> {
+        self.find(name).ok_or_else(|| {
+            let near = text::suggestion(name, self.ids().map(|id| self.name(id)));
+            anyhow::anyhow!("the graph has no node named {name}{near}")
+        })
+    }
+
+    /// The fully and the partially observed variables.
+    pub fn variables(&self) -> NodeSet {
+        self.with_role(Role::is_variable)
+    }
+
+    /// The fully observed variables.
+    pub fn observed(&self) -> NodeSet {
+        self.with_role(|role| role == Role::Observed)
+    }
+
+    /// The partially observed variables.
+    pub fn partial(&self) -> NodeSet {
+        self.with_role(Role::is_partial)
+    }
+
+    pub fn indicators(&self) -> NodeSet {
+        self.with_role(Role::is_indicator)
+    }
+
+    pub fn latents(&self) -> NodeSet {
+        self.with_role(|role| role == Role::Latent)
+    }
+
+    fn with_role(&self, wanted: impl Fn(Role) -> bool) -> NodeSet {
+        self.ids().filter(|&id| wanted(self.role(id))).collect()
+    }
+
+    pub fn indicator_of(&self, variable: NodeId) -> Option<NodeId> {
+        match self.role(variable) {
+            Role::Partial { indicator } => Some(indicator),
+            _ => None,
+        }
+    }
+
+    pub fn variable_of(&self, indicator: NodeId) -> Option<NodeId> {
+        match self.role(indicator) {
+            Role::Indicator { of } => Some(of),
+            _ => None,
+        }
+    }
+
+    /// The edges as drawn, latents included: parents, children, ancestors, topological order.
+    pub fn drawn(&self) -> &Admg {
+        &self.drawn
+    }
+
+    /// The graph on variables and indicators alone, with the latents projected out.
+    pub fn projection(&self) -> Admg {
+        self.drawn.project(self.latents())
+    }
+
+    /// Every drawn edge, ordered by its first node.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+        self.drawn.edges()
+    }
+
+    pub fn has_edge(&self, edge: Edge) -> bool {
+        self.drawn.has(edge)
+    }
+
+    /// The attributes of the graph itself, such as dagitty's `bb`.
+    pub fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
+    /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a
+    /// report can disclose it.
+    pub fn mark_as_searched(&mut self) {
+        self.attributes.set("chosen_by", Some("search"));
+    }
+
+    pub fn was_searched(&self) -> bool {
+        self.attributes.value("chosen_by") == Some("search")
+    }
+
+    pub fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
+        Some(&self.store[self.stored(edge)?].attributes)
+    }
+
+    /// The strength that dagitty's `beta` attribute gives an edge.
+    pub fn beta(&self, edge: Edge) -> Option<f64> {
+        self.edge_attributes(edge)?.value("beta")?.trim().parse().ok()
+    }
+
+    /// `bmi -> R_age`, for a sentence. Names are not quoted.
+    pub fn edge_label(&self, edge: Edge) -> String {
+        format!("{} {} {}", self.name(edge.from), edge.kind.arrow(), self.name(edge.to))
+    }
+
+    /// `bmi -> R_age <- R_bmi`, for the edges of a walk from `start`.
+    pub fn walk_label(&self, start: NodeId, walk: &[Edge]) -> String {
+        let (mut label, mut node) = (self.name(start).to_owned(), start);
+        for edge in walk {
+            let backwards = edge.kind == EdgeKind::Directed && edge.to == node;
+            node = if edge.from == node { edge.to } else { edge.from };
+            let arrow = if backwards { "<-" } else { edge.kind.arrow() };
+            label += &format!(" {arrow} {}", self.name(node));
+        }
+        label
+    }
+
+    pub(super) fn stored(&self, edge: Edge) -> Option<EdgeIndex> {
+        let edge = Edge::new(edge.from, edge.to, edge.kind);
+        let mut between = self.store.edges_connecting(index(edge.from), index(edge.to));
+        between.find(|stored| stored.weight().kind == edge.kind).map(|stored| stored.id())
+    }
+
+    /// Every edge with its attributes, in a fixed order.
+    pub(super) fn attributed_edges(&self) -> Vec<(Edge, &Attributes)> {
+        let id = |node: NodeIndex| NodeId::at(node.index());
+        let mut edges: Vec<_> = (self.store.edge_references())
+            .map(|e| (Edge::new(id(e.source()), id(e.target()), e.weight().kind), e.weight()))
+            .map(|(edge, stored)| (edge, &stored.attributes))
+            .collect();
+        edges.sort_unstable_by_key(|(edge, _)| *edge);
+        edges
+    }
+
+    fn edges_with_attributes(&self) -> impl Iterator<Item = (Edge, &Attributes)> {
+        let any = self.store.edge_weights().any(|stored| !stored.attributes.is_empty());
+        let edges = if any { self.attributed_edges() } else { Vec::new() };
+        edges.into_iter().filter(|(_, attributes)| !attributes.is_empty())
+    }
+}
+
+/// Equal graphs have the same nodes in the same order, and the same edges however they were added.
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        (self.icin, &self.drawn, &self.title, &self.attributes)
+            == (other.icin, &other.drawn, &other.title, &other.attributes)
+            && self.store.node_weights().eq(other.store.node_weights())
+            && self.edges_with_attributes().eq(other.edges_with_attributes())
+    }
+}
+
+pub(super) fn index(id: NodeId) -> NodeIndex {
+    NodeIndex::new(id.index())
+}

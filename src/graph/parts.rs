@@ -1,0 +1,124 @@
+//! What a graph is made of: nodes, edges and their attributes.
+
+use super::NodeId;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// A variable with no missing values.
+    Observed,
+    /// A variable that is seen only where its indicator is 1.
+    Partial { indicator: NodeId },
+    /// 1 where its variable is observed.
+    Indicator { of: NodeId },
+    /// Never measured.
+    Latent,
+}
+
+impl Role {
+    /// Fully or partially observed: the nodes that stand for columns.
+    pub fn is_variable(self) -> bool {
+        matches!(self, Self::Observed | Self::Partial { .. })
+    }
+
+    pub fn is_partial(self) -> bool {
+        matches!(self, Self::Partial { .. })
+    }
+
+    pub fn is_indicator(self) -> bool {
+        matches!(self, Self::Indicator { .. })
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Node {
+    pub name: String,
+    pub role: Role,
+    /// Those that do not decide the role, such as dagitty's `pos` and `exposure`.
+    pub attributes: Attributes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum EdgeKind {
+    Directed,
+    /// An unmeasured common cause.
+    Bidirected,
+}
+
+impl EdgeKind {
+    pub fn arrow(self) -> &'static str {
+        match self {
+            Self::Directed => "->",
+            Self::Bidirected => "<->",
+        }
+    }
+}
+
+/// An edge that a graph has or could have. The constructors put the earlier end of a bidirected
+/// edge first, so that equal edges compare equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Edge {
+    pub from: NodeId,
+    pub to: NodeId,
+    pub kind: EdgeKind,
+}
+
+impl Edge {
+    pub fn new(from: NodeId, to: NodeId, kind: EdgeKind) -> Self {
+        match kind {
+            EdgeKind::Directed => Self { from, to, kind },
+            EdgeKind::Bidirected => Self { from: from.min(to), to: from.max(to), kind },
+        }
+    }
+
+    pub fn directed(from: NodeId, to: NodeId) -> Self {
+        Self::new(from, to, EdgeKind::Directed)
+    }
+
+    pub fn bidirected(a: NodeId, b: NodeId) -> Self {
+        Self::new(a, b, EdgeKind::Bidirected)
+    }
+}
+
+/// dagitty attributes in the order first given. A flag such as `exposure` has no value.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Attributes(Vec<(String, Option<String>)>);
+
+impl Attributes {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.0.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, key: &str) -> bool {
+        self.iter().any(|(name, _)| name == key)
+    }
+
+    pub fn value(&self, key: &str) -> Option<&str> {
+        self.iter().find(|(name, _)| *name == key)?.1
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn set(&mut self, key: &str, value: Option<&str>) {
+        let value = value.map(str::to_owned);
+        match self.0.iter_mut().find(|(name, _)| name == key) {
+            Some(entry) => entry.1 = value,
+            None => self.0.push((key.to_owned(), value)),
+        }
+    }
+
+    pub(super) fn merge(&mut self, later: &Self) {
+        later.iter().for_each(|(key, value)| self.set(key, value));
+    }
+
+    /// Removes `key`. The outer option says whether it was there.
+    pub(super) fn take(&mut self, key: &str) -> Option<Option<String>> {
+        let place = self.0.iter().position(|(name, _)| name == key)?;
+        Some(self.0.remove(place).1)
+    }
+}

@@ -1,0 +1,186 @@
+//! From text to a graph: which nodes are indicators or latent, and whether the whole is legal.
+
+use std::str::FromStr;
+
+use anyhow::{anyhow, bail};
+
+use super::draft::{Draft, DraftEdge, DraftNode, Kind};
+use super::naming::{is_slip, variable_named_by};
+use super::{Document, Edge, Graph, NodeId, StatedNode, TextError};
+
+impl Graph {
+    /// Reads dagitty text when there are no data to say which names are columns.
+    pub fn parse(text: &str) -> Result<Self, TextError> {
+        Self::parse_with_columns(text, &[])
+    }
+
+    /// Reads dagitty text. A node named as one of `columns` is a variable even if, like `R_x` or
+    /// `r_squared`, it looks like an indicator.
+    pub fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
+        let Document { title, mut attributes, mut nodes, edges } = Document::parse(text)?;
+        let icin =
+            attributes.value("model").is_some_and(|model| model.eq_ignore_ascii_case("icin"));
+        if icin {
+            attributes.take("model");
+        }
+        let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
+        let mut draft = Draft { title, attributes, icin, ..Draft::default() };
+        for (node, declared) in nodes.iter().zip(declared) {
+            let kind = declared.unwrap_or_else(|| kind_by_name(&node.name, &nodes, columns));
+            let (name, attributes) = (node.name.clone(), node.attributes.clone());
+            draft.nodes.push(DraftNode { name, kind, attributes });
+        }
+        for (place, node) in nodes.iter().enumerate() {
+            complete_indicator(&mut draft, place, columns)
+                .map_err(|cause| node.place.error(cause))?;
+        }
+        for edge in &edges {
+            if edge.attributes.has("beta") {
+                let beta = edge.attributes.value("beta").unwrap_or_default();
+                if !beta.trim().parse().is_ok_and(f64::is_finite) {
+                    return Err(edge.place.error(format!("beta must be a number, not \"{beta}\"")));
+                }
+            }
+            draft.edges.push(DraftEdge {
+                from: nodes[edge.from].name.clone(),
+                to: nodes[edge.to].name.clone(),
+                kind: edge.kind,
+                attributes: edge.attributes.clone(),
+            });
+        }
+        draft.build().map_err(|flaw| TextError {
+            place: flaw.edge.map(|edge| edges[edge].place),
+            cause: flaw.refusal.to_string(),
+        })
+    }
+
+    /// One typed edge between nodes of this graph, such as `bmi -> R_age`, `a <- b` or `a <-> b`.
+    /// Quotes around a name are optional here.
+    pub fn parse_edge(&self, text: &str) -> anyhow::Result<Edge> {
+        let mut error = anyhow!("write an edge as a -> b, a <- b or a <-> b");
+        // A name may itself hold an arrow, so every split gets its turn.
+        for arrow in ["<->", "->", "<-"] {
+            for (at, _) in text.match_indices(arrow) {
+                let (left, right) = (&text[..at], &text[at + arrow.len()..]);
+                if left.ends_with('<') || right.starts_with('>') {
+                    continue;
+                }
+                match self.typed_node(left).and_then(|a| Ok((a, self.typed_node(right)?))) {
+                    Ok((a, b)) if arrow == "<-" => return Ok(Edge::directed(b, a)),
+                    Ok((a, b)) if arrow == "->" => return Ok(Edge::directed(a, b)),
+                    Ok((a, b)) => return Ok(Edge::bidirected(a, b)),
+                    Err(_) if text.matches("->").count() > 1 => {
+                        error = anyhow!("write one edge at a time");
+                    }
+                    Err(unknown) => error = unknown,
+                }
+            }
+        }
+        Err(error)
+    }
+
+    fn typed_node(&self, typed: &str) -> anyhow::Result<NodeId> {
+        let typed = typed.trim();
+        if typed.is_empty() {
+            bail!("an edge needs a name at each end");
+        }
+        let name = match Document::parse(typed) {
+            Ok(mut document) if typed.starts_with('"') && document.nodes.len() == 1 => {
+                document.nodes.remove(0).name
+            }
+            _ => typed.to_owned(),
+        };
+        let by_convention = || self.indicator_of(self.find(&variable_named_by(&name)?)?);
+        self.find(&name).or_else(by_convention).map_or_else(|| self.require(&name), Ok)
+    }
+}
+
+impl FromStr for Graph {
+    type Err = TextError;
+
+    fn from_str(text: &str) -> Result<Self, TextError> {
+        Self::parse(text)
+    }
+}
+
+/// Takes out the attributes that state a node's kind.
+fn declared_kind(node: &mut StatedNode) -> Result<Option<Kind>, TextError> {
+    let mut kinds = Vec::new();
+    if take_flag(node, &["latent", "unobserved", "l", "u"])? {
+        kinds.push(Kind::Latent);
+    }
+    if take_flag(node, &["variable"])? {
+        kinds.push(Kind::Variable);
+    }
+    if let Some(variable) = node.attributes.take("indicator_of") {
+        let unnamed = || node.place.error("indicator_of needs a name, as in indicator_of=\"bmi\"");
+        kinds.push(Kind::IndicatorOf(variable.filter(|v| !v.is_empty()).ok_or_else(unnamed)?));
+    }
+    if kinds.len() > 1 {
+        let cause = format!("{} can be only one of latent, variable and indicator_of", node.name);
+        return Err(node.place.error(cause));
+    }
+    Ok(kinds.pop())
+}
+
+fn take_flag(node: &mut StatedNode, spellings: &[&str]) -> Result<bool, TextError> {
+    let stated = node.attributes.iter().map(|(key, _)| key.to_owned());
+    let keys: Vec<String> =
+        stated.filter(|key| spellings.contains(&key.to_lowercase().as_str())).collect();
+    let mut set = false;
+    for key in keys {
+        let value = node.attributes.take(&key).flatten().map(|value| value.to_lowercase());
+        set = match value.as_deref() {
+            None | Some("1" | "true" | "yes") => true,
+            Some("0" | "false" | "no") => false,
+            Some(other) => {
+                return Err(node.place.error(format!("{key} is true or false, not \"{other}\"")));
+            }
+        };
+    }
+    Ok(set)
+}
+
+/// `R_x` is an indicator even when x goes unmentioned. `r_x` and `R1` are common names for
+/// variables too, so they need their variable to be in the graph or the data.
+fn kind_by_name(name: &str, nodes: &[StatedNode], columns: &[&str]) -> Kind {
+    let exists = |variable: &String| {
+        columns.contains(&variable.as_str()) || nodes.iter().any(|node| node.name == *variable)
+    };
+    variable_named_by(name)
+        .filter(|variable| !columns.contains(&name) && (name.starts_with("R_") || exists(variable)))
+        .map_or(Kind::Variable, Kind::IndicatorOf)
+}
+
+/// If the node at `place` is an indicator, checks its variable, and adds it if it went unmentioned.
+fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Result<(), String> {
+    let DraftNode { name, kind: kind @ Kind::IndicatorOf(variable), .. } = &draft.nodes[place]
+    else {
+        return Ok(());
+    };
+    if let Some(first) = draft.nodes[..place].iter().find(|other| other.kind == *kind) {
+        return Err(format!("{variable} has two indicators, {} and {name}", first.name));
+    }
+    if let Some(node) = draft.nodes.iter().find(|node| node.name == *variable) {
+        if node.kind == Kind::Variable {
+            return Ok(());
+        }
+        return Err(format!(
+            "{name} cannot be the indicator of {variable}, which is not a measured variable"
+        ));
+    }
+    // With data, the check against the columns catches a slip. Without, it would change the verdict.
+    let mut variables = draft.nodes.iter().filter(|node| node.kind == Kind::Variable);
+    if columns.is_empty()
+        && let Some(near) = variables.find(|node| is_slip(&node.name, variable))
+    {
+        return Err(format!(
+            "{name} is the indicator of {variable}, which is not in the graph; did you mean {}? \
+             If not, add {variable} to the graph",
+            near.name
+        ));
+    }
+    let variable = variable.clone();
+    draft.add(&variable, Kind::Variable);
+    Ok(())
+}

@@ -1,0 +1,74 @@
+//! From a graph, and perhaps a question, to verdicts with their evidence and the routes to an
+//! estimate. Nothing here sees data.
+//!
+//! The full-law verdict is sound and complete (Nabi, Bhattacharya and Shpitser 2020). No complete
+//! rule is known for the target law or for one question, so those may be undetermined.
+
+mod answer;
+mod class;
+mod dropout;
+mod formula;
+mod full_law;
+mod notation;
+mod plan;
+mod preview;
+mod reduction;
+mod refutation;
+mod removals;
+mod roles;
+mod route;
+mod target_law;
+mod verdict;
+mod view;
+
+pub use formula::Formula;
+pub use preview::{Effect, LatentEffect, Preview};
+pub use route::{
+    Dropout, Family, Mechanism, Parents, Propensity, PropensityPlan, Route, Rule, Visit, bits,
+    subsets,
+};
+pub use verdict::{
+    Answer, Class, Classification, ColludingPath, CompleteCases, FullLaw, Highlight,
+    Identification, PathKind, Query, Refutation, Repair, TargetLaw, Verdict,
+};
+
+use crate::graph::Graph;
+use view::View;
+
+/// Every verdict on a graph. It is fast enough to run on each key press.
+///
+/// `monotone` names the partially observed variables in the order of dropout, when the data are
+/// monotone. A query about a column that the graph lacks is undetermined; [`Query::check`] makes
+/// that an error.
+///
+/// ```
+/// use lacuna::identify::{Query, Verdict, identify};
+///
+/// let graph = "x -> y; x -> R_y; R_x -> R_y".parse()?;
+/// let found = identify(&graph, Some(&Query::new(&["y"], &[])), None);
+/// assert_eq!(found.full_law.colluding_paths[0].label, "x -> R_y <- R_x");
+/// assert_eq!(found.target_law.verdict, Verdict::Identified);
+/// # Ok::<(), lacuna::graph::TextError>(())
+/// ```
+pub fn identify(
+    graph: &Graph,
+    query: Option<&Query>,
+    monotone: Option<&[String]>,
+) -> Identification {
+    let view = View::new(graph, monotone);
+    let projection = graph.projection();
+    let full_law = full_law::judge(&view, &projection);
+    let dropout = dropout::route(&view, &projection, view.partial);
+    let class = class::classify(&view, &projection, dropout.is_some());
+    let target_law = target_law::judge(&view, &projection, &full_law, dropout);
+    let estimand =
+        query.map(|query| answer::judge(&view, &projection, query, &full_law, &target_law));
+    Identification { full_law, target_law, class, estimand }
+}
+
+/// The mechanism over every partially observed variable, if the full law is identified. Much
+/// cheaper than [`identify`], for searches over many graphs.
+pub fn mechanism(graph: &Graph) -> Option<Mechanism> {
+    let (view, projection) = (View::new(graph, None), graph.projection());
+    view.colluding(&projection).is_empty().then(|| view.mechanism(&projection))
+}

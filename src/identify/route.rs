@@ -1,0 +1,182 @@
+//! The ways to an estimate, as plain data for the estimators.
+//!
+//! Every `u64` here is a set of bits over the route's own `partial`, and every `Vec<usize>` named
+//! `observed` holds positions in the route's own `observed`.
+
+/// Each but `CompleteCases` recovers the joint law of all the variables that it names.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Route {
+    OddsRatios(Mechanism),
+    Dropout(Dropout),
+    Propensities(PropensityPlan),
+    /// Valid for the question as asked, and for nothing else.
+    CompleteCases,
+}
+
+impl Route {
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::OddsRatios(_) => "odds-ratios",
+            Self::Dropout(_) => "dropout",
+            Self::Propensities(_) => "propensities",
+            Self::CompleteCases => "complete-cases",
+        }
+    }
+}
+
+/// A missingness mechanism with no colluding path.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Mechanism {
+    /// The fully observed variables that may be used: all, unless adjusting for one would bias.
+    pub observed: Vec<String>,
+    pub partial: Vec<String>,
+    /// Node names, parallel to `partial`.
+    pub indicators: Vec<String>,
+    /// Those with an indicator. Under `icin`, one with every indicator and every variable.
+    pub families: Vec<Family>,
+}
+
+/// A district with its parents. The term for a set of indicators is zero unless some family holds
+/// them all, and depends only on the other variables of the families that do.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Family {
+    pub indicators: u64,
+    pub partial: u64,
+    pub observed: Vec<usize>,
+}
+
+/// Monotone dropout, in which each hazard depends only on what was seen before.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Dropout {
+    pub observed: Vec<String>,
+    /// In order, and only as far as the query needs.
+    pub visits: Vec<Visit>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Visit {
+    pub variable: String,
+    pub indicator: String,
+    /// Fully observed variables and earlier visits.
+    pub hazard_inputs: Vec<String>,
+}
+
+/// A way to find each indicator's probability of being 1 given its parents. The complete rows
+/// divided by the product of those propensities have the law of `observed` and `partial`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PropensityPlan {
+    pub observed: Vec<String>,
+    pub partial: Vec<String>,
+    /// Node names, parallel to `partial`.
+    pub indicators: Vec<String>,
+    /// In the order found. Each refers only to earlier ones.
+    pub steps: Vec<Propensity>,
+    /// The steps whose product is the chance of a complete row, one for each indicator. Any other
+    /// step is a helper, found in a graph with some variables hidden.
+    pub factors: Vec<usize>,
+}
+
+/// What one indicator depends on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parents {
+    /// The indicator's own position in `partial`.
+    pub of: usize,
+    pub indicators: u64,
+    pub partial: u64,
+    pub observed: Vec<usize>,
+}
+
+/// How one propensity is found. Indicators that have no role here are free to take either value.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Propensity {
+    pub parents: Parents,
+    /// The indicator parents at whose 0 it is known too, and not only at 1.
+    pub known_at_zero: u64,
+    /// The indicators that must be 1 in every row used.
+    pub held: u64,
+    /// The other indicators whose odds ratios with this one are fitted along with it.
+    pub block: Vec<Parents>,
+    /// The steps by whose propensities the rows are divided.
+    pub weights: Vec<usize>,
+    /// The steps whose propensities enter as known offsets.
+    pub offsets: Vec<usize>,
+    /// The steps of the summed-out indicators, when an offset needs their variables: the reference
+    /// rows then have those indicators at 1, and are divided by these propensities.
+    pub restored: Vec<usize>,
+    /// Whether it was found only after hiding variables.
+    pub retried: bool,
+}
+
+/// The rules that find a propensity, from the least to the most demanding.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rule {
+    Conditioning,
+    Weighting,
+    Offsets,
+    Blocks,
+    Retry,
+}
+
+impl Rule {
+    pub fn code(self) -> &'static str {
+        match self {
+            Self::Conditioning => "conditioning",
+            Self::Weighting => "weighting",
+            Self::Offsets => "offsets",
+            Self::Blocks => "blocks",
+            Self::Retry => "retry",
+        }
+    }
+}
+
+impl Propensity {
+    pub fn rule(&self) -> Rule {
+        match self {
+            Self { retried: true, .. } => Rule::Retry,
+            Self { block, .. } if !block.is_empty() => Rule::Blocks,
+            Self { offsets, .. } if !offsets.is_empty() => Rule::Offsets,
+            Self { weights, .. } if !weights.is_empty() => Rule::Weighting,
+            _ => Rule::Conditioning,
+        }
+    }
+
+    /// The indicator itself and the rest of its block.
+    pub fn members(&self) -> u64 {
+        self.block.iter().fold(1 << self.parents.of, |all, member| all | 1 << member.of)
+    }
+
+    /// The fully and the partially observed variables on which the term of a set of members
+    /// depends: the parents of each member whose own factor involves the whole set.
+    pub fn term_inputs(&self, set: u64) -> (Vec<usize>, u64) {
+        let members = std::iter::once(&self.parents).chain(&self.block);
+        let involved = members.filter(|member| set & !(member.indicators | 1 << member.of) == 0);
+        let mut observed: Vec<usize> = involved.clone().flat_map(|m| m.observed.clone()).collect();
+        observed.sort_unstable();
+        observed.dedup();
+        (observed, involved.fold(0, |all, member| all | member.partial))
+    }
+}
+
+impl PropensityPlan {
+    /// The most demanding rule that any step uses.
+    pub fn rule(&self) -> Rule {
+        self.steps.iter().map(Propensity::rule).max().unwrap_or(Rule::Conditioning)
+    }
+}
+
+/// The positions of the bits that are set, lowest first.
+pub fn bits(mut set: u64) -> impl Iterator<Item = usize> + Clone {
+    std::iter::from_fn(move || {
+        let position = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(position)
+    })
+}
+
+/// The non-empty subsets of `set`, smallest first.
+pub fn subsets(set: u64) -> Vec<u64> {
+    let smaller = |&subset: &u64| Some(subset.wrapping_sub(1) & set).filter(|&next| next != 0);
+    let mut all: Vec<u64> = std::iter::successors(Some(set), smaller).collect();
+    all.sort_by_key(|subset| (subset.count_ones(), *subset));
+    all
+}

@@ -1,0 +1,190 @@
+//! A graph's roles as sets, and the few questions that every rule asks of a projection of it.
+
+use std::cell::Cell;
+
+use super::{ColludingPath, Family, Highlight, Mechanism, PathKind, bits};
+use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet};
+
+pub(super) struct View<'g> {
+    pub graph: &'g Graph,
+    pub observed: NodeSet,
+    pub partial: NodeSet,
+    pub indicators: NodeSet,
+    pub latents: NodeSet,
+    /// Each partially observed variable with its indicator. Bit `k` of a mask stands for `pairs[k]`.
+    pub pairs: Vec<(NodeId, NodeId)>,
+    /// The partially observed variables in the order of dropout, if the data are monotone.
+    pub visits: Vec<NodeId>,
+    /// For each variable or indicator in `pairs`, its bit.
+    bit: Vec<u64>,
+}
+
+impl<'g> View<'g> {
+    pub fn new(graph: &'g Graph, monotone: Option<&[String]>) -> Self {
+        let (partial, indicators) = (graph.partial(), graph.indicators());
+        let pairs: Vec<_> = partial.iter().zip(indicators.iter()).collect();
+        let mut bit = vec![0; graph.node_count()];
+        for (k, (variable, indicator)) in pairs.iter().enumerate() {
+            (bit[variable.index()], bit[indicator.index()]) = (1 << k, 1 << k);
+        }
+        let visits = monotone.unwrap_or_default().iter().filter_map(|name| graph.find(name));
+        let visits = visits.filter(|&variable| partial.contains(variable)).collect();
+        let (observed, latents) = (graph.observed(), graph.latents());
+        Self { graph, observed, partial, indicators, latents, pairs, visits, bit }
+    }
+
+    pub fn variables(&self) -> NodeSet {
+        self.observed | self.partial
+    }
+
+    pub fn variable_mask(&self, nodes: NodeSet) -> u64 {
+        self.mask(nodes & self.partial)
+    }
+
+    pub fn indicator_mask(&self, nodes: NodeSet) -> u64 {
+        self.mask(nodes & self.indicators)
+    }
+
+    fn mask(&self, nodes: NodeSet) -> u64 {
+        nodes.iter().fold(0, |mask, node| mask | self.bit[node.index()])
+    }
+
+    pub fn variables_in(&self, mask: u64) -> NodeSet {
+        bits(mask).map(|k| self.pairs[k].0).collect()
+    }
+
+    pub fn indicators_in(&self, mask: u64) -> NodeSet {
+        bits(mask).map(|k| self.pairs[k].1).collect()
+    }
+
+    /// The indicators of those of `nodes` that are partially observed.
+    pub fn indicators_of(&self, nodes: NodeSet) -> NodeSet {
+        self.indicators_in(self.variable_mask(nodes))
+    }
+
+    /// The variables of those of `nodes` that are indicators.
+    pub fn variables_of(&self, nodes: NodeSet) -> NodeSet {
+        self.variables_in(self.indicator_mask(nodes))
+    }
+
+    /// The families that hold an indicator.
+    pub fn families<'a>(&self, admg: &'a Admg) -> impl Iterator<Item = NodeSet> + use<'a> {
+        admg.districts(self.indicators).map(|district| district.family)
+    }
+
+    /// Everything in a family with an indicator: all that missingness depends on.
+    pub fn behind_missingness(&self, admg: &Admg) -> NodeSet {
+        self.families(admg).fold(NodeSet::EMPTY, |all, family| all | family)
+    }
+
+    /// The variables that share a family with their own indicator.
+    pub fn colluding(&self, admg: &Admg) -> NodeSet {
+        let own = |family| self.variables_of(family) & family;
+        self.families(admg).fold(NodeSet::EMPTY, |all, family| all | own(family))
+    }
+
+    /// A shortest colluding path of the first variable that shows one, with that variable.
+    pub fn any_colluding_walk(&self, admg: &Admg) -> Option<(NodeId, Vec<Edge>)> {
+        let variable =
+            self.families(admg).find_map(|all| (self.variables_of(all) & all).first())?;
+        Some((variable, self.colluding_walk(admg, variable)?))
+    }
+
+    pub fn colluding_walk(&self, admg: &Admg, variable: NodeId) -> Option<Vec<Edge>> {
+        let start = NodeSet::of(variable);
+        admg.walk(start, self.indicators_of(start), admg.nodes(), NodeSet::EMPTY)
+    }
+
+    /// Describes a colluding path of a projection of the drawn graph.
+    pub fn describe(&self, admg: &Admg, variable: NodeId, walk: &[Edge]) -> ColludingPath {
+        let kind = match walk {
+            [_] => PathKind::SelfCensoring,
+            [a, b] if a.kind == EdgeKind::Directed && b.kind == a.kind => PathKind::Colluder,
+            _ => PathKind::Longer,
+        };
+        let mut nodes = vec![variable];
+        for (place, edge) in walk.iter().enumerate() {
+            nodes.push(if edge.from == nodes[place] { edge.to } else { edge.from });
+        }
+        ColludingPath {
+            variable: self.graph.name(variable).to_owned(),
+            kind,
+            nodes: nodes.into_iter().map(|node| self.graph.name(node).to_owned()).collect(),
+            label: self.graph.walk_label(variable, walk),
+            highlight: Highlight::of(edges_behind(self.graph.drawn(), admg, walk)),
+        }
+    }
+
+    /// The mechanism of the indicators that `admg` keeps. It must have no colluding path.
+    pub fn mechanism(&self, admg: &Admg) -> Mechanism {
+        let (observed, indicators) = (self.observed & admg.nodes(), self.indicators & admg.nodes());
+        let kept = self.indicator_mask(indicators);
+        let family = |nodes: NodeSet| Family {
+            indicators: compress(self.indicator_mask(nodes), kept),
+            partial: compress(self.variable_mask(nodes), kept),
+            observed: positions(nodes, observed),
+        };
+        let families = if self.graph.is_icin() && kept != 0 {
+            vec![family(admg.nodes())]
+        } else {
+            self.families(admg).map(family).collect()
+        };
+        Mechanism {
+            observed: self.graph.names(observed),
+            partial: self.graph.names(self.variables_in(kept)),
+            indicators: self.graph.names(indicators),
+            families,
+        }
+    }
+
+    /// The names in a sentence: all of a few, or the first few and a count.
+    pub fn listed(&self, nodes: NodeSet) -> String {
+        const SHOWN: usize = 4;
+        let shown = if nodes.len() > SHOWN + 1 { SHOWN } else { SHOWN + 1 };
+        let mut names = self.graph.names(nodes.iter().take(shown).collect());
+        if nodes.len() > shown {
+            names.push(format!("{} others", nodes.len() - shown));
+        }
+        crate::text::list(names)
+    }
+}
+
+/// The edges of `drawn` that give rise to these edges of its projection, in the same order.
+pub(super) fn edges_behind(drawn: &Admg, projection: &Admg, edges: &[Edge]) -> Vec<Edge> {
+    let hidden = drawn.nodes() - projection.nodes();
+    edges.iter().flat_map(|&edge| drawn.edges_behind(edge, hidden)).collect()
+}
+
+/// Renumbers the bits of `mask` by their rank within `kept`.
+pub(super) fn compress(mask: u64, kept: u64) -> u64 {
+    bits(mask & kept).fold(0, |packed, k| packed | 1 << (kept & ((1 << k) - 1)).count_ones())
+}
+
+/// The ranks within `all` of the members of `nodes`.
+pub(super) fn positions(nodes: NodeSet, all: NodeSet) -> Vec<usize> {
+    all.iter().enumerate().filter(|&(_, node)| nodes.contains(node)).map(|(at, _)| at).collect()
+}
+
+/// What a search may still spend, in steps of a few machine words each. Counting work rather than
+/// time keeps verdicts the same on every machine.
+pub(super) struct Budget(Cell<usize>);
+
+impl Budget {
+    pub fn new(steps: usize) -> Self {
+        Self(Cell::new(steps))
+    }
+
+    pub fn spend(&self, steps: usize) {
+        self.0.set(self.0.get().saturating_sub(steps));
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.0.get() == 0
+    }
+
+    pub fn project(&self, admg: &Admg, hidden: NodeSet) -> Admg {
+        let touched = (hidden & admg.nodes()).iter().map(|node| admg.neighbours(node).len());
+        self.spend(admg.nodes().len() + touched.sum::<usize>());
+        admg.project(hidden)
+    }
+}

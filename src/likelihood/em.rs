@@ -1,0 +1,360 @@
+//! The `em` method: the estimand's equation, averaged over the missing values at the maximum.
+//!
+//! With b a row's part in the estimate, S the complete-data score, I the observed information
+//! and D = Σ Cov(b, S | observed), the variance is the complete-data one plus Σ Var(b | observed)
+//! plus Dᵀ I⁻¹ D. For a function of the model's parameters that is exactly the delta method.
+
+use serde::Serialize;
+
+use super::completion::Completions;
+use super::expectation::Surface;
+use super::factor::{Evaluation, Network};
+use super::filler::{Filler, NetworkFiller, NormalFiller};
+use super::halt::require;
+use super::matrix::{Cholesky, Square, add_scaled, dot};
+use super::model::Model;
+use super::normal::NormalModel;
+use super::rule::{Fineness, Integrand};
+use super::target::{Completed, Target};
+use crate::job::{Halt, Job};
+use crate::question::{Estimate, Method, Scale, Warning};
+use crate::text;
+
+/// Filled-in cases times terms: what is held in memory at once.
+const MOST_CONTRIBUTIONS: usize = 40_000_000;
+/// As a share of the standard error.
+const MOST_INTEGRATION_ERROR: f64 = 0.25;
+/// Another peak this close in log-likelihood lies inside a 95% likelihood region.
+const RIVAL_PEAK: f64 = 1.92;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EmReport {
+    /// Of the modelled nodes, given the fully observed variables, after each iteration.
+    pub log_likelihood_trace: Vec<f64>,
+    pub starts: usize,
+    /// The E step is a finite sum or a closed form.
+    pub exact: bool,
+    pub terms: Vec<EmTerm>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EmTerm {
+    pub term: String,
+    /// The share of the variance that is owed to the missing values.
+    pub missing_information: f64,
+    /// How far the estimate moved when the integration rule was refined.
+    pub integration_error: f64,
+}
+
+pub struct EmFit {
+    pub estimates: Vec<Estimate>,
+    pub report: EmReport,
+    pub warnings: Vec<Warning>,
+}
+
+/// Why a maximum gave no estimate.
+pub enum Failure {
+    /// The likelihood does not change along a direction that moves this term.
+    Flat(String),
+    Halt(Halt),
+}
+
+impl<T: Into<Halt>> From<T> for Failure {
+    fn from(halt: T) -> Self {
+        Self::Halt(halt.into())
+    }
+}
+
+impl Failure {
+    pub fn into_halt(self) -> Halt {
+        match self {
+            Self::Flat(term) => Halt::because(format!(
+                "The likelihood is flat in a direction that moves the estimate ({term}), so these rows cannot settle it."
+            )),
+            Self::Halt(halt) => halt,
+        }
+    }
+}
+
+pub fn fit(model: &Model, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+    match model {
+        Model::Normal(model) => of_normal(model, target, job),
+        Model::Network(network) => of_network(network, target, job),
+    }
+}
+
+fn of_normal(model: &NormalModel, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+    let summit = model.maximise(job)?;
+    let filler = |fineness| NormalFiller::new(model, &summit.theta, target, fineness);
+    let fine = filler(Fineness::Fine);
+    let coarse =
+        (!fine.is_exact()).then(|| values(&filler(Fineness::Coarse), target, job)).transpose()?;
+    let (estimates, terms) =
+        conclude(&fine, model.information(&summit.theta, job)?, coarse, target, job)?;
+    let trace = in_units(&summit.trace, model.outcomes.iter().copied(), target);
+    let report = EmReport { log_likelihood_trace: trace, starts: 1, exact: true, terms };
+    Ok(EmFit { estimates, report, warnings: Vec::new() })
+}
+
+fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+    let surface = |integrand, fineness| Surface::new(target.sample, network, integrand, fineness);
+    let filler = |theta, fineness| {
+        Ok::<_, Halt>(NetworkFiller { surface: surface(target.integrand(), fineness)?, theta })
+    };
+    let fine = surface(Integrand::Polynomial, Fineness::Fine)?;
+    let maximum = surface(Integrand::Polynomial, Fineness::Coarse)?.maximise(job)?;
+    let mut summit = maximum.summit.clone();
+    if !fine.is_exact() {
+        summit = fine.accept(fine.climb(summit.theta, job)?)?;
+    }
+    let last = filler(&summit.theta, Fineness::Fine)?;
+    let coarse = || values(&filler(&maximum.summit.theta, Fineness::Coarse)?, target, job);
+    let coarse = (!last.is_exact()).then(coarse).transpose()?;
+    let (estimates, terms) =
+        conclude(&last, fine.information(&summit.theta, job)?, coarse, target, job)?;
+    let mut warnings = Vec::new();
+    let rival = maximum
+        .runner_up
+        .as_ref()
+        .filter(|rival| rival.log_likelihood > maximum.summit.log_likelihood - RIVAL_PEAK);
+    if let Some(rival) = rival {
+        let elsewhere = values(&filler(&rival.theta, Fineness::Coarse)?, target, job)?;
+        let is_far =
+            |(estimate, value): &(&Estimate, f64)| (estimate.estimate - value).abs() > estimate.se;
+        if let Some((estimate, value)) = estimates.iter().zip(elsewhere).find(is_far) {
+            let message = format!(
+                "The likelihood has a second peak, nearly as high, at which {} is {}; the EM interval describes the highest only.",
+                estimate.term,
+                text::number(value)
+            );
+            warnings.push(Warning::new("second-peak", message));
+        }
+    }
+    let variables = network
+        .factors
+        .iter()
+        .map(|factor| factor.node)
+        .filter(|&node| node < target.sample.variables.len());
+    // Refining the rule shifts the computed log-likelihood a little, which would read as a fall.
+    let trace = in_units(&maximum.summit.trace, variables, target);
+    let report = EmReport {
+        log_likelihood_trace: trace,
+        starts: maximum.starts,
+        exact: fine.is_exact(),
+        terms,
+    };
+    Ok(EmFit { estimates, report, warnings })
+}
+
+fn in_units(trace: &[f64], variables: impl Iterator<Item = usize>, target: &Target) -> Vec<f64> {
+    let jacobian: f64 = variables.map(|variable| target.sample.log_jacobian(variable)).sum();
+    trace.iter().map(|value| value + jacobian).collect()
+}
+
+/// The analysis of every row's completions, and where each row's cases start.
+fn complete(
+    filler: &dyn Filler,
+    target: &Target,
+    job: &Job,
+) -> Result<(Completed, Vec<usize>), Halt> {
+    let sample = target.sample;
+    let mut completions = Completions::default();
+    let mut count = 0;
+    for pattern in sample.patterns.iter().filter(|pattern| !target.is_seen_in(pattern.rows[0])) {
+        filler.fill(pattern.rows[0], &mut completions);
+        count += pattern.rows.len() * completions.chances.len();
+    }
+    require!(
+        count * target.score.terms.len().max(4) <= MOST_CONTRIBUTIONS,
+        "There are too many ways to fill in {} for EM to hold at once; mi draws them instead.",
+        text::list(&target.score.variables)
+    );
+    let parts = sample.in_chunks(job, |rows| {
+        let (mut cases, mut counts, mut completions) =
+            (target.cases(), Vec::new(), Completions::default());
+        for row in rows {
+            let (mass, before) = (sample.masses.mass(row), cases.masses.len());
+            if target.is_seen_in(row) {
+                target.push(&mut cases, row, sample.row(row), mass);
+            } else {
+                filler.fill(row, &mut completions);
+                completions.iter().for_each(|(record, chance)| {
+                    target.push(&mut cases, row, record, mass * chance)
+                });
+            }
+            counts.push(cases.masses.len() - before);
+        }
+        (cases, counts)
+    })?;
+    let (mut all, mut starts) = (target.cases(), vec![0]);
+    for (cases, counts) in parts {
+        all.append(cases);
+        counts.into_iter().for_each(|count| starts.push(starts[starts.len() - 1] + count));
+    }
+    Ok((target.analyse(all)?, starts))
+}
+
+fn values(filler: &dyn Filler, target: &Target, job: &Job) -> Result<Vec<f64>, Halt> {
+    Ok(complete(filler, target, job)?.0.values())
+}
+
+/// How one term depends on the missing values.
+#[derive(Clone)]
+struct Leverage {
+    /// Σ Var(b | observed).
+    spread: f64,
+    /// Σ Cov(b, S | observed).
+    slopes: Vec<f64>,
+}
+
+/// Each term's contribution in each case, and the cases of each row.
+struct Contributions<'a> {
+    filler: &'a dyn Filler,
+    target: &'a Target<'a>,
+    of_terms: Vec<Vec<f64>>,
+    starts: Vec<usize>,
+}
+
+impl Contributions<'_> {
+    fn of(&self, term: usize, row: usize) -> &[f64] {
+        &self.of_terms[term][self.starts[row]..self.starts[row + 1]]
+    }
+
+    fn leverages(&self, width: usize, job: &Job) -> Result<Vec<Leverage>, Halt> {
+        let zeros =
+            || vec![Leverage { spread: 0.0, slopes: vec![0.0; width] }; self.of_terms.len()];
+        let parts = self.target.sample.in_chunks(job, |rows| {
+            let (mut sums, mut completions) = (zeros(), Completions::default());
+            let (mut spare, mut score, mut means) = (Evaluation::default(), Vec::new(), Vec::new());
+            for row in rows.filter(|&row| !self.target.is_seen_in(row)) {
+                self.filler.fill(row, &mut completions);
+                means.clear();
+                means.extend(
+                    (0..sums.len()).map(|term| dot(self.of(term, row), &completions.chances)),
+                );
+                for (case, (record, chance)) in completions.iter().enumerate() {
+                    score.clear();
+                    self.filler.score(row, record, &mut spare, &mut score);
+                    for (term, sum) in sums.iter_mut().enumerate() {
+                        let centred = self.of(term, row)[case] - means[term];
+                        let weighted = self.target.sample.masses.mass(row) * chance * centred;
+                        sum.spread += weighted * centred;
+                        for &(index, value) in &score {
+                            sum.slopes[index] += weighted * value;
+                        }
+                    }
+                }
+            }
+            sums
+        })?;
+        let mut total = zeros();
+        for (term, part) in parts.iter().flat_map(|part| part.iter().enumerate()) {
+            total[term].spread += part.spread;
+            add_scaled(&mut total[term].slopes, 1.0, &part.slopes);
+        }
+        Ok(total)
+    }
+
+    /// With sampling weights the fit maximises a pseudo-likelihood, whose curvature is no
+    /// variance. This is the sandwich instead; `directions` are I⁻¹ D.
+    fn sandwich(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<f64>, Halt> {
+        let parts = self.target.sample.in_chunks(job, |rows| {
+            let (mut sums, mut completions) = (vec![0.0; directions.len()], Completions::default());
+            let (mut spare, mut score) = (Evaluation::default(), Vec::new());
+            for row in rows {
+                self.filler.fill(row, &mut completions);
+                let mut influences = vec![0.0; directions.len()];
+                for (case, (record, chance)) in completions.iter().enumerate() {
+                    score.clear();
+                    self.filler.score(row, record, &mut spare, &mut score);
+                    for (term, influence) in influences.iter_mut().enumerate() {
+                        let own = self.of(term, row);
+                        let through_model: f64 = score
+                            .iter()
+                            .map(|&(index, value)| directions[term][index] * value)
+                            .sum();
+                        *influence += chance * (own[case.min(own.len() - 1)] + through_model);
+                    }
+                }
+                let square = self.target.sample.masses.square(row);
+                sums.iter_mut()
+                    .zip(influences)
+                    .for_each(|(sum, influence)| *sum += square * influence * influence);
+            }
+            sums
+        })?;
+        let mut total = vec![0.0; directions.len()];
+        parts.iter().for_each(|part| add_scaled(&mut total, 1.0, part));
+        Ok(total)
+    }
+}
+
+/// The information with the least ridge that makes it positive definite, and with ten times that.
+/// A chance of zero or an unused coefficient needs the ridge; a sound variance ignores it.
+fn regularised(
+    (information, complete): (Square, Vec<f64>),
+    people: f64,
+) -> Result<[Cholesky; 2], Halt> {
+    let with_ridge = |share: f64| {
+        let mut ridged = information.clone();
+        complete
+            .iter()
+            .enumerate()
+            .for_each(|(index, own)| ridged[(index, index)] += share * (own + 1e-2 * people));
+        ridged.factor()
+    };
+    let definite =
+        |&share: &f64| Some((share, with_ridge(share))).filter(|(_, factor)| factor.is_definite());
+    let (share, factor) = [1e-9, 1e-7, 1e-5, 1e-4].iter().find_map(definite).ok_or_else(|| {
+        Halt::because("EM stopped at a point that is not a maximum of the likelihood.")
+    })?;
+    Ok([factor, with_ridge(10.0 * share)])
+}
+
+/// `coarse` are the terms' values under a coarser integration rule.
+fn conclude(
+    filler: &dyn Filler,
+    information: (Square, Vec<f64>),
+    coarse: Option<Vec<f64>>,
+    target: &Target,
+    job: &Job,
+) -> Result<(Vec<Estimate>, Vec<EmTerm>), Failure> {
+    let (completed, starts) = complete(filler, target, job)?;
+    let of_terms = completed.terms.iter().map(|term| completed.contributions(term)).collect();
+    let contributions = Contributions { filler, target, of_terms, starts };
+    let leverages = contributions.leverages(information.1.len(), job)?;
+    let [factor, stiffer] = regularised(information, target.sample.people())?;
+    let directions: Vec<Vec<f64>> =
+        leverages.iter().map(|leverage| factor.solved(&leverage.slopes)).collect();
+    let is_weighted = target.sample.masses.has_sampling_weights();
+    let sandwich = is_weighted.then(|| contributions.sandwich(&directions, job)).transpose()?;
+    let (values, variances) = (completed.values(), completed.variances());
+    let (mut estimates, mut terms) = (Vec::new(), Vec::new());
+    for (index, term) in target.score.terms.iter().enumerate() {
+        let Leverage { spread, slopes } = &leverages[index];
+        let variance = variances[index] + spread + dot(slopes, &directions[index]);
+        let stiff = variances[index] + spread + dot(slopes, &stiffer.solved(slopes));
+        let is_boundary = variance * target.sample.people() < 1e-9 && term.scale != Scale::Number;
+        if variance > 1.1 * stiff && !is_boundary {
+            return Err(Failure::Flat(term.label.clone()));
+        }
+        let reported = sandwich.as_ref().map_or(variance, |sandwich| sandwich[index]);
+        let estimate =
+            target.score.estimate(target.frame, Method::Em, term, values[index], reported)?;
+        let integration_error =
+            coarse.as_ref().map_or(0.0, |coarse| (coarse[index] - values[index]).abs());
+        if integration_error > MOST_INTEGRATION_ERROR * estimate.se && !is_boundary {
+            let reason = format!(
+                "The integral over the missing values is too rough for EM: refining it moves {} by {}; mi draws them instead.",
+                term.label,
+                text::significant(integration_error, 2)
+            );
+            return Err(reason.into());
+        }
+        let missing_information =
+            if variance > 0.0 { 1.0 - variances[index] / variance } else { 0.0 };
+        terms.push(EmTerm { term: term.label.clone(), missing_information, integration_error });
+        estimates.push(estimate);
+    }
+    Ok((estimates, terms))
+}

@@ -1,0 +1,206 @@
+//! `em`, `bayes` and `mi` for one question, on one model.
+
+use serde::Serialize;
+
+use super::bayes::{self, BayesReport};
+use super::chain::{Chain, Imputation};
+use super::chains::{self, Chains, Recorder};
+use super::distribution::Distribution;
+use super::em::{self, EmReport, Failure};
+use super::halt::require;
+use super::mi::{self, MiReport};
+use super::model::{Model, Tables};
+use super::network_chain::NetworkChain;
+use super::normal_chain::NormalChain;
+use super::random::Stream;
+use super::sample::Sample;
+use super::structure::Structure;
+use super::target::{Target, used_as_levels};
+use crate::graph::Graph;
+use crate::job::{Cancelled, Halt, Job};
+use crate::question::{Estimand, Estimate, Frame, Method, Score, Warning, Withheld};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Settings {
+    pub seed: u64,
+    pub imputations: usize,
+    /// Predictive mean matching, so that every imputed number is one that was observed.
+    pub matching: bool,
+    pub tables: Tables,
+    /// The least length of each chain of `bayes`, in place of one that suits the number of rows.
+    pub iterations: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            seed: 1,
+            imputations: 20,
+            matching: false,
+            tables: Tables::default(),
+            iterations: None,
+        }
+    }
+}
+
+/// A question, with a frame that holds every variable of the graph.
+#[derive(Clone, Copy)]
+pub struct Problem<'a> {
+    pub graph: &'a Graph,
+    pub frame: &'a Frame,
+    pub estimand: &'a Estimand,
+    pub score: &'a Score,
+    pub settings: Settings,
+}
+
+/// A method has a report exactly when it has estimates.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Diagnostics {
+    /// A line for each modelled node.
+    pub model: Vec<String>,
+    pub em: Option<EmReport>,
+    pub bayes: Option<BayesReport>,
+    pub mi: Option<MiReport>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Results {
+    pub estimates: Vec<Estimate>,
+    pub withheld: Vec<Withheld>,
+    pub warnings: Vec<Warning>,
+    pub diagnostics: Diagnostics,
+}
+
+/// Runs those of `methods` that use the likelihood.
+pub fn estimate(problem: Problem, methods: &[Method], job: &Job) -> Result<Results, Cancelled> {
+    let methods: Vec<Method> =
+        methods.iter().copied().filter(|method| method.uses_likelihood()).collect();
+    let mut results = Results::default();
+    if !methods.is_empty()
+        && let Err(halt) = results.run(problem, &methods, job)
+    {
+        let reason = halt.reason()?;
+        for &method in &methods {
+            let has_answer = results.estimates.iter().any(|estimate| estimate.method == method);
+            if !has_answer && results.withheld.iter().all(|withheld| withheld.method != method) {
+                results.withheld.push(Withheld { method, reason: reason.clone() });
+            }
+        }
+    }
+    results.estimates.sort_by_key(|estimate| estimate.method);
+    results.withheld.sort_by_key(|withheld| withheld.method);
+    Ok(results)
+}
+
+/// Imputation draws whole people, each of whom counts once.
+pub(super) fn ensure_imputable(sample: &Sample) -> Result<(), Halt> {
+    require!(
+        !sample.masses.has_sampling_weights(),
+        "Imputation cannot honour sampling weights; em does, or put the design's variables in the graph."
+    );
+    require!(
+        !sample.has_fractional_counts(),
+        "Fractions of a person cannot be imputed; em accepts fractional counts."
+    );
+    Ok(())
+}
+
+impl Results {
+    /// A halt applies to every method that has not answered yet.
+    fn run(&mut self, problem: Problem, methods: &[Method], job: &Job) -> Result<(), Halt> {
+        let Problem { graph, frame, estimand, score, settings } = problem;
+        let structure = Structure::of(graph);
+        let sample = Sample::new(frame, &structure.variables, &used_as_levels(estimand, frame))?
+            .with_donors(settings.matching);
+        let target = Target::new(&sample, frame, estimand, score)?;
+        let needs = target.needs()?;
+        let build = |tables| Model::new(&sample, &structure, &needs, tables, job);
+        let model = build(settings.tables)?;
+        self.diagnostics.model = model.describe(&sample);
+        if methods.contains(&Method::Em) {
+            let mut fit = em::fit(&model, &target, job);
+            if matches!(fit, Err(Failure::Flat(_)))
+                && settings.tables == Tables::WhereSupported
+                && model.has_tables()
+            {
+                let plainer = build(Tables::Never)?;
+                if methods == [Method::Em] {
+                    self.diagnostics.model = plainer.describe(&sample);
+                }
+                fit = em::fit(&plainer, &target, job).map(|mut fit| {
+                    let message = "Some cells of the full tables have no observed value, so EM uses logistic models with main effects instead.";
+                    fit.warnings.push(Warning::new("sparse-tables", message));
+                    fit
+                });
+            }
+            let outcome = fit.map_err(Failure::into_halt).map(|fit| {
+                self.warnings.extend(fit.warnings);
+                (fit.estimates, fit.report)
+            });
+            self.diagnostics.em = self.record(Method::Em, outcome)?;
+        }
+        self.warnings.extend(target.warnings());
+        if methods == [Method::Em] {
+            return Ok(());
+        }
+        ensure_imputable(&sample)?;
+        let mut streams = chains::streams(settings.seed);
+        match &model {
+            Model::Normal(model) => {
+                let chains = NormalChain::start(model, &mut streams)?;
+                self.sample(chains, streams, &target, methods, &settings, job)
+            }
+            Model::Network(network) => {
+                let chains = NetworkChain::start(&sample, network, &mut streams, job)?;
+                self.sample(chains, streams, &target, methods, &settings, job)
+            }
+        }
+    }
+
+    fn sample(
+        &mut self,
+        chains: Vec<impl Chain>,
+        streams: Vec<Stream>,
+        target: &Target,
+        methods: &[Method],
+        settings: &Settings,
+        job: &Job,
+    ) -> Result<(), Halt> {
+        let draw =
+            |imputation: &Imputation, stream: &mut Stream| bayes::draw(target, imputation, stream);
+        let recorder = methods.contains(&Method::Bayes).then_some(&draw as Recorder);
+        let mut chains =
+            Chains::settled(target.sample, chains, streams, recorder, settings.seed, job)?;
+        if methods.contains(&Method::Mi) {
+            self.diagnostics.mi =
+                self.record(Method::Mi, mi::pool(&chains, target, settings, job))?;
+            let distributions =
+                self.diagnostics.mi.iter().flat_map(|report| &report.drawn.distributions);
+            self.warnings.extend(distributions.filter_map(Distribution::warning));
+        }
+        if recorder.is_some() {
+            self.diagnostics.bayes = self.record(
+                Method::Bayes,
+                bayes::summarise(&mut chains, target, settings.iterations, job),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn record<R>(
+        &mut self,
+        method: Method,
+        outcome: Result<(Vec<Estimate>, R), Halt>,
+    ) -> Result<Option<R>, Cancelled> {
+        match outcome {
+            Ok((estimates, report)) => {
+                self.estimates.extend(estimates);
+                Ok(Some(report))
+            }
+            Err(halt) => {
+                self.withheld.push(Withheld { method, reason: halt.reason()? });
+                Ok(None)
+            }
+        }
+    }
+}

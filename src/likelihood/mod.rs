@@ -1,0 +1,53 @@
+//! One model of the full law, and what can be done with it: EM, data augmentation, multiple
+//! imputation, and scoring graphs.
+//!
+//! A `Network` gives each node a `Factor`, its law given its parents; indicators are nodes too.
+//! `expectation` and `network_chain` fit and sample any network. `normal` and `normal_chain` do
+//! the same much faster when the mechanism is ignorable and all that is missing is jointly normal.
+//! An estimand never enters the model's parameters: it is computed from rows that the model has
+//! filled in (`target`), so every method serves every estimand.
+
+mod bayes;
+mod chain;
+mod chains;
+mod climb;
+mod completed;
+mod completion;
+mod convergence;
+mod distribution;
+mod em;
+mod expectation;
+mod factor;
+mod filler;
+mod halt;
+mod little;
+mod matching;
+mod matrix;
+mod methods;
+mod mi;
+mod model;
+mod network_chain;
+mod normal;
+mod normal_chain;
+mod pooling;
+mod posterior;
+mod random;
+mod rule;
+mod sample;
+mod scoring;
+mod search;
+mod structure;
+mod target;
+mod terms;
+
+pub use bayes::{BayesReport, BayesTerm};
+pub use completed::{Imputations, impute};
+pub use distribution::Distribution;
+pub use em::{EmReport, EmTerm};
+pub use little::{LittleTest, NormalFit};
+pub use methods::{Diagnostics, Problem, Results, Settings, estimate};
+pub use mi::{ImputationReport, MiReport, MiTerm};
+pub use model::Tables;
+pub use pooling::Pooled;
+pub use scoring::{Fit, RatioTest, Scorer};
+pub use search::{Found, GOOD_FIT, Space};

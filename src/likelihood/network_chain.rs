@@ -1,0 +1,219 @@
+//! Data augmentation for any network. The indicators' factors take part in every draw, which is
+//! how imputations respect a mechanism that is not ignorable.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::chain::{Chain, Imputation, Predictor};
+use super::completion::{Completions, Gaps, Proposal};
+use super::expectation::{Surface, scattered};
+use super::factor::{Evaluation, Network};
+use super::matrix::{add_scaled, dot};
+use super::posterior::Sampler;
+use super::random::{Stream, normalise};
+use super::rule::{Fineness, Integrand, Rule};
+use super::sample::Sample;
+use crate::job::{Halt, Job};
+
+/// Beyond this, finding the highest peak would take longer than the chains.
+const MOST_START_WORK: f64 = 1e8;
+
+#[derive(Clone)]
+pub struct NetworkChain<'a> {
+    sample: &'a Sample<'a>,
+    network: &'a Network,
+    gaps: Arc<Vec<Gaps>>,
+    theta: Vec<f64>,
+    samplers: Vec<Sampler>,
+    state: Imputation,
+}
+
+impl<'a> NetworkChain<'a> {
+    /// Chains start scattered around the highest peak, since none could leave a lower one.
+    pub fn start(
+        sample: &'a Sample<'a>,
+        network: &'a Network,
+        streams: &mut [Stream],
+        job: &Job,
+    ) -> Result<Vec<Self>, Halt> {
+        let gaps = Arc::new(Gaps::of(network, sample));
+        let mut state = Imputation::blank(sample, |row| split(sample, &gaps, row))?;
+        let mut units = 0..0;
+        while let Some(&row) = state.rows.get(units.end) {
+            let own = &gaps[sample.pattern_of(row as usize)];
+            units = units.end..units.end + split(sample, &gaps, row as usize).unwrap_or(1);
+            for (combination, unit) in units.clone().enumerate() {
+                own.set_combination(combination, state.record_mut(unit));
+                own.set_numbers(&vec![0.0; own.numbers.len()], state.record_mut(unit));
+            }
+        }
+        let surface = Surface::new(sample, network, Integrand::Polynomial, Fineness::Rough).ok();
+        let peak = surface
+            .filter(|surface| surface.work() <= MOST_START_WORK)
+            .and_then(|surface| surface.maximise(job).ok());
+        job.check()?;
+        let centre = peak.map_or_else(|| vec![0.0; network.width()], |peak| peak.summit.theta);
+        let samplers: Vec<Sampler> =
+            network.factors.iter().map(|factor| Sampler::new(factor, sample)).collect();
+        let chain = |stream: &mut Stream| {
+            let theta = scattered(network, &centre, 0.5, stream);
+            Self {
+                sample,
+                network,
+                gaps: Arc::clone(&gaps),
+                theta,
+                samplers: samplers.clone(),
+                state: state.clone(),
+            }
+        };
+        Ok(streams.iter_mut().map(chain).collect())
+    }
+
+    fn draw_missing(&mut self, is_first: bool, stream: &mut Stream) {
+        let Self { sample, network, gaps, theta, state, .. } = self;
+        let mut draw = Draw {
+            network,
+            theta,
+            stream,
+            spare: Evaluation::default(),
+            proposal: Proposal::default(),
+            values: Vec::new(),
+            noise: Vec::new(),
+        };
+        let mut unit = 0;
+        while let Some(&row) = state.rows.get(unit) {
+            let own = &gaps[sample.pattern_of(row as usize)];
+            let units = split(sample, gaps, row as usize);
+            match units {
+                Some(units) => draw.share_out(
+                    own,
+                    state,
+                    unit..unit + units,
+                    sample.masses.count(row as usize),
+                ),
+                None => {
+                    draw.categories(own, state.record_mut(unit));
+                    draw.numbers(own, state.record_mut(unit), is_first);
+                }
+            }
+            unit += units.unwrap_or(1);
+        }
+    }
+}
+
+/// A row of several people that misses only categories has a unit for each combination of them.
+fn split(sample: &Sample, gaps: &[Gaps], row: usize) -> Option<usize> {
+    let gaps = &gaps[sample.pattern_of(row)];
+    let is_discrete = gaps.numbers.is_empty() && !gaps.categories.is_empty();
+    Some(gaps.combinations())
+        .filter(|&units| is_discrete && units as f64 <= sample.masses.count(row).min(4096.0))
+}
+
+struct Draw<'a> {
+    network: &'a Network,
+    theta: &'a [f64],
+    stream: &'a mut Stream,
+    spare: Evaluation,
+    proposal: Proposal,
+    values: Vec<f64>,
+    noise: Vec<f64>,
+}
+
+impl Draw<'_> {
+    fn density(&mut self, factors: &[usize], record: &[f64]) -> f64 {
+        self.network.log_density(factors, record, self.theta, &mut self.spare)
+    }
+
+    fn share_out(&mut self, gaps: &Gaps, state: &mut Imputation, units: Range<usize>, people: f64) {
+        let mut chances: Vec<f64> =
+            units.clone().map(|unit| self.density(&gaps.varying, state.record(unit))).collect();
+        normalise(&mut chances);
+        self.stream.multinomial(people, &chances, &mut state.counts[units]);
+    }
+
+    /// A Gibbs step for each missing category in turn.
+    fn categories(&mut self, gaps: &Gaps, record: &mut [f64]) {
+        for &(variable, levels) in &gaps.categories {
+            self.values.clear();
+            for level in 0..levels {
+                record[variable] = level as f64;
+                let density = self.density(&gaps.varying, record);
+                self.values.push(density);
+            }
+            normalise(&mut self.values);
+            record[variable] = self.stream.pick(&self.values) as f64;
+        }
+    }
+
+    /// All missing numbers at once from their normal law, and a Metropolis test for the other factors.
+    fn numbers(&mut self, gaps: &Gaps, record: &mut [f64], is_first: bool) {
+        if gaps.numbers.is_empty() {
+            return;
+        }
+        let is_exact = gaps.is_normal || is_first;
+        self.values.clear();
+        self.values.extend(gaps.numbers.iter().map(|&variable| record[variable]));
+        let before = if is_exact { 0.0 } else { self.density(&gaps.numeric, record) };
+        self.proposal.fit(self.network, gaps, self.theta, record);
+        self.noise.clear();
+        self.noise.resize_with(gaps.numbers.len(), || self.stream.normal());
+        self.proposal.place(gaps, &self.noise, record);
+        if is_exact {
+            return;
+        }
+        let after = self.density(&gaps.numeric, record) + 0.5 * dot(&self.noise, &self.noise);
+        let is_accepted =
+            self.stream.uniform().ln() < after - (before - self.proposal.log_kernel(&self.values));
+        if !is_accepted {
+            gaps.set_numbers(&self.values, record);
+        }
+    }
+}
+
+impl Chain for NetworkChain<'_> {
+    fn step(&mut self, iteration: usize, stream: &mut Stream) {
+        self.draw_missing(iteration == 0, stream);
+        for (place, sampler) in self.samplers.iter_mut().enumerate() {
+            let theta = &mut self.theta[self.network.span(place)];
+            sampler.draw(&self.network.factors[place], &self.state, theta, iteration, stream);
+        }
+    }
+
+    fn moments(&self) -> Vec<(usize, f64)> {
+        let count = self.sample.variables.len();
+        let mut moments = Vec::new();
+        for variable in self.sample.partial() {
+            let mut sums = vec![0.0; count + 1];
+            let imputed =
+                self.state.units().filter(|(_, record, _)| record[count + variable] == 1.0);
+            for (_, record, people) in imputed {
+                add_scaled(&mut sums[..count], people * record[variable], record);
+                sums[count] += people * record[variable];
+            }
+            moments.extend(sums.into_iter().map(|sum| (variable, sum)));
+        }
+        moments
+    }
+
+    fn impute(&self, _: &mut Stream) -> Imputation {
+        self.state.clone()
+    }
+
+    fn predictor(&self, variable: usize) -> Predictor<'_> {
+        // Only ignorable factors skip rows, and the network has none, so any record will do.
+        let gaps = Gaps::new(self.network, self.sample, &[variable], self.state.record(0));
+        let integrand = if gaps.is_normal { Integrand::Polynomial } else { Integrand::Smooth };
+        let (rule, mut completions) =
+            (Rule::new(1, integrand, Fineness::Coarse, 1), Completions::default());
+        Box::new(move |record| {
+            completions.record.clear();
+            completions.record.extend_from_slice(record);
+            completions.expand(self.network, &gaps, &rule, 0, &self.theta);
+            completions.iter().map(|(record, chance)| chance * record[variable]).sum()
+        })
+    }
+
+    fn size(&self) -> usize {
+        self.state.rows.len()
+    }
+}

@@ -1,0 +1,367 @@
+//! The fast path: an ignorable mechanism, and missing numbers that are jointly normal given
+//! the fully observed columns.
+//!
+//! The likelihood then reads each pattern's rows only through their cross-products. A pattern
+//! is replaced by the few rows of a Cholesky factor, and no later step depends on the row count.
+
+use super::climb::{Slope, Summit, Tolerance, climb};
+use super::expectation::exact_dependence;
+use super::factor::LOG_ROOT_TWO_PI;
+use super::halt::require;
+use super::matrix::{Cholesky, Square, add_scaled, dot};
+use super::sample::Sample;
+use super::terms::Terms;
+use crate::job::{Halt, Job};
+
+/// The rows of one pattern, or fewer rows with the same cross-products.
+#[derive(Clone, Debug)]
+pub struct Group {
+    /// Places among the outcomes.
+    pub seen: Vec<usize>,
+    pub unseen: Vec<usize>,
+    /// Each holds the predictors, then the outcomes with zero for the unseen.
+    pub rows: Vec<Vec<f64>>,
+    pub mass: f64,
+}
+
+/// outcomes = coefficients · predictors + noise. Theta holds each outcome's coefficients, and
+/// then the whole covariance matrix of the noise.
+pub struct NormalModel<'a> {
+    pub sample: &'a Sample<'a>,
+    pub outcomes: Vec<usize>,
+    pub terms: Terms,
+    /// One for each of the sample's patterns.
+    pub groups: Vec<Group>,
+    /// Of the predictors' cross-products over all rows.
+    pub gram: Cholesky,
+    pub mass: f64,
+}
+
+/// The law of some outcomes given others.
+pub struct Conditional {
+    /// For each wanted outcome, its mean as a function of a row.
+    means: Vec<Vec<f64>>,
+    pub spread: Cholesky,
+    places: Vec<usize>,
+}
+
+impl Conditional {
+    /// Sets the wanted outcomes of `row` to their means plus standard normal `noise`, scaled.
+    pub fn fill(&self, noise: &[f64], row: &mut [f64]) {
+        for (index, &place) in self.places.iter().enumerate() {
+            row[place] = dot(&self.means[index], row) + dot(self.spread.lower().row(index), noise);
+        }
+    }
+}
+
+pub struct Moments<'m> {
+    model: &'m NormalModel<'m>,
+    covariance: Square,
+    log_likelihood: f64,
+    gradient: Vec<f64>,
+}
+
+impl Slope for Moments<'_> {
+    fn log_likelihood(&self) -> f64 {
+        self.log_likelihood
+    }
+
+    fn gradient(&self) -> &[f64] {
+        &self.gradient
+    }
+
+    fn precondition(&self, direction: &mut [f64]) {
+        let (width, size) = (self.model.terms.width(), self.covariance.size());
+        let mixed = |rows: &[f64], length: usize| -> Vec<f64> {
+            let mut mixed = vec![0.0; rows.len()];
+            for (outcome, sum) in mixed.chunks_exact_mut(length).enumerate() {
+                let shares = rows.chunks_exact(length).zip(self.covariance.row(outcome));
+                shares.for_each(|(row, &share)| add_scaled(sum, share, row));
+            }
+            mixed
+        };
+        let (coefficients, covariance) = direction.split_at_mut(width * size);
+        coefficients.copy_from_slice(&mixed(coefficients, width));
+        coefficients.chunks_exact_mut(width).for_each(|own| self.model.gram.solve(own));
+        let half = mixed(covariance, size);
+        for (a, b) in pairs(size) {
+            let value =
+                2.0 * dot(&half[a * size..][..size], self.covariance.row(b)) / self.model.mass;
+            (covariance[a * size + b], covariance[b * size + a]) = (value, value);
+        }
+    }
+}
+
+/// A group's sums under given parameters, with u = precision · residual.
+struct GroupSums {
+    log_likelihood: f64,
+    precision: Square,
+    /// Σ u xᵀ, an outcome at a time, and the lower triangle of Σ u uᵀ.
+    with_predictors: Vec<f64>,
+    squares: Square,
+}
+
+impl<'a> NormalModel<'a> {
+    pub fn new(
+        sample: &'a Sample<'a>,
+        outcomes: Vec<usize>,
+        terms: Terms,
+        job: &Job,
+    ) -> Result<Self, Halt> {
+        let (width, length) = (terms.width(), terms.width() + outcomes.len());
+        let mut model = Self {
+            sample,
+            outcomes,
+            terms,
+            groups: Vec::new(),
+            gram: Cholesky::default(),
+            mass: 0.0,
+        };
+        let (mut gram, mut values) = (Square::zeros(width), vec![0.0; length]);
+        for pattern in &sample.patterns {
+            let is_seen = |&place: &usize| !pattern.missing.contains(&model.outcomes[place]);
+            let (seen, unseen) = (0..model.outcomes.len()).partition(is_seen);
+            let mut group = Group { seen, unseen, rows: Vec::new(), mass: 0.0 };
+            let mut products = (pattern.rows.len() > length).then(|| Square::zeros(length));
+            for &row in &pattern.rows {
+                job.check()?;
+                let mass = sample.masses.mass(row);
+                model.lay_out(sample.row(row), &mut values);
+                group.mass += mass;
+                match &mut products {
+                    Some(products) => products.add_outer(mass, &values),
+                    None => {
+                        group.rows.push(values.iter().map(|value| value * mass.sqrt()).collect())
+                    }
+                }
+            }
+            if let Some(factor) = products.map(Square::factor) {
+                let column =
+                    |column| (0..length).map(|row| factor.lower()[(row, column)]).collect();
+                group.rows =
+                    (0..length).filter(|&column| factor.is_kept(column)).map(column).collect();
+            }
+            group.rows.iter().for_each(|row| gram.add_outer(1.0, &row[..width]));
+            model.mass += group.mass;
+            model.groups.push(group);
+        }
+        model.gram = gram.factor();
+        Ok(model)
+    }
+
+    /// A record as a row of a group.
+    pub fn lay_out(&self, record: &[f64], row: &mut [f64]) {
+        self.terms.fill(record, row);
+        for (cell, &outcome) in row[self.terms.width()..].iter_mut().zip(&self.outcomes) {
+            *cell = if record[outcome].is_nan() { 0.0 } else { record[outcome] };
+        }
+    }
+
+    /// Copies the outcomes at `places` from a row back into a record.
+    pub fn write_back(&self, places: &[usize], row: &[f64], record: &mut [f64]) {
+        places
+            .iter()
+            .for_each(|&place| record[self.outcomes[place]] = row[self.terms.width() + place]);
+    }
+
+    pub fn row_length(&self) -> usize {
+        self.terms.width() + self.outcomes.len()
+    }
+
+    /// The number of free parameters: the coefficients, then the covariances in [`pairs`] order.
+    pub fn width(&self) -> usize {
+        let size = self.outcomes.len();
+        self.terms.width() * size + size * (size + 1) / 2
+    }
+
+    pub fn coefficients<'t>(&self, theta: &'t [f64], outcome: usize) -> &'t [f64] {
+        &theta[outcome * self.terms.width()..][..self.terms.width()]
+    }
+
+    pub fn covariance(&self, theta: &[f64], among: &[usize]) -> Square {
+        let size = self.outcomes.len();
+        let covariance = &theta[self.terms.width() * size..];
+        Square::from_fn(among.len(), |a, b| covariance[among[a] * size + among[b]])
+    }
+
+    fn all(&self) -> Vec<usize> {
+        (0..self.outcomes.len()).collect()
+    }
+
+    /// Independent standard normal outcomes.
+    pub fn origin(&self) -> Vec<f64> {
+        let size = self.outcomes.len();
+        let identity = Square::from_fn(size, |a, b| f64::from(a == b));
+        [&vec![0.0; self.terms.width() * size], identity.cells()].concat()
+    }
+
+    pub fn conditional(&self, theta: &[f64], wanted: &[usize], given: &[usize]) -> Conditional {
+        let width = self.terms.width();
+        let joint = self.covariance(theta, &[given, wanted].concat());
+        let known = self.covariance(theta, given).factor();
+        let shared = |index: usize| &joint.row(given.len() + index)[..given.len()];
+        let slopes: Vec<Vec<f64>> =
+            (0..wanted.len()).map(|index| known.solved(shared(index))).collect();
+        let mean = |(slopes, &outcome): (&Vec<f64>, &usize)| {
+            let mut mean = self.coefficients(theta, outcome).to_vec();
+            mean.resize(self.row_length(), 0.0);
+            for (&slope, &other) in slopes.iter().zip(given) {
+                add_scaled(&mut mean, -slope, self.coefficients(theta, other));
+                mean[width + other] = slope;
+            }
+            mean
+        };
+        let rest = |a: usize, b: usize| {
+            joint[(given.len() + a, given.len() + b)] - dot(&slopes[a], shared(b))
+        };
+        Conditional {
+            means: slopes.iter().zip(wanted).map(mean).collect(),
+            spread: Square::from_fn(wanted.len(), rest).factor(),
+            places: wanted.iter().map(|outcome| width + outcome).collect(),
+        }
+    }
+
+    /// The inverse covariance of the outcomes in `among`, with zeros for the others.
+    pub fn precision(&self, theta: &[f64], among: &[usize]) -> (Square, f64) {
+        let factor = self.covariance(theta, among).factor();
+        let (inverse, mut padded) = (factor.inverse(), Square::zeros(self.outcomes.len()));
+        for (a, &row) in among.iter().enumerate() {
+            among
+                .iter()
+                .enumerate()
+                .for_each(|(b, &column)| padded[(row, column)] = inverse[(a, b)]);
+        }
+        (padded, factor.log_root())
+    }
+
+    pub fn residuals(&self, theta: &[f64], row: &[f64]) -> Vec<f64> {
+        let outcomes = row[self.terms.width()..].iter().enumerate();
+        outcomes
+            .map(|(outcome, value)| value - dot(self.coefficients(theta, outcome), row))
+            .collect()
+    }
+
+    fn sums(&self, theta: &[f64], group: &Group) -> GroupSums {
+        let (width, size) = (self.terms.width(), self.outcomes.len());
+        let (precision, log_root) = self.precision(theta, &group.seen);
+        let mut log_likelihood =
+            -group.mass * (log_root + group.seen.len() as f64 * LOG_ROOT_TWO_PI);
+        let (mut with_predictors, mut squares) = (vec![0.0; width * size], Square::zeros(size));
+        for row in &group.rows {
+            let residuals = self.residuals(theta, row);
+            let scaled = precision.times(&residuals);
+            log_likelihood -= 0.5 * dot(&residuals, &scaled);
+            squares.add_outer(1.0, &scaled);
+            let sums = with_predictors.chunks_exact_mut(width).zip(&scaled);
+            sums.for_each(|(sum, &value)| add_scaled(sum, value, row));
+        }
+        GroupSums { log_likelihood, precision, with_predictors, squares }
+    }
+
+    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<Moments<'_>>, Halt> {
+        if self.degenerate(theta, 1e-5).is_some() {
+            return Ok(None);
+        }
+        let size = self.outcomes.len();
+        let (mut log_likelihood, mut gradient) = (0.0, vec![0.0; theta.len()]);
+        for group in &self.groups {
+            job.check()?;
+            let sums = self.sums(theta, group);
+            log_likelihood += sums.log_likelihood;
+            add_scaled(&mut gradient, 1.0, &sums.with_predictors);
+            for (at, cell) in gradient[sums.with_predictors.len()..].iter_mut().enumerate() {
+                let (a, b) = (at / size, at % size);
+                *cell += 0.5 * (sums.squares.symmetric(a, b) - group.mass * sums.precision[(a, b)]);
+            }
+        }
+        let covariance = self.covariance(theta, &self.all());
+        Ok(Some(Moments { model: self, covariance, log_likelihood, gradient }))
+    }
+
+    /// An outcome whose deviation, given the earlier ones, is below `bound`.
+    fn degenerate(&self, theta: &[f64], bound: f64) -> Option<usize> {
+        let factor = self.covariance(theta, &self.all()).factor();
+        (0..self.outcomes.len()).find(|&place| factor.lower()[(place, place)] < bound)
+    }
+
+    pub fn maximise(&self, job: &Job) -> Result<Summit, Halt> {
+        let summit = climb(
+            self.origin(),
+            |theta| self.expect(theta, job),
+            Tolerance::exact(self.mass),
+            job,
+        )?;
+        if let Some(place) = self.degenerate(&summit.theta, 1e-4) {
+            return Err(exact_dependence(self.sample.name(self.outcomes[place])));
+        }
+        require!(summit.converged, "EM did not converge in {} iterations.", summit.trace.len());
+        Ok(summit)
+    }
+
+    /// Minus the second derivative of the observed log-likelihood, in closed form, and the
+    /// diagonal of the complete-data information.
+    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Square, Vec<f64>), Halt> {
+        let (width, size) = (self.terms.width(), self.outcomes.len());
+        let (mut information, first) = (Square::zeros(self.width()), width * size);
+        let pairs: Vec<(usize, usize)> = pairs(size).collect();
+        for group in &self.groups {
+            job.check()?;
+            let GroupSums { precision: k, with_predictors, squares, .. } = self.sums(theta, group);
+            let mut gram = Square::zeros(width);
+            group.rows.iter().for_each(|row| gram.add_outer(1.0, &row[..width]));
+            let gram = Square::from_fn(width, |a, b| gram.symmetric(a, b));
+            let w = Square::from_fn(size, |a, b| {
+                squares.symmetric(a, b) - 0.5 * group.mass * k[(a, b)]
+            });
+            for index in (0..first).filter(|index| group.seen.contains(&(index / width))) {
+                let blocks = information.row_mut(index).chunks_mut(width).zip(k.row(index / width));
+                blocks
+                    .for_each(|(block, &share)| add_scaled(block, share, gram.row(index % width)));
+            }
+            for (index, &(s, t)) in pairs
+                .iter()
+                .enumerate()
+                .filter(|(_, (s, t))| group.seen.contains(s) && group.seen.contains(t))
+            {
+                let (with_coefficients, with_pairs) =
+                    information.row_mut(first + index).split_at_mut(first);
+                for (outcome, block) in with_coefficients.chunks_exact_mut(width).enumerate() {
+                    add_scaled(
+                        block,
+                        halved(s, t) * k[(outcome, s)],
+                        &with_predictors[t * width..],
+                    );
+                    add_scaled(
+                        block,
+                        halved(s, t) * k[(outcome, t)],
+                        &with_predictors[s * width..],
+                    );
+                }
+                for (cell, &(u, v)) in with_pairs.iter_mut().zip(&pairs[..=index]) {
+                    let trace = k[(t, u)] * w[(v, s)]
+                        + k[(t, v)] * w[(u, s)]
+                        + k[(s, u)] * w[(v, t)]
+                        + k[(s, v)] * w[(u, t)];
+                    *cell += halved(s, t) * halved(u, v) * trace;
+                }
+            }
+        }
+        let (k, _) = self.precision(theta, &self.all());
+        let square =
+            |column: usize| dot(self.gram.lower().row(column), self.gram.lower().row(column));
+        let of_coefficients =
+            (0..first).map(|index| k[(index / width, index / width)] * square(index % width));
+        let of_pairs = pairs.iter().map(|&(s, t)| self.mass * halved(s, t) * k[(s, s)] * k[(t, t)]);
+        Ok((information, of_coefficients.chain(of_pairs).collect()))
+    }
+}
+
+/// The cells of a lower triangle, row by row.
+pub fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> {
+    (0..size).flat_map(|a| (0..=a).map(move |b| (a, b)))
+}
+
+/// A variance is one cell of the covariance matrix where a covariance is two.
+pub fn halved(a: usize, b: usize) -> f64 {
+    if a == b { 0.5 } else { 1.0 }
+}

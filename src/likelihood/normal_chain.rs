@@ -1,0 +1,189 @@
+//! Data augmentation for the normal model, on cross-products.
+//!
+//! Rotating a pattern's rows leaves independent normal noise as it was. So its compressed rows
+//! are imputed like real ones, and the rest of its people, whose rows the rotation made zero,
+//! add a Wishart draw. A step costs the same for a million rows as for a hundred.
+
+use std::sync::Arc;
+
+use super::chain::{Chain, Imputation, Predictor};
+use super::matrix::{Cholesky, Square, add_scaled, dot};
+use super::normal::{Conditional, NormalModel};
+use super::random::Stream;
+use crate::job::Halt;
+
+/// Added to each standardised residual sum of squares, which keeps a variance above zero.
+pub const PRIOR_SQUARES: f64 = 1e-4;
+
+/// The prior precision, in residual deviations, of a coefficient that no observed value bears
+/// on, such as that of a level in which the variable is always missing. It would drift for ever.
+pub const UNINFORMED_PRECISION: f64 = 1.0;
+
+#[derive(Clone)]
+pub struct NormalChain<'a> {
+    model: &'a NormalModel<'a>,
+    blank: Arc<Imputation>,
+    uninformed: Vec<usize>,
+    theta: Vec<f64>,
+    /// The completed data's cross-products.
+    products: Square,
+}
+
+impl<'a> NormalChain<'a> {
+    /// Chains start from independent outcomes whose means are scattered far wider than any posterior.
+    pub fn start(model: &'a NormalModel<'a>, streams: &mut [Stream]) -> Result<Vec<Self>, Halt> {
+        let blank = Arc::new(Imputation::blank(model.sample, |_| None)?);
+        let uninformed = uninformed(model);
+        let chain = |stream: &mut Stream| {
+            let mut theta = model.origin();
+            (0..model.outcomes.len())
+                .for_each(|outcome| theta[outcome * model.terms.width()] = stream.normal());
+            Self {
+                model,
+                blank: Arc::clone(&blank),
+                uninformed: uninformed.clone(),
+                theta,
+                products: Square::default(),
+            }
+        };
+        Ok(streams.iter_mut().map(chain).collect())
+    }
+
+    fn laws(&self) -> impl Iterator<Item = Conditional> {
+        self.model
+            .groups
+            .iter()
+            .map(|group| self.model.conditional(&self.theta, &group.unseen, &group.seen))
+    }
+
+    fn draw_products(&self, stream: &mut Stream) -> Square {
+        let mut products = Square::zeros(self.model.row_length());
+        let mut values = vec![0.0; self.model.row_length()];
+        for (group, law) in self.model.groups.iter().zip(self.laws()) {
+            let mut noise = vec![0.0; group.unseen.len()];
+            for row in &group.rows {
+                values.copy_from_slice(row);
+                noise.fill_with(|| stream.normal());
+                law.fill(&noise, &mut values);
+                products.add_outer(1.0, &values);
+            }
+            let rest = bartlett(noise.len(), group.mass - group.rows.len() as f64, stream);
+            for column in 0..noise.len() {
+                values.fill(0.0);
+                noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = rest[(row, column)]);
+                law.fill(&noise, &mut values);
+                products.add_outer(1.0, &values);
+            }
+        }
+        products
+    }
+
+    /// Under a flat prior on the coefficients and Jeffreys's on the covariance.
+    fn draw_parameters(&mut self, stream: &mut Stream) {
+        let (width, size) = (self.model.terms.width(), self.model.outcomes.len());
+        let mut products = self.products.clone();
+        (width..width + size).for_each(|place| products[(place, place)] += PRIOR_SQUARES);
+        self.uninformed.iter().for_each(|&place| products[(place, place)] += UNINFORMED_PRECISION);
+        let factor = products.factor();
+        let rank = (0..width)
+            .filter(|column| factor.is_kept(*column) && !self.uninformed.contains(column))
+            .count();
+        let wishart = Cholesky::from_lower(bartlett(size, self.model.mass - rank as f64, stream));
+        let root_row = |outcome: usize| {
+            let mut row = factor.lower().row(width + outcome)[width..].to_vec();
+            wishart.forward(&mut row);
+            row
+        };
+        let root: Vec<Vec<f64>> = (0..size).map(root_row).collect();
+        let noise = stream.normals(width * size);
+        self.theta.clear();
+        for (outcome, shares) in root.iter().enumerate() {
+            let mut coefficients = factor.lower().row(width + outcome).to_vec();
+            coefficients[width..].fill(0.0);
+            noise
+                .chunks_exact(width)
+                .zip(shares)
+                .for_each(|(noise, &share)| add_scaled(&mut coefficients, share, noise));
+            factor.backward(&mut coefficients);
+            self.theta.extend_from_slice(&coefficients[..width]);
+        }
+        self.theta.extend_from_slice(Square::from_fn(size, |a, b| dot(&root[a], &root[b])).cells());
+    }
+}
+
+/// The predictors that are aliased in the rows where some outcome is observed.
+fn uninformed(model: &NormalModel) -> Vec<usize> {
+    let width = model.terms.width();
+    let where_seen = |outcome: usize| {
+        let mut gram = Square::zeros(width);
+        let groups = model.groups.iter().filter(|group| group.seen.contains(&outcome));
+        groups.flat_map(|group| &group.rows).for_each(|row| gram.add_outer(1.0, &row[..width]));
+        gram.factor()
+    };
+    let factors: Vec<Cholesky> = (0..model.outcomes.len()).map(where_seen).collect();
+    (0..width)
+        .filter(|&column| {
+            model.gram.is_kept(column) && factors.iter().any(|factor| !factor.is_kept(column))
+        })
+        .collect()
+}
+
+/// The lower factor of a standard Wishart draw; singular with fewer degrees of freedom than rows.
+fn bartlett(size: usize, degrees: f64, stream: &mut Stream) -> Square {
+    let mut lower = Square::zeros(size);
+    for column in (0..size).take_while(|&column| degrees - column as f64 > 0.5) {
+        lower[(column, column)] = stream.chi_squared(degrees - column as f64).sqrt();
+        (column + 1..size).for_each(|row| lower[(row, column)] = stream.normal());
+    }
+    lower
+}
+
+impl Chain for NormalChain<'_> {
+    fn step(&mut self, _: usize, stream: &mut Stream) {
+        self.products = self.draw_products(stream);
+        self.draw_parameters(stream);
+    }
+
+    fn moments(&self) -> Vec<(usize, f64)> {
+        let rows = self.model.outcomes.iter().zip(self.model.terms.width()..);
+        rows.flat_map(|(&variable, place)| {
+            self.products.row(place)[..=place].iter().map(move |&sum| (variable, sum))
+        })
+        .collect()
+    }
+
+    fn impute(&self, stream: &mut Stream) -> Imputation {
+        let mut imputation = Imputation::clone(&self.blank);
+        let laws: Vec<Conditional> = self.laws().collect();
+        let (mut values, mut noise) = (vec![0.0; self.model.row_length()], Vec::new());
+        for (unit, &row) in self.blank.rows.iter().enumerate() {
+            let pattern = self.model.sample.pattern_of(row as usize);
+            let unseen = &self.model.groups[pattern].unseen;
+            if !unseen.is_empty() {
+                noise.clear();
+                noise.resize_with(unseen.len(), || stream.normal());
+                self.model.lay_out(imputation.record(unit), &mut values);
+                laws[pattern].fill(&noise, &mut values);
+                self.model.write_back(unseen, &values, imputation.record_mut(unit));
+            }
+        }
+        imputation
+    }
+
+    fn predictor(&self, variable: usize) -> Predictor<'_> {
+        let model = self.model;
+        let (own, others): (Vec<usize>, Vec<usize>) =
+            (0..model.outcomes.len()).partition(|&place| model.outcomes[place] == variable);
+        let (law, mut values) =
+            (model.conditional(&self.theta, &own, &others), vec![0.0; model.row_length()]);
+        Box::new(move |record| {
+            model.lay_out(record, &mut values);
+            law.fill(&[0.0], &mut values);
+            values[model.terms.width() + own[0]]
+        })
+    }
+
+    fn size(&self) -> usize {
+        self.blank.rows.len()
+    }
+}

@@ -1,0 +1,271 @@
+//! The rows of a frame as the models read them: numbers standardised, categories as codes.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::halt::require;
+use crate::data::{Column, MISSING_CODE};
+use crate::fit::{Input, Masses};
+use crate::job::{Halt, Job};
+use crate::question::Frame;
+
+/// Sums are taken over at most this many parts of the rows, whatever the number of threads.
+const MOST_CHUNKS: usize = 32;
+
+#[derive(Clone, Debug)]
+pub enum Coding {
+    Number {
+        centre: f64,
+        scale: f64,
+    },
+    /// `numbers` are the levels' values, when the column is numeric.
+    Levels {
+        labels: Arc<Vec<String>>,
+        numbers: Option<Vec<f64>>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub struct Variable {
+    pub name: String,
+    pub coding: Coding,
+    /// People in whom it is missing.
+    pub missing: f64,
+    /// The observed values of a partly missing number, in order, once imputations may copy them.
+    donated: Vec<f64>,
+}
+
+impl Variable {
+    pub fn levels(&self) -> Option<usize> {
+        match &self.coding {
+            Coding::Number { .. } => None,
+            Coding::Levels { labels, .. } => Some(labels.len()),
+        }
+    }
+
+    pub fn is_number(&self) -> bool {
+        self.levels().is_none()
+    }
+
+    pub fn is_partial(&self) -> bool {
+        self.missing > 0.0
+    }
+
+    /// A cell in the data's own units; the code of a level that is not a number.
+    pub fn decode(&self, cell: f64) -> f64 {
+        match &self.coding {
+            Coding::Number { centre, scale } => {
+                let place = self
+                    .donated
+                    .binary_search_by(|value| ((value - centre) / scale).total_cmp(&cell));
+                place.map_or(centre + scale * cell, |place| self.donated[place])
+            }
+            Coding::Levels { numbers: Some(numbers), .. } => numbers[cell as usize],
+            Coding::Levels { .. } => cell,
+        }
+    }
+
+    /// A column of decoded values.
+    pub fn column(&self, values: Vec<f64>) -> Column {
+        match &self.coding {
+            Coding::Levels { labels, numbers: None } => {
+                let codes = values.into_iter().map(|code| code as u16).collect();
+                Column::categorical(&self.name, codes, labels.to_vec())
+            }
+            _ => Column::numeric(&self.name, values),
+        }
+    }
+}
+
+/// The rows that miss the same variables.
+#[derive(Clone, Debug)]
+pub struct Pattern {
+    pub missing: Vec<usize>,
+    pub rows: Vec<usize>,
+    pub people: f64,
+}
+
+/// A *record* is one row as a slice of nodes: each variable, NaN where it is missing; then each
+/// variable's indicator, 1 where it is missing; then the number of the row's pattern.
+#[derive(Debug)]
+pub struct Sample<'a> {
+    pub variables: Vec<Variable>,
+    pub patterns: Vec<Pattern>,
+    pub masses: &'a Masses,
+    inputs: Vec<&'a Input>,
+    cells: Vec<f64>,
+    pattern_of: Vec<u32>,
+}
+
+impl<'a> Sample<'a> {
+    /// The numeric columns named in `as_levels` are modelled as categories, if they have few values.
+    pub fn new(frame: &'a Frame, names: &[String], as_levels: &[String]) -> Result<Self, Halt> {
+        let inputs = frame.inputs_named(names).map_err(|error| format!("{error}."))?;
+        let (rows, width) = (frame.all().len(), names.len());
+        let mut cells = vec![f64::NAN; rows * width];
+        let mut variables = Vec::new();
+        for (place, input) in inputs.iter().enumerate() {
+            let name = input.name().to_owned();
+            require!(
+                input.column.missing() < rows,
+                "{name} is missing in every row of the population."
+            );
+            let column = cells.iter_mut().skip(place).step_by(width);
+            let coding = encode(input, as_levels.contains(&name), column);
+            variables.push(Variable { name, coding, missing: 0.0, donated: Vec::new() });
+        }
+        let masses = frame.masses();
+        let (mut patterns, mut places) = (Vec::<Pattern>::new(), HashMap::new());
+        let (mut pattern_of, mut missing) = (Vec::with_capacity(rows), Vec::new());
+        for row in 0..rows {
+            missing.clear();
+            missing.extend((0..width).filter(|place| cells[row * width + place].is_nan()));
+            let place = places.get(&missing).copied().unwrap_or_else(|| {
+                places.insert(missing.clone(), patterns.len());
+                patterns.push(Pattern { missing: missing.clone(), rows: Vec::new(), people: 0.0 });
+                patterns.len() - 1
+            });
+            patterns[place].rows.push(row);
+            patterns[place].people += masses.count(row);
+            pattern_of.push(place as u32);
+        }
+        for pattern in &patterns {
+            pattern.missing.iter().for_each(|&place| variables[place].missing += pattern.people);
+        }
+        Ok(Self { variables, patterns, masses, inputs, cells, pattern_of })
+    }
+
+    /// With `matching`, a cell copied from a donor decodes to the donor's value, digit for digit.
+    pub fn with_donors(mut self, matching: bool) -> Self {
+        for (variable, input) in self.variables.iter_mut().zip(&self.inputs) {
+            if let Some(numbers) = input.numbers().filter(|_| matching && variable.is_partial()) {
+                variable.donated =
+                    numbers.iter().copied().filter(|value| !value.is_nan()).collect();
+                variable.donated.sort_by(f64::total_cmp);
+                variable.donated.dedup();
+            }
+        }
+        self
+    }
+
+    pub fn rows(&self) -> usize {
+        self.pattern_of.len()
+    }
+
+    pub fn people(&self) -> f64 {
+        self.patterns.iter().map(|pattern| pattern.people).sum()
+    }
+
+    pub fn has_fractional_counts(&self) -> bool {
+        (0..self.rows()).any(|row| self.masses.count(row).fract() != 0.0)
+    }
+
+    pub fn place(&self, name: &str) -> Option<usize> {
+        self.variables.iter().position(|variable| variable.name == name)
+    }
+
+    pub fn name(&self, variable: usize) -> &str {
+        &self.variables[variable].name
+    }
+
+    pub fn partial(&self) -> Vec<usize> {
+        (0..self.variables.len()).filter(|&place| self.variables[place].is_partial()).collect()
+    }
+
+    pub fn row(&self, row: usize) -> &[f64] {
+        &self.cells[row * self.variables.len()..][..self.variables.len()]
+    }
+
+    /// A row's value in the data's own units, or `cell` decoded where the row has none.
+    /// Observed numbers never pass through the standardisation, so they keep every digit.
+    pub fn value(&self, row: usize, variable: usize, cell: f64) -> f64 {
+        let observed = self.inputs[variable].numbers().map(|numbers| numbers[row]);
+        observed
+            .filter(|value| !value.is_nan())
+            .unwrap_or_else(|| self.variables[variable].decode(cell))
+    }
+
+    pub fn pattern_of(&self, row: usize) -> usize {
+        self.pattern_of[row] as usize
+    }
+
+    pub fn record_width(&self) -> usize {
+        2 * self.variables.len() + 1
+    }
+
+    pub fn indicator_node(&self, variable: usize) -> usize {
+        self.variables.len() + variable
+    }
+
+    pub fn pattern_node(&self) -> usize {
+        2 * self.variables.len()
+    }
+
+    /// How many values a node takes; nothing for a number.
+    pub fn node_levels(&self, node: usize) -> Option<usize> {
+        match self.variables.get(node) {
+            Some(variable) => variable.levels(),
+            None if node == self.pattern_node() => Some(self.patterns.len()),
+            None => Some(2),
+        }
+    }
+
+    pub fn node_name(&self, node: usize) -> String {
+        match node.checked_sub(self.variables.len()) {
+            None => self.name(node).to_owned(),
+            Some(_) if node == self.pattern_node() => "the missing-data pattern".to_owned(),
+            Some(variable) => format!("R_{}", self.name(variable)),
+        }
+    }
+
+    pub fn load(&self, row: usize, record: &mut Vec<f64>) {
+        record.clear();
+        record.extend_from_slice(self.row(row));
+        record.extend(self.row(row).iter().map(|cell| f64::from(cell.is_nan())));
+        record.push(f64::from(self.pattern_of[row]));
+    }
+
+    /// What standardising took out of the log-likelihood of `variable`.
+    pub fn log_jacobian(&self, variable: usize) -> f64 {
+        let Coding::Number { scale, .. } = self.variables[variable].coding else { return 0.0 };
+        let seen = (0..self.rows()).filter(|&row| !self.row(row)[variable].is_nan());
+        -scale.ln() * seen.map(|row| self.masses.mass(row)).sum::<f64>()
+    }
+
+    /// Runs `work` on fixed parts of the rows, and returns its results in the rows' order.
+    pub fn in_chunks<T: Send>(
+        &self,
+        job: &Job,
+        work: impl Fn(&mut dyn Iterator<Item = usize>) -> T + Sync,
+    ) -> Result<Vec<T>, Halt> {
+        let size = self.rows().div_ceil(MOST_CHUNKS).max(128);
+        let chunks: Vec<Range<usize>> = (0..self.rows())
+            .step_by(size)
+            .map(|start| start..self.rows().min(start + size))
+            .collect();
+        let results = chunks
+            .into_par_iter()
+            .map(|rows| work(&mut rows.take_while(|_| job.check().is_ok())))
+            .collect();
+        job.check()?;
+        Ok(results)
+    }
+}
+
+fn encode<'a>(input: &Input, as_levels: bool, cells: impl Iterator<Item = &'a mut f64>) -> Coding {
+    let Some(levels) = input.categories().or(input.levels().filter(|_| as_levels)) else {
+        let (centre, scale) = input.mean_and_deviation();
+        let values = input.numbers().into_iter().flat_map(|values| values.iter());
+        cells.zip(values).for_each(|(cell, value)| *cell = (value - centre) / scale);
+        return Coding::Number { centre, scale };
+    };
+    let seen = cells.zip(levels.codes.iter()).filter(|(_, code)| **code != MISSING_CODE);
+    seen.for_each(|(cell, &code)| *cell = f64::from(code));
+    let numbers = input
+        .numbers()
+        .and_then(|_| levels.labels.iter().map(|label| label.parse().ok()).collect());
+    Coding::Levels { labels: levels.labels.clone(), numbers }
+}

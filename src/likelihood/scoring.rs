@@ -1,0 +1,312 @@
+//! How well a graph fits: the maximum of the observed-data likelihood of variables and indicators.
+//!
+//! Unlike the model behind the estimates, this one has exactly the graph's edges.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+
+use super::expectation::Surface;
+use super::factor::{Factor, Law, Network};
+use super::halt::require;
+use super::matrix::largest_size;
+use super::model::{Tables, checked, of_node, of_patterns, of_response};
+use super::rule::{Fineness, Integrand};
+use super::sample::Sample;
+use super::structure::{Structure, is_monotone};
+use super::terms::Terms;
+use crate::fit::chi_squared_p;
+use crate::graph::Graph;
+use crate::job::{Halt, Job};
+use crate::question::Frame;
+
+/// A standardised log odds this large stands for a chance of zero or one.
+const BOUNDARY: f64 = 12.0;
+/// Scores closer than this are equal but for the error of the fits.
+const TIE: f64 = 0.01;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fit {
+    pub log_likelihood: f64,
+    pub parameters: usize,
+    pub bic: f64,
+    /// Against a free chance for every combination of observed values, when all are categorical.
+    pub deviance: Option<f64>,
+    pub deviance_df: Option<f64>,
+    pub deviance_p: Option<f64>,
+    /// Hidden causes forced edges that the graph lacks, so this is a larger model's score.
+    pub larger_model: bool,
+    /// The nodes with a fitted chance of zero or one.
+    pub boundary: Vec<String>,
+    #[serde(skip)]
+    nodes: Vec<NodeFit>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct NodeFit {
+    name: String,
+    parents: Vec<String>,
+    previous: Option<String>,
+    is_table: bool,
+    theta: Vec<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct RatioTest {
+    pub statistic: f64,
+    pub df: usize,
+    pub p: f64,
+}
+
+impl Fit {
+    pub fn ties_with(&self, other: &Self) -> bool {
+        self.parameters == other.parameters && (self.bic - other.bic).abs() <= TIE
+    }
+
+    /// The likelihood-ratio test of this model inside `larger`. Nothing when they are not nested,
+    /// and a reason when they are but the statistic would not be chi-squared.
+    pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, String>> {
+        let df = larger.parameters.checked_sub(self.parameters).filter(|&df| df > 0)?;
+        let mut on_boundary = None;
+        for own in &self.nodes {
+            let other = larger.nodes.iter().find(|node| node.name == own.name)?;
+            let holds_terms = other.is_table || !own.is_table || own.parents.len() <= 1;
+            let holds_parents = own.parents.iter().all(|parent| other.parents.contains(parent));
+            if !(holds_terms && holds_parents && own.previous == other.previous) {
+                return None;
+            }
+            if own.parents.len() < other.parents.len() && self.boundary.contains(&own.name) {
+                on_boundary = Some(&own.name);
+            }
+        }
+        if self.larger_model || larger.larger_model {
+            return Some(Err(
+                "one of the scores is that of a larger model than its graph".to_owned()
+            ));
+        }
+        if let Some(name) = on_boundary {
+            return Some(Err(format!(
+                "the smaller model gives {name} a chance of zero in some rows"
+            )));
+        }
+        let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
+        Some(Ok(RatioTest { statistic, df, p: chi_squared_p(statistic, df as f64) }))
+    }
+}
+
+/// The maximum of some factors that share no missing value with the rest.
+#[derive(Clone)]
+struct Part {
+    log_likelihood: f64,
+    theta: Vec<f64>,
+}
+
+/// A node, the visit before it, and its parents.
+type FactorKey = (usize, Option<usize>, Vec<usize>);
+
+/// Scores graphs that share their variables and the edges between those.
+pub struct Scorer<'a> {
+    sample: Sample<'a>,
+    /// Thorough fits. Many graphs share a part.
+    parts: Mutex<HashMap<Vec<FactorKey>, Part>>,
+}
+
+impl<'a> Scorer<'a> {
+    pub fn new(graph: &Graph, frame: &'a Frame) -> Result<Self, Halt> {
+        require!(
+            !frame.masses().has_sampling_weights(),
+            "With sampling weights there is no likelihood to score a graph by."
+        );
+        Ok(Self {
+            sample: Sample::new(frame, &Structure::of(graph).variables, &[])?,
+            parts: Mutex::default(),
+        })
+    }
+
+    /// From several starts, with the finest integration.
+    pub fn fit(&self, graph: &Graph, job: &Job) -> Result<Fit, Halt> {
+        self.score(graph, |network| self.thorough(network, job), job)
+    }
+
+    /// From one start, taken from `near` where it has the same node, and only as closely as ranking needs.
+    pub fn screen(&self, graph: &Graph, near: Option<&Fit>, job: &Job) -> Result<Fit, Halt> {
+        let quick = |network: &Network| {
+            // Every ignorable mechanism has this same part.
+            if network.factors.iter().all(|factor| factor.node < self.sample.variables.len()) {
+                return self.thorough(network, job);
+            }
+            let start = |factor: &Factor| {
+                let own = self.node_fit(factor, &[]);
+                let same = near.into_iter().flat_map(|fit| &fit.nodes).find(|node| {
+                    node.name == own.name
+                        && node.parents == own.parents
+                        && node.theta.len() == factor.width
+                });
+                same.map_or(vec![0.0; factor.width], |node| {
+                    node.theta.iter().map(|value| value.clamp(-5.0, 5.0)).collect()
+                })
+            };
+            let surface =
+                Surface::new(&self.sample, network, Integrand::Polynomial, Fineness::Rough)?;
+            let summit = surface.climb(network.factors.iter().flat_map(start).collect(), job)?;
+            let summit = if summit.converged {
+                surface.accept(summit)?
+            } else {
+                surface.maximise(job)?.summit
+            };
+            Ok(Part { log_likelihood: summit.log_likelihood, theta: summit.theta })
+        };
+        self.score(graph, quick, job)
+    }
+
+    /// Roughly the multiplications in one E step of [`Scorer::screen`].
+    pub fn work(&self, graph: &Graph) -> Result<f64, Halt> {
+        let (joint, _) = self.factors(&Structure::of(graph))?;
+        Ok(Surface::new(&self.sample, &joint, Integrand::Polynomial, Fineness::Rough)?.work())
+    }
+
+    fn thorough(&self, network: &Network, job: &Job) -> Result<Part, Halt> {
+        let key: Vec<_> = network
+            .factors
+            .iter()
+            .map(|factor| (factor.node, factor.previous, factor.parents()))
+            .collect();
+        let parts = || self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(part) = parts().get(&key) {
+            return Ok(part.clone());
+        }
+        let surface =
+            |fineness| Surface::new(&self.sample, network, Integrand::Polynomial, fineness);
+        let fine = surface(Fineness::Fine)?;
+        let summit = if fine.is_exact() {
+            fine.maximise(job)?.summit
+        } else {
+            let near = surface(Fineness::Rough)?.maximise(job)?.summit.theta;
+            let nearer = surface(Fineness::Coarse)?.climb(near, job)?.theta;
+            fine.accept(fine.climb(nearer, job)?)?
+        };
+        let part = Part { log_likelihood: summit.log_likelihood, theta: summit.theta };
+        parts().insert(key, part.clone());
+        Ok(part)
+    }
+
+    /// The factors that missing values tie together, and those that stand alone.
+    fn factors(&self, structure: &Structure) -> Result<(Network, Vec<Network>), Halt> {
+        let sample = &self.sample;
+        let is_partial = |&variable: &usize| sample.variables[variable].is_partial();
+        let mut factors = Vec::new();
+        for variable in 0..sample.variables.len() {
+            let parents = structure.parents(variable);
+            let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
+            factors.push((of_node(sample, variable, parents, &[], Tables::Always), is_tied));
+        }
+        for response in structure.responses(sample)? {
+            factors.push((
+                of_response(sample, &response, Tables::Always),
+                !response.unseen.is_empty(),
+            ));
+        }
+        if structure.is_icin {
+            factors.push((of_patterns(sample, Tables::Always)?, true));
+        }
+        let (joint, alone): (Vec<_>, Vec<_>) =
+            factors.into_iter().partition(|(_, is_tied)| *is_tied);
+        let alone = alone.into_iter().map(|(factor, _)| checked(Network::new(vec![factor])));
+        Ok((
+            checked(Network::new(joint.into_iter().map(|(factor, _)| factor).collect()))?,
+            alone.collect::<Result<_, _>>()?,
+        ))
+    }
+
+    fn node_fit(&self, factor: &Factor, theta: &[f64]) -> NodeFit {
+        NodeFit {
+            name: self.sample.node_name(factor.node),
+            parents: factor.parents().into_iter().map(|node| self.sample.node_name(node)).collect(),
+            previous: factor.previous.map(|node| self.sample.node_name(node)),
+            is_table: factor.terms().into_iter().all(Terms::is_table),
+            theta: theta.to_vec(),
+        }
+    }
+
+    fn score(
+        &self,
+        graph: &Graph,
+        fit_joint: impl Fn(&Network) -> Result<Part, Halt>,
+        job: &Job,
+    ) -> Result<Fit, Halt> {
+        let (structure, sample) = (Structure::of(graph), &self.sample);
+        debug_assert!(
+            structure.variables.iter().eq(sample.variables.iter().map(|variable| &variable.name))
+        );
+        let (joint, alone) = self.factors(&structure)?;
+        let mut parts = vec![(fit_joint(&joint)?, joint)];
+        for network in alone {
+            parts.push((self.thorough(&network, job)?, network));
+        }
+        let mut log_likelihood: f64 =
+            (0..sample.variables.len()).map(|variable| sample.log_jacobian(variable)).sum();
+        let (mut parameters, mut nodes, mut boundary) = (0, Vec::new(), Vec::new());
+        for (part, network) in &parts {
+            log_likelihood += part.log_likelihood;
+            parameters += network.width();
+            for (place, factor) in network.factors.iter().enumerate() {
+                let node = self.node_fit(factor, &part.theta[network.span(place)]);
+                if matches!(factor.law, Law::Classes { .. }) && largest_size(&node.theta) > BOUNDARY
+                {
+                    boundary.push(node.name.clone());
+                }
+                nodes.push(node);
+            }
+        }
+        let saturated = self.saturated();
+        let deviance = saturated.map(|(best, _)| (2.0 * (best - log_likelihood)).max(0.0));
+        let deviance_df = saturated.map(|(_, free)| (free - parameters as f64).max(0.0));
+        // The chi-squared law needs the cells to be filled.
+        let is_filled = saturated.is_some_and(|(_, free)| sample.people() >= 5.0 * free);
+        let testable = deviance.zip(deviance_df).filter(|&(_, df)| df > 0.0 && is_filled);
+        Ok(Fit {
+            log_likelihood,
+            parameters,
+            bic: parameters as f64 * sample.people().ln() - 2.0 * log_likelihood,
+            deviance,
+            deviance_df,
+            deviance_p: testable.map(|(deviance, df)| chi_squared_p(deviance, df)),
+            larger_model: structure.is_larger,
+            boundary,
+            nodes,
+        })
+    }
+
+    /// The saturated model's log-likelihood and parameters. Monotone data rule out the other patterns.
+    fn saturated(&self) -> Option<(f64, f64)> {
+        let sample = &self.sample;
+        let levels: Vec<usize> =
+            sample.variables.iter().map(|variable| variable.levels()).collect::<Option<_>>()?;
+        let cells: f64 = if is_monotone(sample) {
+            let seen = |missing: &[usize]| {
+                (0..levels.len())
+                    .filter(|place| !missing.contains(place))
+                    .map(|place| levels[place] as f64)
+                    .product::<f64>()
+            };
+            sample.patterns.iter().map(|pattern| seen(&pattern.missing)).sum()
+        } else {
+            levels
+                .iter()
+                .zip(&sample.variables)
+                .map(|(&levels, variable)| levels as f64 + f64::from(variable.is_partial()))
+                .product()
+        };
+        let mut counts = BTreeMap::<Vec<u64>, f64>::new();
+        for row in 0..sample.rows() {
+            *counts
+                .entry(sample.row(row).iter().map(|cell| cell.to_bits()).collect())
+                .or_default() += sample.masses.count(row);
+        }
+        Some((
+            counts.values().map(|count| count * (count / sample.people()).ln()).sum(),
+            cells - 1.0,
+        ))
+    }
+}

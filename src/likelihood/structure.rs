@@ -1,0 +1,149 @@
+//! A graph as the likelihood reads it: an order of the nodes, and each node's parents in it.
+
+use super::halt::require;
+use super::sample::Sample;
+use crate::graph::{Graph, NodeId, NodeSet};
+use crate::job::Halt;
+use crate::text;
+
+/// Nodes are numbered as in a [`Sample`]'s records: the variables, then an indicator for each.
+#[derive(Clone, Debug)]
+pub struct Structure {
+    /// Parents before children.
+    pub variables: Vec<String>,
+    parents: Vec<Vec<usize>>,
+    pub is_icin: bool,
+    /// Hidden causes forced edges that the graph lacks, so the model is larger than the graph.
+    pub is_larger: bool,
+    /// The variables with a colluding path to their own indicator.
+    colluding: Vec<String>,
+}
+
+/// The model of one indicator that is not constant in the sample.
+#[derive(Clone, Debug)]
+pub struct Response {
+    pub node: usize,
+    pub parents: Vec<usize>,
+    /// Under dropout, the indicator of the visit before, whose absence settles this one.
+    pub previous: Option<usize>,
+    /// The parents that are missing in some rows at risk. With none, the factor is ignorable.
+    pub unseen: Vec<usize>,
+}
+
+impl Structure {
+    /// Nodes are taken off from the last, each with its family among those left for its parents.
+    /// Taking one off only shrinks the other families, so preferring a node whose family is all
+    /// its neighbours finds an order that adds no adjacency whenever there is one.
+    pub fn of(graph: &Graph) -> Self {
+        let edges = graph.projection();
+        let mut left = graph.variables() | graph.indicators();
+        let (mut taken, mut is_larger) = (Vec::<(NodeId, NodeSet)>::new(), false);
+        loop {
+            let pool =
+                if left.meets(graph.indicators()) { left & graph.indicators() } else { left };
+            let family = |node| edges.district_within(node, left).family - NodeSet::of(node);
+            let added = |node| (family(node) - edges.neighbours(node)).len();
+            let sinks = pool.iter().filter(|&node| !edges.children(node).meets(left));
+            let Some(node) = sinks.min_by_key(|&node| (added(node), std::cmp::Reverse(node)))
+            else {
+                break;
+            };
+            is_larger |= added(node) > 0;
+            taken.push((node, family(node)));
+            left.remove(node);
+        }
+        let nodes = taken.iter().rev().map(|&(node, _)| node);
+        let order: Vec<NodeId> = nodes.filter(|&node| graph.role(node).is_variable()).collect();
+        let number = |node: NodeId| {
+            let variable = graph.variable_of(node);
+            let place = order.iter().position(|&known| known == variable.unwrap_or(node));
+            place.unwrap_or_default() + if variable.is_some() { order.len() } else { 0 }
+        };
+        let mut parents = vec![Vec::new(); 2 * order.len()];
+        for (node, family) in taken {
+            parents[number(node)] = family.iter().map(number).collect();
+            parents[number(node)].sort_unstable();
+        }
+        let colludes = |&variable: &NodeId| {
+            graph.indicator_of(variable).is_some_and(|own| edges.blanket(own).contains(variable))
+        };
+        Self {
+            variables: order.iter().map(|&node| graph.name(node).to_owned()).collect(),
+            parents,
+            is_icin: graph.is_icin(),
+            is_larger,
+            colluding: graph.names(graph.partial().iter().filter(colludes).collect()),
+        }
+    }
+
+    pub fn parents(&self, node: usize) -> &[usize] {
+        &self.parents[node]
+    }
+
+    /// The indicators' models, unless the likelihood is not identified. Under `icin` there are none.
+    pub fn responses(&self, sample: &Sample) -> Result<Vec<Response>, Halt> {
+        if self.is_icin {
+            for variable in sample.partial() {
+                require!(
+                    sample.patterns.iter().any(|pattern| pattern.missing == [variable]),
+                    "No row misses {0} alone, so under icin the data cannot show why {0} goes missing.",
+                    sample.name(variable)
+                );
+            }
+            return Ok(Vec::new());
+        }
+        let is_monotone = is_monotone(sample);
+        let response = |variable| self.response(variable, sample, is_monotone);
+        let responses: Vec<Response> = sample.partial().into_iter().map(response).collect();
+        require!(
+            self.colluding.is_empty()
+                || responses.iter().all(|response| response.unseen.is_empty()),
+            "The full law is not identified, because of how {} can go missing, so no likelihood method is valid.",
+            text::list(&self.colluding)
+        );
+        for (response, variable) in responses.iter().zip(sample.partial()) {
+            let shows = |missing: &[usize], misses_own: bool| {
+                missing.contains(&variable) == misses_own
+                    && !response.unseen.iter().any(|parent| missing.contains(parent))
+            };
+            for (misses_own, verb) in [(true, "misses"), (false, "has")] {
+                require!(
+                    sample.patterns.iter().any(|pattern| shows(&pattern.missing, misses_own)),
+                    "No row {verb} {0} and has {1} observed, so the data cannot show how missing {0} depends on {1}.",
+                    sample.name(variable),
+                    text::list(response.unseen.iter().map(|&parent| sample.name(parent)))
+                );
+            }
+        }
+        Ok(responses)
+    }
+
+    fn response(&self, variable: usize, sample: &Sample, is_monotone: bool) -> Response {
+        let (node, count) = (sample.indicator_node(variable), self.variables.len());
+        let missing = |node: usize| sample.variables[node % count].missing;
+        let mut parents = self.parents[node].clone();
+        parents.retain(|&parent| parent < count || missing(parent) > 0.0);
+        // In monotone data, a variable that is missing less often is seen whenever this one is.
+        let earlier = parents
+            .iter()
+            .filter(|&&parent| is_monotone && parent >= count && missing(parent) <= missing(node));
+        let previous = earlier.copied().max_by(|&a, &b| missing(a).total_cmp(&missing(b)));
+        let is_secured =
+            |parent: usize| missing(parent) <= previous.map_or(0.0, missing) && parent != variable;
+        parents.retain(|&parent| parent < count || !is_secured(parent));
+        let unseen = parents
+            .iter()
+            .copied()
+            .filter(|&parent| parent < count && !is_secured(parent))
+            .collect();
+        Response { node, parents, previous, unseen }
+    }
+}
+
+/// Each pattern holds the next smaller one.
+pub fn is_monotone(sample: &Sample) -> bool {
+    let mut patterns: Vec<&[usize]> =
+        sample.patterns.iter().map(|pattern| &pattern.missing[..]).collect();
+    patterns.sort_by_key(|missing| missing.len());
+    patterns.windows(2).all(|pair| pair[0].iter().all(|variable| pair[1].contains(variable)))
+}

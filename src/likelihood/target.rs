@@ -1,0 +1,339 @@
+//! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
+//! of rows that have been filled in.
+
+use super::halt::require;
+use super::model::{Needs, PEOPLE_PER_COEFFICIENT};
+use super::rule::Integrand;
+use super::sample::Sample;
+use super::terms::Terms;
+use crate::fit::{Design, Masses, expit};
+use crate::job::Halt;
+use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test, Warning};
+use crate::text;
+
+/// A partly missing number with at most this many values, compared with a threshold, is a scale
+/// of categories. A normal law would put values between its steps.
+const MOST_STEPS: usize = 10;
+const HIGHEST_ORDER: usize = 8;
+
+pub struct Target<'a> {
+    pub sample: &'a Sample<'a>,
+    pub frame: &'a Frame,
+    pub estimand: &'a Estimand,
+    /// Bound to the incomplete frame. It fixes which terms are reported.
+    pub score: &'a Score,
+    pub variables: Vec<usize>,
+    /// The variables that are modelled as normal and compared with a threshold.
+    stepped: Vec<usize>,
+    /// Those of them that hold whole numbers, as their filled-in values then must.
+    whole: Vec<usize>,
+}
+
+/// Filled-in rows of the estimand's variables.
+pub struct Cases {
+    columns: Vec<Vec<f64>>,
+    pub masses: Vec<f64>,
+}
+
+/// The ordinary analysis of some [`Cases`].
+pub struct Completed {
+    pub frame: Frame,
+    pub score: Score,
+    pub solution: Solution,
+    /// The target's terms, as this score has them.
+    pub terms: Vec<Term>,
+}
+
+fn tests<'t>(estimand: &'t Estimand, frame: &'t Frame) -> impl Iterator<Item = &'t Test> {
+    let own = match estimand {
+        Estimand::Event { condition, .. } => &condition.tests[..],
+        _ => &[],
+    };
+    own.iter().chain(frame.subgroup())
+}
+
+fn is_equality(test: &Test) -> bool {
+    matches!(test.comparison, Comparison::Equal | Comparison::NotEqual)
+}
+
+/// The numeric columns that the question treats as categories, so that the model must too.
+pub fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
+    let is_scale = |test: &&Test| {
+        let levels = frame.input(&test.column).ok().and_then(|input| input.levels());
+        levels.is_some_and(|levels| is_equality(test) || levels.labels.len() <= MOST_STEPS)
+    };
+    let tested = tests(estimand, frame).filter(is_scale).map(|test| test.column.clone());
+    tested.chain(estimand.by().map(str::to_owned)).collect()
+}
+
+impl<'a> Target<'a> {
+    pub fn new(
+        sample: &'a Sample<'a>,
+        frame: &'a Frame,
+        estimand: &'a Estimand,
+        score: &'a Score,
+    ) -> Result<Self, Halt> {
+        let place = |name: &String| {
+            sample.place(name).ok_or_else(|| {
+                Halt::because(format!("{name} is not in the graph, so it has no model."))
+            })
+        };
+        let variables = score.variables.iter().map(place).collect::<Result<_, _>>()?;
+        let (mut stepped, mut whole) = (Vec::new(), Vec::new());
+        for test in tests(estimand, frame) {
+            let variable = place(&test.column)?;
+            if !(sample.variables[variable].is_number() && sample.variables[variable].is_partial())
+            {
+                continue;
+            }
+            require!(
+                !is_equality(test),
+                "{} has too many values to be modelled as categories, and a normal model gives {test} no meaning.",
+                test.column
+            );
+            require!(
+                !score.is_regression,
+                "The imputation model cannot hold a regression of its own for the subgroup {test}, as {} is a partly missing number.",
+                test.column
+            );
+            stepped.push(variable);
+            if (0..sample.rows())
+                .all(|row| sample.value(row, variable, f64::NAN).fract().abs().max(0.0) == 0.0)
+            {
+                whole.push(variable);
+            }
+        }
+        stepped.dedup();
+        Ok(Self { sample, frame, estimand, score, variables, stepped, whole })
+    }
+
+    pub fn warnings(&self) -> Vec<Warning> {
+        let warning = |&variable: &usize| {
+            let name = self.sample.name(variable);
+            let message = format!(
+                "The likelihood methods take {name} to be normal given the other variables, and a threshold on {name} leans on that shape; compare them with dr, or with mi and --matching."
+            );
+            Warning::new("normal-shape", message)
+        };
+        self.stepped.iter().map(warning).collect()
+    }
+
+    pub fn integrand(&self) -> Integrand {
+        let is_unknown_number = |&variable: &usize| {
+            self.sample.variables[variable].is_number()
+                && self.sample.variables[variable].is_partial()
+        };
+        if !self.stepped.is_empty() {
+            Integrand::Stepped
+        } else if self.score.link == Link::Logit && self.variables.iter().any(is_unknown_number) {
+            Integrand::Smooth
+        } else {
+            Integrand::Polynomial
+        }
+    }
+
+    /// A regression's terms, each also within the subgroup. For a mean, every combination of the
+    /// groups, the subgroup and an event's other variables.
+    pub fn needs(&self) -> Result<Needs, Halt> {
+        let sample = self.sample;
+        let places = |names: &[String]| {
+            names.iter().filter_map(|name| sample.place(name)).collect::<Vec<_>>()
+        };
+        let is_partial = |&variable: &usize| sample.variables[variable].is_partial();
+        let outcome = places(&self.estimand.outcomes())
+            .into_iter()
+            .max_by_key(|variable| (is_partial(variable), *variable));
+        let others: Vec<usize> =
+            self.variables.iter().copied().filter(|&variable| Some(variable) != outcome).collect();
+        let categories = |among: Vec<usize>| -> Vec<usize> {
+            among
+                .into_iter()
+                .filter(|variable| {
+                    others.contains(variable) && !sample.variables[*variable].is_number()
+                })
+                .collect()
+        };
+        let products: Vec<Vec<usize>> = match self.estimand {
+            Estimand::Regression(formula) => {
+                let subgroup: Vec<String> =
+                    self.frame.subgroup().iter().map(|test| test.column.clone()).collect();
+                formula
+                    .terms
+                    .iter()
+                    .map(|term| [places(term), categories(places(&subgroup))].concat())
+                    .collect()
+            }
+            _ => [vec![categories(others.clone())], self.slopes_by_group()].concat(),
+        };
+        let mut interactions = Vec::new();
+        for mut product in products {
+            product.sort_unstable();
+            product.dedup();
+            require!(
+                product.len() <= HIGHEST_ORDER,
+                "The imputation model cannot hold an interaction of more than {HIGHEST_ORDER} variables."
+            );
+            let subsets = (0..1_usize << product.len()).filter(|subset| subset.count_ones() > 1);
+            let members = |subset: usize| {
+                (0..product.len())
+                    .filter(|bit| subset >> bit & 1 == 1)
+                    .map(|bit| product[bit])
+                    .collect()
+            };
+            interactions.extend(subsets.map(members));
+        }
+        interactions.sort_by_key(|nodes: &Vec<usize>| (nodes.len(), nodes.clone()));
+        interactions.dedup();
+        // Jointly normal numbers imply a linear regression of each on the rest, in any order.
+        let is_jointly_normal = self.score.link == Link::Identity
+            && sample.partial().iter().all(|&variable| sample.variables[variable].is_number());
+        let outcome_last = interactions.iter().flatten().any(is_partial)
+            || !is_jointly_normal
+                && others.iter().any(is_partial)
+                && (self.score.is_regression || outcome.iter().any(is_partial));
+        Ok(Needs { outcome, interactions, outcome_last })
+    }
+
+    /// Each group gets its own slope on every fully observed variable, where its rows allow. With
+    /// shared slopes, a group's mean is biased when its missing rows differ from its observed ones.
+    fn slopes_by_group(&self) -> Vec<Vec<usize>> {
+        let sample = self.sample;
+        let Some(groups) = self.estimand.by().and_then(|name| sample.place(name)) else {
+            return Vec::new();
+        };
+        let is_covariate = |variable: &usize| {
+            !sample.variables[*variable].is_partial() && !self.variables.contains(variable)
+        };
+        let covariates: Vec<usize> = (0..sample.variables.len()).filter(is_covariate).collect();
+        let width = Terms::linear(sample, &covariates, &[]).width() as f64;
+        let is_supported = self.score.smallest_group >= PEOPLE_PER_COEFFICIENT * width;
+        covariates
+            .into_iter()
+            .filter(|_| is_supported)
+            .map(|covariate| vec![groups, covariate])
+            .collect()
+    }
+
+    pub fn is_seen_in(&self, row: usize) -> bool {
+        self.variables.iter().all(|&variable| !self.sample.row(row)[variable].is_nan())
+    }
+
+    pub fn cases(&self) -> Cases {
+        Cases { columns: vec![Vec::new(); self.variables.len()], masses: Vec::new() }
+    }
+
+    /// Adds `record`, a filled-in copy of `row`.
+    pub fn push(&self, cases: &mut Cases, row: usize, record: &[f64], mass: f64) {
+        for (column, &variable) in cases.columns.iter_mut().zip(&self.variables) {
+            let value = self.sample.value(row, variable, record[variable]);
+            column.push(if self.whole.contains(&variable) { value.round() } else { value });
+        }
+        cases.masses.push(mass);
+    }
+
+    pub fn analyse(&self, cases: Cases) -> Result<Completed, Halt> {
+        let column = |(values, &variable): (Vec<f64>, &usize)| {
+            self.sample.variables[variable].column(values)
+        };
+        let columns = cases.columns.into_iter().zip(&self.variables).map(column).collect();
+        let frame = self.frame.with_columns(columns, Masses::counted(cases.masses));
+        let score = Score::new(self.estimand, &frame)
+            .map_err(|error| format!("Once the rows are filled in, {error}."))?;
+        let own = |wanted: &Term| {
+            let found = score.terms.iter().find(|term| term.label == wanted.label).cloned();
+            found.ok_or_else(|| {
+                format!(
+                    "Once the rows are filled in, they carry no information about {}.",
+                    wanted.label
+                )
+            })
+        };
+        let terms = self.score.terms.iter().map(own).collect::<Result<_, _>>()?;
+        require!(
+            !score.is_regression || score.terms.len() == self.score.terms.len(),
+            "The regression has terms that only the imputed values could tell apart: {}.",
+            text::list(&self.score.aliased)
+        );
+        let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
+        Ok(Completed { frame, score, solution, terms })
+    }
+}
+
+impl Cases {
+    pub fn append(&mut self, mut other: Self) {
+        self.columns.iter_mut().zip(&mut other.columns).for_each(|(own, other)| own.append(other));
+        self.masses.append(&mut other.masses);
+    }
+}
+
+impl Completed {
+    pub fn values(&self) -> Vec<f64> {
+        self.terms.iter().map(|term| self.solution.value(term)).collect()
+    }
+
+    /// Each case's part in a term's error.
+    pub fn contributions(&self, term: &Term) -> Vec<f64> {
+        self.score.contributions(&self.solution, term, self.frame.all())
+    }
+
+    fn gate(&self) -> Vec<f64> {
+        let mut gate = vec![0.0; self.frame.all().len()];
+        self.score.gate.fill(self.frame.all(), &mut gate);
+        gate
+    }
+
+    /// The people in the subgroup, and the residual degrees of freedom.
+    pub fn size(&self) -> (f64, f64) {
+        let people: f64 = self
+            .gate()
+            .iter()
+            .enumerate()
+            .map(|(row, gate)| gate * self.frame.masses().mass(row))
+            .sum();
+        (people, (people - self.score.predictors.len() as f64).max(1.0))
+    }
+
+    /// The variance that each term would have if these rows had been observed, with divisor n.
+    /// A regression's is the model's own, as in R's `lm` and `glm`: the imputations assume that model.
+    pub fn variances(&self) -> Vec<f64> {
+        let (masses, rows) = (self.frame.masses(), self.frame.all());
+        if !self.score.is_regression {
+            return self
+                .terms
+                .iter()
+                .map(|term| masses.variance(&self.contributions(term)))
+                .collect();
+        }
+        let width = self.score.predictors.len();
+        let coefficient = |index: usize| {
+            let contrast = (0..width).map(|other| f64::from(other == index)).collect();
+            self.solution.value(&Term { contrast, ..self.terms[0].clone() })
+        };
+        let design = Design::Columns(self.score.predictors.clone());
+        let predictions = design.predict(&(0..width).map(coefficient).collect::<Vec<_>>(), rows);
+        let mut weights = self.gate();
+        let dispersion = match self.score.link {
+            Link::Identity => {
+                let square =
+                    |row: usize| (self.score.outcomes[0].in_row(row) - predictions[row]).powi(2);
+                rows.indices().map(|row| masses.mass(row) * weights[row] * square(row)).sum::<f64>()
+                    / self.size().0
+            }
+            Link::Logit => {
+                weights
+                    .iter_mut()
+                    .zip(&predictions)
+                    .for_each(|(weight, &odds)| *weight *= expit(odds) * expit(-odds));
+                1.0
+            }
+        };
+        let factor = design.gram(masses, rows, Some(&weights)).factor();
+        self.terms.iter().map(|term| dispersion * factor.quadratic(&term.contrast)).collect()
+    }
+
+    /// What turns those variances into the unbiased ones that Rubin's rules expect.
+    pub fn small_sample_factor(&self) -> f64 {
+        let (people, freedom) = self.size();
+        if self.score.link == Link::Logit { 1.0 } else { people / freedom }
+    }
+}

@@ -1,0 +1,227 @@
+//! What every method returns: estimates, or the reason that there are none.
+
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, bail};
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::fit::Z_95;
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Method {
+    CompleteCase,
+    Regression,
+    Ipw,
+    Aipw,
+    Dr,
+    Em,
+    Bayes,
+    Mi,
+}
+
+impl Method {
+    pub const ALL: [Self; 8] = [
+        Self::CompleteCase,
+        Self::Regression,
+        Self::Ipw,
+        Self::Aipw,
+        Self::Dr,
+        Self::Em,
+        Self::Bayes,
+        Self::Mi,
+    ];
+    pub const DEFAULT: [Self; 4] = [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
+    /// The order in which a single method is picked to stand for an analysis.
+    pub const PREFERRED: [Self; 8] = [
+        Self::Dr,
+        Self::Aipw,
+        Self::Em,
+        Self::Mi,
+        Self::Bayes,
+        Self::Ipw,
+        Self::Regression,
+        Self::CompleteCase,
+    ];
+
+    /// As `--methods` and the JSON spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::CompleteCase => "complete-case",
+            Self::Regression => "regression",
+            Self::Ipw => "ipw",
+            Self::Aipw => "aipw",
+            Self::Dr => "dr",
+            Self::Em => "em",
+            Self::Bayes => "bayes",
+            Self::Mi => "mi",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::CompleteCase => "Complete case",
+            Self::Regression => "Regression",
+            Self::Ipw => "IPW",
+            Self::Aipw => "AIPW",
+            Self::Dr => "Doubly robust",
+            Self::Em => "EM",
+            Self::Bayes => "Bayes",
+            Self::Mi => "Imputation",
+        }
+    }
+
+    pub fn uses_likelihood(self) -> bool {
+        matches!(self, Self::Em | Self::Bayes | Self::Mi)
+    }
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Method {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        match Self::ALL.into_iter().find(|method| method.name() == name.trim()) {
+            Some(method) => Ok(method),
+            None => {
+                bail!("{name} is not a method; there are {}", text::list(Self::ALL.map(Self::name)))
+            }
+        }
+    }
+}
+
+/// The range that a term lives in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    Number,
+    Proportion,
+    ProportionDifference,
+    /// A logistic coefficient, also reported as an odds ratio.
+    LogOdds,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Estimate {
+    pub method: Method,
+    pub term: String,
+    pub estimate: f64,
+    pub se: f64,
+    /// The ends of the 95% interval.
+    pub low: f64,
+    pub high: f64,
+    /// The graph makes this method valid for this estimand.
+    pub justified: bool,
+    pub scale: Scale,
+}
+
+impl Estimate {
+    /// With the normal-theory interval; for a proportion, Wilson's interval at the sample size
+    /// that the standard error implies. `people` have the outcome observed: at a share of 0 or 1
+    /// the standard error vanishes, and they set the interval's width instead.
+    pub fn normal(method: Method, term: &super::Term, estimate: f64, se: f64, people: f64) -> Self {
+        let (mut estimate, mut low, mut high) =
+            (estimate, estimate - Z_95 * se, estimate + Z_95 * se);
+        match term.scale {
+            Scale::Number | Scale::LogOdds => {}
+            Scale::ProportionDifference => {
+                [estimate, low, high] = [estimate, low, high].map(|value| value.clamp(-1.0, 1.0));
+            }
+            Scale::Proportion if estimate > 1e-12 && estimate < 1.0 - 1e-12 => {
+                (low, high) = wilson(estimate, estimate * (1.0 - estimate) / (se * se));
+            }
+            Scale::Proportion => {
+                estimate = estimate.round().clamp(0.0, 1.0);
+                let (least, most) = wilson(estimate, people);
+                (low, high) = (
+                    least.min(estimate - Z_95 * se).max(0.0),
+                    most.max(estimate + Z_95 * se).min(1.0),
+                );
+            }
+        }
+        Self {
+            method,
+            term: term.label.clone(),
+            estimate,
+            se,
+            low,
+            high,
+            justified: true,
+            scale: term.scale,
+        }
+    }
+
+    /// With the interval of a mean of so many people, for which it is Student's exactly.
+    pub(super) fn widened_for(self, people: f64) -> Self {
+        let degrees = (people - 1.0).max(1.0);
+        let quantile =
+            StudentsT::new(0.0, 1.0, degrees).map_or(Z_95, |student| student.inverse_cdf(0.975));
+        let margin = quantile * self.se * ((degrees + 1.0) / degrees).sqrt();
+        Self { low: self.estimate - margin, high: self.estimate + margin, ..self }
+    }
+
+    /// This difference, `second` less `first`, with an interval combined from theirs (Newcombe,
+    /// Statistics in Medicine 17, 1998).
+    pub(super) fn between(self, first: &Self, second: &Self) -> Self {
+        let correlation =
+            (first.se.powi(2) + second.se.powi(2) - self.se.powi(2)) / (2.0 * first.se * second.se);
+        let correlation =
+            if first.se.min(second.se) > 1e-9 { correlation.clamp(-1.0, 1.0) } else { 0.0 };
+        let margin = |a: f64, b: f64| (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt();
+        let low = self.estimate - margin(second.estimate - second.low, first.high - first.estimate);
+        let high =
+            self.estimate + margin(second.high - second.estimate, first.estimate - first.low);
+        Self { low: low.max(-1.0), high: high.min(1.0), ..self }
+    }
+
+    /// The odds ratio and its interval, for a logistic coefficient.
+    pub fn odds_ratio(&self) -> Option<[f64; 3]> {
+        (self.scale == Scale::LogOdds).then(|| [self.estimate, self.low, self.high].map(f64::exp))
+    }
+}
+
+fn wilson(share: f64, people: f64) -> (f64, f64) {
+    let pull = Z_95 * Z_95 / people;
+    let half = (pull * share * (1.0 - share) + pull * pull / 4.0).sqrt();
+    let end = |sign: f64| ((share + pull / 2.0 + sign * half) / (1.0 + pull)).clamp(0.0, 1.0);
+    (end(-1.0), end(1.0))
+}
+
+/// A method that gives no number, and why, in one sentence.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Withheld {
+    pub method: Method,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Warning {
+    /// Stable, for scripts.
+    pub code: &'static str,
+    pub message: String,
+}
+
+impl Warning {
+    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
+        Self { code, message: message.into() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_matches_prop_test_in_r() {
+        let (low, high) = wilson(0.15, 20.0);
+        assert!((low - 0.052_368_75).abs() < 1e-7 && (high - 0.360_418_86).abs() < 1e-7);
+    }
+}

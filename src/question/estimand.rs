@@ -1,0 +1,103 @@
+//! Estimands as the user states them, by column name and before any data are seen.
+
+use std::fmt;
+
+use anyhow::Result;
+
+use super::condition::COMPARISON_STARTS;
+use super::formula::distinct;
+use super::name::{Cursor, quoted};
+use super::{Condition, Formula};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Estimand {
+    /// The mean of a numeric column, or the share of each level of a categorical one.
+    Mean { column: String, by: Option<String> },
+    /// The share of rows in which a condition holds.
+    Event { condition: Condition, by: Option<String> },
+    /// Linear, or logistic when the outcome has two levels.
+    Regression(Formula),
+}
+
+impl Estimand {
+    pub fn mean_of(column: &str) -> Self {
+        Self::Mean { column: column.to_owned(), by: None }
+    }
+
+    /// Reads the argument of `--mean`: a column or an event. Text that `is_column` knows is a
+    /// name, whatever characters it has.
+    pub fn parse_mean(
+        source: &str,
+        by: Option<String>,
+        is_column: impl Fn(&str) -> bool,
+    ) -> Result<Self> {
+        if is_column(source) {
+            return Ok(Self::Mean { column: source.to_owned(), by });
+        }
+        let mut cursor = Cursor::new(source)?;
+        let column = cursor.word("a column's name", &['`'], &COMPARISON_STARTS)?;
+        Ok(if cursor.is_done() {
+            Self::Mean { column, by }
+        } else {
+            Self::Event { condition: source.parse()?, by }
+        })
+    }
+
+    /// What [`Estimand::parse_mean`] reads back; nothing for a regression.
+    pub fn mean_text(&self) -> Option<String> {
+        match self {
+            Self::Mean { column, .. } => Some(quoted(column)),
+            Self::Event { condition, .. } => Some(condition.to_string()),
+            Self::Regression(_) => None,
+        }
+    }
+
+    pub fn by(&self) -> Option<&str> {
+        match self {
+            Self::Mean { by, .. } | Self::Event { by, .. } => by.as_deref(),
+            Self::Regression(_) => None,
+        }
+    }
+
+    /// The same mean or event in other groups. A regression has none and is returned as it is.
+    pub fn grouped_by(mut self, groups: Option<String>) -> Self {
+        if let Self::Mean { by, .. } | Self::Event { by, .. } = &mut self {
+            *by = groups;
+        }
+        self
+    }
+
+    pub fn outcomes(&self) -> Vec<String> {
+        match self {
+            Self::Mean { column, .. } => vec![column.clone()],
+            Self::Event { condition, .. } => {
+                distinct(condition.tests.iter().map(|test| &test.column))
+            }
+            Self::Regression(formula) => vec![formula.outcome.clone()],
+        }
+    }
+
+    /// The predictors, or the grouping column.
+    pub fn conditioned_on(&self) -> Vec<String> {
+        match self {
+            Self::Mean { by, .. } | Self::Event { by, .. } => by.iter().cloned().collect(),
+            Self::Regression(formula) => formula.predictors(),
+        }
+    }
+
+    pub fn columns(&self) -> Vec<String> {
+        distinct(self.outcomes().iter().chain(&self.conditioned_on()))
+    }
+}
+
+/// "mean of y by arm", "share with a=yes", "regression y ~ x".
+impl fmt::Display for Estimand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Mean { column, .. } => write!(f, "mean of {column}")?,
+            Self::Event { condition, .. } => write!(f, "share with {condition}")?,
+            Self::Regression(formula) => write!(f, "regression {formula}")?,
+        }
+        self.by().map_or(Ok(()), |by| write!(f, " by {by}"))
+    }
+}

@@ -1,0 +1,318 @@
+//! The rows and columns that an analysis computes with.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{Condition, Test};
+use crate::data::{Column, Table, Values};
+use crate::fit::{Input, Masses, Rows};
+use crate::text;
+
+/// Fewer rows than this are not worth collapsing.
+const COLLAPSE_FROM: usize = 512;
+
+/// Whom the rows stand for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Population {
+    pub filter: Option<Condition>,
+    /// A column that says how many people each row stands for.
+    pub counts: Option<String>,
+    /// A column of sampling weights.
+    pub weights: Option<String>,
+}
+
+impl Population {
+    pub fn tests(&self) -> &[Test] {
+        self.filter.as_ref().map_or(&[], |filter| &filter.tests)
+    }
+
+    /// The tests on partly missing columns. Dropping the rows where they are unknown would
+    /// select on an indicator, so they define a subgroup of the estimand instead.
+    pub fn subgroup(&self, table: &Table) -> Vec<Test> {
+        let is_partial =
+            |test: &&Test| table.find(&test.column).is_some_and(|column| column.missing() > 0);
+        self.tests().iter().filter(is_partial).cloned().collect()
+    }
+}
+
+/// Some columns of a table, narrowed to a population. When every column is discrete, equal
+/// rows are collapsed into one with their masses added. Cloning shares everything.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    inputs: Vec<Arc<Input>>,
+    masses: Masses,
+    all: Rows,
+    subgroup: Vec<Test>,
+    /// The table's rows that are in the population; nothing when all are.
+    table_rows: Option<Arc<Vec<usize>>>,
+    /// For each of those, the row that it was collapsed into.
+    collapsed_into: Option<Arc<Vec<u32>>>,
+    variance_factor: f64,
+}
+
+impl Frame {
+    /// `variables` must be fit for analysis; `extras` are further columns that may be constant.
+    pub fn new(
+        table: &Table,
+        variables: &[String],
+        extras: &[String],
+        population: &Population,
+    ) -> Result<Self> {
+        Ok(Self::uncollapsed(table, variables, extras, population)?.collapsed())
+    }
+
+    /// With one row for each of the table's rows in the population.
+    pub fn uncollapsed(
+        table: &Table,
+        variables: &[String],
+        extras: &[String],
+        population: &Population,
+    ) -> Result<Self> {
+        let subgroup = population.subgroup(table);
+        let mut columns: Vec<&Column> = Vec::new();
+        let checked = variables
+            .iter()
+            .chain(subgroup.iter().map(|test| &test.column))
+            .map(|name| table.column(name));
+        for column in checked.chain(extras.iter().map(|name| table.auxiliary(name))) {
+            let column = column?;
+            if !columns.iter().any(|known| known.name == column.name) {
+                columns.push(column);
+            }
+        }
+        let counts =
+            population.counts.as_ref().map(|name| amounts(table, name, "count")).transpose()?;
+        let weights =
+            population.weights.as_ref().map(|name| amounts(table, name, "weight")).transpose()?;
+        let table_rows = members(table, population, &subgroup, [counts, weights])?;
+        let narrow = |values: &[f64]| match &table_rows {
+            Some(rows) => rows.iter().map(|&row| values[row]).collect(),
+            None => values.to_vec(),
+        };
+        let masses = masses(counts.map(narrow), weights.map(narrow));
+        // A survey's variance has n − 1 for its divisor, with n counted before any subgroup is taken.
+        let sampled = counts.map_or(table.rows() as f64, |counts| counts.iter().sum());
+        let variance_factor =
+            if weights.is_some() && sampled >= 2.0 { sampled / (sampled - 1.0) } else { 1.0 };
+        let columns = columns.into_iter().map(|column| match &table_rows {
+            Some(rows) => gather(column, rows),
+            None => column.clone(),
+        });
+        Ok(Self {
+            inputs: prepare(columns, &masses),
+            all: Rows::all(table_rows.as_ref().map_or(table.rows(), Vec::len)),
+            masses,
+            subgroup,
+            table_rows: table_rows.map(Arc::new),
+            collapsed_into: None,
+            variance_factor,
+        })
+    }
+
+    /// Other rows for the same question, such as a completed copy or a resample of this frame.
+    pub fn with_columns(&self, columns: Vec<Column>, masses: Masses) -> Self {
+        Self {
+            all: Rows::all(columns.first().map_or(0, Column::rows)),
+            inputs: prepare(columns.into_iter(), &masses),
+            masses,
+            subgroup: self.subgroup.clone(),
+            table_rows: None,
+            collapsed_into: None,
+            variance_factor: self.variance_factor,
+        }
+    }
+
+    /// The same rows, each now standing for `counts[row]` people of its average weight.
+    pub fn recounted(&self, counts: &[f64]) -> Self {
+        let rows: Vec<usize> = self.all.indices().filter(|&row| counts[row] > 0.0).collect();
+        let weight = |&row: &usize| self.masses.mass(row) / self.masses.count(row);
+        let weights = self.masses.has_sampling_weights().then(|| rows.iter().map(weight).collect());
+        let columns = self.inputs().map(|input| gather(&input.column, &rows)).collect();
+        self.with_columns(
+            columns,
+            masses(Some(rows.iter().map(|&row| counts[row]).collect()), weights),
+        )
+    }
+
+    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+        self.inputs.iter().map(Arc::as_ref)
+    }
+
+    pub fn input(&self, name: &str) -> Result<&Input> {
+        self.inputs()
+            .find(|input| input.name() == name)
+            .with_context(|| format!("{name} is not in the graph"))
+    }
+
+    pub fn inputs_named<'a>(
+        &self,
+        names: impl IntoIterator<Item = &'a String>,
+    ) -> Result<Vec<&Input>> {
+        names.into_iter().map(|name| self.input(name)).collect()
+    }
+
+    pub fn masses(&self) -> &Masses {
+        &self.masses
+    }
+
+    pub fn all(&self) -> &Rows {
+        &self.all
+    }
+
+    /// The number of people that the rows stand for.
+    pub fn people(&self) -> f64 {
+        self.masses.count_of(&self.all)
+    }
+
+    /// The rows in which all of `inputs` are observed.
+    pub fn seeing(&self, inputs: &[&Input]) -> Rows {
+        let partial: Vec<&Column> =
+            inputs.iter().map(|input| &input.column).filter(|c| c.missing() > 0).collect();
+        if partial.is_empty() {
+            return self.all.clone();
+        }
+        self.all.filter(|row| !partial.iter().any(|column| column.is_missing(row)))
+    }
+
+    pub fn subgroup(&self) -> &[Test] {
+        &self.subgroup
+    }
+
+    /// Multiplies a sandwich variance.
+    pub fn variance_factor(&self) -> f64 {
+        self.variance_factor
+    }
+
+    /// Each row of the table that is in the population, with the row that stands for it here.
+    pub fn origins(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        let members = self.collapsed_into.as_ref().map_or(self.all.len(), |into| into.len());
+        (0..members).map(|member| {
+            let table_row = self.table_rows.as_ref().map_or(member, |rows| rows[member]);
+            (table_row, self.collapsed_into.as_ref().map_or(member, |into| into[member] as usize))
+        })
+    }
+
+    fn collapsed(self) -> Self {
+        let Some(keys) = self.row_keys().filter(|_| self.all.len() >= COLLAPSE_FROM) else {
+            return self;
+        };
+        let (mut places, mut representatives) = (HashMap::new(), Vec::new());
+        let mut into = Vec::with_capacity(keys.len());
+        for (row, key) in keys.into_iter().enumerate() {
+            into.push(*places.entry(key).or_insert_with(|| {
+                representatives.push(row);
+                representatives.len() as u32 - 1
+            }));
+        }
+        let add_up = |amount: fn(&Masses, usize) -> f64| {
+            let mut sums = vec![0.0; representatives.len()];
+            into.iter()
+                .enumerate()
+                .for_each(|(row, &place)| sums[place as usize] += amount(&self.masses, row));
+            sums
+        };
+        let mut masses = Masses::counted(add_up(Masses::count));
+        if self.masses.has_sampling_weights() {
+            masses = masses.weighted(add_up(Masses::mass), add_up(Masses::square));
+        }
+        Self {
+            inputs: prepare(
+                self.inputs().map(|input| gather(&input.column, &representatives)),
+                &masses,
+            ),
+            all: Rows::all(representatives.len()),
+            masses,
+            collapsed_into: Some(Arc::new(into)),
+            ..self
+        }
+    }
+
+    /// Each row's levels as one number, when every column has levels and the number fits.
+    fn row_keys(&self) -> Option<Vec<u128>> {
+        let levels: Vec<_> = self.inputs().map(Input::levels).collect::<Option<_>>()?;
+        levels
+            .iter()
+            .try_fold(1_u128, |cells, levels| cells.checked_mul(levels.labels.len() as u128 + 1))?;
+        let mut keys = vec![0; self.all.len()];
+        for levels in levels {
+            let missing = levels.labels.len() as u128;
+            for (key, &code) in keys.iter_mut().zip(levels.codes.iter()) {
+                *key = *key * (missing + 1) + u128::from(code).min(missing);
+            }
+        }
+        Some(keys)
+    }
+}
+
+fn prepare(columns: impl Iterator<Item = Column>, masses: &Masses) -> Vec<Arc<Input>> {
+    columns.map(|column| Arc::new(Input::new(column, masses))).collect()
+}
+
+fn gather(column: &Column, rows: &[usize]) -> Column {
+    match &column.values {
+        Values::Numeric(values) => {
+            Column::numeric(&column.name, rows.iter().map(|&row| values[row]).collect())
+        }
+        Values::Categorical { codes, levels } => Column::categorical(
+            &column.name,
+            rows.iter().map(|&row| codes[row]).collect(),
+            levels.to_vec(),
+        ),
+    }
+}
+
+/// A column of counts or weights: a number in every row, and none negative.
+fn amounts<'a>(table: &'a Table, name: &str, kind: &str) -> Result<&'a [f64]> {
+    let Values::Numeric(values) = &table.auxiliary(name)?.values else {
+        bail!("{name} cannot hold {kind}s: it is not numeric");
+    };
+    if let Some(row) = values.iter().position(|value| value.is_nan() || *value < 0.0) {
+        let fault = if values[row].is_nan() {
+            "missing".to_owned()
+        } else {
+            format!("negative ({})", values[row])
+        };
+        bail!("{}, {}: the {kind} in {name} is {fault}", table.source().name, table.place(row));
+    }
+    Ok(values)
+}
+
+/// The rows that pass the filter and stand for somebody; nothing when that is all of them.
+fn members(
+    table: &Table,
+    population: &Population,
+    subgroup: &[Test],
+    amounts: [Option<&[f64]>; 2],
+) -> Result<Option<Vec<usize>>> {
+    let mut keep = vec![true; table.rows()];
+    for test in population.tests().iter().filter(|test| !subgroup.contains(test)) {
+        let outcomes = test.outcomes(table.auxiliary(&test.column)?)?;
+        keep.iter_mut().zip(outcomes).for_each(|(keep, outcome)| *keep &= outcome == 1);
+    }
+    let tests = text::list(population.tests().iter().map(Test::to_string));
+    ensure!(keep.contains(&true), "no row of {} has {tests}", table.source().name);
+    for amounts in amounts.into_iter().flatten() {
+        keep.iter_mut().zip(amounts).for_each(|(keep, &amount)| *keep &= amount > 0.0);
+    }
+    ensure!(
+        keep.contains(&true),
+        "every row of {} has a count or weight of zero",
+        table.source().name
+    );
+    Ok(keep.contains(&false).then(|| (0..keep.len()).filter(|&row| keep[row]).collect()))
+}
+
+/// Weights are scaled to average one, so that their unit never matters.
+fn masses(counts: Option<Vec<f64>>, weights: Option<Vec<f64>>) -> Masses {
+    let counted = counts.map_or_else(Masses::default, Masses::counted);
+    let Some(weights) = weights else { return counted };
+    let rows = || weights.iter().enumerate().map(|(row, &weight)| (counted.count(row), weight));
+    let average = rows().map(|(count, weight)| count * weight).sum::<f64>()
+        / rows().map(|(count, _)| count).sum::<f64>();
+    let moment =
+        |power: i32| rows().map(|(count, weight)| count * (weight / average).powi(power)).collect();
+    let (sums, squares) = (moment(1), moment(2));
+    counted.weighted(sums, squares)
+}

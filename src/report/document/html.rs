@@ -1,0 +1,109 @@
+//! A document as one HTML page that runs no script and fetches nothing.
+
+use super::model::{Block, Document, Table};
+use super::{figure, html_formula};
+use crate::text::visible;
+
+const STYLE: &str = include_str!("../../../assets/report.css");
+const LONGEST_WORD: usize = 20;
+
+pub(super) fn render(document: &Document) -> String {
+    let (mut body, mut contents) = (String::new(), String::new());
+    let (mut sections, mut tables, mut figures) = (0, 0, 0);
+    for block in &document.blocks {
+        body += &match block {
+            Block::Section(title) => {
+                sections += 1;
+                contents += &format!("<a href=\"#s{sections}\">{title}</a> ");
+                format!("<h2 id=\"s{sections}\"><span>{sections}</span> {title}</h2>")
+            }
+            Block::Paragraph(words) => format!("<p>{}</p>", escape(words)),
+            Block::Labelled(label, words) => {
+                format!("<p><b>{}</b> {}</p>", escape(label), escape(words))
+            }
+            Block::List(items) => {
+                let items = items.iter().map(|item| format!("<li>{}</li>\n", escape(item)));
+                format!("<ul>\n{}</ul>", items.collect::<String>())
+            }
+            Block::Table(found) => {
+                tables += 1;
+                table(found, tables)
+            }
+            Block::Figure(found) => {
+                figures += 1;
+                format!(
+                    "<figure>\n{}<figcaption><b>Figure {figures}.</b> {}</figcaption></figure>",
+                    figure::svg(&found.drawing, &found.caption),
+                    escape(&found.caption)
+                )
+            }
+            Block::Formula(formula) => {
+                let lines = formula.latex.iter().zip(&formula.text).map(|(latex, text)| {
+                    format!(
+                        "<p>{}</p>\n",
+                        html_formula::typeset(latex).unwrap_or_else(|| escape(text))
+                    )
+                });
+                format!("<div class=\"formula\">\n{}</div>", lines.collect::<String>())
+            }
+            Block::Code(code) => {
+                format!("<pre>{}</pre>", code.lines().map(|l| escape(l) + "\n").collect::<String>())
+            }
+        };
+        body.push('\n');
+    }
+    let (title, subtitle) = (escape(&document.title), escape(&document.subtitle));
+    format!(
+        "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n\
+         <meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n\
+         <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
+         <title>{title}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n\
+         <header><h1>{title}</h1>\n<p>{subtitle}</p>\n<nav>{contents}</nav></header>\n\
+         <main>\n{body}</main>\n</body>\n</html>\n"
+    )
+}
+
+fn table(table: &Table, number: usize) -> String {
+    let shown = table.shown();
+    let row = |tag: &str, cells: Vec<&str>| {
+        let cells = cells.iter().zip(&shown.columns).map(|(cell, column)| {
+            let class = if column.is_numeric { " class=\"number\"" } else { "" };
+            format!("<{tag}{class}>{}</{tag}>", breakable(cell))
+        });
+        format!("<tr>{}</tr>\n", cells.collect::<String>())
+    };
+    let head = row("th", shown.columns.iter().map(|column| column.title).collect());
+    let body = shown.rows.iter().map(|cells| row("td", cells.iter().map(String::as_str).collect()));
+    format!(
+        "<div class=\"table\"><table>\n<caption><b>Table {number}.</b> {}</caption>\n\
+         <thead>{head}</thead>\n<tbody>\n{}</tbody></table></div>",
+        escape(&shown.caption),
+        body.collect::<String>()
+    )
+}
+
+/// Escaped, and free to wrap inside a long name, which would else push columns off a printed page.
+fn breakable(text: &str) -> String {
+    let word = |word: &str| {
+        let chars: Vec<char> = word.chars().collect();
+        let pieces = chars.chunks(LONGEST_WORD).map(|piece| escape(&String::from_iter(piece)));
+        pieces.collect::<Vec<_>>().join("<wbr>")
+    };
+    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+}
+
+/// For text and quoted attributes, in HTML and in XML.
+pub(super) fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in visible(text).chars() {
+        match c {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\u{FFFE}' | '\u{FFFF}' => escaped.push(char::REPLACEMENT_CHARACTER),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}

@@ -1,0 +1,193 @@
+//! A document as LaTeX that pdfLaTeX compiles with standard packages, whatever script its names are in.
+
+use super::figure::{self, Ruler};
+use super::model::{Block, Document, Shown, Table};
+use crate::identify::Formula;
+use crate::text::visible;
+
+/// `\lacunachar` sets a character if the engine can, and else its code point in a box.
+/// `\lacunafit` shrinks what is wider than its room.
+pub(in crate::report) const MACROS: &str = r##"\protected\def\lacunacode#1{{\fboxsep=0.6pt\fboxrule=0.2pt\fbox{\tiny#1}}}%
+\ifdefined\Umathchar
+  \protected\def\lacunachar#1#2{\iffontchar\font"#1 #2\else\lacunacode{#1}\fi}%
+\else
+  \protected\def\lacunachar#1#2{\ifcsname u8:\detokenize{#2}\endcsname#2\else\lacunacode{#1}\fi}%
+\fi
+\protected\def\lacunafit#1#2{{\sbox0{#2}\ifdim\wd0>#1\resizebox{#1}{!}{\usebox0}\else\usebox0\fi}}%
+"##;
+
+const PREAMBLE: &str = r"\documentclass[10pt,a4paper]{article}
+\ifdefined\Umathchar\else
+  \usepackage[T1]{fontenc}
+  \usepackage[utf8]{inputenc}
+  \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\fi
+\usepackage[margin=24mm]{geometry}
+\usepackage{amsmath,array,booktabs,graphicx,longtable,textcomp,tikz}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{6pt plus 2pt}
+\setlength{\tabcolsep}{4pt}
+\setlength{\LTcapwidth}{\textwidth}
+\setlength{\emergencystretch}{4em}
+\raggedbottom
+% A heading stays with the table that follows it.
+\newcommand{\keeproom}{\par\penalty0\ifdim\dimexpr\pagegoal-\pagetotal\relax<150pt\newpage\fi}
+";
+
+/// Of the text, in points.
+const LINE_WIDTH: f64 = 455.0;
+/// A fraction cannot wrap. A longer one would be shrunk past reading, so it is set as text.
+const LONGEST_FRACTION: usize = 260;
+/// A word may break after so many characters.
+const LONGEST_WORD: usize = 18;
+
+pub(super) fn render(document: &Document) -> String {
+    let mut tex = format!(
+        "{PREAMBLE}{MACROS}\\begin{{document}}\n{{\\raggedright\\LARGE\\bfseries {}\\par}}\n{}\n\n",
+        escape(&document.title),
+        escape(&document.subtitle)
+    );
+    for block in &document.blocks {
+        tex += &match block {
+            Block::Section(title) => format!("\\keeproom\\section{{{title}}}"),
+            Block::Paragraph(words) => escape(words),
+            Block::Labelled(label, words) => {
+                format!("\\textbf{{{}}} {}", escape(label), escape(words))
+            }
+            Block::List(items) => {
+                let items: String =
+                    items.iter().map(|i| format!("\\item {}\n", escape(i))).collect();
+                format!(
+                    "\\begin{{itemize}}\\setlength{{\\itemsep}}{{0pt}}\n{items}\\end{{itemize}}"
+                )
+            }
+            Block::Table(found) => table(found),
+            Block::Figure(found) => format!(
+                "\\begin{{center}}\\begin{{minipage}}{{\\linewidth}}\\centering\n\
+                 \\lacunafit{{\\linewidth}}{{%\n{}}}\n\
+                 \\expandafter\\def\\csname @captype\\endcsname{{figure}}\\small\\caption[]{{{}}}\n\
+                 \\end{{minipage}}\\end{{center}}",
+                figure::tikz(&found.drawing),
+                escape(&found.caption)
+            ),
+            Block::Formula(found) => formula(found),
+            Block::Code(code) => {
+                let line = |line: &str| {
+                    let indent = "~".repeat(line.len() - line.trim_start_matches(' ').len());
+                    format!("\\mbox{{}}{indent}{}\\par\n", escape(line.trim_start_matches(' ')))
+                };
+                let lines: String = code.lines().map(line).collect();
+                format!(
+                    "\\medskip{{\\ttfamily\\footnotesize\\raggedright\\frenchspacing\\parskip=0pt\n{lines}}}"
+                )
+            }
+        };
+        tex += "\n\n";
+    }
+    tex + "\\end{document}\n"
+}
+
+fn formula(formula: &Formula) -> String {
+    let line = |(latex, text): (&String, &String)| {
+        let is_fraction = latex.contains(r"\frac{");
+        if is_fraction && text.len() > LONGEST_FRACTION {
+            return format!("{}\\par\\smallskip\n", escape(text));
+        }
+        let maths: String = latex
+            .chars()
+            .map(|c| if c.is_ascii() { c.to_string() } else { beyond_ascii(c) })
+            .collect();
+        if !is_fraction {
+            let maths = maths.replace(r", \text{", ",\\allowbreak\n\\text{");
+            return format!("${maths}$\\par\\medskip\n");
+        }
+        format!("\\lacunafit{{\\linewidth}}{{$\\displaystyle {maths}$}}\\par\\medskip\n")
+    };
+    let lines: String = formula.latex.iter().zip(&formula.text).map(line).collect();
+    format!("{{\\small\\raggedright\n{lines}}}")
+}
+
+fn table(table: &Table) -> String {
+    let shown = table.shown();
+    let row = |cells: Vec<&str>| {
+        cells.into_iter().map(escape).collect::<Vec<_>>().join(" & ") + " \\tabularnewline\n"
+    };
+    let head = format!(
+        "\\toprule\n{}\\midrule\n",
+        row(shown.columns.iter().map(|column| column.title).collect())
+    );
+    let body: String =
+        shown.rows.iter().map(|r| row(r.iter().map(String::as_str).collect())).collect();
+    format!(
+        "{{\\small\\begin{{longtable}}{{{}}}\n\\caption[]{{{}}}\\\\*\n{head}\\endfirsthead\n\
+         {head}\\endhead\n{body}\\bottomrule\n\\end{{longtable}}}}",
+        column_types(&shown),
+        escape(&shown.caption)
+    )
+}
+
+/// Numbers keep their width. When the table is too wide, the widest columns of text wrap.
+fn column_types(shown: &Shown) -> String {
+    let natural = |j: usize| {
+        let cells = shown.rows.iter().map(|row| row[j].as_str()).chain([shown.columns[j].title]);
+        cells.map(|cell| Ruler::Tex.width(cell, 9.0)).fold(0.0, f64::max)
+    };
+    let columns: Vec<(bool, f64)> = shown
+        .columns
+        .iter()
+        .enumerate()
+        .map(|(j, column)| (column.is_numeric, natural(j)))
+        .collect();
+    let total = |cap: f64| -> f64 {
+        columns.iter().map(|&(fixed, width)| 8.0 + if fixed { width } else { width.min(cap) }).sum()
+    };
+    let cap = (40..450).rev().map(f64::from).find(|&cap| total(cap) <= LINE_WIDTH).unwrap_or(40.0);
+    let kind = |&(is_numeric, width): &(bool, f64)| match is_numeric {
+        true => "r".to_owned(),
+        false if width <= cap => "l".to_owned(),
+        false => format!(">{{\\raggedright}}p{{{cap}pt}}"),
+    };
+    columns.iter().map(kind).collect()
+}
+
+pub(super) fn escape(text: &str) -> String {
+    let (mut escaped, mut word, mut last) = (String::new(), 0, ' ');
+    for c in visible(text).chars() {
+        word = if c == ' ' { 0 } else { word + 1 };
+        if word > LONGEST_WORD {
+            // The comment keeps source lines short, since TeX reads each into a fixed buffer.
+            escaped += "\\allowbreak{}%\n";
+            word = 1;
+        }
+        match c {
+            _ if let Some(symbol) = crate::text::latex_symbol(c) => escaped += symbol,
+            '`' => escaped += r"\textasciigrave{}",
+            '\'' => escaped += r"\textquotesingle{}",
+            '"' => escaped += r"\textquotedbl{}",
+            // These would be read as an argument of the command before, or join in a ligature.
+            '[' | ']' | '*' => escaped.extend(['{', c, '}']),
+            '-' | ',' if last == c => escaped.extend(['{', '}', c]),
+            _ if c.is_ascii() => escaped.push(c),
+            _ => escaped += &beyond_ascii(c),
+        }
+        last = c;
+    }
+    escaped
+}
+
+fn beyond_ascii(c: char) -> String {
+    match maths_symbol(c) {
+        Some(symbol) => format!("\\ensuremath{{{symbol}}}"),
+        None => format!("\\lacunachar{{{:04X}}}{{{c}}}", u32::from(c)),
+    }
+}
+
+/// Greek letters and signs that the text fonts lack.
+pub(super) fn maths_symbol(c: char) -> Option<&'static str> {
+    const CHARACTERS: &str = "−→←↔≤≥≠≈αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ";
+    const COMMANDS: &str = r"- \rightarrow \leftarrow \leftrightarrow \le \ge \ne \approx
+        \alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o
+        \pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega
+        \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega";
+    COMMANDS.split_whitespace().nth(CHARACTERS.chars().position(|known| known == c)?)
+}

@@ -1,0 +1,257 @@
+//! The methods paragraph. Every sentence comes from what was fitted, not from what was asked for.
+
+use super::{Report, likelihood, sections};
+use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
+use crate::fit::Form;
+use crate::identify::{Class, Route, Verdict};
+use crate::question::{Method, Scale};
+use crate::study::{Parameter, Sensitivity};
+use crate::text;
+
+pub(super) const PROGRAM: &str = concat!("lacuna ", env!("CARGO_PKG_VERSION"));
+/// Past this many models of one basis, the paragraph counts them and the table names them.
+const MOST_MODELS_NAMED: usize = 4;
+/// The codes of the warnings that qualify the method itself.
+const CAVEATS: [&str; 8] = [
+    "added-assumption",
+    "aliased",
+    "edge-test",
+    "model-only",
+    "no-products",
+    "poor-fit",
+    "subgroup",
+    "unsupported-rows",
+];
+
+pub(super) fn name(method: Method) -> &'static str {
+    match method {
+        Method::CompleteCase => "complete-case analysis",
+        Method::Regression => "outcome regression",
+        Method::Ipw => "inverse probability weighting",
+        Method::Aipw => "augmented inverse probability weighting",
+        Method::Dr => "the doubly robust method",
+        Method::Em => "maximum likelihood",
+        Method::Bayes => "Bayesian data augmentation",
+        Method::Mi => "multiple imputation",
+    }
+}
+
+pub(super) fn paragraph(report: &Report) -> String {
+    let analysis = &report.analysis;
+    let mut used: Vec<Method> = analysis.estimates.iter().map(|estimate| estimate.method).collect();
+    used.dedup();
+    let mut sentences = setting(report);
+    sentences.extend(estimators(report, &used));
+    let is_adjusted =
+        |method: &Method| *method != Method::CompleteCase && !method.uses_likelihood();
+    if let Some(diagnostics) =
+        analysis.diagnostics.as_ref().filter(|_| used.iter().any(is_adjusted))
+    {
+        sentences.extend(weighting(report, diagnostics, &used));
+    }
+    sentences.extend(uncertainty(report, &used));
+    sentences.extend(likelihood::sentences(&analysis.likelihood));
+    let caveats = analysis.warnings.iter().filter(|warning| CAVEATS.contains(&warning.code));
+    sentences.extend(caveats.map(|warning| warning.message.clone()));
+    if let Some(Ok(comparison)) = &report.comparison {
+        let others = text::counted(comparison.models.len() as f64 - 1.0, "other graph");
+        sentences.push(format!("The analysis was repeated under {others}."));
+    }
+    sentences.extend(report.sensitivity.iter().filter_map(sensitivity));
+    let is_random =
+        analysis.bootstrap.is_some() || used.iter().any(|method| method.uses_likelihood());
+    let seed = if is_random {
+        format!(", with seed {}", report.study.options.seed)
+    } else {
+        String::new()
+    };
+    sentences.push(format!("The analysis used {PROGRAM}{seed}."));
+    sentences.join(" ")
+}
+
+fn setting(report: &Report) -> Vec<String> {
+    let (study, found) = (&report.study, &report.analysis.identification);
+    let complete =
+        report.patterns.iter().find(|pattern| pattern.missing.is_empty()).map_or(0.0, |p| p.rows);
+    let mut sentences = vec![format!(
+        "The target was the {}{}. Of {}, {} ({:.1}%) had every variable of the analysis observed.",
+        sections::question(report),
+        sections::link(report),
+        text::counted(report.analysis.rows, "row"),
+        text::count(complete),
+        100.0 * complete / report.analysis.rows
+    )];
+    if report.analysis.warnings.iter().any(|warning| warning.code == "made-monotone") {
+        sentences.push("Values recorded after a missed visit were treated as missing.".to_owned());
+    }
+    sentences.extend(study.population.weights.iter().map(|name| {
+        format!("Rows had the sampling weights in {name}, with no strata or clusters.")
+    }));
+    let assumed = match found.class.class {
+        _ if study.graph.is_icin() => {
+            "whether a value is missing may depend on everything but that value itself"
+        }
+        Class::Mcar => "values are missing completely at random",
+        Class::Mar => "values are missing at random",
+        Class::Mnar => "values may be missing not at random",
+    };
+    let verdict = match found.estimand.as_ref().map(|answer| answer.verdict) {
+        Some(Verdict::Identified) => "is identified",
+        Some(Verdict::NotIdentified) => "is not identified",
+        _ => "could not be shown to be identified",
+    };
+    sentences.push(format!(
+        "Assumptions were stated as a missing-data graph (Nabi, Bhattacharya and Shpitser, 2020), under which {assumed} and the target {verdict}."
+    ));
+    sentences.extend(study.graph.was_searched().then(|| {
+        "The graph came from a search by BIC on the same data, and the intervals do not allow for that choice.".to_owned()
+    }));
+    sentences
+}
+
+fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
+    let analysis = &report.analysis;
+    let is_justified =
+        |method: Method| analysis.estimates.iter().any(|e| e.method == method && e.justified);
+    let names = |justified: bool| {
+        text::list(
+            used.iter().filter(|&&method| is_justified(method) == justified).map(|&m| name(m)),
+        )
+    };
+    let mut sentences = Vec::new();
+    if used.iter().any(|&method| is_justified(method)) {
+        sentences.push(format!("It was estimated by {}.", names(true)));
+    }
+    if !used.iter().all(|&method| is_justified(method)) {
+        sentences.push(format!("Results of {} are shown for comparison only, since the assumptions do not justify them.", names(false)));
+    }
+    for same in analysis.withheld.chunk_by(|a, b| a.reason == b.reason) {
+        let methods = text::list(same.iter().map(|withheld| name(withheld.method)));
+        sentences.push(format!("No estimate is given by {methods}. {}", same[0].reason));
+    }
+    sentences
+}
+
+fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec<String> {
+    if diagnostics.guarantee == Guarantee::NothingMissing {
+        return vec![diagnostics.guarantee.sentence().to_owned()];
+    }
+    let options = &report.study.options;
+    let mut sentences = vec![match (&options.response_probability, &report.route) {
+        (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
+        (None, Some(Route::Dropout(_))) => {
+            "Dropout was monotone, and its hazard at each visit was modelled by logistic regression.".to_owned()
+        }
+        (None, Some(Route::Propensities(_))) => {
+            "The chance of a complete row was built as a product of logistic models, one for each indicator given its causes.".to_owned()
+        }
+        (None, Some(Route::OddsRatios(mechanism))) if mechanism.partial.len() > 1 => {
+            "The chance of a complete row was built from the odds-ratio factorisation of the missingness, with a \
+             logistic model for each indicator and calibration equations for any odds ratios between indicators.".to_owned()
+        }
+        (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(),
+    }];
+    sentences.extend(bases(diagnostics, ModelRole::Response, "Response"));
+    sentences.extend(bases(diagnostics, ModelRole::Outcome, "Outcome"));
+    let score = &report.score;
+    let may_have_products = |model: &ModelSummary| {
+        model.role == ModelRole::Outcome
+            && matches!(model.basis, Form::Linear | Form::Spline)
+            && (score.is_regression
+                || model.inputs.iter().any(|input| score.variables.contains(input)))
+    };
+    if diagnostics.models.iter().any(may_have_products) {
+        sentences.push(
+            "Where the rows allowed, these also had the products of inputs that the target calls for.".to_owned(),
+        );
+    }
+    if used.iter().any(|method| matches!(method, Method::Ipw | Method::Aipw | Method::Dr)) {
+        sentences.push(format!(
+            "The inverse probability weights were not trimmed; the largest was {}, and they gave the {} that they apply to an effective size of {}.",
+            text::significant(diagnostics.largest_weight, 3),
+            text::counted(diagnostics.complete_rows, "row"),
+            text::count(diagnostics.effective_rows.round())
+        ));
+    }
+    // A guarantee is claimed only for an estimate that the report has.
+    if used.contains(&Method::Dr) || diagnostics.guarantee == Guarantee::ResponseModels {
+        sentences.push(diagnostics.guarantee.sentence().to_owned());
+    }
+    if options.extrapolate {
+        sentences.push(
+            "Extrapolation to incomplete rows that no complete row resembles was allowed."
+                .to_owned(),
+        );
+    }
+    sentences
+}
+
+fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<String> {
+    let forms = [
+        (Form::Saturated, "a coefficient for each combination of levels"),
+        (Form::Spline, "natural cubic splines"),
+        (Form::Linear, "linear terms"),
+        (Form::Penalised, "linear terms with Firth's penalty"),
+        (Form::Intercept, "an intercept only"),
+    ];
+    let parts = forms.into_iter().filter_map(|(form, words)| {
+        let mut subjects: Vec<&str> = Vec::new();
+        for model in
+            diagnostics.models.iter().filter(|model| model.role == role && model.basis == form)
+        {
+            subjects.extend(Some(model.subject.as_str()).filter(|new| !subjects.contains(new)));
+        }
+        match subjects.len() {
+            0 => None,
+            1..=MOST_MODELS_NAMED => Some(format!("{words} ({})", subjects.join("; "))),
+            count => Some(format!("{words} ({count} models)")),
+        }
+    });
+    let parts = text::list(parts);
+    (!parts.is_empty()).then(|| format!("{title} models had {parts}."))
+}
+
+fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
+    let analysis = &report.analysis;
+    let mut sentences = Vec::new();
+    if used.iter().any(|method| !method.uses_likelihood()) {
+        let has_shares = analysis.terms.iter().any(|term| term.scale == Scale::Proportion);
+        sentences.push(format!(
+            "{} are sandwich estimates that allow for every fitted model, and 95% intervals are normal{}.",
+            if used.iter().any(|method| method.uses_likelihood()) {
+                "Outside the likelihood methods, standard errors"
+            } else {
+                "Standard errors"
+            },
+            if has_shares { ", or Wilson's for a proportion" } else { "" }
+        ));
+    }
+    sentences.extend(analysis.bootstrap.iter().map(|bootstrap| {
+        let failed = bootstrap.intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
+        let failed = if failed == 0 { "none".to_owned() } else { format!("up to {failed}") };
+        let samples = text::counted(bootstrap.samples as f64, "bootstrap sample");
+        format!("They were checked against {samples}, of which {failed} failed.")
+    }));
+    sentences
+}
+
+fn sensitivity(found: &Sensitivity) -> Option<String> {
+    let has =
+        |parameter| found.curves.iter().any(|c| c.parameter == parameter && !c.points.is_empty());
+    let zero =
+        if found.curves.is_empty() { String::new() } else { format!(" {}", found.reference) };
+    let parts = [
+        (found.bounds.is_ok(), "worst-case bounds"),
+        (has(Parameter::Delta), "shifting them (delta)"),
+        (has(Parameter::Gamma), "letting each value bear on its own odds of being missing (gamma)"),
+    ];
+    let parts = text::list(
+        parts.into_iter().filter(|(done, _)| *done).map(|(_, words)| format!("by {words}")),
+    );
+    (!parts.is_empty()).then(|| {
+        format!(
+            "Sensitivity to the missing values of {} was assessed {parts}.{zero}",
+            found.variable
+        )
+    })
+}

@@ -1,0 +1,181 @@
+//! The full report of a study, as Markdown, HTML or LaTeX.
+//!
+//! [`Report::new`] does all the computing. `sections` then writes a document that knows no format,
+//! and a renderer for each format escapes it. Only aggregates go in: never a row of the data.
+
+mod comparison;
+pub(super) mod figure;
+mod html;
+mod html_formula;
+mod latex;
+mod likelihood;
+mod markdown;
+mod methods;
+pub(super) mod model;
+mod reproduce;
+mod sections;
+mod tables;
+mod writer;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+
+use self::figure::Ruler;
+pub(super) use self::latex::MACROS as LATEX_MACROS;
+use self::model::{Block, Table};
+pub use self::reproduce::STUDY_FLAG;
+use crate::data::{self, Column, Pattern};
+use crate::estimate::Pictures;
+use crate::files;
+use crate::identify::Route;
+use crate::job::{Cancelled, Job};
+use crate::question::{Frame, Score, Warning};
+use crate::study::{self, Analysis, Comparison, Pinned, Sensitivity, Study};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Markdown,
+    Html,
+    Latex,
+}
+
+impl Format {
+    /// By the file's extension.
+    pub fn of(path: &Path) -> Result<Self> {
+        Ok(match super::export::extension(path).as_str() {
+            "md" | "markdown" => Self::Markdown,
+            "html" | "htm" => Self::Html,
+            "tex" => Self::Latex,
+            _ => bail!("a report's name ends in .html, .md or .tex, unlike {}", path.display()),
+        })
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Markdown => "md",
+            Self::Html => "html",
+            Self::Latex => "tex",
+        }
+    }
+}
+
+/// Everything that a report says about a study.
+pub struct Report {
+    study: Study,
+    analysis: Analysis,
+    frame: Frame,
+    score: Score,
+    /// Over the frame's inputs.
+    patterns: Vec<Pattern>,
+    /// The route that the weighting estimates took, which the data may have made a later one.
+    route: Option<Route>,
+    pictures: Pictures,
+    sensitivity: Result<Sensitivity, String>,
+    /// Present when the study has other graphs pinned.
+    comparison: Option<Result<Comparison, String>>,
+}
+
+/// Writes the study's report to `path`, in the format of its extension and never over the data.
+///
+/// ```
+/// use lacuna::{job::Job, report::document, study};
+///
+/// let folder = tempfile::tempdir()?;
+/// document::save(&study::sample("airquality")?, &folder.path().join("ozone.html"), &Job::default())?;
+/// # anyhow::Ok(())
+/// ```
+pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
+    Format::of(path)?;
+    Report::new(study, job)?.save(path)
+}
+
+impl Report {
+    pub fn new(study: &Study, job: &Job) -> Result<Self> {
+        let prepared = study.prepare()?;
+        let route =
+            prepared.fit(prepared.require_score()?, job)?.ok().map(|(route, _)| route.clone());
+        let frame = prepared.frame.clone();
+        let counts = frame.all().indices().map(|row| frame.masses().count(row)).collect();
+        let columns: Vec<&Column> = frame.inputs().map(|input| &input.column).collect();
+        Ok(Self {
+            study: study.clone(),
+            analysis: study::analyse(study, job)?,
+            patterns: data::patterns(&columns, Some(&Column::numeric("rows", counts))),
+            score: prepared.require_score()?.clone(),
+            route,
+            pictures: study::pictures(study, job)?.unwrap_or_default(),
+            sensitivity: or_reason(study::sensitivity(study, job))?,
+            comparison: rivals(study)
+                .map(|all| or_reason(study::compare(study, &all, job)))
+                .transpose()?,
+            frame,
+        })
+    }
+
+    /// Adds what was assumed or left out when the study was opened.
+    pub fn with_notes(mut self, notes: Vec<Warning>) -> Self {
+        self.analysis.warnings.splice(0..0, notes);
+        self
+    }
+
+    pub fn analysis(&self) -> &Analysis {
+        &self.analysis
+    }
+
+    /// Why the sensitivity section, or else the comparison, holds only a reason.
+    pub fn omissions(&self) -> [Option<&String>; 2] {
+        [
+            self.sensitivity.as_ref().err(),
+            self.comparison.as_ref().and_then(|found| found.as_ref().err()),
+        ]
+    }
+
+    pub fn render(&self, format: Format) -> Result<String> {
+        let ruler = if format == Format::Latex { Ruler::Tex } else { Ruler::Browser };
+        let document = sections::write(self, ruler, &reproduce::command(&self.study, format)?);
+        Ok(match format {
+            Format::Markdown => markdown::render(&document),
+            Format::Html => html::render(&document),
+            Format::Latex => latex::render(&document),
+        })
+    }
+
+    pub fn save(&self, path: &Path) -> Result<()> {
+        super::export::ensure_not_data(&self.study, path)?;
+        files::save(path, self.render(Format::of(path)?)?)
+    }
+
+    /// Every table of the report that has rows, those behind figures included.
+    pub(super) fn tables(&self) -> Vec<Table> {
+        let table = |block| match block {
+            Block::Table(table) => Some(table),
+            Block::Figure(figure) => figure.table,
+            _ => None,
+        };
+        sections::write(self, Ruler::Browser, "").blocks.into_iter().filter_map(table).collect()
+    }
+}
+
+/// A part that cannot be computed leaves its reason, and the rest of the report stands.
+fn or_reason<T>(outcome: Result<T>) -> Result<Result<T, String>> {
+    match outcome {
+        Err(error) if error.is::<Cancelled>() => Err(error),
+        other => Ok(other.map_err(|error| format!("{error:#}"))),
+    }
+}
+
+/// The study's own graph, then the pinned ones that differ from it, if any does.
+fn rivals(study: &Study) -> Option<Vec<Pinned>> {
+    let own = Pinned { name: "this report's graph".to_owned(), graph: study.graph.clone() };
+    let others = study.pinned.iter().filter(|pinned| pinned.graph != study.graph);
+    let others = others.map(|pinned| Pinned { name: public_name(&pinned.name), ..pinned.clone() });
+    Some([own].into_iter().chain(others).collect::<Vec<_>>()).filter(|all| all.len() > 1)
+}
+
+/// A name that may be a path, without the folders that would tell of the user's machine.
+fn public_name(name: &str) -> String {
+    let path = Path::new(name);
+    let file = path.file_name().filter(|_| path.has_root() || name.starts_with(['.', '~']));
+    file.map_or_else(|| name.to_owned(), |file| file.to_string_lossy().into_owned())
+}

@@ -1,0 +1,81 @@
+//! A graph as dagitty text, DOT, TikZ or SVG.
+
+use std::path::Path;
+use std::str::FromStr;
+
+use anyhow::{Context, Error, Result, bail};
+
+use crate::graph::{Edge, EdgeKind, Graph, Role};
+use crate::report::document::LATEX_MACROS;
+use crate::report::document::figure::{Ruler, draw_graph, svg, tikz};
+use crate::text::visible;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GraphFormat {
+    Dagitty,
+    Dot,
+    Tikz,
+    Svg,
+}
+
+impl GraphFormat {
+    /// By the file's extension.
+    pub fn of(path: &Path) -> Result<Self> {
+        super::extension(path).parse().ok().with_context(|| {
+            format!("a graph's name ends in .dag, .dot, .tex or .svg, unlike {}", path.display())
+        })
+    }
+}
+
+impl FromStr for GraphFormat {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self> {
+        Ok(match name {
+            "dagitty" | "dag" => Self::Dagitty,
+            "dot" | "gv" => Self::Dot,
+            "tikz" | "tex" => Self::Tikz,
+            "svg" => Self::Svg,
+            _ => bail!("{name} is not a graph format; there are dagitty, dot, tikz and svg"),
+        })
+    }
+}
+
+/// Only dagitty text reads back; the others are pictures.
+pub fn graph(graph: &Graph, format: GraphFormat) -> String {
+    let drawn = |ruler| draw_graph(graph, &graph.edges().collect::<Vec<Edge>>(), &[], ruler);
+    match format {
+        GraphFormat::Dagitty => graph.to_text(),
+        GraphFormat::Dot => dot(graph),
+        GraphFormat::Svg => svg(&drawn(Ruler::Browser), "A missing-data graph"),
+        GraphFormat::Tikz => format!(
+            "% For \\input in a document with \\usepackage{{tikz}} and \\usepackage[T1]{{fontenc}}.\n\
+             \\begingroup\n{LATEX_MACROS}{}\n\\endgroup\n",
+            tikz(&drawn(Ruler::Tex))
+        ),
+    }
+}
+
+/// Nodes are numbered, so that a name appears only as a label.
+fn dot(graph: &Graph) -> String {
+    let node = |id| {
+        let style = match graph.role(id) {
+            Role::Observed => "",
+            Role::Partial { .. } => ", style=filled, fillcolor=\"#d0e1f1\"",
+            Role::Indicator { .. } => ", shape=ellipse",
+            Role::Latent => ", shape=ellipse, style=dashed",
+        };
+        let label = visible(graph.name(id))
+            .replace('\\', "\\\\")
+            .replace('"', "\\\"")
+            .replace('&', "&amp;");
+        format!("  n{} [label=\"{label}\"{style}];\n", id.index())
+    };
+    let edge = |edge: Edge| {
+        let is_hidden = edge.kind == EdgeKind::Bidirected;
+        let style = if is_hidden { " [dir=both, style=dashed, constraint=false]" } else { "" };
+        format!("  n{} -> n{}{style};\n", edge.from.index(), edge.to.index())
+    };
+    let statements: String = graph.ids().map(node).chain(graph.edges().map(edge)).collect();
+    format!("digraph {{\n  node [shape=box, fontname=Helvetica];\n{statements}}}\n")
+}

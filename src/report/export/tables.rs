@@ -1,0 +1,100 @@
+//! A report's tables as CSV, with numbers in full and text that no spreadsheet will run.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::data::CsvWriter;
+use crate::report::document::Report;
+use crate::report::document::model::{Cell, Table};
+use crate::{files, text};
+
+/// Every table that a report can have, in its order.
+pub const TABLE_NAMES: [&str; 19] = [
+    "variables",
+    "patterns",
+    "causes",
+    "models",
+    "hazards",
+    "odds-ratios",
+    "estimates",
+    "bootstrap",
+    "balance",
+    "edge-tests",
+    "em",
+    "bayes",
+    "pooling",
+    "imputations",
+    "fit",
+    "nested-tests",
+    "comparison",
+    "sensitivity",
+    "benchmarks",
+];
+
+pub struct CsvTable {
+    /// One of [`TABLE_NAMES`].
+    pub name: &'static str,
+    pub csv: String,
+}
+
+/// The tables that this report has.
+pub fn tables(report: &Report) -> Result<Vec<CsvTable>> {
+    report
+        .tables()
+        .iter()
+        .map(|table| Ok(CsvTable { name: table.name, csv: csv(table)? }))
+        .collect()
+}
+
+pub fn table(report: &Report, name: &str) -> Result<CsvTable> {
+    let tables = tables(report)?;
+    let names = text::list(tables.iter().map(|table| table.name));
+    let found = tables.into_iter().find(|table| table.name == name);
+    found.with_context(|| format!("this analysis has no {name} table; it has {names}"))
+}
+
+/// Writes each table as `NAME.csv` in `folder`, and returns the paths.
+///
+/// The user chose none of those names, so a file is replaced only if it holds such a table, and
+/// nothing is written unless that is true of all.
+pub fn save_tables(report: &Report, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let tables = tables(report)?;
+    let paths: Vec<PathBuf> =
+        tables.iter().map(|t| folder.join(format!("{}.csv", t.name))).collect();
+    for (table, path) in tables.iter().zip(&paths).filter(|(_, path)| path.exists()) {
+        files::ensure_not_input(path, inputs)?;
+        let old = files::read_text(path, 1 << 28)?;
+        ensure!(
+            old.lines().next() == table.csv.lines().next(),
+            "{} holds something other than an exported table; move it, or choose another folder",
+            path.display()
+        );
+    }
+    fs::create_dir_all(folder)
+        .with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    tables.iter().zip(&paths).try_for_each(|(table, path)| files::save(path, &table.csv))?;
+    Ok(paths)
+}
+
+fn csv(table: &Table) -> Result<String> {
+    let mut bytes = Vec::new();
+    let mut csv = CsvWriter::for_spreadsheet(&mut bytes);
+    // Headings become names that R and Stata take as they are.
+    let name =
+        |title: &&str| title.trim_start_matches("95% ").to_lowercase().replace([' ', '-'], "_");
+    csv.row(table.header.iter().map(name))?;
+    for row in &table.rows {
+        for cell in row {
+            match cell {
+                Cell::Text(text) => csv.text(text),
+                Cell::Number(value, _) => csv.number(*value),
+                Cell::Empty => csv.missing(),
+            }?;
+        }
+        csv.end_row()?;
+    }
+    csv.finish()?;
+    Ok(String::from_utf8(bytes)?)
+}

@@ -1,0 +1,96 @@
+//! How one node follows from the nodes before it.
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
+
+use crate::fit::expit;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Equation {
+    pub name: String,
+    pub effects: Vec<Effect>,
+    pub noise: Noise,
+}
+
+/// `beta · parent + squared · parent²`.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Effect {
+    /// The position of an earlier equation.
+    pub parent: usize,
+    pub beta: f64,
+    pub squared: f64,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Noise {
+    Normal {
+        intercept: f64,
+        sd: f64,
+    },
+    /// Ordered logistic: `intercepts[j]` belongs to the chance of a level above the `j`th.
+    Levels {
+        levels: Levels,
+        intercepts: Vec<f64>,
+        /// Earlier indicators whose zero forces this one to zero.
+        dropout: Vec<usize>,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Levels {
+    pub labels: Vec<String>,
+    /// What each level counts as in equations: its own number if all are numbers, else its place.
+    pub values: Vec<f64>,
+    pub are_numbers: bool,
+}
+
+impl Levels {
+    pub fn new(labels: Vec<String>) -> Self {
+        let number = |label: &String| label.parse().ok().filter(|x: &f64| x.is_finite());
+        let numbers: Option<Vec<f64>> = labels.iter().map(number).collect();
+        let are_numbers = numbers.is_some();
+        let values = numbers.unwrap_or_else(|| (0..labels.len()).map(|j| j as f64).collect());
+        Self { labels, values, are_numbers }
+    }
+
+    pub fn binary() -> Self {
+        Self::new(vec!["0".to_owned(), "1".to_owned()])
+    }
+}
+
+impl Equation {
+    pub fn levels(&self) -> Option<&Levels> {
+        match &self.noise {
+            Noise::Normal { .. } => None,
+            Noise::Levels { levels, .. } => Some(levels),
+        }
+    }
+
+    /// The sum of the effects, given the value of each earlier equation.
+    pub fn signal(&self, value: impl Fn(usize) -> f64) -> f64 {
+        let part = |effect: &Effect| {
+            let parent = value(effect.parent);
+            (effect.beta + effect.squared * parent) * parent
+        };
+        self.effects.iter().map(part).sum()
+    }
+
+    /// Takes one number from `random` whatever the parents are.
+    pub fn draw(&self, value: impl Fn(usize) -> f64, random: &mut ChaCha8Rng) -> f64 {
+        let signal = self.signal(&value);
+        match &self.noise {
+            Noise::Normal { intercept, sd } => {
+                intercept + signal + sd * random.sample::<f64, _>(StandardNormal)
+            }
+            Noise::Levels { levels, intercepts, dropout } => {
+                let uniform: f64 = random.random();
+                if dropout.iter().any(|&earlier| value(earlier) == 0.0) {
+                    return 0.0;
+                }
+                let passed = intercepts.iter().filter(|&cut| uniform < expit(cut + signal));
+                levels.values[passed.count()]
+            }
+        }
+    }
+}

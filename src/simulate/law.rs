@@ -1,0 +1,111 @@
+//! The joint law of some variables as a weighted table: every combination of levels, and
+//! Gauss–Hermite points for each normal noise.
+
+use super::Model;
+use super::equation::Noise;
+use super::model::Variable;
+use super::rows::column;
+use crate::data::Column;
+use crate::fit::expit;
+
+const MOST_ROWS: f64 = 270_000.0;
+const MOST_CELLS: f64 = 10_000_000.0;
+const MOST_POINTS: usize = 24;
+
+pub(super) struct Law<'a> {
+    model: &'a Model,
+    variables: &'a [Variable],
+    /// The equations of the variables and of their ancestors, in order.
+    needed: Vec<usize>,
+}
+
+impl<'a> Law<'a> {
+    pub fn new(model: &'a Model, variables: &'a [Variable]) -> Self {
+        let mut is_needed = vec![false; model.equations.len()];
+        variables.iter().for_each(|variable| is_needed[variable.value] = true);
+        for (place, equation) in model.equations.iter().enumerate().rev() {
+            if is_needed[place] {
+                equation.effects.iter().for_each(|effect| is_needed[effect.parent] = true);
+            }
+        }
+        let needed = (0..is_needed.len()).filter(|&place| is_needed[place]).collect();
+        Self { model, variables, needed }
+    }
+
+    /// The most points for each noise that fit in a table, if four or more do.
+    pub fn affordable_points(&self) -> Option<usize> {
+        (4..=MOST_POINTS).rev().find(|&points| {
+            let levels = self.needed.iter().map(|&place| self.model.equations[place].levels());
+            let rows: f64 = levels.map(|l| l.map_or(points, |l| l.values.len()) as f64).product();
+            rows <= MOST_ROWS && rows * self.needed.len() as f64 <= MOST_CELLS
+        })
+    }
+
+    /// The variables' columns, and each row's probability.
+    pub fn tabulate(&self, points: usize) -> (Vec<Column>, Vec<f64>) {
+        let (equations, normal) = (&self.model.equations, gauss_hermite(points));
+        let mut slots = vec![0; equations.len()];
+        self.needed.iter().enumerate().for_each(|(slot, &place)| slots[place] = slot);
+        let mut rows = vec![(Vec::new(), 1.0)];
+        for equation in self.needed.iter().map(|&place| &equations[place]) {
+            let branch = |(values, chance): (Vec<f64>, f64)| {
+                let signal = equation.signal(|parent| values[slots[parent]]);
+                let outcomes: Vec<(f64, f64)> = match &equation.noise {
+                    Noise::Normal { intercept, sd } => {
+                        normal.iter().map(|&(z, p)| (intercept + signal + sd * z, p)).collect()
+                    }
+                    Noise::Levels { levels, intercepts, .. } => {
+                        let above = intercepts.iter().map(|intercept| expit(intercept + signal));
+                        let from: Vec<f64> = [1.0].into_iter().chain(above).chain([0.0]).collect();
+                        let chances = from.windows(2).map(|pair| pair[0] - pair[1]);
+                        levels.values.iter().copied().zip(chances).collect()
+                    }
+                };
+                outcomes.into_iter().map(move |(x, p)| ([&values[..], &[x]].concat(), chance * p))
+            };
+            rows = rows.into_iter().flat_map(branch).collect();
+        }
+        let columns = self.variables.iter().map(|variable| {
+            let values = rows.iter().map(|(values, _)| values[slots[variable.value]]);
+            column(&equations[variable.value], values.collect())
+        });
+        (columns.collect(), rows.iter().map(|(_, chance)| *chance).collect())
+    }
+}
+
+/// Points and probabilities that match a standard normal's moments up to the power `2n − 1`.
+fn gauss_hermite(n: usize) -> Vec<(f64, f64)> {
+    // The orthonormal Hermite polynomials of degrees n and n − 1.
+    let hermite = |x: f64| {
+        (0..n).fold((1.0, 0.0), |(last, before), k| {
+            ((x * last - (k as f64).sqrt() * before) / (k as f64 + 1.0).sqrt(), last)
+        })
+    };
+    // Roots lie within ±10 and over 0.6 apart, and none is on this grid.
+    let cells = (-100..100).map(|cell| [0.03, 0.13].map(|end| f64::from(cell) / 10.0 + end));
+    let root = |[mut low, mut high]: [f64; 2]| {
+        for _ in 0..60 {
+            let middle = (low + high) / 2.0;
+            *(if hermite(low).0 * hermite(middle).0 > 0.0 { &mut low } else { &mut high }) = middle;
+        }
+        (high, 1.0 / (n as f64 * hermite(high).1.powi(2)))
+    };
+    cells.filter(|[low, high]| hermite(*low).0 * hermite(*high).0 < 0.0).map(root).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn points_have_the_moments_of_a_normal() {
+        for n in 3..=MOST_POINTS {
+            let points = gauss_hermite(n);
+            assert_eq!(points.len(), n);
+            for (power, moment) in [(0, 1.0), (1, 0.0), (2, 1.0), (3, 0.0), (4, 3.0)] {
+                let sum: f64 = points.iter().map(|(z, p)| p * z.powi(power)).sum();
+                assert!((sum - moment).abs() < 1e-12, "{n} points, power {power}: {sum}");
+            }
+        }
+    }
+}

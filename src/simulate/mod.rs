@@ -1,0 +1,16 @@
+//! Drawing data from a graph.
+//!
+//! A [`Model`] gives every node an equation. Its seed settles the numbers that the graph's text
+//! leaves open; the rows have a seed of their own, so that many samples share one truth.
+
+mod attributes;
+mod calibrate;
+mod equation;
+mod law;
+mod model;
+mod rows;
+mod truth;
+
+pub use model::Model;
+pub use rows::{MOST_CELLS, Sample, SampleSeed};
+pub use truth::{Truth, truth};

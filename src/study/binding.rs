@@ -1,0 +1,202 @@
+//! A graph against a table: reading its text in the light of the columns, and what does not match.
+
+use std::path::Path;
+
+use anyhow::{Result, anyhow, bail};
+
+use crate::data::{Column, Table};
+use crate::graph::{self, Edge, Graph, NodeId, TextError};
+use crate::{files, text};
+
+/// Reads a graph file. An error names the file, and the line and column if it has them.
+pub fn read_graph(path: &Path, table: Option<&Table>) -> Result<Graph> {
+    let text = files::read_text(path, graph::MAX_TEXT_BYTES)?;
+    let graph = parse_graph(&text, table).map_err(|error| {
+        let joint = if error.place.is_some() { "," } else { ":" };
+        anyhow!("{}{joint} {error}", path.display())
+    })?;
+    if graph.node_count() == 0 {
+        bail!("{}: the graph has no nodes", path.display());
+    }
+    Ok(graph)
+}
+
+/// Reads graph text. With a table, a node that is a column is a variable whatever its name, unless
+/// it is called `R_x` and only records where x is missing.
+pub fn parse_graph(text: &str, table: Option<&Table>) -> Result<Graph, TextError> {
+    let variables = table.into_iter().flat_map(variable_columns);
+    Graph::parse_with_columns(text, &variables.collect::<Vec<_>>())
+}
+
+fn variable_columns(table: &Table) -> impl Iterator<Item = &str> {
+    let is_indicator = |column: &Column| {
+        let variable = graph::variable_named_by(&column.name).and_then(|name| table.find(&name));
+        variable.is_some_and(|variable| records_missingness(column, variable))
+    };
+    table.columns().iter().filter(move |column| !is_indicator(column)).map(|column| &*column.name)
+}
+
+/// Whether `column` has one value wherever `variable` is seen, and another wherever it is not.
+fn records_missingness(column: &Column, variable: &Column) -> bool {
+    let mut values = [None, None];
+    let consistent = (0..column.rows()).all(|row| {
+        let cell = column.cell(row);
+        *values[usize::from(variable.is_missing(row))].get_or_insert_with(|| cell.clone()) == cell
+    });
+    consistent && values[0] != values[1]
+}
+
+/// Something in the graph that the data contradict. Nothing is estimated until it is mended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    /// A variable that is no column. It is renamed if `nearest` is safe to take, else made latent.
+    UnknownNode { node: String, nearest: Option<String>, rename: bool },
+    /// A column such as `R_x` that the graph took for the indicator of an x that the data lack.
+    ColumnAsIndicator { column: String, variable: String },
+    /// A column with missing values and no indicator.
+    NoIndicator { column: String, missing: usize },
+    /// A column that cannot be computed with.
+    Unusable { column: String, reason: String },
+}
+
+/// One problem for each variable that has any, in the graph's order.
+pub fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
+    graph.variables().iter().filter_map(|variable| problem(graph, table, variable)).collect()
+}
+
+/// An error that lists the problems, if there are any.
+pub fn require(graph: &Graph, table: &Table) -> Result<()> {
+    const SHOWN: usize = 5;
+    let problems = problems(graph, table);
+    let mut sentences: Vec<String> = problems.iter().take(SHOWN).map(Problem::sentence).collect();
+    if problems.len() > SHOWN {
+        sentences.push(format!("Variables with further problems: {}.", problems.len() - SHOWN));
+    }
+    if sentences.is_empty() { Ok(()) } else { bail!("{}", sentences.join(" ")) }
+}
+
+/// Applies every problem's fix, including those that a fix brings to light. All or nothing.
+pub fn fix_all(graph: &mut Graph, table: &Table) -> Result<()> {
+    let mut mended = graph.clone();
+    // Indicators come last, so that they depend on the variables as these finally stand.
+    let waits = |problem: &Problem| matches!(problem, Problem::NoIndicator { .. });
+    while let Some(problem) = problems(&mended, table).into_iter().min_by_key(waits) {
+        problem.fix(&mut mended, table)?;
+    }
+    *graph = mended;
+    Ok(())
+}
+
+fn problem(graph: &Graph, table: &Table, variable: NodeId) -> Option<Problem> {
+    let name = graph.name(variable).to_owned();
+    let indicator = graph.indicator_of(variable);
+    let Some(column) = table.find(&name) else {
+        let named_so = indicator.and_then(|indicator| table.find(graph.name(indicator)));
+        return Some(match named_so {
+            Some(column) => {
+                Problem::ColumnAsIndicator { column: column.name.clone(), variable: name }
+            }
+            None => unknown_node(graph, table, name),
+        });
+    };
+    if let Some(flaw) = column.flaw() {
+        return Some(Problem::Unusable { column: name, reason: flaw.reason.clone() });
+    }
+    (indicator.is_none() && column.missing() > 0)
+        .then(|| Problem::NoIndicator { column: name, missing: column.missing() })
+}
+
+fn unknown_node(graph: &Graph, table: &Table, node: String) -> Problem {
+    let nearest = text::nearest(&node, table.columns().iter().map(|column| column.name.as_str()));
+    // Renaming onto a variable of the graph merges the two, which only a slip of the keys justifies.
+    let rename = nearest.is_some_and(|column| match graph.find(column) {
+        None => true,
+        Some(other) => graph.role(other).is_variable() && graph::is_slip(column, &node),
+    });
+    Problem::UnknownNode { nearest: nearest.map(str::to_owned), rename, node }
+}
+
+impl Problem {
+    /// The variable in the graph that it is about.
+    pub fn node(&self) -> &str {
+        match self {
+            Self::UnknownNode { node, .. } | Self::ColumnAsIndicator { variable: node, .. } => node,
+            Self::NoIndicator { column, .. } | Self::Unusable { column, .. } => column,
+        }
+    }
+
+    pub fn sentence(&self) -> String {
+        match self {
+            Self::UnknownNode { node, nearest, .. } => {
+                let advice = match nearest {
+                    Some(column) => {
+                        format!("did you mean {column}? If it is unmeasured, mark it [latent].")
+                    }
+                    None => "if it is unmeasured, mark it [latent].".to_owned(),
+                };
+                format!("The graph names {node}, but the data have no such column; {advice}")
+            }
+            Self::ColumnAsIndicator { column, variable } => format!(
+                "The graph takes the column {column} for the indicator of {variable}, but the data \
+                 have no column {variable}."
+            ),
+            Self::NoIndicator { column, missing } => format!(
+                "{column} has {} but no indicator in the graph; add R_{column}, with an edge from \
+                 whatever makes it go missing.",
+                text::counted(*missing as f64, "missing value")
+            ),
+            Self::Unusable { column, reason } => {
+                format!("{column} cannot be used as it is: {reason}.")
+            }
+        }
+    }
+
+    /// What [`Self::fix`] does, to follow "press a key to".
+    pub fn fix_label(&self) -> String {
+        match self {
+            Self::UnknownNode { node, nearest: Some(column), rename: true } => {
+                format!("rename {node} to {column}")
+            }
+            Self::UnknownNode { node, .. } => format!("make {node} latent"),
+            Self::ColumnAsIndicator { column, .. } => format!("make {column} a variable"),
+            Self::NoIndicator { column, .. } => {
+                format!("add R_{column}, depending on every fully observed variable")
+            }
+            Self::Unusable { column, .. } => format!("take {column} out of the graph"),
+        }
+    }
+
+    /// Mends the graph, or leaves it as it was.
+    pub fn fix(&self, graph: &mut Graph, table: &Table) -> Result<()> {
+        let mut mended = graph.clone();
+        let node = mended.require(self.node())?;
+        match self {
+            Self::UnknownNode { nearest: Some(column), rename: true, .. } => {
+                mended.rename(node, column)?;
+            }
+            Self::UnknownNode { .. } => {
+                mended.make_latent(node)?;
+            }
+            Self::ColumnAsIndicator { column, variable } => {
+                mended.make_variable(mended.require(column)?)?;
+                mended.remove_node(mended.require(variable)?);
+            }
+            Self::NoIndicator { .. } => add_indicator(&mut mended, table, node)?,
+            Self::Unusable { .. } => mended.remove_node(node),
+        }
+        *graph = mended;
+        Ok(())
+    }
+}
+
+/// An indicator without edges would assume that the values are missing completely at random.
+fn add_indicator(graph: &mut Graph, table: &Table, variable: NodeId) -> Result<()> {
+    let indicator = graph.add_indicator(variable)?;
+    for parent in graph.observed().iter() {
+        let complete = table.find(graph.name(parent)).is_none_or(|column| column.missing() == 0);
+        if complete && !graph.is_icin() {
+            graph.add_edge(Edge::directed(parent, indicator))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,143 @@
+//! The nonparametric bootstrap, as a cross-check of the sandwich (Efron, Annals of Statistics 7, 1979).
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Result, ensure};
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+use rand_distr::{Binomial, Distribution};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Analysis, Prepared, Study};
+use crate::job::{Cancelled, Job};
+use crate::question::{Estimate, Frame, Method, Score, Warning};
+use crate::text;
+
+/// Past this share of failed samples, those that remain are a biased selection.
+const WORRYING_FAILURES: f64 = 0.05;
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Bootstrap {
+    pub samples: usize,
+    pub intervals: Vec<BootstrapInterval>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct BootstrapInterval {
+    pub method: Method,
+    pub term: String,
+    /// Samples in which this estimate was withheld or could not be computed.
+    pub failed: usize,
+    /// Absent when half of the samples or more failed, as are the percentile interval's ends.
+    pub se: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+}
+
+/// Repeats the whole weighting analysis, choice of bases and support checks included.
+pub(super) fn run(
+    study: &Study,
+    prepared: &Prepared,
+    analysis: &mut Analysis,
+    job: &Job,
+) -> Result<Option<Bootstrap>> {
+    let wanted: Vec<&Estimate> =
+        analysis.estimates.iter().filter(|estimate| !estimate.method.uses_likelihood()).collect();
+    let Some(estimand) = study.estimand.as_ref().filter(|_| !wanted.is_empty()) else {
+        return Ok(None);
+    };
+    // Collapsing would average away the differences between sampling weights.
+    let frame = if study.population.weights.is_some() {
+        study.uncollapsed_frame()?
+    } else {
+        prepared.frame.clone()
+    };
+    ensure!(
+        frame.people() >= 2.0,
+        "the bootstrap needs counts that are numbers of rows, not shares"
+    );
+    let (samples, done, quiet) = (study.options.bootstrap, AtomicU64::new(0), job.quiet());
+    let resample = |sample: usize| {
+        let mut random = ChaCha8Rng::seed_from_u64(study.options.seed);
+        random.set_stream(sample as u64);
+        let frame = frame.recounted(&draw_counts(&frame, &mut random));
+        let (identification, settings) =
+            (prepared.identification.clone(), prepared.settings.clone());
+        let again = Prepared {
+            score: Score::new(estimand, &frame).ok(),
+            frame,
+            identification,
+            settings,
+            staged: prepared.staged.clone(),
+            memo: Arc::default(),
+        };
+        let analysis = Analysis::of_estimates(study, &again, &quiet).ok();
+        job.advance("Bootstrap", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
+        // A sample that lost a level has other terms, or the same names against another reference.
+        let labels = |terms: &[crate::question::Term]| {
+            terms.iter().map(|term| term.label.clone()).collect::<Vec<_>>()
+        };
+        let analysis = analysis.filter(|analysis| {
+            prepared
+                .score
+                .as_ref()
+                .is_some_and(|score| labels(&score.terms) == labels(&analysis.terms))
+        });
+        let value = |wanted: &&Estimate| {
+            Some(analysis.as_ref()?.estimate(wanted.method, &wanted.term)?.estimate)
+        };
+        Ok(wanted.iter().map(value).collect())
+    };
+    let draws: Vec<Vec<Option<f64>>> =
+        (0..samples).into_par_iter().map(resample).collect::<Result<_, Cancelled>>()?;
+    let interval = |(index, estimate): (usize, &&Estimate)| {
+        summarise(estimate, draws.iter().filter_map(|draw| draw[index]).collect(), samples)
+    };
+    let intervals: Vec<BootstrapInterval> = wanted.iter().enumerate().map(interval).collect();
+    let failed = intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
+    if failed as f64 > WORRYING_FAILURES * samples as f64 {
+        let all = text::counted(samples as f64, "bootstrap sample");
+        let message = format!(
+            "{failed} of {all} gave no estimate, so the bootstrap's intervals may be too narrow."
+        );
+        analysis.warnings.push(Warning::new("bootstrap-failures", message));
+    }
+    Ok(Some(Bootstrap { samples, intervals }))
+}
+
+/// A multinomial draw of the frame's people over its rows.
+fn draw_counts(frame: &Frame, random: &mut ChaCha8Rng) -> Vec<f64> {
+    let (mut to_draw, mut left) = (frame.people().round() as u64, frame.people());
+    let draw = |row: usize| {
+        let count = frame.masses().count(row);
+        let drawn = Binomial::new(to_draw, (count / left).clamp(0.0, 1.0))
+            .map_or(0, |binomial| binomial.sample(random));
+        (to_draw, left) = (to_draw - drawn, left - count);
+        drawn as f64
+    };
+    frame.all().indices().map(draw).collect()
+}
+
+fn summarise(estimate: &Estimate, mut values: Vec<f64>, samples: usize) -> BootstrapInterval {
+    values.sort_by(f64::total_cmp);
+    let size = values.len() as f64;
+    let is_enough = 2 * values.len() > samples;
+    let mean = values.iter().sum::<f64>() / size;
+    let percentile = |share: f64| {
+        let rank = share * (size - 1.0);
+        let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
+        below + rank.fract() * (above - below)
+    };
+    BootstrapInterval {
+        method: estimate.method,
+        term: estimate.term.clone(),
+        failed: samples - values.len(),
+        se: is_enough.then(|| {
+            (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (size - 1.0)).sqrt()
+        }),
+        low: is_enough.then(|| percentile(0.025)),
+        high: is_enough.then(|| percentile(0.975)),
+    }
+}

@@ -1,0 +1,296 @@
+//! Rival graphs side by side: how well each fits, and the answer under each.
+
+use anyhow::{Context, Result, ensure};
+use serde::Serialize;
+
+use super::{Analysis, Pinned, Study, likelihood};
+use crate::graph::{Edge, EdgeKind, Graph, Preset};
+use crate::identify::FullLaw;
+use crate::job::{Halt, Job};
+use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scorer};
+use crate::question::{Estimand, Estimate, Method, Warning, Withheld};
+use crate::text;
+
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub rows: f64,
+    pub estimand: Option<Estimand>,
+    /// Lowest BIC first; those with no score last.
+    pub models: Vec<Compared>,
+    /// The answer under `icin`, of which every graph with an identified full law is a special case.
+    pub reference: Answers,
+    pub tests: Vec<NestedTest>,
+    pub range: Option<EstimateRange>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Compared {
+    pub name: String,
+    pub graph: Graph,
+    pub full_law: FullLaw,
+    /// Or why the graph has no score.
+    pub fit: Result<Fit, String>,
+    /// From 1. Graphs that tie share a rank.
+    pub rank: Option<usize>,
+    /// Above the lowest.
+    pub delta_bic: Option<f64>,
+    pub ties_with: Vec<String>,
+    /// Its edges that some other graph of the comparison lacks.
+    pub differing_edges: Vec<String>,
+    pub answers: Answers,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Answers {
+    pub estimates: Vec<Estimate>,
+    pub withheld: Vec<Withheld>,
+    /// The headline term by the most trusted method that the graph justifies.
+    pub best: Option<Estimate>,
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NestedTest {
+    pub smaller: String,
+    pub larger: String,
+    /// Or why the statistic would not be chi-squared.
+    pub outcome: Result<RatioTest, String>,
+}
+
+/// The headline term over the graphs that fit well. It is no confidence interval.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EstimateRange {
+    pub term: String,
+    pub within_bic: f64,
+    /// The graphs that fit well, and those of them that give an estimate.
+    pub graphs: usize,
+    pub answered: usize,
+    pub lowest: f64,
+    pub highest: f64,
+    /// The outermost ends of their 95% intervals.
+    pub low: f64,
+    pub high: f64,
+}
+
+impl EstimateRange {
+    pub fn sentence(&self) -> String {
+        let within_bic = self.within_bic;
+        let estimate = if self.term == "mean" {
+            "the estimate".to_owned()
+        } else {
+            format!("the estimate ({})", self.term)
+        };
+        let [lowest, highest, low, high] = [self.lowest, self.highest, self.low, self.high]
+            .map(|value| text::to_precision(value, (self.high - self.low) / 4.0));
+        if self.graphs == 1 {
+            return format!(
+                "No other graph here is within {within_bic} of the lowest BIC. Under it {estimate} is {lowest}, from {low} to {high}."
+            );
+        }
+        let silent = match self.graphs - self.answered {
+            0 => String::new(),
+            count => format!("; {count} of them gave no estimate"),
+        };
+        format!(
+            "Over the {} graphs within {within_bic} of the lowest BIC, {estimate} runs from {lowest} to {highest}, and their intervals from {low} to {high}{silent}.",
+            self.graphs
+        )
+    }
+}
+
+impl Comparison {
+    pub const TIE: &str =
+        "Graphs that tie fit equally well; these data cannot choose between them.";
+    pub const CAUTION: &str = "A good fit does not make a graph true. Every scored graph assumes that no value goes missing \
+        because of what it is. Data cannot test that, and when it fails a wrong graph can fit best and give a biased \
+        estimate. A sensitivity analysis shows how much that could matter.";
+
+    /// Ranks `models`, and adds what follows from seeing them together.
+    pub(super) fn of(study: &Study, mut models: Vec<Compared>, job: &Job) -> Result<Self> {
+        let bic = |model: &Compared| model.fit.as_ref().map_or(f64::INFINITY, |fit| fit.bic);
+        models.sort_by(|a, b| bic(a).total_cmp(&bic(b)));
+        let first = models.first().context("there is no graph to compare")?;
+        let (lowest, best) = (bic(first), study.with_graph(first.graph.clone()));
+        for place in 0..models.len() {
+            let Ok(fit) = &models[place].fit else { continue };
+            let ties =
+                |other: &Compared| other.fit.as_ref().is_ok_and(|other| other.ties_with(fit));
+            let rank = models.iter().position(ties).map(|first| first + 1);
+            let others =
+                models.iter().enumerate().filter(|&(other, model)| other != place && ties(model));
+            let ties_with = others.map(|(_, model)| model.name.clone()).collect();
+            let delta_bic = Some(rank.map_or(fit.bic, |rank| bic(&models[rank - 1])) - lowest);
+            let model = &mut models[place];
+            (model.rank, model.ties_with, model.delta_bic) = (rank, ties_with, delta_bic);
+        }
+        let prepared = best.prepare()?;
+        let variables: Vec<(&str, bool)> = best
+            .graph
+            .variables()
+            .iter()
+            .map(|node| (best.graph.name(node), best.graph.role(node).is_partial()))
+            .collect();
+        let mut comparison = Self {
+            rows: prepared.frame.people(),
+            estimand: study.estimand.clone(),
+            reference: Answers::of(
+                &study.with_graph(Graph::preset(Preset::Icin, &variables, &[])?),
+                job,
+            )?,
+            tests: Vec::new(),
+            range: range(&models),
+            warnings: super::analysis::input_warnings(&best, &prepared)?,
+            models,
+        };
+        comparison.warnings.extend(misfit(&comparison.models[0]));
+        comparison.keep(usize::MAX);
+        Ok(comparison)
+    }
+
+    /// Keeps the first `count` models, and relates them to each other.
+    pub(super) fn keep(&mut self, count: usize) {
+        self.models.truncate(count);
+        let edges: Vec<Vec<String>> =
+            self.models.iter().map(|model| edge_labels(&model.graph)).collect();
+        for (model, own) in self.models.iter_mut().zip(&edges) {
+            model.differing_edges = own
+                .iter()
+                .filter(|edge| edges.iter().any(|other| !other.contains(edge)))
+                .cloned()
+                .collect();
+        }
+        let scored =
+            || self.models.iter().filter_map(|model| Some((&model.name, model.fit.as_ref().ok()?)));
+        let test = |((smaller, inner), (larger, outer)): ((&String, &Fit), (&String, &Fit))| {
+            Some(NestedTest {
+                smaller: smaller.clone(),
+                larger: larger.clone(),
+                outcome: inner.test_within(outer)?,
+            })
+        };
+        self.tests = scored()
+            .flat_map(|inner| scored().map(move |outer| (inner, outer)))
+            .filter_map(test)
+            .collect();
+    }
+}
+
+impl Compared {
+    pub(super) fn new(
+        name: String,
+        study: &Study,
+        fit: Result<Fit, String>,
+        job: &Job,
+    ) -> Result<Self> {
+        Ok(Self {
+            name,
+            graph: study.graph.clone(),
+            full_law: study.identify().full_law,
+            fit,
+            rank: None,
+            delta_bic: None,
+            ties_with: Vec::new(),
+            differing_edges: Vec::new(),
+            answers: Answers::of(study, job)?,
+        })
+    }
+}
+
+impl Answers {
+    fn of(study: &Study, job: &Job) -> Result<Self> {
+        if study.estimand.is_none() {
+            return Ok(Self::default());
+        }
+        let (prepared, job) = (study.prepare()?, job.quiet());
+        let mut analysis = Analysis::of_estimates(study, &prepared, &job)?;
+        likelihood::add_estimates(study, &prepared, &mut analysis, &job)?;
+        let best = analysis.best().cloned();
+        Ok(Self {
+            estimates: analysis.estimates,
+            withheld: analysis.withheld,
+            best,
+            warnings: analysis.warnings,
+        })
+    }
+}
+
+/// Scores `graphs` on the study's rows and answers its question under each, by the study's
+/// methods; the default ones are joined by `em`. The study's own graph plays no part.
+pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison> {
+    ensure!(!graphs.is_empty(), "there is no graph to compare");
+    let mut study = study.clone();
+    if study.options.methods == Method::DEFAULT {
+        study.options.methods.push(Method::Em);
+    }
+    let variables = |graph: &Graph| {
+        let mut names = graph.names(graph.variables());
+        names.sort();
+        names
+    };
+    let mut models = Vec::new();
+    for (place, Pinned { name, graph }) in graphs.iter().enumerate() {
+        job.advance("Comparing", place as u64, graphs.len() as u64 + 1)?;
+        let own = study.with_graph(graph.clone());
+        let prepared = own.prepare().with_context(|| name.clone())?;
+        let fit = if variables(graph) != variables(&graphs[0].graph) {
+            Err(format!(
+                "Its variables are not those of {}, so their likelihoods cannot be compared.",
+                graphs[0].name
+            ))
+        } else if !prepared.identification.full_law.verdict.is_identified()
+            && own.visits().is_none()
+        {
+            Err(prepared.identification.full_law.sentence.clone())
+        } else {
+            Halt::split(
+                Scorer::new(graph, &prepared.frame)
+                    .and_then(|scorer| scorer.fit(graph, &job.quiet())),
+            )?
+        };
+        models.push(Compared::new(name.clone(), &own, fit, job)?);
+    }
+    job.advance("Comparing", graphs.len() as u64, graphs.len() as u64 + 1)?;
+    Comparison::of(&study, models, job)
+}
+
+/// With a bidirected edge's ends in alphabetical order, so that equal edges read alike in any graph.
+fn edge_labels(graph: &Graph) -> Vec<String> {
+    let label = |edge: Edge| {
+        let (from, to) = (graph.name(edge.from), graph.name(edge.to));
+        match edge.kind {
+            EdgeKind::Bidirected => format!("{} <-> {}", from.min(to), from.max(to)),
+            _ => graph.edge_label(edge),
+        }
+    };
+    graph.edges().map(label).collect()
+}
+
+fn range(models: &[Compared]) -> Option<EstimateRange> {
+    let good = || models.iter().filter(|model| model.delta_bic.is_some_and(|gap| gap <= GOOD_FIT));
+    let estimates: Vec<&Estimate> =
+        good().filter_map(|model| model.answers.best.as_ref()).collect();
+    let extreme = |value: fn(&Estimate) -> f64, pick: fn(f64, f64) -> f64| {
+        estimates.iter().map(|estimate| value(estimate)).reduce(pick)
+    };
+    Some(EstimateRange {
+        term: estimates.first()?.term.clone(),
+        within_bic: GOOD_FIT,
+        graphs: good().count(),
+        answered: estimates.len(),
+        lowest: extreme(|estimate| estimate.estimate, f64::min)?,
+        highest: extreme(|estimate| estimate.estimate, f64::max)?,
+        low: extreme(|estimate| estimate.low, f64::min)?,
+        high: extreme(|estimate| estimate.high, f64::max)?,
+    })
+}
+
+fn misfit(best: &Compared) -> Option<Warning> {
+    let fit = best.fit.as_ref().ok().filter(|fit| fit.deviance_p.is_some_and(|p| p < 0.01))?;
+    let message = format!(
+        "Even the graph with the lowest BIC does not reproduce the data: its deviance is {} on {} degrees of freedom.",
+        text::number(fit.deviance?),
+        text::count(fit.deviance_df?)
+    );
+    Some(Warning::new("poor-fit", message))
+}

@@ -1,0 +1,283 @@
+//! The study file: one readable, versioned TOML document. It points to the data and holds none.
+//!
+//! Every released version must open in every later release. A change that old files would not
+//! satisfy needs a new version number and a migration in [`StudyFile::parse`].
+
+use std::collections::BTreeMap;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{AbsentData, Data, Options, Origin, Pinned, Study, binding};
+use crate::data::ReadOptions;
+use crate::files;
+use crate::job::Job;
+use crate::question::{Estimand, Population};
+
+const VERSION: i64 = 1;
+pub const MOST_BYTES: usize = 16 << 20;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct StudyFile {
+    version: i64,
+    #[serde(default)]
+    graph: String,
+    data: Option<DataSection>,
+    #[serde(default)]
+    question: Question,
+    #[serde(default)]
+    options: Options,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pinned: Vec<PinnedSection>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    screen: BTreeMap<String, String>,
+    /// For messages.
+    #[serde(skip)]
+    name: String,
+}
+
+/// With neither a path nor a sample, the data came on standard input and must be named again.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DataSection {
+    path: Option<String>,
+    sample: Option<String>,
+    fingerprint: Option<String>,
+    read: ReadOptions,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Question {
+    mean: Option<String>,
+    by: Option<String>,
+    regress: Option<String>,
+    #[serde(rename = "where")]
+    filter: Option<String>,
+    counts: Option<String>,
+    weights: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct PinnedSection {
+    name: String,
+    graph: String,
+}
+
+/// The study as a file's text. The data's path is relative to `folder`, where the file will be;
+/// with none it is absolute.
+pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
+    let section = |data: &Data| {
+        Ok::<_, anyhow::Error>(DataSection {
+            path: data.path().map(|path| stored_path(path, folder)).transpose()?,
+            sample: if let Origin::Sample(name) = data.origin() {
+                Some(name.clone())
+            } else {
+                None
+            },
+            fingerprint: Some(data.table().source().fingerprint.clone())
+                .filter(|fingerprint| !fingerprint.is_empty()),
+            read: data.reading().clone(),
+        })
+    };
+    let absent_section = |absent: &AbsentData| {
+        Ok(DataSection {
+            path: absent.path.as_deref().map(|path| stored_path(path, folder)).transpose()?,
+            sample: None,
+            fingerprint: absent.fingerprint.clone(),
+            read: absent.reading.clone(),
+        })
+    };
+    let data = study.data.as_ref().map(section);
+    let estimand = study.estimand.as_ref();
+    let file = StudyFile {
+        version: VERSION,
+        graph: study.graph.to_text(),
+        data: data.or_else(|| study.absent_data.as_ref().map(absent_section)).transpose()?,
+        question: Question {
+            mean: estimand.and_then(Estimand::mean_text),
+            by: estimand.and_then(Estimand::by).map(str::to_owned),
+            regress: if let Some(Estimand::Regression(formula)) = estimand {
+                Some(formula.to_string())
+            } else {
+                None
+            },
+            filter: study.population.filter.as_ref().map(ToString::to_string),
+            counts: study.population.counts.clone(),
+            weights: study.population.weights.clone(),
+        },
+        options: study.options.clone(),
+        pinned: study
+            .pinned
+            .iter()
+            .map(|pinned| PinnedSection {
+                name: pinned.name.clone(),
+                graph: pinned.graph.to_text(),
+            })
+            .collect(),
+        screen: study.screen.clone(),
+        name: String::new(),
+    };
+    Ok(format!(
+        "# A lacuna study. Open it with `lacuna FILE`, or rerun it with `lacuna estimate FILE`.\n{}",
+        toml::to_string(&file)?
+    ))
+}
+
+impl StudyFile {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&path.display().to_string(), &files::read_text(path, MOST_BYTES)?)
+    }
+
+    /// `name` is for messages.
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        #[derive(Deserialize)]
+        struct Header {
+            version: Option<i64>,
+        }
+        let located = |error: toml::de::Error| {
+            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
+            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+            anyhow::anyhow!(
+                "{name}, line {}, column {column}: {}",
+                before.matches('\n').count() + 1,
+                error.message()
+            )
+        };
+        match toml::from_str::<Header>(text).map_err(located)?.version {
+            Some(VERSION) => {
+                Ok(Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? })
+            }
+            Some(version) => bail!(
+                "{name} is a study of version {version}, and this lacuna reads version {VERSION}; upgrade lacuna"
+            ),
+            None => bail!("{name} is not a lacuna study: it has no version"),
+        }
+    }
+
+    /// The data file that it points to, given the `folder` that it is in.
+    pub fn data_path(&self, folder: Option<&Path>) -> Option<PathBuf> {
+        Some(folder.unwrap_or(Path::new("")).join(self.data.as_ref()?.path.as_ref()?))
+    }
+
+    /// How its data are read.
+    pub fn reading(&self) -> ReadOptions {
+        self.data.as_ref().map(|data| data.read.clone().remember()).unwrap_or_default()
+    }
+
+    /// Whether `data` look like its own in another place: the same contents or file name.
+    pub fn recognises(&self, data: &Data) -> bool {
+        let saved = self.data.as_ref().and_then(|section| section.fingerprint.as_ref());
+        let paths = self.data_path(None).zip(data.path());
+        saved == Some(&data.table().source().fingerprint)
+            || paths.is_some_and(|(own, other)| own.file_name() == other.file_name())
+    }
+
+    fn absent_data(&self) -> Option<AbsentData> {
+        let section = self.data.as_ref()?;
+        // A relative path means nothing away from this file.
+        let path = self.data_path(None).filter(|path| path.is_absolute());
+        (path.is_some() || !section.read.is_default()).then(|| AbsentData {
+            path,
+            fingerprint: section.fingerprint.clone(),
+            reading: self.reading(),
+        })
+    }
+
+    /// Reads the data too: `instead` if given, else its own. `flags` go on top of its read options.
+    pub fn load(
+        &self,
+        folder: Option<&Path>,
+        instead: Option<&Path>,
+        flags: &ReadOptions,
+        job: &Job,
+    ) -> Result<Study> {
+        let mut reading = self.reading();
+        reading.overlay(flags);
+        let sample = self.data.as_ref().and_then(|data| data.sample.as_deref());
+        let data = match (instead, self.data_path(folder), sample) {
+            (Some(path), ..) => Some(Data::read(path, &reading, job)?),
+            (_, Some(path), _) => {
+                ensure!(path != Path::new("-"), "{}: the data's path cannot be -", self.name);
+                Some(
+                    Data::read(&path, &reading, job)
+                        .with_context(|| format!("the data of {}", self.name))?,
+                )
+            }
+            (.., Some(name)) => {
+                Some(Data::sample(name, &reading, job).with_context(|| self.name.clone())?)
+            }
+            _ => None,
+        };
+        self.with_data(data)
+    }
+
+    /// The study on data that have been read already, or on none.
+    pub fn with_data(&self, mut data: Option<Data>) -> Result<Study> {
+        let saved = self.data.as_ref().and_then(|section| section.fingerprint.as_ref());
+        if let (Some(data), Some(saved)) = (&mut data, saved) {
+            data.has_changed = *saved != data.table().source().fingerprint;
+        }
+        self.study(data).with_context(|| self.name.clone())
+    }
+
+    fn study(&self, data: Option<Data>) -> Result<Study> {
+        self.options.check()?;
+        let table = data.as_ref().map(Data::table);
+        let pin = |section: &PinnedSection| {
+            let graph = binding::parse_graph(&section.graph, table)
+                .with_context(|| format!("in the pinned graph {}", section.name))?;
+            Ok(Pinned { name: section.name.clone(), graph })
+        };
+        let Question { mean, by, regress, filter, counts, weights } = self.question.clone();
+        let estimand = match (mean, regress) {
+            (Some(_), Some(_)) => bail!("the question has both mean and regress"),
+            (Some(mean), None) => Some(Estimand::parse_mean(&mean, by, |_| false)?),
+            _ if by.is_some() => bail!("the question has by but no mean"),
+            (None, formula) => {
+                formula.map(|formula| formula.parse().map(Estimand::Regression)).transpose()?
+            }
+        };
+        Ok(Study {
+            graph: binding::parse_graph(&self.graph, table).context("in the graph")?,
+            pinned: self.pinned.iter().map(pin).collect::<Result<_>>()?,
+            estimand,
+            population: Population {
+                filter: filter.map(|filter| filter.parse()).transpose()?,
+                counts,
+                weights,
+            },
+            options: self.options.clone(),
+            screen: self.screen.clone(),
+            absent_data: self.absent_data().filter(|_| data.is_none()),
+            data,
+        })
+    }
+}
+
+/// With forward slashes, so that a study moves between systems. Links among the folders are
+/// resolved, since `..` follows the real ones.
+fn stored_path(path: &Path, folder: Option<&Path>) -> Result<String> {
+    let real = |folder: &Path| {
+        let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
+        folder.canonicalize().or_else(|_| std::path::absolute(folder))
+    };
+    let absolute =
+        real(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());
+    let unicode = |path: &Path| {
+        path.to_str()
+            .map(str::to_owned)
+            .with_context(|| format!("the path {} is not Unicode", path.display()))
+    };
+    let Some(folder) = folder.map(real).transpose()? else { return unicode(&absolute) };
+    let shared = absolute.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        return unicode(&absolute);
+    }
+    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
+    let parts = up.chain(absolute.components().skip(shared)).map(|part| unicode(part.as_ref()));
+    Ok(parts.collect::<Result<Vec<_>>>()?.join("/"))
+}

@@ -1,0 +1,132 @@
+//! The likelihood methods' part in an analysis.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::{Analysis, Options, Prepared, Study};
+use crate::fit::Basis;
+use crate::job::{Cancelled, Halt, Job};
+use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
+use crate::question::{Method, Score, Warning, Withheld};
+
+/// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
+/// the likelihood methods, which take longer, it may do a hundred times as much.
+const MOST_LITTLE_WORK: f64 = 2e7;
+
+/// Diagnostics of `em`, `bayes` and `mi`, and Little's test.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct LikelihoodReport {
+    #[serde(flatten)]
+    pub methods: Diagnostics,
+    pub little: Option<LittleTest>,
+}
+
+pub(super) fn add(
+    study: &Study,
+    prepared: &Prepared,
+    analysis: &mut Analysis,
+    job: &Job,
+) -> Result<()> {
+    add_estimates(study, prepared, analysis, job)?;
+    let (graph, rows) = (&study.graph, prepared.frame.all().len() as f64);
+    let columns = graph.names(graph.variables());
+    let patterns = rows.min(2_f64.powi(graph.partial().len() as i32));
+    let work = (columns.len() as f64).powi(2) * (rows + 30.0 * patterns * columns.len() as f64);
+    let is_asked = study.options.methods.iter().any(|method| method.uses_likelihood());
+    if work <= MOST_LITTLE_WORK * if is_asked { 100.0 } else { 1.0 } {
+        let test =
+            |_: &_| Ok(Halt::split(LittleTest::new(&prepared.frame, &columns, &job.quiet()))?.ok());
+        analysis.likelihood.little =
+            study.require_data()?.little.get_or(study.frame_key(), test)?;
+    }
+    Ok(())
+}
+
+/// Adds the likelihood methods among the study's to an analysis that has its weighting estimates.
+pub(super) fn add_estimates(
+    study: &Study,
+    prepared: &Prepared,
+    analysis: &mut Analysis,
+    job: &Job,
+) -> Result<()> {
+    let methods: Vec<Method> =
+        study.options.methods.iter().copied().filter(|method| method.uses_likelihood()).collect();
+    let Some((estimand, score)) =
+        study.estimand.as_ref().zip(prepared.score.as_ref()).filter(|_| !methods.is_empty())
+    else {
+        return Ok(());
+    };
+    let doubt =
+        if analysis.diagnostics.is_some() { None } else { lack_of_support(prepared, score, job)? };
+    let refusal = match &study.options.response_probability {
+        Some(column) => Some(format!(
+            "The likelihood makes no use of the known probabilities in {column}; put the variables that set them in the graph, and leave out --response-probability."
+        )),
+        // Under MNAR, only the model's form would be left to identify the mechanism.
+        None => {
+            doubt.clone().filter(|reason| reason.contains("--extrapolate") || !is_ignorable(study))
+        }
+    };
+    if let Some(reason) = refusal {
+        analysis
+            .withheld
+            .extend(methods.iter().map(|&method| Withheld { method, reason: reason.clone() }));
+        return Ok(());
+    }
+    let problem = Problem {
+        graph: &study.graph,
+        frame: &prepared.frame,
+        estimand,
+        score,
+        settings: settings(&study.options),
+    };
+    let results = likelihood::estimate(problem, &methods, job)?;
+    if !results.estimates.is_empty() {
+        analysis.warnings.extend(doubt.map(|reason| {
+            Warning::new("model-only", format!("The likelihood methods rest on their model's form where weighting gives no answer. {reason}"))
+        }));
+        analysis.warnings.extend(results.warnings);
+    }
+    analysis.estimates.extend(results.estimates);
+    analysis.withheld.extend(results.withheld);
+    analysis.likelihood.methods = results.diagnostics;
+    Ok(())
+}
+
+/// No indicator depends on a value that may be unseen, or the data are monotone.
+fn is_ignorable(study: &Study) -> bool {
+    let (graph, edges) = (&study.graph, study.graph.projection());
+    let depends =
+        graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));
+    !(depends || graph.is_icin()) || study.visits().is_some()
+}
+
+/// Why the response models fail although the graph identifies the question. A likelihood would
+/// fill the same gap in the data without a word.
+pub(super) fn lack_of_support(
+    prepared: &Prepared,
+    score: &Score,
+    job: &Job,
+) -> Result<Option<String>, Cancelled> {
+    let is_identified = prepared
+        .identification
+        .estimand
+        .as_ref()
+        .is_some_and(|answer| answer.verdict.is_identified());
+    Ok(if is_identified { prepared.fit(score, job)?.err() } else { None })
+}
+
+pub(super) fn settings(options: &Options) -> Settings {
+    let tables = match (options.response_basis, options.outcome_basis) {
+        (Basis::Saturated, Basis::Saturated) => Tables::Always,
+        (Basis::Linear, Basis::Linear) => Tables::Never,
+        _ => Tables::WhereSupported,
+    };
+    Settings {
+        seed: options.seed,
+        imputations: options.imputations,
+        matching: options.matching,
+        tables,
+        iterations: None,
+    }
+}

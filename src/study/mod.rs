@@ -1,0 +1,40 @@
+//! A study, and its analysis. Both front ends go through here, so they cannot disagree.
+
+mod analysis;
+pub mod binding;
+mod bootstrap;
+mod cautions;
+mod comparison;
+mod data;
+pub mod file;
+mod imputation;
+mod likelihood;
+mod model;
+mod open;
+mod options;
+mod overrides;
+mod prepared;
+mod presets;
+mod samples;
+mod search;
+mod sensitivity;
+pub mod simulation;
+mod subgroup;
+
+pub use analysis::{Analysis, analyse, pictures, row_weights};
+pub use bootstrap::{Bootstrap, BootstrapInterval};
+pub use comparison::{Answers, Compared, Comparison, EstimateRange, NestedTest, compare};
+pub use data::{AbsentData, Data, Origin};
+pub use imputation::{Imputed, impute};
+pub use likelihood::LikelihoodReport;
+pub use model::{Pinned, Study};
+pub use open::{FileKind, Opened, open, selection_note};
+pub use options::{Options, SensitivityOptions};
+pub use overrides::Overrides;
+pub use prepared::Prepared;
+pub use presets::{PresetGraph, preset};
+pub use samples::{SAMPLE_NAMES, sample};
+pub use search::{Search, SearchOptions, search};
+pub use sensitivity::{
+    Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint, sensitivity,
+};

@@ -1,0 +1,131 @@
+//! The study: data, a graph, a question and options.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+
+use super::{Data, Options};
+use crate::data::{Column, Monotone, monotone_in_order};
+use crate::graph::Graph;
+use crate::identify::{self, Identification, Query};
+use crate::question::{Estimand, Population};
+
+/// A graph kept under a name, for comparison.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pinned {
+    pub name: String,
+    pub graph: Graph,
+}
+
+/// Everything that determines an analysis. Cloning shares the data.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Study {
+    pub data: Option<Data>,
+    /// What its file says of the data, while there are none.
+    pub absent_data: Option<super::AbsentData>,
+    pub graph: Graph,
+    pub pinned: Vec<Pinned>,
+    pub estimand: Option<Estimand>,
+    pub population: Population,
+    pub options: Options,
+    /// What the workbench needs to reopen as it was. It changes no number.
+    pub screen: BTreeMap<String, String>,
+}
+
+impl Study {
+    pub fn require_data(&self) -> Result<&Data> {
+        self.data.as_ref().context("there are no data; name a data file")
+    }
+
+    /// How its data are read, or will be once there are some.
+    pub fn reading(&self) -> crate::data::ReadOptions {
+        let absent = self.absent_data.as_ref().map(|absent| &absent.reading);
+        self.data.as_ref().map(Data::reading).or(absent).cloned().unwrap_or_default()
+    }
+
+    /// The same study under another graph.
+    pub fn with_graph(&self, graph: Graph) -> Self {
+        Self { graph, ..self.clone() }
+    }
+
+    /// All verdicts. After the first call for a set of variables it reads no rows.
+    /// An estimand whose columns the graph lacks gets no verdict.
+    pub fn identify(&self) -> Identification {
+        let query = self
+            .query()
+            .filter(|query| query.columns().all(|name| self.graph.find(name).is_some()));
+        identify::identify(&self.graph, query.as_ref(), self.visits().as_deref())
+    }
+
+    pub fn query(&self) -> Option<Query> {
+        let estimand = self.estimand.as_ref()?;
+        let subgroup = self
+            .data
+            .as_ref()
+            .map(|data| self.population.subgroup(data.table()))
+            .unwrap_or_default();
+        let tests = self.population.tests().iter();
+        let in_graph =
+            tests.filter(|test| self.graph.find(&test.column).is_some() || subgroup.contains(test));
+        let mut within: Vec<String> = in_graph.map(|test| test.column.clone()).collect();
+        within.sort();
+        within.dedup();
+        Some(Query { outcome: estimand.outcomes(), given: estimand.conditioned_on(), within })
+    }
+
+    /// The mean of the graph's `outcome`, else of its first partly missing variable, else of its first.
+    pub fn default_estimand(&self) -> Option<Estimand> {
+        let graph = &self.graph;
+        let variables = || graph.ids().filter(|&id| graph.role(id).is_variable());
+        let marked = variables().find(|&id| graph.node(id).attributes.has("outcome"));
+        let chosen = marked
+            .or_else(|| variables().find(|&id| graph.role(id).is_partial()))
+            .or_else(|| variables().next());
+        chosen.map(|id| Estimand::mean_of(graph.name(id)))
+    }
+
+    /// The graph's partly missing variables in the order of the visits, when the data are monotone.
+    pub fn visits(&self) -> Option<Vec<String>> {
+        let (order, monotone) = self.dropout_order()?;
+        (order.len() > 1 && (self.options.monotone || monotone.breaking_rows.is_empty()))
+            .then_some(order)
+    }
+
+    /// The graph's partly missing variables, fewest missing values first, with the rows of the
+    /// population that break that order. The graph orders ties.
+    pub fn dropout_order(&self) -> Option<(Vec<String>, Monotone)> {
+        let data = self.data.as_ref()?;
+        let table = data.table();
+        let mut columns: Vec<&Column> =
+            self.drawn_visits().iter().map(|name| table.find(name)).collect::<Option<_>>()?;
+        columns.sort_by_key(|column| column.missing());
+        let order: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
+        let compute = |_: &_| {
+            let counts =
+                self.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
+            let mut monotone = monotone_in_order(&columns, counts);
+            let subgroup = self.population.subgroup(table);
+            for test in self.population.tests().iter().filter(|test| !subgroup.contains(test)) {
+                let outcomes = test.outcomes(table.auxiliary(&test.column)?)?;
+                monotone.breaking_rows.retain(|&row| outcomes[row] == 1);
+            }
+            monotone.breaking_rows.truncate(Self::MOST_BREAKING_ROWS);
+            Ok(monotone)
+        };
+        let monotone =
+            data.monotone.get_or((order.clone(), self.population.clone()), compute).ok()?;
+        Some((order, monotone))
+    }
+
+    /// The graph's partly missing variables, in an order that its edges allow for their indicators.
+    pub fn drawn_visits(&self) -> Vec<String> {
+        let order = self.graph.drawn().topological_order().into_iter();
+        order
+            .filter_map(|id| self.graph.variable_of(id))
+            .map(|id| self.graph.name(id).to_owned())
+            .collect()
+    }
+
+    /// No more are kept of the rows that break a monotone pattern.
+    pub const MOST_BREAKING_ROWS: usize = 1000;
+}

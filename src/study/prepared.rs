@@ -1,0 +1,168 @@
+//! A study checked against its data and made ready to compute with.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+use super::{Study, binding, subgroup};
+use crate::data::{Column, MISSING_CODE, Table, Values};
+use crate::estimate::{Context, Fitted, Memo, Settings};
+use crate::identify::{Identification, Route};
+use crate::job::{Cancelled, Halt, Job};
+use crate::question::{Frame, Score};
+
+pub struct Prepared {
+    /// Holds the graph's variables, and any column of response probabilities.
+    pub frame: Frame,
+    pub identification: Identification,
+    /// Present when the study has an estimand.
+    pub score: Option<Score>,
+    pub settings: Settings,
+    /// Tried before the routes of the graph's verdict.
+    pub(super) staged: Option<Route>,
+    pub(super) memo: Arc<Memo>,
+}
+
+impl Study {
+    /// Fails, naming the cause, on anything that is wrong with the study as input.
+    pub fn prepare(&self) -> Result<Prepared> {
+        self.options.check()?;
+        let data = self.require_data()?;
+        let table = data.table();
+        for name in self.query().iter().flat_map(|query| query.columns()) {
+            table.column(name)?;
+            let in_graph =
+                self.graph.find(name).is_some_and(|id| self.graph.role(id).is_variable());
+            ensure!(
+                in_graph,
+                "the question needs {name}, which is not a variable of the graph; add it there"
+            );
+        }
+        binding::require(&self.graph, table)?;
+        let (frame, memo) = data
+            .frame
+            .get_or(self.frame_key(), |_| Ok((self.frame(Frame::new)?, Arc::default())))?;
+        let options = &self.options;
+        let identification = self.identify();
+        let best = identification.estimand.as_ref().and_then(|answer| answer.routes.first());
+        let is_staged = !frame.subgroup().is_empty()
+            && best.is_some_and(|route| !matches!(route, Route::Dropout(_)));
+        Ok(Prepared {
+            staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
+            score: self
+                .estimand
+                .as_ref()
+                .map(|estimand| Score::new(estimand, &frame))
+                .transpose()?,
+            identification,
+            settings: Settings {
+                response_basis: options.response_basis,
+                outcome_basis: options.outcome_basis,
+                extrapolate: options.extrapolate,
+                response_probability: options.response_probability.clone(),
+            },
+            frame,
+            memo,
+        })
+    }
+
+    /// The study's frame with one row for each of the table's rows in the population.
+    pub fn uncollapsed_frame(&self) -> Result<Frame> {
+        self.frame(Frame::uncollapsed)
+    }
+
+    pub(super) fn frame_key(&self) -> super::data::FrameKey {
+        let blanked = self.visits().filter(|_| self.options.monotone).unwrap_or_default();
+        let extras = self.options.response_probability.iter().cloned().collect();
+        (self.graph.names(self.graph.variables()), extras, self.population.clone(), blanked)
+    }
+
+    fn frame(
+        &self,
+        build: fn(&Table, &[String], &[String], &crate::question::Population) -> Result<Frame>,
+    ) -> Result<Frame> {
+        let table = self.require_data()?.table();
+        let (variables, extras, population, blanked) = self.frame_key();
+        let mut frame = build(table, &variables, &extras, &population)?;
+        if !blanked.is_empty() {
+            frame = build(&made_monotone(table, &blanked)?, &variables, &extras, &population)?;
+        }
+        for name in &extras {
+            check_probabilities(table, name, &frame)?;
+        }
+        Ok(frame)
+    }
+}
+
+impl Prepared {
+    pub fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
+        Context { frame: &self.frame, settings: &self.settings, memo: &self.memo, job }
+    }
+
+    pub fn require_score(&self) -> Result<&Score> {
+        self.score.as_ref().context("there is no question; choose one with --mean or --regress")
+    }
+
+    /// The first route that the data support, or the reason that the best one fails.
+    pub fn fit<'a>(
+        &'a self,
+        score: &'a Score,
+        job: &'a Job,
+    ) -> Result<Result<(&'a Route, Fitted<'a>), String>, Cancelled> {
+        let Some(answer) = &self.identification.estimand else {
+            return Ok(Err("There is no question.".to_owned()));
+        };
+        let mut first_reason = None;
+        for route in self.staged.iter().chain(&answer.routes) {
+            match Halt::split(Fitted::new(route, score, self.context(job)))? {
+                Ok(fitted) => return Ok(Ok((route, fitted))),
+                Err(reason) => first_reason = first_reason.or(Some(reason)),
+            }
+        }
+        Ok(Err(first_reason.unwrap_or_else(|| answer.sentence.clone())))
+    }
+}
+
+fn check_probabilities(table: &Table, name: &str, frame: &Frame) -> Result<()> {
+    let Values::Numeric(chances) = &table.auxiliary(name)?.values else {
+        bail!("{name} cannot hold response probabilities: it is not numeric");
+    };
+    if let Some((row, _)) =
+        frame.origins().find(|&(row, _)| !(chances[row] > 0.0 && chances[row] <= 1.0))
+    {
+        let found =
+            if chances[row].is_nan() { "missing".to_owned() } else { chances[row].to_string() };
+        let (file, place) = (&table.source().name, table.place(row));
+        bail!(
+            "{file}, {place}: {name} is {found}, but a response probability must be above 0 and at most 1"
+        );
+    }
+    Ok(())
+}
+
+/// The table with every value after a row's first missed visit made missing.
+fn made_monotone(table: &Table, visits: &[String]) -> Result<Table> {
+    let mut columns = table.columns().to_vec();
+    let mut has_left = vec![false; table.rows()];
+    for name in visits {
+        let Some(column) = columns.iter_mut().find(|column| column.name == *name) else { continue };
+        has_left
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, has_left)| *has_left |= column.is_missing(row));
+        fn blank<T: Copy>(cells: &[T], has_left: &[bool], missing: T) -> Vec<T> {
+            cells
+                .iter()
+                .zip(has_left)
+                .map(|(&cell, &has_left)| if has_left { missing } else { cell })
+                .collect()
+        }
+        *column = match &column.values {
+            Values::Numeric(values) => Column::numeric(name, blank(values, &has_left, f64::NAN)),
+            Values::Categorical { codes, levels } => {
+                Column::categorical(name, blank(codes, &has_left, MISSING_CODE), levels.to_vec())
+            }
+        };
+    }
+    Table::new(columns)
+}

@@ -1,0 +1,130 @@
+//! Presets built from the data: which columns, which go missing together, and in what order.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+
+use super::Study;
+use crate::data::{Column, Table};
+use crate::estimate::indicator_groups;
+use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
+use crate::job::{Halt, Job};
+use crate::question::Warning;
+use crate::text;
+
+pub struct PresetGraph {
+    pub graph: Graph,
+    /// What it assumes, and which columns it leaves out.
+    pub notes: Vec<Warning>,
+}
+
+/// A preset on `columns`, or on every usable column of the study's data; with no data, on the
+/// variables of its graph. The question's columns are always included. For `mcar` and `mar` it
+/// fits models, to find the indicators that go missing together.
+pub fn preset(
+    study: &Study,
+    preset: Preset,
+    columns: Option<&[String]>,
+    job: &Job,
+) -> Result<PresetGraph> {
+    let Some(data) = &study.data else {
+        let variables = study.graph.ids().filter(|&id| study.graph.role(id).is_variable());
+        let variables: Vec<_> =
+            variables.map(|id| (study.graph.name(id), study.graph.role(id).is_partial())).collect();
+        return Ok(PresetGraph {
+            graph: Graph::preset(preset, &variables, &[])?,
+            notes: assumptions(preset, &variables, &[]),
+        });
+    };
+    let mut notes = Vec::new();
+    let mut columns = choose_columns(study, data.table(), columns, &mut notes)?;
+    if preset == Preset::Dropout {
+        columns.sort_by_key(|column| column.missing());
+    }
+    let variables: Vec<(&str, bool)> =
+        columns.iter().map(|column| (column.name.as_str(), column.missing() > 0)).collect();
+    let partial = variables.iter().filter(|(_, partial)| *partial).count();
+    ensure!(
+        variables.len() <= MAX_VARIABLES && partial <= MAX_PARTIAL,
+        "a graph may have {MAX_VARIABLES} variables, {MAX_PARTIAL} of them partly missing, and these data have {} and {partial}; pick some with --columns",
+        variables.len()
+    );
+    let mut graph = Graph::preset(preset, &variables, &[])?;
+    let mut groups = Vec::new();
+    if matches!(preset, Preset::Mcar | Preset::Mar) && partial > 1 {
+        groups = missing_together(Study { estimand: None, ..study.with_graph(graph) }, job)?;
+        graph = Graph::preset(preset, &variables, &groups)?;
+    }
+    notes.splice(0..0, assumptions(preset, &variables, &groups));
+    Ok(PresetGraph { graph, notes })
+}
+
+/// A column that is only ambiguous, such as one with a stray -99, stays in: the analysis then
+/// stops and asks, where leaving it out would silently change what is adjusted for.
+fn choose_columns<'a>(
+    study: &Study,
+    table: &'a Table,
+    asked: Option<&[String]>,
+    notes: &mut Vec<Warning>,
+) -> Result<Vec<&'a Column>> {
+    let mut needed = study.estimand.as_ref().map(|estimand| estimand.columns()).unwrap_or_default();
+    needed.extend(study.population.subgroup(table).into_iter().map(|test| test.column));
+    let mut names: Vec<String> = match asked {
+        Some(names) => names.to_vec(),
+        None => {
+            let design = [
+                &study.population.counts,
+                &study.population.weights,
+                &study.options.response_probability,
+            ];
+            let is_design =
+                |name: &String| design.iter().any(|column| column.as_ref() == Some(name));
+            let mut left_out = table.preset_columns().left_out;
+            left_out.retain(|column| {
+                !column.ambiguous && !is_design(&column.name) && !needed.contains(&column.name)
+            });
+            notes.extend(left_out.iter().map(|column| {
+                Warning::new("left-out", format!("Left out of the graph: {}.", column.reason))
+            }));
+            let names = table.columns().iter().map(|column| column.name.clone());
+            names
+                .filter(|name| {
+                    !is_design(name) && left_out.iter().all(|column| column.name != *name)
+                })
+                .collect()
+        }
+    };
+    names.extend(needed);
+    let mut known = HashSet::new();
+    names.retain(|name| known.insert(name.clone()));
+    names.iter().map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).collect()
+}
+
+/// Whatever keeps this from being fitted stops the analysis too, and is reported there.
+fn missing_together(study: Study, job: &Job) -> Result<Vec<Vec<String>>> {
+    let Ok(prepared) = study.prepare() else { return Ok(Vec::new()) };
+    let Some(mechanism) = &prepared.identification.full_law.mechanism else {
+        return Ok(Vec::new());
+    };
+    Ok(Halt::split(indicator_groups(mechanism, prepared.context(job)))?.unwrap_or_default())
+}
+
+fn assumptions(preset: Preset, variables: &[(&str, bool)], groups: &[Vec<String>]) -> Vec<Warning> {
+    let mut sentence = format!(
+        "The {preset} preset assumes that whether a value is missing depends on {}",
+        preset.depends_on()
+    );
+    if preset == Preset::Mar && variables.iter().all(|(_, partial)| *partial) {
+        sentence.push_str("; with no such variable, that is MCAR");
+    }
+    let shared = |group: &Vec<String>| {
+        let names = text::list(group);
+        Warning::new(
+            "shared-cause",
+            format!(
+                "{names} go missing together more often than that explains, so their indicators share a latent cause."
+            ),
+        )
+    };
+    [Warning::new("preset", sentence + ".")].into_iter().chain(groups.iter().map(shared)).collect()
+}

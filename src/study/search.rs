@@ -1,0 +1,152 @@
+//! The identified mechanisms that fit the data best.
+
+use anyhow::{Context, Result, ensure};
+
+use super::Study;
+use super::comparison::{Compared, Comparison};
+use crate::graph::{Edge, Graph, Preset};
+use crate::identify;
+use crate::job::{Halt, Job};
+use crate::likelihood::{GOOD_FIT, Space};
+use crate::question::Warning;
+use crate::text;
+
+const MOST_SHOWN: usize = 1000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SearchOptions {
+    /// Edges as they are typed, such as `age -> R_bmi`.
+    pub require: Vec<String>,
+    pub forbid: Vec<String>,
+    /// How many graphs to list.
+    pub top: usize,
+}
+
+impl Default for SearchOptions {
+    fn default() -> Self {
+        Self { require: Vec::new(), forbid: Vec::new(), top: 10 }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Search {
+    /// Its models are named by their place, from 1, and each has a graph that a study can adopt.
+    /// Its range also covers the graphs that fit well but are not listed.
+    pub comparison: Comparison,
+    pub tried: usize,
+    /// The starting points of a greedy search; nothing when every candidate was tried.
+    pub starts: Option<usize>,
+}
+
+impl Search {
+    pub const CAUTION: &str =
+        "The intervals do not allow for the graph having been chosen with these same data.";
+
+    pub fn sentence(&self) -> String {
+        let tried = text::counted(self.tried as f64, "identified mechanism");
+        match self.starts {
+            None => format!("Tried every candidate without hidden causes: {tried}."),
+            Some(starts) => format!(
+                "Tried {tried} without hidden causes, greedily from {starts} starts; a better one may exist."
+            ),
+        }
+    }
+}
+
+/// Keeps the study's edges between variables, and chooses the edges into the indicators.
+pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Search> {
+    ensure!(
+        (1..=MOST_SHOWN).contains(&options.top),
+        "the number of graphs to list must be from 1 to {MOST_SHOWN}"
+    );
+    let frame = study.prepare()?.frame;
+    ensure!(
+        frame.inputs().any(|input| input.column.missing() > 0),
+        "no value of the graph's variables is missing, so there is no mechanism to search for"
+    );
+    let mut base = without_mechanism(&study.graph)?;
+    let parse = |edges: &[String], base: &Graph| -> Result<Vec<Edge>> {
+        edges
+            .iter()
+            .map(|edge| base.parse_edge(edge).with_context(|| format!("in the edge '{edge}'")))
+            .collect()
+    };
+    let (required, forbidden) = (parse(&options.require, &base)?, parse(&options.forbid, &base)?);
+    forbidden.iter().for_each(|&edge| _ = base.remove_edge(edge));
+    for edge in required {
+        let label = base.edge_label(edge);
+        ensure!(!forbidden.contains(&edge), "{label} is both required and forbidden");
+        base.add_edge(edge).with_context(|| format!("{label} cannot be required"))?;
+        ensure!(
+            identify::mechanism(&base).is_some(),
+            "with {label} required, no graph has an identified full law"
+        );
+    }
+    let same_edge = |edge: Edge| {
+        Some(Edge::new(
+            base.find(study.graph.name(edge.from))?,
+            base.find(study.graph.name(edge.to))?,
+            edge.kind,
+        ))
+    };
+    let drawn: Vec<Edge> = study.graph.edges().filter_map(same_edge).collect();
+    let found = Space::new(base, &forbidden, &frame)
+        .and_then(|space| space.search(&frame, &drawn, options.top, study.options.seed, job))
+        .map_err(Halt::into_error)?;
+    let lowest = found.ranked[0].1.bic;
+    let count = found
+        .ranked
+        .iter()
+        .filter(|(_, fit)| fit.bic <= lowest + GOOD_FIT)
+        .count()
+        .max(options.top);
+    let mut models = Vec::new();
+    for (place, (graph, fit)) in found.ranked.into_iter().take(count).enumerate() {
+        job.advance("Estimating under each graph", place as u64, count as u64)?;
+        models.push(Compared::new(
+            (place + 1).to_string(),
+            &study.with_graph(graph),
+            Ok(fit),
+            job,
+        )?);
+    }
+    let mut comparison = Comparison::of(study, models, job)?;
+    comparison.keep(options.top);
+    // A test of two graphs that were picked for their fit is no longer chi-squared.
+    comparison.tests.clear();
+    if let Some(reason) = found.failure {
+        let message = format!(
+            "{} could not be fitted to these rows and left the ranking. One reason: {reason}",
+            text::counted(found.unfitted as f64, "graph")
+        );
+        comparison.warnings.push(Warning::new("unfitted", message));
+    }
+    if found.is_cut_short {
+        let message = format!(
+            "More graphs fit well than the best {count}, which are all that the range covers."
+        );
+        comparison.warnings.push(Warning::new("many-fit", message));
+    }
+    Ok(Search { comparison, tried: found.tried, starts: found.starts })
+}
+
+fn without_mechanism(graph: &Graph) -> Result<Graph> {
+    if graph.is_icin() {
+        let variables: Vec<_> = graph
+            .variables()
+            .iter()
+            .map(|node| (graph.name(node), graph.role(node).is_partial()))
+            .collect();
+        return Ok(Graph::preset(Preset::Mcar, &variables, &[])?);
+    }
+    let mut base = graph.clone();
+    let is_mechanism =
+        |edge: &Edge| graph.role(edge.from).is_indicator() || graph.role(edge.to).is_indicator();
+    graph.edges().filter(is_mechanism).for_each(|edge| _ = base.remove_edge(edge));
+    while let Some(idle) =
+        base.latents().iter().find(|&latent| base.drawn().children(latent).is_empty())
+    {
+        base.remove_node(idle);
+    }
+    Ok(base)
+}

@@ -1,0 +1,147 @@
+//! How a study's answer moves when the missing values depart from what the graph implies.
+
+mod findings;
+mod tipping;
+mod tracer;
+
+use anyhow::{Context as _, Result, bail, ensure};
+
+pub use self::findings::{Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint};
+use self::tracer::Tracer;
+use super::{Prepared, Study, preset};
+use crate::estimate;
+use crate::fit::{Z_95, normal_p};
+use crate::graph::{Edge, Preset};
+use crate::identify::Route;
+use crate::job::Job;
+use crate::question::{Estimate, Method};
+use crate::text;
+
+/// Bounds, and the δ and γ curves with their tipping points. It answers even when the graph does
+/// not identify the question, starting from the nearest graph that does.
+pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
+    let asked = &study.options.sensitivity;
+    let drawn = study.prepare()?;
+    let variable = departing_variable(study, &drawn)?;
+    let (reference_study, reference, is_self_censoring) = reference(study, &variable, job)?;
+    let prepared = reference_study.prepare()?;
+    let score = prepared.require_score()?;
+    let term = match &asked.term {
+        None => &score.terms[score.headline],
+        Some(label) => score.terms.iter().find(|term| term.label == *label).with_context(|| {
+            format!(
+                "there is no term {label}; there are {}",
+                text::list(score.terms.iter().map(|term| &term.label))
+            )
+        })?,
+    };
+    let range = asked.range.map(|[low, high]| (low, high));
+    let mut result = Sensitivity {
+        term: term.clone(),
+        null: asked.null.or(term.null),
+        reference,
+        is_self_censoring,
+        base: Err(String::new()),
+        bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
+        curves: Vec::new(),
+        benchmarks: Vec::new(),
+        warnings: super::analysis::input_warnings(study, &drawn)?,
+        variable,
+    };
+    if let (Err(reason), Some(_)) = (&result.bounds, range) {
+        bail!("{reason}");
+    }
+    match prepared.fit(score, &job.quiet())? {
+        Err(reason) => result.base = Err(reason),
+        Ok((route, fitted)) => {
+            let method = Method::PREFERRED.into_iter().find(|method| {
+                study.options.methods.contains(method)
+                    && matches!(method, Method::Dr | Method::Aipw | Method::Ipw)
+            });
+            let method = method
+                .filter(|_| fitted.best_method() == Method::Dr)
+                .unwrap_or(fitted.best_method());
+            Tracer { study, prepared: &prepared, route, fitted, score, term, method, job }
+                .complete(&mut result)?;
+        }
+    }
+    Ok(result)
+}
+
+/// The one asked for; else, among the question's partly missing variables, one that censors itself, or the first.
+fn departing_variable(study: &Study, prepared: &Prepared) -> Result<String> {
+    let is_partial =
+        |name: &&String| prepared.frame.input(name).is_ok_and(|input| input.column.missing() > 0);
+    let partial: Vec<&String> =
+        prepared.require_score()?.variables.iter().filter(is_partial).collect();
+    if let Some(name) = &study.options.sensitivity.variable {
+        ensure!(partial.contains(&name), "{name} is not a partly missing variable of the question");
+        return Ok(name.clone());
+    }
+    let censored = partial.iter().find(|name| !self_censoring_edges(study, name).is_empty());
+    let chosen = censored
+        .or(partial.first())
+        .context("no value that the question needs is missing, so there is nothing to vary")?;
+    Ok((*chosen).clone())
+}
+
+fn self_censoring_edges(study: &Study, variable: &str) -> Vec<Edge> {
+    let graph = &study.graph;
+    let ends = graph.find(variable).and_then(|id| Some((id, graph.indicator_of(id)?)));
+    let edges = ends
+        .into_iter()
+        .flat_map(|(from, to)| [Edge::directed(from, to), Edge::bidirected(from, to)]);
+    edges.filter(|&edge| graph.has_edge(edge)).collect()
+}
+
+/// The study that a departure of zero stands for, a sentence that says so, and whether the
+/// variable censors itself.
+fn reference(study: &Study, variable: &str, job: &Job) -> Result<(Study, String, bool)> {
+    let mut reference = study.clone();
+    let mut removed = self_censoring_edges(study, variable);
+    let is_self_censoring = !removed.is_empty();
+    removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
+    let has_weights = |study: &Study| {
+        study
+            .identify()
+            .estimand
+            .is_some_and(|answer| answer.routes.iter().any(|route| *route != Route::CompleteCases))
+    };
+    if !has_weights(&reference) {
+        let edit = reference.identify().estimand.and_then(|answer| answer.edits.into_iter().next());
+        removed.extend(edit.into_iter().flat_map(|edit| edit.edges));
+        removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
+    }
+    let sentence = if !has_weights(&reference) {
+        reference.graph =
+            preset(study, Preset::Mar, Some(&study.graph.names(study.graph.variables())), job)?
+                .graph;
+        "The graph gives no estimate to depart from, so zero stands for the mar preset: an added assumption.".to_owned()
+    } else if removed.is_empty() {
+        "Zero stands for the graph as drawn.".to_owned()
+    } else {
+        let edges = text::list(removed.iter().map(|&edge| study.graph.edge_label(edge)));
+        format!("Zero stands for the graph without {edges}: an added assumption.")
+    };
+    Ok((reference, sentence, is_self_censoring))
+}
+
+fn with_interval([lower, upper]: [Estimate; 2]) -> Bounds {
+    let apart = (upper.estimate - lower.estimate) / lower.se.max(upper.se).max(f64::MIN_POSITIVE);
+    let (mut narrow, mut wide) = (1.6, Z_95);
+    for _ in 0..50 {
+        let middle = f64::midpoint(narrow, wide);
+        if normal_p(middle) + normal_p(middle + apart) > 0.1 {
+            narrow = middle
+        } else {
+            wide = middle
+        }
+    }
+    let share = wide / Z_95;
+    Bounds {
+        low: lower.estimate,
+        high: upper.estimate,
+        interval_low: lower.estimate + share * (lower.low - lower.estimate),
+        interval_high: upper.estimate + share * (upper.high - upper.estimate),
+    }
+}

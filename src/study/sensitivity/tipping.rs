@@ -1,0 +1,68 @@
+//! Solving for the departures at which an interval's end meets the null value.
+
+use crate::job::Cancelled;
+use crate::question::Estimate;
+
+/// The search goes out to this many times the parameter's natural scale.
+const DOUBLINGS: i32 = 8;
+const MOST_ITERATIONS: usize = 60;
+/// Of the standard error.
+const TOLERANCE: f64 = 1e-8;
+
+/// The estimate at a departure; nothing where it cannot be computed.
+pub(super) type Path<'a> = dyn FnMut(f64) -> Result<Option<Estimate>, Cancelled> + 'a;
+
+/// Going up and going down from zero, the first departure at which the interval starts or stops
+/// holding `null`. Nearest first.
+pub(super) fn solve(
+    path: &mut Path,
+    base: &Estimate,
+    null: f64,
+    scale: f64,
+) -> Result<Vec<f64>, Cancelled> {
+    let gaps = |estimate: &Estimate| [estimate.low - null, estimate.high - null];
+    let mut found = Vec::new();
+    for direction in [-1.0, 1.0] {
+        let mut near = (0.0, gaps(base));
+        for doubling in -2..DOUBLINGS {
+            let value = direction * scale * 2.0_f64.powi(doubling);
+            let Some(estimate) = path(value)? else { break };
+            let far = (value, gaps(&estimate));
+            // When one step passes the whole interval, the end that was nearer is met first.
+            let crossed = (0..2).filter(|&end| (near.1[end] > 0.0) != (far.1[end] > 0.0));
+            if let Some(end) = crossed.min_by(|&a, &b| near.1[a].abs().total_cmp(&near.1[b].abs()))
+            {
+                let mut gap = |value: f64| Ok(path(value)?.map(|estimate| gaps(&estimate)[end]));
+                found.extend(root(
+                    &mut gap,
+                    (near.0, near.1[end]),
+                    (far.0, far.1[end]),
+                    TOLERANCE * base.se,
+                )?);
+                break;
+            }
+            near = far;
+        }
+    }
+    found.sort_by(|a: &f64, b| a.abs().total_cmp(&b.abs()));
+    Ok(found)
+}
+
+/// False position with the Illinois correction. Nothing is returned where the gap jumps past zero.
+fn root(
+    gap: &mut dyn FnMut(f64) -> Result<Option<f64>, Cancelled>,
+    mut kept: (f64, f64),
+    mut latest: (f64, f64),
+    tolerance: f64,
+) -> Result<Option<f64>, Cancelled> {
+    for _ in 0..MOST_ITERATIONS {
+        let value = latest.0 - latest.1 * (latest.0 - kept.0) / (latest.1 - kept.1);
+        let Some(next) = gap(value)? else { break };
+        if next.abs() <= tolerance {
+            return Ok(Some(value));
+        }
+        kept = if (next > 0.0) == (latest.1 > 0.0) { (kept.0, kept.1 / 2.0) } else { latest };
+        latest = (value, next);
+    }
+    Ok(None)
+}

@@ -1,0 +1,348 @@
+//! Tracing the δ and γ curves of one fitted graph.
+
+use std::sync::Arc;
+
+use anyhow::{Result, anyhow, ensure};
+
+use super::{Benchmark, Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
+use crate::estimate::{self, Departure, Fitted};
+use crate::fit::{DesignColumn, Feature, Input};
+use crate::identify::Route;
+use crate::job::{Halt, Job};
+use crate::question::{Comparison, Condition, Estimate, Method, Score, Term, Test};
+use crate::study::{Prepared, Study};
+use crate::text;
+
+/// A default grid has this many steps on either side of zero.
+const STEPS: i32 = 10;
+const MOST_ARMS: usize = 8;
+/// A tilt works by reweighting residuals, of which a model fitted to few rows leaves too little.
+const ROWS_PER_TILTED_COEFFICIENT: f64 = 15.0;
+
+/// Follows one term along departures from one fitted graph.
+pub(super) struct Tracer<'a> {
+    pub study: &'a Study,
+    pub prepared: &'a Prepared,
+    pub route: &'a Route,
+    pub fitted: Fitted<'a>,
+    pub score: &'a Score,
+    pub term: &'a Term,
+    pub method: Method,
+    pub job: &'a Job,
+}
+
+impl Tracer<'_> {
+    pub fn complete(mut self, result: &mut Sensitivity) -> Result<()> {
+        let base =
+            Halt::split(self.fitted.estimates(self.method, std::slice::from_ref(self.term)))?;
+        result.base = base.map(|mut estimates| estimates.remove(0));
+        let Ok(base) = result.base.clone() else { return Ok(()) };
+        let asked = &self.study.options.sensitivity;
+        let input = self.prepared.frame.input(&result.variable)?;
+        let unit = self.unit(input);
+        result.benchmarks = self.benchmarks(&result.variable, unit)?;
+        let arms = self.arms()?;
+        let grids = [(Parameter::Delta, &asked.delta), (Parameter::Gamma, &asked.gamma)];
+        let grids: Vec<_> = grids
+            .into_iter()
+            .filter(|(_, grid)| grid.is_some() || (asked.delta.is_none() && asked.gamma.is_none()))
+            .collect();
+        for arm in &arms {
+            for &(parameter, grid) in &grids {
+                self.job.advance(
+                    "Sensitivity",
+                    result.curves.len() as u64,
+                    (arms.len() * grids.len()) as u64,
+                )?;
+                let scale = match parameter {
+                    Parameter::Delta => unit.unwrap_or(0.3),
+                    Parameter::Gamma => unit.map_or(2.0, f64::recip),
+                };
+                let curve =
+                    self.curve(result, &base, parameter, arm.as_ref(), grid.as_deref(), scale)?;
+                result.curves.push(curve);
+            }
+        }
+        let (diagnostics, warnings) = self.fitted.finish();
+        result.warnings.extend(warnings);
+        let widest = diagnostics.models.iter().map(|model| model.coefficients).max().unwrap_or(0);
+        if diagnostics.effective_rows < ROWS_PER_TILTED_COEFFICIENT * widest as f64 {
+            let caution = "With so few complete rows for the models, a tilt moves the estimate less than it should; rely on delta.";
+            let tilts =
+                result.curves.iter_mut().filter(|curve| curve.parameter == Parameter::Gamma);
+            for curve in tilts {
+                // Finding no tipping point is then no evidence that there is none.
+                let found = curve.conclusion.take().filter(|_| !curve.tipping_points.is_empty());
+                curve.conclusion = Some(
+                    found.map_or_else(|| caution.to_owned(), |found| format!("{found} {caution}")),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The variable's standard deviation, unless departures act on the chance of a level or an event.
+    fn unit(&self, input: &Input) -> Option<f64> {
+        let mut factors = self.score.outcomes[self.term.outcome].factors.iter();
+        let is_event = factors.any(|(name, feature)| {
+            name == input.name() && matches!(feature, Feature::Level { .. })
+        });
+        let is_binary = input
+            .categories()
+            .is_some_and(|levels| input.numbers().is_none() || *levels.labels == ["0", "1"]);
+        (!is_event && !is_binary).then(|| input.mean_and_deviation().1)
+    }
+
+    /// The arm asked for, or all rows and then each group that the term compares.
+    fn arms(&self) -> Result<Vec<Option<Condition>>> {
+        let estimand = self.study.estimand.as_ref();
+        let predictor = self
+            .score
+            .predictors
+            .iter()
+            .zip(&self.term.contrast)
+            .rfind(|(_, share)| **share != 0.0);
+        let tested =
+            predictor.and_then(|(column, _)| column.factors.first()).map(|(name, _)| name.as_str());
+        let by = estimand.and_then(|estimand| estimand.by());
+        let groups = by
+            .or(tested)
+            .and_then(|name| self.prepared.frame.input(name).ok())
+            .filter(|input| input.column.missing() == 0);
+        let levels =
+            groups.and_then(|input| if by.is_some() { input.levels() } else { input.categories() });
+        let condition = |level: &String| {
+            let test = |input: &Input| Test {
+                column: input.name().to_owned(),
+                comparison: Comparison::Equal,
+                value: level.clone(),
+            };
+            Some(Condition { tests: groups.map(test).into_iter().collect() })
+        };
+        let labels = levels.map_or(&[][..], |levels| &levels.labels);
+        Ok(match &self.study.options.sensitivity.arm {
+            Some(arm) if labels.contains(arm) => vec![condition(arm)],
+            Some(arm) => vec![Some(arm.parse().map_err(|_| {
+                anyhow!("the arm {arm} is neither one of the groups nor a condition such as sex=f")
+            })?)],
+            None => {
+                [None].into_iter().chain(labels.iter().take(MOST_ARMS).map(condition)).collect()
+            }
+        })
+    }
+
+    fn curve(
+        &mut self,
+        result: &Sensitivity,
+        base: &Estimate,
+        parameter: Parameter,
+        arm: Option<&Condition>,
+        grid: Option<&[f64]>,
+        scale: f64,
+    ) -> Result<Curve> {
+        let mut departure = Departure {
+            variable: result.variable.clone(),
+            size: 0.0,
+            arm: DesignColumn::intercept(),
+        };
+        for test in arm.iter().flat_map(|arm| &arm.tests) {
+            let column = &self.prepared.frame.input(&test.column)?.column;
+            ensure!(
+                column.missing() == 0,
+                "an arm must be known in every row, and {} has missing values",
+                test.column
+            );
+            let holds = Feature::Level { codes: Arc::new(test.outcomes(column)?), level: 1 };
+            departure.arm =
+                departure.arm.times(&DesignColumn::of(&test.column, holds, test.to_string()));
+        }
+        let arm = arm.map(ToString::to_string);
+        let meaning = self.meaning(parameter, &result.variable, arm.as_deref())?;
+        let is_chance = self.unit(self.prepared.frame.input(&result.variable)?).is_none();
+        // A shift can ask for missing values that do not exist, such as a chance above one.
+        let is_possible = |size: f64, estimate: &Estimate| {
+            let is_inside =
+                |bounds: &super::Bounds| (bounds.low..=bounds.high).contains(&estimate.estimate);
+            parameter == Parameter::Gamma
+                || size == 0.0
+                || (!(is_chance && size.abs() > 1.0) && result.bounds.iter().all(is_inside))
+        };
+        let quiet = self.job.quiet();
+        let mut at = |size: f64| {
+            departure.size = size;
+            Halt::split(match parameter {
+                _ if size == 0.0 => Ok(base.clone()),
+                Parameter::Delta => self.fitted.shifted(self.method, self.term, &departure),
+                Parameter::Gamma => Fitted::tilted_estimate(
+                    self.route,
+                    self.score,
+                    self.method,
+                    self.term,
+                    &departure,
+                    self.prepared.context(&quiet),
+                ),
+            })
+        };
+        let mut curve = Curve {
+            parameter,
+            arm,
+            meaning,
+            points: Vec::new(),
+            tipping_points: Vec::new(),
+            conclusion: None,
+            withheld: None,
+        };
+        let (mut failed, mut impossible) = (Vec::new(), Vec::new());
+        for value in grid.map_or_else(|| default_grid(scale), <[f64]>::to_vec) {
+            match at(value)? {
+                Ok(estimate) if grid.is_none() && !is_possible(value, &estimate) => {}
+                Ok(found) => {
+                    impossible.extend((!is_possible(value, &found)).then(|| value.to_string()));
+                    let Estimate { estimate, se, low, high, .. } = found;
+                    curve.points.push(Point { value, estimate, se, low, high });
+                }
+                Err(reason) => failed.push((value.to_string(), reason)),
+            }
+        }
+        let name = parameter.name();
+        if let Some((_, reason)) =
+            failed.iter().find(|(_, reason)| reason.contains("overflows")).or(failed.first())
+        {
+            ensure!(grid.is_none() || !reason.contains("overflows"), "{reason}");
+            let values = if failed.len() > 4 {
+                "some values".to_owned()
+            } else {
+                text::list(failed.iter().map(|(value, _)| value))
+            };
+            curve.withheld =
+                Some(format!("There is no estimate with {name} at {values}. {reason}"));
+        } else if !impossible.is_empty() {
+            curve.withheld = Some(format!(
+                "No missing values could give delta = {}, so disregard that.",
+                text::list(impossible)
+            ));
+        }
+        if grid.is_none()
+            && !failed.is_empty()
+            && curve.points.iter().all(|point| point.value == 0.0)
+        {
+            curve.points.clear();
+        } else if let Some(null) = result.null {
+            let mut roots = Vec::new();
+            for root in tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)? {
+                roots.extend(
+                    at(root)?.is_ok_and(|estimate| is_possible(root, &estimate)).then_some(root),
+                );
+            }
+            curve.conclusion = Some(conclusion(&curve, roots.first().copied(), base, null));
+            curve.tipping_points = roots
+                .into_iter()
+                .map(|value| TippingPoint { parameter, value, arm: curve.arm.clone() })
+                .collect();
+        }
+        Ok(curve)
+    }
+
+    fn meaning(&self, parameter: Parameter, name: &str, arm: Option<&str>) -> Result<String> {
+        let input = self.prepared.frame.input(name)?;
+        let place = arm.map_or_else(String::new, |arm| format!(" where {arm}"));
+        let level = match (&self.study.estimand, &self.score.outcomes[self.term.outcome]) {
+            (Some(crate::question::Estimand::Event { condition, .. }), _)
+                if condition.tests.iter().any(|test| test.column == name) =>
+            {
+                text::list(
+                    condition.tests.iter().filter(|test| test.column == name).map(Test::to_string),
+                )
+            }
+            (_, outcome)
+                if !self.score.is_regression
+                    && input.numbers().is_none()
+                    && outcome.factors.iter().any(|factor| factor.0 == name) =>
+            {
+                format!("{name}={}", outcome.label)
+            }
+            _ => input.dummies().pop().map(|dummy| dummy.label).unwrap_or_default(),
+        };
+        let visits = if matches!(self.route, Route::Dropout(_))
+            && self.prepared.frame.subgroup().is_empty()
+        {
+            ", and likewise at each earlier visit"
+        } else {
+            ""
+        };
+        Ok(match (parameter, self.unit(input)) {
+            (Parameter::Delta, Some(_)) => {
+                format!("Missing values of {name}{place} are delta higher than the graph implies.")
+            }
+            (Parameter::Delta, None) => format!(
+                "Among rows that miss {name}{place}, the chance of {level} is delta higher than the graph implies."
+            ),
+            (Parameter::Gamma, Some(_)) => format!(
+                "Each unit of {name} multiplies its own odds of being missing{place} by exp(gamma){visits}."
+            ),
+            (Parameter::Gamma, None) => format!(
+                "Having {level} multiplies the odds that {name} is missing{place} by exp(gamma)."
+            ),
+        })
+    }
+
+    fn benchmarks(&self, variable: &str, unit: Option<f64>) -> Result<Vec<Benchmark>> {
+        let graph = &self.study.graph;
+        let indicator =
+            graph.find(variable).and_then(|id| graph.indicator_of(id)).map(|id| graph.name(id));
+        let ratios = Halt::split(self.fitted.odds_ratios())?.unwrap_or_default();
+        let own = ratios.into_iter().filter(|ratio| {
+            ratio.low.is_some()
+                && matches!(&ratio.indicators[..], [only] if Some(only.as_str()) == indicator)
+        });
+        let benchmark = |ratio: estimate::OddsRatio| {
+            let (odds_ratio, comparison) =
+                match (ratio.note, self.prepared.frame.input(&ratio.term)) {
+                    (Some(note), _) => (ratio.odds_ratio?, note),
+                    (None, Ok(input)) => (
+                        ratio.odds_ratio?.powf(input.mean_and_deviation().1),
+                        "one standard deviation".to_owned(),
+                    ),
+                    (None, Err(_)) => (ratio.odds_ratio?, "against the reference".to_owned()),
+                };
+            Some(Benchmark {
+                term: ratio.term,
+                odds_ratio,
+                comparison,
+                gamma: odds_ratio.ln() / unit.unwrap_or(1.0),
+            })
+        };
+        let mut benchmarks: Vec<Benchmark> = own.filter_map(benchmark).collect();
+        benchmarks.sort_by(|a, b| b.gamma.abs().total_cmp(&a.gamma.abs()));
+        Ok(benchmarks)
+    }
+}
+
+/// Round steps that reach about `scale` on either side of zero.
+fn default_grid(scale: f64) -> Vec<f64> {
+    let exponent = (scale / f64::from(STEPS)).log10().floor() as i32;
+    let leading = (scale / f64::from(STEPS) / 10.0_f64.powi(exponent)).round() as i32;
+    // Through text, so that 0.3 is the number that a user would type.
+    (-STEPS..=STEPS)
+        .filter_map(|step| format!("{}e{exponent}", step * leading).parse().ok())
+        .collect()
+}
+
+fn conclusion(curve: &Curve, nearest: Option<f64>, base: &Estimate, null: f64) -> String {
+    let name = curve.parameter.name();
+    let place = curve.arm.as_ref().map_or_else(String::new, |arm| format!(" where {arm}"));
+    let (now, then) = if base.low > null || base.high < null {
+        ("excludes", "reaches")
+    } else {
+        ("holds", "leaves")
+    };
+    match nearest {
+        Some(value) => format!(
+            "The interval {now} {null} at first, and {then} it at {name} = {}{place}.",
+            text::number(value)
+        ),
+        None => {
+            format!("The interval {now} {null} at every possible {name} that was tried{place}.")
+        }
+    }
+}

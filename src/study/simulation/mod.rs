@@ -1,0 +1,48 @@
+//! Studies of simulated data, where the truth is known: one sample, or many.
+
+mod repeated;
+mod single_imputation;
+
+use anyhow::{Context, Result};
+
+pub use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
+
+use super::{Data, Study};
+use crate::data::Table;
+use crate::job::Job;
+pub use crate::simulate::Truth;
+use crate::simulate::{self, Model, SampleSeed};
+
+/// The model of the study's graph. If the study has data, variables resemble their columns.
+pub fn model(study: &Study, seed: u64) -> Result<Model> {
+    match &study.data {
+        Some(data) => Model::like(&study.graph, data.table(), seed),
+        None => Model::new(&study.graph, seed),
+    }
+}
+
+/// One sample, with its missing values.
+pub fn data(model: &Model, rows: usize, seed: u64, job: &Job) -> Result<Data> {
+    Ok(Data::from_table(model.sample(rows, SampleSeed::first(seed), job)?.observed))
+}
+
+/// `study`, with its own graph and question, on one sample from `model`.
+pub fn simulated(study: &Study, model: &Model, rows: usize, seed: u64, job: &Job) -> Result<Study> {
+    Ok(on_sample(study, model.sample(rows, SampleSeed::first(seed), job)?.observed))
+}
+
+/// The true value of each term of the study's question. Match them to estimates by `term`.
+pub fn truth(study: &Study, model: &Model, job: &Job) -> Result<Vec<Truth>> {
+    let estimand = study.estimand.as_ref();
+    let estimand = estimand.context("there is no question; choose one with --mean or --regress")?;
+    simulate::truth(model, estimand, study.population.filter.as_ref(), job)
+}
+
+/// A sample has no design, so the columns that described one are forgotten.
+fn on_sample(study: &Study, table: Table) -> Study {
+    let mut study = Study { data: Some(Data::from_table(table)), ..study.clone() };
+    (study.population.counts, study.population.weights) = (None, None);
+    study.options.response_probability = None;
+    study.estimand = study.estimand.clone().or_else(|| study.default_estimand());
+    study
+}

@@ -1,0 +1,215 @@
+//! Repeated sampling: how each method does when one graph is true and the study assumes its own.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use anyhow::{Result, anyhow, ensure};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::{Truth, on_sample, single_imputation};
+use crate::data::Table;
+use crate::job::{Cancelled, Job};
+use crate::question::{Estimate, Frame, Method, Score};
+use crate::simulate::{Model, SampleSeed};
+use crate::study::{Analysis, Study, analyse, binding};
+
+const MOST_SAMPLES: usize = 100_000;
+/// Every interval is kept, for each sample, estimator and term.
+const MOST_INTERVALS: usize = 10_000_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Repetition {
+    pub samples: usize,
+    /// In each sample.
+    pub rows: usize,
+    pub seed: u64,
+    /// Also try [`Estimator::SingleImputation`].
+    pub single_imputation: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Estimator {
+    /// The ordinary analysis of the sample before any value went missing: the best possible.
+    FullData,
+    Method(Method),
+    /// One regression imputation, analysed as if the data were complete.
+    SingleImputation,
+}
+
+impl Estimator {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::FullData => "full-data",
+            Self::Method(method) => method.name(),
+            Self::SingleImputation => "single-imputation",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::FullData => "Full data",
+            Self::Method(method) => method.title(),
+            Self::SingleImputation => "Single imputation",
+        }
+    }
+}
+
+/// One estimator on one term. Its figures are over the samples in which it gave an answer, and
+/// are NaN when there are too few of those.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Performance {
+    pub estimator: Estimator,
+    pub term: String,
+    /// The mean estimate less the truth.
+    pub bias: f64,
+    /// The simulation's own standard error for `bias`, with that of an inexact truth.
+    pub bias_error: f64,
+    /// The standard deviation of the estimates.
+    pub spread: f64,
+    pub mean_se: f64,
+    /// The share of 95% intervals that hold the truth.
+    pub coverage: f64,
+    /// The share of all samples with no answer.
+    pub withheld: f64,
+    /// Why the first of those had none.
+    pub reason: Option<String>,
+    /// The study's graph, right or wrong, called most of the answers valid.
+    pub justified: bool,
+    /// The estimate and the two ends of its interval, in the order of the samples.
+    pub intervals: Vec<[f64; 3]>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Repeated {
+    pub repetition: Repetition,
+    pub truth: Vec<Truth>,
+    /// The position in `truth` of the term to show when there is room for one.
+    pub headline: usize,
+    /// By term, then by estimator.
+    pub performances: Vec<Performance>,
+}
+
+impl Repeated {
+    pub fn of(&self, estimator: Estimator, term: &str) -> Option<&Performance> {
+        self.performances.iter().find(|found| found.estimator == estimator && found.term == term)
+    }
+}
+
+type Answer = Result<Vec<Estimate>, String>;
+
+/// Draws samples from `model` and analyses each as `study` says. The study's own data are unused.
+pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -> Result<Repeated> {
+    let Repetition { samples, rows, seed, single_imputation } = repetition;
+    ensure!((2..=MOST_SAMPLES).contains(&samples), "the samples must number 2 to {MOST_SAMPLES}");
+    let first = model.sample(rows, SampleSeed::first(seed), job)?;
+    let mut study = on_sample(study, first.observed);
+    study.options.bootstrap = 0;
+    study.options.check()?;
+    binding::require(&study.graph, study.require_data()?.table())?;
+    let headline = study.prepare()?.require_score()?.headline;
+    let truth = super::truth(&study, model, job)?;
+    let estimators: Vec<Estimator> = [Estimator::FullData]
+        .into_iter()
+        .chain(study.options.methods.iter().map(|&method| Estimator::Method(method)))
+        .chain(single_imputation.then_some(Estimator::SingleImputation))
+        .collect();
+    ensure!(
+        samples * estimators.len() * truth.len() <= MOST_INTERVALS,
+        "that would be more than {MOST_INTERVALS} estimates; ask for fewer samples or terms"
+    );
+    let (done, quiet) = (AtomicU64::new(0), job.quiet());
+    let one = |number: usize| -> Result<Vec<Answer>> {
+        let seed = SampleSeed { seed, number: number as u64 };
+        let answers = answer(&study, model, rows, seed, &estimators, &quiet)?;
+        job.advance("Sampling", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
+        Ok(answers)
+    };
+    let answers: Vec<Vec<Answer>> = (0..samples).into_par_iter().map(one).collect::<Result<_>>()?;
+    let mut performances = Vec::new();
+    for truth in &truth {
+        for (place, &estimator) in estimators.iter().enumerate() {
+            performances.push(judge(estimator, truth, answers.iter().map(|all| &all[place])));
+        }
+    }
+    Ok(Repeated { repetition, headline: headline.min(truth.len() - 1), truth, performances })
+}
+
+/// An unlucky sample, such as one with an empty group, counts as withheld.
+fn answer(
+    study: &Study,
+    model: &Model,
+    rows: usize,
+    seed: SampleSeed,
+    estimators: &[Estimator],
+    job: &Job,
+) -> Result<Vec<Answer>> {
+    let sample = model.sample(rows, seed, job)?;
+    let mut random = seed.stream(u64::MAX);
+    let mut study = on_sample(study, sample.observed);
+    study.options.seed = random.random::<u32>().into();
+    let analysis = if study.options.methods.iter().any(|method| method.uses_likelihood()) {
+        analyse(&study, job)
+    } else {
+        study.prepare().and_then(|prepared| Analysis::of_estimates(&study, &prepared, job))
+    };
+    let analysis = match analysis {
+        Err(error) if error.is::<Cancelled>() => return Err(error),
+        other => other.map_err(|error| format!("{error:#}")),
+    };
+    let answer = |estimator: &Estimator| match *estimator {
+        Estimator::FullData => as_if_complete(&study, &sample.complete).map_err(|e| e.to_string()),
+        Estimator::SingleImputation => single_imputation::completed(&study, &mut random)
+            .and_then(|table| as_if_complete(&study, &table))
+            .map(|all| all.into_iter().map(|e| Estimate { justified: false, ..e }).collect())
+            .map_err(|error| error.to_string()),
+        Estimator::Method(method) => {
+            let analysis = analysis.as_ref().map_err(String::clone)?;
+            match analysis.withheld.iter().find(|withheld| withheld.method == method) {
+                Some(withheld) => Err(withheld.reason.clone()),
+                None => {
+                    Ok(analysis.estimates.iter().filter(|e| e.method == method).cloned().collect())
+                }
+            }
+        }
+    };
+    Ok(estimators.iter().map(answer).collect())
+}
+
+fn as_if_complete(study: &Study, table: &Table) -> Result<Vec<Estimate>> {
+    let Some(estimand) = &study.estimand else { return Ok(Vec::new()) };
+    let frame = Frame::new(table, &estimand.columns(), &[], &study.population)?;
+    Score::new(estimand, &frame)?.complete_case(&frame).map_err(|reason| anyhow!(reason))
+}
+
+fn judge<'a>(
+    estimator: Estimator,
+    truth: &Truth,
+    answers: impl ExactSizeIterator<Item = &'a Answer>,
+) -> Performance {
+    let samples = answers.len() as f64;
+    let (mut found, mut reason) = (Vec::new(), None);
+    for answer in answers {
+        match answer.as_ref().map(|all| all.iter().find(|e| e.term == truth.term)) {
+            Ok(Some(estimate)) => found.push(estimate),
+            Ok(None) => reason = reason.or(Some(format!("A sample had no {}.", truth.term))),
+            Err(why) => reason = reason.or(Some(why.clone())),
+        }
+    }
+    let n = found.len() as f64;
+    let mean = |of: &dyn Fn(&Estimate) -> f64| found.iter().map(|e| of(e)).sum::<f64>() / n;
+    let centre = mean(&|e| e.estimate);
+    let spread = (mean(&|e| (e.estimate - centre).powi(2)) * n / (n - 1.0)).sqrt();
+    Performance {
+        estimator,
+        term: truth.term.clone(),
+        bias: centre - truth.value,
+        bias_error: (spread / n.sqrt()).hypot(truth.error.unwrap_or(0.0)),
+        spread,
+        mean_se: mean(&|e| e.se),
+        coverage: mean(&|e| f64::from(e.low <= truth.value && truth.value <= e.high)),
+        withheld: 1.0 - n / samples,
+        reason,
+        justified: mean(&|e| f64::from(e.justified)) > 0.5,
+        intervals: found.iter().map(|e| [e.estimate, e.low, e.high]).collect(),
+    }
+}

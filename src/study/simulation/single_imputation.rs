@@ -1,0 +1,67 @@
+//! Filling each gap once from a regression. It exists to show why that is a mistake.
+
+use anyhow::{Result, anyhow};
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use crate::data::{Column, Table, Values};
+use crate::fit::expit;
+use crate::question::{Estimand, Formula, Frame, Link, Population, Score, Term};
+use crate::study::Study;
+
+/// The columns of the study's question, each completed from the graph's fully observed variables:
+/// a number by its prediction, and a binary value by one draw at its predicted chance.
+pub(super) fn completed(study: &Study, random: &mut ChaCha8Rng) -> Result<Table> {
+    let table = study.require_data()?.table();
+    let mut names = study.estimand.as_ref().map(Estimand::columns).unwrap_or_default();
+    names.extend(study.population.tests().iter().map(|test| test.column.clone()));
+    names.sort();
+    names.dedup();
+    let predictors = study.graph.names(study.graph.observed());
+    let columns = names.iter().map(|name| filled(table, name, &predictors, random));
+    Table::new(columns.collect::<Result<_>>()?)
+}
+
+fn filled(
+    table: &Table,
+    name: &str,
+    predictors: &[String],
+    random: &mut ChaCha8Rng,
+) -> Result<Column> {
+    let column = table.column(name)?;
+    if column.missing() == 0 {
+        return Ok(column.clone());
+    }
+    let variables = [predictors, &[name.to_owned()]].concat();
+    let frame = Frame::uncollapsed(table, &variables, &[], &Population::default())?;
+    let terms = predictors.iter().map(|predictor| vec![predictor.clone()]).collect();
+    let regression = Estimand::Regression(Formula { outcome: name.to_owned(), terms });
+    let score = Score::new(&regression, &frame)?;
+    let solution =
+        score.solve(frame.masses(), &[(&score.seen, None)]).map_err(|why| anyhow!(why))?;
+    let mut fill = |row: usize| {
+        let contrast = score.predictors.iter().map(|predictor| predictor.in_row(row)).collect();
+        let linear = solution.value(&Term { contrast, ..score.terms[0].clone() });
+        match score.link {
+            Link::Identity => linear,
+            Link::Logit => f64::from(random.random::<f64>() < expit(linear)),
+        }
+    };
+    let rows = 0..table.rows();
+    Ok(match &column.values {
+        Values::Numeric(values) => {
+            let seen = || values.iter().copied().filter(|value| !value.is_nan());
+            let ends = [seen().fold(f64::MAX, f64::min), seen().fold(f64::MIN, f64::max)];
+            let value = |row: usize| match (column.is_missing(row), score.link) {
+                (false, _) => values[row],
+                (true, Link::Identity) => fill(row),
+                (true, Link::Logit) => ends[fill(row) as usize],
+            };
+            Column::numeric(name, rows.map(value).collect())
+        }
+        Values::Categorical { codes, levels } => {
+            let code = |row| if column.is_missing(row) { fill(row) as u16 } else { codes[row] };
+            Column::categorical(name, rows.map(code).collect(), levels.to_vec())
+        }
+    })
+}

@@ -1,0 +1,153 @@
+//! Words and numbers as they appear in sentences, shared by every layer.
+
+use std::borrow::Cow;
+
+/// The one sanitiser for displayed text: characters that would drive a terminal or reorder
+/// a line become visible ASCII marks, such as `^[` and `<U+202E>`.
+pub fn visible(text: &str) -> Cow<'_, str> {
+    if !text.chars().any(is_hidden) {
+        return Cow::Borrowed(text);
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if c.is_ascii_control() {
+            shown.push('^');
+            shown.push(char::from(c as u8 ^ 0x40));
+        } else if is_hidden(c) {
+            shown.push_str(&format!("<U+{:04X}>", u32::from(c)));
+        } else {
+            shown.push(c);
+        }
+    }
+    Cow::Owned(shown)
+}
+
+/// Whether a character would drive a terminal or reorder a line.
+pub fn is_hidden(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// How LaTeX writes a character that it would otherwise obey, or print as another.
+pub fn latex_symbol(c: char) -> Option<&'static str> {
+    Some(match c {
+        '#' => r"\#",
+        '$' => r"\$",
+        '%' => r"\%",
+        '&' => r"\&",
+        '_' => r"\_",
+        '{' => r"\{",
+        '}' => r"\}",
+        '\\' => r"\textbackslash{}",
+        '^' => r"\textasciicircum{}",
+        '~' => r"\textasciitilde{}",
+        '<' => r"\textless{}",
+        '>' => r"\textgreater{}",
+        '|' => r"\textbar{}",
+        _ => return None,
+    })
+}
+
+/// "a", "a and b", "a, b and c".
+pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+    let items: Vec<S> = items.into_iter().collect();
+    let names: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
+    match names.split_last() {
+        None => String::new(),
+        Some((only, [])) => (*only).to_owned(),
+        Some((last, rest)) => format!("{} and {last}", rest.join(", ")),
+    }
+}
+
+/// A count with thousands marks. Fractional counts, which `--counts` allows, keep their digits.
+pub fn count(n: f64) -> String {
+    if n < 100.0 && (n - n.round()).abs() > 1e-9 {
+        return number(n);
+    }
+    let digits = format!("{n:.0}");
+    let mut marked = String::new();
+    for (place, digit) in digits.chars().enumerate() {
+        if place > 0 && (digits.len() - place).is_multiple_of(3) {
+            marked.push(',');
+        }
+        marked.push(digit);
+    }
+    marked
+}
+
+/// "1 row", "1,226 rows". For nouns whose plural adds an s.
+pub fn counted(n: f64, noun: &str) -> String {
+    format!("{} {noun}{}", count(n), if n == 1.0 { "" } else { "s" })
+}
+
+/// Four significant digits, for a number inside a sentence or a table.
+pub fn number(x: f64) -> String {
+    significant(x, 4)
+}
+
+/// `x` to so many significant digits; whole numbers below a billion are never rounded further.
+pub fn significant(x: f64, digits: usize) -> String {
+    if x == 0.0 {
+        return "0".to_owned();
+    }
+    if !x.is_finite() {
+        return x.to_string();
+    }
+    let magnitude = x.abs().log10().floor() as i32;
+    if !(-4..9).contains(&magnitude) {
+        return format!("{x:.*e}", digits.saturating_sub(1));
+    }
+    let decimals = (digits as i32 - 1 - magnitude).max(0) as usize;
+    format!("{x:.decimals$}")
+}
+
+/// `x` to the decimal place that shows `se` to three digits, so that a column of estimates lines up.
+pub fn to_precision(x: f64, se: f64) -> String {
+    let decimals = 2.0 - se.log10().floor();
+    if (-8.0..=8.0).contains(&decimals) && x.abs() < 1e12 {
+        format!("{x:.*}", decimals.max(0.0) as usize)
+    } else {
+        number(x)
+    }
+}
+
+/// Two significant digits, and no false precision in the far tail.
+pub fn p_value(p: f64) -> String {
+    if p < 0.0001 { "<0.0001".to_owned() } else { significant(p, 2) }
+}
+
+/// The candidate that `name` is most likely a misspelling of.
+pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let name = name.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&name, &candidate.to_lowercase()), candidate))
+        .filter(|(likeness, _)| *likeness > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// "; did you mean x?" or nothing, to end an error about an unknown name.
+pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+    nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean {near}?"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_become_marks() {
+        assert_eq!(visible("a\x1b[2J\u{202E}\x7f\u{9b}"), "a^[[2J<U+202E>^?<U+009B>");
+        assert_eq!(visible("Größe 体重"), "Größe 体重");
+    }
+
+    #[test]
+    fn numbers_read_well() {
+        assert_eq!(counted(1_234_567.0, "row"), "1,234,567 rows");
+        assert_eq!(count(0.25), "0.2500");
+        assert_eq!(number(41.875_519), "41.88");
+        assert_eq!(number(-0.000_001_234_56), "-1.235e-6");
+        assert_eq!(list(["a", "b", "c"]), "a, b and c");
+    }
+}

@@ -1,0 +1,11 @@
+//! Charts made of text. Each returns strings or writes to a [`Sheet`](super::paint::Sheet), so
+//! it scrolls with the words around it.
+
+pub mod bars;
+mod forest;
+mod plot;
+mod scale;
+
+pub use forest::{Forest, ForestRow, Interval};
+pub use plot::{Plot, Series, histograms};
+pub use scale::Scale;

@@ -1,0 +1,48 @@
+//! From values to cells.
+
+use crate::text;
+use crate::tui::paint::cells;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Scale {
+    low: f64,
+    high: f64,
+    pub cells: usize,
+}
+
+impl Scale {
+    /// The narrowest scale that holds every finite value, or none if there is no such value.
+    pub fn spanning(values: impl IntoIterator<Item = f64>, cells: usize) -> Option<Self> {
+        let finite = values.into_iter().filter(|value| value.is_finite());
+        let (low, high) =
+            finite.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
+        (low <= high && cells > 0).then_some(Self { low, high, cells })
+    }
+
+    /// The cell of `value`. Values beyond the scale fall in its end cells.
+    pub fn cell(&self, value: f64) -> usize {
+        let share =
+            if self.high > self.low { (value - self.low) / (self.high - self.low) } else { 0.5 };
+        (share.clamp(0.0, 1.0) * (self.cells - 1) as f64).round() as usize
+    }
+
+    pub fn holds(&self, value: f64) -> bool {
+        (self.low..=self.high).contains(&value)
+    }
+
+    /// The values at the two ends, with the digits that it takes to tell them apart.
+    pub fn ends(&self) -> (String, String) {
+        let ends =
+            |digits| (text::significant(self.low, digits), text::significant(self.high, digits));
+        (3..9).map(ends).find(|(low, high)| low != high).unwrap_or_else(|| ends(3))
+    }
+
+    /// Those values, each under its end; blank if they do not fit.
+    pub fn labels(&self) -> String {
+        let (low, high) = self.ends();
+        match self.cells.checked_sub(low.len()).filter(|&rest| rest > high.len()) {
+            Some(rest) => low + &cells::right(&high, rest),
+            None => String::new(),
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The `:` commands.
+
+mod complete;
+mod line;
+mod table;
+
+use anyhow::{Result, bail, ensure};
+
+pub use self::complete::Listing;
+use self::complete::Takes;
+pub use self::line::CommandLine;
+pub use self::table::COMMANDS;
+use super::{State, edits};
+use crate::text;
+
+pub struct Command {
+    /// Its name, which is that of its flag on the command line if it has one, then any aliases.
+    names: &'static str,
+    /// Empty for a command that takes none.
+    argument: &'static str,
+    takes: Takes,
+    pub help: &'static str,
+    run: fn(&mut State, &str) -> Result<()>,
+}
+
+impl Command {
+    fn name(&self) -> &'static str {
+        self.names.split(' ').next().unwrap_or(self.names)
+    }
+
+    pub fn usage(&self) -> String {
+        format!("{} {}", self.name(), self.argument).trim_end().to_owned()
+    }
+}
+
+fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.names.split(' ').any(|known| known == name))
+}
+
+/// The command that a line starts with, and the rest. A variable may share a command's name, so
+/// `mean -> y` is an edge.
+fn split(line: &str) -> (Option<&'static Command>, &str) {
+    let line = line.trim_start();
+    let (name, rest) = line.split_once(' ').unwrap_or((line, ""));
+    let rest = rest.trim_start();
+    (find(name).filter(|_| !rest.starts_with("->") && !rest.starts_with("<-")), rest)
+}
+
+pub fn run(state: &mut State, line: &str) -> Result<()> {
+    let edge = (line.contains("->") || line.contains("<-")).then(|| state.graph().parse_edge(line));
+    match (split(line), edge) {
+        (_, Some(Ok(edge))) => edits::graph::toggle(state, edge),
+        ((Some(command), argument), _) => {
+            let argument = argument.trim_end();
+            ensure!(
+                argument.is_empty() || !command.argument.is_empty(),
+                "{} takes nothing after it",
+                command.name()
+            );
+            // Messages quote arguments for a shell, and those get copied here.
+            let bare = argument.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+            (command.run)(state, bare.filter(|bare| !bare.contains('\'')).unwrap_or(argument))
+        }
+        (_, Some(Err(error))) => Err(error),
+        ((None, _), None) => {
+            let name = line.split(' ').next().unwrap_or(line);
+            bail!(
+                "there is no command {name}{}",
+                text::suggestion(name, COMMANDS.iter().map(Command::name))
+            )
+        }
+    }
+}
+
+/// Sentences from below the front ends name flags. Here `--where` is `:where`.
+pub fn reworded(sentence: &str) -> String {
+    let mut pieces = sentence.split(" --");
+    let mut text = pieces.next().unwrap_or("").to_owned();
+    for piece in pieces {
+        let name = piece.split(|c: char| !c.is_ascii_lowercase() && c != '-').next().unwrap_or("");
+        text += if find(name).is_some() { " :" } else { " --" };
+        text += piece;
+    }
+    text
+}

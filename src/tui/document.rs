@@ -1,0 +1,146 @@
+//! The study being edited, its history, and the files that it belongs in.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::practice::Practice;
+use crate::files::Stamp;
+use crate::question::Warning;
+use crate::study::{Data, Study};
+
+/// A version holds a graph and shares the data, so this many cost little.
+const MOST_UNDO_STEPS: usize = 500;
+
+/// A file with what it held when it was last read or written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Tracked {
+    pub path: PathBuf,
+    pub stamp: Stamp,
+}
+
+/// Where a run of versions is saved. Opening a file starts a new run, so that undoing past that
+/// point cannot save the old graph into the new file.
+#[derive(Clone, Default)]
+pub struct Home {
+    pub graph: Option<Tracked>,
+    pub study: Option<Tracked>,
+    /// The study as it was opened or last saved.
+    pub saved: Study,
+    pub practice: Option<Arc<Practice>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Version {
+    pub study: Study,
+    /// What a preset assumed or left out.
+    pub notes: Vec<Warning>,
+    /// The edit that made this version, such as "added a -> b".
+    pub label: String,
+    pub home: usize,
+}
+
+pub struct Document {
+    past: Vec<Version>,
+    pub now: Version,
+    future: Vec<Version>,
+    pub homes: Vec<Home>,
+}
+
+impl Document {
+    pub fn new(study: Study, notes: Vec<Warning>, home: Home) -> Self {
+        let now = Version { study, notes, ..Version::default() };
+        Self { past: Vec::new(), now, future: Vec::new(), homes: vec![home] }
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.homes[self.now.home]
+    }
+
+    pub fn home_mut(&mut self) -> &mut Home {
+        &mut self.homes[self.now.home]
+    }
+
+    /// Makes `study` the present version, in a new home if one is given.
+    pub fn push(&mut self, label: String, study: Study, notes: Vec<Warning>, home: Option<Home>) {
+        let place = if home.is_some() { self.homes.len() } else { self.now.home };
+        self.homes.extend(home);
+        self.past
+            .push(std::mem::replace(&mut self.now, Version { study, notes, label, home: place }));
+        self.future.clear();
+        if self.past.len() > MOST_UNDO_STEPS {
+            // The last version of a run stays, since it is the way back to that study.
+            let spare = self.past.windows(2).position(|pair| pair[0].home == pair[1].home);
+            self.past.remove(spare.unwrap_or(0));
+        }
+    }
+
+    /// Returns the label of the edit that it undid.
+    pub fn undo(&mut self) -> Option<String> {
+        let undone = std::mem::replace(&mut self.now, self.past.pop()?);
+        let label = undone.label.clone();
+        self.future.push(undone);
+        Some(label)
+    }
+
+    pub fn redo(&mut self) -> Option<String> {
+        self.past.push(std::mem::replace(&mut self.now, self.future.pop()?));
+        Some(self.now.label.clone())
+    }
+
+    /// The simulation or lesson whose data are open.
+    pub fn practice(&self) -> Option<&Arc<Practice>> {
+        self.practice_of(&self.now)
+    }
+
+    fn practice_of(&self, version: &Version) -> Option<&Arc<Practice>> {
+        let practice = self.homes[version.home].practice.as_ref();
+        practice.filter(|practice| version.study.data.as_ref() == Some(&practice.data))
+    }
+
+    pub fn is_modified(&self) -> bool {
+        self.has_edits(&self.now)
+    }
+
+    fn has_edits(&self, version: &Version) -> bool {
+        let home = &self.homes[version.home];
+        let is_exercise = self.practice_of(version).is_some_and(|practice| practice.is_lesson)
+            && home.graph.is_none()
+            && home.study.is_none();
+        !is_exercise && version.study != home.saved
+    }
+
+    /// The data files of the present study and of those that undo leads back to.
+    pub fn data_files(&self) -> impl Iterator<Item = PathBuf> {
+        let studies = self.homes.iter().map(|home| &home.saved).chain([&self.now.study]);
+        studies.filter_map(|study| Some(study.data.as_ref()?.path()?.to_owned()))
+    }
+
+    /// Those, and the graph and study files.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let own = self.homes.iter().flat_map(|home| [&home.graph, &home.study]).flatten();
+        own.map(|file| file.path.clone()).chain(self.data_files()).collect()
+    }
+
+    /// The present version if it is unsaved, or else the latest one that was left unsaved when
+    /// another file was opened. Edits to real data come before those to a simulation.
+    pub fn unsaved(&self) -> Option<&Version> {
+        let versions = [&self.now].into_iter().chain(self.past.iter().rev());
+        let mut later_home = None;
+        let last_of_each_run =
+            versions.filter(|version| later_home.replace(version.home) != Some(version.home));
+        last_of_each_run
+            .filter(|version| self.has_edits(version))
+            .min_by_key(|version| self.practice_of(version).is_some())
+    }
+
+    /// The file changed on disk, which is no edit: every version that had `old` now has `new`.
+    pub fn replace_data(&mut self, old: &Data, new: &Data) {
+        let versions = self.past.iter_mut().chain([&mut self.now]).chain(&mut self.future);
+        let studies = versions
+            .map(|version| &mut version.study)
+            .chain(self.homes.iter_mut().map(|home| &mut home.saved));
+        for data in studies.filter_map(|study| study.data.as_mut()).filter(|data| *data == old) {
+            *data = new.clone();
+        }
+    }
+}

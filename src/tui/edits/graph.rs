@@ -1,0 +1,213 @@
+//! Edits to the graph.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::{names, unquoted};
+use crate::graph::{Edge, NodeId, Preset, Role, Toggled};
+use crate::study::{self, Study};
+use crate::tui::overlay::Menu;
+use crate::tui::panes::data::dropout_sentence;
+use crate::tui::{Lane, State};
+
+pub fn toggle(state: &mut State, edge: Edge) -> Result<()> {
+    let latent = state.preview.latent_effect(state.graph(), edge);
+    let aside = latent.as_ref().map(|effect| effect.sentence(state.graph(), edge));
+    let latents = latent.iter().flat_map(|effect| effect.latents());
+    let latents: Vec<String> = latents.map(|&id| state.graph().name(id).to_owned()).collect();
+    state.edit(|study| {
+        let verb = if study.graph.toggle(edge)? == Toggled::Added { "added" } else { "removed" };
+        Ok(format!("{verb} {}", study.graph.edge_label(edge)))
+    })?;
+    if let Some(aside) = aside {
+        state.say(format!("{aside} Press r to remove it."));
+    }
+    state.graph_pane.latents_in_the_way = latents;
+    state.graph_pane.go_to_edge(edge);
+    Ok(())
+}
+
+/// With data, `name` must be a column. With none, `R_x` gives x an indicator.
+pub fn add(state: &mut State, list: &str) -> Result<()> {
+    let list = if state.table().is_some_and(|table| table.find(list).is_some()) {
+        vec![list.to_owned()]
+    } else {
+        names(list)
+    };
+    ensure!(!list.is_empty(), "name the variable to add");
+    state.edit(|study| {
+        let labels = list.iter().map(|name| add_one(study, name)).collect::<Result<Vec<_>>>()?;
+        Ok(labels.join("; "))
+    })
+}
+
+fn add_one(study: &mut Study, name: &str) -> Result<String> {
+    ensure!(study.graph.find(name).is_none(), "the graph has {name} already");
+    if study.data.is_some() {
+        let label = add_column(study, name)?;
+        study.estimand = study.estimand.take().or_else(|| study.default_estimand());
+        return Ok(label);
+    }
+    let graph = &mut study.graph;
+    match name.strip_prefix("R_").filter(|variable| !variable.is_empty()) {
+        Some(variable) => match graph.find(variable) {
+            Some(variable) => graph.add_indicator(variable)?,
+            None => graph.add_variable(variable, true)?,
+        },
+        None => graph.add_variable(name, false)?,
+    };
+    Ok(format!("added {name}"))
+}
+
+/// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption.
+pub fn add_column(study: &mut Study, name: &str) -> Result<String> {
+    let partial = study.require_data()?.table().column(name)?.missing() > 0;
+    let graph = &mut study.graph;
+    let new = graph.add_variable(name, partial)?;
+    let mut edges: Vec<Edge> =
+        graph.variables().iter().map(|other| Edge::directed(other, new)).collect();
+    match graph.indicator_of(new) {
+        Some(indicator) => {
+            edges.extend(graph.observed().iter().map(|cause| Edge::directed(cause, indicator)))
+        }
+        None => {
+            edges.extend(graph.indicators().iter().map(|indicator| Edge::directed(new, indicator)))
+        }
+    }
+    for edge in edges {
+        if graph.refusal(edge).is_none() {
+            graph.add_edge(edge)?;
+        }
+    }
+    Ok(match partial {
+        true if !graph.is_icin() => {
+            format!("added {name}, assuming that it goes missing at random")
+        }
+        _ => format!("added {name}, joined to the rest of the graph"),
+    })
+}
+
+pub fn toggle_column(state: &mut State, name: &str) -> Result<()> {
+    match state.graph().find(name) {
+        Some(node) => remove(state, node),
+        None => add(state, name),
+    }
+}
+
+pub fn remove(state: &mut State, node: NodeId) -> Result<()> {
+    let name = state.graph().name(node).to_owned();
+    state.edit(|study| {
+        if let Some(variable) =
+            study.graph.variable_of(node).map(|variable| study.graph.name(variable))
+        {
+            let column = study.data.as_ref().and_then(|data| data.table().find(variable));
+            ensure!(
+                column.is_none_or(|column| column.missing() == 0),
+                "{variable} has missing values, so it needs {name}"
+            );
+        }
+        study.graph.remove_node(node);
+        if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(&name)) {
+            study.estimand = None;
+            return Ok(format!("removed {name}, and the question with it"));
+        }
+        Ok(format!("removed {name}"))
+    })
+}
+
+pub fn toggle_indicator(state: &mut State, node: NodeId) -> Result<()> {
+    match state.graph().role(node) {
+        Role::Partial { indicator } => remove(state, indicator),
+        Role::Indicator { .. } => remove(state, node),
+        Role::Latent => {
+            bail!("{} is never measured, so it has no indicator", state.graph().name(node))
+        }
+        Role::Observed => state.edit(|study| {
+            let indicator = study.graph.add_indicator(node)?;
+            Ok(format!("added {}", study.graph.name(indicator)))
+        }),
+    }
+}
+
+/// Adds a latent, or hides the variable of that name.
+pub fn latent(state: &mut State, name: &str) -> Result<()> {
+    let name =
+        if name.is_empty() { state.graph().free_latent_name() } else { unquoted(name).to_owned() };
+    state.edit(|study| match study.graph.find(&name) {
+        Some(variable) => {
+            let asked =
+                study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(&name));
+            ensure!(!asked, "the question is about {name}, so it cannot be latent");
+            study.graph.make_latent(variable)?;
+            Ok(format!("made {name} latent"))
+        }
+        None => Ok(study
+            .graph
+            .add_latent(&name)
+            .map(|_| format!("added the latent {name}; now give it arrows"))?),
+    })?;
+    let row = state.graph().find(&name);
+    state.graph_pane.go_to(row, None);
+    Ok(())
+}
+
+pub fn rename(state: &mut State, both: &str) -> Result<()> {
+    let [old, new] = &names(both)[..] else {
+        bail!("write the old name and the new, with a comma between")
+    };
+    state.edit(|study| {
+        study.graph.rename(study.graph.require(old)?, new)?;
+        if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(old)) {
+            study.estimand = None;
+            return Ok(format!("renamed {old} as {new}, and dropped the question about it"));
+        }
+        Ok(format!("renamed {old} as {new}"))
+    })
+}
+
+/// With no name, shows the choice.
+pub fn preset(state: &mut State, name: &str) -> Result<()> {
+    if !name.is_empty() {
+        return build(state, name.parse()?, None);
+    }
+    let dropout = state
+        .table()
+        .zip(state.overview.as_ref())
+        .and_then(|(table, overview)| dropout_sentence(table, overview));
+    let text = format!("{} Whether a value is missing depends on:", dropout.unwrap_or_default());
+    let mut menu = Menu::new("Presets", text.trim_start());
+    for preset in Preset::ALL {
+        menu.entry(preset.name(), preset.depends_on(), move |state| build(state, preset, None));
+    }
+    state.show(menu);
+    Ok(())
+}
+
+/// The `mar` preset on these columns, or on all usable ones.
+pub fn columns(state: &mut State, list: &str) -> Result<()> {
+    state.table().context("there are no data to take columns from")?;
+    build(state, Preset::Mar, Some(names(list)))
+}
+
+/// On the graph's own variables unless `columns` are given; no columns means all.
+pub fn build(state: &mut State, preset: Preset, columns: Option<Vec<String>>) -> Result<()> {
+    let study = state.study().clone();
+    ensure!(
+        study.data.is_some() || study.graph.node_count() > 0,
+        "add some variables first, or open data"
+    );
+    let columns = columns.unwrap_or_else(|| study.graph.names(study.graph.variables()));
+    let work = move |job: &_| {
+        study::preset(&study, preset, Some(&columns[..]).filter(|all| !all.is_empty()), job)
+    };
+    state.spawn(Lane::Load, format!("Building the {preset} preset"), work, move |state, built| {
+        let mut study = state.study().with_graph(built.graph);
+        if study.estimand.is_none() && study.data.is_some() {
+            study.estimand = study.default_estimand();
+        }
+        let assumed = built.notes.first().map(|note| note.message.clone());
+        state.commit(format!("applied the {preset} preset"), study, built.notes, None);
+        assumed.into_iter().for_each(|sentence| state.say(sentence));
+        Ok(())
+    });
+    Ok(())
+}

@@ -1,0 +1,52 @@
+//! The changes that keys, commands and menus make to the study. Each is one step of undo.
+
+pub mod graph;
+pub mod pins;
+pub mod question;
+pub mod reading;
+pub mod repairs;
+pub mod sensitivity;
+
+use anyhow::{Context, Result};
+
+use super::State;
+
+pub fn undo(state: &mut State) -> Result<()> {
+    // A preset or a file still on its way would land on top of what the user went back to.
+    if state.tasks.busy(super::Lane::Load) && state.stop_foremost_task() {
+        return Ok(());
+    }
+    let label = state.revise(|document| document.undo()).context("there is nothing to undo")?;
+    state.say(format!("Undid: {label}."));
+    Ok(())
+}
+
+pub fn redo(state: &mut State) -> Result<()> {
+    let label = state.revise(|document| document.redo()).context("there is nothing to redo")?;
+    state.say(format!("Redid: {label}."));
+    Ok(())
+}
+
+pub fn uncapitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(letters).collect()
+}
+
+/// A name as typed, less any quotes around it.
+pub fn unquoted(name: &str) -> &str {
+    let name = name.trim();
+    ['"', '`']
+        .iter()
+        .find_map(|&quote| name.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(name)
+}
+
+/// The names in `a, b, "c, d"`.
+pub fn names(list: &str) -> Vec<String> {
+    let mut quoted = false;
+    let between = move |c: char| {
+        quoted ^= c == '"' || c == '`';
+        c == ',' && !quoted
+    };
+    list.split(between).map(unquoted).filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}

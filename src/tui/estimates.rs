@@ -1,0 +1,124 @@
+//! Keeps the numbers in step with the study.
+
+use super::panes::data::{DROPOUT_OFFER, Overview};
+use super::{Lane, State};
+use crate::question::Estimate;
+use crate::study::{self, Analysis, Origin, Study};
+use crate::text;
+
+#[derive(Default)]
+pub struct Estimates {
+    pub analysis: Option<Analysis>,
+    /// The analysis is of the study before the last edit.
+    pub is_stale: bool,
+    /// The slow parts that the analysis does not have yet.
+    pub awaited: Option<String>,
+    /// Why the study cannot be analysed.
+    pub problem: Option<String>,
+    /// The last estimates of the same question that an edit replaced.
+    before: Vec<Estimate>,
+}
+
+impl Estimates {
+    pub fn fresh(&self) -> Option<&Analysis> {
+        self.analysis.as_ref().filter(|_| !self.is_stale)
+    }
+
+    /// How far the last edit moved an estimate.
+    pub fn change_in(&self, estimate: &Estimate) -> Option<f64> {
+        let same =
+            |before: &&Estimate| before.method == estimate.method && before.term == estimate.term;
+        let before = self.before.iter().find(same).filter(|_| !self.is_stale)?;
+        Some(estimate.estimate - before.estimate)
+    }
+}
+
+/// Follows a change from `old`, once the verdicts are up to date.
+pub fn follow(state: &mut State, old: &Study) {
+    let (new, estimates) = (&state.document.now.study, &mut state.estimates);
+    let origin = |study: &Study| study.data.as_ref().map(|data| data.origin().clone());
+    let is_other_sample = origin(new) == Some(Origin::Transient) && old.data != new.data;
+    if old.estimand != new.estimand || origin(old) != origin(new) || is_other_sample {
+        *estimates = Estimates::default();
+    }
+    if let Some(analysis) = estimates.fresh().filter(|analysis| analysis.best().is_some()) {
+        estimates.before = analysis.estimates.clone();
+    }
+    // A number must not outlive the identification that it rested on, even dimmed.
+    if !state.verdicts.estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified()) {
+        estimates.analysis = None;
+    }
+    let variables = |study: &Study| study.graph.names(study.graph.variables());
+    let other_cells = old.data != new.data;
+    if other_cells
+        || variables(old) != variables(new)
+        || old.population.counts != new.population.counts
+    {
+        summarise(state, other_cells);
+    }
+    analyse(state);
+}
+
+pub fn analyse(state: &mut State) {
+    (state.estimates.is_stale, state.estimates.problem) = (true, None);
+    state.estimates.awaited = None;
+    let study = state.study().clone();
+    if study.data.is_none() || study.graph.node_count() == 0 {
+        state.estimates = Estimates::default();
+        state.cancel(Lane::Analysis);
+        return;
+    }
+    // The weighting estimates take a moment, and must not wait for what takes many.
+    let mut quick = study.clone();
+    quick.options.methods.retain(|method| !method.uses_likelihood());
+    quick.options.bootstrap = 0;
+    if quick == study || quick.options.methods.is_empty() {
+        return run(state, "Estimating".to_owned(), study, None);
+    }
+    run(state, "Estimating".to_owned(), quick, Some(study));
+}
+
+/// Analyses `study`, and after it `whole`, which has the slow parts too.
+fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
+    let work = move |job: &_| study::analyse(&study, job);
+    state.attempt(Lane::Analysis, label, work, |state, result| {
+        let estimates = &mut state.estimates;
+        estimates.problem = result.as_ref().err().map(|error| format!("{error:#}"));
+        // A fault in the slow parts leaves the quick ones standing.
+        let quick = estimates.analysis.take().filter(|_| estimates.awaited.is_some());
+        (estimates.analysis, estimates.is_stale, estimates.awaited) =
+            (result.ok().or(quick), false, None);
+        if let Some(whole) = whole.filter(|_| estimates.problem.is_none()) {
+            let methods = whole.options.methods.iter().filter(|method| method.uses_likelihood());
+            let bootstrap = (whole.options.bootstrap > 0).then_some("the bootstrap");
+            let parts = text::list(methods.map(|method| method.name()).chain(bootstrap));
+            estimates.awaited = Some(parts.clone());
+            run(state, format!("Running {parts}"), whole, None);
+        }
+        Ok(())
+    });
+}
+
+fn summarise(state: &mut State, other_cells: bool) {
+    if other_cells {
+        state.overview = None;
+    }
+    let Study { data: Some(data), graph, population, .. } = state.study().clone() else {
+        state.cancel(Lane::Summary);
+        return;
+    };
+    let variables = graph.names(graph.variables());
+    let work =
+        move |job: &_| Overview::of(data.table(), variables, population.counts.as_deref(), job);
+    state.spawn(Lane::Summary, "", work, move |state, overview| {
+        state.overview = Some(overview);
+        // Beside what is said of data just opened.
+        if other_cells
+            && state.wants_dropout_preset()
+            && let Some(message) = state.message.as_mut().filter(|message| !message.is_error)
+        {
+            message.text = format!("{} {DROPOUT_OFFER}", message.text);
+        }
+        Ok(())
+    });
+}

@@ -1,0 +1,56 @@
+//! Carrying a study's column settings over to another data file.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::data::{ColumnOptions, ReadOptions};
+use crate::job::Job;
+use crate::study::{Data, Study};
+use crate::{files, text};
+
+/// The data at `path` under the study's settings, and sentences on which were kept and dropped.
+pub fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)> {
+    let old = study.reading().remember();
+    let is_own = |data: &&Data| data.path().is_some_and(|own| files::same_file(own, path));
+    let other = study.data.as_ref().filter(|data| !is_own(data));
+    let reading = if other.is_some() { old.clone().without_layout() } else { old.clone() };
+    let mut data = Data::read(path, &reading, job)?;
+    let is_unrelated = other.is_some_and(|other| {
+        data.table().columns().iter().all(|column| other.table().find(&column.name).is_none())
+    });
+    let (kept, mut dropped) = if is_unrelated && !reading.is_default() {
+        data = Data::read(path, &ReadOptions::default(), job)?;
+        (Vec::new(), all_settings(&reading))
+    } else {
+        let dropped = column_settings(&data.drop_unused_settings());
+        (all_settings(data.reading()), dropped)
+    };
+    if reading != old {
+        dropped.push("the old file's layout".to_owned());
+    }
+    let mut sentences = Vec::new();
+    for (verb, settings) in [("Kept", kept), ("Dropped", dropped)] {
+        if !settings.is_empty() {
+            sentences.push(format!("{verb} the settings for {}.", text::list(settings)));
+        }
+    }
+    let warnings = data.table().source().warnings.iter();
+    sentences.extend(warnings.filter(|warning| warning.contains("no such level")).cloned());
+    Ok((data, sentences))
+}
+
+fn all_settings(reading: &ReadOptions) -> Vec<String> {
+    let ReadOptions { missing, keep, .. } = reading.clone();
+    let common = ColumnOptions { missing, keep, ..ColumnOptions::default() };
+    let mut settings = column_settings(&reading.columns);
+    if common != ColumnOptions::default() {
+        settings.push(format!("every column ({})", common.description()));
+    }
+    settings
+}
+
+fn column_settings(columns: &BTreeMap<String, ColumnOptions>) -> Vec<String> {
+    columns.iter().map(|(name, settings)| format!("{name} ({})", settings.description())).collect()
+}

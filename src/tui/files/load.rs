@@ -1,0 +1,139 @@
+//! The part of opening files that runs on a worker.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+
+use crate::data::ReadOptions;
+use crate::files::{self, Stamp};
+use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES};
+use crate::job::Job;
+use crate::question::Warning;
+use crate::study::file::{self, StudyFile};
+use crate::study::{self, Data, FileKind, Overrides, Study, binding};
+use crate::tui::document::{Home, Tracked};
+
+pub struct Loaded {
+    pub study: Study,
+    pub notes: Vec<Warning>,
+    pub home: Home,
+}
+
+impl Loaded {
+    pub fn new(study: Study, notes: Vec<Warning>) -> Self {
+        // The first verdicts read the rows, which must not happen under a key.
+        study.identify();
+        Self { home: Home { saved: study.clone(), ..Home::default() }, study, notes }
+    }
+}
+
+/// What the command line names. Unlike a command, the workbench keeps piped data in memory, tracks
+/// its files, and opens data too wide for a graph.
+pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
+    if paths.is_empty() {
+        let mut study = study::sample(study::SAMPLE_NAMES[0])?;
+        study.data = study.data.map(|data| data.reread(&overrides.reading, job)).transpose()?;
+        let notes = overrides.apply(&mut study, job)?;
+        return Ok(Loaded::new(study, notes));
+    }
+    let only = |kind: FileKind, name: &str| match paths
+        .iter()
+        .filter(|path| FileKind::of(path) == kind)
+        .collect::<Vec<_>>()[..]
+    {
+        [first, second, ..] => {
+            bail!(
+                "{} and {} are both {name} files; name one. A graph file ends in .dag",
+                first.display(),
+                second.display()
+            )
+        }
+        ref found => Ok(found.first().map(|path| path.as_path())),
+    };
+    let (data_path, graph_path) = (only(FileKind::Data, "data")?, only(FileKind::Graph, "graph")?);
+    let study_file = only(FileKind::Study, "study")?.map(read_study).transpose()?;
+    let mut reading = study_file.as_ref().map(|(file, _)| file.reading()).unwrap_or_default();
+    reading.overlay(&overrides.reading);
+    let data = data_path.map(|path| read_data(path, &reading, job)).transpose()?;
+    let mut study = match &study_file {
+        Some((file, _)) if data.is_some() => file.with_data(data)?,
+        Some((file, tracked)) => file.load(tracked.path.parent(), None, &overrides.reading, job)?,
+        None => Study { data, ..Study::default() },
+    };
+    let mut graph_file = None;
+    if let Some(path) = graph_path {
+        ensure!(overrides.preset.is_none(), "choose one of a graph file and --preset");
+        let (graph, tracked) = read_graph(path, &study)?;
+        (study.graph, graph_file) = (graph, Some(tracked));
+    }
+    let notes = complete(&mut study, overrides, job)?;
+    let mut loaded = Loaded::new(study, notes);
+    (loaded.home.graph, loaded.home.study) = (graph_file, study_file.map(|(_, tracked)| tracked));
+    Ok(loaded)
+}
+
+/// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
+/// those of the question, or with none.
+pub fn complete(study: &mut Study, overrides: &Overrides, job: &Job) -> Result<Vec<Warning>> {
+    let too_wide = study.data.as_ref().is_some_and(|data| {
+        let table = data.table();
+        let usable = table
+            .columns()
+            .iter()
+            .filter(|column| column.flaw().is_none_or(|flaw| flaw.kind.is_ambiguity()));
+        usable.clone().count() > MAX_VARIABLES
+            || usable.filter(|column| column.missing() > 0).count() > MAX_PARTIAL
+    });
+    if !too_wide || study.graph.node_count() > 0 || overrides.columns.is_some() {
+        let notes = overrides.apply(study, job)?;
+        return Ok(study::selection_note(&study.graph).into_iter().chain(notes).collect());
+    }
+    let mut notes =
+        Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study, job)?;
+    notes.retain(|_| study.graph.node_count() > 0);
+    let message = "There are too many columns for one graph. Pick some with Space in the data pane, or with :columns.";
+    notes.insert(0, Warning::new("too-wide", message));
+    Ok(notes)
+}
+
+pub fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> {
+    if path == Path::new("-") {
+        ensure!(
+            !std::io::IsTerminal::is_terminal(&std::io::stdin()),
+            "standard input is the terminal; pipe data in, or name a file"
+        );
+        return Data::hold_standard_input(reading, job);
+    }
+    Data::read(path, reading, job)
+}
+
+pub fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
+    // Stamped first, so that a change in between counts as someone else's.
+    let stamp = Stamp::of(path)?;
+    let graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
+    ensure!(graph.node_count() > 0, "{} has no nodes", path.display());
+    Ok((graph, Tracked { path: path.to_owned(), stamp }))
+}
+
+pub fn read_study(path: &Path) -> Result<(StudyFile, Tracked)> {
+    let (text, stamp) = files::read_stamped_text(path, file::MOST_BYTES)?;
+    Ok((
+        StudyFile::parse(&path.display().to_string(), &text)?,
+        Tracked { path: path.to_owned(), stamp },
+    ))
+}
+
+/// A study file on its own data. Where it names none, as when they were piped in, `open` serve.
+pub fn study_on(
+    file: &StudyFile,
+    folder: Option<&Path>,
+    open: Option<Data>,
+    job: &Job,
+) -> Result<Study> {
+    let study = file.load(folder, None, &ReadOptions::default(), job)?;
+    match open.filter(|data| study.data.is_none() && *data.origin() == study::Origin::Transient) {
+        Some(data) if *data.reading() == file.reading() => file.with_data(Some(data)),
+        Some(data) => file.with_data(Some(data.reread(&file.reading(), job)?)),
+        None => Ok(study),
+    }
+}

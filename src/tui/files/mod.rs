@@ -1,0 +1,75 @@
+//! Opening, saving, reloading and recovering. All of the I/O happens in tasks.
+
+mod carry;
+pub mod export;
+mod load;
+mod open;
+mod recovery;
+mod reload;
+mod save;
+
+use std::path::{Path, PathBuf};
+
+pub use self::load::Loaded;
+pub use self::open::{blank, open, replace, sample, start};
+use self::recovery::Recovery;
+pub use self::recovery::offer as offer_recovery;
+pub use self::reload::{reload_all, reload_changed};
+pub use self::save::{quit, quit_now, save, save_and_quit};
+use super::{Effect, Launch, State};
+use crate::data::ReadOptions;
+
+pub struct Files {
+    /// Until the workbench has started.
+    launch: Option<Launch>,
+    recovery: Option<Recovery>,
+    watched: Vec<PathBuf>,
+    /// The data file has been touched since it was read. Reading it again can take a while.
+    data_are_doubtful: bool,
+    /// Saves that the user asked for and that have not finished.
+    saving: usize,
+    quit_when_saved: bool,
+    /// The options with which the data are being read again.
+    pub pending_reading: Option<ReadOptions>,
+}
+
+impl Files {
+    pub fn new(launch: Launch, recovery_folder: Option<PathBuf>) -> Self {
+        Self {
+            launch: Some(launch),
+            recovery: recovery_folder.map(Recovery::new),
+            watched: Vec::new(),
+            data_are_doubtful: false,
+            saving: 0,
+            quit_when_saved: false,
+            pending_reading: None,
+        }
+    }
+}
+
+/// Keeps the watched files and the recovery file in step with the document.
+pub fn follow(state: &mut State) {
+    let home = state.document.home();
+    let data = state.study().data.as_ref().and_then(|data| data.path());
+    let own = [&home.graph, &home.study].into_iter().flatten().map(|file| file.path.as_path());
+    let watched: Vec<PathBuf> = own.chain(data).map(Path::to_owned).collect();
+    if watched != state.files.watched {
+        state.files.watched = watched.clone();
+        state.effects.push(Effect::Watch(watched));
+    }
+    recovery::keep(state);
+}
+
+/// A path as typed: without quotes, and with `~` for the home folder.
+pub fn typed_path(text: &str) -> PathBuf {
+    let text = super::edits::unquoted(text);
+    match (text.strip_prefix("~/"), dirs::home_dir()) {
+        (Some(rest), Some(home)) => home.join(rest),
+        _ => PathBuf::from(text),
+    }
+}
+
+/// Without its folders, for a title.
+pub fn short_name(path: &Path) -> String {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
+}

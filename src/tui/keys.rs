@@ -1,0 +1,241 @@
+//! The one table of keys. Dispatch, the footer, the help and the manual all read it.
+
+use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+
+use super::action::Action::{self, Command, Focus, Move, Type};
+use super::action::Motion;
+use super::panes::Pane;
+
+/// Where a key applies. A key is looked up in the narrowest scope first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Over panes, pages, menus and the command line alike.
+    Always,
+    Moving,
+    Panes,
+    Graph,
+    Data,
+    /// In the panes and in the views.
+    Tools,
+    View,
+    Compare,
+    Search,
+    Sensitivity,
+    Diagnostics,
+    Page,
+    Menu,
+    Line,
+}
+
+impl Scope {
+    /// In the order of the help.
+    pub const ALL: [Self; 14] = [
+        Self::Graph,
+        Self::Data,
+        Self::Panes,
+        Self::Tools,
+        Self::View,
+        Self::Compare,
+        Self::Search,
+        Self::Sensitivity,
+        Self::Diagnostics,
+        Self::Moving,
+        Self::Page,
+        Self::Menu,
+        Self::Line,
+        Self::Always,
+    ];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Always => "Everywhere",
+            Self::Moving => "Moving",
+            Self::Panes => "In any pane",
+            Self::Graph => "In the graph pane",
+            Self::Data => "In the data pane",
+            Self::Tools => "Beyond the panes",
+            Self::View => "In any view",
+            Self::Compare => "In the comparison",
+            Self::Search => "In the search",
+            Self::Sensitivity => "In the sensitivity analysis",
+            Self::Diagnostics => "In the diagnostics",
+            Self::Page => "On a page, such as the help",
+            Self::Menu => "In a menu",
+            Self::Line => "On the command line",
+        }
+    }
+
+    pub fn bindings(self) -> impl Iterator<Item = &'static Binding> {
+        BINDINGS.iter().filter(move |binding| binding.scope == self)
+    }
+}
+
+pub struct Binding {
+    pub scope: Scope,
+    /// Names as [`name`] gives them, separated by spaces. The footer shows the first.
+    pub keys: &'static str,
+    pub action: Action,
+    /// The word for the footer; empty to leave the key to the help.
+    pub hint: &'static str,
+    pub help: &'static str,
+}
+
+const fn key(
+    scope: Scope,
+    keys: &'static str,
+    action: Action,
+    hint: &'static str,
+    help: &'static str,
+) -> Binding {
+    Binding { scope, keys, action, hint, help }
+}
+
+/// Within a scope, the keys that matter most come first: the footer shows as many as fit.
+#[rustfmt::skip]
+static BINDINGS: &[Binding] = &[
+    key(Scope::Graph, "Space Enter", Action::ToggleArrow, "toggle", "Add or remove the arrow from the cursor's row to its column"),
+    key(Scope::Graph, "b", Action::ToggleBidirected, "bidirected", "Add or remove a hidden common cause of the two (a bidirected edge)"),
+    key(Scope::Graph, "v", Action::FocusView, "", "Draw only the cursor's edges, or all of them again"),
+    key(Scope::Graph, "a", Type("add "), "", "Add a variable"),
+    key(Scope::Graph, "L", Type("latent "), "", "Add a latent variable"),
+    key(Scope::Graph, "i", Action::ToggleIndicator, "", "Give the row's variable an indicator of being observed, or take it away"),
+    key(Scope::Graph, "x Delete", Action::RemoveNode, "", "Remove the row's node"),
+
+    key(Scope::Data, "t Enter", Action::Target, "target", "Estimate the mean of this column"),
+    key(Scope::Data, "g", Action::Group, "groups", "Compare the groups of this column, or stop comparing them"),
+    key(Scope::Data, "Space", Action::ToggleColumn, "in graph", "Put this column in the graph, or take it out"),
+    key(Scope::Data, "v", Action::NextDataView, "view", "Show the rows, the column summaries or the patterns of missing values"),
+    key(Scope::Data, "c", Action::ColumnSettings, "column", "Change this column's type, missing codes or reference level"),
+
+    key(Scope::Panes, "Tab", Action::NextPane, "pane", "Go to the next pane"),
+    key(Scope::Panes, "Shift-Tab", Action::PreviousPane, "", "Go to the previous pane"),
+    key(Scope::Panes, "1", Focus(Pane::Graph), "", "Go to the graph"),
+    key(Scope::Panes, "2", Focus(Pane::Data), "", "Go to the data"),
+    key(Scope::Panes, "3", Focus(Pane::Results), "", "Go to the results"),
+    key(Scope::Panes, "u", Command("undo"), "undo", "Undo"),
+    key(Scope::Panes, "U Ctrl-R", Command("redo"), "", "Redo"),
+    key(Scope::Panes, "z", Action::Zoom, "zoom", "Give the pane the whole screen, or show all three again"),
+    key(Scope::Panes, "f", Command("formula"), "formula", "Show why the verdicts hold, with the identifying formula"),
+    key(Scope::Panes, "r", Command("repair"), "repair", "List the ways out of whatever stands in the way of an answer"),
+    key(Scope::Panes, "p", Command("preset"), "preset", "Start again from a standard graph"),
+    key(Scope::Panes, "s Ctrl-S", Command("save"), "save", "Save"),
+    key(Scope::Panes, "o", Type("open "), "open", "Open a data, graph or study file"),
+    key(Scope::Panes, "y", Command("copy"), "copy", "Copy the results to the clipboard; in the graph pane, the graph"),
+    key(Scope::Panes, "/", Type("find "), "", "Go to a variable by name"),
+    key(Scope::Panes, "Esc", Action::Back, "", "Stop a running task, or leave the zoom"),
+    key(Scope::Panes, ":", Type(""), "command", "Type a command, or an edge to toggle"),
+    key(Scope::Panes, "? F1", Command("help"), "help", "Help"),
+    key(Scope::Panes, "q", Command("quit"), "quit", "Quit; asks first if there are unsaved edits"),
+
+    key(Scope::Tools, "m", Command("more"), "more", "A menu of all of these, with simulation and lessons"),
+    key(Scope::Tools, "S", Command("sensitivity"), "", "Sensitivity analysis: bounds, curves and tipping points"),
+    key(Scope::Tools, "P", Command("pin"), "", "Pin the graph under the next free letter; :pin NAME names it"),
+    key(Scope::Tools, "]", Command("switch"), "", "Switch to the next pinned graph"),
+    key(Scope::Tools, "C", Command("compare"), "", "Compare the pinned graphs and the one drawn"),
+    key(Scope::Tools, "F", Command("search"), "", "Find the graphs that fit best"),
+    key(Scope::Tools, "T", Command("tests"), "", "List the tests of absent edges"),
+    key(Scope::Tools, "D", Command("diagnostics"), "", "Pictures of the weights, overlap, balance and response curves"),
+    key(Scope::Tools, "M", Command("likelihood-methods"), "", "Switch EM, Bayes and multiple imputation on or off"),
+    key(Scope::Tools, "E", Command("likelihood"), "", "Diagnostics of those three"),
+    key(Scope::Tools, "R", Command("report"), "", "Write a report"),
+    key(Scope::Tools, "X", Command("export"), "", "Export the graph, tables, weights or imputed data"),
+    key(Scope::Tools, "n", Command("next"), "", "Go on in a lesson"),
+
+    key(Scope::View, "Space", Move(Motion::PageDown), "page", "Down a page"),
+    key(Scope::View, "y", Action::Copy, "copy", "Copy the view to the clipboard"),
+    key(Scope::View, "u", Command("undo"), "", "Undo"),
+    key(Scope::View, "U Ctrl-R", Command("redo"), "", "Redo"),
+    key(Scope::View, "s Ctrl-S", Command("save"), "", "Save"),
+    key(Scope::View, ":", Type(""), "command", "Type a command or an edge; the view follows the change"),
+    key(Scope::View, "? F1", Command("help"), "help", "Help"),
+    key(Scope::View, "Esc q", Action::Back, "back", "Back to the panes, stopping the view's work"),
+
+    key(Scope::Compare, "Enter", Action::Accept, "switch", "Switch to the chosen graph"),
+    key(Scope::Compare, "x Delete", Action::Unpin, "unpin", "Unpin the chosen graph"),
+
+    key(Scope::Search, "Enter", Action::Accept, "adopt", "Adopt the chosen graph"),
+    key(Scope::Search, "r", Type("require "), "require", "Require an edge"),
+    key(Scope::Search, "f", Type("forbid "), "forbid", "Forbid an edge"),
+
+    key(Scope::Sensitivity, "g", Action::OtherParameter, "delta/gamma", "Switch between the shift, delta, and the tilt, gamma"),
+    key(Scope::Sensitivity, "a", Action::NextArm, "arm", "Let all rows depart, or one group at a time"),
+    key(Scope::Sensitivity, "0", Type("null "), "null", "Give the value to find a tipping point for"),
+    key(Scope::Sensitivity, "r", Type("range "), "range", "Give the least and greatest possible value, for the bounds"),
+
+    key(Scope::Diagnostics, "b", Type("bootstrap 200"), "bootstrap", "Cross-check the intervals with a bootstrap"),
+
+    key(Scope::Moving, "Up k", Move(Motion::Up), "", "Up"),
+    key(Scope::Moving, "Down j", Move(Motion::Down), "", "Down"),
+    key(Scope::Moving, "Left h", Move(Motion::Left), "", "Left"),
+    key(Scope::Moving, "Right l", Move(Motion::Right), "", "Right"),
+    key(Scope::Moving, "PgUp", Move(Motion::PageUp), "", "Up a page"),
+    key(Scope::Moving, "PgDn", Move(Motion::PageDown), "", "Down a page"),
+    key(Scope::Moving, "<", Move(Motion::PageLeft), "", "Left a page"),
+    key(Scope::Moving, ">", Move(Motion::PageRight), "", "Right a page"),
+    key(Scope::Moving, "Home", Move(Motion::Top), "", "To the top"),
+    key(Scope::Moving, "End G", Move(Motion::Bottom), "", "To the bottom"),
+
+    key(Scope::Page, "Space", Move(Motion::PageDown), "more", "Down a page"),
+    key(Scope::Page, "y", Action::Copy, "copy", "Copy the page to the clipboard"),
+    key(Scope::Page, "Esc q Enter", Action::Back, "close", "Close the page"),
+
+    key(Scope::Menu, "Enter Space Ctrl-J", Action::Accept, "choose", "Choose the highlighted entry; so does the key shown beside an entry"),
+    key(Scope::Menu, "Esc", Action::Back, "cancel", "Close the menu and change nothing"),
+
+    key(Scope::Line, "Enter Ctrl-J", Action::Accept, "run", "Run the command"),
+    key(Scope::Line, "Tab", Move(Motion::Right), "complete", "Complete a command, a name or a path; again for the next"),
+    key(Scope::Line, "Shift-Tab", Move(Motion::Left), "", "The previous completion"),
+    key(Scope::Line, "Up", Move(Motion::Up), "", "An earlier command"),
+    key(Scope::Line, "Down", Move(Motion::Down), "", "A later command"),
+    key(Scope::Line, "Esc", Action::Back, "cancel", "Leave the command line"),
+
+    key(Scope::Always, "Ctrl-C", Action::Interrupt, "", "Close what is open, or stop a running task, or else quit"),
+    key(Scope::Always, "Ctrl-Z", Action::Suspend, "", "Suspend; fg in the shell comes back"),
+    key(Scope::Always, "Ctrl-L", Action::Redraw, "", "Draw the screen afresh"),
+];
+
+/// The action of the key called `name` in the first of `scopes` that has one.
+pub fn lookup(name: &str, scopes: &[Scope]) -> Option<Action> {
+    let mut bindings = scopes.iter().chain([&Scope::Always]).flat_map(|scope| scope.bindings());
+    bindings
+        .find(|binding| binding.keys.split(' ').any(|key| key == name))
+        .map(|binding| binding.action.clone())
+}
+
+/// A key's name in the table: `q`, `Space`, `Ctrl-R`, `PgUp`.
+pub fn name(key: KeyEvent) -> String {
+    let plain = match key.code {
+        KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
+            return format!("Ctrl-{}", c.to_ascii_uppercase());
+        }
+        KeyCode::Char(' ') => "Space".to_owned(),
+        KeyCode::Char(c) => c.to_string(),
+        KeyCode::BackTab => "Shift-Tab".to_owned(),
+        KeyCode::PageUp => "PgUp".to_owned(),
+        KeyCode::PageDown => "PgDn".to_owned(),
+        KeyCode::F(number) => format!("F{number}"),
+        other => format!("{other:?}"),
+    };
+    if key.modifiers.contains(KeyModifiers::ALT) { format!("Alt-{plain}") } else { plain }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_key_hides_another_where_both_apply() {
+        let panes = [Scope::Graph, Scope::Data].map(|narrow| (narrow, Scope::Panes));
+        let views = [Scope::Compare, Scope::Search, Scope::Sensitivity, Scope::Diagnostics];
+        for (narrow, wide) in panes.into_iter().chain(views.map(|narrow| (narrow, Scope::View))) {
+            let scopes = [narrow, Scope::Tools, wide, Scope::Moving, Scope::Always];
+            let mut keys: Vec<&str> = scopes
+                .iter()
+                .flat_map(|scope| scope.bindings())
+                .flat_map(|at| at.keys.split(' '))
+                .collect();
+            keys.sort_unstable();
+            assert_eq!(keys.windows(2).find(|pair| pair[0] == pair[1]), None);
+        }
+    }
+}

@@ -1,0 +1,85 @@
+//! The workbench.
+//!
+//! A key becomes an [`Action`] through the one table in `keys`. [`update`] changes the [`State`]
+//! and returns [`Effect`]s, and does no I/O. [`State::draw`] only reads. `runtime` alone knows the
+//! terminal, so tests drive everything else with plain calls.
+//!
+//! | to add | go to |
+//! |---|---|
+//! | a `:` command | a row in `command/table.rs` |
+//! | a key | a row in `keys.rs`, usually `Command("...")` |
+//! | an undoable change | [`State::edit`] |
+//! | long work, with progress and Esc | [`State::spawn`] in [`Lane::Request`] |
+//! | a page or a menu | `overlay` |
+//! | a screen that follows the study | `views` |
+//! | a lesson | a file in `assets/lessons`, and its name in `lesson/file.rs` |
+//! | a chart | `chart`, written to a `paint::Sheet` |
+
+mod action;
+mod chart;
+mod command;
+mod document;
+mod edits;
+mod estimates;
+mod files;
+mod keys;
+mod lesson;
+mod overlay;
+mod paint;
+mod panes;
+mod practice;
+mod runtime;
+mod screen;
+mod state;
+mod task;
+mod update;
+mod views;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use self::action::{Action, Motion};
+pub use self::lesson::{BUILT_IN as LESSONS, Lesson};
+pub use self::overlay::help::reference;
+pub use self::paint::theme::Theme;
+pub use self::runtime::show;
+pub use self::state::State;
+use self::task::Change;
+pub use self::task::{Finished, Lane, Task, Ticket};
+pub use self::update::{Effect, Event, update};
+use crate::study::Overrides;
+
+/// What the command line asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Launch {
+    /// Data, graph and study files in any order. With none, a sample opens.
+    pub files: Vec<PathBuf>,
+    pub overrides: Overrides,
+    /// Played once the files are open.
+    pub lesson: Option<Lesson>,
+    pub ascii: bool,
+    pub mouse: bool,
+}
+
+/// What the workbench takes from its surroundings.
+#[derive(Clone, Debug)]
+pub struct Environment {
+    pub theme: Theme,
+    /// Where unsaved edits are kept. With none they are not.
+    pub recovery_folder: Option<PathBuf>,
+}
+
+/// Opens the workbench on the terminal. Files that cannot be opened at the start are an error.
+pub fn run(launch: Launch) -> Result<ExitCode> {
+    // `dirs` honours this variable on Linux alone.
+    let chosen =
+        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
+    let home = chosen.or_else(dirs::state_dir).or_else(dirs::data_local_dir);
+    let environment = Environment {
+        theme: Theme::from_environment(launch.ascii),
+        recovery_folder: home.map(|home| home.join("lacuna")),
+    };
+    show(State::new(launch, environment))
+}

@@ -1,0 +1,43 @@
+//! Whatever opens over the panes and takes the keys until it closes.
+//!
+//! To add a view that is only read, write it to a [`Page`]. To offer choices, fill a [`Menu`].
+//! Anything else implements [`Overlay`], with a [`Scope`] of its own in the table of keys.
+//! Open it with [`State::show`]. Results of background work belong in the state, which the
+//! overlay reads each time it is drawn.
+
+pub mod help;
+mod menu;
+mod page;
+
+use anyhow::Result;
+use crossterm::event::KeyEvent;
+use ratatui::layout::Rect;
+
+pub use self::menu::Menu;
+pub use self::page::Page;
+use super::keys::{self, Scope};
+use super::paint::Canvas;
+use super::{Action, State};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Then {
+    Stay,
+    Close,
+}
+
+pub trait Overlay: Send {
+    /// The keys that apply, narrowest scope first. The footer shows the first scope's.
+    fn scopes(&self) -> &'static [Scope];
+
+    /// What a key means here. Override it for keys that depend on the content.
+    fn action_of(&self, key: KeyEvent) -> Option<Action> {
+        keys::lookup(&keys::name(key), self.scopes())
+    }
+
+    /// [`Action::Back`] never arrives here: it closes any overlay. An error closes it too, and
+    /// goes to the status line.
+    fn act(&mut self, state: &mut State, action: Action) -> Result<Then>;
+
+    /// `area` is where the panes are. The two rows below it are the status line's.
+    fn draw(&self, state: &State, canvas: &mut Canvas, area: Rect);
+}

@@ -1,0 +1,88 @@
+//! A line for each column: its part in the study, what is missing, and what it holds.
+
+use ratatui::layout::Rect;
+
+use super::overview::Overview;
+use super::{heading, heading_style};
+use crate::data::{Column, Summary, Table};
+use crate::text;
+use crate::tui::chart::bars;
+use crate::tui::paint::{Canvas, cells, theme};
+use crate::tui::{Action, State};
+
+/// From this width on there is room for the pictures.
+const ROOMY: u16 = 76;
+
+pub fn draw(state: &State, table: &Table, overview: &Overview, canvas: &mut Canvas, area: Rect) {
+    let pane = &state.data_pane;
+    let columns = table.columns();
+    let shown = pane.rows_of_columns.follow(
+        pane.cursor(table),
+        usize::from(area.height).saturating_sub(1),
+        columns.len(),
+    );
+    let names = cells::widest(columns.iter().map(|column| &column.name)).max(4) + 2;
+    let names = names.min(usize::from(area.width) / 3);
+    let roomy = area.width >= ROOMY;
+
+    let pictures =
+        if roomy { format!("{:12}{:13}{:14}", "", "type", "shape") } else { String::new() };
+    canvas.put(
+        area,
+        0,
+        0,
+        &format!("{} missing {pictures}values", cells::left("column", names)),
+        theme::FAINT,
+    );
+    for (y, place) in (1..).zip(shown.clone()) {
+        let (column, about) = (&columns[place], &overview.columns[place]);
+        let missing = if about.missing > 0.0 { theme::CAUTION } else { theme::FAINT };
+        let name = cells::left(&heading(state, column), names);
+        let mut x = canvas.put(area, 0, y, &name, heading_style(state, table, place));
+        x = canvas.put(area, x + 1, y, &cells::right(&overview.percent(about.missing), 7), missing)
+            + 1;
+        if roomy {
+            x = canvas.put(area, x, y, &bars::gauge(about.missing / overview.rows, 10), missing)
+                + 2;
+            x = canvas.put(area, x, y, &cells::left(column.type_name(), 13), theme::PLAIN);
+            x = canvas.put(
+                area,
+                x,
+                y,
+                &cells::left(&bars::spark(&about.histogram), 14),
+                theme::ACCENT,
+            );
+        }
+        let style = if column.flaw().is_some() { theme::FAINT } else { theme::PLAIN };
+        let values =
+            cells::clip(&values(column, &about.summary), usize::from(area.width).saturating_sub(x));
+        canvas.put(area, x, y, &values, style);
+        canvas.on_click(area, 0, y, usize::MAX, Action::ClickColumn(place));
+    }
+    canvas.more(area, shown.start, columns.len() - shown.end);
+}
+
+/// The recorded values in a phrase, or why they cannot be used.
+pub fn values(column: &Column, summary: &Summary) -> String {
+    const LISTED_LEVELS: usize = 12;
+    match (column.flaw(), summary) {
+        (Some(flaw), _) => flaw.reason.clone(),
+        (None, Summary::Numeric { mean, sd, min, median, max }) => {
+            let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(|&x| short(x));
+            format!("mean {mean}, sd {sd}, median {median}, {min} to {max}")
+        }
+        (None, Summary::Categorical(levels)) => {
+            let listed = levels
+                .iter()
+                .take(LISTED_LEVELS)
+                .map(|(level, rows)| format!("{level} {}", text::count(*rows)));
+            let more = if levels.len() > LISTED_LEVELS { ", …" } else { "" };
+            listed.collect::<Vec<_>>().join(", ") + more
+        }
+        (None, Summary::Nothing) => String::new(),
+    }
+}
+
+fn short(x: f64) -> String {
+    if x.fract() == 0.0 && x.abs() < 1e9 { format!("{x}") } else { text::number(x) }
+}

@@ -1,0 +1,102 @@
+//! What the data pane knows beyond the cells. It takes passes over the table, so a worker makes it.
+
+use anyhow::Result;
+
+use crate::data::{self, Column, Monotone, Pattern, Summary, Table, Values};
+use crate::job::Job;
+
+const HISTOGRAM_BINS: usize = 12;
+
+pub struct ColumnOverview {
+    pub summary: Summary,
+    pub missing: f64,
+    /// Rows in equal bins, or at each level.
+    pub histogram: Vec<f64>,
+}
+
+/// With a column of counts, every number here counts people and not lines of the file.
+pub struct Overview {
+    pub rows: f64,
+    /// One for each of the table's columns.
+    pub columns: Vec<ColumnOverview>,
+    /// The table's columns that are in the graph. `patterns` and `monotone` count places in this.
+    pub variables: Vec<String>,
+    pub patterns: Vec<Pattern>,
+    pub monotone: Monotone,
+}
+
+impl Overview {
+    pub fn of(
+        table: &Table,
+        variables: Vec<String>,
+        counts: Option<&str>,
+        job: &Job,
+    ) -> Result<Self> {
+        let counts = counts.and_then(|name| table.counts(name).ok());
+        let mut columns = Vec::new();
+        for column in table.columns() {
+            job.check()?;
+            let summary = column.counted_summary(counts);
+            let histogram = histogram(column, &summary, counts);
+            columns.push(ColumnOverview {
+                summary,
+                missing: column.counted_missing(counts),
+                histogram,
+            });
+        }
+        let chosen: Vec<&Column> = variables.iter().filter_map(|name| table.find(name)).collect();
+        Ok(Self {
+            rows: (0..table.rows()).map(|row| count_at(counts, row)).sum(),
+            columns,
+            variables: chosen.iter().map(|column| column.name.clone()).collect(),
+            patterns: data::patterns(&chosen, counts),
+            monotone: data::monotone(&chosen, counts),
+        })
+    }
+
+    pub fn complete_rows(&self) -> f64 {
+        self.patterns
+            .iter()
+            .find(|pattern| pattern.missing.is_empty())
+            .map_or(0.0, |pattern| pattern.rows)
+    }
+
+    /// `part` as a percentage of the rows. Only none is 0% and only all is 100%.
+    pub fn percent(&self, part: f64) -> String {
+        match 100.0 * part / self.rows {
+            _ if part <= 0.0 => "0%".to_owned(),
+            share if share < 1.0 => "<1%".to_owned(),
+            share if share > 99.0 && part < self.rows => ">99%".to_owned(),
+            share => format!("{share:.0}%"),
+        }
+    }
+
+    /// The partly missing variables in the order in which subjects leave.
+    pub fn visits(&self) -> Vec<&str> {
+        self.monotone.order.iter().map(|&place| self.variables[place].as_str()).collect()
+    }
+}
+
+fn count_at(counts: Option<&Column>, row: usize) -> f64 {
+    match counts.map(|column| &column.values) {
+        Some(Values::Numeric(counts)) => counts[row],
+        _ => 1.0,
+    }
+}
+
+fn histogram(column: &Column, summary: &Summary, counts: Option<&Column>) -> Vec<f64> {
+    match (summary, &column.values) {
+        (Summary::Numeric { min, max, .. }, Values::Numeric(values)) => {
+            let mut bins = vec![0.0; HISTOGRAM_BINS];
+            for (row, value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
+                let bin = ((value - min) / (max - min) * HISTOGRAM_BINS as f64) as usize;
+                bins[bin.min(HISTOGRAM_BINS - 1)] += count_at(counts, row);
+            }
+            bins
+        }
+        (Summary::Categorical(levels), _) => {
+            levels.iter().take(HISTOGRAM_BINS).map(|(_, rows)| *rows).collect()
+        }
+        _ => Vec::new(),
+    }
+}

@@ -1,0 +1,85 @@
+//! The patterns of missing values as a picture: a line for each, a block for each variable.
+
+use ratatui::layout::Rect;
+
+use super::overview::Overview;
+use crate::data::Table;
+use crate::text;
+use crate::tui::State;
+use crate::tui::chart::bars;
+use crate::tui::paint::{Canvas, cells, theme};
+
+pub fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect) {
+    let pane = &state.data_pane;
+    // Only the partly missing variables, in the order of dropout, in which it shows as a staircase.
+    let variables = &overview.monotone.order;
+    if variables.is_empty() {
+        canvas.put(area, 0, 0, "Nothing in the graph has missing values.", theme::PLAIN);
+        return;
+    }
+    let name = |place: usize| &overview.variables[variables[place]];
+    let counts =
+        cells::widest(overview.patterns.iter().take(1).map(|most| text::count(most.rows))).max(4);
+    let room = usize::from(area.width).saturating_sub(counts + 5);
+    let width = (room / variables.len())
+        .clamp(4, cells::widest((0..variables.len()).map(name)).clamp(3, 14) + 1);
+    let columns = pane.pattern_columns.window(room / width, variables.len());
+    let rows =
+        pane.patterns.window(usize::from(area.height).saturating_sub(1), overview.patterns.len());
+    let left = counts + 6;
+    let after = left + columns.len() * width;
+
+    canvas.put(area, 0, 0, &cells::right("rows", counts), theme::FAINT);
+    for (x, place) in (left..).step_by(width).zip(columns.clone()) {
+        canvas.put(area, x, 0, &cells::start(name(place), width - 1), theme::STRONG);
+    }
+    if columns.len() < variables.len() {
+        canvas.put(area, counts + 2, 0, "◂ ▸", theme::ACCENT);
+    }
+    for (y, pattern) in (1..).zip(&overview.patterns[rows.clone()]) {
+        let x =
+            canvas.put(area, 0, y, &cells::right(&text::count(pattern.rows), counts), theme::PLAIN);
+        canvas.put(area, x, y, &cells::right(&overview.percent(pattern.rows), 5), theme::FAINT);
+        for (x, place) in (left..).step_by(width).zip(columns.clone()) {
+            match pattern.missing.contains(&variables[place]) {
+                true => canvas.put(area, x, y, &cells::left("NA", width - 1), theme::CAUTION),
+                false => canvas.put(area, x, y, &"■".repeat(width - 1), theme::ACCENT),
+            };
+        }
+        let spare = usize::from(area.width).saturating_sub(after + 1).min(30);
+        if spare >= 6 {
+            canvas.put(
+                area,
+                after + 1,
+                y,
+                &bars::bar(pattern.rows / overview.rows, spare),
+                theme::FAINT,
+            );
+        }
+    }
+    canvas.more(area, rows.start, overview.patterns.len() - rows.end);
+}
+
+/// Whether the patterns are those of dropout, and which rows spoil that if few do.
+pub fn dropout_sentence(table: &Table, overview: &Overview) -> Option<String> {
+    const NAMED_ROWS: usize = 4;
+    let (monotone, visits) = (&overview.monotone, overview.visits().join(", "));
+    if monotone.is_dropout() {
+        return Some(format!(
+            "The data look like dropout: whoever misses one of {visits} misses the later ones too."
+        ));
+    }
+    monotone.is_nearly_dropout().then(|| {
+        let breaking = &monotone.breaking_rows;
+        let mut places: Vec<String> =
+            breaking.iter().take(NAMED_ROWS).map(|&row| table.place(row)).collect();
+        if breaking.len() > NAMED_ROWS {
+            places.push(format!("{} more", breaking.len() - NAMED_ROWS));
+        }
+        format!(
+            "The data would be dropout over {visits} but for {}, where a value follows a gap. \
+             Blank the values after each gap to analyse them as dropout.",
+            text::list(places)
+        )
+    })
+}

@@ -1,0 +1,125 @@
+//! The three panes. Each has a little state of its own, the actions that change it, and a view.
+
+mod arrangement;
+pub mod data;
+pub mod graph;
+pub mod results;
+
+use anyhow::{Context, Result, bail, ensure};
+use ratatui::layout::{Margin, Rect};
+
+pub use self::arrangement::{arrange, arrangement};
+use super::keys::Scope;
+use super::paint::{Canvas, Sheet};
+use super::{Action, State, edits};
+use crate::text;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Graph,
+    Data,
+    Results,
+}
+
+impl Pane {
+    pub(super) fn next(self) -> Self {
+        match self {
+            Self::Graph => Self::Data,
+            Self::Data => Self::Results,
+            Self::Results => Self::Graph,
+        }
+    }
+
+    pub(super) fn scopes(self) -> &'static [Scope] {
+        match self {
+            Self::Graph => &[Scope::Graph, Scope::Tools, Scope::Panes, Scope::Moving],
+            Self::Data => &[Scope::Data, Scope::Tools, Scope::Panes, Scope::Moving],
+            Self::Results => &[Scope::Tools, Scope::Panes, Scope::Moving],
+        }
+    }
+
+    pub(super) fn act(self, state: &mut State, action: Action) -> Result<()> {
+        match self {
+            Self::Graph => graph::act(state, action),
+            Self::Data => data::act(state, action),
+            Self::Results => {
+                results::act(state, action);
+                Ok(())
+            }
+        }
+    }
+
+    pub(super) fn draw(self, state: &State, canvas: &mut Canvas, area: Rect) {
+        let (title, draw): (String, fn(&State, &mut Canvas, Rect)) = match self {
+            Self::Graph => (format!("1 {}{}", graph::title(state), pinned_as(state)), graph::draw),
+            Self::Data => (format!("2 {}", data::title(state)), data::draw),
+            Self::Results => (format!("3 {}", results::title(state)), results::draw),
+        };
+        let inside = canvas.frame(area, &title, state.focus == self && state.overlays.is_empty());
+        // At 80 columns every cell is needed; with more, the text stands clear of the border.
+        let margin = u16::from(inside.width > 44);
+        draw(state, canvas, inside.inner(Margin::new(margin, 0)));
+    }
+
+    /// A line or two for the status line, about what the cursor is on.
+    pub(super) fn hint(self, state: &State, sheet: &mut Sheet) {
+        match self {
+            Self::Graph => graph::hint(state, sheet),
+            Self::Data => data::hint(state, sheet),
+            Self::Results => results::hint(state, sheet),
+        }
+    }
+}
+
+fn pinned_as(state: &State) -> String {
+    let pinned = edits::pins::current(state.study()).map(|place| &state.study().pinned[place]);
+    pinned.map(|pinned| format!(", pinned as {}", pinned.name)).unwrap_or_default()
+}
+
+/// Moves the data pane's cursor to a column, and the matrix's to a variable's row or an
+/// indicator's column.
+pub fn find(state: &mut State, name: &str) -> Result<()> {
+    let name = edits::unquoted(name);
+    let graph = state.graph();
+    let columns: Vec<&str> = state
+        .table()
+        .iter()
+        .flat_map(|table| table.columns())
+        .map(|column| column.name.as_str())
+        .collect();
+    let known = || graph.ids().map(|id| graph.name(id)).chain(columns.iter().copied());
+    let starts = |known: &&str| known.to_lowercase().starts_with(&name.to_lowercase());
+    let found = known().find(|&known| known == name).or_else(|| known().find(starts));
+    let found = found
+        .with_context(|| format!("nothing is named {name}{}", text::suggestion(name, known())))?;
+    let (node, column) = (graph.find(found), columns.iter().position(|&known| known == found));
+    match node {
+        Some(node) if graph.role(node).is_indicator() => state.graph_pane.go_to(None, Some(node)),
+        Some(node) => state.graph_pane.go_to(Some(node), None),
+        None => state.focus = Pane::Data,
+    }
+    column.into_iter().for_each(|column| state.data_pane.go_to(column));
+    Ok(())
+}
+
+pub fn copy(state: &mut State, what: &str) -> Result<()> {
+    match what {
+        "graph" => state.copy("the graph", state.graph().to_text()),
+        "" if state.focus == Pane::Graph => return copy(state, "graph"),
+        "" | "results" => {
+            ensure!(
+                !state.estimates.is_stale,
+                "the results are from before the last edit; copy them when they are ready"
+            );
+            let mut sheet = Sheet::new(80_usize);
+            results::write(state, &mut sheet);
+            state.copy("the results", sheet.plain());
+        }
+        "latex" => state.copy(
+            "the formula",
+            results::latex(state).context("nothing is identified, so there is no formula")?,
+        ),
+        _ => bail!("copy takes results, graph or latex, not {what}"),
+    }
+    Ok(())
+}

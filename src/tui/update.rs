@@ -1,0 +1,156 @@
+//! From an event to a new state. Nothing here does I/O or waits: it returns effects instead.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use crossterm::event::{
+    self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
+};
+use ratatui::layout::Position;
+
+use super::command::{self, CommandLine};
+use super::overlay::Then;
+use super::{
+    Action, Finished, Lane, Motion, State, Task, Ticket, files, keys, lesson, practice, views,
+};
+use crate::job::Progress;
+
+pub enum Event {
+    /// The first event, which opens what the command line named.
+    Started,
+    Input(event::Event),
+    Progress(Ticket, Progress),
+    Finished(Finished),
+    /// A watched file may have changed. The path is as [`Effect::Watch`] gave it.
+    FileChanged(PathBuf),
+}
+
+pub enum Effect {
+    Start(Task),
+    Cancel(Lane),
+    /// Watch these files, and no others.
+    Watch(Vec<PathBuf>),
+    Copy(String),
+    CaptureMouse(bool),
+    Redraw,
+    Suspend,
+    Quit,
+    /// Ends the program with this error.
+    Fail(anyhow::Error),
+}
+
+pub fn update(state: &mut State, event: Event) -> Vec<Effect> {
+    let outcome = match event {
+        Event::Started => files::start(state),
+        Event::Input(event::Event::Key(key)) if key.kind != KeyEventKind::Release => {
+            press(state, key)
+        }
+        Event::Input(event::Event::Mouse(mouse)) => point(state, mouse),
+        Event::Input(event::Event::Paste(text)) => act(state, Action::Paste(text)),
+        Event::Input(_) => Ok(()),
+        Event::Progress(ticket, progress) => {
+            state.tasks.advance(ticket, progress);
+            Ok(())
+        }
+        Event::Finished(Finished { ticket, change }) if state.tasks.finish(ticket) => change(state),
+        Event::Finished(_) => Ok(()),
+        Event::FileChanged(path) => {
+            files::reload_changed(state, &path);
+            Ok(())
+        }
+    };
+    if let Err(error) = outcome.and(lesson::follow(state)) {
+        state.complain(&error);
+    }
+    practice::follow(state);
+    views::follow(state);
+    std::mem::take(&mut state.effects)
+}
+
+fn press(state: &mut State, key: KeyEvent) -> Result<()> {
+    let action = match state.overlays.last() {
+        Some(overlay) => overlay.action_of(key),
+        None => keys::lookup(&keys::name(key), state.scopes()),
+    };
+    match action {
+        Some(action) => act(state, action),
+        // Over a slow line, Esc and the next key arrive together, which reads as Alt.
+        None if key.modifiers.contains(KeyModifiers::ALT)
+            && matches!(key.code, KeyCode::Char(_)) =>
+        {
+            act(state, Action::Back)?;
+            press(state, KeyEvent::new(key.code, key.modifiers - KeyModifiers::ALT))
+        }
+        None => Ok(()),
+    }
+}
+
+fn point(state: &mut State, mouse: MouseEvent) -> Result<()> {
+    let at = Position::new(mouse.column, mouse.row);
+    let motion = match mouse.kind {
+        MouseEventKind::Down(button) => {
+            // Taken, so that a second click before the next frame cannot act on what has gone.
+            let hits = std::mem::take(&mut state.hits);
+            for hit in hits.into_iter().filter(|hit| hit.area.contains(at)) {
+                let action = match hit.action {
+                    Action::ClickEdge { from, to, .. } if button != MouseButton::Left => {
+                        Action::ClickEdge { from, to, bidirected: true }
+                    }
+                    action => action,
+                };
+                act(state, action)?;
+            }
+            return Ok(());
+        }
+        MouseEventKind::ScrollUp => Motion::Up,
+        MouseEventKind::ScrollDown => Motion::Down,
+        MouseEventKind::ScrollLeft => Motion::Left,
+        MouseEventKind::ScrollRight => Motion::Right,
+        _ => return Ok(()),
+    };
+    if !state.overlays.is_empty() || state.views.open.is_some() {
+        return act(state, Action::Move(motion));
+    }
+    let under = state.pane_areas.iter().find(|(_, area)| area.contains(at)).map(|&(pane, _)| pane);
+    under.map_or(Ok(()), |pane| pane.act(state, Action::Move(motion)))
+}
+
+fn act(state: &mut State, action: Action) -> Result<()> {
+    state.message = None;
+    match action {
+        Action::Suspend => state.effects.push(Effect::Suspend),
+        Action::Redraw => state.effects.push(Effect::Redraw),
+        Action::Back | Action::Interrupt if !state.overlays.is_empty() => {
+            drop(state.overlays.pop())
+        }
+        action => match state.overlays.pop() {
+            None => return act_on_panes(state, action),
+            Some(mut overlay) => {
+                // It goes back under any overlay that it opens.
+                let depth = state.overlays.len();
+                if overlay.act(state, action)? == Then::Stay {
+                    state.overlays.insert(depth.min(state.overlays.len()), overlay);
+                }
+            }
+        },
+    }
+    Ok(())
+}
+
+fn act_on_panes(state: &mut State, action: Action) -> Result<()> {
+    match action {
+        Action::Command(line) => return command::run(state, line),
+        Action::Type(start) => CommandLine::open(state, start),
+        Action::Back | Action::Interrupt if state.views.open.is_some() => views::leave(state),
+        action if state.views.open.is_some() => return views::act(state, action),
+        Action::Focus(pane) => state.focus = pane,
+        Action::NextPane => state.focus = state.focus.next(),
+        Action::PreviousPane => state.focus = state.focus.next().next(),
+        Action::Zoom => state.zoomed = !state.zoomed,
+        Action::Back | Action::Interrupt if state.stop_foremost_task() => {}
+        Action::Back => state.zoomed = false,
+        Action::Interrupt => return command::run(state, "quit"),
+        action => return state.focus.act(state, action),
+    }
+    Ok(())
+}

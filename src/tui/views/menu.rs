@@ -1,0 +1,36 @@
+//! The menu that leads to everything beyond the three panes.
+
+use anyhow::Result;
+
+use crate::tui::overlay::Menu;
+use crate::tui::{State, command};
+
+/// Each capital is also that entry's key outside the menu.
+const ENTRIES: [(char, &str, &str); 13] = [
+    ('S', "sensitivity", "Sensitivity: how far could the missing values move the answer?"),
+    ('P', "pin", "Pin this graph, to compare it with others"),
+    ('C', "compare", "Compare the pinned graphs side by side"),
+    ('F', "search", "Find the graphs that fit the data best"),
+    ('T', "tests", "Tests of the graph's absent edges"),
+    ('D', "diagnostics", "Diagnostics: weights, overlap, balance and the bootstrap"),
+    ('M', "likelihood-methods", "More methods on or off: EM, Bayes and multiple imputation"),
+    ('E', "likelihood", "Diagnostics of EM, Bayes and imputation"),
+    ('R', "report", "Write a report"),
+    ('X', "export", "Export the graph, tables, weights or imputed data"),
+    ('s', "simulate", "Simulate data from this graph, so that the truth is known"),
+    ('r', "repeat", "Repeated sampling: each method's bias and coverage"),
+    ('l', "learn", "Lessons"),
+];
+
+pub fn offer(state: &mut State) -> Result<()> {
+    let mut menu = Menu::new("More", "");
+    for (key, line, label) in ENTRIES {
+        menu = menu.answer(key, label, move |state| command::run(state, line));
+    }
+    if state.document.practice().is_some() {
+        let label = "Back to what was open before the simulation or lesson";
+        menu = menu.answer('b', label, |state| command::run(state, "back"));
+    }
+    state.show(menu);
+    Ok(())
+}

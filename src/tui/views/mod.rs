@@ -1,0 +1,330 @@
+//! The screens that take the place of the panes. Commands and menus still work over them.
+//!
+//! The open view follows the study: after each event [`follow`] starts the work for it, unless
+//! that was last done for the same study. A result for any other study is never drawn.
+
+mod comparison;
+mod edge_tests;
+mod likelihood;
+pub mod menu;
+mod pictures;
+mod repeated;
+pub mod search;
+mod sensitivity;
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use ratatui::layout::{Margin, Rect};
+use serde::Deserialize;
+
+use super::keys::Scope;
+use super::paint::{Canvas, Scroll, Sheet, theme};
+use super::{Action, Lane, Motion, State, command, edits, practice};
+use crate::estimate::Pictures;
+use crate::job::Job;
+use crate::question::Warning;
+use crate::study::simulation::Repeated;
+use crate::study::{self, Analysis, Comparison, Search, SearchOptions, Sensitivity, Study};
+
+const WIDEST: u16 = 116;
+const DEFAULT_SAMPLES: usize = 200;
+
+/// A lesson names one by its command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    Compare,
+    Search,
+    Sensitivity,
+    Diagnostics,
+    Likelihood,
+    Tests,
+    Repeat,
+}
+
+impl View {
+    pub fn scopes(self) -> &'static [Scope] {
+        use Scope::{Moving, Tools, View};
+        match self {
+            Self::Compare => &[Scope::Compare, Tools, View, Moving],
+            Self::Search => &[Scope::Search, Tools, View, Moving],
+            Self::Sensitivity => &[Scope::Sensitivity, Tools, View, Moving],
+            Self::Diagnostics => &[Scope::Diagnostics, Tools, View, Moving],
+            Self::Likelihood | Self::Tests | Self::Repeat => &[Tools, View, Moving],
+        }
+    }
+
+    fn title(self) -> &'static str {
+        match self {
+            Self::Compare => "Graphs side by side",
+            Self::Search => "The graphs that fit best",
+            Self::Sensitivity => "Sensitivity: what if the missing values differ?",
+            Self::Diagnostics => "Diagnostics of the weights",
+            Self::Likelihood => "Diagnostics of EM, Bayes and imputation",
+            Self::Tests => "Tests of the graph",
+            Self::Repeat => "Repeated sampling",
+        }
+    }
+}
+
+enum Content {
+    Comparison(Comparison),
+    Search(Search),
+    Sensitivity(Box<Sensitivity>),
+    Pictures(Pictures),
+    Repeated(Repeated),
+}
+
+struct Computed {
+    study: Study,
+    /// Nothing while the work runs.
+    content: Option<Result<Content, String>>,
+}
+
+#[derive(Default)]
+pub struct Views {
+    pub open: Option<View>,
+    computed: BTreeMap<View, Computed>,
+    scroll: Scroll,
+    /// The chosen graph or method.
+    row: usize,
+    /// How many terms on from the headline, where a view shows one at a time.
+    term: usize,
+    departure: sensitivity::Cursor,
+    search: SearchOptions,
+    samples: Option<usize>,
+}
+
+impl Views {
+    fn content(&self, view: View) -> Option<&Result<Content, String>> {
+        self.computed.get(&view)?.content.as_ref()
+    }
+
+    fn shown(&self) -> Option<&Content> {
+        self.content(self.open?)?.as_ref().ok()
+    }
+}
+
+pub fn open(state: &mut State, view: View) -> Result<()> {
+    ensure!(state.graph().node_count() > 0, "the graph is empty; open data or add variables");
+    ensure!(view == View::Repeat || state.table().is_some(), "there are no data; o opens a file");
+    if state.views.open != Some(view) {
+        close(state);
+        state.views.open = Some(view);
+    }
+    Ok(())
+}
+
+pub fn close(state: &mut State) {
+    state.cancel(Lane::View);
+    state.hits.clear();
+    let views = &mut state.views;
+    views.computed.retain(|_, computed| computed.content.is_some());
+    (views.open, views.row, views.term) = (None, 0, 0);
+    (views.scroll, views.departure) = Default::default();
+}
+
+/// Esc says that it stops the task in the status line, so a file being written comes first.
+pub fn leave(state: &mut State) {
+    let lane = state.tasks.foremost().map(|task| task.ticket.lane);
+    if matches!(lane, Some(Lane::View | Lane::Request | Lane::Load)) {
+        state.stop_foremost_task();
+    }
+    if lane != Some(Lane::Request) {
+        close(state);
+    }
+}
+
+pub fn repeat(state: &mut State, samples: &str) -> Result<()> {
+    if !samples.is_empty() {
+        let samples = samples.parse().ok().context("the samples must be a whole number")?;
+        state.views.samples = Some(samples);
+        state.views.computed.remove(&View::Repeat);
+    }
+    open(state, View::Repeat)
+}
+
+/// The repeated-sampling results, if they are of the study as it is now.
+pub fn repeated(state: &State) -> Option<&Repeated> {
+    let computed = state.views.computed.get(&View::Repeat);
+    match &computed.filter(|computed| computed.study == *state.study())?.content {
+        Some(Ok(Content::Repeated(repeated))) => Some(repeated),
+        _ => None,
+    }
+}
+
+pub fn follow(state: &mut State) {
+    let Some(view) = state.views.open else { return };
+    if state.views.computed.get(&view).is_some_and(|computed| computed.study == *state.study()) {
+        return;
+    }
+    let study = state.study().clone();
+    type Work = Box<dyn FnOnce(&Study, &Job) -> Result<Content> + Send>;
+    let (label, work): (&str, Work) = match view {
+        // These two show parts of the analysis that the results pane has.
+        View::Likelihood | View::Tests => return,
+        View::Compare => {
+            let graphs = edits::pins::with_current(&study);
+            let work = move |study: &_, job: &_| study::compare(study, &graphs, job);
+            ("Comparing", Box::new(move |study, job| work(study, job).map(Content::Comparison)))
+        }
+        View::Search => {
+            let options = state.views.search.clone();
+            let work = move |study: &_, job: &_| study::search(study, &options, job);
+            ("Searching", Box::new(move |study, job| work(study, job).map(Content::Search)))
+        }
+        View::Sensitivity => (
+            "Tracing the curves",
+            Box::new(|study, job| Ok(Content::Sensitivity(study::sensitivity(study, job)?.into()))),
+        ),
+        View::Diagnostics => (
+            "Drawing the diagnostics",
+            Box::new(|study, job| {
+                study::pictures(study, job)?.map(Content::Pictures).map_err(|why| anyhow!(why))
+            }),
+        ),
+        View::Repeat => {
+            let practice = state.document.practice().cloned();
+            let samples = state.views.samples.unwrap_or(DEFAULT_SAMPLES);
+            let work = move |study: &_, job: &_| {
+                practice::repeat(study, practice.as_deref(), samples, job).map(Content::Repeated)
+            };
+            ("Drawing samples", Box::new(work))
+        }
+    };
+    state.views.computed.insert(view, Computed { study: study.clone(), content: None });
+    let work = move |job: &_| work(&study, job);
+    state.attempt(Lane::View, label, work, move |state, content| {
+        if let Some(computed) = state.views.computed.get_mut(&view) {
+            computed.content = Some(content.map_err(|error| format!("{error:#}")));
+        }
+        Ok(())
+    });
+}
+
+pub fn act(state: &mut State, action: Action) -> Result<()> {
+    let views = &mut state.views;
+    let content = views.open.and_then(|view| views.computed.get(&view)?.content.as_ref());
+    let (mut rows, mut graphs) = (0, None);
+    match content.and_then(|content| content.as_ref().ok()) {
+        Some(Content::Comparison(comparison) | Content::Search(Search { comparison, .. })) => {
+            (rows, graphs) = (comparison.models.len(), Some(&comparison.models));
+        }
+        Some(Content::Repeated(repeated)) => {
+            rows = repeated.performances.len() / repeated.truth.len().max(1);
+        }
+        Some(Content::Sensitivity(result)) => views.departure.act(Some(result), &action),
+        None if views.open == Some(View::Sensitivity) => views.departure.act(None, &action),
+        Some(Content::Pictures(_)) | None => {}
+    }
+    views.row = views.row.min(rows.saturating_sub(1));
+    let chosen = graphs.and_then(|graphs| graphs.get(views.row));
+    let chosen = chosen.map(|model| (model.name.clone(), model.graph.clone()));
+    match (action, chosen) {
+        // Up and Down choose from the list at the top, and scroll once they are past its end.
+        (Action::Move(Motion::Up), _) if views.scroll.is_at_start() => {
+            views.row = views.row.saturating_sub(1);
+        }
+        (Action::Move(Motion::Down), _) if views.row + 1 < rows => views.row += 1,
+        (Action::Move(motion), _) => {
+            views.scroll.by(motion.rows(views.scroll.page()));
+            views.term = views.term.saturating_add_signed(motion.columns(1));
+            let terms = state.estimates.analysis.as_ref().map_or(1, |found| found.terms.len());
+            views.term = views.term.min(terms.saturating_sub(1));
+        }
+        (Action::Accept, Some((name, mut graph))) => {
+            let is_search = views.open == Some(View::Search);
+            if is_search {
+                graph.mark_as_searched();
+            }
+            close(state);
+            let how = if is_search { "adopted the search's graph" } else { "switched to" };
+            edits::pins::take(state, graph, format!("{how} {name}"))?;
+        }
+        (Action::Unpin, Some((name, _))) => edits::pins::unpin(state, &name)?,
+        (Action::Copy, _) => {
+            let text = sheet(state, WIDEST, 30).plain();
+            state.copy("the page", text);
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+pub fn draw(state: &State, view: View, canvas: &mut Canvas, area: Rect) {
+    let inside = canvas.frame(area, view.title(), state.overlays.is_empty());
+    let inside = inside.inner(Margin::new(1, 0));
+    let sheet = sheet(state, inside.width.min(WIDEST), inside.height.into());
+    canvas.scrolled(inside, &sheet.lines, &state.views.scroll);
+}
+
+/// `rows` are in sight at once, which sets the height of plots.
+fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
+    let mut sheet = Sheet::new(width);
+    let Some(view) = state.views.open else { return sheet };
+    if view == View::Search {
+        search::constraints(&state.views.search, &mut sheet);
+    }
+    match (view, state.views.content(view)) {
+        (View::Likelihood, _) => of_analysis(state, &mut sheet, likelihood::write),
+        (View::Tests, _) => of_analysis(state, &mut sheet, edge_tests::write),
+        (_, None) => sheet.text("Working… Esc stops it and goes back.", theme::FAINT),
+        (_, Some(Err(reason))) => problem(&mut sheet, reason),
+        (_, Some(Ok(Content::Comparison(found)))) => comparison::write(state, found, &mut sheet),
+        (_, Some(Ok(Content::Search(found)))) => search::write(state, found, &mut sheet),
+        (_, Some(Ok(Content::Sensitivity(found)))) => {
+            sensitivity::write(state, found, &mut sheet, rows);
+        }
+        (_, Some(Ok(Content::Pictures(found)))) => pictures::write(state, found, &mut sheet),
+        (_, Some(Ok(Content::Repeated(found)))) => repeated::write(state, found, &mut sheet),
+    }
+    sheet
+}
+
+/// For the status line: what to do on this screen.
+pub fn hint(state: &State, sheet: &mut Sheet) {
+    let hint = match state.views.shown() {
+        Some(Content::Comparison(_)) => {
+            "Up and Down choose a graph. Lower BIC fits better; a gap over 10 is large."
+        }
+        Some(Content::Search(_)) => {
+            "Up and Down choose a graph; Enter adopts it. A good fit does not make it true."
+        }
+        Some(Content::Sensitivity(_)) => {
+            "Left and Right move along the curve. The data cannot say which point is right."
+        }
+        Some(Content::Repeated(_)) => {
+            "Up and Down choose a method. A sound one has no bias and about 95% coverage."
+        }
+        Some(Content::Pictures(_)) | None => return,
+    };
+    sheet.text(hint, theme::FAINT);
+}
+
+fn of_analysis(state: &State, sheet: &mut Sheet, write: fn(&State, &Analysis, &mut Sheet)) {
+    match (state.estimates.fresh(), &state.estimates.problem) {
+        (Some(analysis), _) => write(state, analysis, sheet),
+        (None, Some(reason)) => problem(sheet, reason),
+        (None, None) if state.tasks.busy(Lane::Analysis) => sheet.text("Working…", theme::FAINT),
+        (None, None) => sheet.text("There are no estimates; :estimate runs them.", theme::PLAIN),
+    }
+}
+
+fn problem(sheet: &mut Sheet, reason: &str) {
+    sheet.item("✗ ", theme::ALARM, &command::reworded(reason), theme::BAD);
+}
+
+fn point(sheet: &mut Sheet, text: &str) {
+    sheet.item("• ", theme::FAINT, &command::reworded(text), theme::PLAIN);
+}
+
+fn warnings<'a>(sheet: &mut Sheet, warnings: impl IntoIterator<Item = &'a Warning>) {
+    for warning in warnings {
+        sheet.item("! ", theme::CAUTION, &command::reworded(&warning.message), theme::CAUTION);
+    }
+}
+
+pub fn percent(share: f64) -> String {
+    if share.is_nan() { "–".to_owned() } else { format!("{:.0}%", 100.0 * share.max(0.0)) }
+}

@@ -1,0 +1,135 @@
+//! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
+
+use super::{point, problem, warnings};
+use crate::study::{Curve, Parameter, Point, Sensitivity};
+use crate::text;
+use crate::tui::chart::{Plot, Series, bars};
+use crate::tui::paint::{Sheet, theme};
+use crate::tui::panes::results;
+use crate::tui::{Action, State, practice};
+
+/// The rows that the words above and below the plot need.
+const ROWS_OF_TEXT: usize = 10;
+/// The points that a page key moves by.
+const PAGE: usize = 5;
+
+#[derive(Default)]
+pub struct Cursor {
+    /// From the usual parameter: gamma for a variable that censors itself, and otherwise delta.
+    is_switched: bool,
+    arm: usize,
+    /// Points of the grid from the one nearest to zero.
+    steps: isize,
+}
+
+impl Cursor {
+    fn curve<'a>(&self, result: &'a Sensitivity) -> Option<&'a Curve> {
+        let arms: Vec<_> = result.curves.chunk_by(|a, b| a.arm == b.arm).collect();
+        let curves = arms.get(self.arm % arms.len().max(1))?;
+        let is_gamma = result.is_self_censoring != self.is_switched;
+        let wanted = if is_gamma { Parameter::Gamma } else { Parameter::Delta };
+        curves.iter().find(|curve| curve.parameter == wanted).or(curves.first())
+    }
+
+    /// The curve's points from left to right, the place of zero and that of the cursor.
+    fn on(&self, curve: &Curve) -> (Vec<Point>, usize, usize) {
+        let mut points = curve.points.clone();
+        points.sort_by(|a, b| a.value.total_cmp(&b.value));
+        let distance = |place: &usize| points[*place].value.abs();
+        let zero =
+            (0..points.len()).min_by(|a, b| distance(a).total_cmp(&distance(b))).unwrap_or(0);
+        let place = zero.saturating_add_signed(self.steps).min(points.len().saturating_sub(1));
+        (points, zero, place)
+    }
+
+    /// Keys that come before the result does still count.
+    pub fn act(&mut self, result: Option<&Sensitivity>, action: &Action) {
+        match (action, result.and_then(|result| self.curve(result))) {
+            (Action::Move(motion), Some(curve)) => {
+                let (points, zero, place) = self.on(curve);
+                self.steps = motion.column_from(place, PAGE, points.len()) as isize - zero as isize;
+            }
+            (Action::Move(motion), None) => self.steps += motion.columns(PAGE),
+            (Action::OtherParameter, _) => (self.is_switched, self.steps) = (!self.is_switched, 0),
+            (Action::NextArm, _) => self.arm += 1,
+            _ => {}
+        }
+    }
+}
+
+pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
+    let cursor = &state.views.departure;
+    let term = Some(&result.term.label).filter(|label| *label != "mean");
+    let term = term.map(|term| format!(" ({term})")).unwrap_or_default();
+    sheet.text(&(results::question(state).unwrap_or_default() + &term), theme::HEADING);
+    if let Err(reason) = &result.base {
+        problem(sheet, reason);
+    }
+    let mut gamma = None;
+    if let Some(curve) = cursor.curve(result) {
+        let (points, _, place) = cursor.on(curve);
+        if let Some(at) = points.get(place) {
+            reading(curve, at, sheet);
+            let height = rows.saturating_sub(ROWS_OF_TEXT).clamp(5, 16);
+            plot(state, result, curve, &points, at).write(sheet, height);
+            gamma = (curve.parameter == Parameter::Gamma).then_some(at.value);
+        }
+        point(sheet, &curve.meaning);
+        if let Some(conclusion) = &curve.conclusion {
+            sheet.item("• ", theme::FAINT, conclusion, theme::STRONG);
+        }
+        curve.withheld.iter().for_each(|reason| problem(sheet, reason));
+    }
+    point(sheet, &result.bounds.as_ref().map_or_else(Clone::clone, |bounds| bounds.sentence()));
+    point(sheet, &result.reference);
+    if result.null.is_none() && !result.curves.is_empty() {
+        point(
+            sheet,
+            "For a tipping point, press 0 and give the value that would change your mind.",
+        );
+    }
+    gamma.into_iter().for_each(|gamma| benchmarks(result, gamma, sheet));
+    warnings(sheet, &result.warnings);
+}
+
+fn reading(curve: &Curve, at: &Point, sheet: &mut Sheet) {
+    let [estimate, low, high] =
+        [at.estimate, at.low, at.high].map(|x| text::to_precision(x, at.se));
+    let arm = curve.arm.as_ref().map(|arm| format!(" where {arm}")).unwrap_or_default();
+    let (name, value) = (curve.parameter.name(), at.value);
+    let text = format!("At {name} = {value}{arm}: {estimate} (95% CI {low} to {high})");
+    sheet.text(&text, theme::STRONG);
+}
+
+fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at: &Point) -> Plot {
+    let null = result.null.map(|null| (null, format!("null {null}")));
+    let truth = practice::truth(state, &result.term.label);
+    let line = points.iter().map(|point| (point.value, point.estimate)).collect();
+    Plot {
+        series: vec![Series { points: line, mark: '•' }],
+        band: points.iter().map(|point| (point.value, point.low, point.high)).collect(),
+        rules: null.into_iter().chain(truth.map(|value| (value, "truth".to_owned()))).collect(),
+        cursor: Some((at.value, at.estimate)),
+        x_name: format!("◂ {} ▸", curve.parameter.name()),
+    }
+}
+
+fn benchmarks(result: &Sensitivity, gamma: f64, sheet: &mut Sheet) {
+    if result.benchmarks.is_empty() {
+        return;
+    }
+    let sizes = result.benchmarks.iter().map(|benchmark| benchmark.gamma.abs());
+    let largest = sizes.fold(gamma.abs(), f64::max);
+    let row = |label: String, odds_ratio: String, gamma: f64, style| {
+        let bar = bars::bar(gamma.abs() / largest, 12);
+        (vec![label, odds_ratio, text::significant(gamma, 3), bar], style)
+    };
+    let own = format!("{}, at the cursor", result.variable);
+    let mut rows = vec![row(own, String::new(), gamma, theme::STRONG)];
+    rows.extend(result.benchmarks.iter().map(|it| {
+        let label = format!("{}, {}", it.term, it.comparison);
+        row(label, text::significant(it.odds_ratio, 3), it.gamma, theme::PLAIN)
+    }));
+    sheet.gap();
+    sheet.table(&["For scale: what makes it go missing", "OR", "as gamma", ""], &rows);
+}

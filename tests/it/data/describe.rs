@@ -1,0 +1,57 @@
+//! The report on a data file.
+
+use lacuna::report::describe;
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+
+use super::*;
+
+#[test]
+fn json_has_the_fields_that_scripts_rely_on() {
+    let report = describe::json(&fixture("stray_text.csv"), None);
+    assert_eq!(report["rows"], json!(10));
+    let [x, dose] = [&report["columns"][0], &report["columns"][1]];
+    assert_eq!(
+        json!([x["name"], x["type"], x["missing"], x["mean"]]),
+        json!(["x", "numeric", 0, 5.5])
+    );
+    assert_eq!(json!([dose["type"], dose["missing"], dose["mean"]]), json!(["unusable", 1, null]));
+    assert_mentions(dose["reason"].as_str().unwrap(), &["<0.1", "line 3"]);
+    assert_eq!(
+        report["patterns"],
+        json!([{"missing": [], "rows": 9}, {"missing": ["dose"], "rows": 1}])
+    );
+}
+
+#[test]
+fn counts_are_applied_and_not_described() {
+    let table = read("vote,n\nyes,10\nno,2.5\nNA,4\n");
+    let report = describe::json(&table, table.counts("n").ok());
+    assert_eq!(
+        json!([report["rows"], report["columns"][0]["missing"], report["columns"][1]]),
+        json!([16.5, 4, null])
+    );
+}
+
+#[test]
+fn text_says_what_was_found() {
+    for (file, parts) in [
+        ("collinear.csv", ["kg and lb carry the same information", "4 complete rows"]),
+        ("spellings.csv", ["income: NA (2), blank (1)", "80.0%"]),
+        ("title_rows.csv", ["Skipped the title", "a (2), b (1)"]),
+        ("id_column.csv", ["Left out of presets", "id is an identifier"]),
+    ] {
+        assert_mentions(&describe::text(&fixture(file), None), &parts);
+    }
+    let dropout = describe::text(&read("a,b\n1,2\n2,NA\nNA,NA\n3,1\n"), None);
+    assert_mentions(&dropout, &["dropout", "in the order a, b"]);
+}
+
+#[test]
+fn text_is_safe_and_lines_up() {
+    let report = describe::text(&read("体重,a\x1b[2J\n1,x\x07\n2,\u{202E}y\n"), None);
+    assert!(!report.contains(['\x1b', '\x07', '\u{202E}']));
+    assert_mentions(&report, &["a^[[2J", "x^G"]);
+    let indent = |word| report.lines().find_map(|line| line.split_once(word)).unwrap().0.width();
+    assert_eq!(indent("numeric"), indent("categorical"));
+}

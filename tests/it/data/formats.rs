@@ -1,0 +1,125 @@
+//! Excel, Stata, Parquet and gzip. `tests/fixtures/data/make.py` writes the fixtures.
+
+use std::io::Write;
+
+use super::*;
+
+const CLINIC: [&str; 6] = [
+    "clinic.xlsx",
+    "clinic.xls",
+    "clinic-114.dta",
+    "clinic-118.dta",
+    "clinic-snappy.parquet",
+    "clinic-zstd.parquet",
+];
+
+pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn bytes(name: &str) -> Vec<u8> {
+    std::fs::read(fixture_path(name)).unwrap()
+}
+
+#[test]
+fn every_format_gives_the_clean_table_packed_or_not() {
+    let clean = contents(&fixture("clinic.csv"));
+    for name in CLINIC.into_iter().chain(["clinic.csv"]) {
+        assert_eq!(contents(&fixture(name)), clean, "{name}");
+        assert_eq!(contents(&read(gzipped(&bytes(name)))), clean, "{name}");
+    }
+}
+
+#[test]
+fn gzip_members_are_joined() {
+    assert_eq!(cells(&read([gzipped(b"x,y\n1,2\n"), gzipped(b"3,4\n")].concat()), "y"), "2 4");
+}
+
+#[test]
+fn a_file_cut_short_is_refused() {
+    let files = CLINIC.map(bytes).into_iter().chain([gzipped(&bytes("clinic.csv"))]);
+    for file in files {
+        assert!(refusal(&file[..file.len() / 2]).starts_with("test.csv: "));
+    }
+}
+
+#[test]
+fn a_workbook_laid_out_by_hand() {
+    let table = fixture("by-hand.xlsx");
+    let expected = [
+        "arm (categorical): placebo placebo drug drug",
+        "dose (numeric): 1.5 2.5 3.5 _",
+        "score (unusable): 10 _ #DIV/0! 14",
+    ];
+    assert_eq!(contents(&table), expected);
+    assert_mentions(&why_unusable(&table, "score"), &["#DIV/0! on row 6"]);
+    assert_mentions(&notes(&table), &["Trial export", "Total", "not Notes and Sites", "--sheet"]);
+    for sheet in ["sites", "3"] {
+        assert_eq!(
+            cells(&fixture_with("by-hand.xlsx", &options(&[("sheet", sheet)])), "beds"),
+            "10 20"
+        );
+    }
+    let error = try_read(bytes("by-hand.xlsx"), &options(&[("sheet", "Visits")])).unwrap_err();
+    assert_mentions(&error.to_string(), &["no sheet Visits", "Trial and Sites"]);
+}
+
+#[test]
+fn stata_labels_and_missing_codes() {
+    let table = fixture("labels.dta");
+    assert_eq!(levels(&table, "health"), ["poor", "fair", "excellent"]);
+    assert_eq!(mean(&table, "pain"), 3.0);
+    assert_eq!(cells(&table, "packs"), "10 _ _ 20 0 6");
+    assert_eq!(
+        table.column("packs").unwrap().missing_spellings(),
+        [(".a".into(), 1), (".z".into(), 1)]
+    );
+    assert_mentions(
+        &why_unusable(&table, "age"),
+        &["98 (\"refused\")", "row 3", "--missing age=98"],
+    );
+    let table =
+        fixture_with("labels.dta", &options(&[("missing", "refused"), ("numeric", "health")]));
+    assert_eq!(
+        contents(&table)[..2],
+        ["health (numeric): 3 1 2 1 3 2", "age (numeric): 34 51 _ 29 62 47"]
+    );
+}
+
+#[test]
+fn parquet_types() {
+    let table = fixture("types.parquet");
+    let expected = [
+        "price (numeric): -12.34 _ 0.05",
+        "single (unusable): 7.4 _ _",
+        "unsigned (numeric): 4000000000 1 2",
+        "smoker (categorical): TRUE _ FALSE",
+        "born (unusable): 1948-02-29 2000-12-31 _",
+        "record_id (unusable): 9007199254740993 9007199254740994 5",
+    ];
+    assert_eq!(contents(&table), expected);
+    assert_mentions(&notes(&table), &["Skipped tags"]);
+}
+
+#[test]
+fn other_formats_get_advice() {
+    assert_mentions(&refusal(b"$FL2@(#) IBM SPSS"), &["SPSS", "save it"]);
+    assert_mentions(&refusal(gzipped(b"X\n\0\0\0\x03")), &["R file", "write.csv"]);
+    assert_eq!(names(&read("PAR1,PAR2\n1,2\n")), ["PAR1", "PAR2"]);
+    assert_eq!(names(&read("RDX,TNT\n1,2\n")), ["RDX", "TNT"]);
+}
+
+#[test]
+fn a_formula_with_no_stored_result_is_refused() {
+    let bytes = std::fs::read(fixture_path("uncomputed.xlsx")).unwrap();
+    assert_mentions(&refusal(bytes), &["cell B3", "spreadsheet program"]);
+}
+
+#[test]
+fn parquet_limits_are_explained() {
+    let bytes = std::fs::read(fixture_path("brotli.parquet")).unwrap();
+    assert_mentions(&refusal(bytes), &["Brotli", "save it with snappy"]);
+    assert_mentions(&notes(&fixture("durations.parquet")), &["stay", "numbers of seconds"]);
+}

@@ -1,0 +1,127 @@
+//! Do 95% intervals hold the truth 95% of the time?
+
+use lacuna::job::Job;
+use lacuna::question::Method;
+use lacuna::study::{self, Study};
+use rayon::prelude::*;
+
+use super::designs::{
+    curved, dropout, missing_covariate, scenario_2, self_censoring, seven_partial,
+};
+use super::{analyse, warning, with_basis};
+
+struct Scenario {
+    name: &'static str,
+    rows: usize,
+    truth: f64,
+    draw: fn(usize, u64) -> Study,
+}
+
+const CURVED_MEAN: f64 = 1.0 + 2.0 / 3.0;
+
+#[rustfmt::skip]
+const SCENARIOS: [Scenario; 9] = [
+    Scenario { name: "scenario 2, continuous", rows: 1000, truth: 1.0, draw: scenario_2 },
+    Scenario { name: "7 partially observed variables", rows: 2000, truth: 0.0, draw: seven_partial },
+    Scenario { name: "MAR, both models curved", rows: 2000, truth: CURVED_MEAN, draw: |n, seed| curved(n, seed, true, true) },
+    Scenario { name: "MAR, linear, response model wrong", rows: 1000, truth: 1.0, draw: |n, seed| with_basis(curved(n, seed, true, false), "linear") },
+    Scenario { name: "MAR, linear, outcome model wrong", rows: 1000, truth: CURVED_MEAN, draw: |n, seed| with_basis(curved(n, seed, false, true), "linear") },
+    Scenario { name: "slope, missing covariate, response model wrong", rows: 1000, truth: 1.0, draw: missing_covariate },
+    Scenario { name: "dropout, hazards wrong", rows: 1000, truth: 0.0, draw: |n, seed| dropout(n, seed, true, false) },
+    Scenario { name: "dropout, outcome models wrong", rows: 1000, truth: 0.0, draw: |n, seed| dropout(n, seed, false, true) },
+    Scenario { name: "self-censoring, true gamma", rows: 1000, truth: 2.0, draw: self_censoring },
+];
+
+#[derive(Debug)]
+struct Tally {
+    coverage: f64,
+    bias: f64,
+    spread: f64,
+    withheld: f64,
+    poor_fit: f64,
+    complete_case_bias: f64,
+}
+
+/// The headline interval, whether the fit was called poor, and the complete-case estimate.
+fn one_sample(mut study: Study) -> (Option<[f64; 3]>, bool, f64) {
+    study.options.methods = vec![Method::CompleteCase, Method::Dr];
+    let analysis = analyse(&study);
+    let term = &analysis.terms[analysis.headline].label;
+    let interval = if analysis.identification.estimand.as_ref().unwrap().verdict.is_identified() {
+        analysis.estimate(Method::Dr, term).map(|found| [found.estimate, found.low, found.high])
+    } else {
+        study.options.sensitivity.gamma = Some(vec![0.6]);
+        let curves = study::sensitivity(&study, &Job::default()).unwrap().curves;
+        curves
+            .first()
+            .map(|curve| curve.points[0])
+            .map(|point| [point.estimate, point.low, point.high])
+    };
+    let complete_case = analysis.estimate(Method::CompleteCase, term).unwrap().estimate;
+    (interval, warning(&analysis, "poor-fit").is_some(), complete_case)
+}
+
+fn tally(scenario: &Scenario, samples: u64) -> Tally {
+    let results: Vec<_> = (0..samples)
+        .into_par_iter()
+        .map(|seed| one_sample((scenario.draw)(scenario.rows, seed)))
+        .collect();
+    let given: Vec<[f64; 3]> = results.iter().filter_map(|result| result.0).collect();
+    let average = |value: &dyn Fn(&[f64; 3]) -> f64| {
+        given.iter().map(value).sum::<f64>() / given.len() as f64
+    };
+    let mean = average(&|found| found[0]);
+    Tally {
+        coverage: average(&|found| {
+            f64::from(found[1] <= scenario.truth && scenario.truth <= found[2])
+        }),
+        bias: mean - scenario.truth,
+        spread: average(&|found| (found[0] - mean).powi(2)).sqrt(),
+        withheld: 1.0 - given.len() as f64 / samples as f64,
+        poor_fit: results.iter().filter(|result| result.1).count() as f64 / samples as f64,
+        complete_case_bias: results.iter().map(|result| result.2).sum::<f64>() / samples as f64
+            - scenario.truth,
+    }
+}
+
+/// With 120 samples, 88% is three and a half standard errors below 95%.
+#[test]
+fn doubly_robust_intervals_cover_where_complete_cases_are_biased() {
+    for scenario in &SCENARIOS {
+        let found = tally(scenario, 120);
+        assert!(found.coverage >= 0.88 && found.withheld <= 0.02, "{}: {found:?}", scenario.name);
+        assert!(found.bias.abs() < 0.5 * found.spread, "{}: {found:?}", scenario.name);
+        assert!(found.complete_case_bias.abs() > found.spread, "{}: {found:?}", scenario.name);
+    }
+}
+
+#[test]
+fn linear_models_fail_when_both_truths_are_curved() {
+    let draw = |rows, seed| with_basis(curved(rows, seed, true, true), "linear");
+    let found = tally(&Scenario { name: "", rows: 2000, truth: CURVED_MEAN, draw }, 40);
+    assert!(found.coverage < 0.5, "{found:?}");
+}
+
+mod validation {
+    use super::*;
+
+    #[test]
+    #[ignore = "2,000 samples of each scenario"]
+    fn coverage_table() {
+        println!(
+            "| design | n | coverage | bias | spread | complete-case bias | withheld | `poor-fit` |"
+        );
+        let covers = |scenario: &Scenario| {
+            let Tally { coverage, bias, spread, withheld, poor_fit, complete_case_bias } =
+                tally(scenario, 2000);
+            let [percent, withheld, poor_fit] =
+                [coverage, withheld, poor_fit].map(|share| 100.0 * share);
+            println!(
+                "| {} | {} | {percent:.1}% | {bias:.3} | {spread:.3} | {complete_case_bias:.3} | {withheld:.1}% | {poor_fit:.1}% |",
+                scenario.name, scenario.rows
+            );
+            (0.92..=0.98).contains(&coverage)
+        };
+        assert_eq!(SCENARIOS.iter().filter(|scenario| covers(scenario)).count(), SCENARIOS.len());
+    }
+}

@@ -1,0 +1,95 @@
+//! The weighting estimators, against R, closed forms, numerical derivatives and known truths.
+
+mod coverage;
+mod designs;
+mod edge_tests;
+mod influence;
+mod questions;
+mod reference;
+mod sensitivity;
+mod small_data;
+mod small_groups;
+mod support;
+
+use std::path::Path;
+
+use lacuna::data::ReadOptions;
+use lacuna::job::Job;
+use lacuna::question::{Estimate, Method};
+use lacuna::study::{Analysis, Data, Overrides, Study};
+
+const ADJUSTED: [Method; 4] = [Method::Regression, Method::Ipw, Method::Aipw, Method::Dr];
+
+fn read(path: &str) -> Data {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
+    Data::read(&path, &ReadOptions::default(), &Job::default()).unwrap()
+}
+
+fn trial() -> Data {
+    read("tests/fixtures/estimate/trial.csv")
+}
+
+/// `graph` is graph text or a preset with its columns, such as "mar: x,y". `question` is a
+/// formula, or a mean with an optional " by g".
+fn study(data: Data, graph: &str, question: &str) -> Study {
+    let mut study = Study { data: Some(data), ..Study::default() };
+    let mut overrides = Overrides::default();
+    match graph.split_once(": ") {
+        Some((preset, columns)) => {
+            overrides.preset = Some(preset.parse().unwrap());
+            overrides.columns = Some(columns.split(',').map(str::to_owned).collect());
+        }
+        None => study.graph = lacuna::graph::Graph::parse(graph).unwrap(),
+    }
+    match question.split_once(" by ") {
+        _ if question.contains('~') => overrides.regress = Some(question.to_owned()),
+        Some((mean, by)) => (overrides.mean, overrides.by) = (Some(mean.into()), Some(by.into())),
+        None => overrides.mean = Some(question.to_owned()),
+    }
+    overrides.methods = Some([&[Method::CompleteCase][..], &ADJUSTED].concat());
+    overrides.apply(&mut study, &Job::default()).unwrap();
+    study
+}
+
+fn with_basis(mut study: Study, basis: &str) -> Study {
+    study.options.response_basis = basis.parse().unwrap();
+    study.options.outcome_basis = study.options.response_basis;
+    study
+}
+
+fn narrowed(mut study: Study, filter: &str) -> Study {
+    study.population.filter = Some(filter.parse().unwrap());
+    study
+}
+
+fn analyse(study: &Study) -> Analysis {
+    lacuna::study::analyse(study, &Job::default()).unwrap()
+}
+
+fn error(study: &Study) -> String {
+    format!("{:#}", lacuna::study::analyse(study, &Job::default()).unwrap_err())
+}
+
+#[track_caller]
+fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Estimate {
+    let estimate = analysis.estimate(method, term);
+    estimate.unwrap_or_else(|| panic!("no {method} estimate of {term}: {:?}", analysis.withheld))
+}
+
+fn reason(analysis: &Analysis, method: Method) -> &str {
+    assert!(analysis.estimates.iter().all(|estimate| estimate.method != method));
+    &analysis.withheld.iter().find(|withheld| withheld.method == method).unwrap().reason
+}
+
+fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {
+    let warning = analysis.warnings.iter().find(|warning| warning.code == code);
+    warning.map(|warning| warning.message.as_str())
+}
+
+#[track_caller]
+fn assert_close(found: f64, expected: f64, tolerance: f64) {
+    assert!(
+        (found - expected).abs() <= tolerance,
+        "{found} is not within {tolerance} of {expected}"
+    );
+}

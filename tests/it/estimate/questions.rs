@@ -1,0 +1,185 @@
+//! Groups, subgroups, designs, and questions that make no sense.
+
+use lacuna::question::Method::{CompleteCase, Dr, Ipw, Regression};
+use lacuna::question::{Condition, Estimand, Formula};
+use proptest::prelude::*;
+
+use super::designs::{draw, kept};
+use super::{
+    ADJUSTED, analyse, assert_close, error, found, narrowed, reason, study, trial, warning,
+    with_basis,
+};
+
+#[test]
+fn groups_equal_separate_analyses_and_their_difference_adds_variances() {
+    let by = analyse(&with_basis(study(trial(), "mar: sex,y,v1", "v1 by sex"), "linear"));
+    let [women, men] = ["sex=f", "sex=m"].map(|filter| {
+        analyse(&narrowed(with_basis(study(trial(), "mar: y,v1", "v1"), "linear"), filter))
+    });
+    for method in [CompleteCase, Regression] {
+        let [women, men] = [&women, &men].map(|analysis| found(analysis, method, "mean"));
+        assert_close(found(&by, method, "f").estimate, women.estimate, 1e-10);
+        assert_close(found(&by, method, "m - f").estimate, men.estimate - women.estimate, 1e-10);
+        assert_close(found(&by, method, "m - f").se, men.se.hypot(women.se), 1e-10);
+    }
+}
+
+/// Dropping the rows where smoking is unknown would select on y.
+#[test]
+fn a_filter_on_a_partly_missing_column_is_a_subgroup() {
+    let data = draw("y,smoker", 20_000, 1, |d| {
+        let smoker = d.binary(0.0);
+        let y = 2.0 * smoker + d.normal();
+        vec![y, d.seen(smoker, 2.0 - y)]
+    });
+    let analysis = analyse(&narrowed(study(data, "mar: y,smoker", "y"), "smoker=1"));
+    assert!(warning(&analysis, "subgroup").is_some());
+    let dropped = found(&analysis, CompleteCase, "mean");
+    assert!(!dropped.justified && dropped.estimate < 1.7);
+    for method in [Ipw, Dr] {
+        assert_close(
+            found(&analysis, method, "mean").estimate,
+            2.0,
+            3.0 * found(&analysis, method, "mean").se,
+        );
+    }
+}
+
+/// Among smokers x has mean 0.4 / 0.5, so packs has mean 10 + 2 · 0.8.
+#[test]
+fn blanks_where_a_question_does_not_apply_are_not_nonresponse() {
+    let data = draw("x,smoker,packs", 30_000, 1, |d| {
+        let x = d.binary(0.0);
+        let (smoker, packs) =
+            (f64::from(d.uniform(0.0, 1.0) < 0.2 + 0.6 * x), 10.0 + 2.0 * x + d.normal());
+        vec![x, d.seen(smoker, 2.0 - x), kept(packs, smoker == 1.0 && d.happens(2.0 - 2.0 * x))]
+    });
+    let drawn = "dag { x -> { smoker packs R_packs R_smoker }; smoker -> { packs R_packs } }";
+    assert!(reason(&analyse(&study(data.clone(), drawn, "packs")), Dr).contains("smoker=0"));
+    for graph in [drawn, "mar: x,smoker,packs"] {
+        let analysis = analyse(&narrowed(study(data.clone(), graph, "packs"), "smoker=1"));
+        for method in ADJUSTED {
+            assert_close(found(&analysis, method, "mean").estimate, 11.6, 0.045);
+        }
+    }
+    let mnar = analyse(&narrowed(
+        study(data, "dag { x -> smoker -> packs -> R_smoker; x -> R_packs }", "packs"),
+        "smoker=1",
+    ));
+    assert!(reason(&mnar, Dr).contains("does not seem to apply"));
+}
+
+#[test]
+fn known_probabilities_give_the_hajek_mean_and_its_variance() {
+    let mut rows = Vec::new();
+    let data = draw("x,p,y", 500, 1, |d| {
+        let x = d.normal();
+        let (p, y) = (if x > 0.0 { 0.8 } else { 0.2 }, x + d.normal());
+        let y = kept(y, d.uniform(0.0, 1.0) < p);
+        rows.extend((!y.is_nan()).then_some((p, y)));
+        vec![x, p, y]
+    });
+    let mut study = study(data, "mcar: x,y", "y");
+    study.options.response_probability = Some("p".into());
+    let analysis = analyse(&study);
+    let total: f64 = rows.iter().map(|(p, _)| 1.0 / p).sum();
+    let mean = rows.iter().map(|(p, y)| y / p).sum::<f64>() / total;
+    let se = rows.iter().map(|(p, y)| ((y - mean) / p / total).powi(2)).sum::<f64>().sqrt();
+    assert_close(found(&analysis, Ipw, "mean").estimate, mean, 1e-12);
+    assert_close(found(&analysis, Ipw, "mean").se, se, 1e-12);
+    assert!(
+        found(&analysis, Dr, "mean").se < se && !found(&analysis, CompleteCase, "mean").justified
+    );
+    study.options.response_probability = Some("x".into());
+    assert!(error(&study).contains("must be above 0 and at most 1"));
+}
+
+#[test]
+fn nothing_adjusted_is_shown_when_nothing_is_identified() {
+    let analysis = analyse(&study(trial(), "dag { y -> v1 -> R_v1 }", "v1"));
+    assert!(ADJUSTED.iter().all(|&method| reason(&analysis, method).contains("v1")));
+    assert!(analysis.best().is_none() && analysis.odds_ratios.is_empty());
+}
+
+#[test]
+fn rows_that_break_dropout_are_named_and_can_be_made_monotone() {
+    let mut row = 0;
+    let data = draw("base,v1,v2", 400, 1, |d| {
+        row += 1;
+        let [base, v1, v2] = [(); 3].map(|()| d.normal());
+        let stays = d.happens(1.5) && row != 7;
+        vec![base, kept(v1, stays), kept(v2, row == 7 || (stays && d.happens(1.0 + v1)))]
+    });
+    let mut study = study(data, "dropout: base,v1,v2", "v2");
+    let analysis = analyse(&study);
+    assert!(warning(&analysis, "nearly-monotone").unwrap().contains(" 7."));
+    assert!(analysis.estimate(Dr, "mean").is_none());
+    study.options.monotone = true;
+    assert_eq!(analyse(&study).diagnostics.unwrap().hazards.len(), 2);
+}
+
+#[test]
+fn senseless_questions_name_their_cause() {
+    let asking = |question: &str| study(trial(), "mar: arm,sex,age,y,cured,v1", question);
+    let mut unknown = asking("y");
+    unknown.estimand = Some(Estimand::Regression("y ~ agee".parse().unwrap()));
+    let mut negative = asking("y");
+    negative.population.weights = Some("v2".into());
+    for (study, cause) in [
+        (unknown, "no column named agee; did you mean age?"),
+        (negative, "the weight in v2 is"),
+        (narrowed(asking("cured ~ age"), "cured=yes"), "cured is constant"),
+        (asking("arm ~ age"), "arm has more than two levels"),
+        (asking("age by y"), "y has too many different values"),
+        (narrowed(asking("v1 by age"), "age>60"), "has only one row with v1 observed"),
+        (narrowed(asking("y"), "age>200"), "has age>200"),
+        (narrowed(asking("y"), "sex=x"), "sex has levels such as f and m"),
+        (narrowed(asking("y"), "sex>f"), "sex is categorical"),
+        (narrowed(asking("y"), "age<old"), "old is not a number"),
+    ] {
+        assert!(error(&study).contains(cause), "{}", error(&study));
+    }
+}
+
+#[test]
+fn a_separated_logistic_regression_is_withheld() {
+    let data = draw("x,y", 50, 1, |d| {
+        let x = d.normal();
+        vec![x, f64::from(x > 0.0)]
+    });
+    assert!(reason(&analyse(&study(data, "mar: x,y", "y ~ x")), Dr).contains("no finite solution"));
+}
+
+#[test]
+fn formulas_expand_as_in_r_and_errors_give_the_place() {
+    let written = |text: &str| {
+        text.parse::<Formula>()
+            .map(|formula| formula.to_string())
+            .unwrap_or_else(|error| error.to_string())
+    };
+    assert_eq!(written("y~a*b*c + b:a + 1"), "y ~ a + b + c + a:b + a:c + b:c + a:b:c");
+    assert_eq!(written("`a+b` ~ Größe (cm) + 2nd-visit"), "`a+b` ~ Größe (cm) + 2nd-visit");
+    assert_eq!(written("y ~ a + + b"), "in 'y ~ a + + b' at character 9: expected a column's name");
+    assert!(written("y ~ 0 + a").contains("always has an intercept"));
+    assert!(written("y ~ a*b*c*d*e*f*g*h*i").contains("at most 256 terms"));
+    let expands_past_the_limit = format!("y ~ {}*b*c*d*e*f", "a".repeat(600));
+    assert!(written(&expands_past_the_limit).contains("at most 16384 bytes"));
+    assert!(
+        "a=1 | b=2".parse::<Condition>().unwrap_err().to_string().contains("only be joined by &")
+    );
+    assert_eq!("length=>6m".parse::<Condition>().unwrap().tests[0].value, ">6m");
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn whatever_parses_is_written_so_that_it_reads_back(text in "[ab1 é体`'\"~+*:&|=!<>\\n]{0,14}") {
+        if let Ok(formula) = format!("y~{text}").parse::<Formula>() {
+            prop_assert_eq!(formula.to_string().parse::<Formula>().unwrap(), formula);
+        }
+        if let Ok(estimand) = Estimand::parse_mean(&text, None, |_| text.len() % 2 == 0) {
+            prop_assert_eq!(Estimand::parse_mean(&estimand.mean_text().unwrap(), None, |_| false).unwrap(), estimand);
+        }
+    }
+}

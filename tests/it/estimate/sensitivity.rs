@@ -1,0 +1,194 @@
+//! Shifts, tilts, tipping points and bounds.
+
+use lacuna::job::Job;
+use lacuna::question::Method::Dr;
+use lacuna::study::{self, Parameter, Sensitivity, Study};
+
+use super::designs::{draw, dropout, kept, missing_covariate, scenario_2, self_censoring};
+use super::{analyse, assert_close, found, read, study, trial, with_basis};
+
+fn run(study: &Study) -> Sensitivity {
+    study::sensitivity(study, &Job::default()).unwrap()
+}
+
+fn at(study: &Study, parameter: Parameter, value: f64) -> study::Point {
+    let mut study = study.clone();
+    let asked = &mut study.options.sensitivity;
+    *(if parameter == Parameter::Delta { &mut asked.delta } else { &mut asked.gamma }) =
+        Some(vec![value]);
+    run(&study).curves[0].points[0]
+}
+
+fn airquality() -> Study {
+    study(read("sample-data/airquality.csv"), "mar: Wind,Temp,Ozone", "Ozone")
+}
+
+/// Tiny values go through the shift and tilt code, where zero could be copied.
+#[test]
+fn no_departure_gives_the_ordinary_estimate() {
+    for study in
+        [airquality(), scenario_2(500, 1), dropout(400, 1, false, false), missing_covariate(400, 1)]
+    {
+        let analysis = analyse(&study);
+        let ordinary = found(&analysis, Dr, &analysis.terms[analysis.headline].label);
+        for (parameter, value) in [
+            (Parameter::Delta, 0.0),
+            (Parameter::Gamma, 0.0),
+            (Parameter::Delta, 1e-11),
+            (Parameter::Gamma, 1e-11),
+        ] {
+            let point = at(&study, parameter, value);
+            assert_close(point.estimate, ordinary.estimate, 1e-7);
+            assert_close(point.se, ordinary.se, 1e-7);
+        }
+    }
+}
+
+#[test]
+fn a_shift_moves_a_mean_by_the_share_missing() {
+    let study = airquality();
+    let moved =
+        at(&study, Parameter::Delta, 10.0).estimate - at(&study, Parameter::Delta, 0.0).estimate;
+    assert_close(moved, 10.0 * 37.0 / 153.0, 1e-9);
+}
+
+#[test]
+fn a_shift_in_one_arm_moves_that_arm_alone() {
+    let data = draw("arm,y", 200, 1, |d| {
+        vec![d.binary(0.0), {
+            let y = d.normal();
+            d.seen(y, 1.0)
+        }]
+    });
+    let columns = data.table().columns().to_vec();
+    let treated: Vec<usize> =
+        (0..200).filter(|&row| columns[0].cell(row).as_deref() == Some("1")).collect();
+    let share = treated.iter().filter(|&&row| columns[1].is_missing(row)).count() as f64
+        / treated.len() as f64;
+    let mut study = study(data, "mar: arm,y", "y by arm");
+    let arms: Vec<_> =
+        run(&study).curves.into_iter().map(|curve| curve.arm.unwrap_or_default()).collect();
+    assert_eq!(arms, ["", "", "arm=0", "arm=0", "arm=1", "arm=1"]);
+    study.options.sensitivity.arm = Some("1".into());
+    assert_close(
+        at(&study, Parameter::Delta, 2.0).estimate - at(&study, Parameter::Delta, 0.0).estimate,
+        2.0 * share,
+        1e-9,
+    );
+}
+
+/// With no covariates, the missing rows' odds of yes are the observed odds times exp γ.
+#[test]
+fn a_tilt_of_a_share_has_a_closed_form() {
+    let mut row = 0;
+    let data = draw("y", 100, 1, |_| {
+        row += 1;
+        vec![kept(f64::from(row <= 20), row <= 70)]
+    });
+    let odds = 20.0 / 50.0 * 0.8_f64.exp();
+    let point = at(&study(data, "dag { y -> R_y }", "y"), Parameter::Gamma, 0.8);
+    assert_close(point.estimate, 0.2 + 0.3 * odds / (1.0 + odds), 1e-10);
+}
+
+#[test]
+fn the_true_departure_of_a_covariate_recovers_the_slope() {
+    let data = draw("x,y", 40_000, 1, |d| {
+        let (is_seen, x) = (d.happens(0.5), d.normal());
+        let y = x + d.normal();
+        // The missing x are 1 higher than y predicts: the slope is cov(x, y) / var(x) = 1 / (1 + pq).
+        vec![kept(x, is_seen), y]
+    });
+    let missing = 1.0 - lacuna::fit::expit(0.5);
+    let point = at(&study(data, "mar: x,y", "y ~ x"), Parameter::Delta, 1.0);
+    assert_close(point.estimate, 1.0 / (1.0 + missing * (1.0 - missing)), 3.5 * point.se);
+}
+
+#[test]
+fn the_interval_touches_the_null_at_each_tipping_point() {
+    let mut mean = airquality();
+    mean.options.sensitivity.null = Some(35.0);
+    let mut inside = airquality();
+    inside.options.sensitivity.null = Some(40.0);
+    let slope = study(trial(), "mar: y,v1", "v1 ~ y");
+    let mut arm = with_basis(study(trial(), "dropout: sex,y,v1,v2,v3", "v3 by sex"), "linear");
+    arm.options.sensitivity.arm = Some("m".into());
+    let mut checked = 0;
+    for study in [mean, inside, slope, arm] {
+        let result = run(&study);
+        assert!(!result.curves[0].tipping_points.is_empty());
+        for tipping in result.curves.iter().flat_map(|curve| &curve.tipping_points) {
+            let (point, null) =
+                (at(&study, tipping.parameter, tipping.value), result.null.unwrap());
+            assert_close((point.low - null).abs().min((point.high - null).abs()), 0.0, 1e-6);
+            checked += 1;
+        }
+    }
+    assert!(checked >= 8);
+}
+
+#[test]
+fn a_drawn_self_censoring_edge_becomes_gamma() {
+    let result = run(&self_censoring(500, 1));
+    assert!(result.is_self_censoring && result.reference.contains("without y -> R_y"));
+    assert_eq!(result.benchmarks[0].term, "x");
+    assert!(result.bounds.unwrap_err().contains("--range"));
+}
+
+#[test]
+fn slovenias_bounds_count_every_doubt_against_and_then_for() {
+    let bounds = run(&study::sample("slovenia").unwrap()).bounds.unwrap();
+    assert_close(bounds.low, 0.6938283510125361, 1e-12);
+    assert_close(bounds.high, 0.90549662487946, 1e-12);
+    // Far apart, each end needs only a one-sided margin.
+    let se = (bounds.low * (1.0 - bounds.low) / 2074.0).sqrt();
+    assert_close(bounds.low - bounds.interval_low, 1.645 * se, 5e-4);
+}
+
+#[test]
+fn a_null_outside_the_bounds_is_reached_by_no_shift() {
+    let mut study = study::sample("slovenia").unwrap();
+    study.options.sensitivity.null = Some(0.5);
+    let result = run(&study);
+    assert!(result.curves.iter().all(|curve| curve.tipping_points.is_empty()));
+    assert!(result.curves[0].points.iter().all(|point| point.estimate <= 0.9055));
+}
+
+#[test]
+fn bounds_on_a_difference_put_the_arms_at_opposite_ends() {
+    let rows = [
+        [0.0, 2.0],
+        [0.0, 4.0],
+        [0.0, f64::NAN],
+        [1.0, 5.0],
+        [1.0, 7.0],
+        [1.0, 9.0],
+        [1.0, f64::NAN],
+    ];
+    let mut next = rows.iter();
+    let mut study =
+        study(draw("arm,y", 7, 1, |_| next.next().unwrap().to_vec()), "mar: arm,y", "y by arm");
+    study.options.sensitivity.range = Some([0.0, 10.0]);
+    let bounds = run(&study).bounds.unwrap();
+    assert_close(bounds.low, 21.0 / 4.0 - 16.0 / 3.0, 1e-12);
+    assert_close(bounds.high, 31.0 / 4.0 - 2.0, 1e-12);
+    study.options.sensitivity.range = Some([0.0, 8.0]);
+    assert!(
+        study::sensitivity(&study, &Job::default())
+            .unwrap_err()
+            .to_string()
+            .contains("value 9, outside")
+    );
+}
+
+#[test]
+fn bad_grids_are_refused() {
+    for (grid, cause) in
+        [(vec![], "is empty"), (vec![1e3], "overflows"), (vec![f64::NAN], "not a finite number")]
+    {
+        let mut study = airquality();
+        study.options.sensitivity.gamma = Some(grid);
+        assert!(
+            study::sensitivity(&study, &Job::default()).unwrap_err().to_string().contains(cause)
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! The parser against dagitty's own.
+
+use std::collections::BTreeSet;
+
+use lacuna::graph::{Document, Graph, Role};
+use serde_json::Value;
+
+use super::{fixture, graph};
+
+const ACCEPTED: [&str; 6] = [
+    "01_bare_midoc_style",
+    "02_web_export",
+    "03_chains_groups",
+    "04_attributes",
+    "05_names",
+    "07_duplicates_crlf",
+];
+
+fn text(case: &str) -> String {
+    std::fs::read_to_string(fixture(&format!("dagitty/{case}.dag"))).unwrap()
+}
+
+fn expected(case: &str) -> Value {
+    let json = std::fs::read_to_string(fixture(&format!("dagitty/{case}.expected.json")));
+    serde_json::from_str(&json.unwrap()).unwrap()
+}
+
+fn edge<'a>(from: &'a str, arrow: &'a str, to: &'a str) -> [&'a str; 3] {
+    if arrow == "<->" { [from.min(to), arrow, from.max(to)] } else { [from, arrow, to] }
+}
+
+#[test]
+fn nodes_and_edges_are_those_that_dagitty_finds_in_the_file_and_in_its_own_output() {
+    for case in ACCEPTED {
+        let expected = expected(case);
+        let list = |key: &str| expected[key].as_array().unwrap().iter();
+        let nodes: BTreeSet<&str> =
+            list("nodes").map(|node| node["id"].as_str().unwrap()).collect();
+        let edges: BTreeSet<_> = list("edges")
+            .map(|e| ["from", "op", "to"].map(|key| e[key].as_str().unwrap()))
+            .map(|[from, arrow, to]| edge(from, arrow, to))
+            .collect();
+        for text in [&text(case), expected["reserialised"].as_str().unwrap()] {
+            let found = Document::parse(text).unwrap();
+            let name = |place: usize| found.nodes[place].name.as_str();
+            assert_eq!((0..found.nodes.len()).map(name).collect::<BTreeSet<_>>(), nodes, "{case}");
+            let stated = found.edges.iter().map(|e| edge(name(e.from), e.kind.arrow(), name(e.to)));
+            assert_eq!(stated.collect::<BTreeSet<_>>(), edges, "{case}");
+            assert_eq!(found.edges.len(), edges.len(), "{case}");
+        }
+    }
+}
+
+#[test]
+fn every_case_survives_a_round_trip() {
+    for case in ACCEPTED {
+        let read = graph(&text(case));
+        assert_eq!(graph(&read.to_text()), read, "{case}");
+        assert_eq!(graph(&read.to_line()), read, "{case}");
+    }
+}
+
+#[test]
+fn a_web_export_keeps_its_positions_and_roles() {
+    let written = graph(&text("02_web_export")).to_text();
+    for line in [
+        r#"bb="-1.5,0,2,1.25""#,
+        r#""Blood pressure" [outcome,pos="0.800,0.500"]"#,
+        r#"U [latent,pos="-0.250,-.1"]"#,
+        r#"R_bp [selected,pos="0.8,0.9"]"#,
+        r#"age -> "Blood pressure" [pos="0.5,0.2"]"#,
+    ] {
+        assert!(written.contains(line), "{line} in {written}");
+    }
+}
+
+#[test]
+fn attributes_mean_what_they_say() {
+    let g = graph(&text("04_attributes"));
+    assert_eq!(g.names(g.latents()), ["c", "d", "h"]);
+    assert_eq!(g.role(g.find("k").unwrap()), Role::Observed);
+    assert_eq!(g.node(g.find("j").unwrap()).attributes.value("label"), Some("Body mass"));
+    assert_eq!(g.attributes().value("bb"), Some("0,0,1,1"));
+    for (edge, beta) in [("a -> b", -0.3), ("b -> j", -0.3), ("a -> h", 0.5), ("a -> i", 0.5)] {
+        assert_eq!(g.beta(g.parse_edge(edge).unwrap()), Some(beta));
+    }
+}
+
+#[test]
+fn other_kinds_of_edge_are_refused_by_name() {
+    let error = Graph::parse(&text("06_edge_kinds")).unwrap_err().to_string();
+    assert!(error.starts_with("line 1, column 34: undirected edges (--)"), "{error}");
+    for arrow in ["@->", "<-@", "@-@", "@--", "--@"] {
+        let error = Graph::parse(&format!("a {arrow} b")).unwrap_err().to_string();
+        assert!(error.contains(&format!("edges ({arrow}) are not supported")), "{error}");
+    }
+}

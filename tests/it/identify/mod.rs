@@ -1,0 +1,21 @@
+//! Verdicts, their evidence, and the proof that each route recovers the truth.
+
+mod coverage;
+mod exact;
+mod full_law;
+mod known;
+mod law;
+mod questions;
+mod written;
+
+use lacuna::identify::{Answer, Identification, Query, identify};
+
+use crate::graph::graph;
+
+fn judged(text: &str) -> Identification {
+    identify(&graph(text), None, None)
+}
+
+fn asked(text: &str, outcome: &str, given: &[&str]) -> Answer {
+    identify(&graph(text), Some(&Query::new(&[outcome], given)), None).estimand.unwrap()
+}

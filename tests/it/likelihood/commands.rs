@@ -1,0 +1,119 @@
+//! `compare`, `search` and `impute`, through the real binary.
+
+use std::process::Output;
+
+use serde_json::Value;
+
+use super::*;
+
+fn lacuna(arguments: &[&str]) -> Output {
+    std::process::Command::new(env!("CARGO_BIN_EXE_lacuna"))
+        .current_dir(sample_path(""))
+        .args(arguments)
+        .output()
+        .unwrap()
+}
+
+fn printed(arguments: &[&str]) -> String {
+    let output = lacuna(arguments);
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+fn json(arguments: &[&str]) -> Value {
+    serde_json::from_str(&printed(&[arguments, &["--json"]].concat())).unwrap()
+}
+
+#[test]
+fn compare_lists_the_best_fit_first_and_leaves_the_unidentified_unscored() {
+    let folder = tempfile::tempdir().unwrap();
+    let censored = folder.path().join("censored.dag");
+    std::fs::write(&censored, "dag { secession -> attendance -> independence -> R_independence; R_secession; R_attendance }").unwrap();
+    let arguments = [
+        "compare",
+        "slovenia.csv",
+        censored.to_str().unwrap(),
+        "slovenia-mixed.dag",
+        "slovenia-linked.dag",
+        "--mean",
+        "independence=yes",
+    ];
+    let report = json(&arguments);
+    let models = report["models"].as_array().unwrap();
+    assert_eq!(
+        (models.len(), &models[0]["graph"], &models[0]["parameters"]),
+        (3, &"slovenia-linked.dag".into(), &14.into())
+    );
+    assert!(
+        models[0]["estimates"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|estimate| estimate["method"] == "em")
+    );
+    assert!(models[2]["full_law"]["verdict"] == "not-identified" && models[2]["bic"].is_null());
+    let text = printed(&arguments);
+    assert!(
+        text.contains("-3826.7")
+            && text.contains("icin (reference)")
+            && text.contains("is not scored"),
+        "{text}"
+    );
+}
+
+#[test]
+fn search_prints_graphs_that_read_back_with_the_same_score() {
+    let report = json(&[
+        "search",
+        "airquality.csv",
+        "--columns",
+        "Ozone,Solar.R,Wind",
+        "--top",
+        "3",
+        "--require",
+        "Wind -> R_Ozone",
+    ]);
+    assert_eq!(report["exhaustive"], true);
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("found.dag");
+    std::fs::write(&path, report["models"][2]["graph"].as_str().unwrap()).unwrap();
+    let again = json(&["compare", "airquality.csv", path.to_str().unwrap()]);
+    assert_close(
+        again["models"][0]["bic"].as_f64().unwrap(),
+        report["models"][2]["bic"].as_f64().unwrap(),
+        1e-9,
+    );
+}
+
+#[test]
+fn impute_writes_a_file_but_never_its_input_nor_invalid_values() {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = ["air.csv", "long.csv", "censored.dag"].map(|name| folder.path().join(name));
+    let [data, output, graph] = [0, 1, 2].map(|place| paths[place].to_str().unwrap());
+    std::fs::copy(sample_path("airquality.csv"), data).unwrap();
+    assert_eq!(lacuna(&["impute", data, "-o", data]).status.code(), Some(2));
+    assert_eq!(std::fs::read(data).unwrap(), std::fs::read(sample_path("airquality.csv")).unwrap());
+
+    std::fs::write(graph, "dag { Wind -> Ozone -> R_Ozone }").unwrap();
+    let refused = lacuna(&["impute", data, graph, "-o", output]);
+    assert!(refused.status.code() == Some(3) && !paths[1].exists());
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("Ozone"));
+
+    assert!(printed(&["impute", data, "-m", "2", "-o", output]).contains("--matching"));
+    assert_eq!(
+        std::fs::read_to_string(output).unwrap(),
+        printed(&["impute", data, "-m", "2", "-o", "-", "--threads", "1"])
+    );
+}
+
+#[test]
+fn estimate_shows_each_methods_diagnostics() {
+    let arguments = ["estimate", "airquality.csv", "--methods", "em,bayes,mi"];
+    let text = printed(&arguments);
+    for words in ["EM: converged", "R-hat", "Missing information", "Imputed", "Little's test"] {
+        assert!(text.contains(words), "{words} is not in {text}");
+    }
+    let likelihood = &json(&arguments)["likelihood"];
+    assert_eq!(likelihood["bayes"]["terms"][0]["traces"].as_array().unwrap().len(), 4);
+    assert_eq!(likelihood["little"]["df"], 14);
+}

@@ -1,0 +1,13 @@
+//! Tests through the public library and the real binary, built as one program so that it links once.
+
+mod cli;
+mod data;
+mod estimate;
+mod export;
+mod graph;
+mod identify;
+mod likelihood;
+mod manual;
+mod simulate;
+mod study_file;
+mod workbench;

@@ -1,0 +1,15 @@
+//! The workbench: through keys and screen text, and as the real binary in a pseudo-terminal.
+
+mod bench;
+mod data_pane;
+mod files;
+mod graph_pane;
+mod lessons;
+#[cfg(unix)]
+mod pty;
+mod random;
+mod results;
+mod screen;
+#[cfg(unix)]
+mod terminal;
+mod views;

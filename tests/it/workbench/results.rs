@@ -1,0 +1,199 @@
+//! The results pane, and the commands that set the question.
+
+use std::fmt::Write;
+
+use lacuna::job::Job;
+use lacuna::question::Method;
+use lacuna::study;
+use ratatui::style::Modifier;
+
+use super::bench::{Bench, FULL, Folder};
+
+fn analysis(bench: &Bench) -> study::Analysis {
+    study::analyse(bench.state.study(), &Job::default()).unwrap()
+}
+
+#[test]
+fn the_screen_shows_what_the_library_computes_and_how_far_an_edit_moved_it() {
+    let mut bench = Bench::sample(FULL);
+    bench
+        .shows("Doubly robust 41.88 36.44 to 47.31")
+        .shows("Complete case 42.13 biased")
+        .shows("Odds of missing Ozone OR 95% CI Wind 1.04");
+    let ipw = |bench: &Bench| analysis(bench).estimate(Method::Ipw, "mean").unwrap().estimate;
+    let before = ipw(&bench);
+    let after = ipw(bench.command("Temp -> R_Ozone"));
+    bench
+        .shows(&format!("IPW {after:.2} {:+.2}", after - before))
+        .shows("Doubly robust 41.87 -0.00");
+}
+
+#[test]
+fn numbers_from_an_older_graph_are_dimmed_and_vanish_with_identification() {
+    let mut bench = Bench::sample(FULL);
+    let is_dim = |bench: &mut Bench| {
+        let place = bench.place_of("Doubly robust");
+        bench.frame()[place].modifier.contains(Modifier::DIM)
+    };
+    assert!(!is_dim(&mut bench));
+    bench.slow = true;
+    assert!(is_dim(bench.press("Space").shows("updating").shows("41.88")));
+    bench.press("3 y").shows("copy them when they are ready");
+
+    bench.command("Ozone -> R_Ozone").shows("Mean of Ozone NOT IDENTIFIED").lacks("Doubly robust");
+    // The superseded task finishes too, and must not bring its numbers back.
+    bench.settle().lacks("Doubly robust").shows("No adjusted estimate").lacks("updating");
+}
+
+#[test]
+fn escape_stops_the_estimate_and_a_command_resumes_it() {
+    let mut bench = Bench::sample(FULL);
+    bench.slow = true;
+    bench.press("Space Esc").settle().shows("Results: stopped").shows("41.88");
+    bench.command("estimate").settle().lacks("stopped").lacks("41.88");
+}
+
+#[test]
+fn the_formula_is_a_key_away() {
+    let mut bench = Bench::sample(FULL);
+    bench.press("f").shows("Target law: identified").shows("R_Ozone=1").press("Esc");
+    bench.command("copy latex");
+    assert!(bench.clipboard.starts_with("\\begin{gather*}"));
+    bench
+        .command("Ozone -> R_Ozone")
+        .press("f")
+        .shows("self-censoring: Ozone -> R_Ozone")
+        .shows("remove Ozone -> R_Ozone");
+}
+
+#[test]
+fn every_option_has_a_command() {
+    let mut bench = Bench::sample(FULL);
+    for line in [
+        "methods dr,aipw",
+        "basis linear",
+        "outcome-basis spline",
+        "extrapolate",
+        "seed 7",
+        "m 5",
+        "where 'Temp>60'",
+        "weights Day",
+    ] {
+        bench.command(line).lacks("✗");
+    }
+    let (options, population) = (&bench.state.study().options, &bench.state.study().population);
+    assert_eq!(options.methods, [Method::Dr, Method::Aipw]);
+    assert_eq!((options.response_basis.name(), options.outcome_basis.name()), ("linear", "spline"));
+    assert_eq!((options.extrapolate, options.seed, options.imputations), (true, 7, 5));
+    assert_eq!(population.weights.as_deref(), Some("Day"));
+    let expected = format!("Doubly robust {:.2}", analysis(&bench).best().unwrap().estimate);
+    bench
+        .shows("Mean of Ozone where Temp>60")
+        .shows(&expected)
+        .shows("AIPW")
+        .lacks("Complete case 4");
+}
+
+#[test]
+fn a_slip_in_a_command_changes_nothing() {
+    let mut bench = Bench::sample(FULL);
+    let before = bench.state.study().clone();
+    for (line, complaint) in [
+        ("mean Ozon", "did you mean Ozone?"),
+        ("regress Ozone ~ Wind + Tmp", "did you mean Temp?"),
+        ("where Tmp>3", "did you mean Temp?"),
+        ("by Ozone", "cannot be the groups"),
+        ("counts Ozone", "Ozone"),
+        ("methods best", "best"),
+        ("seed x", "whole number"),
+        ("meen Ozone", "did you mean mean?"),
+        ("remove R_Ozone", "Ozone has missing values"),
+        ("open absent.csv", "absent.csv"),
+    ] {
+        bench.command(line).shows("✗").shows(complaint);
+        assert!(*bench.state.study() == before, "{line}");
+    }
+}
+
+#[test]
+fn a_regression_lists_its_terms_and_the_arrows_choose_the_one_plotted() {
+    let mut bench = Bench::sample(FULL);
+    bench
+        .command("regress Ozone ~ Wind + Temp")
+        .shows("Wind ◂ 2 of 3 ▸")
+        .press("3 Right")
+        .shows("Temp ◂ 3 of 3 ▸");
+    bench.press("y");
+    assert!(
+        bench.clipboard.contains("Regression Ozone ~ Wind + Temp")
+            && bench.clipboard.contains("Temp")
+    );
+}
+
+#[test]
+fn a_withheld_estimate_says_why_in_the_workbenchs_own_words() {
+    let mut csv = String::from("age,wage\n");
+    for row in 0..600 {
+        let age = 20 + row % 60;
+        writeln!(
+            csv,
+            "{age},{}",
+            if age > 69 || row % 7 == 0 { String::new() } else { (age + row % 11).to_string() }
+        )
+        .unwrap();
+    }
+    let folder = Folder::with(&[("d.csv", &csv)]);
+    let mut bench = folder.open(&["d.csv"]);
+    bench
+        .shows("withheld")
+        .shows(":where")
+        .lacks("--where")
+        .press("r")
+        .shows("Extrapolate")
+        .press("1");
+    bench.shows(":where age<=69").press("Enter").lacks("withheld").shows("95% CI");
+}
+
+#[test]
+fn monotone_data_are_offered_the_dropout_preset() {
+    let mut csv = String::from("base,v1,v2,v3\n");
+    for row in 0..400_usize {
+        let stays = [3, 3, 2, 3, 1, 3, 0][row % 7];
+        let visit = |k: usize| {
+            if k < stays {
+                ((row * (k + 3) * 37) % 23 + row % 5).to_string()
+            } else {
+                String::new()
+            }
+        };
+        writeln!(csv, "{},{},{},{}", row % 5, visit(0), visit(1), visit(2)).unwrap();
+    }
+    let folder = Folder::with(&[("d.csv", &csv), ("broken.csv", &(csv.clone() + "1,,4,5\n"))]);
+    let mut bench = folder.open(&["d.csv"]);
+    bench.command("mean v3").shows("The data look like dropout").command("preset dropout");
+    bench
+        .shows("Mean of v3 IDENTIFIED")
+        .shows("The colluder is harmless")
+        .press("3 z")
+        .shows("at risk");
+
+    folder
+        .open(&["broken.csv"])
+        .press("r")
+        .shows("line 402")
+        .shows("Treat values after a gap as missing");
+}
+
+#[test]
+fn counts_leave_the_graph_and_count_people() {
+    let folder =
+        Folder::with(&[("s.csv", include_str!("../../../sample-data/slovenia_counts.csv"))]);
+    let mut bench = folder.open(&["s.csv"]);
+    let counts =
+        bench.state.study().require_data().unwrap().table().columns().last().unwrap().name.clone();
+    bench
+        .command(&format!("counts {counts}"))
+        .command("preset icin")
+        .command("mean attendance=yes & independence=yes");
+    bench.shows("Doubly robust 0.854").shows("1,454 complete rows");
+}

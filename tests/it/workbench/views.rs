@@ -1,0 +1,183 @@
+//! Comparison, search, sensitivity, diagnostics, simulation and exports, through the keys.
+
+use lacuna::job::Job;
+use lacuna::study;
+use lacuna::tui::{Event, Theme};
+
+use super::bench::{AIRQUALITY, Bench, FULL, Folder};
+
+fn small() -> Bench {
+    Bench::sample(FULL).sized(80, 24)
+}
+
+#[test]
+fn pinned_graphs_are_switched_compared_and_unpinned() {
+    let mut bench = Bench::sample(FULL);
+    bench.press("]").shows("no graph is pinned").command("pin both").shows("pinned as both");
+    bench.command("Wind -> R_Ozone").press("P").command("Ozone -> R_Ozone").press("C");
+    bench.shows("both: Wind -> R_Ozone").shows("as drawn is not scored").shows("icin");
+    bench
+        .shows("A within both: chi-squared")
+        .press("Down Down Enter")
+        .shows("Switched to as drawn");
+    assert!(bench.press("]").shows("Press u for the graph").has_edge("Wind -> R_Ozone"));
+    assert!(!bench.press("]").has_edge("Wind -> R_Ozone"));
+    bench
+        .command("pin twin")
+        .press("C")
+        .shows("A ties with twin")
+        .command("unpin twin")
+        .lacks("ties with");
+    bench.press("x");
+    assert_eq!(bench.state.study().pinned.len(), 1);
+}
+
+#[test]
+fn a_search_honours_its_constraints_and_one_key_adopts() {
+    let mut bench = small();
+    bench
+        .press("F")
+        .shows("Tried every candidate")
+        .press("r")
+        .write("Wind -> R_Ozone")
+        .press("Enter");
+    bench.command("forbid Temp -> R_Ozone").shows("Required: Wind -> R_Ozone").press("Enter");
+    assert!(bench.has_edge("Wind -> R_Ozone") && !bench.has_edge("Temp -> R_Ozone"));
+    let folder = super::bench::Folder::with(&[]);
+    bench.command(&format!("report {}", folder.path("adopted.md").display()));
+    assert!(folder.read("adopted.md").contains("came from a search by BIC"));
+    assert!(bench.press("u").has_edge("Temp -> R_Ozone"));
+    bench.command("require Ozone -> R_Ozone").shows("no graph has an identified full law");
+}
+
+#[test]
+fn a_view_never_shows_the_numbers_of_another_study_and_esc_stops_it() {
+    let mut bench = small();
+    bench.press("S").shows("At delta = 0: 41.8").slow = true;
+    bench.command("where Temp>70").lacks("At delta").shows("Working");
+    bench.press("Esc").shows("Stopped tracing").settle().press("S").settle();
+    bench.shows("At delta = 0").lacks("At delta = 0: 41.8");
+}
+
+#[test]
+fn self_censoring_leads_to_gamma_with_a_tipping_point_and_bounds() {
+    let mut bench = Bench::sample(FULL);
+    bench.command("Ozone -> R_Ozone").shows("Press S to see").press("S").shows("At gamma = 0:");
+    bench.shows("as gamma").press("0").write("35").press("Enter").shows("null 35");
+    bench.press("g Right Right").command("range 0,200");
+    let expected = study::sensitivity(bench.state.study(), &Job::default()).unwrap();
+    let at = expected.curves[0].points.iter().filter(|point| point.value > 0.0).nth(1).unwrap();
+    bench.shows(&format!("At delta = {}: {:.2}", at.value, at.estimate));
+    bench
+        .shows(expected.curves[0].conclusion.as_ref().unwrap())
+        .shows(&expected.bounds.unwrap().sentence());
+    bench.command("delta ,").shows("grid is empty").command("range 5").shows("such as :range 0,63");
+    bench.command("mean Solar.R");
+    assert_eq!(bench.state.study().options.sensitivity, Default::default());
+}
+
+#[test]
+fn each_arm_departs_in_turn() {
+    let mut bench = small();
+    bench.command("by Month").press("S").lacks("where Month").press("a").shows("where Month=5");
+    bench.press("Esc").command("null 1").slow = true;
+    bench
+        .command("null 2")
+        .press("g a Right")
+        .settle()
+        .shows("At gamma")
+        .shows("where Month=5")
+        .lacks("gamma = 0 where");
+}
+
+#[test]
+fn weighting_estimates_do_not_wait_for_the_likelihood() {
+    let mut bench = Bench::sample(FULL).sized(120, 70);
+    bench.slow = true;
+    let quick = bench.press("M").waiting.pop_back().unwrap();
+    bench.send(Event::Finished(quick.run(&Job::default())));
+    bench.lacks("updating").shows("Doubly robust").shows("Running em, bayes and mi");
+    bench.press("Esc").shows("Stopped before em").command("estimate").settle().lacks("Running");
+    bench.press("E").shows("levelled off").shows("R-hat").shows("Fraction of missing information");
+    bench.shows("imputed").shows("Little's test").press("T").shows("No test can show");
+}
+
+#[test]
+fn diagnostics_are_drawn_with_a_bootstrap() {
+    let mut bench = Bench::sample(FULL).sized(100, 70);
+    bench.press("D").shows("Weights:").shows("Overlap:").shows("unweighted").shows("by Wind");
+    bench.command("bootstrap 20").shows("From 20 samples");
+}
+
+#[test]
+fn every_view_is_ascii_when_asked_and_fits_any_size() {
+    let mut bench = Bench::sample(Theme { colour: false, ascii: true });
+    bench.command("repeat 4").press("P M");
+    for key in ["m", "C", "F", "S", "D", "E", "T"] {
+        let screen = bench.press(key).screen();
+        // A glyph with no ASCII twin would show as a run of question marks.
+        assert!(screen.is_ascii() && !screen.contains("??"), "{screen}");
+        for size in (0..24).map(|step| (step * step / 4, step / 2)) {
+            bench.size = size;
+            bench.press("Down Right");
+        }
+        bench.size = (120, 36);
+        bench.press("Esc");
+    }
+}
+
+#[test]
+fn simulating_marks_the_truth_and_loses_nothing() {
+    let folder = Folder::with(&[("air.csv", AIRQUALITY), ("g.dag", "Wind -> { Ozone R_Ozone }")]);
+    let mut bench = folder.open(&["air.csv", "g.dag"]);
+    let own = bench.command("add Temp").state.study().clone();
+    bench
+        .command("simulate 300")
+        .shows("simulated, 300 rows")
+        .shows("Truth")
+        .command("Wind -> R_Ozone")
+        .shows("Truth");
+    let recovery = std::fs::read_to_string(&folder.recovery_files()[0]).unwrap();
+    assert!(recovery.contains("air.csv") && recovery.contains("Wind -> R_Ozone"), "{recovery}");
+    bench.command("repeat 10").shows("10 samples of 300 rows").shows("coverage");
+    bench.press("s").shows("save study.toml").press("Esc").command("back").lacks("Truth");
+    assert!(*bench.state.study() == own);
+}
+
+#[test]
+fn exports_ask_before_replacing_and_never_replace_what_is_open() {
+    let graph = "Wind -> { Ozone R_Ozone }";
+    let folder = Folder::with(&[("air.csv", AIRQUALITY), ("g.dag", graph), ("old.md", "mine")]);
+    let mut bench = folder.open(&["air.csv", "g.dag"]);
+    let to = |command: &str, name: &str| format!("{command} {}", folder.path(name).display());
+    bench.press("R Enter").shows("Wrote the report");
+    assert!(folder.read("air-report.html").contains("<svg"));
+    bench.command(&to("report", "old.md")).shows("already exists").press("Esc");
+    assert_eq!(folder.read("old.md"), "mine");
+    bench.command(&to("report", "old.md")).press("y");
+    assert!(folder.read("old.md").contains("Ozone"));
+    bench
+        .command(&to("report", "no/folder.md"))
+        .shows("✗")
+        .command(&to("report", "a.pdf"))
+        .shows(".tex");
+
+    bench
+        .press("X 2 Enter X 3 Enter X 4 Enter X 5 Enter X 3 Enter")
+        .shows("holds tables")
+        .press("Esc");
+    assert!(folder.read("air-graph.svg").contains("Wind") && folder.path("air-tables").is_dir());
+    assert_eq!(folder.read("air-weights.csv").lines().count(), 1 + 153);
+    assert_eq!(folder.read("air-imputed.csv").lines().count(), 1 + 21 * 153);
+
+    bench.command("simulate 100");
+    for line in
+        [to("impute", "air.csv"), to("export-weights", "air.csv"), to("export-graph", "g.dag")]
+    {
+        bench.command(&line).shows("✗").lacks("Replace the file");
+    }
+    assert_eq!(
+        (folder.read("air.csv").as_str(), folder.read("g.dag").as_str()),
+        (AIRQUALITY, graph)
+    );
+}
