@@ -9,8 +9,11 @@ use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results::{self, Figures};
 use crate::tui::{State, practice};
 
-pub fn write(state: &State, comparison: &Comparison, sheet: &mut Sheet) {
-    forest(state, comparison, sheet);
+/// The header, the reference and the truth.
+const LINES_AROUND_THE_LIST: usize = 3;
+
+pub fn write(state: &State, comparison: &Comparison, sheet: &mut Sheet, room: usize) {
+    forest(state, comparison, sheet, room);
     if comparison.models.len() == 1 {
         sheet.gap();
         let how = "There is one graph so far. Pin it with P, go back and change it, then press C.";
@@ -33,7 +36,8 @@ pub fn chosen<'a>(state: &State, comparison: &'a Comparison) -> Option<&'a Compa
     comparison.models.get(state.views.row).or(comparison.models.last())
 }
 
-pub fn forest(state: &State, comparison: &Comparison, sheet: &mut Sheet) {
+/// Lists as many graphs as `room` lines can show, always with the chosen one among them.
+pub fn forest(state: &State, comparison: &Comparison, sheet: &mut Sheet, room: usize) {
     let answers = comparison.models.iter().map(|model| &model.answers);
     let first = answers.chain([&comparison.reference]).find_map(|answers| answers.best.as_ref());
     if let Some(question) = results::question(state) {
@@ -64,7 +68,10 @@ pub fn forest(state: &State, comparison: &Comparison, sheet: &mut Sheet) {
     };
     let chosen = chosen(state, comparison).map(|model| &model.name);
     let mut rows = Vec::new();
-    for model in &comparison.models {
+    let total = comparison.models.len();
+    let shown = room.saturating_sub(sheet.lines.len() + LINES_AROUND_THE_LIST).max(1).min(total);
+    let skipped = (state.views.row + 1).clamp(shown, total) - shown;
+    for model in &comparison.models[skipped..][..shown] {
         let is_chosen = Some(&model.name) == chosen;
         let (pointer, style) = if is_chosen { ('▸', theme::STRONG) } else { (' ', theme::PLAIN) };
         let tie = if model.ties_with.is_empty() { "" } else { "tie " };
@@ -85,7 +92,11 @@ pub fn forest(state: &State, comparison: &Comparison, sheet: &mut Sheet) {
         reference = Some(value);
     }
     let columns = vec!["est", "BIC", "by", "95% CI"];
-    Forest { title: "  Graph".to_owned(), columns, rows, reference }.write(sheet);
+    let title = match shown < total {
+        true => format!("  Graphs {}–{} of {total}", skipped + 1, skipped + shown),
+        false => "  Graph".to_owned(),
+    };
+    Forest { title, columns, rows, reference }.write(sheet);
 }
 
 pub fn edges(model: &Compared, edges: &[String], sheet: &mut Sheet) {

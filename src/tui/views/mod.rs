@@ -259,7 +259,7 @@ pub fn draw(state: &State, view: View, canvas: &mut Canvas, area: Rect) {
     canvas.scrolled(inside, &sheet.lines, &state.views.scroll);
 }
 
-/// `rows` are in sight at once, which sets the height of plots.
+/// `rows` are in sight at once, which sets the height of plots and lists.
 fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
     let mut sheet = Sheet::new(width);
     let Some(view) = state.views.open else { return sheet };
@@ -271,8 +271,10 @@ fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
         (View::Tests, _) => of_analysis(state, &mut sheet, edge_tests::write),
         (_, None) => sheet.text("Working… Esc stops it and goes back.", theme::FAINT),
         (_, Some(Err(reason))) => problem(&mut sheet, reason),
-        (_, Some(Ok(Content::Comparison(found)))) => comparison::write(state, found, &mut sheet),
-        (_, Some(Ok(Content::Search(found)))) => search::write(state, found, &mut sheet),
+        (_, Some(Ok(Content::Comparison(found)))) => {
+            comparison::write(state, found, &mut sheet, rows)
+        }
+        (_, Some(Ok(Content::Search(found)))) => search::write(state, found, &mut sheet, rows),
         (_, Some(Ok(Content::Sensitivity(found)))) => {
             sensitivity::write(state, found, &mut sheet, rows);
         }

@@ -45,9 +45,9 @@ pub(super) fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
     }
 }
 
-pub(super) fn write(state: &State, search: &Search, sheet: &mut Sheet) {
+pub(super) fn write(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {
     let found = &search.comparison;
-    comparison::forest(state, found, sheet);
+    comparison::forest(state, found, sheet, room);
     if let Some(model) = comparison::chosen(state, found) {
         let graph = &model.graph;
         let mechanism = graph.edges().filter(|edge| graph.role(edge.to).is_indicator());

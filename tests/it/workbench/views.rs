@@ -33,6 +33,16 @@ fn pinned_graphs_are_switched_compared_and_unpinned() {
 }
 
 #[test]
+fn a_long_comparison_keeps_the_chosen_graph_in_sight() {
+    let mut bench = small();
+    for pin in 10..35 {
+        bench.command(&format!("pin graph{pin}"));
+    }
+    bench.press("C").shows("▸ graph10").shows(" of 25").press(&["Down"; 24].join(" "));
+    bench.shows("▸ graph34").shows("–25 of 25");
+}
+
+#[test]
 fn a_search_honours_its_constraints_and_one_key_adopts() {
     let mut bench = small();
     bench
