@@ -50,6 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     match what.as_str() {
         "graph" => {
             let by_name = || output.map_or(Ok(GraphFormat::Dagitty), GraphFormat::of);
+            opened.notes.iter().for_each(|warning| note(&warning.message));
             let graph = export::graph(&opened.study.graph, format.map_or_else(by_name, Ok)?);
             write(output, |to| Ok(to.write_all(graph.as_bytes())?))?;
         }
