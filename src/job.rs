@@ -72,7 +72,30 @@ impl std::error::Error for Cancelled {}
 pub enum Halt {
     /// The reason, as one sentence for the user.
     Withheld(String),
+    Unsupported(Unsupported),
+    /// A value that the user can choose is too large to compute with.
+    OutOfRange(String),
     Cancelled,
+}
+
+/// Too many incomplete rows have no complete row like them.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsupported {
+    /// Which rows, as a sentence with no full stop.
+    pub fact: String,
+    /// A condition that leaves them out, when one test can.
+    pub filter: Option<String>,
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let filter = self.filter.as_ref().map(|test| format!(" '{test}'")).unwrap_or_default();
+        write!(
+            f,
+            "{}; narrow the population with --where{filter}, or accept a guess for them with --extrapolate.",
+            self.fact
+        )
+    }
 }
 
 impl Halt {
@@ -83,7 +106,8 @@ impl Halt {
     /// The reason to show, unless the work was cancelled.
     pub fn reason(self) -> Result<String, Cancelled> {
         match self {
-            Self::Withheld(reason) => Ok(reason),
+            Self::Withheld(reason) | Self::OutOfRange(reason) => Ok(reason),
+            Self::Unsupported(rows) => Ok(rows.to_string()),
             Self::Cancelled => Err(Cancelled),
         }
     }

@@ -18,6 +18,8 @@ pub struct Settings {
     pub extrapolate: bool,
     /// A column of the frame with each row's known chance of having the estimand's variables observed.
     pub response_probability: Option<String>,
+    /// The categorical variable whose levels the question compares.
+    pub groups: Option<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -35,7 +37,14 @@ impl Context<'_> {
     }
 }
 
-pub(super) type Solved = (Form, Arc<Design>, Arc<OddsFit>);
+#[derive(Clone, Debug)]
+pub(super) struct Solved {
+    pub form: Form,
+    /// In words, the terms that the data called for beyond the form's own.
+    pub added: Vec<String>,
+    pub design: Arc<Design>,
+    pub solution: Arc<OddsFit>,
+}
 
 /// Odds models already fitted to one frame, so that an edit refits only the terms that it
 /// touches. A key spells out a model's rows, inputs and basis, and the keys of the terms below it.

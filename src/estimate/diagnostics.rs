@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::odds_model::OddsModel;
-use crate::fit::{Design, DesignColumn, Feature, Form, Tape, dot, repeated_columns};
+use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
 use crate::question::Warning;
 use crate::text;
 
@@ -88,12 +88,24 @@ pub struct ModelSummary {
     /// A response model's indicators, or the rows that an outcome model predicts.
     pub subject: String,
     pub basis: Form,
+    /// The curves and interactions that the data called for beyond the basis, such as "age:sex".
+    pub added: Vec<String>,
     pub inputs: Vec<String>,
     pub coefficients: usize,
     /// The rows with the indicators missing, or those that an outcome model is fitted on.
     pub rows: f64,
     /// A linear response model's log odds of being missing with every input at zero or its reference level.
     pub intercept: Option<f64>,
+}
+
+impl ModelSummary {
+    /// Such as "spline, with age:sex".
+    pub fn basis_in_words(&self) -> String {
+        match &self.added[..] {
+            [] => self.basis.to_string(),
+            added => format!("{}, with {}", self.basis, text::list(added)),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -141,23 +153,23 @@ pub(super) fn summarise(
         (tape.design(model.fit), &model.request, context.frame.masses());
     if let (Design::Columns(columns), false) = (design.as_ref(), model.solution.aliased.is_empty())
     {
-        let is_main = |column: &&DesignColumn| {
-            !column.factors.iter().any(|(_, feature)| matches!(feature, Feature::Curve { .. }))
-        };
+        let is_main = |column: &&DesignColumn| column.factors.len() < 2 && !column.is_curve();
         let main: Vec<_> = columns.iter().filter(is_main).cloned().collect();
         let repeats = repeated_columns(&main, masses, &request.reference.rows);
         let dropped =
             repeats.into_iter().filter(|(column, _)| model.solution.aliased.contains(column));
         dropped.for_each(|(_, sentence)| notes.warn("aliased", sentence));
     }
+    let is_plain = !matches!(model.form, Form::Spline | Form::Saturated) && model.added.is_empty();
     let at_zero = || dot(&design.point(|_| 0.0), &model.solution.coefficients);
     ModelSummary {
         role: ModelRole::Response,
         subject: request.subject(),
         basis: model.form,
+        added: model.added.clone(),
         inputs: request.inputs.clone(),
         coefficients: model.solution.curvature.rank(),
         rows: masses.count_of(&request.target.rows),
-        intercept: (!matches!(model.form, Form::Spline | Form::Saturated)).then(at_zero),
+        intercept: is_plain.then(at_zero),
     }
 }

@@ -217,6 +217,21 @@ impl<'a> Fitted<'a> {
         self.models.iter().flat_map(|model| model.request.indicators.clone()).collect()
     }
 
+    /// Effective complete rows for each coefficient of the widest model fitted so far.
+    pub fn rows_per_coefficient(&self) -> f64 {
+        let responses = self.models.iter().map(|model| model.solution.curvature.rank());
+        let outcomes = self.notes.models.iter().map(|model| model.coefficients);
+        let masses = self.context.frame.masses();
+        masses.effective_count(&self.weighted.rows, &self.weights())
+            / responses.chain(outcomes).max().unwrap_or(0) as f64
+    }
+
+    /// The inverse probability weights of the complete rows.
+    fn weights(&self) -> Vec<f64> {
+        let ones = || vec![1.0; self.weighted.rows.len()];
+        self.weighted.weight.map_or_else(ones, |weight| self.tape.values(weight).to_vec())
+    }
+
     pub fn pictures(&self) -> Result<Pictures, Halt> {
         Pictures::new(&self.tape, self.context, &self.weighted, &self.models)
     }
@@ -225,10 +240,7 @@ impl<'a> Fitted<'a> {
     pub fn finish(mut self) -> (Diagnostics, Vec<Warning>) {
         let (frame, rows) = (self.context.frame, self.weighted.rows.clone());
         let masses = frame.masses();
-        let weights = self
-            .weighted
-            .weight
-            .map_or_else(|| vec![1.0; rows.len()], |weight| self.tape.values(weight).to_vec());
+        let weights = self.weights();
         let largest_weight = weights.iter().copied().fold(0.0, f64::max);
         let effective_rows = masses.effective_count(&rows, &weights);
         let people = frame.people();

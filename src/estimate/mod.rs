@@ -27,6 +27,6 @@ pub use context::{Context, Memo, Settings};
 pub use diagnostics::{Diagnostics, Guarantee, Hazard, ModelRole, ModelSummary};
 pub use edge_tests::{EdgeTest, indicator_groups};
 pub use fitted::Fitted;
-pub use odds_table::{MechanismReport, OddsRatio, describe_mechanism};
+pub use odds_table::{MechanismReport, OddsRatio, Step, describe_mechanism};
 pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub use sensitivity::{Bound, Departure, bounds};

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::context::{Context, Solved};
 use crate::fit::{
-    Basis, Design, Fit, FitError, Form, Input, Loss, OddsFit, Side, Tape, additive_columns,
+    Basis, Design, Fit, FitError, Form, Input, Loss, OddsFit, Screen, Side, Tape, additive_columns,
     cell_design,
 };
 use crate::job::Halt;
@@ -32,6 +32,8 @@ pub(super) struct OddsRequest {
 pub(super) struct OddsModel {
     pub request: OddsRequest,
     pub form: Form,
+    /// In words, the terms that the data called for beyond the form's own.
+    pub added: Vec<String>,
     pub fit: Fit,
     pub solution: Arc<OddsFit>,
 }
@@ -40,9 +42,10 @@ impl OddsRequest {
     /// Fits the log odds of target against reference rows.
     pub fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
         let sides = [&self.reference, &self.target];
-        let (fit, (form, _, solution)) = match self.key.and_then(|key| context.memo.get(key)) {
+        let (fit, solved) = match self.key.and_then(|key| context.memo.get(key)) {
             Some(solved) => {
-                (tape.record_odds(solved.1.clone(), self.loss, sides, solved.2.clone()), solved)
+                let Solved { design, solution, .. } = solved.clone();
+                (tape.record_odds(design, self.loss, sides, solution), solved)
             }
             None => {
                 let (fit, solved) = self.solve(tape, context)?;
@@ -50,7 +53,8 @@ impl OddsRequest {
                 (fit, solved)
             }
         };
-        Ok(OddsModel { request: self, form, fit, solution })
+        let Solved { form, added, solution, .. } = solved;
+        Ok(OddsModel { request: self, form, added, fit, solution })
     }
 
     pub fn subject(&self) -> String {
@@ -62,20 +66,52 @@ impl OddsRequest {
         if self.reference.rows.is_empty() || self.target.rows.is_empty() {
             return Err(format!("There are no rows to fit the odds of {}.", self.subject()).into());
         }
-        for (form, design) in self.candidates(context)? {
-            let design = Arc::new(design);
+        let plain = self.candidates(context)?;
+        let shaped = plain.first().map(|(form, design)| self.shaped(*form, design, context));
+        let plain = plain.into_iter().map(|(form, design)| (form, design, Vec::new()));
+        for (form, design, added) in shaped.transpose()?.flatten().into_iter().chain(plain) {
+            let (design, mark) = (Arc::new(design), tape.mark());
             match tape.fit_odds(
                 design.clone(),
                 self.loss,
                 form == Form::Penalised,
                 [&self.reference, &self.target],
             ) {
-                Ok((fit, solution)) => return Ok((fit, (form, design, solution))),
+                // Terms that nobody asked for must not be what makes rows unsupported.
+                Ok((_, solution)) if !added.is_empty() && solution.strands_rows() => {
+                    tape.rewind(mark);
+                }
+                Ok((fit, solution)) => return Ok((fit, Solved { form, added, design, solution })),
                 Err(FitError::Cancelled) => return Err(Halt::Cancelled),
                 Err(FitError::NoSolution) => {}
             }
         }
         Err(format!("The model for the odds of {} did not converge.", self.subject()).into())
+    }
+
+    /// `design` with the further terms that the data call for, if there are any. The rows' weights
+    /// play no part, so that an estimate is continuous in a tilt.
+    fn shaped(
+        &self,
+        form: Form,
+        design: &Design,
+        context: Context,
+    ) -> Result<Option<(Form, Design, Vec<String>)>, Halt> {
+        let is_open = context.settings.response_basis == Basis::Auto && self.loss == Loss::Logistic;
+        if !(is_open && matches!(form, Form::Linear | Form::Spline)) {
+            return Ok(None);
+        }
+        let inputs = &context.frame.inputs_named(&self.inputs)?;
+        let groups =
+            self.inputs.iter().position(|name| context.settings.groups.as_ref() == Some(name));
+        let screen =
+            Screen { inputs, masses: context.frame.masses(), is_curved: form == Form::Spline };
+        let shapes =
+            screen.for_odds([&self.reference.rows, &self.target.rows], groups, context.job)?;
+        let further = shapes.iter().flat_map(|shape| shape.columns(inputs));
+        let design = Design::Columns(design.columns().iter().cloned().chain(further).collect());
+        let added = shapes.iter().map(|shape| shape.label(inputs)).collect();
+        Ok((!shapes.is_empty()).then_some((form, design, added)))
     }
 
     /// Designs to try, best first.

@@ -9,7 +9,7 @@ use super::odds_model::OddsModel;
 use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
-use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot};
+use crate::fit::{Design, DesignColumn, Feature, Form, Input, Loss, Seed, Tape, Z_95, dot};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::text;
@@ -34,6 +34,18 @@ pub struct OddsRatio {
     pub note: Option<String>,
     /// The current estimate rests on this term.
     pub in_estimate: bool,
+    #[serde(skip)]
+    pub step: Step,
+}
+
+/// How the two people whom an odds ratio compares differ.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Unit,
+    Quartiles,
+    Level,
+    /// It is a ratio of two odds ratios.
+    Interaction,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -66,6 +78,7 @@ pub fn describe_mechanism(
         high: None,
         note: Some(note.to_owned()),
         in_estimate: false,
+        step: Step::Level,
     };
     let mut failed: Vec<Set> = Vec::new();
     let terms: Vec<_> =
@@ -117,6 +130,7 @@ struct Comparison {
     term: String,
     contrast: Vec<f64>,
     note: Option<String>,
+    step: Step,
 }
 
 pub(super) fn odds_ratios(
@@ -161,6 +175,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
             term: TOGETHER.to_owned(),
             contrast: baseline.clone(),
             note: None,
+            step: Step::Interaction,
         });
     }
     if let Design::Cells(variables) = design {
@@ -169,50 +184,104 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
         found.extend(occupied.take(MOST_CELLS_LISTED).map(|cell| {
             let unit = (0..design.width()).map(|index| f64::from(index == cell)).collect();
             let note = (variables.len() > 1).then(|| format!("against {}", design.label(0)));
-            Comparison { term: design.label(cell), contrast: minus(unit, &baseline), note }
+            Comparison {
+                term: design.label(cell),
+                contrast: minus(unit, &baseline),
+                note,
+                step: Step::Level,
+            }
         }));
         return found;
     }
     for &input in inputs {
         let at = |value: f64| point(design, inputs, Some((input, value)));
         let term = input.name().to_owned();
+        let held = held_partners(design, input, inputs);
         if let Some(levels) = input.categories() {
             found.extend(levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(
                 |(code, level)| Comparison {
                     term: format!("{term}={level}"),
                     contrast: minus(at(code as f64), &baseline),
-                    note: None,
+                    note: held.clone(),
+                    step: Step::Level,
                 },
             ));
-        } else if model.form == Form::Spline && !input.curve_columns().is_empty() {
+        } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
             let (lower, upper) = input.quartiles();
-            let note = Some(format!("{} against {}", text::number(upper), text::number(lower)));
-            found.push(Comparison { term, contrast: minus(at(upper), &at(lower)), note });
+            let held = held.map(|held| format!(", {held}")).unwrap_or_default();
+            let note =
+                Some(format!("{} against {}{held}", text::number(upper), text::number(lower)));
+            found.push(Comparison {
+                term,
+                contrast: minus(at(upper), &at(lower)),
+                note,
+                step: Step::Quartiles,
+            });
         } else {
             let (centre, deviation) = input.mean_and_deviation();
             let contrast: Vec<f64> = minus(at(centre + deviation), &baseline);
             found.push(Comparison {
                 term,
                 contrast: contrast.iter().map(|share| share / deviation).collect(),
-                note: None,
+                note: held,
+                step: Step::Unit,
             });
         }
     }
+    found.extend(interactions(design));
     found
+}
+
+/// Where the inputs that interact with `input` are held, since its odds ratio is true only there.
+fn held_partners(design: &Design, input: &Input, inputs: &[&Input]) -> Option<String> {
+    let interacts = |other: &&&Input| {
+        let joins =
+            |column: &DesignColumn| column.reads(input.name()) && column.reads(other.name());
+        other.name() != input.name() && design.columns().iter().any(joins)
+    };
+    let place = |other: &&Input| match other.categories() {
+        Some(levels) => format!("{}={}", other.name(), levels.labels[0]),
+        None => format!("{}={}", other.name(), text::number(other.baseline())),
+    };
+    let places = text::list(inputs.iter().filter(interacts).map(place));
+    (!places.is_empty()).then(|| format!("at {places}"))
+}
+
+/// Each product's coefficient in the variables' own units, as R's `glm` gives it.
+fn interactions(design: &Design) -> impl Iterator<Item = Comparison> {
+    let products = design.columns().iter().enumerate().filter(|(_, it)| it.factors.len() > 1);
+    products.take(MOST_CELLS_LISTED).map(|(place, column)| {
+        let per_unit = |(_, feature): &(String, Feature)| match feature {
+            Feature::Linear { scale, .. } => scale.recip(),
+            _ => 1.0,
+        };
+        let mut contrast = vec![0.0; design.width()];
+        contrast[place] = column.factors.iter().map(per_unit).product();
+        let note = Some("interaction: a ratio of odds ratios".to_owned());
+        Comparison { term: column.label.clone(), contrast, note, step: Step::Interaction }
+    })
 }
 
 fn ratio(
     tape: &Tape,
     context: Context,
     model: &OddsModel,
-    Comparison { term, contrast, note }: Comparison,
+    Comparison { term, contrast, note, step }: Comparison,
     in_estimate: bool,
 ) -> Result<OddsRatio, Cancelled> {
     let solution = &model.solution;
     let along = |vector: &[f64]| dot(&contrast, vector);
     let indicators = model.request.indicators.clone();
-    let bare =
-        OddsRatio { indicators, term, odds_ratio: None, low: None, high: None, note, in_estimate };
+    let bare = OddsRatio {
+        indicators,
+        term,
+        odds_ratio: None,
+        low: None,
+        high: None,
+        note,
+        in_estimate,
+        step,
+    };
     let noted = |odds_ratio, note: &str| OddsRatio {
         odds_ratio,
         note: Some(note.to_owned()),

@@ -10,7 +10,7 @@ use super::context::Context;
 use super::diagnostics::{ModelRole, ModelSummary, Notes};
 use super::odds_model::{MOST_COLUMNS, saturated_cells};
 use crate::fit::{
-    Basis, Design, DesignColumn, Feature, Form, Input, Projection, Rows, Side, Tape,
+    Basis, Design, DesignColumn, Feature, Form, Input, Projection, Rows, Screen, Shape, Side, Tape,
     additive_columns, cell_design, repeated_columns,
 };
 use crate::job::Halt;
@@ -19,6 +19,7 @@ use crate::text;
 
 /// With fewer rows for each coefficient, products make predictions wilder than their absence.
 const ROWS_PER_PRODUCT: f64 = 3.0;
+const MOST_SCREENED: usize = 32;
 
 pub(super) const NO_PRODUCTS: &str = "no-products";
 
@@ -46,6 +47,15 @@ struct Choice {
     form: Form,
     design: Design,
     has_products: bool,
+    /// In words, the terms that the data called for beyond the form's own.
+    added: Vec<String>,
+}
+
+impl Choice {
+    /// A design that needs no further term.
+    fn whole(form: Form, design: Design) -> Self {
+        Self { form, design, has_products: true, added: Vec::new() }
+    }
 }
 
 impl OutcomeRequest<'_> {
@@ -74,12 +84,8 @@ impl OutcomeRequest<'_> {
             }
             None => people,
         };
-        let Choice { form, design, has_products } = match context.settings.outcome_basis {
-            _ if inputs.is_empty() => Choice {
-                form: Form::Intercept,
-                design: Design::Cells(Vec::new()),
-                has_products: true,
-            },
+        let Choice { form, design, has_products, added } = match context.settings.outcome_basis {
+            _ if inputs.is_empty() => Choice::whole(Form::Intercept, Design::Cells(Vec::new())),
             Basis::Saturated => self.saturated(&inputs, context, &fitted, &predicted, notes)?,
             Basis::Auto => {
                 saturated_cells(&inputs, context, &fitted.clone().into(), &predicted.into())
@@ -88,7 +94,7 @@ impl OutcomeRequest<'_> {
                     })
                     .map_or_else(
                         || self.additive(&inputs, context, score, &fitted, effective),
-                        |(design, _)| Choice { form: Form::Saturated, design, has_products: true },
+                        |(design, _)| Choice::whole(Form::Saturated, design),
                     )
             }
             Basis::Linear | Basis::Spline => {
@@ -133,6 +139,7 @@ impl OutcomeRequest<'_> {
             role,
             subject: self.subject,
             basis: form,
+            added,
             inputs,
             coefficients,
             rows: people,
@@ -167,7 +174,7 @@ impl OutcomeRequest<'_> {
                 notes,
             )?;
         }
-        Ok(Choice { form: Form::Saturated, design, has_products: true })
+        Ok(Choice::whole(Form::Saturated, design))
     }
 
     fn additive(
@@ -202,10 +209,27 @@ impl OutcomeRequest<'_> {
             with_products
         };
         let gate = self.observed_part(&score.gate);
-        let choose = |form: Form, columns: &[DesignColumn], has_products: bool| Choice {
-            form,
-            design: Design::Columns(products(std::slice::from_ref(&gate), columns)),
-            has_products,
+        let choose = |form: Form, columns: &[DesignColumn], has_products: bool| {
+            let (mut columns, mut added) = (columns.to_vec(), Vec::new());
+            let is_open = basis == Basis::Auto && has_products;
+            let shapes = is_open.then(|| self.shapes(inputs, context, score, fitted));
+            let mut own_width = linear.len();
+            // Each multiplier gets its own copy of a term where the rows allow; else they share one.
+            for shape in shapes.into_iter().flatten() {
+                let own = shape.columns(inputs);
+                own_width += own.len();
+                let wider = [products(&multipliers, &own), own]
+                    .map(|further| distinct([columns.clone(), further].concat()))
+                    .into_iter()
+                    .zip([own_width, 0])
+                    .find(|(wider, base)| has_room(Form::Linear, *base, wider.len()));
+                if let Some((wider, _)) = wider.filter(|(wider, _)| wider.len() > columns.len()) {
+                    columns = wider;
+                    added.push(shape.label(inputs));
+                }
+            }
+            let design = Design::Columns(products(std::slice::from_ref(&gate), &columns));
+            Choice { form, design, has_products, added }
         };
         if basis == Basis::Spline
             || (basis == Basis::Auto && has_room(Form::Spline, linear.len(), richest.len()))
@@ -225,8 +249,28 @@ impl OutcomeRequest<'_> {
         if richest.len() == linear.len() || (fits && richest.len() <= MOST_COLUMNS) {
             choose(Form::Linear, &richest, true)
         } else {
-            choose(Form::Linear, &distinct([linear, multipliers].concat()), false)
+            choose(Form::Linear, &distinct([&linear[..], &multipliers].concat()), false)
         }
+    }
+
+    /// The curves and interactions in the means of what these rows lack of the score.
+    fn shapes(
+        &self,
+        inputs: &[&Input],
+        context: Context,
+        score: &Score,
+        fitted: &Rows,
+    ) -> Vec<Shape> {
+        let is_unseen = |column: &&DesignColumn| {
+            column.factors.iter().any(|(name, _)| !self.seen.contains(name))
+        };
+        let unseen = score.outcomes.iter().chain(&score.predictors).filter(is_unseen);
+        let responses: Vec<DesignColumn> = unseen.take(MOST_SCREENED).cloned().collect();
+        // Under dropout, some of those who stay for one visit leave before the outcome's.
+        let mut is_known = vec![false; context.frame.all().len()];
+        score.seen.indices().for_each(|row| is_known[row] = true);
+        let screen = Screen { inputs, masses: context.frame.masses(), is_curved: false };
+        screen.for_numbers(&responses, &fitted.filter(|row| is_known[row]))
     }
 
     /// The parts of the score's own products that these rows can compute, on a standard scale: those

@@ -223,6 +223,7 @@ impl<'a> Response<'a> {
         let below: Vec<Option<u64>> = inside.map(|fitted| fitted.model.request.key).collect();
         let [missing, seen] = [term.set, term.needs].map(|set| named(set, &self.mechanism.partial));
         let hasher = BuildHasherDefault::<DefaultHasher>::default();
-        hasher.hash_one((missing, seen, inputs, below, context.settings.response_basis))
+        let groups = context.settings.groups.as_ref().filter(|groups| inputs.contains(groups));
+        hasher.hash_one((missing, seen, inputs, below, context.settings.response_basis, groups))
     }
 }

@@ -99,11 +99,10 @@ impl Tilt {
         let values: Vec<f64> =
             rows.indices().map(|row| size * arm.in_row(row) * feature.in_row(row)).collect();
         if !values.iter().all(|value| value.abs() <= LARGEST_LOG_TILT) {
-            return Err(format!(
+            return Err(Halt::OutOfRange(format!(
                 "gamma = {} overflows: it is the log odds ratio for one unit of {variable}.",
                 text::number(*size)
-            )
-            .into());
+            )));
         }
         Ok(tape.data(rows, values))
     }
@@ -128,8 +127,7 @@ impl Shift {
         let column = &frame.input(name)?.column;
         let rows = frame.all().filter(|row| column.is_missing(row));
         let others = frame.inputs_named(score.variables.iter().filter(|other| *other != name))?;
-        let reads =
-            |column: &DesignColumn| column.factors.iter().any(|(variable, _)| variable == name);
+        let reads = |column: &DesignColumn| column.reads(name);
         let lacks = |other: &&Input| rows.indices().any(|row| other.column.is_missing(row));
         if score.predictors.iter().chain([&score.gate]).any(reads) || others.iter().any(lacks) {
             return Ok(None);

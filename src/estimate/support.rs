@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::context::Context;
 use super::diagnostics::Notes;
 use crate::fit::{Input, Levels, Masses, Rows};
-use crate::job::Halt;
+use crate::job::{Halt, Unsupported};
 use crate::question::{Comparison, Test};
 use crate::text;
 
@@ -115,9 +115,7 @@ pub(super) fn judge(
         text::significant(100.0 * share, 2)
     );
     if share >= WITHHOLD_SHARE && !context.settings.extrapolate {
-        let narrow =
-            remedy.map_or_else(|| "--where".to_owned(), |test| format!("--where '{test}'"));
-        return Err(format!("{fact}; narrow the population with {narrow}, or accept a guess for them with --extrapolate.").into());
+        return Err(Halt::Unsupported(Unsupported { fact, filter: remedy.map(Test::to_string) }));
     }
     notes.warn("unsupported-rows", format!("{fact}, so the estimates extrapolate to them."));
     Ok(())

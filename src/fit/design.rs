@@ -27,11 +27,7 @@ impl Feature {
     pub fn at(&self, x: f64) -> f64 {
         match self {
             Self::Linear { centre, scale, .. } => (x - centre) / scale,
-            Self::Curve { knots, scale, .. } => {
-                let mut value = [x];
-                kernels::bend(&mut value, *knots, scale.recip());
-                value[0]
-            }
+            Self::Curve { knots, scale, .. } => kernels::bent(x, *knots, scale.recip()),
             Self::Level { level, .. } => f64::from(x == f64::from(*level)),
         }
     }
@@ -92,6 +88,14 @@ impl DesignColumn {
             _ => format!("{}:{}", self.label, other.label),
         };
         Self { factors: [&self.factors[..], &other.factors[..]].concat(), label, shift: 0.0 }
+    }
+
+    pub fn is_curve(&self) -> bool {
+        self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Curve { .. }))
+    }
+
+    pub fn reads(&self, variable: &str) -> bool {
+        self.factors.iter().any(|(name, _)| name == variable)
     }
 
     pub fn in_row(&self, row: usize) -> f64 {
@@ -184,6 +188,14 @@ impl Design {
             Self::Cells(variables) => {
                 variables.iter().map(|(_, levels)| levels.labels.len()).product()
             }
+        }
+    }
+
+    /// None for a saturated design.
+    pub fn columns(&self) -> &[DesignColumn] {
+        match self {
+            Self::Columns(columns) => columns,
+            Self::Cells(_) => &[],
         }
     }
 

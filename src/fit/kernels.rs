@@ -20,15 +20,20 @@ pub(super) fn standardise(values: &mut [f64], centre: f64, inverse: f64) {
 /// A natural spline's column, in place. See [`Feature::Curve`](super::Feature::Curve).
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
 pub(super) fn bend(values: &mut [f64], knots: [f64; 3], inverse: f64) {
-    let [start, inner, last] = knots;
-    let (at_inner, at_last) = ((last - start) / (last - inner), (inner - start) / (last - inner));
     for value in values {
-        let [a, b, c] = [*value - start, *value - inner, *value - last];
-        let a = if a > 0.0 { a * inverse } else { 0.0 };
-        let b = if b > 0.0 { b * inverse } else { 0.0 };
-        let c = if c > 0.0 { c * inverse } else { 0.0 };
-        *value = a * a * a - at_inner * (b * b * b) + at_last * (c * c * c);
+        *value = bent(*value, knots, inverse);
     }
+}
+
+/// A natural spline's column at one value, with distances from the knots multiplied by `inverse`.
+#[inline(always)]
+pub fn bent(value: f64, [start, inner, last]: [f64; 3], inverse: f64) -> f64 {
+    let (at_inner, at_last) = ((last - start) / (last - inner), (inner - start) / (last - inner));
+    let [a, b, c] = [value - start, value - inner, value - last];
+    let a = if a > 0.0 { a * inverse } else { 0.0 };
+    let b = if b > 0.0 { b * inverse } else { 0.0 };
+    let c = if c > 0.0 { c * inverse } else { 0.0 };
+    a * a * a - at_inner * (b * b * b) + at_last * (c * c * c)
 }
 
 /// Adds Xθ to `out`. `columns` holds X column after column, each as long as `out`.

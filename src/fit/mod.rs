@@ -14,6 +14,7 @@ mod input;
 mod kernels;
 mod odds;
 mod rows;
+mod shape;
 mod sweep;
 mod tape;
 
@@ -23,7 +24,9 @@ pub use design::{Design, DesignColumn, Feature};
 pub use factor::{Factor, Gram, dot};
 pub use inference::{Z_95, chi_squared_p, expit, holm, normal_p};
 pub use input::{Input, Levels};
+pub use kernels::bent;
 pub use odds::{FitError, Loss, OddsFit, Separation};
 pub use rows::{Masses, Rows};
+pub use shape::{Screen, Shape};
 pub use sweep::Seed;
 pub use tape::{Fit, Mark, Projection, Side, Tape, Var};

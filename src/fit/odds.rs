@@ -69,6 +69,12 @@ pub struct OddsFit {
     pub separation: Option<Separation>,
 }
 
+impl OddsFit {
+    pub fn strands_rows(&self) -> bool {
+        self.separation.as_ref().is_some_and(|separation| !separation.stranded.is_empty())
+    }
+}
+
 /// The fit improves without end along `direction`, so some odds are zero or infinite.
 #[derive(Clone, Debug)]
 pub struct Separation {

@@ -54,7 +54,7 @@ pub fn impute(
         Some((estimand, score)) => Target::new(&sample, frame, estimand, score)?.needs()?,
         None => Needs::default(),
     };
-    let model = Model::new(&sample, &structure, &needs, settings.tables, job)?;
+    let model = Model::new(&sample, &structure, &needs, *settings, job)?;
     let mut streams = chains::streams(settings.seed);
     let (values, report) = match &model {
         Model::Normal(model) => {

@@ -27,6 +27,8 @@ pub struct Settings {
     /// Predictive mean matching, so that every imputed number is one that was observed.
     pub matching: bool,
     pub tables: Tables,
+    /// Models gain the curves and interactions that the data insist on.
+    pub adds_terms: bool,
     /// The least length of each chain of `bayes`, in place of one that suits the number of rows.
     pub iterations: Option<usize>,
 }
@@ -38,6 +40,7 @@ impl Default for Settings {
             imputations: 20,
             matching: false,
             tables: Tables::default(),
+            adds_terms: true,
             iterations: None,
         }
     }
@@ -61,6 +64,15 @@ pub struct Diagnostics {
     pub em: Option<EmReport>,
     pub bayes: Option<BayesReport>,
     pub mi: Option<MiReport>,
+}
+
+impl Diagnostics {
+    /// For a method whose estimates have been withheld after all.
+    pub fn forget(&mut self, method: Method) {
+        self.em.take_if(|_| method == Method::Em);
+        self.bayes.take_if(|_| method == Method::Bayes);
+        self.mi.take_if(|_| method == Method::Mi);
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -114,7 +126,8 @@ impl Results {
             .with_donors(settings.matching);
         let target = Target::new(&sample, frame, estimand, score)?;
         let needs = target.needs()?;
-        let build = |tables| Model::new(&sample, &structure, &needs, tables, job);
+        let build =
+            |tables| Model::new(&sample, &structure, &needs, Settings { tables, ..settings }, job);
         let model = build(settings.tables)?;
         self.diagnostics.model = model.describe(&sample);
         if methods.contains(&Method::Em) {

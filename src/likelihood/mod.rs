@@ -17,6 +17,7 @@ mod convergence;
 mod distribution;
 mod em;
 mod expectation;
+mod extras;
 mod factor;
 mod filler;
 mod halt;

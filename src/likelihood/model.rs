@@ -5,8 +5,10 @@
 //! The graph decides only how values go missing.
 
 use super::expectation::MOST_COEFFICIENTS;
+use super::extras::Extras;
 use super::factor::{Block, Factor, Law, Network};
 use super::halt::require;
+use super::methods::Settings;
 use super::normal::NormalModel;
 use super::sample::Sample;
 use super::structure::{Response, Structure};
@@ -47,13 +49,20 @@ impl<'a> Model<'a> {
         sample: &'a Sample<'a>,
         structure: &Structure,
         needs: &Needs,
-        tables: Tables,
+        Settings { tables, adds_terms, .. }: Settings,
         job: &Job,
     ) -> Result<Self, Halt> {
+        let found = |node: usize, parents: &[usize]| match adds_terms {
+            true => Extras::found(sample, node, parents, job),
+            false => Ok(Extras::default()),
+        };
         let mut responses = structure.responses(sample)?;
         responses.retain(|response| !response.unseen.is_empty());
-        let mut factors: Vec<Factor> =
-            responses.iter().map(|response| of_response(sample, response, tables)).collect();
+        let mut factors = Vec::new();
+        for response in &responses {
+            let extras = found(response.node, &response.parents)?;
+            factors.push(of_response(sample, response, &extras, tables));
+        }
         if structure.is_icin && sample.partial().len() > 1 {
             factors.push(of_patterns(sample, tables)?);
         }
@@ -65,13 +74,18 @@ impl<'a> Model<'a> {
         }
         let mut earlier: Vec<usize> =
             (0..sample.variables.len()).filter(|node| !modelled.contains(node)).collect();
-        let among = |earlier: &[usize]| -> Vec<Vec<usize>> {
+        let among = |earlier: &[usize]| {
             let is_known = |nodes: &&Vec<usize>| nodes.iter().all(|node| earlier.contains(node));
-            needs.interactions.iter().filter(is_known).cloned().collect()
+            Extras::of(needs.interactions.iter().filter(is_known).cloned().collect())
         };
-        let covariates = Terms::linear(sample, &earlier, &among(&earlier));
+        let covariates = earlier.clone();
+        // A later variable's slope on an earlier one brings in that one's curves, so it needs them too.
+        let mut insisted = Extras::default();
         for &variable in &modelled {
-            let factor = of_node(sample, variable, &earlier, &among(&earlier), tables);
+            insisted.add(&found(variable, &covariates)?);
+            let mut extras = among(&earlier);
+            extras.add(&insisted);
+            let factor = of_node(sample, variable, &earlier, &extras, tables);
             let seen = effective_people(sample) - sample.variables[variable].missing;
             require!(
                 !sample.variables[variable].is_number() || seen > factor.width as f64,
@@ -87,7 +101,10 @@ impl<'a> Model<'a> {
         let is_normal = network.factors.iter().all(|factor| matches!(factor.law, Law::Normal(_)))
             && modelled.iter().all(|&variable| sample.variables[variable].is_number());
         Ok(if is_normal && last.is_none() && !modelled.is_empty() {
-            Self::Normal(NormalModel::new(sample, modelled, covariates, job)?)
+            let mut extras = among(&covariates);
+            extras.add(&insisted);
+            let terms = extras.after_main_effects(sample, &covariates);
+            Self::Normal(NormalModel::new(sample, modelled, terms, job)?)
         } else {
             Self::Network(network)
         })
@@ -106,9 +123,10 @@ impl<'a> Model<'a> {
             let product = |nodes: Vec<usize>| {
                 nodes.iter().map(|&node| sample.node_name(node)).collect::<Vec<_>>().join(":")
             };
-            let given = text::list(
-                parents.iter().map(|&node| sample.node_name(node)).chain(products.map(product)),
-            );
+            let curves = terms.into_iter().flat_map(Terms::curved_nodes);
+            let curves = curves.map(|node| format!("a curve in {}", sample.name(node)));
+            let parents = parents.iter().map(|&node| sample.node_name(node));
+            let given = text::list(parents.chain(products.map(product)).chain(curves));
             format!(
                 "{}: {law}{}{given}",
                 names(nodes),
@@ -170,10 +188,10 @@ pub fn of_node(
     sample: &Sample,
     node: usize,
     parents: &[usize],
-    interactions: &[Vec<usize>],
+    extras: &Extras,
     tables: Tables,
 ) -> Factor {
-    let linear = || Terms::linear(sample, parents, interactions);
+    let linear = || extras.after_main_effects(sample, parents);
     match sample.node_levels(node) {
         None => Factor::normal(node, linear()),
         Some(classes) => Factor::multinomial(
@@ -184,10 +202,15 @@ pub fn of_node(
     }
 }
 
-pub fn of_response(sample: &Sample, response: &Response, tables: Tables) -> Factor {
+pub fn of_response(
+    sample: &Sample,
+    response: &Response,
+    extras: &Extras,
+    tables: Tables,
+) -> Factor {
     Factor {
         previous: response.previous,
-        ..of_node(sample, response.node, &response.parents, &[], tables)
+        ..of_node(sample, response.node, &response.parents, extras, tables)
     }
 }
 

@@ -171,6 +171,10 @@ impl<'a> Sample<'a> {
         &self.variables[variable].name
     }
 
+    pub fn input(&self, variable: usize) -> &'a Input {
+        self.inputs[variable]
+    }
+
     pub fn partial(&self) -> Vec<usize> {
         (0..self.variables.len()).filter(|&place| self.variables[place].is_partial()).collect()
     }

@@ -8,6 +8,7 @@ use std::sync::{Mutex, PoisonError};
 use serde::Serialize;
 
 use super::expectation::Surface;
+use super::extras::Extras;
 use super::factor::{Factor, Law, Network};
 use super::halt::require;
 use super::matrix::largest_size;
@@ -199,11 +200,14 @@ impl<'a> Scorer<'a> {
         for variable in 0..sample.variables.len() {
             let parents = structure.parents(variable);
             let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
-            factors.push((of_node(sample, variable, parents, &[], Tables::Always), is_tied));
+            factors.push((
+                of_node(sample, variable, parents, &Extras::default(), Tables::Always),
+                is_tied,
+            ));
         }
         for response in structure.responses(sample)? {
             factors.push((
-                of_response(sample, &response, Tables::Always),
+                of_response(sample, &response, &Extras::default(), Tables::Always),
                 !response.unseen.is_empty(),
             ));
         }

@@ -1,6 +1,7 @@
 //! The columns of one node's model, evaluated a record at a time.
 
 use super::sample::Sample;
+use crate::fit::bent;
 
 /// A product of nodes. It is non-zero in at most one of its columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -17,9 +18,19 @@ impl Product {
     }
 }
 
+/// One column of a natural spline in a fully observed number.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Bend {
+    pub node: usize,
+    /// On the scale of a record.
+    pub knots: [f64; 3],
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
     products: Vec<Product>,
+    /// The last columns.
+    bends: Vec<Bend>,
     /// A table has a column for the reference levels too, and no intercept.
     is_table: bool,
     width: usize,
@@ -32,12 +43,12 @@ impl Terms {
         let categories: Vec<_> = nodes.iter().map(with_levels).collect::<Option<_>>()?;
         let width = columns(&categories);
         let product = Product { numbers: Vec::new(), categories, first_column: 0 };
-        Some(Self { products: vec![product], is_table: true, width })
+        Some(Self { products: vec![product], bends: Vec::new(), is_table: true, width })
     }
 
     /// An intercept, the main effect of each of `nodes`, and then the `interactions`.
     pub fn linear(sample: &Sample, nodes: &[usize], interactions: &[Vec<usize>]) -> Self {
-        let mut terms = Self { products: Vec::new(), is_table: false, width: 0 };
+        let mut terms = Self { products: Vec::new(), bends: Vec::new(), is_table: false, width: 0 };
         let main_effects = nodes.iter().map(std::slice::from_ref);
         let interactions = interactions.iter().map(Vec::as_slice);
         for nodes in std::iter::once(&[][..]).chain(main_effects).chain(interactions) {
@@ -55,6 +66,11 @@ impl Terms {
         terms
     }
 
+    /// With curves in numbers whose main effects it has.
+    pub fn bent(self, bends: &[Bend]) -> Self {
+        Self { width: self.width.saturating_add(bends.len()), bends: bends.to_vec(), ..self }
+    }
+
     pub fn width(&self) -> usize {
         self.width
     }
@@ -65,7 +81,7 @@ impl Terms {
 
     /// The most columns that are non-zero in one record.
     pub fn density(&self) -> usize {
-        self.products.len()
+        self.products.len() + self.bends.len()
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
@@ -76,6 +92,10 @@ impl Terms {
     pub fn interactions(&self) -> impl Iterator<Item = Vec<usize>> + '_ {
         let products = self.products.iter().filter(|_| !self.is_table);
         products.map(|product| product.nodes().collect::<Vec<_>>()).filter(|nodes| nodes.len() > 1)
+    }
+
+    pub fn curved_nodes(&self) -> impl Iterator<Item = usize> + '_ {
+        self.bends.chunk_by(|a, b| a.node == b.node).map(|bends| bends[0].node)
     }
 
     /// No product holds two of `numbers`, so a prediction is linear in all of them at once.
@@ -103,6 +123,9 @@ impl Terms {
                 value *= record[node];
             }
             visit(product.first_column + column, value);
+        }
+        for (column, bend) in (self.width - self.bends.len()..).zip(&self.bends) {
+            visit(column, bent(record[bend.node], bend.knots, 1.0));
         }
     }
 

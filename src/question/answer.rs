@@ -168,6 +168,17 @@ impl Estimate {
         Self { low: self.estimate - margin, high: self.estimate + margin, ..self }
     }
 
+    /// With each end of the interval so many times as far away, within what its scale allows.
+    pub fn stretched(self, factor: f64) -> Self {
+        let (least, most) = match self.scale {
+            Scale::Number | Scale::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
+            Scale::Proportion => (0.0, 1.0),
+            Scale::ProportionDifference => (-1.0, 1.0),
+        };
+        let end = |end: f64| (end + (factor - 1.0) * (end - self.estimate)).clamp(least, most);
+        Self { low: end(self.low), high: end(self.high), ..self }
+    }
+
     /// This difference, `second` less `first`, with an interval combined from theirs (Newcombe,
     /// Statistics in Medicine 17, 1998).
     pub(super) fn between(self, first: &Self, second: &Self) -> Self {

@@ -136,6 +136,14 @@ impl Frame {
         )
     }
 
+    /// The same rows and people, with each row's weight multiplied by its share.
+    pub fn reweighted(&self, shares: &[f64]) -> Self {
+        let rows = || self.all.indices().zip(shares);
+        let sums = rows().map(|(row, share)| self.masses.mass(row) * share).collect();
+        let squares = rows().map(|(row, share)| self.masses.square(row) * share * share).collect();
+        Self { masses: self.masses.unweighted().weighted(sums, squares), ..self.clone() }
+    }
+
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().map(Arc::as_ref)
     }

@@ -213,7 +213,7 @@ fn add_diagnostics(page: &mut Page, diagnostics: &Diagnostics) {
         let role = if model.role == ModelRole::Response { "Odds of" } else { "Outcome for" };
         vec![
             format!("{role} {}", model.subject),
-            model.basis.to_string(),
+            model.basis_in_words(),
             model.coefficients.to_string(),
             text::count(model.rows),
         ]

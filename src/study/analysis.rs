@@ -1,12 +1,12 @@
 //! From a study to everything that the front ends show.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 
 use super::bootstrap::{self, Bootstrap};
-use super::{LikelihoodReport, Prepared, Study, cautions, likelihood};
+use super::{LikelihoodReport, Prepared, Study, cautions, disagreement, likelihood};
 use crate::estimate::{Diagnostics, EdgeTest, OddsRatio, Pictures, describe_mechanism};
 use crate::identify::Identification;
-use crate::job::{Cancelled, Halt, Job};
+use crate::job::{Cancelled, Halt, Job, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, Term, Warning, Withheld};
 use crate::text;
 
@@ -25,6 +25,8 @@ pub struct Analysis {
     /// By method in the order asked for, then by term.
     pub estimates: Vec<Estimate>,
     pub withheld: Vec<Withheld>,
+    /// Present when that is why weighting estimates are withheld.
+    pub unsupported: Option<Unsupported>,
     /// First the terms behind the estimates, then the rest of the mechanism.
     pub odds_ratios: Vec<OddsRatio>,
     pub edge_tests: Vec<EdgeTest>,
@@ -49,11 +51,26 @@ impl Analysis {
             .find(|estimate| estimate.justified)
     }
 
-    fn record(&mut self, method: Method, outcome: Result<Vec<Estimate>, String>) {
-        match outcome {
-            Ok(estimates) => self.estimates.extend(estimates),
+    fn record(
+        &mut self,
+        method: Method,
+        outcome: Result<Vec<Estimate>, Halt>,
+    ) -> Result<(), Cancelled> {
+        if let Err(Halt::Unsupported(rows)) = &outcome {
+            self.unsupported.get_or_insert_with(|| rows.clone());
+        }
+        let is_left_out = |estimate: &Estimate| {
+            self.terms
+                .iter()
+                .any(|term| term.label == estimate.term && cautions::rests_on_one_row(term))
+        };
+        match Halt::split(outcome)? {
+            Ok(estimates) => {
+                self.estimates.extend(estimates.into_iter().filter(|it| !is_left_out(it)))
+            }
             Err(reason) => self.withheld.push(Withheld { method, reason }),
         }
+        Ok(())
     }
 }
 
@@ -87,8 +104,7 @@ pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     likelihood::add(study, &prepared, &mut analysis, job)?;
     if let Some(score) = &prepared.score {
         analysis.warnings.extend(cautions::name_event(score));
-        cautions::note_small_groups(score, &mut analysis);
-        cautions::compare_methods(study, &prepared, &mut analysis, job)?;
+        disagreement::check(study, &prepared, &mut analysis, job)?;
     }
     let place = |method: Method| study.options.methods.iter().position(|&asked| asked == method);
     analysis.estimates.sort_by_key(|estimate| place(estimate.method));
@@ -123,6 +139,7 @@ impl Analysis {
             headline: prepared.score.as_ref().map_or(0, |score| score.headline),
             estimates: Vec::new(),
             withheld: Vec::new(),
+            unsupported: None,
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),
             diagnostics: None,
@@ -142,27 +159,29 @@ fn add_weighting(
     with_odds_ratios: bool,
     job: &Job,
 ) -> Result<Vec<String>, Cancelled> {
+    analysis.warnings.extend(cautions::small_groups(&score.terms));
     if methods.contains(&Method::CompleteCase) {
         let justified = complete_cases_are_valid(prepared, score);
         let estimates = score.complete_case(&prepared.frame);
         let judge = |estimates: Vec<Estimate>| {
             estimates.into_iter().map(|estimate| Estimate { justified, ..estimate }).collect()
         };
-        analysis.record(Method::CompleteCase, estimates.map(judge));
+        analysis.record(Method::CompleteCase, estimates.map(judge).map_err(Halt::from))?;
     }
-    let adjusted = methods
+    let mut adjusted = methods
         .iter()
         .copied()
         .filter(|&method| method != Method::CompleteCase && !method.uses_likelihood());
-    let mut fitted = match prepared.fit(score, job)? {
+    let mut fitted = match prepared.fit(score, job) {
         Ok((_, fitted)) => fitted,
-        Err(reason) => {
-            adjusted.for_each(|method| analysis.record(method, Err(reason.clone())));
+        Err(halt) => {
+            job.check()?;
+            adjusted.try_for_each(|method| analysis.record(method, Err(halt.clone())))?;
             return Ok(Vec::new());
         }
     };
     for method in adjusted {
-        analysis.record(method, Halt::split(fitted.estimates(method, &score.terms))?);
+        analysis.record(method, fitted.estimates(method, &score.terms))?;
     }
     if with_odds_ratios {
         analysis.odds_ratios = Halt::split(fitted.odds_ratios())?.unwrap_or_default();
@@ -263,10 +282,8 @@ fn contradiction(tests: &[EdgeTest]) -> Option<Warning> {
 /// The diagnostic pictures of the study's weights, or why it has none.
 pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, String>> {
     let prepared = study.prepare()?;
-    Ok(match prepared.fit(prepared.require_score()?, job)? {
-        Ok((_, fitted)) => Halt::split(fitted.pictures())?,
-        Err(reason) => Err(reason),
-    })
+    let fitted = prepared.fit(prepared.require_score()?, job);
+    Ok(Halt::split(fitted.and_then(|(_, fitted)| fitted.pictures()))?)
 }
 
 /// For each row of the table, the weight that `method` gives it, on top of any count or sampling
@@ -277,9 +294,9 @@ pub fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>>
         "{method} has no weights; use ipw, dr, aipw or regression"
     );
     let prepared = study.prepare()?;
-    let (_, mut fitted) =
-        prepared.fit(prepared.require_score()?, job)?.map_err(|reason| anyhow!(reason))?;
-    let weights = Halt::split(fitted.row_weights(method))?.map_err(|reason| anyhow!(reason))?;
+    let fitted = prepared.fit(prepared.require_score()?, job);
+    let weights =
+        fitted.and_then(|(_, mut fitted)| fitted.row_weights(method)).map_err(Halt::into_error)?;
     let mut by_table_row = vec![0.0; study.require_data()?.table().rows()];
     prepared.frame.origins().for_each(|(table_row, row)| by_table_row[table_row] = weights[row]);
     Ok(by_table_row)

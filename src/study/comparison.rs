@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Analysis, Pinned, Study, likelihood};
+use super::{Analysis, Pinned, Study, disagreement, likelihood};
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::FullLaw;
 use crate::job::{Halt, Job};
@@ -205,6 +205,7 @@ impl Answers {
         let (prepared, job) = (study.prepare()?, job.quiet());
         let mut analysis = Analysis::of_estimates(study, &prepared, &job)?;
         likelihood::add_estimates(study, &prepared, &mut analysis, &job)?;
+        disagreement::check(study, &prepared, &mut analysis, &job)?;
         let best = analysis.best().cloned();
         Ok(Self {
             estimates: analysis.estimates,

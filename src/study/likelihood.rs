@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Analysis, Options, Prepared, Study};
 use crate::fit::Basis;
-use crate::job::{Cancelled, Halt, Job};
+use crate::job::{Halt, Job};
 use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
 use crate::question::{Method, Score, Warning, Withheld};
 
@@ -57,15 +57,17 @@ pub(super) fn add_estimates(
         return Ok(());
     };
     let doubt =
-        if analysis.diagnostics.is_some() { None } else { lack_of_support(prepared, score, job)? };
+        if analysis.diagnostics.is_some() { None } else { lack_of_support(prepared, score, job) };
+    if let Some(Halt::Unsupported(rows)) = &doubt {
+        analysis.unsupported = Some(rows.clone());
+    }
+    let doubt = doubt.map(Halt::reason).transpose()?;
     let refusal = match &study.options.response_probability {
         Some(column) => Some(format!(
             "The likelihood makes no use of the known probabilities in {column}; put the variables that set them in the graph, and leave out --response-probability."
         )),
         // Under MNAR, only the model's form would be left to identify the mechanism.
-        None => {
-            doubt.clone().filter(|reason| reason.contains("--extrapolate") || !is_ignorable(study))
-        }
+        None => doubt.clone().filter(|_| analysis.unsupported.is_some() || !is_ignorable(study)),
     };
     if let Some(reason) = refusal {
         analysis
@@ -94,7 +96,7 @@ pub(super) fn add_estimates(
 }
 
 /// No indicator depends on a value that may be unseen, or the data are monotone.
-fn is_ignorable(study: &Study) -> bool {
+pub(super) fn is_ignorable(study: &Study) -> bool {
     let (graph, edges) = (&study.graph, study.graph.projection());
     let depends =
         graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));
@@ -103,17 +105,13 @@ fn is_ignorable(study: &Study) -> bool {
 
 /// Why the response models fail although the graph identifies the question. A likelihood would
 /// fill the same gap in the data without a word.
-pub(super) fn lack_of_support(
-    prepared: &Prepared,
-    score: &Score,
-    job: &Job,
-) -> Result<Option<String>, Cancelled> {
+fn lack_of_support(prepared: &Prepared, score: &Score, job: &Job) -> Option<Halt> {
     let is_identified = prepared
         .identification
         .estimand
         .as_ref()
         .is_some_and(|answer| answer.verdict.is_identified());
-    Ok(if is_identified { prepared.fit(score, job)?.err() } else { None })
+    is_identified.then(|| prepared.fit(score, job).err()).flatten()
 }
 
 pub(super) fn settings(options: &Options) -> Settings {
@@ -127,6 +125,7 @@ pub(super) fn settings(options: &Options) -> Settings {
         imputations: options.imputations,
         matching: options.matching,
         tables,
+        adds_terms: options.outcome_basis != Basis::Linear,
         iterations: None,
     }
 }

@@ -6,6 +6,7 @@ mod bootstrap;
 mod cautions;
 mod comparison;
 mod data;
+mod disagreement;
 pub mod file;
 mod imputation;
 mod likelihood;

@@ -8,7 +8,7 @@ use super::{Study, binding, subgroup};
 use crate::data::{Column, MISSING_CODE, Table, Values};
 use crate::estimate::{Context, Fitted, Memo, Settings};
 use crate::identify::{Identification, Route};
-use crate::job::{Cancelled, Halt, Job};
+use crate::job::{Halt, Job};
 use crate::question::{Frame, Score};
 
 pub struct Prepared {
@@ -60,10 +60,18 @@ impl Study {
                 outcome_basis: options.outcome_basis,
                 extrapolate: options.extrapolate,
                 response_probability: options.response_probability.clone(),
+                groups: self.compared_groups(&frame),
             },
             frame,
             memo,
         })
+    }
+
+    /// The column of `--by`, or a regression's first categorical predictor.
+    fn compared_groups(&self, frame: &Frame) -> Option<String> {
+        let is_categorical =
+            |name: &String| frame.input(name).is_ok_and(|input| input.categories().is_some());
+        self.estimand.as_ref()?.conditioned_on().into_iter().find(is_categorical)
     }
 
     /// The study's frame with one row for each of the table's rows in the population.
@@ -108,18 +116,19 @@ impl Prepared {
         &'a self,
         score: &'a Score,
         job: &'a Job,
-    ) -> Result<Result<(&'a Route, Fitted<'a>), String>, Cancelled> {
+    ) -> Result<(&'a Route, Fitted<'a>), Halt> {
         let Some(answer) = &self.identification.estimand else {
-            return Ok(Err("There is no question.".to_owned()));
+            return Err(Halt::because("There is no question."));
         };
         let mut first_reason = None;
         for route in self.staged.iter().chain(&answer.routes) {
-            match Halt::split(Fitted::new(route, score, self.context(job)))? {
-                Ok(fitted) => return Ok(Ok((route, fitted))),
+            match Fitted::new(route, score, self.context(job)) {
+                Ok(fitted) => return Ok((route, fitted)),
+                Err(Halt::Cancelled) => return Err(Halt::Cancelled),
                 Err(reason) => first_reason = first_reason.or(Some(reason)),
             }
         }
-        Ok(Err(first_reason.unwrap_or_else(|| answer.sentence.clone())))
+        Err(first_reason.unwrap_or_else(|| Halt::because(&answer.sentence)))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The methods paragraph. Every sentence comes from what was fitted, not from what was asked for.
 
+use std::collections::BTreeSet;
+
 use super::{Report, likelihood, sections};
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
@@ -165,6 +167,8 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
             "Where the rows allowed, these also had the products of inputs that the target calls for.".to_owned(),
         );
     }
+    sentences.extend(added_terms(diagnostics, ModelRole::Response, "response"));
+    sentences.extend(added_terms(diagnostics, ModelRole::Outcome, "outcome"));
     if used.iter().any(|method| matches!(method, Method::Ipw | Method::Aipw | Method::Dr)) {
         sentences.push(format!(
             "The inverse probability weights were not trimmed; the largest was {}, and they gave the {} that they apply to an effective size of {}.",
@@ -209,6 +213,14 @@ fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<Stri
     });
     let parts = text::list(parts);
     (!parts.is_empty()).then(|| format!("{title} models had {parts}."))
+}
+
+fn added_terms(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<String> {
+    let models = diagnostics.models.iter().filter(|model| model.role == role);
+    let added: BTreeSet<&String> = models.flat_map(|model| &model.added).collect();
+    (!added.is_empty()).then(|| {
+        format!("Score tests on the same data added {} to the {title} models.", text::list(added))
+    })
 }
 
 fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {

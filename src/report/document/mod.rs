@@ -29,7 +29,7 @@ use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
 use crate::files;
 use crate::identify::Route;
-use crate::job::{Cancelled, Job};
+use crate::job::{Cancelled, Halt, Job};
 use crate::question::{Frame, Score, Warning};
 use crate::study::{self, Analysis, Comparison, Pinned, Sensitivity, Study};
 
@@ -93,8 +93,9 @@ pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
 impl Report {
     pub fn new(study: &Study, job: &Job) -> Result<Self> {
         let prepared = study.prepare()?;
-        let route =
-            prepared.fit(prepared.require_score()?, job)?.ok().map(|(route, _)| route.clone());
+        let route = Halt::split(prepared.fit(prepared.require_score()?, job))?
+            .ok()
+            .map(|(route, _)| route.clone());
         let frame = prepared.frame.clone();
         let counts = frame.all().indices().map(|row| frame.masses().count(row)).collect();
         let columns: Vec<&Column> = frame.inputs().map(|input| &input.column).collect();

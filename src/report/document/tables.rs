@@ -91,7 +91,7 @@ pub(super) fn models(diagnostics: &Diagnostics) -> Table {
         let inputs =
             if model.inputs.is_empty() { "(none)".to_owned() } else { model.inputs.join(", ") };
         let size = Cell::count(model.coefficients as f64);
-        let [subject, basis] = [Cell::text(&model.subject), Cell::text(model.basis)];
+        let [subject, basis] = [Cell::text(&model.subject), Cell::text(model.basis_in_words())];
         [Cell::text(role), subject, Cell::Text(inputs), basis, size, Cell::count(model.rows)]
     });
     let caption = "The fitted models. Rows are those with the values missing for a response model, \

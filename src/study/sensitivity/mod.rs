@@ -3,17 +3,18 @@
 mod findings;
 mod tipping;
 mod tracer;
+mod widening;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
 pub use self::findings::{Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint};
 use self::tracer::Tracer;
-use super::{Prepared, Study, preset};
+use super::{Prepared, Study, cautions, preset};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
 use crate::identify::Route;
-use crate::job::Job;
+use crate::job::{Halt, Job};
 use crate::question::{Estimate, Method};
 use crate::text;
 
@@ -51,7 +52,13 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     if let (Err(reason), Some(_)) = (&result.bounds, range) {
         bail!("{reason}");
     }
-    match prepared.fit(score, &job.quiet())? {
+    result.warnings.extend(cautions::small_groups(std::slice::from_ref(term)));
+    if cautions::rests_on_one_row(term) {
+        result.base =
+            Err(format!("{} rests on one complete row, so it has no estimate.", term.label));
+        return Ok(result);
+    }
+    match Halt::split(prepared.fit(score, &job.quiet()))? {
         Err(reason) => result.base = Err(reason),
         Ok((route, fitted)) => {
             let method = Method::PREFERRED.into_iter().find(|method| {

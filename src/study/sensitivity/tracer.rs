@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
+use super::widening::Widening;
 use super::{Benchmark, Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
-use crate::estimate::{self, Departure, Fitted};
+use crate::estimate::{self, Context, Departure, Fitted, Memo, Step};
 use crate::fit::{DesignColumn, Feature, Input};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
-use crate::question::{Comparison, Condition, Estimate, Method, Score, Term, Test};
+use crate::question::{Comparison, Condition, Estimate, Frame, Method, Score, Term, Test};
 use crate::study::{Prepared, Study};
 use crate::text;
 
@@ -63,10 +64,9 @@ impl Tracer<'_> {
                 result.curves.push(curve);
             }
         }
-        let (diagnostics, warnings) = self.fitted.finish();
-        result.warnings.extend(warnings);
-        let widest = diagnostics.models.iter().map(|model| model.coefficients).max().unwrap_or(0);
-        if diagnostics.effective_rows < ROWS_PER_TILTED_COEFFICIENT * widest as f64 {
+        let is_thin = self.fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
+        result.warnings.extend(self.fitted.finish().1);
+        if is_thin {
             let caution = "With so few complete rows for the models, a tilt moves the estimate less than it should; rely on delta.";
             let tilts =
                 result.curves.iter_mut().filter(|curve| curve.parameter == Parameter::Gamma);
@@ -168,20 +168,21 @@ impl Tracer<'_> {
                 || (!(is_chance && size.abs() > 1.0) && result.bounds.iter().all(is_inside))
         };
         let quiet = self.job.quiet();
-        let mut at = |size: f64| {
-            departure.size = size;
-            Halt::split(match parameter {
-                _ if size == 0.0 => Ok(base.clone()),
-                Parameter::Delta => self.fitted.shifted(self.method, self.term, &departure),
-                Parameter::Gamma => Fitted::tilted_estimate(
-                    self.route,
-                    self.score,
-                    self.method,
-                    self.term,
-                    &departure,
-                    self.prepared.context(&quiet),
-                ),
-            })
+        let Self { prepared, route, score, term, method, .. } = *self;
+        let at_size = |size: f64| Departure { size, ..departure.clone() };
+        let tilted = |frame: &Frame, size: f64| {
+            let context = Context { frame, memo: &Memo::default(), ..prepared.context(&quiet) };
+            Fitted::tilted_estimate(route, score, method, term, &at_size(size), context)
+        };
+        let mut widening =
+            Widening::new(&prepared.frame, self.fitted.rows_per_coefficient(), scale, &tilted);
+        let mut at = |size: f64| match (parameter, &mut widening) {
+            _ if size == 0.0 => Ok(base.clone()),
+            (Parameter::Delta, _) => self.fitted.shifted(method, term, &at_size(size)),
+            (Parameter::Gamma, None) => tilted(&prepared.frame, size),
+            (Parameter::Gamma, Some(widening)) => {
+                widening.widen(tilted(&prepared.frame, size)?, size)
+            }
         };
         let mut curve = Curve {
             parameter,
@@ -194,21 +195,19 @@ impl Tracer<'_> {
         };
         let (mut failed, mut impossible) = (Vec::new(), Vec::new());
         for value in grid.map_or_else(|| default_grid(scale), <[f64]>::to_vec) {
-            match at(value)? {
+            match at(value) {
                 Ok(estimate) if grid.is_none() && !is_possible(value, &estimate) => {}
                 Ok(found) => {
                     impossible.extend((!is_possible(value, &found)).then(|| value.to_string()));
                     let Estimate { estimate, se, low, high, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high });
                 }
-                Err(reason) => failed.push((value.to_string(), reason)),
+                Err(Halt::OutOfRange(reason)) if grid.is_some() => bail!(reason),
+                Err(halt) => failed.push((value.to_string(), halt.reason()?)),
             }
         }
         let name = parameter.name();
-        if let Some((_, reason)) =
-            failed.iter().find(|(_, reason)| reason.contains("overflows")).or(failed.first())
-        {
-            ensure!(grid.is_none() || !reason.contains("overflows"), "{reason}");
+        if let Some((_, reason)) = failed.first() {
             let values = if failed.len() > 4 {
                 "some values".to_owned()
             } else {
@@ -228,6 +227,7 @@ impl Tracer<'_> {
         {
             curve.points.clear();
         } else if let Some(null) = result.null {
+            let mut at = |size: f64| Halt::split(at(size));
             let mut roots = Vec::new();
             for root in tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)? {
                 roots.extend(
@@ -296,15 +296,18 @@ impl Tracer<'_> {
                 && matches!(&ratio.indicators[..], [only] if Some(only.as_str()) == indicator)
         });
         let benchmark = |ratio: estimate::OddsRatio| {
-            let (odds_ratio, comparison) =
-                match (ratio.note, self.prepared.frame.input(&ratio.term)) {
-                    (Some(note), _) => (ratio.odds_ratio?, note),
-                    (None, Ok(input)) => (
-                        ratio.odds_ratio?.powf(input.mean_and_deviation().1),
-                        "one standard deviation".to_owned(),
-                    ),
-                    (None, Err(_)) => (ratio.odds_ratio?, "against the reference".to_owned()),
-                };
+            let (odds_ratio, comparison) = match (ratio.step, ratio.note) {
+                (Step::Interaction, _) => return None,
+                (Step::Unit, note) => {
+                    let deviation =
+                        self.prepared.frame.input(&ratio.term).ok()?.mean_and_deviation().1;
+                    let note = note.map(|note| format!(", {note}")).unwrap_or_default();
+                    (ratio.odds_ratio?.powf(deviation), format!("one standard deviation{note}"))
+                }
+                (_, note) => {
+                    (ratio.odds_ratio?, note.unwrap_or("against the reference".to_owned()))
+                }
+            };
             Some(Benchmark {
                 term: ratio.term,
                 odds_ratio,

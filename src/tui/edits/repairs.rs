@@ -120,16 +120,13 @@ fn removals(state: &State, menu: &mut Menu) {
     }
 }
 
-/// Withheld estimates name the flags that would release them.
+/// The two ways to release estimates that are withheld for unsupported rows.
 fn support(state: &State, menu: &mut Menu) {
-    let withheld = state.estimates.fresh().map_or(&[][..], |analysis| &analysis.withheld);
-    let Some(withheld) = withheld.iter().find(|withheld| withheld.reason.contains("--extrapolate"))
+    let Some(rows) = state.estimates.fresh().and_then(|analysis| analysis.unsupported.as_ref())
     else {
         return;
     };
-    let suggested =
-        withheld.reason.split_once("--where '").and_then(|(_, rest)| rest.split_once('\''));
-    let line = format!("where {}", suggested.map_or("", |(condition, _)| condition));
+    let line = format!("where {}", rows.filter.as_deref().unwrap_or_default());
     menu.entry(
         "Narrow the population…",
         "Ask only about rows that have complete rows like them.",

@@ -6,7 +6,8 @@ use lacuna::study::{self, Study};
 use rayon::prelude::*;
 
 use super::designs::{
-    curved, dropout, missing_covariate, scenario_2, self_censoring, seven_partial,
+    curved, dropout, interacting, missing_covariate, opposite_arms, scenario_2, self_censoring,
+    seven_partial,
 };
 use super::{analyse, warning, with_basis};
 
@@ -20,10 +21,12 @@ struct Scenario {
 const CURVED_MEAN: f64 = 1.0 + 2.0 / 3.0;
 
 #[rustfmt::skip]
-const SCENARIOS: [Scenario; 9] = [
+const SCENARIOS: [Scenario; 11] = [
     Scenario { name: "scenario 2, continuous", rows: 1000, truth: 1.0, draw: scenario_2 },
     Scenario { name: "7 partially observed variables", rows: 2000, truth: 0.0, draw: seven_partial },
     Scenario { name: "MAR, both models curved", rows: 2000, truth: CURVED_MEAN, draw: |n, seed| curved(n, seed, true, true) },
+    Scenario { name: "MAR, an interaction in both models", rows: 2000, truth: 1.0, draw: interacting },
+    Scenario { name: "arms that leave for opposite reasons", rows: 400, truth: 0.5, draw: opposite_arms },
     Scenario { name: "MAR, linear, response model wrong", rows: 1000, truth: 1.0, draw: |n, seed| with_basis(curved(n, seed, true, false), "linear") },
     Scenario { name: "MAR, linear, outcome model wrong", rows: 1000, truth: CURVED_MEAN, draw: |n, seed| with_basis(curved(n, seed, false, true), "linear") },
     Scenario { name: "slope, missing covariate, response model wrong", rows: 1000, truth: 1.0, draw: missing_covariate },

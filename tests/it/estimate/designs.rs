@@ -117,6 +117,42 @@ pub fn dropout(rows: usize, seed: u64, curved_hazards: bool, curved_outcomes: bo
     with_basis(study(data, "dropout: base,v1,v2,v3,v4", "v4"), "linear")
 }
 
+/// MAR on x and z, with their product in both true models. The mean of y is 1.
+pub fn interacting(rows: usize, seed: u64) -> Study {
+    let data = draw("x,z,y", rows, seed, |d| {
+        let (x, z) = (d.uniform(-2.0, 2.0), d.uniform(-2.0, 2.0));
+        let y = 1.0 + x + 0.5 * z + 0.6 * x * z + d.normal();
+        vec![x, z, d.seen(y, 0.8 + 0.3 * x + 0.5 * x * z)]
+    });
+    study(data, "mar: x,z,y", "y")
+}
+
+/// One arm loses its high scorers and the other its low ones. The arms' means differ by 0.5.
+pub fn opposite_arms(rows: usize, seed: u64) -> Study {
+    let data = draw("arm,base,y", rows, seed, |d| {
+        let (arm, base) = (d.binary(0.0), d.normal());
+        let y = 0.5 * arm + 0.8 * base + 0.6 * d.normal();
+        vec![arm, base, d.seen(y, 0.8 + (1.4 * arm - 0.7) * base)]
+    });
+    study(data, "mar: arm,base,y", "y by arm")
+}
+
+/// Four visits, each of which censors itself and all later ones with γ = 0.6. The last one's mean is 0.
+pub fn tilted_dropout(rows: usize, seed: u64) -> Study {
+    let data = draw("arm,base,v1,v2,v3,v4", rows, seed, |d| {
+        let (arm, base) = (d.binary(0.0), d.normal());
+        let (mut row, mut last, mut present) = (vec![arm, base], base, true);
+        for _ in 0..4 {
+            let next = 0.7 * last + 0.7 * d.normal();
+            present &= d.happens(1.9 - 0.3 * last - 0.6 * next);
+            row.push(kept(next, present));
+            last = next;
+        }
+        row
+    });
+    study(data, "dropout: arm,base,v1,v2,v3,v4", "v4")
+}
+
 /// y censors itself with γ = 0.6. Its mean is 2.
 pub fn self_censoring(rows: usize, seed: u64) -> Study {
     let data = draw("x,y", rows, seed, |d| {

@@ -7,6 +7,7 @@ mod influence;
 mod questions;
 mod reference;
 mod sensitivity;
+mod shapes;
 mod small_data;
 mod small_groups;
 mod support;

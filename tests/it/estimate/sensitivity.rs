@@ -3,8 +3,11 @@
 use lacuna::job::Job;
 use lacuna::question::Method::Dr;
 use lacuna::study::{self, Parameter, Sensitivity, Study};
+use rayon::prelude::*;
 
-use super::designs::{draw, dropout, kept, missing_covariate, scenario_2, self_censoring};
+use super::designs::{
+    draw, dropout, kept, missing_covariate, scenario_2, self_censoring, tilted_dropout,
+};
 use super::{analyse, assert_close, found, read, study, trial, with_basis};
 
 fn run(study: &Study) -> Sensitivity {
@@ -124,6 +127,45 @@ fn the_interval_touches_the_null_at_each_tipping_point() {
         }
     }
     assert!(checked >= 8);
+}
+
+/// The jackknife here really deletes each row. γ is one over y's deviation, where none is interpolated.
+#[test]
+fn a_tilt_of_few_rows_adds_the_variance_that_a_jackknife_finds() {
+    let study = with_basis(self_censoring(40, 1), "linear");
+    let table = study.data.as_ref().unwrap().table();
+    let gamma = study.prepare().unwrap().frame.input("y").unwrap().mean_and_deviation().1.recip();
+    let jackknife = |gamma: f64| {
+        let without = |row: usize| {
+            let rows: Vec<usize> = (0..40).filter(|&other| other != row).collect();
+            let data = Some(study::Data::from_table(table.take(&rows)));
+            at(&Study { data, ..study.clone() }, Parameter::Gamma, gamma).estimate
+        };
+        let values: Vec<f64> = (0..40).map(without).collect();
+        let mean = values.iter().sum::<f64>() / 40.0;
+        values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * 39.0 / 40.0
+    };
+    let [plain, tilted] = [0.0, gamma].map(|gamma| at(&study, Parameter::Gamma, gamma));
+    let expected = (plain.se.powi(2) + jackknife(gamma) - jackknife(0.0)).sqrt();
+    assert!(expected > tilted.se);
+    assert_close((tilted.high - tilted.low) / (2.0 * lacuna::fit::Z_95), expected, 0.01 * expected);
+}
+
+#[test]
+#[ignore = "2,000 small trials, each with its jackknife"]
+fn validation_of_a_tilt_in_small_trials() {
+    for people in [100, 300] {
+        let point = |seed| at(&tilted_dropout(people, seed), Parameter::Gamma, 0.6);
+        let points: Vec<_> = (0..2000).into_par_iter().map(point).collect();
+        let percent =
+            |covers: fn(&&study::Point) -> bool| points.iter().filter(covers).count() as f64 / 20.0;
+        let interval = percent(|point| point.low <= 0.0 && 0.0 <= point.high);
+        let sandwich = percent(|point| point.estimate.abs() <= 1.96 * point.se);
+        println!(
+            "gamma, {people} people: {interval:.1}% covered; {sandwich:.1}% by the sandwich alone"
+        );
+        assert!(interval > sandwich);
+    }
 }
 
 #[test]

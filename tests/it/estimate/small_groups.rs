@@ -1,6 +1,8 @@
 //! Rare categories, small trials, and methods that disagree.
 
-use lacuna::question::Method::{self, CompleteCase, Dr, Em, Regression};
+use lacuna::job::Job;
+use lacuna::question::Method::{CompleteCase, Dr, Em, Regression};
+use lacuna::study::Pinned;
 use rayon::prelude::*;
 
 use super::designs::{draw, kept};
@@ -56,7 +58,12 @@ fn a_tiny_group_gets_students_interval_and_a_lone_row_none() {
     });
     let by = analyse(&study(data.clone(), "mar: g,y", "y by g"));
     assert_close(found(&by, CompleteCase, "1").high, 4.484138, 1e-5);
-    let regression = analyse(&study(data, "mar: lone,y", "y ~ lone"));
+    let lone = study(data, "mar: lone,y", "y ~ lone");
+    let pinned = [Pinned { name: "mar".into(), graph: lone.graph.clone() }];
+    let compared = lacuna::study::compare(&lone, &pinned, &Job::default()).unwrap();
+    let mut answers = compared.models[0].answers.estimates.iter();
+    assert!(answers.all(|estimate| estimate.method == Em || estimate.term == "(Intercept)"));
+    let regression = analyse(&lone);
     assert!(regression.estimates.iter().all(|estimate| estimate.term == "(Intercept)"));
     assert!(warning(&regression, "small-group").unwrap().contains("1 complete row in lone=1"));
 }
@@ -82,11 +89,29 @@ fn a_wrong_model_shows_as_disagreement() {
         vec![x, d.seen(y, 2.0 - 0.8 * x * x)]
     });
     let mut bent = study(data, "mar: x,y", "y");
-    bent.options.methods = vec![Em];
-    assert!(reason(&analyse(&bent), Em).contains("do not fit"));
-    bent.options.methods = Method::DEFAULT.to_vec();
     bent.options.outcome_basis = lacuna::fit::Basis::Linear;
     assert!(warning(&analyse(&bent), "methods-disagree").unwrap().contains("regression gives"));
+}
+
+/// The likelihood has no curves in a partly missing number.
+#[test]
+fn a_likelihood_that_does_not_fit_gives_no_estimate_comparison_or_imputations() {
+    let data = draw("base,v1,v2", 4000, 1, |d| {
+        let (base, v1, stays) = (d.normal(), d.uniform(-2.0, 2.0), d.happens(2.5));
+        let v2 = v1 * v1 + 0.3 * d.normal();
+        vec![base, kept(v1, stays), kept(v2, stays && d.happens(2.0 - 0.8 * v1 * v1))]
+    });
+    let mut bent = study(data, "dropout: base,v1,v2", "v2");
+    bent.options.methods = vec![Em];
+    let analysis = analyse(&bent);
+    assert!(
+        reason(&analysis, Em).contains("do not fit") && analysis.likelihood.methods.em.is_none()
+    );
+    let pinned = [Pinned { name: "dropout".into(), graph: bent.graph.clone() }];
+    let compared = lacuna::study::compare(&bent, &pinned, &Job::default()).unwrap();
+    assert!(compared.models[0].answers.best.is_none());
+    let refusal = lacuna::study::impute(&bent, &Job::default()).unwrap().unwrap_err();
+    assert!(refusal.contains("does not fit: it gives v2"), "{refusal}");
 }
 
 #[test]

@@ -17,6 +17,20 @@ fn long_format(study: &Study) -> Vec<Vec<String>> {
 }
 
 #[test]
+fn values_that_no_observed_one_resembles_are_imputed_only_on_request() {
+    let table = draw(["x", "y"], 1000, 1, |random| {
+        let x = random.normal();
+        [x, if x > 1.0 { f64::NAN } else { x + random.normal() }]
+    });
+    let mut study = study_of(&table, "mar", "y", &[Method::Mi]);
+    let refusal = study::impute(&study, &Job::default()).unwrap().unwrap_err();
+    assert!(refusal.contains("y cannot be imputed") && refusal.contains("x over"), "{refusal}");
+    study.options.extrapolate = true;
+    let imputed = study::impute(&study, &Job::default()).unwrap().unwrap();
+    assert!(imputed.warnings.iter().any(|warning| warning.code == "model-only"));
+}
+
+#[test]
 fn observed_cells_are_unchanged_and_the_graphs_variables_are_filled() {
     let mut study =
         study_of(&sample_table("airquality.csv"), "mar Ozone Wind Temp", "Ozone", &[Method::Mi]);

@@ -28,7 +28,7 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
             sheet.item(
                 "• ",
                 theme::FAINT,
-                &format!("{role} model for {}: {}, {size}.", model.subject, model.basis),
+                &format!("{role} model for {}: {}, {size}.", model.subject, model.basis_in_words()),
                 theme::FAINT,
             );
         }

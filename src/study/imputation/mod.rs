@@ -1,15 +1,17 @@
 //! Completed copies of a study's data, in the long format of R's `mice`.
 
+mod checks;
+
 use std::io::Write;
 
 use anyhow::{Result, ensure};
 
+use self::checks::Checks;
 use super::{Data, Study, likelihood};
 use crate::data::{Column, CsvWriter, Table};
-use crate::fit::Basis;
 use crate::job::{Halt, Job};
 use crate::likelihood::{ImputationReport, Imputations};
-use crate::question::{Estimand, Population, Score, Warning};
+use crate::question::{Population, Score, Warning};
 use crate::text;
 
 const MOST_PEOPLE: f64 = 5e6;
@@ -61,6 +63,10 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is nothing to impute"
     );
+    let checks = match Halt::split(Checks::new(study, &job.quiet()))? {
+        Ok(checks) => checks,
+        Err(reason) => return Ok(Err(reason)),
+    };
     let people = one_row_each(study)?;
     let frame = people.uncollapsed_frame()?;
     let score = study.estimand.as_ref().map(|estimand| Score::new(estimand, &frame)).transpose()?;
@@ -72,8 +78,11 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         Ok(imputations) => imputations,
         Err(reason) => return Ok(Err(reason)),
     };
+    if let Some(reason) = checks.misfit(&values, &frame, &job.quiet())? {
+        return Ok(Err(reason));
+    }
     warnings.extend(super::analysis::input_warnings(study, &prepared)?);
-    warnings.extend(extrapolations(study, job)?);
+    warnings.extend(checks.warnings);
     let is_left =
         |column: &&Column| column.missing() > 0 && study.graph.find(&column.name).is_none();
     let left = text::list(table.columns().iter().filter(is_left).map(|column| &column.name));
@@ -118,27 +127,6 @@ fn one_row_each(study: &Study) -> Result<Study> {
         population: Population { counts: None, ..study.population.clone() },
         ..study.clone()
     })
-}
-
-/// The variables that are imputed where no observed value guides the model.
-fn extrapolations(study: &Study, job: &Job) -> Result<Vec<Warning>> {
-    let (mut warnings, mut study) = (Vec::new(), study.clone());
-    study.options.extrapolate = false;
-    study.options.response_basis = Basis::Linear;
-    for name in study.graph.names(study.graph.partial()) {
-        study.estimand = Some(Estimand::mean_of(&name));
-        let Ok(prepared) = study.prepare() else { continue };
-        let reason =
-            likelihood::lack_of_support(&prepared, prepared.require_score()?, &job.quiet())?;
-        warnings.extend(reason.map(|reason| {
-            let cause = reason.split("; ").next().unwrap_or_default().trim_end_matches('.');
-            Warning::new(
-                "model-only",
-                format!("Some imputed values of {name} rest on the model's form alone. {cause}."),
-            )
-        }));
-    }
-    Ok(warnings)
 }
 
 impl Imputed {

@@ -1,0 +1,97 @@
+//! The terms of a node's model beyond main effects: those that the question needs, and the curves
+//! and interactions in fully observed variables that the data insist on.
+//!
+//! A curve in a partly missing number would cost the E step its exactness, so none is offered.
+
+use super::sample::{Coding, Sample};
+use super::terms::{Bend, Terms};
+use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
+use crate::job::{Cancelled, Job};
+
+/// A category's first so many levels are each screened against its reference.
+const MOST_LEVELS_SCREENED: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// Products of variables, each after those that it contains.
+    pub interactions: Vec<Vec<usize>>,
+    bends: Vec<Bend>,
+}
+
+impl Extras {
+    pub fn of(interactions: Vec<Vec<usize>>) -> Self {
+        Self { interactions, bends: Vec::new() }
+    }
+
+    /// What the observed values of `node`, a variable or an indicator, ask of its model.
+    pub fn found(
+        sample: &Sample,
+        node: usize,
+        parents: &[usize],
+        job: &Job,
+    ) -> Result<Self, Cancelled> {
+        let is_known =
+            |&parent: &usize| sample.variables.get(parent).is_some_and(|it| !it.is_partial());
+        let known: Vec<usize> = parents.iter().copied().filter(is_known).collect();
+        let inputs: Vec<&Input> = known.iter().map(|&parent| sample.input(parent)).collect();
+        let screen = Screen { inputs: &inputs, masses: sample.masses, is_curved: false };
+        let variable = node % sample.variables.len();
+        let rows_where = |holds: &dyn Fn(f64) -> bool| {
+            Rows::all(sample.rows()).filter(|row| holds(sample.row(row)[variable]))
+        };
+        let mut shapes = Vec::new();
+        let seen = rows_where(&|cell| !cell.is_nan());
+        if node != variable {
+            shapes = screen.for_odds([&seen, &rows_where(&f64::is_nan)], None, job)?;
+        } else if let Some(levels) = sample.node_levels(node) {
+            let reference = rows_where(&|cell| cell == 0.0);
+            for level in (1..levels).take(MOST_LEVELS_SCREENED) {
+                let own = rows_where(&|cell| cell == level as f64);
+                shapes.extend(screen.for_odds([&reference, &own], None, job)?);
+            }
+        } else {
+            shapes = screen.for_numbers(&sample.input(node).linear_columns(), &seen);
+        }
+        let mut extras = Self::default();
+        for shape in shapes {
+            extras.add(&match shape {
+                Shape::Product(a, b) => Self::of(vec![vec![known[a], known[b]]]),
+                Shape::Curve(a) => {
+                    Self { interactions: Vec::new(), bends: bends(sample, known[a]) }
+                }
+            });
+        }
+        Ok(extras)
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        let same = |a: &Vec<usize>, b: &Vec<usize>| {
+            a.len() == b.len() && a.iter().all(|node| b.contains(node))
+        };
+        for nodes in &other.interactions {
+            if !self.interactions.iter().any(|known| same(known, nodes)) {
+                self.interactions.push(nodes.clone());
+            }
+        }
+        for bend in &other.bends {
+            if !self.bends.contains(bend) {
+                self.bends.push(bend.clone());
+            }
+        }
+    }
+
+    pub fn after_main_effects(&self, sample: &Sample, parents: &[usize]) -> Terms {
+        Terms::linear(sample, parents, &self.interactions).bent(&self.bends)
+    }
+}
+
+/// None for a number that the question makes the model treat as categories.
+fn bends(sample: &Sample, node: usize) -> Vec<Bend> {
+    let bend = |column: DesignColumn| match (&column.factors[..], &sample.variables[node].coding) {
+        ([(_, Feature::Curve { knots, .. })], Coding::Number { centre, scale }) => {
+            Some(Bend { node, knots: knots.map(|knot| (knot - centre) / scale) })
+        }
+        _ => None,
+    };
+    sample.input(node).curve_columns().into_iter().filter_map(bend).collect()
+}

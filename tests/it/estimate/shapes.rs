@@ -1,0 +1,104 @@
+//! The curves and interactions that models gain when the data insist on them.
+
+use lacuna::question::Method::{self, Bayes, Dr, Em, Ipw, Mi, Regression};
+use lacuna::study::{Analysis, Study};
+use rayon::prelude::*;
+
+use super::designs::{curved, draw, interacting, opposite_arms};
+use super::{analyse, assert_close, found, study, with_basis};
+
+fn added(analysis: &Analysis) -> Vec<String> {
+    let models = &analysis.diagnostics.as_ref().unwrap().models;
+    models.iter().flat_map(|model| model.added.clone()).collect()
+}
+
+fn errors_from(truth: f64, study: &Study, methods: &[Method], term: &str) -> Vec<f64> {
+    let mut study = study.clone();
+    study.options.methods = methods.to_vec();
+    let analysis = analyse(&study);
+    let estimates = methods.iter().map(|&method| found(&analysis, method, term));
+    estimates.map(|it| (it.estimate - truth).abs() / it.se).collect()
+}
+
+#[test]
+fn an_interaction_in_both_true_models_biases_no_method() {
+    let (study, methods) = (interacting(6000, 1), [Regression, Ipw, Dr, Em, Bayes, Mi]);
+    assert_eq!(added(&analyse(&study)), ["x:z", "x:z"]);
+    let errors = errors_from(1.0, &study, &methods, "mean");
+    assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+    let errors = errors_from(1.0, &with_basis(study, "linear"), &methods, "mean");
+    assert!(errors.iter().all(|&error| error > 3.0), "{errors:?}");
+}
+
+#[test]
+fn the_likelihood_follows_a_curve_in_a_fully_observed_number() {
+    let (study, truth) = (curved(6000, 1, true, true), 1.0 + 2.0 / 3.0);
+    let errors = errors_from(truth, &study, &[Em, Bayes, Mi], "mean");
+    assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+    assert!(errors_from(truth, &with_basis(study, "linear"), &[Em], "mean")[0] > 3.0);
+}
+
+/// The share of yes is 1/2 by symmetry in z.
+#[test]
+fn so_does_the_model_of_a_category() {
+    let data = draw("x,z,y", 6000, 1, |d| {
+        let (x, z) = (d.uniform(-2.0, 2.0), d.uniform(-2.0, 2.0));
+        let y = d.binary(1.2 * x * z);
+        vec![x, z, d.seen(y, 0.5 + 0.8 * x * z)]
+    });
+    let study = study(data, "mar: x,z,y", "y");
+    let errors = errors_from(0.5, &study, &[Dr, Em, Mi], "mean");
+    assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+    assert!(errors_from(0.5, &with_basis(study, "linear"), &[Em], "mean")[0] > 3.0);
+}
+
+/// z is independent of x, so the slope is 1 whatever z does to y.
+#[test]
+fn a_slope_gets_the_products_of_its_predictor_with_a_curve() {
+    let data = draw("x,z,y", 8000, 1, |d| {
+        let (x, z) = (d.uniform(-2.0, 2.0), d.uniform(-2.0, 2.0));
+        let y = x + z * z + 0.5 * d.normal();
+        vec![x, z, d.seen(y, 1.0 - 0.3 * x * z * z)]
+    });
+    let errors = errors_from(1.0, &study(data, "mar: x,z,y", "y ~ x"), &[Regression, Dr], "x");
+    assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+}
+
+#[test]
+fn weighting_is_right_when_arms_leave_for_opposite_reasons() {
+    let covered = |basis: &str| {
+        let covers = |&seed: &u64| {
+            let study = with_basis(opposite_arms(400, seed), basis);
+            errors_from(0.5, &study, &[Ipw], "1 - 0")[0] < 1.96
+        };
+        (0..200).into_par_iter().filter(covers).count()
+    };
+    assert!(covered("auto") >= 180 && covered("linear") < 100);
+}
+
+/// With a slope for each arm, the model is the two arms' own regressions side by side.
+#[test]
+fn odds_ratios_say_in_which_arm_they_hold() {
+    let both = analyse(&opposite_arms(240, 1));
+    let ratio = |analysis: &Analysis, term: &str| {
+        analysis.odds_ratios.iter().find(|ratio| ratio.term == term).unwrap().clone()
+    };
+    let [first, second] = ["arm=0", "arm=1"].map(|arm| {
+        let mut alone = study(opposite_arms(240, 1).data.unwrap(), "mar: base,y", "y");
+        alone.population.filter = Some(arm.parse().unwrap());
+        ratio(&analyse(&with_basis(alone, "linear")), "base")
+    });
+    let (main, interaction) = (ratio(&both, "base"), ratio(&both, "arm=1:base"));
+    assert_eq!(main.note.as_deref(), Some("at arm=0"));
+    assert_close(main.odds_ratio.unwrap(), first.odds_ratio.unwrap(), 1e-6);
+    assert_close(main.low.unwrap(), first.low.unwrap(), 1e-5);
+    let expected = second.odds_ratio.unwrap() / first.odds_ratio.unwrap();
+    assert_close(interaction.odds_ratio.unwrap(), expected, 1e-6);
+}
+
+/// Each of the two models should gain a term in at most 1% of samples: 8 of 400 are expected.
+#[test]
+fn models_that_are_right_are_left_alone() {
+    let gains = |&seed: &u64| !added(&analyse(&curved(1000, seed, false, false))).is_empty();
+    assert!((0..400).into_par_iter().filter(gains).count() <= 18);
+}
