@@ -64,15 +64,27 @@ pub fn suggests_identifier(name: &str) -> bool {
         "caseid",
         "patid",
     ];
-    const OWNERS: [&str; 8] =
-        ["patient", "subject", "participant", "person", "respondent", "record", "study", "row"];
+    const OWNERS: [&str; 11] = [
+        "patient",
+        "pat",
+        "subject",
+        "subj",
+        "proband",
+        "participant",
+        "person",
+        "respondent",
+        "record",
+        "study",
+        "row",
+    ];
     let lower = name.to_lowercase();
     let words: Vec<&str> = lower.split(|c: char| !c.is_alphanumeric()).collect();
     let camel_case = ["Id", "ID"].iter().any(|end| {
         name.strip_suffix(end).is_some_and(|stem| stem.ends_with(|c: char| c.is_lowercase()))
     });
     let owned = OWNERS.iter().filter_map(|owner| lower.strip_prefix(owner)).any(|rest| {
-        ["id", "no", "nr", "number"].contains(&rest.trim_matches(|c: char| !c.is_alphanumeric()))
+        ["id", "no", "nr", "num", "number"]
+            .contains(&rest.trim_matches(|c: char| !c.is_alphanumeric()))
     });
     WHOLE.contains(&lower.as_str()) || words.last() == Some(&"id") || camel_case || owned
 }

@@ -39,6 +39,7 @@ impl Graph {
 
     /// Returns whether the edge was there.
     pub fn remove_edge(&mut self, edge: Edge) -> bool {
+        self.preset = None;
         self.drawn.set(edge, false);
         self.stored(edge).and_then(|stored| self.store.remove_edge(stored)).is_some()
     }
@@ -53,6 +54,7 @@ impl Graph {
         let Edge { from, to, kind } = Edge::new(edge.from, edge.to, edge.kind);
         self.store.add_edge(index(from), index(to), StoredEdge { kind, attributes });
         self.drawn.set(edge, true);
+        self.preset = None;
         Ok(())
     }
 
@@ -97,8 +99,9 @@ impl Graph {
         let below = self.drawn.descendants(NodeSet::of(to));
         if !self.role(from).is_variable()
             && let Some(variable) = below.iter().find(|&node| self.role(node).is_variable())
+            && let above = self.drawn.ancestors(NodeSet::of(from)) & self.indicators()
             && let Some(indicator) =
-                (self.drawn.ancestors(NodeSet::of(from)) & self.indicators()).first()
+                Some(from).filter(|&from| above.contains(from)).or(above.first())
         {
             return Some(format!(
                 "{} only records whether a value was seen, so it cannot cause {}",
@@ -174,7 +177,7 @@ impl Graph {
         draft.remove(self.name(node));
         // Every part of a legal graph is legal.
         if let Ok(graph) = draft.build() {
-            *self = graph;
+            *self = Self { preset: self.preset.filter(|_| self.role(node).is_variable()), ..graph };
         }
     }
 

@@ -3,7 +3,7 @@
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Role};
+use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Role};
 use crate::text;
 
 /// A legal missing-data graph: no directed cycle, and no directed path from an indicator to a
@@ -20,6 +20,7 @@ pub struct Graph {
     pub(super) title: Option<String>,
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
+    pub(super) preset: Option<Preset>,
 }
 
 #[derive(Clone, Debug)]
@@ -150,6 +151,18 @@ impl Graph {
     /// The attributes of the graph itself, such as dagitty's `bb`.
     pub fn attributes(&self) -> &Attributes {
         &self.attributes
+    }
+
+    /// The preset that drew it, until any edit but the removal of a variable. Text does not keep this.
+    pub fn untouched_preset(&self) -> Option<Preset> {
+        self.preset
+    }
+
+    /// For simulation: whoever misses the edge's first indicator misses its second. An edge with
+    /// attributes of its own is left alone.
+    pub fn mark_as_dropout(&mut self, edge: Edge) {
+        let attributes = self.stored(edge).map(|stored| &mut self.store[stored].attributes);
+        attributes.filter(|it| it.is_empty()).into_iter().for_each(|it| it.set("dropout", None));
     }
 
     /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a

@@ -109,7 +109,7 @@ impl Graph {
                 graph.add_edge(Edge::directed(latent, indicator))?;
             }
         }
-        Ok(graph)
+        Ok(Self { preset: Some(preset), ..graph })
     }
 
     fn add_parents(&mut self, child: NodeId, parents: NodeSet) -> Result<(), Refusal> {

@@ -1,9 +1,10 @@
 //! The terms of a node's model beyond main effects: those that the question needs, and the curves
 //! and interactions in fully observed variables that the data insist on.
 //!
-//! A curve in a partly missing number would cost the E step its exactness, so none is offered.
+//! A curve in a number that may be unseen would cost the E step its exactness, so none is offered.
 
 use super::sample::{Coding, Sample};
+use super::structure::is_monotone;
 use super::terms::{Bend, Terms};
 use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};
@@ -30,14 +31,23 @@ impl Extras {
         parents: &[usize],
         job: &Job,
     ) -> Result<Self, Cancelled> {
-        let is_known =
-            |&parent: &usize| sample.variables.get(parent).is_some_and(|it| !it.is_partial());
+        let variable = node % sample.variables.len();
+        // Under dropout, the earlier visits are known for everybody who is at risk of leaving.
+        let is_hazard = node != variable && is_monotone(sample);
+        let most_missing = if is_hazard { sample.variables[variable].missing } else { 0.0 };
+        let is_known = |&parent: &usize| {
+            sample
+                .variables
+                .get(parent)
+                .is_some_and(|it| !it.is_partial() || it.missing < most_missing)
+        };
         let known: Vec<usize> = parents.iter().copied().filter(is_known).collect();
         let inputs: Vec<&Input> = known.iter().map(|&parent| sample.input(parent)).collect();
         let screen = Screen { inputs: &inputs, masses: sample.masses, is_curved: false };
-        let variable = node % sample.variables.len();
+        let is_usable = |cells: &[f64]| known.iter().all(|&parent| !cells[parent].is_nan());
         let rows_where = |holds: &dyn Fn(f64) -> bool| {
-            Rows::all(sample.rows()).filter(|row| holds(sample.row(row)[variable]))
+            Rows::all(sample.rows())
+                .filter(|row| holds(sample.row(row)[variable]) && is_usable(sample.row(row)))
         };
         let mut shapes = Vec::new();
         let seen = rows_where(&|cell| !cell.is_nan());
@@ -78,6 +88,15 @@ impl Extras {
                 self.bends.push(bend.clone());
             }
         }
+    }
+
+    /// Those that a node with just these parents can have. Fewer parents give fewer terms, so
+    /// nested graphs have nested models.
+    pub fn among(&self, parents: &[usize]) -> Self {
+        let mut kept = self.clone();
+        kept.interactions.retain(|nodes| nodes.iter().all(|node| parents.contains(node)));
+        kept.bends.retain(|bend| parents.contains(&bend.node));
+        kept
     }
 
     pub fn after_main_effects(&self, sample: &Sample, parents: &[usize]) -> Terms {

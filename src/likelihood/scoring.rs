@@ -109,20 +109,28 @@ type FactorKey = (usize, Option<usize>, Vec<usize>);
 /// Scores graphs that share their variables and the edges between those.
 pub struct Scorer<'a> {
     sample: Sample<'a>,
+    /// For each node, the further terms that it has whenever their variables are its parents.
+    extras: Vec<Extras>,
     /// Thorough fits. Many graphs share a part.
     parts: Mutex<HashMap<Vec<FactorKey>, Part>>,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(graph: &Graph, frame: &'a Frame) -> Result<Self, Halt> {
+    /// With `adds_terms`, what is missing gains the curves and interactions that the data insist on.
+    pub fn new(graph: &Graph, frame: &'a Frame, adds_terms: bool, job: &Job) -> Result<Self, Halt> {
         require!(
             !frame.masses().has_sampling_weights(),
             "With sampling weights there is no likelihood to score a graph by."
         );
-        Ok(Self {
-            sample: Sample::new(frame, &Structure::of(graph).variables, &[])?,
-            parts: Mutex::default(),
-        })
+        let sample = Sample::new(frame, &Structure::of(graph).variables, &[])?;
+        let variables: Vec<usize> = (0..sample.variables.len()).collect();
+        let mut extras = vec![Extras::default(); sample.record_width()];
+        for variable in sample.partial().into_iter().filter(|_| adds_terms) {
+            for node in [variable, sample.indicator_node(variable)] {
+                extras[node] = Extras::found(&sample, node, &variables, job)?;
+            }
+        }
+        Ok(Self { sample, extras, parts: Mutex::default() })
     }
 
     /// From several starts, with the finest integration.
@@ -201,13 +209,24 @@ impl<'a> Scorer<'a> {
             let parents = structure.parents(variable);
             let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
             factors.push((
-                of_node(sample, variable, parents, &Extras::default(), Tables::Always),
+                of_node(
+                    sample,
+                    variable,
+                    parents,
+                    &self.extras[variable].among(parents),
+                    Tables::Always,
+                ),
                 is_tied,
             ));
         }
         for response in structure.responses(sample)? {
             factors.push((
-                of_response(sample, &response, &Extras::default(), Tables::Always),
+                of_response(
+                    sample,
+                    &response,
+                    &self.extras[response.node].among(&response.parents),
+                    Tables::Always,
+                ),
                 !response.unseen.is_empty(),
             ));
         }

@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::halt::require;
+use super::methods::Settings;
 use super::random::{Purpose, Stream};
 use super::scoring::{Fit, Scorer};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
@@ -161,10 +162,10 @@ impl Space {
         frame: &Frame,
         drawn: &[Edge],
         wanted: usize,
-        seed: u64,
+        settings: &Settings,
         job: &Job,
     ) -> Result<Found, Halt> {
-        let scorer = Scorer::new(&self.base, frame)?;
+        let scorer = Scorer::new(&self.base, frame, settings.adds_terms, job)?;
         let fullest = self.fullest();
         let work = self.graph(&fullest).and_then(|graph| scorer.work(&graph).ok());
         let work = work.map_or_else(|| scorer.work(&self.base), Ok)?;
@@ -180,7 +181,7 @@ impl Space {
                 EXHAUSTIVE_WORK / work / self.choices.iter().map(Vec::len).sum::<usize>() as f64;
             let mut origins = vec![empty, fullest, self.nearest(drawn)];
             origins.extend((0..(affordable as usize).clamp(1, 12)).map(|index| {
-                let mut stream = Stream::new(seed, Purpose::Search, index);
+                let mut stream = Stream::new(settings.seed, Purpose::Search, index);
                 self.assemble(|options| stream.below(options.len()))
             }));
             let count = origins.len();

@@ -18,7 +18,7 @@ impl Product {
     }
 }
 
-/// One column of a natural spline in a fully observed number.
+/// One column of a natural spline in a number that is seen wherever the node is modelled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bend {
     pub node: usize,

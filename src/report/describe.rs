@@ -38,8 +38,12 @@ pub fn text(table: &Table, counts: Option<&Column>) -> String {
     let mut page = Page::default();
     description.heading(&mut page);
     description.column_table(&mut page);
-    let left_out = description.left_out.iter().map(|out| format!("{}.", out.reason));
-    section(&mut page, "Left out of presets", left_out.collect());
+    for (title, ambiguous) in
+        [("To settle before they can be used", true), ("Left out of presets", false)]
+    {
+        let columns = description.left_out.iter().filter(|out| out.ambiguous == ambiguous);
+        section(&mut page, title, columns.map(|out| format!("{}.", out.reason)).collect());
+    }
     let same = description.redundancies.iter().map(|same| format!("{}.", same.reason));
     section(&mut page, "Same information", same.collect());
     section(&mut page, "Missing values are written as", description.spellings());
@@ -62,7 +66,7 @@ pub fn json(table: &Table, counts: Option<&Column>) -> Value {
         json!({"order": names(&description.usable, &monotone.order), "breaking_lines": lines})
     });
     let same = description.redundancies.iter();
-    let left_out = description.left_out.iter();
+    let left_out = description.left_out.iter().filter(|out| !out.ambiguous);
     json!({
         "rows": count_json(description.rows),
         "complete_rows": count_json(description.complete_rows()),

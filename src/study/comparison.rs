@@ -229,6 +229,7 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         names.sort();
         names
     };
+    let adds_terms = likelihood::settings(&study.options).adds_terms;
     let mut models = Vec::new();
     for (place, Pinned { name, graph }) in graphs.iter().enumerate() {
         job.advance("Comparing", place as u64, graphs.len() as u64 + 1)?;
@@ -245,7 +246,7 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
             Err(prepared.identification.full_law.sentence.clone())
         } else {
             Halt::split(
-                Scorer::new(graph, &prepared.frame)
+                Scorer::new(graph, &prepared.frame, adds_terms, job)
                     .and_then(|scorer| scorer.fit(graph, &job.quiet())),
             )?
         };

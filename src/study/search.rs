@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Study;
 use super::comparison::{Compared, Comparison};
+use super::{Study, likelihood};
 use crate::graph::{Edge, Graph, Preset};
 use crate::identify;
 use crate::job::{Halt, Job};
@@ -91,7 +91,9 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     };
     let drawn: Vec<Edge> = study.graph.edges().filter_map(same_edge).collect();
     let found = Space::new(base, &forbidden, &frame)
-        .and_then(|space| space.search(&frame, &drawn, options.top, study.options.seed, job))
+        .and_then(|space| {
+            space.search(&frame, &drawn, options.top, &likelihood::settings(&study.options), job)
+        })
         .map_err(Halt::into_error)?;
     let lowest = found.ranked[0].1.bic;
     let count = found

@@ -31,6 +31,8 @@ pub fn is_non_answer(text: &str) -> bool {
         "dk",
         "refused",
         "no answer",
+        "k.a.",
+        "keine angabe",
         "not stated",
         "not recorded",
     ]

@@ -1,5 +1,6 @@
 //! Tracing the δ and γ curves of one fitted graph.
 
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -17,6 +18,7 @@ use crate::text;
 /// A default grid has this many steps on either side of zero.
 const STEPS: i32 = 10;
 const MOST_ARMS: usize = 8;
+const NO_SLOPE: f64 = 1e-9;
 /// A tilt works by reweighting residuals, of which a model fitted to few rows leaves too little.
 const ROWS_PER_TILTED_COEFFICIENT: f64 = 15.0;
 
@@ -158,15 +160,11 @@ impl Tracer<'_> {
         }
         let arm = arm.map(ToString::to_string);
         let meaning = self.meaning(parameter, &result.variable, arm.as_deref())?;
-        let is_chance = self.unit(self.prepared.frame.input(&result.variable)?).is_none();
-        // A shift can ask for missing values that do not exist, such as a chance above one.
-        let is_possible = |size: f64, estimate: &Estimate| {
-            let is_inside =
-                |bounds: &super::Bounds| (bounds.low..=bounds.high).contains(&estimate.estimate);
-            parameter == Parameter::Gamma
-                || size == 0.0
-                || (!(is_chance && size.abs() > 1.0) && result.bounds.iter().all(is_inside))
+        let possible = match parameter {
+            Parameter::Delta => self.possible_shifts(&departure)?,
+            Parameter::Gamma => f64::NEG_INFINITY..=f64::INFINITY,
         };
+        let is_possible = |size: f64| size == 0.0 || possible.contains(&size);
         let quiet = self.job.quiet();
         let Self { prepared, route, score, term, method, .. } = *self;
         let at_size = |size: f64| Departure { size, ..departure.clone() };
@@ -196,9 +194,9 @@ impl Tracer<'_> {
         let (mut failed, mut impossible) = (Vec::new(), Vec::new());
         for value in grid.map_or_else(|| default_grid(scale), <[f64]>::to_vec) {
             match at(value) {
-                Ok(estimate) if grid.is_none() && !is_possible(value, &estimate) => {}
+                Ok(_) if grid.is_none() && !is_possible(value) => {}
                 Ok(found) => {
-                    impossible.extend((!is_possible(value, &found)).then(|| value.to_string()));
+                    impossible.extend((!is_possible(value)).then(|| value.to_string()));
                     let Estimate { estimate, se, low, high, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high });
                 }
@@ -228,12 +226,8 @@ impl Tracer<'_> {
             curve.points.clear();
         } else if let Some(null) = result.null {
             let mut at = |size: f64| Halt::split(at(size));
-            let mut roots = Vec::new();
-            for root in tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)? {
-                roots.extend(
-                    at(root)?.is_ok_and(|estimate| is_possible(root, &estimate)).then_some(root),
-                );
-            }
+            let mut roots = tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)?;
+            roots.retain(|&root| is_possible(root));
             curve.conclusion = Some(conclusion(&curve, roots.first().copied(), base, null));
             curve.tipping_points = roots
                 .into_iter()
@@ -241,6 +235,38 @@ impl Tracer<'_> {
                 .collect();
         }
         Ok(curve)
+    }
+
+    /// A shift can ask for missing values that do not exist, such as a chance above one. The mean of
+    /// each group that the term compares must stay within its own bounds, and is linear in the shift.
+    fn possible_shifts(&mut self, departure: &Departure) -> Result<RangeInclusive<f64>> {
+        let frame = &self.prepared.frame;
+        let is_chance = self.unit(frame.input(&departure.variable)?).is_none();
+        let (mut least, mut most) = if is_chance { (-1.0, 1.0) } else { (f64::MIN, f64::MAX) };
+        let range = self.study.options.sensitivity.range.map(|[low, high]| (low, high));
+        let compared =
+            self.term.compares.map(|both| both.map(|place| &self.score.terms[place]).to_vec());
+        for mean in compared.unwrap_or(vec![self.term]) {
+            let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
+            let mut at = |size: f64| {
+                Halt::split(self.fitted.shifted(
+                    self.method,
+                    mean,
+                    &Departure { size, ..departure.clone() },
+                ))
+            };
+            let Ok(start) = at(0.0)? else { continue };
+            // A short step inwards, since a share is cut off at 0 and 1.
+            let [low, high] = bounds.map(|bound| bound.estimate - start.estimate);
+            let step = if high > -low { high } else { low } / 2.0;
+            let Ok(next) = at(step)? else { continue };
+            let slope = (next.estimate - start.estimate) / step;
+            // A group outside the shifted arm does not move.
+            if slope > NO_SLOPE {
+                (least, most) = (least.max(low / slope), most.min(high / slope));
+            }
+        }
+        Ok(least..=most)
     }
 
     fn meaning(&self, parameter: Parameter, name: &str, arm: Option<&str>) -> Result<String> {

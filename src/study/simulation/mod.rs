@@ -9,15 +9,23 @@ pub use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
 
 use super::{Data, Study};
 use crate::data::Table;
+use crate::graph::{Edge, Preset};
 use crate::job::Job;
 pub use crate::simulate::Truth;
 use crate::simulate::{self, Model, SampleSeed};
 
-/// The model of the study's graph. If the study has data, variables resemble their columns.
+/// The model of the study's graph. If the study has data, variables resemble their columns,
+/// and dropout stays dropout.
 pub fn model(study: &Study, seed: u64) -> Result<Model> {
+    let mut graph = study.graph.clone();
+    let is_preset = graph.untouched_preset() == Some(Preset::Dropout);
+    let visits = if is_preset { Some(study.drawn_visits()) } else { study.visits() };
+    let indicator = |name: &String| graph.indicator_of(graph.find(name)?);
+    let indicators: Vec<_> = visits.iter().flatten().filter_map(indicator).collect();
+    indicators.windows(2).for_each(|pair| graph.mark_as_dropout(Edge::directed(pair[0], pair[1])));
     match &study.data {
-        Some(data) => Model::like(&study.graph, data.table(), seed),
-        None => Model::new(&study.graph, seed),
+        Some(data) => Model::like(&graph, data.table(), seed),
+        None => Model::new(&graph, seed),
     }
 }
 

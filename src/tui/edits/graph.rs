@@ -155,6 +155,12 @@ pub fn rename(state: &mut State, both: &str) -> Result<()> {
         bail!("write the old name and the new, with a comma between")
     };
     state.edit(|study| {
+        // Merging two nodes is only for a name that the data show to be misspelt.
+        let is_misspelt = study.data.as_ref().is_some_and(|data| data.table().find(old).is_none());
+        ensure!(
+            is_misspelt || old == new || study.graph.find(new).is_none(),
+            "the graph already has a node named {new}"
+        );
         study.graph.rename(study.graph.require(old)?, new)?;
         if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(old)) {
             study.estimand = None;

@@ -103,23 +103,37 @@ pub fn design_column(
     let name = unquoted(column).to_owned();
     state.edit(|study| {
         if name.is_empty() {
-            *slot(study) = None;
-            return Ok(format!("stopped using {what}"));
+            let outside = slot(study).take().filter(|old| study.graph.find(old).is_none());
+            let outside =
+                outside.map(|old| format!("; {old} stays out of the graph until you :add it"));
+            return Ok(format!("stopped using {what}{}", outside.unwrap_or_default()));
         }
         *slot(study) = Some(name.clone());
         let table = study.require_data()?.table();
-        if study.population.counts.as_ref() == Some(&name) {
+        let column = if study.population.counts.as_ref() == Some(&name) {
             table.counts(&name)?
         } else {
             table.auxiliary(&name)?
         };
+        ensure!(
+            column.missing() == 0 || study.population.filter.is_some(),
+            "{name} has missing values, so it cannot hold {what}"
+        );
+        let is_asked = study.estimand.as_ref().is_some_and(|asked| asked.columns().contains(&name));
+        ensure!(
+            !is_asked || study.estimand == study.default_estimand(),
+            "the question is about {name}, so it cannot hold {what}"
+        );
+        let mut label = format!("took {name} as {what}");
         if let Some(node) = study.graph.find(&name) {
             study.graph.remove_node(node);
+            label.push_str(", and out of the graph");
         }
-        if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(&name)) {
+        if is_asked {
             study.estimand = study.default_estimand();
+            label.extend(study.estimand.as_ref().map(|new| format!("; now asking for the {new}")));
         }
-        Ok(format!("took {name} as {what}"))
+        Ok(label)
     })
 }
 

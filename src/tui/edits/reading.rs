@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 
 use super::unquoted;
 use crate::data::{Kind, ReadOptions};
-use crate::study::binding;
+use crate::job::Job;
+use crate::study::{self, PresetGraph, Study, binding};
 use crate::tui::{Lane, State};
 
 pub fn change(
@@ -19,21 +20,41 @@ pub fn change(
     state.files.pending_reading = Some(reading.clone());
     change(&mut reading)?;
     state.files.pending_reading = Some(reading.clone());
-    let work = move |job: &_| data.reread(&reading, job);
-    state.attempt(Lane::Load, "Reading the data again", work, move |state, data| {
+    let (study, drawn) = (state.study().clone(), state.graph().clone());
+    let work = move |job: &_| {
+        let data = data.reread(&reading, job)?;
+        Ok((redrawn(Study { data: Some(data.clone()), ..study }, job)?, data))
+    };
+    state.attempt(Lane::Load, "Reading the data again", work, move |state, read| {
         state.files.pending_reading = None;
-        let data = data?;
-        let mismatched = !binding::problems(state.graph(), data.table()).is_empty();
-        state.edit(|study| {
-            study.data = Some(data);
-            Ok(format!("read the data again ({label})"))
-        })?;
+        let (redrawn, data) = read?;
+        let mut study = Study { data: Some(data.clone()), ..state.study().clone() };
+        let mut notes = state.document.now.notes.clone();
+        // An edit that was made meanwhile stands.
+        if let Some(built) = redrawn.filter(|_| study.graph == drawn) {
+            notes.retain(|note| note.code == "left-out");
+            notes.splice(0..0, built.notes);
+            study.graph = built.graph;
+        }
+        let mismatched = !binding::problems(&study.graph, data.table()).is_empty();
+        state.commit(format!("read the data again ({label})"), study, notes, None);
         if mismatched {
             super::repairs::offer(state)?;
         }
         Ok(())
     });
     Ok(())
+}
+
+/// A preset follows from which columns have missing values. Keeping its old arrows from a column
+/// that now has some would turn `mar` into an MNAR graph that nobody drew.
+fn redrawn(study: Study, job: &Job) -> Result<Option<PresetGraph>> {
+    let Some(preset) = study.graph.untouched_preset() else { return Ok(None) };
+    let columns = study.graph.names(study.graph.variables());
+    let built = study::preset(&study, preset, Some(&columns), job);
+    job.check()?;
+    // A column that has gone is for the menu of mismatches to settle.
+    Ok(built.ok())
 }
 
 pub fn kind(state: &mut State, column: &str, kind: Kind) -> Result<()> {

@@ -80,7 +80,7 @@ fn start(state: &mut State, output: Output, path: PathBuf, replace: bool) -> Res
         output,
         path: path.clone(),
         study: state.study().clone(),
-        notes: state.document.now.notes.clone(),
+        notes: super::outdated(state).into_iter().chain(state.document.now.notes.clone()).collect(),
         open_files: state.document.files(),
     };
     let (command, what, _) = output.words();

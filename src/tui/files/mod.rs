@@ -14,10 +14,11 @@ pub use self::load::Loaded;
 pub use self::open::{blank, open, replace, sample, start};
 use self::recovery::Recovery;
 pub use self::recovery::offer as offer_recovery;
-pub use self::reload::{reload_all, reload_changed};
+pub use self::reload::{outdated, reload_all, reload_changed};
 pub use self::save::{quit, quit_now, save, save_and_quit};
 use super::{Effect, Launch, State};
 use crate::data::ReadOptions;
+use crate::study::Data;
 
 pub struct Files {
     /// Until the workbench has started.
@@ -26,6 +27,8 @@ pub struct Files {
     watched: Vec<PathBuf>,
     /// The data file has been touched since it was read. Reading it again can take a while.
     data_are_doubtful: bool,
+    /// Data whose file has changed and cannot be read, with the cause.
+    unreadable: Option<(Data, String)>,
     /// Saves that the user asked for and that have not finished.
     saving: usize,
     quit_when_saved: bool,
@@ -40,6 +43,7 @@ impl Files {
             recovery: recovery_folder.map(Recovery::new),
             watched: Vec::new(),
             data_are_doubtful: false,
+            unreadable: None,
             saving: 0,
             quit_when_saved: false,
             pending_reading: None,

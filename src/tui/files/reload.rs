@@ -8,6 +8,7 @@ use anyhow::{Result, ensure};
 use super::{load, short_name};
 use crate::files::Stamp;
 use crate::job::Job;
+use crate::question::Warning;
 use crate::study::{Data, Study, selection_note};
 use crate::tui::document::{Home, Tracked};
 use crate::tui::{Lane, State};
@@ -17,7 +18,7 @@ const SETTLING: Duration = Duration::from_millis(100);
 
 struct Changes {
     /// As they were, and as they are.
-    data: Option<(Data, Data)>,
+    data: Result<Option<(Data, Data)>>,
     /// The study as the changed file has it.
     edited: Option<Result<(Tracked, Study)>>,
 }
@@ -35,6 +36,15 @@ pub fn reload_all(state: &mut State) -> Result<()> {
     Ok(())
 }
 
+/// Stands for as long as the numbers are of rows that the file no longer holds.
+pub fn outdated(state: &State) -> Option<Warning> {
+    let (data, cause) = state.files.unreadable.as_ref()?;
+    let message = format!(
+        "These results are from the data as they were last read, since the file cannot be read now: {cause}."
+    );
+    (state.study().data.as_ref() == Some(data)).then(|| Warning::new("data-changed", message))
+}
+
 fn reload(state: &mut State, asked: bool) {
     let (study, home, place) =
         (state.study().clone(), state.document.home().clone(), state.document.now.home);
@@ -46,7 +56,8 @@ fn reload(state: &mut State, asked: bool) {
         }
         job.check()?;
         let mut study = study;
-        let data = if with_data { changed_data(&mut study, asked, job)? } else { None };
+        let data = if with_data { changed_data(&mut study, asked, job) } else { Ok(None) };
+        job.check()?;
         Ok(Changes { data, edited: edited_file(study, &home, asked, job).transpose() })
     };
     state.spawn(Lane::Reload, if asked { "Reloading" } else { "" }, work, move |state, changes| {
@@ -60,10 +71,14 @@ fn reload(state: &mut State, asked: bool) {
             return Ok(());
         }
         state.files.data_are_doubtful = false;
+        if with_data {
+            let cause = changes.data.as_ref().err().map(|error| format!("{error:#}"));
+            state.files.unreadable = state.study().data.clone().zip(cause);
+        }
         if asked {
             state.say("Nothing has changed.");
         }
-        if let Some((old, new)) = changes.data {
+        if let Some((old, new)) = changes.data? {
             state.revise(|document| document.replace_data(&old, &new));
             state.say(format!("Reloaded {}, which changed on disk.", state.data_name()));
         }

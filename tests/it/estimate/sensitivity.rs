@@ -234,3 +234,19 @@ fn bad_grids_are_refused() {
         );
     }
 }
+
+/// Both arms have the mean 5 among the observed, so past ±5 the missing ones would leave the scale.
+#[test]
+fn no_shift_takes_a_group_outside_the_range() {
+    let mut row = 0;
+    let data = draw("arm,y", 200, 1, |_| {
+        row += 1;
+        let (arm, place) = (row % 2, row / 2 % 10);
+        vec![f64::from(arm), kept(f64::from(4 + 2 * (place % 2)), place >= 2 + 2 * arm)]
+    });
+    let mut study = study(data, "mar: arm,y", "y by arm");
+    study.options.sensitivity.range = Some([0.0, 10.0]);
+    study.options.sensitivity.delta = Some(vec![-5.1, -4.9, 4.9, 5.1]);
+    let caution = run(&study).curves[0].withheld.clone().unwrap();
+    assert!(caution.contains("delta = -5.1 and 5.1,"), "{caution}");
+}

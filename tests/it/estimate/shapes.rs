@@ -1,5 +1,6 @@
 //! The curves and interactions that models gain when the data insist on them.
 
+use lacuna::job::Job;
 use lacuna::question::Method::{self, Bayes, Dr, Em, Ipw, Mi, Regression};
 use lacuna::study::{Analysis, Study};
 use rayon::prelude::*;
@@ -101,4 +102,17 @@ fn odds_ratios_say_in_which_arm_they_hold() {
 fn models_that_are_right_are_left_alone() {
     let gains = |&seed: &u64| !added(&analyse(&curved(1000, seed, false, false))).is_empty();
     assert!((0..400).into_par_iter().filter(gains).count() <= 18);
+}
+
+#[test]
+fn a_search_sees_causes_that_cancel_between_the_arms() {
+    let options = lacuna::study::SearchOptions::default();
+    let edges_into_the_indicator = |study: &Study| {
+        let found = lacuna::study::search(study, &options, &Job::default()).unwrap();
+        let graph = &found.comparison.models[0].graph;
+        graph.names(graph.drawn().parents(graph.find("R_y").unwrap()))
+    };
+    let study = opposite_arms(1000, 1);
+    assert_eq!(edges_into_the_indicator(&study), ["arm", "base"]);
+    assert!(edges_into_the_indicator(&with_basis(study, "linear")).is_empty());
 }

@@ -285,3 +285,25 @@ fn a_selected_node_is_said_to_be_ignored() {
     folder.open(&["s.dag"]).shows("[selected] on S is ignored");
     on(&mut folder.open(&["air.dag"]), "open", &folder, "s.dag").shows("[selected] on S");
 }
+
+#[test]
+fn numbers_from_a_file_that_can_no_longer_be_read_stay_marked() {
+    let folder = folder();
+    let mut bench = folder.open(&["air.csv", "air.dag"]);
+    folder.write("air.csv", &AIRQUALITY.replacen("\n41,", "\n", 1));
+    bench.send(Event::FileChanged(folder.path("air.csv"))).press("Down");
+    on(bench.shows("cannot be read now"), "report", &folder, "old.md");
+    assert!(folder.read("old.md").contains("cannot be read now"));
+    folder.write("air.csv", AIRQUALITY);
+    bench.send(Event::FileChanged(folder.path("air.csv"))).lacks("cannot be read now");
+}
+
+#[test]
+fn new_missing_codes_redraw_a_preset_but_not_an_edited_graph() {
+    let folder = folder();
+    let mut bench = folder.open(&["air.csv"]);
+    bench.command("missing Wind=7.4").shows("Assumes MAR").lacks("do not match");
+    assert!(bench.has_edge("Temp -> R_Wind") && !bench.has_edge("Wind -> R_Ozone"));
+    bench.press("u").command("Day -> R_Ozone").command("missing Wind=7.4").shows("do not match");
+    assert!(bench.has_edge("Wind -> R_Ozone") && !bench.has_edge("Day -> R_Ozone"));
+}

@@ -104,6 +104,8 @@ fn a_slip_in_a_command_changes_nothing() {
         ("where Tmp>3", "did you mean Temp?"),
         ("by Ozone", "cannot be the groups"),
         ("counts Ozone", "Ozone"),
+        ("weights Solar.R", "has missing values"),
+        ("rename Wind,Temp", "already has a node named Temp"),
         ("methods best", "best"),
         ("seed x", "whole number"),
         ("meen Ozone", "did you mean mean?"),
@@ -196,4 +198,25 @@ fn counts_leave_the_graph_and_count_people() {
         .command("preset icin")
         .command("mean attendance=yes & independence=yes");
     bench.shows("Doubly robust 0.854").shows("1,454 complete rows");
+}
+
+#[test]
+fn a_design_column_never_changes_the_question_or_graph_unsaid() {
+    let mut bench = Bench::sample(FULL);
+    bench
+        .command("regress Ozone ~ Temp")
+        .command("counts Temp")
+        .shows("the question is about Temp");
+    bench.command("weights Wind").shows("out of the graph");
+    bench.command("weights").shows("Wind stays out of the graph");
+}
+
+#[test]
+fn a_logistic_coefficient_leads_with_its_odds_ratio() {
+    let mut bench = Bench::sample(FULL).sized(80, 24);
+    bench.command("sample bronchitis").command("regress bronchitis ~ smoking");
+    let [ratio, ..] = analysis(&bench).best().unwrap().odds_ratio().unwrap();
+    bench
+        .shows(&format!("Odds ratio {}", lacuna::text::significant(ratio, 3)))
+        .shows("As log odds");
 }

@@ -191,3 +191,11 @@ fn exports_ask_before_replacing_and_never_replace_what_is_open() {
         (AIRQUALITY, graph)
     );
 }
+
+#[test]
+fn a_simulation_of_dropout_is_monotone() {
+    let folder = Folder::with(&[("t.csv", include_str!("../../fixtures/estimate/trial.csv"))]);
+    let mut bench = folder.open(&["t.csv"]);
+    bench.command("columns age,v1,v2,v3").command("preset dropout").command("simulate 500");
+    assert_eq!(bench.shows("500 rows").state.study().visits().unwrap(), ["v1", "v2", "v3"]);
+}

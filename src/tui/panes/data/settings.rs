@@ -2,14 +2,14 @@
 
 use crate::data::{Column, ColumnOptions, FlawKind, Kind, Values};
 use crate::text;
-use crate::tui::command::CommandLine;
+use crate::tui::command::{self, CommandLine};
 use crate::tui::overlay::Menu;
 use crate::tui::{State, edits};
 
 pub fn menu(column: &Column) -> Menu {
     let name = &column.name;
     let about = match column.flaw() {
-        Some(flaw) => format!("{}.", flaw.reason),
+        Some(flaw) => format!("{}.", command::reworded(&flaw.reason)),
         None => {
             format!("{name} is read as {}, with {}.", column.type_name(), missing_cells(column))
         }

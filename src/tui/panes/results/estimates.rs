@@ -1,6 +1,6 @@
 //! The forest plot of one term by every method, and the table of every term by the best method.
 
-use crate::question::{Estimate, Method, Term};
+use crate::question::{Estimate, Method, Scale, Term};
 use crate::study::Analysis;
 use crate::text;
 use crate::tui::chart::{Forest, ForestRow};
@@ -105,9 +105,10 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
             },
         }
     };
+    let title = if term.scale == Scale::LogOdds { "As log odds" } else { "" };
     let columns = if wide { vec!["est", "change", "95% CI"] } else { vec!["est", "change"] };
     let mut plot = Forest {
-        title: String::new(),
+        title: title.to_owned(),
         columns,
         rows: estimates.iter().map(row).collect(),
         reference: term.null,
@@ -115,6 +116,10 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
     if let Some(value) = practice::truth(state, &term.label) {
         plot.rows.push(ForestRow::truth("Truth", value, figures.of(value)));
         plot.reference = Some(value);
+    }
+    if let Some(ratios) = first.odds_ratio().filter(|_| first.justified && term.null.is_some()) {
+        let [ratio, low, high] = ratios.map(|x| text::significant(x, 3));
+        sheet.text(&format!("Odds ratio {ratio} ({low} to {high})"), theme::STRONG);
     }
     let top = sheet.lines.len();
     if plot.write(sheet) < 3 && first.justified {

@@ -13,7 +13,7 @@ pub use self::evidence::{evidence, latex};
 pub use self::verdicts::question;
 use crate::text;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
-use crate::tui::{Action, Lane, State, command};
+use crate::tui::{Action, Lane, State, command, files};
 
 /// With fewer rows than this, sections follow each other with no blank line.
 const ROOMY_ROWS: u16 = 18;
@@ -63,6 +63,9 @@ pub fn write(state: &State, sheet: &mut Sheet) {
     if let Some(problem) = &state.estimates.problem {
         sheet.item("✗ ", theme::ALARM, &command::reworded(problem), theme::BAD);
         sheet.item("  ", theme::PLAIN, "r lists any fixes; u undoes the last edit.", theme::FAINT);
+    }
+    if let Some(warning) = files::outdated(state) {
+        sheet.item("! ", theme::ALARM, &command::reworded(&warning.message), theme::BAD);
     }
     if state.estimates.is_stale && !state.tasks.busy(Lane::Analysis) {
         sheet.text(
