@@ -15,6 +15,7 @@ mod odds_model;
 mod odds_table;
 mod odds_terms;
 mod outcome_basis;
+mod outcome_columns;
 mod pattern_mixture;
 mod patterns;
 mod pictures;

@@ -98,7 +98,7 @@ impl OddsRequest {
         context: Context,
     ) -> Result<Option<(Form, Design, Vec<String>)>, Halt> {
         let is_open = context.settings.response_basis == Basis::Auto && self.loss == Loss::Logistic;
-        if !(is_open && matches!(form, Form::Linear | Form::Spline)) {
+        if !(is_open && matches!(form, Form::Penalised | Form::Linear | Form::Spline)) {
             return Ok(None);
         }
         let inputs = &context.frame.inputs_named(&self.inputs)?;

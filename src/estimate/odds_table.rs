@@ -9,7 +9,7 @@ use super::odds_model::OddsModel;
 use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
-use crate::fit::{Design, DesignColumn, Feature, Form, Input, Loss, Seed, Tape, Z_95, dot};
+use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::text;
@@ -157,19 +157,19 @@ pub(super) fn odds_ratios(
     Ok(listed.into_par_iter().map(row).collect::<Result<_, Cancelled>>()?)
 }
 
-/// The design's row with one input moved to `value` and the others at their baselines.
-pub(super) fn point(design: &Design, inputs: &[&Input], moved: Option<(&Input, f64)>) -> Vec<f64> {
-    design.point(|name| match moved {
-        Some((input, value)) if input.name() == name => value,
+/// The design's row with some inputs moved to a value each, and the others at their baselines.
+pub(super) fn point(design: &Design, inputs: &[&Input], moved: &[(&Input, f64)]) -> Vec<f64> {
+    design.point(|name| match moved.iter().find(|(input, _)| input.name() == name) {
+        Some(&(_, value)) => value,
         _ if matches!(design, Design::Cells(_)) => 0.0,
         _ => inputs.iter().find(|input| input.name() == name).map_or(0.0, |input| input.baseline()),
     })
 }
 
 fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Comparison> {
-    let baseline = point(design, inputs, None);
+    let baseline = point(design, inputs, &[]);
     let minus = |a: Vec<f64>, b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
-    let mut found = Vec::new();
+    let (mut found, mut interactions) = (Vec::new(), Vec::new());
     if model.request.indicators.len() > 1 {
         found.push(Comparison {
             term: TOGETHER.to_owned(),
@@ -193,73 +193,96 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
         }));
         return found;
     }
-    for &input in inputs {
-        let at = |value: f64| point(design, inputs, Some((input, value)));
-        let term = input.name().to_owned();
+    for (place, &input) in inputs.iter().enumerate() {
         let held = held_partners(design, input, inputs);
-        if let Some(levels) = input.categories() {
-            found.extend(levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(
-                |(code, level)| Comparison {
-                    term: format!("{term}={level}"),
-                    contrast: minus(at(code as f64), &baseline),
-                    note: held.clone(),
-                    step: Step::Level,
-                },
-            ));
-        } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
-            let (lower, upper) = input.quartiles();
-            let held = held.map(|held| format!(", {held}")).unwrap_or_default();
-            let note =
-                Some(format!("{} against {}{held}", text::number(upper), text::number(lower)));
-            found.push(Comparison {
-                term,
-                contrast: minus(at(upper), &at(lower)),
-                note,
-                step: Step::Quartiles,
-            });
-        } else {
-            let (centre, deviation) = input.mean_and_deviation();
-            let contrast: Vec<f64> = minus(at(centre + deviation), &baseline);
-            found.push(Comparison {
-                term,
-                contrast: contrast.iter().map(|share| share / deviation).collect(),
-                note: held,
-                step: Step::Unit,
-            });
+        for change in Change::all_of(input, design) {
+            let contrast = change.effect(|value| point(design, inputs, &[(input, value)]));
+            let note = joined([change.note.clone(), held.clone()]);
+            found.push(Comparison { term: change.term.clone(), contrast, note, step: change.step });
+            let partners =
+                inputs[place + 1..].iter().filter(|other| interact(design, input, other));
+            for (&other, second) in partners.flat_map(|other| {
+                Change::all_of(other, design).into_iter().map(move |it| (other, it))
+            }) {
+                let at = |theirs: f64| {
+                    change.effect(|own| point(design, inputs, &[(input, own), (other, theirs)]))
+                };
+                let span = |it: &Change| it.note.as_ref().map(|note| format!("{} {note}", it.term));
+                interactions.push(Comparison {
+                    term: format!("{}:{}", change.term, second.term),
+                    contrast: second.effect(at),
+                    note: joined([
+                        Some("a ratio of odds ratios".to_owned()),
+                        span(&change),
+                        span(&second),
+                    ]),
+                    step: Step::Interaction,
+                });
+            }
         }
     }
-    found.extend(interactions(design));
+    found.extend(interactions.into_iter().take(MOST_CELLS_LISTED));
     found
+}
+
+/// The change in one input that a row of the table is for. An interaction is for the same changes as
+/// its inputs' own rows, so that the two multiply.
+struct Change {
+    term: String,
+    from: f64,
+    to: f64,
+    /// Divides the effect, so that it is for one unit.
+    units: f64,
+    note: Option<String>,
+    step: Step,
+}
+
+impl Change {
+    fn all_of(input: &Input, design: &Design) -> Vec<Self> {
+        let term = input.name().to_owned();
+        if let Some(levels) = input.categories() {
+            let level = |(code, level): (usize, &String)| Self {
+                term: format!("{term}={level}"),
+                from: 0.0,
+                to: code as f64,
+                units: 1.0,
+                note: None,
+                step: Step::Level,
+            };
+            levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(level).collect()
+        } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
+            let (from, to) = input.quartiles();
+            let note = Some(format!("{} against {}", text::number(to), text::number(from)));
+            vec![Self { term, from, to, units: 1.0, note, step: Step::Quartiles }]
+        } else {
+            let (from, units) = input.mean_and_deviation();
+            vec![Self { term, from, to: from + units, units, note: None, step: Step::Unit }]
+        }
+    }
+
+    fn effect(&self, at: impl Fn(f64) -> Vec<f64>) -> Vec<f64> {
+        at(self.to).iter().zip(at(self.from)).map(|(to, from)| (to - from) / self.units).collect()
+    }
+}
+
+fn joined<const N: usize>(notes: [Option<String>; N]) -> Option<String> {
+    notes.into_iter().flatten().reduce(|all, note| format!("{all}, {note}"))
+}
+
+fn interact(design: &Design, a: &Input, b: &Input) -> bool {
+    a.name() != b.name()
+        && design.columns().iter().any(|column| column.reads(a.name()) && column.reads(b.name()))
 }
 
 /// Where the inputs that interact with `input` are held, since its odds ratio is true only there.
 fn held_partners(design: &Design, input: &Input, inputs: &[&Input]) -> Option<String> {
-    let interacts = |other: &&&Input| {
-        let joins =
-            |column: &DesignColumn| column.reads(input.name()) && column.reads(other.name());
-        other.name() != input.name() && design.columns().iter().any(joins)
-    };
     let place = |other: &&Input| match other.categories() {
         Some(levels) => format!("{}={}", other.name(), levels.labels[0]),
         None => format!("{}={}", other.name(), text::number(other.baseline())),
     };
-    let places = text::list(inputs.iter().filter(interacts).map(place));
+    let places =
+        text::list(inputs.iter().filter(|other| interact(design, input, other)).map(place));
     (!places.is_empty()).then(|| format!("at {places}"))
-}
-
-/// Each product's coefficient in the variables' own units, as R's `glm` gives it.
-fn interactions(design: &Design) -> impl Iterator<Item = Comparison> {
-    let products = design.columns().iter().enumerate().filter(|(_, it)| it.factors.len() > 1);
-    products.take(MOST_CELLS_LISTED).map(|(place, column)| {
-        let per_unit = |(_, feature): &(String, Feature)| match feature {
-            Feature::Linear { scale, .. } => scale.recip(),
-            _ => 1.0,
-        };
-        let mut contrast = vec![0.0; design.width()];
-        contrast[place] = column.factors.iter().map(per_unit).product();
-        let note = Some("interaction: a ratio of odds ratios".to_owned());
-        Comparison { term: column.label.clone(), contrast, note, step: Step::Interaction }
-    })
 }
 
 fn ratio(

@@ -144,7 +144,7 @@ fn curve(model: &OddsModel, design: &Design, inputs: &[&Input], input: &Input) -
         (0..levels.len()).map(|code| code as f64).collect()
     };
     let at = |position: f64| {
-        let row = point(design, inputs, Some((input, position)));
+        let row = point(design, inputs, &[(input, position)]);
         let log_odds: f64 = dot(&row, &model.solution.coefficients);
         let margin = Z_95 * model.solution.curvature.quadratic(&row).sqrt();
         [position, expit(log_odds), expit(log_odds - margin), expit(log_odds + margin)]

@@ -3,6 +3,7 @@
 //! When a response model and an outcome model lack the same term, double robustness is no help.
 //! So each candidate gets a score test, and those far beyond chance are added one at a time.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use ndarray::{Array2, Axis};
@@ -16,38 +17,59 @@ use crate::job::{Cancelled, Job};
 
 /// The chance that a model which is already right gains any term.
 const FALSE_ALARM: f64 = 0.01;
+/// The chance that the groups part on a slope that they share.
+const GROUP_FALSE_ALARM: f64 = 0.05;
 /// A screen's cost grows with the square of its columns. Past this many, it leaves out products.
 const MOST_COLUMNS: usize = 300;
 /// Larger sets of rows are thinned to this many, or to one in so many if that is more.
 const LEAST_SCREENED: usize = 4096;
 const LONGEST_STRIDE: usize = 16;
-/// Each level of a category needs this many rows, on each side, to have slopes of its own.
+/// Each level of a category needs this many rows, on each side, to have slopes or curves of its own.
 const ROWS_PER_LEVEL: f64 = 20.0;
-const ROWS_PER_GROUP_SLOPE: f64 = 10.0;
+const ROWS_PER_CURVED_LEVEL: f64 = 75.0;
+const ROWS_PER_GROUP_SLOPE: f64 = 5.0;
 /// A column with less than this share of its sum of squares left is rounding error.
 const EXPLAINED: f64 = 1e-8;
 
 /// A term beyond main effects, by places among a model's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Shape {
-    Curve(usize),
+    /// The earlier input first.
     Product(usize, usize),
+    Curve(usize),
+    /// A number's curve differs between the levels of a category.
+    CurveBy(usize, usize),
 }
 
 impl Shape {
+    fn product(a: usize, b: usize) -> Self {
+        Self::Product(a.min(b), a.max(b))
+    }
+
+    /// Whether a model with this term needs `other` too.
+    fn holds(self, other: Self) -> bool {
+        self == other
+            || matches!(self, Self::CurveBy(a, b) if [Self::Curve(a), Self::product(a, b)].contains(&other))
+    }
+
     pub fn columns(self, inputs: &[&Input]) -> Vec<DesignColumn> {
+        let times = |own: Vec<DesignColumn>, other: usize| {
+            let other = inputs[other].linear_columns();
+            own.iter().flat_map(|a| other.iter().map(|b| a.times(b))).collect()
+        };
         match self {
+            Self::Product(a, b) => times(inputs[a].linear_columns(), b),
             Self::Curve(input) => inputs[input].curve_columns(),
-            Self::Product(first, second) => {
-                let [first, second] = [first, second].map(|input| inputs[input].linear_columns());
-                first.iter().flat_map(|a| second.iter().map(|b| a.times(b))).collect()
-            }
+            Self::CurveBy(number, category) => times(inputs[number].curve_columns(), category),
         }
     }
 
     pub fn label(self, inputs: &[&Input]) -> String {
         match self {
             Self::Curve(input) => format!("a curve in {}", inputs[input].name()),
+            Self::CurveBy(a, b) => {
+                format!("a curve in {} for each {}", inputs[a].name(), inputs[b].name())
+            }
             Self::Product(a, b) => format!("{}:{}", inputs[a].name(), inputs[b].name()),
         }
     }
@@ -132,21 +154,34 @@ impl Screen<'_> {
             return None;
         }
         let rarest: Vec<f64> = inputs.iter().map(|input| self.rarest_level(input, sides)).collect();
-        let can_interact = |&input: &usize| rarest[input] >= ROWS_PER_LEVEL;
-        let pairs = (0..inputs.len())
-            .filter(can_interact)
-            .flat_map(|b| (0..b).filter(can_interact).map(move |a| (a, b)));
-        let slopes = additive_columns(inputs, false).len() as f64 - 1.0;
-        let groups = groups.filter(|&groups| rarest[groups] >= ROWS_PER_GROUP_SLOPE * slopes);
-        let (by_group, others): (Vec<_>, Vec<_>) =
-            pairs.partition(|&(a, b)| groups == Some(a) || groups == Some(b));
-        let product = |(a, b)| Shape::Product(a, b);
-        let mut plan = Plan { columns, base, most, by_group: 0, candidates: Vec::new() };
-        plan.offer(by_group.into_iter().map(product), inputs);
-        plan.by_group = plan.candidates.len();
+        let with_rows = |least: f64| {
+            let rarest = &rarest;
+            (0..inputs.len()).filter(move |&input| rarest[input] >= least)
+        };
+        let mut plan =
+            Plan { columns, base, most, group_slopes: 0, by_group: 0, candidates: Vec::new() };
+        if let Some(groups) = groups {
+            let levels = inputs[groups].linear_columns().len();
+            plan.group_slopes = levels * (rarest[groups] / ROWS_PER_GROUP_SLOPE) as usize;
+            let partners =
+                with_rows(ROWS_PER_LEVEL).filter(|&other| other != groups && plan.group_slopes > 0);
+            let products: Vec<Shape> =
+                partners.map(|other| Shape::product(groups, other)).collect();
+            plan.offer(products.into_iter(), inputs);
+            plan.by_group = plan.candidates.len();
+        }
         if has_room {
+            let pairs = |least: f64| {
+                with_rows(least).flat_map(move |a| with_rows(least).map(move |b| (a, b)))
+            };
             plan.offer((0..inputs.len()).filter(|_| !self.is_curved).map(Shape::Curve), inputs);
-            plan.offer(others.into_iter().map(product), inputs);
+            plan.offer(
+                pairs(ROWS_PER_LEVEL).filter(|(a, b)| a < b).map(|(a, b)| Shape::Product(a, b)),
+                inputs,
+            );
+            let by_level =
+                pairs(ROWS_PER_CURVED_LEVEL).filter(|&(_, b)| inputs[b].categories().is_some());
+            plan.offer(by_level.map(|(number, category)| Shape::CurveBy(number, category)), inputs);
         }
         (!plan.candidates.is_empty()).then_some(plan)
     }
@@ -171,7 +206,8 @@ struct Plan {
     base: usize,
     /// The coefficients that the rows can carry.
     most: usize,
-    /// The first so many candidates give each group its own slopes.
+    /// The first `by_group` candidates part the groups' slopes, with so many coefficients at most.
+    group_slopes: usize,
     by_group: usize,
     candidates: Vec<(Shape, Range<usize>)>,
 }
@@ -182,7 +218,9 @@ impl Plan {
         let before = (self.columns.len(), self.candidates.len());
         for shape in shapes {
             let start = self.columns.len();
-            self.columns.extend(shape.columns(inputs));
+            if self.candidates.iter().all(|(known, _)| *known != shape) {
+                self.columns.extend(shape.columns(inputs));
+            }
             if self.columns.len() > MOST_COLUMNS {
                 self.columns.truncate(before.0);
                 return self.candidates.truncate(before.1);
@@ -195,31 +233,59 @@ impl Plan {
 
     fn select(&self, mut sums: Sums) -> Vec<Shape> {
         sums.partial_out(0..self.base);
-        let (mut chosen, mut width) = (Vec::new(), self.base);
-        if let Some((_, last)) = self.candidates[..self.by_group].last() {
-            let (statistic, degrees) = sums.test(self.base..last.end);
-            // Akaike's criterion.
-            if statistic > 2.0 * degrees {
-                sums.partial_out(self.base..last.end);
-                chosen.extend(self.candidates[..self.by_group].iter().map(|(shape, _)| *shape));
-                width = last.end;
-            }
-        }
+        let mut chosen = BTreeSet::new();
         let level = FALSE_ALARM / (self.candidates.len() * sums.responses().len()) as f64;
+        self.extend(
+            &mut chosen,
+            &mut sums,
+            &self.candidates,
+            level,
+            self.most.saturating_sub(self.base),
+        );
+        let general = self.columns_of(|shape| chosen.contains(&shape)).len();
+        let by_group = &self.candidates[..self.by_group];
+        self.extend(
+            &mut chosen,
+            &mut sums,
+            by_group,
+            GROUP_FALSE_ALARM,
+            general + self.group_slopes,
+        );
+        chosen.into_iter().collect()
+    }
+
+    /// Adds the best of `candidates`, with the terms inside it, while it passes `level` and all that
+    /// is chosen has at most `room` columns.
+    fn extend(
+        &self,
+        chosen: &mut BTreeSet<Shape>,
+        sums: &mut Sums,
+        candidates: &[(Shape, Range<usize>)],
+        level: f64,
+        room: usize,
+    ) {
         loop {
-            let fits = self.candidates.iter().filter(|(_, own)| width + own.len() <= self.most);
-            let tested = fits.map(|candidate| (sums.test(candidate.1.clone()), candidate));
-            // On large data the p-values of the best are all zero, so the statistics rank them.
-            let best = tested
-                .filter(|&((statistic, degrees), _)| chi_squared_p(statistic, degrees) < level)
-                .max_by(|((a, a_df), _), ((b, b_df), _)| (a - a_df).total_cmp(&(b - b_df)));
-            let Some((_, (shape, own))) = best else { break };
-            sums.partial_out(own.clone());
-            chosen.push(*shape);
-            width += own.len();
+            let left = room.saturating_sub(self.columns_of(|shape| chosen.contains(&shape)).len());
+            let tested = candidates.iter().filter_map(|&(shape, _)| {
+                let columns = self.columns_of(|part| shape.holds(part) && !chosen.contains(&part));
+                let (statistic, degrees) = sums.test(&columns);
+                let passes = columns.len() <= left && chi_squared_p(statistic, degrees) < level;
+                // On large data the best p-values are all zero, so Akaike's criterion ranks them.
+                passes.then_some((statistic - 2.0 * degrees, shape, columns))
+            });
+            let Some((_, best, columns)) = tested.max_by(|a, b| a.0.total_cmp(&b.0)) else {
+                return;
+            };
+            sums.partial_out(columns);
+            chosen.extend(
+                self.candidates.iter().map(|&(part, _)| part).filter(|&part| best.holds(part)),
+            );
         }
-        chosen.sort_unstable();
-        chosen
+    }
+
+    fn columns_of(&self, is_wanted: impl Fn(Shape) -> bool) -> Vec<usize> {
+        let wanted = self.candidates.iter().filter(|(shape, _)| is_wanted(*shape));
+        wanted.flat_map(|(_, columns)| columns.clone()).collect()
     }
 }
 
@@ -245,7 +311,7 @@ impl Sums {
         self.left[[column, column]] > EXPLAINED * self.squares[column]
     }
 
-    fn partial_out(&mut self, columns: Range<usize>) {
+    fn partial_out(&mut self, columns: impl IntoIterator<Item = usize>) {
         for column in columns {
             if self.is_unexplained(column) {
                 let pivot = self.left.row(column).to_owned();
@@ -257,8 +323,9 @@ impl Sums {
     }
 
     /// The largest score statistic of any response for adding `columns`, and its degrees of freedom.
-    fn test(&self, columns: Range<usize>) -> (f64, f64) {
-        let new: Vec<usize> = columns.filter(|&column| self.is_unexplained(column)).collect();
+    fn test(&self, columns: &[usize]) -> (f64, f64) {
+        let new: Vec<usize> =
+            columns.iter().copied().filter(|&column| self.is_unexplained(column)).collect();
         let among = Array2::from_shape_fn([new.len(); 2], |(i, j)| self.left[[new[i], new[j]]]);
         let variance = Gram::Dense(among).factor();
         let statistic = |response: usize| {

@@ -6,7 +6,7 @@
 use super::sample::{Coding, Sample};
 use super::structure::is_monotone;
 use super::terms::{Bend, Terms};
-use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
+use crate::fit::{Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};
 
 /// A category's first so many levels are each screened against its reference.
@@ -66,12 +66,32 @@ impl Extras {
         for shape in shapes {
             extras.add(&match shape {
                 Shape::Product(a, b) => Self::of(vec![vec![known[a], known[b]]]),
-                Shape::Curve(a) => {
-                    Self { interactions: Vec::new(), bends: bends(sample, known[a]) }
-                }
+                Shape::Curve(a) => Self::curve(sample, known[a], None),
+                Shape::CurveBy(a, b) => Self::curve(sample, known[a], Some(known[b])),
             });
         }
         Ok(extras)
+    }
+
+    /// Empty for a number that the question makes the model treat as categories.
+    fn curve(sample: &Sample, node: usize, by: Option<usize>) -> Self {
+        let Coding::Number { centre, scale } = sample.variables[node].coding else {
+            return Self::default();
+        };
+        let levels: Vec<Option<(usize, usize)>> = match by {
+            Some(by) => {
+                (1..sample.node_levels(by).unwrap_or(0)).map(|level| Some((by, level))).collect()
+            }
+            None => vec![None],
+        };
+        let mut bends = Vec::new();
+        for (_, feature) in sample.input(node).curve_columns().iter().flat_map(|it| &it.factors) {
+            if let Feature::Curve { knots, .. } = feature {
+                let knots = knots.map(|knot| (knot - centre) / scale);
+                bends.extend(levels.iter().map(|&within| Bend { node, knots, within }));
+            }
+        }
+        Self { interactions: Vec::new(), bends }
     }
 
     pub fn add(&mut self, other: &Self) {
@@ -95,22 +115,13 @@ impl Extras {
     pub fn among(&self, parents: &[usize]) -> Self {
         let mut kept = self.clone();
         kept.interactions.retain(|nodes| nodes.iter().all(|node| parents.contains(node)));
-        kept.bends.retain(|bend| parents.contains(&bend.node));
+        kept.bends.retain(|bend| {
+            parents.contains(&bend.node) && bend.within.is_none_or(|(by, _)| parents.contains(&by))
+        });
         kept
     }
 
     pub fn after_main_effects(&self, sample: &Sample, parents: &[usize]) -> Terms {
         Terms::linear(sample, parents, &self.interactions).bent(&self.bends)
     }
-}
-
-/// None for a number that the question makes the model treat as categories.
-fn bends(sample: &Sample, node: usize) -> Vec<Bend> {
-    let bend = |column: DesignColumn| match (&column.factors[..], &sample.variables[node].coding) {
-        ([(_, Feature::Curve { knots, .. })], Coding::Number { centre, scale }) => {
-            Some(Bend { node, knots: knots.map(|knot| (knot - centre) / scale) })
-        }
-        _ => None,
-    };
-    sample.input(node).curve_columns().into_iter().filter_map(bend).collect()
 }

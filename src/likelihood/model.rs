@@ -123,8 +123,10 @@ impl<'a> Model<'a> {
             let product = |nodes: Vec<usize>| {
                 nodes.iter().map(|&node| sample.node_name(node)).collect::<Vec<_>>().join(":")
             };
-            let curves = terms.into_iter().flat_map(Terms::curved_nodes);
-            let curves = curves.map(|node| format!("a curve in {}", sample.name(node)));
+            let curves = terms.into_iter().flat_map(Terms::curves).map(|(node, within)| {
+                let within = within.map(|category| format!(" for each {}", sample.name(category)));
+                format!("a curve in {}{}", sample.name(node), within.unwrap_or_default())
+            });
             let parents = parents.iter().map(|&node| sample.node_name(node));
             let given = text::list(parents.chain(products.map(product)).chain(curves));
             format!(

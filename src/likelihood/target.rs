@@ -15,6 +15,9 @@ use crate::text;
 /// of categories. A normal law would put values between its steps.
 const MOST_STEPS: usize = 10;
 const HIGHEST_ORDER: usize = 8;
+const PEOPLE_PER_CELL: f64 = 3.0;
+/// A normal model of a predictor more skewed than this biases its slope.
+const MOST_SKEW: f64 = 1.0;
 
 pub struct Target<'a> {
     pub sample: &'a Sample<'a>,
@@ -115,7 +118,29 @@ impl<'a> Target<'a> {
             );
             Warning::new("normal-shape", message)
         };
-        self.stepped.iter().map(warning).collect()
+        let skewed = self.skewed_predictors().into_iter().map(|name| {
+            let message = format!(
+                "The likelihood methods take {name} to be normal given the other variables, but it is skewed, which can bias the regression; compare them with dr, or take logarithms first."
+            );
+            Warning::new("normal-shape", message)
+        });
+        self.stepped.iter().map(warning).chain(skewed).collect()
+    }
+
+    fn skewed_predictors(&self) -> Vec<String> {
+        let sample = self.sample;
+        let is_skewed = |variable: usize| {
+            let own = &sample.variables[variable];
+            // A number's cells are standardised.
+            let cubes = (0..sample.rows())
+                .map(|row| sample.masses.count(row) * sample.row(row)[variable].powi(3));
+            let skew =
+                cubes.filter(|cube| !cube.is_nan()).sum::<f64>() / (sample.people() - own.missing);
+            own.is_number() && own.is_partial() && skew.abs() > MOST_SKEW
+        };
+        let mut names = self.estimand.conditioned_on();
+        names.retain(|name| self.score.is_regression && sample.place(name).is_some_and(is_skewed));
+        names
     }
 
     pub fn integrand(&self) -> Integrand {
@@ -209,9 +234,24 @@ impl<'a> Target<'a> {
         let is_supported = self.score.smallest_group >= PEOPLE_PER_COEFFICIENT * width;
         covariates
             .into_iter()
-            .filter(|_| is_supported)
+            .filter(|&covariate| is_supported && self.fills_cells(groups, covariate))
             .map(|covariate| vec![groups, covariate])
             .collect()
+    }
+
+    /// A level with hardly an observed row in some group would leave that cell's coefficient free.
+    fn fills_cells(&self, groups: usize, covariate: usize) -> bool {
+        let sample = self.sample;
+        let Some((rows, columns)) = sample.node_levels(groups).zip(sample.node_levels(covariate))
+        else {
+            return true;
+        };
+        let mut cells = vec![0.0; rows * columns];
+        for row in self.score.seen.indices() {
+            let [group, level] = [groups, covariate].map(|node| sample.row(row)[node] as usize);
+            cells[group * columns + level] += sample.masses.count(row);
+        }
+        cells.iter().all(|&people| people >= PEOPLE_PER_CELL)
     }
 
     pub fn is_seen_in(&self, row: usize) -> bool {

@@ -1,5 +1,7 @@
 //! The columns of one node's model, evaluated a record at a time.
 
+use std::collections::BTreeSet;
+
 use super::sample::Sample;
 use crate::fit::bent;
 
@@ -24,6 +26,8 @@ pub struct Bend {
     pub node: usize,
     /// On the scale of a record.
     pub knots: [f64; 3],
+    /// A categorical node and the one level of it in which the column is not zero.
+    pub within: Option<(usize, usize)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -94,8 +98,9 @@ impl Terms {
         products.map(|product| product.nodes().collect::<Vec<_>>()).filter(|nodes| nodes.len() > 1)
     }
 
-    pub fn curved_nodes(&self) -> impl Iterator<Item = usize> + '_ {
-        self.bends.chunk_by(|a, b| a.node == b.node).map(|bends| bends[0].node)
+    /// Each curved number, with any category in whose levels the curve differs.
+    pub fn curves(&self) -> BTreeSet<(usize, Option<usize>)> {
+        self.bends.iter().map(|bend| (bend.node, bend.within.map(|(node, _)| node))).collect()
     }
 
     /// No product holds two of `numbers`, so a prediction is linear in all of them at once.
@@ -125,7 +130,9 @@ impl Terms {
             visit(product.first_column + column, value);
         }
         for (column, bend) in (self.width - self.bends.len()..).zip(&self.bends) {
-            visit(column, bent(record[bend.node], bend.knots, 1.0));
+            if bend.within.is_none_or(|(node, level)| record[node] as usize == level) {
+                visit(column, bent(record[bend.node], bend.knots, 1.0));
+            }
         }
     }
 

@@ -14,13 +14,13 @@ const DOUBTFUL_GAP: f64 = 2.5;
 pub(super) const IMPOSSIBLE_GAP: f64 = 3.5;
 
 /// Warns of a justified method that is far from `dr`, and withholds one of the likelihood's
-/// when its model's form is to blame.
+/// when its model's form is to blame. Returns whether it withheld any.
 pub(super) fn check(
     study: &Study,
     prepared: &Prepared,
     analysis: &mut Analysis,
     job: &Job,
-) -> Result<()> {
+) -> Result<bool> {
     let has = |wanted: fn(Method) -> bool| analysis.estimates.iter().any(|it| wanted(it.method));
     let needs_own_fit = has(Method::uses_likelihood) && !has(|method| method == Method::Dr);
     let own_fit = needs_own_fit.then(|| robust_alone(study, prepared, job)).transpose()?;
@@ -41,7 +41,8 @@ pub(super) fn check(
             && gaps.iter().any(|&(gap, own, _)| own == method && gap > IMPOSSIBLE_GAP)
     };
     let far_off: Vec<Method> = Method::ALL.into_iter().filter(is_far_off).collect();
-    if !far_off.is_empty() && blames_form(robust, prepared, job)? {
+    let withholds = !far_off.is_empty() && blames_form(robust, prepared, job)?;
+    if withholds {
         let reason = "The likelihood's models do not fit: dr, which allows more curves and interactions, gives a very different answer.";
         for &method in &far_off {
             analysis.withheld.push(Withheld { method, reason: reason.to_owned() });
@@ -56,7 +57,7 @@ pub(super) fn check(
         );
         analysis.warnings.push(Warning::new("methods-disagree", message));
     }
-    Ok(())
+    Ok(withholds)
 }
 
 pub(super) fn robust_alone(study: &Study, prepared: &Prepared, job: &Job) -> Result<Analysis> {

@@ -1,5 +1,5 @@
-//! Imputed data go on to analyses that cannot be checked here, so each imputed variable's own mean
-//! must pass what `estimate` asks of `mi`.
+//! Imputed data go on to analyses that cannot be checked here. So the study's question, and each
+//! imputed variable's own mean, must pass what `estimate` asks of `mi`.
 
 use anyhow::Result;
 
@@ -86,4 +86,30 @@ impl Checks {
         }
         Ok(None)
     }
+}
+
+/// The doubts about answering the study's question from imputations, or why that would be wrong.
+pub(super) fn of_question(
+    study: &Study,
+    prepared: &Prepared,
+    job: &Job,
+) -> Result<Result<Vec<Warning>, String>> {
+    let is_plain_mean = |estimand: &&Estimand| matches!(estimand, Estimand::Mean { by: None, .. });
+    let Some(estimand) = study.estimand.as_ref().filter(|estimand| !is_plain_mean(estimand)) else {
+        return Ok(Ok(Vec::new()));
+    };
+    let mut study = study.clone();
+    study.options.methods = vec![Method::Dr, Method::Mi];
+    let mut analysis = Analysis::of_estimates(&study, prepared, job)?;
+    likelihood::add_estimates(&study, prepared, &mut analysis, job)?;
+    if disagreement::check(&study, prepared, &mut analysis, job)? {
+        return Ok(Err(format!(
+            "The imputation model does not fit: for the {estimand}, dr allows more curves and interactions, and \
+             gives a very different answer. Transform skewed variables, or use weighting."
+        )));
+    }
+    analysis
+        .warnings
+        .retain(|warning| ["methods-disagree", "normal-shape"].contains(&warning.code));
+    Ok(Ok(analysis.warnings))
 }

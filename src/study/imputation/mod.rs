@@ -81,6 +81,10 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
     if let Some(reason) = checks.misfit(&values, &frame, &job.quiet())? {
         return Ok(Err(reason));
     }
+    match checks::of_question(study, &prepared, job)? {
+        Ok(doubts) => warnings.extend(doubts),
+        Err(reason) => return Ok(Err(reason)),
+    }
     warnings.extend(super::analysis::input_warnings(study, &prepared)?);
     warnings.extend(checks.warnings);
     let is_left =

@@ -126,5 +126,13 @@ mod validation {
             (0.92..=0.98).contains(&coverage)
         };
         assert_eq!(SCENARIOS.iter().filter(|scenario| covers(scenario)).count(), SCENARIOS.len());
+        // A known shortfall, printed so that the manual can state it.
+        let draw = super::super::designs::skewed_covariate;
+        covers(&Scenario {
+            name: "slope, lognormal missing covariate",
+            rows: 1000,
+            truth: 1.0,
+            draw,
+        });
     }
 }

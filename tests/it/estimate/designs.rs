@@ -137,6 +137,17 @@ pub fn opposite_arms(rows: usize, seed: u64) -> Study {
     study(data, "mar: arm,base,y", "y by arm")
 }
 
+/// The slope of y on a lognormal x is 1, and x goes missing where y is high.
+pub fn skewed_covariate(rows: usize, seed: u64) -> Study {
+    let data = draw("z,g,y,x", rows, seed, |d| {
+        let (z, g) = (d.uniform(-1.7, 1.7), d.binary(0.0));
+        let x = (0.3 * z + 0.7 * d.normal()).exp();
+        let y = x + 0.5 * z + g + d.normal();
+        vec![z, g, y, d.seen(x, 2.0 - 0.5 * y)]
+    });
+    study(data, "mar: z,g,y,x", "y ~ x + z + g")
+}
+
 /// Four visits, each of which censors itself and all later ones with γ = 0.6. The last one's mean is 0.
 pub fn tilted_dropout(rows: usize, seed: u64) -> Study {
     let data = draw("arm,base,v1,v2,v3,v4", rows, seed, |d| {

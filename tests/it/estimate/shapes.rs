@@ -5,8 +5,8 @@ use lacuna::question::Method::{self, Bayes, Dr, Em, Ipw, Mi, Regression};
 use lacuna::study::{Analysis, Study};
 use rayon::prelude::*;
 
-use super::designs::{curved, draw, interacting, opposite_arms};
-use super::{analyse, assert_close, found, study, with_basis};
+use super::designs::{curved, draw, interacting, opposite_arms, skewed_covariate};
+use super::{analyse, assert_close, found, study, warning, with_basis};
 
 fn added(analysis: &Analysis) -> Vec<String> {
     let models = &analysis.diagnostics.as_ref().unwrap().models;
@@ -63,6 +63,67 @@ fn a_slope_gets_the_products_of_its_predictor_with_a_curve() {
     });
     let errors = errors_from(1.0, &study(data, "mar: x,z,y", "y ~ x"), &[Regression, Dr], "x");
     assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+}
+
+/// The mean of x² is 4/3, in half of the rows.
+#[test]
+fn a_curve_may_differ_between_levels() {
+    let data = draw("g,x,y", 8000, 1, |d| {
+        let (g, x) = (d.binary(0.0), d.uniform(-2.0, 2.0));
+        let y = g * x * x + d.normal();
+        vec![g, x, d.seen(y, 1.5 - 0.7 * g * x * x)]
+    });
+    let study = study(data, "mar: g,x,y", "y");
+    let errors = errors_from(2.0 / 3.0, &study, &[Ipw, Dr, Em, Mi], "mean");
+    assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
+    assert!(errors_from(2.0 / 3.0, &with_basis(study, "spline"), &[Dr], "mean")[0] > 3.0);
+}
+
+/// Weighting alone is never off by 0.3 here, and the richest outcome model can be off by 10.
+#[test]
+fn a_skewed_missing_covariate_gives_no_wild_slope() {
+    let error =
+        |seed| (found(&analyse(&skewed_covariate(1000, seed)), Dr, "x").estimate - 1.0).abs();
+    let worst = (0..150).into_par_iter().map(error).reduce(|| 0.0, f64::max);
+    assert!(worst < 0.5, "{worst}");
+}
+
+#[test]
+fn imputations_that_would_bias_the_named_regression_are_refused() {
+    let refusal = lacuna::study::impute(&skewed_covariate(15_000, 1), &Job::default()).unwrap();
+    assert!(refusal.unwrap_err().contains("for the regression y ~ x"));
+    let mut small = skewed_covariate(200, 1);
+    small.options.methods = vec![Em];
+    assert!(warning(&analyse(&small), "normal-shape").unwrap().contains("skewed"));
+}
+
+#[test]
+fn a_level_unseen_in_one_group_leaves_em_its_answer() {
+    let mut row = 0;
+    let data = draw("g,rare,y", 300, 1, |d| {
+        row += 1;
+        let y = d.normal();
+        let y = match row {
+            1 => f64::NAN,
+            2..=6 => y,
+            _ => d.seen(y, 1.0),
+        };
+        vec![f64::from(row % 2 == 1 && row != 3 && row != 5), f64::from(row <= 6), y]
+    });
+    assert!(errors_from(0.0, &study(data, "mar: g,rare,y", "y by g"), &[Em], "1 - 0")[0] < 3.0);
+}
+
+/// The log odds of being missing have the slope 0.7 in one arm and −0.7 in the other.
+#[test]
+fn an_interaction_is_for_the_same_step_as_its_curved_variable() {
+    let study = opposite_arms(20_000, 1);
+    let (lower, upper) = study.prepare().unwrap().frame.input("base").unwrap().quartiles();
+    let ratios = analyse(&study).odds_ratios;
+    for (term, slope) in [("base", 0.7), ("arm=1:base", -1.4)] {
+        let ratio = ratios.iter().find(|ratio| ratio.term == term).unwrap();
+        let error = (ratio.high.unwrap() / ratio.low.unwrap()).ln() / 3.92;
+        assert_close(ratio.odds_ratio.unwrap().ln(), slope * (upper - lower), 3.0 * error);
+    }
 }
 
 #[test]
