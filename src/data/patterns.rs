@@ -101,6 +101,9 @@ pub fn monotone_in_order(columns: &[&Column], counts: Option<&Column>) -> Monoto
 }
 
 fn check_order(columns: &[&Column], order: Vec<usize>, counts: Option<&Column>) -> Monotone {
+    if order.len() < 2 {
+        return Monotone { order, breaking_rows: Vec::new(), breaking_share: 0.0 };
+    }
     let counts = RowCounts::of(counts);
     let rows = columns.first().map_or(0, |column| column.rows());
     let (mut gone, mut returned) = (vec![false; rows], vec![false; rows]);
