@@ -24,6 +24,8 @@ const MOST_COLUMNS: usize = 300;
 /// Larger sets of rows are thinned to this many, or to one in so many if that is more.
 const LEAST_SCREENED: usize = 4096;
 const LONGEST_STRIDE: usize = 16;
+/// Rows on the rarer side of a logistic model.
+const EVENTS_PER_COEFFICIENT: f64 = 10.0;
 /// Each level of a category needs this many rows, on each side, to have slopes or curves of its own.
 const ROWS_PER_LEVEL: f64 = 20.0;
 const ROWS_PER_CURVED_LEVEL: f64 = 75.0;
@@ -88,7 +90,10 @@ impl Screen<'_> {
     /// For linear models of `responses`, all of which are observed in `rows`.
     pub fn for_numbers(self, responses: &[DesignColumn], rows: &Rows) -> Vec<Shape> {
         let masses = self.masses.unweighted();
-        let Some(plan) = self.plan(&[rows], None).filter(|_| !responses.is_empty()) else {
+        let Some(plan) = self
+            .plan(&[rows], Form::Spline.rows_per_coefficient(), None)
+            .filter(|_| !responses.is_empty())
+        else {
             return Vec::new();
         };
         let rows = thinned(rows);
@@ -112,7 +117,9 @@ impl Screen<'_> {
         job: &Job,
     ) -> Result<Vec<Shape>, Cancelled> {
         let masses = self.masses.unweighted();
-        let Some(plan) = self.plan(&[reference, target], groups) else { return Ok(Vec::new()) };
+        let Some(plan) = self.plan(&[reference, target], EVENTS_PER_COEFFICIENT, groups) else {
+            return Ok(Vec::new());
+        };
         let sides = [reference, target].map(thinned);
         let [reference, target] = sides.each_ref().map(|rows| Weighted { rows, weights: None });
         let base = Design::Columns(plan.columns[..plan.base].to_vec());
@@ -142,10 +149,10 @@ impl Screen<'_> {
     }
 
     /// Nothing when the rows leave no room for any term.
-    fn plan(self, sides: &[&Rows], groups: Option<usize>) -> Option<Plan> {
+    fn plan(self, sides: &[&Rows], per_coefficient: f64, groups: Option<usize>) -> Option<Plan> {
         let inputs = self.inputs;
         let people = sides.iter().map(|rows| self.masses.count_of(rows)).fold(f64::MAX, f64::min);
-        let most = (people / Form::Spline.rows_per_coefficient()) as usize;
+        let most = (people / per_coefficient) as usize;
         let columns = additive_columns(inputs, self.is_curved);
         let base = columns.len();
         // Without room for a curve, a product would be taken for one.

@@ -173,7 +173,7 @@ fn a_search_sees_causes_that_cancel_between_the_arms() {
         let graph = &found.comparison.models[0].graph;
         graph.names(graph.drawn().parents(graph.find("R_y").unwrap()))
     };
-    let study = opposite_arms(1000, 1);
+    let study = opposite_arms(300, 1);
     assert_eq!(edges_into_the_indicator(&study), ["arm", "base"]);
     assert!(edges_into_the_indicator(&with_basis(study, "linear")).is_empty());
 }
