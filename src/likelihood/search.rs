@@ -34,6 +34,8 @@ pub struct Space {
     base: Graph,
     /// For each choice, the edges of each of its options. The first option has none.
     choices: Vec<Vec<Vec<Edge>>>,
+    /// Monotone data identify every candidate, although a graph alone would not.
+    is_dropout: bool,
 }
 
 /// The option taken at each choice.
@@ -85,22 +87,32 @@ impl Space {
                 );
             }
         }
-        let mut space = Self { base, choices: Vec::new() };
-        choices.iter_mut().for_each(|options| {
-            options.retain(|edges| space.with(edges.iter().copied()).is_some())
-        });
-        space.choices = choices.into_iter().filter(|options| options.len() > 1).collect();
+        Self { base, choices: Vec::new(), is_dropout: false }.among(choices)
+    }
+
+    /// For monotone data, where `base` links each visit's indicator to the next. Any of `optional`
+    /// may be added, and all lead from what is known of those still present.
+    pub fn of_dropout(base: Graph, optional: &[Edge]) -> Result<Self, Halt> {
+        let choices = optional.iter().map(|&edge| vec![Vec::new(), vec![edge]]).collect();
+        Self { base, choices: Vec::new(), is_dropout: true }.among(choices)
+    }
+
+    fn among(mut self, mut choices: Vec<Vec<Vec<Edge>>>) -> Result<Self, Halt> {
+        choices
+            .iter_mut()
+            .for_each(|options| options.retain(|edges| self.with(edges.iter().copied()).is_some()));
+        self.choices = choices.into_iter().filter(|options| options.len() > 1).collect();
         require!(
-            space.choices.len() <= MOST_CHOICES,
+            self.choices.len() <= MOST_CHOICES,
             "There are too many edges to search among; pick fewer variables."
         );
-        Ok(space)
+        Ok(self)
     }
 
     fn with(&self, edges: impl IntoIterator<Item = Edge>) -> Option<Graph> {
         let mut graph = self.base.clone();
         edges.into_iter().try_for_each(|edge| graph.add_edge(edge)).ok()?;
-        identify::mechanism(&graph).map(|_| graph)
+        (self.is_dropout || identify::mechanism(&graph).is_some()).then_some(graph)
     }
 
     fn graph(&self, candidate: &[usize]) -> Option<Graph> {

@@ -22,7 +22,7 @@ pub fn search_json(search: &Search) -> Value {
     let mut report = comparison_json(&search.comparison, |model| model.graph.to_line());
     super::merge(
         &mut report,
-        json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts}),
+        json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts, "dropout": search.is_dropout}),
     );
     report
 }

@@ -36,6 +36,8 @@ pub struct Search {
     pub tried: usize,
     /// The starting points of a greedy search; nothing when every candidate was tried.
     pub starts: Option<usize>,
+    /// The data are monotone, so the candidates were the kinds of dropout.
+    pub is_dropout: bool,
 }
 
 impl Search {
@@ -44,10 +46,14 @@ impl Search {
 
     pub fn sentence(&self) -> String {
         let tried = text::counted(self.tried as f64, "identified mechanism");
+        let kind = match self.is_dropout {
+            true => "The data are monotone, so the candidates are kinds of dropout. ",
+            false => "",
+        };
         match self.starts {
-            None => format!("Tried every candidate without hidden causes: {tried}."),
+            None => format!("{kind}Tried every candidate without hidden causes: {tried}."),
             Some(starts) => format!(
-                "Tried {tried} without hidden causes, greedily from {starts} starts; a better one may exist."
+                "{kind}Tried {tried} without hidden causes, greedily from {starts} starts; a better one may exist."
             ),
         }
     }
@@ -73,12 +79,14 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     };
     let (required, forbidden) = (parse(&options.require, &base)?, parse(&options.forbid, &base)?);
     forbidden.iter().for_each(|&edge| _ = base.remove_edge(edge));
+    let dropout = study.visits().and_then(|visits| DropoutEdges::new(&base, &visits));
+    let dropout = dropout.filter(|edges| edges.allow(&base, &required, &forbidden));
     for edge in required {
         let label = base.edge_label(edge);
         ensure!(!forbidden.contains(&edge), "{label} is both required and forbidden");
         base.add_edge(edge).with_context(|| format!("{label} cannot be required"))?;
         ensure!(
-            identify::mechanism(&base).is_some(),
+            dropout.is_some() || identify::mechanism(&base).is_some(),
             "with {label} required, no graph has an identified full law"
         );
     }
@@ -90,7 +98,16 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         ))
     };
     let drawn: Vec<Edge> = study.graph.edges().filter_map(same_edge).collect();
-    let found = Space::new(base, &forbidden, &frame)
+    let is_dropout = dropout.is_some();
+    let space = match dropout {
+        None => Space::new(base, &forbidden, &frame),
+        Some(DropoutEdges { chain, mut causes }) => {
+            chain.into_iter().try_for_each(|edge| base.add_edge(edge))?;
+            causes.retain(|&edge| !forbidden.contains(&edge) && !base.has_edge(edge));
+            Space::of_dropout(base, &causes)
+        }
+    };
+    let found = space
         .and_then(|space| {
             space.search(&frame, &drawn, options.top, &likelihood::settings(&study.options), job)
         })
@@ -129,7 +146,42 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         );
         comparison.warnings.push(Warning::new("many-fit", message));
     }
-    Ok(Search { comparison, tried: found.tried, starts: found.starts })
+    Ok(Search { comparison, tried: found.tried, starts: found.starts, is_dropout })
+}
+
+/// The edges into the indicators that the `dropout` preset draws. On monotone data, a graph outside
+/// these can fit well by running backwards in time, and then gives a biased answer.
+struct DropoutEdges {
+    /// From each visit's indicator to the next.
+    chain: Vec<Edge>,
+    causes: Vec<Edge>,
+}
+
+impl DropoutEdges {
+    fn new(graph: &Graph, visits: &[String]) -> Option<Self> {
+        let mut edges = Self { chain: Vec::new(), causes: Vec::new() };
+        let (mut known, mut previous) = (graph.observed(), None);
+        for name in visits {
+            let visit = graph.find(name)?;
+            let indicator = graph.indicator_of(visit)?;
+            let into = |from| Edge::directed(from, indicator);
+            edges.causes.extend(known.iter().map(into));
+            edges.chain.extend(previous.replace(indicator).map(into));
+            known.insert(visit);
+        }
+        Some(edges)
+    }
+
+    fn allow(&self, graph: &Graph, required: &[Edge], forbidden: &[Edge]) -> bool {
+        let fits = |edge: &Edge| {
+            !is_mechanism(graph, edge) || self.chain.contains(edge) || self.causes.contains(edge)
+        };
+        required.iter().all(fits) && !self.chain.iter().any(|edge| forbidden.contains(edge))
+    }
+}
+
+fn is_mechanism(graph: &Graph, edge: &Edge) -> bool {
+    graph.role(edge.from).is_indicator() || graph.role(edge.to).is_indicator()
 }
 
 fn without_mechanism(graph: &Graph) -> Result<Graph> {
@@ -142,9 +194,10 @@ fn without_mechanism(graph: &Graph) -> Result<Graph> {
         return Ok(Graph::preset(Preset::Mcar, &variables, &[])?);
     }
     let mut base = graph.clone();
-    let is_mechanism =
-        |edge: &Edge| graph.role(edge.from).is_indicator() || graph.role(edge.to).is_indicator();
-    graph.edges().filter(is_mechanism).for_each(|edge| _ = base.remove_edge(edge));
+    graph
+        .edges()
+        .filter(|edge| is_mechanism(graph, edge))
+        .for_each(|edge| _ = base.remove_edge(edge));
     while let Some(idle) =
         base.latents().iter().find(|&latent| base.drawn().children(latent).is_empty())
     {

@@ -180,3 +180,25 @@ fn search_honours_required_and_forbidden_edges() {
     assert!(refusal(&["x1 -> R_x2"], &["x1 -> R_x2"]).contains("both required and forbidden"));
     assert!(refusal(&[], &["x9 -> R_x2"]).contains("x9"));
 }
+
+#[test]
+fn a_search_of_monotone_data_finds_the_kind_of_dropout() {
+    let table = draw(["base", "v1", "v2"], 4000, 1, |random| {
+        let base = random.normal();
+        let v1 = 0.7 * base + random.normal();
+        let v2 = 0.7 * v1 + random.normal();
+        let (seen, next) = (random.hide(v1, base - 1.5), random.hide(v2, v1 - 1.5));
+        [base, seen, if seen.is_nan() { seen } else { next }]
+    });
+    let study = study_of(&table, "mar", "v2", &[Method::Dr]);
+    let best = |options: SearchOptions| {
+        let found = study::search(&study, &options, &Job::default()).unwrap();
+        let graph = &found.comparison.models[0].graph;
+        let causes = |name| graph.names(graph.drawn().parents(graph.find(name).unwrap()));
+        (found.is_dropout, causes("R_v1").join(" "), causes("R_v2").join(" "))
+    };
+    assert_eq!(best(SearchOptions::default()), (true, "base".into(), "v1 R_v1".into()));
+    let require = vec!["R_v1 -> R_v2".into(), "v1 -> R_v2".into(), "base -> R_v2".into()];
+    assert_eq!(best(SearchOptions { require, ..Default::default() }).2, "base v1 R_v1");
+    assert!(!best(SearchOptions { require: vec!["R_v2 -> R_v1".into()], ..Default::default() }).0);
+}
