@@ -39,13 +39,13 @@ pub struct OddsRatio {
 }
 
 /// How the two people whom an odds ratio compares differ.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Step {
     Unit,
     Quartiles,
     Level,
-    /// It is a ratio of two odds ratios.
-    Interaction,
+    /// It is a ratio of odds ratios, between the rows with these terms.
+    Interaction([String; 2]),
 }
 
 #[derive(Clone, Debug, Default)]
@@ -175,7 +175,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
             term: TOGETHER.to_owned(),
             contrast: baseline.clone(),
             note: None,
-            step: Step::Interaction,
+            step: Step::Level,
         });
     }
     if let Design::Cells(variables) = design {
@@ -198,7 +198,12 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
         for change in Change::all_of(input, design) {
             let contrast = change.effect(|value| point(design, inputs, &[(input, value)]));
             let note = joined([change.note.clone(), held.clone()]);
-            found.push(Comparison { term: change.term.clone(), contrast, note, step: change.step });
+            found.push(Comparison {
+                term: change.term.clone(),
+                contrast,
+                note,
+                step: change.step.clone(),
+            });
             let partners =
                 inputs[place + 1..].iter().filter(|other| interact(design, input, other));
             for (&other, second) in partners.flat_map(|other| {
@@ -216,7 +221,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
                         span(&change),
                         span(&second),
                     ]),
-                    step: Step::Interaction,
+                    step: Step::Interaction([change.term.clone(), second.term.clone()]),
                 });
             }
         }

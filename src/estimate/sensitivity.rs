@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use crate::data::MISSING_CODE;
 use crate::fit::{DesignColumn, Feature, Input, Rows, Side, Tape, Var};
+use crate::identify::Visit;
 use crate::job::Halt;
 use crate::question::{Estimate, Frame, Method, Part, Score, Term};
 use crate::text;
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
 const LARGEST_LOG_TILT: f64 = 100.0;
+/// Two visits whose standard deviations are within this factor are taken to share their units.
+const SAME_SCALE: f64 = 3.0;
 
 /// A value of δ or γ, and where it applies.
 #[derive(Clone, Debug)]
@@ -18,6 +21,22 @@ pub struct Departure {
     pub size: f64,
     /// One in the rows of the arm that departs; the intercept when all rows do.
     pub arm: DesignColumn,
+}
+
+impl Departure {
+    /// Those of `visits`, other than its own variable, that it tilts under dropout.
+    pub fn also_tilts(
+        &self,
+        visits: &[Visit],
+        score: &Score,
+        term: &Term,
+        frame: &Frame,
+    ) -> Vec<String> {
+        let Ok(tilt) = Tilt::new(self, score, term, frame) else { return Vec::new() };
+        let others =
+            visits.iter().map(|visit| &visit.variable).filter(|name| **name != self.variable);
+        others.filter(|name| tilt.reaches(frame, name)).cloned().collect()
+    }
 }
 
 /// `size` · t(value) added to a variable's own log odds of being missing. t is a number's value,
@@ -68,16 +87,31 @@ impl Tilt {
         Ok(Self { variable: name.clone(), departure: departure.clone(), level })
     }
 
-    /// Under dropout, each earlier visit of a numeric outcome is tilted by its own value too.
-    /// With a subgroup the stages need not be visits, so only the variable itself is.
+    /// Under dropout, an earlier visit is tilted by its own value too, if it is the same measurement:
+    /// one γ cannot serve two scales. With a subgroup the stages need not be visits, so none is.
     pub fn reaches(&self, frame: &Frame, visit: &str) -> bool {
-        visit == self.variable
-            || (self.level.is_none()
-                && frame.subgroup().is_empty()
-                && frame.input(visit).is_ok_and(|input| input.numbers().is_some()))
+        let (Ok(own), Ok(other)) = (frame.input(&self.variable), frame.input(visit)) else {
+            return false;
+        };
+        let is_alike = || match (&self.level, own.categories(), other.categories()) {
+            (None, None, None) => {
+                let ratio = own.mean_and_deviation().1 / other.mean_and_deviation().1;
+                ratio.max(ratio.recip()) < SAME_SCALE
+            }
+            (None, Some(own), Some(theirs)) => {
+                own.labels == theirs.labels && other.numbers().is_some()
+            }
+            // An event's codes are those of its own test, which no other visit has.
+            (Some(Feature::Level { codes, .. }), Some(own), Some(theirs)) => {
+                Arc::ptr_eq(codes, &own.codes) && own.labels == theirs.labels
+            }
+            _ => false,
+        };
+        visit == self.variable || (frame.subgroup().is_empty() && is_alike())
     }
 
-    /// Centred between the quartiles, so that the origin of the scale never matters.
+    /// Centred between the quartiles, so that the origin of the scale never matters. A number with two
+    /// values starts from the lower, so that 0 and 1 give what no and yes do.
     pub fn on(
         &self,
         tape: &mut Tape,
@@ -89,9 +123,16 @@ impl Tilt {
         let feature = match (&self.level, input.numbers()) {
             (None, Some(values)) => Feature::Linear {
                 values: values.clone(),
-                centre: f64::midpoint(input.quartiles().0, input.quartiles().1),
+                centre: match input.categories() {
+                    Some(_) => values.iter().copied().fold(f64::INFINITY, f64::min),
+                    None => f64::midpoint(input.quartiles().0, input.quartiles().1),
+                },
                 scale: 1.0,
             },
+            (Some(Feature::Level { level, .. }), _) if variable != self.variable => {
+                let levels = input.levels().ok_or_else(|| format!("{variable} has no levels."))?;
+                Feature::Level { codes: levels.codes.clone(), level: *level }
+            }
             (Some(level), _) => level.clone(),
             (None, None) => return Err(format!("{variable} is not numeric.").into()),
         };

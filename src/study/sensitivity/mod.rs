@@ -1,5 +1,6 @@
 //! How a study's answer moves when the missing values depart from what the graph implies.
 
+mod benchmarks;
 mod findings;
 mod tipping;
 mod tracer;

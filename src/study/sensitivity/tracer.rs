@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
 
+use super::benchmarks::benchmarks;
 use super::widening::Widening;
-use super::{Benchmark, Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
-use crate::estimate::{self, Context, Departure, Fitted, Memo, Step};
+use super::{Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
+use crate::estimate::{self, Context, Departure, Fitted, Memo};
 use crate::fit::{DesignColumn, Feature, Input};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
@@ -43,7 +44,9 @@ impl Tracer<'_> {
         let asked = &self.study.options.sensitivity;
         let input = self.prepared.frame.input(&result.variable)?;
         let unit = self.unit(input);
-        result.benchmarks = self.benchmarks(&result.variable, unit)?;
+        let ratios = Halt::split(self.fitted.odds_ratios())?.unwrap_or_default();
+        result.benchmarks =
+            benchmarks(ratios, &self.study.graph, &self.prepared.frame, &result.variable, unit);
         let arms = self.arms()?;
         let grids = [(Parameter::Delta, &asked.delta), (Parameter::Gamma, &asked.gamma)];
         let grids: Vec<_> = grids
@@ -159,7 +162,7 @@ impl Tracer<'_> {
                 departure.arm.times(&DesignColumn::of(&test.column, holds, test.to_string()));
         }
         let arm = arm.map(ToString::to_string);
-        let meaning = self.meaning(parameter, &result.variable, arm.as_deref())?;
+        let meaning = self.meaning(parameter, &departure, arm.as_deref())?;
         let possible = match parameter {
             Parameter::Delta => self.possible_shifts(&departure)?,
             Parameter::Gamma => f64::NEG_INFINITY..=f64::INFINITY,
@@ -269,7 +272,13 @@ impl Tracer<'_> {
         Ok(least..=most)
     }
 
-    fn meaning(&self, parameter: Parameter, name: &str, arm: Option<&str>) -> Result<String> {
+    fn meaning(
+        &self,
+        parameter: Parameter,
+        departure: &Departure,
+        arm: Option<&str>,
+    ) -> Result<String> {
+        let name = departure.variable.as_str();
         let input = self.prepared.frame.input(name)?;
         let place = arm.map_or_else(String::new, |arm| format!(" where {arm}"));
         let level = match (&self.study.estimand, &self.score.outcomes[self.term.outcome]) {
@@ -289,12 +298,25 @@ impl Tracer<'_> {
             }
             _ => input.dummies().pop().map(|dummy| dummy.label).unwrap_or_default(),
         };
-        let visits = if matches!(self.route, Route::Dropout(_))
-            && self.prepared.frame.subgroup().is_empty()
-        {
-            ", and likewise at each earlier visit"
-        } else {
-            ""
+        let visits = match self.route {
+            Route::Dropout(dropout)
+                if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
+            {
+                match &departure.also_tilts(
+                    &dropout.visits,
+                    self.score,
+                    self.term,
+                    &self.prepared.frame,
+                )[..]
+                {
+                    [] => {
+                        ", among those who stayed until that visit; earlier dropout is not tilted"
+                            .to_owned()
+                    }
+                    others => format!(", and likewise for {}", text::list(others)),
+                }
+            }
+            _ => String::new(),
         };
         Ok(match (parameter, self.unit(input)) {
             (Parameter::Delta, Some(_)) => {
@@ -307,43 +329,9 @@ impl Tracer<'_> {
                 "Each unit of {name} multiplies its own odds of being missing{place} by exp(gamma){visits}."
             ),
             (Parameter::Gamma, None) => format!(
-                "Having {level} multiplies the odds that {name} is missing{place} by exp(gamma)."
+                "Having {level} multiplies the odds that {name} is missing{place} by exp(gamma){visits}."
             ),
         })
-    }
-
-    fn benchmarks(&self, variable: &str, unit: Option<f64>) -> Result<Vec<Benchmark>> {
-        let graph = &self.study.graph;
-        let indicator =
-            graph.find(variable).and_then(|id| graph.indicator_of(id)).map(|id| graph.name(id));
-        let ratios = Halt::split(self.fitted.odds_ratios())?.unwrap_or_default();
-        let own = ratios.into_iter().filter(|ratio| {
-            ratio.low.is_some()
-                && matches!(&ratio.indicators[..], [only] if Some(only.as_str()) == indicator)
-        });
-        let benchmark = |ratio: estimate::OddsRatio| {
-            let (odds_ratio, comparison) = match (ratio.step, ratio.note) {
-                (Step::Interaction, _) => return None,
-                (Step::Unit, note) => {
-                    let deviation =
-                        self.prepared.frame.input(&ratio.term).ok()?.mean_and_deviation().1;
-                    let note = note.map(|note| format!(", {note}")).unwrap_or_default();
-                    (ratio.odds_ratio?.powf(deviation), format!("one standard deviation{note}"))
-                }
-                (_, note) => {
-                    (ratio.odds_ratio?, note.unwrap_or("against the reference".to_owned()))
-                }
-            };
-            Some(Benchmark {
-                term: ratio.term,
-                odds_ratio,
-                comparison,
-                gamma: odds_ratio.ln() / unit.unwrap_or(1.0),
-            })
-        };
-        let mut benchmarks: Vec<Benchmark> = own.filter_map(benchmark).collect();
-        benchmarks.sort_by(|a, b| b.gamma.abs().total_cmp(&a.gamma.abs()));
-        Ok(benchmarks)
     }
 }
 

@@ -1,12 +1,14 @@
 //! Shifts, tilts, tipping points and bounds.
 
+use lacuna::data::{Column, MISSING_CODE, Table, Values};
 use lacuna::job::Job;
 use lacuna::question::Method::Dr;
 use lacuna::study::{self, Parameter, Sensitivity, Study};
 use rayon::prelude::*;
 
 use super::designs::{
-    draw, dropout, kept, missing_covariate, scenario_2, self_censoring, tilted_dropout,
+    draw, dropout, kept, missing_covariate, opposite_arms, scenario_2, self_censoring,
+    tilted_dropout,
 };
 use super::{analyse, assert_close, found, read, study, trial, with_basis};
 
@@ -249,4 +251,64 @@ fn no_shift_takes_a_group_outside_the_range() {
     study.options.sensitivity.delta = Some(vec![-5.1, -4.9, 4.9, 5.1]);
     let caution = run(&study).curves[0].withheld.clone().unwrap();
     assert!(caution.contains("delta = -5.1 and 5.1,"), "{caution}");
+}
+
+/// Only the last visit censors itself, with γ = 1.5, and its share is 1/2 by symmetry.
+#[test]
+fn a_tilt_of_a_share_ignores_the_units_of_earlier_visits() {
+    let in_units = |unit: f64| {
+        let data = draw("base,v1,y", 8000, 1, |d| {
+            let base = d.normal();
+            let v1 = 0.7 * base + 0.7 * d.normal();
+            let y = d.binary(v1);
+            let stays = d.happens(1.5 - 0.5 * base);
+            vec![
+                base,
+                kept(unit * v1, stays),
+                kept(y, stays && d.happens(1.5 - 0.3 * v1 - 1.5 * y)),
+            ]
+        });
+        study(data, "dropout: base,v1,y", "y")
+    };
+    let [own, tenfold] = [1.0, 10.0].map(|unit| at(&in_units(unit), Parameter::Gamma, 1.5));
+    assert_close(own.estimate, 0.5, 3.0 * own.se);
+    assert_close(tenfold.estimate, own.estimate, 1e-9);
+    assert!(run(&in_units(1.0)).curves[1].meaning.contains("earlier dropout is not tilted"));
+}
+
+/// Each yes-or-no visit censors itself with γ = 1. Words and numbers must give the same tilt.
+#[test]
+fn a_repeated_category_is_tilted_at_every_visit() {
+    let data = draw("base,v1,v2", 8000, 1, |d| {
+        let base = d.normal();
+        let v1 = d.binary(base);
+        let v2 = d.binary(3.0 * v1 - 1.5);
+        let stays = d.happens(1.5 - v1);
+        vec![base, kept(v1, stays), kept(v2, stays && d.happens(1.5 - v2))]
+    });
+    let in_words = |column: &Column| match &column.values {
+        Values::Numeric(cells) if column.missing() > 0 => {
+            let codes =
+                cells.iter().map(|&cell| if cell.is_nan() { MISSING_CODE } else { cell as u16 });
+            Column::categorical(&column.name, codes.collect(), vec!["no".into(), "yes".into()])
+        }
+        _ => column.clone(),
+    };
+    let words = Table::new(data.table().columns().iter().map(in_words).collect()).unwrap();
+    let [numbers, words] = [data, study::Data::from_table(words)]
+        .map(|data| at(&study(data, "dropout: base,v1,v2", "v2"), Parameter::Gamma, 1.0));
+    assert_close(numbers.estimate, 0.5, 3.0 * numbers.se);
+    assert_close(words.estimate, numbers.estimate, 1e-8);
+}
+
+/// The log odds of being missing have the slope 0.7 in one arm and −0.7 in the other.
+#[test]
+fn a_covariate_gives_gamma_a_scale_in_each_arm() {
+    let mut study = opposite_arms(250, 1);
+    study.options.sensitivity.delta = Some(vec![0.0]);
+    let benchmarks = run(&study).benchmarks;
+    for (arm, slope) in [("at arm=0", 0.7), ("at arm=1", -0.7)] {
+        let own = benchmarks.iter().find(|it| it.term == "base" && it.comparison.ends_with(arm));
+        assert_close(own.unwrap().odds_ratio.ln(), slope, 0.6);
+    }
 }
