@@ -7,6 +7,7 @@
 use std::sync::Arc;
 
 use super::context::Context;
+use super::leverage::Leverage;
 use super::sensitivity::Shift;
 use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Tape, Var};
 use crate::job::Halt;
@@ -71,18 +72,25 @@ pub(super) fn estimates(
             .flat_map(|shift| &shift.parts)
             .map(|(twin, side)| (twin, side as &dyn Averager)),
     );
-    let solution = {
+    let (solution, leverage) = {
         let mut weighted = Vec::new();
-        for &(score, averager) in &averaged {
-            weighted.extend(weights(tape, averager)?.into_iter().map(|(rows, w)| (score, rows, w)));
+        for &(_, averager) in &averaged {
+            weighted.push(weights(tape, averager)?);
         }
-        let parts = weighted.iter().map(|(score, rows, w)| Part { score, rows, weights: Some(w) });
+        let parts = averaged.iter().zip(&weighted).flat_map(|(&(score, _), sets)| {
+            sets.iter().map(move |(rows, w)| Part { score, rows, weights: Some(w) })
+        });
         let whole = imputed.iter().map(|imputed| Part {
             score: &imputed.score,
             rows: context.frame.all(),
             weights: None,
         });
-        score.solve_parts(context.frame.masses(), &parts.chain(whole).collect::<Vec<_>>())?
+        let solution =
+            score.solve_parts(context.frame.masses(), &parts.chain(whole).collect::<Vec<_>>())?;
+        let own = if imputes { &[] } else { &weighted[0][..] };
+        let leverage =
+            score.is_regression.then(|| Leverage::new(score, &solution, own, context.frame));
+        (solution, leverage)
     };
     let estimates = score.with_intervals(terms, &mut |term| {
         let mark = tape.mark();
@@ -95,7 +103,10 @@ pub(super) fn estimates(
         if let Some(imputed) = &imputed {
             totals.extend(imputed.totals(tape, &solution, term, context.frame.all()));
         }
-        let variance = tape.variance(&Seed::totals(&totals));
+        let variance = match &leverage {
+            Some(leverage) => leverage.variance(tape, &Seed::totals(&totals)),
+            None => tape.variance(&Seed::totals(&totals)),
+        };
         tape.rewind(mark);
         Ok::<_, Halt>(score.estimate(
             context.frame,

@@ -11,6 +11,7 @@ mod edge_tests;
 mod fit_check;
 mod fitted;
 mod known_design;
+mod leverage;
 mod odds_model;
 mod odds_table;
 mod odds_terms;

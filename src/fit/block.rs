@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::design::CurveSource;
 use super::factor::add_to;
-use super::{Design, Gram, Masses, Rows, kernels};
+use super::{Design, Factor, Gram, Masses, Rows, kernels};
 
 pub(super) const BLOCK_ROWS: usize = 256;
 const LEAST_CHUNK_ROWS: usize = 16 * BLOCK_ROWS;
@@ -43,6 +43,11 @@ impl Block<'_> {
     pub fn add_transposed(&self, v: &[f64], sum: &mut [f64]) {
         kernels::add_transposed(self.columns, v, sum);
         self.cells.iter().zip(v).for_each(|(&cell, value)| sum[cell] += value);
+    }
+
+    /// Writes gᵀ A⁻¹ g for each row, where `factor` is that of A.
+    pub fn quadratics(&self, factor: &Factor, out: &mut [f64]) {
+        factor.quadratics(self.columns, self.cells, out);
     }
 
     /// Adds Xᵀ diag(weights) X to `gram`.

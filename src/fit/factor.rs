@@ -5,6 +5,8 @@
 
 use ndarray::{Array1, Array2, s};
 
+use super::kernels;
+
 /// A column is aliased when earlier columns explain all but this share of its sum of squares.
 const ALIASED: f64 = 1e-10;
 
@@ -127,6 +129,30 @@ impl Factor {
     /// vᵀ A⁻¹ v.
     pub fn quadratic(&self, v: &[f64]) -> f64 {
         dot(v, &self.solve(v))
+    }
+
+    /// The same for many vectors: a block's `columns`, or its `cells` if the design is saturated.
+    pub(super) fn quadratics(&self, columns: &[f64], cells: &[usize], out: &mut [f64]) {
+        out.fill(0.0);
+        match &self.lower {
+            Gram::Diagonal(roots) => {
+                let kept = out.iter_mut().zip(cells).filter(|(_, cell)| self.kept[**cell]);
+                kept.for_each(|(out, &cell)| *out = roots[cell].powi(-2));
+            }
+            Gram::Dense(lower) => {
+                let mut solved = vec![0.0; columns.len()];
+                for j in (0..self.kept.len()).filter(|&j| self.kept[j]) {
+                    let (earlier, rest) = solved.split_at_mut(j * out.len());
+                    let (own, pivot) = (&mut rest[..out.len()], lower[[j, j]]);
+                    kernels::add_combination(earlier, &lower.slice(s![j, ..j]).to_vec(), own);
+                    let column = &columns[j * out.len()..];
+                    for ((own, value), out) in own.iter_mut().zip(column).zip(&mut *out) {
+                        *own = (value - *own) / pivot;
+                        *out += *own * *own;
+                    }
+                }
+            }
+        }
     }
 }
 

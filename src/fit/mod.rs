@@ -28,5 +28,5 @@ pub use kernels::bent;
 pub use odds::{FitError, Loss, OddsFit, Separation};
 pub use rows::{Masses, Rows};
 pub use shape::{Screen, Shape};
-pub use sweep::Seed;
+pub use sweep::{Seed, left_out_factor};
 pub use tape::{Fit, Mark, Projection, Side, Tape, Var};

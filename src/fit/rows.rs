@@ -100,6 +100,11 @@ impl Masses {
         self.masses().map_or(1.0, |masses| masses[row])
     }
 
+    /// The mass that a row loses when one of its people is left out.
+    pub fn of_one_person(&self, row: usize) -> f64 {
+        self.mass(row) / self.count(row).max(1.0)
+    }
+
     /// What a row's squared influence weighs in a variance.
     pub fn square(&self, row: usize) -> f64 {
         self.weighted.as_ref().map_or_else(|| self.count(row), |weights| weights.squares[row])

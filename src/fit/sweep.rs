@@ -9,9 +9,17 @@ use rayon::prelude::*;
 
 use super::factor::add_to;
 use super::odds::Role;
-use super::tape::{Entry, Equation, Model, Origin, PARALLEL_ROWS};
+use super::tape::{Entry, Equation, Origin, PARALLEL_ROWS};
 use super::{Fit, Mark, Rows, Tape, Var};
 use crate::job::Cancelled;
+
+/// A row that all but settles a coefficient would otherwise divide its rounding error by zero.
+const MOST_LEVERAGE: f64 = 0.9;
+
+/// What a residual is multiplied by when its own row, with this leverage, is left out of the fit.
+pub fn left_out_factor(leverage: f64) -> f64 {
+    (1.0 - leverage.min(MOST_LEVERAGE)).recip()
+}
 
 /// One summand of the quantity to differentiate.
 #[derive(Clone, Debug)]
@@ -31,11 +39,26 @@ impl Seed {
 impl Tape {
     /// Each row's influence on the sum of `seeds`.
     pub fn influence(&self, seeds: &[Seed]) -> Result<Vec<f64>, Cancelled> {
-        // Written out, because adding to untouched zero pages faults twice and interrupts every core.
-        let zeros = (0..self.row_count).into_par_iter().with_min_len(PARALLEL_ROWS).map(|_| 0.0);
-        let mut sweep = Sweep::new(self, 0, zeros.collect());
+        let mut sweep = Sweep::new(self, 0, self.zeros());
         sweep.run(seeds)?;
         Ok(sweep.influence)
+    }
+
+    /// Each row's influence, and then the same with each least-squares model refitted without one
+    /// of the row's people. A model bends towards a row of high leverage, which the first misses.
+    pub fn influence_and_left_out(&self, seeds: &[Seed]) -> Result<[Vec<f64>; 2], Cancelled> {
+        let mut sweep = Sweep::new(self, 0, self.zeros());
+        sweep.left_out =
+            Some(LeftOut { excess: self.zeros(), reads: vec![None; self.models.len()] });
+        sweep.run(seeds)?;
+        let mut left_out = sweep.left_out.map_or_else(Vec::new, |it| it.excess);
+        add_to(&mut left_out, &sweep.influence);
+        Ok([sweep.influence, left_out])
+    }
+
+    /// Written out, because adding to untouched zero pages faults twice and interrupts every core.
+    fn zeros(&self) -> Vec<f64> {
+        (0..self.row_count).into_par_iter().with_min_len(PARALLEL_ROWS).map(|_| 0.0).collect()
     }
 
     pub fn variance(&self, seeds: &[Seed]) -> Result<f64, Cancelled> {
@@ -67,6 +90,15 @@ struct Sweep<'a> {
     models: Vec<Option<Vec<f64>>>,
     /// Empty when only the derivatives in the data are wanted.
     influence: Vec<f64>,
+    left_out: Option<LeftOut>,
+}
+
+/// Both are indexed by row.
+struct LeftOut {
+    /// What refitting adds to the influence.
+    excess: Vec<f64>,
+    /// For each model, the adjoint of its prediction in each row, which goes when the row does.
+    reads: Vec<Option<Vec<f64>>>,
 }
 
 impl<'a> Sweep<'a> {
@@ -77,6 +109,7 @@ impl<'a> Sweep<'a> {
             vectors: vec![None; tape.vectors.len()],
             models: vec![None; tape.models.len()],
             influence,
+            left_out: None,
         }
     }
 
@@ -98,7 +131,7 @@ impl<'a> Sweep<'a> {
                 Entry::Var(var) => self.pass_vector(var),
                 Entry::Fit(fit) => {
                     if let Some(adjoint) = self.models[fit.0].take() {
-                        self.pass_model(&tape.models[fit.0], &adjoint);
+                        self.pass_model(fit, &adjoint);
                     }
                 }
             }
@@ -114,6 +147,12 @@ impl<'a> Sweep<'a> {
         match &vector.origin {
             Origin::Data => self.vectors[var.0] = Some(adjoint),
             &Origin::Predict(fit) => {
+                if let (Some(left_out), Equation::LeastSquares { .. }) =
+                    (&mut self.left_out, &tape.models[fit.0].equation)
+                {
+                    let reads = left_out.reads[fit.0].get_or_insert_with(|| tape.zeros());
+                    vector.rows.indices().zip(&adjoint).for_each(|(row, by)| reads[row] += by);
+                }
                 if tape.models[fit.0].position >= self.floor {
                     self.add_to_model(
                         fit,
@@ -134,8 +173,9 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn pass_model(&mut self, model: &Model, adjoint: &[f64]) {
+    fn pass_model(&mut self, place: Fit, adjoint: &[f64]) {
         let tape = self.tape;
+        let model = &tape.models[place.0];
         match &model.equation {
             Equation::Odds { loss, reference, target, fit } => {
                 let direction = fit.curvature.solve(adjoint);
@@ -170,6 +210,16 @@ impl<'a> Sweep<'a> {
                 let residual =
                     |i: usize| response[i] - weights.map_or(1.0, |weights| weights[i]) * fitted[i];
                 self.add_influence(&side.rows, |i| pulls[i] * residual(i));
+                if let Some(LeftOut { excess, reads }) = &mut self.left_out {
+                    let (reads, leverages) =
+                        (reads[place.0].take(), projection.leverages(&tape.masses));
+                    for (i, row) in side.rows.indices().enumerate() {
+                        let factor =
+                            left_out_factor(leverages[i] * weights.map_or(1.0, |it| it[i]));
+                        let lost = leverages[i] * reads.as_ref().map_or(0.0, |reads| reads[row]);
+                        excess[row] += ((pulls[i] - lost) * factor - pulls[i]) * residual(i);
+                    }
+                }
                 side.weight
                     .into_iter()
                     .for_each(|weight| self.add(weight, |i| -pulls[i] * fitted[i]));

@@ -3,7 +3,7 @@
 //! Each entry is a value for each row of a set, or a model fitted by an estimating equation
 //! in earlier entries. The system is therefore triangular, and `sweep` walks it backwards.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
@@ -45,6 +45,21 @@ pub struct Projection {
     pub design: Arc<Design>,
     pub side: Side,
     pub factor: Arc<Factor>,
+    /// Found on first use, since only some questions need them.
+    leverages: Arc<OnceLock<Vec<f64>>>,
+}
+
+impl Projection {
+    /// For each of its rows, one person's leverage for each unit of the projection's weight.
+    pub(super) fn leverages(&self, masses: &Masses) -> &[f64] {
+        self.leverages.get_or_init(|| {
+            self.design.map(&self.side.rows, |block, out| {
+                block.quadratics(&self.factor, out);
+                let rows = out.iter_mut().zip(block.rows);
+                rows.for_each(|(out, &row)| *out *= masses.of_one_person(row as usize));
+            })
+        })
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -252,7 +267,7 @@ impl Tape {
 
     pub fn projection(&self, design: Arc<Design>, side: Side) -> Projection {
         let gram = design.gram(&self.masses, &side.rows, self.weighted(&side).weights);
-        Projection { design, side, factor: Arc::new(gram.factor()) }
+        Projection { design, side, factor: Arc::new(gram.factor()), leverages: Arc::default() }
     }
 
     /// Solves Σ g (z − w θ·g) = 0, where w is the projection's weight. For a plain weighted

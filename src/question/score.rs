@@ -201,6 +201,20 @@ impl Score {
         self.design().predict(&solution.0[term.outcome].1.solve(&term.contrast), rows)
     }
 
+    /// For each of `rows`, the leverage of one unit of weight in a regression, which has one outcome.
+    pub fn leverages(&self, solution: &Solution, rows: &Rows) -> Vec<f64> {
+        let (coefficients, factor) = &solution.0[0];
+        self.design().map(rows, |block, out| {
+            let (mut linear, mut gate) = (vec![0.0; out.len()], vec![0.0; out.len()]);
+            block.quadratics(factor, out);
+            block.predict(coefficients, &mut linear);
+            self.gate.fill(block.rows, &mut gate);
+            for ((out, linear), gate) in out.iter_mut().zip(linear).zip(gate) {
+                *out *= gate * self.mean_and_slope(linear).1;
+            }
+        })
+    }
+
     /// A term's estimate with its interval, given its sandwich variance.
     pub fn estimate(
         &self,

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::designs::{
     curved, dropout, interacting, missing_covariate, opposite_arms, scenario_2, self_censoring,
-    seven_partial,
+    seven_partial, skewed_covariate, small_regression,
 };
 use super::{analyse, warning, with_basis};
 
@@ -33,6 +33,13 @@ const SCENARIOS: [Scenario; 11] = [
     Scenario { name: "dropout, hazards wrong", rows: 1000, truth: 0.0, draw: |n, seed| dropout(n, seed, true, false) },
     Scenario { name: "dropout, outcome models wrong", rows: 1000, truth: 0.0, draw: |n, seed| dropout(n, seed, false, true) },
     Scenario { name: "self-censoring, true gamma", rows: 1000, truth: 2.0, draw: self_censoring },
+];
+
+/// Regressions in which a few rows carry much of the fit, so that the plain sandwich is too small.
+#[rustfmt::skip]
+const HIGH_LEVERAGE: [Scenario; 2] = [
+    Scenario { name: "slope, lognormal missing covariate", rows: 1000, truth: 1.0, draw: skewed_covariate },
+    Scenario { name: "slope, missing outcome, small study", rows: 100, truth: 1.0, draw: small_regression },
 ];
 
 #[derive(Debug)]
@@ -99,6 +106,14 @@ fn doubly_robust_intervals_cover_where_complete_cases_are_biased() {
 }
 
 #[test]
+fn intervals_cover_where_a_few_rows_carry_a_regression() {
+    for scenario in &HIGH_LEVERAGE {
+        let found = tally(scenario, 120);
+        assert!(found.coverage >= 0.88 && found.withheld <= 0.02, "{}: {found:?}", scenario.name);
+    }
+}
+
+#[test]
 fn linear_models_fail_when_both_truths_are_curved() {
     let draw = |rows, seed| with_basis(curved(rows, seed, true, true), "linear");
     let found = tally(&Scenario { name: "", rows: 2000, truth: CURVED_MEAN, draw }, 40);
@@ -125,14 +140,6 @@ mod validation {
             );
             (0.92..=0.98).contains(&coverage)
         };
-        assert_eq!(SCENARIOS.iter().filter(|scenario| covers(scenario)).count(), SCENARIOS.len());
-        // A known shortfall, printed so that the manual can state it.
-        let draw = super::super::designs::skewed_covariate;
-        covers(&Scenario {
-            name: "slope, lognormal missing covariate",
-            rows: 1000,
-            truth: 1.0,
-            draw,
-        });
+        assert_eq!(SCENARIOS.iter().chain(&HIGH_LEVERAGE).filter(|it| !covers(it)).count(), 0);
     }
 }

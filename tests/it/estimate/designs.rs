@@ -148,6 +148,16 @@ pub fn skewed_covariate(rows: usize, seed: u64) -> Study {
     study(data, "mar: z,g,y,x", "y ~ x + z + g")
 }
 
+/// The slope of y on x is 1, and y goes missing where x is high.
+pub fn small_regression(rows: usize, seed: u64) -> Study {
+    let data = draw("x,z,y", rows, seed, |d| {
+        let (x, z) = (d.normal(), d.normal());
+        let y = x + 0.5 * z + d.normal();
+        vec![x, z, d.seen(y, 1.2 - 0.7 * x)]
+    });
+    study(data, "mar: x,z,y", "y ~ x + z")
+}
+
 /// Four visits, each of which censors itself and all later ones with γ = 0.6. The last one's mean is 0.
 pub fn tilted_dropout(rows: usize, seed: u64) -> Study {
     let data = draw("arm,base,v1,v2,v3,v4", rows, seed, |d| {

@@ -1,11 +1,16 @@
 //! Invariances, and the sandwich against a numerical derivative of the whole analysis.
 
+use std::sync::Arc;
+
 use lacuna::data::{Column, Table, Values};
+use lacuna::fit::{Design, DesignColumn, Feature, Masses, Rows, Seed, Side, Tape};
 use lacuna::job::Job;
 use lacuna::question::Method;
 use lacuna::study::{self, Data, Study};
 
-use super::designs::{curved, dropout, missing_covariate, scenario_2, self_censoring};
+use super::designs::{
+    curved, dropout, missing_covariate, scenario_2, self_censoring, skewed_covariate,
+};
 use super::{ADJUSTED, analyse, assert_close, found, narrowed, with_basis};
 
 fn table(study: &Study) -> &Table {
@@ -122,6 +127,72 @@ fn standard_errors_under_a_shift_or_tilt_do_too() {
             curves.iter().map(|curve| (curve.points[0].estimate, curve.points[0].se)).collect()
         });
     }
+}
+
+/// An augmented total with known odds is linear in one least-squares fit, so nothing is approximate.
+#[test]
+fn left_out_influence_equals_refitting_without_the_person() {
+    let study = curved(40, 1, false, true);
+    let [x, z, y] = ["x", "z", "y"].map(|name| numbers(&study, name));
+    let column = |values: &[f64]| {
+        DesignColumn::of("", Feature::raw(Arc::new(values.to_vec())), String::new())
+    };
+    let curve = column(x).times(&column(x));
+    // The last column repeats an earlier one.
+    let design = Arc::new(Design::Columns(vec![
+        DesignColumn::intercept(),
+        column(x),
+        column(z),
+        curve,
+        column(z),
+    ]));
+    let [seen, unseen] =
+        [false, true].map(|is_missing| Rows::all(40).filter(|row| y[row].is_nan() == is_missing));
+    let counts: Vec<f64> = (0..40).map(|row| f64::from(1 + row % 2)).collect();
+    for is_weighted in [false, true] {
+        let run = |counts: Vec<f64>| {
+            let mut tape = Tape::new(40, &Masses::counted(counts), &Job::default());
+            let values = tape.data(&seen, seen.indices().map(|row| y[row]).collect());
+            let odds = tape.data(&seen, seen.indices().map(|row| (-0.5 * x[row]).exp()).collect());
+            let weight = is_weighted.then_some(odds);
+            let projection = tape.projection(design.clone(), Side { rows: seen.clone(), weight });
+            let response = tape.weigh(weight, values);
+            let fit = tape.project(&projection, response);
+            let fitted = tape.predict(fit, &seen);
+            let residual = tape.difference(values, fitted);
+            let totals = [values, tape.predict(fit, &unseen), tape.product(odds, residual)];
+            let [_, left_out] = tape.influence_and_left_out(&Seed::totals(&totals)).unwrap();
+            (totals.iter().map(|&var| tape.total(var)).sum::<f64>(), left_out)
+        };
+        let (whole, left_out) = run(counts.clone());
+        for row in 0..40 {
+            let mut fewer = counts.clone();
+            fewer[row] -= 1.0;
+            assert_close(left_out[row], whole - run(fewer).0, 1e-9);
+        }
+    }
+}
+
+/// The jackknife refits the response model too, so the two agree only roughly.
+#[test]
+fn a_slope_that_rests_on_few_rows_has_the_jackknifes_error() {
+    let mut ratios: Vec<f64> = (0..9)
+        .map(|seed| {
+            let mut study = with_basis(skewed_covariate(120, seed), "linear");
+            study.options.methods = vec![Method::Dr];
+            study.options.extrapolate = true;
+            let slope = |study: &Study| found(&analyse(study), Method::Dr, "x").clone();
+            let without = |row: usize| {
+                slope(&counted(&study, (0..120).map(|i| f64::from(i != row)).collect()))
+            };
+            let values: Vec<f64> = (0..120).map(|row| without(row).estimate).collect();
+            let mean = values.iter().sum::<f64>() / 120.0;
+            let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
+            slope(&study).se / (squares * 119.0 / 120.0).sqrt()
+        })
+        .collect();
+    ratios.sort_by(f64::total_cmp);
+    assert_close(ratios[4], 1.0, 0.1);
 }
 
 #[track_caller]
