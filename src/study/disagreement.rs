@@ -22,17 +22,19 @@ pub(super) fn check(
     job: &Job,
 ) -> Result<bool> {
     let has = |wanted: fn(Method) -> bool| analysis.estimates.iter().any(|it| wanted(it.method));
-    let needs_own_fit = has(Method::uses_likelihood) && !has(|method| method == Method::Dr);
+    let has_both = has(|method| method == Method::Dr) && has(|method| method == Method::Ipw);
+    let needs_own_fit = has(Method::uses_likelihood) && !has_both;
     let own_fit = needs_own_fit.then(|| robust_alone(study, prepared, job)).transpose()?;
     let robust = own_fit.as_ref().unwrap_or(analysis);
     let mut gaps: Vec<(f64, Method, String)> = Vec::new();
     for own in analysis.estimates.iter().filter(|estimate| estimate.justified) {
-        let Some(robust) = robust.estimate(Method::Dr, &own.term) else { continue };
+        let Some(robust) = yardstick(robust, own) else { continue };
         let gap = (own.estimate - robust.estimate).abs() / error(own).max(error(robust));
         let term = if own.term == "mean" { String::new() } else { format!(" for {}", own.term) };
         let [theirs, ours] = [own.estimate, robust.estimate].map(text::number);
         gaps.extend((gap > DOUBTFUL_GAP).then(|| {
-            (gap, own.method, format!("{} gives {theirs}{term} and dr gives {ours}", own.method))
+            let (method, other) = (own.method, robust.method);
+            (gap, method, format!("{method} gives {theirs}{term} and {other} gives {ours}"))
         }));
     }
     gaps.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -43,7 +45,7 @@ pub(super) fn check(
     let far_off: Vec<Method> = Method::ALL.into_iter().filter(is_far_off).collect();
     let withholds = !far_off.is_empty() && blames_form(robust, prepared, job)?;
     if withholds {
-        let reason = "The likelihood's models do not fit: dr, which allows more curves and interactions, gives a very different answer.";
+        let reason = "The likelihood's models do not fit: weighting, which allows more curves and interactions, gives a very different answer.";
         for &method in &far_off {
             analysis.withheld.push(Withheld { method, reason: reason.to_owned() });
             analysis.likelihood.methods.forget(method);
@@ -60,9 +62,21 @@ pub(super) fn check(
     Ok(withholds)
 }
 
+/// What `own` is held against. A skewed variable both biases the likelihood and makes `dr` too noisy
+/// to show it, so `ipw` stands in where it is the more precise and `dr` bears it out.
+fn yardstick<'a>(robust: &'a Analysis, own: &Estimate) -> Option<&'a Estimate> {
+    let dr = robust.estimate(Method::Dr, &own.term)?;
+    let stands_in = |ipw: &&Estimate| {
+        own.method.uses_likelihood()
+            && error(ipw) < error(dr)
+            && (ipw.estimate - dr.estimate).abs() < error(dr)
+    };
+    robust.estimate(Method::Ipw, &own.term).filter(stands_in).or(Some(dr))
+}
+
 pub(super) fn robust_alone(study: &Study, prepared: &Prepared, job: &Job) -> Result<Analysis> {
     let mut alone = study.clone();
-    alone.options.methods = vec![Method::Dr];
+    alone.options.methods = vec![Method::Ipw, Method::Dr];
     Analysis::of_estimates(&alone, prepared, job)
 }
 

@@ -99,13 +99,13 @@ pub(super) fn of_question(
         return Ok(Ok(Vec::new()));
     };
     let mut study = study.clone();
-    study.options.methods = vec![Method::Dr, Method::Mi];
+    study.options.methods = vec![Method::Ipw, Method::Dr, Method::Mi];
     let mut analysis = Analysis::of_estimates(&study, prepared, job)?;
     likelihood::add_estimates(&study, prepared, &mut analysis, job)?;
     if disagreement::check(&study, prepared, &mut analysis, job)? {
         return Ok(Err(format!(
-            "The imputation model does not fit: for the {estimand}, dr allows more curves and interactions, and \
-             gives a very different answer. Transform skewed variables, or use weighting."
+            "The imputation model does not fit: for the {estimand}, weighting allows more curves and interactions, and \
+             gives a very different answer. Transform skewed variables, or use dr."
         )));
     }
     analysis
