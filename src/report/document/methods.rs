@@ -6,7 +6,7 @@ use super::{Report, likelihood, sections};
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::identify::{Class, Route, Verdict};
-use crate::question::{Method, Scale};
+use crate::question::{Method, Scale, Term};
 use crate::study::{Parameter, Sensitivity};
 use crate::text;
 
@@ -227,7 +227,8 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let mut sentences = Vec::new();
     if used.iter().any(|method| !method.uses_likelihood()) {
-        let has_shares = analysis.terms.iter().any(|term| term.scale == Scale::Proportion);
+        let exceptions: BTreeSet<&str> =
+            analysis.terms.iter().filter_map(special_interval).collect();
         sentences.push(format!(
             "{} are sandwich estimates that allow for every fitted model, and 95% intervals are normal{}.",
             if used.iter().any(|method| method.uses_likelihood()) {
@@ -235,8 +236,16 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
             } else {
                 "Standard errors"
             },
-            if has_shares { ", or Wilson's for a proportion" } else { "" }
+            exceptions.iter().flat_map(|&exception| [", or ", exception]).collect::<String>()
         ));
+    }
+    if report.score.is_regression
+        && used.iter().any(|it| !it.uses_likelihood() && *it != Method::CompleteCase)
+    {
+        sentences.push(
+            "Adjusted ones are corrected for the leverage of each row, where that enlarges them by over 5%."
+                .to_owned(),
+        );
     }
     sentences.extend(analysis.bootstrap.iter().map(|bootstrap| {
         let failed = bootstrap.intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
@@ -245,6 +254,17 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
         format!("They were checked against {samples}, of which {failed} failed.")
     }));
     sentences
+}
+
+fn special_interval(term: &Term) -> Option<&'static str> {
+    match term.scale {
+        Scale::Proportion => Some("Wilson's for a proportion"),
+        Scale::ProportionDifference => Some("Newcombe's for a difference of proportions"),
+        _ if term.rarest.1 < Term::FEW_PEOPLE => {
+            Some("Student's for a term that rests on a small group")
+        }
+        _ => None,
+    }
 }
 
 fn sensitivity(found: &Sensitivity) -> Option<String> {
