@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::MISSING_CODE;
-use crate::fit::{DesignColumn, Feature, Input, Rows, Side, Tape, Var};
+use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
 use crate::question::{Estimate, Frame, Method, Part, Score, Term};
@@ -36,6 +36,32 @@ impl Departure {
         let others =
             visits.iter().map(|visit| &visit.variable).filter(|name| **name != self.variable);
         others.filter(|name| tilt.reaches(frame, name)).cloned().collect()
+    }
+
+    /// The weighted mean of the number, level or event that it shifts, in each of `groups` that has
+    /// missing values of it in its arm.
+    pub(super) fn means(
+        &self,
+        score: &Score,
+        term: &Term,
+        groups: &[DesignColumn],
+        (rows, weights): (&Rows, Option<&[f64]>),
+        frame: &Frame,
+    ) -> Result<Vec<f64>, Halt> {
+        let columns = [&score.outcomes[term.outcome]].into_iter().chain(&score.predictors);
+        let shifted = columns.flat_map(|column| &column.factors).find(|it| it.0 == self.variable);
+        let Some((name, feature)) = shifted else { return Ok(Vec::new()) };
+        let value = DesignColumn::of(name, feature.clone(), String::new());
+        let column = &frame.input(name)?.column;
+        let missing = frame.all().filter(|row| column.is_missing(row));
+        let mean = |group: &DesignColumn| {
+            let cell = group.times(&self.arm).times(&score.gate);
+            let design = Design::Columns(vec![cell.times(&value), cell]);
+            let sums = design.transposed(frame.masses(), rows, weights);
+            let departs = |row: usize| group.in_row(row) * self.arm.in_row(row) > 0.0;
+            (sums[1] > 0.0 && missing.indices().any(departs)).then(|| sums[0] / sums[1])
+        };
+        Ok(groups.iter().filter_map(mean).collect())
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod findings;
+mod possible;
 mod tipping;
 mod tracer;
 mod widening;

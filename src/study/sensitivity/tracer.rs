@@ -1,6 +1,5 @@
 //! Tracing the δ and γ curves of one fitted graph.
 
-use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -8,8 +7,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::benchmarks::benchmarks;
 use super::widening::Widening;
 use super::{Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
-use crate::estimate::{self, Context, Departure, Fitted, Memo};
-use crate::fit::{DesignColumn, Feature, Input};
+use crate::estimate::{Context, Departure, Fitted, Memo};
+use crate::fit::{DesignColumn, Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
 use crate::question::{Comparison, Condition, Estimate, Frame, Method, Score, Term, Test};
@@ -19,7 +18,6 @@ use crate::text;
 /// A default grid has this many steps on either side of zero.
 const STEPS: i32 = 10;
 const MOST_ARMS: usize = 8;
-const NO_SLOPE: f64 = 1e-9;
 /// A tilt works by reweighting residuals, of which a model fitted to few rows leaves too little.
 const ROWS_PER_TILTED_COEFFICIENT: f64 = 15.0;
 
@@ -87,7 +85,7 @@ impl Tracer<'_> {
     }
 
     /// The variable's standard deviation, unless departures act on the chance of a level or an event.
-    fn unit(&self, input: &Input) -> Option<f64> {
+    pub fn unit(&self, input: &Input) -> Option<f64> {
         let mut factors = self.score.outcomes[self.term.outcome].factors.iter();
         let is_event = factors.any(|(name, feature)| {
             name == input.name() && matches!(feature, Feature::Level { .. })
@@ -98,9 +96,8 @@ impl Tracer<'_> {
         (!is_event && !is_binary).then(|| input.mean_and_deviation().1)
     }
 
-    /// The arm asked for, or all rows and then each group that the term compares.
-    fn arms(&self) -> Result<Vec<Option<Condition>>> {
-        let estimand = self.study.estimand.as_ref();
+    /// The variable whose groups the term compares, with their names.
+    pub fn grouping(&self) -> Option<(&Input, &Levels)> {
         let predictor = self
             .score
             .predictors
@@ -109,13 +106,15 @@ impl Tracer<'_> {
             .rfind(|(_, share)| **share != 0.0);
         let tested =
             predictor.and_then(|(column, _)| column.factors.first()).map(|(name, _)| name.as_str());
-        let by = estimand.and_then(|estimand| estimand.by());
-        let groups = by
-            .or(tested)
-            .and_then(|name| self.prepared.frame.input(name).ok())
-            .filter(|input| input.column.missing() == 0);
-        let levels =
-            groups.and_then(|input| if by.is_some() { input.levels() } else { input.categories() });
+        let by = self.study.estimand.as_ref().and_then(|estimand| estimand.by());
+        let input = self.prepared.frame.input(by.or(tested)?).ok()?;
+        Some((input, if by.is_some() { input.levels() } else { input.categories() }?))
+    }
+
+    /// The arm asked for, or all rows and then each group that the term compares.
+    fn arms(&self) -> Result<Vec<Option<Condition>>> {
+        let (groups, levels) =
+            self.grouping().filter(|(input, _)| input.column.missing() == 0).unzip();
         let condition = |level: &String| {
             let test = |input: &Input| Test {
                 column: input.name().to_owned(),
@@ -175,8 +174,10 @@ impl Tracer<'_> {
             let context = Context { frame, memo: &Memo::default(), ..prepared.context(&quiet) };
             Fitted::tilted_estimate(route, score, method, term, &at_size(size), context)
         };
+        // A regression's standard errors allow for leverage already.
         let mut widening =
-            Widening::new(&prepared.frame, self.fitted.rows_per_coefficient(), scale, &tilted);
+            Widening::new(&prepared.frame, self.fitted.rows_per_coefficient(), scale, &tilted)
+                .filter(|_| !score.is_regression);
         let mut at = |size: f64| match (parameter, &mut widening) {
             _ if size == 0.0 => Ok(base.clone()),
             (Parameter::Delta, _) => self.fitted.shifted(method, term, &at_size(size)),
@@ -238,38 +239,6 @@ impl Tracer<'_> {
                 .collect();
         }
         Ok(curve)
-    }
-
-    /// A shift can ask for missing values that do not exist, such as a chance above one. The mean of
-    /// each group that the term compares must stay within its own bounds, and is linear in the shift.
-    fn possible_shifts(&mut self, departure: &Departure) -> Result<RangeInclusive<f64>> {
-        let frame = &self.prepared.frame;
-        let is_chance = self.unit(frame.input(&departure.variable)?).is_none();
-        let (mut least, mut most) = if is_chance { (-1.0, 1.0) } else { (f64::MIN, f64::MAX) };
-        let range = self.study.options.sensitivity.range.map(|[low, high]| (low, high));
-        let compared =
-            self.term.compares.map(|both| both.map(|place| &self.score.terms[place]).to_vec());
-        for mean in compared.unwrap_or(vec![self.term]) {
-            let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
-            let mut at = |size: f64| {
-                Halt::split(self.fitted.shifted(
-                    self.method,
-                    mean,
-                    &Departure { size, ..departure.clone() },
-                ))
-            };
-            let Ok(start) = at(0.0)? else { continue };
-            // A short step inwards, since a share is cut off at 0 and 1.
-            let [low, high] = bounds.map(|bound| bound.estimate - start.estimate);
-            let step = if high > -low { high } else { low } / 2.0;
-            let Ok(next) = at(step)? else { continue };
-            let slope = (next.estimate - start.estimate) / step;
-            // A group outside the shifted arm does not move.
-            if slope > NO_SLOPE {
-                (least, most) = (least.max(low / slope), most.min(high / slope));
-            }
-        }
-        Ok(least..=most)
     }
 
     fn meaning(

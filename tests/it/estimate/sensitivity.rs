@@ -197,6 +197,27 @@ fn a_null_outside_the_bounds_is_reached_by_no_shift() {
     assert!(result.curves[0].points.iter().all(|point| point.estimate <= 0.9055));
 }
 
+/// Missingness is by arm alone, so an arm's missing values have its observed chance: 0.2 or 0.5.
+#[test]
+fn a_logistic_regression_is_not_shifted_past_a_possible_chance() {
+    let mut row = 0;
+    let data = draw("arm,y", 400, 1, |_| {
+        row += 1;
+        let (arm, place) = (row % 2, row / 2 % 20);
+        let y = if place < 10 { f64::from(place < [5, 2][arm as usize]) } else { f64::NAN };
+        vec![f64::from(arm), y]
+    });
+    let mut study = study(data, "mar: arm,y", "y ~ arm");
+    study.options.sensitivity.arm = Some("1".into());
+    study.options.sensitivity.delta = Some(vec![-0.21, -0.19, 0.79, 0.81]);
+    study.options.sensitivity.null = Some(1.1);
+    let curve = run(&study).curves.remove(0);
+    assert!(curve.withheld.unwrap().contains("delta = -0.21 and 0.81,"));
+    assert_eq!(curve.tipping_points, []);
+    study.options.sensitivity.null = Some(0.0);
+    assert_eq!(run(&study).curves[0].tipping_points.len(), 1);
+}
+
 #[test]
 fn bounds_on_a_difference_put_the_arms_at_opposite_ends() {
     let rows = [

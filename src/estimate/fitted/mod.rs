@@ -1,5 +1,7 @@
 //! A route with its response models fitted: the source of every weighting estimate.
 
+mod departures;
+
 use super::average::{self, Averager, Request};
 use super::context::Context;
 use super::diagnostics::{Diagnostics, Guarantee, Notes, summarise};
@@ -11,7 +13,7 @@ use super::outcome_basis::NO_PRODUCTS;
 use super::pattern_mixture::Mixture;
 use super::pictures::Pictures;
 use super::response::Response;
-use super::sensitivity::{Departure, Shift, Tilt};
+use super::sensitivity::Tilt;
 use super::{fit_check, propensities, support};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
 use crate::identify::Route;
@@ -149,45 +151,6 @@ impl<'a> Fitted<'a> {
             averager.as_ref(),
             Request { method, score: self.score, terms, shift: None, imputes },
         )
-    }
-
-    /// One term's estimate when the missing values differ by δ from what the graph implies.
-    pub fn shifted(
-        &mut self,
-        method: Method,
-        term: &Term,
-        departure: &Departure,
-    ) -> Result<Estimate, Halt> {
-        let (averager, imputes) = self.averager(method)?;
-        let mark = self.tape.mark();
-        let estimate = self.shift(departure).and_then(|shift| {
-            let request = Request {
-                method,
-                score: self.score,
-                terms: std::slice::from_ref(term),
-                shift: Some(&shift),
-                imputes,
-            };
-            Ok(average::estimates(&mut self.tape, self.context, averager.as_ref(), request)?
-                .remove(0))
-        });
-        self.tape.rewind(mark);
-        estimate
-    }
-
-    /// One term's estimate when γ times a variable is added to its own log odds of being missing.
-    pub fn tilted_estimate(
-        route: &Route,
-        score: &Score,
-        method: Method,
-        term: &Term,
-        departure: &Departure,
-        context: Context,
-    ) -> Result<Estimate, Halt> {
-        let tilt = Tilt::new(departure, score, term, context.frame)?;
-        let mut fitted =
-            Fitted::tilted(route, score, (departure.size != 0.0).then_some(&tilt), context)?;
-        Ok(fitted.estimates(method, std::slice::from_ref(term))?.remove(0))
     }
 
     /// The weight that `method` gives each row of the frame; zero for rows that it does not read.
@@ -347,37 +310,6 @@ impl<'a> Fitted<'a> {
                 return Err(reason.to_owned().into());
             }
         })
-    }
-
-    fn shift(&mut self, departure: &Departure) -> Result<Shift, Halt> {
-        if let Some(shift) =
-            Shift::direct(departure, self.score, &mut self.tape, self.context.frame)?
-        {
-            return Ok(shift);
-        }
-        let rows = self.weighted.rows.clone();
-        let weight = match &self.outcomes {
-            Outcomes::Patterns(mixture) => {
-                let missing = mixture
-                    .patterns
-                    .iter()
-                    .filter(|pattern| pattern.names.contains(&departure.variable));
-                Some(self.tape.sum(&rows, 0.0, missing.map(|pattern| pattern.odds)))
-            }
-            Outcomes::Dropout(sequence) => {
-                sequence.unseen_weight(&departure.variable, &mut self.tape, self.context)?
-            }
-            Outcomes::None => None,
-        };
-        let name = &departure.variable;
-        let weight = weight.ok_or_else(|| format!("This graph does not say who the rows that miss {name} are, so it cannot be shifted."))?;
-        Shift::weighted(
-            departure,
-            self.score,
-            Side { rows, weight: Some(weight) },
-            &mut self.tape,
-            self.context.frame,
-        )
     }
 
     fn check_support(&mut self) -> Result<(), Halt> {

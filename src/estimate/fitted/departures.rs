@@ -1,0 +1,99 @@
+//! A fitted route's estimates under a δ shift or a γ tilt.
+
+use super::{Fitted, Outcomes};
+use crate::estimate::average::{self, Request};
+use crate::estimate::context::Context;
+use crate::estimate::sensitivity::{Departure, Shift, Tilt};
+use crate::fit::{DesignColumn, Side};
+use crate::identify::Route;
+use crate::job::Halt;
+use crate::question::{Estimate, Method, Score, Term};
+
+impl Fitted<'_> {
+    /// One term's estimate when the missing values differ by δ from what the graph implies.
+    pub fn shifted(
+        &mut self,
+        method: Method,
+        term: &Term,
+        departure: &Departure,
+    ) -> Result<Estimate, Halt> {
+        let (averager, imputes) = self.averager(method)?;
+        let mark = self.tape.mark();
+        let estimate = self.shift(departure).and_then(|shift| {
+            let request = Request {
+                method,
+                score: self.score,
+                terms: std::slice::from_ref(term),
+                shift: Some(&shift),
+                imputes,
+            };
+            Ok(average::estimates(&mut self.tape, self.context, averager.as_ref(), request)?
+                .remove(0))
+        });
+        self.tape.rewind(mark);
+        estimate
+    }
+
+    /// The mean of what `departure` shifts, before it does, among the people who miss it in each of
+    /// `groups` that has any in its arm. A route that cannot tell those people gives everybody's.
+    pub fn unseen_means(
+        &mut self,
+        departure: &Departure,
+        term: &Term,
+        groups: &[DesignColumn],
+    ) -> Result<Vec<f64>, Halt> {
+        let mark = self.tape.mark();
+        let means = self.unseen(departure).and_then(|side| {
+            let side = side.unwrap_or_else(|| self.weighted.clone());
+            let weights = side.weight.map(|weight| self.tape.values(weight));
+            departure.means(self.score, term, groups, (&side.rows, weights), self.context.frame)
+        });
+        self.tape.rewind(mark);
+        means
+    }
+
+    /// One term's estimate when γ times a variable is added to its own log odds of being missing.
+    pub fn tilted_estimate(
+        route: &Route,
+        score: &Score,
+        method: Method,
+        term: &Term,
+        departure: &Departure,
+        context: Context,
+    ) -> Result<Estimate, Halt> {
+        let tilt = Tilt::new(departure, score, term, context.frame)?;
+        let mut fitted =
+            Fitted::tilted(route, score, (departure.size != 0.0).then_some(&tilt), context)?;
+        Ok(fitted.estimates(method, std::slice::from_ref(term))?.remove(0))
+    }
+
+    fn shift(&mut self, departure: &Departure) -> Result<Shift, Halt> {
+        if let Some(shift) =
+            Shift::direct(departure, self.score, &mut self.tape, self.context.frame)?
+        {
+            return Ok(shift);
+        }
+        let name = &departure.variable;
+        let side = self.unseen(departure)?.ok_or_else(|| format!("This graph does not say who the rows that miss {name} are, so it cannot be shifted."))?;
+        Shift::weighted(departure, self.score, side, &mut self.tape, self.context.frame)
+    }
+
+    /// The complete rows, weighted to stand for those that miss the departing variable.
+    fn unseen(&mut self, departure: &Departure) -> Result<Option<Side>, Halt> {
+        let rows = self.weighted.rows.clone();
+        let weight = match &self.outcomes {
+            Outcomes::Patterns(mixture) => {
+                let missing = mixture
+                    .patterns
+                    .iter()
+                    .filter(|pattern| pattern.names.contains(&departure.variable));
+                Some(self.tape.sum(&rows, 0.0, missing.map(|pattern| pattern.odds)))
+            }
+            Outcomes::Dropout(sequence) => {
+                sequence.unseen_weight(&departure.variable, &mut self.tape, self.context)?
+            }
+            Outcomes::None => None,
+        };
+        Ok(weight.map(|weight| Side { rows, weight: Some(weight) }))
+    }
+}
