@@ -12,6 +12,7 @@ use crate::text;
 /// When both of two methods are right, they differ by less than the larger standard error.
 const DOUBTFUL_GAP: f64 = 2.5;
 pub(super) const IMPOSSIBLE_GAP: f64 = 3.5;
+const UNSTEADY_RATIO: f64 = 1.5;
 
 /// Warns of a justified method that is far from `dr`, and withholds one of the likelihood's
 /// when its model's form is to blame. Returns whether it withheld any.
@@ -59,7 +60,20 @@ pub(super) fn check(
         );
         analysis.warnings.push(Warning::new("methods-disagree", message));
     }
+    analysis.warnings.extend(unsteady(analysis));
     Ok(withholds)
+}
+
+/// Outcome models should add precision. Where they cost much of it, they are extrapolating.
+fn unsteady(analysis: &Analysis) -> Option<Warning> {
+    let term = &analysis.terms.get(analysis.headline)?.label;
+    let [dr, ipw] = [Method::Dr, Method::Ipw].map(|method| analysis.estimate(method, term));
+    let ratio = dr?.se / ipw.filter(|ipw| ipw.se > 0.0)?.se;
+    let message = format!(
+        "The standard error of dr is {ratio:.1} times that of ipw, so its outcome models rest on few rows \
+         somewhere. Compare it with the other methods, and with --basis linear."
+    );
+    (ratio > UNSTEADY_RATIO).then(|| Warning::new("unsteady", message))
 }
 
 /// What `own` is held against. A skewed variable both biases the likelihood and makes `dr` too noisy

@@ -89,6 +89,18 @@ fn a_skewed_missing_covariate_gives_no_wild_slope() {
 }
 
 #[test]
+fn a_dr_estimate_that_is_much_less_precise_than_ipw_says_so() {
+    let has_warning = |study: Study| {
+        let analysis = analyse(&study);
+        let ratio = found(&analysis, Dr, "x").se / found(&analysis, Ipw, "x").se;
+        assert_eq!(warning(&analysis, "unsteady").is_some(), ratio > 1.5);
+        ratio > 1.5
+    };
+    assert!((0..10).any(|seed| has_warning(skewed_covariate(1000, seed))));
+    assert!(!(0..10).any(|seed| has_warning(super::designs::small_regression(300, seed))));
+}
+
+#[test]
 fn imputations_that_would_bias_the_named_regression_are_refused() {
     let refusal = lacuna::study::impute(&skewed_covariate(15_000, 1), &Job::default()).unwrap();
     assert!(refusal.unwrap_err().contains("for the regression y ~ x"));
