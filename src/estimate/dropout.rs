@@ -28,6 +28,7 @@ struct Stage {
 pub(super) struct Sequence<'a> {
     stages: Vec<Stage>,
     tilt: Option<&'a Tilt>,
+    is_staged: bool,
 }
 
 impl<'a> Sequence<'a> {
@@ -38,7 +39,7 @@ impl<'a> Sequence<'a> {
         tape: &mut Tape,
         context: Context,
     ) -> Result<Self, Halt> {
-        let mut sequence = Self { stages: Vec::new(), tilt };
+        let mut sequence = Self { stages: Vec::new(), tilt, is_staged: dropout.is_staged };
         let mut at_risk = context.frame.all().clone();
         let mut history = dropout.observed.clone();
         for visit in &dropout.visits {
@@ -144,7 +145,7 @@ impl<'a> Sequence<'a> {
             hazard: 1.0
                 / (1.0 + masses.mass_of(&stage.staying.rows) / masses.mass_of(&stage.leaving)),
         };
-        self.stages.iter().map(hazard).collect()
+        self.stages.iter().filter(|_| !self.is_staged).map(hazard).collect()
     }
 
     pub fn averager(

@@ -29,7 +29,7 @@ pub(super) fn route(view: &View, projection: &Admg, asked: NodeSet) -> Option<Dr
         admg = admg.project(NodeSet::of(indicator));
     }
     visits.reverse();
-    Some(Dropout { observed: view.graph.names(view.observed), visits })
+    Some(Dropout { observed: view.graph.names(view.observed), visits, is_staged: false })
 }
 
 /// Why dropout gives an answer, as a clause.

@@ -51,6 +51,8 @@ pub struct Dropout {
     pub observed: Vec<String>,
     /// In order, and only as far as the query needs.
     pub visits: Vec<Visit>,
+    /// The visits are a subgroup's columns and then the other variables: nobody dropped out.
+    pub is_staged: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

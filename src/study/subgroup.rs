@@ -61,6 +61,7 @@ pub(super) fn staged_route(study: &Study, subgroup: &[Test]) -> Option<Route> {
             .collect(),
     };
     let visits = first.iter().chain(&later).map(visit).collect();
-    (!first.is_empty() && !later.is_empty())
-        .then(|| Route::Dropout(Dropout { observed: mechanism.observed.clone(), visits }))
+    (!first.is_empty() && !later.is_empty()).then(|| {
+        Route::Dropout(Dropout { observed: mechanism.observed.clone(), visits, is_staged: true })
+    })
 }

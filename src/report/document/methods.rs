@@ -13,6 +13,7 @@ use crate::text;
 pub(super) const PROGRAM: &str = concat!("lacuna ", env!("CARGO_PKG_VERSION"));
 /// Past this many models of one basis, the paragraph counts them and the table names them.
 const MOST_MODELS_NAMED: usize = 4;
+const MOST_VARIABLES_NAMED: usize = 20;
 /// The codes of the warnings that qualify the method itself.
 const CAVEATS: [&str; 8] = [
     "added-assumption",
@@ -73,16 +74,22 @@ pub(super) fn paragraph(report: &Report) -> String {
 
 fn setting(report: &Report) -> Vec<String> {
     let (study, found) = (&report.study, &report.analysis.identification);
-    let complete =
-        report.patterns.iter().find(|pattern| pattern.missing.is_empty()).map_or(0.0, |p| p.rows);
+    let complete = report.frame.masses().count_of(&report.score.seen);
     let mut sentences = vec![format!(
-        "The target was the {}{}. Of {}, {} ({:.1}%) had every variable of the analysis observed.",
+        "The target was the {}{}. Of {}, {} ({:.1}%) had {} observed.",
         sections::question(report),
         sections::link(report),
         text::counted(report.analysis.rows, "row"),
         text::count(complete),
-        100.0 * complete / report.analysis.rows
+        100.0 * complete / report.analysis.rows,
+        named(&report.score.variables, "variable")
     )];
+    let mut others = study.graph.names(study.graph.variables());
+    others
+        .retain(|name| !report.score.variables.contains(name) && report.frame.input(name).is_ok());
+    if !others.is_empty() {
+        sentences.push(format!("The graph also held {}.", named(&others, "other variable")));
+    }
     if report.analysis.warnings.iter().any(|warning| warning.code == "made-monotone") {
         sentences.push("Values recorded after a missed visit were treated as missing.".to_owned());
     }
@@ -109,6 +116,13 @@ fn setting(report: &Report) -> Vec<String> {
         "The graph came from a search by BIC on the same data, and the intervals do not allow for that choice.".to_owned()
     }));
     sentences
+}
+
+fn named(variables: &[String], noun: &str) -> String {
+    if variables.len() > MOST_VARIABLES_NAMED {
+        return text::counted(variables.len() as f64, noun);
+    }
+    text::list(variables)
 }
 
 fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
@@ -141,6 +155,11 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     let options = &report.study.options;
     let mut sentences = vec![match (&options.response_probability, &report.route) {
         (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
+        (None, Some(Route::Dropout(dropout))) if dropout.is_staged => format!(
+            "The odds of being missing were modelled by logistic regression in stages ({}), each among the rows \
+             that had the earlier ones and were not known to be outside the subgroup.",
+            dropout.visits.iter().map(|visit| visit.variable.as_str()).collect::<Vec<_>>().join(", then ")
+        ),
         (None, Some(Route::Dropout(_))) => {
             "Dropout was monotone, and its hazard at each visit was modelled by logistic regression.".to_owned()
         }
@@ -270,8 +289,12 @@ fn special_interval(term: &Term) -> Option<&'static str> {
 fn sensitivity(found: &Sensitivity) -> Option<String> {
     let has =
         |parameter| found.curves.iter().any(|c| c.parameter == parameter && !c.points.is_empty());
-    let zero =
-        if found.curves.is_empty() { String::new() } else { format!(" {}", found.reference) };
+    let zero = match &found.base {
+        Ok(base) if !found.curves.is_empty() => {
+            format!(" The curves come from {}. {}", name(base.method), found.reference)
+        }
+        _ => String::new(),
+    };
     let parts = [
         (found.bounds.is_ok(), "worst-case bounds"),
         (has(Parameter::Delta), "shifting them (delta)"),

@@ -69,6 +69,22 @@ fn it_follows_the_route() {
         &["Dropout was monotone"],
         &["factorisation"],
     );
+    assert_says(
+        &folder,
+        "airquality.csv --columns Ozone,Solar.R,Wind --mean Ozone --where Solar.R>100",
+        &[
+            "in stages (Solar.R, then Ozone)",
+            "111 (72.5%) had Ozone and Solar.R observed",
+            "also held Wind.",
+        ],
+        &["Dropout", "visit"],
+    );
+    assert_says(
+        &folder,
+        "airquality.csv --regress Ozone~Wind --methods em",
+        &["116 (75.8%) had Ozone and Wind observed", "curves come from the doubly robust method"],
+        &["leverage"],
+    );
     // With 18 rows the rarer group cannot have five for each of two coefficients.
     printed(&folder, "simulate m.dag -n 18 -o few.csv");
     assert_says(&folder, "few.csv m.dag --mean a", &["Firth"], &["splines"]);
