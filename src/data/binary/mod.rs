@@ -3,6 +3,7 @@
 pub mod excel;
 pub mod parquet;
 pub mod stata;
+mod stata_lengths;
 
 use anyhow::{Result, ensure};
 

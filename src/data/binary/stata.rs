@@ -1,7 +1,6 @@
 //! Stata's .dta files, with their value labels and missing codes.
 
 use std::collections::HashMap;
-use std::io::Cursor;
 
 use anyhow::{Result, ensure};
 use dta::stata::dta::dta_reader::DtaReader;
@@ -15,6 +14,7 @@ use dta::stata::stata_int::StataInt;
 use dta::stata::stata_long::StataLong;
 use dta::stata::temporal::TemporalKind;
 
+use super::stata_lengths::StataFile;
 use super::{SECONDS_A_DAY, push_moment, push_single, push_string};
 use crate::data::cells::Cells;
 use crate::data::names::tidied;
@@ -28,13 +28,15 @@ pub fn starts(bytes: &[u8]) -> bool {
 }
 
 pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
-    let schema_reader = DtaReader::new().from_reader(Cursor::new(bytes)).read_header()?;
+    let file = StataFile::new(bytes);
+    let schema_reader = DtaReader::new().from_reader(&file).read_header()?;
     let header = schema_reader.header().clone();
     let (rows, width) = (header.observation_count() as usize, header.variable_count() as usize);
     ensure!(width > 0, "it has no variables");
     ensure!(rows.saturating_mul(width) <= bytes.len(), "it is cut short or damaged");
     raw::check_size(rows, width)?;
     let mut characteristics = schema_reader.read_schema()?;
+    file.check_characteristics(&header)?;
     characteristics.skip_to_end()?;
     let mut records = characteristics.into_record_reader()?;
     let variables = records.schema().variables().to_vec();
@@ -70,7 +72,9 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
     let mut strings = records.into_long_string_reader()?;
     let encoding = strings.encoding();
     let mut long_strings = HashMap::new();
-    while let Some(string) = strings.read_long_string()? {
+    loop {
+        file.check_long_string(&header)?;
+        let Some(string) = strings.read_long_string()? else { break };
         let text = encoding.decode(string.data()).0.trim_end_matches('\0').to_owned();
         long_strings.insert((string.variable(), string.observation()), text);
     }
@@ -81,7 +85,9 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
 
     let mut label_sets = strings.into_value_label_reader()?;
     let mut labels: HashMap<String, Vec<(f64, String)>> = HashMap::new();
-    while let Some(set) = label_sets.read_value_label_set()? {
+    loop {
+        file.check_label_set(&header)?;
+        let Some(set) = label_sets.read_value_label_set()? else { break };
         let entries = set.entries().iter().map(|e| (f64::from(e.value()), tidied(e.label())));
         labels.insert(
             set.name().to_owned(),

@@ -89,6 +89,32 @@ fn stata_labels_and_missing_codes() {
 }
 
 #[test]
+fn a_false_length_in_a_stata_file_is_refused_by_its_place() {
+    let after_last = |file: &[u8], tag: &str| {
+        file.windows(tag.len()).rposition(|window| window == tag.as_bytes()).unwrap() + tag.len()
+    };
+    let refused_at = |mut file: Vec<u8>, at: usize| {
+        file[at..at + 4].fill(0xf0);
+        assert_mentions(&refusal(file), &["damaged", &format!("length at byte {at} ")]);
+    };
+    let (old, new, labels) =
+        (bytes("clinic-114.dta"), bytes("clinic-118.dta"), bytes("labels.dta"));
+    refused_at(labels.clone(), after_last(&labels, "<lbl>"));
+    refused_at(new.clone(), after_last(&new, "GSO") + 13);
+    refused_at([&old[..], &[0; 40]].concat(), old.len());
+
+    let with_two = |file: &[u8], at: usize, open: &[u8], close: &[u8]| {
+        let entry = [open, &300_u32.to_le_bytes(), &[0; 300], close].concat();
+        let noted = [&file[..at], &entry, &entry, &file[at..]].concat();
+        assert_eq!(contents(&read(&noted)), contents(&fixture("clinic.csv")));
+        refused_at(noted, at + entry.len() + open.len());
+    };
+    with_two(&new, after_last(&new, "<characteristics>"), b"<ch>", b"</ch>");
+    // Format 114 has 109 bytes of header, 199 for each variable and 2 to end the sort order.
+    with_two(&old, 109 + 199 * usize::from(old[4]) + 2, &[1], b"");
+}
+
+#[test]
 fn parquet_types() {
     let table = fixture("types.parquet");
     let expected = [
