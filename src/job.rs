@@ -2,8 +2,13 @@
 //! which such work ends without a result.
 
 use std::fmt;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// For caches, which stay sound if a worker panics while it holds one.
+pub(crate) fn locked<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
+    cache.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 /// How far one stage of a long computation has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

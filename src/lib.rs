@@ -55,6 +55,7 @@ pub mod files;
 pub mod fit;
 pub mod graph;
 pub mod identify;
+pub mod impute;
 pub mod job;
 pub mod likelihood;
 pub mod question;

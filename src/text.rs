@@ -59,6 +59,14 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     }
 }
 
+/// A [`list`] of all of a few names, or of the first few and a count of the others.
+pub fn brief_list<S: AsRef<str>>(names: &[S]) -> String {
+    const SHOWN: usize = 4;
+    let shown = if names.len() > SHOWN + 1 { SHOWN } else { names.len() };
+    let others = (shown < names.len()).then(|| format!("{} others", names.len() - shown));
+    list(names[..shown].iter().map(|name| name.as_ref().to_owned()).chain(others))
+}
+
 /// A count with thousands marks. Fractional counts, which `--counts` allows, keep their digits.
 pub fn count(n: f64) -> String {
     if n < 100.0 && (n - n.round()).abs() > 1e-9 {

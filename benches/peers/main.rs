@@ -196,7 +196,7 @@ fn verdicts(_: &Path) -> Result<()> {
     let mut slowest = 0.0_f64;
     for preset in [Preset::Mar, Preset::BlockParallel, Preset::Dropout] {
         for (from, to) in [("x1", "R_x0"), ("x0", "R_x0"), ("x4", "R_x2"), ("R_x0", "R_x38")] {
-            let mut graph = Graph::preset(preset, &variables, &[])?;
+            let mut graph = Graph::preset(preset, &variables)?;
             graph.toggle(Edge::directed(graph.require(from)?, graph.require(to)?))?;
             let query = Query::new(&["x38"], &["x0", "x1"]);
             let once = |_| {

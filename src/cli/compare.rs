@@ -55,7 +55,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     graphs.extend(study.pinned.iter().cloned());
     if let Some(preset) = overrides.preset {
         let built =
-            study::preset(&study, preset, Some(&study.graph.names(study.graph.variables())), &job)?;
+            study::preset(&study, preset, Some(&study.graph.names(study.graph.variables())))?;
         graphs.push(Pinned { name: preset.name().to_owned(), graph: built.graph });
         notes.extend(built.notes);
     }

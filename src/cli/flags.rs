@@ -9,10 +9,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::fit::Basis;
-use crate::graph::Preset;
+use crate::graph::{Preset, Reading};
 use crate::job::Job;
 use crate::question::Method;
-use crate::study::{self, Opened, Overrides, SensitivityOptions};
+use crate::study::{self, Opened, Overrides, RouteChoice, SensitivityOptions};
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 #[command(next_help_heading = "Reading the data")]
@@ -134,6 +134,20 @@ pub struct StudyFlags {
     #[arg(long, value_name = "NAME", help_heading = "The graph", hide_possible_values = true)]
     #[arg(ignore_case = true, value_parser = one_of::<Preset>(&Preset::ALL.map(Preset::name)))]
     preset: Option<Preset>,
+    /// How an arrow from a partly missing variable into an indicator is read: recorded (only where it is
+    /// recorded, as in MAR) or true-values [default: the graph's own; recorded for mar]
+    #[arg(
+        long = "reading",
+        value_name = "READING",
+        help_heading = "The graph",
+        hide_possible_values = true
+    )]
+    #[arg(value_parser = one_of::<Reading>(&Reading::ALL.map(Reading::name)))]
+    graph_reading: Option<Reading>,
+    /// Whether the file leaves out people with nothing recorded, for comparing graphs [default: from the patterns]
+    #[arg(long, value_name = "yes|no", help_heading = "The graph", hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(["yes", "no"]).map(|word| word == "yes"))]
+    truncated: Option<bool>,
     /// The variables of the preset, in order [default: all usable columns]
     #[arg(long, value_name = "A,B,C", help_heading = "The graph")]
     columns: Vec<String>,
@@ -141,6 +155,10 @@ pub struct StudyFlags {
     #[arg(long, value_name = "A,B", value_delimiter = ',', help_heading = "Estimation")]
     #[arg(hide_possible_values = true, value_parser = one_of::<Method>(&Method::ALL.map(Method::name)))]
     methods: Vec<Method>,
+    /// How dr is found: odds-ratios (from complete rows) or imputation [default: by the patterns]
+    #[arg(long, help_heading = "Estimation", hide_possible_values = true)]
+    #[arg(value_parser = one_of::<RouteChoice>(&RouteChoice::ALL.map(RouteChoice::name)))]
+    route: Option<RouteChoice>,
     /// auto, linear, spline or saturated, for all models [default: auto]
     #[arg(long, help_heading = "Estimation")]
     #[arg(hide_possible_values = true, value_parser = one_of::<Basis>(&Basis::ALL.map(Basis::name)))]
@@ -168,10 +186,10 @@ pub struct StudyFlags {
     /// Treat every value after a first missed visit as missing, so that dropout methods apply
     #[arg(long, help_heading = "Estimation")]
     monotone: bool,
-    /// The number of imputations [default: 20]
+    /// The number of imputations for mi and impute; dr adds copies until it has enough [default: 20]
     #[arg(short = 'm', long, value_name = "N", help_heading = "Estimation")]
     imputations: Option<usize>,
-    /// Impute by predictive mean matching, so that only observed values are used
+    /// Impute a donor's own value, as mice's pmm does, with no allowance for the gap in predicted means
     #[arg(long, visible_alias = "pmm", help_heading = "Estimation")]
     matching: bool,
     /// Cross-check the standard errors with this many bootstrap samples
@@ -189,6 +207,9 @@ impl StudyFlags {
         Ok(Overrides {
             reading: self.reading.options()?,
             preset: self.preset,
+            graph_reading: self.graph_reading,
+            route: self.route,
+            truncated: self.truncated,
             columns: (!self.columns.is_empty()).then(|| names(&self.columns)).transpose()?,
             counts: self.counts.clone(),
             weights: self.weights.clone(),

@@ -65,7 +65,7 @@ fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
         }
     };
     ensure!(study.graph.node_count() > 0, "{} has no nodes", path.display());
-    arguments.question.overrides().apply(&mut study, &job)?;
+    arguments.question.overrides().apply(&mut study)?;
     let (graph, query) = (&study.graph, study.query());
     for name in query.iter().flat_map(|query| query.columns()) {
         let node = graph.require(name).with_context(|| path.display().to_string())?;

@@ -79,7 +79,7 @@ fn piped_study(overrides: &Overrides) -> Result<Opened> {
     ensure!(bytes.len() <= MOST_BYTES, "standard input is too long to be a study");
     let file = StudyFile::parse(data::STANDARD_INPUT, &files::decode(&bytes))?;
     let mut study = file.load(None, None, &overrides.reading, &job)?;
-    let notes = overrides.apply(&mut study, &job)?;
+    let notes = overrides.apply(&mut study)?;
     let inputs = file.data_path(None).into_iter().chain([Path::new("-").to_owned()]).collect();
     Ok(Opened { study, inputs, notes })
 }

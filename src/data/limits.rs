@@ -7,8 +7,10 @@ pub const CELL_BYTES: usize = 1 << 20;
 pub const ROW_BYTES: usize = 16 << 20;
 /// Levels of a categorical variable.
 pub const LEVELS: usize = 200;
-/// Levels of a categorical variable that a preset takes in unasked.
+/// Levels of a categorical variable that a preset always takes in unasked, and the rows that it wants
+/// for each level when there are more.
 pub const PRESET_LEVELS: usize = 30;
+pub const ROWS_PER_PRESET_LEVEL: usize = 10;
 /// Different texts in a column that is only used to pick rows.
 pub const DISTINCT_TEXTS: usize = 10_000;
 /// A packed file may always unpack to this size, and beyond it to [`PACKING_RATIO`] times its own.

@@ -45,6 +45,12 @@ pub fn tidied(text: &str) -> String {
     if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
 }
 
+/// Such a column is an identifier if no two rows share a value, and may be a status or a group if they do.
+pub fn names_the_row(name: &str) -> bool {
+    ["patient", "subject", "participant", "person", "respondent"]
+        .contains(&name.to_lowercase().as_str())
+}
+
 pub fn suggests_identifier(name: &str) -> bool {
     const WHOLE: [&str; 16] = [
         ROW_NAMES,

@@ -150,11 +150,14 @@ fn why_left_out(column: &Column) -> Option<String> {
     }
     let name = &column.name;
     match &column.values {
-        Values::Categorical { levels, .. } if levels.len() > limits::PRESET_LEVELS => {
+        Values::Categorical { levels, .. }
+            if levels.len()
+                > limits::PRESET_LEVELS
+                    .max((column.rows() - column.missing()) / limits::ROWS_PER_PRESET_LEVEL) =>
+        {
             Some(format!(
-                "{name} has {} levels, more than the {} that a preset takes unless you name it",
-                levels.len(),
-                limits::PRESET_LEVELS
+                "{name} has {} levels, too many for its rows for a preset to take it unless you name it",
+                levels.len()
             ))
         }
         Values::Numeric(_) if names::suggests_identifier(name) => Some(format!(

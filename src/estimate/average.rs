@@ -7,9 +7,9 @@
 use std::sync::Arc;
 
 use super::context::Context;
-use super::leverage::Leverage;
+
 use super::sensitivity::Shift;
-use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Tape, Var};
+use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Spread, Tape, Var};
 use crate::job::Halt;
 use crate::question::{Estimate, Method, Part, Score, Solution, Term};
 
@@ -54,13 +54,15 @@ pub(super) struct Request<'a> {
     pub shift: Option<&'a Shift>,
     /// The averager predicts the outcome and not the score. Every predictor must be fully observed.
     pub imputes: bool,
+    /// The complete rows, less the coefficients of the widest model.
+    pub freedom: f64,
 }
 
 pub(super) fn estimates(
     tape: &mut Tape,
     context: Context,
     averager: &dyn Averager,
-    Request { method, score, terms, shift, imputes }: Request,
+    Request { method, score, terms, shift, imputes, freedom }: Request,
 ) -> Result<Vec<Estimate>, Halt> {
     let start = tape.mark();
     let imputed = imputes.then(|| Imputed::new(tape, averager, score, context.frame.all()));
@@ -72,7 +74,7 @@ pub(super) fn estimates(
             .flat_map(|shift| &shift.parts)
             .map(|(twin, side)| (twin, side as &dyn Averager)),
     );
-    let (solution, leverage) = {
+    let (solution, factors) = {
         let mut weighted = Vec::new();
         for &(_, averager) in &averaged {
             weighted.push(weights(tape, averager)?);
@@ -87,10 +89,12 @@ pub(super) fn estimates(
         });
         let solution =
             score.solve_parts(context.frame.masses(), &parts.chain(whole).collect::<Vec<_>>())?;
-        let own = if imputes { &[] } else { &weighted[0][..] };
-        let leverage =
-            score.is_regression.then(|| Leverage::new(score, &solution, own, context.frame));
-        (solution, leverage)
+        let own: Vec<_> = match imputes {
+            true => vec![(context.frame.all(), None)],
+            false => weighted[0].iter().map(|(rows, weights)| (rows, Some(&weights[..]))).collect(),
+        };
+        let factors = score.left_out_factors(context.frame, &solution, &own);
+        (solution, factors)
     };
     let estimates = score.with_intervals(terms, &mut |term| {
         let mark = tape.mark();
@@ -103,21 +107,42 @@ pub(super) fn estimates(
         if let Some(imputed) = &imputed {
             totals.extend(imputed.totals(tape, &solution, term, context.frame.all()));
         }
-        let variance = match &leverage {
-            Some(leverage) => leverage.variance(tape, &Seed::totals(&totals)),
-            None => tape.variance(&Seed::totals(&totals)),
-        };
+        let influences = influences(tape, &totals, score, context);
         tape.rewind(mark);
-        Ok::<_, Halt>(score.estimate(
-            context.frame,
-            method,
-            term,
-            solution.value(term),
-            variance?,
-        )?)
+        let (influence, mut left_out) = influences?;
+        for (own, factor) in left_out.iter_mut().flatten().zip(factors.iter().flatten()) {
+            *own *= factor;
+        }
+        let spread = sandwich(context, &influence, left_out.as_deref()).at_most(freedom);
+        Ok::<_, Halt>(score.estimate(context.frame, method, term, solution.value(term), spread)?)
     });
     tape.rewind(start);
     estimates
+}
+
+/// Each row's influence on the sum of `totals`, and where it matters the same with the outcome models
+/// refitted without the row. They bend towards the scarce rows that have the largest weights, whose
+/// residuals then say too little.
+fn influences(
+    tape: &Tape,
+    totals: &[Var],
+    score: &Score,
+    context: Context,
+) -> Result<(Vec<f64>, Option<Vec<f64>>), Halt> {
+    if !score.leaves_rows_out(context.frame) {
+        return Ok((tape.influence(&Seed::totals(totals))?, None));
+    }
+    let [influence, left_out] = tape.influence_and_left_out(&Seed::totals(totals))?;
+    Ok((influence, Some(left_out)))
+}
+
+fn sandwich(context: Context, influence: &[f64], left_out: Option<&[f64]>) -> Spread {
+    Spread::sandwich(
+        context.frame.masses(),
+        0..influence.len(),
+        influence,
+        left_out.unwrap_or(influence),
+    )
 }
 
 /// A shortcut for one mean over everybody, by an averager that gives a constant its exact total.
@@ -126,7 +151,7 @@ pub(super) fn plain_mean(
     tape: &mut Tape,
     context: Context,
     averager: &dyn Averager,
-    Request { method, score, terms, .. }: Request,
+    Request { method, score, terms, freedom, .. }: Request,
 ) -> Result<Vec<Estimate>, Halt> {
     let frame = context.frame;
     let mass = frame.masses().mass_of(frame.all());
@@ -139,12 +164,14 @@ pub(super) fn plain_mean(
         let totals =
             averager.totals(tape, &mut |tape, rows| tape.data(rows, outcome.predict(&[1.0], rows)));
         let mean = totals.iter().map(|&var| tape.total(var)).sum::<f64>() / mass;
-        let influence = tape.influence(&Seed::totals(&totals));
+        let influences = influences(tape, &totals, score, context);
         tape.rewind(mark);
-        let mut influence = influence?;
-        influence.iter_mut().for_each(|value| *value -= mean);
-        let variance = frame.masses().variance(&influence) / (mass * mass);
-        Ok(score.estimate(frame, method, term, origin + mean, variance)?)
+        let (mut influence, mut left_out) = influences?;
+        influence.iter_mut().chain(left_out.iter_mut().flatten()).for_each(|value| *value -= mean);
+        let spread = sandwich(context, &influence, left_out.as_deref())
+            .scaled(mass.powi(-2))
+            .at_most(freedom);
+        Ok(score.estimate(frame, method, term, origin + mean, spread)?)
     })
 }
 

@@ -1,16 +1,23 @@
 //! What every estimator is given.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::fmt;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::sync::{Arc, Mutex};
 
-use crate::fit::{Basis, Design, Form, OddsFit, Tape};
-use crate::job::Job;
-use crate::question::Frame;
+use super::MechanismReport;
+use crate::fit::{Basis, Design, Form, OddsFit, Shape, Tape};
+use crate::identify::Mechanism;
+use crate::impute::{self, Imputer};
+use crate::job::{Halt, Job, locked};
+use crate::question::{Estimand, Frame};
 
 /// Enough for every term of many successive graphs.
 const MOST_MEMOS: usize = 4096;
+/// Enough for a graph under both readings, before and after an edit.
+const MOST_IMPUTERS: usize = 4;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Hash)]
 pub struct Settings {
     pub response_basis: Basis,
     pub outcome_basis: Basis,
@@ -20,6 +27,9 @@ pub struct Settings {
     pub response_probability: Option<String>,
     /// The categorical variable whose levels the question compares.
     pub groups: Option<String>,
+    pub imputation: impute::Settings,
+    /// The imputation route uses at least so many copies.
+    pub least_copies: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -35,6 +45,47 @@ impl Context<'_> {
     pub(super) fn tape(&self) -> Tape {
         Tape::new(self.frame.all().len(), self.frame.masses(), self.job)
     }
+
+    /// The frame's imputations under `mechanism`. They are kept for as long as an edit leaves each
+    /// variable's predictors alone, which under the recorded reading every toggle does.
+    pub fn imputer(
+        &self,
+        mechanism: &Mechanism,
+        question: Option<&Estimand>,
+    ) -> Result<Arc<Imputer>, Halt> {
+        let key = self.imputer_key(mechanism, question);
+        let known =
+            locked(&self.memo.imputers).iter().find(|it| it.0 == key).map(|it| it.1.clone());
+        let imputer = match known {
+            Some(known) => known,
+            None => Arc::new(Imputer::new(
+                self.frame,
+                mechanism,
+                question,
+                self.settings.imputation,
+                self.job,
+            )?),
+        };
+        let mut kept = locked(&self.memo.imputers);
+        kept.retain(|it| it.0 != key);
+        kept.insert(0, (key, imputer.clone()));
+        kept.truncate(MOST_IMPUTERS);
+        Ok(imputer)
+    }
+
+    pub(super) fn imputer_key(&self, mechanism: &Mechanism, question: Option<&Estimand>) -> u64 {
+        let informing: Vec<u64> =
+            (0..mechanism.partial.len()).map(|place| mechanism.informing(place)).collect();
+        // A plain mean asks nothing of the models.
+        let question = question.filter(|it| !it.conditioned_on().is_empty());
+        key_of((
+            &mechanism.observed,
+            &mechanism.partial,
+            informing,
+            question,
+            self.settings.imputation,
+        ))
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -48,19 +99,84 @@ pub(super) struct Solved {
 
 /// Odds models already fitted to one frame, so that an edit refits only the terms that it
 /// touches. A key spells out a model's rows, inputs and basis, and the keys of the terms below it.
-#[derive(Debug, Default)]
-pub struct Memo(Mutex<HashMap<u64, Solved>>);
+#[derive(Default)]
+pub struct Memo {
+    solved: Mutex<HashMap<u64, Solved>>,
+    /// The most recently used first.
+    imputers: Mutex<Vec<(u64, Arc<Imputer>)>>,
+    /// Single indicators, as described on completed copies.
+    described: Mutex<HashMap<u64, MechanismReport>>,
+    /// Kept only for completed copies, whose models have the same subjects and inputs.
+    shapes: Option<Mutex<HashMap<u64, Vec<Shape>>>>,
+}
+
+impl fmt::Debug for Memo {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Memo").finish_non_exhaustive()
+    }
+}
 
 impl Memo {
+    /// For the first completed copy, whose screens stand for all of them.
+    pub(super) fn of_first_copy() -> Self {
+        Self { shapes: Some(Mutex::default()), ..Self::default() }
+    }
+
+    /// For another completed copy: no fits, and the terms that this one's screens found.
+    pub fn for_another_copy(&self) -> Self {
+        Self {
+            shapes: self.shapes.as_ref().map(|shapes| Mutex::new(locked(shapes).clone())),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn get(&self, key: u64) -> Option<Solved> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).get(&key).cloned()
+        locked(&self.solved).get(&key).cloned()
     }
 
     pub(super) fn put(&self, key: u64, solved: Solved) {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if known.len() >= MOST_MEMOS {
-            known.clear();
-        }
-        known.insert(key, solved);
+        remember(&self.solved, key, solved);
     }
+
+    pub(super) fn described(
+        &self,
+        key: u64,
+        describe: impl FnOnce() -> Result<MechanismReport, Halt>,
+    ) -> Result<MechanismReport, Halt> {
+        remembered(&self.described, key, describe)
+    }
+
+    pub(super) fn shapes<E>(
+        &self,
+        model: impl Hash,
+        screen: impl FnOnce() -> Result<Vec<Shape>, E>,
+    ) -> Result<Vec<Shape>, E> {
+        match &self.shapes {
+            Some(shapes) => remembered(shapes, key_of(model), screen),
+            None => screen(),
+        }
+    }
+}
+
+fn remember<T>(memo: &Mutex<HashMap<u64, T>>, key: u64, value: T) {
+    let mut known = locked(memo);
+    if known.len() >= MOST_MEMOS {
+        known.clear();
+    }
+    known.insert(key, value);
+}
+
+fn remembered<T: Clone, E>(
+    memo: &Mutex<HashMap<u64, T>>,
+    key: u64,
+    compute: impl FnOnce() -> Result<T, E>,
+) -> Result<T, E> {
+    if let Some(known) = locked(memo).get(&key) {
+        return Ok(known.clone());
+    }
+    compute().inspect(|found| remember(memo, key, found.clone()))
+}
+
+pub(super) fn key_of(parts: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(parts)
 }

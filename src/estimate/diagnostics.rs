@@ -21,10 +21,45 @@ pub struct Diagnostics {
     pub models: Vec<ModelSummary>,
     /// One for each visit, under monotone dropout.
     pub hazards: Vec<Hazard>,
+    /// Present on the imputation route, where all else here is of one completed copy.
+    pub imputation: Option<Imputation>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Imputation {
+    pub copies: usize,
+    /// The estimates are the limit of infinitely many copies, and the copies give only their errors.
+    pub is_exact: bool,
+    /// Those that are filled in wherever they are missing.
+    pub variables: Vec<String>,
+    /// A line for each imputation model.
+    pub models: Vec<String>,
+}
+
+impl Imputation {
+    pub fn sentence(&self) -> String {
+        let copies = text::count(self.copies as f64);
+        let filled = match self.variables.len() {
+            0 => "Gaps before a later visit are".to_owned(),
+            1 => format!("{} is", self.variables[0]),
+            _ => format!("{} are", text::brief_list(&self.variables)),
+        };
+        match self.is_exact {
+            true => format!(
+                "{filled} imputed from full tables, exactly; {copies} random copies give the errors."
+            ),
+            false => {
+                format!("{filled} imputed in {copies} copies, which are pooled by Rubin's rules.")
+            }
+        }
+    }
 }
 
 impl Diagnostics {
     pub fn weights_sentence(&self) -> String {
+        if self.guarantee == Guarantee::ImputationModels {
+            return "The outcome is never missing, so no row is weighted.".to_owned();
+        }
         let needs = if self.needs.is_empty() {
             String::new()
         } else {
@@ -45,6 +80,8 @@ impl Diagnostics {
 pub enum Guarantee {
     EitherModel,
     EitherModelAndUnseenOdds,
+    ImputationAndEitherModel,
+    ImputationModels,
     ResponseModels,
     KnownDesign,
     NothingMissing,
@@ -60,6 +97,14 @@ impl Guarantee {
             Self::EitherModelAndUnseenOdds => {
                 "The doubly robust estimate needs the odds' dependence on the unseen values to be right, and then \
                  either the rest of the response models or the outcome models; nothing protects against a wrong graph."
+            }
+            Self::ImputationAndEitherModel => {
+                "The doubly robust estimate is consistent if the imputation models of the other variables are right, \
+                 and then either the outcome's response model or its outcome model; nothing protects against a wrong graph."
+            }
+            Self::ImputationModels => {
+                "Only predictors are missing, so the adjusted methods agree, and are consistent if the graph and the \
+                 imputation models are right."
             }
             Self::ResponseModels => {
                 "The weighted estimate is consistent if the graph and the response models are right."

@@ -10,10 +10,10 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::fit_check::excess;
-use super::odds_terms::{self, components, share_a_family};
-use super::patterns::{Set, named};
+use super::odds_terms::{self, share_a_family};
+
 use super::response::{FittedTerm, Response};
-use crate::data::Column;
+
 use crate::fit::{
     Design, DesignColumn, Gram, Input, Masses, Rows, Tape, chi_squared_p, dot, expit, holm,
     normal_p,
@@ -28,9 +28,6 @@ const MOST_LEVELS: usize = 50;
 /// about so many over all tests. That costs power only where there is plenty.
 const ROWS_PER_TEST: usize = 20_000;
 const ROWS_IN_ALL: usize = 1_000_000;
-/// "Clearly more often than that explains", for the presets' shared latent causes.
-const CLEAR_P: f64 = 0.001;
-const CLEAR_ODDS_RATIO: f64 = 1.5;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct EdgeTest {
@@ -40,9 +37,6 @@ pub struct EdgeTest {
     pub p: f64,
     /// By Holm's method, over all of the graph's tests.
     pub p_adjusted: f64,
-    /// A first-order estimate, when the test has one degree of freedom.
-    #[serde(skip)]
-    log_odds_ratio: Option<f64>,
 }
 
 impl EdgeTest {
@@ -55,27 +49,6 @@ impl EdgeTest {
     pub fn rejects(&self) -> bool {
         self.p_adjusted < 0.05
     }
-}
-
-/// Groups of variables that go missing together clearly more often than `mechanism` explains.
-pub fn indicator_groups(mechanism: &Mechanism, context: Context) -> Result<Vec<Vec<String>>, Halt> {
-    let mut tape = context.tape();
-    let mut response = Response::new(mechanism, None, context)?;
-    for term in response.planned.clone().into_iter().filter(|term| term.set.count_ones() == 1) {
-        Halt::split(response.fit_term(term, &mut tape, context))?.ok();
-    }
-    let bit = |name: &String| {
-        mechanism.indicators.iter().position(|known| known == name).map_or(0, |bit| 1 << bit)
-    };
-    let is_clear = |test: &&EdgeTest| {
-        test.p_adjusted < CLEAR_P && test.log_odds_ratio > Some(CLEAR_ODDS_RATIO.ln())
-    };
-    let tests = perform(absent_pairs(mechanism), &response, &mut tape, context)?;
-    let links: Vec<Set> =
-        tests.iter().filter(is_clear).map(|test| bit(&test.from) | bit(&test.to)).collect();
-    let mut groups = components(links.iter().fold(0, |all, link| all | link), &links);
-    groups.sort_by_key(|group| group.trailing_zeros());
-    Ok(groups.into_iter().map(|group| named(group, &mechanism.partial)).collect())
 }
 
 /// An absent edge into the indicator with this bit.
@@ -111,24 +84,17 @@ pub(super) fn has_absent_edges(mechanism: &Mechanism) -> bool {
     !absent_edges(mechanism).is_empty()
 }
 
+/// A p-value, if there are rows enough to test.
+type Outcome = Option<f64>;
+
 /// Tests each absent edge whose indicators `response` has fitted.
 pub(super) fn run(
     response: &Response,
     tape: &mut Tape,
     context: Context,
 ) -> Result<Vec<EdgeTest>, Halt> {
-    perform(absent_edges(response.mechanism), response, tape, context)
-}
-
-type Outcome = Option<(f64, Option<f64>)>;
-
-fn perform(
-    absent: Vec<Absent>,
-    response: &Response,
-    tape: &mut Tape,
-    context: Context,
-) -> Result<Vec<EdgeTest>, Halt> {
     let mechanism = response.mechanism;
+    let absent = absent_edges(mechanism);
     let budget = ROWS_PER_TEST.max(ROWS_IN_ALL / absent.len().max(1));
     let (mut scored, mut counted) = (Vec::new(), Vec::new());
     for (index, edge) in absent.iter().enumerate() {
@@ -161,7 +127,7 @@ fn perform(
         .frame
         .inputs_named(&mechanism.partial)?
         .into_iter()
-        .map(|input| absence(input, &masses))
+        .map(|input| input.absence(input.name()))
         .collect();
     let score = |&(index, bit, input, as_indicator): &(usize, usize, &Input, bool)| {
         context.job.check()?;
@@ -179,31 +145,15 @@ fn perform(
         .into_iter()
         .filter_map(|(index, outcome)| Some((&absent[index], outcome?)))
         .collect();
-    let adjusted = holm(&done.iter().map(|(_, (p, _))| *p).collect::<Vec<_>>());
-    let test = |((edge, (p, log_odds_ratio)), p_adjusted): ((&Absent, (f64, Option<f64>)), f64)| {
+    let adjusted = holm(&done.iter().map(|(_, p)| *p).collect::<Vec<_>>());
+    let test = |((edge, p), p_adjusted): ((&Absent, f64), f64)| {
         let (from, bit) = match *edge {
             Absent::Variable(name, bit) => (name, bit),
             Absent::Indicator(first, second) => (&mechanism.indicators[first], second),
         };
-        EdgeTest {
-            from: from.clone(),
-            to: mechanism.indicators[bit].clone(),
-            p,
-            p_adjusted,
-            log_odds_ratio,
-        }
+        EdgeTest { from: from.clone(), to: mechanism.indicators[bit].clone(), p, p_adjusted }
     };
     Ok(done.into_iter().zip(adjusted).map(test).collect())
-}
-
-/// Whether a variable is missing, as a variable.
-fn absence(input: &Input, masses: &Masses) -> Input {
-    let codes =
-        (0..input.column.rows()).map(|row| u16::from(input.column.is_missing(row))).collect();
-    Input::new(
-        Column::categorical(input.name(), codes, vec!["seen".to_owned(), "missing".to_owned()]),
-        masses,
-    )
 }
 
 /// For indicators that each depend on the other's variable: are both missing as often as the
@@ -224,7 +174,7 @@ fn pair_excess(response: &Response, bits: [usize; 2], tape: &mut Tape) -> Result
     let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_ROWS;
     let statistic = is_testable.then(|| excess(tape, &target, odds)).transpose();
     tape.rewind(mark);
-    Ok(statistic?.map(|z| (normal_p(z), None)))
+    Ok(statistic?.map(normal_p))
 }
 
 /// An indicator's fitted odds, on the rows that its tests use.
@@ -295,6 +245,6 @@ impl<'a> Null<'a> {
         let variance =
             Gram::Dense(Array2::from_shape_fn((score.len(), score.len()), entry)).factor();
         let p = chi_squared_p(variance.quadratic(&score), variance.rank() as f64);
-        (variance.rank() > 0).then(|| (p, (score.len() == 1).then(|| variance.solve(&score)[0])))
+        (variance.rank() > 0).then_some(p)
     }
 }

@@ -4,14 +4,16 @@
 //! number over the full population (`average`), which serves means, groups and regressions alike.
 
 mod average;
+mod calibration;
 mod context;
+mod copies;
 mod diagnostics;
 mod dropout;
 mod edge_tests;
 mod fit_check;
 mod fitted;
 mod known_design;
-mod leverage;
+
 mod odds_model;
 mod odds_table;
 mod odds_terms;
@@ -25,10 +27,14 @@ mod response;
 mod sensitivity;
 mod support;
 
+pub use calibration::reproducing;
 pub use context::{Context, Memo, Settings};
-pub use diagnostics::{Diagnostics, Guarantee, Hazard, ModelRole, ModelSummary};
-pub use edge_tests::{EdgeTest, indicator_groups};
-pub use fitted::Fitted;
+pub use copies::{
+    Completed, Copies, LEAST_DROPOUT, check_support, describe_on_copies, multiple_imputation,
+};
+pub use diagnostics::{Diagnostics, Guarantee, Hazard, Imputation, ModelRole, ModelSummary};
+pub use edge_tests::EdgeTest;
+pub use fitted::{Findings, Fitted};
 pub use odds_table::{MechanismReport, OddsRatio, Step, describe_mechanism};
 pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub use sensitivity::{Bound, Departure, bounds};

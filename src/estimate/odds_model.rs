@@ -106,10 +106,15 @@ impl OddsRequest {
             self.inputs.iter().position(|name| context.settings.groups.as_ref() == Some(name));
         let screen =
             Screen { inputs, masses: context.frame.masses(), is_curved: form == Form::Spline };
-        let shapes =
-            screen.for_odds([&self.reference.rows, &self.target.rows], groups, context.job)?;
+        let sides = [&self.reference.rows, &self.target.rows];
+        let key = (self.subject(), &self.inputs, screen.is_curved);
+        let shapes = context.memo.shapes(key, || screen.for_odds(sides, groups, context.job))?;
         let further = shapes.iter().flat_map(|shape| shape.columns(inputs));
-        let design = Design::Columns(design.columns().iter().cloned().chain(further).collect());
+        let kept = design
+            .columns()
+            .iter()
+            .filter(|column| !shapes.iter().any(|it| it.replaces(column, inputs)));
+        let design = Design::Columns(kept.cloned().chain(further).collect());
         let added = shapes.iter().map(|shape| shape.label(inputs)).collect();
         Ok((!shapes.is_empty()).then_some((form, design, added)))
     }

@@ -255,6 +255,17 @@ impl Change {
                 step: Step::Level,
             };
             levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(level).collect()
+        } else if design.columns().iter().any(|column| column.is_step() && column.reads(&term)) {
+            let values = input.values();
+            let level = |&to: &f64| Self {
+                term: format!("{term}={to}"),
+                from: values[0],
+                to,
+                units: 1.0,
+                note: None,
+                step: Step::Level,
+            };
+            values[1..].iter().map(level).collect()
         } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
             let (from, to) = input.quartiles();
             let note = Some(format!("{} against {}", text::number(to), text::number(from)));

@@ -169,6 +169,7 @@ impl OutcomeRequest<'_> {
             super::support::judge(
                 &format!("in cells such as {}", design.label(first)),
                 None,
+                None,
                 people,
                 context,
                 notes,

@@ -4,6 +4,7 @@
 //! double robustness needs the products of its observed variables with all the others.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::sync::Arc;
 
 use super::context::Context;
@@ -88,13 +89,16 @@ impl Additive<'_> {
         let (mut added, mut own_width) = (Vec::new(), linear.len());
         for shape in if basis == Basis::Auto { self.shapes() } else { Vec::new() } {
             let own = shape.columns(self.inputs);
+            let kept = Vec::from_iter(
+                columns.iter().filter(|it| !shape.replaces(it, self.inputs)).cloned(),
+            );
             own_width += own.len();
             // Each multiplier gets its own copy of the term where the rows allow; else they share one.
             let wider = [(products(&multipliers, &own), own_width), (own, 0)]
                 .into_iter()
-                .map(|(further, base)| (distinct([columns.clone(), further].concat()), base))
+                .map(|(further, base)| (distinct([kept.clone(), further].concat()), base))
                 .find(|(wider, base)| has_room(for_linear, *base, wider.len()) && is_steady(wider));
-            if let Some((wider, _)) = wider.filter(|(wider, _)| wider.len() > columns.len()) {
+            if let Some((wider, _)) = wider.filter(|(wider, _)| wider.len() > kept.len()) {
                 columns = wider;
                 let is_in_basis = form == Form::Spline && matches!(shape, Shape::Curve(_));
                 added.extend((!is_in_basis).then(|| shape.label(self.inputs)));
@@ -160,7 +164,11 @@ impl Additive<'_> {
             parts.filter(|it| self.is_unseen(it)).take(MOST_SCREENED).cloned().collect();
         let screen =
             Screen { inputs: self.inputs, masses: self.context.frame.masses(), is_curved: false };
-        screen.for_numbers(&unseen, &self.with_the_score())
+        let key = (&self.request.subject, self.request.seen);
+        let found = self.context.memo.shapes(key, || {
+            Ok::<_, Infallible>(screen.for_numbers(&unseen, &self.with_the_score()))
+        });
+        found.unwrap_or_else(|never| match never {})
     }
 
     /// The parts of the score's own products that these rows can compute, on a standard scale: those
@@ -229,6 +237,9 @@ fn distinct(mut columns: Vec<DesignColumn>) -> Vec<DesignColumn> {
             match feature {
                 Feature::Level { codes, level } => levels.push((Arc::as_ptr(codes).addr(), *level)),
                 Feature::Linear { values, .. } => numbers.push((Arc::as_ptr(values).addr(), None)),
+                Feature::Equal { values, value } => {
+                    numbers.push((Arc::as_ptr(values).addr(), Some(!value.to_bits())))
+                }
                 Feature::Curve { values, knots, .. } => {
                     numbers.push((Arc::as_ptr(values).addr(), Some(knots[0].to_bits())))
                 }

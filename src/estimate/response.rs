@@ -1,9 +1,8 @@
 //! The missingness mechanism of a graph with no colluding path, fitted term by term.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use super::context::Context;
+use super::context::{Context, key_of};
 use super::odds_model::{OddsModel, OddsRequest};
 use super::odds_terms::{self, OddsTerm, components};
 use super::patterns::{Patterns, Set, is_within, named};
@@ -222,8 +221,8 @@ impl<'a> Response<'a> {
         let inside = self.fitted.iter().filter(|fitted| is_within(fitted.term.set, term.set));
         let below: Vec<Option<u64>> = inside.map(|fitted| fitted.model.request.key).collect();
         let [missing, seen] = [term.set, term.needs].map(|set| named(set, &self.mechanism.partial));
-        let hasher = BuildHasherDefault::<DefaultHasher>::default();
+
         let groups = context.settings.groups.as_ref().filter(|groups| inputs.contains(groups));
-        hasher.hash_one((missing, seen, inputs, below, context.settings.response_basis, groups))
+        key_of((missing, seen, inputs, below, context.settings.response_basis, groups))
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::MISSING_CODE;
-use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Tape, Var};
+use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
 use crate::question::{Estimate, Frame, Method, Part, Score, Term};
@@ -305,7 +305,8 @@ pub fn bounds(
         )?;
         let variance =
             frame.masses().variance(&filled.contributions(&solution, &term, frame.all()));
-        filled.estimate(frame, Method::CompleteCase, &term, solution.value(&term), variance)
+        let spread = Spread::normal(variance * frame.variance_factor());
+        Ok::<_, String>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
     };
     Ok([bound(false)?, bound(true)?])
 }

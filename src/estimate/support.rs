@@ -37,11 +37,12 @@ struct Region {
 }
 
 /// Withholds or warns when incomplete rows lack support in the response models' `inputs`.
-/// `stranded` are rows that a fit has already separated from all complete ones.
+/// `complete` are the rows that have `variable`, or else all that is needed. `stranded` are rows that a fit has already separated from all complete ones.
 pub(super) fn check(
     context: Context,
     inputs: &[&Input],
     complete: &Rows,
+    variable: Option<&str>,
     is_ignored: impl Fn(usize) -> bool,
     stranded: &[u32],
     notes: &mut Notes,
@@ -81,37 +82,32 @@ pub(super) fn check(
     if unsupported.is_empty() {
         return Ok(());
     }
-    match regions.first() {
-        Some(first) if first.incomplete.len() == unsupported.len() => {
-            judge(&first.words, first.remedy.as_ref(), people(&unsupported), context, notes)
-        }
-        Some(first) => judge(
-            &format!("such as those {}", first.words),
-            first.remedy.as_ref(),
-            people(&unsupported),
-            context,
-            notes,
-        ),
-        None => {
-            let words =
-                format!("in a corner of {}", text::list(inputs.iter().map(|input| input.name())));
-            judge(&words, None, people(&unsupported), context, notes)
-        }
-    }
+    let words = match regions.first() {
+        Some(first) if first.incomplete.len() == unsupported.len() => first.words.clone(),
+        Some(first) => format!("such as those {}", first.words),
+        None => format!("in a corner of {}", text::list(inputs.iter().map(|input| input.name()))),
+    };
+    let remedy = regions.first().and_then(|first| first.remedy.as_ref());
+    judge(&words, variable, remedy, people(&unsupported), context, notes)
 }
 
 /// Decides what `people` unsupported rows, described by `words`, mean for the estimates.
 pub(super) fn judge(
     words: &str,
+    variable: Option<&str>,
     remedy: Option<&Test>,
     people: f64,
     context: Context,
     notes: &mut Notes,
 ) -> Result<(), Halt> {
     let share = people / context.frame.people();
-    let rows = text::counted(people, "incomplete row");
+    let (like, kind) = match variable {
+        Some(name) => (format!("row that has {name}"), "row"),
+        None => ("complete row".to_owned(), "incomplete row"),
+    };
     let fact = format!(
-        "Hardly any complete row is like the {rows} ({}%) {words}",
+        "Hardly any {like} is like the {} ({}%) {words}",
+        text::counted(people, kind),
         text::significant(100.0 * share, 2)
     );
     if share >= WITHHOLD_SHARE && !context.settings.extrapolate {
@@ -186,14 +182,26 @@ impl Search<'_> {
         rows.iter().copied().filter(is_usable).collect()
     }
 
-    /// `rows` within each level of each categorical input but `except`, in their order.
+    /// Whether some level has enough incomplete `rows` in a run for a hole, which few do.
+    fn has_long_run(&self, levels: &Levels, rows: &[u32]) -> bool {
+        let mut runs = vec![0.0; levels.labels.len() + 1];
+        rows.iter().any(|&row| {
+            let run = &mut runs[usize::from(levels.codes[row as usize]).min(levels.labels.len())];
+            *run = (*run + self.masses.count(row as usize))
+                * f64::from(self.status[row as usize] != Status::Complete);
+            *run >= LEAST_ROWS
+        })
+    }
+
+    /// `rows` within each level of each categorical input but `except` that may have a hole, in their order.
     fn strata(&self, except: &Input, rows: &[u32]) -> impl Iterator<Item = (String, Vec<u32>)> {
         let others = self.inputs.iter().filter(|other| other.name() != except.name());
-        others.filter_map(|other| Some((other.name(), other.categories()?))).flat_map(
-            |(name, levels)| {
+        others
+            .filter_map(|other| Some((other.name(), other.categories()?)))
+            .filter(|(_, levels)| self.has_long_run(levels, rows))
+            .flat_map(|(name, levels)| {
                 by_level(levels, rows).map(move |(level, rows)| (format!("{name}={level}"), rows))
-            },
-        )
+            })
     }
 
     fn categories(&self, input: &Input, levels: &Levels, rows: &[u32]) -> Vec<Region> {
@@ -227,10 +235,14 @@ impl Search<'_> {
     }
 
     fn intervals(&self, input: &Input, values: &[f64], rows: &[u32]) -> Vec<Region> {
-        let mut sorted: Vec<(f64, u32)> =
-            self.observed(input, rows).into_iter().map(|row| (values[row as usize], row)).collect();
-        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let sorted: Vec<u32> = sorted.into_iter().map(|(_, row)| row).collect();
+        let sorted = match rows.len() == values.len() {
+            true => self.observed(input, input.rising()),
+            false => {
+                let mut rows = self.observed(input, rows);
+                rows.sort_unstable_by(|&a, &b| values[a as usize].total_cmp(&values[b as usize]));
+                rows
+            }
+        };
         let whole = self.tally(&sorted);
         let mut regions = Vec::new();
         for (stratum, rows) in

@@ -15,6 +15,8 @@ pub enum Feature {
     Curve { values: Arc<Vec<f64>>, knots: [f64; 3], scale: f64 },
     /// One where the variable has this level.
     Level { codes: Arc<Vec<u16>>, level: u16 },
+    /// One where a number has this value.
+    Equal { values: Arc<Vec<f64>>, value: f64 },
 }
 
 impl Feature {
@@ -29,12 +31,15 @@ impl Feature {
             Self::Linear { centre, scale, .. } => (x - centre) / scale,
             Self::Curve { knots, scale, .. } => kernels::bent(x, *knots, scale.recip()),
             Self::Level { level, .. } => f64::from(x == f64::from(*level)),
+            Self::Equal { value, .. } => f64::from(x == *value),
         }
     }
 
     pub fn in_row(&self, row: usize) -> f64 {
         self.at(match self {
-            Self::Linear { values, .. } | Self::Curve { values, .. } => values[row],
+            Self::Linear { values, .. }
+            | Self::Curve { values, .. }
+            | Self::Equal { values, .. } => values[row],
             Self::Level { codes, .. } => f64::from(codes[row]),
         })
     }
@@ -51,6 +56,10 @@ impl Feature {
             Self::Curve { values, knots, scale } => {
                 gather(values);
                 kernels::bend(out, *knots, scale.recip());
+            }
+            Self::Equal { values, value } => {
+                gather(values);
+                out.iter_mut().for_each(|out| *out = f64::from(*out == *value));
             }
             Self::Level { codes, level } => {
                 let (codes, level) = (codes.as_slice(), *level);
@@ -92,6 +101,11 @@ impl DesignColumn {
 
     pub fn is_curve(&self) -> bool {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Curve { .. }))
+    }
+
+    /// It is one value of a number, taken as a level.
+    pub fn is_step(&self) -> bool {
+        self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Equal { .. }))
     }
 
     pub fn reads(&self, variable: &str) -> bool {

@@ -60,21 +60,20 @@ impl Gram {
 
 fn cholesky(matrix: &Array2<f64>, allowed: &[bool], tolerance: f64) -> Factor {
     let size = matrix.nrows();
-    let mut lower = Array2::zeros((size, size));
+    let mut lower = vec![0.0; size * size];
     let mut kept = vec![false; size];
     for j in (0..size).filter(|&j| allowed[j]) {
-        let mut row = Array1::zeros(size);
+        let (earlier, rest) = lower.split_at_mut(j * size);
+        let row = &mut rest[..=j];
         for k in (0..j).filter(|&k| kept[k]) {
-            row[k] =
-                (matrix[[j, k]] - row.slice(s![..k]).dot(&lower.slice(s![k, ..k]))) / lower[[k, k]];
+            let other = &earlier[k * size..];
+            row[k] = (matrix[[j, k]] - dot(&row[..k], &other[..k])) / other[k];
         }
-        let pivot: f64 = matrix[[j, j]] - row.dot(&row);
-        if pivot > tolerance * matrix[[j, j]].abs() && pivot.is_finite() {
-            kept[j] = true;
-            row[j] = pivot.sqrt();
-            lower.row_mut(j).assign(&row);
-        }
+        let pivot = matrix[[j, j]] - dot(row, row);
+        kept[j] = pivot > tolerance * matrix[[j, j]].abs() && pivot.is_finite();
+        if kept[j] { row[j] = pivot.sqrt() } else { row.fill(0.0) }
     }
+    let lower = Array2::from_shape_vec((size, size), lower).expect("the factor is square");
     Factor { kept, lower: Gram::Dense(lower) }
 }
 
@@ -96,20 +95,29 @@ impl Factor {
 
     /// Solves the system in the kept columns; the others get zero.
     pub fn solve(&self, right: &[f64]) -> Vec<f64> {
+        self.backward(self.forward(right))
+    }
+
+    /// L⁻¹ v, for A = L Lᵀ.
+    pub fn forward(&self, right: &[f64]) -> Vec<f64> {
         let mut x = vec![0.0; right.len()];
-        let kept = || (0..right.len()).filter(|&j| self.kept[j]);
-        match &self.lower {
-            Gram::Diagonal(roots) => kept().for_each(|j| x[j] = right[j] / (roots[j] * roots[j])),
-            Gram::Dense(lower) => {
-                for j in kept() {
-                    let known: f64 = (0..j).map(|k| lower[[j, k]] * x[k]).sum();
-                    x[j] = (right[j] - known) / lower[[j, j]];
-                }
-                for j in kept().rev() {
-                    let solved = x[j] / lower[[j, j]];
-                    x[j] = solved;
-                    (0..j).for_each(|k| x[k] -= lower[[j, k]] * solved);
-                }
+        for j in (0..right.len()).filter(|&j| self.kept[j]) {
+            let known: f64 = match &self.lower {
+                Gram::Diagonal(_) => 0.0,
+                Gram::Dense(lower) => lower.row(j).iter().zip(&x[..j]).map(|(a, b)| a * b).sum(),
+            };
+            x[j] = (right[j] - known) / self.lower.at(j, j);
+        }
+        x
+    }
+
+    /// L⁻ᵀ v. Of standard normal values, that is a draw with the covariance A⁻¹.
+    pub fn backward(&self, mut x: Vec<f64>) -> Vec<f64> {
+        for j in (0..x.len()).rev() {
+            let solved = if self.kept[j] { x[j] / self.lower.at(j, j) } else { 0.0 };
+            x[j] = solved;
+            if let Gram::Dense(lower) = &self.lower {
+                x[..j].iter_mut().zip(lower.row(j)).for_each(|(x, entry)| *x -= entry * solved);
             }
         }
         x

@@ -7,6 +7,8 @@ use crate::data::{Column, MISSING_CODE, Values};
 
 /// A numeric column with at most this many values can be used as groups or cells.
 const MOST_DISCRETE_VALUES: usize = 50;
+/// A value that fewer people have gets no level of its own, and stays on the line.
+const LEAST_PER_VALUE: f64 = 10.0;
 /// The four knots at Harrell's quantiles, interleaved with the quartiles.
 const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
 
@@ -23,6 +25,7 @@ pub struct Input {
     levels: Option<Levels>,
     moments: OnceLock<(f64, f64)>,
     quantiles: OnceLock<[f64; 6]>,
+    rising: OnceLock<Vec<u32>>,
 }
 
 impl Input {
@@ -43,7 +46,90 @@ impl Input {
             levels,
             moments: OnceLock::new(),
             quantiles: OnceLock::new(),
+            rising: OnceLock::new(),
         }
+    }
+
+    /// The same variable with its gaps filled by values that it has. It keeps its levels, centre and
+    /// knots, so that a coefficient means the same in every completed copy.
+    pub fn filled(&self, rows: &[u32], cells: &[f64]) -> Self {
+        let gaps = || rows.iter().map(|&row| row as usize).zip(cells.iter().copied());
+        let values = self.values();
+        let code = |cell: f64| match self.categories() {
+            Some(_) => cell as usize,
+            None => values.partition_point(|&value| value < cell),
+        };
+        let levels = self.levels().map(|levels| {
+            let mut codes = levels.codes.to_vec();
+            gaps().for_each(|(row, cell)| codes[row] = code(cell) as u16);
+            Levels { codes: Arc::new(codes), labels: levels.labels.clone() }
+        });
+        let column = match (self.numbers(), &levels) {
+            (None, Some(levels)) => {
+                Column::categorical(self.name(), levels.codes.to_vec(), levels.labels.to_vec())
+            }
+            (numbers, _) => {
+                let mut numbers = numbers.map_or_else(Vec::new, |numbers| numbers.to_vec());
+                gaps().for_each(|(row, cell)| {
+                    numbers[row] = values.get(code(cell)).copied().unwrap_or(cell)
+                });
+                Column::numeric(self.name(), numbers)
+            }
+        };
+        let is_number = self.categories().is_none();
+        Self {
+            column,
+            masses: self.masses.clone(),
+            levels,
+            moments: self.mean_and_deviation().into(),
+            quantiles: if is_number { self.quantiles().into() } else { OnceLock::new() },
+            rising: OnceLock::new(),
+        }
+    }
+
+    /// Whether this variable is missing, as a variable called `name`.
+    pub fn absence(&self, name: &str) -> Self {
+        let codes = (0..self.column.rows()).map(|row| u16::from(self.column.is_missing(row)));
+        let levels = vec!["seen".to_owned(), "missing".to_owned()];
+        Self::new(Column::categorical(name, codes.collect(), levels), &self.masses)
+    }
+
+    /// A row's value as a [`Feature`] takes it: a category's code, or the number. NaN if missing.
+    pub fn cell(&self, row: usize) -> f64 {
+        match (self.categories(), self.numbers()) {
+            (Some(levels), _) if levels.codes[row] != MISSING_CODE => f64::from(levels.codes[row]),
+            (None, Some(values)) => values[row],
+            _ => f64::NAN,
+        }
+    }
+
+    /// The different values of a number that has few, in rising order.
+    pub fn values(&self) -> Vec<f64> {
+        let labels = self.levels().filter(|_| self.numbers().is_some()).map(|it| it.labels.iter());
+        labels.into_iter().flatten().filter_map(|label| label.parse().ok()).collect()
+    }
+
+    /// One where a number has `value`.
+    pub fn step(&self, value: f64) -> Option<DesignColumn> {
+        let feature = Feature::Equal { values: self.numbers()?.clone(), value };
+        Some(DesignColumn::of(self.name(), feature, format!("{}={value}", self.name())))
+    }
+
+    /// The further columns that free a number with few values from its line, as codes need: one for
+    /// each common value but the first two.
+    pub fn step_columns(&self) -> Vec<DesignColumn> {
+        let Some(levels) = self.levels().filter(|_| self.categories().is_none()) else {
+            return Vec::new();
+        };
+        let mut people = vec![0.0; levels.labels.len()];
+        for (row, &code) in
+            levels.codes.iter().enumerate().filter(|(_, code)| **code != MISSING_CODE)
+        {
+            people[usize::from(code)] += self.masses.count(row);
+        }
+        let common =
+            self.values().into_iter().zip(people).filter(|&(_, people)| people >= LEAST_PER_VALUE);
+        common.skip(2).filter_map(|(value, _)| self.step(value)).collect()
     }
 
     pub fn name(&self) -> &str {
@@ -71,6 +157,17 @@ impl Input {
     /// the code of the reference level.
     pub fn baseline(&self) -> f64 {
         if self.categories().is_some() { 0.0 } else { self.mean_and_deviation().0 }
+    }
+
+    /// The rows that have a number, from its lowest value to its highest.
+    pub fn rising(&self) -> &[u32] {
+        self.rising.get_or_init(|| {
+            let values = self.numbers().into_iter().flat_map(|values| values.iter().copied());
+            let mut rows: Vec<(f64, u32)> =
+                values.zip(0..).filter(|(value, _)| !value.is_nan()).collect();
+            rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            rows.into_iter().map(|(_, row)| row).collect()
+        })
     }
 
     pub fn quartiles(&self) -> (f64, f64) {

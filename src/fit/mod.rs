@@ -6,6 +6,7 @@
 
 mod basis;
 mod block;
+mod dense;
 mod design;
 mod factor;
 mod firth;
@@ -13,20 +14,24 @@ mod inference;
 mod input;
 mod kernels;
 mod odds;
+pub mod random;
 mod rows;
 mod shape;
+mod spread;
 mod sweep;
 mod tape;
 
 pub use basis::{Basis, Form, additive_columns, cell_design, repeated_columns};
 pub use block::Block;
+pub use dense::Dense;
 pub use design::{Design, DesignColumn, Feature};
 pub use factor::{Factor, Gram, dot};
-pub use inference::{Z_95, chi_squared_p, expit, holm, normal_p};
+pub use inference::{Z_95, chi_squared_p, expit, holm, mean, normal_p, variance};
 pub use input::{Input, Levels};
 pub use kernels::bent;
 pub use odds::{FitError, Loss, OddsFit, Separation};
 pub use rows::{Masses, Rows};
 pub use shape::{Screen, Shape};
+pub use spread::{Spread, student_95};
 pub use sweep::{Seed, left_out_factor};
 pub use tape::{Fit, Mark, Projection, Side, Tape, Var};

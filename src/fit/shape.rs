@@ -34,13 +34,15 @@ const ROWS_PER_GROUP_SLOPE: f64 = 5.0;
 const EXPLAINED: f64 = 1e-8;
 
 /// A term beyond main effects, by places among a model's inputs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Shape {
     /// The earlier input first.
     Product(usize, usize),
     Curve(usize),
     /// A number's curve differs between the levels of a category.
     CurveBy(usize, usize),
+    /// A number has a level for each of its few values, as codes for regions need.
+    Levels(usize),
 }
 
 impl Shape {
@@ -62,13 +64,23 @@ impl Shape {
         match self {
             Self::Product(a, b) => times(inputs[a].linear_columns(), b),
             Self::Curve(input) => inputs[input].curve_columns(),
+            Self::Levels(input) => inputs[input].step_columns(),
             Self::CurveBy(number, category) => times(inputs[number].curve_columns(), category),
         }
+    }
+
+    /// Whether this term leaves `column` nothing to explain: a curve, among levels for each value.
+    pub fn replaces(self, column: &DesignColumn, inputs: &[&Input]) -> bool {
+        let is_own_curve = |input: usize| {
+            column.factors.len() == 1 && column.is_curve() && column.reads(inputs[input].name())
+        };
+        matches!(self, Self::Levels(input) if is_own_curve(input))
     }
 
     pub fn label(self, inputs: &[&Input]) -> String {
         match self {
             Self::Curve(input) => format!("a curve in {}", inputs[input].name()),
+            Self::Levels(input) => format!("a level for each {}", inputs[input].name()),
             Self::CurveBy(a, b) => {
                 format!("a curve in {} for each {}", inputs[a].name(), inputs[b].name())
             }
@@ -165,8 +177,15 @@ impl Screen<'_> {
             let rarest = &rarest;
             (0..inputs.len()).filter(move |&input| rarest[input] >= least)
         };
-        let mut plan =
-            Plan { columns, base, most, group_slopes: 0, by_group: 0, candidates: Vec::new() };
+        let mut plan = Plan {
+            columns,
+            base,
+            most,
+            limit: MOST_COLUMNS,
+            group_slopes: 0,
+            by_group: 0,
+            candidates: Vec::new(),
+        };
         if let Some(groups) = groups {
             let levels = inputs[groups].linear_columns().len();
             plan.group_slopes = levels * (rarest[groups] / ROWS_PER_GROUP_SLOPE) as usize;
@@ -186,6 +205,14 @@ impl Screen<'_> {
                 pairs(ROWS_PER_LEVEL).filter(|(a, b)| a < b).map(|(a, b)| Shape::Product(a, b)),
                 inputs,
             );
+            // With room of their own, so that they neither crowd out products nor lose to them.
+            let fits = |&input: &usize| {
+                inputs[input].levels().is_some_and(|it| base + it.labels.len() <= most + 2)
+            };
+            let before = plan.columns.len();
+            plan.limit = before + MOST_COLUMNS / 2;
+            plan.offer((0..inputs.len()).filter(fits).map(Shape::Levels), inputs);
+            plan.limit = MOST_COLUMNS + plan.columns.len() - before;
             let by_level =
                 pairs(ROWS_PER_CURVED_LEVEL).filter(|&(_, b)| inputs[b].categories().is_some());
             plan.offer(by_level.map(|(number, category)| Shape::CurveBy(number, category)), inputs);
@@ -213,6 +240,8 @@ struct Plan {
     base: usize,
     /// The coefficients that the rows can carry.
     most: usize,
+    /// The columns that may be screened.
+    limit: usize,
     /// The first `by_group` candidates part the groups' slopes, with so many coefficients at most.
     group_slopes: usize,
     by_group: usize,
@@ -228,7 +257,7 @@ impl Plan {
             if self.candidates.iter().all(|(known, _)| *known != shape) {
                 self.columns.extend(shape.columns(inputs));
             }
-            if self.columns.len() > MOST_COLUMNS {
+            if self.columns.len() > self.limit {
                 self.columns.truncate(before.0);
                 return self.candidates.truncate(before.1);
             }
@@ -258,7 +287,8 @@ impl Plan {
             GROUP_FALSE_ALARM,
             general + self.group_slopes,
         );
-        chosen.into_iter().collect()
+        let is_replaced = |shape: &Shape| matches!(*shape, Shape::Curve(input) if chosen.contains(&Shape::Levels(input)));
+        chosen.iter().copied().filter(|shape| !is_replaced(shape)).collect()
     }
 
     /// Adds the best of `candidates`, with the terms inside it, while it passes `level` and all that

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{
     Admg, Attributes, Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL,
-    MAX_VARIABLES, Node, NodeId, Refusal, Role,
+    MAX_VARIABLES, Node, NodeId, Reading, Refusal, Role,
 };
 
 #[derive(Default)]
@@ -14,6 +14,7 @@ pub(super) struct Draft {
     pub title: Option<String>,
     pub attributes: Attributes,
     pub icin: bool,
+    pub reading: Reading,
 }
 
 pub(super) struct DraftNode {
@@ -71,6 +72,7 @@ impl Draft {
             title: graph.title.clone(),
             attributes: graph.attributes.clone(),
             icin: graph.icin,
+            reading: graph.reading,
         }
     }
 
@@ -138,6 +140,7 @@ impl Draft {
             title: self.title,
             attributes: self.attributes,
             icin: self.icin,
+            reading: self.reading,
             ..Graph::default()
         };
         for node in nodes {

@@ -12,6 +12,7 @@ mod node_set;
 mod parts;
 mod preset;
 mod read;
+mod reading;
 mod scanner;
 mod syntax;
 mod write;
@@ -23,6 +24,7 @@ pub use naming::{is_slip, variable_named_by};
 pub use node_set::{NodeId, NodeSet};
 pub use parts::{Attributes, Edge, EdgeKind, Node, Role};
 pub use preset::Preset;
+pub use reading::Reading;
 pub use scanner::{Place, TextError};
 pub use syntax::{Document, StatedEdge, StatedNode};
 

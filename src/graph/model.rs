@@ -3,7 +3,7 @@
 use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
 use petgraph::visit::EdgeRef;
 
-use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Role};
+use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
 use crate::text;
 
 /// A legal missing-data graph: no directed cycle, and no directed path from an indicator to a
@@ -20,6 +20,7 @@ pub struct Graph {
     pub(super) title: Option<String>,
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
+    pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
 }
 
@@ -228,8 +229,8 @@ impl Graph {
 /// Equal graphs have the same nodes in the same order, and the same edges however they were added.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        (self.icin, &self.drawn, &self.title, &self.attributes)
-            == (other.icin, &other.drawn, &other.title, &other.attributes)
+        (self.icin, self.reading, &self.drawn, &self.title, &self.attributes)
+            == (other.icin, other.reading, &other.drawn, &other.title, &other.attributes)
             && self.store.node_weights().eq(other.store.node_weights())
             && self.edges_with_attributes().eq(other.edges_with_attributes())
     }

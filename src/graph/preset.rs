@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::draft::{Draft, Kind, check_size};
-use super::{Edge, Graph, NodeId, NodeSet, Refusal};
+use super::{Edge, Graph, NodeId, NodeSet, Reading, Refusal};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,10 +34,21 @@ impl Preset {
     pub fn depends_on(self) -> &'static str {
         match self {
             Self::Mcar => "no variable",
-            Self::Mar => "the fully observed variables only",
-            Self::BlockParallel => "every other variable, but not on what else is missing",
+            Self::Mar => "the other values that are recorded in its row",
+            Self::BlockParallel => {
+                "every other variable, recorded or not, but not on what else is missing"
+            }
             Self::Icin => "everything but the value itself",
-            Self::Dropout => "the fully observed variables and the earlier visits",
+            Self::Dropout => {
+                "the fully observed variables and the earlier visits that are recorded"
+            }
+        }
+    }
+
+    pub fn reading(self) -> Reading {
+        match self {
+            Self::Mcar | Self::Mar | Self::Dropout => Reading::Recorded,
+            Self::BlockParallel | Self::Icin => Reading::TrueValues,
         }
     }
 }
@@ -64,24 +75,15 @@ impl FromStr for Preset {
 impl Graph {
     /// `variables` are names, each with whether it is partially observed. For `dropout` the
     /// partially observed ones come in the order of the visits.
-    ///
-    /// In `mcar` and `mar`, the indicators of each group of variables in `missing_together` share a
-    /// latent cause. The other presets ignore the groups.
-    pub fn preset<S: AsRef<str>>(
-        preset: Preset,
-        variables: &[(S, bool)],
-        missing_together: &[Vec<String>],
-    ) -> Result<Self, Refusal> {
+    pub fn preset<S: AsRef<str>>(preset: Preset, variables: &[(S, bool)]) -> Result<Self, Refusal> {
         let partial = || variables.iter().filter(|(_, partial)| *partial);
         check_size(variables.len(), partial().count(), 0)?;
-        let mut draft = Draft { icin: preset == Preset::Icin, ..Draft::default() };
+        let mut draft =
+            Draft { icin: preset == Preset::Icin, reading: preset.reading(), ..Draft::default() };
         variables.iter().for_each(|(name, _)| draft.add(name.as_ref(), Kind::Variable));
         for (name, _) in partial() {
             draft.add_indicator(name.as_ref());
         }
-        let shares_causes = matches!(preset, Preset::Mcar | Preset::Mar);
-        let groups = missing_together.iter().filter(|group| shares_causes && group.len() > 1);
-        groups.clone().for_each(|_| draft.add(&draft.free_latent_name(), Kind::Latent));
         let mut graph = draft.build()?;
 
         let (all, observed) = (graph.variables(), graph.observed());
@@ -93,21 +95,12 @@ impl Graph {
             let Some(indicator) = graph.indicator_of(variable) else { continue };
             let parents = match preset {
                 Preset::Mcar | Preset::Icin => NodeSet::EMPTY,
-                Preset::Mar => observed,
-                Preset::BlockParallel => all - NodeSet::of(variable),
+                Preset::Mar | Preset::BlockParallel => all - NodeSet::of(variable),
                 Preset::Dropout => observed | earlier_visits | last_indicator,
             };
             graph.add_parents(indicator, parents)?;
             earlier_visits.insert(variable);
             last_indicator = NodeSet::of(indicator);
-        }
-        for (latent, group) in graph.latents().iter().zip(groups) {
-            for name in group {
-                let indicator = graph.find(name).and_then(|variable| graph.indicator_of(variable));
-                let indicator = indicator
-                    .ok_or_else(|| Refusal(format!("{name} is not partially observed")))?;
-                graph.add_edge(Edge::directed(latent, indicator))?;
-            }
         }
         Ok(Self { preset: Some(preset), ..graph })
     }

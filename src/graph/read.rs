@@ -6,7 +6,7 @@ use anyhow::{anyhow, bail};
 
 use super::draft::{Draft, DraftEdge, DraftNode, Kind};
 use super::naming::{is_slip, variable_named_by};
-use super::{Document, Edge, Graph, NodeId, StatedNode, TextError};
+use super::{Attributes, Document, Edge, Graph, NodeId, Reading, StatedNode, TextError};
 
 impl Graph {
     /// Reads dagitty text when there are no data to say which names are columns.
@@ -18,13 +18,9 @@ impl Graph {
     /// `r_squared`, it looks like an indicator.
     pub fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
         let Document { title, mut attributes, mut nodes, edges } = Document::parse(text)?;
-        let icin =
-            attributes.value("model").is_some_and(|model| model.eq_ignore_ascii_case("icin"));
-        if icin {
-            attributes.take("model");
-        }
+        let (icin, reading) = take_marks(&mut attributes, &mut nodes)?;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
-        let mut draft = Draft { title, attributes, icin, ..Draft::default() };
+        let mut draft = Draft { title, attributes, icin, reading, ..Draft::default() };
         for (node, declared) in nodes.iter().zip(declared) {
             let kind = declared.unwrap_or_else(|| kind_by_name(&node.name, &nodes, columns));
             let (name, attributes) = (node.name.clone(), node.attributes.clone());
@@ -101,6 +97,40 @@ impl FromStr for Graph {
     fn from_str(text: &str) -> Result<Self, TextError> {
         Self::parse(text)
     }
+}
+
+/// Takes out the marks of `icin` and of a reading. They hold for the whole graph, and may stand on
+/// it or on any node.
+fn take_marks(
+    of_graph: &mut Attributes,
+    nodes: &mut [StatedNode],
+) -> Result<(bool, Reading), TextError> {
+    let (mut icin, mut reading) = (false, None);
+    let marked =
+        nodes.iter_mut().map(|node| (&mut node.attributes, Some((node.place, &node.name))));
+    for (attributes, node) in std::iter::once((of_graph, None)).chain(marked) {
+        let error = |cause: String| TextError { place: node.map(|(place, _)| place), cause };
+        if attributes.value("model").is_some_and(|model| model.eq_ignore_ascii_case("icin")) {
+            icin = attributes.take("model").is_some();
+        }
+        match attributes.value("reading").map(str::parse::<Reading>) {
+            Some(Ok(own)) if reading.is_some_and(|known| known != own) => {
+                return Err(error("the graph is marked with both readings; keep one".to_owned()));
+            }
+            Some(Ok(own)) => reading = attributes.take("reading").map(|_| own),
+            // A slip here would change what every arrow says. Elsewhere the word may be the user's own.
+            Some(Err(cause)) if node.is_some_and(|(_, name)| name.starts_with("R_")) => {
+                return Err(error(cause.to_string()));
+            }
+            _ => {}
+        }
+        if icin && reading == Some(Reading::Recorded) {
+            return Err(error(
+                "icin is a model of true values, so it cannot be read as recorded".to_owned(),
+            ));
+        }
+    }
+    Ok((icin, reading.unwrap_or_default()))
 }
 
 /// Takes out the attributes that state a node's kind.

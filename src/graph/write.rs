@@ -33,14 +33,25 @@ impl Graph {
             Some(_) => attribute(key, value),
             None => format!("graph [{}]", word(key)),
         });
-        let model = self.icin.then(|| attribute("model", Some("icin")));
-        let nodes = self.ids().map(|id| {
-            let attributes = bracketed(self.role_attribute(id), &self.node(id).attributes);
+        // dagitty keeps the attributes of nodes and drops those of the graph. Every indicator has the
+        // mark, so that it outlives the removal of any one.
+        let mark = (self.icin.then(|| attribute("model", Some("icin")))).or_else(|| {
+            self.is_recorded().then(|| attribute("reading", Some(self.reading.name())))
+        });
+        let marked =
+            Some(self.indicators()).filter(|all| !all.is_empty()).unwrap_or(self.variables());
+        let unplaced = mark.clone().filter(|_| marked.is_empty());
+        let nodes = self.ids().map(move |id| {
+            let mark = mark.clone().filter(|_| marked.contains(id));
+            let attributes = bracketed(
+                self.role_attribute(id).into_iter().chain(mark),
+                &self.node(id).attributes,
+            );
             format!("{}{attributes}", word(self.name(id)))
         });
         let edges = (self.attributed_edges().into_iter())
             .map(|(edge, attributes)| self.edge_text(edge) + &bracketed(None, attributes));
-        own.chain(model).chain(nodes).chain(edges)
+        own.chain(unplaced).chain(nodes).chain(edges)
     }
 
     /// States the role wherever the name alone would suggest another.
@@ -64,7 +75,7 @@ impl fmt::Display for Graph {
     }
 }
 
-fn bracketed(first: Option<String>, attributes: &Attributes) -> String {
+fn bracketed(first: impl IntoIterator<Item = String>, attributes: &Attributes) -> String {
     let rest = attributes.iter().map(|(key, value)| attribute(key, value));
     let all: Vec<String> = first.into_iter().chain(rest).collect();
     if all.is_empty() { String::new() } else { format!(" [{}]", all.join(",")) }

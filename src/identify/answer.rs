@@ -7,8 +7,8 @@ use super::reduction::{Keep, reduce};
 use super::removals::smallest_removals;
 use super::view::{Budget, View, edges_behind};
 use super::{
-    Answer, CompleteCases, FullLaw, PropensityPlan, Query, Route, Rule, TargetLaw, Verdict,
-    dropout, full_law, refutation,
+    Answer, ColludingPath, CompleteCases, FullLaw, PropensityPlan, Query, Route, Rule, TargetLaw,
+    Verdict, dropout, full_law, refutation,
 };
 use crate::graph::{Admg, Edge, Graph, NodeId, NodeSet};
 use crate::text;
@@ -27,17 +27,17 @@ impl Query {
 }
 
 /// A query's columns as nodes.
-struct Asked {
-    outcome: NodeSet,
+pub(super) struct Asked {
+    pub outcome: NodeSet,
     given: NodeSet,
     within: NodeSet,
     /// The outcome, and the columns that narrow the population.
     averaged: NodeSet,
-    all: NodeSet,
+    pub all: NodeSet,
 }
 
 impl Asked {
-    fn new(graph: &Graph, query: &Query) -> Result<Self> {
+    pub fn new(graph: &Graph, query: &Query) -> Result<Self> {
         let variables = || graph.variables().iter();
         let node = |name: &String| {
             variables().find(|&id| graph.name(id) == name).ok_or_else(|| {
@@ -52,6 +52,26 @@ impl Asked {
         let averaged = (outcome | within) - given;
         Ok(Self { outcome, given, within, averaged, all: averaged | given })
     }
+
+    pub fn subject(&self, view: &View) -> String {
+        let outcome = view.listed(self.outcome);
+        if self.given.is_empty() {
+            return format!("The distribution of {outcome}");
+        }
+        format!("How {outcome} varies with {}", view.listed(self.given))
+    }
+
+    /// Why complete cases are valid, as a clause.
+    pub fn unrelated(&self, view: &View) -> String {
+        let (partial, averaged) =
+            (view.listed(self.all & view.partial), view.listed(self.averaged));
+        let given = if self.given.is_empty() {
+            String::new()
+        } else {
+            format!(" given {}", view.listed(self.given))
+        };
+        format!("having {partial} recorded is unrelated to {averaged}{given}")
+    }
 }
 
 pub(super) fn judge(
@@ -63,19 +83,40 @@ pub(super) fn judge(
 ) -> Answer {
     match Asked::new(view.graph, query) {
         Ok(asked) => Question { view, asked }.judge(projection, full_law, target_law),
-        Err(error) => {
-            let sentence = format!("The question cannot be judged: {error}");
-            let sentence = if sentence.ends_with('?') { sentence } else { sentence + "." };
-            Answer {
-                verdict: Verdict::Undetermined,
-                complete_cases: CompleteCases { valid: false, sentence: sentence.clone() },
-                sentence,
-                routes: Vec::new(),
-                leans_on_absent_edges: false,
-                obstacle: None,
-                edits: Vec::new(),
-            }
+        Err(error) => unjudged(&error),
+    }
+}
+
+pub(super) fn unjudged(error: &anyhow::Error) -> Answer {
+    let sentence = format!("The question cannot be judged: {error}");
+    let sentence = if sentence.ends_with('?') { sentence } else { sentence + "." };
+    Answer {
+        verdict: Verdict::Undetermined,
+        complete_cases: CompleteCases { valid: false, sentence: sentence.clone() },
+        sentence,
+        routes: Vec::new(),
+        leans_on_absent_edges: false,
+        obstacle: None,
+        edits: Vec::new(),
+        contradiction: None,
+    }
+}
+
+/// The verdict on a question with no route. Only an outcome that censors itself refutes it.
+pub(super) fn failure(
+    subject: &str,
+    obstacle: Option<&ColludingPath>,
+    is_censored: bool,
+) -> (Verdict, String) {
+    let cause = obstacle.map_or_else(String::new, full_law::cause);
+    match is_censored {
+        true => {
+            (Verdict::NotIdentified, format!("{subject} cannot be estimated, because {cause}."))
         }
+        false => (
+            Verdict::Undetermined,
+            format!("{subject} is not recovered by any rule here, because {cause}."),
+        ),
     }
 }
 
@@ -93,8 +134,9 @@ struct Obstacle {
 
 impl Question<'_> {
     fn judge(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
-        let complete_cases = self.complete_cases(projection);
-        let routes = self.routes(projection, target_law, complete_cases.valid);
+        let own = self.view.indicators_of(self.asked.all);
+        let complete_cases = complete_cases(self.view, projection, &self.asked, own);
+        let routes = self.routes(projection, full_law, target_law, complete_cases.valid);
         let mut answer = Answer {
             verdict: Verdict::Identified,
             sentence: String::new(),
@@ -103,13 +145,15 @@ impl Question<'_> {
             leans_on_absent_edges: false,
             obstacle: None,
             edits: Vec::new(),
+            contradiction: None,
         };
         if let Some(best) = answer.routes.first() {
             answer.leans_on_absent_edges = self.leans_on_absent_edges(projection);
             let caveat = ", as long as the edges left out between variables are truly absent";
             let caveat = if answer.leans_on_absent_edges { caveat } else { "" };
             let how = self.how(best, projection);
-            answer.sentence = format!("{} can be estimated{how}{caveat}.", self.subject());
+            answer.sentence =
+                format!("{} can be estimated{how}{caveat}.", self.asked.subject(self.view));
             return answer;
         }
         let view = self.view;
@@ -119,17 +163,8 @@ impl Question<'_> {
             None => (self.obstacle(projection, &Budget::new(PLAN_STEPS)))
                 .map(|Obstacle { admg, variable, walk }| view.describe(&admg, variable, &walk)),
         };
-        let cause = answer.obstacle.as_ref().map_or_else(String::new, full_law::cause);
-        (answer.verdict, answer.sentence) = match censored {
-            Some(_) => (
-                Verdict::NotIdentified,
-                format!("{} cannot be estimated, because {cause}.", self.subject()),
-            ),
-            None => (
-                Verdict::Undetermined,
-                format!("{} is not recovered by any rule here, because {cause}.", self.subject()),
-            ),
-        };
+        (answer.verdict, answer.sentence) =
+            failure(&self.asked.subject(view), answer.obstacle.as_ref(), censored.is_some());
         answer.edits =
             smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
         if answer.edits.is_empty() {
@@ -142,13 +177,15 @@ impl Question<'_> {
     fn routes(
         &self,
         projection: &Admg,
+        full_law: &FullLaw,
         target_law: &TargetLaw,
         complete_cases: bool,
     ) -> Vec<Route> {
         let (view, budget) = (self.view, &Budget::new(PLAN_STEPS));
         let mut routes = Vec::new();
         if view.graph.is_icin() && self.asked.all.meets(view.partial) {
-            routes.push(Route::OddsRatios(view.mechanism(projection)));
+            let mechanism = view.mechanism(projection);
+            routes.extend([Route::OddsRatios(mechanism.clone()), Route::Imputation(mechanism)]);
         } else {
             let reduced = self.identified_part(projection, budget);
             // A retry for the whole population may have hidden a variable that picks these rows.
@@ -168,6 +205,12 @@ impl Question<'_> {
                 let place = if dropout.visits.len() > 1 { 0 } else { routes.len() };
                 routes.insert(place, Route::Dropout(dropout));
             }
+            // With the full law, the variables that the question does without still help to impute.
+            let whole = full_law
+                .mechanism
+                .clone()
+                .filter(|_| !matches!(routes.first(), Some(Route::Dropout(_))));
+            routes.extend(whole.or_else(|| routes.first()?.guide()).map(Route::Imputation));
             routes.extend(plan.filter(|plan| !plan.steps.is_empty()).map(Route::Propensities));
         }
         routes.extend(complete_cases.then_some(Route::CompleteCases));
@@ -301,56 +344,6 @@ impl Question<'_> {
         joined != *projection && !self.has_route(&joined, budget)
     }
 
-    fn complete_cases(&self, projection: &Admg) -> CompleteCases {
-        let (view, Asked { averaged, given, all, .. }) = (self.view, &self.asked);
-        let partial = view.listed(*all & view.partial);
-        let fault = if !view.graph.is_icin() {
-            self.selection_walk(projection).and_then(|walk| {
-                let first = walk.first()?;
-                let start = if averaged.contains(first.from) { first.from } else { first.to };
-                let label = view.graph.walk_label(start, &walk);
-                Some(format!(
-                    "{} is related to which rows are complete ({label})",
-                    view.graph.name(start)
-                ))
-            })
-        } else {
-            // With one variable that can be missing, icin says only that it is independent of its
-            // indicator given all the others.
-            let safe = !all.meets(view.partial)
-                || (*averaged == view.partial && *given == view.observed && averaged.len() == 1);
-            (!safe).then(|| format!("icin lets the rows that have {partial} differ from the rest"))
-        };
-        let sentence = match &fault {
-            Some(fault) => format!("A complete-case analysis can be biased, because {fault}."),
-            None if partial.is_empty() => {
-                "A complete-case analysis is valid, because none of its variables is ever missing."
-                    .to_owned()
-            }
-            None => format!("A complete-case analysis is valid, because {}.", self.unrelated()),
-        };
-        CompleteCases { valid: fault.is_none(), sentence }
-    }
-
-    fn unrelated(&self) -> String {
-        let (view, Asked { averaged, given, all, .. }) = (self.view, &self.asked);
-        let (partial, averaged) = (view.listed(*all & view.partial), view.listed(*averaged));
-        let given = if given.is_empty() {
-            String::new()
-        } else {
-            format!(" given {}", view.listed(*given))
-        };
-        format!("having {partial} recorded is unrelated to {averaged}{given}")
-    }
-
-    fn subject(&self) -> String {
-        let outcome = self.view.listed(self.asked.outcome);
-        if self.asked.given.is_empty() {
-            return format!("The distribution of {outcome}");
-        }
-        format!("How {outcome} varies with {}", self.view.listed(self.asked.given))
-    }
-
     /// What follows "can be estimated".
     fn how(&self, route: &Route, projection: &Admg) -> String {
         let view = self.view;
@@ -364,6 +357,7 @@ impl Question<'_> {
             Route::OddsRatios(mechanism) => {
                 format!(", by modelling the odds of missing {}", listed(&mechanism.partial))
             }
+            Route::Imputation(mechanism) => format!(", by imputing {}", listed(&mechanism.partial)),
             Route::Dropout(route) => {
                 format!(", because {}", dropout::reason(view, projection, route))
             }
@@ -371,8 +365,45 @@ impl Question<'_> {
                 format!(", by weighting the rows that have {}", listed(&plan.partial))
             }
             Route::CompleteCases => {
-                format!(" from the complete cases, because {}", self.unrelated())
+                format!(" from the complete cases, because {}", self.asked.unrelated(view))
             }
         }
     }
+}
+
+/// Judges the analysis of the rows that have the question's variables, which `indicators` select.
+pub(super) fn complete_cases(
+    view: &View,
+    projection: &Admg,
+    asked: &Asked,
+    indicators: NodeSet,
+) -> CompleteCases {
+    let Asked { averaged, given, all, .. } = asked;
+    let partial = view.listed(*all & view.partial);
+    let fault = if !view.graph.is_icin() {
+        projection.connecting_walk(*averaged, indicators, *given).and_then(|walk| {
+            let first = walk.first()?;
+            let start = if averaged.contains(first.from) { first.from } else { first.to };
+            let label = view.graph.walk_label(start, &walk);
+            Some(format!(
+                "{} is related to which rows are complete ({label})",
+                view.graph.name(start)
+            ))
+        })
+    } else {
+        // With one variable that can be missing, icin says only that it is independent of its
+        // indicator given all the others.
+        let safe = !all.meets(view.partial)
+            || (*averaged == view.partial && *given == view.observed && averaged.len() == 1);
+        (!safe).then(|| format!("icin lets the rows that have {partial} differ from the rest"))
+    };
+    let sentence = match &fault {
+        Some(fault) => format!("A complete-case analysis can be biased, because {fault}."),
+        None if partial.is_empty() => {
+            "A complete-case analysis is valid, because none of its variables is ever missing."
+                .to_owned()
+        }
+        None => format!("A complete-case analysis is valid, because {}.", asked.unrelated(view)),
+    };
+    CompleteCases { valid: fault.is_none(), sentence }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::notation::Notation;
 use super::{Dropout, Mechanism, Propensity, PropensityPlan, Route, bits, subsets};
+use crate::graph::Reading;
 
 /// Beyond this many terms of several indicators, one line stands for them all.
 const MOST_JOINT_TERMS: usize = 26;
@@ -24,7 +25,9 @@ impl Formula {
     /// The joint law of the variables that a route names. Complete cases need no formula.
     pub fn of_route(route: &Route) -> Option<Self> {
         match route {
-            Route::OddsRatios(mechanism) => Some(Self::both(|n| odds_ratios(mechanism, n, false))),
+            Route::OddsRatios(mechanism) | Route::Imputation(mechanism) => {
+                Some(Self::both(|n| odds_ratios(mechanism, n, false)))
+            }
             Route::Dropout(dropout) => Some(Self::both(|n| hazards(dropout, n))),
             Route::Propensities(plan) => Some(Self::both(|n| propensities(plan, n))),
             Route::CompleteCases => None,
@@ -91,10 +94,34 @@ impl Names {
     }
 }
 
+/// The law is the one whose margins fit every pattern best, and the mechanism follows from it.
+fn ignorable(names: &Names, full_law: bool) -> Vec<String> {
+    let n = names.n;
+    let recorded = [n.words("recorded values")];
+    let missing = n.subscript(n.pick("sum", r"\sum"), &n.words("missing values"));
+    let fit = format!(
+        "{} {missing} {}",
+        n.pick("log", r"\log"),
+        n.call("q", &names.all_variables(), &[])
+    );
+    let best = n.subscript(n.pick("argmax", r"\arg\max"), "q");
+    let mut lines = vec![format!("{} = {best} {}", names.law(), n.expectation(&[fit], &[]))];
+    if full_law {
+        let indicators = names.free(names.all());
+        let joint = n.call("p", &[&recorded[..], &indicators].concat(), &[]);
+        let chance = n.over(&joint, &[n.call("p", &recorded, &[])]);
+        lines.push(format!("{} = {chance}", n.call("p", &indicators, &names.all_variables())));
+    }
+    lines
+}
+
 fn odds_ratios(mechanism: &Mechanism, n: Notation, full_law: bool) -> Vec<String> {
     let names = Names::new(n, &mechanism.observed, &mechanism.partial, &mechanism.indicators);
     if mechanism.partial.is_empty() {
         return vec![format!("{} {}", names.law(), n.words(" is observed directly").trim_start())];
+    }
+    if mechanism.reading == Reading::Recorded {
+        return ignorable(&names, full_law);
     }
     let joint = joint_terms(mechanism);
     let terms: Vec<u64> =

@@ -26,10 +26,7 @@ pub(super) fn judge(view: &View, projection: &Admg) -> FullLaw {
     });
     FullLaw {
         verdict: Verdict::NotIdentified,
-        sentence: format!(
-            "The data cannot show how values go missing, because {}.",
-            cause(shortest)
-        ),
+        sentence: failure_sentence(shortest),
         colluding_paths,
         repairs,
         mechanism: None,
@@ -44,7 +41,11 @@ pub(super) fn paths(view: &View, projection: &Admg) -> Vec<ColludingPath> {
     view.colluding(projection).iter().filter_map(path).collect()
 }
 
-fn identified_sentence(view: &View) -> String {
+pub(super) fn failure_sentence(path: &ColludingPath) -> String {
+    format!("The data cannot show how values go missing, because {}.", cause(path))
+}
+
+pub(super) fn identified_sentence(view: &View) -> String {
     let partial = view.listed(view.partial);
     match view.partial.len() {
         0 => "No variable in the graph has missing values, so there is nothing to recover.".into(),

@@ -1,7 +1,7 @@
 //! From a graph, and perhaps a question, to verdicts with their evidence and the routes to an
 //! estimate. Nothing here sees data.
 //!
-//! The full-law verdict is sound and complete (Nabi, Bhattacharya and Shpitser 2020). No complete
+//! Under the true-values reading, the full-law verdict is sound and complete (Nabi, Bhattacharya and Shpitser 2020). No complete
 //! rule is known for the target law or for one question, so those may be undetermined.
 
 mod answer;
@@ -12,6 +12,7 @@ mod full_law;
 mod notation;
 mod plan;
 mod preview;
+mod recorded;
 mod reduction;
 mod refutation;
 mod removals;
@@ -28,7 +29,7 @@ pub use route::{
     subsets,
 };
 pub use verdict::{
-    Answer, Class, Classification, ColludingPath, CompleteCases, FullLaw, Highlight,
+    Answer, Class, Classification, ColludingPath, CompleteCases, Contradiction, FullLaw, Highlight,
     Identification, PathKind, Query, Refutation, Repair, TargetLaw, Verdict,
 };
 
@@ -57,6 +58,9 @@ pub fn identify(
 ) -> Identification {
     let view = View::new(graph, monotone);
     let projection = graph.projection();
+    if graph.is_recorded() {
+        return recorded::identify(&view, &projection, query);
+    }
     let full_law = full_law::judge(&view, &projection);
     let dropout = dropout::route(&view, &projection, view.partial);
     let class = class::classify(&view, &projection, dropout.is_some());
@@ -70,5 +74,8 @@ pub fn identify(
 /// cheaper than [`identify`], for searches over many graphs.
 pub fn mechanism(graph: &Graph) -> Option<Mechanism> {
     let (view, projection) = (View::new(graph, None), graph.projection());
+    if graph.is_recorded() {
+        return recorded::mechanism(&view, &projection);
+    }
     view.colluding(&projection).is_empty().then(|| view.mechanism(&projection))
 }

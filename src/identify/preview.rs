@@ -1,6 +1,7 @@
 //! What toggling each edge would do to the full law, for a whole edge matrix at once.
 
 use super::full_law;
+use super::recorded::Breaches;
 use super::view::{View, edges_behind};
 use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet};
 
@@ -55,6 +56,8 @@ pub struct Preview {
     identified: bool,
     nodes: Vec<Ends>,
     restoring: Vec<Edge>,
+    /// Under the recorded reading, where colluders are harmless and these decide.
+    breaches: Option<Breaches>,
 }
 
 /// What one node brings to an edge that starts or ends at it.
@@ -103,12 +106,17 @@ impl Preview {
             at_tail: members(brought_by_tail(&view, &families, node)),
         };
         let nodes = graph.ids().map(ends).collect();
-        Self { drawn: drawn.clone(), identified: colluding.is_none(), nodes, restoring }
+        let breaches = graph.is_recorded().then(|| Breaches::new(&view));
+        let identified = breaches.as_ref().map_or(colluding.is_none(), |it| !it.any_in(drawn));
+        Self { drawn: drawn.clone(), identified, nodes, restoring, breaches }
     }
 
     pub fn effect(&self, edge: Edge) -> Effect {
         if self.drawn.has(edge) {
-            let restores = self.restoring.contains(&Edge::new(edge.from, edge.to, edge.kind));
+            let restores = match &self.breaches {
+                Some(breaches) => !self.identified && !breaches.any_in(&toggled(&self.drawn, edge)),
+                None => self.restoring.contains(&Edge::new(edge.from, edge.to, edge.kind)),
+            };
             return if restores { Effect::Restores } else { Effect::Keeps };
         }
         let (from, to) = (&self.nodes[edge.from.index()], &self.nodes[edge.to.index()]);
@@ -119,7 +127,10 @@ impl Preview {
         if !legal.contains(edge.to) {
             return Effect::Illegal;
         }
-        let colludes = brought.zip(to.at_head).is_some_and(|(a, b)| a.collude_with(b));
+        let colludes = match &self.breaches {
+            Some(breaches) => breaches.any_in(&toggled(&self.drawn, edge)),
+            None => brought.zip(to.at_head).is_some_and(|(a, b)| a.collude_with(b)),
+        };
         if self.identified && colludes { Effect::Loses } else { Effect::Keeps }
     }
 
@@ -134,11 +145,16 @@ impl Preview {
             }
             Effect::Loses => {
                 let mut after = graph.clone();
-                let paths = (after.add_edge(edge))
-                    .map(|()| full_law::paths(&View::new(&after, None), &after.projection()));
-                let shortest = paths.into_iter().flatten().min_by_key(|path| path.nodes.len());
-                let why = shortest.map(|path| format!(": {} {}", path.kind.words(), path.label));
-                format!("loses the full law{}", why.unwrap_or_default())
+                let paths = after.add_edge(edge).map(|()| match after.is_recorded() {
+                    true => super::identify(&after, None, None).full_law.colluding_paths,
+                    false => full_law::paths(&View::new(&after, None), &after.projection()),
+                });
+                match paths.into_iter().flatten().min_by_key(|path| path.nodes.len()) {
+                    Some(path) => {
+                        format!("loses the full law: {} {}", path.kind.words(), path.label)
+                    }
+                    None => "needs the true-values reading".to_owned(),
+                }
             }
             Effect::Restores => "restores the full law".to_owned(),
             Effect::Keeps if self.identified => "keeps the full law identified".to_owned(),
@@ -152,7 +168,7 @@ impl Preview {
     pub fn latent_effect(&self, graph: &Graph, edge: Edge) -> Option<LatentEffect> {
         let view = View::new(graph, None);
         let others = view.latents - NodeSet::of(edge.from) - NodeSet::of(edge.to);
-        if others.is_empty() || !self.identified {
+        if others.is_empty() || !self.identified || graph.is_recorded() {
             return None;
         }
         match self.effect(edge) {

@@ -3,11 +3,15 @@
 //! Every `u64` here is a set of bits over the route's own `partial`, and every `Vec<usize>` named
 //! `observed` holds positions in the route's own `observed`.
 
+use crate::graph::Reading;
+
 /// Each but `CompleteCases` recovers the joint law of all the variables that it names.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     OddsRatios(Mechanism),
     Dropout(Dropout),
+    /// Each variable is imputed from the others and the indicators in its blanket.
+    Imputation(Mechanism),
     Propensities(PropensityPlan),
     /// Valid for the question as asked, and for nothing else.
     CompleteCases,
@@ -18,8 +22,18 @@ impl Route {
         match self {
             Self::OddsRatios(_) => "odds-ratios",
             Self::Dropout(_) => "dropout",
+            Self::Imputation(_) => "imputation",
             Self::Propensities(_) => "propensities",
             Self::CompleteCases => "complete-cases",
+        }
+    }
+
+    /// The mechanism under which the route's variables can be imputed, if they can.
+    pub fn guide(&self) -> Option<Mechanism> {
+        match self {
+            Self::OddsRatios(mechanism) | Self::Imputation(mechanism) => Some(mechanism.clone()),
+            Self::Dropout(dropout) => Some(dropout.mechanism()),
+            Self::Propensities(_) | Self::CompleteCases => None,
         }
     }
 }
@@ -32,8 +46,42 @@ pub struct Mechanism {
     pub partial: Vec<String>,
     /// Node names, parallel to `partial`.
     pub indicators: Vec<String>,
-    /// Those with an indicator. Under `icin`, one with every indicator and every variable.
+    /// Those with an indicator. Under `icin`, one with every indicator and every variable. Under the
+    /// recorded reading, one for each indicator in turn: itself and its parents.
     pub families: Vec<Family>,
+    pub reading: Reading,
+}
+
+impl Mechanism {
+    /// The indicators that tell of the variable at `place` beyond what the other variables do.
+    pub fn informing(&self, place: usize) -> u64 {
+        let holding = self.families.iter().filter(|family| family.partial >> place & 1 == 1);
+        match self.reading {
+            Reading::Recorded => 0,
+            Reading::TrueValues => {
+                holding.fold(0, |all, family| all | family.indicators) & !(1 << place)
+            }
+        }
+    }
+
+    /// The variables, and the other indicators, given which the indicator at `place` is independent
+    /// of all else.
+    pub fn blanket(&self, place: usize) -> (Vec<String>, u64) {
+        let own = 1 << place;
+        let families: Vec<&Family> = match self.reading {
+            Reading::Recorded => vec![&self.families[place]],
+            Reading::TrueValues => {
+                self.families.iter().filter(|family| family.indicators & own != 0).collect()
+            }
+        };
+        let any =
+            |part: fn(&Family) -> u64| families.iter().fold(0, |all, it| all | part(it)) & !own;
+        let observed = (0..self.observed.len())
+            .filter(|index| families.iter().any(|family| family.observed.contains(index)))
+            .map(|index| &self.observed[index]);
+        let partial = bits(any(|family| family.partial)).map(|bit| &self.partial[bit]);
+        (observed.chain(partial).cloned().collect(), any(|family| family.indicators))
+    }
 }
 
 /// A district with its parents. The term for a set of indicators is zero unless some family holds
@@ -53,6 +101,30 @@ pub struct Dropout {
     pub visits: Vec<Visit>,
     /// The visits are a subgroup's columns and then the other variables: nobody dropped out.
     pub is_staged: bool,
+}
+
+impl Dropout {
+    /// Each hazard depends on what is recorded of those at risk, so this is the recorded reading.
+    fn mechanism(&self) -> Mechanism {
+        let partial: Vec<String> = self.visits.iter().map(|visit| visit.variable.clone()).collect();
+        let family = |(place, visit): (usize, &Visit)| {
+            let inputs_among = |names: &[String]| -> Vec<usize> {
+                (0..names.len()).filter(|&at| visit.hazard_inputs.contains(&names[at])).collect()
+            };
+            Family {
+                indicators: 1 << place | 1 << place.saturating_sub(1),
+                partial: inputs_among(&partial).into_iter().fold(0, |all, bit| all | 1 << bit),
+                observed: inputs_among(&self.observed),
+            }
+        };
+        Mechanism {
+            observed: self.observed.clone(),
+            indicators: self.visits.iter().map(|visit| visit.indicator.clone()).collect(),
+            families: self.visits.iter().enumerate().map(family).collect(),
+            partial,
+            reading: Reading::Recorded,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

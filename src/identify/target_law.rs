@@ -12,50 +12,63 @@ pub(super) fn judge(
     full_law: &FullLaw,
     dropout: Option<Dropout>,
 ) -> TargetLaw {
-    let subject = match view.variables().len() {
-        0 => "The distribution of the variables".to_owned(),
-        1 => format!("The distribution of {}", view.listed(view.variables())),
-        _ => format!("The joint distribution of {}", view.listed(view.variables())),
-    };
-    let identified = |route, because: &str| TargetLaw {
-        verdict: Verdict::Identified,
-        sentence: format!("{subject} can be recovered, because {because}."),
-        refutation: None,
-        route: Some(route),
-    };
     if let Some(mechanism) = &full_law.mechanism {
-        let because = if view.partial.is_empty() {
-            "nothing is missing"
-        } else {
-            "the full law is identified"
-        };
-        return identified(Route::OddsRatios(mechanism.clone()), because);
+        return through_full_law(view, Route::OddsRatios(mechanism.clone()));
     }
     if let Some(route) = dropout {
         let because = dropout::reason(view, projection, &route);
-        return identified(Route::Dropout(route), &because);
+        return identified(view, Route::Dropout(route), &because);
     }
-    if let Some(refutation) = refutation::find(view, projection) {
-        return TargetLaw {
-            verdict: Verdict::NotIdentified,
-            sentence: format!("{subject} cannot be recovered, because {}.", cause(&refutation)),
-            refutation: Some(refutation),
-            route: None,
-        };
-    }
-    if let Some(plan) = plan::find(view, projection, NodeSet::EMPTY, &Budget::new(PLAN_STEPS)) {
+    let refutation = refutation::find(view, projection);
+    if refutation.is_none()
+        && let Some(plan) = plan::find(view, projection, NodeSet::EMPTY, &Budget::new(PLAN_STEPS))
+    {
         let because = "the chance that a row is complete can be found one indicator at a time";
-        return identified(Route::Propensities(plan), because);
+        return identified(view, Route::Propensities(plan), because);
     }
+    refuted(view, refutation)
+}
+
+fn subject(view: &View) -> String {
+    match view.variables().len() {
+        0 => "The distribution of the variables".to_owned(),
+        1 => format!("The distribution of {}", view.listed(view.variables())),
+        _ => format!("The joint distribution of {}", view.listed(view.variables())),
+    }
+}
+
+fn identified(view: &View, route: Route, because: &str) -> TargetLaw {
     TargetLaw {
-        verdict: Verdict::Undetermined,
-        sentence: format!(
-            "{subject} may or may not be recoverable: no rule here recovers it, and none shows \
-             that it cannot be."
-        ),
+        verdict: Verdict::Identified,
+        sentence: format!("{} can be recovered, because {because}.", subject(view)),
         refutation: None,
-        route: None,
+        route: Some(route),
     }
+}
+
+pub(super) fn through_full_law(view: &View, route: Route) -> TargetLaw {
+    let because =
+        if view.partial.is_empty() { "nothing is missing" } else { "the full law is identified" };
+    identified(view, route, because)
+}
+
+/// Undetermined when there is no refutation.
+pub(super) fn refuted(view: &View, refutation: Option<Refutation>) -> TargetLaw {
+    let subject = subject(view);
+    let (verdict, sentence) = match &refutation {
+        Some(refutation) => (
+            Verdict::NotIdentified,
+            format!("{subject} cannot be recovered, because {}.", cause(refutation)),
+        ),
+        None => (
+            Verdict::Undetermined,
+            format!(
+                "{subject} may or may not be recoverable: no rule here recovers it, and none shows \
+                 that it cannot be."
+            ),
+        ),
+    };
+    TargetLaw { verdict, sentence, refutation, route: None }
 }
 
 fn cause(Refutation { structure, variables, labels, .. }: &Refutation) -> String {

@@ -2,12 +2,13 @@
 
 use super::{Formula, Mechanism, PropensityPlan, Route};
 use crate::graph::{Edge, NodeId};
+use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Identified,
     NotIdentified,
-    /// No rule shows either. Never given for the full law.
+    /// No rule shows either. The full law gets it only when an edge needs the other reading.
     Undetermined,
 }
 
@@ -215,9 +216,50 @@ pub struct Answer {
     pub obstacle: Option<ColludingPath>,
     /// The smallest removals found that make the question answerable. Each is an added assumption.
     pub edits: Vec<Repair>,
+    /// Only an analysis of data sets this, by [`Answer::contradict`].
+    pub contradiction: Option<Contradiction>,
+}
+
+/// Edges that the graph lacks and the data call for, which move the answer.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Contradiction {
+    pub edges: Vec<String>,
+    pub term: String,
+    pub as_drawn: f64,
+    /// With the edges added, and its 95% interval.
+    pub estimate: f64,
+    pub se: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Contradiction {
+    pub fn sentence(&self) -> String {
+        let [as_drawn, estimate, low, high] = [self.as_drawn, self.estimate, self.low, self.high]
+            .map(|value| text::to_precision(value, self.se));
+        let term = if self.term == "mean" { String::new() } else { format!(" for {}", self.term) };
+        format!(
+            "The data contradict the graph, and it matters: with {} added, the estimate{term} moves from {as_drawn} to {estimate} ({low} to {high}).",
+            text::brief_list(&self.edges)
+        )
+    }
 }
 
 impl Answer {
+    pub fn contradict(&mut self, contradiction: Contradiction) {
+        self.sentence = format!("{} {}", self.sentence, contradiction.sentence());
+        self.contradiction = Some(contradiction);
+    }
+
+    /// The verdict, with what the data say of the graph that it rests on.
+    pub fn words(&self) -> &'static str {
+        if self.contradiction.is_some() {
+            "identified, but contradicted"
+        } else {
+            self.verdict.words()
+        }
+    }
+
     /// The formula of the best route.
     pub fn formula(&self) -> Option<Formula> {
         self.routes.first().and_then(Formula::of_route)

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 
 use super::{ColludingPath, Family, Highlight, Mechanism, PathKind, bits};
-use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet};
+use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet, Reading};
 
 pub(super) struct View<'g> {
     pub graph: &'g Graph,
@@ -134,18 +134,13 @@ impl<'g> View<'g> {
             partial: self.graph.names(self.variables_in(kept)),
             indicators: self.graph.names(indicators),
             families,
+            reading: Reading::TrueValues,
         }
     }
 
     /// The names in a sentence: all of a few, or the first few and a count.
     pub fn listed(&self, nodes: NodeSet) -> String {
-        const SHOWN: usize = 4;
-        let shown = if nodes.len() > SHOWN + 1 { SHOWN } else { SHOWN + 1 };
-        let mut names = self.graph.names(nodes.iter().take(shown).collect());
-        if nodes.len() > shown {
-            names.push(format!("{} others", nodes.len() - shown));
-        }
-        crate::text::list(names)
+        crate::text::brief_list(&self.graph.names(nodes))
     }
 }
 

@@ -5,10 +5,11 @@ use serde::Serialize;
 
 use super::chain::{Chain, Imputation};
 use super::chains::{CHAINS, Chains};
-use super::convergence::{Mixing, mean, variance};
+use super::convergence::Mixing;
 use super::posterior::PRIORS;
-use super::random::Stream;
 use super::target::Target;
+use crate::fit::random::Stream;
+use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
 use crate::question::{Estimate, Link, Method, Scale, Term};
 
@@ -88,9 +89,8 @@ pub fn summarise<C: Chain>(
             Some(worst) => return Err(chains.unconverged(&terms[worst].label, mixings[worst])),
             None => {
                 let summaries = terms.iter().zip(&draws).zip(mixings);
-                let (estimates, terms) = summaries
-                    .map(|((term, draws), mixing)| summary(target, term, draws, mixing))
-                    .unzip();
+                let (estimates, terms) =
+                    summaries.map(|((term, draws), mixing)| summary(term, draws, mixing)).unzip();
                 let (iterations, warm_up) = (chains.length, chains.warm_up());
                 return Ok((
                     estimates,
@@ -101,12 +101,7 @@ pub fn summarise<C: Chain>(
     }
 }
 
-fn summary(
-    target: &Target,
-    term: &Term,
-    chains: &[Vec<f64>],
-    mixing: Mixing,
-) -> (Estimate, BayesTerm) {
+fn summary(term: &Term, chains: &[Vec<f64>], mixing: Mixing) -> (Estimate, BayesTerm) {
     let mut draws = chains.concat();
     draws.sort_by(f64::total_cmp);
     let quantile = |share: f64| {
@@ -114,19 +109,13 @@ fn summary(
         draws[rank as usize] + rank.fract() * (draws[rank as usize + 1] - draws[rank as usize])
     };
     let se = variance(&draws).sqrt();
-    let mut estimate =
-        Estimate::normal(Method::Bayes, term, mean(&draws), se, target.score.smallest_group);
+    let mut estimate = Estimate::new(Method::Bayes, term, mean(&draws), Spread::normal(se * se));
     let (low, high) = (quantile(0.025), quantile(0.975));
     // The bootstrap never draws an event that nobody has, so at 0 or 1 the count sets the width.
     let is_at_bound = term.scale == Scale::Proportion && (low < 1e-12 || high > 1.0 - 1e-12);
     (estimate.low, estimate.high) = if is_at_bound {
-        let bound = Estimate::normal(
-            Method::Bayes,
-            term,
-            f64::from(low >= 1e-12),
-            0.0,
-            target.score.smallest_group,
-        );
+        let bound =
+            Estimate::new(Method::Bayes, term, f64::from(low >= 1e-12), Spread::normal(0.0));
         (low.min(bound.low).max(0.0), high.max(bound.high).min(1.0))
     } else {
         (low, high)

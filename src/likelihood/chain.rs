@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use super::halt::require;
-use super::random::Stream;
 use super::sample::Sample;
+use crate::fit::random::Stream;
 use crate::job::Halt;
 use crate::text;
 
 const MOST_UNITS: f64 = 5e6;
-
-/// Given all the other nodes of a filled-in record, the mean of one number.
-pub type Predictor<'a> = Box<dyn FnMut(&[f64]) -> f64 + 'a>;
 
 /// A Markov chain that draws the missing values given the parameters, and those given the values.
 pub trait Chain: Clone + Send + Sync {
@@ -21,7 +18,7 @@ pub trait Chain: Clone + Send + Sync {
     /// watches. They drive the parameters, so when they have settled the chain has.
     fn moments(&self) -> Vec<(usize, f64)>;
     fn impute(&self, stream: &mut Stream) -> Imputation;
-    fn predictor(&self, variable: usize) -> Predictor<'_>;
+
     /// Roughly the rows that a step and an imputation go through.
     fn size(&self) -> usize;
 }

@@ -6,9 +6,9 @@ use rayon::prelude::*;
 
 use super::chain::{Chain, Imputation, WARM_UP};
 use super::convergence::Mixing;
-use super::matching::match_donors;
-use super::random::{Purpose, Stream};
+
 use super::sample::Sample;
+use crate::fit::random::{Purpose, Stream};
 use crate::job::{Halt, Job};
 use crate::text;
 
@@ -16,7 +16,7 @@ pub const CHAINS: usize = 4;
 pub const MOST_R_HAT: f64 = 1.05;
 const FIRST_LENGTH: usize = 200;
 const MOST_LENGTH: usize = 12_800;
-/// Enough to tell that the chains agree, and how far apart imputations must be.
+/// Enough to tell that the chains agree.
 const LEAST_EFFECTIVE_SIZE: f64 = 100.0;
 
 /// Draws the estimand's terms given one completed copy of the data.
@@ -29,7 +29,7 @@ pub fn streams(seed: u64) -> Vec<Stream> {
 struct Run<C> {
     chain: C,
     stream: Stream,
-    /// Recording has its own stream, so asking for `bayes` never changes the result of `mi`.
+
     recording: Stream,
     /// Both hold one entry for each iteration past the warm-up.
     moments: Vec<Vec<f64>>,
@@ -37,14 +37,10 @@ struct Run<C> {
 }
 
 pub struct Chains<'a, C> {
-    sample: &'a Sample<'a>,
     runs: Vec<Run<C>>,
-    recorder: Option<Recorder<'a>>,
-    seed: u64,
+    recorder: Recorder<'a>,
     /// Iterations of each chain so far.
     pub length: usize,
-    /// The worst R-hat and effective size among the completed data's moments.
-    pub mixing: Mixing,
 }
 
 impl<'a, C: Chain> Chains<'a, C> {
@@ -53,7 +49,7 @@ impl<'a, C: Chain> Chains<'a, C> {
         sample: &'a Sample<'a>,
         chains: Vec<C>,
         streams: Vec<Stream>,
-        recorder: Option<Recorder<'a>>,
+        recorder: Recorder<'a>,
         seed: u64,
         job: &Job,
     ) -> Result<Self, Halt> {
@@ -62,21 +58,14 @@ impl<'a, C: Chain> Chains<'a, C> {
             Run { chain, stream, recording, moments: Vec::new(), draws: Ok(Vec::new()) }
         };
         let runs = chains.into_iter().zip(streams).enumerate().map(run).collect();
-        let mixing = Mixing { r_hat: 1.0, effective_size: f64::INFINITY };
-        let mut chains = Self { sample, runs, recorder, seed, length: 0, mixing };
+
+        let mut chains = Self { runs, recorder, length: 0 };
         loop {
             chains.extend_to(FIRST_LENGTH.max(2 * chains.length), job)?;
             let watched = chains.runs[0].chain.moments();
             let mixings: Vec<Mixing> = (0..watched.len())
                 .map(|index| Mixing::of(&chains.kept(index, |run| &run.moments)))
                 .collect();
-            chains.mixing = Mixing {
-                r_hat: mixings.iter().map(|mixing| mixing.r_hat).fold(1.0, f64::max),
-                effective_size: mixings
-                    .iter()
-                    .map(|mixing| mixing.effective_size)
-                    .fold(chains.kept_draws() as f64, f64::min),
-            };
             let Some(worst) =
                 mixings.iter().position(|mixing| !mixing.meets(MOST_R_HAT, LEAST_EFFECTIVE_SIZE))
             else {
@@ -102,10 +91,6 @@ impl<'a, C: Chain> Chains<'a, C> {
     /// The first quarter of each chain is dropped.
     pub fn warm_up(&self) -> usize {
         WARM_UP.max(self.length / 4)
-    }
-
-    pub fn kept_draws(&self) -> usize {
-        CHAINS * (self.length - self.warm_up())
     }
 
     pub fn unconverged(&self, what: &str, mixing: Mixing) -> Halt {
@@ -145,7 +130,7 @@ impl<'a, C: Chain> Chains<'a, C> {
                     continue;
                 }
                 run.moments.push(run.chain.moments().into_iter().map(|(_, sum)| sum).collect());
-                if let (Some(recorder), Ok(draws)) = (recorder, &mut run.draws) {
+                if let Ok(draws) = &mut run.draws {
                     match recorder(&run.chain.impute(&mut run.recording), &mut run.recording) {
                         Ok(terms) => draws.push(terms),
                         Err(halt) => run.draws = Err(halt),
@@ -156,44 +141,5 @@ impl<'a, C: Chain> Chains<'a, C> {
         })?;
         self.length = self.length.max(length);
         Ok(())
-    }
-
-    /// The iterations between two imputations from one chain: twice the slowest autocorrelation time.
-    pub fn spacing(&self) -> usize {
-        (2.0 * self.kept_draws() as f64 / self.mixing.effective_size).ceil() as usize
-    }
-
-    /// Draws `count` imputations from copies of the chains, and keeps what `read` makes of each.
-    pub fn imputations<T: Send>(
-        &self,
-        count: usize,
-        matching: bool,
-        read: impl Fn(&Imputation) -> Result<T, Halt> + Sync,
-        job: &Job,
-    ) -> Result<Vec<T>, Halt> {
-        let done = AtomicU64::new(0);
-        let of_chain = |(first, run): (usize, &Run<C>)| {
-            let mut chain = run.chain.clone();
-            let mut stream = Stream::new(self.seed, Purpose::Imputation, first);
-            let next = |index: usize| {
-                job.advance("Imputing", done.fetch_add(1, Ordering::Relaxed), count as u64)?;
-                for _ in 0..self.spacing() {
-                    job.check()?;
-                    chain.step(WARM_UP, &mut stream);
-                }
-                let mut imputation = chain.impute(&mut stream);
-                if matching {
-                    match_donors(self.sample, &chain, &mut imputation, &mut stream);
-                }
-                Ok((index, read(&imputation)?))
-            };
-            (first..count).step_by(CHAINS).map(next).collect::<Result<Vec<_>, Halt>>()
-        };
-        let parts: Vec<_> = self.runs.par_iter().enumerate().map(of_chain).collect();
-        job.check()?;
-        let mut results: Vec<(usize, T)> =
-            parts.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-        results.sort_by_key(|(index, _)| *index);
-        Ok(results.into_iter().map(|(_, result)| result).collect())
     }
 }

@@ -8,9 +8,9 @@ use std::sync::Arc;
 
 use super::factor::{Evaluation, Law, Network};
 use super::matrix::{Cholesky, add_scaled, dot};
-use super::random::normalise;
 use super::rule::{Fineness, Integrand, Rule};
 use super::sample::Sample;
+use crate::fit::random::normalise;
 
 /// What a network leaves unknown in the rows of one pattern.
 #[derive(Clone, Debug)]

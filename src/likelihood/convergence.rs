@@ -1,6 +1,7 @@
 //! Split R-hat and the effective sample size (Gelman and others, Bayesian Data Analysis, chapter 11).
 
 use super::matrix::dot;
+use crate::fit::{mean, variance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mixing {
@@ -49,20 +50,10 @@ impl Mixing {
     }
 }
 
-pub fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-/// With divisor n − 1.
-pub fn variance(values: &[f64]) -> f64 {
-    let mean = mean(values);
-    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::likelihood::random::{Purpose, Stream};
+    use crate::fit::random::{Purpose, Stream};
 
     fn autoregression(index: usize, slope: f64, shift: f64) -> Vec<f64> {
         let mut stream = Stream::new(1, Purpose::Chain, index);

@@ -16,6 +16,7 @@ use super::model::Model;
 use super::normal::NormalModel;
 use super::rule::{Fineness, Integrand};
 use super::target::{Completed, Target};
+use crate::fit::Spread;
 use crate::job::{Halt, Job};
 use crate::question::{Estimate, Method, Scale, Warning};
 use crate::text;
@@ -255,19 +256,20 @@ impl Contributions<'_> {
         Ok(total)
     }
 
-    /// With sampling weights the fit maximises a pseudo-likelihood, whose curvature is no
-    /// variance. This is the sandwich instead; `directions` are I⁻¹ D.
-    fn sandwich(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<f64>, Halt> {
+    /// Each term's sandwich, which needs no model to be right. With sampling weights the fit maximises
+    /// a pseudo-likelihood, whose curvature is no variance at all. `directions` are I⁻¹ D.
+    fn sandwich(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<Spread>, Halt> {
         let parts = self.target.sample.in_chunks(job, |rows| {
-            let (mut sums, mut completions) = (vec![0.0; directions.len()], Completions::default());
+            let (mut influences, mut completions) = (Vec::new(), Completions::default());
             let (mut spare, mut score) = (Evaluation::default(), Vec::new());
             for row in rows {
                 self.filler.fill(row, &mut completions);
-                let mut influences = vec![0.0; directions.len()];
+                let first = influences.len();
+                influences.resize(first + directions.len(), 0.0);
                 for (case, (record, chance)) in completions.iter().enumerate() {
                     score.clear();
                     self.filler.score(row, record, &mut spare, &mut score);
-                    for (term, influence) in influences.iter_mut().enumerate() {
+                    for (term, influence) in influences[first..].iter_mut().enumerate() {
                         let own = self.of(term, row);
                         let through_model: f64 = score
                             .iter()
@@ -276,16 +278,15 @@ impl Contributions<'_> {
                         *influence += chance * (own[case.min(own.len() - 1)] + through_model);
                     }
                 }
-                let square = self.target.sample.masses.square(row);
-                sums.iter_mut()
-                    .zip(influences)
-                    .for_each(|(sum, influence)| *sum += square * influence * influence);
             }
-            sums
+            influences
         })?;
-        let mut total = vec![0.0; directions.len()];
-        parts.iter().for_each(|part| add_scaled(&mut total, 1.0, part));
-        Ok(total)
+        let of_term = |term: usize| {
+            let influence: Vec<f64> =
+                parts.iter().flatten().skip(term).step_by(directions.len()).copied().collect();
+            Spread::sandwich(self.target.sample.masses, 0..influence.len(), &influence, &influence)
+        };
+        Ok((0..directions.len()).map(of_term).collect())
     }
 }
 
@@ -327,7 +328,8 @@ fn conclude(
     let directions: Vec<Vec<f64>> =
         leverages.iter().map(|leverage| factor.solved(&leverage.slopes)).collect();
     let is_weighted = target.sample.masses.has_sampling_weights();
-    let sandwich = is_weighted.then(|| contributions.sandwich(&directions, job)).transpose()?;
+    let is_worth_a_pass = is_weighted || target.score.leaves_rows_out(target.frame);
+    let sandwich = is_worth_a_pass.then(|| contributions.sandwich(&directions, job)).transpose()?;
     let (values, variances) = (completed.values(), completed.variances());
     let (mut estimates, mut terms) = (Vec::new(), Vec::new());
     for (index, term) in target.score.terms.iter().enumerate() {
@@ -338,9 +340,15 @@ fn conclude(
         if variance > 1.1 * stiff && !is_boundary {
             return Err(Failure::Flat(term.label.clone()));
         }
-        let reported = sandwich.as_ref().map_or(variance, |sandwich| sandwich[index]);
+        // The information is right only if the model is, unequal variances and skew included.
+        let robust = sandwich.as_ref().map_or(Spread::normal(variance), |sandwich| sandwich[index]);
+        let spread = if is_weighted {
+            robust
+        } else {
+            Spread { variance, corrected: robust.corrected.max(variance), ..robust }
+        };
         let estimate =
-            target.score.estimate(target.frame, Method::Em, term, values[index], reported)?;
+            target.score.estimate(target.frame, Method::Em, term, values[index], spread)?;
         let integration_error =
             coarse.as_ref().map_or(0.0, |coarse| (coarse[index] - values[index]).abs());
         if integration_error > MOST_INTEGRATION_ERROR * estimate.se && !is_boundary {

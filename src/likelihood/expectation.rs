@@ -7,9 +7,9 @@ use super::completion::{Completions, Gaps, rules};
 use super::factor::{Evaluation, Law, Network};
 use super::halt::require;
 use super::matrix::{Cholesky, Square, add_scaled};
-use super::random::{Purpose, Stream};
 use super::rule::{Fineness, Integrand, Rule};
 use super::sample::Sample;
+use crate::fit::random::{Purpose, Stream};
 use crate::job::{Halt, Job};
 use crate::text;
 

@@ -5,8 +5,8 @@
 
 use super::sample::{Coding, Sample};
 use super::structure::is_monotone;
-use super::terms::{Bend, Terms};
-use crate::fit::{Feature, Input, Rows, Screen, Shape};
+use super::terms::{Bend, BendForm, Terms};
+use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};
 
 /// A category's first so many levels are each screened against its reference.
@@ -68,6 +68,7 @@ impl Extras {
                 Shape::Product(a, b) => Self::of(vec![vec![known[a], known[b]]]),
                 Shape::Curve(a) => Self::curve(sample, known[a], None),
                 Shape::CurveBy(a, b) => Self::curve(sample, known[a], Some(known[b])),
+                Shape::Levels(a) => Self::steps(sample, known[a]),
             });
         }
         Ok(extras)
@@ -88,10 +89,30 @@ impl Extras {
         for (_, feature) in sample.input(node).curve_columns().iter().flat_map(|it| &it.factors) {
             if let Feature::Curve { knots, .. } = feature {
                 let knots = knots.map(|knot| (knot - centre) / scale);
-                bends.extend(levels.iter().map(|&within| Bend { node, knots, within }));
+                bends.extend(levels.iter().map(|&within| Bend {
+                    node,
+                    form: BendForm::Curve(knots),
+                    within,
+                }));
             }
         }
         Self { interactions: Vec::new(), bends }
+    }
+
+    fn steps(sample: &Sample, node: usize) -> Self {
+        let Coding::Number { centre, scale } = sample.variables[node].coding else {
+            return Self::default();
+        };
+        let step = |column: &DesignColumn| match column.factors[..] {
+            [(_, Feature::Equal { value, .. })] => {
+                Some(Bend { node, form: BendForm::Step((value - centre) / scale), within: None })
+            }
+            _ => None,
+        };
+        Self {
+            interactions: Vec::new(),
+            bends: sample.input(node).step_columns().iter().filter_map(step).collect(),
+        }
     }
 
     pub fn add(&mut self, other: &Self) {

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::matrix::Square;
-use super::random::normalise;
 use super::terms::Terms;
+use crate::fit::random::normalise;
 
 pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 

@@ -1,21 +1,21 @@
-//! `em`, `bayes` and `mi` for one question, on one model.
+//! `em` and `bayes` for one question, on one model.
 
 use serde::Serialize;
 
 use super::bayes::{self, BayesReport};
 use super::chain::{Chain, Imputation};
-use super::chains::{self, Chains, Recorder};
-use super::distribution::Distribution;
+use super::chains::{self, Chains};
+
 use super::em::{self, EmReport, Failure};
 use super::halt::require;
-use super::mi::{self, MiReport};
+
 use super::model::{Model, Tables};
 use super::network_chain::NetworkChain;
 use super::normal_chain::NormalChain;
-use super::random::Stream;
 use super::sample::Sample;
 use super::structure::Structure;
 use super::target::{Target, used_as_levels};
+use crate::fit::random::Stream;
 use crate::graph::Graph;
 use crate::job::{Cancelled, Halt, Job};
 use crate::question::{Estimand, Estimate, Frame, Method, Score, Warning, Withheld};
@@ -23,9 +23,6 @@ use crate::question::{Estimand, Estimate, Frame, Method, Score, Warning, Withhel
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
     pub seed: u64,
-    pub imputations: usize,
-    /// Predictive mean matching, so that every imputed number is one that was observed.
-    pub matching: bool,
     pub tables: Tables,
     /// Models gain the curves and interactions that the data insist on.
     pub adds_terms: bool,
@@ -35,14 +32,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self {
-            seed: 1,
-            imputations: 20,
-            matching: false,
-            tables: Tables::default(),
-            adds_terms: true,
-            iterations: None,
-        }
+        Self { seed: 1, tables: Tables::default(), adds_terms: true, iterations: None }
     }
 }
 
@@ -63,7 +53,6 @@ pub struct Diagnostics {
     pub model: Vec<String>,
     pub em: Option<EmReport>,
     pub bayes: Option<BayesReport>,
-    pub mi: Option<MiReport>,
 }
 
 impl Diagnostics {
@@ -71,7 +60,6 @@ impl Diagnostics {
     pub fn forget(&mut self, method: Method) {
         self.em.take_if(|_| method == Method::Em);
         self.bayes.take_if(|_| method == Method::Bayes);
-        self.mi.take_if(|_| method == Method::Mi);
     }
 }
 
@@ -104,15 +92,15 @@ pub fn estimate(problem: Problem, methods: &[Method], job: &Job) -> Result<Resul
     Ok(results)
 }
 
-/// Imputation draws whole people, each of whom counts once.
-pub(super) fn ensure_imputable(sample: &Sample) -> Result<(), Halt> {
+/// Data augmentation draws whole people, each of whom counts once.
+fn ensure_imputable(sample: &Sample) -> Result<(), Halt> {
     require!(
         !sample.masses.has_sampling_weights(),
-        "Imputation cannot honour sampling weights; em does, or put the design's variables in the graph."
+        "A posterior cannot honour sampling weights; em and mi do."
     );
     require!(
         !sample.has_fractional_counts(),
-        "Fractions of a person cannot be imputed; em accepts fractional counts."
+        "A posterior needs whole people; em and mi accept fractional counts."
     );
     Ok(())
 }
@@ -122,8 +110,7 @@ impl Results {
     fn run(&mut self, problem: Problem, methods: &[Method], job: &Job) -> Result<(), Halt> {
         let Problem { graph, frame, estimand, score, settings } = problem;
         let structure = Structure::of(graph);
-        let sample = Sample::new(frame, &structure.variables, &used_as_levels(estimand, frame))?
-            .with_donors(settings.matching);
+        let sample = Sample::new(frame, &structure.variables, &used_as_levels(estimand, frame))?;
         let target = Target::new(&sample, frame, estimand, score)?;
         let needs = target.needs()?;
         let build =
@@ -161,11 +148,11 @@ impl Results {
         match &model {
             Model::Normal(model) => {
                 let chains = NormalChain::start(model, &mut streams)?;
-                self.sample(chains, streams, &target, methods, &settings, job)
+                self.sample(chains, streams, &target, &settings, job)
             }
             Model::Network(network) => {
                 let chains = NetworkChain::start(&sample, network, &mut streams, job)?;
-                self.sample(chains, streams, &target, methods, &settings, job)
+                self.sample(chains, streams, &target, &settings, job)
             }
         }
     }
@@ -175,28 +162,15 @@ impl Results {
         chains: Vec<impl Chain>,
         streams: Vec<Stream>,
         target: &Target,
-        methods: &[Method],
         settings: &Settings,
         job: &Job,
     ) -> Result<(), Halt> {
         let draw =
             |imputation: &Imputation, stream: &mut Stream| bayes::draw(target, imputation, stream);
-        let recorder = methods.contains(&Method::Bayes).then_some(&draw as Recorder);
         let mut chains =
-            Chains::settled(target.sample, chains, streams, recorder, settings.seed, job)?;
-        if methods.contains(&Method::Mi) {
-            self.diagnostics.mi =
-                self.record(Method::Mi, mi::pool(&chains, target, settings, job))?;
-            let distributions =
-                self.diagnostics.mi.iter().flat_map(|report| &report.drawn.distributions);
-            self.warnings.extend(distributions.filter_map(Distribution::warning));
-        }
-        if recorder.is_some() {
-            self.diagnostics.bayes = self.record(
-                Method::Bayes,
-                bayes::summarise(&mut chains, target, settings.iterations, job),
-            )?;
-        }
+            Chains::settled(target.sample, chains, streams, &draw, settings.seed, job)?;
+        let summary = bayes::summarise(&mut chains, target, settings.iterations, job);
+        self.diagnostics.bayes = self.record(Method::Bayes, summary)?;
         Ok(())
     }
 

@@ -1,5 +1,5 @@
-//! One model of the full law, and what can be done with it: EM, data augmentation, multiple
-//! imputation, and scoring graphs.
+//! One model of the full law, and what can be done with it: EM, data augmentation, and
+//! scoring graphs.
 //!
 //! A `Network` gives each node a `Factor`, its law given its parents; indicators are nodes too.
 //! `expectation` and `network_chain` fit and sample any network. `normal` and `normal_chain` do
@@ -11,10 +11,10 @@ mod bayes;
 mod chain;
 mod chains;
 mod climb;
-mod completed;
+
 mod completion;
 mod convergence;
-mod distribution;
+
 mod em;
 mod expectation;
 mod extras;
@@ -22,17 +22,17 @@ mod factor;
 mod filler;
 mod halt;
 mod little;
-mod matching;
+
 mod matrix;
 mod methods;
-mod mi;
+
 mod model;
 mod network_chain;
 mod normal;
 mod normal_chain;
-mod pooling;
+
 mod posterior;
-mod random;
+
 mod rule;
 mod sample;
 mod scoring;
@@ -42,13 +42,12 @@ mod target;
 mod terms;
 
 pub use bayes::{BayesReport, BayesTerm};
-pub use completed::{Imputations, impute};
-pub use distribution::Distribution;
+
 pub use em::{EmReport, EmTerm};
 pub use little::{LittleTest, NormalFit};
 pub use methods::{Diagnostics, Problem, Results, Settings, estimate};
-pub use mi::{ImputationReport, MiReport, MiTerm};
+
 pub use model::Tables;
-pub use pooling::Pooled;
+
 pub use scoring::{Fit, RatioTest, Scorer};
 pub use search::{Found, GOOD_FIT, Space};

@@ -4,15 +4,15 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::chain::{Chain, Imputation, Predictor};
-use super::completion::{Completions, Gaps, Proposal};
+use super::chain::{Chain, Imputation};
+use super::completion::{Gaps, Proposal};
 use super::expectation::{Surface, scattered};
 use super::factor::{Evaluation, Network};
 use super::matrix::{add_scaled, dot};
 use super::posterior::Sampler;
-use super::random::{Stream, normalise};
-use super::rule::{Fineness, Integrand, Rule};
+use super::rule::{Fineness, Integrand};
 use super::sample::Sample;
+use crate::fit::random::{Stream, normalise};
 use crate::job::{Halt, Job};
 
 /// Beyond this, finding the highest peak would take longer than the chains.
@@ -197,20 +197,6 @@ impl Chain for NetworkChain<'_> {
 
     fn impute(&self, _: &mut Stream) -> Imputation {
         self.state.clone()
-    }
-
-    fn predictor(&self, variable: usize) -> Predictor<'_> {
-        // Only ignorable factors skip rows, and the network has none, so any record will do.
-        let gaps = Gaps::new(self.network, self.sample, &[variable], self.state.record(0));
-        let integrand = if gaps.is_normal { Integrand::Polynomial } else { Integrand::Smooth };
-        let (rule, mut completions) =
-            (Rule::new(1, integrand, Fineness::Coarse, 1), Completions::default());
-        Box::new(move |record| {
-            completions.record.clear();
-            completions.record.extend_from_slice(record);
-            completions.expand(self.network, &gaps, &rule, 0, &self.theta);
-            completions.iter().map(|(record, chance)| chance * record[variable]).sum()
-        })
     }
 
     fn size(&self) -> usize {

@@ -6,10 +6,10 @@
 
 use std::sync::Arc;
 
-use super::chain::{Chain, Imputation, Predictor};
+use super::chain::{Chain, Imputation};
 use super::matrix::{Cholesky, Square, add_scaled, dot};
 use super::normal::{Conditional, NormalModel};
-use super::random::Stream;
+use crate::fit::random::Stream;
 use crate::job::Halt;
 
 /// Added to each standardised residual sum of squares, which keeps a variance above zero.
@@ -168,19 +168,6 @@ impl Chain for NormalChain<'_> {
             }
         }
         imputation
-    }
-
-    fn predictor(&self, variable: usize) -> Predictor<'_> {
-        let model = self.model;
-        let (own, others): (Vec<usize>, Vec<usize>) =
-            (0..model.outcomes.len()).partition(|&place| model.outcomes[place] == variable);
-        let (law, mut values) =
-            (model.conditional(&self.theta, &own, &others), vec![0.0; model.row_length()]);
-        Box::new(move |record| {
-            model.lay_out(record, &mut values);
-            law.fill(&[0.0], &mut values);
-            values[model.terms.width() + own[0]]
-        })
     }
 
     fn size(&self) -> usize {

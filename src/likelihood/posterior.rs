@@ -4,9 +4,9 @@ use super::chain::{Imputation, WARM_UP};
 use super::factor::{Evaluation, Factor, Law};
 use super::matrix::{Cholesky, Square, add_scaled, dot, largest_size};
 use super::normal_chain::{PRIOR_SQUARES, UNINFORMED_PRECISION};
-use super::random::Stream;
 use super::sample::Sample;
 use super::terms::Terms;
+use crate::fit::random::Stream;
 
 pub const PRIORS: &str = "Normal models have flat priors on their coefficients and Jeffreys's on their variances. \
 Each cell of a table has a Dirichlet prior worth half a person for each level, shared as the observed values are. \

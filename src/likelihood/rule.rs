@@ -4,7 +4,7 @@ use statrs::function::erf::erfc_inv;
 
 use super::factor::LOG_ROOT_TWO_PI;
 use super::matrix::{Square, dot};
-use super::random::{Purpose, Stream};
+use crate::fit::random::{Purpose, Stream};
 
 /// Rows take turns among scattered rules with this many points in all, so that their errors cancel.
 const SCATTERED_POINTS: usize = 8192;

@@ -34,8 +34,6 @@ pub struct Variable {
     pub coding: Coding,
     /// People in whom it is missing.
     pub missing: f64,
-    /// The observed values of a partly missing number, in order, once imputations may copy them.
-    donated: Vec<f64>,
 }
 
 impl Variable {
@@ -57,12 +55,7 @@ impl Variable {
     /// A cell in the data's own units; the code of a level that is not a number.
     pub fn decode(&self, cell: f64) -> f64 {
         match &self.coding {
-            Coding::Number { centre, scale } => {
-                let place = self
-                    .donated
-                    .binary_search_by(|value| ((value - centre) / scale).total_cmp(&cell));
-                place.map_or(centre + scale * cell, |place| self.donated[place])
-            }
+            Coding::Number { centre, scale } => centre + scale * cell,
             Coding::Levels { numbers: Some(numbers), .. } => numbers[cell as usize],
             Coding::Levels { .. } => cell,
         }
@@ -115,7 +108,7 @@ impl<'a> Sample<'a> {
             );
             let column = cells.iter_mut().skip(place).step_by(width);
             let coding = encode(input, as_levels.contains(&name), column);
-            variables.push(Variable { name, coding, missing: 0.0, donated: Vec::new() });
+            variables.push(Variable { name, coding, missing: 0.0 });
         }
         let masses = frame.masses();
         let (mut patterns, mut places) = (Vec::<Pattern>::new(), HashMap::new());
@@ -136,19 +129,6 @@ impl<'a> Sample<'a> {
             pattern.missing.iter().for_each(|&place| variables[place].missing += pattern.people);
         }
         Ok(Self { variables, patterns, masses, inputs, cells, pattern_of })
-    }
-
-    /// With `matching`, a cell copied from a donor decodes to the donor's value, digit for digit.
-    pub fn with_donors(mut self, matching: bool) -> Self {
-        for (variable, input) in self.variables.iter_mut().zip(&self.inputs) {
-            if let Some(numbers) = input.numbers().filter(|_| matching && variable.is_partial()) {
-                variable.donated =
-                    numbers.iter().copied().filter(|value| !value.is_nan()).collect();
-                variable.donated.sort_by(f64::total_cmp);
-                variable.donated.dedup();
-            }
-        }
-        self
     }
 
     pub fn rows(&self) -> usize {

@@ -12,8 +12,8 @@ use rayon::prelude::*;
 
 use super::halt::require;
 use super::methods::Settings;
-use super::random::{Purpose, Stream};
 use super::scoring::{Fit, Scorer};
+use crate::fit::random::{Purpose, Stream};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::{Halt, Job};

@@ -4,7 +4,7 @@ use super::halt::require;
 use super::sample::Sample;
 use crate::graph::{Graph, NodeId, NodeSet};
 use crate::job::Halt;
-use crate::text;
+use crate::{identify, text};
 
 /// Nodes are numbered as in a [`Sample`]'s records: the variables, then an indicator for each.
 #[derive(Clone, Debug)]
@@ -13,6 +13,8 @@ pub struct Structure {
     pub variables: Vec<String>,
     parents: Vec<Vec<usize>>,
     pub is_icin: bool,
+    /// Under the recorded reading the mechanism is ignorable, and no indicator has a model here.
+    pub is_recorded: bool,
     /// Hidden causes forced edges that the graph lacks, so the model is larger than the graph.
     pub is_larger: bool,
     /// The variables with a colluding path to their own indicator.
@@ -71,8 +73,12 @@ impl Structure {
             variables: order.iter().map(|&node| graph.name(node).to_owned()).collect(),
             parents,
             is_icin: graph.is_icin(),
+            is_recorded: graph.is_recorded(),
             is_larger,
-            colluding: graph.names(graph.partial().iter().filter(colludes).collect()),
+            colluding: match graph.is_recorded() {
+                true if identify::mechanism(graph).is_some() => Vec::new(),
+                _ => graph.names(graph.partial().iter().filter(colludes).collect()),
+            },
         }
     }
 
@@ -82,6 +88,13 @@ impl Structure {
 
     /// The indicators' models, unless the likelihood is not identified. Under `icin` there are none.
     pub fn responses(&self, sample: &Sample) -> Result<Vec<Response>, Halt> {
+        if self.is_recorded {
+            require!(
+                self.colluding.is_empty(),
+                "The full law is not identified, so no likelihood method is valid."
+            );
+            return Ok(Vec::new());
+        }
         if self.is_icin {
             for variable in sample.partial() {
                 require!(

@@ -6,7 +6,7 @@ use super::model::{Needs, PEOPLE_PER_COEFFICIENT};
 use super::rule::Integrand;
 use super::sample::Sample;
 use super::terms::Terms;
-use crate::fit::{Design, Masses, expit};
+use crate::fit::Masses;
 use crate::job::Halt;
 use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test, Warning};
 use crate::text;
@@ -114,7 +114,7 @@ impl<'a> Target<'a> {
         let warning = |&variable: &usize| {
             let name = self.sample.name(variable);
             let message = format!(
-                "The likelihood methods take {name} to be normal given the other variables, and a threshold on {name} leans on that shape; compare them with dr, or with mi and --matching."
+                "The likelihood methods take {name} to be normal given the other variables, and a threshold on {name} leans on that shape; compare them with dr or mi."
             );
             Warning::new("normal-shape", message)
         };
@@ -316,64 +316,13 @@ impl Completed {
         self.score.contributions(&self.solution, term, self.frame.all())
     }
 
-    fn gate(&self) -> Vec<f64> {
-        let mut gate = vec![0.0; self.frame.all().len()];
-        self.score.gate.fill(self.frame.all(), &mut gate);
-        gate
-    }
-
     /// The people in the subgroup, and the residual degrees of freedom.
     pub fn size(&self) -> (f64, f64) {
-        let people: f64 = self
-            .gate()
-            .iter()
-            .enumerate()
-            .map(|(row, gate)| gate * self.frame.masses().mass(row))
-            .sum();
-        (people, (people - self.score.predictors.len() as f64).max(1.0))
+        self.score.size(&self.frame)
     }
 
-    /// The variance that each term would have if these rows had been observed, with divisor n.
-    /// A regression's is the model's own, as in R's `lm` and `glm`: the imputations assume that model.
+    /// The variance that each term would have if these rows had been observed.
     pub fn variances(&self) -> Vec<f64> {
-        let (masses, rows) = (self.frame.masses(), self.frame.all());
-        if !self.score.is_regression {
-            return self
-                .terms
-                .iter()
-                .map(|term| masses.variance(&self.contributions(term)))
-                .collect();
-        }
-        let width = self.score.predictors.len();
-        let coefficient = |index: usize| {
-            let contrast = (0..width).map(|other| f64::from(other == index)).collect();
-            self.solution.value(&Term { contrast, ..self.terms[0].clone() })
-        };
-        let design = Design::Columns(self.score.predictors.clone());
-        let predictions = design.predict(&(0..width).map(coefficient).collect::<Vec<_>>(), rows);
-        let mut weights = self.gate();
-        let dispersion = match self.score.link {
-            Link::Identity => {
-                let square =
-                    |row: usize| (self.score.outcomes[0].in_row(row) - predictions[row]).powi(2);
-                rows.indices().map(|row| masses.mass(row) * weights[row] * square(row)).sum::<f64>()
-                    / self.size().0
-            }
-            Link::Logit => {
-                weights
-                    .iter_mut()
-                    .zip(&predictions)
-                    .for_each(|(weight, &odds)| *weight *= expit(odds) * expit(-odds));
-                1.0
-            }
-        };
-        let factor = design.gram(masses, rows, Some(&weights)).factor();
-        self.terms.iter().map(|term| dispersion * factor.quadratic(&term.contrast)).collect()
-    }
-
-    /// What turns those variances into the unbiased ones that Rubin's rules expect.
-    pub fn small_sample_factor(&self) -> f64 {
-        let (people, freedom) = self.size();
-        if self.score.link == Link::Logit { 1.0 } else { people / freedom }
+        self.score.model_variances(&self.frame, &self.solution, &self.terms)
     }
 }

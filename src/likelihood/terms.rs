@@ -20,12 +20,20 @@ impl Product {
     }
 }
 
-/// One column of a natural spline in a number that is seen wherever the node is modelled.
+/// On the scale of a record.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum BendForm {
+    /// One column of a natural spline, by its knots.
+    Curve([f64; 3]),
+    /// One at this value.
+    Step(f64),
+}
+
+/// A column that frees a number from its line. The number is seen wherever the node is modelled.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Bend {
     pub node: usize,
-    /// On the scale of a record.
-    pub knots: [f64; 3],
+    pub form: BendForm,
     /// A categorical node and the one level of it in which the column is not zero.
     pub within: Option<(usize, usize)>,
 }
@@ -131,7 +139,13 @@ impl Terms {
         }
         for (column, bend) in (self.width - self.bends.len()..).zip(&self.bends) {
             if bend.within.is_none_or(|(node, level)| record[node] as usize == level) {
-                visit(column, bent(record[bend.node], bend.knots, 1.0));
+                visit(
+                    column,
+                    match bend.form {
+                        BendForm::Curve(knots) => bent(record[bend.node], knots, 1.0),
+                        BendForm::Step(value) => f64::from(record[bend.node] == value),
+                    },
+                );
             }
         }
     }

@@ -5,9 +5,8 @@ use std::str::FromStr;
 
 use anyhow::{Error, Result, bail};
 use serde::{Deserialize, Serialize};
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use crate::fit::Z_95;
+use crate::fit::{Spread, Z_95};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -75,7 +74,17 @@ impl Method {
     }
 
     pub fn uses_likelihood(self) -> bool {
-        matches!(self, Self::Em | Self::Bayes | Self::Mi)
+        matches!(self, Self::Em | Self::Bayes)
+    }
+
+    /// The methods that rest on a model of all the variables, and run only when asked for.
+    pub fn models_all_variables(self) -> bool {
+        self.uses_likelihood() || self == Self::Mi
+    }
+
+    /// The methods that a route carries out, from models of the response and of the outcome.
+    pub fn follows_a_route(self) -> bool {
+        self != Self::CompleteCase && !self.models_all_variables()
     }
 }
 
@@ -109,6 +118,16 @@ pub enum Scale {
     LogOdds,
 }
 
+impl Scale {
+    fn range(self) -> (f64, f64) {
+        match self {
+            Self::Number | Self::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
+            Self::Proportion => (0.0, 1.0),
+            Self::ProportionDifference => (-1.0, 1.0),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     pub method: Method,
@@ -118,18 +137,23 @@ pub struct Estimate {
     /// The ends of the 95% interval.
     pub low: f64,
     pub high: f64,
+    /// Of the interval; absent for a normal one.
+    pub df: Option<f64>,
     /// The graph makes this method valid for this estimand.
     pub justified: bool,
     pub scale: Scale,
+    #[serde(skip)]
+    pub spread: Spread,
 }
 
 impl Estimate {
-    /// With the normal-theory interval; for a proportion, Wilson's interval at the sample size
-    /// that the standard error implies. `people` have the outcome observed: at a share of 0 or 1
-    /// the standard error vanishes, and they set the interval's width instead.
-    pub fn normal(method: Method, term: &super::Term, estimate: f64, se: f64, people: f64) -> Self {
-        let (mut estimate, mut low, mut high) =
-            (estimate, estimate - Z_95 * se, estimate + Z_95 * se);
+    /// With Student's interval; for a proportion, Wilson's at the sample size that its width implies.
+    /// At a share of 0 or 1 the standard error vanishes, and the people who have the outcome
+    /// observed set the width instead.
+    pub fn new(method: Method, term: &super::Term, estimate: f64, spread: Spread) -> Self {
+        let (se, people, centre) =
+            (spread.normal_equivalent(), term.rarest.1, estimate + spread.shift());
+        let (mut estimate, mut low, mut high) = (estimate, centre - Z_95 * se, centre + Z_95 * se);
         match term.scale {
             Scale::Number | Scale::LogOdds => {}
             Scale::ProportionDifference => {
@@ -151,30 +175,32 @@ impl Estimate {
             method,
             term: term.label.clone(),
             estimate,
-            se,
+            se: spread.variance.sqrt(),
             low,
             high,
+            df: Some(spread.freedom).filter(|df| df.is_finite()),
             justified: true,
             scale: term.scale,
+            spread,
         }
     }
 
-    /// With the interval of a mean of so many people, for which it is Student's exactly.
-    pub(super) fn widened_for(self, people: f64) -> Self {
-        let degrees = (people - 1.0).max(1.0);
-        let quantile =
-            StudentsT::new(0.0, 1.0, degrees).map_or(Z_95, |student| student.inverse_cdf(0.975));
-        let margin = quantile * self.se * ((degrees + 1.0) / degrees).sqrt();
-        Self { low: self.estimate - margin, high: self.estimate + margin, ..self }
+    /// The standard error that the interval's width implies, which counts every correction.
+    pub fn implied_error(&self) -> f64 {
+        (self.high - self.low) / (2.0 * Z_95)
+    }
+
+    /// With the estimate and its interval so much higher, within what its scale allows.
+    pub fn moved(self, by: f64) -> Self {
+        let (least, most) = self.scale.range();
+        let [estimate, low, high] =
+            [self.estimate, self.low, self.high].map(|value| (value + by).clamp(least, most));
+        Self { estimate, low, high, ..self }
     }
 
     /// With each end of the interval so many times as far away, within what its scale allows.
     pub fn stretched(self, factor: f64) -> Self {
-        let (least, most) = match self.scale {
-            Scale::Number | Scale::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
-            Scale::Proportion => (0.0, 1.0),
-            Scale::ProportionDifference => (-1.0, 1.0),
-        };
+        let (least, most) = self.scale.range();
         let end = |end: f64| (end + (factor - 1.0) * (end - self.estimate)).clamp(least, most);
         Self { low: end(self.low), high: end(self.high), ..self }
     }

@@ -12,6 +12,8 @@ use crate::text;
 
 /// Fewer rows than this are not worth collapsing.
 const COLLAPSE_FROM: usize = 512;
+/// More people than this are not given a row each.
+const MOST_PEOPLE: f64 = 5e6;
 
 /// Whom the rows stand for.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -49,6 +51,8 @@ pub struct Frame {
     table_rows: Option<Arc<Vec<usize>>>,
     /// For each of those, the row that it was collapsed into.
     collapsed_into: Option<Arc<Vec<u32>>>,
+    /// The rows before they were collapsed.
+    members: Option<Arc<Frame>>,
     variance_factor: f64,
 }
 
@@ -107,6 +111,7 @@ impl Frame {
             subgroup,
             table_rows: table_rows.map(Arc::new),
             collapsed_into: None,
+            members: None,
             variance_factor,
         })
     }
@@ -120,6 +125,7 @@ impl Frame {
             subgroup: self.subgroup.clone(),
             table_rows: None,
             collapsed_into: None,
+            members: None,
             variance_factor: self.variance_factor,
         }
     }
@@ -127,13 +133,64 @@ impl Frame {
     /// The same rows, each now standing for `counts[row]` people of its average weight.
     pub fn recounted(&self, counts: &[f64]) -> Self {
         let rows: Vec<usize> = self.all.indices().filter(|&row| counts[row] > 0.0).collect();
+        self.gathered(&rows, Some(rows.iter().map(|&row| counts[row]).collect()))
+    }
+
+    /// These rows, which may repeat, each standing for its count of people or else for one.
+    pub fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
         let weight = |&row: &usize| self.masses.mass(row) / self.masses.count(row);
         let weights = self.masses.has_sampling_weights().then(|| rows.iter().map(weight).collect());
-        let columns = self.inputs().map(|input| gather(&input.column, &rows)).collect();
-        self.with_columns(
-            columns,
-            masses(Some(rows.iter().map(|&row| counts[row]).collect()), weights),
-        )
+        let columns = self.inputs().map(|input| gather(&input.column, rows)).collect();
+        self.with_columns(columns, masses(counts, weights))
+    }
+
+    /// A row for each person, in the table's order, with the row here that each comes from. Counts
+    /// that are fractions, or too many, stay as they are.
+    pub fn one_row_each(&self) -> (Self, Vec<u32>) {
+        let members = self.members.as_deref().unwrap_or(self);
+        let source =
+            |member: usize| self.collapsed_into.as_ref().map_or(member as u32, |into| into[member]);
+        let counts = || members.all.indices().map(|row| members.masses.count(row));
+        if counts().all(|count| count == 1.0)
+            || counts().any(|count| count.fract() != 0.0)
+            || self.people() > MOST_PEOPLE
+        {
+            return (members.clone(), members.all.indices().map(source).collect());
+        }
+        let repeated =
+            counts().enumerate().flat_map(|(row, count)| std::iter::repeat_n(row, count as usize));
+        let rows: Vec<usize> = repeated.collect();
+        (members.gathered(&rows, None), rows.into_iter().map(source).collect())
+    }
+
+    /// The same rows, with these inputs in place of any of the same names.
+    pub fn with_inputs(&self, inputs: impl IntoIterator<Item = Arc<Input>>) -> Self {
+        let mut frame = Self { members: None, ..self.clone() };
+        for input in inputs {
+            match frame.inputs.iter_mut().find(|known| known.name() == input.name()) {
+                Some(known) => *known = input,
+                None => frame.inputs.push(input),
+            }
+        }
+        frame
+    }
+
+    /// For each row, whether it passes those tests of the subgroup whose columns now have no gaps, and
+    /// the frame without those tests.
+    pub fn settle_subgroup(&self) -> Result<(Vec<bool>, Self)> {
+        let (mut is_inside, mut open) = (vec![true; self.all.len()], Vec::new());
+        for test in &self.subgroup {
+            let column = &self.input(&test.column)?.column;
+            if column.missing() > 0 {
+                open.push(test.clone());
+                continue;
+            }
+            is_inside
+                .iter_mut()
+                .zip(test.outcomes(column)?)
+                .for_each(|(is, outcome)| *is &= outcome == 1);
+        }
+        Ok((is_inside, Self { subgroup: open, ..self.clone() }))
     }
 
     /// The same rows and people, with each row's weight multiplied by its share.
@@ -141,11 +198,19 @@ impl Frame {
         let rows = || self.all.indices().zip(shares);
         let sums = rows().map(|(row, share)| self.masses.mass(row) * share).collect();
         let squares = rows().map(|(row, share)| self.masses.square(row) * share * share).collect();
-        Self { masses: self.masses.unweighted().weighted(sums, squares), ..self.clone() }
+        Self {
+            masses: self.masses.unweighted().weighted(sums, squares),
+            members: None,
+            ..self.clone()
+        }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().map(Arc::as_ref)
+    }
+
+    pub fn shared_inputs(&self) -> &[Arc<Input>] {
+        &self.inputs
     }
 
     pub fn input(&self, name: &str) -> Result<&Input> {
@@ -233,6 +298,7 @@ impl Frame {
             all: Rows::all(representatives.len()),
             masses,
             collapsed_into: Some(Arc::new(into)),
+            members: Some(Arc::new(self.clone())),
             ..self
         }
     }

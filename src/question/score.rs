@@ -8,10 +8,14 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Estimate, Frame, Method, Scale};
-use crate::fit::{Design, DesignColumn, Factor, Feature, Masses, Rows, expit};
+use crate::fit::{
+    Design, DesignColumn, Factor, Feature, Masses, Rows, Spread, expit, left_out_factor,
+};
 use crate::text;
 
 const MOST_ITERATIONS: usize = 60;
+/// Among more rows than this, no one of them bends a fit enough to be worth a pass to find out.
+const MOST_LEFT_OUT: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -65,6 +69,8 @@ pub struct Score {
     pub smallest_group: f64,
     /// A sentence for each predictor left out because others carry the same information.
     pub aliased: Vec<String>,
+    /// One of those is a level that no row among `seen` has.
+    pub lacks_a_level: bool,
 }
 
 /// Rows in an estimating equation, with weights where none means one.
@@ -152,48 +158,125 @@ impl Score {
 
     /// The ordinary analysis of the rows that have the estimand's variables, with HC0 errors.
     pub fn complete_case(&self, frame: &Frame) -> Result<Vec<Estimate>, String> {
-        let masses = frame.masses();
-        let solution = self.solve(masses, &[(&self.seen, None)])?;
-        let estimate = |term: &Term| {
-            let contributions = self.contributions(&solution, term, &self.seen);
-            let variance = self
-                .seen
-                .indices()
-                .zip(contributions)
-                .map(|(row, b)| masses.square(row) * b * b)
-                .sum();
-            self.estimate(frame, Method::CompleteCase, term, solution.value(term), variance)
-        };
-        self.with_intervals(&self.terms, &mut { estimate })
+        self.ordinary(frame, &self.solve(frame.masses(), &[(&self.seen, None)])?)
     }
 
-    /// Each of `terms` by `estimate`, with the intervals that a sandwich needs where it rests on few
-    /// people: Student's for a number, and Newcombe's for a difference of shares, to which a group
-    /// with no events would otherwise add no uncertainty.
+    /// The same, given its solution.
+    pub fn ordinary(&self, frame: &Frame, solution: &Solution) -> Result<Vec<Estimate>, String> {
+        let factors = self.left_out_factors(frame, solution, &[(&self.seen, None)]);
+        self.with_intervals(&self.terms, &mut |term| {
+            let influence = self.contributions(solution, term, &self.seen);
+            let left_out = factors.as_ref().map(|factors| {
+                Vec::from_iter(
+                    self.seen.indices().zip(&influence).map(|(row, own)| factors[row] * own),
+                )
+            });
+            let spread = Spread::sandwich(
+                frame.masses(),
+                self.seen.indices(),
+                &influence,
+                left_out.as_ref().unwrap_or(&influence),
+            );
+            self.estimate(frame, Method::CompleteCase, term, solution.value(term), spread)
+        })
+    }
+
+    /// Whether intervals allow for each row's pull on the fits that it is in.
+    pub fn leaves_rows_out(&self, frame: &Frame) -> bool {
+        frame.all().len() <= MOST_LEFT_OUT
+    }
+
+    /// For each row of the frame, what leaving it out of a regression multiplies its residual by, as in
+    /// HC3. `parts` are the rows and weights of `solution`, and do not overlap.
+    pub fn left_out_factors(
+        &self,
+        frame: &Frame,
+        solution: &Solution,
+        parts: &[(&Rows, Option<&[f64]>)],
+    ) -> Option<Vec<f64>> {
+        (self.is_regression && self.leaves_rows_out(frame)).then_some(())?;
+        let mut factors = vec![1.0; frame.all().len()];
+        for &(rows, weights) in parts {
+            for ((place, row), leverage) in
+                rows.indices().enumerate().zip(self.leverages(solution, rows))
+            {
+                let weight = weights.map_or(1.0, |weights| weights[place]);
+                factors[row] =
+                    left_out_factor(weight * leverage * frame.masses().of_one_person(row));
+            }
+        }
+        Some(factors)
+    }
+
+    /// Each term's variance with divisor n, when no row lacks a value. A regression's is the model's
+    /// own, as in R's `lm` and `glm`; sampling weights leave no such model, and get the sandwich.
+    pub fn model_variances(&self, frame: &Frame, solution: &Solution, terms: &[Term]) -> Vec<f64> {
+        let (masses, rows) = (frame.masses(), frame.all());
+        if !self.is_regression || masses.has_sampling_weights() {
+            return terms
+                .iter()
+                .map(|term| masses.variance(&self.contributions(solution, term, rows)))
+                .collect();
+        }
+        let (coefficients, factor) = &solution.0[0];
+        let dispersion = match self.link {
+            Link::Logit => 1.0,
+            Link::Identity => {
+                let predictions = self.design().predict(coefficients, rows);
+                let square = |row: usize| (self.outcomes[0].in_row(row) - predictions[row]).powi(2);
+                let squares = rows
+                    .indices()
+                    .map(|row| masses.mass(row) * self.gate.in_row(row) * square(row));
+                squares.sum::<f64>() / self.size(frame).0
+            }
+        };
+        terms.iter().map(|term| dispersion * factor.quadratic(&term.contrast)).collect()
+    }
+
+    /// When no row lacks a value: the people in the subgroup, and the residual degrees of freedom.
+    pub fn size(&self, frame: &Frame) -> (f64, f64) {
+        let people = Design::Columns(vec![self.gate.clone()]).transposed(
+            &frame.masses().unweighted(),
+            frame.all(),
+            None,
+        )[0];
+        (people, (people - self.predictors.len() as f64).max(1.0))
+    }
+
+    /// Each of `terms` by `estimate`, with Newcombe's interval for a difference of shares, to which a
+    /// group with no events would otherwise add no uncertainty.
     pub fn with_intervals<E>(
         &self,
         terms: &[Term],
         estimate: &mut dyn FnMut(&Term) -> Result<Estimate, E>,
     ) -> Result<Vec<Estimate>, E> {
-        let mut found: Vec<Estimate> = Vec::new();
-        for term in terms {
-            let own = estimate(term)?;
-            let mut partner = |place: usize| {
-                let known = found.iter().find(|known| known.term == self.terms[place].label);
-                known.cloned().map_or_else(|| estimate(&self.terms[place]), Ok)
-            };
-            let own = match (term.scale, term.compares) {
-                (Scale::ProportionDifference, Some([first, second])) => {
-                    own.between(&partner(first)?, &partner(second)?)
-                }
-                (Scale::Number | Scale::LogOdds, _) if term.rarest.1 < Term::FEW_PEOPLE => {
-                    own.widened_for(term.rarest.1)
-                }
-                _ => own,
-            };
-            found.push(own);
-        }
+        let sides = terms
+            .iter()
+            .filter(|term| term.scale == Scale::ProportionDifference)
+            .filter_map(|term| term.compares);
+        let sides = sides
+            .flatten()
+            .map(|place| &self.terms[place])
+            .filter(|side| terms.iter().all(|it| it.label != side.label));
+        let found = terms.iter().chain(sides).map(estimate).collect::<Result<_, _>>()?;
+        let mut found = self.with_differences_of_shares(found);
+        found.truncate(terms.len());
         Ok(found)
+    }
+
+    /// The same for estimates that have been found already. A difference whose two sides are not among
+    /// them stays as it is.
+    pub fn with_differences_of_shares(&self, estimates: Vec<Estimate>) -> Vec<Estimate> {
+        let find = |place: usize| estimates.iter().find(|it| it.term == self.terms[place].label);
+        let combined = |own: &Estimate| {
+            let term = self
+                .terms
+                .iter()
+                .find(|term| term.label == own.term && term.scale == Scale::ProportionDifference)?;
+            let [first, second] = term.compares?;
+            Some(own.clone().between(find(first)?, find(second)?))
+        };
+        estimates.iter().map(|own| combined(own).unwrap_or_else(|| own.clone())).collect()
     }
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
@@ -202,7 +285,7 @@ impl Score {
     }
 
     /// For each of `rows`, the leverage of one unit of weight in a regression, which has one outcome.
-    pub fn leverages(&self, solution: &Solution, rows: &Rows) -> Vec<f64> {
+    fn leverages(&self, solution: &Solution, rows: &Rows) -> Vec<f64> {
         let (coefficients, factor) = &solution.0[0];
         self.design().map(rows, |block, out| {
             let (mut linear, mut gate) = (vec![0.0; out.len()], vec![0.0; out.len()]);
@@ -215,20 +298,45 @@ impl Score {
         })
     }
 
-    /// A term's estimate with its interval, given its sandwich variance.
+    /// A term's estimate with the interval that suits its scale, given its sandwich.
     pub fn estimate(
         &self,
         frame: &Frame,
         method: Method,
         term: &Term,
         value: f64,
-        variance: f64,
+        spread: Spread,
     ) -> Result<Estimate, String> {
-        let se = (variance * frame.variance_factor()).sqrt();
-        if !(value.is_finite() && se.is_finite()) {
+        let (spread, people) = (spread.scaled(frame.variance_factor()), term.rarest.1);
+        if !(value.is_finite() && spread.corrected.is_finite()) {
             return Err("The numbers grew too large to compute with.".to_owned());
         }
-        Ok(Estimate::normal(method, term, value, se, term.rarest.1))
+        let left_over = if self.is_regression {
+            frame.masses().count_of(&self.seen) - self.predictors.len() as f64
+        } else {
+            f64::INFINITY
+        };
+        // A mean is a fit too. A regression's own leverage is in the spread already.
+        let own_fit = if self.is_regression || frame.variance_factor() > 1.0 {
+            1.0
+        } else {
+            people / (people - 1.0).max(1.0)
+        };
+        let corrected =
+            Spread { corrected: own_fit * spread.corrected, ..spread }.at_most(left_over);
+        let spread = match term.scale {
+            // Wilson's interval follows a share's skew and its spread by itself.
+            Scale::Proportion | Scale::ProportionDifference => {
+                Spread { freedom: f64::INFINITY, skew: 0.0, ..spread }
+            }
+            // So few rows say nothing of their own shape, and Student's interval is exact for a mean.
+            _ if people < Term::FEW_PEOPLE => {
+                Spread { freedom: (people - 1.0).max(1.0), skew: 0.0, ..corrected }
+            }
+            Scale::LogOdds => Spread { skew: 0.0, ..corrected },
+            Scale::Number => corrected,
+        };
+        Ok(Estimate::new(method, term, value, spread))
     }
 
     fn mean_and_slope(&self, linear: f64) -> (f64, f64) {

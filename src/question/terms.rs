@@ -38,6 +38,7 @@ impl Score {
             seen,
             smallest_group: people(frame, &inside),
             aliased: Vec::new(),
+            lacks_a_level: false,
         };
         match estimand {
             Estimand::Mean { column, by } => {
@@ -179,6 +180,7 @@ impl Score {
             .skip(1)
             .for_each(|(column, sum)| column.shift = sum / sums[0]);
         let repeats = repeated_columns(&columns, masses, inside);
+        self.lacks_a_level = repeats.iter().any(|&(dropped, _)| sums[dropped] == 0.0);
         let kept = columns
             .into_iter()
             .enumerate()

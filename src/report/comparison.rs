@@ -227,7 +227,9 @@ fn add_answers(page: &mut Page, comparison: &Comparison) {
     for (name, answers) in named_answers(comparison) {
         let Some(best) = &answers.best else { continue };
         let beside = answers.estimates.iter().filter(|other| {
-            other.term == best.term && other.method != best.method && other.method.uses_likelihood()
+            other.term == best.term
+                && other.method != best.method
+                && other.method.models_all_variables()
         });
         for (place, estimate) in std::iter::once(best).chain(beside).enumerate() {
             let mut row = vec![

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::plain::{Align, Page};
-use super::verdicts;
+use super::{headline, verdicts};
 use crate::estimate::{Diagnostics, EdgeTest, ModelRole, OddsRatio};
 use crate::question::{Estimate, Scale, Warning, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
@@ -19,7 +19,10 @@ pub fn json(study: &Study, analysis: &Analysis) -> Value {
     });
     super::merge(&mut report, verdicts::json(&analysis.identification));
     let rest = json!({
-        "estimates": estimates_json(&analysis.estimates),
+        "reading": study.graph.reading(),
+    "headline": headline_json(analysis),
+    "rival": analysis.rival.as_ref().map(|rival| with_fields(&rival.estimate, json!({"reading": rival.reading}))),
+    "estimates": estimates_json(&analysis.estimates),
         "withheld": analysis.withheld,
         "odds_ratios": analysis.odds_ratios,
         "edge_tests": analysis.edge_tests,
@@ -32,19 +35,26 @@ pub fn json(study: &Study, analysis: &Analysis) -> Value {
     report
 }
 
-/// Logistic coefficients also carry their odds ratios.
+fn headline_json(analysis: &Analysis) -> Option<Value> {
+    let more = json!({"route": analysis.headline_route(), "adjusts_for": analysis.adjusts_for()});
+    Some(with_fields(analysis.best()?, more))
+}
+
 pub fn estimates_json(estimates: &[Estimate]) -> Value {
-    let entry = |estimate: &Estimate| {
-        let mut entry = json!(estimate);
-        if let Some([ratio, low, high]) = estimate.odds_ratio() {
-            super::merge(
-                &mut entry,
-                json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high}),
-            );
-        }
-        entry
-    };
-    estimates.iter().map(entry).collect()
+    estimates.iter().map(|estimate| with_fields(estimate, json!({}))).collect()
+}
+
+/// A logistic coefficient also carries its odds ratio.
+fn with_fields(estimate: &Estimate, more: Value) -> Value {
+    let mut entry = json!(estimate);
+    if let Some([ratio, low, high]) = estimate.odds_ratio() {
+        super::merge(
+            &mut entry,
+            json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high}),
+        );
+    }
+    super::merge(&mut entry, more);
+    entry
 }
 
 pub fn text(study: &Study, analysis: &Analysis) -> String {
@@ -59,6 +69,10 @@ pub fn text(study: &Study, analysis: &Analysis) -> String {
     page.verbatim(&verdicts::text(&analysis.identification, false));
     if let Some(estimand) = &analysis.estimand {
         page.heading(&format!("Estimates: {estimand}"));
+        headline::sentences(analysis).iter().for_each(|sentence| page.paragraph(sentence));
+        if analysis.best().is_some() {
+            page.line("");
+        }
         add_estimates(&mut page, analysis);
         add_withheld(&mut page, &analysis.withheld);
     }
@@ -207,6 +221,7 @@ fn add_diagnostics(page: &mut Page, diagnostics: &Diagnostics) {
         );
     }
     page.heading("Diagnostics");
+    diagnostics.imputation.iter().for_each(|imputation| page.paragraph(&imputation.sentence()));
     page.paragraph(&diagnostics.weights_sentence());
     page.paragraph(diagnostics.guarantee.sentence());
     let rows = diagnostics.models.iter().map(|model| {

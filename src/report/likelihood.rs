@@ -4,30 +4,30 @@ use serde_json::{Value, json};
 
 use super::estimate::add_warnings;
 use super::plain::{Align, Page};
-use crate::likelihood::{
-    BayesReport, Distribution, EmReport, ImputationReport, LittleTest, MiReport,
-};
+use crate::impute::{Distribution, ImputationReport, MiReport};
+use crate::likelihood::{BayesReport, EmReport, LittleTest};
 use crate::study::{Imputed, LikelihoodReport};
 use crate::text::{self, number, significant};
 
 const LEFT: Align = Align::Left;
 const RIGHT: Align = Align::Right;
 const TRACE_STEPS: usize = 8;
+const IMPUTATION_MODELS: &str = "The imputation models";
 
 pub(super) fn add(page: &mut Page, report: &LikelihoodReport) {
     let methods = &report.methods;
-    if methods.em.is_some() || methods.bayes.is_some() || methods.mi.is_some() {
-        add_model(page, &methods.model);
+    if methods.em.is_some() || methods.bayes.is_some() {
+        add_model(page, "The likelihood's model", &methods.model);
     }
     methods.em.iter().for_each(|em| add_em(page, em));
     methods.bayes.iter().for_each(|bayes| add_bayes(page, bayes));
-    methods.mi.iter().for_each(|mi| add_mi(page, mi));
+    report.mi.iter().for_each(|mi| add_mi(page, mi));
     report.little.iter().for_each(|little| add_little(page, little));
 }
 
-fn add_model(page: &mut Page, model: &[String]) {
+fn add_model(page: &mut Page, heading: &str, model: &[String]) {
     if !model.is_empty() {
-        page.heading("The likelihood's model");
+        page.heading(heading);
         model.iter().for_each(|line| page.item(line));
     }
 }
@@ -95,6 +95,7 @@ fn add_bayes(page: &mut Page, bayes: &BayesReport) {
 }
 
 fn add_mi(page: &mut Page, mi: &MiReport) {
+    add_model(page, IMPUTATION_MODELS, &mi.model);
     add_imputations(page, &mi.drawn);
     page.line("");
     let rows = mi.terms.iter().map(|term| {
@@ -118,17 +119,8 @@ fn add_mi(page: &mut Page, mi: &MiReport) {
 }
 
 fn add_imputations(page: &mut Page, report: &ImputationReport) {
-    let how = if report.matching { "predictive mean matching" } else { "draws from the model" };
-    page.heading(&format!(
-        "Imputation: {}, by {how}",
-        text::counted(report.imputations as f64, "data set")
-    ));
-    page.paragraph(&format!(
-        "The chains converged in {} iterations (largest R-hat {:.3}); imputations are {} apart.",
-        text::count(report.iterations as f64),
-        report.r_hat,
-        report.spacing
-    ));
+    page.heading(&format!("Imputation: {}", text::counted(report.imputations as f64, "data set")));
+    page.paragraph(&report.sentence());
     let rows = report.distributions.iter().flat_map(distribution_rows);
     page.table(&[("Variable", LEFT), ("", LEFT), ("Observed", RIGHT), ("Imputed", RIGHT)], rows);
 }
@@ -137,14 +129,7 @@ fn distribution_rows(distribution: &Distribution) -> Vec<Vec<String>> {
     let Distribution { variable, levels, observed, imputed, .. } = distribution;
     let mut rows: Vec<[String; 3]> = match distribution.observed_mean.zip(distribution.imputed_mean)
     {
-        Some((observed, imputed)) => vec![
-            ["mean".to_owned(), number(observed), number(imputed)],
-            [
-                "beyond the observed range".to_owned(),
-                String::new(),
-                percent(distribution.outside_range),
-            ],
-        ],
+        Some((observed, imputed)) => vec![["mean".to_owned(), number(observed), number(imputed)]],
         None => Vec::new(),
     };
     rows.extend(
@@ -173,7 +158,10 @@ fn add_little(page: &mut Page, little: &LittleTest) {
 pub fn imputed_json(imputed: &Imputed, file: &str) -> Value {
     let mut report = json!({"file": file, "rows": imputed.rows(), "model": imputed.model});
     super::merge(&mut report, json!(imputed.report));
-    super::merge(&mut report, json!({"warnings": imputed.warnings}));
+    super::merge(
+        &mut report,
+        json!({"contradiction": imputed.contradiction, "warnings": imputed.warnings}),
+    );
     report
 }
 
@@ -184,7 +172,8 @@ pub fn imputed_text(imputed: &Imputed, file: &str) -> String {
         "{file}: {} as observed (.imp 0) and completed (.imp 1 to {copies})",
         text::counted(imputed.rows() as f64, "row")
     ));
-    add_model(&mut page, &imputed.model);
+    imputed.contradiction.iter().for_each(|it| page.paragraph(&it.sentence()));
+    add_model(&mut page, IMPUTATION_MODELS, &imputed.model);
     page.paragraph(
         "The imputations hold no other interaction or curve. To analyse one, name it in --regress.",
     );

@@ -5,6 +5,7 @@ pub mod describe;
 pub mod document;
 pub mod estimate;
 pub mod export;
+pub mod headline;
 pub mod likelihood;
 mod plain;
 pub mod sensitivity;

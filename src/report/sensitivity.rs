@@ -26,7 +26,8 @@ pub fn json(result: &Sensitivity) -> Value {
         "reference": result.reference,
         "estimate": result.base.as_ref().ok(),
         "withheld": result.base.as_ref().err(),
-        "bounds": result.bounds.as_ref().ok(),
+        "contradiction": result.contradiction,
+    "bounds": result.bounds.as_ref().ok(),
         "bounds_withheld": result.bounds.as_ref().err(),
         "delta": points(Parameter::Delta),
         "gamma": points(Parameter::Gamma),
@@ -63,6 +64,7 @@ pub fn text(study: &Study, result: &Sensitivity) -> String {
         ),
         Err(reason) => format!("Withheld: {reason}"),
     });
+    result.contradiction.iter().for_each(|it| page.paragraph(&it.sentence()));
     if result.null.is_none() && !result.curves.is_empty() {
         page.paragraph(
             "Give --null VALUE to find the departure at which the interval reaches that value.",

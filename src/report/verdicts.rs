@@ -39,7 +39,7 @@ pub fn text(found: &Identification, in_full: bool) -> String {
     }
 
     if let Some(answer) = estimand {
-        section(&mut page, "Estimand", answer.verdict.words(), &answer.sentence);
+        section(&mut page, "Estimand", answer.words(), &answer.sentence);
         if answer.complete_cases.sentence != answer.sentence {
             page.paragraph(&answer.complete_cases.sentence);
         }
@@ -130,7 +130,8 @@ fn answer_json(answer: &Answer) -> Value {
         "sentence": answer.sentence,
         "routes": answer.routes.iter().map(Route::code).collect::<Value>(),
         "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.sentence},
-        "leans_on_absent_edges": answer.leans_on_absent_edges,
+        "contradiction": answer.contradiction,
+    "leans_on_absent_edges": answer.leans_on_absent_edges,
         "obstacle": answer.obstacle.as_ref().map(path_json),
         "edits": repairs_json(&answer.edits),
         "formula": formula_json(answer.formula()),

@@ -3,9 +3,11 @@
 use anyhow::Result;
 
 use super::bootstrap::{self, Bootstrap};
-use super::{LikelihoodReport, Prepared, Study, cautions, disagreement, likelihood};
-use crate::estimate::{Diagnostics, EdgeTest, OddsRatio, Pictures, describe_mechanism};
-use crate::identify::Identification;
+use super::{
+    LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
+};
+use crate::estimate::{Diagnostics, EdgeTest, OddsRatio, multiple_imputation};
+use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, Term, Warning, Withheld};
 use crate::text;
@@ -25,6 +27,12 @@ pub struct Analysis {
     /// By method in the order asked for, then by term.
     pub estimates: Vec<Estimate>,
     pub withheld: Vec<Withheld>,
+    /// The one that `regression`, `ipw`, `aipw` and `dr` took.
+    pub route: Option<Route>,
+    /// Why there is none.
+    pub(super) no_route: Option<Halt>,
+    /// The headline under the other reading, when that differs and gives one.
+    pub rival: Option<Rival>,
     /// Present when that is why weighting estimates are withheld.
     pub unsupported: Option<Unsupported>,
     /// First the terms behind the estimates, then the rest of the mechanism.
@@ -51,7 +59,63 @@ impl Analysis {
             .find(|estimate| estimate.justified)
     }
 
-    fn record(
+    /// How the headline was found, as the JSON spells it.
+    pub fn headline_route(&self) -> Option<&'static str> {
+        Some(match (self.best()?.method, &self.route) {
+            (Method::Mi, _) => "imputation",
+            (Method::Em | Method::Bayes, _) => "likelihood",
+            (Method::CompleteCase, _) | (_, None) => Route::CompleteCases.code(),
+            (_, Some(route)) => route.code(),
+        })
+    }
+
+    /// The variables, other than the outcome, that the headline adjusts for.
+    pub fn adjusts_for(&self) -> Vec<String> {
+        let routes = self.identification.estimand.iter().flat_map(|answer| &answer.routes);
+        let imputed =
+            || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
+        let mut names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics)
+        {
+            (None | Some(Method::CompleteCase), _) => Vec::new(),
+            (Some(method), Some(found))
+                if method.follows_a_route() && found.imputation.is_none() =>
+            {
+                found.models.iter().flat_map(|model| model.inputs.clone()).collect()
+            }
+            _ => imputed()
+                .into_iter()
+                .flat_map(|guide| guide.observed.into_iter().chain(guide.partial))
+                .collect(),
+        };
+        let mut known = self.estimand.as_ref().map(Estimand::outcomes).unwrap_or_default();
+        names.retain(|name| {
+            !known.contains(name) && {
+                known.push(name.clone());
+                true
+            }
+        });
+        names
+    }
+
+    /// Edges that the data call for, when they move the headline.
+    pub fn contradiction(&self) -> Option<&Contradiction> {
+        self.identification.estimand.as_ref()?.contradiction.as_ref()
+    }
+
+    /// Takes back a method's estimates.
+    pub(super) fn withhold(&mut self, method: Method, reason: String) {
+        self.estimates.retain(|estimate| estimate.method != method);
+        self.likelihood.forget(method);
+        self.withheld.push(Withheld { method, reason });
+    }
+
+    fn warn(&mut self, warnings: Vec<Warning>) {
+        let fresh: Vec<Warning> =
+            warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
+        self.warnings.extend(fresh);
+    }
+
+    pub(super) fn record(
         &mut self,
         method: Method,
         outcome: Result<Vec<Estimate>, Halt>,
@@ -87,25 +151,37 @@ impl Analysis {
 /// # anyhow::Ok(())
 /// ```
 pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
+    let mut analysis = analyse_without_rival(study, job)?;
+    analysis.rival = analysis
+        .best()
+        .map(|headline| second_looks::rival(study, headline, job))
+        .transpose()?
+        .flatten();
+    Ok(analysis)
+}
+
+/// All of [`analyse`] but the estimate under the other reading, which can take as long again.
+pub fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
     let prepared = study.prepare()?;
     let mut analysis = Analysis::start(study, &prepared);
     analysis.warnings = input_warnings(study, &prepared)?;
-    let mut listed = Vec::new();
-    if let Some(score) = &prepared.score {
-        listed = add_weighting(&study.options.methods, &prepared, score, &mut analysis, true, job)?;
+    let listed = analysis.add_weighting(&study.options.methods, &prepared, true, job)?;
+    analysis.add_models_of_all_variables(study, &prepared, job)?;
+    likelihood::add_little(study, &prepared, &mut analysis, job)?;
+    let report = second_looks::mechanism(&prepared, analysis.route.as_ref(), &listed, job)?;
+    analysis.odds_ratios.extend(report.odds_ratios);
+    analysis.edge_tests = report.edge_tests;
+    analysis.warnings.extend(prepared.score.iter().filter_map(cautions::name_event));
+    disagreement::check(study, &prepared, &mut analysis, job)?;
+    let moved = analysis
+        .best()
+        .map(|headline| second_looks::contradiction(study, headline, &analysis.edge_tests, job));
+    if let Some((contradiction, answer)) =
+        moved.transpose()?.flatten().zip(analysis.identification.estimand.as_mut())
+    {
+        answer.contradict(contradiction);
     }
-    if let Some(mechanism) = &prepared.identification.full_law.mechanism {
-        let report = Halt::split(describe_mechanism(mechanism, &listed, prepared.context(job)))?
-            .unwrap_or_default();
-        analysis.odds_ratios.extend(report.odds_ratios);
-        analysis.warnings.extend(contradiction(&report.edge_tests));
-        analysis.edge_tests = report.edge_tests;
-    }
-    likelihood::add(study, &prepared, &mut analysis, job)?;
-    if let Some(score) = &prepared.score {
-        analysis.warnings.extend(cautions::name_event(score));
-        disagreement::check(study, &prepared, &mut analysis, job)?;
-    }
+    analysis.warnings.extend(rejection(&analysis.edge_tests));
     let place = |method: Method| study.options.methods.iter().position(|&asked| asked == method);
     analysis.estimates.sort_by_key(|estimate| place(estimate.method));
     analysis.withheld.sort_by_key(|withheld| place(withheld.method));
@@ -115,22 +191,25 @@ pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     Ok(analysis)
 }
 
+/// The estimates that [`analyse`] gives, with nothing about the mechanism or about other graphs.
+pub fn estimates(study: &Study, job: &Job) -> Result<Analysis> {
+    let prepared = study.prepare()?;
+    let mut analysis = Analysis::of_estimates(study, &prepared, job)?;
+    analysis.add_models_of_all_variables(study, &prepared, job)?;
+    disagreement::check(study, &prepared, &mut analysis, job)?;
+    Ok(analysis)
+}
+
 impl Analysis {
     /// The weighting estimates alone, with no odds ratios, tests or warnings about the input.
     pub(super) fn of_estimates(study: &Study, prepared: &Prepared, job: &Job) -> Result<Self> {
         let mut analysis = Self::start(study, prepared);
-        add_weighting(
-            &study.options.methods,
-            prepared,
-            prepared.require_score()?,
-            &mut analysis,
-            false,
-            job,
-        )?;
+        prepared.require_score()?;
+        analysis.add_weighting(&study.options.methods, prepared, false, job)?;
         Ok(analysis)
     }
 
-    fn start(study: &Study, prepared: &Prepared) -> Self {
+    pub(super) fn start(study: &Study, prepared: &Prepared) -> Self {
         Self {
             rows: prepared.frame.people(),
             identification: prepared.identification.clone(),
@@ -139,6 +218,9 @@ impl Analysis {
             headline: prepared.score.as_ref().map_or(0, |score| score.headline),
             estimates: Vec::new(),
             withheld: Vec::new(),
+            route: None,
+            no_route: None,
+            rival: None,
             unsupported: None,
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),
@@ -148,54 +230,103 @@ impl Analysis {
             warnings: Vec::new(),
         }
     }
-}
 
-/// Returns the indicators whose odds ratios it has listed.
-fn add_weighting(
-    methods: &[Method],
-    prepared: &Prepared,
-    score: &Score,
-    analysis: &mut Analysis,
-    with_odds_ratios: bool,
-    job: &Job,
-) -> Result<Vec<String>, Cancelled> {
-    analysis.warnings.extend(cautions::small_groups(&score.terms));
-    if methods.contains(&Method::CompleteCase) {
-        let justified = complete_cases_are_valid(prepared, score);
-        let estimates = score.complete_case(&prepared.frame);
-        let judge = |estimates: Vec<Estimate>| {
-            estimates.into_iter().map(|estimate| Estimate { justified, ..estimate }).collect()
-        };
-        analysis.record(Method::CompleteCase, estimates.map(judge).map_err(Halt::from))?;
-    }
-    let mut adjusted = methods
-        .iter()
-        .copied()
-        .filter(|&method| method != Method::CompleteCase && !method.uses_likelihood());
-    let mut fitted = match prepared.fit(score, job) {
-        Ok((_, fitted)) => fitted,
-        Err(halt) => {
-            job.check()?;
-            adjusted.try_for_each(|method| analysis.record(method, Err(halt.clone())))?;
-            return Ok(Vec::new());
+    /// Adds those of `methods` that use complete cases or a route, for this analysis's terms. Returns the
+    /// indicators whose odds ratios it has listed.
+    pub(super) fn add_weighting(
+        &mut self,
+        methods: &[Method],
+        prepared: &Prepared,
+        with_odds_ratios: bool,
+        job: &Job,
+    ) -> Result<Vec<String>, Cancelled> {
+        let Some(score) = &prepared.score else { return Ok(Vec::new()) };
+        self.warnings.extend(cautions::small_groups(&score.terms));
+        if methods.contains(&Method::CompleteCase) {
+            let justified = complete_cases_are_valid(prepared, score);
+            let estimates = prepared
+                .no_complete_cases
+                .clone()
+                .map_or_else(|| score.complete_case(&prepared.frame), Err);
+            let judge = |estimates: Vec<Estimate>| {
+                estimates.into_iter().map(|estimate| Estimate { justified, ..estimate }).collect()
+            };
+            self.record(Method::CompleteCase, estimates.map(judge).map_err(Halt::from))?;
         }
-    };
-    for method in adjusted {
-        analysis.record(method, fitted.estimates(method, &score.terms))?;
+        let adjusted: Vec<Method> =
+            methods.iter().copied().filter(|method| method.follows_a_route()).collect();
+        let found = prepared.carry_out(job).and_then(|(route, carried)| {
+            Ok((route, carried.find(&adjusted, &self.terms, with_odds_ratios)?))
+        });
+        let (route, mut found) = match found {
+            Ok(found) => found,
+            Err(halt) => {
+                job.check()?;
+                self.no_route = Some(halt.clone());
+                adjusted
+                    .into_iter()
+                    .try_for_each(|method| self.record(method, Err(halt.clone())))?;
+                return Ok(Vec::new());
+            }
+        };
+        adjusted
+            .into_iter()
+            .zip(found.estimates)
+            .try_for_each(|(method, own)| self.record(method, own))?;
+        if prepared.staged.as_ref() == Some(route) {
+            found.diagnostics.hazards.clear();
+        }
+        (self.route, self.odds_ratios, self.diagnostics) =
+            (Some(route.clone()), found.odds_ratios, Some(found.diagnostics));
+        self.warn(found.warnings);
+        Ok(found.indicators)
     }
-    if with_odds_ratios {
-        analysis.odds_ratios = Halt::split(fitted.odds_ratios())?.unwrap_or_default();
+
+    /// Adds those of `em`, `bayes` and `mi` that the study asks for, after the weighting estimates.
+    pub(super) fn add_models_of_all_variables(
+        &mut self,
+        study: &Study,
+        prepared: &Prepared,
+        job: &Job,
+    ) -> Result<()> {
+        likelihood::add_estimates(study, prepared, self, job)?;
+        if study.options.methods.contains(&Method::Mi) {
+            self.add_imputation(study, prepared, job)?;
+        }
+        Ok(())
     }
-    let listed = fitted.indicators();
-    let (mut diagnostics, warnings) = fitted.finish();
-    if prepared.staged.is_some() {
-        diagnostics.hazards.clear();
+
+    pub(super) fn add_imputation(
+        &mut self,
+        study: &Study,
+        prepared: &Prepared,
+        job: &Job,
+    ) -> Result<(), Cancelled> {
+        let Some((estimand, score)) = prepared.estimand.as_ref().zip(prepared.score.as_ref())
+        else {
+            return Ok(());
+        };
+        let outcome = match (&study.options.response_probability, prepared.guide()) {
+            (Some(column), _) => Err(likelihood::known_probabilities_unused(column)),
+            (None, Some(guide)) => multiple_imputation(
+                guide,
+                estimand,
+                score,
+                study.options.imputations,
+                prepared.context(job),
+            ),
+            (None, None) => Err(Halt::because(format!(
+                "Imputations would not be valid. {}",
+                prepared.identification.full_law.sentence
+            ))),
+        };
+        let estimates = outcome.map(|(estimates, report, warnings)| {
+            self.likelihood.mi = Some(report);
+            self.warn(warnings);
+            estimates
+        });
+        self.record(Method::Mi, estimates)
     }
-    analysis.diagnostics = Some(diagnostics);
-    let fresh: Vec<Warning> =
-        warnings.into_iter().filter(|warning| !analysis.warnings.contains(warning)).collect();
-    analysis.warnings.extend(fresh);
-    Ok(listed)
 }
 
 /// Known response probabilities overrule the graph: unless they are all equal, rows were not
@@ -252,7 +383,7 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
                 "Values after a missed visit, in the order {order}, are treated as missing: {lines}."
             );
             warnings.push(Warning::new("made-monotone", message));
-        } else if monotone.is_nearly_dropout() {
+        } else if monotone.is_nearly_dropout() && !study.graph.is_recorded() {
             let message = format!(
                 "The data are dropout in the order {order}, except that a value follows a missed visit on {lines}. \
                  Correct them, or use --monotone to treat those later values as missing, and the dropout methods apply."
@@ -263,7 +394,7 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
     Ok(warnings)
 }
 
-fn contradiction(tests: &[EdgeTest]) -> Option<Warning> {
+fn rejection(tests: &[EdgeTest]) -> Option<Warning> {
     let mut rejected: Vec<&EdgeTest> = tests.iter().filter(|test| test.rejects()).collect();
     rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
     let first = rejected.first()?;
@@ -277,27 +408,4 @@ fn contradiction(tests: &[EdgeTest]) -> Option<Warning> {
         first.to, first.from
     );
     Some(Warning::new("edge-test", message))
-}
-
-/// The diagnostic pictures of the study's weights, or why it has none.
-pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, String>> {
-    let prepared = study.prepare()?;
-    let fitted = prepared.fit(prepared.require_score()?, job);
-    Ok(Halt::split(fitted.and_then(|(_, fitted)| fitted.pictures()))?)
-}
-
-/// For each row of the table, the weight that `method` gives it, on top of any count or sampling
-/// weight; zero where it is not used. A weighted analysis of those rows reproduces the estimate.
-pub fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>> {
-    anyhow::ensure!(
-        method != Method::CompleteCase && !method.uses_likelihood(),
-        "{method} has no weights; use ipw, dr, aipw or regression"
-    );
-    let prepared = study.prepare()?;
-    let fitted = prepared.fit(prepared.require_score()?, job);
-    let weights =
-        fitted.and_then(|(_, mut fitted)| fitted.row_weights(method)).map_err(Halt::into_error)?;
-    let mut by_table_row = vec![0.0; study.require_data()?.table().rows()];
-    prepared.frame.origins().for_each(|(table_row, row)| by_table_row[table_row] = weights[row]);
-    Ok(by_table_row)
 }

@@ -1,6 +1,5 @@
 //! The nonparametric bootstrap, as a cross-check of the sandwich (Efron, Annals of Statistics 7, 1979).
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
@@ -12,7 +11,7 @@ use serde::Serialize;
 
 use super::{Analysis, Prepared, Study};
 use crate::job::{Cancelled, Job};
-use crate::question::{Estimate, Frame, Method, Score, Warning};
+use crate::question::{Estimate, Frame, Method, Warning};
 use crate::text;
 
 /// Past this share of failed samples, those that remain are a biased selection.
@@ -43,11 +42,14 @@ pub(super) fn run(
     analysis: &mut Analysis,
     job: &Job,
 ) -> Result<Option<Bootstrap>> {
-    let wanted: Vec<&Estimate> =
-        analysis.estimates.iter().filter(|estimate| !estimate.method.uses_likelihood()).collect();
-    let Some(estimand) = study.estimand.as_ref().filter(|_| !wanted.is_empty()) else {
+    let wanted: Vec<&Estimate> = analysis
+        .estimates
+        .iter()
+        .filter(|estimate| !estimate.method.models_all_variables())
+        .collect();
+    if wanted.is_empty() {
         return Ok(None);
-    };
+    }
     // Collapsing would average away the differences between sampling weights.
     let frame = if study.population.weights.is_some() {
         study.uncollapsed_frame()?
@@ -62,18 +64,8 @@ pub(super) fn run(
     let resample = |sample: usize| {
         let mut random = ChaCha8Rng::seed_from_u64(study.options.seed);
         random.set_stream(sample as u64);
-        let frame = frame.recounted(&draw_counts(&frame, &mut random));
-        let (identification, settings) =
-            (prepared.identification.clone(), prepared.settings.clone());
-        let again = Prepared {
-            score: Score::new(estimand, &frame).ok(),
-            frame,
-            identification,
-            settings,
-            staged: prepared.staged.clone(),
-            memo: Arc::default(),
-        };
-        let analysis = Analysis::of_estimates(study, &again, &quiet).ok();
+        let again = prepared.on(frame.recounted(&draw_counts(&frame, &mut random)));
+        let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &quiet)).ok();
         job.advance("Bootstrap", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
         // A sample that lost a level has other terms, or the same names against another reference.
         let labels = |terms: &[crate::question::Term]| {

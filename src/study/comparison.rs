@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Analysis, Pinned, Study, disagreement, likelihood};
+use super::{Pinned, Study, likelihood, second_looks};
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
-use crate::identify::FullLaw;
+use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
 use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scorer};
 use crate::question::{Estimand, Estimate, Method, Warning, Withheld};
@@ -47,6 +47,8 @@ pub struct Answers {
     pub withheld: Vec<Withheld>,
     /// The headline term by the most trusted method that the graph justifies.
     pub best: Option<Estimate>,
+    /// Edges that the data call for, when they move `best`.
+    pub contradiction: Option<Contradiction>,
     pub warnings: Vec<Warning>,
 }
 
@@ -135,7 +137,7 @@ impl Comparison {
             rows: prepared.frame.people(),
             estimand: study.estimand.clone(),
             reference: Answers::of(
-                &study.with_graph(Graph::preset(Preset::Icin, &variables, &[])?),
+                &study.with_graph(Graph::preset(Preset::Icin, &variables)?),
                 job,
             )?,
             tests: Vec::new(),
@@ -203,11 +205,13 @@ impl Answers {
             return Ok(Self::default());
         }
         let (prepared, job) = (study.prepare()?, job.quiet());
-        let mut analysis = Analysis::of_estimates(study, &prepared, &job)?;
-        likelihood::add_estimates(study, &prepared, &mut analysis, &job)?;
-        disagreement::check(study, &prepared, &mut analysis, &job)?;
+        let analysis = super::estimates(study, &job)?;
         let best = analysis.best().cloned();
+        let moved = best.as_ref().map(|best| {
+            second_looks::contradiction_of(study, &prepared, analysis.route.as_ref(), best, &job)
+        });
         Ok(Self {
+            contradiction: moved.transpose()?.flatten(),
             estimates: analysis.estimates,
             withheld: analysis.withheld,
             best,

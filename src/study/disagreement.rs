@@ -1,118 +1,138 @@
-//! Holding each method against the doubly robust one, which forgives the most.
+//! Holding each method against the doubly robust one, which forgives the most, and that one against
+//! plain weighting, which cannot extrapolate. What fails is withheld, so that no number that rests on
+//! a wrong model is called justified.
 
 use anyhow::Result;
 
 use super::{Analysis, Prepared, Study};
-use crate::estimate::{EdgeTest, ModelRole, ModelSummary, describe_mechanism};
-use crate::fit::{Form, Z_95};
-use crate::job::{Cancelled, Halt, Job};
-use crate::question::{Estimate, Method, Warning, Withheld};
+use crate::fit::{Basis, normal_p};
+use crate::job::{Halt, Job};
+use crate::question::{Estimate, Method, Warning};
 use crate::text;
 
-/// When both of two methods are right, they differ by less than the larger standard error.
-const DOUBTFUL_GAP: f64 = 2.5;
-pub(super) const IMPOSSIBLE_GAP: f64 = 3.5;
+/// The chance that a method whose models are right is withheld, over all of its terms.
+const FALSE_ALARM: f64 = 0.005;
+/// Two right methods differ by the root of the difference of their variances if one is efficient
+/// (Hausman, Econometrica 46, 1978). Neither quite is, so this share of the larger error is added.
+const LEAST_NOISE: f64 = 0.3;
+/// In standard errors: the gap that is too much for a model known to lack a curve.
+const MATERIAL_GAP: f64 = 0.5;
+/// Outcome models should add precision. Where they cost this much of it they are extrapolating.
 const UNSTEADY_RATIO: f64 = 1.5;
+const WILD_RATIO: f64 = 3.0;
 
-/// Warns of a justified method that is far from `dr`, and withholds one of the likelihood's
-/// when its model's form is to blame. Returns whether it withheld any.
 pub(super) fn check(
     study: &Study,
     prepared: &Prepared,
     analysis: &mut Analysis,
     job: &Job,
-) -> Result<bool> {
-    let has = |wanted: fn(Method) -> bool| analysis.estimates.iter().any(|it| wanted(it.method));
-    let has_both = has(|method| method == Method::Dr) && has(|method| method == Method::Ipw);
-    let needs_own_fit = has(Method::uses_likelihood) && !has_both;
-    let own_fit = needs_own_fit.then(|| robust_alone(study, prepared, job)).transpose()?;
-    let robust = own_fit.as_ref().unwrap_or(analysis);
-    let mut gaps: Vec<(f64, Method, String)> = Vec::new();
-    for own in analysis.estimates.iter().filter(|estimate| estimate.justified) {
-        let Some(robust) = yardstick(robust, own) else { continue };
-        let gap = (own.estimate - robust.estimate).abs() / error(own).max(error(robust));
-        let term = if own.term == "mean" { String::new() } else { format!(" for {}", own.term) };
-        let [theirs, ours] = [own.estimate, robust.estimate].map(text::number);
-        gaps.extend((gap > DOUBTFUL_GAP).then(|| {
-            let (method, other) = (own.method, robust.method);
-            (gap, method, format!("{method} gives {theirs}{term} and {other} gives {ours}"))
-        }));
+) -> Result<()> {
+    let has = |method: Method| analysis.estimates.iter().any(|it| it.method == method);
+    let is_adjusted = analysis.estimates.iter().any(|it| it.method != Method::CompleteCase);
+    if !is_adjusted {
+        return Ok(());
     }
-    gaps.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let is_far_off = |&method: &Method| {
-        method.uses_likelihood()
-            && gaps.iter().any(|&(gap, own, _)| own == method && gap > IMPOSSIBLE_GAP)
-    };
-    let far_off: Vec<Method> = Method::ALL.into_iter().filter(is_far_off).collect();
-    let withholds = !far_off.is_empty() && blames_form(robust, prepared, job)?;
-    if withholds {
-        let reason = "The likelihood's models do not fit: weighting, which allows more curves and interactions, gives a very different answer.";
-        for &method in &far_off {
-            analysis.withheld.push(Withheld { method, reason: reason.to_owned() });
-            analysis.likelihood.methods.forget(method);
+    // A method is judged the same whichever others were asked for.
+    let mut robust = analysis.clone();
+    let asked = |method: &Method| study.options.methods.contains(method);
+    let is_direct = analysis.diagnostics.as_ref().is_some_and(|it| it.imputation.is_none());
+    if !asked(&Method::Dr) || !asked(&Method::Ipw) && has(Method::Dr) && is_direct {
+        robust = Analysis::start(study, prepared);
+        robust.add_weighting(&[Method::Ipw, Method::Dr], prepared, false, job)?;
+    }
+    withhold_wild(analysis, Some(&robust));
+    withhold_wild(&mut robust, None);
+    // A basis that the user chose is part of what they assume, so its failure is theirs to see.
+    let withholds = [study.options.response_basis, study.options.outcome_basis] == [Basis::Auto; 2];
+    for method in
+        Method::ALL.into_iter().filter(|&it| it != Method::Dr && it != Method::CompleteCase)
+    {
+        let own = analysis.estimates.iter().filter(|it| it.method == method);
+        let pairs: Vec<(&Estimate, &Estimate)> =
+            own.filter_map(|own| Some((own, robust.estimate(Method::Dr, &own.term)?))).collect();
+        let gap = |(own, dr): (&Estimate, &Estimate)| (own.estimate - dr.estimate).abs();
+        let statistic = |pair: (&Estimate, &Estimate)| {
+            let [a, b] = [pair.0, pair.1].map(|it| it.implied_error().powi(2));
+            gap(pair) / ((a - b).abs() + LEAST_NOISE.powi(2) * a.max(b)).sqrt()
+        };
+        let worst = |measure: &dyn Fn((&Estimate, &Estimate)) -> f64| {
+            pairs
+                .iter()
+                .map(|&pair| (measure(pair), pair))
+                .filter(|it| it.0.is_finite())
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+        };
+        let fact = |(own, dr): (&Estimate, &Estimate)| {
+            let term =
+                if own.term == "mean" { String::new() } else { format!(" for {}", own.term) };
+            format!(
+                "{method} gives {}{term} and dr gives {}",
+                text::number(own.estimate),
+                text::number(dr.estimate)
+            )
+        };
+        let beyond_chance =
+            worst(&statistic).filter(|it| normal_p(it.0) * (pairs.len() as f64) < FALSE_ALARM);
+        let material =
+            worst(&|pair| gap(pair) / pair.0.implied_error()).filter(|it| it.0 > MATERIAL_GAP);
+        let curve = match material {
+            Some(_) if withholds && method.uses_likelihood() => curve_in_a_gap(prepared, job)?,
+            _ => None,
+        };
+        match (beyond_chance.map(|it| fact(it.1)), curve) {
+            (_, Some(curve)) => analysis.withhold(method, format!(
+                "The data insist on {curve}, and the likelihood's models are straight in a partly missing number; dr and mi are not."
+            )),
+            (Some(_), None) if withholds => analysis.withhold(method,
+                "Its models do not fit these data: it is further than chance allows from dr, which needs fewer of them to be right.".to_owned()
+            ),
+            (Some(fact), None) if analysis.warnings.iter().all(|it| it.code != "methods-disagree") => {
+                let message = format!("The methods disagree by more than chance: {fact}. A model or the graph is wrong; dr forgives the most.");
+                analysis.warnings.push(Warning::new("methods-disagree", message));
+            }
+            _ => {}
         }
-        analysis.estimates.retain(|estimate| !far_off.contains(&estimate.method));
-        gaps.retain(|(_, method, _)| !far_off.contains(method));
-    }
-    if let Some((_, _, fact)) = gaps.first() {
-        let message = format!(
-            "The methods disagree by more than chance: {fact}. A model or the graph is wrong; dr forgives the most."
-        );
-        analysis.warnings.push(Warning::new("methods-disagree", message));
     }
     analysis.warnings.extend(unsteady(analysis));
-    Ok(withholds)
+    Ok(())
 }
 
-/// Outcome models should add precision. Where they cost much of it, they are extrapolating.
+/// A curve or interaction in a partly missing number, which the model of one of the question's
+/// variables needs.
+fn curve_in_a_gap(prepared: &Prepared, job: &Job) -> Result<Option<String>> {
+    let (Some(guide), Some(score)) = (prepared.guide(), &prepared.score) else { return Ok(None) };
+    let imputer = Halt::split(prepared.context(job).imputer(guide, prepared.estimand.as_ref()))?;
+    Ok(imputer.ok().and_then(|imputer| imputer.curve_in_a_gap(&score.variables)))
+}
+
+/// How many times the standard error of `ipw` in `plain` that of `method` is, in the worst of its terms.
+fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
+    let ratio = |own: &Estimate| {
+        Some(own.implied_error() / plain.estimate(Method::Ipw, &own.term)?.implied_error())
+    };
+    let own = analysis.estimates.iter().filter(|it| it.method == method);
+    own.filter_map(ratio).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)
+}
+
+/// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s.
+pub(super) fn withhold_wild(analysis: &mut Analysis, plain: Option<&Analysis>) {
+    for method in [Method::Regression, Method::Aipw, Method::Dr] {
+        let ratio = cost(analysis, method, plain.unwrap_or(analysis));
+        if ratio > WILD_RATIO {
+            let reason = "Its outcome models extrapolate from too few complete rows, which makes it far less precise than \
+                          weighting alone; --route imputation needs no complete rows.";
+            analysis.withhold(method, reason.to_owned());
+        }
+    }
+}
+
 fn unsteady(analysis: &Analysis) -> Option<Warning> {
     let term = &analysis.terms.get(analysis.headline)?.label;
     let [dr, ipw] = [Method::Dr, Method::Ipw].map(|method| analysis.estimate(method, term));
-    let ratio = dr?.se / ipw.filter(|ipw| ipw.se > 0.0)?.se;
+    let ratio = dr?.implied_error() / ipw.filter(|ipw| ipw.se > 0.0)?.implied_error();
     let message = format!(
-        "The standard error of dr is {ratio:.1} times that of ipw, so its outcome models rest on few rows \
+        "The interval of dr is {ratio:.1} times as wide as that of ipw, so its outcome models rest on few rows \
          somewhere. Compare it with the other methods, and with --basis linear."
     );
     (ratio > UNSTEADY_RATIO).then(|| Warning::new("unsteady", message))
-}
-
-/// What `own` is held against. A skewed variable both biases the likelihood and makes `dr` too noisy
-/// to show it, so `ipw` stands in where it is the more precise and `dr` bears it out.
-fn yardstick<'a>(robust: &'a Analysis, own: &Estimate) -> Option<&'a Estimate> {
-    let dr = robust.estimate(Method::Dr, &own.term)?;
-    let stands_in = |ipw: &&Estimate| {
-        own.method.uses_likelihood()
-            && error(ipw) < error(dr)
-            && (ipw.estimate - dr.estimate).abs() < error(dr)
-    };
-    robust.estimate(Method::Ipw, &own.term).filter(stands_in).or(Some(dr))
-}
-
-pub(super) fn robust_alone(study: &Study, prepared: &Prepared, job: &Job) -> Result<Analysis> {
-    let mut alone = study.clone();
-    alone.options.methods = vec![Method::Ipw, Method::Dr];
-    Analysis::of_estimates(&alone, prepared, job)
-}
-
-/// The standard error that an interval's width implies, which counts any widening.
-pub(super) fn error(estimate: &Estimate) -> f64 {
-    (estimate.high - estimate.low) / (2.0 * Z_95)
-}
-
-/// Whether a gap from `robust` is the likelihood's fault: `dr` had more than straight lines, and the
-/// data do not contradict the graph, under which the two would have no reason to agree.
-pub(super) fn blames_form(
-    robust: &Analysis,
-    prepared: &Prepared,
-    job: &Job,
-) -> Result<bool, Cancelled> {
-    let is_flexible = |model: &ModelSummary| {
-        model.role == ModelRole::Outcome && (model.basis == Form::Spline || !model.added.is_empty())
-    };
-    if !robust.diagnostics.iter().flat_map(|diagnostics| &diagnostics.models).any(is_flexible) {
-        return Ok(false);
-    }
-    let Some(mechanism) = &prepared.identification.full_law.mechanism else { return Ok(true) };
-    let report = describe_mechanism(mechanism, &mechanism.indicators, prepared.context(job));
-    Ok(!Halt::split(report)?.unwrap_or_default().edge_tests.iter().any(EdgeTest::rejects))
 }

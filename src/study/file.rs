@@ -241,8 +241,10 @@ impl StudyFile {
                 formula.map(|formula| formula.parse().map(Estimand::Regression)).transpose()?
             }
         };
+        let mut graph = binding::parse_graph(&self.graph, table).context("in the graph")?;
+        self.options.reading.into_iter().try_for_each(|reading| graph.set_reading(reading))?;
         Ok(Study {
-            graph: binding::parse_graph(&self.graph, table).context("in the graph")?,
+            graph,
             pinned: self.pinned.iter().map(pin).collect::<Result<_>>()?,
             estimand,
             population: Population {
@@ -250,7 +252,7 @@ impl StudyFile {
                 counts,
                 weights,
             },
-            options: self.options.clone(),
+            options: Options { reading: None, ..self.options.clone() },
             screen: self.screen.clone(),
             absent_data: self.absent_data().filter(|_| data.is_none()),
             data,

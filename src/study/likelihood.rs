@@ -5,9 +5,10 @@ use serde::Serialize;
 
 use super::{Analysis, Options, Prepared, Study};
 use crate::fit::Basis;
+use crate::impute::MiReport;
 use crate::job::{Halt, Job};
 use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
-use crate::question::{Method, Score, Warning, Withheld};
+use crate::question::{Method, Warning, Withheld};
 
 /// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
 /// the likelihood methods, which take longer, it may do a hundred times as much.
@@ -18,16 +19,24 @@ const MOST_LITTLE_WORK: f64 = 2e7;
 pub struct LikelihoodReport {
     #[serde(flatten)]
     pub methods: Diagnostics,
+    pub mi: Option<MiReport>,
     pub little: Option<LittleTest>,
 }
 
-pub(super) fn add(
+impl LikelihoodReport {
+    /// For a method whose estimates have been withheld after all.
+    pub(super) fn forget(&mut self, method: Method) {
+        self.methods.forget(method);
+        self.mi.take_if(|_| method == Method::Mi);
+    }
+}
+
+pub(super) fn add_little(
     study: &Study,
     prepared: &Prepared,
     analysis: &mut Analysis,
     job: &Job,
 ) -> Result<()> {
-    add_estimates(study, prepared, analysis, job)?;
     let (graph, rows) = (&study.graph, prepared.frame.all().len() as f64);
     let columns = graph.names(graph.variables());
     let patterns = rows.min(2_f64.powi(graph.partial().len() as i32));
@@ -56,16 +65,20 @@ pub(super) fn add_estimates(
     else {
         return Ok(());
     };
-    let doubt =
-        if analysis.diagnostics.is_some() { None } else { lack_of_support(prepared, score, job) };
+    // A likelihood would fill the same gap in the data without a word.
+    let is_identified = prepared
+        .identification
+        .estimand
+        .as_ref()
+        .is_some_and(|answer| answer.verdict.is_identified());
+    let doubt = analysis.no_route.clone().filter(|_| is_identified);
     if let Some(Halt::Unsupported(rows)) = &doubt {
         analysis.unsupported = Some(rows.clone());
     }
     let doubt = doubt.map(Halt::reason).transpose()?;
     let refusal = match &study.options.response_probability {
-        Some(column) => Some(format!(
-            "The likelihood makes no use of the known probabilities in {column}; put the variables that set them in the graph, and leave out --response-probability."
-        )),
+        Some(column) => Some(known_probabilities_unused(column).reason()?),
+        None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
         None => doubt.clone().filter(|_| analysis.unsupported.is_some() || !is_ignorable(study)),
     };
@@ -95,23 +108,18 @@ pub(super) fn add_estimates(
     Ok(())
 }
 
-/// No indicator depends on a value that may be unseen, or the data are monotone.
-pub(super) fn is_ignorable(study: &Study) -> bool {
+/// No indicator depends on a value where it is unseen, or the data are monotone.
+fn is_ignorable(study: &Study) -> bool {
     let (graph, edges) = (&study.graph, study.graph.projection());
     let depends =
         graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));
-    !(depends || graph.is_icin()) || study.visits().is_some()
+    !(depends || graph.is_icin()) || graph.is_recorded() || study.visits().is_some()
 }
 
-/// Why the response models fail although the graph identifies the question. A likelihood would
-/// fill the same gap in the data without a word.
-fn lack_of_support(prepared: &Prepared, score: &Score, job: &Job) -> Option<Halt> {
-    let is_identified = prepared
-        .identification
-        .estimand
-        .as_ref()
-        .is_some_and(|answer| answer.verdict.is_identified());
-    is_identified.then(|| prepared.fit(score, job).err()).flatten()
+pub(super) fn known_probabilities_unused(column: &str) -> Halt {
+    Halt::because(format!(
+        "A model of all the variables makes no use of the known probabilities in {column}; put the variables that set them in the graph, and leave out --response-probability."
+    ))
 }
 
 pub(super) fn settings(options: &Options) -> Settings {
@@ -122,8 +130,7 @@ pub(super) fn settings(options: &Options) -> Settings {
     };
     Settings {
         seed: options.seed,
-        imputations: options.imputations,
-        matching: options.matching,
+
         tables,
         adds_terms: options.outcome_basis != Basis::Linear,
         iterations: None,

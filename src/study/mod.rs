@@ -16,13 +16,16 @@ mod options;
 mod overrides;
 mod prepared;
 mod presets;
+mod routes;
 mod samples;
 mod search;
+mod second_looks;
 mod sensitivity;
 pub mod simulation;
 mod subgroup;
+mod weights;
 
-pub use analysis::{Analysis, analyse, pictures, row_weights};
+pub use analysis::{Analysis, analyse, analyse_without_rival, estimates};
 pub use bootstrap::{Bootstrap, BootstrapInterval};
 pub use comparison::{Answers, Compared, Comparison, EstimateRange, NestedTest, compare};
 pub use data::{AbsentData, Data, Origin};
@@ -34,8 +37,11 @@ pub use options::{Options, SensitivityOptions};
 pub use overrides::Overrides;
 pub use prepared::Prepared;
 pub use presets::{PresetGraph, preset};
+pub use routes::{Carried, RouteChoice};
 pub use samples::{SAMPLE_NAMES, sample};
 pub use search::{Search, SearchOptions, search};
+pub use second_looks::Rival;
 pub use sensitivity::{
     Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint, sensitivity,
 };
+pub use weights::{pictures, row_weights};

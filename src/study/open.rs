@@ -104,7 +104,7 @@ pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opene
         study.graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
         ensure!(study.graph.node_count() > 0, "{} has no nodes", path.display());
     }
-    let mut notes = overrides.apply(&mut study, job)?;
+    let mut notes = overrides.apply(&mut study)?;
     notes.extend(selection_note(&study.graph));
     let data_file = study.data.as_ref().and_then(Data::path).map(Path::to_owned);
     Ok(Opened { inputs: paths.iter().cloned().chain(data_file).collect(), study, notes })

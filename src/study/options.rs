@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::RouteChoice;
 use crate::fit::Basis;
+use crate::graph::Reading;
 use crate::question::Method;
 
 const MOST_IMPUTATIONS: usize = 10_000;
@@ -22,8 +24,15 @@ pub struct Options {
     pub extrapolate: bool,
     /// Treat every value after a subject's first missed visit as missing too.
     pub monotone: bool,
+    /// How `dr` is found; by the counts of the patterns when absent.
+    pub route: Option<RouteChoice>,
+    /// Whether the file leaves out people with nothing recorded; judged from the patterns when absent.
+    pub truncated: Option<bool>,
+    /// A study file may say this. It is moved into the graph, which is where it is saved.
+    #[serde(skip_serializing)]
+    pub reading: Option<Reading>,
     pub imputations: usize,
-    /// Impute by predictive mean matching, so that only observed values are used.
+    /// Impute a donor's own value, with no allowance for the gap between the predicted means.
     pub matching: bool,
     /// Samples for the bootstrap cross-check; none when zero.
     pub bootstrap: usize,
@@ -40,7 +49,10 @@ impl Default for Options {
             response_probability: None,
             extrapolate: false,
             monotone: false,
-            imputations: 20,
+            route: None,
+            truncated: None,
+            reading: None,
+            imputations: Self::IMPUTATIONS,
             matching: false,
             bootstrap: 0,
             seed: 1,
@@ -68,6 +80,9 @@ pub struct SensitivityOptions {
 }
 
 impl Options {
+    /// For `mi` and `impute`, unless the user asks for another number.
+    pub const IMPUTATIONS: usize = 20;
+
     pub fn check(&self) -> Result<()> {
         ensure!(!self.methods.is_empty(), "no method is chosen");
         ensure!(

@@ -2,11 +2,11 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{SensitivityOptions, Study, preset};
+use super::{RouteChoice, SensitivityOptions, Study, preset};
 use crate::data::ReadOptions;
 use crate::fit::Basis;
-use crate::graph::Preset;
-use crate::job::Job;
+use crate::graph::{Preset, Reading};
+
 use crate::question::{Estimand, Method, Warning};
 
 /// Whatever is `None` or false leaves the study as it is.
@@ -14,6 +14,10 @@ use crate::question::{Estimand, Method, Warning};
 pub struct Overrides {
     pub reading: ReadOptions,
     pub preset: Option<Preset>,
+    /// Of the graph, where `reading` is of the data.
+    pub graph_reading: Option<Reading>,
+    pub route: Option<RouteChoice>,
+    pub truncated: Option<bool>,
     pub columns: Option<Vec<String>>,
     pub mean: Option<String>,
     pub by: Option<String>,
@@ -47,7 +51,7 @@ fn fill<T: Clone>(slot: &mut Option<T>, new: &Option<T>) {
 impl Overrides {
     /// Applies all but `reading`. Data with no graph get the `mar` preset, and a graph with data
     /// gets a default question. Returns what the user should know about those choices.
-    pub fn apply(&self, study: &mut Study, job: &Job) -> Result<Vec<Warning>> {
+    pub fn apply(&self, study: &mut Study) -> Result<Vec<Warning>> {
         self.apply_options(study)?;
         let is_column = |name: &str| match &study.data {
             Some(data) => data.table().find(name).is_some(),
@@ -79,7 +83,6 @@ impl Overrides {
                 study,
                 self.preset.unwrap_or(Preset::Mar),
                 self.columns.as_deref().or(kept.as_deref()),
-                job,
             )?;
             (study.graph, notes) = (built.graph, built.notes);
         } else {
@@ -87,6 +90,19 @@ impl Overrides {
                 self.columns.is_none(),
                 "--columns picks the variables of a preset; with a graph, the graph picks them"
             );
+        }
+        if let Some(reading) =
+            self.graph_reading.filter(|&reading| reading != study.graph.reading())
+        {
+            study.graph.set_reading(reading)?;
+            let preset_notes = notes.iter_mut().filter(|note| note.code == "preset");
+            preset_notes.for_each(|note| {
+                note.message = format!(
+                    "The graph has the arrows of the {} preset, read as {}.",
+                    self.preset.unwrap_or(Preset::Mar),
+                    reading.words()
+                )
+            });
         }
         if study.estimand.is_none() && study.data.is_some() {
             study.estimand = study.default_estimand();
@@ -112,6 +128,8 @@ impl Overrides {
         fill(&mut population.filter, &self.filter.as_deref().map(str::parse).transpose()?);
         fill(&mut population.counts, &self.counts);
         fill(&mut population.weights, &self.weights);
+        fill(&mut options.route, &self.route);
+        fill(&mut options.truncated, &self.truncated);
         fill(&mut options.response_probability, &self.response_probability);
         if let Some(methods) = &self.methods {
             let firsts = methods

@@ -4,19 +4,31 @@ use std::sync::Arc;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-use super::{Study, binding, subgroup};
+use super::{Options, RouteChoice, Study, binding, subgroup};
 use crate::data::{Column, MISSING_CODE, Table, Values};
-use crate::estimate::{Context, Fitted, Memo, Settings};
+use crate::estimate::{Context, Memo, Settings};
+use crate::fit::Input;
+use crate::graph::Reading;
 use crate::identify::{Identification, Route};
-use crate::job::{Halt, Job};
-use crate::question::{Frame, Score};
+use crate::impute;
+use crate::job::Job;
+use crate::question::{Estimand, Frame, Score};
 
+const ROWS_PER_TRUE_REPEAT: f64 = 5.0;
+
+#[derive(Clone)]
 pub struct Prepared {
     /// Holds the graph's variables, and any column of response probabilities.
     pub frame: Frame,
     pub identification: Identification,
     /// Present when the study has an estimand.
     pub score: Option<Score>,
+    /// Why the rows that have all of the question's variables cannot answer it. `score` is then bound to
+    /// rows with their predictors filled in at will, and is good only for naming the terms.
+    pub(super) no_complete_cases: Option<String>,
+    pub(super) estimand: Option<Estimand>,
+    pub(super) reading: Reading,
+    pub(super) route_choice: Option<RouteChoice>,
     pub settings: Settings,
     /// Tried before the routes of the graph's verdict.
     pub(super) staged: Option<Route>,
@@ -44,16 +56,23 @@ impl Study {
             .get_or(self.frame_key(), |_| Ok((self.frame(Frame::new)?, Arc::default())))?;
         let options = &self.options;
         let identification = self.identify();
-        let best = identification.estimand.as_ref().and_then(|answer| answer.routes.first());
+        let routes = identification.estimand.as_ref().map_or(&[][..], |answer| &answer.routes);
         let is_staged = !frame.subgroup().is_empty()
-            && best.is_some_and(|route| !matches!(route, Route::Dropout(_)));
+            && routes.first().is_some_and(|route| !matches!(route, Route::Dropout(_)));
+        let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
+        let bound = self
+            .estimand
+            .as_ref()
+            .map(|estimand| bind(estimand, &frame, can_impute))
+            .transpose()?;
+        let (score, no_complete_cases) = bound.unzip();
         Ok(Prepared {
             staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
-            score: self
-                .estimand
-                .as_ref()
-                .map(|estimand| Score::new(estimand, &frame))
-                .transpose()?,
+            score,
+            no_complete_cases: no_complete_cases.flatten(),
+            estimand: self.estimand.clone(),
+            reading: self.graph.reading(),
+            route_choice: options.route,
             identification,
             settings: Settings {
                 response_basis: options.response_basis,
@@ -61,6 +80,16 @@ impl Study {
                 extrapolate: options.extrapolate,
                 response_probability: options.response_probability.clone(),
                 groups: self.compared_groups(&frame),
+                imputation: impute::Settings {
+                    seed: options.seed,
+                    matching: options.matching,
+                    basis: options.outcome_basis,
+                },
+                least_copies: if options.imputations > Options::IMPUTATIONS {
+                    options.imputations
+                } else {
+                    0
+                },
             },
             frame,
             memo,
@@ -111,24 +140,58 @@ impl Prepared {
         self.score.as_ref().context("there is no question; choose one with --mean or --regress")
     }
 
-    /// The first route that the data support, or the reason that the best one fails.
-    pub fn fit<'a>(
-        &'a self,
-        score: &'a Score,
-        job: &'a Job,
-    ) -> Result<(&'a Route, Fitted<'a>), Halt> {
-        let Some(answer) = &self.identification.estimand else {
-            return Err(Halt::because("There is no question."));
-        };
-        let mut first_reason = None;
-        for route in self.staged.iter().chain(&answer.routes) {
-            match Fitted::new(route, score, self.context(job)) {
-                Ok(fitted) => return Ok((route, fitted)),
-                Err(Halt::Cancelled) => return Err(Halt::Cancelled),
-                Err(reason) => first_reason = first_reason.or(Some(reason)),
-            }
+    /// The same question of other rows, such as a resample.
+    pub(super) fn on(&self, frame: Frame) -> Result<Self> {
+        let bound = self
+            .estimand
+            .as_ref()
+            .map(|estimand| bind(estimand, &frame, self.guide().is_some()))
+            .transpose()?;
+        let (score, no_complete_cases) = bound.unzip();
+        Ok(Self {
+            frame,
+            score,
+            no_complete_cases: no_complete_cases.flatten(),
+            memo: Arc::default(),
+            ..self.clone()
+        })
+    }
+}
+
+/// The question bound to the frame, and why its complete cases cannot answer it, if they cannot and
+/// imputation may.
+fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, Option<String>)> {
+    let own = Score::new(estimand, frame);
+    let fault = match &own {
+        Ok(score) if score.aliased.is_empty() => None,
+        // Among many rows, predictors that repeat each other do so in truth.
+        Ok(score)
+            if score.smallest_group >= ROWS_PER_TRUE_REPEAT * score.terms.len() as f64
+                && !score.lacks_a_level =>
+        {
+            None
         }
-        Err(first_reason.unwrap_or_else(|| Halt::because(&answer.sentence)))
+        Ok(score) => Some(format!("Among the complete cases, {}", score.aliased[0])),
+        Err(error) => Some(format!("There are too few complete cases: {error}.")),
+    };
+    let Some(fault) = fault.filter(|_| can_impute) else { return Ok((own?, None)) };
+    let fill = |input: &Input| {
+        let missing = frame.all().filter(|row| input.column.is_missing(row));
+        let seen = frame.seeing(&[input]);
+        let cells: Vec<f64> =
+            seen.indices().cycle().take(missing.len()).map(|row| input.cell(row)).collect();
+        Arc::new(input.filled(&missing, &cells))
+    };
+    let filled =
+        frame.with_inputs(frame.inputs_named(&estimand.conditioned_on())?.into_iter().map(fill));
+    match Score::new(estimand, &filled) {
+        Ok(score)
+            if !own.as_ref().is_ok_and(|own| own.terms.len() >= score.terms.len())
+                && estimand.by().is_none() =>
+        {
+            Ok((score, Some(fault)))
+        }
+        _ => Ok((own?, None)),
     }
 }
 

@@ -1,4 +1,4 @@
-//! Presets built from the data: which columns, which go missing together, and in what order.
+//! Presets built from the data: which columns, and in what order.
 
 use std::collections::HashSet;
 
@@ -6,11 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::Study;
 use crate::data::{Column, Table};
-use crate::estimate::indicator_groups;
+
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
-use crate::job::{Halt, Job};
+
 use crate::question::Warning;
-use crate::text;
 
 pub struct PresetGraph {
     pub graph: Graph,
@@ -19,21 +18,15 @@ pub struct PresetGraph {
 }
 
 /// A preset on `columns`, or on every usable column of the study's data; with no data, on the
-/// variables of its graph. The question's columns are always included. For `mcar` and `mar` it
-/// fits models, to find the indicators that go missing together.
-pub fn preset(
-    study: &Study,
-    preset: Preset,
-    columns: Option<&[String]>,
-    job: &Job,
-) -> Result<PresetGraph> {
+/// variables of its graph. The question's columns are always included.
+pub fn preset(study: &Study, preset: Preset, columns: Option<&[String]>) -> Result<PresetGraph> {
     let Some(data) = &study.data else {
         let variables = study.graph.ids().filter(|&id| study.graph.role(id).is_variable());
         let variables: Vec<_> =
             variables.map(|id| (study.graph.name(id), study.graph.role(id).is_partial())).collect();
         return Ok(PresetGraph {
-            graph: Graph::preset(preset, &variables, &[])?,
-            notes: assumptions(preset, &variables, &[]),
+            graph: Graph::preset(preset, &variables)?,
+            notes: vec![assumption(preset)],
         });
     };
     let mut notes = Vec::new();
@@ -49,14 +42,8 @@ pub fn preset(
         "a graph may have {MAX_VARIABLES} variables, {MAX_PARTIAL} of them partly missing, and these data have {} and {partial}; pick some with --columns",
         variables.len()
     );
-    let mut graph = Graph::preset(preset, &variables, &[])?;
-    let mut groups = Vec::new();
-    if matches!(preset, Preset::Mcar | Preset::Mar) && partial > 1 {
-        groups = missing_together(Study { estimand: None, ..study.with_graph(graph) }, job)?;
-        graph = Graph::preset(preset, &variables, &groups)?;
-    }
-    notes.splice(0..0, assumptions(preset, &variables, &groups));
-    Ok(PresetGraph { graph, notes })
+    notes.insert(0, assumption(preset));
+    Ok(PresetGraph { graph: Graph::preset(preset, &variables)?, notes })
 }
 
 /// A column that is only ambiguous, such as one with a stray -99, stays in: the analysis then
@@ -100,31 +87,10 @@ fn choose_columns<'a>(
     names.iter().map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).collect()
 }
 
-/// Whatever keeps this from being fitted stops the analysis too, and is reported there.
-fn missing_together(study: Study, job: &Job) -> Result<Vec<Vec<String>>> {
-    let Ok(prepared) = study.prepare() else { return Ok(Vec::new()) };
-    let Some(mechanism) = &prepared.identification.full_law.mechanism else {
-        return Ok(Vec::new());
-    };
-    Ok(Halt::split(indicator_groups(mechanism, prepared.context(job)))?.unwrap_or_default())
-}
-
-fn assumptions(preset: Preset, variables: &[(&str, bool)], groups: &[Vec<String>]) -> Vec<Warning> {
-    let mut sentence = format!(
-        "The {preset} preset assumes that whether a value is missing depends on {}",
+fn assumption(preset: Preset) -> Warning {
+    let message = format!(
+        "The {preset} preset assumes that whether a value is missing depends on {}.",
         preset.depends_on()
     );
-    if preset == Preset::Mar && variables.iter().all(|(_, partial)| *partial) {
-        sentence.push_str("; with no such variable, that is MCAR");
-    }
-    let shared = |group: &Vec<String>| {
-        let names = text::list(group);
-        Warning::new(
-            "shared-cause",
-            format!(
-                "{names} go missing together more often than that explains, so their indicators share a latent cause."
-            ),
-        )
-    };
-    [Warning::new("preset", sentence + ".")].into_iter().chain(groups.iter().map(shared)).collect()
+    Warning::new("preset", message)
 }

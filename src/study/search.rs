@@ -191,7 +191,7 @@ fn without_mechanism(graph: &Graph) -> Result<Graph> {
             .iter()
             .map(|node| (graph.name(node), graph.role(node).is_partial()))
             .collect();
-        return Ok(Graph::preset(Preset::Mcar, &variables, &[])?);
+        return Ok(Graph::preset(Preset::Mcar, &variables)?);
     }
     let mut base = graph.clone();
     graph

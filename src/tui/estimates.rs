@@ -70,7 +70,7 @@ pub fn analyse(state: &mut State) {
     }
     // The weighting estimates take a moment, and must not wait for what takes many.
     let mut quick = study.clone();
-    quick.options.methods.retain(|method| !method.uses_likelihood());
+    quick.options.methods.retain(|method| !method.models_all_variables());
     quick.options.bootstrap = 0;
     if quick == study || quick.options.methods.is_empty() {
         return run(state, "Estimating".to_owned(), study, None);
@@ -89,7 +89,8 @@ fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
         (estimates.analysis, estimates.is_stale, estimates.awaited) =
             (result.ok().or(quick), false, None);
         if let Some(whole) = whole.filter(|_| estimates.problem.is_none()) {
-            let methods = whole.options.methods.iter().filter(|method| method.uses_likelihood());
+            let methods =
+                whole.options.methods.iter().filter(|method| method.models_all_variables());
             let bootstrap = (whole.options.bootstrap > 0).then_some("the bootstrap");
             let parts = text::list(methods.map(|method| method.name()).chain(bootstrap));
             estimates.awaited = Some(parts.clone());

@@ -75,12 +75,13 @@ fn links_lead_to_files() {
 
 #[test]
 fn imports_point_down() {
-    let layers: [&[&str]; 9] = [
+    let layers: [&[&str]; 10] = [
         &["cli"],
         &["tui"],
         &["report"],
         &["study"],
         &["estimate", "likelihood", "simulate"],
+        &["impute"],
         &["identify", "question"],
         &["graph", "fit"],
         &["data"],

@@ -110,7 +110,7 @@ fn doubtful_mark(example: &str, reading: &Reading) -> Flaw {
 }
 
 fn is_identifier(name: &str, values: &[f64]) -> bool {
-    if !names::suggests_identifier(name) {
+    if !(names::suggests_identifier(name) || names::names_the_row(name)) {
         return false;
     }
     let mut seen: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();

@@ -26,6 +26,7 @@ impl Fitted<'_> {
                 terms: std::slice::from_ref(term),
                 shift: Some(&shift),
                 imputes,
+                freedom: self.freedom(method),
             };
             Ok(average::estimates(&mut self.tape, self.context, averager.as_ref(), request)?
                 .remove(0))

@@ -32,6 +32,18 @@ enum Outcomes<'a> {
     None,
 }
 
+/// What a route gives for some methods.
+#[derive(Clone)]
+pub struct Findings {
+    /// For each method in turn, each term.
+    pub estimates: Vec<Result<Vec<Estimate>, Halt>>,
+    pub odds_ratios: Vec<OddsRatio>,
+    /// Those of the response models.
+    pub indicators: Vec<String>,
+    pub diagnostics: Diagnostics,
+    pub warnings: Vec<Warning>,
+}
+
 pub struct Fitted<'a> {
     context: Context<'a>,
     score: &'a Score,
@@ -55,6 +67,11 @@ impl<'a> Fitted<'a> {
             fit_check::check(&mut fitted.tape, mixture, &mut fitted.notes)?;
         }
         Ok(fitted)
+    }
+
+    /// For one of several completed copies, of which another has been checked.
+    pub fn unchecked(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
+        Self::tilted(route, score, None, context)
     }
 
     fn tilted(
@@ -103,6 +120,9 @@ impl<'a> Fitted<'a> {
                 let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
                 (weighted, models, Outcomes::None, Guarantee::ResponseModels)
             }
+            (Route::Imputation(_), None) => {
+                return Err(Halt::because("This route is carried out on completed copies."));
+            }
             (Route::CompleteCases, None) => {
                 return Err("This graph answers the question from complete cases only."
                     .to_owned()
@@ -135,6 +155,25 @@ impl<'a> Fitted<'a> {
         if matches!(self.outcomes, Outcomes::None) { Method::Ipw } else { Method::Dr }
     }
 
+    pub fn find(
+        mut self,
+        methods: &[Method],
+        terms: &[Term],
+        with_odds_ratios: bool,
+    ) -> Result<Findings, Halt> {
+        let estimates = methods.iter().map(|&method| self.estimates(method, terms)).collect();
+        self.context.job.check()?;
+        let odds_ratios = if with_odds_ratios {
+            Halt::split(self.odds_ratios())?.unwrap_or_default()
+        } else {
+            Vec::new()
+        };
+        let indicators =
+            self.models.iter().flat_map(|model| model.request.indicators.clone()).collect();
+        let (diagnostics, warnings) = self.finish();
+        Ok(Findings { estimates, odds_ratios, indicators, diagnostics, warnings })
+    }
+
     /// For `regression`, `ipw`, `aipw` and `dr`.
     pub fn estimates(&mut self, method: Method, terms: &[Term]) -> Result<Vec<Estimate>, Halt> {
         let (averager, imputes) = self.averager(method)?;
@@ -145,19 +184,23 @@ impl<'a> Fitted<'a> {
             && !self.score.is_regression
             && self.score.predictors.iter().chain([&self.score.gate]).all(is_constant);
         let estimates = if is_plain { average::plain_mean } else { average::estimates };
-        estimates(
-            &mut self.tape,
-            self.context,
-            averager.as_ref(),
-            Request { method, score: self.score, terms, shift: None, imputes },
-        )
+        let request = Request {
+            method,
+            score: self.score,
+            terms,
+            shift: None,
+            imputes,
+            freedom: self.freedom(method),
+        };
+        estimates(&mut self.tape, self.context, averager.as_ref(), request)
     }
 
-    /// The weight that `method` gives each row of the frame; zero for rows that it does not read.
+    /// The weight that `method` gives each row of the frame; zero for rows that it does not read. A
+    /// method that predicts the outcome itself amounts to no one set of weights, and gives those of `ipw`.
     pub fn row_weights(&mut self, method: Method) -> Result<Vec<f64>, Halt> {
         let (averager, imputes) = self.averager(method)?;
         if imputes {
-            return Err(format!("With so few rows {method} predicts the outcome itself, so no one set of weights gives it.").into());
+            return self.row_weights(Method::Ipw);
         }
         let mut all = vec![0.0; self.context.frame.all().len()];
         for (rows, weights) in average::weights(&mut self.tape, averager.as_ref())? {
@@ -175,18 +218,22 @@ impl<'a> Fitted<'a> {
         )
     }
 
-    /// The indicators of the response models.
-    pub fn indicators(&self) -> Vec<String> {
-        self.models.iter().flat_map(|model| model.request.indicators.clone()).collect()
-    }
-
     /// Effective complete rows for each coefficient of the widest model fitted so far.
     pub fn rows_per_coefficient(&self) -> f64 {
-        let responses = self.models.iter().map(|model| model.solution.curvature.rank());
-        let outcomes = self.notes.models.iter().map(|model| model.coefficients);
         let masses = self.context.frame.masses();
-        masses.effective_count(&self.weighted.rows, &self.weights())
-            / responses.chain(outcomes).max().unwrap_or(0) as f64
+        masses.effective_count(&self.weighted.rows, &self.weights()) / self.widest_model(true)
+    }
+
+    fn widest_model(&self, with_outcome_models: bool) -> f64 {
+        let responses = self.models.iter().map(|model| model.solution.curvature.rank());
+        let outcomes = self.notes.models.iter().filter(|_| with_outcome_models);
+        responses.chain(outcomes.map(|model| model.coefficients)).max().unwrap_or(0) as f64
+    }
+
+    /// The complete rows that a method's models leave over.
+    fn freedom(&self, method: Method) -> f64 {
+        self.context.frame.masses().count_of(&self.weighted.rows)
+            - self.widest_model(method != Method::Ipw)
     }
 
     /// The inverse probability weights of the complete rows.
@@ -244,6 +291,7 @@ impl<'a> Fitted<'a> {
                 Outcomes::Dropout(sequence) => sequence.hazards(self.context),
                 _ => Vec::new(),
             },
+            imputation: None,
         };
         (diagnostics, self.notes.warnings)
     }
@@ -265,7 +313,7 @@ impl<'a> Fitted<'a> {
         Ok((averager?, imputes))
     }
 
-    /// Whether the rows are too few for models of the score, while a model of the outcome will do.
+    /// Whether a model of the outcome will do, and is better than models of the score.
     fn must_impute(&mut self) -> Result<bool, Halt> {
         let frame = self.context.frame;
         let mut conditions = self
@@ -283,6 +331,11 @@ impl<'a> Fitted<'a> {
             || !conditions.all(is_known)
         {
             return Ok(false);
+        }
+        // Models of a regression's score hold every product of a predictor with the rest. They are
+        // no more robust than a model of the outcome, and far noisier.
+        if self.score.is_regression && self.context.settings.outcome_basis == Basis::Auto {
+            return Ok(true);
         }
         let before = self.notes.clone();
         let must = Halt::split(self.modelled(Method::Aipw, false))?.is_err()
@@ -339,6 +392,7 @@ impl<'a> Fitted<'a> {
             self.context,
             &inputs,
             &self.weighted.rows,
+            None,
             is_outside,
             &stranded,
             &mut self.notes,

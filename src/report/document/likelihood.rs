@@ -3,7 +3,7 @@
 use super::model::Cell;
 use super::tables::table;
 use super::writer::Writer;
-use crate::likelihood::Distribution;
+use crate::impute::Distribution;
 use crate::study::LikelihoodReport;
 use crate::text;
 
@@ -37,7 +37,7 @@ pub(super) fn write(report: &LikelihoodReport, out: &mut Writer) {
         let header = ["Term", "R-hat", "Effective size", "Monte Carlo error"];
         out.table(table("bayes", "Convergence of the Bayesian chains.", header, rows));
     }
-    if let Some(mi) = &report.methods.mi {
+    if let Some(mi) = &report.mi {
         let rows = mi.terms.iter().map(|term| {
             let pooled = &term.pooled;
             let [share, df] = [
@@ -46,13 +46,9 @@ pub(super) fn write(report: &LikelihoodReport, out: &mut Writer) {
             ];
             [Cell::text(&term.term), share, df, Cell::number(pooled.monte_carlo_error)]
         });
-        let caption = format!(
-            "Pooling of the imputations. Their chains' largest R-hat was {:.3}.",
-            mi.drawn.r_hat
-        );
         out.table(table(
             "pooling",
-            &caption,
+            "Pooling of the imputations.",
             ["Term", "Missing information", "df", "Monte Carlo error"],
             rows,
         ));
@@ -69,7 +65,6 @@ fn imputed(found: &Distribution) -> Vec<[Cell; 4]> {
     let mut rows = Vec::new();
     if let Some((observed, imputed)) = found.observed_mean.zip(found.imputed_mean) {
         rows.push(row("mean", Cell::number(observed), Cell::number(imputed)));
-        rows.push(row("beyond the observed range", Cell::Empty, Cell::share(found.outside_range)));
     }
     let shares = found.levels.iter().zip(found.observed.iter().zip(&found.imputed));
     rows.extend(
@@ -94,13 +89,11 @@ pub(super) fn sentences(report: &LikelihoodReport) -> Vec<String> {
             bayes.chains, bayes.priors
         )
     });
-    let mi = methods.mi.iter().map(|mi| {
+    let mi = report.mi.iter().map(|mi| {
         format!(
-            "Multiple imputation made {}, by {}, and pooled them by Rubin's rules.",
-            text::counted(mi.drawn.imputations as f64, "data set"),
-            if mi.drawn.matching { "predictive mean matching" } else { "draws from the model" }
-        )
-    });
+ "Multiple imputation by chained equations made {}, which were pooled by Rubin's rules. {}",
+ text::counted(mi.drawn.imputations as f64, "data set"), mi.drawn.sentence())
+});
     let mut sentences: Vec<String> = em.chain(bayes).chain(mi).collect();
     if !sentences.is_empty() {
         sentences.push(

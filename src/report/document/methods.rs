@@ -46,7 +46,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     let mut sentences = setting(report);
     sentences.extend(estimators(report, &used));
     let is_adjusted =
-        |method: &Method| *method != Method::CompleteCase && !method.uses_likelihood();
+        |method: &Method| *method != Method::CompleteCase && !method.models_all_variables();
     if let Some(diagnostics) =
         analysis.diagnostics.as_ref().filter(|_| used.iter().any(is_adjusted))
     {
@@ -62,7 +62,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     }
     sentences.extend(report.sensitivity.iter().filter_map(sensitivity));
     let is_random =
-        analysis.bootstrap.is_some() || used.iter().any(|method| method.uses_likelihood());
+        analysis.bootstrap.is_some() || used.iter().any(|method| method.models_all_variables());
     let seed = if is_random {
         format!(", with seed {}", report.study.options.seed)
     } else {
@@ -153,7 +153,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         return vec![diagnostics.guarantee.sentence().to_owned()];
     }
     let options = &report.study.options;
-    let mut sentences = vec![match (&options.response_probability, &report.route) {
+    let mut sentences = vec![match (&options.response_probability, &report.analysis.route) {
         (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
         (None, Some(Route::Dropout(dropout))) if dropout.is_staged => format!(
             "The odds of being missing were modelled by logistic regression in stages ({}), each among the rows \
@@ -245,12 +245,12 @@ fn added_terms(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Optio
 fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let mut sentences = Vec::new();
-    if used.iter().any(|method| !method.uses_likelihood()) {
+    if used.iter().any(|method| !method.models_all_variables()) {
         let exceptions: BTreeSet<&str> =
             analysis.terms.iter().filter_map(special_interval).collect();
         sentences.push(format!(
             "{} are sandwich estimates that allow for every fitted model, and 95% intervals are normal{}.",
-            if used.iter().any(|method| method.uses_likelihood()) {
+            if used.iter().any(|method| method.models_all_variables()) {
                 "Outside the likelihood methods, standard errors"
             } else {
                 "Standard errors"
@@ -259,7 +259,7 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
         ));
     }
     if report.score.is_regression
-        && used.iter().any(|it| !it.uses_likelihood() && *it != Method::CompleteCase)
+        && used.iter().any(|it| !it.models_all_variables() && *it != Method::CompleteCase)
     {
         sentences.push(
             "Adjusted ones are corrected for the leverage of each row, where that enlarges them by over 5%."

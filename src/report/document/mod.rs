@@ -28,8 +28,8 @@ pub use self::reproduce::STUDY_FLAG;
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
 use crate::files;
-use crate::identify::Route;
-use crate::job::{Cancelled, Halt, Job};
+
+use crate::job::{Cancelled, Job};
 use crate::question::{Frame, Score, Warning};
 use crate::study::{self, Analysis, Comparison, Pinned, Sensitivity, Study};
 
@@ -68,8 +68,6 @@ pub struct Report {
     score: Score,
     /// Over the frame's inputs.
     patterns: Vec<Pattern>,
-    /// The route that the weighting estimates took, which the data may have made a later one.
-    route: Option<Route>,
     pictures: Pictures,
     sensitivity: Result<Sensitivity, String>,
     /// Present when the study has other graphs pinned.
@@ -93,9 +91,7 @@ pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
 impl Report {
     pub fn new(study: &Study, job: &Job) -> Result<Self> {
         let prepared = study.prepare()?;
-        let route = Halt::split(prepared.fit(prepared.require_score()?, job))?
-            .ok()
-            .map(|(route, _)| route.clone());
+        prepared.require_score()?;
         let frame = prepared.frame.clone();
         let counts = frame.all().indices().map(|row| frame.masses().count(row)).collect();
         let columns: Vec<&Column> = frame.inputs().map(|input| &input.column).collect();
@@ -104,7 +100,6 @@ impl Report {
             analysis: study::analyse(study, job)?,
             patterns: data::patterns(&columns, Some(&Column::numeric("rows", counts))),
             score: prepared.require_score()?.clone(),
-            route,
             pictures: study::pictures(study, job)?.unwrap_or_default(),
             sensitivity: or_reason(study::sensitivity(study, job))?,
             comparison: rivals(study)

@@ -218,7 +218,7 @@ fn verdicts(report: &Report, out: &mut Writer) {
             "The weights do not come from the graph: the chances of being observed in {name} are taken as known by design."
         ));
     } else if let Some(formula) =
-        report.route.as_ref().or(answer.routes.first()).and_then(Formula::of_route)
+        report.analysis.route.as_ref().or(answer.routes.first()).and_then(Formula::of_route)
     {
         out.paragraph("The distribution that the question needs is recovered from observed quantities as follows.");
         out.blocks.push(Block::Formula(formula));

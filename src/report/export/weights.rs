@@ -32,15 +32,12 @@ impl Weights {
         study.prepare()?.require_score()?;
         let mut study = study.clone();
         study.options.bootstrap = 0;
-        study
-            .options
-            .methods
-            .retain(|method| *method != Method::CompleteCase && !method.uses_likelihood());
+        study.options.methods.retain(|method| method.follows_a_route());
         ensure!(
             !study.options.methods.is_empty(),
             "only ipw, dr, aipw and regression have weights; choose one with --methods"
         );
-        let Analysis { mut withheld, warnings, .. } = study::analyse(&study, job)?;
+        let Analysis { mut withheld, warnings, .. } = study::analyse_without_rival(&study, job)?;
         let design = design_weights(&study)?;
         let mut columns = Vec::new();
         for &method in &study.options.methods {

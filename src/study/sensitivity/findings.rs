@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::identify::Contradiction;
 use crate::question::{Estimate, Term, Warning};
 use crate::text;
 
@@ -17,6 +18,8 @@ pub struct Sensitivity {
     pub is_self_censoring: bool,
     /// The estimate with no departure, or why there is none.
     pub base: Result<Estimate, String>,
+    /// Edges that the data call for, when they move `base`.
+    pub contradiction: Option<Contradiction>,
     pub bounds: Result<Bounds, String>,
     /// For all rows, then for each arm; δ before γ.
     pub curves: Vec<Curve>,

@@ -2,6 +2,7 @@
 
 mod benchmarks;
 mod findings;
+mod members;
 mod possible;
 mod tipping;
 mod tracer;
@@ -10,14 +11,15 @@ mod widening;
 use anyhow::{Context as _, Result, bail, ensure};
 
 pub use self::findings::{Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint};
+use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
-use super::{Prepared, Study, cautions, preset};
+use super::{Carried, Prepared, Study, cautions, preset, second_looks};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
-use crate::question::{Estimate, Method};
+use crate::question::{Estimate, Method, Term};
 use crate::text;
 
 /// Bounds, and the δ and γ curves with their tipping points. It answers even when the graph does
@@ -26,7 +28,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     let asked = &study.options.sensitivity;
     let drawn = study.prepare()?;
     let variable = departing_variable(study, &drawn)?;
-    let (reference_study, reference, is_self_censoring) = reference(study, &variable, job)?;
+    let (reference_study, reference, is_self_censoring) = reference(study, &variable)?;
     let prepared = reference_study.prepare()?;
     let score = prepared.require_score()?;
     let term = match &asked.term {
@@ -45,6 +47,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         reference,
         is_self_censoring,
         base: Err(String::new()),
+        contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
         curves: Vec::new(),
         benchmarks: Vec::new(),
@@ -60,21 +63,67 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
             Err(format!("{} rests on one complete row, so it has no estimate.", term.label));
         return Ok(result);
     }
-    match Halt::split(prepared.fit(score, &job.quiet()))? {
+    let quiet = job.quiet();
+    match Halt::split(prepared.carry_out(&quiet))? {
         Err(reason) => result.base = Err(reason),
-        Ok((route, fitted)) => {
-            let method = Method::PREFERRED.into_iter().find(|method| {
-                study.options.methods.contains(method)
-                    && matches!(method, Method::Dr | Method::Aipw | Method::Ipw)
+        Ok((route, carried)) => {
+            trace(study, &prepared, (route, carried), term, &mut result, job)?;
+            let moved = result.base.as_ref().ok().map(|base| {
+                second_looks::contradiction_of(
+                    &reference_study,
+                    &prepared,
+                    Some(route),
+                    base,
+                    &quiet,
+                )
             });
-            let method = method
-                .filter(|_| fitted.best_method() == Method::Dr)
-                .unwrap_or(fitted.best_method());
-            Tracer { study, prepared: &prepared, route, fitted, score, term, method, job }
-                .complete(&mut result)?;
+            result.contradiction = moved.transpose()?.flatten();
         }
     }
     Ok(result)
+}
+
+/// Finds the estimate with no departure, and the curves from it.
+fn trace(
+    study: &Study,
+    prepared: &Prepared,
+    (route, carried): (&Route, Carried),
+    term: &Term,
+    result: &mut Sensitivity,
+    job: &Job,
+) -> Result<()> {
+    let (score, quiet) = (prepared.require_score()?, job.quiet());
+    let is_asked = |method: &Method| study.options.methods.contains(method);
+    let method = [Method::Dr, Method::Aipw, Method::Ipw].into_iter().find(is_asked);
+    let method =
+        method.filter(|_| carried.best_method() == Method::Dr).unwrap_or(carried.best_method());
+    let context = prepared.context(&quiet);
+    let (direct, imputed) = match carried {
+        Carried::Direct(fitted) => {
+            (Some(Member { context, route, score, term, fitted: *fitted }), None)
+        }
+        Carried::OnCopies(copies) => {
+            match Halt::split(OnCopies::new(&copies, score, term, method, result))? {
+                Ok(imputed) => (None, Some(imputed)),
+                Err(reason) => {
+                    result.base = Err(reason);
+                    return Ok(());
+                }
+            }
+        }
+    };
+    let members = match &imputed {
+        Some(imputed) => imputed.members(term, method, context),
+        None => Members::new(Vec::from_iter(direct), method, None),
+    };
+    match Halt::split(members)? {
+        Err(reason) => result.base = Err(reason),
+        Ok((members, base)) => {
+            result.base = Ok(base.clone());
+            Tracer { study, prepared, members, score, term, job }.complete(&base, result)?;
+        }
+    }
+    Ok(())
 }
 
 /// The one asked for; else, among the question's partly missing variables, one that censors itself, or the first.
@@ -105,7 +154,7 @@ fn self_censoring_edges(study: &Study, variable: &str) -> Vec<Edge> {
 
 /// The study that a departure of zero stands for, a sentence that says so, and whether the
 /// variable censors itself.
-fn reference(study: &Study, variable: &str, job: &Job) -> Result<(Study, String, bool)> {
+fn reference(study: &Study, variable: &str) -> Result<(Study, String, bool)> {
     let mut reference = study.clone();
     let mut removed = self_censoring_edges(study, variable);
     let is_self_censoring = !removed.is_empty();
@@ -123,8 +172,7 @@ fn reference(study: &Study, variable: &str, job: &Job) -> Result<(Study, String,
     }
     let sentence = if !has_weights(&reference) {
         reference.graph =
-            preset(study, Preset::Mar, Some(&study.graph.names(study.graph.variables())), job)?
-                .graph;
+            preset(study, Preset::Mar, Some(&study.graph.names(study.graph.variables())))?.graph;
         "The graph gives no estimate to depart from, so zero stands for the mar preset: an added assumption.".to_owned()
     } else if removed.is_empty() {
         "Zero stands for the graph as drawn.".to_owned()

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::tracer::Tracer;
 use crate::estimate::{self, Departure};
-use crate::fit::DesignColumn;
+use crate::fit::{DesignColumn, Input};
 use crate::job::Halt;
 
 const NO_SLOPE: f64 = 1e-9;
@@ -22,9 +22,12 @@ impl Tracer<'_> {
         let range = self.study.options.sensitivity.range.map(|[low, high]| (low, high));
         if is_chance && estimate::bounds(self.score, self.term, range, frame).is_err() {
             let groups = self.grouping().filter(|(input, _)| input.name() != departure.variable);
-            let groups =
-                groups.map_or(vec![DesignColumn::intercept()], |(input, _)| input.dummies());
-            let chances = Halt::split(self.fitted.unseen_means(departure, self.term, &groups))?;
+            let groups = groups.map(|(input, _)| input.name().to_owned());
+            let first = &mut self.members.all[0];
+            let groups = groups.map_or(Ok(vec![DesignColumn::intercept()]), |name| {
+                first.context.frame.input(&name).map(Input::dummies)
+            })?;
+            let chances = Halt::split(first.fitted.unseen_means(departure, first.term, &groups))?;
             for chance in chances.unwrap_or_default() {
                 (least, most) = (least.max(-chance), most.min(1.0 - chance));
             }
@@ -34,9 +37,13 @@ impl Tracer<'_> {
             self.term.compares.map(|both| both.map(|place| &self.score.terms[place]).to_vec());
         for mean in compared.unwrap_or(vec![self.term]) {
             let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
+            let (method, first) = (self.members.method, &mut self.members.all[0]);
+            let Some(mean) = first.score.terms.iter().find(|term| term.label == mean.label) else {
+                continue;
+            };
             let mut at = |size: f64| {
-                Halt::split(self.fitted.shifted(
-                    self.method,
+                Halt::split(first.fitted.shifted(
+                    method,
                     mean,
                     &Departure { size, ..departure.clone() },
                 ))

@@ -1,17 +1,16 @@
 //! Tracing the δ and γ curves of one fitted graph.
 
-use std::sync::Arc;
-
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::benchmarks::benchmarks;
+use super::members::{Members, Subject};
 use super::widening::Widening;
 use super::{Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
-use crate::estimate::{Context, Departure, Fitted, Memo};
-use crate::fit::{DesignColumn, Feature, Input, Levels};
+use crate::estimate::Departure;
+use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
-use crate::question::{Comparison, Condition, Estimate, Frame, Method, Score, Term, Test};
+use crate::question::{Comparison, Condition, Estimate, Score, Term, Test};
 use crate::study::{Prepared, Study};
 use crate::text;
 
@@ -25,24 +24,19 @@ const ROWS_PER_TILTED_COEFFICIENT: f64 = 15.0;
 pub(super) struct Tracer<'a> {
     pub study: &'a Study,
     pub prepared: &'a Prepared,
-    pub route: &'a Route,
-    pub fitted: Fitted<'a>,
+    pub members: Members<'a>,
     pub score: &'a Score,
     pub term: &'a Term,
-    pub method: Method,
+
     pub job: &'a Job,
 }
 
 impl Tracer<'_> {
-    pub fn complete(mut self, result: &mut Sensitivity) -> Result<()> {
-        let base =
-            Halt::split(self.fitted.estimates(self.method, std::slice::from_ref(self.term)))?;
-        result.base = base.map(|mut estimates| estimates.remove(0));
-        let Ok(base) = result.base.clone() else { return Ok(()) };
+    pub fn complete(mut self, base: &Estimate, result: &mut Sensitivity) -> Result<()> {
         let asked = &self.study.options.sensitivity;
         let input = self.prepared.frame.input(&result.variable)?;
         let unit = self.unit(input);
-        let ratios = Halt::split(self.fitted.odds_ratios())?.unwrap_or_default();
+        let ratios = Halt::split(self.members.all[0].fitted.odds_ratios())?.unwrap_or_default();
         result.benchmarks =
             benchmarks(ratios, &self.study.graph, &self.prepared.frame, &result.variable, unit);
         let arms = self.arms()?;
@@ -63,12 +57,14 @@ impl Tracer<'_> {
                     Parameter::Gamma => unit.map_or(2.0, f64::recip),
                 };
                 let curve =
-                    self.curve(result, &base, parameter, arm.as_ref(), grid.as_deref(), scale)?;
+                    self.curve(result, base, parameter, arm.as_ref(), grid.as_deref(), scale)?;
                 result.curves.push(curve);
             }
         }
-        let is_thin = self.fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
-        result.warnings.extend(self.fitted.finish().1);
+        let (is_pooled, fitted) =
+            (self.members.is_pooled(), self.members.all.swap_remove(0).fitted);
+        let is_thin = fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
+        result.warnings.extend(fitted.finish().1.into_iter().filter(|_| !is_pooled));
         if is_thin {
             let caution = "With so few complete rows for the models, a tilt moves the estimate less than it should; rely on delta.";
             let tilts =
@@ -144,11 +140,6 @@ impl Tracer<'_> {
         grid: Option<&[f64]>,
         scale: f64,
     ) -> Result<Curve> {
-        let mut departure = Departure {
-            variable: result.variable.clone(),
-            size: 0.0,
-            arm: DesignColumn::intercept(),
-        };
         for test in arm.iter().flat_map(|arm| &arm.tests) {
             let column = &self.prepared.frame.input(&test.column)?.column;
             ensure!(
@@ -156,10 +147,11 @@ impl Tracer<'_> {
                 "an arm must be known in every row, and {} has missing values",
                 test.column
             );
-            let holds = Feature::Level { codes: Arc::new(test.outcomes(column)?), level: 1 };
-            departure.arm =
-                departure.arm.times(&DesignColumn::of(&test.column, holds, test.to_string()));
+            test.outcomes(column)?;
         }
+        let subject = Subject { variable: &result.variable, arm };
+        let departure =
+            subject.departure(self.members.all[0].context.frame, 0.0).map_err(Halt::into_error)?;
         let arm = arm.map(ToString::to_string);
         let meaning = self.meaning(parameter, &departure, arm.as_deref())?;
         let possible = match parameter {
@@ -167,23 +159,19 @@ impl Tracer<'_> {
             Parameter::Gamma => f64::NEG_INFINITY..=f64::INFINITY,
         };
         let is_possible = |size: f64| size == 0.0 || possible.contains(&size);
-        let quiet = self.job.quiet();
-        let Self { prepared, route, score, term, method, .. } = *self;
-        let at_size = |size: f64| Departure { size, ..departure.clone() };
-        let tilted = |frame: &Frame, size: f64| {
-            let context = Context { frame, memo: &Memo::default(), ..prepared.context(&quiet) };
-            Fitted::tilted_estimate(route, score, method, term, &at_size(size), context)
-        };
-        // A regression's standard errors allow for leverage already.
+        let first = &self.members.all[0];
+        let tilted = first.tilter(self.members.method, subject);
+        // A regression's intervals allow for leverage already.
         let mut widening =
-            Widening::new(&prepared.frame, self.fitted.rows_per_coefficient(), scale, &tilted)
-                .filter(|_| !score.is_regression);
+            Widening::new(first.context.frame, first.fitted.rows_per_coefficient(), scale, &tilted)
+                .filter(|_| !self.score.is_regression);
+        let members = &mut self.members;
         let mut at = |size: f64| match (parameter, &mut widening) {
             _ if size == 0.0 => Ok(base.clone()),
-            (Parameter::Delta, _) => self.fitted.shifted(method, term, &at_size(size)),
-            (Parameter::Gamma, None) => tilted(&prepared.frame, size),
+            (Parameter::Delta, _) => members.shifted(subject, size),
+            (Parameter::Gamma, None) => members.tilted(subject, size),
             (Parameter::Gamma, Some(widening)) => {
-                widening.widen(tilted(&prepared.frame, size)?, size)
+                widening.widen(members.tilted(subject, size)?, size)
             }
         };
         let mut curve = Curve {
@@ -267,15 +255,16 @@ impl Tracer<'_> {
             }
             _ => input.dummies().pop().map(|dummy| dummy.label).unwrap_or_default(),
         };
-        let visits = match self.route {
+        let first = &self.members.all[0];
+        let visits = match first.route {
             Route::Dropout(dropout)
                 if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
             {
                 match &departure.also_tilts(
                     &dropout.visits,
-                    self.score,
-                    self.term,
-                    &self.prepared.frame,
+                    first.score,
+                    first.term,
+                    first.context.frame,
                 )[..]
                 {
                     [] => {

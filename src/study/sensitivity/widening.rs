@@ -100,8 +100,9 @@ impl<'a> Widening<'a> {
         let mean = values.iter().sum::<f64>() / count;
         let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
         let jackknife = squares / count * (self.groups.len() as f64 - 1.0);
-        let found =
-            Halt::split(tilted(frame, gamma))?.ok().map(|whole| (whole.se.powi(2), jackknife));
+        let found = Halt::split(tilted(frame, gamma))?
+            .ok()
+            .map(|whole| (whole.spread.corrected, jackknife));
         Ok(*self.known.entry(key).or_insert(found))
     }
 }

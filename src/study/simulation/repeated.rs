@@ -11,7 +11,7 @@ use crate::data::Table;
 use crate::job::{Cancelled, Job};
 use crate::question::{Estimate, Frame, Method, Score};
 use crate::simulate::{Model, SampleSeed};
-use crate::study::{Analysis, Study, analyse, binding};
+use crate::study::{Study, binding, estimates};
 
 const MOST_SAMPLES: usize = 100_000;
 /// Every interval is kept, for each sample, estimator and term.
@@ -147,11 +147,7 @@ fn answer(
     let mut random = seed.stream(u64::MAX);
     let mut study = on_sample(study, sample.observed);
     study.options.seed = random.random::<u32>().into();
-    let analysis = if study.options.methods.iter().any(|method| method.uses_likelihood()) {
-        analyse(&study, job)
-    } else {
-        study.prepare().and_then(|prepared| Analysis::of_estimates(&study, &prepared, job))
-    };
+    let analysis = estimates(&study, job);
     let analysis = match analysis {
         Err(error) if error.is::<Cancelled>() => return Err(error),
         other => other.map_err(|error| format!("{error:#}")),

@@ -5,9 +5,9 @@ use anyhow::{Context, Result, bail, ensure};
 use super::{names, unquoted};
 use crate::graph::{Edge, NodeId, Preset, Role, Toggled};
 use crate::study::{self, Study};
+use crate::tui::State;
 use crate::tui::overlay::Menu;
 use crate::tui::panes::data::dropout_sentence;
-use crate::tui::{Lane, State};
 
 pub fn toggle(state: &mut State, edge: Edge) -> Result<()> {
     let latent = state.preview.latent_effect(state.graph(), edge);
@@ -202,18 +202,13 @@ pub fn build(state: &mut State, preset: Preset, columns: Option<Vec<String>>) ->
         "add some variables first, or open data"
     );
     let columns = columns.unwrap_or_else(|| study.graph.names(study.graph.variables()));
-    let work = move |job: &_| {
-        study::preset(&study, preset, Some(&columns[..]).filter(|all| !all.is_empty()), job)
-    };
-    state.spawn(Lane::Load, format!("Building the {preset} preset"), work, move |state, built| {
-        let mut study = state.study().with_graph(built.graph);
-        if study.estimand.is_none() && study.data.is_some() {
-            study.estimand = study.default_estimand();
-        }
-        let assumed = built.notes.first().map(|note| note.message.clone());
-        state.commit(format!("applied the {preset} preset"), study, built.notes, None);
-        assumed.into_iter().for_each(|sentence| state.say(sentence));
-        Ok(())
-    });
+    let built = study::preset(&study, preset, Some(&columns[..]).filter(|all| !all.is_empty()))?;
+    let mut study = study.with_graph(built.graph);
+    if study.estimand.is_none() && study.data.is_some() {
+        study.estimand = study.default_estimand();
+    }
+    let assumed = built.notes.first().map(|note| note.message.clone());
+    state.commit(format!("applied the {preset} preset"), study, built.notes, None);
+    assumed.into_iter().for_each(|sentence| state.say(sentence));
     Ok(())
 }

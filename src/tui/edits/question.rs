@@ -162,10 +162,10 @@ pub fn methods(state: &mut State, list: &str) -> Result<()> {
 
 pub fn likelihood_methods(state: &mut State, word: &str) -> Result<()> {
     let mut methods = state.study().options.methods.clone();
-    let on = switched(word, methods.iter().any(|method| method.uses_likelihood()))?;
-    methods.retain(|method| !method.uses_likelihood());
+    let on = switched(word, methods.iter().any(|method| method.models_all_variables()))?;
+    methods.retain(|method| !method.models_all_variables());
     if on {
-        methods.extend(Method::ALL.into_iter().filter(|method| method.uses_likelihood()));
+        methods.extend(Method::ALL.into_iter().filter(|method| method.models_all_variables()));
     } else if methods.is_empty() {
         methods = Method::DEFAULT.to_vec();
     }

@@ -4,7 +4,6 @@ use anyhow::{Context, Result};
 
 use super::unquoted;
 use crate::data::{Kind, ReadOptions};
-use crate::job::Job;
 use crate::study::{self, PresetGraph, Study, binding};
 use crate::tui::{Lane, State};
 
@@ -23,7 +22,7 @@ pub fn change(
     let (study, drawn) = (state.study().clone(), state.graph().clone());
     let work = move |job: &_| {
         let data = data.reread(&reading, job)?;
-        Ok((redrawn(Study { data: Some(data.clone()), ..study }, job)?, data))
+        Ok((redrawn(&Study { data: Some(data.clone()), ..study }), data))
     };
     state.attempt(Lane::Load, "Reading the data again", work, move |state, read| {
         state.files.pending_reading = None;
@@ -46,15 +45,11 @@ pub fn change(
     Ok(())
 }
 
-/// A preset follows from which columns have missing values. Keeping its old arrows from a column
-/// that now has some would turn `mar` into an MNAR graph that nobody drew.
-fn redrawn(study: Study, job: &Job) -> Result<Option<PresetGraph>> {
-    let Some(preset) = study.graph.untouched_preset() else { return Ok(None) };
+/// A preset follows from which columns have missing values, so a column that now has some needs its
+/// indicator drawn. A column that has gone is for the menu of mismatches to settle.
+fn redrawn(study: &Study) -> Option<PresetGraph> {
     let columns = study.graph.names(study.graph.variables());
-    let built = study::preset(&study, preset, Some(&columns), job);
-    job.check()?;
-    // A column that has gone is for the menu of mismatches to settle.
-    Ok(built.ok())
+    study::preset(study, study.graph.untouched_preset()?, Some(&columns)).ok()
 }
 
 pub fn kind(state: &mut State, column: &str, kind: Kind) -> Result<()> {

@@ -33,7 +33,7 @@ pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loa
     if paths.is_empty() {
         let mut study = study::sample(study::SAMPLE_NAMES[0])?;
         study.data = study.data.map(|data| data.reread(&overrides.reading, job)).transpose()?;
-        let notes = overrides.apply(&mut study, job)?;
+        let notes = overrides.apply(&mut study)?;
         return Ok(Loaded::new(study, notes));
     }
     let only = |kind: FileKind, name: &str| match paths
@@ -66,7 +66,7 @@ pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loa
         let (graph, tracked) = read_graph(path, &study)?;
         (study.graph, graph_file) = (graph, Some(tracked));
     }
-    let notes = complete(&mut study, overrides, job)?;
+    let notes = complete(&mut study, overrides)?;
     let mut loaded = Loaded::new(study, notes);
     (loaded.home.graph, loaded.home.study) = (graph_file, study_file.map(|(_, tracked)| tracked));
     Ok(loaded)
@@ -74,7 +74,7 @@ pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loa
 
 /// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
 /// those of the question, or with none.
-pub fn complete(study: &mut Study, overrides: &Overrides, job: &Job) -> Result<Vec<Warning>> {
+pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Warning>> {
     let too_wide = study.data.as_ref().is_some_and(|data| {
         let table = data.table();
         let usable = table
@@ -85,11 +85,10 @@ pub fn complete(study: &mut Study, overrides: &Overrides, job: &Job) -> Result<V
             || usable.filter(|column| column.missing() > 0).count() > MAX_PARTIAL
     });
     if !too_wide || study.graph.node_count() > 0 || overrides.columns.is_some() {
-        let notes = overrides.apply(study, job)?;
+        let notes = overrides.apply(study)?;
         return Ok(study::selection_note(&study.graph).into_iter().chain(notes).collect());
     }
-    let mut notes =
-        Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study, job)?;
+    let mut notes = Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study)?;
     notes.retain(|_| study.graph.node_count() > 0);
     let message = "There are too many columns for one graph. Pick some with Space in the data pane, or with :columns.";
     notes.insert(0, Warning::new("too-wide", message));

@@ -135,7 +135,7 @@ fn read(
             Study { data: Some(data), ..Study::default() }
         }
     };
-    let notes = load::complete(&mut study, &Overrides::default(), job)?;
+    let notes = load::complete(&mut study, &Overrides::default())?;
     let mut loaded = Loaded::new(study, notes);
     loaded.home.study = file;
     Ok((Opened::Whole(Box::new(loaded)), sentences))

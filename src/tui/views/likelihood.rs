@@ -1,7 +1,8 @@
 //! Whether EM, data augmentation and multiple imputation can be trusted here.
 
 use super::{edge_tests, percent, point, problem};
-use crate::likelihood::{BayesReport, Distribution, EmReport, MiReport};
+use crate::impute::{Distribution, MiReport};
+use crate::likelihood::{BayesReport, EmReport};
 use crate::study::Analysis;
 use crate::text::{self, significant};
 use crate::tui::State;
@@ -10,11 +11,11 @@ use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 
 pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
-    if !state.study().options.methods.iter().any(|method| method.uses_likelihood()) {
+    if !state.study().options.methods.iter().any(|method| method.models_all_variables()) {
         sheet.text("EM, Bayes and imputation are off. Press M to switch them on.", theme::CAUTION);
     }
     results::awaited(state, sheet);
-    for withheld in analysis.withheld.iter().filter(|it| it.method.uses_likelihood()) {
+    for withheld in analysis.withheld.iter().filter(|it| it.method.models_all_variables()) {
         problem(sheet, &format!("{} withheld. {}", withheld.method.title(), withheld.reason));
     }
     let methods = &analysis.likelihood.methods;
@@ -25,7 +26,7 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     }
     methods.em.iter().for_each(|report| em(report, term, sheet));
     methods.bayes.iter().for_each(|report| bayes(report, term, sheet));
-    methods.mi.iter().for_each(|report| mi(report, term, sheet));
+    analysis.likelihood.mi.iter().for_each(|report| mi(report, term, sheet));
     if !methods.model.is_empty() {
         sheet.heading("The model");
         methods.model.iter().for_each(|line| point(sheet, line));
@@ -79,8 +80,8 @@ fn mi(report: &MiReport, term: &str, sheet: &mut Sheet) {
         let error = significant(found.pooled.monte_carlo_error, 2);
         let text = format!(
             "Fraction of missing information {share}; Monte Carlo error {error}, which more \
-             imputations reduce (:imputations N). Largest R-hat {:.3}.",
-            drawn.r_hat
+             imputations reduce (:imputations N). {}",
+            drawn.sentence()
         );
         point(sheet, &text);
     }

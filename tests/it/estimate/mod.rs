@@ -48,7 +48,7 @@ fn study(data: Data, graph: &str, question: &str) -> Study {
         None => overrides.mean = Some(question.to_owned()),
     }
     overrides.methods = Some([&[Method::CompleteCase][..], &ADJUSTED].concat());
-    overrides.apply(&mut study, &Job::default()).unwrap();
+    overrides.apply(&mut study).unwrap();
     study
 }
 

@@ -31,7 +31,7 @@ fn presets_draw_what_they_promise() {
 fn icin_saves_and_refuses_edges_at_indicators() {
     let mut icin = preset(Preset::Icin);
     assert!(graph(&icin.to_text()).is_icin());
-    assert_ne!(icin, Graph::preset(Preset::Mcar, &VARIABLES, &[]).unwrap());
+    assert_ne!(icin, Graph::preset(Preset::Mcar, &VARIABLES).unwrap());
     let refusal = icin.toggle(icin.parse_edge("z -> R_a").unwrap()).unwrap_err();
     assert!(refusal.to_string().contains("under icin"));
     assert_eq!(icin.toggle(icin.parse_edge("a -> b").unwrap()), Ok(Toggled::Removed));

@@ -133,7 +133,7 @@ fn the_largest_graphs_get_every_verdict() {
     let columns: Vec<(String, bool)> = (0..128).map(|n| (format!("v{n}"), n % 2 == 1)).collect();
     let query = lacuna::identify::Query::new(&["v127"], &["v1"]);
     for preset in Preset::ALL {
-        let found = identify(&Graph::preset(preset, &columns, &[]).unwrap(), Some(&query), None);
+        let found = identify(&Graph::preset(preset, &columns).unwrap(), Some(&query), None);
         assert_eq!(found.full_law.verdict.is_identified(), preset != Preset::Dropout);
         assert!(found.target_law.verdict.is_identified(), "{preset}");
         assert!(found.target_law.formula().unwrap().text.len() > 64);

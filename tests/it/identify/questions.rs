@@ -99,7 +99,7 @@ fn an_unknown_column_is_named() {
 #[test]
 fn icin_keeps_every_indicator_and_justifies_complete_cases_only_where_it_can() {
     let answer = |columns: &[(&str, bool)], given: &[&str]| {
-        let g = Graph::preset(Preset::Icin, columns, &[]).unwrap();
+        let g = Graph::preset(Preset::Icin, columns).unwrap();
         identify(&g, Some(&Query::new(&["y"], given)), None).estimand.unwrap()
     };
     let two = answer(&[("z", false), ("x", true), ("y", true)], &[]);

@@ -67,7 +67,7 @@ fn dropout_edges_give_monotone_data() {
 fn icin_is_simulated_as_block_parallel() {
     let variables = [("a", true), ("b", true), ("c", false)];
     let [mut icin, mut parallel] = [Preset::Icin, Preset::BlockParallel].map(|preset| {
-        Model::new(&Graph::preset(preset, &variables, &[]).unwrap(), 1).unwrap().equations()
+        Model::new(&Graph::preset(preset, &variables).unwrap(), 1).unwrap().equations()
     });
     icin.sort();
     parallel.sort();

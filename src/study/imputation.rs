@@ -1,33 +1,36 @@
 //! Completed copies of a study's data, in the long format of R's `mice`.
 
-mod checks;
-
+use std::borrow::Cow;
 use std::io::Write;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use self::checks::Checks;
-use super::{Data, Study, likelihood};
+use super::{Analysis, Data, Prepared, Study, second_looks};
 use crate::data::{Column, CsvWriter, Table};
+use crate::estimate::{Context, Memo, check_support};
+use crate::identify::{Contradiction, Mechanism, Route};
+use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
-use crate::likelihood::{ImputationReport, Imputations};
-use crate::question::{Population, Score, Warning};
+use crate::question::{Population, Warning};
 use crate::text;
 
 const MOST_PEOPLE: f64 = 5e6;
 const OWN_COLUMNS: [&str; 2] = [".imp", ".id"];
 
-#[derive(Clone, Debug)]
 pub struct Imputed {
     table: Table,
     /// The table's rows that are in the population.
     rows: Vec<usize>,
     /// A column of counts, which is left out since each person has a row.
     counts: Option<String>,
-    values: Vec<Vec<Column>>,
-    /// A line for each modelled node.
+    imputer: Arc<Imputer>,
+    draws: Vec<Draw>,
+    /// A line for each imputation model.
     pub model: Vec<String>,
     pub report: ImputationReport,
+    /// Edges that the data call for, when they move the answer to the question.
+    pub contradiction: Option<Contradiction>,
     pub warnings: Vec<Warning>,
 }
 
@@ -52,41 +55,33 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         !blanks,
         "--monotone would replace observed values with imputed ones; impute without it"
     );
-    let frame = &prepared.frame;
-    if !prepared.identification.full_law.verdict.is_identified() && study.visits().is_none() {
+    let Some(guide) = prepared.identification.target_law.route.as_ref().and_then(Route::guide)
+    else {
         return Ok(Err(format!(
             "Imputations would not be valid. {}",
             prepared.identification.full_law.sentence
         )));
-    }
+    };
     ensure!(
-        frame.inputs().any(|input| input.column.missing() > 0),
+        prepared.frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is nothing to impute"
     );
-    let checks = match Halt::split(Checks::new(study, &job.quiet()))? {
-        Ok(checks) => checks,
-        Err(reason) => return Ok(Err(reason)),
-    };
     let people = one_row_each(study)?;
-    let frame = people.uncollapsed_frame()?;
-    let score = study.estimand.as_ref().map(|estimand| Score::new(estimand, &frame)).transpose()?;
-    let analysis = study.estimand.as_ref().zip(score.as_ref());
-    let settings = likelihood::settings(&study.options);
-    let Imputations { values, model, report, mut warnings } = match Halt::split(
-        crate::likelihood::impute(&study.graph, &frame, analysis, &settings, job),
-    )? {
-        Ok(imputations) => imputations,
+    let (frame, own_memo) = (people.uncollapsed_frame()?, Memo::default());
+    // The same rows get the same copies as `mi` has, and are imputed once.
+    let is_same =
+        study.population.counts.is_none() && frame.all().len() == prepared.frame.all().len();
+    let context = if is_same {
+        prepared.context(job)
+    } else {
+        Context { frame: &frame, memo: &own_memo, ..prepared.context(job) }
+    };
+    let (imputer, draws, mut warnings) = match Halt::split(draw(study, &prepared, &guide, context))?
+    {
+        Ok(drawn) => drawn,
         Err(reason) => return Ok(Err(reason)),
     };
-    if let Some(reason) = checks.misfit(&values, &frame, &job.quiet())? {
-        return Ok(Err(reason));
-    }
-    match checks::of_question(study, &prepared, job)? {
-        Ok(doubts) => warnings.extend(doubts),
-        Err(reason) => return Ok(Err(reason)),
-    }
     warnings.extend(super::analysis::input_warnings(study, &prepared)?);
-    warnings.extend(checks.warnings);
     let is_left =
         |column: &&Column| column.missing() > 0 && study.graph.find(&column.name).is_none();
     let left = text::list(table.columns().iter().filter(is_left).map(|column| &column.name));
@@ -100,11 +95,46 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         table: people.require_data()?.table().clone(),
         rows: frame.origins().map(|(row, _)| row).collect(),
         counts: study.population.counts.clone(),
-        values,
-        model,
-        report,
+        model: imputer.models.clone(),
+        report: imputer.report(&draws),
+        contradiction: contradiction(study, &prepared, job)?,
+        imputer,
+        draws,
         warnings,
     }))
+}
+
+/// Halts when some variable would be imputed where no observed value guides its model.
+fn draw(
+    study: &Study,
+    prepared: &Prepared,
+    guide: &Mechanism,
+    context: Context,
+) -> Result<(Arc<Imputer>, Vec<Draw>, Vec<Warning>), Halt> {
+    let mut warnings = check_support(
+        guide,
+        &guide.partial,
+        prepared.score.as_ref(),
+        prepared.context(context.job),
+    )?;
+    let imputer = context.imputer(guide, study.estimand.as_ref())?;
+    let draws = imputer.draws(study.options.imputations, context.job)?;
+    warnings.extend(imputer.warnings.iter().cloned());
+    Ok((imputer, draws, warnings))
+}
+
+/// Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
+fn contradiction(study: &Study, prepared: &Prepared, job: &Job) -> Result<Option<Contradiction>> {
+    if study.graph.is_recorded() {
+        return Ok(None);
+    }
+    let mut analysis = Analysis::start(study, prepared);
+    analysis.add_imputation(study, prepared, job)?;
+    let route = prepared.guide().cloned().map(Route::Imputation);
+    let moved = analysis
+        .best()
+        .map(|best| second_looks::contradiction_of(study, prepared, route.as_ref(), best, job));
+    Ok(moved.transpose()?.flatten())
 }
 
 /// The study with each row repeated as often as its count says.
@@ -148,23 +178,36 @@ impl Imputed {
             .collect();
         let mut csv = CsvWriter::for_data(to);
         csv.row(OWN_COLUMNS.into_iter().chain(columns.iter().map(|column| column.name.as_str())))?;
-        for (copy, imputed) in std::iter::once(&Vec::new()).chain(&self.values).enumerate() {
-            let source = |column: &&Column| {
-                imputed.iter().find(|values| values.name == column.name).map(|values| (values, 0..))
-            };
-            let mut sources: Vec<_> = columns.iter().map(source).collect();
-            job.advance("Writing", copy as u64, self.values.len() as u64 + 1)?;
+        // Most cells are the same in every copy, so their text is made once.
+        let texts = |column: &&Column| {
+            self.rows.iter().map(|&row| column.cell(row).map(Cow::into_owned)).collect()
+        };
+        let texts: Vec<Vec<Option<String>>> = columns.iter().map(texts).collect();
+        for (copy, draw) in std::iter::once(None).chain(self.draws.iter().map(Some)).enumerate() {
+            job.advance("Writing", copy as u64, self.draws.len() as u64 + 1)?;
+            let filled = draw.map(|draw| self.imputer.filled(draw, |_, _| true));
+            let source =
+                |column: &&Column| Some(&filled.as_ref()?.input(&column.name).ok()?.column);
+            let sources: Vec<Option<&Column>> = columns.iter().map(source).collect();
+            let has_person =
+                |&unit: &usize| draw.is_none_or(|draw| self.imputer.people(draw, unit) > 0.0);
+            let mut units = vec![0; self.rows.len()];
+            self.imputer
+                .units
+                .all()
+                .indices()
+                .filter(has_person)
+                .for_each(|unit| units[self.imputer.sources[unit] as usize] = unit);
             let label = copy.to_string();
-            for (id, &row) in self.rows.iter().enumerate() {
+            for (id, unit) in units.into_iter().enumerate() {
                 job.check()?;
                 csv.text(&label)?;
                 csv.text(&(id + 1).to_string())?;
-                for (column, source) in columns.iter().zip(&mut sources) {
-                    match source.as_mut().filter(|_| column.is_missing(row)) {
-                        Some((values, next)) => {
-                            csv.cell(values, next.next().unwrap_or_default())?
-                        }
-                        None => csv.cell(column, row)?,
+                for (texts, source) in texts.iter().zip(&sources) {
+                    match (&texts[id], source) {
+                        (Some(text), _) => csv.text(text)?,
+                        (None, Some(filled)) => csv.cell(filled, unit)?,
+                        (None, None) => csv.missing()?,
                     }
                 }
                 csv.end_row()?;

@@ -1,10 +1,9 @@
 //! Rubin's rules, with Barnard and Rubin's degrees of freedom.
 
 use serde::Serialize;
-use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::convergence::{mean, variance};
-use crate::fit::Z_95;
+use crate::fit::{Spread, mean, student_95, variance};
+use crate::question::{Estimate, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Pooled {
@@ -41,10 +40,29 @@ impl Pooled {
 
     /// The standard errors on each side of a 95% interval.
     pub fn multiplier(&self) -> f64 {
-        let freedom = self.degrees_of_freedom.max(1.0);
-        if freedom > 1e4 {
-            return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);
-        }
-        StudentsT::new(0.0, 1.0, freedom).map_or(Z_95, |law| law.inverse_cdf(0.975))
+        student_95(self.degrees_of_freedom)
     }
+}
+
+/// One term's estimates from two or more copies, as one. `limit` is its value in infinitely many
+/// copies, where that is known.
+pub fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Estimate, Pooled) {
+    let each = |part: fn(&Estimate) -> f64| Vec::from_iter(copies.iter().map(|copy| part(copy)));
+    let (values, freedom) =
+        (each(|it| it.estimate), mean(&each(|it| it.spread.freedom.recip())).recip());
+    let mut plain = Pooled::new(&values, &each(|it| it.spread.variance), freedom);
+    let mut corrected = Pooled::new(&values, &each(|it| it.spread.corrected), freedom);
+    for pooled in [&mut plain, &mut corrected].into_iter().filter(|_| limit.is_some()) {
+        pooled.estimate = limit.unwrap_or(pooled.estimate);
+        (pooled.total, pooled.monte_carlo_error) = (pooled.within + pooled.between, 0.0);
+    }
+    // The noise of imputing is symmetric, and dilutes the skew of the rest.
+    let own_share = if corrected.total > 0.0 { corrected.within / corrected.total } else { 0.0 };
+    let spread = Spread {
+        variance: plain.total,
+        corrected: corrected.total,
+        freedom: corrected.degrees_of_freedom.max(freedom.min(3.0)),
+        skew: mean(&each(|it| it.spread.skew)) * own_share.sqrt(),
+    };
+    (Estimate::new(copies[0].method, term, plain.estimate, spread), plain)
 }

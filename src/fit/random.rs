@@ -32,6 +32,10 @@ impl Stream {
         self.0.sample(rand_distr::Open01)
     }
 
+    pub fn uniforms(&mut self, count: usize) -> Vec<f64> {
+        (0..count).map(|_| self.uniform()).collect()
+    }
+
     pub fn normal(&mut self) -> f64 {
         self.0.sample(StandardNormal)
     }
@@ -64,12 +68,7 @@ impl Stream {
 
     /// An index drawn with the given chances, which add up to one.
     pub fn pick(&mut self, chances: &[f64]) -> usize {
-        let mut left = self.uniform();
-        let reached = chances.iter().position(|chance| {
-            left -= chance;
-            left < 0.0
-        });
-        reached.unwrap_or(chances.len() - 1)
+        quantile(chances, self.uniform())
     }
 
     /// Shares `people` out at random, with the given chances.
@@ -82,6 +81,15 @@ impl Stream {
             (*count, people, chance_left) = (drawn as f64, people - drawn, chance_left - chance);
         }
     }
+}
+
+/// The first index at which `chances` add up to more than `share`.
+pub fn quantile(chances: &[f64], mut share: f64) -> usize {
+    let reached = chances.iter().position(|chance| {
+        share -= chance;
+        share < 0.0
+    });
+    reached.unwrap_or(chances.len() - 1)
 }
 
 /// Turns log weights into shares that add up to one, and returns the log of their total.

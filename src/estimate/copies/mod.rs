@@ -1,0 +1,335 @@
+//! The imputation route: doubly robust for the outcome, in each completed copy of the covariates.
+//!
+//! In each copy the outcome is blanked again, which leaves one partly missing variable, and [`Fitted`]
+//! answers the question as it would for such data. The copies are pooled by Rubin's rules.
+
+mod layout;
+mod mechanism;
+mod multiple;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+pub use self::layout::LEAST_DROPOUT;
+use self::layout::Layout;
+pub use self::mechanism::{check_support, describe_on_copies};
+pub use self::multiple::multiple_imputation;
+use super::context::{Context, Memo};
+use super::diagnostics::{Guarantee, Imputation};
+use super::fitted::{Findings, Fitted};
+use super::pictures::Pictures;
+use crate::fit::Input;
+use crate::identify::{Mechanism, Route};
+use crate::impute::{Draw, Imputer, pool};
+use crate::job::{Halt, Job};
+use crate::question::{Estimand, Estimate, Frame, Method, Score, Term, Warning};
+
+/// Copies are added, from the least to the most, until the Monte Carlo error of every estimate is
+/// under this share of its standard error.
+const MONTE_CARLO_SHARE: f64 = 0.1;
+const LEAST_COPIES: usize = 8;
+const MOST_COPIES: usize = 120;
+/// Copies of tables cost next to nothing, and serve only to measure a variance.
+const TABLE_COPIES: usize = 100;
+/// For what needs a few copies' average and not their variance.
+pub const FEW_COPIES: usize = 4;
+
+type Found = Result<Vec<Estimate>, Halt>;
+
+/// One copy, with the question bound to it.
+pub struct Completed {
+    pub frame: Frame,
+    pub score: Score,
+    memo: Memo,
+    /// The imputer's unit behind each row; nothing when the rows are the units.
+    units: Option<Vec<usize>>,
+}
+
+impl Completed {
+    /// `filled` is the imputer's units under `draw`. People whom it puts outside a subgroup are dropped.
+    fn new(
+        imputer: &Imputer,
+        draw: &Draw,
+        filled: &Frame,
+        estimand: &Estimand,
+        memo: Memo,
+    ) -> Result<Self, Halt> {
+        let (is_inside, filled) = filled.settle_subgroup()?;
+        let (frame, units) = with_people(imputer, draw, filled, |unit| is_inside[unit]);
+        let score = Score::new(estimand, &frame)
+            .map_err(|error| format!("Once the rows are filled in, {error}."))?;
+        Ok(Self { frame, score, memo, units })
+    }
+
+    pub fn context<'a>(&'a self, outer: Context<'a>) -> Context<'a> {
+        Context { frame: &self.frame, memo: &self.memo, ..outer }
+    }
+
+    /// This copy's own term for one of the question's.
+    pub fn term(&self, wanted: &Term) -> Result<&Term, Halt> {
+        let found = self.score.terms.iter().find(|term| term.label == wanted.label);
+        found.ok_or_else(|| {
+            format!(
+                "Once the rows are filled in, they carry no information about {}.",
+                wanted.label
+            )
+            .into()
+        })
+    }
+
+    fn terms(&self, wanted: &[Term]) -> Result<Vec<Term>, Halt> {
+        wanted.iter().map(|term| self.term(term).cloned()).collect()
+    }
+}
+
+/// The units that `is_kept` accepts and that have people in `draw`, and which those are unless it is all.
+fn with_people(
+    imputer: &Imputer,
+    draw: &Draw,
+    filled: Frame,
+    is_kept: impl Fn(usize) -> bool,
+) -> (Frame, Option<Vec<usize>>) {
+    let units = imputer.units.all().indices();
+    let people: Vec<f64> =
+        units.clone().map(|unit| f64::from(is_kept(unit)) * imputer.people(draw, unit)).collect();
+    if units.clone().all(|unit| people[unit] > 0.0 && people[unit] == filled.masses().count(unit)) {
+        return (filled, None);
+    }
+    (filled.recounted(&people), Some(units.filter(|&unit| people[unit] > 0.0).collect()))
+}
+
+pub struct Copies<'a> {
+    context: Context<'a>,
+    mechanism: &'a Mechanism,
+    estimand: &'a Estimand,
+    /// Bound to the incomplete frame. It fixes which terms are reported.
+    score: &'a Score,
+    imputer: Arc<Imputer>,
+    layout: Layout,
+    /// The limit of the copies if it is known, or else the first. Diagnostics are of this one, and
+    /// every copy gets the curves and interactions that it calls for.
+    leading: Completed,
+    warnings: Vec<Warning>,
+}
+
+impl<'a> Copies<'a> {
+    /// Imputes, and checks that the data support it. `variable` is blanked again in each copy, and is
+    /// by default the outcome.
+    pub fn new(
+        mechanism: &'a Mechanism,
+        estimand: &'a Estimand,
+        score: &'a Score,
+        variable: Option<&str>,
+        context: Context<'a>,
+    ) -> Result<Self, Halt> {
+        let mut warnings = check_support(mechanism, &score.variables, Some(score), context)?;
+        let imputer = context.imputer(mechanism, Some(estimand))?;
+        let outcomes = context.frame.inputs_named(&estimand.outcomes())?;
+        let outcome = outcomes
+            .into_iter()
+            .filter(|it| it.column.missing() > 0)
+            .max_by_key(|it| it.column.missing());
+        let layout = Layout::new(
+            mechanism,
+            &imputer.units,
+            variable.or(outcome.map(Input::name)),
+            &score.variables,
+        )?;
+        let draw = imputer
+            .limit()
+            .map_or_else(|| imputer.draws(1, context.job).map(|mut it| it.remove(0)), Ok)?;
+        let leading = complete(&imputer, &layout, estimand, &draw, Memo::of_first_copy())?;
+        Fitted::new(&layout.route, &leading.score, leading.context(context))?;
+        warnings.extend(imputer.warnings.iter().cloned());
+        Ok(Self { context, mechanism, estimand, score, imputer, layout, leading, warnings })
+    }
+
+    /// The route that answers the question in each copy.
+    pub fn route(&self) -> &Route {
+        &self.layout.route
+    }
+
+    /// The same imputations with another variable blanked again.
+    pub fn blanking(&self, variable: &str) -> Result<Self, Halt> {
+        Self::new(self.mechanism, self.estimand, self.score, Some(variable), self.context)
+    }
+
+    fn completed(&self, draw: &Draw) -> Result<Completed, Halt> {
+        complete(
+            &self.imputer,
+            &self.layout,
+            self.estimand,
+            draw,
+            self.leading.memo.for_another_copy(),
+        )
+    }
+
+    fn fit<'c>(&'c self, copy: &'c Completed, job: &'c Job) -> Result<Fitted<'c>, Halt> {
+        Fitted::unchecked(
+            &self.layout.route,
+            &copy.score,
+            Context { job, ..copy.context(self.context) },
+        )
+    }
+
+    /// A few copies, or just their limit, with the leading copy's curves and interactions.
+    pub fn few(&self) -> Result<Vec<Completed>, Halt> {
+        Halt::split(self.fit(&self.leading, self.context.job)?.estimates(Method::Dr, &[]))?.ok();
+        let draws = self
+            .imputer
+            .limit()
+            .map_or_else(|| self.imputer.draws(FEW_COPIES, self.context.job), |it| Ok(vec![it]))?;
+        draws.par_iter().map(|draw| self.completed(draw)).collect()
+    }
+
+    /// Each of `methods` for `terms`, pooled over as many copies as they need.
+    pub fn find(
+        &self,
+        methods: &[Method],
+        terms: &[Term],
+        with_odds_ratios: bool,
+    ) -> Result<Findings, Halt> {
+        let (context, quiet) = (self.context, self.context.job.quiet());
+        let leading =
+            Fitted::new(&self.layout.route, &self.leading.score, self.leading.context(context))?;
+        let mut found = leading.find(methods, &self.leading.terms(terms)?, with_odds_ratios)?;
+        let is_limit = self.imputer.has_limit();
+        let mut copies = Vec::from_iter((!is_limit).then(|| found.clone()));
+        let analyse = |(place, draw): (usize, &Draw)| {
+            context.job.advance(
+                "Estimating in each copy",
+                place as u64,
+                MOST_COPIES.max(place + 1) as u64,
+            )?;
+            let copy = self.completed(draw)?;
+            self.fit(&copy, &quiet)?.find(
+                methods,
+                &copy.terms(terms)?,
+                with_odds_ratios && place < LEAST_COPIES,
+            )
+        };
+        let (mut estimates, mut most_used) = (Vec::new(), 0);
+        // Each method decides for itself how many copies it needs, so that asking for one changes no other.
+        for place in 0..methods.len().max(1) {
+            let mut wanted = if is_limit { TABLE_COPIES } else { LEAST_COPIES }
+                .max(context.settings.least_copies);
+            loop {
+                let draws = self.imputer.draws(wanted, context.job)?;
+                let further: Vec<_> =
+                    draws.par_iter().enumerate().skip(copies.len()).map(analyse).collect();
+                context.job.check()?;
+                copies.extend(further.into_iter().collect::<Result<Vec<Findings>, Halt>>()?);
+                let Some(leading) = found.estimates.get(place) else { break };
+                let pooled = self.pooled(
+                    terms,
+                    leading,
+                    copies[..wanted].iter().map(|copy| &copy.estimates[place]),
+                );
+                let needed = pooled.as_ref().map_or(0.0, |(_, needed)| *needed);
+                if is_limit || needed <= wanted as f64 || wanted >= MOST_COPIES {
+                    estimates.push(pooled.map(|(estimates, _)| estimates));
+                    break;
+                }
+                // A variance from few copies is rough, so it is looked at again before going far.
+                wanted = (needed.ceil() as usize)
+                    .next_multiple_of(FEW_COPIES)
+                    .min(3 * wanted)
+                    .min(MOST_COPIES);
+            }
+            most_used = if methods.get(place) == Some(&Method::Dr) || !methods.contains(&Method::Dr)
+            {
+                wanted.max(most_used)
+            } else {
+                most_used
+            };
+        }
+        let tables: Vec<_> =
+            copies.iter().take(LEAST_COPIES).map(|copy| &copy.odds_ratios[..]).collect();
+        found.odds_ratios = mechanism::pool_odds_ratios(&found.odds_ratios, &tables, is_limit);
+        found.estimates = estimates;
+        found.warnings.retain(|it| self.warnings.iter().all(|known| known.code != it.code));
+        found.warnings.extend(self.warnings.iter().cloned());
+        let diagnostics = &mut found.diagnostics;
+        diagnostics.guarantee = match diagnostics.guarantee {
+            Guarantee::NothingMissing => Guarantee::ImputationModels,
+            _ => Guarantee::ImputationAndEitherModel,
+        };
+        diagnostics.imputation = Some(Imputation {
+            copies: most_used,
+            is_exact: is_limit,
+            variables: self
+                .imputer
+                .imputed()
+                .filter(|name| !self.layout.is_blanked(name))
+                .map(str::to_owned)
+                .collect(),
+            models: self.imputer.models.clone(),
+        });
+        Ok(found)
+    }
+
+    /// One method's estimates over `copies`, and the number of copies that its worst term needs.
+    fn pooled<'c>(
+        &self,
+        terms: &[Term],
+        leading: &Found,
+        copies: impl Iterator<Item = &'c Found>,
+    ) -> Result<(Vec<Estimate>, f64), Halt> {
+        let limit =
+            Some(leading.as_ref().map_err(Halt::clone)?).filter(|_| self.imputer.has_limit());
+        let copies: Vec<&Vec<Estimate>> =
+            copies.map(|copy| copy.as_ref().map_err(Halt::clone)).collect::<Result<_, _>>()?;
+        let (mut estimates, mut needed) = (Vec::new(), 0.0_f64);
+        for (place, term) in terms.iter().enumerate() {
+            let own: Vec<&Estimate> = copies.iter().map(|copy| &copy[place]).collect();
+            let (estimate, pooled) = pool(term, &own, limit.map(|limit| limit[place].estimate));
+            needed = needed.max(pooled.between / pooled.total / MONTE_CARLO_SHARE.powi(2));
+            estimates.push(estimate);
+        }
+        Ok((self.score.with_differences_of_shares(estimates), needed))
+    }
+
+    pub fn pictures(&self) -> Result<Pictures, Halt> {
+        self.fit(&self.leading, self.context.job)?.pictures()
+    }
+
+    /// For each row of the frame, its weight under `method` for the blanked variable, over a few copies.
+    pub fn row_weights(&self, method: Method) -> Result<Vec<f64>, Halt> {
+        let rows = self.context.frame.all().len();
+        let (mut sums, mut people) = (vec![0.0; rows], vec![0.0; rows]);
+        for copy in self.few()? {
+            for (row, weight) in
+                self.fit(&copy, self.context.job)?.row_weights(method)?.into_iter().enumerate()
+            {
+                let source = self.imputer.sources
+                    [copy.units.as_ref().map_or(row, |units| units[row])]
+                    as usize;
+                sums[source] += copy.frame.masses().mass(row) * weight;
+                people[source] += copy.frame.masses().mass(row);
+            }
+        }
+        Ok(sums
+            .into_iter()
+            .zip(people)
+            .map(|(sum, people)| if people > 0.0 { sum / people } else { 0.0 })
+            .collect())
+    }
+}
+
+fn complete(
+    imputer: &Imputer,
+    layout: &Layout,
+    estimand: &Estimand,
+    draw: &Draw,
+    memo: Memo,
+) -> Result<Completed, Halt> {
+    let filled = imputer.filled(draw, |variable, unit| !layout.stays_blank(variable, unit));
+    Completed::new(
+        imputer,
+        draw,
+        &filled.with_inputs(layout.indicators.iter().cloned()),
+        estimand,
+        memo,
+    )
+}

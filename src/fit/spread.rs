@@ -1,0 +1,90 @@
+//! From each row's influence to a standard error, and to an interval that small and skewed samples
+//! can trust.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use super::{Masses, Z_95};
+
+/// However few rows carry a variance, they leave it this many degrees of freedom.
+const LEAST_FREEDOM: f64 = 3.0;
+/// The first Edgeworth term of a studentised mean at the 95% level, (2z² + 1) / 6 (Hall, JRSS B 54, 1992).
+const SKEW_SHIFT: f64 = 1.45;
+
+/// How far an estimate may lie from the truth.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spread {
+    /// What other software reproduces, and the standard error reports.
+    pub variance: f64,
+    /// What the interval uses.
+    pub corrected: f64,
+    pub freedom: f64,
+    /// The estimate's own skewness.
+    pub skew: f64,
+}
+
+impl Spread {
+    /// For a variance that is taken as known.
+    pub fn normal(variance: f64) -> Self {
+        Self { variance, corrected: variance, freedom: f64::INFINITY, skew: 0.0 }
+    }
+
+    /// The sandwich of `influence`, on `rows`. `left_out` is each row's influence had every fit been
+    /// made without it. The degrees of freedom are Satterthwaite's, from its fourth moment.
+    pub fn sandwich(
+        masses: &Masses,
+        rows: impl Iterator<Item = usize>,
+        influence: &[f64],
+        left_out: &[f64],
+    ) -> Self {
+        let [mut people, mut variance, mut squares, mut cubes, mut fourths] = [0.0; 5];
+        let is_weighted = masses.has_sampling_weights();
+        for ((row, plain), left_out) in rows.zip(influence).zip(left_out) {
+            let (count, square) = (masses.count(row), masses.square(row));
+            let own = if is_weighted { left_out * (square / count).sqrt() } else { *left_out };
+            people += count;
+            variance += square * plain * plain;
+            squares += count * own * own;
+            cubes += count * own * own * own;
+            fourths += count * (own * own) * (own * own);
+        }
+        let unsteadiness = fourths / (squares * squares) - people.recip();
+        if !unsteadiness.is_finite() {
+            return Self::normal(variance);
+        }
+        Self {
+            variance,
+            corrected: squares.max(variance),
+            freedom: (2.0 / unsteadiness.max(0.0)).max(LEAST_FREEDOM),
+            skew: cubes / squares.powf(1.5),
+        }
+    }
+
+    /// With no more degrees of freedom than the rows that the fits leave over.
+    pub fn at_most(self, freedom: f64) -> Self {
+        Self { freedom: self.freedom.min(freedom.max(1.0)), ..self }
+    }
+
+    pub fn scaled(self, factor: f64) -> Self {
+        Self { variance: factor * self.variance, corrected: factor * self.corrected, ..self }
+    }
+
+    /// The standard error of a normal interval that is as wide.
+    pub fn normal_equivalent(&self) -> f64 {
+        self.corrected.sqrt() * student_95(self.freedom) / Z_95
+    }
+
+    /// How far the interval's centre lies above the estimate. A sample that lacks the long tail has
+    /// both too low an estimate and too small an error.
+    pub fn shift(&self) -> f64 {
+        SKEW_SHIFT * self.corrected.sqrt() * self.skew
+    }
+}
+
+/// The standard errors on each side of a 95% interval.
+pub fn student_95(freedom: f64) -> f64 {
+    let freedom = freedom.max(1.0);
+    if freedom > 1e4 {
+        return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);
+    }
+    StudentsT::new(0.0, 1.0, freedom).map_or(Z_95, |law| law.inverse_cdf(0.975))
+}

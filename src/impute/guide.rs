@@ -1,0 +1,101 @@
+//! What the graph says that each variable is imputed from.
+
+use std::sync::Arc;
+
+use crate::fit::Input;
+use crate::identify::{Mechanism, bits};
+use crate::job::Halt;
+use crate::question::{Frame, Warning};
+use crate::text;
+
+/// An indicator with fewer blanks among a variable's observed rows cannot show how it tells of it.
+const LEAST_BLANKS: f64 = 10.0;
+
+pub(super) struct Guide {
+    /// The variables in the frame's order, then the indicators that predict any of them.
+    pub inputs: Vec<Arc<Input>>,
+    pub variables: usize,
+    /// Each partly missing variable, with its predictors. Fewest missing values first.
+    pub targets: Vec<(usize, Vec<usize>)>,
+    pub warnings: Vec<Warning>,
+}
+
+impl Guide {
+    pub fn new(mechanism: &Mechanism, frame: &Frame) -> Result<Self, Halt> {
+        let is_used = |input: &&Arc<Input>| {
+            mechanism.observed.iter().chain(&mechanism.partial).any(|name| name == input.name())
+        };
+        let mut inputs: Vec<Arc<Input>> =
+            frame.shared_inputs().iter().filter(is_used).cloned().collect();
+        let (variables, masses) = (inputs.len(), frame.masses());
+        // Fractional counts describe a law, in which any blank is enough.
+        let least = if frame.people() < frame.all().len() as f64 {
+            f64::MIN_POSITIVE
+        } else {
+            LEAST_BLANKS
+        };
+        let (mut targets, mut unseen) = (Vec::new(), Vec::new());
+        for place in 0..variables {
+            let input = inputs[place].clone();
+            let own = mechanism.partial.iter().position(|name| name == input.name());
+            let Some(own) = own.filter(|_| input.column.missing() > 0) else { continue };
+            if input.column.missing() == frame.all().len() {
+                return Err(
+                    format!("{} is missing in every row of the population.", input.name()).into()
+                );
+            }
+            let mut predictors: Vec<usize> =
+                (0..variables).filter(|&other| other != place).collect();
+            for bit in bits(mechanism.informing(own)) {
+                let (name, other) =
+                    (&mechanism.indicators[bit], frame.input(&mechanism.partial[bit])?);
+                // By whether the variable is missing, and then whether the other is.
+                let mut people = [[0.0; 2]; 2];
+                for row in frame.all().indices() {
+                    let [a, b] =
+                        [&input.column, &other.column].map(|it| usize::from(it.is_missing(row)));
+                    people[a][b] += masses.count(row);
+                }
+                match (0..2).find(|&level| people[0][level] < least) {
+                    Some(scarce) if people[1][scarce] >= least => {
+                        unseen.push((input.name().to_owned(), other.name()))
+                    }
+                    Some(_) => {}
+                    None => {
+                        let known = inputs[variables..].iter().position(|it| it.name() == name);
+                        predictors.push(known.map_or(inputs.len(), |known| variables + known));
+                        inputs.extend(known.is_none().then(|| Arc::new(other.absence(name))));
+                    }
+                }
+            }
+            targets.push((place, predictors));
+        }
+        targets.sort_by_key(|&(place, _)| inputs[place].column.missing());
+        let warnings = unseen.first().map(|(variable, other)| {
+            let more = match unseen.len() - 1 {
+                0 => String::new(),
+                more => format!(" (and likewise for {})", text::counted(more as f64, "more pair")),
+            };
+            let message = format!(
+                "The rows that have {variable} hardly differ in whether they miss {other}, so the data cannot show \
+                 how the one bears on the other. It is taken not to{more}: an assumption that the graph does not make."
+            );
+            Warning::new("added-assumption", message)
+        });
+        Ok(Self { inputs, variables, targets, warnings: Vec::from_iter(warnings) })
+    }
+
+    /// Such as "bmi: matched, given age, sex and age:sex".
+    pub fn describe(
+        &self,
+        target: usize,
+        how: &str,
+        predictors: &[usize],
+        added: &[String],
+    ) -> String {
+        let names = predictors.iter().map(|&place| self.inputs[place].name());
+        let given = text::list(names.chain(added.iter().map(String::as_str)));
+        let joint = if given.is_empty() { "" } else { ", given " };
+        format!("{}: {how}{joint}{given}", self.inputs[target].name())
+    }
+}

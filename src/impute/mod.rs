@@ -1,0 +1,30 @@
+//! Imputation that the graph guides.
+//!
+//! Where the full law is identified, a variable's indicator is outside its blanket. So given that
+//! blanket, the variable has the same law in the rows that miss it as in those that have it. Each
+//! partly missing variable is therefore imputed in turn from a model fitted on its observed rows,
+//! with the other variables and the indicators in its blanket as predictors. That needs no complete
+//! row and no sum over patterns. Under the recorded reading no indicator is in a blanket, which gives
+//! ordinary chained equations (van Buuren, Statistical Methods in Medical Research 16, 2007).
+//!
+//! Every random number is tied to its copy, sweep, variable and row, and values are picked by
+//! quantile. So a small change to the data makes a small change to each copy, not a fresh draw.
+
+mod chains;
+mod classes;
+mod distribution;
+mod donors;
+mod guide;
+mod imputer;
+mod linear;
+mod outcome;
+mod plan;
+mod pooling;
+mod report;
+mod tables;
+mod workspace;
+
+pub use distribution::Distribution;
+pub use imputer::{Draw, Imputer, Settings};
+pub use pooling::{Pooled, pool};
+pub use report::{ImputationReport, MiReport, MiTerm};

@@ -1,0 +1,429 @@
+//! Each variable's imputation model, as columns of one matrix that all the models share.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Settings;
+use super::guide::Guide;
+use crate::data::Column;
+use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
+use crate::job::{Cancelled, Halt, Job};
+use crate::question::{Estimand, Frame};
+use crate::text;
+
+const MOST_COLUMNS: usize = 1500;
+/// A number with at most this many values is a scale, whose steps are drawn by their chances.
+const MOST_STEPS: usize = 10;
+/// A floor or ceiling that this share of rows are at, such as a cost of zero, is copied and never moved.
+const ATOM: f64 = 0.05;
+/// Each group has slopes of its own when the smallest has this many rows for each.
+const ROWS_PER_GROUP_SLOPE: usize = 10;
+const HIGHEST_ORDER: usize = 8;
+
+/// A product of features, each of the input at some place. With none it is the intercept.
+pub(super) type Product = Vec<(usize, Feature)>;
+
+pub(super) enum Kind {
+    /// A donor's residual is added to the predicted mean. All the observed values, in order.
+    Number { values: Vec<f64>, atoms: Vec<f64> },
+    /// Two levels, or a few ordered values, drawn as often as donors have them.
+    Steps(Vec<f64>),
+    /// Levels with no order, drawn by discriminant analysis.
+    Classes(Vec<f64>),
+}
+
+pub(super) struct Model {
+    pub input: usize,
+    pub missing: Rows,
+    pub seen: Rows,
+    pub kind: Kind,
+    /// The columns that it predicts: one, or one for each class but the first.
+    pub own: Vec<usize>,
+    /// The columns that it predicts from, the intercept first.
+    pub predictors: Vec<usize>,
+    /// Its draws are weighted by the likelihood of the question's outcome.
+    pub follows_outcome: bool,
+    given: Vec<usize>,
+    added: Vec<String>,
+    /// The first of those added that the data insist on, and that is not straight in a partly missing number.
+    pub curve_in_a_gap: Option<String>,
+}
+
+pub(super) struct Plan {
+    pub guide: Guide,
+    /// For each input, its cell in each row.
+    pub cells: Vec<Vec<f64>>,
+    pub products: Vec<Product>,
+    /// Each product in each row. Gaps hold nothing of use.
+    pub columns: Vec<Vec<f64>>,
+    /// In the order of a sweep. An outcome that others follow has one even if it has no gaps.
+    pub models: Vec<Model>,
+    /// The place in `models` of that outcome.
+    pub outcome: Option<usize>,
+    pub settings: Settings,
+    places: HashMap<Vec<(usize, u8, u64)>, usize>,
+}
+
+impl Plan {
+    /// With main effects and the question's own terms. `frame` has a row for each person, where it can.
+    pub fn new(
+        mut guide: Guide,
+        frame: &Frame,
+        question: Option<&Estimand>,
+        settings: Settings,
+    ) -> Result<Self, Halt> {
+        // Models that know each row's weight need no weighting (Reiter, Raghunathan and Kinney,
+        // Survey Methodology 32, 2006).
+        let weights = Column::numeric(
+            "the row's weight",
+            frame.all().indices().map(|row| frame.masses().mass(row).ln()).collect(),
+        );
+        if weights.flaw().is_none() {
+            guide.targets.iter_mut().for_each(|(_, given)| given.push(guide.inputs.len()));
+            guide.inputs.push(Arc::new(Input::new(weights, &Masses::default())));
+        }
+        let cells = |input: &Arc<Input>| frame.all().indices().map(|row| input.cell(row)).collect();
+        let mut plan = Self {
+            cells: guide.inputs.iter().map(cells).collect(),
+            guide,
+            products: Vec::new(),
+            columns: Vec::new(),
+            models: Vec::new(),
+            outcome: None,
+            settings,
+            places: HashMap::new(),
+        };
+        plan.place(&DesignColumn::intercept())?;
+        for (input, given) in plan.guide.targets.clone() {
+            plan.add_model(input, given, frame)?;
+        }
+        if let Some(Estimand::Regression(formula)) = question {
+            plan.hold_regression(&formula.outcome, &formula.terms, frame)?;
+        }
+        let picking = frame.subgroup().iter().map(|test| test.column.as_str());
+        for groups in picking
+            .filter(|name| frame.input(name).is_ok_and(|it| it.categories().is_some()))
+            .chain(question.and_then(Estimand::by))
+        {
+            plan.hold_groups(groups)?;
+        }
+        Ok(plan)
+    }
+
+    fn find(&self, name: &str) -> Option<usize> {
+        self.guide.inputs.iter().position(|input| input.name() == name)
+    }
+
+    pub fn reads(&self, column: usize, input: usize) -> bool {
+        self.products[column].iter().any(|(own, _)| *own == input)
+    }
+
+    fn place(&mut self, column: &DesignColumn) -> Result<usize, Halt> {
+        let located =
+            |(name, feature): &(String, Feature)| Some((self.find(name)?, feature.clone()));
+        let product: Product = column.factors.iter().filter_map(located).collect();
+        let mut key: Vec<(usize, u8, u64)> = (product.iter())
+            .map(|(input, feature)| match feature {
+                Feature::Linear { .. } => (*input, 0, 0),
+                Feature::Curve { knots, .. } => (*input, 1, knots[0].to_bits()),
+                Feature::Level { level, .. } => (*input, 2, u64::from(*level)),
+                Feature::Equal { value, .. } => (*input, 3, value.to_bits()),
+            })
+            .collect();
+        key.sort_unstable();
+        if let Some(&known) = self.places.get(&key) {
+            return Ok(known);
+        }
+        if self.products.len() == MOST_COLUMNS {
+            let most = text::count(MOST_COLUMNS as f64);
+            return Err(format!(
+                "Imputation would need more than {most} columns; use fewer variables or levels."
+            )
+            .into());
+        }
+        let mut values = vec![1.0; self.cells.first().map_or(0, Vec::len)];
+        for (input, feature) in &product {
+            values
+                .iter_mut()
+                .zip(&self.cells[*input])
+                .for_each(|(value, &cell)| *value *= feature.at(cell));
+        }
+        self.places.insert(key, self.products.len());
+        self.products.push(product);
+        self.columns.push(values);
+        Ok(self.products.len() - 1)
+    }
+
+    fn place_all(&mut self, columns: &[DesignColumn]) -> Result<Vec<usize>, Halt> {
+        columns.iter().map(|column| self.place(column)).collect()
+    }
+
+    fn add_model(&mut self, place: usize, given: Vec<usize>, frame: &Frame) -> Result<(), Halt> {
+        let input = self.guide.inputs[place].clone();
+        let mut predictors = vec![0];
+        for &other in &given {
+            predictors.extend(self.place_all(&self.guide.inputs[other].linear_columns())?);
+        }
+        let own = self.place_all(&input.linear_columns())?;
+        self.models.push(Model {
+            input: place,
+            missing: frame.all().filter(|row| input.column.is_missing(row)),
+            seen: frame.seeing(&[&input]),
+            kind: Kind::of(&input),
+            own,
+            predictors,
+            follows_outcome: false,
+            given,
+            added: Vec::new(),
+            curve_in_a_gap: None,
+        });
+        Ok(())
+    }
+
+    /// Gives a model further columns, unless they read its own variable.
+    fn extend(
+        &mut self,
+        model: usize,
+        columns: &[DesignColumn],
+        label: String,
+    ) -> Result<(), Halt> {
+        let name = self.guide.inputs[self.models[model].input].name();
+        if columns.iter().any(|column| column.reads(name)) {
+            return Ok(());
+        }
+        let mut places = self.place_all(columns)?;
+        let model = &mut self.models[model];
+        places.retain(|place| !model.predictors.contains(place));
+        model.added.extend((!places.is_empty()).then_some(label));
+        model.predictors.extend(places);
+        Ok(())
+    }
+
+    /// Every model holds the regression's interactions. Where no linear model of a predictor could
+    /// agree with the regression, that predictor follows the outcome's likelihood.
+    fn hold_regression(
+        &mut self,
+        outcome: &str,
+        terms: &[Vec<String>],
+        frame: &Frame,
+    ) -> Result<(), Halt> {
+        let Some(outcome) = self.find(outcome) else { return Ok(()) };
+        let is_logistic = self.guide.inputs[outcome].categories().is_some();
+        let terms: Vec<Vec<usize>> = terms
+            .iter()
+            .map(|term| term.iter().filter_map(|name| self.find(name)).collect())
+            .collect();
+        for model in &mut self.models {
+            model.follows_outcome = terms
+                .iter()
+                .any(|term| term.contains(&model.input) && (is_logistic || term.len() > 1));
+        }
+        if self.models.iter().any(|model| model.follows_outcome) {
+            if self.models.iter().all(|model| model.input != outcome) {
+                // The indicators that tell of a predictor may tell of the outcome too.
+                let given = (0..self.guide.inputs.len()).filter(|&other| other != outcome);
+                let is_given = |other: &usize| {
+                    self.models.iter().any(|it| {
+                        it.follows_outcome && (it.input == *other || it.given.contains(other))
+                    })
+                };
+                self.add_model(outcome, given.filter(is_given).collect(), frame)?;
+            }
+            self.outcome = self.models.iter().position(|model| model.input == outcome);
+        }
+        for term in terms.iter().filter(|term| term.len() > 1) {
+            if term.len() > HIGHEST_ORDER {
+                return Err(format!(
+                    "Imputation cannot hold an interaction of more than {HIGHEST_ORDER} variables."
+                )
+                .into());
+            }
+            for subset in (0..1_usize << term.len()).filter(|subset| subset.count_ones() > 1) {
+                let members = (0..term.len()).filter(|bit| subset >> bit & 1 == 1);
+                let inputs: Vec<&Input> =
+                    members.map(|bit| &*self.guide.inputs[term[bit]]).collect();
+                let label = inputs.iter().map(|input| input.name()).collect::<Vec<_>>().join(":");
+                let columns = inputs.iter().fold(vec![DesignColumn::intercept()], |all, input| {
+                    times(&all, &input.linear_columns())
+                });
+                (0..self.models.len())
+                    .try_for_each(|model| self.extend(model, &columns, label.clone()))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Groups are categories even when they are numbered. With shared slopes, a group's mean is biased
+    /// when its missing rows differ from its observed ones, so each gets its own where its rows allow.
+    fn hold_groups(&mut self, name: &str) -> Result<(), Halt> {
+        let Some(place) = self.find(name) else { return Ok(()) };
+        let input = self.guide.inputs[place].clone();
+        let Some(levels) = input.levels() else { return Ok(()) };
+        let dummies = class_columns(&input);
+        self.take_as_classes(place)?;
+        for model in 0..self.models.len() {
+            let Model { seen, given, .. } = &self.models[model];
+            let mut sizes = vec![0; levels.labels.len()];
+            for row in seen.indices() {
+                sizes
+                    .get_mut(usize::from(levels.codes[row]))
+                    .into_iter()
+                    .for_each(|size| *size += 1);
+            }
+            let others = given.iter().filter(|&&other| other != place);
+            let slopes: Vec<DesignColumn> =
+                others.flat_map(|&other| self.guide.inputs[other].linear_columns()).collect();
+            if input.categories().is_none() {
+                self.extend(
+                    model,
+                    &dummies[1.min(dummies.len())..],
+                    format!("a level for each {name}"),
+                )?;
+            }
+            let is_small = dummies.len() * slopes.len() <= MOST_COLUMNS / 4;
+            if is_small
+                && sizes.iter().all(|&size| size >= ROWS_PER_GROUP_SLOPE * (slopes.len() + 1))
+            {
+                self.extend(model, &times(&dummies, &slopes), format!("slopes for each {name}"))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// For a number whose values turn out to be codes.
+    fn take_as_classes(&mut self, place: usize) -> Result<(), Halt> {
+        let input = self.guide.inputs[place].clone();
+        let model =
+            self.models.iter().position(|model| model.input == place && !model.missing.is_empty());
+        if let Some(model) =
+            model.filter(|&model| input.categories().is_none() && self.outcome != Some(model))
+        {
+            self.models[model].own = self.place_all(&class_columns(&input))?;
+            self.models[model].kind = Kind::Classes(input.values());
+        }
+        Ok(())
+    }
+
+    /// Adds the curves and interactions that the data insist on, as they stand with the gaps of each
+    /// model filled by `cells`.
+    pub fn add_shapes(&mut self, cells: &[Vec<f64>], job: &Job) -> Result<(), Halt> {
+        let mut inputs = self.guide.inputs.clone();
+        for (model, cells) in self.models.iter().zip(cells).filter(|(_, cells)| !cells.is_empty()) {
+            inputs[model.input] = Arc::new(inputs[model.input].filled(&model.missing, cells));
+        }
+        let given = |model: &Model| -> Vec<&Input> {
+            model.given.iter().map(|&other| &*inputs[other]).collect()
+        };
+        let screen = |model: &Model| {
+            job.check()?;
+            let (own, given) = (&inputs[model.input], given(model));
+            if self.settings.basis == Basis::Spline {
+                return Ok((0..given.len()).map(Shape::Curve).collect());
+            }
+            let screen = Screen { inputs: &given, masses: &Masses::default(), is_curved: false };
+            if own.categories().is_none_or(|levels| levels.labels.len() != 2) {
+                return Ok(screen.for_numbers(&own.linear_columns(), &model.seen));
+            }
+            let sides = [0.0, 1.0].map(|level| model.seen.filter(|row| own.cell(row) == level));
+            screen.for_odds(sides.each_ref(), None, job)
+        };
+        let found: Vec<Vec<Shape>> =
+            self.models.par_iter().map(screen).collect::<Result<_, Cancelled>>()?;
+        for (model, shapes) in found.into_iter().enumerate() {
+            let given = given(&self.models[model]);
+            for shape in shapes {
+                let (columns, before) = (shape.columns(&given), self.models[model].added.len());
+                self.extend(model, &columns, shape.label(&given))?;
+                let is_unseen_number = |input: &Arc<Input>| {
+                    input.column.missing() > 0
+                        && input.categories().is_none()
+                        && columns.iter().any(|it| it.reads(input.name()))
+                };
+                if self.models[model].added.len() > before
+                    && self.guide.inputs.iter().any(is_unseen_number)
+                {
+                    let label = format!(
+                        "{} in the model of {}",
+                        shape.label(&given),
+                        inputs[self.models[model].input].name()
+                    );
+                    self.models[model].curve_in_a_gap.get_or_insert(label);
+                }
+                if let Shape::Levels(coded) = shape {
+                    self.take_as_classes(self.models[model].given[coded])?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A line for each model.
+    pub fn describe(&self) -> Vec<String> {
+        let line = |(place, model): (usize, &Model)| {
+            let how = match model.kind {
+                _ if self.outcome == Some(place) && self.is_logistic() => "logistic",
+                _ if model.missing.is_empty() => "normal",
+                Kind::Classes(_) => "discriminant analysis",
+                Kind::Number { .. } | Kind::Steps(_) => "matched",
+            };
+            let following = if model.follows_outcome { " in line with the regression" } else { "" };
+            self.guide.describe(
+                model.input,
+                &format!("{how}{following}"),
+                &model.given,
+                &model.added,
+            )
+        };
+        self.models.iter().enumerate().map(line).collect()
+    }
+
+    pub fn is_logistic(&self) -> bool {
+        self.outcome
+            .is_some_and(|model| self.guide.inputs[self.models[model].input].categories().is_some())
+    }
+}
+
+impl Kind {
+    fn of(input: &Input) -> Self {
+        match (input.categories(), input.numbers()) {
+            (Some(levels), _) => {
+                let codes = (0..levels.labels.len()).map(|code| code as f64).collect();
+                if levels.labels.len() == 2 { Self::Steps(codes) } else { Self::Classes(codes) }
+            }
+            _ if input.levels().is_some_and(|levels| levels.labels.len() <= MOST_STEPS) => {
+                Self::Steps(input.values())
+            }
+            (None, numbers) => {
+                let mut values: Vec<f64> = numbers
+                    .iter()
+                    .flat_map(|all| all.iter().copied())
+                    .filter(|it| !it.is_nan())
+                    .collect();
+                values.sort_unstable_by(f64::total_cmp);
+                let least = (ATOM * values.len() as f64).max(MOST_STEPS as f64);
+                let is_end = |value: f64| [values.first(), values.last()].contains(&Some(&value));
+                let ties = values
+                    .chunk_by(|a, b| a == b)
+                    .filter(|tie| tie.len() as f64 >= least && is_end(tie[0]));
+                let atoms = ties.map(|tie| tie[0]).collect();
+                values.dedup();
+                Self::Number { values, atoms }
+            }
+        }
+    }
+}
+
+/// One for each level or value but the first.
+fn class_columns(input: &Input) -> Vec<DesignColumn> {
+    match input.categories() {
+        Some(_) => input.linear_columns(),
+        None => input.values().into_iter().skip(1).filter_map(|value| input.step(value)).collect(),
+    }
+}
+
+fn times(left: &[DesignColumn], right: &[DesignColumn]) -> Vec<DesignColumn> {
+    let products = left.iter().flat_map(|left| right.iter().map(|right| left.times(right)));
+    products.take(MOST_COLUMNS + 1).collect()
+}

@@ -1,0 +1,240 @@
+//! Choosing among the routes that the graph allows, by counts and never by the answers.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::bail;
+use serde::{Deserialize, Serialize};
+
+use super::Prepared;
+use crate::estimate::{Copies, Findings, Fitted, LEAST_DROPOUT, Pictures};
+use crate::graph::Reading;
+use crate::identify::{Dropout, Mechanism, Route};
+use crate::job::{Halt, Job};
+use crate::question::{Frame, Method, Score, Term};
+
+/// A pattern with fewer people for each variable is too thin for a model of its own.
+const PEOPLE_PER_VARIABLE: f64 = 10.0;
+/// Three variables cannot make so many patterns.
+const MANY_PATTERNS: usize = 8;
+/// When a smaller share of the rows that have the question's variables is complete, weighting wastes
+/// too much of what was recorded, unless complete rows are so plentiful that waste does not matter.
+const LEAST_USED: f64 = 0.4;
+const PLENTY_PER_VARIABLE: f64 = 2000.0;
+
+/// How the user wants `dr` found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum RouteChoice {
+    /// From complete rows, by any of the routes that weight them.
+    OddsRatios,
+    Imputation,
+}
+
+impl RouteChoice {
+    pub const ALL: [Self; 2] = [Self::OddsRatios, Self::Imputation];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::OddsRatios => "odds-ratios",
+            Self::Imputation => "imputation",
+        }
+    }
+}
+
+impl fmt::Display for RouteChoice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for RouteChoice {
+    type Err = anyhow::Error;
+
+    fn from_str(name: &str) -> anyhow::Result<Self> {
+        match Self::ALL.into_iter().find(|choice| choice.name() == name.trim()) {
+            Some(choice) => Ok(choice),
+            None => bail!("{name} is not a route; use odds-ratios or imputation"),
+        }
+    }
+}
+
+/// A route whose models have been fitted, and found to have support.
+pub enum Carried<'a> {
+    Direct(Box<Fitted<'a>>),
+    OnCopies(Box<Copies<'a>>),
+}
+
+impl Carried<'_> {
+    pub fn find(
+        self,
+        methods: &[Method],
+        terms: &[Term],
+        with_odds_ratios: bool,
+    ) -> Result<Findings, Halt> {
+        match self {
+            Self::Direct(fitted) => fitted.find(methods, terms, with_odds_ratios),
+            Self::OnCopies(copies) => copies.find(methods, terms, with_odds_ratios),
+        }
+    }
+
+    pub fn pictures(&self) -> Result<Pictures, Halt> {
+        match self {
+            Self::Direct(fitted) => fitted.pictures(),
+            Self::OnCopies(copies) => copies.pictures(),
+        }
+    }
+
+    /// The best method that it offers.
+    pub fn best_method(&self) -> Method {
+        match self {
+            Self::Direct(fitted) => fitted.best_method(),
+            Self::OnCopies(_) => Method::Dr,
+        }
+    }
+}
+
+impl Prepared {
+    /// The first route that the data support, or the reason that the best one fails.
+    pub fn carry_out<'a>(&'a self, job: &'a Job) -> Result<(&'a Route, Carried<'a>), Halt> {
+        let (Some(answer), Some(estimand), Some(score)) =
+            (&self.identification.estimand, &self.estimand, &self.score)
+        else {
+            return Err(Halt::because("There is no question."));
+        };
+        let mut first_reason = None;
+        for route in self.ranked_routes(&answer.routes, score)? {
+            let carried = match route {
+                Route::Imputation(mechanism) => {
+                    Copies::new(mechanism, estimand, score, None, self.context(job))
+                        .map(Box::new)
+                        .map(Carried::OnCopies)
+                }
+                _ => {
+                    Fitted::new(route, score, self.context(job)).map(Box::new).map(Carried::Direct)
+                }
+            };
+            match carried {
+                Ok(carried) => return Ok((route, carried)),
+                Err(Halt::Cancelled) => return Err(Halt::Cancelled),
+                Err(reason) => first_reason = first_reason.or(Some(reason)),
+            }
+        }
+        Err(first_reason.unwrap_or_else(|| Halt::because(&answer.sentence)))
+    }
+
+    /// The mechanism under which the question's variables can be imputed.
+    pub fn guide(&self) -> Option<&Mechanism> {
+        self.identification.estimand.as_ref()?.routes.iter().find_map(|route| match route {
+            Route::Imputation(mechanism) => Some(mechanism),
+            _ => None,
+        })
+    }
+
+    fn ranked_routes<'a>(
+        &'a self,
+        allowed: &'a [Route],
+        score: &Score,
+    ) -> Result<Vec<&'a Route>, Halt> {
+        let is_imputation = |route: &Route| matches!(route, Route::Imputation(_));
+        let mut routes: Vec<&Route> = self.staged.iter().chain(allowed).collect();
+        let has_gaps =
+            score.seen.len() < self.frame.all().len() || self.no_complete_cases.is_some();
+        let (guide, choice) = (self.guide(), self.route_choice);
+        if allowed.is_empty() {
+            return Ok(routes);
+        } else if self.settings.response_probability.is_some() {
+            // Known chances need no route, so any stands in.
+            return Ok(vec![
+                routes
+                    .iter()
+                    .find(|it| !is_imputation(it))
+                    .copied()
+                    .unwrap_or(&Route::CompleteCases),
+            ]);
+        } else if !has_gaps {
+            routes.retain(|route| !is_imputation(route));
+        } else if choice == Some(RouteChoice::Imputation)
+            || self.no_complete_cases.is_some() && choice.is_none()
+        {
+            routes.retain(|route| is_imputation(route));
+            if routes.is_empty() {
+                return Err(Halt::because(
+                    "This graph does not identify the part of the full law that imputation needs.",
+                ));
+            }
+        } else if choice == Some(RouteChoice::OddsRatios) {
+            routes.retain(|route| {
+                !is_imputation(route) && (**route != Route::CompleteCases || guide.is_none())
+            });
+            if routes.is_empty() {
+                return Err(Halt::because(
+                    "Under the recorded reading these rows have no odds-ratio route, since a partly missing variable drives what is missing; \
+                     use --route imputation, or --reading true-values.",
+                ));
+            } else if let Some(reason) = &self.no_complete_cases {
+                return Err(Halt::because(reason));
+            }
+        } else if guide.is_some_and(|guide| self.prefers_imputation(routes[0], guide, score)) {
+            routes.sort_by_key(|route| !is_imputation(route));
+        }
+        Ok(routes)
+    }
+
+    /// Whether imputation under `guide` should be tried before `best`, the graph's first route.
+    fn prefers_imputation(&self, best: &Route, guide: &Mechanism, score: &Score) -> bool {
+        let frame = &self.frame;
+        let has_gaps =
+            |name: &String| frame.input(name).is_ok_and(|input| input.column.missing() > 0);
+        // Any route that one more blank would replace must be the imputation route's own special case.
+        let lacks_predictor =
+            || self.estimand.iter().flat_map(|it| it.conditioned_on()).any(|name| has_gaps(&name));
+        match (best, self.reading) {
+            (Route::Dropout(Dropout { is_staged: true, .. }), _) => false,
+            (Route::Dropout(dropout), Reading::Recorded) => {
+                let blanks = |name: &String| {
+                    frame.input(name).map_or(0.0, |it| {
+                        frame.people() - frame.masses().count_of(&frame.seeing(&[it]))
+                    })
+                };
+                let stray =
+                    dropout.visits.iter().rev().nth(1).is_some_and(|visit| {
+                        blanks(&visit.variable) < LEAST_DROPOUT * frame.people()
+                    });
+                stray || lacks_predictor()
+            }
+            (Route::OddsRatios(_), Reading::Recorded) => {
+                guide.partial.iter().filter(|name| has_gaps(name)).count() > 1 || lacks_predictor()
+            }
+            (Route::OddsRatios(mechanism), Reading::TrueValues) => {
+                strains_complete_rows(mechanism, score, frame)
+            }
+            _ => false,
+        }
+    }
+}
+
+/// Complete rows are few, patterns are many and thin, or much of what was recorded would go unused.
+fn strains_complete_rows(mechanism: &Mechanism, score: &Score, frame: &Frame) -> bool {
+    let Ok(partial) = frame.inputs_named(&mechanism.partial) else { return false };
+    // Fractional counts describe a law, in which no pattern is thin.
+    if partial.len() < 2 || frame.people() < frame.all().len() as f64 {
+        return false;
+    }
+    let mut patterns: HashMap<u64, f64> = HashMap::new();
+    for row in frame.all().indices() {
+        let pattern = partial
+            .iter()
+            .fold(0, |pattern, input| pattern << 1 | u64::from(input.column.is_missing(row)));
+        *patterns.entry(pattern).or_default() += frame.masses().count(row);
+    }
+    let (complete, variables) =
+        (patterns.remove(&0).unwrap_or(0.0), (mechanism.observed.len() + partial.len()) as f64);
+    let thin =
+        patterns.values().filter(|&&people| people < PEOPLE_PER_VARIABLE * variables).count();
+    let is_wasteful = complete < LEAST_USED * frame.masses().count_of(&score.seen);
+    complete < PEOPLE_PER_VARIABLE * variables
+        || complete < PLENTY_PER_VARIABLE * variables
+            && (is_wasteful || patterns.len() >= MANY_PATTERNS && 3 * thin >= patterns.len())
+}

@@ -1,0 +1,139 @@
+//! The headline under neighbouring graphs: with the edges that the data call for, and under the other
+//! reading.
+
+use anyhow::Result;
+
+use super::{Analysis, Prepared, Study, disagreement};
+use crate::estimate::{EdgeTest, MechanismReport, describe_mechanism, describe_on_copies};
+use crate::graph::{Edge, Reading};
+use crate::identify::{Contradiction, Route};
+use crate::job::{Cancelled, Halt, Job};
+use crate::question::{Estimate, Method};
+
+/// A contradicted edge moves the answer when it does so by this share of a standard error, which
+/// would cost an interval about three points of its coverage.
+const MATERIAL_MOVE: f64 = 0.5;
+
+/// The headline's term with the same arrows read the other way.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Rival {
+    pub reading: Reading,
+    pub estimate: Estimate,
+}
+
+/// Tests the graph's absent edges, and gives the odds ratios of the indicators outside `listed`.
+/// `route` is the one that the estimates took.
+pub(super) fn mechanism(
+    prepared: &Prepared,
+    route: Option<&Route>,
+    listed: &[String],
+    job: &Job,
+) -> Result<MechanismReport, Cancelled> {
+    let Some(mechanism) = prepared.identification.full_law.mechanism.as_ref().or(prepared.guide())
+    else {
+        return Ok(MechanismReport::default());
+    };
+    let is_on_copies =
+        mechanism.reading == Reading::Recorded || matches!(route, Some(Route::Imputation(_)));
+    let report = match is_on_copies && mechanism.partial.len() > 1 {
+        true => {
+            describe_on_copies(mechanism, prepared.estimand.as_ref(), listed, prepared.context(job))
+        }
+        false => describe_mechanism(mechanism, listed, prepared.context(job)),
+    };
+    Ok(Halt::split(report)?.unwrap_or_default())
+}
+
+/// What adding the edges that `tests` reject does to `headline`, if it moves it.
+pub(super) fn contradiction(
+    study: &Study,
+    headline: &Estimate,
+    tests: &[EdgeTest],
+    job: &Job,
+) -> Result<Option<Contradiction>> {
+    let mut rejected: Vec<&EdgeTest> = tests.iter().filter(|test| test.rejects()).collect();
+    rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
+    let (mut amended, mut edges) = (study.clone(), Vec::new());
+    for test in rejected {
+        let Some((from, to)) = study.graph.find(&test.from).zip(study.graph.find(&test.to)) else {
+            continue;
+        };
+        // A test between two indicators has no direction, and one from a variable has no other that is legal.
+        for edge in [Edge::directed(from, to), Edge::directed(to, from)] {
+            let mut wider = amended.clone();
+            let adjusts = |study: &Study| {
+                study
+                    .identify()
+                    .estimand
+                    .is_some_and(|it| it.routes.iter().any(|route| *route != Route::CompleteCases))
+            };
+            if wider.graph.add_edge(edge).is_ok() && adjusts(&wider) {
+                edges.push(study.graph.edge_label(edge));
+                amended = wider;
+                break;
+            }
+        }
+    }
+    if edges.is_empty() {
+        return Ok(None);
+    }
+    let moved = same_term(&amended, headline, job)?;
+    let moved = moved.filter(|it| {
+        (it.estimate - headline.estimate).abs() > MATERIAL_MOVE * headline.implied_error()
+    });
+    Ok(moved.map(|Estimate { term, estimate, se, low, high, .. }| Contradiction {
+        edges,
+        term,
+        as_drawn: headline.estimate,
+        estimate,
+        se,
+        low,
+        high,
+    }))
+}
+
+/// For a command that has an estimate of the study's question, and has not tested the graph yet.
+pub(super) fn contradiction_of(
+    study: &Study,
+    prepared: &Prepared,
+    route: Option<&Route>,
+    headline: &Estimate,
+    job: &Job,
+) -> Result<Option<Contradiction>> {
+    let every_indicator = study.graph.names(study.graph.indicators());
+    contradiction(
+        study,
+        headline,
+        &mechanism(prepared, route, &every_indicator, job)?.edge_tests,
+        job,
+    )
+}
+
+pub(super) fn rival(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Rival>> {
+    let Some(graph) = study.graph.under_other_reading() else { return Ok(None) };
+    let (reading, mut other) = (graph.reading(), study.with_graph(graph));
+    other.options.route = None;
+    Ok(same_term(&other, headline, job)?.map(|estimate| Rival { reading, estimate }))
+}
+
+/// By the most trusted method of the study's routes, or by `mi` if `headline` is.
+fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Estimate>> {
+    let Ok(prepared) = study.prepare() else { return Ok(None) };
+    let Some(term) = prepared
+        .score
+        .iter()
+        .flat_map(|score| &score.terms)
+        .find(|term| term.label == headline.term)
+    else {
+        return Ok(None);
+    };
+    let mut analysis = Analysis::start(study, &prepared);
+    (analysis.terms, analysis.headline) = (vec![term.clone()], 0);
+    if headline.method == Method::Mi {
+        analysis.add_imputation(study, &prepared, job)?;
+    } else {
+        analysis.add_weighting(&[Method::Ipw, Method::Dr], &prepared, false, job)?;
+        disagreement::withhold_wild(&mut analysis, None);
+    }
+    Ok(analysis.best().cloned())
+}

@@ -1,0 +1,173 @@
+//! The fits along which a departure is followed: the study's own, or those of a few completed copies.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::Sensitivity;
+use crate::estimate::{Completed, Context, Copies, Departure, Fitted};
+use crate::fit::{DesignColumn, Feature, mean};
+use crate::identify::Route;
+use crate::job::Halt;
+use crate::question::{Condition, Estimate, Frame, Method, Score, Term};
+
+pub(super) struct Member<'a> {
+    pub context: Context<'a>,
+    pub route: &'a Route,
+    pub score: &'a Score,
+    pub term: &'a Term,
+    pub fitted: Fitted<'a>,
+}
+
+/// Whose missing values depart, and in which rows.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub variable: &'a str,
+    pub arm: Option<&'a Condition>,
+}
+
+impl Subject<'_> {
+    pub fn departure(&self, frame: &Frame, size: f64) -> Result<Departure, Halt> {
+        let mut arm = DesignColumn::intercept();
+        for test in self.arm.iter().flat_map(|arm| &arm.tests) {
+            let holds = Feature::Level {
+                codes: Arc::new(test.outcomes(&frame.input(&test.column)?.column)?),
+                level: 1,
+            };
+            arm = arm.times(&DesignColumn::of(&test.column, holds, test.to_string()));
+        }
+        Ok(Departure { variable: self.variable.to_owned(), size, arm })
+    }
+}
+
+/// What the members are made from on the imputation route.
+pub(super) struct OnCopies {
+    pooled: Option<Estimate>,
+    route: Route,
+    few: Vec<Completed>,
+}
+
+impl OnCopies {
+    /// The departing variable is the one that each copy leaves blank.
+    pub fn new(
+        copies: &Copies,
+        score: &Score,
+        term: &Term,
+        method: Method,
+        result: &mut Sensitivity,
+    ) -> Result<Self, Halt> {
+        let mut found = copies.find(&[method], &score.terms, false)?;
+        let pooled = found.estimates.remove(0)?.into_iter().find(|it| it.term == term.label);
+        result.warnings.extend(found.warnings);
+        let departing = copies.blanking(&result.variable)?;
+        Ok(Self { pooled, route: departing.route().clone(), few: departing.few()? })
+    }
+
+    pub fn members<'a>(
+        &'a self,
+        term: &Term,
+        method: Method,
+        outer: Context<'a>,
+    ) -> Result<(Members<'a>, Estimate), Halt> {
+        let member = |copy: &'a Completed| {
+            let (context, route, score) = (copy.context(outer), &self.route, &copy.score);
+            Ok(Member {
+                context,
+                route,
+                score,
+                term: copy.term(term)?,
+                fitted: Fitted::unchecked(route, score, context)?,
+            })
+        };
+        Members::new(
+            self.few.iter().map(member).collect::<Result<_, Halt>>()?,
+            method,
+            self.pooled.clone(),
+        )
+    }
+}
+
+pub(super) struct Members<'a> {
+    pub all: Vec<Member<'a>>,
+    pub method: Method,
+    /// On the imputation route: the pooled estimate, and each member's own, with no departure.
+    pooled: Option<(Estimate, Vec<Estimate>)>,
+}
+
+impl<'a> Members<'a> {
+    /// Also returns the estimate with no departure, which is `pooled` if there is one.
+    pub fn new(
+        mut all: Vec<Member<'a>>,
+        method: Method,
+        pooled: Option<Estimate>,
+    ) -> Result<(Self, Estimate), Halt> {
+        let at_zero = |member: &mut Member| {
+            Ok(member.fitted.estimates(method, std::slice::from_ref(member.term))?.remove(0))
+        };
+        let own: Vec<Estimate> = all.iter_mut().map(at_zero).collect::<Result<_, Halt>>()?;
+        let base = pooled.clone().unwrap_or_else(|| own[0].clone());
+        Ok((Self { all, method, pooled: pooled.map(|pooled| (pooled, own)) }, base))
+    }
+
+    pub fn is_pooled(&self) -> bool {
+        self.pooled.is_some()
+    }
+
+    pub fn shifted(&mut self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+        let method = self.method;
+        let shifted = |it: &mut Member| {
+            it.fitted.shifted(method, it.term, &subject.departure(it.context.frame, size)?)
+        };
+        let each = self.all.iter_mut().map(shifted).collect::<Result<_, _>>()?;
+        Ok(self.combined(each))
+    }
+
+    pub fn tilted(&self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+        let tilts: Vec<_> =
+            self.all.iter().map(|member| member.tilter(self.method, subject)).collect();
+        let frames: Vec<&Frame> = self.all.iter().map(|member| member.context.frame).collect();
+        let each: Vec<_> =
+            tilts.par_iter().zip(frames).map(|(tilted, frame)| tilted(frame, size)).collect();
+        Ok(self.combined(each.into_iter().collect::<Result<_, _>>()?))
+    }
+
+    /// A departure moves every copy nearly alike, so a few show how it moves the pooled estimate and
+    /// its variance. Zero then gives exactly the estimate that is reported elsewhere.
+    fn combined(&self, mut each: Vec<Estimate>) -> Estimate {
+        let Some((pooled, at_zero)) = &self.pooled else { return each.remove(0) };
+        let change = |of: fn(&Estimate) -> f64| {
+            mean(&Vec::from_iter(
+                each.iter().zip(at_zero).map(|(now, before)| of(now) - of(before)),
+            ))
+        };
+        let ratio = |of: fn(&Estimate) -> f64| (1.0 + change(of) / of(pooled)).max(0.25).sqrt();
+        let moved = pooled
+            .clone()
+            .moved(change(|it| it.estimate))
+            .stretched(ratio(|it| it.implied_error().powi(2)));
+        Estimate { se: pooled.se * ratio(|it| it.se * it.se), ..moved }
+    }
+}
+
+impl<'a> Member<'a> {
+    /// The estimate at a value of γ, on this member's rows under any weights.
+    pub fn tilter<'s>(
+        &self,
+        method: Method,
+        subject: Subject<'s>,
+    ) -> impl Fn(&Frame, f64) -> Result<Estimate, Halt> + Sync + use<'a, 's> {
+        let Self { context, route, score, term, .. } = *self;
+        move |frame, size| {
+            let (memo, job) = (context.memo.for_another_copy(), context.job.quiet());
+            let context = Context { frame, memo: &memo, job: &job, ..context };
+            Fitted::tilted_estimate(
+                route,
+                score,
+                method,
+                term,
+                &subject.departure(frame, size)?,
+                context,
+            )
+        }
+    }
+}
