@@ -7,7 +7,8 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use lacuna::job::Job;
+use lacuna::impute::Imputer;
+use lacuna::job::{Halt, Job};
 use lacuna::likelihood::{self, Problem, Settings};
 use lacuna::question::Method;
 use lacuna::study::{self, Overrides};
@@ -41,10 +42,10 @@ fn main() -> Result<()> {
     let (graph, frame, settings) = (&study.graph, &prepared.frame, Settings::default());
     let estimand = study.estimand.as_ref().context("there is no question")?;
     let problem = Problem { graph, frame, estimand, score: prepared.require_score()?, settings };
+    let guide = prepared.guide().context("the graph gives no imputations")?;
     let imputing = seconds(10, || {
-        likelihood::impute(graph, frame, None, &settings, &job)
-            .map(drop)
-            .map_err(lacuna::job::Halt::into_error)
+        let imputer = Imputer::new(frame, guide, None, prepared.settings.imputation, &job);
+        imputer.and_then(|imputer| imputer.draws(20, &job)).map(drop).map_err(Halt::into_error)
     })?;
     let fitting = seconds(30, || {
         ensure!(

@@ -43,6 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut report = || -> Result<Report> {
         let report = sources.report(&opened)?;
         let analysis = report.analysis();
+        analysis.contradiction().iter().for_each(|it| note(&it.sentence()));
         analysis.warnings.iter().for_each(|warning| note(&warning.message));
         is_justified = analysis.estimates.iter().any(|estimate| estimate.justified);
         Ok(report)

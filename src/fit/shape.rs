@@ -327,7 +327,7 @@ impl Plan {
 }
 
 /// Cross-products of the columns and then the responses, less what the chosen columns explain.
-struct Sums {
+pub(super) struct Sums {
     left: Array2<f64>,
     squares: Vec<f64>,
     columns: usize,
@@ -336,7 +336,7 @@ struct Sums {
 }
 
 impl Sums {
-    fn new(sums: Array2<f64>, columns: usize, people: Option<f64>) -> Self {
+    pub fn new(sums: Array2<f64>, columns: usize, people: Option<f64>) -> Self {
         Self { squares: sums.diag().to_vec(), left: sums, columns, people }
     }
 
@@ -348,7 +348,7 @@ impl Sums {
         self.left[[column, column]] > EXPLAINED * self.squares[column]
     }
 
-    fn partial_out(&mut self, columns: impl IntoIterator<Item = usize>) {
+    pub fn partial_out(&mut self, columns: impl IntoIterator<Item = usize>) {
         for column in columns {
             if self.is_unexplained(column) {
                 let pivot = self.left.row(column).to_owned();
@@ -360,7 +360,7 @@ impl Sums {
     }
 
     /// The largest score statistic of any response for adding `columns`, and its degrees of freedom.
-    fn test(&self, columns: &[usize]) -> (f64, f64) {
+    pub fn test(&self, columns: &[usize]) -> (f64, f64) {
         let new: Vec<usize> =
             columns.iter().copied().filter(|&column| self.is_unexplained(column)).collect();
         let among = Array2::from_shape_fn([new.len(); 2], |(i, j)| self.left[[new[i], new[j]]]);

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, Refusal};
+use super::{Graph, NodeId, NodeSet, Refusal};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -33,6 +33,17 @@ impl Reading {
         match self {
             Self::TrueValues => "true values",
             Self::Recorded => "recorded values",
+        }
+    }
+
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::TrueValues => {
+                "an arrow from a partly missing variable to an indicator acts whether or not that variable is recorded"
+            }
+            Self::Recorded => {
+                "an arrow from a partly missing variable to an indicator acts only where that variable is recorded"
+            }
         }
     }
 
@@ -81,6 +92,18 @@ impl Graph {
         self.preset = self.preset.filter(|_| reading == self.reading);
         self.reading = reading;
         Ok(())
+    }
+
+    /// The variables that may point to an indicator with its values still missing at random.
+    pub fn harmless_causes(&self, indicator: NodeId) -> NodeSet {
+        match self.reading {
+            Reading::TrueValues => self.observed(),
+            Reading::Recorded => self
+                .variables()
+                .iter()
+                .filter(|&it| self.indicator_of(it) != Some(indicator))
+                .collect(),
+        }
     }
 
     /// The same arrows under the other reading, if some arrow then says something else.

@@ -8,13 +8,12 @@ use super::linear::Linear;
 use super::plan::Model;
 use super::workspace::{Turn, Workspace};
 use crate::fit::random::Stream;
-use crate::fit::{Dense, Gram, dot, expit};
+use crate::fit::{Logistic, Masses, expit};
 
 /// A normal prior with deviation 2.5 on each log odds ratio keeps a separated fit finite.
 const PRIOR_PRECISION: f64 = 0.16;
-const MOST_ITERATIONS: usize = 25;
-/// A Newton decrement this small is lost in the draw that follows.
-const CONVERGED: f64 = 0.01;
+/// What is left after a Newton step this short is lost in the draw that follows.
+const CONVERGED: f64 = 1.0;
 
 pub(super) struct Outcome {
     pub input: usize,
@@ -46,40 +45,24 @@ impl Outcome {
     pub fn logistic(
         workspace: &Workspace,
         model: &Model,
-        mut mode: Vec<f64>,
+        start: Vec<f64>,
         stream: &mut Stream,
     ) -> (Self, Vec<f64>) {
-        let (columns, rows) = (workspace.slices(model.predictors.iter().copied()), &model.seen);
-        let outcomes = &*workspace.columns[model.own[0]];
-        mode.resize(columns.len(), 0.0);
-        let mut iterations = 0;
-        let curvature = loop {
-            let chances: Vec<f64> =
-                Dense::predict_from(&columns, &mode, rows).into_iter().map(expit).collect();
-            let variances: Vec<f64> =
-                chances.iter().map(|chance| chance * (1.0 - chance)).collect();
-            let mut residuals = vec![0.0; outcomes.len()];
-            rows.indices()
-                .zip(&chances)
-                .for_each(|(row, chance)| residuals[row] = outcomes[row] - chance);
-            let mut information = Dense::gram_of(&columns, rows, Some(&variances));
-            let mut gradient: Vec<f64> =
-                columns.iter().map(|column| dot(column, &residuals)).collect();
-            for place in 1..columns.len() {
-                let precision = PRIOR_PRECISION
-                    * (4.0 * workspace.variance(model.predictors[place])).clamp(0.25, 1.0);
-                information[[place, place]] += precision;
-                gradient[place] -= precision * mode[place];
-            }
-            let curvature = Gram::Dense(information).factor();
-            let step = curvature.solve(&gradient);
-            mode.iter_mut().zip(&step).for_each(|(value, by)| *value += by);
-            iterations += 1;
-            if dot(&step, &gradient) < CONVERGED || iterations == MOST_ITERATIONS {
-                break curvature;
-            }
+        let columns = workspace.slices(model.predictors.iter().copied());
+        let logistic = Logistic {
+            outcomes: &workspace.columns[model.own[0]],
+            rows: &model.seen,
+            masses: &Masses::default(),
         };
-        (Self::new(model, &mode, &curvature.backward(stream.normals(mode.len())), None), mode)
+        // A rare level or a product varies little, and gets a wider prior.
+        let ridge = |place: usize| {
+            f64::from(place > 0)
+                * PRIOR_PRECISION
+                * (4.0 * workspace.variance(model.predictors[place])).clamp(0.25, 1.0)
+        };
+        let fit = logistic.fit(&columns, ridge, start, CONVERGED);
+        let error = fit.curvature.backward(stream.normals(columns.len()));
+        (Self::new(model, &fit.coefficients, &error, None), fit.coefficients)
     }
 
     /// Whether `model` is this outcome's own, and its gaps are drawn by [`Outcome::draw`].

@@ -52,8 +52,11 @@ impl Gaps {
                 None => numbers.push(variable),
             }
         }
-        let (varying, settled): (Vec<_>, _) =
-            (0..factors.len()).partition(|&place| factors[place].reads(missing, record));
+        let reads = |place: usize| factors[place].reads(missing, record);
+        // Truncation ties the indicators' factors into one.
+        let are_tied = network.truncated.iter().any(|&place| reads(place));
+        let (varying, settled): (Vec<_>, _) = (0..factors.len())
+            .partition(|&place| reads(place) || are_tied && network.truncated.contains(&place));
         let numeric: Vec<usize> = varying
             .iter()
             .copied()

@@ -9,7 +9,7 @@ use super::halt::require;
 use super::matrix::{Cholesky, Square, add_scaled};
 use super::rule::{Fineness, Integrand, Rule};
 use super::sample::Sample;
-use crate::fit::random::{Purpose, Stream};
+use crate::fit::random::{Purpose, Stream, normalise};
 use crate::job::{Halt, Job};
 use crate::text;
 
@@ -77,6 +77,26 @@ impl<'a> Surface<'a> {
         integrand: Integrand,
         fineness: Fineness,
     ) -> Result<Self, Halt> {
+        let surface = Self::unchecked(sample, network, integrand, fineness);
+        let widest =
+            (0..sample.patterns.len()).map(|place| surface.completions(place)).fold(0.0, f64::max);
+        require!(
+            widest <= MOST_COMPLETIONS && surface.work() <= MOST_WORK,
+            "There are too many ways to fill in {} for EM to sum over; mi draws them instead.",
+            text::brief_list(&Vec::from_iter(
+                sample.partial().into_iter().map(|variable| sample.name(variable))
+            ))
+        );
+        Ok(surface)
+    }
+
+    /// However much [`Surface::work`] it would be.
+    pub fn unchecked(
+        sample: &'a Sample<'a>,
+        network: &'a Network,
+        integrand: Integrand,
+        fineness: Fineness,
+    ) -> Self {
         let gaps = Gaps::of(network, sample);
         let needs = gaps.iter().map(|gaps| {
             (
@@ -84,16 +104,7 @@ impl<'a> Surface<'a> {
                 if gaps.is_normal { integrand } else { integrand.max(Integrand::Smooth) },
             )
         });
-        let surface =
-            Self { sample, network, rules: rules(sample, needs, fineness), gaps, fineness };
-        let widest =
-            (0..sample.patterns.len()).map(|place| surface.completions(place)).fold(0.0, f64::max);
-        require!(
-            widest <= MOST_COMPLETIONS && surface.work() <= MOST_WORK,
-            "There are too many ways to fill in {} for EM to sum over; mi draws them instead.",
-            text::list(sample.partial().into_iter().map(|variable| sample.name(variable)))
-        );
-        Ok(surface)
+        Self { sample, network, rules: rules(sample, needs, fineness), gaps, fineness }
     }
 
     fn completions(&self, pattern: usize) -> f64 {
@@ -126,6 +137,20 @@ impl<'a> Surface<'a> {
     /// Fills in a row, and returns the log of the integral of the factors that vary.
     pub fn expand(&self, row: usize, theta: &[f64], out: &mut Completions) -> f64 {
         let pattern = self.sample.pattern_of(row);
+        if self.sample.draws() > 0 {
+            out.clear();
+            for draw in 0..self.sample.draws() {
+                self.sample.load_drawn(row, draw, &mut out.record);
+                let density = self.network.log_density(
+                    &self.gaps[pattern].varying,
+                    &out.record,
+                    theta,
+                    &mut out.evaluation,
+                );
+                out.push(density);
+            }
+            return normalise(&mut out.chances) - (self.sample.draws() as f64).ln();
+        }
         self.sample.load(row, &mut out.record);
         out.expand(self.network, &self.gaps[pattern], &self.rules[pattern], row, theta)
     }
@@ -156,15 +181,32 @@ impl<'a> Surface<'a> {
         let parts = self.sample.in_chunks(job, |rows| {
             let (mut sums, mut completions, mut spare) =
                 (zeros(), Completions::default(), Evaluation::default());
-            let mut add = |places: &[usize], record: &[f64], weight: f64| {
-                let mut density = 0.0;
-                for &place in places {
-                    let (factor, span) = (&network.factors[place], network.span(place));
-                    density += factor.evaluate(record, &theta[span.clone()], &mut spare);
-                    spare.score(|index, value| sums.gradient[span.start + index] += weight * value);
-                    factor.add_information(&mut spare, weight, &mut sums.blocks[place]);
-                }
-                density
+            // The information only scales the steps, so with draws one of them stands for all.
+            let mut add = |places: &[usize], record: &[f64], weight: f64, information: f64| {
+                let empty = network.emptied(places, record, theta, &mut spare);
+                let mut add = |places: &[usize], record: &[f64], share: f64| {
+                    let mut density = 0.0;
+                    for &place in places {
+                        let (factor, span) = (&network.factors[place], network.span(place));
+                        density += factor.evaluate(record, &theta[span.clone()], &mut spare);
+                        spare.score(|index, value| {
+                            sums.gradient[span.start + index] += share * weight * value
+                        });
+                        if information > 0.0 {
+                            factor.add_information(
+                                &mut spare,
+                                share * information,
+                                &mut sums.blocks[place],
+                            );
+                        }
+                    }
+                    density
+                };
+                let density = add(places, record, 1.0);
+                // Each person in the file stands for so many like them who were left out.
+                let Some((empty, chance)) = empty else { return density };
+                add(&network.truncated, &empty, chance / (1.0 - chance));
+                density - (-chance).ln_1p()
             };
             let mut log_likelihood = 0.0;
             for row in rows {
@@ -174,11 +216,13 @@ impl<'a> Surface<'a> {
                     self.sample.load(row, &mut completions.record);
                 } else {
                     log_likelihood += mass * self.expand(row, theta, &mut completions);
-                    for (record, chance) in completions.iter() {
-                        add(&gaps.varying, record, mass * chance);
+                    for (case, (record, chance)) in completions.iter().enumerate() {
+                        let share =
+                            if self.sample.draws() > 0 { f64::from(case == 0) } else { chance };
+                        add(&gaps.varying, record, mass * chance, mass * share);
                     }
                 }
-                log_likelihood += mass * add(&gaps.settled, &completions.record, mass);
+                log_likelihood += mass * add(&gaps.settled, &completions.record, mass, mass);
             }
             Sums { log_likelihood, ..sums }
         })?;

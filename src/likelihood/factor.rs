@@ -237,7 +237,7 @@ fn class_covariances(blocks: &[Block], chances: &[f64], out: &mut Square) {
 
 /// log expit(x) and expit(−x), both accurate far into the tails.
 #[inline(always)]
-fn log_expit(x: f64) -> (f64, f64) {
+pub fn log_expit(x: f64) -> (f64, f64) {
     let small = (-x.abs()).exp();
     (x.min(0.0) - (1.0 + small).ln(), if x > 0.0 { small } else { 1.0 } / (1.0 + small))
 }
@@ -247,6 +247,8 @@ fn log_expit(x: f64) -> (f64, f64) {
 pub struct Network {
     pub factors: Vec<Factor>,
     starts: Vec<usize>,
+    /// The places of the indicators' factors, when densities are conditional on not all being missing.
+    pub truncated: Vec<usize>,
 }
 
 impl Network {
@@ -257,7 +259,27 @@ impl Network {
         for factor in &factors {
             starts.push(starts[starts.len() - 1].saturating_add(factor.width));
         }
-        Self { factors, starts }
+        Self { factors, starts, truncated: Vec::new() }
+    }
+
+    /// Among `places` are all of `truncated` or none. With them: the record as it would be with
+    /// nothing recorded, and the chance of that.
+    pub fn emptied(
+        &self,
+        places: &[usize],
+        record: &[f64],
+        theta: &[f64],
+        spare: &mut Evaluation,
+    ) -> Option<(Vec<f64>, f64)> {
+        self.truncated.first().filter(|first| places.contains(first))?;
+        let mut empty = record.to_vec();
+        self.truncated.iter().for_each(|&place| empty[self.factors[place].node] = 1.0);
+        let densities = self
+            .truncated
+            .iter()
+            .map(|&place| self.factors[place].log_density(&empty, &theta[self.span(place)], spare));
+        let chance = densities.sum::<f64>().exp().min(1.0 - 1e-12);
+        Some((empty, chance))
     }
 
     pub fn width(&self) -> usize {
@@ -281,6 +303,8 @@ impl Network {
         for &place in places {
             sum += self.factors[place].log_density(record, &theta[self.span(place)], spare);
         }
-        sum
+        sum - self
+            .emptied(places, record, theta, spare)
+            .map_or(0.0, |(_, chance)| (-chance).ln_1p())
     }
 }

@@ -33,10 +33,13 @@ mod normal_chain;
 
 mod posterior;
 
+mod recorded;
 mod rule;
 mod sample;
+mod scope;
 mod scoring;
 mod search;
+pub mod stepwise;
 mod structure;
 mod target;
 mod terms;
@@ -49,5 +52,6 @@ pub use methods::{Diagnostics, Problem, Results, Settings, estimate};
 
 pub use model::Tables;
 
+pub use scope::Scope;
 pub use scoring::{Fit, RatioTest, Scorer};
 pub use search::{Found, GOOD_FIT, Space};

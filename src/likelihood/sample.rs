@@ -90,6 +90,8 @@ pub struct Sample<'a> {
     pub masses: &'a Masses,
     inputs: Vec<&'a Input>,
     cells: Vec<f64>,
+    /// Completed copies of `cells`, where the missing values are averaged over and not modelled.
+    draws: Vec<Vec<f64>>,
     pattern_of: Vec<u32>,
 }
 
@@ -128,7 +130,29 @@ impl<'a> Sample<'a> {
         for pattern in &patterns {
             pattern.missing.iter().for_each(|&place| variables[place].missing += pattern.people);
         }
-        Ok(Self { variables, patterns, masses, inputs, cells, pattern_of })
+        Ok(Self { variables, patterns, masses, inputs, cells, draws: Vec::new(), pattern_of })
+    }
+
+    /// `copies` are its frame with the gaps filled by [`Input::filled`], which keeps each coding.
+    pub fn with_draws(mut self, copies: &[Frame]) -> Result<Self, Halt> {
+        for copy in copies {
+            let mut cells = self.cells.clone();
+            for (place, variable) in
+                self.variables.iter().enumerate().filter(|(_, it)| it.is_partial())
+            {
+                encode(
+                    copy.input(&variable.name)?,
+                    false,
+                    cells.iter_mut().skip(place).step_by(self.variables.len()),
+                );
+            }
+            self.draws.push(cells);
+        }
+        Ok(self)
+    }
+
+    pub fn draws(&self) -> usize {
+        self.draws.len()
     }
 
     pub fn rows(&self) -> usize {
@@ -157,6 +181,13 @@ impl<'a> Sample<'a> {
 
     pub fn partial(&self) -> Vec<usize> {
         (0..self.variables.len()).filter(|&place| self.variables[place].is_partial()).collect()
+    }
+
+    /// The partly missing variables, fewest missing values first.
+    pub fn by_missing(&self) -> Vec<usize> {
+        let mut order = self.partial();
+        order.sort_by(|&a, &b| self.variables[a].missing.total_cmp(&self.variables[b].missing));
+        order
     }
 
     pub fn row(&self, row: usize) -> &[f64] {
@@ -210,6 +241,15 @@ impl<'a> Sample<'a> {
         record.extend_from_slice(self.row(row));
         record.extend(self.row(row).iter().map(|cell| f64::from(cell.is_nan())));
         record.push(f64::from(self.pattern_of[row]));
+    }
+
+    /// The same with the row's gaps filled from one of the draws, if there are any.
+    pub fn load_drawn(&self, row: usize, draw: usize, record: &mut Vec<f64>) {
+        self.load(row, record);
+        if let Some(cells) = self.draws.get(draw) {
+            let width = self.variables.len();
+            record[..width].copy_from_slice(&cells[row * width..][..width]);
+        }
     }
 
     /// What standardising took out of the log-likelihood of `variable`.

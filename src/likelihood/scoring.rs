@@ -13,14 +13,15 @@ use super::factor::{Factor, Law, Network};
 use super::halt::require;
 use super::matrix::largest_size;
 use super::model::{Tables, checked, of_node, of_patterns, of_response};
+use super::recorded::{PatternScore, Patterns};
 use super::rule::{Fineness, Integrand};
 use super::sample::Sample;
-use super::structure::{Structure, is_monotone};
+use super::scope::Scope;
+use super::structure::{Response, Structure, is_monotone};
 use super::terms::Terms;
 use crate::fit::chi_squared_p;
 use crate::graph::Graph;
 use crate::job::{Halt, Job};
-use crate::question::Frame;
 
 /// A standardised log odds this large stands for a chance of zero or one.
 const BOUNDARY: f64 = 12.0;
@@ -32,6 +33,9 @@ pub struct Fit {
     pub log_likelihood: f64,
     pub parameters: usize,
     pub bic: f64,
+    /// The part of `bic` that is owed to how often each pattern occurs: that of the mechanism with every
+    /// arrow from a variable taken out.
+    pub pattern_bic: f64,
     /// Against a free chance for every combination of observed values, when all are categorical.
     pub deviance: Option<f64>,
     pub deviance_df: Option<f64>,
@@ -40,6 +44,9 @@ pub struct Fit {
     pub larger_model: bool,
     /// The nodes with a fitted chance of zero or one.
     pub boundary: Vec<String>,
+    /// Its terms were chosen by their fit, or its missing values were drawn, so no statistic is chi-squared.
+    #[serde(skip)]
+    is_untestable: bool,
     #[serde(skip)]
     nodes: Vec<NodeFit>,
 }
@@ -68,7 +75,10 @@ impl Fit {
     /// The likelihood-ratio test of this model inside `larger`. Nothing when they are not nested,
     /// and a reason when they are but the statistic would not be chi-squared.
     pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, String>> {
-        let df = larger.parameters.checked_sub(self.parameters).filter(|&df| df > 0)?;
+        let df = larger
+            .parameters
+            .checked_sub(self.parameters)
+            .filter(|&df| df > 0 && !self.is_untestable && !larger.is_untestable)?;
         let mut on_boundary = None;
         for own in &self.nodes {
             let other = larger.nodes.iter().find(|node| node.name == own.name)?;
@@ -109,6 +119,7 @@ type FactorKey = (usize, Option<usize>, Vec<usize>);
 /// Scores graphs that share their variables and the edges between those.
 pub struct Scorer<'a> {
     sample: Sample<'a>,
+    scope: &'a Scope,
     /// For each node, the further terms that it has whenever their variables are its parents.
     extras: Vec<Extras>,
     /// Thorough fits. Many graphs share a part.
@@ -116,26 +127,83 @@ pub struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    /// With `adds_terms`, what is missing gains the curves and interactions that the data insist on.
-    pub fn new(graph: &Graph, frame: &'a Frame, adds_terms: bool, job: &Job) -> Result<Self, Halt> {
+    pub fn new(graph: &Graph, scope: &'a Scope, job: &Job) -> Result<Self, Halt> {
+        let frame = &scope.frame;
         require!(
             !frame.masses().has_sampling_weights(),
             "With sampling weights there is no likelihood to score a graph by."
         );
         let sample = Sample::new(frame, &Structure::of(graph).variables, &[])?;
+        let sample = if graph.is_recorded() { sample } else { sample.with_draws(&scope.copies)? };
         let variables: Vec<usize> = (0..sample.variables.len()).collect();
         let mut extras = vec![Extras::default(); sample.record_width()];
-        for variable in sample.partial().into_iter().filter(|_| adds_terms) {
-            for node in [variable, sample.indicator_node(variable)] {
+        for variable in sample.partial().into_iter().filter(|_| scope.adds_terms) {
+            for node in [variable, sample.indicator_node(variable)]
+                .into_iter()
+                .skip(usize::from(!scope.is_exact()))
+            {
                 extras[node] = Extras::found(&sample, node, &variables, job)?;
             }
         }
-        Ok(Self { sample, extras, parts: Mutex::default() })
+        Ok(Self { sample, scope, extras, parts: Mutex::default() })
     }
 
     /// From several starts, with the finest integration.
     pub fn fit(&self, graph: &Graph, job: &Job) -> Result<Fit, Halt> {
-        self.score(graph, |network| self.thorough(network, job), job)
+        let fit = self.score(graph, |network| self.thorough(network, job), job)?;
+        Ok(Fit { pattern_bic: self.pattern_bic(&Structure::of(graph), job)?, ..fit })
+    }
+
+    fn bic(&self, log_likelihood: f64, parameters: usize) -> f64 {
+        parameters as f64 * self.sample.people().ln() - 2.0 * log_likelihood
+    }
+
+    /// Nothing unless the graph is read as recorded and the data are not monotone.
+    fn recorded(
+        &self,
+        structure: &Structure,
+        causes: impl Fn(usize) -> Vec<usize>,
+        job: &Job,
+    ) -> Result<Option<PatternScore>, Halt> {
+        let (sample, is_truncated) = (&self.sample, self.scope.is_truncated);
+        let patterns = Patterns {
+            sample,
+            causes: (0..sample.variables.len()).map(causes).collect(),
+            chooses_all: false,
+            extras: &self.extras,
+            is_truncated,
+        };
+        (structure.is_recorded && !is_monotone(sample)).then(|| patterns.score(job)).transpose()
+    }
+
+    fn pattern_bic(&self, structure: &Structure, job: &Job) -> Result<f64, Halt> {
+        let sample = &self.sample;
+        if let Some(score) = self.recorded(structure, |_| Vec::new(), job)? {
+            return Ok(self.bic(score.log_likelihood, score.parameters));
+        } else if structure.is_icin {
+            let each = sample
+                .patterns
+                .iter()
+                .map(|pattern| pattern.people * (pattern.people / sample.people()).ln());
+            return Ok(self.bic(each.sum(), sample.patterns.len() - 1));
+        }
+        let bare = |mut response: Response| {
+            response.parents.retain(|&parent| parent >= sample.variables.len());
+            of_response(sample, &response, &Extras::default(), Tables::Always)
+        };
+        let network = self.tied(structure.responses(sample)?.into_iter().map(bare).collect())?;
+        Ok(self.bic(self.thorough(&network, job)?.log_likelihood, network.width()))
+    }
+
+    /// One network, which under truncation must hold every indicator's factor.
+    fn tied(&self, factors: Vec<Factor>) -> Result<Network, Halt> {
+        let mut network = checked(Network::new(factors))?;
+        let indicators = self.sample.indicator_node(0)..self.sample.pattern_node();
+        let is_indicator = |&place: &usize| {
+            self.scope.is_truncated && indicators.contains(&network.factors[place].node)
+        };
+        network.truncated = (0..network.factors.len()).filter(is_indicator).collect();
+        Ok(network)
     }
 
     /// From one start, taken from `near` where it has the same node, and only as closely as ranking needs.
@@ -175,6 +243,19 @@ impl<'a> Scorer<'a> {
         Ok(Surface::new(&self.sample, &joint, Integrand::Polynomial, Fineness::Rough)?.work())
     }
 
+    /// The same for [`Scorer::fit`], where the scope is exact. It is infinite past the limit on parameters.
+    pub fn exact_work(&self, graph: &Graph) -> Result<f64, Halt> {
+        let structure = Structure::of(graph);
+        structure.responses(&self.sample)?;
+        if structure.is_icin {
+            of_patterns(&self.sample, Tables::Never)?;
+        }
+        let work = |(joint, _): (Network, _)| {
+            Surface::unchecked(&self.sample, &joint, Integrand::Polynomial, Fineness::Fine).work()
+        };
+        Ok(self.factors(&structure).map_or(f64::INFINITY, work))
+    }
+
     fn thorough(&self, network: &Network, job: &Job) -> Result<Part, Halt> {
         let key: Vec<_> = network
             .factors
@@ -188,7 +269,10 @@ impl<'a> Scorer<'a> {
         let surface =
             |fineness| Surface::new(&self.sample, network, Integrand::Polynomial, fineness);
         let fine = surface(Fineness::Fine)?;
-        let summit = if fine.is_exact() {
+        let summit = if !self.scope.is_exact() {
+            let rough = surface(Fineness::Rough)?;
+            rough.accept(rough.climb(vec![0.0; network.width()], job)?)?
+        } else if fine.is_exact() {
             fine.maximise(job)?.summit
         } else {
             let near = surface(Fineness::Rough)?.maximise(job)?.summit.theta;
@@ -205,7 +289,7 @@ impl<'a> Scorer<'a> {
         let sample = &self.sample;
         let is_partial = |&variable: &usize| sample.variables[variable].is_partial();
         let mut factors = Vec::new();
-        for variable in 0..sample.variables.len() {
+        for variable in (0..sample.variables.len()).filter(|_| self.scope.is_exact()) {
             let parents = structure.parents(variable);
             let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
             factors.push((
@@ -227,7 +311,7 @@ impl<'a> Scorer<'a> {
                     &self.extras[response.node].among(&response.parents),
                     Tables::Always,
                 ),
-                !response.unseen.is_empty(),
+                !response.unseen.is_empty() || self.scope.is_truncated,
             ));
         }
         if structure.is_icin {
@@ -237,7 +321,7 @@ impl<'a> Scorer<'a> {
             factors.into_iter().partition(|(_, is_tied)| *is_tied);
         let alone = alone.into_iter().map(|(factor, _)| checked(Network::new(vec![factor])));
         Ok((
-            checked(Network::new(joint.into_iter().map(|(factor, _)| factor).collect()))?,
+            self.tied(joint.into_iter().map(|(factor, _)| factor).collect())?,
             alone.collect::<Result<_, _>>()?,
         ))
     }
@@ -267,9 +351,12 @@ impl<'a> Scorer<'a> {
         for network in alone {
             parts.push((self.thorough(&network, job)?, network));
         }
-        let mut log_likelihood: f64 =
-            (0..sample.variables.len()).map(|variable| sample.log_jacobian(variable)).sum();
-        let (mut parameters, mut nodes, mut boundary) = (0, Vec::new(), Vec::new());
+        let recorded = self.recorded(&structure, |variable| structure.causes(variable), job)?;
+        let is_untestable = recorded.is_some() || !self.scope.is_exact() && parts[0].1.width() > 0;
+        let PatternScore { mut log_likelihood, mut parameters, .. } = recorded.unwrap_or_default();
+        let scored = (0..sample.variables.len()).filter(|_| self.scope.is_exact());
+        log_likelihood += scored.map(|variable| sample.log_jacobian(variable)).sum::<f64>();
+        let (mut nodes, mut boundary) = (Vec::new(), Vec::new());
         for (part, network) in &parts {
             log_likelihood += part.log_likelihood;
             parameters += network.width();
@@ -282,7 +369,7 @@ impl<'a> Scorer<'a> {
                 nodes.push(node);
             }
         }
-        let saturated = self.saturated();
+        let saturated = self.saturated().filter(|_| self.scope.is_exact());
         let deviance = saturated.map(|(best, _)| (2.0 * (best - log_likelihood)).max(0.0));
         let deviance_df = saturated.map(|(_, free)| (free - parameters as f64).max(0.0));
         // The chi-squared law needs the cells to be filled.
@@ -291,11 +378,13 @@ impl<'a> Scorer<'a> {
         Ok(Fit {
             log_likelihood,
             parameters,
-            bic: parameters as f64 * sample.people().ln() - 2.0 * log_likelihood,
+            bic: self.bic(log_likelihood, parameters),
+            pattern_bic: f64::NAN,
+            is_untestable,
             deviance,
             deviance_df,
             deviance_p: testable.map(|(deviance, df)| chi_squared_p(deviance, df)),
-            larger_model: structure.is_larger,
+            larger_model: structure.is_larger && !structure.is_recorded,
             boundary,
             nodes,
         })
@@ -306,6 +395,10 @@ impl<'a> Scorer<'a> {
         let sample = &self.sample;
         let levels: Vec<usize> =
             sample.variables.iter().map(|variable| variable.levels()).collect::<Option<_>>()?;
+        let always =
+            levels.iter().zip(&sample.variables).filter(|(_, variable)| !variable.is_partial());
+        let empty = f64::from(self.scope.is_truncated)
+            * always.map(|(&levels, _)| levels as f64).product::<f64>();
         let cells: f64 = if is_monotone(sample) {
             let seen = |missing: &[usize]| {
                 (0..levels.len())
@@ -319,7 +412,8 @@ impl<'a> Scorer<'a> {
                 .iter()
                 .zip(&sample.variables)
                 .map(|(&levels, variable)| levels as f64 + f64::from(variable.is_partial()))
-                .product()
+                .product::<f64>()
+                - empty
         };
         let mut counts = BTreeMap::<Vec<u64>, f64>::new();
         for row in 0..sample.rows() {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::halt::require;
-use super::methods::Settings;
+use super::scope::Scope;
 use super::scoring::{Fit, Scorer};
 use crate::fit::random::{Purpose, Stream};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
@@ -28,6 +28,7 @@ const MOST_FINALISTS: usize = 40;
 const EXHAUSTIVE_WORK: f64 = 3e8;
 const MOST_ENUMERATED: f64 = 20_000.0;
 const MOST_CHOICES: usize = 400;
+const MOST_WALKED: usize = 24;
 
 pub struct Space {
     /// What every candidate has: the edges between variables, and those that are required.
@@ -41,6 +42,7 @@ pub struct Space {
 /// The option taken at each choice.
 type Candidate = Vec<usize>;
 
+#[derive(Default)]
 pub struct Found {
     /// Lowest BIC first.
     pub ranked: Vec<(Graph, Fit)>,
@@ -98,14 +100,11 @@ impl Space {
     }
 
     fn among(mut self, mut choices: Vec<Vec<Vec<Edge>>>) -> Result<Self, Halt> {
+        require!(choices.len() <= MOST_CHOICES, "There are too many edges to try in combination.");
         choices
             .iter_mut()
             .for_each(|options| options.retain(|edges| self.with(edges.iter().copied()).is_some()));
         self.choices = choices.into_iter().filter(|options| options.len() > 1).collect();
-        require!(
-            self.choices.len() <= MOST_CHOICES,
-            "There are too many edges to search among; pick fewer variables."
-        );
         Ok(self)
     }
 
@@ -168,16 +167,26 @@ impl Space {
         })
     }
 
+    /// The graph with the most arrows from variables, which costs most to fit.
+    pub fn densest(&self) -> Graph {
+        self.graph(&self.fullest()).unwrap_or_else(|| self.base.clone())
+    }
+
+    /// Whether a greedy search would fit too many graphs, unless each fit is a small table.
+    pub fn is_large(&self) -> bool {
+        self.choices.len() > MOST_WALKED
+    }
+
     /// Ranks at least `wanted` graphs, if there are that many. A greedy search also starts from `drawn`.
     pub fn search(
         &self,
-        frame: &Frame,
+        scope: &Scope,
         drawn: &[Edge],
         wanted: usize,
-        settings: &Settings,
+        seed: u64,
         job: &Job,
     ) -> Result<Found, Halt> {
-        let scorer = Scorer::new(&self.base, frame, settings.adds_terms, job)?;
+        let scorer = Scorer::new(&self.base, scope, job)?;
         let fullest = self.fullest();
         let work = self.graph(&fullest).and_then(|graph| scorer.work(&graph).ok());
         let work = work.map_or_else(|| scorer.work(&self.base), Ok)?;
@@ -193,7 +202,7 @@ impl Space {
                 EXHAUSTIVE_WORK / work / self.choices.iter().map(Vec::len).sum::<usize>() as f64;
             let mut origins = vec![empty, fullest, self.nearest(drawn)];
             origins.extend((0..(affordable as usize).clamp(1, 12)).map(|index| {
-                let mut stream = Stream::new(settings.seed, Purpose::Search, index);
+                let mut stream = Stream::new(seed, Purpose::Search, index);
                 self.assemble(|options| stream.below(options.len()))
             }));
             let count = origins.len();

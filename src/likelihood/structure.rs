@@ -13,7 +13,7 @@ pub struct Structure {
     pub variables: Vec<String>,
     parents: Vec<Vec<usize>>,
     pub is_icin: bool,
-    /// Under the recorded reading the mechanism is ignorable, and no indicator has a model here.
+    /// Under the recorded reading the mechanism is ignorable, and has models here only if data are monotone.
     pub is_recorded: bool,
     /// Hidden causes forced edges that the graph lacks, so the model is larger than the graph.
     pub is_larger: bool,
@@ -93,7 +93,7 @@ impl Structure {
                 self.colluding.is_empty(),
                 "The full law is not identified, so no likelihood method is valid."
             );
-            return Ok(Vec::new());
+            return Ok(if is_monotone(sample) { self.hazards(sample) } else { Vec::new() });
         }
         if self.is_icin {
             for variable in sample.partial() {
@@ -114,7 +114,10 @@ impl Structure {
             "The full law is not identified, because of how {} can go missing, so no likelihood method is valid.",
             text::list(&self.colluding)
         );
-        for (response, variable) in responses.iter().zip(sample.partial()) {
+        // Drawn values stand in for the rows that are lacking, as they do on the imputation route.
+        for (response, variable) in
+            responses.iter().zip(sample.partial()).filter(|_| sample.draws() == 0)
+        {
             let shows = |missing: &[usize], misses_own: bool| {
                 missing.contains(&variable) == misses_own
                     && !response.unseen.iter().any(|parent| missing.contains(parent))
@@ -129,6 +132,29 @@ impl Structure {
             }
         }
         Ok(responses)
+    }
+
+    /// The variables with an arrow into a variable's indicator.
+    pub fn causes(&self, variable: usize) -> Vec<usize> {
+        let count = self.variables.len();
+        self.parents[count + variable].iter().copied().filter(|&parent| parent < count).collect()
+    }
+
+    /// In monotone data under the recorded reading, each variable follows the one that is missing next
+    /// least often, and depends on what is recorded of those still present.
+    fn hazards(&self, sample: &Sample) -> Vec<Response> {
+        let order = sample.by_missing();
+        let hazard = |(place, &variable): (usize, &usize)| Response {
+            node: sample.indicator_node(variable),
+            parents: self
+                .causes(variable)
+                .into_iter()
+                .filter(|cause| !order[place..].contains(cause))
+                .collect(),
+            previous: place.checked_sub(1).map(|before| sample.indicator_node(order[before])),
+            unseen: Vec::new(),
+        };
+        order.iter().enumerate().map(hazard).collect()
     }
 
     fn response(&self, variable: usize, sample: &Sample, is_monotone: bool) -> Response {

@@ -11,6 +11,8 @@ use crate::text;
 
 const LEFT: Align = Align::Left;
 const RIGHT: Align = Align::Right;
+const MOST_GAPS_SPLIT: usize = 5;
+const MOST_EDGES: usize = 60;
 const EDGE_WIDTH: usize = 78;
 const REFERENCE: &str = "icin (reference)";
 
@@ -22,7 +24,7 @@ pub fn search_json(search: &Search) -> Value {
     let mut report = comparison_json(&search.comparison, |model| model.graph.to_line());
     super::merge(
         &mut report,
-        json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts, "dropout": search.is_dropout}),
+        json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts, "dropout": search.is_dropout, "stepwise": search.is_stepwise}),
     );
     report
 }
@@ -36,7 +38,8 @@ fn comparison_json(comparison: &Comparison, label: impl Fn(&Compared) -> String)
         super::merge(&mut entry, json!(model.fit.as_ref().ok()));
         let standing = json!({
             "not_scored": model.fit.as_ref().err(), "rank": model.rank, "delta_bic": model.delta_bic,
-            "ties_with": model.ties_with, "differing_edges": model.differing_edges,
+            "delta_bic_patterns": model.delta_bic_patterns, "delta_bic_values": model.delta_bic.zip(model.delta_bic_patterns).map(|(all, patterns)| all - patterns),
+            "reading": model.graph.reading(), "ties_with": model.ties_with, "differing_edges": model.differing_edges,
         });
         super::merge(&mut entry, standing);
         super::merge(&mut entry, answers_json(&model.answers));
@@ -61,12 +64,13 @@ fn comparison_json(comparison: &Comparison, label: impl Fn(&Compared) -> String)
         "reference": reference,
         "likelihood_ratio_tests": comparison.tests.iter().map(test).collect::<Value>(),
         "range": comparison.range,
+        "truncated": comparison.is_truncated,
         "warnings": comparison.warnings,
     })
 }
 
 fn answers_json(answers: &Answers) -> Value {
-    json!({"estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
+    json!({"headline": answers.best, "contradiction": answers.contradiction, "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
 }
 
 pub fn text(comparison: &Comparison) -> String {
@@ -157,9 +161,14 @@ fn add_scores(page: &mut Page, comparison: &Comparison) {
             Err(reason) => page.item(&format!("{name} is not scored. {reason}")),
             Ok(fit) if fit.larger_model => page.item(&format!("{name} has hidden causes that its model cannot match, so its score is a larger model's.")),
             Ok(_) if !full_law.verdict.is_identified() => page.item(&format!("{name} is identified only because the data are monotone.")),
-            Ok(_) => {}
-        }
+            Ok(_) => {} }
     }
+    comparison
+        .models
+        .iter()
+        .filter_map(Compared::gap_sentence)
+        .take(MOST_GAPS_SPLIT)
+        .for_each(|it| page.item(&it));
 }
 
 fn add_edges(page: &mut Page, comparison: &Comparison, edges: impl Fn(&Compared) -> Vec<String>) {
@@ -169,10 +178,14 @@ fn add_edges(page: &mut Page, comparison: &Comparison, edges: impl Fn(&Compared)
                 vec!["every indicator depends on everything but its own variable".to_owned()]
             }
             edges if edges.is_empty() => vec!["none".to_owned()],
+            mut edges if edges.len() > MOST_EDGES => {
+                let more = edges.split_off(MOST_EDGES / 2).len();
+                [edges, vec![format!("and {more} more")]].concat()
+            }
             edges => edges,
         };
         // A line breaks between edges, never inside one.
-        let mut line = format!("  - {}:", model.name);
+        let mut line = format!("  - {}:", model.name_with_reading());
         for (place, edge) in edges.iter().enumerate() {
             if line.chars().count() + edge.chars().count() > EDGE_WIDTH {
                 page.line(&std::mem::replace(&mut line, "   ".to_owned()));
@@ -255,6 +268,10 @@ fn add_answers(page: &mut Page, comparison: &Comparison) {
         rows,
     );
     for (name, answers) in named_answers(comparison) {
+        answers
+            .contradiction
+            .iter()
+            .for_each(|it| page.item(&format!("Under {name}: {}", it.sentence())));
         for same in answers.withheld.chunk_by(|a, b| a.reason == b.reason) {
             let methods = text::list(same.iter().map(|withheld| withheld.method.name()));
             page.item(&format!("Withheld under {name} ({methods}): {}", same[0].reason));

@@ -17,7 +17,7 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
 
 pub fn adjustment(analysis: &Analysis) -> Option<String> {
     let names = analysis.adjusts_for();
-    (!names.is_empty()).then(|| format!("It adjusts for {}.", text::list(names)))
+    (!names.is_empty()).then(|| format!("The estimate adjusts for {}.", text::list(names)))
 }
 
 pub fn rival(Rival { reading, estimate }: &Rival) -> String {

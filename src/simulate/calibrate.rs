@@ -22,6 +22,8 @@ pub(super) struct Cause {
     pub strength: Strength,
     /// Of the default effect.
     pub sign: f64,
+    /// The parent acts only where this indicator is one.
+    pub recorded_by: Option<usize>,
 }
 
 pub(super) struct Pilot {
@@ -102,6 +104,9 @@ impl Pilot {
             parent: cause.parent,
             beta: cause.strength.beta.unwrap_or_else(|| rounded(default * scale)),
             squared: cause.strength.squared,
+            unrecorded: cause
+                .recorded_by
+                .map(|indicator| (indicator, rounded(mean(&self.columns[cause.parent])))),
         };
         causes.iter().zip(defaults).map(effect).collect()
     }

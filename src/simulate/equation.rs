@@ -20,6 +20,9 @@ pub(super) struct Effect {
     pub parent: usize,
     pub beta: f64,
     pub squared: f64,
+    /// Under the recorded reading: the equation of the parent's indicator, and what stands in for the
+    /// parent where that is zero.
+    pub unrecorded: Option<(usize, f64)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +73,10 @@ impl Equation {
     /// The sum of the effects, given the value of each earlier equation.
     pub fn signal(&self, value: impl Fn(usize) -> f64) -> f64 {
         let part = |effect: &Effect| {
-            let parent = value(effect.parent);
+            let parent = match effect.unrecorded {
+                Some((indicator, stand_in)) if value(indicator) == 0.0 => stand_in,
+                _ => value(effect.parent),
+            };
             (effect.beta + effect.squared * parent) * parent
         };
         self.effects.iter().map(part).sum()

@@ -68,10 +68,16 @@ impl Model {
                 [(edge.from, root.map(f64::abs), 1.0), (edge.to, root, sign(edge.from, edge.to))];
             for (end, beta, sign) in ends {
                 let strength = Strength { beta, ..Strength::default() };
-                hidden_causes.entry(end).or_default().push(Cause { parent, strength, sign });
+                hidden_causes.entry(end).or_default().push(Cause {
+                    parent,
+                    strength,
+                    sign,
+                    recorded_by: None,
+                });
             }
         }
-        let mut order = graph.drawn().topological_order();
+        let timed = timed(graph)?;
+        let mut order = timed.drawn().topological_order();
         if graph.is_icin() {
             order.sort_by_key(|&node| is_indicator(node));
         }
@@ -85,7 +91,18 @@ impl Model {
             for parent in parents.iter() {
                 let strength = Strength::of(graph, Edge::directed(parent, node))?;
                 let sign = sign(parent, node);
-                causes.push(Cause { parent: places[parent.index()], strength, sign });
+                let recorded_by = recorder(graph, Edge::directed(parent, node));
+                if recorded_by
+                    .is_none_or(|indicator| timed.drawn().parents(node).contains(indicator))
+                {
+                    let recorded_by = recorded_by.map(|indicator| places[indicator.index()]);
+                    causes.push(Cause {
+                        parent: places[parent.index()],
+                        strength,
+                        sign,
+                        recorded_by,
+                    });
+                }
             }
             causes.extend(hidden_causes.remove(&node).unwrap_or_default());
             let name = graph.name(node);
@@ -117,6 +134,12 @@ impl Model {
                 Some(_) => format!("place({})", parent.name),
                 None => parent.name.clone(),
             };
+            let name = match effect.unrecorded {
+                Some((indicator, stand_in)) => {
+                    format!("({name} if {}=1, else {stand_in})", self.equations[indicator].name)
+                }
+                None => name,
+            };
             for (size, power) in [(effect.beta, ""), (effect.squared, "^2")] {
                 if size != 0.0 {
                     let sign = if size < 0.0 { '-' } else { '+' };
@@ -140,4 +163,31 @@ impl Model {
             }
         }
     }
+}
+
+/// The indicator that must be one for an arrow to act, if it is read as recorded.
+fn recorder(graph: &Graph, arrow: Edge) -> Option<NodeId> {
+    let is_read_so = graph.is_recorded()
+        && arrow.kind == EdgeKind::Directed
+        && graph.role(arrow.to).is_indicator();
+    graph.indicator_of(arrow.from).filter(|&own| is_read_so && own != arrow.to)
+}
+
+/// The graph with each such indicator made a parent of the arrow's head, so that it is drawn first. Of
+/// two variables that each drive the other's indicator only one can come first, and the other's arrow idles.
+fn timed(graph: &Graph) -> Result<Graph> {
+    let (mut timed, mut arrows) = (graph.clone(), Vec::from_iter(graph.edges()));
+    arrows.sort_by_key(|&arrow| graph.beta(arrow).is_none());
+    for arrow in arrows {
+        let Some(first) = recorder(graph, arrow) else { continue };
+        let is_timed = timed.add_edge(Edge::directed(first, arrow.to)).is_ok();
+        ensure!(
+            is_timed || graph.beta(arrow).is_none_or(|beta| beta == 0.0),
+            "{} cannot be simulated as recorded: whether {} is recorded is not yet settled when {} is",
+            graph.edge_label(arrow),
+            graph.name(arrow.from),
+            graph.name(arrow.to)
+        );
+    }
+    Ok(timed)
 }

@@ -160,7 +160,7 @@ impl Problem {
             Self::UnknownNode { node, .. } => format!("make {node} latent"),
             Self::ColumnAsIndicator { column, .. } => format!("make {column} a variable"),
             Self::NoIndicator { column, .. } => {
-                format!("add R_{column}, depending on every fully observed variable")
+                format!("add R_{column}, missing at random")
             }
             Self::Unusable { column, .. } => format!("take {column} out of the graph"),
         }
@@ -192,9 +192,9 @@ impl Problem {
 /// An indicator without edges would assume that the values are missing completely at random.
 fn add_indicator(graph: &mut Graph, table: &Table, variable: NodeId) -> Result<()> {
     let indicator = graph.add_indicator(variable)?;
-    for parent in graph.observed().iter() {
+    for parent in graph.harmless_causes(indicator).iter() {
         let complete = table.find(graph.name(parent)).is_none_or(|column| column.missing() == 0);
-        if complete && !graph.is_icin() {
+        if (complete || graph.is_recorded()) && !graph.is_icin() {
             graph.add_edge(Edge::directed(parent, indicator))?;
         }
     }

@@ -3,11 +3,12 @@
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
-use super::{Pinned, Study, likelihood, second_looks};
+use super::{Pinned, Prepared, Study, likelihood, second_looks};
+use crate::fit::Basis;
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
-use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scorer};
+use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scope, Scorer};
 use crate::question::{Estimand, Estimate, Method, Warning, Withheld};
 use crate::text;
 
@@ -21,6 +22,8 @@ pub struct Comparison {
     pub reference: Answers,
     pub tests: Vec<NestedTest>,
     pub range: Option<EstimateRange>,
+    /// Every score is conditional on a row's being in the file.
+    pub is_truncated: bool,
     pub warnings: Vec<Warning>,
 }
 
@@ -35,6 +38,8 @@ pub struct Compared {
     pub rank: Option<usize>,
     /// Above the lowest.
     pub delta_bic: Option<f64>,
+    /// The part of that which is owed to how often each pattern occurs. The rest is owed to the values.
+    pub delta_bic_patterns: Option<f64>,
     pub ties_with: Vec<String>,
     /// Its edges that some other graph of the comparison lacks.
     pub differing_edges: Vec<String>,
@@ -109,11 +114,17 @@ impl Comparison {
         estimate. A sensitivity analysis shows how much that could matter.";
 
     /// Ranks `models`, and adds what follows from seeing them together.
-    pub(super) fn of(study: &Study, mut models: Vec<Compared>, job: &Job) -> Result<Self> {
+    pub(super) fn of(
+        study: &Study,
+        mut models: Vec<Compared>,
+        scope: &Scope,
+        job: &Job,
+    ) -> Result<Self> {
         let bic = |model: &Compared| model.fit.as_ref().map_or(f64::INFINITY, |fit| fit.bic);
         models.sort_by(|a, b| bic(a).total_cmp(&bic(b)));
         let first = models.first().context("there is no graph to compare")?;
         let (lowest, best) = (bic(first), study.with_graph(first.graph.clone()));
+        let best_patterns = first.fit.as_ref().map_or(f64::NAN, |fit| fit.pattern_bic);
         for place in 0..models.len() {
             let Ok(fit) = &models[place].fit else { continue };
             let ties =
@@ -123,28 +134,23 @@ impl Comparison {
                 models.iter().enumerate().filter(|&(other, model)| other != place && ties(model));
             let ties_with = others.map(|(_, model)| model.name.clone()).collect();
             let delta_bic = Some(rank.map_or(fit.bic, |rank| bic(&models[rank - 1])) - lowest);
+            let delta_bic_patterns = Some(fit.pattern_bic - best_patterns);
             let model = &mut models[place];
+            model.delta_bic_patterns = delta_bic_patterns;
             (model.rank, model.ties_with, model.delta_bic) = (rank, ties_with, delta_bic);
         }
         let prepared = best.prepare()?;
-        let variables: Vec<(&str, bool)> = best
-            .graph
-            .variables()
-            .iter()
-            .map(|node| (best.graph.name(node), best.graph.role(node).is_partial()))
-            .collect();
         let mut comparison = Self {
             rows: prepared.frame.people(),
             estimand: study.estimand.clone(),
-            reference: Answers::of(
-                &study.with_graph(Graph::preset(Preset::Icin, &variables)?),
-                job,
-            )?,
+            reference: Answers::of(&study.with_graph(preset_on(&best.graph, Preset::Icin)?), job)?,
             tests: Vec::new(),
             range: range(&models),
+            is_truncated: scope.is_truncated,
             warnings: super::analysis::input_warnings(&best, &prepared)?,
             models,
         };
+        comparison.warnings.extend(scope.notes());
         comparison.warnings.extend(misfit(&comparison.models[0]));
         comparison.keep(usize::MAX);
         Ok(comparison)
@@ -179,6 +185,23 @@ impl Comparison {
 }
 
 impl Compared {
+    /// With its reading, if that is one in which its arrows say something else than in the paper's.
+    pub fn name_with_reading(&self) -> String {
+        let reading = if self.graph.is_recorded() { ", read as recorded" } else { "" };
+        format!("{}{reading}", self.name)
+    }
+
+    /// Where its gap to the best graph comes from, if the gap is large enough to ask.
+    pub fn gap_sentence(&self) -> Option<String> {
+        let (gap, patterns) =
+            self.delta_bic.zip(self.delta_bic_patterns).filter(|it| it.0 > GOOD_FIT)?;
+        Some(format!(
+            "Of the gap of {gap:.1} under {}, {patterns:.1} comes from how often each pattern occurs and {:.1} from the values.",
+            self.name,
+            gap - patterns
+        ))
+    }
+
     pub(super) fn new(
         name: String,
         study: &Study,
@@ -192,6 +215,7 @@ impl Compared {
             fit,
             rank: None,
             delta_bic: None,
+            delta_bic_patterns: None,
             ties_with: Vec::new(),
             differing_edges: Vec::new(),
             answers: Answers::of(study, job)?,
@@ -221,19 +245,26 @@ impl Answers {
 }
 
 /// Scores `graphs` on the study's rows and answers its question under each, by the study's
-/// methods; the default ones are joined by `em`. The study's own graph plays no part.
+/// methods; the default ones are joined by `em` where it is quick. The study's own graph plays no part.
 pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison> {
     ensure!(!graphs.is_empty(), "there is no graph to compare");
     let mut study = study.clone();
-    if study.options.methods == Method::DEFAULT {
-        study.options.methods.push(Method::Em);
-    }
     let variables = |graph: &Graph| {
         let mut names = graph.names(graph.variables());
         names.sort();
         names
     };
-    let adds_terms = likelihood::settings(&study.options).adds_terms;
+    let first = study.with_graph(graphs[0].graph.clone());
+    let alike = graphs
+        .iter()
+        .map(|pinned| &pinned.graph)
+        .filter(|graph| variables(graph) == variables(&first.graph));
+    let mut scope = exact_scope(&first).with_context(|| graphs[0].name.clone())?;
+    if !scope.affords(alike, job).map_err(Halt::into_error)? {
+        scope = averaged(&first, scope, job)?;
+    } else if study.options.methods == Method::DEFAULT {
+        study.options.methods.push(Method::Em);
+    }
     let mut models = Vec::new();
     for (place, Pinned { name, graph }) in graphs.iter().enumerate() {
         job.advance("Comparing", place as u64, graphs.len() as u64 + 1)?;
@@ -245,19 +276,47 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
                 graphs[0].name
             ))
         } else if !prepared.identification.full_law.verdict.is_identified()
-            && own.visits().is_none()
+            && (own.visits().is_none() || graph.is_recorded())
         {
             Err(prepared.identification.full_law.sentence.clone())
         } else {
             Halt::split(
-                Scorer::new(graph, &prepared.frame, adds_terms, job)
-                    .and_then(|scorer| scorer.fit(graph, &job.quiet())),
+                Scorer::new(graph, &scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
             )?
         };
         models.push(Compared::new(name.clone(), &own, fit, job)?);
     }
     job.advance("Comparing", graphs.len() as u64, graphs.len() as u64 + 1)?;
-    Comparison::of(&study, models, job)
+    Comparison::of(&study, models, &scope, job)
+}
+
+pub(super) fn exact_scope(study: &Study) -> Result<Scope> {
+    let adds_terms = likelihood::settings(&study.options).adds_terms;
+    Scope::new(&study.prepare()?.frame, &study.graph, adds_terms, study.options.truncated)
+}
+
+/// `scope` with the study's variables imputed under MAR, for data too wide to sum over.
+pub(super) fn averaged(study: &Study, scope: Scope, job: &Job) -> Result<Scope> {
+    let mut prepared = study.with_graph(preset_on(&study.graph, Preset::Mar)?).prepare()?;
+    let guide = prepared.identification.full_law.mechanism.clone().unwrap_or_default();
+    let imputer = |prepared: &Prepared| {
+        prepared.context(job).imputer(&guide, study.estimand.as_ref()).map_err(Halt::into_error)
+    };
+    // Copies of tables differ in their counts, and a score needs them to differ in their cells.
+    if imputer(&prepared)?.has_limit() {
+        prepared.settings.imputation.basis = Basis::Linear;
+    }
+    scope.averaged_over(&*imputer(&prepared)?, job).map_err(Halt::into_error)
+}
+
+/// A preset on the variables of `graph`.
+pub(super) fn preset_on(graph: &Graph, preset: Preset) -> Result<Graph> {
+    let variables: Vec<_> = graph
+        .variables()
+        .iter()
+        .map(|node| (graph.name(node), graph.role(node).is_partial()))
+        .collect();
+    Ok(Graph::preset(preset, &variables)?)
 }
 
 /// With a bidirected edge's ends in alphabetical order, so that equal edges read alike in any graph.

@@ -216,3 +216,9 @@ impl Imputed {
         Ok(csv.finish()?)
     }
 }
+
+impl std::fmt::Debug for Imputed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Imputed").field("model", &self.model).finish_non_exhaustive()
+    }
+}

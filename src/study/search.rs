@@ -2,16 +2,18 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::comparison::{Compared, Comparison};
-use super::{Study, likelihood};
-use crate::graph::{Edge, Graph, Preset};
+use super::Study;
+use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
+use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::likelihood::{GOOD_FIT, Space};
+use crate::likelihood::{Found, GOOD_FIT, Scope, Scorer, Space, stepwise};
 use crate::question::Warning;
 use crate::text;
 
 const MOST_SHOWN: usize = 1000;
+/// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
+const MOST_NEIGHBOURS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SearchOptions {
@@ -38,6 +40,8 @@ pub struct Search {
     pub starts: Option<usize>,
     /// The data are monotone, so the candidates were the kinds of dropout.
     pub is_dropout: bool,
+    /// The edges were too many to try in combination, so each indicator's were chosen separately.
+    pub is_stepwise: bool,
 }
 
 impl Search {
@@ -51,6 +55,9 @@ impl Search {
             false => "",
         };
         match self.starts {
+            _ if self.is_stepwise => format!(
+                "There are too many edges to try in combination, so each indicator's causes were chosen stepwise, under both readings. That gave {tried}; a better one may exist."
+            ),
             None => format!("{kind}Tried every candidate without hidden causes: {tried}."),
             Some(starts) => format!(
                 "{kind}Tried {tried} without hidden causes, greedily from {starts} starts; a better one may exist."
@@ -98,20 +105,42 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         ))
     };
     let drawn: Vec<Edge> = study.graph.edges().filter_map(same_edge).collect();
-    let is_dropout = dropout.is_some();
+    let mut is_dropout = dropout.is_some();
     let space = match dropout {
-        None => Space::new(base, &forbidden, &frame),
+        None => Space::new(base.clone(), &forbidden, &frame),
         Some(DropoutEdges { chain, mut causes }) => {
+            let mut base = base.clone();
+            base.set_reading(study.graph.reading())?;
             chain.into_iter().try_for_each(|edge| base.add_edge(edge))?;
             causes.retain(|&edge| !forbidden.contains(&edge) && !base.has_edge(edge));
             Space::of_dropout(base, &causes)
         }
     };
-    let found = space
-        .and_then(|space| {
-            space.search(&frame, &drawn, options.top, &likelihood::settings(&study.options), job)
-        })
-        .map_err(Halt::into_error)?;
+    let (mut scope, space) = (exact_scope(study)?, Halt::split(space)?.ok());
+    let is_tabular = frame.inputs().all(|input| input.categories().is_some());
+    let space = space.filter(|space| is_dropout || is_tabular || !space.is_large());
+    let affords = |space: &Space| scope.affords([&space.densest()], job).map_err(Halt::into_error);
+    let is_exact = space.as_ref().map(affords).transpose()?.unwrap_or(false);
+    if !is_exact {
+        scope = averaged(study, scope, job)?;
+    }
+    let space = space.filter(|_| is_exact || is_dropout);
+    let is_stepwise = space.is_none();
+    is_dropout &= !is_stepwise;
+    let walked =
+        space.map(|space| space.search(&scope, &drawn, options.top, study.options.seed, job));
+    let mut found = walked
+        .transpose()
+        .map_err(Halt::into_error)?
+        .unwrap_or(Found { starts: Some(1), ..Found::default() });
+    if !is_dropout {
+        add_proposals(&mut found, &base, &forbidden, &scope, job).map_err(Halt::into_error)?;
+    }
+    ensure!(
+        !found.ranked.is_empty(),
+        "No graph could be fitted. {}",
+        found.failure.unwrap_or_default()
+    );
     let lowest = found.ranked[0].1.bic;
     let count = found
         .ranked
@@ -129,7 +158,7 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
             job,
         )?);
     }
-    let mut comparison = Comparison::of(study, models, job)?;
+    let mut comparison = Comparison::of(study, models, &scope, job)?;
     comparison.keep(options.top);
     // A test of two graphs that were picked for their fit is no longer chi-squared.
     comparison.tests.clear();
@@ -146,7 +175,45 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         );
         comparison.warnings.push(Warning::new("many-fit", message));
     }
-    Ok(Search { comparison, tried: found.tried, starts: found.starts, is_dropout })
+    Ok(Search { comparison, tried: found.tried, starts: found.starts, is_dropout, is_stepwise })
+}
+
+/// Ranks the best mechanism under the recorded reading with the others. If none has been tried yet, so
+/// it does a few under the true-values reading.
+fn add_proposals(
+    found: &mut Found,
+    base: &Graph,
+    forbidden: &[Edge],
+    scope: &Scope,
+    job: &Job,
+) -> Result<(), Halt> {
+    let mut graphs = Vec::from_iter(stepwise::recorded(base, forbidden, scope, job)?);
+    let best = found.ranked.first().map(|(_, fit)| fit.bic);
+    if best.is_none() {
+        let (graph, arrows) = stepwise::true_values(base, forbidden, scope, job)?;
+        for &weak in arrows.iter().rev().take(MOST_NEIGHBOURS) {
+            let mut without = graph.clone();
+            without.remove_edge(weak);
+            graphs.push(without);
+        }
+        graphs.extend(
+            [Some(graph), (!arrows.is_empty()).then(|| base.clone())].into_iter().flatten(),
+        );
+    }
+    for (place, graph) in graphs.iter().enumerate() {
+        job.advance("Fitting the best graphs", place as u64, graphs.len() as u64)?;
+        match Halt::split(
+            Scorer::new(graph, scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
+        )? {
+            // Where the readings agree it is one of the graphs that have been ranked already.
+            Ok(fit) if best.is_some_and(|best| fit.bic > best - 1.0) => continue,
+            Ok(fit) => found.ranked.push((graph.clone(), fit)),
+            Err(reason) => (found.unfitted, found.failure) = (found.unfitted + 1, Some(reason)),
+        }
+        found.tried += 1;
+    }
+    found.ranked.sort_by(|a, b| a.1.bic.total_cmp(&b.1.bic));
+    Ok(())
 }
 
 /// The edges into the indicators that the `dropout` preset draws. On monotone data, a graph outside
@@ -185,15 +252,8 @@ fn is_mechanism(graph: &Graph, edge: &Edge) -> bool {
 }
 
 fn without_mechanism(graph: &Graph) -> Result<Graph> {
-    if graph.is_icin() {
-        let variables: Vec<_> = graph
-            .variables()
-            .iter()
-            .map(|node| (graph.name(node), graph.role(node).is_partial()))
-            .collect();
-        return Ok(Graph::preset(Preset::Mcar, &variables)?);
-    }
-    let mut base = graph.clone();
+    let mut base = if graph.is_icin() { preset_on(graph, Preset::Mcar)? } else { graph.clone() };
+    base.set_reading(Reading::TrueValues)?;
     graph
         .edges()
         .filter(|edge| is_mechanism(graph, edge))

@@ -72,7 +72,9 @@ pub fn analyse(state: &mut State) {
     let mut quick = study.clone();
     quick.options.methods.retain(|method| !method.models_all_variables());
     quick.options.bootstrap = 0;
-    if quick == study || quick.options.methods.is_empty() {
+    if quick == study && study.graph.under_other_reading().is_none()
+        || quick.options.methods.is_empty()
+    {
         return run(state, "Estimating".to_owned(), study, None);
     }
     run(state, "Estimating".to_owned(), quick, Some(study));
@@ -80,7 +82,8 @@ pub fn analyse(state: &mut State) {
 
 /// Analyses `study`, and after it `whole`, which has the slow parts too.
 fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
-    let work = move |job: &_| study::analyse(&study, job);
+    let analyse = if whole.is_some() { study::analyse_without_rival } else { study::analyse };
+    let work = move |job: &_| analyse(&study, job);
     state.attempt(Lane::Analysis, label, work, |state, result| {
         let estimates = &mut state.estimates;
         estimates.problem = result.as_ref().err().map(|error| format!("{error:#}"));
@@ -92,7 +95,9 @@ fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
             let methods =
                 whole.options.methods.iter().filter(|method| method.models_all_variables());
             let bootstrap = (whole.options.bootstrap > 0).then_some("the bootstrap");
-            let parts = text::list(methods.map(|method| method.name()).chain(bootstrap));
+            let rival = whole.graph.under_other_reading().map(|_| "the other reading");
+            let parts =
+                text::list(methods.map(|method| method.name()).chain(bootstrap).chain(rival));
             estimates.awaited = Some(parts.clone());
             run(state, format!("Running {parts}"), whole, None);
         }

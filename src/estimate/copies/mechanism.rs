@@ -63,8 +63,14 @@ pub fn describe_on_copies(
         let compute = || one_indicator(mechanism, place, is_listed, &imputer, &copies, context);
         Halt::split(context.memo.described(key, compute)).map(Result::unwrap_or_default)
     };
+    // The question's own variables lead the table.
+    let asked = estimand.map(Estimand::columns).unwrap_or_default();
+    let mut order = Vec::from_iter(0..mechanism.partial.len());
+    order.sort_by_key(|&place| {
+        asked.iter().position(|it| *it == mechanism.partial[place]).unwrap_or(usize::MAX)
+    });
     let each: Vec<MechanismReport> =
-        (0..mechanism.partial.len()).into_par_iter().map(describe).collect::<Result<_, _>>()?;
+        order.into_par_iter().map(describe).collect::<Result<_, _>>()?;
     let mut report = MechanismReport::default();
     for mut own in each {
         report.odds_ratios.append(&mut own.odds_ratios);

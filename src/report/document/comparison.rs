@@ -55,7 +55,7 @@ fn edges(model: &Compared) -> String {
         [] => "none".to_owned(),
         edges => edges.join(", "),
     };
-    format!("{}: {listed}", model.name)
+    format!("{}: {listed}", model.name_with_reading())
 }
 
 fn scores(found: &Comparison) -> Table {
@@ -108,14 +108,19 @@ fn notes(found: &Comparison, answers: &[(&str, &Answers)]) -> Vec<String> {
             notes.push(format!("{name} ties with {}. {}", text::list(ties_with), Comparison::TIE));
         }
     }
-    for (name, Answers { best, withheld, warnings, .. }) in answers {
+    notes.extend(found.models.iter().filter_map(Compared::gap_sentence));
+    for (name, Answers { best, withheld, warnings, contradiction, .. }) in answers {
+        notes.extend(contradiction.iter().map(|it| format!("Under {name}: {}", it.sentence())));
         let silence = withheld.first().filter(|_| best.is_none());
         notes.extend(
             silence.map(|withheld| format!("{name} gives no estimate. {}", withheld.reason)),
         );
         notes.extend(warnings.iter().map(|warning| format!("Under {name}: {}", warning.message)));
     }
-    let misfits = found.warnings.iter().filter(|warning| warning.code == "poor-fit");
+    let misfits = found
+        .warnings
+        .iter()
+        .filter(|warning| ["poor-fit", "truncated", "mechanism-only"].contains(&warning.code));
     notes.extend(misfits.map(|warning| warning.message.clone()));
     notes
 }

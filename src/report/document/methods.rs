@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Report, likelihood, sections};
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
-use crate::identify::{Class, Route, Verdict};
+use crate::identify::{Class, Contradiction, Route, Verdict};
 use crate::question::{Method, Scale, Term};
 use crate::study::{Parameter, Sensitivity};
 use crate::text;
@@ -45,10 +45,9 @@ pub(super) fn paragraph(report: &Report) -> String {
     used.dedup();
     let mut sentences = setting(report);
     sentences.extend(estimators(report, &used));
-    let is_adjusted =
-        |method: &Method| *method != Method::CompleteCase && !method.models_all_variables();
+
     if let Some(diagnostics) =
-        analysis.diagnostics.as_ref().filter(|_| used.iter().any(is_adjusted))
+        analysis.diagnostics.as_ref().filter(|_| used.iter().any(|method| method.follows_a_route()))
     {
         sentences.extend(weighting(report, diagnostics, &used));
     }
@@ -61,8 +60,9 @@ pub(super) fn paragraph(report: &Report) -> String {
         sentences.push(format!("The analysis was repeated under {others}."));
     }
     sentences.extend(report.sensitivity.iter().filter_map(sensitivity));
-    let is_random =
-        analysis.bootstrap.is_some() || used.iter().any(|method| method.models_all_variables());
+    let is_random = analysis.bootstrap.is_some()
+        || is_on_copies(report)
+        || used.iter().any(|method| method.models_all_variables());
     let seed = if is_random {
         format!(", with seed {}", report.study.options.seed)
     } else {
@@ -70,6 +70,10 @@ pub(super) fn paragraph(report: &Report) -> String {
     };
     sentences.push(format!("The analysis used {PROGRAM}{seed}."));
     sentences.join(" ")
+}
+
+fn is_on_copies(report: &Report) -> bool {
+    matches!(report.analysis.route, Some(Route::Imputation(_)))
 }
 
 fn setting(report: &Report) -> Vec<String> {
@@ -101,6 +105,9 @@ fn setting(report: &Report) -> Vec<String> {
             "whether a value is missing may depend on everything but that value itself"
         }
         Class::Mcar => "values are missing completely at random",
+        Class::Mar if study.graph.is_recorded() => {
+            "values are missing at random given what is recorded in each row (Rubin, 1976)"
+        }
         Class::Mar => "values are missing at random",
         Class::Mnar => "values may be missing not at random",
     };
@@ -112,6 +119,7 @@ fn setting(report: &Report) -> Vec<String> {
     sentences.push(format!(
         "Assumptions were stated as a missing-data graph (Nabi, Bhattacharya and Shpitser, 2020), under which {assumed} and the target {verdict}."
     ));
+    sentences.extend(report.analysis.contradiction().map(Contradiction::sentence));
     sentences.extend(study.graph.was_searched().then(|| {
         "The graph came from a search by BIC on the same data, and the intervals do not allow for that choice.".to_owned()
     }));
@@ -153,7 +161,21 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         return vec![diagnostics.guarantee.sentence().to_owned()];
     }
     let options = &report.study.options;
-    let mut sentences = vec![match (&options.response_probability, &report.analysis.route) {
+    let imputed = diagnostics.imputation.iter().map(|imputation| {
+        let how = if imputation.is_exact {
+            ""
+        } else {
+            " Imputation was by chained equations, from donors with similar predicted means."
+        };
+        format!("{}{how}", imputation.sentence())
+    });
+    let mut sentences: Vec<String> = imputed.collect();
+    if diagnostics.guarantee == Guarantee::ImputationModels {
+        sentences.push(diagnostics.guarantee.sentence().to_owned());
+        return sentences;
+    }
+    sentences.push(match (&options.response_probability, &report.analysis.route) {
+(None, Some(Route::Imputation(_))) => "In each copy the outcome was left missing, and the odds of that were modelled by logistic regression.".to_owned(),
         (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
         (None, Some(Route::Dropout(dropout))) if dropout.is_staged => format!(
             "The odds of being missing were modelled by logistic regression in stages ({}), each among the rows \
@@ -170,8 +192,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
             "The chance of a complete row was built from the odds-ratio factorisation of the missingness, with a \
              logistic model for each indicator and calibration equations for any odds ratios between indicators.".to_owned()
         }
-        (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(),
-    }];
+        (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(), });
     sentences.extend(bases(diagnostics, ModelRole::Response, "Response"));
     sentences.extend(bases(diagnostics, ModelRole::Outcome, "Outcome"));
     let score = &report.score;
@@ -246,25 +267,13 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let mut sentences = Vec::new();
     if used.iter().any(|method| !method.models_all_variables()) {
-        let exceptions: BTreeSet<&str> =
-            analysis.terms.iter().filter_map(special_interval).collect();
-        sentences.push(format!(
-            "{} are sandwich estimates that allow for every fitted model, and 95% intervals are normal{}.",
-            if used.iter().any(|method| method.models_all_variables()) {
-                "Outside the likelihood methods, standard errors"
-            } else {
-                "Standard errors"
-            },
-            exceptions.iter().flat_map(|&exception| [", or ", exception]).collect::<String>()
-        ));
-    }
-    if report.score.is_regression
-        && used.iter().any(|it| !it.models_all_variables() && *it != Method::CompleteCase)
-    {
-        sentences.push(
-            "Adjusted ones are corrected for the leverage of each row, where that enlarges them by over 5%."
-                .to_owned(),
-        );
+        let subject = match used.iter().any(|method| method.models_all_variables()) {
+            true => "Outside maximum likelihood, Bayes and multiple imputation, standard errors",
+            false => "Standard errors",
+        };
+        let pooled = if is_on_copies(report) { ", pooled over the copies" } else { "" };
+        let kinds: BTreeSet<&str> = analysis.terms.iter().map(interval).collect();
+        sentences.push(format!("{subject} are sandwich estimates that allow for every fitted model{pooled}. The 95% intervals are {}.", text::list(kinds)));
     }
     sentences.extend(analysis.bootstrap.iter().map(|bootstrap| {
         let failed = bootstrap.intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
@@ -275,14 +284,17 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     sentences
 }
 
-fn special_interval(term: &Term) -> Option<&'static str> {
+fn interval(term: &Term) -> &'static str {
     match term.scale {
-        Scale::Proportion => Some("Wilson's for a proportion"),
-        Scale::ProportionDifference => Some("Newcombe's for a difference of proportions"),
-        _ if term.rarest.1 < Term::FEW_PEOPLE => {
-            Some("Student's for a term that rests on a small group")
+        Scale::Proportion => "Wilson's for a proportion",
+        Scale::ProportionDifference => "Newcombe's for a difference of proportions",
+        _ if term.rarest.1 < Term::FEW_PEOPLE => "Student's for a term that rests on a small group",
+        Scale::LogOdds => {
+            "Student's, allowing for the leverage and the kurtosis of the rows' influences"
         }
-        _ => None,
+        Scale::Number => {
+            "Student's, allowing for the leverage, skewness and kurtosis of the rows' influences"
+        }
     }
 }
 

@@ -7,8 +7,9 @@ use super::writer::{Writer, data_name, first};
 use super::{Report, comparison, likelihood, methods, tables};
 use crate::estimate::EdgeTest;
 use crate::graph::{Edge, EdgeKind, Preset};
-use crate::identify::{Formula, Repair};
+use crate::identify::{Contradiction, Formula, Repair};
 use crate::question::{Estimate, Link, Term, Withheld};
+use crate::report::headline;
 use crate::study::{Curve, Origin, Sensitivity};
 use crate::text;
 
@@ -95,7 +96,14 @@ fn summary(report: &Report, out: &mut Writer) {
             format!("No estimate in this report is justified. {reason}")
         }
     };
-    out.labelled("Result.", result.trim_end());
+    let analysis = &report.analysis;
+    let more = [
+        analysis.contradiction().map(Contradiction::sentence),
+        headline::adjustment(analysis),
+        analysis.rival.as_ref().map(headline::rival),
+    ];
+    let sentences: Vec<String> = [result].into_iter().chain(more.into_iter().flatten()).collect();
+    out.labelled("Result.", sentences.join(" ").trim_end());
     out.warnings(&report.analysis.warnings);
 }
 
@@ -144,6 +152,11 @@ fn assumptions(report: &Report, out: &mut Writer) {
         true => format!(
             "The model is icin: whether a value is missing may depend on {}. No edges can express that, so none touches an indicator.",
             Preset::Icin.depends_on()
+        ),
+        false if graph.under_other_reading().is_some() => format!(
+            "The graph is read as {}: {}. Each edge that it leaves out is an assumption.",
+            graph.reading().words(),
+            graph.reading().meaning()
         ),
         false => "Each edge that the graph leaves out is an assumption.".to_owned(),
     };
@@ -208,7 +221,7 @@ fn verdicts(report: &Report, out: &mut Writer) {
     let Some(answer) = &found.estimand else { return };
     let mut words = vec![answer.sentence.as_str(), &answer.complete_cases.sentence];
     words.dedup();
-    out.labelled(&format!("This question: {}.", answer.verdict.words()), &words.join(" "));
+    out.labelled(&format!("This question: {}.", answer.words()), &words.join(" "));
     out.list(
         "Edits that would make it answerable, each an added assumption:",
         removals(&answer.edits),
@@ -285,6 +298,13 @@ fn diagnostics(report: &Report, out: &mut Writer) {
         || "No weights were fitted for this question.".to_owned(),
         |diagnostics| diagnostics.weights_sentence(),
     ));
+    if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {
+        out.paragraph(&format!(
+            "{} The weights and pictures here are of one copy.",
+            imputation.sentence()
+        ));
+        out.list("The imputation models:", imputation.models.iter().cloned());
+    }
     if pictures.weights.iter().filter(|bin| bin.rows > 0.0).count() > 1 {
         let caption = "The weights. A long right tail means that a few rows stand for many.";
         out.figure(charts::weights(&pictures.weights, ruler), caption.to_owned(), None);

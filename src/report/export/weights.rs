@@ -37,7 +37,11 @@ impl Weights {
             !study.options.methods.is_empty(),
             "only ipw, dr, aipw and regression have weights; choose one with --methods"
         );
-        let Analysis { mut withheld, warnings, .. } = study::analyse_without_rival(&study, job)?;
+        let analysis = study::analyse_without_rival(&study, job)?;
+        let contradiction =
+            analysis.contradiction().map(|it| Warning::new("contradicted", it.sentence()));
+        let Analysis { mut withheld, mut warnings, .. } = analysis;
+        warnings.splice(0..0, contradiction);
         let design = design_weights(&study)?;
         let mut columns = Vec::new();
         for &method in &study.options.methods {

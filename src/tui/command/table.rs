@@ -6,9 +6,9 @@ use super::Command;
 use super::complete::Takes::{self, Columns, Nodes, Nothing, Path, Words};
 use crate::data::Kind;
 use crate::fit::Basis;
-use crate::graph::Preset;
+use crate::graph::{Preset, Reading};
 use crate::question::Method;
-use crate::study::SAMPLE_NAMES;
+use crate::study::{RouteChoice, SAMPLE_NAMES};
 use crate::tui::edits::{self, graph, pins, question, reading, repairs, sensitivity};
 use crate::tui::files::export::{self, Output};
 use crate::tui::overlay::{Page, help};
@@ -20,6 +20,8 @@ const SWITCH: Takes = Words(|_| vec!["on".to_owned(), "off".to_owned()]);
 const BASES: Takes = Words(|_| Basis::ALL.map(|basis| basis.name().to_owned()).into());
 const METHODS: Takes = Words(|_| Method::ALL.map(|method| method.name().to_owned()).into());
 const PRESETS: Takes = Words(|_| Preset::ALL.map(|preset| preset.name().to_owned()).into());
+const READINGS: Takes = Words(|_| Reading::ALL.map(|reading| reading.name().to_owned()).into());
+const ROUTES: Takes = Words(|_| RouteChoice::ALL.map(|route| route.name().to_owned()).into());
 const SAMPLES: Takes = Words(|_| SAMPLE_NAMES.map(str::to_owned).into());
 
 const fn command(
@@ -50,7 +52,8 @@ pub static COMMANDS: &[Command] = &[
 
     // The graph
     command("preset", "[NAME]", PRESETS, "Redraw the graph's variables as a standard graph", graph::preset),
-    command("columns", "[A,B,C]", Columns, "Start again from the mar preset on these columns, or all", graph::columns),
+    command("reading", "[recorded|true-values]", READINGS, "Say how arrows from partly missing variables are read; alone, the other way", graph::reading),
+    command("columns",  "[A,B,C]", Columns, "Start again from the mar preset on these columns, or all", graph::columns),
     command("add", "A,B,C", Columns, "Add variables; with no data, R_x adds x with an indicator", graph::add),
     command("latent", "[NAME]", Nodes, "Add a latent variable, or make a variable latent", graph::latent),
     command("remove", "NODE", Nodes, "Remove a node and its edges", |state, name| graph::remove(state, state.graph().require(edits::unquoted(name))?)),
@@ -62,7 +65,8 @@ pub static COMMANDS: &[Command] = &[
 
     // Estimation
     command("methods", "[A,B|all]", METHODS, "Choose the estimators; alone, the default four", question::methods),
-    command("basis", "NAME", BASES, "Choose how flexible all models are", |state, name| question::basis(state, name, true, true)),
+    command("route", "[odds-ratios|imputation]", ROUTES, "Choose how dr is found; alone, by the patterns", question::route),
+    command("basis",  "NAME", BASES, "Choose how flexible all models are", |state, name| question::basis(state, name, true, true)),
     command("response-basis", "NAME", BASES, "The same for the models of being missing", |state, name| question::basis(state, name, true, false)),
     command("outcome-basis", "NAME", BASES, "The same for the models of the outcome", |state, name| question::basis(state, name, false, true)),
     command("counts", "[COLUMN]", Columns, "Let each row stand for that many rows", |state, name| question::design_column(state, name, "counts of rows", |study| &mut study.population.counts)),
@@ -71,7 +75,7 @@ pub static COMMANDS: &[Command] = &[
     command("extrapolate", "[on|off]", SWITCH, "Answer even for rows that no complete row resembles", |state, word| question::switch(state, word, "extrapolation", |options| &mut options.extrapolate)),
     command("monotone", "[on|off]", SWITCH, "Treat every value after a missed visit as missing", |state, word| question::switch(state, word, "blanking after a missed visit", |options| &mut options.monotone)),
     command("imputations m", "N", Nothing, "Set the number of imputations", |state, n| question::number(state, n, "the number of imputations", |options| &mut options.imputations)),
-    command("matching", "[on|off]", SWITCH, "Impute only values that were observed", |state, word| question::switch(state, word, "predictive mean matching", |options| &mut options.matching)),
+    command("matching", "[on|off]", SWITCH, "Impute a donor's own value, as mice's pmm does", |state, word| question::switch(state, word, "predictive mean matching", |options| &mut options.matching)),
     command("bootstrap", "N", Nothing, "Cross-check the intervals with N samples; 0 stops", |state, n| question::number(state, n, "the number of bootstrap samples", |options| &mut options.bootstrap)),
     command("seed", "N", Nothing, "Set the seed of the random numbers", |state, n| question::number(state, n, "the seed", |options| &mut options.seed)),
     command("estimate", "", Nothing, "Estimate again, after Esc stopped it", |state, _| done(|| estimates::analyse(state))),
@@ -81,7 +85,8 @@ pub static COMMANDS: &[Command] = &[
     command("unpin", "[NAME]", Words(pins::names), "Forget a pinned graph", pins::unpin),
     command("switch", "[NAME]", Words(pins::names), "Draw a pinned graph; alone, the next", pins::switch),
     command("compare", "", Nothing, "Compare the pinned graphs and the one drawn", |state, _| views::open(state, View::Compare)),
-    command("search", "", Nothing, "Find the graphs that fit best", |state, _| views::open(state, View::Search)),
+    command("truncated", "[yes|no]", Words(|_| vec!["yes".to_owned(), "no".to_owned()]), "Say whether the file leaves out people with nothing recorded; alone, by the patterns", question::truncated),
+    command("search",  "", Nothing, "Find the graphs that fit best", |state, _| views::open(state, View::Search)),
     command("require", "[A -> B]", Nodes, "Make the search keep an edge; alone, none", |state, edge| search::constrain(state, Constraint::Require, edge)),
     command("forbid", "[A -> B]", Nodes, "Make the search avoid an edge; alone, none", |state, edge| search::constrain(state, Constraint::Forbid, edge)),
 

@@ -65,13 +65,15 @@ pub fn add_column(study: &mut Study, name: &str) -> Result<String> {
     let new = graph.add_variable(name, partial)?;
     let mut edges: Vec<Edge> =
         graph.variables().iter().map(|other| Edge::directed(other, new)).collect();
-    match graph.indicator_of(new) {
-        Some(indicator) => {
-            edges.extend(graph.observed().iter().map(|cause| Edge::directed(cause, indicator)))
-        }
-        None => {
-            edges.extend(graph.indicators().iter().map(|indicator| Edge::directed(new, indicator)))
-        }
+    for indicator in graph.indicators().iter() {
+        let is_new = |cause: &NodeId| *cause == new || graph.variable_of(indicator) == Some(new);
+        edges.extend(
+            graph
+                .harmless_causes(indicator)
+                .iter()
+                .filter(is_new)
+                .map(|cause| Edge::directed(cause, indicator)),
+        );
     }
     for edge in edges {
         if graph.refusal(edge).is_none() {
@@ -168,6 +170,22 @@ pub fn rename(state: &mut State, both: &str) -> Result<()> {
         }
         Ok(format!("renamed {old} as {new}"))
     })
+}
+
+/// With no name, switches to the other one.
+pub fn reading(state: &mut State, name: &str) -> Result<()> {
+    let reading = if name.is_empty() { state.graph().reading().other() } else { name.parse()? };
+    state.edit(|study| {
+        study.graph.set_reading(reading)?;
+        Ok(format!("read the arrows as {}", reading.words()))
+    })?;
+    let same = if state.graph().under_other_reading().is_none() {
+        " This graph has no such arrow."
+    } else {
+        ""
+    };
+    state.say(format!("Now {}.{same}", reading.meaning()));
+    Ok(())
 }
 
 /// With no name, shows the choice.

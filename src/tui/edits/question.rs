@@ -8,7 +8,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use super::{graph, unquoted};
 use crate::fit::Basis;
 use crate::question::{Condition, Estimand, Method};
-use crate::study::{Options, SensitivityOptions, Study};
+use crate::study::{Options, RouteChoice, SensitivityOptions, Study};
 use crate::tui::State;
 
 /// Keeps the groups, unless they are what the mean is now of.
@@ -218,4 +218,25 @@ pub fn number<T: FromStr>(
 ) -> Result<()> {
     let value = digits.parse().map_err(|_| anyhow!("{what} must be a whole number"))?;
     option(state, format!("set {what} to {digits}"), |options| *slot(options) = value)
+}
+
+/// With no name, lets the patterns decide.
+pub fn route(state: &mut State, name: &str) -> Result<()> {
+    let route: Option<RouteChoice> = (!name.is_empty()).then(|| name.parse()).transpose()?;
+    let label = route.map_or("let the patterns choose the route".to_owned(), |it| {
+        format!("chose the {it} route")
+    });
+    option(state, label, |options| options.route = route)
+}
+
+pub fn truncated(state: &mut State, word: &str) -> Result<()> {
+    let (truncated, label) = match word {
+        "" => {
+            (None, "let the patterns show whether the file leaves out people with nothing recorded")
+        }
+        "yes" => (Some(true), "took the file to leave out people with nothing recorded"),
+        "no" => (Some(false), "took the file to hold everybody"),
+        _ => bail!("write yes or no, not {word}"),
+    };
+    option(state, label.to_owned(), |options| options.truncated = truncated)
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::graph;
 use crate::graph::{Edge, Preset};
-use crate::identify::Repair;
+use crate::identify::{Repair, Verdict};
 use crate::study::binding;
 use crate::text;
 use crate::tui::overlay::Menu;
@@ -74,6 +74,13 @@ fn ways_out(state: &State) -> Menu {
     removals(state, &mut menu);
     if menu.is_empty() {
         menu = Menu::new("Ways out", "");
+    }
+    if state.verdicts.full_law.verdict == Verdict::Undetermined {
+        menu.entry(
+            "Read the arrows as true values",
+            "A hidden cause of a variable and an indicator needs that reading.",
+            |state| command::run(state, "reading true-values"),
+        );
     }
     if state.table().is_some()
         && state.verdicts.estimand.as_ref().is_some_and(|answer| !answer.verdict.is_identified())
@@ -160,6 +167,9 @@ fn contradictions(state: &State, menu: &mut Menu) {
 fn dropout(state: &State, menu: &mut Menu) {
     let (Some(table), Some(overview)) = (state.table(), &state.overview) else { return };
     let Some(sentence) = dropout_sentence(table, overview) else { return };
+    if state.graph().is_recorded() && !state.wants_dropout_preset() {
+        return;
+    }
     if !overview.monotone.is_dropout() && !state.study().options.monotone {
         menu.entry("Treat values after a gap as missing", sentence, |state| {
             command::run(state, "monotone on")

@@ -107,7 +107,7 @@ pub fn edges(model: &Compared, edges: &[String], sheet: &mut Sheet) {
         [] => "none".to_owned(),
         edges => edges.join(", "),
     };
-    sheet.item(&format!("{}: ", model.name), theme::STRONG, &listed, theme::PLAIN);
+    sheet.item(&format!("{}: ", model.name_with_reading()), theme::STRONG, &listed, theme::PLAIN);
 }
 
 pub fn scores(comparison: &Comparison, sheet: &mut Sheet) {
@@ -158,6 +158,7 @@ pub fn scores(comparison: &Comparison, sheet: &mut Sheet) {
         };
         point(sheet, &format!("{name} {remark}"));
     }
+    comparison.models.iter().filter_map(Compared::gap_sentence).for_each(|it| point(sheet, &it));
 }
 
 fn tests(tests: &[NestedTest], sheet: &mut Sheet) {
@@ -184,6 +185,10 @@ pub fn cautions(state: &State, comparison: &Comparison, sheet: &mut Sheet) {
     warnings(sheet, &comparison.warnings);
     let named = comparison.models.iter().map(|model| (model.name.as_str(), &model.answers));
     for (name, answers) in named.chain([("icin", &comparison.reference)]) {
+        answers
+            .contradiction
+            .iter()
+            .for_each(|it| point(sheet, &format!("Under {name}: {}", it.sentence())));
         if let Some(withheld) = answers.withheld.first().filter(|_| answers.best.is_none()) {
             point(sheet, &format!("No estimate under {name}. {}", withheld.reason));
         }

@@ -62,6 +62,7 @@ pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize
     let term = Some(&result.term.label).filter(|label| *label != "mean");
     let term = term.map(|term| format!(" ({term})")).unwrap_or_default();
     sheet.text(&(results::question(state).unwrap_or_default() + &term), theme::HEADING);
+    result.contradiction.iter().for_each(|it| problem(sheet, &it.sentence()));
     if let Err(reason) = &result.base {
         problem(sheet, reason);
     }

@@ -8,7 +8,7 @@ use super::{edge_labels, graph};
 const VARIABLES: [(&str, bool); 3] = [("a", true), ("z", false), ("b", true)];
 
 fn preset(preset: Preset) -> Graph {
-    Graph::preset(preset, &VARIABLES, &[vec!["a".to_owned(), "b".to_owned()]]).unwrap()
+    Graph::preset(preset, &VARIABLES).unwrap()
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn icin_saves_and_refuses_edges_at_indicators() {
 #[test]
 fn a_preset_makes_way_for_columns_named_like_its_nodes() {
     let columns = [("x", true), ("R_x", true), ("U1", false)];
-    let g = Graph::preset(Preset::Mar, &columns, &[vec!["x".into(), "R_x".into()]]).unwrap();
+    let g = Graph::preset(Preset::Mar, &columns).unwrap();
     assert_eq!(g.names(g.indicators() | g.latents()), ["R_x_", "R_R_x", "U2"]);
     assert_eq!(graph(&g.to_text()), g);
 }

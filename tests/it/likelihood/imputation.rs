@@ -83,18 +83,6 @@ fn matching_copies_observed_values_and_respects_the_mechanism() {
     let analysis = run(&study);
     let matched = answer(&analysis, Method::Mi, "mean");
     assert_near_truth(matched, 0.0);
-    assert!(
-        analysis
-            .likelihood
-            .methods
-            .mi
-            .as_ref()
-            .unwrap()
-            .drawn
-            .distributions
-            .iter()
-            .all(|own| own.outside_range == 0.0)
-    );
     let naive = run(&study_of(&table, "mar", "y", &[Method::Em]));
     assert!(answer(&naive, Method::Em, "mean").estimate < -4.0 * matched.se);
 

@@ -94,7 +94,7 @@ fn chains_that_do_not_converge_give_no_result() {
     study.options.extrapolate = true;
     let analysis = run(&study);
     assert!(reason(&analysis, Method::Mi).contains("did not converge"));
-    assert!(analysis.likelihood.methods.mi.is_none());
+    assert!(analysis.likelihood.mi.is_none());
 }
 
 /// A group that always responds, and one in which nobody has the outcome.

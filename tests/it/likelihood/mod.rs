@@ -45,14 +45,9 @@ fn study_of(table: &Table, graph: &str, question: &str, methods: &[Method]) -> S
     study.graph = match words.next().unwrap().parse::<Preset>() {
         Ok(preset) => {
             let columns: Vec<String> = words.map(str::to_owned).collect();
-            study::preset(
-                &study,
-                preset,
-                Some(&columns[..]).filter(|columns| !columns.is_empty()),
-                &Job::default(),
-            )
-            .unwrap()
-            .graph
+            study::preset(&study, preset, Some(&columns[..]).filter(|columns| !columns.is_empty()))
+                .unwrap()
+                .graph
         }
         Err(_) => Graph::parse(graph).unwrap(),
     };

@@ -1,6 +1,7 @@
 //! Against results from other software.
 
-use lacuna::likelihood::{NormalFit, Pooled};
+use lacuna::impute::Pooled;
+use lacuna::likelihood::NormalFit;
 
 use super::*;
 
@@ -74,7 +75,7 @@ fn a_pooled_regression_agrees_with_mice() {
         ("Wind", -3.08720801966174, 0.654869182790233, 0.296, 0.0245373872681256),
         ("Temp", 1.6742702354672, 0.253972013727093, 0.298, 0.00954448254625167),
     ];
-    let report = analysis.likelihood.methods.mi.as_ref().unwrap();
+    let report = analysis.likelihood.mi.as_ref().unwrap();
     for ((term, estimate, se, information, error), own) in mice.into_iter().zip(&report.terms) {
         for method in [Method::Mi, Method::Bayes] {
             assert!((answer(&analysis, method, term).estimate - estimate).abs() < 4.0 * error);

@@ -130,7 +130,8 @@ pub fn title(state: &State) -> String {
     let home = state.document.home();
     let file = home.study.as_ref().or(home.graph.as_ref());
     let name = file.map(|file| format!(": {}", files::short_name(&file.path))).unwrap_or_default();
-    format!("Graph{name}{}", if state.document.is_modified() { " *" } else { "" })
+    let reading = if state.graph().is_recorded() { ", as recorded" } else { "" };
+    format!("Graph{name}{reading}{}", if state.document.is_modified() { " *" } else { "" })
 }
 
 pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {

@@ -2,6 +2,7 @@
 
 use super::estimates::Figures;
 use crate::estimate::{Diagnostics, ModelRole};
+use crate::report::headline;
 use crate::study::Analysis;
 use crate::text;
 use crate::tui::State;
@@ -13,13 +14,19 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         hazards(diagnostics, sheet);
         sheet.heading("Diagnostics");
         let mut point = |text: &str| sheet.item("• ", theme::FAINT, text, theme::PLAIN);
-        point(&format!(
-            "{} of {} are complete; weighted, they are worth {}. The largest weight is {}.",
-            text::count(diagnostics.complete_rows),
-            text::counted(analysis.rows, "row"),
-            text::count(diagnostics.effective_rows.round()),
-            text::significant(diagnostics.largest_weight, 3),
-        ));
+        headline::adjustment(analysis).iter().for_each(|sentence| point(sentence));
+        match &diagnostics.imputation {
+            Some(imputation) => [imputation.sentence(), diagnostics.weights_sentence()]
+                .iter()
+                .for_each(|it| point(it)),
+            None => point(&format!(
+                "{} of {} are complete; weighted, they are worth {}. The largest weight is {}.",
+                text::count(diagnostics.complete_rows),
+                text::counted(analysis.rows, "row"),
+                text::count(diagnostics.effective_rows.round()),
+                text::significant(diagnostics.largest_weight, 3),
+            )),
+        }
         point(diagnostics.guarantee.sentence());
         state.verdicts.estimand.iter().for_each(|answer| point(&answer.complete_cases.sentence));
         for model in &diagnostics.models {

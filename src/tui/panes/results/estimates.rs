@@ -1,7 +1,8 @@
 //! The forest plot of one term by every method, and the table of every term by the best method.
 
+use crate::graph::Reading;
 use crate::question::{Estimate, Method, Scale, Term};
-use crate::study::Analysis;
+use crate::study::{Analysis, Rival};
 use crate::text;
 use crate::tui::chart::{Forest, ForestRow};
 use crate::tui::paint::{Sheet, cells, theme};
@@ -20,6 +21,10 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
             sheet.row([(label, theme::HEADING), (counter, theme::FAINT)]);
         }
         forest(state, analysis, term, sheet);
+    }
+    let adjusted = analysis.adjusts_for();
+    if !adjusted.is_empty() {
+        sheet.text(&format!("Adjusts for {}.", text::brief_list(&adjusted)), theme::FAINT);
     }
     withheld(state, analysis, sheet);
     if let Some(best) = analysis.best().filter(|_| analysis.terms.len() > 1) {
@@ -113,6 +118,26 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
         rows: estimates.iter().map(row).collect(),
         reference: term.null,
     };
+    if let Some(Rival { reading, estimate }) =
+        analysis.rival.as_ref().filter(|it| it.estimate.term == term.label)
+    {
+        let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
+        let figures = vec![
+            figures.of(estimate.estimate),
+            String::new(),
+            figures.interval(estimate.low, estimate.high),
+        ];
+        plot.rows.insert(
+            1,
+            ForestRow {
+                label: label.to_owned(),
+                figures,
+                interval: Some(estimate.into()),
+                hollow: false,
+                style: theme::ACCENT,
+            },
+        );
+    }
     if let Some(value) = practice::truth(state, &term.label) {
         plot.rows.push(ForestRow::truth("Truth", value, figures.of(value)));
         plot.reference = Some(value);

@@ -3,8 +3,8 @@
 use super::verdicts;
 use crate::identify::{Formula, Repair, Verdict};
 use crate::text;
-use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
+use crate::tui::{State, command};
 
 pub fn evidence(state: &State, sheet: &mut Sheet) {
     let all = &state.verdicts;
@@ -49,6 +49,17 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
 
     sheet.heading(&format!("Kind of missingness: {}", all.class.class.code()));
     sheet.text(&all.class.sentence, theme::PLAIN);
+    let reading = state.graph().reading();
+    if state.graph().under_other_reading().is_some() {
+        sheet.text(
+            &format!(
+                "The graph is read as {}: {}. Press w for the other reading.",
+                reading.words(),
+                reading.meaning()
+            ),
+            theme::PLAIN,
+        );
+    }
     if !shown.is_empty() {
         sheet.gap();
         sheet.text(
@@ -77,7 +88,7 @@ fn section(sheet: &mut Sheet, subject: &str, meaning: &str, verdict: Verdict, se
         (verdict.words().to_owned(), verdicts::style(verdict)),
         (meaning, theme::FAINT),
     ]);
-    sheet.text(sentence, theme::PLAIN);
+    sheet.text(&command::reworded(sentence), theme::PLAIN);
 }
 
 /// The laws often share a formula, which is then written once.

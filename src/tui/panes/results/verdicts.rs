@@ -3,9 +3,10 @@
 use ratatui::style::Style;
 
 use crate::identify::{Class, Verdict};
-use crate::tui::State;
+use crate::study::Analysis;
 use crate::tui::paint::{Sheet, cells, theme};
 use crate::tui::panes::data::DROPOUT_OFFER;
+use crate::tui::{State, command};
 
 const WIDEST: usize = 56;
 
@@ -28,12 +29,16 @@ pub fn question(state: &State) -> Option<String> {
     Some(question)
 }
 
-fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, verdict: Verdict) {
-    let words = verdict.words().to_uppercase();
+fn worded(verdict: Verdict) -> (&'static str, Style) {
+    (verdict.words(), style(verdict))
+}
+
+fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, (words, style): (&str, Style)) {
+    let words = words.to_uppercase();
     let room = sheet.width.min(WIDEST).saturating_sub(words.len() + 1);
     for (place, part) in cells::wrap(subject, room).into_iter().enumerate() {
         let words = if place == 0 { words.clone() } else { String::new() };
-        sheet.row([(cells::left(&part, room) + " ", subject_style), (words, style(verdict))]);
+        sheet.row([(cells::left(&part, room) + " ", subject_style), (words, style)]);
     }
 }
 
@@ -41,10 +46,17 @@ pub fn write(state: &State, sheet: &mut Sheet) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
     if let Some((question, answer)) = question(state).zip(verdicts.estimand.as_ref()) {
-        line(sheet, &question, theme::STRONG, answer.verdict);
+        let is_contradicted =
+            state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
+        let words = if is_contradicted {
+            ("contradicted", style(Verdict::Undetermined))
+        } else {
+            worded(answer.verdict)
+        };
+        line(sheet, &question, theme::STRONG, words);
     }
-    line(sheet, "Target law", theme::PLAIN, target.verdict);
-    line(sheet, "Full law", theme::PLAIN, full.verdict);
+    line(sheet, "Target law", theme::PLAIN, worded(target.verdict));
+    line(sheet, "Full law", theme::PLAIN, worded(full.verdict));
 
     let failing = match &verdicts.estimand {
         Some(answer) if !answer.verdict.is_identified() => Some(&answer.sentence),
@@ -54,7 +66,7 @@ pub fn write(state: &State, sheet: &mut Sheet) {
     };
     match failing {
         Some(sentence) => {
-            sheet.text(sentence, theme::PLAIN);
+            sheet.text(&command::reworded(sentence), theme::PLAIN);
             if state.table().is_some() && state.estimand().is_some() {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
             }
@@ -62,6 +74,9 @@ pub fn write(state: &State, sheet: &mut Sheet) {
         }
         None if state.estimates.problem.is_some() => {}
         None => sheet.text(&assumption(state, sheet.width), theme::FAINT),
+    }
+    if let Some(contradiction) = state.estimates.fresh().and_then(Analysis::contradiction) {
+        sheet.item("! ", theme::ALARM, &contradiction.sentence(), theme::BAD);
     }
     if state.estimand().is_none() {
         sheet.gap();
@@ -80,12 +95,13 @@ fn assumption(state: &State, width: usize) -> String {
     let class = &verdicts.class;
     match (class.class, &class.because) {
         _ if graph.partial().is_empty() => "Nothing in the graph is missing.".to_owned(),
-        _ if state.uses_dropout() && !verdicts.full_law.verdict.is_identified() => {
+        _ if state.uses_dropout() && !graph.is_recorded() && !verdicts.full_law.verdict.is_identified() => {
             "The colluder is harmless here: whoever has left stays gone, so the earlier visits of those at risk are known."
                 .to_owned()
         }
         (Class::Mcar, _) => "Assumes MCAR: missing by pure chance.".to_owned(),
-        (Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
+        (Class::Mar, _) if graph.is_recorded() && width < WIDEST => "Assumes MAR, on recorded values.".to_owned(),
+(Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
  (Class::Mar, _) => "Assumes MAR: only recorded values drive what is missing.".to_owned(),
         (Class::Mnar, Some(because)) => format!("Assumes MNAR, through {because}."),
         (Class::Mnar, None) => class.sentence.clone(),

@@ -1,0 +1,166 @@
+//! Logistic regression on stored columns, with a ridge, and choosing its columns by BIC.
+
+use std::ops::Range;
+
+use ndarray::Array2;
+
+use super::shape::Sums;
+use super::{Dense, Factor, Gram, Masses, Rows, dot, expit};
+
+const MOST_ITERATIONS: usize = 40;
+/// Enough to keep a separated fit finite, and too little to move a likelihood.
+const TRACE_OF_RIDGE: f64 = 1e-6;
+/// Columns are chosen by score tests, which are looked at again once those chosen are fitted.
+const MOST_ROUNDS: usize = 4;
+
+/// Columns run over all rows, and the first is the intercept.
+#[derive(Clone, Copy)]
+pub struct Logistic<'a> {
+    /// One or zero in each of `rows`.
+    pub outcomes: &'a [f64],
+    pub rows: &'a Rows,
+    pub masses: &'a Masses,
+}
+
+pub struct LogisticFit {
+    pub coefficients: Vec<f64>,
+    pub curvature: Factor,
+    pub log_likelihood: f64,
+}
+
+impl Logistic<'_> {
+    /// The score and the information for `columns`, where the log odds in `rows` are `linear`.
+    fn slope(&self, columns: &[&[f64]], linear: &[f64]) -> (Vec<f64>, Array2<f64>) {
+        let (mut residuals, mut variances) =
+            (vec![0.0; self.outcomes.len()], Vec::with_capacity(linear.len()));
+        for (row, &linear) in self.rows.indices().zip(linear) {
+            let (chance, mass) = (expit(linear), self.masses.mass(row));
+            residuals[row] = mass * (self.outcomes[row] - chance);
+            variances.push(mass * chance * (1.0 - chance));
+        }
+        let gradient = columns.iter().map(|column| dot(column, &residuals)).collect();
+        (gradient, Dense::gram_of(columns, self.rows, Some(&variances)))
+    }
+
+    fn log_likelihood(&self, linear: &[f64]) -> f64 {
+        let of_row = |(row, linear): (usize, &f64)| {
+            let against = linear * (1.0 - 2.0 * self.outcomes[row]);
+            -self.masses.mass(row) * (against.max(0.0) + (-against.abs()).exp().ln_1p())
+        };
+        self.rows.indices().zip(linear).map(of_row).sum()
+    }
+
+    /// By Newton's method from `start`, until a step promises less than `tolerance` in deviance. Each
+    /// coefficient has a normal prior around zero with the precision that `ridge` gives for its place.
+    pub fn fit(
+        &self,
+        columns: &[&[f64]],
+        ridge: impl Fn(usize) -> f64,
+        mut start: Vec<f64>,
+        tolerance: f64,
+    ) -> LogisticFit {
+        start.resize(columns.len(), 0.0);
+        let at = |coefficients: Vec<f64>| {
+            let linear = Dense::predict_from(columns, &coefficients, self.rows);
+            let log_likelihood = self.log_likelihood(&linear);
+            let penalty: f64 = coefficients
+                .iter()
+                .enumerate()
+                .map(|(place, it)| ridge(place) * it * it / 2.0)
+                .sum();
+            (coefficients, linear, log_likelihood, log_likelihood - penalty)
+        };
+        let (mut here, mut iterations) = (at(start), 0);
+        loop {
+            let (mut gradient, mut information) = self.slope(columns, &here.1);
+            for (place, value) in here.0.iter().enumerate() {
+                information[[place, place]] += ridge(place);
+                gradient[place] -= ridge(place) * value;
+            }
+            let curvature = Gram::Dense(information).factor();
+            let step = curvature.solve(&gradient);
+            let moved = |halvings: i32| {
+                at(here
+                    .0
+                    .iter()
+                    .zip(&step)
+                    .map(|(from, by)| from + by * 0.5_f64.powi(halvings))
+                    .collect())
+            };
+            let higher = (0..20).map(moved).find(|there| there.3 >= here.3);
+            iterations += 1;
+            let is_done = higher.is_none()
+                || dot(&step, &gradient) < tolerance
+                || iterations == MOST_ITERATIONS;
+            here = higher.unwrap_or(here);
+            if is_done {
+                return LogisticFit { coefficients: here.0, curvature, log_likelihood: here.2 };
+            }
+        }
+    }
+
+    /// The maximum of the likelihood with the `forced` columns and those blocks of `optional` ones that
+    /// each add more than `price` to twice its logarithm for each of their columns. Also returns the
+    /// places of those blocks, strongest first, and the number of coefficients.
+    pub fn select(
+        &self,
+        forced: &[&[f64]],
+        optional: &[Vec<&[f64]>],
+        price: f64,
+    ) -> (LogisticFit, Vec<usize>, usize) {
+        let (mut chosen, mut start): (Vec<usize>, _) = (Vec::new(), Vec::new());
+        let mut round = 0;
+        loop {
+            let mut columns = [
+                forced.to_vec(),
+                chosen.iter().flat_map(|&block| optional[block].clone()).collect(),
+            ]
+            .concat();
+            let fit = self.fit(&columns, |_| TRACE_OF_RIDGE, start, 1e-7);
+            let (linear, fitted) =
+                (Dense::predict_from(&columns, &fit.coefficients, self.rows), columns.len());
+            let mut open: Vec<(usize, Range<usize>)> = Vec::new();
+            for block in
+                (0..optional.len()).filter(|block| round < MOST_ROUNDS && !chosen.contains(block))
+            {
+                open.push((block, columns.len()..columns.len() + optional[block].len()));
+                columns.extend(&optional[block]);
+            }
+            let before = chosen.len();
+            if !open.is_empty() {
+                let (score, information) = self.slope(&columns, &linear);
+                let entry = |(i, j): (usize, usize)| match i.max(j) < columns.len() {
+                    true => information[[i.max(j), i.min(j)]],
+                    false => score.get(i.min(j)).copied().unwrap_or(0.0),
+                };
+                let mut sums = Sums::new(
+                    Array2::from_shape_fn([columns.len() + 1; 2], entry),
+                    columns.len(),
+                    None,
+                );
+                sums.partial_out(0..fitted);
+                loop {
+                    let gain = |(block, own): &(usize, Range<usize>)| {
+                        let (statistic, degrees) = sums.test(&Vec::from_iter(own.clone()));
+                        (statistic - price * degrees, *block, own.clone())
+                    };
+                    let best = open
+                        .iter()
+                        .map(gain)
+                        .filter(|it| it.0 > 0.0)
+                        .max_by(|a, b| a.0.total_cmp(&b.0));
+                    let Some((_, block, own)) = best else { break };
+                    sums.partial_out(own);
+                    chosen.push(block);
+                }
+            }
+            if chosen.len() == before {
+                let rank = Gram::Dense(Dense::gram_of(&columns[..fitted], self.rows, None))
+                    .factor()
+                    .rank();
+                return (fit, chosen, rank);
+            }
+            (start, round) = (fit.coefficients, round + 1);
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What all the graphs of one comparison share, so that their scores can be set side by side.
+
+use std::collections::HashSet;
+
+use super::Scorer;
+use crate::fit::Input;
+use crate::graph::Graph;
+use crate::impute::Imputer;
+use crate::job::{Halt, Job};
+use crate::question::{Frame, Warning};
+use crate::text;
+
+/// The empty pattern is clearly absent when chance alone would have given this many rows of it.
+const EXPECTED_EMPTY_ROWS: f64 = 5.0;
+/// Multiplications in one exact E step, beyond which a fit takes many seconds.
+const MOST_EXACT_WORK: f64 = 1.5e8;
+const COPIES: usize = 8;
+
+#[derive(Clone)]
+pub struct Scope {
+    pub frame: Frame,
+    /// Models gain the curves and interactions that the data insist on.
+    pub adds_terms: bool,
+    /// Every score is conditional on a row's being in the file, which one with nothing recorded is not.
+    pub is_truncated: bool,
+    /// Completed copies of `frame`. With any, only the mechanism is scored, by averaging over them.
+    pub copies: Vec<Frame>,
+    expected_empty_rows: f64,
+}
+
+impl Scope {
+    /// `truncated` is what the user says, if anything.
+    pub fn new(
+        frame: &Frame,
+        graph: &Graph,
+        adds_terms: bool,
+        truncated: Option<bool>,
+    ) -> anyhow::Result<Self> {
+        let mut partial = frame.inputs_named(&graph.names(graph.partial()))?;
+        partial.retain(|input| input.column.missing() > 0);
+        let empty =
+            frame.all().filter(|row| partial.iter().all(|input| input.column.is_missing(row)));
+        let share_missing = |input: &&Input| {
+            1.0 - frame.masses().count_of(&frame.seeing(&[input])) / frame.people()
+        };
+        let expected_empty_rows =
+            frame.people() * partial.iter().map(share_missing).product::<f64>();
+        anyhow::ensure!(
+            truncated != Some(true) || empty.is_empty(),
+            "--truncated yes says that the file leaves out people with nothing recorded, but it has {} with all of {} missing",
+            text::counted(frame.masses().count_of(&empty), "row"),
+            text::brief_list(&Vec::from_iter(partial.iter().map(|input| input.name())))
+        );
+        let is_truncated =
+            truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= EXPECTED_EMPTY_ROWS);
+        Ok(Self {
+            frame: frame.clone(),
+            adds_terms,
+            is_truncated,
+            copies: Vec::new(),
+            expected_empty_rows,
+        })
+    }
+
+    /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
+    pub fn affords<'g>(
+        &self,
+        graphs: impl IntoIterator<Item = &'g Graph>,
+        job: &Job,
+    ) -> Result<bool, Halt> {
+        let (plain, mut seen) = (Self { adds_terms: false, ..self.clone() }, HashSet::new());
+        for graph in graphs.into_iter().filter(|graph| seen.insert(graph.to_line())) {
+            let work = Halt::split(
+                Scorer::new(graph, &plain, job).and_then(|scorer| scorer.exact_work(graph)),
+            )?;
+            if work.is_ok_and(|work| work > MOST_EXACT_WORK) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// The same with imputations in place of the sum over missing values.
+    pub fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
+        let copies = imputer
+            .draws(COPIES, job)?
+            .iter()
+            .map(|draw| imputer.filled(draw, |_, _| true))
+            .collect();
+        Ok(Self { frame: imputer.units.clone(), copies, ..self })
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.copies.is_empty()
+    }
+
+    pub fn notes(&self) -> Vec<Warning> {
+        let truncated = self.is_truncated.then(|| {
+            let message = format!(
+                "No row misses every partly missing variable, where chance alone would give {}. So people with nothing recorded \
+                 are taken to be left out of the file, and every graph is scored given that a row is in it; --truncated no undoes that.",
+                text::significant(self.expected_empty_rows, 2)
+            );
+            Warning::new("truncated", message)
+        });
+        let averaged = (!self.is_exact()).then(|| {
+            let message = format!(
+                "These data are too wide for the likelihood of the values, so the scores are of the patterns given the values, \
+                 and edges between variables do not count. Where a graph depends on unseen values, its score averages over \
+                 {COPIES} imputations, which understates its fit somewhat."
+            );
+            Warning::new("mechanism-only", message)
+        });
+        truncated.into_iter().chain(averaged).collect()
+    }
+}
