@@ -61,8 +61,12 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
 
 /// A [`list`] of all of a few names, or of the first few and a count of the others.
 pub fn brief_list<S: AsRef<str>>(names: &[S]) -> String {
-    const SHOWN: usize = 4;
-    let shown = if names.len() > SHOWN + 1 { SHOWN } else { names.len() };
+    first_of(names, 4)
+}
+
+/// A [`list`] of so many names and a count of the others, unless that would be of one.
+pub fn first_of<S: AsRef<str>>(names: &[S], shown: usize) -> String {
+    let shown = if names.len() > shown + 1 { shown } else { names.len() };
     let others = (shown < names.len()).then(|| format!("{} others", names.len() - shown));
     list(names[..shown].iter().map(|name| name.as_ref().to_owned()).chain(others))
 }

@@ -8,7 +8,7 @@ use super::context::Context;
 use super::diagnostics::Notes;
 use crate::fit::{Input, Levels, Masses, Rows};
 use crate::job::{Halt, Unsupported};
-use crate::question::{Comparison, Test};
+use crate::question::{Comparison, Frame, Score, Test};
 use crate::text;
 
 /// Adjusted estimates are withheld from this share of all rows.
@@ -91,6 +91,20 @@ pub(super) fn check(
     judge(&words, variable, remedy, people(&unsupported), context, notes)
 }
 
+/// Halts when those outside the subgroup hardly ever answer, as when the question is not put to them.
+pub(super) fn check_that_it_applies(score: &Score, frame: &Frame) -> Result<(), Halt> {
+    let outside =
+        |rows: &Rows| frame.masses().count_of(&rows.filter(|row| score.excludes(row, |_| true)));
+    if outside(&score.seen) < MOST_COMPLETE * outside(frame.all()) {
+        return Err(Halt::because(format!(
+            "The question does not seem to apply without {}, and those blanks can be told from nonresponse only \
+             when missingness depends on fully observed variables alone.",
+            score.gate.label
+        )));
+    }
+    Ok(())
+}
+
 /// Decides what `people` unsupported rows, described by `words`, mean for the estimates.
 pub(super) fn judge(
     words: &str,
@@ -110,7 +124,8 @@ pub(super) fn judge(
         text::counted(people, kind),
         text::significant(100.0 * share, 2)
     );
-    if share >= WITHHOLD_SHARE && !context.settings.extrapolate {
+    // One row at the edge of a handful is no evidence of a hole.
+    if share >= WITHHOLD_SHARE && people != 1.0 && !context.settings.extrapolate {
         return Err(Halt::Unsupported(Unsupported { fact, filter: remedy.map(Test::to_string) }));
     }
     notes.warn("unsupported-rows", format!("{fact}, so the estimates extrapolate to them."));

@@ -34,6 +34,15 @@ impl Guide {
         } else {
             LEAST_BLANKS
         };
+        let mut by_gaps = frame.inputs_named(&mechanism.partial)?;
+        by_gaps.sort_by_key(|input| input.column.missing());
+        // There a pattern is absent by design, and no assumption may stand in for it.
+        let is_monotone = || {
+            let is_nested = |pair: &[&Input], row: usize| {
+                !pair[0].column.is_missing(row) || pair[1].column.is_missing(row)
+            };
+            by_gaps.windows(2).all(|pair| frame.all().indices().all(|row| is_nested(pair, row)))
+        };
         let (mut targets, mut unseen) = (Vec::new(), Vec::new());
         for place in 0..variables {
             let input = inputs[place].clone();
@@ -57,6 +66,12 @@ impl Guide {
                     people[a][b] += masses.count(row);
                 }
                 match (0..2).find(|&level| people[0][level] < least) {
+                    Some(scarce) if people[1][scarce] >= least && is_monotone() => {
+                        return Err(Halt::because(format!(
+                            "The data are monotone, so no row that has {} shows how {name} bears on it, and under this graph it does.",
+                            input.name()
+                        )));
+                    }
                     Some(scarce) if people[1][scarce] >= least => {
                         unseen.push((input.name().to_owned(), other.name()))
                     }

@@ -22,6 +22,10 @@ impl ImputationReport {
     pub fn sentence(&self) -> String {
         let sweeps = |count: usize| text::counted(count as f64, "sweep");
         let drawn = match self.spacing {
+            Some(1) => format!(
+                "Four chains ran for {}, and then gave a copy with each further one",
+                sweeps(self.iterations)
+            ),
             Some(spacing) => format!(
                 "Four chains ran for {}, and then gave a copy every {}",
                 sweeps(self.iterations),
@@ -29,7 +33,11 @@ impl ImputationReport {
             ),
             None => format!("Each copy had a chain of its own, of {}", sweeps(self.iterations)),
         };
-        let how = if self.matching { "is a donor's own" } else { "is one that was observed" };
+        let how = if self.matching {
+            "is a donor's own, by predictive mean matching"
+        } else {
+            "is one that was observed"
+        };
         format!("{drawn}. Every imputed value {how}.")
     }
 }

@@ -19,8 +19,10 @@ const MOST_ITERATIONS: usize = 20_000;
 /// Shares of all the people that may still move: at the limit, and once a start is forgotten.
 const CONVERGED: f64 = 1e-13;
 const FORGOTTEN: f64 = 1e-4;
-/// People that a drawn table adds to each cell, shared as the observed values are.
+/// People that a drawn table adds for each level of a cell. They are shared as in the limit, so that they
+/// pull it nowhere, but for a part that goes by the margin and keeps every level possible.
 const PRIOR: f64 = 0.5;
+const BY_THE_MARGIN: f64 = 0.05;
 
 struct Table {
     levels: usize,
@@ -29,6 +31,8 @@ struct Table {
     /// For each set of units that differ in this variable alone: the first, the step between two, and its cell.
     gaps: Vec<(usize, usize, usize)>,
     cells: usize,
+    /// By cell and level.
+    prior: Vec<f64>,
 }
 
 pub(super) struct Tables {
@@ -72,6 +76,13 @@ impl Tables {
             } else if moved < CONVERGED {
                 break;
             }
+        }
+        for table in &mut tables.tables {
+            let (chances, margin) = table.chances(&expected, None);
+            let prior = |(chance, margin): (&f64, &f64)| {
+                PRIOR * table.levels as f64 * (chance + BY_THE_MARGIN * (margin - chance))
+            };
+            table.prior = chances.iter().zip(margin.iter().cycle()).map(prior).collect();
         }
         Ok(Some(Self { expected, ..tables }))
     }
@@ -122,8 +133,13 @@ impl Tables {
         let (mut tables, mut cells) = (Vec::new(), Vec::new());
         for (place, (input, predictors)) in guide.targets.iter().enumerate() {
             let mut places = HashMap::new();
-            let mut table =
-                Table { levels: size(*input), seen: Vec::new(), gaps: Vec::new(), cells: 0 };
+            let mut table = Table {
+                levels: size(*input),
+                seen: Vec::new(),
+                gaps: Vec::new(),
+                cells: 0,
+                prior: Vec::new(),
+            };
             let (mut own, values) = (Vec::new(), guide.inputs[*input].values());
             for (unit, (&row, codes)) in rows.iter().zip(&codes).enumerate() {
                 let next = places.len();
@@ -166,29 +182,37 @@ impl Tables {
 }
 
 impl Table {
-    /// Shares the people who miss the variable among its levels: at random, or by their exact chances.
-    fn share_out(&self, people: &mut [f64], mut stream: Option<&mut Stream>) {
+    /// Each level's chance in each cell, drawn or as counted, and its share over all cells.
+    fn chances(&self, people: &[f64], mut stream: Option<&mut Stream>) -> (Vec<f64>, Vec<f64>) {
         let (mut chances, mut margin) =
             (vec![0.0; self.cells * self.levels], vec![0.0; self.levels]);
         for &(unit, index) in &self.seen {
             chances[index] += people[unit];
             margin[index % self.levels] += people[unit];
         }
-        let everybody: f64 = margin.iter().sum();
-        for cell in chances.chunks_exact_mut(self.levels) {
+        let to_shares = |counts: &mut [f64]| {
+            let total: f64 = counts.iter().sum();
+            counts.iter_mut().for_each(|count| *count /= total);
+        };
+        to_shares(&mut margin);
+        for (place, cell) in chances.chunks_exact_mut(self.levels).enumerate() {
             if let Some(stream) = &mut stream {
-                let drawn = |(seen, all): (&f64, &f64)| {
-                    stream.log_gamma(seen + PRIOR * self.levels as f64 * all / everybody)
-                };
-                let mut drawn: Vec<f64> = cell.iter().zip(&margin).map(drawn).collect();
-                normalise(&mut drawn);
-                cell.copy_from_slice(&drawn);
+                let prior = &self.prior[place * self.levels..];
+                cell.iter_mut()
+                    .zip(prior)
+                    .for_each(|(seen, prior)| *seen = stream.log_gamma(*seen + prior));
+                normalise(cell);
             } else if cell.iter().all(|&seen| seen == 0.0) {
                 cell.copy_from_slice(&margin);
             }
-            let total: f64 = cell.iter().sum();
-            cell.iter_mut().for_each(|chance| *chance /= total);
+            to_shares(cell);
         }
+        (chances, margin)
+    }
+
+    /// Shares the people who miss the variable among its levels: at random, or by their exact chances.
+    fn share_out(&self, people: &mut [f64], mut stream: Option<&mut Stream>) {
+        let (chances, _) = self.chances(people, stream.as_deref_mut());
         let mut drawn = vec![0.0; self.levels];
         for &(first, step, cell) in &self.gaps {
             let units = (0..self.levels).map(|level| first + level * step);

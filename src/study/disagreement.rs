@@ -4,7 +4,8 @@
 
 use anyhow::Result;
 
-use super::{Analysis, Prepared, Study};
+use super::{Analysis, Prepared, Study, second_looks};
+use crate::estimate::EdgeTest;
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
 use crate::question::{Estimate, Method, Warning};
@@ -79,11 +80,17 @@ pub(super) fn check(
             Some(_) if withholds && method.uses_likelihood() => curve_in_a_gap(prepared, job)?,
             _ => None,
         };
+        // Under a graph that the data reject, right models disagree too, and the fault is reported as the graph's.
+        let blames_models = withholds
+            && beyond_chance.is_some()
+            && !second_looks::edge_tests(study, prepared, robust.route.as_ref(), job)?
+                .iter()
+                .any(EdgeTest::rejects);
         match (beyond_chance.map(|it| fact(it.1)), curve) {
             (_, Some(curve)) => analysis.withhold(method, format!(
                 "The data insist on {curve}, and the likelihood's models are straight in a partly missing number; dr and mi are not."
             )),
-            (Some(_), None) if withholds => analysis.withhold(method,
+            (Some(_), None) if blames_models => analysis.withhold(method,
                 "Its models do not fit these data: it is further than chance allows from dr, which needs fewer of them to be right.".to_owned()
             ),
             (Some(fact), None) if analysis.warnings.iter().all(|it| it.code != "methods-disagree") => {

@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
-use super::{Analysis, Data, Prepared, Study, second_looks};
+use super::{Analysis, Data, Prepared, Study, disagreement, second_looks};
 use crate::data::{Column, CsvWriter, Table};
 use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
-use crate::question::{Population, Warning};
+use crate::question::{Method, Population, Warning};
 use crate::text;
 
 const MOST_PEOPLE: f64 = 5e6;
@@ -81,6 +81,10 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         Ok(drawn) => drawn,
         Err(reason) => return Ok(Err(reason)),
     };
+    let contradiction = match try_the_question(study, &prepared, job)? {
+        Ok(contradiction) => contradiction,
+        Err(reason) => return Ok(Err(reason)),
+    };
     warnings.extend(super::analysis::input_warnings(study, &prepared)?);
     let is_left =
         |column: &&Column| column.missing() > 0 && study.graph.find(&column.name).is_none();
@@ -97,7 +101,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         counts: study.population.counts.clone(),
         model: imputer.models.clone(),
         report: imputer.report(&draws),
-        contradiction: contradiction(study, &prepared, job)?,
+        contradiction,
         imputer,
         draws,
         warnings,
@@ -123,18 +127,32 @@ fn draw(
     Ok((imputer, draws, warnings))
 }
 
-/// Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
-fn contradiction(study: &Study, prepared: &Prepared, job: &Job) -> Result<Option<Contradiction>> {
-    if study.graph.is_recorded() {
-        return Ok(None);
+/// What `mi` makes of the study's question. The inner error is that the copies would bias its answer.
+fn try_the_question(
+    study: &Study,
+    prepared: &Prepared,
+    job: &Job,
+) -> Result<Result<Option<Contradiction>, String>> {
+    let mut asking = study.clone();
+    asking.options.methods = vec![Method::Mi];
+    let mut analysis = Analysis::start(&asking, prepared);
+    analysis.add_imputation(&asking, prepared, job)?;
+    let Some((estimand, best)) = study.estimand.as_ref().zip(analysis.best().cloned()) else {
+        return Ok(Ok(None));
+    };
+    disagreement::check(&asking, prepared, &mut analysis, job)?;
+    if analysis.best().is_none() {
+        return Ok(Err(format!(
+            "Imputations would not be valid for the {estimand}: they put it further than chance allows from dr, which \
+             needs fewer models to be right. `lacuna estimate` gives that answer."
+        )));
     }
-    let mut analysis = Analysis::start(study, prepared);
-    analysis.add_imputation(study, prepared, job)?;
+    // Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
+    if study.graph.is_recorded() {
+        return Ok(Ok(None));
+    }
     let route = prepared.guide().cloned().map(Route::Imputation);
-    let moved = analysis
-        .best()
-        .map(|best| second_looks::contradiction_of(study, prepared, route.as_ref(), best, job));
-    Ok(moved.transpose()?.flatten())
+    Ok(Ok(second_looks::contradiction_of(study, prepared, route.as_ref(), &best, job)?))
 }
 
 /// The study with each row repeated as often as its count says.

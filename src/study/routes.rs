@@ -205,7 +205,7 @@ impl Prepared {
                 stray || lacks_predictor()
             }
             (Route::OddsRatios(_), Reading::Recorded) => {
-                guide.partial.iter().filter(|name| has_gaps(name)).count() > 1 || lacks_predictor()
+                guide.partial.iter().filter(|name| has_gaps(name)).count() > 1
             }
             (Route::OddsRatios(mechanism), Reading::TrueValues) => {
                 strains_complete_rows(mechanism, score, frame)

@@ -100,13 +100,16 @@ pub(super) fn contradiction_of(
     headline: &Estimate,
     job: &Job,
 ) -> Result<Option<Contradiction>> {
-    let every_indicator = study.graph.names(study.graph.indicators());
-    contradiction(
-        study,
-        headline,
-        &mechanism(prepared, route, &every_indicator, job)?.edge_tests,
-        job,
-    )
+    contradiction(study, headline, &edge_tests(study, prepared, route, job)?, job)
+}
+
+pub(super) fn edge_tests(
+    study: &Study,
+    prepared: &Prepared,
+    route: Option<&Route>,
+    job: &Job,
+) -> Result<Vec<EdgeTest>, Cancelled> {
+    Ok(mechanism(prepared, route, &study.graph.names(study.graph.indicators()), job)?.edge_tests)
 }
 
 pub(super) fn rival(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Rival>> {

@@ -1,6 +1,7 @@
 //! Tests through the public library and the real binary, built as one program so that it links once.
 
 mod cli;
+mod cohorts;
 mod data;
 mod estimate;
 mod export;

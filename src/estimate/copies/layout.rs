@@ -6,10 +6,10 @@ use crate::fit::{Input, Rows};
 use crate::graph::Reading;
 use crate::identify::{Dropout, Family, Mechanism, Route, Visit, bits};
 use crate::job::Halt;
-use crate::question::Frame;
+use crate::question::{Estimand, Frame};
 
-/// A variable that is recorded in under this share of the rows that miss another says nothing about
-/// them. Its values there are only the imputation model's echo.
+/// A variable that is recorded in under this share of the rows that miss another, or of those that have it, says
+/// nothing about that one. Its values there are only the imputation model's echo.
 const LEAST_RECORDED: f64 = 0.02;
 /// A variable is an earlier visit of another when this share of its blanks are in rows that miss the
 /// other too, and it is blank in [`LEAST_DROPOUT`] of all rows.
@@ -17,6 +17,7 @@ const NESTED: f64 = 0.9;
 pub const LEAST_DROPOUT: f64 = 0.01;
 /// Blanks that an indicator needs, where the variable is observed, to be an input of its models.
 const LEAST_BLANKS: f64 = 10.0;
+const MOST_OF_THE_BLANKS: f64 = 0.8;
 
 /// One indicator's model on a completed copy.
 pub(super) struct Blanket {
@@ -54,9 +55,9 @@ impl Blanket {
         };
         for input in units.inputs().filter(is_variable).filter(|input| input.name() != own.name()) {
             let name = input.name().to_owned();
-            if kept.contains(&name)
-                || having(&missing, input) >= LEAST_RECORDED * masses.count_of(&missing)
-            {
+            let is_recorded =
+                |rows: &Rows| having(rows, input) >= LEAST_RECORDED * masses.count_of(rows);
+            if kept.contains(&name) || is_recorded(&missing) && is_recorded(&seen) {
                 usable.push(name);
             } else if causes.contains(&name) {
                 unrecorded.push(name);
@@ -94,6 +95,24 @@ impl Blanket {
             reading: Reading::TrueValues,
         }
     }
+}
+
+/// The variable that is blanked again: a predictor that holds nearly all of the question's blanks, so
+/// that a few more elsewhere cost it no robustness, or else the outcome.
+pub(super) fn variable_to_blank(
+    estimand: &Estimand,
+    frame: &Frame,
+) -> Result<Option<String>, Halt> {
+    let blanks = |input: &Input| frame.people() - frame.masses().count_of(&frame.seeing(&[input]));
+    let most = |names: Vec<String>| {
+        let with_gaps =
+            frame.inputs_named(&names)?.into_iter().filter(|it| it.column.missing() > 0);
+        Ok::<_, Halt>(with_gaps.max_by(|a, b| blanks(a).total_cmp(&blanks(b))))
+    };
+    let all: f64 = frame.inputs_named(&estimand.columns())?.into_iter().map(blanks).sum();
+    let predictor =
+        most(estimand.conditioned_on())?.filter(|it| blanks(it) > MOST_OF_THE_BLANKS * all);
+    Ok(predictor.or(most(estimand.outcomes())?).map(|input| input.name().to_owned()))
 }
 
 pub(super) struct Layout {

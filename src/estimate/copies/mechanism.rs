@@ -27,6 +27,10 @@ pub fn check_support(
     context: Context,
 ) -> Result<Vec<Warning>, Halt> {
     let (frame, mut notes) = (context.frame, Notes::default());
+    let is_informed = (0..mechanism.partial.len()).any(|place| mechanism.informing(place) != 0);
+    if let Some(score) = score.filter(|_| is_informed) {
+        support::check_that_it_applies(score, frame)?;
+    }
     for (place, name) in
         mechanism.partial.iter().enumerate().filter(|(_, name)| variables.contains(name))
     {

@@ -12,14 +12,14 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub use self::layout::LEAST_DROPOUT;
-use self::layout::Layout;
+use self::layout::{Layout, variable_to_blank};
 pub use self::mechanism::{check_support, describe_on_copies};
 pub use self::multiple::multiple_imputation;
 use super::context::{Context, Memo};
 use super::diagnostics::{Guarantee, Imputation};
 use super::fitted::{Findings, Fitted};
 use super::pictures::Pictures;
-use crate::fit::Input;
+
 use crate::identify::{Mechanism, Route};
 use crate::impute::{Draw, Imputer, pool};
 use crate::job::{Halt, Job};
@@ -115,7 +115,7 @@ pub struct Copies<'a> {
 
 impl<'a> Copies<'a> {
     /// Imputes, and checks that the data support it. `variable` is blanked again in each copy, and is
-    /// by default the outcome.
+    /// by default the one that [`variable_to_blank`] names.
     pub fn new(
         mechanism: &'a Mechanism,
         estimand: &'a Estimand,
@@ -125,15 +125,11 @@ impl<'a> Copies<'a> {
     ) -> Result<Self, Halt> {
         let mut warnings = check_support(mechanism, &score.variables, Some(score), context)?;
         let imputer = context.imputer(mechanism, Some(estimand))?;
-        let outcomes = context.frame.inputs_named(&estimand.outcomes())?;
-        let outcome = outcomes
-            .into_iter()
-            .filter(|it| it.column.missing() > 0)
-            .max_by_key(|it| it.column.missing());
+        let usual = variable_to_blank(estimand, context.frame)?;
         let layout = Layout::new(
             mechanism,
             &imputer.units,
-            variable.or(outcome.map(Input::name)),
+            variable.or(usual.as_deref()),
             &score.variables,
         )?;
         let draw = imputer

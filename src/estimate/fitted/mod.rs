@@ -375,18 +375,8 @@ impl<'a> Fitted<'a> {
         let stranded: Vec<u32> =
             separations.flat_map(|separation| separation.stranded.iter().copied()).collect();
         let is_outside = |row: usize| self.score.excludes(row, |_| true);
-        let outside = frame.all().filter(is_outside);
-        let answered = frame.masses().count_of(&self.score.seen.filter(is_outside));
-        if answered < 0.01 * frame.masses().count_of(&outside)
-            && !matches!(self.outcomes, Outcomes::Dropout(_))
-            && !self.models.is_empty()
-        {
-            return Err(format!(
-                "The question does not seem to apply without {}, and those blanks can be told from nonresponse only \
-                 when missingness depends on fully observed variables alone.",
-                self.score.gate.label
-            )
-            .into());
+        if !matches!(self.outcomes, Outcomes::Dropout(_)) && !self.models.is_empty() {
+            support::check_that_it_applies(self.score, frame)?;
         }
         support::check(
             self.context,

@@ -175,7 +175,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         return sentences;
     }
     sentences.push(match (&options.response_probability, &report.analysis.route) {
-(None, Some(Route::Imputation(_))) => "In each copy the outcome was left missing, and the odds of that were modelled by logistic regression.".to_owned(),
+(None, Some(Route::Imputation(_))) => "In each copy one variable of the question was left missing, and the odds of that were modelled by logistic regression.".to_owned(),
         (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
         (None, Some(Route::Dropout(dropout))) if dropout.is_staged => format!(
             "The odds of being missing were modelled by logistic regression in stages ({}), each among the rows \

@@ -112,7 +112,7 @@ pub fn copy(state: &mut State, what: &str) -> Result<()> {
                 "the results are from before the last edit; copy them when they are ready"
             );
             let mut sheet = Sheet::new(80_usize);
-            results::write(state, &mut sheet);
+            results::write(state, &mut sheet, false);
             state.copy("the results", sheet.plain());
         }
         "latex" => state.copy(

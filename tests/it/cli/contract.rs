@@ -37,7 +37,7 @@ fn estimate_prints_the_documented_json() {
     assert_eq!(methods, ["complete-case", "regression", "ipw", "dr"]);
     let dr = &report["estimates"][3];
     assert_eq!((&dr["term"], &dr["justified"]), (&json!("mean"), &json!(true)));
-    for (field, expected) in [("estimate", 41.88), ("se", 2.77), ("low", 36.44), ("high", 47.31)] {
+    for (field, expected) in [("estimate", 41.88), ("se", 2.77), ("low", 36.73), ("high", 47.86)] {
         assert!((dr[field].as_f64().unwrap() - expected).abs() < 0.005);
     }
     let wind = &report["odds_ratios"][0];

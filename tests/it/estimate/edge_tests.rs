@@ -81,23 +81,16 @@ fn a_removed_edge_is_contradicted() {
 }
 
 #[test]
-fn presets_share_a_latent_only_where_the_covariates_leave_indicators_linked() {
+fn indicators_that_go_missing_together_need_no_latent_in_a_preset() {
     let data = draw("z,a,b,c", 3000, 1, |d| {
         let (z, has_form) = (d.normal(), d.happens(0.0));
         let [a, b, c] = [(); 3].map(|()| d.normal());
         let has_form = has_form || d.happens(2.0 * z - 2.0);
         vec![z, kept(a, has_form), kept(b, has_form), d.seen(c, 2.0 * z)]
     });
-    let latent_children = |graph: &str| {
-        let graph = study(data.clone(), graph, "a").graph;
-        graph
-            .edges()
-            .filter(|edge| graph.latents().contains(edge.from))
-            .map(|edge| graph.name(edge.to).to_owned())
-            .collect::<Vec<_>>()
-    };
-    assert_eq!(latent_children("mar: z,a,b,c"), ["R_a", "R_b"]);
-    assert_eq!(latent_children("mcar: z,a,b,c"), ["R_a", "R_b", "R_c"]);
+    let study = study(data, "mar: z,a,b,c", "a");
+    assert!(study.graph.latents().is_empty());
+    assert_eq!(analyse(&study).edge_tests, []);
 }
 
 mod validation {

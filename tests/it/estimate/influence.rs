@@ -103,7 +103,6 @@ fn standard_errors_are_right_when_the_outcome_itself_is_predicted() {
         "linear",
     );
     check_sandwich(&study, |study| {
-        assert!(study::row_weights(study, Method::Dr, &Job::default()).is_err());
         analyse(study).estimates.iter().map(|estimate| (estimate.estimate, estimate.se)).collect()
     });
 }
@@ -188,7 +187,7 @@ fn a_slope_that_rests_on_few_rows_has_the_jackknifes_error() {
             let values: Vec<f64> = (0..120).map(|row| without(row).estimate).collect();
             let mean = values.iter().sum::<f64>() / 120.0;
             let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-            slope(&study).se / (squares * 119.0 / 120.0).sqrt()
+            slope(&study).spread.corrected.sqrt() / (squares * 119.0 / 120.0).sqrt()
         })
         .collect();
     ratios.sort_by(f64::total_cmp);

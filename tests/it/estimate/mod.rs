@@ -1,7 +1,7 @@
 //! The weighting estimators, against R, closed forms, numerical derivatives and known truths.
 
 mod coverage;
-mod designs;
+pub mod designs;
 mod edge_tests;
 mod influence;
 mod questions;
@@ -21,7 +21,7 @@ use lacuna::study::{Analysis, Data, Overrides, Study};
 
 const ADJUSTED: [Method; 4] = [Method::Regression, Method::Ipw, Method::Aipw, Method::Dr];
 
-fn read(path: &str) -> Data {
+pub fn read(path: &str) -> Data {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
     Data::read(&path, &ReadOptions::default(), &Job::default()).unwrap()
 }
@@ -32,7 +32,7 @@ fn trial() -> Data {
 
 /// `graph` is graph text or a preset with its columns, such as "mar: x,y". `question` is a
 /// formula, or a mean with an optional " by g".
-fn study(data: Data, graph: &str, question: &str) -> Study {
+pub fn study(data: Data, graph: &str, question: &str) -> Study {
     let mut study = Study { data: Some(data), ..Study::default() };
     let mut overrides = Overrides::default();
     match graph.split_once(": ") {
@@ -58,12 +58,12 @@ fn with_basis(mut study: Study, basis: &str) -> Study {
     study
 }
 
-fn narrowed(mut study: Study, filter: &str) -> Study {
+pub fn narrowed(mut study: Study, filter: &str) -> Study {
     study.population.filter = Some(filter.parse().unwrap());
     study
 }
 
-fn analyse(study: &Study) -> Analysis {
+pub fn analyse(study: &Study) -> Analysis {
     lacuna::study::analyse(study, &Job::default()).unwrap()
 }
 
@@ -72,23 +72,23 @@ fn error(study: &Study) -> String {
 }
 
 #[track_caller]
-fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Estimate {
+pub fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Estimate {
     let estimate = analysis.estimate(method, term);
     estimate.unwrap_or_else(|| panic!("no {method} estimate of {term}: {:?}", analysis.withheld))
 }
 
-fn reason(analysis: &Analysis, method: Method) -> &str {
+pub fn reason(analysis: &Analysis, method: Method) -> &str {
     assert!(analysis.estimates.iter().all(|estimate| estimate.method != method));
     &analysis.withheld.iter().find(|withheld| withheld.method == method).unwrap().reason
 }
 
-fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {
+pub fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {
     let warning = analysis.warnings.iter().find(|warning| warning.code == code);
     warning.map(|warning| warning.message.as_str())
 }
 
 #[track_caller]
-fn assert_close(found: f64, expected: f64, tolerance: f64) {
+pub fn assert_close(found: f64, expected: f64, tolerance: f64) {
     assert!(
         (found - expected).abs() <= tolerance,
         "{found} is not within {tolerance} of {expected}"

@@ -111,6 +111,8 @@ fn rows_that_break_dropout_are_named_and_can_be_made_monotone() {
         vec![base, kept(v1, stays), kept(v2, row == 7 || (stays && d.happens(1.0 + v1)))]
     });
     let mut study = study(data, "dropout: base,v1,v2", "v2");
+    assert!(analyse(&study).estimate(Dr, "mean").is_some(), "as recorded, a gap does no harm");
+    study.graph = study.graph.under_other_reading().unwrap();
     let analysis = analyse(&study);
     assert!(warning(&analysis, "nearly-monotone").unwrap().contains(" 7."));
     assert!(analysis.estimate(Dr, "mean").is_none());

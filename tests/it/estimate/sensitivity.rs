@@ -147,8 +147,13 @@ fn a_tilt_of_few_rows_adds_the_variance_that_a_jackknife_finds() {
         let mean = values.iter().sum::<f64>() / 40.0;
         values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() * 39.0 / 40.0
     };
-    let [plain, tilted] = [0.0, gamma].map(|gamma| at(&study, Parameter::Gamma, gamma));
+    let [plain, tilted] = [0.0, gamma].map(|gamma| {
+        let mut prepared = study.clone();
+        prepared.options.sensitivity.gamma = Some(vec![gamma]);
+        at(&prepared, Parameter::Gamma, gamma)
+    });
     let expected = (plain.se.powi(2) + jackknife(gamma) - jackknife(0.0)).sqrt();
+    println!("{plain:?} {tilted:?} {expected} {} {}", jackknife(gamma), jackknife(0.0));
     assert!(expected > tilted.se);
     assert_close((tilted.high - tilted.low) / (2.0 * lacuna::fit::Z_95), expected, 0.01 * expected);
 }

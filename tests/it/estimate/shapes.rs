@@ -27,7 +27,8 @@ fn an_interaction_in_both_true_models_biases_no_method() {
     assert_eq!(added(&analyse(&study)), ["x:z", "x:z"]);
     let errors = errors_from(1.0, &study, &methods, "mean");
     assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
-    let errors = errors_from(1.0, &with_basis(study, "linear"), &methods, "mean");
+    // Donors make up for part of what a straight model misses, so mi is no control.
+    let errors = errors_from(1.0, &with_basis(study, "linear"), &methods[..5], "mean");
     assert!(errors.iter().all(|&error| error > 3.0), "{errors:?}");
 }
 

@@ -93,9 +93,8 @@ fn a_wrong_model_shows_as_disagreement() {
     assert!(warning(&analyse(&bent), "methods-disagree").unwrap().contains("regression gives"));
 }
 
-/// The likelihood has no curves in a partly missing number.
 #[test]
-fn a_likelihood_that_does_not_fit_gives_no_estimate_comparison_or_imputations() {
+fn a_curve_in_a_partly_missing_number_withholds_the_likelihood_and_is_followed_by_imputation() {
     let data = draw("base,v1,v2", 4000, 1, |d| {
         let (base, v1, stays) = (d.normal(), d.uniform(-2.0, 2.0), d.happens(2.5));
         let v2 = v1 * v1 + 0.3 * d.normal();
@@ -105,13 +104,14 @@ fn a_likelihood_that_does_not_fit_gives_no_estimate_comparison_or_imputations() 
     bent.options.methods = vec![Em];
     let analysis = analyse(&bent);
     assert!(
-        reason(&analysis, Em).contains("do not fit") && analysis.likelihood.methods.em.is_none()
+        reason(&analysis, Em).contains("a curve in v1") && analysis.likelihood.methods.em.is_none()
     );
     let pinned = [Pinned { name: "dropout".into(), graph: bent.graph.clone() }];
     let compared = lacuna::study::compare(&bent, &pinned, &Job::default()).unwrap();
     assert!(compared.models[0].answers.best.is_none());
-    let refusal = lacuna::study::impute(&bent, &Job::default()).unwrap().unwrap_err();
-    assert!(refusal.contains("does not fit: it gives v2"), "{refusal}");
+    bent.options.methods = vec![lacuna::question::Method::Mi];
+    let imputed = found(&analyse(&bent), bent.options.methods[0], "mean").clone();
+    assert!((imputed.estimate - 4.0 / 3.0).abs() < 3.0 * imputed.se, "{imputed:?}");
 }
 
 #[test]

@@ -40,7 +40,7 @@ fn it_names_the_methods_and_bases_that_were_used() {
     assert_says(
         &folder,
         "airquality.csv airquality.dag --methods mi -m 7 --matching",
-        &["7 data sets, by predictive mean matching"],
+        &["7 data sets", "by predictive mean matching"],
         &["weights", "sandwich", "Response models"],
     );
 }
@@ -63,6 +63,10 @@ fn it_follows_the_route() {
     fs::write(folder.path().join("m.dag"), "x -> a -> b  x -> R_a  a -> R_b  R_a -> R_b [dropout]")
         .unwrap();
     printed(&folder, "simulate m.dag -n 300 -o visits.csv");
+    let staged = "Wind -> {Solar.R Ozone R_Solar.R R_Ozone}  Solar.R -> Ozone";
+    fs::write(folder.path().join("staged.dag"), staged).unwrap();
+    let imputed = ["what is recorded in each row", "chained equations", "Rubin's rules"];
+    assert_says(&folder, "airquality.csv --mean Ozone", &imputed, &["factorisation"]);
     assert_says(
         &folder,
         "visits.csv m.dag --mean b",
@@ -71,7 +75,7 @@ fn it_follows_the_route() {
     );
     assert_says(
         &folder,
-        "airquality.csv --columns Ozone,Solar.R,Wind --mean Ozone --where Solar.R>100",
+        "airquality.csv staged.dag --mean Ozone --where Solar.R>100",
         &[
             "in stages (Solar.R, then Ozone)",
             "111 (72.5%) had Ozone and Solar.R observed",

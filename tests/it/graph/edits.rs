@@ -14,11 +14,11 @@ fn preset(preset: Preset) -> Graph {
 #[test]
 fn presets_draw_what_they_promise() {
     for (name, edges) in [
-        ("mcar", "U1 [latent]; U1 -> {R_a R_b}"),
-        ("mar", "U1 [latent]; {z U1} -> {R_a R_b}"),
+        ("mcar", "R_a [reading=recorded]; R_b"),
+        ("mar", "R_a [reading=recorded]; {z b} -> R_a; {z a} -> R_b"),
         ("block-parallel", "{z b} -> R_a; {z a} -> R_b"),
         ("icin", "model=icin; R_a; R_b"),
-        ("dropout", "z -> R_a; {z a R_a} -> R_b"),
+        ("dropout", "R_a [reading=recorded]; z -> R_a; {z a R_a} -> R_b"),
     ] {
         assert_eq!(preset(name.parse().unwrap()), graph(&format!("a -> {{z b}}; z -> b; {edges}")));
     }
@@ -41,7 +41,7 @@ fn icin_saves_and_refuses_edges_at_indicators() {
 fn a_preset_makes_way_for_columns_named_like_its_nodes() {
     let columns = [("x", true), ("R_x", true), ("U1", false)];
     let g = Graph::preset(Preset::Mar, &columns).unwrap();
-    assert_eq!(g.names(g.indicators() | g.latents()), ["R_x_", "R_R_x", "U2"]);
+    assert_eq!(g.names(g.indicators() | g.latents()), ["R_x_", "R_R_x"]);
     assert_eq!(graph(&g.to_text()), g);
 }
 

@@ -193,6 +193,24 @@ impl Case {
         for route in
             answer.routes.iter().chain(whole).filter(|&route| *route != Route::CompleteCases)
         {
+            if matches!(route, Route::Imputation(_)) {
+                let mut imputing = study.clone();
+                imputing.options.route = Some(lacuna::study::RouteChoice::Imputation);
+                imputing.options.methods = vec![Method::Dr];
+                let found = lacuna::study::estimates(&imputing, &job).unwrap();
+                if found.estimates.is_empty() {
+                    assert!(
+                        self.monotone || !answer.routes.contains(route),
+                        "{:?} in {}",
+                        found.withheld,
+                        self.graph.to_line()
+                    );
+                } else {
+                    compare(&found.estimates, route.code(), tally);
+                    tally.note(route.code());
+                }
+                continue;
+            }
             let mut fitted = match Fitted::new(route, score, prepared.context(&job)) {
                 Ok(fitted) => fitted,
                 Err(stop) => {
@@ -253,7 +271,10 @@ fn every_identified_law_of_three_variables_is_recovered() {
         let graph = graph(case["graph"].as_str().unwrap());
         Case::new(graph, false, &mut rng).check(Question::AllOnes, &mut tally);
     }
-    assert_covers(&tally, &["odds-ratios", "conditioning", "weighting", "offsets", "blocks"]);
+    assert_covers(
+        &tally,
+        &["odds-ratios", "imputation", "conditioning", "weighting", "offsets", "blocks"],
+    );
 }
 
 #[test]

@@ -134,9 +134,9 @@ fn the_largest_graphs_get_every_verdict() {
     let query = lacuna::identify::Query::new(&["v127"], &["v1"]);
     for preset in Preset::ALL {
         let found = identify(&Graph::preset(preset, &columns).unwrap(), Some(&query), None);
-        assert_eq!(found.full_law.verdict.is_identified(), preset != Preset::Dropout);
+        assert!(found.full_law.verdict.is_identified(), "{preset}");
         assert!(found.target_law.verdict.is_identified(), "{preset}");
-        assert!(found.target_law.formula().unwrap().text.len() > 64);
+        assert!(found.target_law.formula().unwrap().text.concat().contains("p("), "{preset}");
         assert!(found.estimand.unwrap().verdict.is_identified(), "{preset}");
     }
 }

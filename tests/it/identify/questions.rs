@@ -103,7 +103,9 @@ fn icin_keeps_every_indicator_and_justifies_complete_cases_only_where_it_can() {
         identify(&g, Some(&Query::new(&["y"], given)), None).estimand.unwrap()
     };
     let two = answer(&[("z", false), ("x", true), ("y", true)], &[]);
-    let [Route::OddsRatios(mechanism)] = &two.routes[..] else { panic!("{two:?}") };
+    let [Route::OddsRatios(mechanism), Route::Imputation(_)] = &two.routes[..] else {
+        panic!("{two:?}")
+    };
     assert_eq!(mechanism.families, [Family { indicators: 0b11, partial: 0b11, observed: vec![0] }]);
     assert!(!answer(&[("z", false), ("y", true)], &[]).complete_cases.valid);
     assert!(answer(&[("z", false), ("y", true)], &["z"]).complete_cases.valid);

@@ -99,7 +99,9 @@ fn impute_writes_a_file_but_never_its_input_nor_invalid_values() {
     assert!(refused.status.code() == Some(3) && !paths[1].exists());
     assert!(String::from_utf8_lossy(&refused.stderr).contains("Ozone"));
 
-    assert!(printed(&["impute", data, "-m", "2", "-o", output]).contains("--matching"));
+    assert!(
+        printed(&["impute", data, "-m", "2", "-o", output]).contains("is one that was observed")
+    );
     assert_eq!(
         std::fs::read_to_string(output).unwrap(),
         printed(&["impute", data, "-m", "2", "-o", "-", "--threads", "1"])

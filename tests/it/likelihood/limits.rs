@@ -9,7 +9,7 @@ use super::laws::*;
 use super::*;
 
 #[test]
-fn a_full_law_that_is_not_identified_withholds_all_three() {
+fn a_full_law_that_is_not_identified_withholds_the_likelihood() {
     let colluder = "dag { x1 -> x2 -> x3; x1 -> R_x2; R_x1 -> R_x2; R_x3 }";
     let analysis = run(&study_of(
         &Kind::Binary.sample(400, 1),
@@ -18,9 +18,11 @@ fn a_full_law_that_is_not_identified_withholds_all_three() {
         &[Method::Dr, Method::Em, Method::Bayes, Method::Mi],
     ));
     assert!(answer(&analysis, Method::Dr, "mean").justified);
-    ALL_THREE.iter().for_each(|&method| {
-        assert!(reason(&analysis, method).contains("not identified, because of how x1"))
-    });
+    for method in [Method::Em, Method::Bayes] {
+        assert!(reason(&analysis, method).contains("not identified, because of how x1"));
+    }
+    // The question's part of it is identified, which is all that imputation needs.
+    assert!(answer(&analysis, Method::Mi, "mean").justified);
 }
 
 #[test]
@@ -90,11 +92,11 @@ fn chains_that_do_not_converge_give_no_result() {
         let (x, y) = (random.normal(), random.normal());
         [x, random.hide(y, 8.0)]
     });
-    let mut study = study_of(&table, "mcar", "y", &[Method::Mi]);
+    let mut study = study_of(&table, "mcar", "y", &[Method::Bayes]);
     study.options.extrapolate = true;
     let analysis = run(&study);
-    assert!(reason(&analysis, Method::Mi).contains("did not converge"));
-    assert!(analysis.likelihood.mi.is_none());
+    assert!(reason(&analysis, Method::Bayes).contains("did not converge"));
+    assert!(analysis.likelihood.methods.bayes.is_none());
 }
 
 /// A group that always responds, and one in which nobody has the outcome.

@@ -57,35 +57,43 @@ fn a_regression_by_em_matches_lavaan() {
     }
 }
 
-/// mice 3.15.0 with method = "norm" and 200 imputations: estimate, standard error, fraction of
-/// missing information, and the estimate's Monte Carlo error.
+/// mice 3.15.0 with method = "norm" and 200 imputations: estimate, standard error, and the estimate's
+/// Monte Carlo error.
+#[test]
+fn the_posterior_of_a_regression_agrees_with_normal_imputation_in_mice() {
+    let question = "Ozone ~ Solar.R + Wind + Temp";
+    let analysis = run(&study_of(&sample_table("airquality.csv"), AIR, question, &[Method::Bayes]));
+    for (term, estimate, se, error) in [
+        ("(Intercept)", -68.8313793640066, 23.2727582452576, 0.914747936501588),
+        ("Solar.R", 0.0609950764208916, 0.0237322956056461, 0.00089569809106195),
+        ("Wind", -3.08720801966174, 0.654869182790233, 0.0245373872681256),
+        ("Temp", 1.6742702354672, 0.253972013727093, 0.00954448254625167),
+    ] {
+        assert!((answer(&analysis, Method::Bayes, term).estimate - estimate).abs() < 4.0 * error);
+        assert_close(answer(&analysis, Method::Bayes, term).se, se, 0.06);
+    }
+}
+
+/// mice 3.15.0 with its default matching and 500 imputations. The two choose donors differently, and
+/// mice's own two methods differ by up to 0.28 standard errors here.
 #[test]
 fn a_pooled_regression_agrees_with_mice() {
-    let mut study = study_of(
-        &sample_table("airquality.csv"),
-        AIR,
-        "Ozone ~ Solar.R + Wind + Temp",
-        &[Method::Mi, Method::Bayes],
-    );
-    study.options.imputations = 1000;
+    let question = "Ozone ~ Solar.R + Wind + Temp";
+    let mut study = study_of(&sample_table("airquality.csv"), AIR, question, &[Method::Mi]);
+    study.options.imputations = 500;
     let analysis = run(&study);
-    let mice = [
-        ("(Intercept)", -68.8313793640066, 23.2727582452576, 0.324, 0.914747936501588),
-        ("Solar.R", 0.0609950764208916, 0.0237322956056461, 0.300, 0.00089569809106195),
-        ("Wind", -3.08720801966174, 0.654869182790233, 0.296, 0.0245373872681256),
-        ("Temp", 1.6742702354672, 0.253972013727093, 0.298, 0.00954448254625167),
-    ];
-    let report = analysis.likelihood.mi.as_ref().unwrap();
-    for ((term, estimate, se, information, error), own) in mice.into_iter().zip(&report.terms) {
-        for method in [Method::Mi, Method::Bayes] {
-            assert!((answer(&analysis, method, term).estimate - estimate).abs() < 4.0 * error);
-            assert_close(answer(&analysis, method, term).se, se, 0.06);
-        }
-        assert!((own.pooled.missing_information - information).abs() < 0.08);
+    for (term, estimate, se) in [
+        ("(Intercept)", -64.883349, 23.5625468),
+        ("Solar.R", 0.061435, 0.0226388),
+        ("Wind", -2.995591, 0.6532370),
+        ("Temp", 1.603716, 0.2564295),
+    ] {
+        assert!(
+            (answer(&analysis, Method::Mi, term).estimate - estimate).abs() < 0.28 * se,
+            "{term}"
+        );
+        assert_close(answer(&analysis, Method::Mi, term).se, se, 0.06);
     }
-    assert!(
-        analysis.warnings.iter().any(|warning| warning.message.contains("of Ozone are negative"))
-    );
 }
 
 /// mice's pool.scalar, with n = 30 and k = 2, and with n = Inf.

@@ -1,7 +1,5 @@
 //! Simulation studies. The long ones are ignored, and print the tables in docs/likelihood.md.
 
-use lacuna::likelihood::{Problem, Settings};
-use lacuna::study::Prepared;
 use rayon::prelude::*;
 
 use super::comparison::finds_scenario_2;
@@ -18,20 +16,9 @@ struct Performance {
 
 fn simulate(kind: Kind, graph: &str, rows: usize, samples: u64) -> [Performance; 3] {
     let one = |seed: u64| {
-        let study = study_of(&kind.sample(rows, 1000 + seed), graph, "x3", &[Method::Dr]);
-        // As in an analysis, whatever stops the response models withholds these methods too.
-        if run(&study).diagnostics.is_none() {
-            return Vec::new();
-        }
-        let Prepared { frame, score, .. } = &study.prepare().unwrap();
-        let problem = Problem {
-            graph: &study.graph,
-            frame,
-            estimand: study.estimand.as_ref().unwrap(),
-            score: score.as_ref().unwrap(),
-            settings: Settings { seed, iterations: Some(400), ..Settings::default() },
-        };
-        lacuna::likelihood::estimate(problem, &ALL_THREE, &Job::default()).unwrap().estimates
+        let mut study = study_of(&kind.sample(rows, 1000 + seed), graph, "x3", &ALL_THREE);
+        study.options.seed = seed;
+        study::estimates(&study, &Job::default()).unwrap().estimates
     };
     let estimates: Vec<Estimate> = (0..samples).into_par_iter().flat_map(one).collect();
     ALL_THREE.map(|method| {

@@ -303,7 +303,7 @@ fn new_missing_codes_redraw_a_preset_but_not_an_edited_graph() {
     let folder = folder();
     let mut bench = folder.open(&["air.csv"]);
     bench.command("missing Wind=7.4").shows("Assumes MAR").lacks("do not match");
-    assert!(bench.has_edge("Temp -> R_Wind") && !bench.has_edge("Wind -> R_Ozone"));
+    assert!(bench.has_edge("Temp -> R_Wind") && bench.has_edge("Ozone -> R_Wind"));
     bench.press("u").command("Day -> R_Ozone").command("missing Wind=7.4").shows("do not match");
     assert!(bench.has_edge("Wind -> R_Ozone") && !bench.has_edge("Day -> R_Ozone"));
 }

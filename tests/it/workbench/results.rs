@@ -17,7 +17,7 @@ fn analysis(bench: &Bench) -> study::Analysis {
 fn the_screen_shows_what_the_library_computes_and_how_far_an_edit_moved_it() {
     let mut bench = Bench::sample(FULL);
     bench
-        .shows("Doubly robust 41.88 36.44 to 47.31")
+        .shows("Doubly robust 41.88 36.73 to 47.86")
         .shows("Complete case 42.13 biased")
         .shows("Odds of missing Ozone OR 95% CI Wind 1.04");
     let ipw = |bench: &Bench| analysis(bench).estimate(Method::Ipw, "mean").unwrap().estimate;
@@ -172,7 +172,11 @@ fn monotone_data_are_offered_the_dropout_preset() {
     }
     let folder = Folder::with(&[("d.csv", &csv), ("broken.csv", &(csv.clone() + "1,,4,5\n"))]);
     let mut bench = folder.open(&["d.csv"]);
-    bench.command("mean v3").shows("The data look like dropout").command("preset dropout");
+    bench
+        .command("mean v3")
+        .command("preset mcar")
+        .shows("The data look like dropout")
+        .command("preset dropout");
     bench
         .shows("Mean of v3 IDENTIFIED")
         .shows("The colluder is harmless")
@@ -219,4 +223,23 @@ fn a_logistic_coefficient_leads_with_its_odds_ratio() {
     bench
         .shows(&format!("Odds ratio {}", lacuna::text::significant(ratio, 3)))
         .shows("As log odds");
+}
+
+#[test]
+fn one_key_switches_the_reading_and_the_rival_changes_places() {
+    let folder = Folder::with(&[("air.csv", super::bench::AIRQUALITY)]);
+    let mut bench = folder.open(&["air.csv"]);
+    let recorded = analysis(&bench);
+    let [own, rival] = [recorded.best().unwrap(), &recorded.rival.as_ref().unwrap().estimate]
+        .map(|it| it.estimate);
+    bench
+        .shows("Graph, as recorded")
+        .shows("Adjusts for Wind")
+        .shows(&format!("w: true values {rival:.2}"));
+    bench
+        .press("w")
+        .lacks("as recorded")
+        .shows(&format!("Doubly robust {rival:.2}"))
+        .shows(&format!("w: recorded {own:.2}"));
+    bench.press("u").shows(&format!("Doubly robust {own:.2}"));
 }

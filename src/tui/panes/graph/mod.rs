@@ -34,7 +34,7 @@ pub struct GraphPane {
 
 impl GraphPane {
     /// The nodes of the cursor's row and column; none in an empty graph.
-    pub(super) fn cursor(&self, graph: &Graph) -> Option<(NodeId, NodeId)> {
+    pub(in crate::tui::panes) fn cursor(&self, graph: &Graph) -> Option<(NodeId, NodeId)> {
         let last = graph.node_count().checked_sub(1)?;
         graph.id_at(self.row.min(last)).zip(graph.id_at(self.column.min(last)))
     }

@@ -1,5 +1,6 @@
 //! The forest plot of one term by every method, and the table of every term by the best method.
 
+use crate::estimate::Guarantee;
 use crate::graph::Reading;
 use crate::question::{Estimate, Method, Scale, Term};
 use crate::study::{Analysis, Rival};
@@ -22,14 +23,25 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         }
         forest(state, analysis, term, sheet);
     }
-    let adjusted = analysis.adjusts_for();
-    if !adjusted.is_empty() {
-        sheet.text(&format!("Adjusts for {}.", text::brief_list(&adjusted)), theme::FAINT);
-    }
+    adjustment(analysis, sheet);
     withheld(state, analysis, sheet);
-    if let Some(best) = analysis.best().filter(|_| analysis.terms.len() > 1) {
-        table(analysis, best.method, sheet);
+}
+
+/// One line, with as many names as it has room for.
+fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
+    let names = analysis.adjusts_for();
+
+    let line = |shown: usize| format!("Adjusts for {}.", text::first_of(&names, shown));
+    if !names.is_empty() {
+        let shown =
+            (1..=names.len()).rev().find(|&shown| cells::width(&line(shown)) <= sheet.width);
+        sheet.text(&line(shown.unwrap_or(1)), theme::FAINT);
     }
+}
+
+/// Then no outcome is left to weight or predict, and the methods that would do so all agree.
+fn rests_on_imputation_alone(analysis: &Analysis) -> bool {
+    analysis.diagnostics.as_ref().is_some_and(|it| it.guarantee == Guarantee::ImputationModels)
 }
 
 /// Figures that share the decimals which their intervals' width deserves.
@@ -86,8 +98,11 @@ fn ranked<'a>(analysis: &'a Analysis, term: &str) -> Vec<&'a Estimate> {
 }
 
 fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
-    let estimates = ranked(analysis, &term.label);
+    let mut estimates = ranked(analysis, &term.label);
     let Some(&first) = estimates.first() else { return };
+    if rests_on_imputation_alone(analysis) && first.method.follows_a_route() {
+        estimates.retain(|it| it.method == first.method || !it.method.follows_a_route());
+    }
     let (figures, wide) = (Figures::to_suit(first), sheet.width >= WIDE);
     let row = |&estimate: &&Estimate| {
         let change = match state.estimates.change_in(estimate) {
@@ -176,7 +191,11 @@ fn withheld(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     }
 }
 
-fn table(analysis: &Analysis, method: Method, sheet: &mut Sheet) {
+pub fn table(analysis: &Analysis, sheet: &mut Sheet) {
+    let Some(&Estimate { method, .. }) = analysis.best().filter(|_| analysis.terms.len() > 1)
+    else {
+        return;
+    };
     let estimates: Vec<&Estimate> =
         analysis.estimates.iter().filter(|estimate| estimate.method == method).collect();
     let row = |estimate: &&Estimate| {

@@ -46,19 +46,20 @@ pub fn title(state: &State) -> String {
 
 pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let mut sheet = Sheet::new(area.width.min(110));
-    write(state, &mut sheet);
-    if area.height < ROOMY_ROWS {
+    let is_short = area.height < ROOMY_ROWS;
+    write(state, &mut sheet, is_short);
+    if is_short {
         sheet.lines.retain(|line| line.width() > 0);
     }
     canvas.scrolled(area, &sheet.lines, &state.results_pane.scroll);
 }
 
 /// What changes with each toggle comes first, and what explains it after.
-pub fn write(state: &State, sheet: &mut Sheet) {
+pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     if state.graph().node_count() == 0 {
         return notes(state, sheet);
     }
-    verdicts::write(state, sheet);
+    verdicts::write(state, sheet, is_short);
     sheet.gap();
     if let Some(problem) = &state.estimates.problem {
         sheet.item("✗ ", theme::ALARM, &command::reworded(problem), theme::BAD);
@@ -77,6 +78,8 @@ pub fn write(state: &State, sheet: &mut Sheet) {
         let first = sheet.lines.len();
         estimates::write(state, analysis, sheet);
         awaited(state, sheet);
+        odds::at_the_cursor(state, analysis, sheet);
+        estimates::table(analysis, sheet);
         for warning in &analysis.warnings {
             sheet.item("! ", theme::CAUTION, &command::reworded(&warning.message), theme::CAUTION);
         }

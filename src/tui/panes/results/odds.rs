@@ -1,10 +1,60 @@
 //! The odds ratios of being missing, as a table for each indicator or set of indicators.
 
+use ratatui::style::Style;
+
 use crate::estimate::OddsRatio;
 use crate::study::Analysis;
 use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
+
+/// With more rows than this in all, the ratios that a toggle moves may lie out of sight.
+const MANY_ROWS: usize = 24;
+const BRIEF_ROWS: usize = 3;
+
+/// Where the full tables are far down, a few rows of the one that the graph's cursor is on: the cursor's
+/// own, and then the clearest.
+pub fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+    if analysis.odds_ratios.len() + 4 * analysis.terms.len() <= MANY_ROWS {
+        return;
+    }
+    let graph = state.graph();
+    let cursor =
+        state.graph_pane.cursor(graph).map(|(row, column)| [row, column].map(|id| graph.name(id)));
+    let [cause, indicator] = cursor.unwrap_or_default();
+    let tables = || analysis.odds_ratios.chunk_by(|a, b| a.indicators == b.indicators);
+    let Some(term) = tables().find(|term| term[0].indicators == [indicator]).or(tables().next())
+    else {
+        return;
+    };
+    let clarity =
+        |ratio: &OddsRatio| Some(ratio.odds_ratio?.ln().abs() / (ratio.high? / ratio.low?).ln());
+    let is_at_cursor = |ratio: &OddsRatio| ratio.term.split('=').next() == Some(cause);
+    let mut rows: Vec<&OddsRatio> = term.iter().collect();
+    rows.sort_by(|a, b| {
+        is_at_cursor(b)
+            .cmp(&is_at_cursor(a))
+            .then(clarity(b).unwrap_or(0.0).total_cmp(&clarity(a).unwrap_or(0.0)))
+    });
+    let rows: Vec<_> = rows
+        .into_iter()
+        .take(BRIEF_ROWS)
+        .map(|ratio| row(ratio, format!("  {}", ratio.term)))
+        .collect();
+    sheet.gap();
+    sheet.table(&[&title(state, &term[0]), "OR", "95% CI"], &rows);
+}
+
+fn row(ratio: &OddsRatio, label: String) -> (Vec<String>, Style) {
+    let interval = ratio.low.zip(ratio.high);
+    let is_clear = interval.is_some_and(|(low, high)| low > 1.0 || high < 1.0);
+    let interval = interval.map(|(low, high)| format!("{}–{}", figure(low), figure(high)));
+    let estimate = ratio.odds_ratio.map_or_else(|| "–".to_owned(), figure);
+    (
+        vec![label, estimate, interval.unwrap_or_default()],
+        if is_clear { theme::STRONG } else { theme::PLAIN },
+    )
+}
 
 pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     for term in analysis.odds_ratios.chunk_by(|a, b| a.indicators == b.indicators) {
@@ -19,12 +69,7 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
                 notes.extend((place == notes.len()).then_some(note));
                 label.extend((!is_shared).then(|| format!(" [{}]", place + 1)));
             }
-            let interval = ratio.low.zip(ratio.high);
-            let is_clear = interval.is_some_and(|(low, high)| low > 1.0 || high < 1.0);
-            let interval = interval.map(|(low, high)| format!("{}–{}", figure(low), figure(high)));
-            let estimate = ratio.odds_ratio.map_or_else(|| "–".to_owned(), figure);
-            let style = if is_clear { theme::STRONG } else { theme::PLAIN };
-            rows.push((vec![label, estimate, interval.unwrap_or_default()], style));
+            rows.push(row(ratio, label));
         }
         sheet.gap();
         sheet.table(&[&title(state, &term[0]), "OR", "95% CI"], &rows);

@@ -42,7 +42,7 @@ fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, (words, style): 
     }
 }
 
-pub fn write(state: &State, sheet: &mut Sheet) {
+pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
     if let Some((question, answer)) = question(state).zip(verdicts.estimand.as_ref()) {
@@ -55,7 +55,10 @@ pub fn write(state: &State, sheet: &mut Sheet) {
         };
         line(sheet, &question, theme::STRONG, words);
     }
-    line(sheet, "Target law", theme::PLAIN, worded(target.verdict));
+    // The full law holds the target law.
+    if !(is_short && full.verdict.is_identified()) {
+        line(sheet, "Target law", theme::PLAIN, worded(target.verdict));
+    }
     line(sheet, "Full law", theme::PLAIN, worded(full.verdict));
 
     let failing = match &verdicts.estimand {

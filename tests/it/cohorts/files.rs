@@ -1,0 +1,104 @@
+//! Files in which one cell or one column used to decide the answer.
+
+use lacuna::data::{Column, Table};
+use lacuna::job::Job;
+use lacuna::question::Method;
+use lacuna::study::{self, Data};
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use rayon::prelude::*;
+
+use super::{by_default, nhefs};
+use crate::estimate::{analyse, read};
+
+fn fixture(name: &str) -> Data {
+    read(&format!("tests/fixtures/cohorts/{name}.csv"))
+}
+
+/// The right answers come from the models that made the files, and the wrong ones from leaving out or
+/// misreading one column.
+#[test]
+fn no_blank_or_code_takes_a_column_out_of_the_adjustment() {
+    for (file, outcome, right, wrong) in [
+        ("one_blank_age", "y", 150.3, 147.25),
+        ("dropout_one_gap", "week12", 0.08, -0.264),
+        ("sites40", "y", -0.27, -0.482),
+        ("region_codes", "y", 0.125, 0.039),
+    ] {
+        let analysis = analyse(&by_default(fixture(file), outcome));
+        let best = analysis.best().unwrap();
+        assert!(
+            best.method == Method::Dr && (best.estimate - right).abs() < 0.5 * best.se,
+            "{file}: {best:?}"
+        );
+        assert!(!(best.low..best.high).contains(&wrong), "{file}: {best:?}");
+    }
+}
+
+#[test]
+fn imputed_costs_and_counts_are_possible_ones() {
+    let mut study = by_default(fixture("skew"), "cost");
+    study.estimand = None;
+    let mut bytes = Vec::new();
+    let imputed = study::impute(&study, &Job::default()).unwrap().unwrap();
+    imputed.write(&mut bytes, &Job::default()).unwrap();
+    let rows: Vec<_> = csv::Reader::from_reader(&bytes[..]).records().map(Result::unwrap).collect();
+    let (given, copies) = rows.split_at(imputed.rows());
+    assert_eq!(copies.len(), 20 * given.len());
+    for column in 2..given[0].len() {
+        let seen: std::collections::HashSet<&str> = given.iter().map(|row| &row[column]).collect();
+        assert!(copies.iter().all(|row| &row[column] != "NA" && seen.contains(&row[column])));
+    }
+}
+
+/// Over files with no gap, with gaps in the outcome or a predictor alone, and with gaps everywhere.
+#[test]
+fn blanking_any_one_cell_moves_no_estimate_by_a_quarter_of_its_error() {
+    let population = nhefs();
+    let table = |columns: &[Vec<f64>]| {
+        let named = population.names.iter().zip(columns);
+        Data::from_table(
+            Table::new(named.map(|(name, it)| Column::numeric(name, it.clone())).collect())
+                .unwrap(),
+        )
+    };
+    let check = |seed: u64| {
+        let mut random = ChaCha8Rng::seed_from_u64(seed);
+        let letter = ['a', 'b', 'd', 'e', 'a'][seed as usize % 5];
+        let mut columns = population.design(letter).sample(3000, seed);
+        let questions = match seed % 10 {
+            4 => ["age", "wt71 ~ sbp + age + sex"],
+            _ => ["sbp", &population.formula],
+        };
+        if seed % 10 == 9 {
+            let complete: Vec<bool> = columns[0].iter().map(|value| !value.is_nan()).collect();
+            for column in &mut columns {
+                let mut keep = complete.iter();
+                column.retain(|_| *keep.next().unwrap());
+            }
+        }
+        let estimates = |columns: &[Vec<f64>]| {
+            questions.map(|it| {
+                study::estimates(&by_default(table(columns), it), &Job::default()).unwrap()
+            })
+        };
+        let before = estimates(&columns);
+        for column in [0, 1, random.random_range(2..columns.len())] {
+            let mut blanked = columns.clone();
+            let row = random.random_range(0..columns[0].len());
+            blanked[column][row] = f64::NAN;
+            for (before, after) in before.iter().zip(estimates(&blanked)) {
+                assert_eq!(before.best().unwrap().method, after.best().unwrap().method);
+                for old in &before.estimates {
+                    let Some(new) = after.estimate(old.method, &old.term) else { continue };
+                    let moved = (new.estimate - old.estimate).abs() / old.se;
+                    assert!(
+                        moved < 0.25,
+                        "seed {seed}, column {column}, row {row}: {old:?} became {new:?}"
+                    );
+                }
+            }
+        }
+    };
+    (0..10).into_par_iter().for_each(check);
+}

@@ -1,0 +1,39 @@
+//! Default settings on files with gaps in many columns: the recorded reading and the imputation route.
+
+mod comparison;
+mod coverage;
+mod designs;
+mod files;
+mod headline;
+mod reading;
+
+use lacuna::data::Values;
+use lacuna::study::{Data, Overrides, Study};
+
+use self::designs::Population;
+
+/// Real rows: systolic blood pressure and seven covariates.
+fn nhefs() -> Population {
+    let data = crate::estimate::read("tests/fixtures/cohorts/nhefs.csv");
+    let columns = data.table().columns();
+    let numbers = |values: &Values| match values {
+        Values::Numeric(values) => values.to_vec(),
+        _ => panic!("every column is numeric"),
+    };
+    Population {
+        names: columns.iter().map(|column| column.name.clone()).collect(),
+        columns: columns.iter().map(|column| numbers(&column.values)).collect(),
+        formula: "sbp ~ age + wt71 + sex".to_owned(),
+    }
+}
+
+/// As `lacuna estimate FILE` has it, with `--mean` or `--regress` and nothing else.
+fn by_default(data: Data, question: &str) -> Study {
+    let mut study = Study { data: Some(data), ..Study::default() };
+    let (mean, regress) = match question.contains('~') {
+        true => (None, Some(question.to_owned())),
+        false => (Some(question.to_owned()), None),
+    };
+    Overrides { mean, regress, ..Overrides::default() }.apply(&mut study).unwrap();
+    study
+}
