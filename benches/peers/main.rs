@@ -1,7 +1,7 @@
 //! lacuna against R, and against itself at other sizes, in one run.
 //!
-//! `cargo bench --bench peers` runs everything; `-- whole`, `-- screen`, `-- scale`, `-- patterns`
-//! or `-- verdicts` runs one part. It writes about 1.3 GB of temporary files.
+//! `cargo bench --bench peers` runs everything; `-- whole`, `-- screen`, `-- scale`, `-- patterns`,
+//! `-- verdicts` or `-- cohort` runs one part. It writes about 1.3 GB of temporary files.
 
 mod screen;
 mod workloads;
@@ -18,7 +18,8 @@ use screen::{Workbench, has_estimates};
 
 const LACUNA: &str = env!("CARGO_BIN_EXE_lacuna");
 const R_SCRIPT: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/doubly_robust.R");
-const NEEDS: &str = "this needs GNU time, R and data.table; on Debian: apt-get install time r-base-core r-cran-data.table";
+const AMELIA: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers/amelia.R");
+const NEEDS: &str = "this needs GNU time, R, data.table and Amelia; on Debian: apt-get install time r-base-core r-cran-data.table r-cran-amelia";
 const MILLION: usize = 1_000_000;
 
 /// Prints some rows, writing its data to the path.
@@ -29,12 +30,13 @@ fn main() -> Result<()> {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let folder = tempfile::tempdir()?;
     println!("| measure | lacuna | against | ratio |\n|---|---|---|---|");
-    let parts: [(&str, Part); 5] = [
+    let parts: [(&str, Part); 6] = [
         ("whole", whole),
         ("screen", on_screen),
         ("scale", scale),
         ("patterns", patterns),
         ("verdicts", verdicts),
+        ("cohort", cohort),
     ];
     let wanted = parts
         .into_iter()
@@ -186,6 +188,36 @@ fn patterns(data: &Path) -> Result<()> {
         Ok::<_, anyhow::Error>(estimate(3, data, &["--preset", "icin"])?.0.seconds)
     };
     row("MNAR, 100,000 rows, 50 patterns: 12 variables against 6", "s", with(12)?, with(6)?);
+    Ok(())
+}
+
+/// Amelia's time leaves out starting R and reading the file. lacuna's is the whole process.
+fn cohort(data: &Path) -> Result<()> {
+    workloads::cohort(data, 5000)?;
+    let r = measure(3, ["Rscript", AMELIA], data, &[])?;
+    let seconds = median(r.outputs.iter().map(|it| it.trim().parse()).collect::<Result<_, _>>()?);
+    let long = data.with_extension("long.csv");
+    let flags = ["-m", "20", "--threads", "1", "-o", &long.to_string_lossy()];
+    let imputed = measure(5, [LACUNA, "impute"], data, &flags)?;
+    row(
+        "20 imputations of 5,000 by 30, written, one thread, against Amelia",
+        "s",
+        imputed.seconds,
+        seconds,
+    );
+    row("their peak memory", "MB", imputed.megabytes, r.megabytes);
+    let formula = "rounded0 ~ skewed1 + class2_2 + normal3 + ordered4 + class4_5 + rounded6 + skewed7 + normal9";
+    for (task, question) in
+        [("a mean", ["--mean", "rounded0"]), ("a regression", ["--regress", formula])]
+    {
+        let (own, _) = estimate(5, data, &question)?;
+        row(
+            &format!("the whole default analysis of {task} there, against Amelia"),
+            "s",
+            own.seconds,
+            seconds,
+        );
+    }
     Ok(())
 }
 

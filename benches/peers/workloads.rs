@@ -22,7 +22,11 @@ fn write(
     for _ in 0..rows {
         for (column, value) in draw(&mut random).into_iter().enumerate() {
             let end = if column + 1 == names.len() { '\n' } else { ',' };
-            if value.is_nan() { write!(file, "NA{end}")? } else { write!(file, "{value:.5}{end}")? }
+            match value {
+                _ if value.is_nan() => write!(file, "NA{end}")?,
+                _ if names[column].starts_with("class") => write!(file, "level{value}{end}")?,
+                _ => write!(file, "{value:.5}{end}")?,
+            }
         }
     }
     Ok(file.flush()?)
@@ -87,5 +91,28 @@ pub fn fifty_patterns(path: &Path, rows: usize, count: usize) -> Result<()> {
             .filter(|bit| patterns[chosen.unwrap_or(0)] >> bit & 1 == 1)
             .for_each(|bit| row[bit] = f64::NAN);
         row
+    })
+}
+
+/// Thirty columns of six kinds. Twenty miss 8% to 20% of their values, at random given the last ten.
+pub fn cohort(path: &Path, rows: usize) -> Result<()> {
+    const KINDS: [&str; 6] = ["rounded", "skewed", "class2_", "normal", "ordered", "class4_"];
+    let names: Vec<String> = (0..30).map(|j| format!("{}{j}", KINDS[j % 6])).collect();
+    write(path, &names, rows, |random| {
+        let normals = correlated(random, 30);
+        let cell = |(j, &z): (usize, &f64)| {
+            let above = |cuts: &[f64]| cuts.iter().filter(|&&cut| z > cut).count() as f64;
+            let log_odds = 0.06 * j as f64 - 2.6 + 0.55 * normals[20 + j % 10];
+            match j % 6 {
+                _ if j < 20 && random.random_bool(expit(log_odds)) => f64::NAN,
+                0 => (50.0 + 10.0 * z).round(),
+                1 => (z / 2.0).exp(),
+                2 => above(&[0.3]),
+                3 => z,
+                4 => above(&[-1.2, -0.4, 0.4, 1.2]),
+                _ => above(&[-0.8, 0.0, 0.8]),
+            }
+        };
+        normals.iter().enumerate().map(cell).collect()
     })
 }

@@ -29,11 +29,7 @@ impl Guide {
             frame.shared_inputs().iter().filter(is_used).cloned().collect();
         let (variables, masses) = (inputs.len(), frame.masses());
         // Fractional counts describe a law, in which any blank is enough.
-        let least = if frame.people() < frame.all().len() as f64 {
-            f64::MIN_POSITIVE
-        } else {
-            LEAST_BLANKS
-        };
+        let least = if frame.is_a_law() { f64::MIN_POSITIVE } else { LEAST_BLANKS };
         let mut by_gaps = frame.inputs_named(&mechanism.partial)?;
         by_gaps.sort_by_key(|input| input.column.missing());
         // There a pattern is absent by design, and no assumption may stand in for it.

@@ -100,7 +100,7 @@ impl Tables {
         let size = |input: usize| levels[input].labels.len();
         let cells = (0..guide.variables)
             .try_fold(1_usize, |cells, input| cells.checked_mul(size(input)))?;
-        let is_law = frame.people() < frame.all().len() as f64;
+        let is_law = frame.is_a_law();
         let is_supported = match basis {
             Basis::Saturated => true,
             Basis::Auto => is_law || frame.people() >= PEOPLE_PER_CELL * cells as f64,

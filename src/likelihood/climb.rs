@@ -10,6 +10,12 @@ use super::matrix::{add_scaled, dot, largest_size};
 use crate::job::{Halt, Job};
 
 const MOST_ITERATIONS: usize = 1000;
+/// A coefficient that heads for infinity, as those of a very rare blank do, gains less and less for ever.
+/// Past this size, a climb is over once so many iterations have gained next to nothing.
+const DRIFTING: f64 = 8.0;
+const STALLED_ITERATIONS: usize = 100;
+/// For each coefficient, of which BIC charges a thousand times as much.
+const NEXT_TO_NOTHING: f64 = 0.003;
 const MEMORY: usize = 25;
 /// No standardised coefficient moves further in one step. A longer jump could strand a
 /// probability near zero, where the likelihood is flat.
@@ -124,6 +130,17 @@ pub fn climb<S: Slope>(
         }
         (theta, here) = (moved, there);
         trace.push(here.log_likelihood());
+        let earlier = trace.iter().rev().nth(STALLED_ITERATIONS);
+        let gain = earlier.map_or(f64::INFINITY, |earlier| here.log_likelihood() - earlier);
+        let little = (NEXT_TO_NOTHING * theta.len() as f64).min(1e-3 * trace[0].abs());
+        if largest_size(&theta) > DRIFTING && gain < little {
+            return Ok(Summit {
+                theta,
+                log_likelihood: here.log_likelihood(),
+                trace,
+                converged: true,
+            });
+        }
     }
     let converged = promise(&here) <= tolerance.enough;
     Ok(Summit { theta, log_likelihood: here.log_likelihood(), trace, converged })

@@ -100,7 +100,7 @@ fn ensure_imputable(sample: &Sample) -> Result<(), Halt> {
     );
     require!(
         !sample.has_fractional_counts(),
-        "A posterior needs whole people; em and mi accept fractional counts."
+        "A posterior needs whole people; dr and em accept fractional counts."
     );
     Ok(())
 }

@@ -14,6 +14,8 @@ use crate::text;
 const EXPECTED_EMPTY_ROWS: f64 = 5.0;
 /// Multiplications in one exact E step, beyond which a fit takes many seconds.
 const MOST_EXACT_WORK: f64 = 1.5e8;
+/// With more partly missing variables than this, a fit takes some thirty times as many steps.
+const FEW_PARTIAL: usize = 4;
 const COPIES: usize = 8;
 
 #[derive(Clone)]
@@ -73,7 +75,12 @@ impl Scope {
             let work = Halt::split(
                 Scorer::new(graph, &plain, job).and_then(|scorer| scorer.exact_work(graph)),
             )?;
-            if work.is_ok_and(|work| work > MOST_EXACT_WORK) {
+            // Among many variables, some pattern that an exact score needs is sure never to occur.
+            let is_too_much = match graph.partial().len() {
+                ..=FEW_PARTIAL => work.is_ok_and(|work| work > MOST_EXACT_WORK),
+                _ => !work.is_ok_and(|work| 30.0 * work <= MOST_EXACT_WORK),
+            };
+            if is_too_much {
                 return Ok(false);
             }
         }

@@ -239,6 +239,11 @@ impl Frame {
         self.masses.count_of(&self.all)
     }
 
+    /// Whether the counts are chances, as when they add up to one. A law supports any model.
+    pub fn is_a_law(&self) -> bool {
+        self.people() < self.all.len() as f64
+    }
+
     /// The rows in which all of `inputs` are observed.
     pub fn seeing(&self, inputs: &[&Input]) -> Rows {
         let partial: Vec<&Column> =

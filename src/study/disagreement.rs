@@ -4,7 +4,7 @@
 
 use anyhow::Result;
 
-use super::{Analysis, Prepared, Study, second_looks};
+use super::{Analysis, Prepared, Study, likelihood, second_looks};
 use crate::estimate::EdgeTest;
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
@@ -16,11 +16,14 @@ const FALSE_ALARM: f64 = 0.005;
 /// Two right methods differ by the root of the difference of their variances if one is efficient
 /// (Hausman, Econometrica 46, 1978). Neither quite is, so this share of the larger error is added.
 const LEAST_NOISE: f64 = 0.3;
+/// Where unseen values drive what is missing, the methods lean on different rows, and differ by more.
+const NOISE_UNDER_MNAR: f64 = 0.7;
 /// In standard errors: the gap that is too much for a model known to lack a curve.
 const MATERIAL_GAP: f64 = 0.5;
 /// Outcome models should add precision. Where they cost this much of it they are extrapolating.
 const UNSTEADY_RATIO: f64 = 1.5;
-const WILD_RATIO: f64 = 3.0;
+/// Short of this `dr` is still the safer, since it is where outcome models struggle that `ipw` understates its error.
+const WILD_RATIO: f64 = 6.0;
 
 pub(super) fn check(
     study: &Study,
@@ -45,6 +48,7 @@ pub(super) fn check(
     withhold_wild(&mut robust, None);
     // A basis that the user chose is part of what they assume, so its failure is theirs to see.
     let withholds = [study.options.response_basis, study.options.outcome_basis] == [Basis::Auto; 2];
+    let noise = if likelihood::is_ignorable(study) { LEAST_NOISE } else { NOISE_UNDER_MNAR };
     for method in
         Method::ALL.into_iter().filter(|&it| it != Method::Dr && it != Method::CompleteCase)
     {
@@ -54,7 +58,7 @@ pub(super) fn check(
         let gap = |(own, dr): (&Estimate, &Estimate)| (own.estimate - dr.estimate).abs();
         let statistic = |pair: (&Estimate, &Estimate)| {
             let [a, b] = [pair.0, pair.1].map(|it| it.implied_error().powi(2));
-            gap(pair) / ((a - b).abs() + LEAST_NOISE.powi(2) * a.max(b)).sqrt()
+            gap(pair) / ((a - b).abs() + noise.powi(2) * a.max(b)).sqrt()
         };
         let worst = |measure: &dyn Fn((&Estimate, &Estimate)) -> f64| {
             pairs
@@ -115,7 +119,10 @@ fn curve_in_a_gap(prepared: &Prepared, job: &Job) -> Result<Option<String>> {
 /// How many times the standard error of `ipw` in `plain` that of `method` is, in the worst of its terms.
 fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
     let ratio = |own: &Estimate| {
-        Some(own.implied_error() / plain.estimate(Method::Ipw, &own.term)?.implied_error())
+        Some(
+            (own.spread.corrected / plain.estimate(Method::Ipw, &own.term)?.spread.corrected)
+                .sqrt(),
+        )
     };
     let own = analysis.estimates.iter().filter(|it| it.method == method);
     own.filter_map(ratio).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)

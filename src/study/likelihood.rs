@@ -109,7 +109,7 @@ pub(super) fn add_estimates(
 }
 
 /// No indicator depends on a value where it is unseen, or the data are monotone.
-fn is_ignorable(study: &Study) -> bool {
+pub(super) fn is_ignorable(study: &Study) -> bool {
     let (graph, edges) = (&study.graph, study.graph.projection());
     let depends =
         graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));

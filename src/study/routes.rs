@@ -219,7 +219,7 @@ impl Prepared {
 fn strains_complete_rows(mechanism: &Mechanism, score: &Score, frame: &Frame) -> bool {
     let Ok(partial) = frame.inputs_named(&mechanism.partial) else { return false };
     // Fractional counts describe a law, in which no pattern is thin.
-    if partial.len() < 2 || frame.people() < frame.all().len() as f64 {
+    if partial.len() < 2 || frame.is_a_law() {
         return false;
     }
     let mut patterns: HashMap<u64, f64> = HashMap::new();

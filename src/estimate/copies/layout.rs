@@ -63,11 +63,7 @@ impl Blanket {
                 unrecorded.push(name);
             }
         }
-        let least = if units.people() < units.all().len() as f64 {
-            f64::MIN_POSITIVE
-        } else {
-            LEAST_BLANKS
-        };
+        let least = if units.is_a_law() { f64::MIN_POSITIVE } else { LEAST_BLANKS };
         for bit in bits(offered).filter(|_| mechanism.reading == Reading::TrueValues) {
             let (name, other) = (&mechanism.indicators[bit], units.input(&mechanism.partial[bit])?);
             let recorded = having(&seen, other);

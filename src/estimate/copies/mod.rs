@@ -208,8 +208,9 @@ impl<'a> Copies<'a> {
         let (mut estimates, mut most_used) = (Vec::new(), 0);
         // Each method decides for itself how many copies it needs, so that asking for one changes no other.
         for place in 0..methods.len().max(1) {
-            let mut wanted = if is_limit { TABLE_COPIES } else { LEAST_COPIES }
-                .max(context.settings.least_copies);
+            let mut wanted =
+                if is_limit && !context.frame.is_a_law() { TABLE_COPIES } else { LEAST_COPIES }
+                    .max(context.settings.least_copies);
             loop {
                 let draws = self.imputer.draws(wanted, context.job)?;
                 let further: Vec<_> =

@@ -20,6 +20,11 @@ pub fn multiple_imputation(
     if copies < 2 {
         return Err(Halt::because("Rubin's rules need at least two imputations."));
     }
+    if context.frame.is_a_law() {
+        return Err(Halt::because(
+            "Fractions of a person cannot be drawn; dr and em accept such counts.",
+        ));
+    }
     let mut warnings = check_support(mechanism, &score.variables, Some(score), context)?;
     let imputer = context.imputer(mechanism, Some(estimand))?;
     let draws = imputer.draws(copies, context.job)?;

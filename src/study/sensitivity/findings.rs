@@ -87,6 +87,7 @@ pub struct Point {
     pub se: f64,
     pub low: f64,
     pub high: f64,
+    pub df: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -189,8 +189,8 @@ impl Tracer<'_> {
                 Ok(_) if grid.is_none() && !is_possible(value) => {}
                 Ok(found) => {
                     impossible.extend((!is_possible(value)).then(|| value.to_string()));
-                    let Estimate { estimate, se, low, high, .. } = found;
-                    curve.points.push(Point { value, estimate, se, low, high });
+                    let Estimate { estimate, se, low, high, df, .. } = found;
+                    curve.points.push(Point { value, estimate, se, low, high, df });
                 }
                 Err(Halt::OutOfRange(reason)) if grid.is_some() => bail!(reason),
                 Err(halt) => failed.push((value.to_string(), halt.reason()?)),

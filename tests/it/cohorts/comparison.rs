@@ -70,9 +70,15 @@ fn wide_mixed_data_are_compared_and_searched() {
     let population = nhefs();
     let [study, _] = population.studies(population.design('b').sample(1500, 1), None);
     let comparison = compare_presets(&study, &RIVALS[..3]);
-    assert!(
-        comparison.models.iter().all(|model| model.fit.is_ok() && model.answers.best.is_some())
-    );
+    for model in &comparison.models {
+        assert!(
+            model.fit.is_ok() && model.answers.best.is_some(),
+            "{}: {:?} {:?}",
+            model.name,
+            model.fit.as_ref().err(),
+            model.answers.withheld
+        );
+    }
     let found = study::search(&study, &SearchOptions::default(), &Job::default()).unwrap();
     let best = &found.comparison.models[0].graph;
     let mut causes: Vec<String> = best

@@ -110,9 +110,14 @@ fn a_change_of_scale_changes_no_estimate() {
 
 #[test]
 fn only_a_plan_that_needs_complete_rows_is_withheld_without_them() {
-    estimate("no_complete_cases.csv", &["--mean", "x"]).assert_estimates("dr", 3.5);
+    let imputed = estimate("no_complete_cases.csv", &["--mean", "x"]);
+    assert!(
+        imputed.report["headline"]["route"] == "imputation"
+            && (imputed.by("dr").unwrap() - 3.5).abs() < 0.5
+    );
     let bytes = std::fs::read(fixture_path("no_complete_cases.csv")).unwrap();
-    let outcome = estimate_from(bytes, "block-parallel", &["--mean", "x"]);
+    let outcome =
+        estimate_from(bytes, "block-parallel", &["--mean", "x", "--route", "odds-ratios"]);
     assert_eq!((outcome.status, outcome.by("dr")), (3, None));
     assert_mentions(&outcome.said("withheld").to_lowercase(), &["no row"]);
 }

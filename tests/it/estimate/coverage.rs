@@ -54,11 +54,11 @@ struct Tally {
 
 /// The headline interval, whether the fit was called poor, and the complete-case estimate.
 fn one_sample(mut study: Study) -> (Option<[f64; 3]>, bool, f64) {
-    study.options.methods = vec![Method::CompleteCase, Method::Dr];
+    study.options.methods = vec![Method::CompleteCase, Method::Ipw, Method::Dr];
     let analysis = analyse(&study);
     let term = &analysis.terms[analysis.headline].label;
     let interval = if analysis.identification.estimand.as_ref().unwrap().verdict.is_identified() {
-        analysis.estimate(Method::Dr, term).map(|found| [found.estimate, found.low, found.high])
+        analysis.best().map(|found| [found.estimate, found.low, found.high])
     } else {
         study.options.sensitivity.gamma = Some(vec![0.6]);
         let curves = study::sensitivity(&study, &Job::default()).unwrap().curves;

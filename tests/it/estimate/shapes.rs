@@ -84,7 +84,7 @@ fn a_curve_may_differ_between_levels() {
 #[test]
 fn a_skewed_missing_covariate_gives_no_wild_slope() {
     let error =
-        |seed| (found(&analyse(&skewed_covariate(1000, seed)), Dr, "x").estimate - 1.0).abs();
+        |seed| (analyse(&skewed_covariate(1000, seed)).best().unwrap().estimate - 1.0).abs();
     let worst = (0..150).into_par_iter().map(error).reduce(|| 0.0, f64::max);
     assert!(worst < 0.5, "{worst}");
 }
@@ -93,7 +93,8 @@ fn a_skewed_missing_covariate_gives_no_wild_slope() {
 fn a_dr_estimate_that_is_much_less_precise_than_ipw_says_so() {
     let has_warning = |study: Study| {
         let analysis = analyse(&study);
-        let ratio = found(&analysis, Dr, "x").se / found(&analysis, Ipw, "x").se;
+        let Some(dr) = analysis.estimate(Dr, "x") else { return false };
+        let ratio = dr.implied_error() / found(&analysis, Ipw, "x").implied_error();
         assert_eq!(warning(&analysis, "unsteady").is_some(), ratio > 1.5);
         ratio > 1.5
     };
@@ -102,9 +103,17 @@ fn a_dr_estimate_that_is_much_less_precise_than_ipw_says_so() {
 }
 
 #[test]
-fn imputations_that_would_bias_the_named_regression_are_refused() {
-    let refusal = lacuna::study::impute(&skewed_covariate(15_000, 1), &Job::default()).unwrap();
-    assert!(refusal.unwrap_err().contains("for the regression y ~ x"));
+fn imputations_that_would_bias_the_named_question_are_refused() {
+    // No imputation model gains a product of three, and the response model needs none.
+    let data = draw("a,b,c,y", 6000, 1, |d| {
+        let [a, b, c] = [(); 3].map(|()| d.uniform(-2.0, 2.0));
+        let y = 3.0 * (a - b) + a * b * c + 0.3 * d.normal();
+        vec![a, b, c, d.seen(y, 0.5 * (a + b + c))]
+    });
+    let refusal =
+        lacuna::study::impute(&study(data, "mar: a,b,c,y", "y"), &Job::default()).unwrap();
+    assert!(refusal.unwrap_err().contains("for the mean of y"));
+    assert!(errors_from(1.0, &skewed_covariate(15_000, 1), &[Mi], "x")[0] < 3.0);
     let mut small = skewed_covariate(200, 1);
     small.options.methods = vec![Em];
     assert!(warning(&analyse(&small), "normal-shape").unwrap().contains("skewed"));

@@ -15,8 +15,7 @@ fn em_recovers_an_exact_law() {
                 (Basis::Saturated, Basis::Saturated);
             let analysis = run(&study);
             assert_close(answer(&analysis, Method::Em, "mean").estimate, truth, 1e-8);
-            assert_close(answer(&analysis, Method::Mi, "mean").estimate, truth, 1e-3);
-            assert!(reason(&analysis, Method::Bayes).contains("Fractions of a person"));
+            assert!(reason(&analysis, Method::Mi).contains("Fractions of a person"));
         }
     }
 }

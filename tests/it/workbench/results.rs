@@ -179,12 +179,15 @@ fn monotone_data_are_offered_the_dropout_preset() {
         .command("preset dropout");
     bench
         .shows("Mean of v3 IDENTIFIED")
+        .press("w")
         .shows("The colluder is harmless")
         .press("3 z")
         .shows("at risk");
 
     folder
         .open(&["broken.csv"])
+        .command("preset dropout")
+        .press("w")
         .press("r")
         .shows("line 402")
         .shows("Treat values after a gap as missing");

@@ -18,7 +18,7 @@ fn everything_that_matters_shows_at_80_by_24() {
         "Doubly robust",
         "95% CI",
         "Complete case",
-        "Odds of missing Ozone OR 95% CI Wind",
+        "Odds of missing Ozone OR 95% CI Solar.R",
         "? help q quit",
     ] {
         bench.shows(phrase);
