@@ -14,7 +14,7 @@ use std::process::Command;
 use std::{env, fs};
 
 use anyhow::{Context, Result, ensure};
-use lacuna::data::{self, ReadOptions, Values};
+use lacuna::data::{self, ReadOptions};
 use lacuna::job::Job;
 use lacuna::question::{Estimate, Method};
 use lacuna::study::{self, Analysis};
@@ -69,20 +69,7 @@ fn rscript(script: &str, arguments: &[&str]) -> Result<String> {
 fn population(folder: &Path, name: &str, formula: &str) -> Result<Population> {
     let table =
         data::read(&folder.join(format!("{name}.csv")), &ReadOptions::default(), &Job::default())?;
-    let numbers = |column: &data::Column| match &column.values {
-        Values::Numeric(values) => Some(values.to_vec()),
-        Values::Categorical { .. } => None,
-    };
-    Ok(Population {
-        names: table.columns().iter().map(|column| column.name.clone()).collect(),
-        columns: table
-            .columns()
-            .iter()
-            .map(numbers)
-            .collect::<Option<_>>()
-            .context("a column is not numeric")?,
-        formula: formula.to_owned(),
-    })
+    Population::of(&table, formula).context("a column is not numeric")
 }
 
 /// mice's two estimates in each of the first samples. They take minutes, so they are kept in `file`.

@@ -17,6 +17,10 @@ use crate::job::{Cancelled, Job};
 
 /// The chance that a model which is already right gains any term.
 const FALSE_ALARM: f64 = 0.01;
+/// The more values a number has, the likelier it is a measurement, such as age. To pass for codes it needs
+/// a statistic that is its degrees of freedom times one for so many of them, up to the most.
+const VALUES_PER_DOUBT: f64 = 5.0;
+const MOST_DOUBT: f64 = 8.0;
 /// The chance that the groups part on a slope that they share.
 const GROUP_FALSE_ALARM: f64 = 0.05;
 /// A screen's cost grows with the square of its columns. Past this many, it leaves out products.
@@ -306,7 +310,10 @@ impl Plan {
             let tested = candidates.iter().filter_map(|&(shape, _)| {
                 let columns = self.columns_of(|part| shape.holds(part) && !chosen.contains(&part));
                 let (statistic, degrees) = sums.test(&columns);
-                let passes = columns.len() <= left && chi_squared_p(statistic, degrees) < level;
+                let is_clear = !matches!(shape, Shape::Levels(_))
+                    || statistic > degrees * (degrees / VALUES_PER_DOUBT).min(MOST_DOUBT);
+                let passes =
+                    is_clear && columns.len() <= left && chi_squared_p(statistic, degrees) < level;
                 // On large data the best p-values are all zero, so Akaike's criterion ranks them.
                 passes.then_some((statistic - 2.0 * degrees, shape, columns))
             });

@@ -28,6 +28,10 @@ use crate::question::{Estimand, Estimate, Frame, Method, Score, Term, Warning};
 /// Copies are added, from the least to the most, until the Monte Carlo error of every estimate is
 /// under this share of its standard error.
 const MONTE_CARLO_SHARE: f64 = 0.1;
+/// Half that error is sought as far as this many copies, and cells in them all, since one changed cell
+/// can redraw them.
+const CHEAP_COPIES: f64 = 32.0;
+const CHEAP_CELLS: f64 = 8e5;
 const LEAST_COPIES: usize = 8;
 const MOST_COPIES: usize = 120;
 /// Copies of tables cost next to nothing, and serve only to measure a variance.
@@ -206,6 +210,8 @@ impl<'a> Copies<'a> {
             )
         };
         let (mut estimates, mut most_used) = (Vec::new(), 0);
+        let cells = self.imputer.units.all().len() * self.imputer.units.inputs().count();
+        let cheap = CHEAP_COPIES.min(CHEAP_CELLS / cells as f64);
         // Each method decides for itself how many copies it needs, so that asking for one changes no other.
         for place in 0..methods.len().max(1) {
             let mut wanted =
@@ -223,7 +229,8 @@ impl<'a> Copies<'a> {
                     leading,
                     copies[..wanted].iter().map(|copy| &copy.estimates[place]),
                 );
-                let needed = pooled.as_ref().map_or(0.0, |(_, needed)| *needed);
+                let needed =
+                    pooled.as_ref().map_or(0.0, |(_, needed)| needed.max(cheap.min(4.0 * needed)));
                 if is_limit || needed <= wanted as f64 || wanted >= MOST_COPIES {
                     estimates.push(pooled.map(|(estimates, _)| estimates));
                     break;

@@ -8,7 +8,7 @@
 //! | d | nine patterns in 60% of rows, each by the values that it leaves: Rubin's MAR |
 //! | e | as b, and blocks of columns together, as when a form is skipped |
 
-use lacuna::data::{Column, Table};
+use lacuna::data::{Column, Table, Values};
 use lacuna::fit::expit;
 use lacuna::graph::Reading;
 use lacuna::study::{Data, Overrides, Study};
@@ -69,6 +69,19 @@ fn at_rate(scores: &[f64], rate: f64) -> Vec<f64> {
 }
 
 impl Population {
+    /// Nothing if a column is not numeric.
+    pub fn of(table: &Table, formula: &str) -> Option<Self> {
+        let numbers = |column: &Column| match &column.values {
+            Values::Numeric(values) => Some(values.to_vec()),
+            Values::Categorical { .. } => None,
+        };
+        Some(Self {
+            names: table.columns().iter().map(|column| column.name.clone()).collect(),
+            columns: table.columns().iter().map(numbers).collect::<Option<_>>()?,
+            formula: formula.to_owned(),
+        })
+    }
+
     pub fn design(&self, letter: char) -> Design<'_> {
         let (width, rows) = (self.columns.len(), self.columns[0].len());
         let outcome = standardised(&self.columns[0]);

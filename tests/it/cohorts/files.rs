@@ -8,7 +8,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{by_default, nhefs};
+use super::by_default;
+use super::designs::Population;
+use crate::estimate::designs::draw;
 use crate::estimate::{analyse, read};
 
 fn fixture(name: &str) -> Data {
@@ -51,10 +53,29 @@ fn imputed_costs_and_counts_are_possible_ones() {
     }
 }
 
+/// Large enough that a sample of 3,000 hardly repeats a row, which no real file does.
+fn mixed_population() -> Population {
+    let data = draw("y,age,cost,sex,grade,score,smoker", 60_000, 1, |d| {
+        let (age, sex) = (d.uniform(25.0, 75.0).round(), d.binary(0.0));
+        let z = (age - 50.0) / 15.0;
+        let (cost, smoker) = ((0.3 * z + 0.6 * d.normal()).exp(), d.binary(0.5 * sex - 1.0));
+        let (grade, score) = ((2.0 + 0.4 * z + d.normal()).round().clamp(0.0, 4.0), d.normal());
+        let y = 120.0
+            + 8.0 * z
+            + 2.0 * z * z
+            + 3.0 * cost
+            + 4.0 * sex * (1.0 + z)
+            + 2.0 * score
+            + 12.0 * d.normal();
+        vec![y, age, cost, sex, grade, score, smoker]
+    });
+    Population::of(data.table(), "y ~ age + cost + sex").unwrap()
+}
+
 /// Over files with no gap, with gaps in the outcome or a predictor alone, and with gaps everywhere.
 #[test]
 fn blanking_any_one_cell_moves_no_estimate_by_a_quarter_of_its_error() {
-    let population = nhefs();
+    let population = mixed_population();
     let table = |columns: &[Vec<f64>]| {
         let named = population.names.iter().zip(columns);
         Data::from_table(
@@ -67,8 +88,8 @@ fn blanking_any_one_cell_moves_no_estimate_by_a_quarter_of_its_error() {
         let letter = ['a', 'b', 'd', 'e', 'a'][seed as usize % 5];
         let mut columns = population.design(letter).sample(3000, seed);
         let questions = match seed % 10 {
-            4 => ["age", "wt71 ~ sbp + age + sex"],
-            _ => ["sbp", &population.formula],
+            4 => ["age", "cost ~ y + age + sex"],
+            _ => ["y", &population.formula],
         };
         if seed % 10 == 9 {
             let complete: Vec<bool> = columns[0].iter().map(|value| !value.is_nan()).collect();

@@ -7,7 +7,6 @@ mod files;
 mod headline;
 mod reading;
 
-use lacuna::data::Values;
 use lacuna::study::{Data, Overrides, Study};
 
 use self::designs::Population;
@@ -15,16 +14,7 @@ use self::designs::Population;
 /// Real rows: systolic blood pressure and seven covariates.
 fn nhefs() -> Population {
     let data = crate::estimate::read("tests/fixtures/cohorts/nhefs.csv");
-    let columns = data.table().columns();
-    let numbers = |values: &Values| match values {
-        Values::Numeric(values) => values.to_vec(),
-        _ => panic!("every column is numeric"),
-    };
-    Population {
-        names: columns.iter().map(|column| column.name.clone()).collect(),
-        columns: columns.iter().map(|column| numbers(&column.values)).collect(),
-        formula: "sbp ~ age + wt71 + sex".to_owned(),
-    }
+    Population::of(data.table(), "sbp ~ age + wt71 + sex").unwrap()
 }
 
 /// As `lacuna estimate FILE` has it, with `--mean` or `--regress` and nothing else.
