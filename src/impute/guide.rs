@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::fit::Input;
+use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::job::Halt;
 use crate::question::{Frame, Warning};
@@ -15,6 +16,7 @@ pub(super) struct Guide {
     /// The variables in the frame's order, then the indicators that predict any of them.
     pub inputs: Vec<Arc<Input>>,
     pub variables: usize,
+    pub reading: Reading,
     /// Each partly missing variable, with its predictors. Fewest missing values first.
     pub targets: Vec<(usize, Vec<usize>)>,
     pub warnings: Vec<Warning>,
@@ -93,7 +95,29 @@ impl Guide {
             );
             Warning::new("added-assumption", message)
         });
-        Ok(Self { inputs, variables, targets, warnings: Vec::from_iter(warnings) })
+        Ok(Self {
+            inputs,
+            variables,
+            reading: mechanism.reading,
+            targets,
+            warnings: Vec::from_iter(warnings),
+        })
+    }
+
+    /// Takes from each model the later variables that are missing wherever its own is. Under the recorded
+    /// reading they hold only an echo of its last draw, and where one is computed from it, as a body mass
+    /// index is from a weight, that echo would make the chain wander.
+    pub fn drop_echoes(&mut self) {
+        let order: Vec<usize> = self.targets.iter().map(|&(place, _)| place).collect();
+        for (turn, (place, predictors)) in self.targets.iter_mut().enumerate() {
+            let own = &self.inputs[*place].column;
+            let is_echo = |other: &usize| {
+                let theirs = &self.inputs[*other].column;
+                order[turn..].contains(other)
+                    && (0..own.rows()).all(|row| !own.is_missing(row) || theirs.is_missing(row))
+            };
+            predictors.retain(|other| !is_echo(other));
+        }
     }
 
     /// Such as "bmi: matched, given age, sex and age:sex".

@@ -9,6 +9,7 @@ use super::Settings;
 use super::guide::Guide;
 use crate::data::Column;
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
+use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
 use crate::question::{Estimand, Frame};
 use crate::text;
@@ -74,6 +75,10 @@ impl Plan {
         question: Option<&Estimand>,
         settings: Settings,
     ) -> Result<Self, Halt> {
+        // A draw by the outcome's likelihood needs every predictor in every model.
+        if guide.reading == Reading::Recorded && !follows_an_outcome(question, frame) {
+            guide.drop_echoes();
+        }
         // Models that know each row's weight need no weighting (Reiter, Raghunathan and Kinney,
         // Survey Methodology 32, 2006).
         let weights = Column::numeric(
@@ -413,6 +418,14 @@ impl Kind {
             }
         }
     }
+}
+
+/// Whether the question is a regression that is logistic or has an interaction, and lacks some predictor's values.
+fn follows_an_outcome(question: Option<&Estimand>, frame: &Frame) -> bool {
+    let Some(Estimand::Regression(formula)) = question else { return false };
+    let is_logistic = frame.input(&formula.outcome).is_ok_and(|it| it.categories().is_some());
+    let has_gaps = |name: &String| frame.input(name).is_ok_and(|it| it.column.missing() > 0);
+    formula.terms.iter().any(|term| (is_logistic || term.len() > 1) && term.iter().any(has_gaps))
 }
 
 /// One for each level or value but the first.

@@ -14,6 +14,9 @@ use crate::fit::random::{Purpose, Stream};
 use crate::fit::{Dense, Rows};
 use crate::job::{Cancelled, Job};
 
+/// A coefficient that no observed row bears on is drawn within about two residual deviations.
+const LEAST_PENALTY: f64 = 0.25;
+
 pub(super) struct Workspace<'a> {
     pub plan: &'a Plan,
     pub cells: Vec<Cow<'a, [f64]>>,
@@ -45,10 +48,10 @@ impl Turn<'_> {
         self.gram[[a.max(b), a.min(b)]]
     }
 
-    /// A row's worth of a ridge for each predictor, and more as the coefficients near the rows in number.
+    /// A light ridge for each predictor, and more as the coefficients near the rows in number.
     pub fn penalty(&self, column: usize) -> f64 {
         let rows = 0.05 + (self.predictors.len() as f64).powi(2) / self.rows.len() as f64;
-        rows * self.workspace.variance(column)
+        if column == 0 { 0.0 } else { LEAST_PENALTY.max(rows * self.workspace.variance(column)) }
     }
 }
 
@@ -163,8 +166,16 @@ impl<'a> Workspace<'a> {
             Some(_) => (&self.all, self.gram.clone()),
             None => (&model.seen, &self.gram - missing.gram()),
         };
-        let predictors =
-            model.predictors.iter().copied().filter(|&column| is_used(column)).collect();
+        // A level that none of these rows has is taken to be like the others.
+        let varies = |column: usize| {
+            column == 0 || gram[[column, column]] - gram[[column, 0]].powi(2) / gram[[0, 0]] > 1e-6
+        };
+        let predictors = model
+            .predictors
+            .iter()
+            .copied()
+            .filter(|&column| is_used(column) && varies(column))
+            .collect();
         Turn {
             workspace: self,
             model,

@@ -60,12 +60,12 @@ pub struct Patterns<'a> {
 /// Every column of `terms` in every row, and zero where one of its nodes is missing.
 pub fn columns_of(sample: &Sample, terms: &Terms) -> Vec<Vec<f64>> {
     let (mut columns, mut record) = (vec![vec![0.0; sample.rows()]; terms.width()], Vec::new());
-    for row in 0..sample.rows() {
+    (0..sample.rows()).for_each(|row| {
         sample.load_drawn(row, 0, &mut record);
         if terms.nodes().all(|node| !record[node].is_nan()) {
             terms.for_each(&record, |column, value| columns[column][row] = value);
         }
-    }
+    });
     columns
 }
 

@@ -9,7 +9,13 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
     let Some(best) = analysis.best() else { return Vec::new() };
     let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
     let own = format!("Headline{term}: {}, by {}.", figures(best), best.method);
-    [Some(own), adjustment(analysis), analysis.rival.as_ref().map(rival)]
+    let silent = analysis.silent_reading.map(|reading| {
+        format!(
+            "With the same arrows read as {} there is no estimate; --reading {reading} says why.",
+            reading.words()
+        )
+    });
+    [Some(own), adjustment(analysis), analysis.rival.as_ref().map(rival).or(silent)]
         .into_iter()
         .flatten()
         .collect()
@@ -17,7 +23,8 @@ pub fn sentences(analysis: &Analysis) -> Vec<String> {
 
 pub fn adjustment(analysis: &Analysis) -> Option<String> {
     let names = analysis.adjusts_for();
-    (!names.is_empty()).then(|| format!("The estimate adjusts for {}.", text::list(names)))
+    let how = if analysis.rests_on_imputation_alone() { ", by imputation alone" } else { "" };
+    (!names.is_empty()).then(|| format!("The estimate adjusts for {}{how}.", text::list(names)))
 }
 
 pub fn rival(Rival { reading, estimate }: &Rival) -> String {

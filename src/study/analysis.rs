@@ -6,7 +6,8 @@ use super::bootstrap::{self, Bootstrap};
 use super::{
     LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
 };
-use crate::estimate::{Diagnostics, EdgeTest, OddsRatio, multiple_imputation};
+use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
+use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, Term, Warning, Withheld};
@@ -33,6 +34,8 @@ pub struct Analysis {
     pub(super) no_route: Option<Halt>,
     /// The headline under the other reading, when that differs and gives one.
     pub rival: Option<Rival>,
+    /// The other reading, when that differs and gives no headline.
+    pub silent_reading: Option<Reading>,
     /// Present when that is why weighting estimates are withheld.
     pub unsupported: Option<Unsupported>,
     /// First the terms behind the estimates, then the rest of the mechanism.
@@ -97,6 +100,15 @@ impl Analysis {
         names
     }
 
+    /// No variable was left to weight or predict, so the headline's route gives all of its methods one number.
+    pub fn rests_on_imputation_alone(&self) -> bool {
+        self.best().is_some_and(|best| best.method.follows_a_route())
+            && self
+                .diagnostics
+                .as_ref()
+                .is_some_and(|it| it.guarantee == Guarantee::ImputationModels)
+    }
+
     /// Edges that the data call for, when they move the headline.
     pub fn contradiction(&self) -> Option<&Contradiction> {
         self.identification.estimand.as_ref()?.contradiction.as_ref()
@@ -157,6 +169,8 @@ pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
         .map(|headline| second_looks::rival(study, headline, job))
         .transpose()?
         .flatten();
+    let other = study.graph.under_other_reading().map(|graph| graph.reading());
+    analysis.silent_reading = other.filter(|_| analysis.rival.is_none());
     Ok(analysis)
 }
 
@@ -221,6 +235,7 @@ impl Analysis {
             route: None,
             no_route: None,
             rival: None,
+            silent_reading: None,
             unsupported: None,
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),

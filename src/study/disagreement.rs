@@ -46,8 +46,15 @@ pub(super) fn check(
     }
     withhold_wild(analysis, Some(&robust));
     withhold_wild(&mut robust, None);
-    // A basis that the user chose is part of what they assume, so its failure is theirs to see.
-    let withholds = [study.options.response_basis, study.options.outcome_basis] == [Basis::Auto; 2];
+    let is_guess = is_guess(study, &robust);
+    if is_guess {
+        withhold_impossible(analysis, prepared);
+        withhold_impossible(&mut robust, prepared);
+    }
+    // A basis that the user chose is part of what they assume, so its failure is theirs to see. And
+    // where `dr` is itself a guess, it is no yardstick.
+    let withholds = !is_guess
+        && [study.options.response_basis, study.options.outcome_basis] == [Basis::Auto; 2];
     let noise = if likelihood::is_ignorable(study) { LEAST_NOISE } else { NOISE_UNDER_MNAR };
     for method in
         Method::ALL.into_iter().filter(|&it| it != Method::Dr && it != Method::CompleteCase)
@@ -135,6 +142,33 @@ pub(super) fn withhold_wild(analysis: &mut Analysis, plain: Option<&Analysis>) {
         if ratio > WILD_RATIO {
             let reason = "Its outcome models extrapolate from too few complete rows, which makes it far less precise than \
                           weighting alone; --route imputation needs no complete rows.";
+            analysis.withhold(method, reason.to_owned());
+        }
+    }
+}
+
+/// Whether `--extrapolate` has let through rows that no observed one is like.
+pub(super) fn is_guess(study: &Study, analysis: &Analysis) -> bool {
+    study.options.extrapolate && analysis.warnings.iter().any(|it| it.code == "unsupported-rows")
+}
+
+/// Withholds each method whose outcome models have taken a mean or a share past every observed value.
+pub(super) fn withhold_impossible(analysis: &mut Analysis, prepared: &Prepared) {
+    let Some(score) = prepared.score.as_ref().filter(|score| !score.is_regression) else { return };
+    let is_impossible = |estimate: &Estimate| {
+        let Some(term) =
+            score.terms.iter().find(|it| it.label == estimate.term && it.null.is_none())
+        else {
+            return false;
+        };
+        let values = || score.seen.indices().map(|row| score.outcomes[term.outcome].in_row(row));
+        let is_inside =
+            values().any(|it| it < estimate.estimate) && values().any(|it| it > estimate.estimate);
+        !is_inside && estimate.se > 0.0
+    };
+    for method in [Method::Regression, Method::Aipw, Method::Dr] {
+        if analysis.estimates.iter().any(|it| it.method == method && is_impossible(it)) {
+            let reason = "Its outcome models extrapolate past every observed value; mi draws only observed ones.";
             analysis.withhold(method, reason.to_owned());
         }
     }

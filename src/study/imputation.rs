@@ -26,6 +26,8 @@ pub struct Imputed {
     counts: Option<String>,
     imputer: Arc<Imputer>,
     draws: Vec<Draw>,
+    /// Variables whose imputations are guesses, and are not written.
+    unguided: Vec<String>,
     /// A line for each imputation model.
     pub model: Vec<String>,
     pub report: ImputationReport,
@@ -76,11 +78,17 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
     } else {
         Context { frame: &frame, memo: &own_memo, ..prepared.context(job) }
     };
-    let (imputer, draws, mut warnings) = match Halt::split(draw(study, &prepared, &guide, context))?
-    {
+    let drawn = unguided(&prepared, &guide, job).and_then(|unguided| {
+        let imputer = context.imputer(&guide, study.estimand.as_ref())?;
+        Ok((imputer.draws(study.options.imputations, job)?, imputer, unguided))
+    });
+    let (draws, imputer, (unguided, mut warnings)) = match Halt::split(drawn)? {
         Ok(drawn) => drawn,
         Err(reason) => return Ok(Err(reason)),
     };
+    warnings.extend(imputer.warnings.iter().cloned());
+    let mut report = imputer.report(&draws);
+    report.distributions.retain(|it| !unguided.contains(&it.variable));
     let contradiction = match try_the_question(study, &prepared, job)? {
         Ok(contradiction) => contradiction,
         Err(reason) => return Ok(Err(reason)),
@@ -100,7 +108,8 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         rows: frame.origins().map(|(row, _)| row).collect(),
         counts: study.population.counts.clone(),
         model: imputer.models.clone(),
-        report: imputer.report(&draws),
+        report,
+        unguided,
         contradiction,
         imputer,
         draws,
@@ -108,23 +117,31 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
     }))
 }
 
-/// Halts when some variable would be imputed where no observed value guides its model.
-fn draw(
-    study: &Study,
+/// Halts when one of the question's variables would be imputed where no observed value guides its model.
+/// Gives the other variables that would, with a warning for each.
+fn unguided(
     prepared: &Prepared,
     guide: &Mechanism,
-    context: Context,
-) -> Result<(Arc<Imputer>, Vec<Draw>, Vec<Warning>), Halt> {
-    let mut warnings = check_support(
-        guide,
-        &guide.partial,
-        prepared.score.as_ref(),
-        prepared.context(context.job),
-    )?;
-    let imputer = context.imputer(guide, study.estimand.as_ref())?;
-    let draws = imputer.draws(study.options.imputations, context.job)?;
-    warnings.extend(imputer.warnings.iter().cloned());
-    Ok((imputer, draws, warnings))
+    job: &Job,
+) -> Result<(Vec<String>, Vec<Warning>), Halt> {
+    let (score, mut names, mut warnings) = (prepared.score.as_ref(), Vec::new(), Vec::new());
+    for name in &guide.partial {
+        match check_support(guide, std::slice::from_ref(name), score, prepared.context(job)) {
+            Ok(own) => warnings.extend(own),
+            Err(Halt::Unsupported(rows))
+                if score.is_some_and(|it| !it.variables.contains(name)) =>
+            {
+                let message = format!(
+                    "{}, so {name} keeps its missing values; --extrapolate fills them with a guess.",
+                    rows.fact
+                );
+                warnings.push(Warning::new("not-imputed", message));
+                names.push(name.clone());
+            }
+            Err(halt) => return Err(halt),
+        }
+    }
+    Ok((names, warnings))
 }
 
 /// What `mi` makes of the study's question. The inner error is that the copies would bias its answer.
@@ -203,7 +220,9 @@ impl Imputed {
         let texts: Vec<Vec<Option<String>>> = columns.iter().map(texts).collect();
         for (copy, draw) in std::iter::once(None).chain(self.draws.iter().map(Some)).enumerate() {
             job.advance("Writing", copy as u64, self.draws.len() as u64 + 1)?;
-            let filled = draw.map(|draw| self.imputer.filled(draw, |_, _| true));
+            let filled = draw.map(|draw| {
+                self.imputer.filled(draw, |name, _| self.unguided.iter().all(|it| it != name))
+            });
             let source =
                 |column: &&Column| Some(&filled.as_ref()?.input(&column.name).ok()?.column);
             let sources: Vec<Option<&Column>> = columns.iter().map(source).collect();

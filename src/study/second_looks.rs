@@ -13,6 +13,7 @@ use crate::question::{Estimate, Method};
 /// A contradicted edge moves the answer when it does so by this share of a standard error, which
 /// would cost an interval about three points of its coverage.
 const MATERIAL_MOVE: f64 = 0.5;
+const FEW_CELLS: usize = 50_000;
 
 /// The headline's term with the same arrows read the other way.
 #[derive(Clone, Debug, PartialEq)]
@@ -131,12 +132,20 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
         return Ok(None);
     };
     let mut analysis = Analysis::start(study, &prepared);
-    (analysis.terms, analysis.headline) = (vec![term.clone()], 0);
+    // The other terms only decide how many copies are drawn, which is worth repeating where it is quick.
+    if prepared.frame.all().len() * prepared.frame.inputs().count() > FEW_CELLS {
+        (analysis.terms, analysis.headline) = (vec![term.clone()], 0);
+    }
+    analysis.headline =
+        analysis.terms.iter().position(|it| it.label == term.label).unwrap_or_default();
     if headline.method == Method::Mi {
         analysis.add_imputation(study, &prepared, job)?;
     } else {
         analysis.add_weighting(&[Method::Ipw, Method::Dr], &prepared, false, job)?;
         disagreement::withhold_wild(&mut analysis, None);
+        if disagreement::is_guess(study, &analysis) {
+            disagreement::withhold_impossible(&mut analysis, &prepared);
+        }
     }
     Ok(analysis.best().cloned())
 }

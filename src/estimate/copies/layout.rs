@@ -120,12 +120,14 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    /// With `variable` blanked again, and none of the others that the question `reads`.
+    /// With `variable` blanked again, and none of the others that the question `reads`. Unless it
+    /// `infers_visits` from nested blanks alone, it has earlier ones only where the graph links its indicator to another.
     pub fn new(
         mechanism: &Mechanism,
         units: &Frame,
         variable: Option<&str>,
         reads: &[String],
+        infers_visits: bool,
     ) -> Result<Self, Halt> {
         let Some(place) = mechanism.partial.iter().position(|name| Some(name.as_str()) == variable)
         else {
@@ -137,7 +139,8 @@ impl Layout {
                 leaves_at: Vec::new(),
             });
         };
-        let places = visits(mechanism, units, place, reads)?;
+        let has_visits = infers_visits || mechanism.blanket(place).1 != 0;
+        let places = if has_visits { visits(mechanism, units, place, reads)? } else { vec![place] };
         let names: Vec<String> =
             places.iter().map(|&place| mechanism.partial[place].clone()).collect();
         let mut blanket =

@@ -135,6 +135,7 @@ impl<'a> Copies<'a> {
             &imputer.units,
             variable.or(usual.as_deref()),
             &score.variables,
+            variable.is_none(),
         )?;
         let draw = imputer
             .limit()
@@ -150,7 +151,7 @@ impl<'a> Copies<'a> {
         &self.layout.route
     }
 
-    /// The same imputations with another variable blanked again.
+    /// The same imputations with another variable blanked again, in all the rows that miss it.
     pub fn blanking(&self, variable: &str) -> Result<Self, Halt> {
         Self::new(self.mechanism, self.estimand, self.score, Some(variable), self.context)
     }

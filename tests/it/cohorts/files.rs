@@ -123,3 +123,68 @@ fn blanking_any_one_cell_moves_no_estimate_by_a_quarter_of_its_error() {
     };
     (0..10).into_par_iter().for_each(check);
 }
+
+/// Height and weight are measured together or not at all, and the index is computed from them.
+#[test]
+fn a_column_computed_from_others_does_not_make_the_imputations_wander() {
+    let data = draw("said,height,weight,index", 2000, 1, |d| {
+        let height = 1.74 + 0.1 * d.normal();
+        let weight = (25.0 + 4.0 * d.normal()) * height * height;
+        let said = weight + 3.0 * d.normal();
+        let weight = d.seen(weight, 0.4);
+        vec![said, height + 0.0 * weight, weight, weight / (height * height)]
+    });
+    let mut study = by_default(data, "weight");
+    study.options.methods = vec![Method::Dr, Method::Mi];
+    let analysis = analyse(&study);
+    let [dr, mi] =
+        [Method::Dr, Method::Mi].map(|method| analysis.estimate(method, "mean").unwrap());
+    assert!(
+        (mi.se / dr.se - 1.0).abs() < 0.05 && (mi.estimate - dr.estimate).abs() < 0.2 * dr.se,
+        "{mi:?} {dr:?}"
+    );
+}
+
+/// The second form is only filled in after the first, which makes it no later visit of the same thing.
+#[test]
+fn gamma_tilts_the_outcome_alone_unless_the_graph_links_visits() {
+    let data = draw("x,first,y", 1500, 1, |d| {
+        let (x, first, y) = (d.normal(), d.normal(), d.normal());
+        let first = d.seen(first, 1.0);
+        vec![d.seen(x, 3.0), first, d.seen(y + 0.0 * first, 2.0)]
+    });
+    let mut study = by_default(data, "y");
+    study.options.sensitivity.gamma = Some(vec![0.0, 0.5]);
+    let points = &study::sensitivity(&study, &Job::default()).unwrap().curves[0].points;
+    // A tilt by γ moves the missing values of a standard normal by γ, and 35.6% are missing.
+    assert!((points[1].estimate - points[0].estimate - 0.178).abs() < 0.03, "{points:?}");
+}
+
+/// Nobody young has a stage, and nobody at the third site has y.
+#[test]
+fn what_no_observed_value_guides_is_neither_written_nor_wild() {
+    let data = draw("age,third,y,stage", 1000, 1, |d| {
+        let (age, third) = (d.uniform(0.0, 20.0), d.binary(-4.0));
+        let (y, stage) = (d.normal(), age + d.normal());
+        vec![age, third, d.seen(y, 2.0 - 50.0 * third), d.seen(stage, 10.0 * (age - 8.0))]
+    });
+    let imputed = study::impute(&by_default(data, "y"), &Job::default()).unwrap().unwrap();
+    assert!(
+        imputed.warnings.iter().any(|it| it.message.contains("stage keeps its missing values"))
+    );
+    let mut bytes = Vec::new();
+    imputed.write(&mut bytes, &Job::default()).unwrap();
+    let rows: Vec<_> = csv::Reader::from_reader(&bytes[..]).records().map(Result::unwrap).collect();
+    assert!(
+        rows[1000..]
+            .iter()
+            .zip(rows[..1000].iter().cycle())
+            .all(|(copy, given)| copy[5] == given[5])
+    );
+    let squares: Vec<f64> = rows[1000..]
+        .iter()
+        .filter(|row| &row[3] == "1")
+        .map(|row| row[4].parse::<f64>().unwrap().powi(2))
+        .collect();
+    assert!((squares.iter().sum::<f64>() / squares.len() as f64 - 1.0).abs() < 0.3);
+}

@@ -1,6 +1,5 @@
 //! The forest plot of one term by every method, and the table of every term by the best method.
 
-use crate::estimate::Guarantee;
 use crate::graph::Reading;
 use crate::question::{Estimate, Method, Scale, Term};
 use crate::study::{Analysis, Rival};
@@ -31,17 +30,17 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
 fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
     let names = analysis.adjusts_for();
 
-    let line = |shown: usize| format!("Adjusts for {}.", text::first_of(&names, shown));
+    let lead = if analysis.rests_on_imputation_alone() && sheet.width >= WIDE {
+        "Adjusts, by imputation, for"
+    } else {
+        "Adjusts for"
+    };
+    let line = |shown: usize| format!("{lead} {}.", text::first_of(&names, shown));
     if !names.is_empty() {
         let shown =
             (1..=names.len()).rev().find(|&shown| cells::width(&line(shown)) <= sheet.width);
         sheet.text(&line(shown.unwrap_or(1)), theme::FAINT);
     }
-}
-
-/// Then no outcome is left to weight or predict, and the methods that would do so all agree.
-fn rests_on_imputation_alone(analysis: &Analysis) -> bool {
-    analysis.diagnostics.as_ref().is_some_and(|it| it.guarantee == Guarantee::ImputationModels)
 }
 
 /// Figures that share the decimals which their intervals' width deserves.
@@ -100,7 +99,7 @@ fn ranked<'a>(analysis: &'a Analysis, term: &str) -> Vec<&'a Estimate> {
 fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
     let mut estimates = ranked(analysis, &term.label);
     let Some(&first) = estimates.first() else { return };
-    if rests_on_imputation_alone(analysis) && first.method.follows_a_route() {
+    if analysis.rests_on_imputation_alone() {
         estimates.retain(|it| it.method == first.method || !it.method.follows_a_route());
     }
     let (figures, wide) = (Figures::to_suit(first), sheet.width >= WIDE);

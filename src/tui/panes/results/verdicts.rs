@@ -53,7 +53,14 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         } else {
             worded(answer.verdict)
         };
-        line(sheet, &question, theme::STRONG, words);
+        let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
+        let is_long = is_short && cells::wrap(&question, room).len() > 2;
+        line(
+            sheet,
+            &if is_long { cells::clip(&question, room) } else { question },
+            theme::STRONG,
+            words,
+        );
     }
     // The full law holds the target law.
     if !(is_short && full.verdict.is_identified()) {
