@@ -136,7 +136,7 @@ fn whole(data: &Path) -> Result<()> {
 
 fn on_screen(data: &Path) -> Result<()> {
     workloads::one_outcome(data, 100_000)?;
-    let mut workbench = Workbench::open(data, "y")?;
+    let mut workbench = Workbench::open(data, "y", has_estimates)?;
     let mut seconds = Vec::new();
     // Each removal gives a model that has not been fitted before.
     for covariate in 1..=9 {
@@ -153,7 +153,7 @@ fn on_screen(data: &Path) -> Result<()> {
 
     let mut verdict_time = |variables: usize, rows: usize| -> Result<f64> {
         workloads::half_missing(data, rows, variables)?;
-        workbench = Workbench::open(data, "x1")?;
+        workbench = Workbench::open(data, "x1", |screen| screen.contains("complete rows"))?;
         let is_lost = |screen: &str| screen.contains("NOT IDENTIFIED");
         let toggle = |turn: usize| {
             workbench.toggle("x1 -> R_x1", |screen| is_lost(screen) == turn.is_multiple_of(2))
@@ -218,6 +218,11 @@ fn cohort(data: &Path) -> Result<()> {
             seconds,
         );
     }
+    let small = estimate(3, data, &["--mean", "rounded0"])?.0;
+    workloads::cohort(data, 50_000)?;
+    let large = estimate(1, data, &["--mean", "rounded0"])?.0;
+    row("that mean, 50,000 rows against 5,000", "s", large.seconds, small.seconds);
+    row("its memory", "MB", large.megabytes, small.megabytes);
     Ok(())
 }
 

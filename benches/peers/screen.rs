@@ -21,8 +21,8 @@ pub struct Workbench {
 }
 
 impl Workbench {
-    /// Returns once the first estimates show.
-    pub fn open(data: &Path, mean: &str) -> Result<Self> {
+    /// Returns once the screen `is_ready`.
+    pub fn open(data: &Path, mean: &str, is_ready: impl Fn(&str) -> bool) -> Result<Self> {
         let terminal =
             native_pty_system().openpty(PtySize { rows: 36, cols: 120, ..PtySize::default() })?;
         let mut command = CommandBuilder::new(super::LACUNA);
@@ -43,7 +43,7 @@ impl Workbench {
             screen: vt100::Parser::new(36.try_into()?, 120.try_into()?, 0),
             _terminal: terminal.master,
         };
-        workbench.wait_for(has_estimates)?;
+        workbench.wait_for(is_ready)?;
         Ok(workbench)
     }
 
