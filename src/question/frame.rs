@@ -239,6 +239,11 @@ impl Frame {
         self.masses.count_of(&self.all)
     }
 
+    /// The people who miss `input`.
+    pub fn people_missing(&self, input: &Input) -> f64 {
+        self.people() - self.masses.count_of(&self.seeing(&[input]))
+    }
+
     /// Whether the counts are chances, as when they add up to one. A law supports any model.
     pub fn is_a_law(&self) -> bool {
         self.people() < self.all.len() as f64

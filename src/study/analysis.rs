@@ -376,8 +376,7 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
             .map(|sentence| Warning::new("aliased", sentence)),
     );
     for test in frame.subgroup() {
-        let unknown =
-            frame.people() - frame.masses().count_of(&frame.seeing(&[frame.input(&test.column)?]));
+        let unknown = frame.people_missing(frame.input(&test.column)?);
         let rows = text::counted(unknown, "row");
         let message = format!(
             "{} is unknown in {rows}, so {test} is estimated as a subgroup; only the complete-case analysis drops those rows.",

@@ -193,11 +193,8 @@ impl Prepared {
         match (best, self.reading) {
             (Route::Dropout(Dropout { is_staged: true, .. }), _) => false,
             (Route::Dropout(dropout), Reading::Recorded) => {
-                let blanks = |name: &String| {
-                    frame.input(name).map_or(0.0, |it| {
-                        frame.people() - frame.masses().count_of(&frame.seeing(&[it]))
-                    })
-                };
+                let blanks =
+                    |name: &String| frame.input(name).map_or(0.0, |it| frame.people_missing(it));
                 let stray =
                     dropout.visits.iter().rev().nth(1).is_some_and(|visit| {
                         blanks(&visit.variable) < LEAST_DROPOUT * frame.people()

@@ -99,7 +99,7 @@ pub(super) fn variable_to_blank(
     estimand: &Estimand,
     frame: &Frame,
 ) -> Result<Option<String>, Halt> {
-    let blanks = |input: &Input| frame.people() - frame.masses().count_of(&frame.seeing(&[input]));
+    let blanks = |input: &Input| frame.people_missing(input);
     let most = |names: Vec<String>| {
         let with_gaps =
             frame.inputs_named(&names)?.into_iter().filter(|it| it.column.missing() > 0);
