@@ -5,6 +5,8 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use crate::notice::Reason;
+
 /// For caches, which stay sound if a worker panics while it holds one.
 pub(crate) fn locked<T>(cache: &Mutex<T>) -> MutexGuard<'_, T> {
     cache.lock().unwrap_or_else(PoisonError::into_inner)
@@ -73,58 +75,33 @@ impl fmt::Display for Cancelled {
 impl std::error::Error for Cancelled {}
 
 /// Why a fit gives no number.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Halt {
-    /// The reason, as one sentence for the user.
-    Withheld(String),
-    Unsupported(Unsupported),
-    /// A value that the user can choose is too large to compute with.
-    OutOfRange(String),
+    Withheld(Reason),
     Cancelled,
 }
 
-/// Too many incomplete rows have no complete row like them.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Unsupported {
-    /// Which rows, as a sentence with no full stop.
-    pub fact: String,
-    /// A condition that leaves them out, when one test can.
-    pub filter: Option<String>,
-}
-
-impl fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let filter = self.filter.as_ref().map(|test| format!(" '{test}'")).unwrap_or_default();
-        write!(
-            f,
-            "{}; narrow the population with --where{filter}, or accept a guess for them with --extrapolate.",
-            self.fact
-        )
-    }
-}
-
 impl Halt {
-    pub(crate) fn because(reason: impl Into<String>) -> Self {
+    pub(crate) fn because(reason: impl Into<Reason>) -> Self {
         Self::Withheld(reason.into())
     }
 
     /// The reason to show, unless the work was cancelled.
-    pub fn reason(self) -> Result<String, Cancelled> {
+    pub fn reason(self) -> Result<Reason, Cancelled> {
         match self {
-            Self::Withheld(reason) | Self::OutOfRange(reason) => Ok(reason),
-            Self::Unsupported(rows) => Ok(rows.to_string()),
+            Self::Withheld(reason) => Ok(reason),
             Self::Cancelled => Err(Cancelled),
         }
     }
 
     /// Separates the reason, which is a result, from cancellation, which is not.
-    pub fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, String>, Cancelled> {
+    pub fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, Reason>, Cancelled> {
         outcome.map_or_else(|halt| halt.reason().map(Err), |value| Ok(Ok(value)))
     }
 
     /// For a command that has nothing else to show.
     pub fn into_error(self) -> anyhow::Error {
-        self.reason().map_or_else(anyhow::Error::new, anyhow::Error::msg)
+        self.reason().map_or_else(anyhow::Error::new, anyhow::Error::new)
     }
 }
 
@@ -134,14 +111,8 @@ impl From<Cancelled> for Halt {
     }
 }
 
-impl From<String> for Halt {
-    fn from(reason: String) -> Self {
-        Self::Withheld(reason)
-    }
-}
-
-impl From<anyhow::Error> for Halt {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Withheld(format!("{error:#}."))
+impl<T: Into<Reason>> From<T> for Halt {
+    fn from(reason: T) -> Self {
+        Self::because(reason)
     }
 }

@@ -58,6 +58,7 @@ pub mod identify;
 pub mod impute;
 pub mod job;
 pub mod likelihood;
+pub mod notice;
 pub mod question;
 pub mod report;
 pub mod simulate;

@@ -44,20 +44,24 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
         let report = sources.report(&opened)?;
         let analysis = report.analysis();
         analysis.contradiction().iter().for_each(|it| note(&it.sentence()));
-        analysis.warnings.iter().for_each(|warning| note(&warning.message));
+        analysis.warnings.iter().for_each(|warning| note(&warning.to_string()));
         is_justified = analysis.estimates.iter().any(|estimate| estimate.justified);
         Ok(report)
     };
     match what.as_str() {
         "graph" => {
             let by_name = || output.map_or(Ok(GraphFormat::Dagitty), GraphFormat::of);
-            opened.notes.iter().for_each(|warning| note(&warning.message));
+            opened.notes.iter().for_each(|warning| note(&warning.to_string()));
             let graph = export::graph(&opened.study.graph, format.map_or_else(by_name, Ok)?);
             write(output, |to| Ok(to.write_all(graph.as_bytes())?))?;
         }
         "weights" => {
             let weights = progress::watched(|job| Weights::new(&opened.study, id.as_deref(), job))?;
-            opened.notes.iter().chain(&weights.warnings).for_each(|warning| note(&warning.message));
+            opened
+                .notes
+                .iter()
+                .chain(&weights.warnings)
+                .for_each(|warning| note(&warning.to_string()));
             weights
                 .withheld
                 .iter()

@@ -72,7 +72,7 @@ fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
         ensure!(graph.role(node).is_variable(), "{}: {name} is not a variable", path.display());
     }
     if let Some(warning) = selection_note(graph) {
-        note(&format!("{}: {}", path.display(), warning.message));
+        note(&format!("{}: {}", path.display(), warning.to_string()));
     }
     Ok(if arguments.monotone {
         identify(graph, query.as_ref(), Some(&study.drawn_visits()))

@@ -48,7 +48,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     imputed.warnings.splice(0..0, notes);
     if is_piped {
         imputed.contradiction.iter().for_each(|it| note(&it.sentence()));
-        imputed.warnings.iter().for_each(|warning| note(&warning.message));
+        imputed.warnings.iter().for_each(|warning| note(&warning.to_string()));
     } else {
         let file = path.display().to_string();
         print(

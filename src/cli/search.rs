@@ -36,7 +36,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     let mut search = progress::watched(|job| study::search(&study, &options, job))?;
     // The search replaces the mechanism, and with it whatever a preset assumed.
-    notes.retain(|note| !matches!(note.code, "preset" | "shared-cause"));
+    notes.retain(|note| !matches!(note.code(), "preset" | "shared-cause"));
     search.comparison.warnings.splice(0..0, notes);
     print(
         arguments.json,

@@ -134,7 +134,7 @@ fn assumed(arguments: &Arguments, model: &Model) -> Result<Study> {
         imputations: flags.imputations,
         ..arguments.question.overrides()
     };
-    overrides.apply(&mut study)?.iter().for_each(|warning| note(&warning.message));
+    overrides.apply(&mut study)?.iter().for_each(|warning| note(&warning.to_string()));
     Ok(study)
 }
 

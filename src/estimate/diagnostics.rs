@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::odds_model::OddsModel;
 use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::text;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -164,20 +164,20 @@ pub struct Hazard {
 /// Collects what the fits have to say, each thing once.
 #[derive(Clone, Default)]
 pub(super) struct Notes {
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
     pub models: Vec<ModelSummary>,
 }
 
 impl Notes {
     pub fn warn(&mut self, code: &'static str, message: String) {
-        let warning = Warning::new(code, message);
+        let warning = Notice::new(code, message);
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }
 
     pub fn has(&self, code: &str) -> bool {
-        self.warnings.iter().any(|warning| warning.code == code)
+        self.warnings.iter().any(|warning| warning.code() == code)
     }
 
     pub fn add_model(&mut self, model: ModelSummary) {

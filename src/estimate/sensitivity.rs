@@ -6,6 +6,7 @@ use crate::data::MISSING_CODE;
 use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
+use crate::notice::{FitReason, Reason};
 use crate::question::{Estimate, Frame, Method, Part, Score, Term};
 use crate::text;
 
@@ -166,10 +167,10 @@ impl Tilt {
         let values: Vec<f64> =
             rows.indices().map(|row| size * arm.in_row(row) * feature.in_row(row)).collect();
         if !values.iter().all(|value| value.abs() <= LARGEST_LOG_TILT) {
-            return Err(Halt::OutOfRange(format!(
+            return Err(Halt::because(FitReason::OutOfRange(format!(
                 "gamma = {} overflows: it is the log odds ratio for one unit of {variable}.",
                 text::number(*size)
-            )));
+            ))));
         }
         Ok(tape.data(rows, values))
     }
@@ -254,9 +255,9 @@ pub fn bounds(
     term: &Term,
     range: Option<(f64, f64)>,
     frame: &Frame,
-) -> Result<[Bound; 2], String> {
+) -> Result<[Bound; 2], Reason> {
     if score.is_regression {
-        return Err("No bounds are offered for a regression coefficient.".to_owned());
+        return Err("No bounds are offered for a regression coefficient.".to_owned().into());
     }
     let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
     if let Some((name, _)) = groups
@@ -265,7 +266,8 @@ pub fn bounds(
     {
         return Err(format!(
             "Bounds need to know each row's group, and {name} has missing values."
-        ));
+        )
+        .into());
     }
     let outcome = &score.outcomes[term.outcome];
     let ends = |(name, feature): &(String, Feature)| match feature {
@@ -306,7 +308,7 @@ pub fn bounds(
         let variance =
             frame.masses().variance(&filled.contributions(&solution, &term, frame.all()));
         let spread = Spread::normal(variance * frame.variance_factor());
-        Ok::<_, String>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
+        Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
     };
     Ok([bound(false)?, bound(true)?])
 }
@@ -315,7 +317,7 @@ fn numeric_range(
     input: &Input,
     term: &Term,
     range: Option<(f64, f64)>,
-) -> Result<(f64, f64), String> {
+) -> Result<(f64, f64), Reason> {
     let name = input.name();
     let natural = (term.scale != crate::question::Scale::Number).then_some((0.0, 1.0));
     let (low, high) = natural.or(range).ok_or_else(|| {
@@ -326,7 +328,7 @@ fn numeric_range(
         .and_then(|values| values.iter().find(|&&value| value < low || value > high))
     {
         Some(value) => {
-            Err(format!("{name} has the value {value}, outside the range {low} to {high}."))
+            Err(format!("{name} has the value {value}, outside the range {low} to {high}.").into())
         }
         None => Ok((low, high)),
     }

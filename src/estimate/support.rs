@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::context::Context;
 use super::diagnostics::Notes;
 use crate::fit::{Input, Levels, Masses, Rows};
-use crate::job::{Halt, Unsupported};
+use crate::job::Halt;
+use crate::notice::{FitReason, Unsupported};
 use crate::question::{Comparison, Frame, Score, Test};
 use crate::text;
 
@@ -126,7 +127,10 @@ pub(super) fn judge(
     );
     // One row at the edge of a handful is no evidence of a hole.
     if share >= WITHHOLD_SHARE && people != 1.0 && !context.settings.extrapolate {
-        return Err(Halt::Unsupported(Unsupported { fact, filter: remedy.map(Test::to_string) }));
+        return Err(Halt::because(FitReason::Unsupported(Unsupported {
+            fact,
+            filter: remedy.map(Test::to_string),
+        })));
     }
     notes.warn("unsupported-rows", format!("{fact}, so the estimates extrapolate to them."));
     Ok(())

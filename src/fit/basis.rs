@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::{Design, DesignColumn, Input, Masses, Rows};
+use crate::notice::Reason;
 use crate::text;
 
 const MOST_CELLS: usize = 1 << 16;
@@ -105,7 +106,7 @@ pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
 }
 
 /// The saturated design, or why there is none.
-pub fn cell_design(inputs: &[&Input]) -> Result<Design, String> {
+pub fn cell_design(inputs: &[&Input]) -> Result<Design, Reason> {
     let mut cells = 1_usize;
     let mut variables = Vec::new();
     for input in inputs {
@@ -113,13 +114,14 @@ pub fn cell_design(inputs: &[&Input]) -> Result<Design, String> {
             return Err(format!(
                 "a saturated basis needs categories, and {} is continuous",
                 input.name()
-            ));
+            )
+            .into());
         };
         cells = cells.saturating_mul(levels.labels.len());
         variables.push((input.name().to_owned(), levels.clone()));
     }
     if cells > MOST_CELLS {
-        return Err(format!("a saturated basis would have more than {MOST_CELLS} cells"));
+        return Err(format!("a saturated basis would have more than {MOST_CELLS} cells").into());
     }
     Ok(Design::Cells(variables))
 }

@@ -92,8 +92,8 @@ pub(super) fn unjudged(error: &anyhow::Error) -> Answer {
     let sentence = if sentence.ends_with('?') { sentence } else { sentence + "." };
     Answer {
         verdict: Verdict::Undetermined,
-        complete_cases: CompleteCases { valid: false, sentence: sentence.clone() },
-        sentence,
+        complete_cases: CompleteCases { valid: false, why: sentence.clone() },
+        why: sentence,
         routes: Vec::new(),
         leans_on_absent_edges: false,
         obstacle: None,
@@ -139,7 +139,7 @@ impl Question<'_> {
         let routes = self.routes(projection, full_law, target_law, complete_cases.valid);
         let mut answer = Answer {
             verdict: Verdict::Identified,
-            sentence: String::new(),
+            why: String::new(),
             routes,
             complete_cases,
             leans_on_absent_edges: false,
@@ -152,7 +152,7 @@ impl Question<'_> {
             let caveat = ", as long as the edges left out between variables are truly absent";
             let caveat = if answer.leans_on_absent_edges { caveat } else { "" };
             let how = self.how(best, projection);
-            answer.sentence =
+            answer.why =
                 format!("{} can be estimated{how}{caveat}.", self.asked.subject(self.view));
             return answer;
         }
@@ -163,7 +163,7 @@ impl Question<'_> {
             None => (self.obstacle(projection, &Budget::new(PLAN_STEPS)))
                 .map(|Obstacle { admg, variable, walk }| view.describe(&admg, variable, &walk)),
         };
-        (answer.verdict, answer.sentence) =
+        (answer.verdict, answer.why) =
             failure(&self.asked.subject(view), answer.obstacle.as_ref(), censored.is_some());
         answer.edits =
             smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
@@ -405,5 +405,5 @@ pub(super) fn complete_cases(
         }
         None => format!("A complete-case analysis is valid, because {}.", asked.unrelated(view)),
     };
-    CompleteCases { valid: fault.is_none(), sentence }
+    CompleteCases { valid: fault.is_none(), why: sentence }
 }

@@ -54,7 +54,7 @@ pub(super) fn classify(view: &View, projection: &Admg, dropout: bool) -> Classif
         ),
     };
     let highlight = Highlight::of(edges_behind(view.graph.drawn(), projection, &walk));
-    Classification { class, sentence, because: Some(because), highlight }
+    Classification { class, why: sentence, because: Some(because), highlight }
 }
 
 fn icin(view: &View) -> Classification {
@@ -74,5 +74,5 @@ fn icin(view: &View) -> Classification {
 }
 
 fn without_edge(class: Class, sentence: String) -> Classification {
-    Classification { class, sentence, because: None, highlight: Highlight::default() }
+    Classification { class, why: sentence, because: None, highlight: Highlight::default() }
 }

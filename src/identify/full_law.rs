@@ -12,7 +12,7 @@ pub(super) fn judge(view: &View, projection: &Admg) -> FullLaw {
     let Some(shortest) = colluding_paths.iter().min_by_key(|path| path.nodes.len()) else {
         return FullLaw {
             verdict: Verdict::Identified,
-            sentence: identified_sentence(view),
+            why: identified_sentence(view),
             colluding_paths,
             repairs: Vec::new(),
             mechanism: Some(view.mechanism(projection)),
@@ -26,7 +26,7 @@ pub(super) fn judge(view: &View, projection: &Admg) -> FullLaw {
     });
     FullLaw {
         verdict: Verdict::NotIdentified,
-        sentence: failure_sentence(shortest),
+        why: failure_sentence(shortest),
         colluding_paths,
         repairs,
         mechanism: None,

@@ -130,7 +130,7 @@ impl Judge<'_> {
         let is_identified = verdict.is_identified();
         FullLaw {
             verdict,
-            sentence,
+            why: sentence,
             colluding_paths,
             repairs: Vec::from_iter((!is_identified).then(|| self.repair(view.indicators))),
             mechanism: is_identified.then(|| self.mechanism(view.indicators)),
@@ -145,7 +145,7 @@ impl Judge<'_> {
             }
             (None, Some(_)) => target_law::refuted(view, refutation::find(view, self.projection)),
             (None, None) => {
-                TargetLaw { sentence: full_law.sentence.clone(), ..target_law::refuted(view, None) }
+                TargetLaw { why: full_law.why.clone(), ..target_law::refuted(view, None) }
             }
         }
     }
@@ -158,7 +158,7 @@ impl Judge<'_> {
                 path.variable, path.label
             );
             let (because, highlight) = (Some(path.label), path.highlight);
-            return Classification { class: Class::Mnar, sentence, because, highlight };
+            return Classification { class: Class::Mnar, why: sentence, because, highlight };
         }
         let from_partial = view.pairs.iter().find_map(|&(variable, indicator)| {
             let cause = (self.projection.parents(indicator) & view.partial).first()?;
@@ -170,7 +170,7 @@ impl Judge<'_> {
         let because = graph.edge_label(edge);
         Classification {
             class: Class::Mar,
-            sentence: format!(
+            why: format!(
                 "Values are missing at random: whether {} is missing depends on {} only where that \
                  is recorded ({because}), and no unseen value affects what is missing.",
                 graph.name(variable),
@@ -317,7 +317,7 @@ impl Judge<'_> {
         let edits = if is_answered { Vec::new() } else { vec![self.repair(blamed)] };
         Answer {
             verdict,
-            sentence,
+            why: sentence,
             routes,
             complete_cases,
             leans_on_absent_edges: false,

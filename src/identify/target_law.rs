@@ -40,7 +40,7 @@ fn subject(view: &View) -> String {
 fn identified(view: &View, route: Route, because: &str) -> TargetLaw {
     TargetLaw {
         verdict: Verdict::Identified,
-        sentence: format!("{} can be recovered, because {because}.", subject(view)),
+        why: format!("{} can be recovered, because {because}.", subject(view)),
         refutation: None,
         route: Some(route),
     }
@@ -68,7 +68,7 @@ pub(super) fn refuted(view: &View, refutation: Option<Refutation>) -> TargetLaw 
             ),
         ),
     };
-    TargetLaw { verdict, sentence, refutation, route: None }
+    TargetLaw { verdict, why: sentence, refutation, route: None }
 }
 
 fn cause(Refutation { structure, variables, labels, .. }: &Refutation) -> String {

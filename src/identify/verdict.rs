@@ -70,7 +70,7 @@ pub struct Identification {
 #[derive(Clone, Debug)]
 pub struct FullLaw {
     pub verdict: Verdict,
-    pub sentence: String,
+    pub why: String,
     /// A shortest one for each variable that has any.
     pub colluding_paths: Vec<ColludingPath>,
     /// Smallest first. Each is an added assumption.
@@ -145,7 +145,7 @@ pub struct Repair {
 #[derive(Clone, Debug)]
 pub struct TargetLaw {
     pub verdict: Verdict,
-    pub sentence: String,
+    pub why: String,
     /// Present when not identified.
     pub refutation: Option<Refutation>,
     /// How it is recovered. Present when identified.
@@ -179,7 +179,7 @@ pub struct Refutation {
 #[derive(Clone, Debug)]
 pub struct Classification {
     pub class: Class,
-    pub sentence: String,
+    pub why: String,
     /// The edge, or path through latents, that rules out the next simpler class.
     pub because: Option<String>,
     pub highlight: Highlight,
@@ -206,7 +206,7 @@ impl Class {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub verdict: Verdict,
-    pub sentence: String,
+    pub why: String,
     /// Every valid route, best first, since the data may rule one out. Empty unless identified.
     pub routes: Vec<Route>,
     pub complete_cases: CompleteCases,
@@ -247,7 +247,7 @@ impl Contradiction {
 
 impl Answer {
     pub fn contradict(&mut self, contradiction: Contradiction) {
-        self.sentence = format!("{} {}", self.sentence, contradiction.sentence());
+        self.why = format!("{} {}", self.why, contradiction.sentence());
         self.contradiction = Some(contradiction);
     }
 
@@ -270,5 +270,5 @@ impl Answer {
 #[derive(Clone, Debug)]
 pub struct CompleteCases {
     pub valid: bool,
-    pub sentence: String,
+    pub why: String,
 }

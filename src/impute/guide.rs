@@ -6,7 +6,8 @@ use crate::fit::Input;
 use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::job::Halt;
-use crate::question::{Frame, Warning};
+use crate::notice::Notice;
+use crate::question::Frame;
 use crate::text;
 
 /// An indicator with fewer blanks among a variable's observed rows cannot show how it tells of it.
@@ -19,7 +20,7 @@ pub(super) struct Guide {
     pub reading: Reading,
     /// Each partly missing variable, with its predictors. Fewest missing values first.
     pub targets: Vec<(usize, Vec<usize>)>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 impl Guide {
@@ -93,7 +94,7 @@ impl Guide {
                 "The rows that have {variable} hardly differ in whether they miss {other}, so the data cannot show \
                  how the one bears on the other. It is taken not to{more}: an assumption that the graph does not make."
             );
-            Warning::new("added-assumption", message)
+            Notice::new("added-assumption", message)
         });
         Ok(Self {
             inputs,

@@ -13,7 +13,8 @@ use super::{Distribution, ImputationReport};
 use crate::fit::{Basis, Input, Rows};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt, Job, locked};
-use crate::question::{Estimand, Frame, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimand, Frame};
 
 /// Over all copies.
 const MOST_VALUES: usize = 200_000_000;
@@ -47,7 +48,7 @@ pub struct Imputer {
     pub sources: Vec<u32>,
     /// A line for each model.
     pub models: Vec<String>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
     /// Each imputed variable with the units that miss it.
     gaps: Vec<(Arc<Input>, Rows)>,
     settings: Settings,

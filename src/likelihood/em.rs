@@ -18,7 +18,8 @@ use super::rule::{Fineness, Integrand};
 use super::target::{Completed, Target};
 use crate::fit::Spread;
 use crate::job::{Halt, Job};
-use crate::question::{Estimate, Method, Scale, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimate, Method, Scale};
 use crate::text;
 
 /// Filled-in cases times terms: what is held in memory at once.
@@ -50,7 +51,7 @@ pub struct EmTerm {
 pub struct EmFit {
     pub estimates: Vec<Estimate>,
     pub report: EmReport,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 /// Why a maximum gave no estimate.
@@ -128,7 +129,7 @@ fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Fa
                 estimate.term,
                 text::number(value)
             );
-            warnings.push(Warning::new("second-peak", message));
+            warnings.push(Notice::new("second-peak", message));
         }
     }
     let variables = network

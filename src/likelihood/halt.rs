@@ -5,7 +5,7 @@ macro_rules! require {
     ($condition:expr, $($reason:tt)+) => {
         let holds: bool = $condition;
         if !holds {
-            return Err($crate::job::Halt::Withheld(format!($($reason)+)));
+            return Err($crate::job::Halt::because(format!($($reason)+)));
         }
     };
 }

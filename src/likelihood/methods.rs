@@ -18,7 +18,8 @@ use super::target::{Target, used_as_levels};
 use crate::fit::random::Stream;
 use crate::graph::Graph;
 use crate::job::{Cancelled, Halt, Job};
-use crate::question::{Estimand, Estimate, Frame, Method, Score, Warning, Withheld};
+use crate::notice::Notice;
+use crate::question::{Estimand, Estimate, Frame, Method, Score, Withheld};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
@@ -67,7 +68,7 @@ impl Diagnostics {
 pub struct Results {
     pub estimates: Vec<Estimate>,
     pub withheld: Vec<Withheld>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
     pub diagnostics: Diagnostics,
 }
 
@@ -129,7 +130,7 @@ impl Results {
                 }
                 fit = em::fit(&plainer, &target, job).map(|mut fit| {
                     let message = "Some cells of the full tables have no observed value, so EM uses logistic models with main effects instead.";
-                    fit.warnings.push(Warning::new("sparse-tables", message));
+                    fit.warnings.push(Notice::new("sparse-tables", message));
                     fit
                 });
             }

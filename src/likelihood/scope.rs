@@ -7,7 +7,8 @@ use crate::fit::Input;
 use crate::graph::Graph;
 use crate::impute::Imputer;
 use crate::job::{Halt, Job};
-use crate::question::{Frame, Warning};
+use crate::notice::Notice;
+use crate::question::Frame;
 use crate::text;
 
 /// The empty pattern is clearly absent when chance alone would have given this many rows of it.
@@ -101,14 +102,14 @@ impl Scope {
         self.copies.is_empty()
     }
 
-    pub fn notes(&self) -> Vec<Warning> {
+    pub fn notes(&self) -> Vec<Notice> {
         let truncated = self.is_truncated.then(|| {
             let message = format!(
                 "No row misses every partly missing variable, where chance alone would give {}. So people with nothing recorded \
                  are taken to be left out of the file, and every graph is scored given that a row is in it; --truncated no undoes that.",
                 text::significant(self.expected_empty_rows, 2)
             );
-            Warning::new("truncated", message)
+            Notice::new("truncated", message)
         });
         let averaged = (!self.is_exact()).then(|| {
             let message = format!(
@@ -116,7 +117,7 @@ impl Scope {
                  and edges between variables do not count. Where a graph depends on unseen values, its score averages over \
                  {COPIES} imputations, which understates its fit somewhat."
             );
-            Warning::new("mechanism-only", message)
+            Notice::new("mechanism-only", message)
         });
         truncated.into_iter().chain(averaged).collect()
     }

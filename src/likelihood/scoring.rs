@@ -22,6 +22,7 @@ use super::terms::Terms;
 use crate::fit::chi_squared_p;
 use crate::graph::Graph;
 use crate::job::{Halt, Job};
+use crate::notice::Reason;
 
 /// A standardised log odds this large stands for a chance of zero or one.
 const BOUNDARY: f64 = 12.0;
@@ -74,7 +75,7 @@ impl Fit {
 
     /// The likelihood-ratio test of this model inside `larger`. Nothing when they are not nested,
     /// and a reason when they are but the statistic would not be chi-squared.
-    pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, String>> {
+    pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, Reason>> {
         let df = larger
             .parameters
             .checked_sub(self.parameters)
@@ -92,14 +93,15 @@ impl Fit {
             }
         }
         if self.larger_model || larger.larger_model {
-            return Some(Err(
-                "one of the scores is that of a larger model than its graph".to_owned()
-            ));
+            return Some(Err("one of the scores is that of a larger model than its graph"
+                .to_owned()
+                .into()));
         }
         if let Some(name) = on_boundary {
             return Some(Err(format!(
                 "the smaller model gives {name} a chance of zero in some rows"
-            )));
+            )
+            .into()));
         }
         let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
         Some(Ok(RatioTest { statistic, df, p: chi_squared_p(statistic, df as f64) }))

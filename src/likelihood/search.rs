@@ -17,6 +17,7 @@ use crate::fit::random::{Purpose, Stream};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::{Halt, Job};
+use crate::notice::Reason;
 use crate::question::Frame;
 
 /// Graphs within this much of the lowest BIC are said to fit well.
@@ -50,7 +51,7 @@ pub struct Found {
     pub tried: usize,
     pub unfitted: usize,
     /// Why the first of those could not.
-    pub failure: Option<String>,
+    pub failure: Option<Reason>,
     /// Nothing when every candidate was tried.
     pub starts: Option<usize>,
     /// More graphs may fit well than `ranked` holds.
@@ -219,7 +220,7 @@ impl Space {
 struct Walk<'a> {
     space: &'a Space,
     scorer: &'a Scorer<'a>,
-    fits: BTreeMap<Candidate, Result<Fit, String>>,
+    fits: BTreeMap<Candidate, Result<Fit, Reason>>,
     job: &'a Job,
 }
 
@@ -299,7 +300,7 @@ impl Walk<'_> {
                 done.fetch_add(1, Ordering::Relaxed),
                 count as u64,
             )?;
-            let Some(graph) = self.space.graph(candidate) else { return Ok(Err(String::new())) };
+            let Some(graph) = self.space.graph(candidate) else { return Ok(Err(Reason::from(""))) };
             Ok(Halt::split(self.scorer.fit(&graph, &quiet))?.map(|fit| (graph, fit)))
         };
         let refitted = screened[..count].par_iter().map(refit).collect::<Result<Vec<_>, Halt>>()?;
@@ -307,7 +308,11 @@ impl Walk<'_> {
         let failure =
             failures.chain(refitted.iter().filter_map(|fit| fit.as_ref().err())).next().cloned();
         let mut ranked: Vec<(Graph, Fit)> = refitted.into_iter().flatten().collect();
-        require!(!ranked.is_empty(), "No graph could be fitted. {}", failure.unwrap_or_default());
+        require!(
+            !ranked.is_empty(),
+            "No graph could be fitted. {}",
+            failure.map(|it| it.to_string()).unwrap_or_default()
+        );
         ranked.sort_by(|a, b| a.1.bic.total_cmp(&b.1.bic));
         let unfitted = self.fits.len() - screened.len() + count - ranked.len();
         Ok(Found {

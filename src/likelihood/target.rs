@@ -8,7 +8,8 @@ use super::sample::Sample;
 use super::terms::Terms;
 use crate::fit::Masses;
 use crate::job::Halt;
-use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test, Warning};
+use crate::notice::Notice;
+use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test};
 use crate::text;
 
 /// A partly missing number with at most this many values, compared with a threshold, is a scale
@@ -110,19 +111,19 @@ impl<'a> Target<'a> {
         Ok(Self { sample, frame, estimand, score, variables, stepped, whole })
     }
 
-    pub fn warnings(&self) -> Vec<Warning> {
+    pub fn warnings(&self) -> Vec<Notice> {
         let warning = |&variable: &usize| {
             let name = self.sample.name(variable);
             let message = format!(
                 "The likelihood methods take {name} to be normal given the other variables, and a threshold on {name} leans on that shape; compare them with dr or mi."
             );
-            Warning::new("normal-shape", message)
+            Notice::new("normal-shape", message)
         };
         let skewed = self.skewed_predictors().into_iter().map(|name| {
             let message = format!(
                 "The likelihood methods take {name} to be normal given the other variables, but it is skewed, which can bias the regression; compare them with dr, or take logarithms first."
             );
-            Warning::new("normal-shape", message)
+            Notice::new("normal-shape", message)
         });
         self.stepped.iter().map(warning).chain(skewed).collect()
     }

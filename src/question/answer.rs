@@ -7,6 +7,7 @@ use anyhow::{Error, Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::fit::{Spread, Z_95};
+use crate::notice::Reason;
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -232,24 +233,11 @@ fn wilson(share: f64, people: f64) -> (f64, f64) {
     (end(-1.0), end(1.0))
 }
 
-/// A method that gives no number, and why, in one sentence.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+/// A method that gives no number, and why.
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Withheld {
     pub method: Method,
-    pub reason: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Warning {
-    /// Stable, for scripts.
-    pub code: &'static str,
-    pub message: String,
-}
-
-impl Warning {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into() }
-    }
+    pub reason: Reason,
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ mod name;
 mod score;
 mod terms;
 
-pub use answer::{Estimate, Method, Scale, Warning, Withheld};
+pub use answer::{Estimate, Method, Scale, Withheld};
 pub use condition::{Comparison, Condition, Test};
 pub use estimand::Estimand;
 pub use formula::Formula;

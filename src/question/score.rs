@@ -11,6 +11,7 @@ use super::{Estimate, Frame, Method, Scale};
 use crate::fit::{
     Design, DesignColumn, Factor, Feature, Masses, Rows, Spread, expit, left_out_factor,
 };
+use crate::notice::Reason;
 use crate::text;
 
 const MOST_ITERATIONS: usize = 60;
@@ -109,14 +110,14 @@ impl Score {
         &self,
         masses: &Masses,
         parts: &[(&Rows, Option<&[f64]>)],
-    ) -> Result<Solution, String> {
+    ) -> Result<Solution, Reason> {
         let parts: Vec<Part> =
             parts.iter().map(|&(rows, weights)| Part { score: self, rows, weights }).collect();
         self.solve_parts(masses, &parts)
     }
 
     /// The same, where some parts are scored by an [`Score::altered`] copy.
-    pub fn solve_parts(&self, masses: &Masses, parts: &[Part]) -> Result<Solution, String> {
+    pub fn solve_parts(&self, masses: &Masses, parts: &[Part]) -> Result<Solution, Reason> {
         let roots = (0..self.outcomes.len()).map(|outcome| self.root(outcome, masses, parts));
         roots.collect::<Result<_, _>>().map(Solution)
     }
@@ -157,12 +158,12 @@ impl Score {
     }
 
     /// The ordinary analysis of the rows that have the estimand's variables, with HC0 errors.
-    pub fn complete_case(&self, frame: &Frame) -> Result<Vec<Estimate>, String> {
+    pub fn complete_case(&self, frame: &Frame) -> Result<Vec<Estimate>, Reason> {
         self.ordinary(frame, &self.solve(frame.masses(), &[(&self.seen, None)])?)
     }
 
     /// The same, given its solution.
-    pub fn ordinary(&self, frame: &Frame, solution: &Solution) -> Result<Vec<Estimate>, String> {
+    pub fn ordinary(&self, frame: &Frame, solution: &Solution) -> Result<Vec<Estimate>, Reason> {
         let factors = self.left_out_factors(frame, solution, &[(&self.seen, None)]);
         self.with_intervals(&self.terms, &mut |term| {
             let influence = self.contributions(solution, term, &self.seen);
@@ -306,10 +307,10 @@ impl Score {
         term: &Term,
         value: f64,
         spread: Spread,
-    ) -> Result<Estimate, String> {
+    ) -> Result<Estimate, Reason> {
         let (spread, people) = (spread.scaled(frame.variance_factor()), term.rarest.1);
         if !(value.is_finite() && spread.corrected.is_finite()) {
-            return Err("The numbers grew too large to compute with.".to_owned());
+            return Err("The numbers grew too large to compute with.".to_owned().into());
         }
         let left_over = if self.is_regression {
             frame.masses().count_of(&self.seen) - self.predictors.len() as f64
@@ -351,7 +352,7 @@ impl Score {
         outcome: usize,
         masses: &Masses,
         parts: &[Part],
-    ) -> Result<(Vec<f64>, Arc<Factor>), String> {
+    ) -> Result<(Vec<f64>, Arc<Factor>), Reason> {
         let design = self.design();
         let mut coefficients = vec![0.0; design.width()];
         for _ in 0..MOST_ITERATIONS {
@@ -388,7 +389,7 @@ impl Score {
                 }
                 let lost = self.predictors.iter().zip(factor.kept()).filter(|(_, kept)| !**kept);
                 let lost = text::list(lost.map(|(column, _)| &column.label));
-                return Err(format!("The weighted rows carry no information about {lost}."));
+                return Err(format!("The weighted rows carry no information about {lost}.").into());
             }
             let step = factor.solve(&gradient);
             coefficients.iter_mut().zip(&step).for_each(|(value, by)| *value += by);
@@ -402,6 +403,6 @@ impl Score {
         Err(format!(
             "The logistic regression has no finite solution: in some rows the predictors settle {} exactly.",
             self.outcomes[outcome].label
-        ))
+        ).into())
     }
 }

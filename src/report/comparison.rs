@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::estimate::{add_warnings, estimates_json};
 use super::plain::{Align, Page};
 use super::verdicts;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::study::{Answers, Compared, Comparison, NestedTest, Search};
 use crate::text;
 
@@ -282,7 +282,7 @@ fn add_answers(page: &mut Page, comparison: &Comparison) {
 
 /// A warning that several graphs share is said once.
 fn add_all_warnings(page: &mut Page, comparison: &Comparison) {
-    let mut shared: Vec<(&Warning, Vec<&str>)> = Vec::new();
+    let mut shared: Vec<(&Notice, Vec<&str>)> = Vec::new();
     for (name, answers) in named_answers(comparison) {
         for warning in &answers.warnings {
             match shared.iter_mut().find(|(known, _)| *known == warning) {
@@ -292,7 +292,7 @@ fn add_all_warnings(page: &mut Page, comparison: &Comparison) {
         }
     }
     let under = shared.into_iter().map(|(warning, names)| {
-        Warning::new(warning.code, format!("Under {}: {}", text::list(names), warning.message))
+        Notice::new(warning.code(), format!("Under {}: {}", text::list(names), warning.to_string()))
     });
     add_warnings(page, &comparison.warnings.iter().cloned().chain(under).collect::<Vec<_>>());
 }

@@ -137,7 +137,7 @@ impl<'a> Description<'a> {
             let (rows, name) = (text::counted(self.table.rows() as f64, "row"), &counts.name);
             page.paragraph(&format!("The file has {rows}, each counted as often as {name} says."));
         }
-        source.notes.iter().for_each(|note| page.paragraph(note));
+        source.notes.iter().for_each(|note| page.paragraph(&note.to_string()));
     }
 
     fn column_table(&self, page: &mut Page) {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::plain::{Align, Page};
 use super::{headline, verdicts};
 use crate::estimate::{Diagnostics, EdgeTest, ModelRole, OddsRatio};
-use crate::question::{Estimate, Scale, Warning, Withheld};
+use crate::notice::Notice;
+use crate::question::{Estimate, Scale, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text::{self, number};
 
@@ -128,10 +129,10 @@ pub(super) fn add_withheld(page: &mut Page, withheld: &[Withheld]) {
     }
 }
 
-pub(super) fn add_warnings(page: &mut Page, warnings: &[Warning]) {
+pub(super) fn add_warnings(page: &mut Page, warnings: &[Notice]) {
     if !warnings.is_empty() {
         page.heading("Notes and warnings");
-        warnings.iter().for_each(|warning| page.item(&warning.message));
+        warnings.iter().for_each(|warning| page.item(&warning.to_string()));
     }
 }
 

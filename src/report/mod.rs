@@ -11,6 +11,7 @@ mod plain;
 pub mod sensitivity;
 pub mod simulation;
 pub mod verdicts;
+pub mod wording;
 
 use serde_json::Value;
 

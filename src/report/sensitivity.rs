@@ -51,7 +51,9 @@ pub fn text(study: &Study, result: &Sensitivity) -> String {
         result.variable
     ));
     page.heading("Worst-case bounds");
-    page.paragraph(&result.bounds.as_ref().map_or_else(Clone::clone, |bounds| bounds.sentence()));
+    page.paragraph(
+        &result.bounds.as_ref().map_or_else(ToString::to_string, |bounds| bounds.sentence()),
+    );
     page.heading("With no departure");
     page.paragraph(&result.reference);
     page.paragraph(&match &result.base {

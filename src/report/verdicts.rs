@@ -6,6 +6,7 @@ use super::plain::Page;
 use crate::identify::{
     Answer, ColludingPath, Formula, FullLaw, Identification, PathKind, Repair, Route, TargetLaw,
 };
+use crate::report::wording::{Voice, Worded};
 use crate::text;
 
 /// The text shows this many colluding paths, and edges of one repair. The JSON has them all.
@@ -17,7 +18,7 @@ pub fn text(found: &Identification, in_full: bool) -> String {
     let Identification { full_law, target_law, class, estimand } = found;
     let mut page = Page::default();
 
-    section(&mut page, "Full law", full_law.verdict.words(), &full_law.sentence);
+    section(&mut page, "Full law", full_law.verdict.words(), &full_law.why.words(Voice::FLAGS));
     if full_law.colluding_paths.len() > 1 {
         let line = |path: &ColludingPath| match path.kind {
             PathKind::Longer => path.label.clone(),
@@ -33,15 +34,20 @@ pub fn text(found: &Identification, in_full: bool) -> String {
         formula(&mut page, full_law.formula());
     }
 
-    section(&mut page, "Target law", target_law.verdict.words(), &target_law.sentence);
+    section(
+        &mut page,
+        "Target law",
+        target_law.verdict.words(),
+        &target_law.why.words(Voice::FLAGS),
+    );
     if in_full && !full_law.verdict.is_identified() {
         formula(&mut page, target_law.formula());
     }
 
     if let Some(answer) = estimand {
-        section(&mut page, "Estimand", answer.words(), &answer.sentence);
-        if answer.complete_cases.sentence != answer.sentence {
-            page.paragraph(&answer.complete_cases.sentence);
+        section(&mut page, "Estimand", answer.words(), &answer.why.words(Voice::FLAGS));
+        if answer.complete_cases.why.words(Voice::FLAGS) != answer.why.words(Voice::FLAGS) {
+            page.paragraph(&answer.complete_cases.why.words(Voice::FLAGS));
         }
         let heading = "Edits that make it answerable, each an added assumption:";
         removals(&mut page, heading, &answer.edits);
@@ -50,7 +56,7 @@ pub fn text(found: &Identification, in_full: bool) -> String {
         }
     }
 
-    section(&mut page, "Missingness", class.class.code(), &class.sentence);
+    section(&mut page, "Missingness", class.class.code(), &class.why.words(Voice::FLAGS));
     page.finish()
 }
 
@@ -90,7 +96,7 @@ pub fn json(found: &Identification) -> Value {
     let mut object = json!({
         "full_law": full_law_json(&found.full_law),
         "target_law": target_law_json(&found.target_law),
-        "missingness": {"class": class.class.code(), "because": class.because, "sentence": class.sentence},
+        "missingness": {"class": class.class.code(), "because": class.because, "sentence": class.why.words(Voice::FLAGS)},
     });
     if let Some(answer) = &found.estimand {
         object["estimand"] = answer_json(answer);
@@ -104,7 +110,7 @@ pub fn full_law_json(law: &FullLaw) -> Value {
         "verdict": law.verdict.code(),
         "colluding_paths": law.colluding_paths.iter().map(path_json).collect::<Value>(),
         "repairs": repairs_json(&law.repairs),
-        "sentence": law.sentence,
+        "sentence": law.why.words(Voice::FLAGS),
         "formula": formula_json(law.formula()),
     })
 }
@@ -115,7 +121,7 @@ fn target_law_json(law: &TargetLaw) -> Value {
     });
     json!({
         "verdict": law.verdict.code(),
-        "sentence": law.sentence,
+        "sentence": law.why.words(Voice::FLAGS),
         "route": law.route.as_ref().map(Route::code),
         "plan": law.plan().map(|plan| plan.rule().code()),
         "refutation": refutation,
@@ -127,9 +133,9 @@ fn answer_json(answer: &Answer) -> Value {
     let complete_cases = &answer.complete_cases;
     json!({
         "verdict": answer.verdict.code(),
-        "sentence": answer.sentence,
+        "sentence": answer.why.words(Voice::FLAGS),
         "routes": answer.routes.iter().map(Route::code).collect::<Value>(),
-        "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.sentence},
+        "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.why.words(Voice::FLAGS)},
         "contradiction": answer.contradiction,
     "leans_on_absent_edges": answer.leans_on_absent_edges,
         "obstacle": answer.obstacle.as_ref().map(path_json),

@@ -9,8 +9,9 @@ use super::{
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
-use crate::job::{Cancelled, Halt, Job, Unsupported};
-use crate::question::{Estimand, Estimate, Method, Score, Term, Warning, Withheld};
+use crate::job::{Cancelled, Halt, Job};
+use crate::notice::{FitReason, Notice, Reason, Unsupported};
+use crate::question::{Estimand, Estimate, Method, Score, Term, Withheld};
 use crate::text;
 
 const MOST_LINES_NAMED: usize = 8;
@@ -45,7 +46,7 @@ pub struct Analysis {
     pub diagnostics: Option<Diagnostics>,
     pub likelihood: LikelihoodReport,
     pub bootstrap: Option<Bootstrap>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 impl Analysis {
@@ -118,11 +119,11 @@ impl Analysis {
     pub(super) fn withhold(&mut self, method: Method, reason: String) {
         self.estimates.retain(|estimate| estimate.method != method);
         self.likelihood.forget(method);
-        self.withheld.push(Withheld { method, reason });
+        self.withheld.push(Withheld { method, reason: reason.into() });
     }
 
-    fn warn(&mut self, warnings: Vec<Warning>) {
-        let fresh: Vec<Warning> =
+    fn warn(&mut self, warnings: Vec<Notice>) {
+        let fresh: Vec<Notice> =
             warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
         self.warnings.extend(fresh);
     }
@@ -132,7 +133,7 @@ impl Analysis {
         method: Method,
         outcome: Result<Vec<Estimate>, Halt>,
     ) -> Result<(), Cancelled> {
-        if let Err(Halt::Unsupported(rows)) = &outcome {
+        if let Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows)))) = &outcome {
             self.unsupported.get_or_insert_with(|| rows.clone());
         }
         let is_left_out = |estimate: &Estimate| {
@@ -332,7 +333,7 @@ impl Analysis {
             ),
             (None, None) => Err(Halt::because(format!(
                 "Imputations would not be valid. {}",
-                prepared.identification.full_law.sentence
+                prepared.identification.full_law.why.to_string()
             ))),
         };
         let estimates = outcome.map(|(estimates, report, warnings)| {
@@ -357,13 +358,17 @@ fn complete_cases_are_valid(prepared: &Prepared, score: &Score) -> bool {
     score.seen.len() == frame.all().len() || (by_graph && is_even)
 }
 
-pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<Warning>> {
+pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<Notice>> {
     let data = study.require_data()?;
     let (table, frame) = (data.table(), &prepared.frame);
-    let mut warnings: Vec<Warning> =
-        table.source().warnings.iter().map(|sentence| Warning::new("reading", sentence)).collect();
+    let mut warnings: Vec<Notice> = table
+        .source()
+        .warnings
+        .iter()
+        .map(|sentence| Notice::new("reading", sentence.to_string()))
+        .collect();
     if data.has_changed() {
-        warnings.push(Warning::new(
+        warnings.push(Notice::new(
             "data-changed",
             format!("{} has changed since the study was saved.", table.source().name),
         ));
@@ -373,7 +378,7 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
             .score
             .iter()
             .flat_map(|score| &score.aliased)
-            .map(|sentence| Warning::new("aliased", sentence)),
+            .map(|sentence| Notice::new("aliased", sentence.to_string())),
     );
     for test in frame.subgroup() {
         let unknown = frame.people_missing(frame.input(&test.column)?);
@@ -382,7 +387,7 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
             "{} is unknown in {rows}, so {test} is estimated as a subgroup; only the complete-case analysis drops those rows.",
             test.column
         );
-        warnings.push(Warning::new("subgroup", message));
+        warnings.push(Notice::new("subgroup", message));
     }
     if let Some((order, monotone)) =
         study.dropout_order().filter(|(_, monotone)| !monotone.breaking_rows.is_empty())
@@ -396,19 +401,19 @@ pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<W
             let message = format!(
                 "Values after a missed visit, in the order {order}, are treated as missing: {lines}."
             );
-            warnings.push(Warning::new("made-monotone", message));
+            warnings.push(Notice::new("made-monotone", message));
         } else if monotone.is_nearly_dropout() && !study.graph.is_recorded() {
             let message = format!(
                 "The data are dropout in the order {order}, except that a value follows a missed visit on {lines}. \
                  Correct them, or use --monotone to treat those later values as missing, and the dropout methods apply."
             );
-            warnings.push(Warning::new("nearly-monotone", message));
+            warnings.push(Notice::new("nearly-monotone", message));
         }
     }
     Ok(warnings)
 }
 
-fn rejection(tests: &[EdgeTest]) -> Option<Warning> {
+fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
     let mut rejected: Vec<&EdgeTest> = tests.iter().filter(|test| test.rejects()).collect();
     rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
     let first = rejected.first()?;
@@ -421,5 +426,5 @@ fn rejection(tests: &[EdgeTest]) -> Option<Warning> {
         "The data contradict the graph: {} is associated with {}{others}. Some path is missing, though not necessarily that edge.",
         first.to, first.from
     );
-    Some(Warning::new("edge-test", message))
+    Some(Notice::new("edge-test", message))
 }

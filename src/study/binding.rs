@@ -100,7 +100,7 @@ fn problem(graph: &Graph, table: &Table, variable: NodeId) -> Option<Problem> {
         });
     };
     if let Some(flaw) = column.flaw() {
-        return Some(Problem::Unusable { column: name, reason: flaw.reason.clone() });
+        return Some(Problem::Unusable { column: name, reason: flaw.reason.to_string() });
     }
     (indicator.is_none() && column.missing() > 0)
         .then(|| Problem::NoIndicator { column: name, missing: column.missing() })

@@ -11,7 +11,8 @@ use serde::Serialize;
 
 use super::{Analysis, Prepared, Study};
 use crate::job::{Cancelled, Job};
-use crate::question::{Estimate, Frame, Method, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimate, Frame, Method};
 use crate::text;
 
 /// Past this share of failed samples, those that remain are a biased selection.
@@ -94,7 +95,7 @@ pub(super) fn run(
         let message = format!(
             "{failed} of {all} gave no estimate, so the bootstrap's intervals may be too narrow."
         );
-        analysis.warnings.push(Warning::new("bootstrap-failures", message));
+        analysis.warnings.push(Notice::new("bootstrap-failures", message));
     }
     Ok(Some(Bootstrap { samples, intervals }))
 }

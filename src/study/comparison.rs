@@ -9,7 +9,8 @@ use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
 use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scope, Scorer};
-use crate::question::{Estimand, Estimate, Method, Warning, Withheld};
+use crate::notice::{Notice, Reason};
+use crate::question::{Estimand, Estimate, Method, Withheld};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -24,7 +25,7 @@ pub struct Comparison {
     pub range: Option<EstimateRange>,
     /// Every score is conditional on a row's being in the file.
     pub is_truncated: bool,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 #[derive(Clone, Debug)]
@@ -33,7 +34,7 @@ pub struct Compared {
     pub graph: Graph,
     pub full_law: FullLaw,
     /// Or why the graph has no score.
-    pub fit: Result<Fit, String>,
+    pub fit: Result<Fit, Reason>,
     /// From 1. Graphs that tie share a rank.
     pub rank: Option<usize>,
     /// Above the lowest.
@@ -54,7 +55,7 @@ pub struct Answers {
     pub best: Option<Estimate>,
     /// Edges that the data call for, when they move `best`.
     pub contradiction: Option<Contradiction>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,7 +63,7 @@ pub struct NestedTest {
     pub smaller: String,
     pub larger: String,
     /// Or why the statistic would not be chi-squared.
-    pub outcome: Result<RatioTest, String>,
+    pub outcome: Result<RatioTest, Reason>,
 }
 
 /// The headline term over the graphs that fit well. It is no confidence interval.
@@ -205,7 +206,7 @@ impl Compared {
     pub(super) fn new(
         name: String,
         study: &Study,
-        fit: Result<Fit, String>,
+        fit: Result<Fit, Reason>,
         job: &Job,
     ) -> Result<Self> {
         Ok(Self {
@@ -274,11 +275,12 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
             Err(format!(
                 "Its variables are not those of {}, so their likelihoods cannot be compared.",
                 graphs[0].name
-            ))
+            )
+            .into())
         } else if !prepared.identification.full_law.verdict.is_identified()
             && (own.visits().is_none() || graph.is_recorded())
         {
-            Err(prepared.identification.full_law.sentence.clone())
+            Err(prepared.identification.full_law.why.to_string().into())
         } else {
             Halt::split(
                 Scorer::new(graph, &scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
@@ -350,12 +352,12 @@ fn range(models: &[Compared]) -> Option<EstimateRange> {
     })
 }
 
-fn misfit(best: &Compared) -> Option<Warning> {
+fn misfit(best: &Compared) -> Option<Notice> {
     let fit = best.fit.as_ref().ok().filter(|fit| fit.deviance_p.is_some_and(|p| p < 0.01))?;
     let message = format!(
         "Even the graph with the lowest BIC does not reproduce the data: its deviance is {} on {} degrees of freedom.",
         text::number(fit.deviance?),
         text::count(fit.deviance_df?)
     );
-    Some(Warning::new("poor-fit", message))
+    Some(Notice::new("poor-fit", message))
 }

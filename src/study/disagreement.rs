@@ -8,7 +8,8 @@ use super::{Analysis, Prepared, Study, likelihood, second_looks};
 use crate::estimate::EdgeTest;
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
-use crate::question::{Estimate, Method, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimate, Method};
 use crate::text;
 
 /// The chance that a method whose models are right is withheld, over all of its terms.
@@ -104,9 +105,9 @@ pub(super) fn check(
             (Some(_), None) if blames_models => analysis.withhold(method,
                 "Its models do not fit these data: it is further than chance allows from dr, which needs fewer of them to be right.".to_owned()
             ),
-            (Some(fact), None) if analysis.warnings.iter().all(|it| it.code != "methods-disagree") => {
+            (Some(fact), None) if analysis.warnings.iter().all(|it| it.code() != "methods-disagree") => {
                 let message = format!("The methods disagree by more than chance: {fact}. A model or the graph is wrong; dr forgives the most.");
-                analysis.warnings.push(Warning::new("methods-disagree", message));
+                analysis.warnings.push(Notice::new("methods-disagree", message));
             }
             _ => {}
         }
@@ -149,7 +150,7 @@ pub(super) fn withhold_wild(analysis: &mut Analysis, plain: Option<&Analysis>) {
 
 /// Whether `--extrapolate` has let through rows that no observed one is like.
 pub(super) fn is_guess(study: &Study, analysis: &Analysis) -> bool {
-    study.options.extrapolate && analysis.warnings.iter().any(|it| it.code == "unsupported-rows")
+    study.options.extrapolate && analysis.warnings.iter().any(|it| it.code() == "unsupported-rows")
 }
 
 /// Withholds each method whose outcome models have taken a mean or a share past every observed value.
@@ -174,7 +175,7 @@ pub(super) fn withhold_impossible(analysis: &mut Analysis, prepared: &Prepared) 
     }
 }
 
-fn unsteady(analysis: &Analysis) -> Option<Warning> {
+fn unsteady(analysis: &Analysis) -> Option<Notice> {
     let term = &analysis.terms.get(analysis.headline)?.label;
     let [dr, ipw] = [Method::Dr, Method::Ipw].map(|method| analysis.estimate(method, term));
     let ratio = dr?.implied_error() / ipw.filter(|ipw| ipw.se > 0.0)?.implied_error();
@@ -182,5 +183,5 @@ fn unsteady(analysis: &Analysis) -> Option<Warning> {
         "The interval of dr is {ratio:.1} times as wide as that of ipw, so its outcome models rest on few rows \
          somewhere. Compare it with the other methods, and with --basis linear."
     );
-    (ratio > UNSTEADY_RATIO).then(|| Warning::new("unsteady", message))
+    (ratio > UNSTEADY_RATIO).then(|| Notice::new("unsteady", message))
 }

@@ -12,7 +12,8 @@ use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
-use crate::question::{Method, Population, Warning};
+use crate::notice::{FitReason, Notice, Reason};
+use crate::question::{Method, Population};
 use crate::text;
 
 const MOST_PEOPLE: f64 = 5e6;
@@ -33,12 +34,12 @@ pub struct Imputed {
     pub report: ImputationReport,
     /// Edges that the data call for, when they move the answer to the question.
     pub contradiction: Option<Contradiction>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 /// Imputes the graph's variables under its mechanism, with a model that holds the terms of the
 /// study's question. The inner error is why the graph or the data allow no valid imputations.
-pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
+pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
     let prepared = study.prepare()?;
     let table = study.require_data()?.table();
     for name in OWN_COLUMNS {
@@ -61,8 +62,9 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
     else {
         return Ok(Err(format!(
             "Imputations would not be valid. {}",
-            prepared.identification.full_law.sentence
-        )));
+            prepared.identification.full_law.why.to_string()
+        )
+        .into()));
     };
     ensure!(
         prepared.frame.inputs().any(|input| input.column.missing() > 0),
@@ -98,7 +100,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, String>> {
         |column: &&Column| column.missing() > 0 && study.graph.find(&column.name).is_none();
     let left = text::list(table.columns().iter().filter(is_left).map(|column| &column.name));
     if !left.is_empty() {
-        warnings.push(Warning::new(
+        warnings.push(Notice::new(
             "not-imputed",
             format!("Columns outside the graph keep their missing values: {left}."),
         ));
@@ -123,19 +125,19 @@ fn unguided(
     prepared: &Prepared,
     guide: &Mechanism,
     job: &Job,
-) -> Result<(Vec<String>, Vec<Warning>), Halt> {
+) -> Result<(Vec<String>, Vec<Notice>), Halt> {
     let (score, mut names, mut warnings) = (prepared.score.as_ref(), Vec::new(), Vec::new());
     for name in &guide.partial {
         match check_support(guide, std::slice::from_ref(name), score, prepared.context(job)) {
             Ok(own) => warnings.extend(own),
-            Err(Halt::Unsupported(rows))
+            Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows))))
                 if score.is_some_and(|it| !it.variables.contains(name)) =>
             {
                 let message = format!(
                     "{}, so {name} keeps its missing values; --extrapolate fills them with a guess.",
                     rows.fact
                 );
-                warnings.push(Warning::new("not-imputed", message));
+                warnings.push(Notice::new("not-imputed", message));
                 names.push(name.clone());
             }
             Err(halt) => return Err(halt),
@@ -149,7 +151,7 @@ fn try_the_question(
     study: &Study,
     prepared: &Prepared,
     job: &Job,
-) -> Result<Result<Option<Contradiction>, String>> {
+) -> Result<Result<Option<Contradiction>, Reason>> {
     let mut asking = study.clone();
     asking.options.methods = vec![Method::Mi];
     let mut analysis = Analysis::start(&asking, prepared);
@@ -162,7 +164,7 @@ fn try_the_question(
         return Ok(Err(format!(
             "Imputations would not be valid for the {estimand}: they put it further than chance allows from dr, which \
              needs fewer models to be right. `lacuna estimate` gives that answer."
-        )));
+        ).into()));
     }
     // Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
     if study.graph.is_recorded() {

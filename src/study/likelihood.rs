@@ -8,7 +8,8 @@ use crate::fit::Basis;
 use crate::impute::MiReport;
 use crate::job::{Halt, Job};
 use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
-use crate::question::{Method, Warning, Withheld};
+use crate::notice::{FitReason, Notice, Reason};
+use crate::question::{Method, Withheld};
 
 /// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
 /// the likelihood methods, which take longer, it may do a hundred times as much.
@@ -72,7 +73,7 @@ pub(super) fn add_estimates(
         .as_ref()
         .is_some_and(|answer| answer.verdict.is_identified());
     let doubt = analysis.no_route.clone().filter(|_| is_identified);
-    if let Some(Halt::Unsupported(rows)) = &doubt {
+    if let Some(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows)))) = &doubt {
         analysis.unsupported = Some(rows.clone());
     }
     let doubt = doubt.map(Halt::reason).transpose()?;
@@ -98,7 +99,7 @@ pub(super) fn add_estimates(
     let results = likelihood::estimate(problem, &methods, job)?;
     if !results.estimates.is_empty() {
         analysis.warnings.extend(doubt.map(|reason| {
-            Warning::new("model-only", format!("The likelihood methods rest on their model's form where weighting gives no answer. {reason}"))
+            Notice::new("model-only", format!("The likelihood methods rest on their model's form where weighting gives no answer. {reason}"))
         }));
         analysis.warnings.extend(results.warnings);
     }

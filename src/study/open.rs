@@ -9,7 +9,7 @@ use super::file::StudyFile;
 use super::{Data, Overrides, Study, binding};
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::{files, text};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ pub struct Opened {
     /// Every file that was read, so that no output replaces one.
     pub inputs: Vec<PathBuf>,
     /// What was assumed or left out on the way.
-    pub notes: Vec<Warning>,
+    pub notes: Vec<Notice>,
 }
 
 /// Opens at most one each of a data, a graph and a study file. The first two replace the study
@@ -111,7 +111,7 @@ pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opene
 }
 
 /// Says that dagitty's `[selected]` changes nothing here, if the graph has it.
-pub fn selection_note(graph: &Graph) -> Option<Warning> {
+pub fn selection_note(graph: &Graph) -> Option<Notice> {
     let is_mark = |(key, value): (&str, Option<&str>)| {
         key.eq_ignore_ascii_case("selected") && !matches!(value, Some("0" | "false" | "no"))
     };
@@ -123,6 +123,6 @@ pub fn selection_note(graph: &Graph) -> Option<Warning> {
              sample, so results are about the population that the rows came from.",
             text::list(names)
         );
-        Warning::new("selection-ignored", message)
+        Notice::new("selection-ignored", message)
     })
 }

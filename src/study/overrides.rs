@@ -6,8 +6,9 @@ use super::{RouteChoice, SensitivityOptions, Study, preset};
 use crate::data::ReadOptions;
 use crate::fit::Basis;
 use crate::graph::{Preset, Reading};
+use crate::notice::Notice;
 
-use crate::question::{Estimand, Method, Warning};
+use crate::question::{Estimand, Method};
 
 /// Whatever is `None` or false leaves the study as it is.
 #[derive(Clone, Debug, Default)]
@@ -51,7 +52,7 @@ fn fill<T: Clone>(slot: &mut Option<T>, new: &Option<T>) {
 impl Overrides {
     /// Applies all but `reading`. Data with no graph get the `mar` preset, and a graph with data
     /// gets a default question. Returns what the user should know about those choices.
-    pub fn apply(&self, study: &mut Study) -> Result<Vec<Warning>> {
+    pub fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
         self.apply_options(study)?;
         let is_column = |name: &str| match &study.data {
             Some(data) => data.table().find(name).is_some(),
@@ -95,12 +96,15 @@ impl Overrides {
             self.graph_reading.filter(|&reading| reading != study.graph.reading())
         {
             study.graph.set_reading(reading)?;
-            let preset_notes = notes.iter_mut().filter(|note| note.code == "preset");
+            let preset_notes = notes.iter_mut().filter(|note| note.code() == "preset");
             preset_notes.for_each(|note| {
-                note.message = format!(
-                    "The graph has the arrows of the {} preset, read as {}.",
-                    self.preset.unwrap_or(Preset::Mar),
-                    reading.words()
+                *note = Notice::new(
+                    "preset",
+                    format!(
+                        "The graph has the arrows of the {} preset, read as {}.",
+                        self.preset.unwrap_or(Preset::Mar),
+                        reading.words()
+                    ),
                 )
             });
         }

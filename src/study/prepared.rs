@@ -12,6 +12,7 @@ use crate::graph::Reading;
 use crate::identify::{Identification, Route};
 use crate::impute;
 use crate::job::Job;
+use crate::notice::Reason;
 use crate::question::{Estimand, Frame, Score};
 
 const ROWS_PER_TRUE_REPEAT: f64 = 5.0;
@@ -25,7 +26,7 @@ pub struct Prepared {
     pub score: Option<Score>,
     /// Why the rows that have all of the question's variables cannot answer it. `score` is then bound to
     /// rows with their predictors filled in at will, and is good only for naming the terms.
-    pub(super) no_complete_cases: Option<String>,
+    pub(super) no_complete_cases: Option<Reason>,
     pub(super) estimand: Option<Estimand>,
     pub(super) reading: Reading,
     pub(super) route_choice: Option<RouteChoice>,
@@ -69,7 +70,7 @@ impl Study {
         Ok(Prepared {
             staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
             score,
-            no_complete_cases: no_complete_cases.flatten(),
+            no_complete_cases: no_complete_cases.flatten().map(Reason::from),
             estimand: self.estimand.clone(),
             reading: self.graph.reading(),
             route_choice: options.route,
@@ -151,7 +152,7 @@ impl Prepared {
         Ok(Self {
             frame,
             score,
-            no_complete_cases: no_complete_cases.flatten(),
+            no_complete_cases: no_complete_cases.flatten().map(Reason::from),
             memo: Arc::default(),
             ..self.clone()
         })

@@ -6,15 +6,14 @@ use anyhow::{Result, ensure};
 
 use super::Study;
 use crate::data::{Column, Table};
+use crate::notice::Notice;
 
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
-
-use crate::question::Warning;
 
 pub struct PresetGraph {
     pub graph: Graph,
     /// What it assumes, and which columns it leaves out.
-    pub notes: Vec<Warning>,
+    pub notes: Vec<Notice>,
 }
 
 /// A preset on `columns`, or on every usable column of the study's data; with no data, on the
@@ -52,7 +51,7 @@ fn choose_columns<'a>(
     study: &Study,
     table: &'a Table,
     asked: Option<&[String]>,
-    notes: &mut Vec<Warning>,
+    notes: &mut Vec<Notice>,
 ) -> Result<Vec<&'a Column>> {
     let mut needed = study.estimand.as_ref().map(|estimand| estimand.columns()).unwrap_or_default();
     needed.extend(study.population.subgroup(table).into_iter().map(|test| test.column));
@@ -71,7 +70,7 @@ fn choose_columns<'a>(
                 !column.ambiguous && !is_design(&column.name) && !needed.contains(&column.name)
             });
             notes.extend(left_out.iter().map(|column| {
-                Warning::new("left-out", format!("Left out of the graph: {}.", column.reason))
+                Notice::new("left-out", format!("Left out of the graph: {}.", column.reason))
             }));
             let names = table.columns().iter().map(|column| column.name.clone());
             names
@@ -87,10 +86,10 @@ fn choose_columns<'a>(
     names.iter().map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).collect()
 }
 
-fn assumption(preset: Preset) -> Warning {
+fn assumption(preset: Preset) -> Notice {
     let message = format!(
         "The {preset} preset assumes that whether a value is missing depends on {}.",
         preset.depends_on()
     );
-    Warning::new("preset", message)
+    Notice::new("preset", message)
 }

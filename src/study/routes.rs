@@ -121,7 +121,7 @@ impl Prepared {
                 Err(reason) => first_reason = first_reason.or(Some(reason)),
             }
         }
-        Err(first_reason.unwrap_or_else(|| Halt::because(&answer.sentence)))
+        Err(first_reason.unwrap_or_else(|| Halt::because(answer.why.to_string())))
     }
 
     /// The mechanism under which the question's variables can be imputed.
@@ -174,7 +174,7 @@ impl Prepared {
                      use --route imputation, or --reading true-values.",
                 ));
             } else if let Some(reason) = &self.no_complete_cases {
-                return Err(Halt::because(reason));
+                return Err(Halt::because(reason.clone()));
             }
         } else if guide.is_some_and(|guide| self.prefers_imputation(routes[0], guide, score)) {
             routes.sort_by_key(|route| !is_imputation(route));

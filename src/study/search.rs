@@ -8,7 +8,7 @@ use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
 use crate::likelihood::{Found, GOOD_FIT, Scope, Scorer, Space, stepwise};
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::text;
 
 const MOST_SHOWN: usize = 1000;
@@ -139,7 +139,7 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     ensure!(
         !found.ranked.is_empty(),
         "No graph could be fitted. {}",
-        found.failure.unwrap_or_default()
+        found.failure.map(|it| it.to_string()).unwrap_or_default()
     );
     let lowest = found.ranked[0].1.bic;
     let count = found
@@ -167,13 +167,13 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
             "{} could not be fitted to these rows and left the ranking. One reason: {reason}",
             text::counted(found.unfitted as f64, "graph")
         );
-        comparison.warnings.push(Warning::new("unfitted", message));
+        comparison.warnings.push(Notice::new("unfitted", message));
     }
     if found.is_cut_short {
         let message = format!(
             "More graphs fit well than the best {count}, which are all that the range covers."
         );
-        comparison.warnings.push(Warning::new("many-fit", message));
+        comparison.warnings.push(Notice::new("many-fit", message));
     }
     Ok(Search { comparison, tried: found.tried, starts: found.starts, is_dropout, is_stepwise })
 }

@@ -5,10 +5,11 @@ use anyhow::{Result, ensure};
 use super::{Carried, Prepared, Study};
 use crate::estimate::{Pictures, reproducing};
 use crate::job::{Halt, Job};
+use crate::notice::Reason;
 use crate::question::{Method, Score};
 
 /// The diagnostic pictures of the study's weights, or why it has none.
-pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, String>> {
+pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reason>> {
     let prepared = study.prepare()?;
     prepared.require_score()?;
     Ok(Halt::split(prepared.carry_out(job).and_then(|(_, carried)| carried.pictures()))?)
@@ -33,7 +34,7 @@ fn of_frame(
     job: &Job,
 ) -> Result<Vec<f64>, Halt> {
     if let Some(reason) = &prepared.no_complete_cases {
-        return Err(Halt::because(reason));
+        return Err(Halt::because(reason.clone()));
     }
     let (frame, (_, mut carried)) = (&prepared.frame, prepared.carry_out(job)?);
     let start = match &mut carried {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::practice::Practice;
 use crate::files::Stamp;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::study::{Data, Study};
 
 /// A version holds a graph and shares the data, so this many cost little.
@@ -33,7 +33,7 @@ pub struct Home {
 pub struct Version {
     pub study: Study,
     /// What a preset assumed or left out.
-    pub notes: Vec<Warning>,
+    pub notes: Vec<Notice>,
     /// The edit that made this version, such as "added a -> b".
     pub label: String,
     pub home: usize,
@@ -47,7 +47,7 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(study: Study, notes: Vec<Warning>, home: Home) -> Self {
+    pub fn new(study: Study, notes: Vec<Notice>, home: Home) -> Self {
         let now = Version { study, notes, ..Version::default() };
         Self { past: Vec::new(), now, future: Vec::new(), homes: vec![home] }
     }
@@ -61,7 +61,7 @@ impl Document {
     }
 
     /// Makes `study` the present version, in a new home if one is given.
-    pub fn push(&mut self, label: String, study: Study, notes: Vec<Warning>, home: Option<Home>) {
+    pub fn push(&mut self, label: String, study: Study, notes: Vec<Notice>, home: Option<Home>) {
         let place = if home.is_some() { self.homes.len() } else { self.now.home };
         self.homes.extend(home);
         self.past

@@ -23,7 +23,9 @@ use crate::data::Table;
 use crate::graph::Graph;
 use crate::identify::{Identification, Preview};
 use crate::job::{Cancelled, Job};
-use crate::question::{Estimand, Warning};
+use crate::notice::Notice;
+use crate::question::Estimand;
+use crate::report::wording::Worded;
 use crate::study::Study;
 
 /// Shown in the status line until the next key.
@@ -131,7 +133,7 @@ impl State {
         let label = change(&mut study)?;
         let mut notes = self.document.now.notes.clone();
         // What a preset says of itself stops being true at the first edit to its graph.
-        notes.retain(|note| study.graph == *self.graph() || note.code == "left-out");
+        notes.retain(|note| study.graph == *self.graph() || note.code() == "left-out");
         self.commit(label, study, notes, None);
         Ok(())
     }
@@ -140,7 +142,7 @@ impl State {
         &mut self,
         label: String,
         study: Study,
-        notes: Vec<Warning>,
+        notes: Vec<Notice>,
         home: Option<Home>,
     ) {
         self.say(sentence(&label));
@@ -219,8 +221,10 @@ impl State {
 
     pub(super) fn complain(&mut self, error: &anyhow::Error) {
         if !error.is::<Cancelled>() {
-            self.message =
-                Some(Message { text: command::reworded(&format!("{error:#}")), is_error: true });
+            self.message = Some(Message {
+                text: command::reworded(&error.words(command::VOICE)),
+                is_error: true,
+            });
         }
     }
 

@@ -1,5 +1,8 @@
 //! Tests through the public library and the real binary, built as one program so that it links once.
 
+#[macro_use]
+mod facts;
+
 mod cli;
 mod cohorts;
 mod data;

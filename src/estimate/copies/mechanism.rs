@@ -16,7 +16,8 @@ use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::impute::{Draw, Imputer, Pooled};
 use crate::job::Halt;
-use crate::question::{Estimand, Frame, Score, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimand, Frame, Score};
 
 /// Withholds or warns when rows that miss one of `variables` have no observed row like them. It reads
 /// recorded values only, since imputed ones would paper over a hole.
@@ -25,7 +26,7 @@ pub fn check_support(
     variables: &[String],
     score: Option<&Score>,
     context: Context,
-) -> Result<Vec<Warning>, Halt> {
+) -> Result<Vec<Notice>, Halt> {
     let (frame, mut notes) = (context.frame, Notes::default());
     let is_informed = (0..mechanism.partial.len()).any(|place| mechanism.informing(place) != 0);
     if let Some(score) = score.filter(|_| is_informed) {

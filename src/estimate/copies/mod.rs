@@ -23,7 +23,8 @@ use super::pictures::Pictures;
 use crate::identify::{Mechanism, Route};
 use crate::impute::{Draw, Imputer, pool};
 use crate::job::{Halt, Job};
-use crate::question::{Estimand, Estimate, Frame, Method, Score, Term, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimand, Estimate, Frame, Method, Score, Term};
 
 /// Copies are added, from the least to the most, until the Monte Carlo error of every estimate is
 /// under this share of its standard error.
@@ -114,7 +115,7 @@ pub struct Copies<'a> {
     /// The limit of the copies if it is known, or else the first. Diagnostics are of this one, and
     /// every copy gets the curves and interactions that it calls for.
     leading: Completed,
-    warnings: Vec<Warning>,
+    warnings: Vec<Notice>,
 }
 
 impl<'a> Copies<'a> {
@@ -253,7 +254,7 @@ impl<'a> Copies<'a> {
             copies.iter().take(LEAST_COPIES).map(|copy| &copy.odds_ratios[..]).collect();
         found.odds_ratios = mechanism::pool_odds_ratios(&found.odds_ratios, &tables, is_limit);
         found.estimates = estimates;
-        found.warnings.retain(|it| self.warnings.iter().all(|known| known.code != it.code));
+        found.warnings.retain(|it| self.warnings.iter().all(|known| known.code() != it.code()));
         found.warnings.extend(self.warnings.iter().cloned());
         let diagnostics = &mut found.diagnostics;
         diagnostics.guarantee = match diagnostics.guarantee {

@@ -8,7 +8,8 @@ use crate::fit::Spread;
 use crate::identify::Mechanism;
 use crate::impute::{Draw, MiReport, MiTerm, pool};
 use crate::job::Halt;
-use crate::question::{Estimand, Estimate, Link, Method, Score, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimand, Estimate, Link, Method, Score};
 
 pub fn multiple_imputation(
     mechanism: &Mechanism,
@@ -16,7 +17,7 @@ pub fn multiple_imputation(
     score: &Score,
     copies: usize,
     context: Context,
-) -> Result<(Vec<Estimate>, MiReport, Vec<Warning>), Halt> {
+) -> Result<(Vec<Estimate>, MiReport, Vec<Notice>), Halt> {
     if copies < 2 {
         return Err(Halt::because("Rubin's rules need at least two imputations."));
     }

@@ -18,7 +18,8 @@ use super::{fit_check, propensities, support};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
 use crate::identify::Route;
 use crate::job::Halt;
-use crate::question::{Estimate, Method, Score, Term, Warning};
+use crate::notice::Notice;
+use crate::question::{Estimate, Method, Score, Term};
 use crate::text;
 
 /// A weight that carries this share of the total makes the normal approximation doubtful.
@@ -41,7 +42,7 @@ pub struct Findings {
     /// Those of the response models.
     pub indicators: Vec<String>,
     pub diagnostics: Diagnostics,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 pub struct Fitted<'a> {
@@ -247,7 +248,7 @@ impl<'a> Fitted<'a> {
     }
 
     /// Covers the outcome models of the methods asked for so far.
-    pub fn finish(mut self) -> (Diagnostics, Vec<Warning>) {
+    pub fn finish(mut self) -> (Diagnostics, Vec<Notice>) {
         let (frame, rows) = (self.context.frame, self.weighted.rows.clone());
         let masses = frame.masses();
         let weights = self.weights();

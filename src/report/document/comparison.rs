@@ -115,12 +115,14 @@ fn notes(found: &Comparison, answers: &[(&str, &Answers)]) -> Vec<String> {
         notes.extend(
             silence.map(|withheld| format!("{name} gives no estimate. {}", withheld.reason)),
         );
-        notes.extend(warnings.iter().map(|warning| format!("Under {name}: {}", warning.message)));
+        notes.extend(
+            warnings.iter().map(|warning| format!("Under {name}: {}", warning.to_string())),
+        );
     }
     let misfits = found
         .warnings
         .iter()
-        .filter(|warning| ["poor-fit", "truncated", "mechanism-only"].contains(&warning.code));
-    notes.extend(misfits.map(|warning| warning.message.clone()));
+        .filter(|warning| ["poor-fit", "truncated", "mechanism-only"].contains(&warning.code()));
+    notes.extend(misfits.map(|warning| warning.to_string()));
     notes
 }

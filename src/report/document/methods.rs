@@ -53,8 +53,8 @@ pub(super) fn paragraph(report: &Report) -> String {
     }
     sentences.extend(uncertainty(report, &used));
     sentences.extend(likelihood::sentences(&analysis.likelihood));
-    let caveats = analysis.warnings.iter().filter(|warning| CAVEATS.contains(&warning.code));
-    sentences.extend(caveats.map(|warning| warning.message.clone()));
+    let caveats = analysis.warnings.iter().filter(|warning| CAVEATS.contains(&warning.code()));
+    sentences.extend(caveats.map(|warning| warning.to_string()));
     if let Some(Ok(comparison)) = &report.comparison {
         let others = text::counted(comparison.models.len() as f64 - 1.0, "other graph");
         sentences.push(format!("The analysis was repeated under {others}."));
@@ -94,7 +94,7 @@ fn setting(report: &Report) -> Vec<String> {
     if !others.is_empty() {
         sentences.push(format!("The graph also held {}.", named(&others, "other variable")));
     }
-    if report.analysis.warnings.iter().any(|warning| warning.code == "made-monotone") {
+    if report.analysis.warnings.iter().any(|warning| warning.code() == "made-monotone") {
         sentences.push("Values recorded after a missed visit were treated as missing.".to_owned());
     }
     sentences.extend(study.population.weights.iter().map(|name| {

@@ -28,9 +28,10 @@ pub use self::reproduce::STUDY_FLAG;
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
 use crate::files;
+use crate::notice::Notice;
 
 use crate::job::{Cancelled, Job};
-use crate::question::{Frame, Score, Warning};
+use crate::question::{Frame, Score};
 use crate::study::{self, Analysis, Comparison, Pinned, Sensitivity, Study};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,7 +111,7 @@ impl Report {
     }
 
     /// Adds what was assumed or left out when the study was opened.
-    pub fn with_notes(mut self, notes: Vec<Warning>) -> Self {
+    pub fn with_notes(mut self, notes: Vec<Notice>) -> Self {
         self.analysis.warnings.splice(0..0, notes);
         self
     }

@@ -8,8 +8,10 @@ use super::{Report, comparison, likelihood, methods, tables};
 use crate::estimate::EdgeTest;
 use crate::graph::{Edge, EdgeKind, Preset};
 use crate::identify::{Contradiction, Formula, Repair};
+use crate::notice::Reason;
 use crate::question::{Estimate, Link, Term, Withheld};
 use crate::report::headline;
+use crate::report::wording::{Voice, Worded};
 use crate::study::{Curve, Origin, Sensitivity};
 use crate::text;
 
@@ -92,7 +94,7 @@ fn summary(report: &Report, out: &mut Writer) {
             methods::name(best.method)
         ),
         (None, withheld) => {
-            let reason = withheld.map_or("", |withheld| &withheld.reason);
+            let reason = withheld.map(|withheld| withheld.reason.to_string()).unwrap_or_default();
             format!("No estimate in this report is justified. {reason}")
         }
     };
@@ -147,7 +149,7 @@ fn patterns(report: &Report, out: &mut Writer) {
 fn assumptions(report: &Report, out: &mut Writer) {
     let (graph, found) = (&report.study.graph, &report.analysis.identification);
     out.section("Assumptions");
-    out.labelled(&format!("{}.", found.class.class.code()), &found.class.sentence);
+    out.labelled(&format!("{}.", found.class.class.code()), &found.class.why.words(Voice::FLAGS));
     let meaning = match graph.is_icin() {
         true => format!(
             "The model is icin: whether a value is missing may depend on {}. No edges can express that, so none touches an indicator.",
@@ -207,7 +209,7 @@ fn verdicts(report: &Report, out: &mut Writer) {
     out.section("Identification");
     out.labelled(
         &format!("Full law: {}.", found.full_law.verdict.words()),
-        &found.full_law.sentence,
+        &found.full_law.why.words(Voice::FLAGS),
     );
     let paths = found.full_law.colluding_paths.iter();
     out.list(
@@ -216,10 +218,11 @@ fn verdicts(report: &Report, out: &mut Writer) {
     );
     out.labelled(
         &format!("Target law: {}.", found.target_law.verdict.words()),
-        &found.target_law.sentence,
+        &found.target_law.why.words(Voice::FLAGS),
     );
     let Some(answer) = &found.estimand else { return };
-    let mut words = vec![answer.sentence.as_str(), &answer.complete_cases.sentence];
+    let mut words =
+        vec![answer.why.words(Voice::FLAGS), answer.complete_cases.why.words(Voice::FLAGS)];
     words.dedup();
     out.labelled(&format!("This question: {}.", answer.words()), &words.join(" "));
     out.list(
@@ -351,13 +354,13 @@ fn sensitivity(found: &Sensitivity, report: &Report, out: &mut Writer) {
     ));
     out.labelled(
         "Bounds.",
-        &found.bounds.as_ref().map_or_else(Clone::clone, |bounds| bounds.sentence()),
+        &found.bounds.as_ref().map_or_else(Reason::to_string, |bounds| bounds.sentence()),
     );
     let base = found
         .base
         .as_ref()
         .map(|base| format!("{}, by {}.", stated(base), methods::name(base.method)));
-    out.labelled("With no departure:", &base.unwrap_or_else(Clone::clone));
+    out.labelled("With no departure:", &base.unwrap_or_else(Reason::to_string));
     for curve in &found.curves {
         let sentences =
             [&curve.meaning].into_iter().chain(&curve.conclusion).chain(&curve.withheld);

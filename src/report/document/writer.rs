@@ -2,7 +2,7 @@
 
 use super::figure::{Drawing, Ruler};
 use super::model::{Block, Figure, Table};
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::study::Data;
 
 pub(super) struct Writer {
@@ -48,11 +48,8 @@ impl Writer {
         }
     }
 
-    pub fn warnings<'a>(&mut self, warnings: impl IntoIterator<Item = &'a Warning>) {
-        self.list(
-            "Notes and warnings:",
-            warnings.into_iter().map(|warning| warning.message.clone()),
-        );
+    pub fn warnings<'a>(&mut self, warnings: impl IntoIterator<Item = &'a Notice>) {
+        self.list("Notes and warnings:", warnings.into_iter().map(|warning| warning.to_string()));
     }
 
     pub fn table(&mut self, table: Table) {

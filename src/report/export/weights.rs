@@ -8,7 +8,8 @@ use anyhow::{Result, bail, ensure};
 use crate::data::{Column, CsvWriter, Values};
 use crate::files;
 use crate::job::Job;
-use crate::question::{Method, Warning, Withheld};
+use crate::notice::Notice;
+use crate::question::{Method, Withheld};
 use crate::study::{self, Analysis, Study};
 
 /// The whole weight of every row of the data, counts and sampling weights included. The ordinary
@@ -20,7 +21,7 @@ pub struct Weights {
     /// The study's weighting methods that have no weights here.
     pub withheld: Vec<Withheld>,
     /// Those of the analysis, which hold for whatever is done with its weights.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 impl Weights {
@@ -39,7 +40,7 @@ impl Weights {
         );
         let analysis = study::analyse_without_rival(&study, job)?;
         let contradiction =
-            analysis.contradiction().map(|it| Warning::new("contradicted", it.sentence()));
+            analysis.contradiction().map(|it| Notice::new("contradicted", it.sentence()));
         let Analysis { mut withheld, mut warnings, .. } = analysis;
         warnings.splice(0..0, contradiction);
         let design = design_weights(&study)?;
@@ -52,7 +53,7 @@ impl Weights {
                 Ok(own) => own,
                 Err(error) if error.is::<crate::job::Cancelled>() => return Err(error),
                 Err(error) => {
-                    withheld.push(crate::question::Withheld { method, reason: error.to_string() });
+                    withheld.push(crate::question::Withheld { method, reason: error.into() });
                     continue;
                 }
             };

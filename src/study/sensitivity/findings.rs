@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use crate::identify::Contradiction;
-use crate::question::{Estimate, Term, Warning};
+use crate::notice::{Notice, Reason};
+use crate::question::{Estimate, Term};
 use crate::text;
 
 #[derive(Clone, Debug, Serialize)]
@@ -17,15 +18,15 @@ pub struct Sensitivity {
     /// The graph has an edge from the variable to its own indicator, and γ is its strength.
     pub is_self_censoring: bool,
     /// The estimate with no departure, or why there is none.
-    pub base: Result<Estimate, String>,
+    pub base: Result<Estimate, Reason>,
     /// Edges that the data call for, when they move `base`.
     pub contradiction: Option<Contradiction>,
-    pub bounds: Result<Bounds, String>,
+    pub bounds: Result<Bounds, Reason>,
     /// For all rows, then for each arm; δ before γ.
     pub curves: Vec<Curve>,
     /// The observed covariates' odds ratios, as a scale for γ.
     pub benchmarks: Vec<Benchmark>,
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Notice>,
 }
 
 /// The range of values that the data allow with no assumption at all.

@@ -46,7 +46,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         null: asked.null.or(term.null),
         reference,
         is_self_censoring,
-        base: Err(String::new()),
+        base: Err(String::new().into()),
         contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
         curves: Vec::new(),
@@ -60,7 +60,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     result.warnings.extend(cautions::small_groups(std::slice::from_ref(term)));
     if cautions::rests_on_one_row(term) {
         result.base =
-            Err(format!("{} rests on one complete row, so it has no estimate.", term.label));
+            Err(format!("{} rests on one complete row, so it has no estimate.", term.label).into());
         return Ok(result);
     }
     let quiet = job.quiet();

@@ -10,6 +10,7 @@ use crate::estimate::Departure;
 use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
+use crate::notice::{FitReason, Reason};
 use crate::question::{Comparison, Condition, Estimate, Score, Term, Test};
 use crate::study::{Prepared, Study};
 use crate::text;
@@ -192,7 +193,11 @@ impl Tracer<'_> {
                     let Estimate { estimate, se, low, high, df, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high, df });
                 }
-                Err(Halt::OutOfRange(reason)) if grid.is_some() => bail!(reason),
+                Err(Halt::Withheld(Reason::Fit(FitReason::OutOfRange(reason))))
+                    if grid.is_some() =>
+                {
+                    bail!(reason)
+                }
                 Err(halt) => failed.push((value.to_string(), halt.reason()?)),
             }
         }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use super::{Truth, on_sample, single_imputation};
 use crate::data::Table;
 use crate::job::{Cancelled, Job};
+use crate::notice::Reason;
 use crate::question::{Estimate, Frame, Method, Score};
 use crate::simulate::{Model, SampleSeed};
 use crate::study::{Study, binding, estimates};
@@ -72,7 +73,7 @@ pub struct Performance {
     /// The share of all samples with no answer.
     pub withheld: f64,
     /// Why the first of those had none.
-    pub reason: Option<String>,
+    pub reason: Option<Reason>,
     /// The study's graph, right or wrong, called most of the answers valid.
     pub justified: bool,
     /// The estimate and the two ends of its interval, in the order of the samples.
@@ -95,7 +96,7 @@ impl Repeated {
     }
 }
 
-type Answer = Result<Vec<Estimate>, String>;
+type Answer = Result<Vec<Estimate>, Reason>;
 
 /// Draws samples from `model` and analyses each as `study` says. The study's own data are unused.
 pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -> Result<Repeated> {
@@ -153,13 +154,13 @@ fn answer(
         other => other.map_err(|error| format!("{error:#}")),
     };
     let answer = |estimator: &Estimator| match *estimator {
-        Estimator::FullData => as_if_complete(&study, &sample.complete).map_err(|e| e.to_string()),
+        Estimator::FullData => as_if_complete(&study, &sample.complete).map_err(Reason::from),
         Estimator::SingleImputation => single_imputation::completed(&study, &mut random)
             .and_then(|table| as_if_complete(&study, &table))
             .map(|all| all.into_iter().map(|e| Estimate { justified: false, ..e }).collect())
-            .map_err(|error| error.to_string()),
+            .map_err(Reason::from),
         Estimator::Method(method) => {
-            let analysis = analysis.as_ref().map_err(String::clone)?;
+            let analysis = analysis.as_ref().map_err(|error| Reason::from(error.clone()))?;
             match analysis.withheld.iter().find(|withheld| withheld.method == method) {
                 Some(withheld) => Err(withheld.reason.clone()),
                 None => {
@@ -187,7 +188,7 @@ fn judge<'a>(
     for answer in answers {
         match answer.as_ref().map(|all| all.iter().find(|e| e.term == truth.term)) {
             Ok(Some(estimate)) => found.push(estimate),
-            Ok(None) => reason = reason.or(Some(format!("A sample had no {}.", truth.term))),
+            Ok(None) => reason = reason.or(Some(format!("A sample had no {}.", truth.term).into())),
             Err(why) => reason = reason.or(Some(why.clone())),
         }
     }

@@ -11,6 +11,7 @@ use self::complete::Takes;
 pub use self::line::CommandLine;
 pub use self::table::COMMANDS;
 use super::{State, edits};
+use crate::report::wording::Voice;
 use crate::text;
 
 pub struct Command {
@@ -71,6 +72,9 @@ pub fn run(state: &mut State, line: &str) -> Result<()> {
         }
     }
 }
+
+/// Here a setting is a command, and its value needs no quotes.
+pub const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
 
 /// Sentences from below the front ends name flags. Here `--where` is `:where`.
 pub fn reworded(sentence: &str) -> String {

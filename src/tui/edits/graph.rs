@@ -4,8 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{names, unquoted};
 use crate::graph::{Edge, NodeId, Preset, Role, Toggled};
+use crate::report::wording::Worded;
 use crate::study::{self, Study};
 use crate::tui::State;
+use crate::tui::command::VOICE;
 use crate::tui::overlay::Menu;
 use crate::tui::panes::data::dropout_sentence;
 
@@ -225,7 +227,7 @@ pub fn build(state: &mut State, preset: Preset, columns: Option<Vec<String>>) ->
     if study.estimand.is_none() && study.data.is_some() {
         study.estimand = study.default_estimand();
     }
-    let assumed = built.notes.first().map(|note| note.message.clone());
+    let assumed = built.notes.first().map(|note| note.words(VOICE));
     state.commit(format!("applied the {preset} preset"), study, built.notes, None);
     assumed.into_iter().for_each(|sentence| state.say(sentence));
     Ok(())

@@ -31,7 +31,7 @@ pub fn change(
         let mut notes = state.document.now.notes.clone();
         // An edit that was made meanwhile stands.
         if let Some(built) = redrawn.filter(|_| study.graph == drawn) {
-            notes.retain(|note| note.code == "left-out");
+            notes.retain(|note| note.code() == "left-out");
             notes.splice(0..0, built.notes);
             study.graph = built.graph;
         }

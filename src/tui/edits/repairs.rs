@@ -37,7 +37,10 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     let flawed = graph.variables().iter().filter_map(|id| table.find(graph.name(id)));
     for column in flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.kind.is_ambiguity()))
     {
-        let reason = column.flaw().map(|flaw| command::reworded(&flaw.reason)).unwrap_or_default();
+        let reason = column
+            .flaw()
+            .map(|flaw| command::reworded(&flaw.reason.to_string()))
+            .unwrap_or_default();
         let settings = column_menu(column);
         menu.entry(format!("Say how to read {}…", column.name), reason, move |state| {
             state.show(settings);

@@ -37,7 +37,9 @@ pub fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)
         }
     }
     let warnings = data.table().source().warnings.iter();
-    sentences.extend(warnings.filter(|warning| warning.contains("no such level")).cloned());
+    sentences.extend(
+        warnings.map(ToString::to_string).filter(|warning| warning.contains("no such level")),
+    );
     Ok((data, sentences))
 }
 

@@ -8,11 +8,13 @@ use anyhow::{Result, anyhow, ensure};
 use super::typed_path;
 use crate::files::{self, Stamp};
 use crate::job::Job;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::report::document::{Format, Report};
 use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
+use crate::report::wording::Worded;
 use crate::study::{self, Origin, Study};
 use crate::tui::command::CommandLine;
+use crate::tui::command::VOICE;
 use crate::tui::overlay::Menu;
 use crate::tui::{Lane, State};
 
@@ -110,7 +112,7 @@ struct Order {
     output: Output,
     path: PathBuf,
     study: Study,
-    notes: Vec<Warning>,
+    notes: Vec<Notice>,
     open_files: Vec<PathBuf>,
 }
 
@@ -136,8 +138,7 @@ impl Order {
         };
         let save_text = |text: String| save(&|file| Ok(file.write_all(text.as_bytes())?));
         let report = || anyhow::Ok(Report::new(study, job)?.with_notes(notes.clone()));
-        let messages =
-            |warnings: &[Warning]| warnings.iter().map(|it| it.message.clone()).collect();
+        let messages = |warnings: &[Notice]| warnings.iter().map(|it| it.words(VOICE)).collect();
         Ok(Some(match output {
             Output::Report => {
                 let format = Format::of(path)?;

@@ -8,19 +8,19 @@ use crate::data::ReadOptions;
 use crate::files::{self, Stamp};
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES};
 use crate::job::Job;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::study::file::{self, StudyFile};
 use crate::study::{self, Data, FileKind, Overrides, Study, binding};
 use crate::tui::document::{Home, Tracked};
 
 pub struct Loaded {
     pub study: Study,
-    pub notes: Vec<Warning>,
+    pub notes: Vec<Notice>,
     pub home: Home,
 }
 
 impl Loaded {
-    pub fn new(study: Study, notes: Vec<Warning>) -> Self {
+    pub fn new(study: Study, notes: Vec<Notice>) -> Self {
         // The first verdicts read the rows, which must not happen under a key.
         study.identify();
         Self { home: Home { saved: study.clone(), ..Home::default() }, study, notes }
@@ -74,7 +74,7 @@ pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loa
 
 /// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
 /// those of the question, or with none.
-pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Warning>> {
+pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
     let too_wide = study.data.as_ref().is_some_and(|data| {
         let table = data.table();
         let usable = table
@@ -91,7 +91,7 @@ pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Warning>
     let mut notes = Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study)?;
     notes.retain(|_| study.graph.node_count() > 0);
     let message = "There are too many columns for one graph. Pick some with Space in the data pane, or with :columns.";
-    notes.insert(0, Warning::new("too-wide", message));
+    notes.insert(0, Notice::new("too-wide", message));
     Ok(notes)
 }
 

@@ -8,7 +8,9 @@ use super::load::{self, Loaded};
 use super::{carry, recovery, short_name, typed_path};
 use crate::graph::Graph;
 use crate::job::Job;
+use crate::report::wording::Worded;
 use crate::study::{self, Data, FileKind, Origin, Overrides, Study, binding};
+use crate::tui::command::VOICE;
 use crate::tui::document::{Document, Home, Tracked};
 use crate::tui::edits::repairs;
 use crate::tui::{Effect, Lane, State, lesson, panes};
@@ -183,7 +185,7 @@ fn arrive(state: &mut State) {
     if data.is_some_and(|data| data.has_changed() && *data.origin() != Origin::Transient) {
         state.say("The data have changed since this study was saved, so its numbers may differ.");
     } else if let Some(note) = state.document.now.notes.first() {
-        state.say(note.message.clone());
+        state.say(note.words(VOICE));
     }
     if state.table().is_some_and(|table| !binding::problems(state.graph(), table).is_empty()) {
         repairs::mismatches(state).into_iter().for_each(|menu| state.show(menu));

@@ -16,7 +16,7 @@ use super::load::{self, Loaded};
 use super::{open, short_name};
 use crate::files::{self, Stamp};
 use crate::job::Job;
-use crate::question::Warning;
+use crate::notice::Notice;
 use crate::study::file::{self, StudyFile};
 use crate::study::{Data, Study};
 use crate::tui::document::{Home, Tracked};
@@ -241,7 +241,7 @@ fn restore(found: &Abandoned, open: Option<Data>, now: &Home, job: &Job) -> Resu
             let message = format!(
                 "Recovered without the data ({error:#}). Open them with o; their settings are kept."
             );
-            (found.contents.with_data(None)?, vec![Warning::new("no-data", message)])
+            (found.contents.with_data(None)?, vec![Notice::new("no-data", message)])
         }
     };
     let mut track = |key: &str, open: &Option<Tracked>| {

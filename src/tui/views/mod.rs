@@ -23,9 +23,11 @@ use super::paint::{Canvas, Scroll, Sheet, theme};
 use super::{Action, Lane, Motion, State, command, edits, practice};
 use crate::estimate::Pictures;
 use crate::job::Job;
-use crate::question::Warning;
+use crate::notice::Notice;
+use crate::report::wording::Worded;
 use crate::study::simulation::Repeated;
 use crate::study::{self, Analysis, Comparison, Search, SearchOptions, Sensitivity, Study};
+use crate::tui::command::VOICE;
 
 const WIDEST: u16 = 116;
 const DEFAULT_SAMPLES: usize = 200;
@@ -321,9 +323,9 @@ fn point(sheet: &mut Sheet, text: &str) {
     sheet.item("• ", theme::FAINT, &command::reworded(text), theme::PLAIN);
 }
 
-fn warnings<'a>(sheet: &mut Sheet, warnings: impl IntoIterator<Item = &'a Warning>) {
+fn warnings<'a>(sheet: &mut Sheet, warnings: impl IntoIterator<Item = &'a Notice>) {
     for warning in warnings {
-        sheet.item("! ", theme::CAUTION, &command::reworded(&warning.message), theme::CAUTION);
+        sheet.item("! ", theme::CAUTION, &command::reworded(&warning.words(VOICE)), theme::CAUTION);
     }
 }
 

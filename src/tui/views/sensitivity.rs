@@ -64,7 +64,7 @@ pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize
     sheet.text(&(results::question(state).unwrap_or_default() + &term), theme::HEADING);
     result.contradiction.iter().for_each(|it| problem(sheet, &it.sentence()));
     if let Err(reason) = &result.base {
-        problem(sheet, reason);
+        problem(sheet, &reason.to_string());
     }
     let mut gamma = None;
     if let Some(curve) = cursor.curve(result) {
@@ -81,7 +81,10 @@ pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize
         }
         curve.withheld.iter().for_each(|reason| problem(sheet, reason));
     }
-    point(sheet, &result.bounds.as_ref().map_or_else(Clone::clone, |bounds| bounds.sentence()));
+    point(
+        sheet,
+        &result.bounds.as_ref().map_or_else(ToString::to_string, |bounds| bounds.sentence()),
+    );
     point(sheet, &result.reference);
     if result.null.is_none() && !result.curves.is_empty() {
         point(

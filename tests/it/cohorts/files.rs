@@ -170,7 +170,7 @@ fn what_no_observed_value_guides_is_neither_written_nor_wild() {
     });
     let imputed = study::impute(&by_default(data, "y"), &Job::default()).unwrap().unwrap();
     assert!(
-        imputed.warnings.iter().any(|it| it.message.contains("stage keeps its missing values"))
+        imputed.warnings.iter().any(|it| it.to_string().contains("stage keeps its missing values"))
     );
     let mut bytes = Vec::new();
     imputed.write(&mut bytes, &Job::default()).unwrap();

@@ -79,12 +79,19 @@ pub fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Esti
 
 pub fn reason(analysis: &Analysis, method: Method) -> &str {
     assert!(analysis.estimates.iter().all(|estimate| estimate.method != method));
-    &analysis.withheld.iter().find(|withheld| withheld.method == method).unwrap().reason
+    analysis
+        .withheld
+        .iter()
+        .find(|withheld| withheld.method == method)
+        .unwrap()
+        .reason
+        .to_string()
+        .leak()
 }
 
 pub fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {
-    let warning = analysis.warnings.iter().find(|warning| warning.code == code);
-    warning.map(|warning| warning.message.as_str())
+    let warning = analysis.warnings.iter().find(|warning| warning.code() == code);
+    warning.map(|warning| &*warning.to_string().leak())
 }
 
 #[track_caller]

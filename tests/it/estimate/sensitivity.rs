@@ -186,7 +186,7 @@ fn a_drawn_self_censoring_edge_becomes_gamma() {
     let result = run(&self_censoring(500, 1));
     assert!(result.is_self_censoring && result.reference.contains("without y -> R_y"));
     assert_eq!(result.benchmarks[0].term, "x");
-    assert!(result.bounds.unwrap_err().contains("--range"));
+    assert!(result.bounds.unwrap_err().to_string().contains("--range"));
 }
 
 #[test]

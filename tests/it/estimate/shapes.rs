@@ -112,7 +112,7 @@ fn imputations_that_would_bias_the_named_question_are_refused() {
     });
     let refusal =
         lacuna::study::impute(&study(data, "mar: a,b,c,y", "y"), &Job::default()).unwrap();
-    assert!(refusal.unwrap_err().contains("for the mean of y"));
+    assert!(refusal.unwrap_err().to_string().contains("for the mean of y"));
     assert!(errors_from(1.0, &skewed_covariate(15_000, 1), &[Mi], "x")[0] < 3.0);
     let mut small = skewed_covariate(200, 1);
     small.options.methods = vec![Em];

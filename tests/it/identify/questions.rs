@@ -2,6 +2,7 @@
 
 use lacuna::graph::{Graph, Preset};
 use lacuna::identify::{Answer, Class, Family, Identification, Query, Route, Verdict, identify};
+use lacuna::report::wording::{Voice, Worded};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -44,7 +45,7 @@ fn narrowing_the_population_by_a_column_is_not_conditioning_on_it() {
 fn a_verdict_says_when_it_leans_on_absent_edges() {
     let answer = asked("x -> z -> y; x -> {R_x R_y}", "y", &[]);
     assert!(answer.verdict.is_identified() && answer.leans_on_absent_edges);
-    assert!(answer.sentence.contains("truly absent"));
+    assert!(answer.why.words(Voice::FLAGS).contains("truly absent"));
 }
 
 #[test]
@@ -124,7 +125,11 @@ fn dropout_goes_as_far_as_the_question_and_explains_its_colluder() {
     let Route::Dropout(dropout) = &answer.routes[0] else { panic!("{answer:?}") };
     let inputs: Vec<_> = dropout.visits.iter().map(|visit| visit.hazard_inputs.join(" ")).collect();
     assert_eq!(inputs, ["z", "a"]);
-    assert!(answer.sentence.contains("a -> R_b <- R_a is harmless"), "{}", answer.sentence);
+    assert!(
+        answer.why.words(Voice::FLAGS).contains("a -> R_b <- R_a is harmless"),
+        "{}",
+        answer.why.words(Voice::FLAGS)
+    );
     assert_eq!(found.class.class, Class::Mar);
     assert_eq!(routes(&with_dropout("", "a").estimand.unwrap())[..2], ["odds-ratios", "dropout"]);
 }

@@ -45,7 +45,7 @@ fn the_slovenian_models_have_their_known_scores() {
         comparison.tests.len() == 3
             && comparison.tests.iter().all(|test| test.smaller == "independent")
     );
-    assert!(comparison.warnings.iter().any(|warning| warning.code == "poor-fit"));
+    assert!(comparison.warnings.iter().any(|warning| warning.code() == "poor-fit"));
     assert!(comparison.reference.best.is_some());
 }
 
@@ -88,7 +88,7 @@ fn ties_hidden_causes_and_graphs_without_a_score() {
         model("forth").rank == model("back").rank && model("back").rank == model("hidden").rank
     );
     assert!(model("censored").fit.is_err() && model("censored").rank.is_none());
-    assert!(model("fewer").fit.as_ref().unwrap_err().contains("not those of forth"));
+    assert!(model("fewer").fit.as_ref().unwrap_err().to_string().contains("not those of forth"));
     assert!(model("larger").fit.as_ref().unwrap().larger_model);
     assert!(model("back").differing_edges.contains(&"R_x2 -> R_x1".to_owned()));
     let test = |larger: &str| {

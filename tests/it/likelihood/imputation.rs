@@ -24,10 +24,13 @@ fn values_that_no_observed_one_resembles_are_imputed_only_on_request() {
     });
     let mut study = study_of(&table, "mar", "y", &[Method::Mi]);
     let refusal = study::impute(&study, &Job::default()).unwrap().unwrap_err();
-    assert!(refusal.contains("row that has y") && refusal.contains("x over"), "{refusal}");
+    assert!(
+        refusal.to_string().contains("row that has y") && refusal.to_string().contains("x over"),
+        "{refusal}"
+    );
     study.options.extrapolate = true;
     let imputed = study::impute(&study, &Job::default()).unwrap().unwrap();
-    assert!(imputed.warnings.iter().any(|warning| warning.code == "unsupported-rows"));
+    assert!(imputed.warnings.iter().any(|warning| warning.code() == "unsupported-rows"));
 }
 
 #[test]

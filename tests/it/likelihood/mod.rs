@@ -72,7 +72,14 @@ fn reason(analysis: &Analysis, method: Method) -> &str {
         analysis.estimates.iter().all(|estimate| estimate.method != method),
         "{method} answered"
     );
-    &analysis.withheld.iter().find(|withheld| withheld.method == method).unwrap().reason
+    analysis
+        .withheld
+        .iter()
+        .find(|withheld| withheld.method == method)
+        .unwrap()
+        .reason
+        .to_string()
+        .leak()
 }
 
 #[track_caller]

@@ -152,7 +152,7 @@ fn groups_subgroups_and_thresholds() {
         assert_near_truth(answer(&grouped, method, "2 - 0"), 0.0);
         assert_near_truth(answer(&narrowed, method, "mean"), 0.5);
     }
-    assert!(narrowed.warnings.iter().any(|warning| warning.code == "normal-shape"));
+    assert!(narrowed.warnings.iter().any(|warning| warning.code() == "normal-shape"));
 }
 
 #[test]

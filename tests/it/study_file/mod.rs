@@ -157,6 +157,6 @@ fn a_study_opens_with_notes_on_what_does_not_apply() {
                 [data]\npath = 'd.csv'\n[data.read.columns.gone]\ntype = 'numeric'\n";
     fs::write(&path, text).unwrap();
     let opened = study::open(&[path], &Overrides::default(), &Job::default()).unwrap();
-    assert!(opened.notes.iter().any(|note| note.code == "selection-ignored"));
+    assert!(opened.notes.iter().any(|note| note.code() == "selection-ignored"));
     assert!(opened.study.data.unwrap().table().source().warnings[0].contains("gone (numeric)"));
 }

@@ -66,7 +66,7 @@ pub fn draw(state: &State, table: &Table, overview: &Overview, canvas: &mut Canv
 pub fn values(column: &Column, summary: &Summary) -> String {
     const LISTED_LEVELS: usize = 12;
     match (column.flaw(), summary) {
-        (Some(flaw), _) => flaw.reason.clone(),
+        (Some(flaw), _) => flaw.reason.to_string(),
         (None, Summary::Numeric { mean, sd, min, median, max }) => {
             let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(|&x| short(x));
             format!("mean {mean}, sd {sd}, median {median}, {min} to {max}")

@@ -207,7 +207,7 @@ pub fn describe(state: &State, sheet: &mut Sheet) {
         theme::PLAIN,
     );
     for note in &source.notes {
-        sheet.item("• ", theme::FAINT, note, theme::PLAIN);
+        sheet.item("• ", theme::FAINT, &note.to_string(), theme::PLAIN);
     }
     let Some(overview) = &state.overview else { return };
     if let Some(sentence) = dropout_sentence(table, overview) {

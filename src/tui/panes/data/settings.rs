@@ -9,7 +9,7 @@ use crate::tui::{State, edits};
 pub fn menu(column: &Column) -> Menu {
     let name = &column.name;
     let about = match column.flaw() {
-        Some(flaw) => format!("{}.", command::reworded(&flaw.reason)),
+        Some(flaw) => format!("{}.", command::reworded(&flaw.reason.to_string())),
         None => {
             format!("{name} is read as {}, with {}.", column.type_name(), missing_cells(column))
         }

@@ -3,10 +3,12 @@
 use super::estimates::Figures;
 use crate::estimate::{Diagnostics, ModelRole};
 use crate::report::headline;
+use crate::report::wording::Worded;
 use crate::study::Analysis;
 use crate::text;
 use crate::tui::State;
 use crate::tui::chart::bars;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Sheet, theme};
 
 pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
@@ -28,7 +30,11 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
             )),
         }
         point(diagnostics.guarantee.sentence());
-        state.verdicts.estimand.iter().for_each(|answer| point(&answer.complete_cases.sentence));
+        state
+            .verdicts
+            .estimand
+            .iter()
+            .for_each(|answer| point(&answer.complete_cases.why.words(VOICE)));
         for model in &diagnostics.models {
             let role = if model.role == ModelRole::Response { "Response" } else { "Outcome" };
             let size = text::counted(model.coefficients as f64, "coefficient");

@@ -174,15 +174,15 @@ fn withheld(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     if verdict.is_some() {
         return sheet.text("No adjusted estimate can be given.", theme::PLAIN);
     }
-    let mut said: Vec<&str> = Vec::new();
-    for reason in analysis.withheld.iter().map(|withheld| withheld.reason.as_str()) {
+    let mut said: Vec<&crate::notice::Reason> = Vec::new();
+    for reason in analysis.withheld.iter().map(|withheld| &withheld.reason) {
         if !said.contains(&reason) {
-            let methods = analysis.withheld.iter().filter(|withheld| withheld.reason == reason);
+            let methods = analysis.withheld.iter().filter(|withheld| withheld.reason == *reason);
             let methods = text::list(methods.map(|withheld| withheld.method.title()));
             sheet.item(
                 "✗ ",
                 theme::ALARM,
-                &format!("{methods} withheld. {}", command::reworded(reason)),
+                &format!("{methods} withheld. {}", command::reworded(&reason.to_string())),
                 theme::BAD,
             );
             said.push(reason);

@@ -2,7 +2,9 @@
 
 use super::verdicts;
 use crate::identify::{Formula, Repair, Verdict};
+use crate::report::wording::Worded;
 use crate::text;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::{State, command};
 
@@ -11,8 +13,8 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
     let (full, target) = (&all.full_law, &all.target_law);
     let mut shown = Vec::new();
     if let Some((question, answer)) = verdicts::question(state).zip(all.estimand.as_ref()) {
-        section(sheet, &question, "", answer.verdict, &answer.sentence);
-        sheet.text(&answer.complete_cases.sentence, theme::PLAIN);
+        section(sheet, &question, "", answer.verdict, &answer.why.words(VOICE));
+        sheet.text(&answer.complete_cases.why.words(VOICE), theme::PLAIN);
         formula(sheet, answer.formula(), &mut shown);
         repairs(sheet, &answer.edits);
     }
@@ -22,7 +24,7 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
         "Target law",
         "the variables, had nothing been missing",
         target.verdict,
-        &target.sentence,
+        &target.why.words(VOICE),
     );
     if let Some(refutation) = &target.refutation {
         sheet.item(
@@ -39,7 +41,7 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
         "Full law",
         "the variables, and how they go missing",
         full.verdict,
-        &full.sentence,
+        &full.why.words(VOICE),
     );
     for path in &full.colluding_paths {
         sheet.item(&format!("  {}: ", path.kind.words()), theme::FAINT, &path.label, theme::BAD);
@@ -48,7 +50,7 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
     repairs(sheet, &full.repairs);
 
     sheet.heading(&format!("Kind of missingness: {}", all.class.class.code()));
-    sheet.text(&all.class.sentence, theme::PLAIN);
+    sheet.text(&all.class.why.words(VOICE), theme::PLAIN);
     let reading = state.graph().reading();
     if state.graph().under_other_reading().is_some() {
         sheet.text(

@@ -11,7 +11,9 @@ use ratatui::layout::Rect;
 pub use self::estimates::Figures;
 pub use self::evidence::{evidence, latex};
 pub use self::verdicts::question;
+use crate::report::wording::Worded;
 use crate::text;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
 use crate::tui::{Action, Lane, State, command, files};
 
@@ -66,7 +68,7 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         sheet.item("  ", theme::PLAIN, "r lists any fixes; u undoes the last edit.", theme::FAINT);
     }
     if let Some(warning) = files::outdated(state) {
-        sheet.item("! ", theme::ALARM, &command::reworded(&warning.message), theme::BAD);
+        sheet.item("! ", theme::ALARM, &command::reworded(&warning.words(VOICE)), theme::BAD);
     }
     if state.estimates.is_stale && !state.tasks.busy(Lane::Analysis) {
         sheet.text(
@@ -81,7 +83,12 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         odds::at_the_cursor(state, analysis, sheet);
         estimates::table(analysis, sheet);
         for warning in &analysis.warnings {
-            sheet.item("! ", theme::CAUTION, &command::reworded(&warning.message), theme::CAUTION);
+            sheet.item(
+                "! ",
+                theme::CAUTION,
+                &command::reworded(&warning.words(VOICE)),
+                theme::CAUTION,
+            );
         }
         verdicts::dropout_offer(state, sheet);
         odds::write(state, analysis, sheet);
@@ -112,7 +119,7 @@ fn notes(state: &State, sheet: &mut Sheet) {
         sheet.heading("Notes");
     }
     for note in notes {
-        sheet.item("• ", theme::FAINT, &command::reworded(&note.message), theme::PLAIN);
+        sheet.item("• ", theme::FAINT, &command::reworded(&note.words(VOICE)), theme::PLAIN);
     }
 }
 
@@ -120,10 +127,11 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
     if state.graph().node_count() > 0 {
         let verdicts = &state.verdicts;
         sheet.text(
-            verdicts
+            &verdicts
                 .estimand
                 .as_ref()
-                .map_or(&verdicts.target_law.sentence, |answer| &answer.sentence),
+                .map_or(&verdicts.target_law.why, |answer| &answer.why)
+                .words(VOICE),
             theme::PLAIN,
         );
     }

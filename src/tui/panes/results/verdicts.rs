@@ -3,7 +3,9 @@
 use ratatui::style::Style;
 
 use crate::identify::{Class, Verdict};
+use crate::report::wording::Worded;
 use crate::study::Analysis;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Sheet, cells, theme};
 use crate::tui::panes::data::DROPOUT_OFFER;
 use crate::tui::{State, command};
@@ -69,14 +71,14 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     line(sheet, "Full law", theme::PLAIN, worded(full.verdict));
 
     let failing = match &verdicts.estimand {
-        Some(answer) if !answer.verdict.is_identified() => Some(&answer.sentence),
+        Some(answer) if !answer.verdict.is_identified() => Some(answer.why.words(VOICE)),
         Some(_) => None,
-        None if !target.verdict.is_identified() => Some(&target.sentence),
-        None => Some(&full.sentence).filter(|_| !full.verdict.is_identified()),
+        None if !target.verdict.is_identified() => Some(target.why.words(VOICE)),
+        None => Some(full.why.words(VOICE)).filter(|_| !full.verdict.is_identified()),
     };
     match failing {
         Some(sentence) => {
-            sheet.text(&command::reworded(sentence), theme::PLAIN);
+            sheet.text(&command::reworded(&sentence), theme::PLAIN);
             if state.table().is_some() && state.estimand().is_some() {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
             }
@@ -114,7 +116,7 @@ fn assumption(state: &State, width: usize) -> String {
 (Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
  (Class::Mar, _) => "Assumes MAR: only recorded values drive what is missing.".to_owned(),
         (Class::Mnar, Some(because)) => format!("Assumes MNAR, through {because}."),
-        (Class::Mnar, None) => class.sentence.clone(),
+        (Class::Mnar, None) => class.why.words(VOICE).clone(),
     }
 }
 

@@ -1,0 +1,7 @@
+//! Facts about reading a file.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DataNotice {}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum DataReason {}

@@ -1,0 +1,4 @@
+//! Facts about graphs and what they identify.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum GraphReason {}

@@ -1,0 +1,7 @@
+//! Facts about a study as a whole.
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StudyNotice {}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum StudyReason {}

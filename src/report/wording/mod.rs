@@ -1,0 +1,141 @@
+//! The one place where the core's facts become sentences.
+
+mod data;
+mod fit;
+mod graph;
+mod model;
+mod study;
+
+use std::fmt;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use crate::notice::{Notice, Reason};
+
+/// How a front end writes a setting that a sentence offers as a remedy.
+#[derive(Clone, Copy)]
+pub struct Voice {
+    pub prefix: &'static str,
+    /// Makes a value ready to be typed after the setting's name.
+    pub quote: fn(&str) -> String,
+}
+
+impl Voice {
+    /// Of the command line, and so of JSON and documents, which outlive a screen.
+    pub const FLAGS: Self = Self { prefix: "--", quote: shell_word };
+
+    /// A setting of `study::SETTINGS`, by its name.
+    pub fn setting(self, name: &str) -> String {
+        format!("{}{name}", self.prefix)
+    }
+
+    /// A setting with a value.
+    pub fn set(self, name: &str, value: &str) -> String {
+        format!("{} {}", self.setting(name), (self.quote)(value))
+    }
+}
+
+fn shell_word(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "=-_.,/".contains(c)) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}
+
+pub trait Worded {
+    /// The text is raw: it holds users' names as they came.
+    fn words(&self, voice: Voice) -> String;
+}
+
+impl Worded for String {
+    fn words(&self, _: Voice) -> String {
+        self.clone()
+    }
+}
+
+impl Notice {
+    /// Stable, for scripts.
+    pub fn code(&self) -> &'static str {
+        match self {
+            Self::Data(fact) => fact.code(),
+            Self::Fit(fact) => fact.code(),
+            Self::Model(fact) => fact.code(),
+            Self::Study(fact) => fact.code(),
+            Self::Untyped { code, .. } => code,
+        }
+    }
+}
+
+impl Worded for Notice {
+    fn words(&self, voice: Voice) -> String {
+        match self {
+            Self::Data(fact) => fact.words(voice),
+            Self::Fit(fact) => fact.words(voice),
+            Self::Model(fact) => fact.words(voice),
+            Self::Study(fact) => fact.words(voice),
+            Self::Untyped { message, .. } => message.clone(),
+        }
+    }
+}
+
+impl Worded for Reason {
+    fn words(&self, voice: Voice) -> String {
+        match self {
+            Self::Data(fact) => fact.words(voice),
+            Self::Graph(fact) => fact.words(voice),
+            Self::Fit(fact) => fact.words(voice),
+            Self::Model(fact) => fact.words(voice),
+            Self::Study(fact) => fact.words(voice),
+            Self::BadInput(error) => format!("{error}."),
+            Self::Untyped(sentence) => sentence.clone(),
+        }
+    }
+}
+
+impl Worded for anyhow::Error {
+    fn words(&self, voice: Voice) -> String {
+        let word = |cause: &(dyn std::error::Error + 'static)| match cause.downcast_ref::<Reason>()
+        {
+            Some(reason) => reason.words(voice),
+            None => cause.to_string(),
+        };
+        self.chain().map(word).collect::<Vec<_>>().join(": ")
+    }
+}
+
+impl std::error::Error for Reason {}
+
+/// Outside a front end, a fact reads as it does on the command line.
+macro_rules! spoken_with_flags {
+    ($($fact:ty),+) => {$(
+        impl std::fmt::Display for $fact {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.words(Voice::FLAGS))
+            }
+        }
+
+        impl serde::Serialize for $fact {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+#[allow(unused_imports)]
+use spoken_with_flags;
+
+spoken_with_flags!(Reason);
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.words(Voice::FLAGS))
+    }
+}
+
+impl Serialize for Notice {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        json!({"code": self.code(), "message": self.to_string()}).serialize(serializer)
+    }
+}
