@@ -5,3 +5,6 @@ pub enum ModelNotice {}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ModelReason {}
+
+// SCAFFOLD
+pub type ModelLine = String;
