@@ -2,6 +2,10 @@
 
 use std::borrow::Cow;
 
+use textwrap::core::{Word, break_words};
+use textwrap::{WordSeparator, wrap_algorithms::wrap_first_fit};
+use unicode_width::UnicodeWidthStr;
+
 /// The one sanitiser for displayed text: characters that would drive a terminal or reorder
 /// a line become visible ASCII marks, such as `^[` and `<U+202E>`.
 pub fn visible(text: &str) -> Cow<'_, str> {
@@ -26,6 +30,28 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 pub fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
+}
+
+/// One or more [`visible`] lines of at most `width` terminal cells. It breaks at spaces, and inside
+/// a word only when that is wider than a line.
+pub fn wrap(text: &str, width: usize) -> Vec<String> {
+    lines_of(text, width, width)
+}
+
+/// Like [`wrap`], but a long word, such as a path that someone may copy, overruns its line.
+pub fn wrap_whole_words(text: &str, width: usize) -> Vec<String> {
+    lines_of(text, width, usize::MAX)
+}
+
+fn lines_of(text: &str, width: usize, widest_word: usize) -> Vec<String> {
+    let text = visible(text);
+    // `textwrap::wrap` measures by characters, and so misses that an emoji's selector widens it.
+    let words = WordSeparator::AsciiSpace.find_words(&text);
+    let words =
+        break_words(words.map(|word| Word { width: word.word.width(), ..word }), widest_word);
+    let join = |line: &[Word]| line.iter().flat_map(|w| [w.word, w.whitespace]).collect::<String>();
+    let lines = wrap_first_fit(&words, &[width as f64]);
+    lines.into_iter().map(|line| join(line).trim_end().to_owned()).collect()
 }
 
 /// How LaTeX writes a character that it would otherwise obey, or print as another.
@@ -152,6 +178,15 @@ mod tests {
     fn control_characters_become_marks() {
         assert_eq!(visible("a\x1b[2J\u{202E}\x7f\u{9b}"), "a^[[2J<U+202E>^?<U+009B>");
         assert_eq!(visible("Größe 体重"), "Größe 体重");
+    }
+
+    #[test]
+    fn wrapping_keeps_every_word() {
+        assert_eq!(wrap("one two-way three", 7), ["one", "two-way", "three"]);
+        assert_eq!(wrap("体重指数 x", 5), ["体重", "指数", "x"]);
+        assert_eq!(wrap("a\x1b \u{2764}\u{FE0F}", 5), ["a^[", "\u{2764}\u{FE0F}"]);
+        assert_eq!(wrap("", 5), [""]);
+        assert_eq!(wrap_whole_words("in a/long/path now", 5), ["in", "a/long/path", "now"]);
     }
 
     #[test]
