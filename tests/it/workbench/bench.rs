@@ -16,6 +16,16 @@ use unicode_width::UnicodeWidthStr;
 
 pub const AIRQUALITY: &str = include_str!("../../../sample-data/airquality.csv");
 
+/// Holds the whole screen in a snapshot of that name: `assert_screen!("help", bench.press("?"))`.
+macro_rules! assert_screen {
+    ($name:expr, $bench:expr) => {{
+        let screen = $bench.screen();
+        let lines: Vec<&str> = screen.lines().map(str::trim_end).collect();
+        insta::assert_snapshot!($name, lines.join("\n"), stringify!($bench));
+    }};
+}
+pub(crate) use assert_screen;
+
 /// A folder of files for one test, which also holds its recovery files.
 pub struct Folder(TempDir);
 
