@@ -11,6 +11,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::fit_check::excess;
 use super::odds_terms::{self, share_a_family};
+use crate::fit::thresholds::{LEAST_TESTED_ROWS, SIGNIFICANCE};
 
 use super::response::{FittedTerm, Response};
 
@@ -21,8 +22,6 @@ use crate::fit::{
 use crate::identify::Mechanism;
 use crate::job::Halt;
 
-/// An indicator needs this many rows on either side for the test's null distribution to hold.
-const LEAST_ROWS: f64 = 5.0;
 const MOST_LEVELS: usize = 50;
 /// When many tests meet many rows, each runs on evenly spaced rows: at least so many, and
 /// about so many over all tests. That costs power only where there is plenty.
@@ -47,7 +46,7 @@ impl EdgeTest {
 
     /// The data contradict the absence of this edge.
     pub fn rejects(&self) -> bool {
-        self.p_adjusted < 0.05
+        self.p_adjusted < SIGNIFICANCE
     }
 }
 
@@ -171,7 +170,7 @@ fn pair_excess(response: &Response, bits: [usize; 2], tape: &mut Tape) -> Result
     let log_odds = [first, second].map(|term| tape.predict(term.model.fit, &reference));
     let log_odds = tape.sum(&reference, 0.0, log_odds);
     let odds = tape.exp(log_odds);
-    let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_ROWS;
+    let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_TESTED_ROWS;
     let statistic = is_testable.then(|| excess(tape, &target, odds)).transpose();
     tape.rewind(mark);
     Ok(statistic?.map(normal_p))
@@ -216,7 +215,7 @@ impl<'a> Null<'a> {
                 .map(|row| masses.count(row.0 as usize))
                 .sum::<f64>()
         };
-        if added.len() > MOST_LEVELS || people(true).min(people(false)) < LEAST_ROWS {
+        if added.len() > MOST_LEVELS || people(true).min(people(false)) < LEAST_TESTED_ROWS {
             return None;
         }
         let rows: Rows = usable().map(|&(row, ..)| row).collect();

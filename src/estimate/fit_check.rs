@@ -2,16 +2,11 @@
 
 use super::diagnostics::Notes;
 use super::pattern_mixture::Mixture;
+use crate::fit::thresholds::{LEAST_PATTERN_ROWS, MATERIAL_PATTERN_GAP, PATTERN_FALSE_ALARM};
 use crate::fit::{Rows, Seed, Tape, Var, normal_p};
 use crate::job::Halt;
 use crate::text;
 
-/// Shared among the patterns, so that a true graph is accused in under 1% of samples.
-const FALSE_ALARMS: f64 = 0.005;
-/// Smaller gaps are not worth a warning, however sure a large sample makes them.
-const MATERIAL_GAP: f64 = 0.1;
-/// Patterns in which neither count reaches this are too rare to judge.
-const LEAST_ROWS: f64 = 20.0;
 const MOST_CHECKED: usize = 64;
 
 pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Result<(), Halt> {
@@ -20,12 +15,12 @@ pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Re
     };
     let mut judged: Vec<_> =
         mixture.patterns.iter().map(|pattern| (pattern, counts(pattern))).collect();
-    judged.retain(|(_, (observed, expected))| observed.max(*expected) >= LEAST_ROWS);
+    judged.retain(|(_, (observed, expected))| observed.max(*expected) >= LEAST_PATTERN_ROWS);
     judged.sort_by(|(_, a), (_, b)| (b.0 + b.1).total_cmp(&(a.0 + a.1)));
     judged.truncate(MOST_CHECKED);
-    let mut worst = (FALSE_ALARMS / judged.len() as f64, None);
+    let mut worst = (PATTERN_FALSE_ALARM / judged.len() as f64, None);
     for (pattern, (observed, expected)) in judged {
-        if (observed - expected).abs() > MATERIAL_GAP * observed {
+        if (observed - expected).abs() > MATERIAL_PATTERN_GAP * observed {
             let p = normal_p(excess(tape, &pattern.rows, pattern.odds)?);
             if p < worst.0 {
                 worst = (p, Some((pattern, observed, expected)));

@@ -29,12 +29,13 @@ mod support;
 
 pub use calibration::reproducing;
 pub use context::{Context, Memo, Settings};
-pub use copies::{
-    Completed, Copies, LEAST_DROPOUT, check_support, describe_on_copies, multiple_imputation,
-};
+pub use copies::{Completed, Copies, check_support, describe_on_copies, multiple_imputation};
 pub use diagnostics::{Diagnostics, Guarantee, Hazard, Imputation, ModelRole, ModelSummary};
 pub use edge_tests::EdgeTest;
 pub use fitted::{Findings, Fitted};
 pub use odds_table::{MechanismReport, OddsRatio, Step, describe_mechanism};
 pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub use sensitivity::{Bound, Departure, bounds};
+
+// SCAFFOLD
+pub use crate::fit::thresholds::LEAST_DROPOUT;

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::context::{Context, Solved};
+use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{
     Basis, Design, Fit, FitError, Form, Input, Loss, OddsFit, Screen, Side, Tape, additive_columns,
     cell_design,
@@ -10,8 +11,6 @@ use crate::fit::{
 use crate::job::Halt;
 use crate::text;
 
-/// A calibration equation is more fragile than a likelihood, and needs more rows.
-const CALIBRATION_ROWS_PER_COEFFICIENT: f64 = 10.0;
 pub(super) const MOST_COLUMNS: usize = 600;
 
 #[derive(Clone, Debug)]
@@ -161,7 +160,7 @@ impl OddsRequest {
             }
         }
         if fragile {
-            if rarer >= CALIBRATION_ROWS_PER_COEFFICIENT * linear.len() as f64 {
+            if rarer >= ROWS_PER_COEFFICIENT * linear.len() as f64 {
                 candidates.push((Form::Linear, Design::Columns(linear)));
             }
             candidates.push(intercept);

@@ -331,7 +331,7 @@ fn ratio(
     }
     if let Some(separation) = &solution.separation {
         let size = contrast.iter().fold(0.0_f64, |size, share| size.max(share.abs()));
-        let is_unfitted = |(share, kept): (&f64, &bool)| *share != 0.0 && !kept;
+
         match along(&separation.direction) / size {
             drift if drift < -0.01 => {
                 return Ok(noted(Some(0.0), "no interval: one side is never missing"));
@@ -340,7 +340,7 @@ fn ratio(
                 return Ok(noted(None, "infinite: one side is always or never missing"));
             }
             _ if model.form == Form::Saturated
-                && contrast.iter().zip(solution.curvature.kept()).any(is_unfitted) =>
+                && solution.curvature.dropped().any(|cell| contrast[cell] != 0.0) =>
             {
                 return Ok(noted(None, "both sides are always or never missing"));
             }

@@ -10,17 +10,14 @@ use std::sync::Arc;
 use super::context::Context;
 use super::odds_model::MOST_COLUMNS;
 use super::outcome_basis::{Choice, OutcomeRequest};
+use crate::fit::thresholds::{MOST_CANCELLED, ROWS_PER_PRODUCT};
 use crate::fit::{
     Basis, Design, DesignColumn, Feature, Form, Input, Rows, Screen, Shape, additive_columns,
     cell_design,
 };
 use crate::question::Score;
 
-/// With fewer rows for each coefficient, products make predictions wilder than their absence.
-const ROWS_PER_PRODUCT: f64 = 3.0;
 const MOST_SCREENED: usize = 32;
-/// The share of a regression's information that negative weights may cancel.
-const MOST_CANCELLED: f64 = 0.5;
 
 pub(super) struct Additive<'a> {
     pub request: &'a OutcomeRequest<'a>,

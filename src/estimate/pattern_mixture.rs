@@ -16,13 +16,12 @@ use super::diagnostics::Notes;
 use super::outcome_basis::{OutcomeModel, OutcomeRequest};
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
+use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{Projection, Rows, Side, Tape, Var};
 use crate::job::Halt;
 use crate::question::{Method, Score};
 use crate::text;
 
-/// A pattern with fewer rows for each coefficient cannot carry a fit weighted by its own odds.
-const ROWS_PER_WEIGHTED_COEFFICIENT: f64 = 10.0;
 /// Patterns times complete rows: several vectors of this many numbers are held at once.
 const MOST_CELLS: usize = 100_000_000;
 
@@ -145,7 +144,7 @@ impl Mixture {
                     return Err(TOO_FEW_FOR_PRODUCTS.to_owned().into());
                 }
                 let plain = &model.projection;
-                let needed = ROWS_PER_WEIGHTED_COEFFICIENT * plain.factor.rank() as f64;
+                let needed = ROWS_PER_COEFFICIENT * plain.factor.rank() as f64;
                 let has_rows = context.frame.masses().count_of(&pattern.rows) >= needed;
                 step.fit = if method == Method::Dr && has_rows && !pattern.is_separated {
                     let side = Side { rows: self.complete.clone(), weight: Some(pattern.odds) };

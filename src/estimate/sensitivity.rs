@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::data::MISSING_CODE;
+use crate::fit::thresholds::SAME_SCALE;
 use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
@@ -12,8 +13,6 @@ use crate::text;
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
 const LARGEST_LOG_TILT: f64 = 100.0;
-/// Two visits whose standard deviations are within this factor are taken to share their units.
-const SAME_SCALE: f64 = 3.0;
 
 /// A value of δ or γ, and where it applies.
 #[derive(Clone, Debug)]

@@ -6,18 +6,15 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::diagnostics::Notes;
+use crate::fit::thresholds::{
+    LEAST_HOLE_ROWS, LEAST_HOLE_SHARE, MOST_COMPLETE_IN_HOLE, WITHHOLD_SHARE,
+};
 use crate::fit::{Input, Levels, Masses, Rows};
 use crate::job::Halt;
 use crate::notice::{FitReason, Unsupported};
 use crate::question::{Comparison, Frame, Score, Test};
 use crate::text;
 
-/// Adjusted estimates are withheld from this share of all rows.
-const WITHHOLD_SHARE: f64 = 0.05;
-/// A hole holds at least this many rows and this share of all, and is at most so complete.
-const LEAST_ROWS: f64 = 30.0;
-const LEAST_SHARE: f64 = 0.005;
-const MOST_COMPLETE: f64 = 0.01;
 /// Larger data are screened on this many rows, and searched in full only where that finds a hole.
 const SCREENED_ROWS: usize = 8192;
 
@@ -96,7 +93,7 @@ pub(super) fn check(
 pub(super) fn check_that_it_applies(score: &Score, frame: &Frame) -> Result<(), Halt> {
     let outside =
         |rows: &Rows| frame.masses().count_of(&rows.filter(|row| score.excludes(row, |_| true)));
-    if outside(&score.seen) < MOST_COMPLETE * outside(frame.all()) {
+    if outside(&score.seen) < MOST_COMPLETE_IN_HOLE * outside(frame.all()) {
         return Err(Halt::because(format!(
             "The question does not seem to apply without {}, and those blanks can be told from nonresponse only \
              when missingness depends on fully observed variables alone.",
@@ -149,7 +146,7 @@ impl Tally {
 
     /// Positive while the rows are less than one percent complete.
     fn emptiness(self) -> f64 {
-        MOST_COMPLETE * self.all - self.complete
+        MOST_COMPLETE_IN_HOLE * self.all - self.complete
     }
 
     /// Large, nearly empty, and emptier than chance explains. Without the last condition, sound
@@ -161,7 +158,7 @@ impl Tally {
         } else {
             0.0
         };
-        self.all >= LEAST_ROWS.max(LEAST_SHARE * whole.all)
+        self.all >= LEAST_HOLE_ROWS.max(LEAST_HOLE_SHARE * whole.all)
             && self.emptiness() >= 0.0
             && self.complete < expected / 4.0
             && expected - likelihood >= whole.all.ln() + 2.0
@@ -208,7 +205,7 @@ impl Search<'_> {
             let run = &mut runs[usize::from(levels.codes[row as usize]).min(levels.labels.len())];
             *run = (*run + self.masses.count(row as usize))
                 * f64::from(self.status[row as usize] != Status::Complete);
-            *run >= LEAST_ROWS
+            *run >= LEAST_HOLE_ROWS
         })
     }
 
@@ -227,7 +224,7 @@ impl Search<'_> {
         let (name, rows) = (input.name(), self.observed(input, rows));
         let whole = self.tally(&rows);
         // A level has its own coefficient, so enough respondents support it however rare they are.
-        let is_hole = |tally: Tally| tally.is_hole_in(whole) && tally.complete < LEAST_ROWS;
+        let is_hole = |tally: Tally| tally.is_hole_in(whole) && tally.complete < LEAST_HOLE_ROWS;
         let mut regions = Vec::new();
         for (level, rows) in by_level(levels, &rows) {
             let tally = self.tally(&rows);

@@ -7,6 +7,9 @@ use anyhow::{Error, Result, bail};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::thresholds::{
+    ROWS_PER_COEFFICIENT, ROWS_PER_LINEAR_COEFFICIENT, ROWS_PER_SPLINE_COEFFICIENT,
+};
 use super::{Design, DesignColumn, Input, Masses, Rows};
 use crate::notice::Reason;
 use crate::text;
@@ -72,9 +75,9 @@ impl Form {
     pub fn rows_per_coefficient(self) -> f64 {
         match self {
             Self::Intercept | Self::Penalised => 0.0,
-            Self::Linear => 5.0,
-            Self::Saturated => 10.0,
-            Self::Spline => 25.0,
+            Self::Linear => ROWS_PER_LINEAR_COEFFICIENT,
+            Self::Saturated => ROWS_PER_COEFFICIENT,
+            Self::Spline => ROWS_PER_SPLINE_COEFFICIENT,
         }
     }
 }
@@ -151,5 +154,5 @@ pub fn repeated_columns(
         };
         (dropped, sentence)
     };
-    (0..columns.len()).filter(|&j| !factor.kept()[j]).map(explain).collect()
+    factor.dropped().map(explain).collect()
 }

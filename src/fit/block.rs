@@ -9,8 +9,8 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use super::design::CurveSource;
-use super::factor::add_to;
-use super::{Design, Factor, Gram, Masses, Rows, kernels};
+use super::vectors::add_scaled;
+use super::{Cholesky, Design, Gram, Masses, Rows, kernels};
 
 pub(super) const BLOCK_ROWS: usize = 256;
 const LEAST_CHUNK_ROWS: usize = 16 * BLOCK_ROWS;
@@ -46,7 +46,7 @@ impl Block<'_> {
     }
 
     /// Writes gᵀ A⁻¹ g for each row, where `factor` is that of A.
-    pub fn quadratics(&self, factor: &Factor, out: &mut [f64]) {
+    pub fn quadratics(&self, factor: &Cholesky, out: &mut [f64]) {
         factor.quadratics(self.columns, self.cells, out);
     }
 
@@ -141,7 +141,7 @@ impl Design {
             block.add_transposed(&block_weights(masses, block, v)[..block.rows.len()], sum);
         });
         parts.into_iter().fold(zeros(), |mut sum, part| {
-            add_to(&mut sum, &part);
+            add_scaled(&mut sum, 1.0, &part);
             sum
         })
     }

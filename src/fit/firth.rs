@@ -5,45 +5,77 @@
 use ndarray::Axis;
 
 use super::block::{BLOCK_ROWS, block_weights};
-use super::factor::dot;
-use super::odds::{OddsProblem, Slope};
-use super::{Factor, FitError, OddsFit, expit};
+use super::odds::OddsProblem;
+use super::{Ascent, Cholesky, Concave, Derivatives, FitError, NewtonStep, OddsFit, expit};
 use crate::job::Job;
 
-const MOST_ITERATIONS: usize = 2000;
 const CONVERGED: f64 = 1e-14;
+
+struct Penalised<'a> {
+    problem: &'a OddsProblem<'a>,
+    aliased: Vec<usize>,
+    job: &'a Job,
+}
+
+impl Penalised<'_> {
+    fn factor(&self, at: &Derivatives) -> Cholesky {
+        at.curvature.factor_among(|j| !self.aliased.contains(&j))
+    }
+}
+
+impl Concave for Penalised<'_> {
+    type Point = Derivatives;
+    /// The curvature leaves out how the leverages change, so convergence is only linear.
+    const MOST_STEPS: usize = 2000;
+
+    fn at(&self, coefficients: &[f64]) -> Derivatives {
+        let mut sum = self.problem.derivatives(coefficients);
+        sum.add(&self.problem.penalty(coefficients, &self.factor(&sum)));
+        sum
+    }
+
+    fn step(&self, _: &[f64], here: &Derivatives) -> NewtonStep {
+        NewtonStep::new(&here.gradient, self.factor(here))
+    }
+
+    /// The damping of a self-concordant Newton step, which needs no line search.
+    fn first_length(&self, step: &NewtonStep) -> f64 {
+        1.0 / (1.0 + step.decrement.sqrt())
+    }
+
+    fn is_uphill(&self, _: &Derivatives, _: &Derivatives, _: &NewtonStep) -> bool {
+        true
+    }
+
+    fn stops_at(&mut self, step: &NewtonStep) -> bool {
+        step.decrement < CONVERGED || self.job.check().is_err()
+    }
+}
 
 impl OddsProblem<'_> {
     pub(super) fn solve_penalised(&self, job: &Job) -> Result<OddsFit, FitError> {
-        let mut coefficients = self.level_start();
-        let allowed = self.slope(&coefficients).hessian.factor().kept().to_vec();
-        for _ in 0..MOST_ITERATIONS {
-            job.check()?;
-            let mut slope = self.slope(&coefficients);
-            slope.add(&self.penalty(&coefficients, &slope.hessian.factor_among(&allowed, 0.0)));
-            let curvature = slope.hessian.factor_among(&allowed, 0.0);
-            let step = curvature.solve(&slope.gradient);
-            let decrement = dot(&step, &slope.gradient);
-            if decrement < CONVERGED {
-                coefficients[0] += self.intercept_correction(&coefficients);
-                let aliased = (0..allowed.len()).filter(|&j| !allowed[j]).collect();
-                return Ok(OddsFit { coefficients, curvature, aliased, separation: None });
-            }
-            // The damping of a self-concordant Newton step, which needs no line search.
-            let length = 1.0 / (1.0 + decrement.sqrt());
-            coefficients.iter_mut().zip(step).for_each(|(value, by)| *value += length * by);
+        let start = self.level_start();
+        let aliased = self.derivatives(&start).curvature.factor().dropped().collect();
+        let mut penalised = Penalised { problem: self, aliased, job };
+        let here = penalised.at(&start);
+        let top = Ascent::new(&mut penalised, start, here);
+        if !top.was_stopped {
+            return Err(FitError::NoSolution);
         }
-        Err(FitError::NoSolution)
+        let (here, slopes) = (self.derivatives(&top.coefficients), 1..self.design.width());
+        let coefficients = self.climb(top.coefficients, here, slopes.collect(), job)?.coefficients;
+        let (curvature, aliased) = (top.step.curvature, penalised.aliased);
+        Ok(OddsFit { coefficients, curvature, aliased, separation: None })
     }
 
     /// The penalty acts as half of each row's leverage added to either side.
-    fn penalty(&self, coefficients: &[f64], information: &Factor) -> Slope {
+    fn penalty(&self, coefficients: &[f64], information: &Cholesky) -> Derivatives {
         let covariance = information.inverse();
-        let mut sum = Slope::zero(self.design);
+        let mut sum = Derivatives::zero(self.design);
         for (_, side) in self.sides() {
             let parts = self.design.fold(
                 side.rows,
-                || Slope::zero(self.design),
+                || Derivatives::zero(self.design),
                 |sum, block| {
                     let spread =
                         (covariance.dot(&block.matrix()) * block.matrix()).sum_axis(Axis(0));
@@ -59,24 +91,11 @@ impl OddsProblem<'_> {
                             (leverage * (0.5 - chance), leverage * chance * (1.0 - chance));
                     }
                     block.add_transposed(values, &mut sum.gradient);
-                    block.add_gram(&weights[..values.len()], &mut sum.hessian);
+                    block.add_gram(&weights[..values.len()], &mut sum.curvature);
                 },
             );
             parts.iter().for_each(|part| sum.add(part));
         }
         sum
-    }
-
-    fn intercept_correction(&self, coefficients: &[f64]) -> f64 {
-        let mut point = coefficients.to_vec();
-        for _ in 0..MOST_ITERATIONS {
-            let slope = self.slope(&point);
-            let step = (slope.gradient[0] / slope.hessian.at(0, 0)).clamp(-1.0, 1.0);
-            point[0] += step;
-            if step.abs() < 1e-10 {
-                break;
-            }
-        }
-        point[0] - coefficients[0]
     }
 }

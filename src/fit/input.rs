@@ -2,13 +2,10 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::thresholds::{LEAST_PER_VALUE, MOST_DISCRETE_VALUES};
 use super::{DesignColumn, Feature, Masses};
 use crate::data::{Column, MISSING_CODE, Values};
 
-/// A numeric column with at most this many values can be used as groups or cells.
-const MOST_DISCRETE_VALUES: usize = 50;
-/// A value that fewer people have gets no level of its own, and stays on the line.
-const LEAST_PER_VALUE: f64 = 10.0;
 /// The four knots at Harrell's quantiles, interleaved with the quartiles.
 const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
 

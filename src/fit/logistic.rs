@@ -5,9 +5,8 @@ use std::ops::Range;
 use ndarray::Array2;
 
 use super::shape::Sums;
-use super::{Dense, Factor, Gram, Masses, Rows, dot, expit};
+use super::{Ascent, Cholesky, Concave, Dense, Gram, Masses, NewtonStep, Rows, dot, expit};
 
-const MOST_ITERATIONS: usize = 40;
 /// Enough to keep a separated fit finite, and too little to move a likelihood.
 const TRACE_OF_RIDGE: f64 = 1e-6;
 /// Columns are chosen by score tests, which are looked at again once those chosen are fitted.
@@ -24,8 +23,51 @@ pub struct Logistic<'a> {
 
 pub struct LogisticFit {
     pub coefficients: Vec<f64>,
-    pub curvature: Factor,
+    pub curvature: Cholesky,
     pub log_likelihood: f64,
+}
+
+struct Ridged<'a, Ridge> {
+    model: &'a Logistic<'a>,
+    columns: &'a [&'a [f64]],
+    ridge: Ridge,
+    tolerance: f64,
+}
+
+struct Height {
+    log_odds: Vec<f64>,
+    log_likelihood: f64,
+    penalised: f64,
+}
+
+impl<Ridge: Fn(usize) -> f64> Concave for Ridged<'_, Ridge> {
+    type Point = Height;
+    const MOST_STEPS: usize = 40;
+
+    fn at(&self, coefficients: &[f64]) -> Height {
+        let log_odds = Dense::predict_from(self.columns, coefficients, self.model.rows);
+        let log_likelihood = self.model.log_likelihood(&log_odds);
+        let penalties =
+            coefficients.iter().zip(0..).map(|(it, at)| (self.ridge)(at) * it * it / 2.0);
+        Height { log_odds, log_likelihood, penalised: log_likelihood - penalties.sum::<f64>() }
+    }
+
+    fn step(&self, coefficients: &[f64], here: &Height) -> NewtonStep {
+        let (mut gradient, mut information) = self.model.slope(self.columns, &here.log_odds);
+        for (place, value) in coefficients.iter().enumerate() {
+            information[[place, place]] += (self.ridge)(place);
+            gradient[place] -= (self.ridge)(place) * value;
+        }
+        NewtonStep::new(&gradient, Gram::Dense(information).factor())
+    }
+
+    fn is_uphill(&self, here: &Height, there: &Height, _: &NewtonStep) -> bool {
+        there.penalised >= here.penalised
+    }
+
+    fn stops_at(&mut self, step: &NewtonStep) -> bool {
+        step.decrement < self.tolerance
+    }
 }
 
 impl Logistic<'_> {
@@ -60,42 +102,15 @@ impl Logistic<'_> {
         tolerance: f64,
     ) -> LogisticFit {
         start.resize(columns.len(), 0.0);
-        let at = |coefficients: Vec<f64>| {
-            let linear = Dense::predict_from(columns, &coefficients, self.rows);
-            let log_likelihood = self.log_likelihood(&linear);
-            let penalty: f64 = coefficients
-                .iter()
-                .enumerate()
-                .map(|(place, it)| ridge(place) * it * it / 2.0)
-                .sum();
-            (coefficients, linear, log_likelihood, log_likelihood - penalty)
-        };
-        let (mut here, mut iterations) = (at(start), 0);
-        loop {
-            let (mut gradient, mut information) = self.slope(columns, &here.1);
-            for (place, value) in here.0.iter().enumerate() {
-                information[[place, place]] += ridge(place);
-                gradient[place] -= ridge(place) * value;
-            }
-            let curvature = Gram::Dense(information).factor();
-            let step = curvature.solve(&gradient);
-            let moved = |halvings: i32| {
-                at(here
-                    .0
-                    .iter()
-                    .zip(&step)
-                    .map(|(from, by)| from + by * 0.5_f64.powi(halvings))
-                    .collect())
-            };
-            let higher = (0..20).map(moved).find(|there| there.3 >= here.3);
-            iterations += 1;
-            let is_done = higher.is_none()
-                || dot(&step, &gradient) < tolerance
-                || iterations == MOST_ITERATIONS;
-            here = higher.unwrap_or(here);
-            if is_done {
-                return LogisticFit { coefficients: here.0, curvature, log_likelihood: here.2 };
-            }
+        let mut ridged = Ridged { model: self, columns, ridge, tolerance };
+        let here = ridged.at(&start);
+        let top = Ascent::new(&mut ridged, start, here);
+        let (coefficients, point) =
+            top.damped_step(&ridged).unwrap_or((top.coefficients, top.point));
+        LogisticFit {
+            coefficients,
+            curvature: top.step.curvature,
+            log_likelihood: point.log_likelihood,
         }
     }
 

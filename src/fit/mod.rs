@@ -6,14 +6,15 @@
 
 mod basis;
 mod block;
+mod cholesky;
 mod dense;
 mod design;
-mod factor;
 mod firth;
 mod inference;
 mod input;
 mod kernels;
 mod logistic;
+mod newton;
 mod odds;
 pub mod random;
 mod rows;
@@ -21,19 +22,26 @@ mod shape;
 mod spread;
 mod sweep;
 mod tape;
+pub mod thresholds;
+mod vectors;
 
 pub use basis::{Basis, Form, additive_columns, cell_design, repeated_columns};
 pub use block::Block;
+pub use cholesky::{Cholesky, Gram};
 pub use dense::Dense;
 pub use design::{Design, DesignColumn, Feature};
-pub use factor::{Factor, Gram, dot};
 pub use inference::{Z_95, chi_squared_p, expit, holm, mean, normal_p, variance};
 pub use input::{Input, Levels};
 pub use kernels::bent;
 pub use logistic::{Logistic, LogisticFit};
+pub use newton::{Ascent, Concave, Derivatives, NewtonStep};
 pub use odds::{FitError, Loss, OddsFit, Separation};
 pub use rows::{Masses, Rows};
 pub use shape::{Screen, Shape};
 pub use spread::{Spread, student_95};
 pub use sweep::{Seed, left_out_factor};
 pub use tape::{Fit, Mark, Projection, Side, Tape, Var};
+pub use vectors::{add_outer, add_scaled, dot, largest_size};
+
+// SCAFFOLD
+pub type Factor = Cholesky;

@@ -1,18 +1,15 @@
 //! Fitting the log odds of target rows against reference rows.
 
 use super::block::{BLOCK_ROWS, block_weights};
-use super::factor::{add_to, dot};
-use super::{Design, Factor, Gram, Masses, Rows};
+use super::{Ascent, Cholesky, Concave, Derivatives, Design, Gram, Masses, NewtonStep, Rows};
 use crate::job::{Cancelled, Job};
 
 /// Stands for infinite log odds: large enough to vanish beside one, small enough to add up.
 const CERTAIN: f64 = 40.0;
-const MOST_ITERATIONS: usize = 100;
+
 /// Newton decrements, relative to the rarer side's mass.
 const CONVERGED: f64 = 1e-14;
 const NEARLY_FLAT: f64 = 1e-7;
-/// Below this share of its own curvature, a direction is rounding error and is left alone.
-const NO_CURVATURE: f64 = 1e-12;
 /// A side longer than this is thinned to find a starting point.
 const WARM_START_ROWS: usize = 8192;
 
@@ -63,7 +60,7 @@ impl From<Cancelled> for FitError {
 pub struct OddsFit {
     pub coefficients: Vec<f64>,
     /// Of minus the equation's derivative; its inverse is the model-based covariance.
-    pub curvature: Factor,
+    pub curvature: Cholesky,
     /// Columns that earlier ones explain in these rows, or cells that hold no row.
     pub aliased: Vec<usize>,
     pub separation: Option<Separation>,
@@ -98,22 +95,38 @@ pub(super) struct OddsProblem<'a> {
     pub target: Weighted<'a>,
 }
 
-pub(super) struct Slope {
-    pub gradient: Vec<f64>,
-    pub hessian: Gram,
-    /// The largest log odds that any row has of being on the other side.
-    misfit: f64,
+/// The climb to a fit in the columns that are not `aliased`.
+struct Climb<'a> {
+    problem: &'a OddsProblem<'a>,
+    aliased: Vec<usize>,
+    /// The rarer side's mass.
+    scale: f64,
+    separation: Option<Separation>,
+    job: &'a Job,
 }
 
-impl Slope {
-    pub fn zero(design: &Design) -> Self {
-        Self { gradient: vec![0.0; design.width()], hessian: design.zero_gram(), misfit: 0.0 }
+impl Concave for Climb<'_> {
+    type Point = Derivatives;
+    const MOST_STEPS: usize = 100;
+
+    fn at(&self, coefficients: &[f64]) -> Derivatives {
+        self.problem.derivatives(coefficients)
     }
 
-    pub fn add(&mut self, other: &Self) {
-        add_to(&mut self.gradient, &other.gradient);
-        self.hessian.add(&other.hessian);
-        self.misfit = self.misfit.max(other.misfit);
+    fn step(&self, _: &[f64], here: &Derivatives) -> NewtonStep {
+        NewtonStep::new(&here.gradient, here.curvature.factor_among(|j| !self.aliased.contains(&j)))
+    }
+
+    fn is_uphill(&self, here: &Derivatives, there: &Derivatives, step: &NewtonStep) -> bool {
+        here.rise_to(there, step)
+    }
+
+    fn stops_at(&mut self, step: &NewtonStep) -> bool {
+        let is_flat = step.decrement < NEARLY_FLAT * self.scale;
+        if self.separation.is_none() && is_flat && self.problem.moves_some_row(&step.change) {
+            self.separation = Some(self.problem.separation(step.change.clone()));
+        }
+        step.decrement < CONVERGED * self.scale || self.job.check().is_err()
     }
 }
 
@@ -198,64 +211,45 @@ impl OddsProblem<'_> {
         fit.separation.is_none().then_some(fit.coefficients)
     }
 
-    fn newton(&self, mut coefficients: Vec<f64>, job: &Job) -> Result<OddsFit, FitError> {
+    fn newton(&self, start: Vec<f64>, job: &Job) -> Result<OddsFit, FitError> {
+        let here = self.derivatives(&start);
+        let aliased = here.curvature.factor().dropped().collect();
+        self.climb(start, here, aliased, job)
+    }
+
+    /// From `start`, whose derivatives are `here`. The `aliased` coefficients stay as they are.
+    pub fn climb(
+        &self,
+        start: Vec<f64>,
+        here: Derivatives,
+        aliased: Vec<usize>,
+        job: &Job,
+    ) -> Result<OddsFit, FitError> {
         let scale = self.total(self.reference).min(self.total(self.target));
-        let mut slope = self.slope(&coefficients);
-        let allowed = slope.hessian.factor().kept().to_vec();
-        let mut separation = None;
-        for _ in 0..MOST_ITERATIONS {
-            job.check()?;
-            let curvature = slope.hessian.factor_among(&allowed, NO_CURVATURE);
-            let step = curvature.solve(&slope.gradient);
-            let decrement = dot(&step, &slope.gradient);
-            if separation.is_none() && decrement < NEARLY_FLAT * scale && self.moves_some_row(&step)
-            {
-                separation = Some(self.separation(step.clone()));
-            }
-            if decrement < CONVERGED * scale {
-                let stuck = |j: usize| {
-                    allowed[j] && !curvature.kept()[j] && slope.gradient[j].abs() > 1e-5 * scale
-                };
-                if (0..allowed.len()).any(stuck) {
-                    break;
-                }
-                add_to(&mut coefficients, &step);
-                let aliased = (0..allowed.len()).filter(|&j| !allowed[j]).collect();
-                return Ok(OddsFit { coefficients, curvature, aliased, separation });
-            }
-            (coefficients, slope) =
-                self.advance(&coefficients, &step, &slope).ok_or(FitError::NoSolution)?;
+        let mut climb = Climb { problem: self, aliased, scale, separation: None, job };
+        let top = Ascent::new(&mut climb, start, here);
+        job.check()?;
+        let Climb { aliased, separation, .. } = climb;
+        let is_stuck =
+            |j: usize| !aliased.contains(&j) && top.point.gradient[j].abs() > 1e-5 * scale;
+        if !top.was_stopped || top.step.curvature.dropped().any(is_stuck) {
+            return Err(FitError::NoSolution);
         }
-        Err(FitError::NoSolution)
+        Ok(OddsFit {
+            coefficients: top.moved(1.0),
+            curvature: top.step.curvature,
+            aliased,
+            separation,
+        })
     }
 
-    /// Halves the step until it does not overshoot the top of the concave objective by much.
-    /// The gradient shows that, except where a step has thrown a small group of rows into the
-    /// flat tail of the logistic curve, which the misfit shows.
-    fn advance(&self, from: &[f64], step: &[f64], here: &Slope) -> Option<(Vec<f64>, Slope)> {
-        let decrement = dot(&here.gradient, step);
-        let mut length = 1.0;
-        for _ in 0..60 {
-            let point: Vec<f64> =
-                from.iter().zip(step).map(|(from, step)| from + length * step).collect();
-            let slope = self.slope(&point);
-            if dot(&slope.gradient, step) > -0.4 * decrement
-                && slope.misfit < 1.25 * here.misfit + 3.0
-            {
-                return Some((point, slope));
-            }
-            length /= 2.0;
-        }
-        None
-    }
-
-    pub fn slope(&self, coefficients: &[f64]) -> Slope {
-        let mut sum = Slope::zero(self.design);
+    pub fn derivatives(&self, coefficients: &[f64]) -> Derivatives {
+        let mut sum = Derivatives::zero(self.design);
         for (role, side) in self.sides() {
             let curved = (self.loss, role) != (Loss::Calibration, Role::Target);
             let parts = self.design.fold(
                 side.rows,
-                || Slope::zero(self.design),
+                || Derivatives::zero(self.design),
                 |sum, block| {
                     let mut weights = block_weights(self.masses, block, side.weights);
                     let mut buffer = [0.0; BLOCK_ROWS];
@@ -272,7 +266,7 @@ impl OddsProblem<'_> {
                     }
                     block.add_transposed(values, &mut sum.gradient);
                     if curved {
-                        block.add_gram(&weights[..values.len()], &mut sum.hessian);
+                        block.add_gram(&weights[..values.len()], &mut sum.curvature);
                     }
                 },
             );

@@ -121,7 +121,7 @@ impl Masses {
     /// The sandwich variance that belongs to one influence value for each row.
     pub fn variance(&self, influence: &[f64]) -> f64 {
         if self.are_ones() {
-            return super::factor::dot(influence, influence);
+            return super::dot(influence, influence);
         }
         influence.iter().enumerate().map(|(row, value)| self.square(row) * value * value).sum()
     }

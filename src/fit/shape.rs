@@ -9,31 +9,21 @@ use std::ops::Range;
 use ndarray::{Array2, Axis};
 
 use super::odds::{OddsProblem, Weighted};
+use super::thresholds::{
+    GROUP_FALSE_ALARM, MOST_DOUBT, ROWS_PER_COEFFICIENT, ROWS_PER_COMPARED_SLOPE,
+    ROWS_PER_CURVED_LEVEL, ROWS_PER_LEVEL, SHAPE_FALSE_ALARM, VALUES_PER_DOUBT,
+};
 use super::{
     Design, DesignColumn, FitError, Form, Gram, Input, Loss, Masses, Rows, additive_columns,
     chi_squared_p, expit,
 };
 use crate::job::{Cancelled, Job};
 
-/// The chance that a model which is already right gains any term.
-const FALSE_ALARM: f64 = 0.01;
-/// The more values a number has, the likelier it is a measurement, such as age. To pass for codes it needs
-/// a statistic that is its degrees of freedom times one for so many of them, up to the most.
-const VALUES_PER_DOUBT: f64 = 5.0;
-const MOST_DOUBT: f64 = 8.0;
-/// The chance that the groups part on a slope that they share.
-const GROUP_FALSE_ALARM: f64 = 0.05;
 /// A screen's cost grows with the square of its columns. Past this many, it leaves out products.
 const MOST_COLUMNS: usize = 300;
 /// Larger sets of rows are thinned to this many, or to one in so many if that is more.
 const LEAST_SCREENED: usize = 4096;
 const LONGEST_STRIDE: usize = 16;
-/// Rows on the rarer side of a logistic model.
-const EVENTS_PER_COEFFICIENT: f64 = 10.0;
-/// Each level of a category needs this many rows, on each side, to have slopes or curves of its own.
-const ROWS_PER_LEVEL: f64 = 20.0;
-const ROWS_PER_CURVED_LEVEL: f64 = 75.0;
-const ROWS_PER_GROUP_SLOPE: f64 = 5.0;
 /// A column with less than this share of its sum of squares left is rounding error.
 const EXPLAINED: f64 = 1e-8;
 
@@ -133,7 +123,7 @@ impl Screen<'_> {
         job: &Job,
     ) -> Result<Vec<Shape>, Cancelled> {
         let masses = self.masses.unweighted();
-        let Some(plan) = self.plan(&[reference, target], EVENTS_PER_COEFFICIENT, groups) else {
+        let Some(plan) = self.plan(&[reference, target], ROWS_PER_COEFFICIENT, groups) else {
             return Ok(Vec::new());
         };
         let sides = [reference, target].map(thinned);
@@ -192,7 +182,7 @@ impl Screen<'_> {
         };
         if let Some(groups) = groups {
             let levels = inputs[groups].linear_columns().len();
-            plan.group_slopes = levels * (rarest[groups] / ROWS_PER_GROUP_SLOPE) as usize;
+            plan.group_slopes = levels * (rarest[groups] / ROWS_PER_COMPARED_SLOPE) as usize;
             let partners =
                 with_rows(ROWS_PER_LEVEL).filter(|&other| other != groups && plan.group_slopes > 0);
             let products: Vec<Shape> =
@@ -274,7 +264,7 @@ impl Plan {
     fn select(&self, mut sums: Sums) -> Vec<Shape> {
         sums.partial_out(0..self.base);
         let mut chosen = BTreeSet::new();
-        let level = FALSE_ALARM / (self.candidates.len() * sums.responses().len()) as f64;
+        let level = SHAPE_FALSE_ALARM / (self.candidates.len() * sums.responses().len()) as f64;
         self.extend(
             &mut chosen,
             &mut sums,

@@ -3,10 +3,9 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use super::thresholds::LEAST_FREEDOM;
 use super::{Masses, Z_95};
 
-/// However few rows carry a variance, they leave it this many degrees of freedom.
-const LEAST_FREEDOM: f64 = 3.0;
 /// The first Edgeworth term of a studentised mean at the 95% level, (2z² + 1) / 6 (Hall, JRSS B 54, 1992).
 const SKEW_SHIFT: f64 = 1.45;
 

@@ -7,14 +7,12 @@
 
 use rayon::prelude::*;
 
-use super::factor::add_to;
 use super::odds::Role;
 use super::tape::{Entry, Equation, Origin, PARALLEL_ROWS};
+use super::thresholds::MOST_LEVERAGE;
+use super::vectors::add_scaled;
 use super::{Fit, Mark, Rows, Tape, Var};
 use crate::job::Cancelled;
-
-/// A row that all but settles a coefficient would otherwise divide its rounding error by zero.
-const MOST_LEVERAGE: f64 = 0.9;
 
 /// What a residual is multiplied by when its own row, with this leverage, is left out of the fit.
 pub fn left_out_factor(leverage: f64) -> f64 {
@@ -52,7 +50,7 @@ impl Tape {
             Some(LeftOut { excess: self.zeros(), reads: vec![None; self.models.len()] });
         sweep.run(seeds)?;
         let mut left_out = sweep.left_out.map_or_else(Vec::new, |it| it.excess);
-        add_to(&mut left_out, &sweep.influence);
+        add_scaled(&mut left_out, 1.0, &sweep.influence);
         Ok([sweep.influence, left_out])
     }
 
@@ -249,7 +247,7 @@ impl<'a> Sweep<'a> {
 
     fn add_to_model(&mut self, fit: Fit, part: Vec<f64>) {
         match &mut self.models[fit.0] {
-            Some(sum) => add_to(sum, &part),
+            Some(sum) => add_scaled(sum, 1.0, &part),
             empty => *empty = Some(part),
         }
     }

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::odds::{OddsProblem, Weighted};
-use super::{Design, Factor, FitError, Loss, Masses, OddsFit, Rows};
+use super::{Cholesky, Design, FitError, Loss, Masses, OddsFit, Rows};
 use crate::job::Job;
 
 /// Shorter vectors are not worth handing to another thread.
@@ -44,7 +44,7 @@ impl From<Rows> for Side {
 pub struct Projection {
     pub design: Arc<Design>,
     pub side: Side,
-    pub factor: Arc<Factor>,
+    pub factor: Arc<Cholesky>,
     /// Found on first use, since only some questions need them.
     leverages: Arc<OnceLock<Vec<f64>>>,
 }

@@ -8,15 +8,14 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::{Estimate, Frame, Method, Scale};
+use crate::fit::thresholds::MOST_LEFT_OUT;
 use crate::fit::{
-    Design, DesignColumn, Factor, Feature, Masses, Rows, Spread, expit, left_out_factor,
+    Cholesky, Design, DesignColumn, Feature, Masses, Rows, Spread, expit, left_out_factor,
 };
 use crate::notice::Reason;
 use crate::text;
 
 const MOST_ITERATIONS: usize = 60;
-/// Among more rows than this, no one of them bends a fit enough to be worth a pass to find out.
-const MOST_LEFT_OUT: usize = 20_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Link {
@@ -84,7 +83,7 @@ pub struct Part<'a> {
 
 /// For each outcome, the root of the equation and the factor of minus its derivative.
 #[derive(Clone, Debug)]
-pub struct Solution(Vec<(Vec<f64>, Arc<Factor>)>);
+pub struct Solution(Vec<(Vec<f64>, Arc<Cholesky>)>);
 
 impl Solution {
     pub fn value(&self, term: &Term) -> f64 {
@@ -352,7 +351,7 @@ impl Score {
         outcome: usize,
         masses: &Masses,
         parts: &[Part],
-    ) -> Result<(Vec<f64>, Arc<Factor>), Reason> {
+    ) -> Result<(Vec<f64>, Arc<Cholesky>), Reason> {
         let design = self.design();
         let mut coefficients = vec![0.0; design.width()];
         for _ in 0..MOST_ITERATIONS {

@@ -2,22 +2,14 @@
 
 use std::sync::Arc;
 
+use crate::fit::thresholds::{
+    LEAST_BLANKS, LEAST_DROPOUT, LEAST_RECORDED, MOST_OF_THE_BLANKS, NESTED_SHARE,
+};
 use crate::fit::{Input, Rows};
 use crate::graph::Reading;
 use crate::identify::{Dropout, Family, Mechanism, Route, Visit, bits};
 use crate::job::Halt;
 use crate::question::{Estimand, Frame};
-
-/// A variable that is recorded in under this share of the rows that miss another, or of those that have it, says
-/// nothing about that one. Its values there are only the imputation model's echo.
-const LEAST_RECORDED: f64 = 0.02;
-/// A variable is an earlier visit of another when this share of its blanks are in rows that miss the
-/// other too, and it is blank in [`LEAST_DROPOUT`] of all rows.
-const NESTED: f64 = 0.9;
-pub const LEAST_DROPOUT: f64 = 0.01;
-/// Blanks that an indicator needs, where the variable is observed, to be an input of its models.
-const LEAST_BLANKS: f64 = 10.0;
-const MOST_OF_THE_BLANKS: f64 = 0.8;
 
 /// One indicator's model on a completed copy.
 pub(super) struct Blanket {
@@ -230,7 +222,7 @@ fn visits(
             size(place) < size(visits[0]) || size(place) == size(visits[0]) && place < visits[0];
         if is_earlier
             && size(place) >= LEAST_DROPOUT * units.people()
-            && shared >= NESTED * size(place)
+            && shared >= NESTED_SHARE * size(place)
         {
             visits.insert(0, place);
         }

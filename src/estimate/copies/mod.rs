@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub use self::layout::LEAST_DROPOUT;
 use self::layout::{Layout, variable_to_blank};
 pub use self::mechanism::{check_support, describe_on_copies};
 pub use self::multiple::multiple_imputation;
@@ -19,6 +18,7 @@ use super::context::{Context, Memo};
 use super::diagnostics::{Guarantee, Imputation};
 use super::fitted::{Findings, Fitted};
 use super::pictures::Pictures;
+use crate::fit::thresholds::MONTE_CARLO_SHARE;
 
 use crate::identify::{Mechanism, Route};
 use crate::impute::{Draw, Imputer, pool};
@@ -26,10 +26,7 @@ use crate::job::{Halt, Job};
 use crate::notice::Notice;
 use crate::question::{Estimand, Estimate, Frame, Method, Score, Term};
 
-/// Copies are added, from the least to the most, until the Monte Carlo error of every estimate is
-/// under this share of its standard error.
-const MONTE_CARLO_SHARE: f64 = 0.1;
-/// Half that error is sought as far as this many copies, and cells in them all, since one changed cell
+/// Half of [`MONTE_CARLO_SHARE`] is sought as far as this many copies, and cells in them all, since one changed cell
 /// can redraw them.
 const CHEAP_COPIES: f64 = 32.0;
 const CHEAP_CELLS: f64 = 8e5;

@@ -15,16 +15,13 @@ use super::pictures::Pictures;
 use super::response::Response;
 use super::sensitivity::Tilt;
 use super::{fit_check, propensities, support};
+use crate::fit::thresholds::{DOMINANT_WEIGHT, FEW_EFFECTIVE_ROWS, LARGE_WEIGHT};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
 use crate::identify::Route;
 use crate::job::Halt;
 use crate::notice::Notice;
 use crate::question::{Estimate, Method, Score, Term};
 use crate::text;
-
-/// A weight that carries this share of the total makes the normal approximation doubtful.
-const DOMINANT_WEIGHT: f64 = 0.05;
-const FEW_EFFECTIVE_ROWS: f64 = 30.0;
 
 enum Outcomes<'a> {
     Patterns(Mixture),
@@ -255,7 +252,7 @@ impl<'a> Fitted<'a> {
         let largest_weight = weights.iter().copied().fold(0.0, f64::max);
         let effective_rows = masses.effective_count(&rows, &weights);
         let people = frame.people();
-        if largest_weight > 10.0_f64.max(DOMINANT_WEIGHT * people) {
+        if largest_weight > LARGE_WEIGHT.max(DOMINANT_WEIGHT * people) {
             let weight = text::number(largest_weight);
             self.notes.warn(
                 "large-weight",
