@@ -9,9 +9,9 @@ use std::sync::Arc;
 use super::context::Context;
 
 use super::sensitivity::Shift;
-use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Spread, Tape, Var};
+use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Tape, Var};
 use crate::job::Halt;
-use crate::question::{Estimate, Method, Part, Score, Solution, Term};
+use crate::question::{Estimate, Method, Score, Solution, Term, WeightedRows};
 
 /// Records the number to average, on rows where the estimand's variables are observed.
 pub(super) type Quantity<'a> = dyn FnMut(&mut Tape, &Rows) -> Var + 'a;
@@ -65,7 +65,7 @@ pub(super) fn estimates(
     Request { method, score, terms, shift, imputes, freedom }: Request,
 ) -> Result<Vec<Estimate>, Halt> {
     let start = tape.mark();
-    let imputed = imputes.then(|| Imputed::new(tape, averager, score, context.frame.all()));
+    let imputed = imputes.then(|| StandIns::new(tape, averager, score, context.frame.all()));
     let mut averaged: Vec<(&Score, &dyn Averager)> =
         Vec::from_iter((!imputes).then_some((score, averager)));
     averaged.extend(
@@ -80,9 +80,9 @@ pub(super) fn estimates(
             weighted.push(weights(tape, averager)?);
         }
         let parts = averaged.iter().zip(&weighted).flat_map(|(&(score, _), sets)| {
-            sets.iter().map(move |(rows, w)| Part { score, rows, weights: Some(w) })
+            sets.iter().map(move |(rows, w)| WeightedRows { score, rows, weights: Some(w) })
         });
-        let whole = imputed.iter().map(|imputed| Part {
+        let whole = imputed.iter().map(|imputed| WeightedRows {
             score: &imputed.score,
             rows: context.frame.all(),
             weights: None,
@@ -113,7 +113,11 @@ pub(super) fn estimates(
         for (own, factor) in left_out.iter_mut().flatten().zip(factors.iter().flatten()) {
             *own *= factor;
         }
-        let spread = sandwich(context, &influence, left_out.as_deref()).at_most(freedom);
+        let spread = context
+            .frame
+            .sampling()
+            .spread(context.frame.all(), &influence, left_out.as_deref())
+            .at_most(freedom);
         Ok::<_, Halt>(score.estimate(context.frame, method, term, solution.value(term), spread)?)
     });
     tape.rewind(start);
@@ -134,15 +138,6 @@ fn influences(
     }
     let [influence, left_out] = tape.influence_and_left_out(&Seed::totals(totals))?;
     Ok((influence, Some(left_out)))
-}
-
-fn sandwich(context: Context, influence: &[f64], left_out: Option<&[f64]>) -> Spread {
-    Spread::sandwich(
-        context.frame.masses(),
-        0..influence.len(),
-        influence,
-        left_out.unwrap_or(influence),
-    )
 }
 
 /// A shortcut for one mean over everybody, by an averager that gives a constant its exact total.
@@ -168,7 +163,9 @@ pub(super) fn plain_mean(
         tape.rewind(mark);
         let (mut influence, mut left_out) = influences?;
         influence.iter_mut().chain(left_out.iter_mut().flatten()).for_each(|value| *value -= mean);
-        let spread = sandwich(context, &influence, left_out.as_deref())
+        let spread = frame
+            .sampling()
+            .spread(frame.all(), &influence, left_out.as_deref())
             .scaled(mass.powi(-2))
             .at_most(freedom);
         Ok(score.estimate(frame, method, term, origin + mean, spread)?)
@@ -177,14 +174,14 @@ pub(super) fn plain_mean(
 
 /// An averager's vectors for the outcome add up, row by row, to a stand-in for it with the right
 /// mean given the predictors. The ordinary analysis of those stand-ins is the estimate.
-struct Imputed {
+struct StandIns {
     /// With the stand-ins for its outcomes.
     score: Score,
     /// For each outcome, the vectors that add up to its stand-ins.
     pieces: Vec<Vec<Var>>,
 }
 
-impl Imputed {
+impl StandIns {
     fn new(tape: &mut Tape, averager: &dyn Averager, score: &Score, all: &Rows) -> Self {
         let mut imputed = Self { score: score.clone(), pieces: Vec::new() };
         for outcome in &mut imputed.score.outcomes {

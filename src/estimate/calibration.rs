@@ -25,7 +25,7 @@ pub fn reproducing(
     let pairs: Vec<_> = score
         .terms
         .iter()
-        .filter_map(|term| Some((term, wanted.iter().find(|it| it.term == term.label)?)))
+        .filter_map(|term| Some((term, wanted.iter().find(|it| it.term_id == term.id)?)))
         .collect();
     for _ in 0..MOST_ITERATIONS {
         let solution = score.solve(masses, &[(rows, Some(&weights))])?;

@@ -203,7 +203,7 @@ pub(super) fn summarise(
         let repeats = repeated_columns(&main, masses, &request.reference.rows);
         let dropped =
             repeats.into_iter().filter(|(column, _)| model.solution.aliased.contains(column));
-        dropped.for_each(|(_, sentence)| notes.warn("aliased", sentence));
+        dropped.for_each(|(_, sentence)| notes.warn("aliased", sentence.to_string()));
     }
     let is_plain = !matches!(model.form, Form::Spline | Form::Saturated) && model.added.is_empty();
     let at_zero = || dot(&design.point(|_| 0.0), &model.solution.coefficients);

@@ -13,7 +13,7 @@ use crate::identify::Dropout;
 use crate::job::Halt;
 use crate::question::{Method, Score};
 
-struct Stage {
+struct VisitStage {
     variable: String,
     at_risk: Rows,
     leaving: Rows,
@@ -26,7 +26,7 @@ struct Stage {
 }
 
 pub(super) struct Sequence<'a> {
-    stages: Vec<Stage>,
+    stages: Vec<VisitStage>,
     tilt: Option<&'a Tilt>,
     is_staged: bool,
 }
@@ -68,7 +68,7 @@ impl<'a> Sequence<'a> {
                 target: leaving.clone().into(),
                 key: None,
             };
-            sequence.stages.push(Stage {
+            sequence.stages.push(VisitStage {
                 variable: visit.variable.clone(),
                 at_risk: std::mem::replace(&mut at_risk, staying.clone()),
                 staying: staying.clone().into(),
@@ -138,7 +138,7 @@ impl<'a> Sequence<'a> {
 
     pub fn hazards(&self, context: Context) -> Vec<Hazard> {
         let masses = context.frame.masses();
-        let hazard = |stage: &Stage| Hazard {
+        let hazard = |stage: &VisitStage| Hazard {
             visit: stage.variable.clone(),
             at_risk: masses.count_of(&stage.leaving) + masses.count_of(&stage.staying.rows),
             left: masses.count_of(&stage.leaving),
@@ -176,13 +176,13 @@ impl<'a> Sequence<'a> {
                 projection = tape.projection(projection.design, stage.staying.clone());
             }
             let augmentation = (method == Method::Aipw).then(|| stage.staying.clone());
-            steps.push(Step { at_risk: stage.at_risk.clone(), projection, augmentation });
+            steps.push(VisitStep { at_risk: stage.at_risk.clone(), projection, augmentation });
         }
         Ok(SequentialAverager { completers: self.completers(context).rows, steps })
     }
 }
 
-struct Step {
+struct VisitStep {
     at_risk: Rows,
     projection: Projection,
     augmentation: Option<Side>,
@@ -190,7 +190,7 @@ struct Step {
 
 pub(super) struct SequentialAverager {
     completers: Rows,
-    steps: Vec<Step>,
+    steps: Vec<VisitStep>,
 }
 
 impl Averager for SequentialAverager {

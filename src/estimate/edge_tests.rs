@@ -84,7 +84,7 @@ pub(super) fn has_absent_edges(mechanism: &Mechanism) -> bool {
 }
 
 /// A p-value, if there are rows enough to test.
-type Outcome = Option<f64>;
+type PValue = Option<f64>;
 
 /// Tests each absent edge whose indicators `response` has fitted.
 pub(super) fn run(
@@ -113,7 +113,7 @@ pub(super) fn run(
                         context.frame.input(&mechanism.partial[other])?,
                         true,
                     )),
-                    None => counted.push((index, pair_excess(response, [a, b], tape)?)),
+                    None => counted.push((index, pair_excess(response, [a, b], tape, context)?)),
                 }
             }
         }
@@ -136,7 +136,7 @@ pub(super) fn run(
             .unwrap_or(input);
         Ok((index, nulls[bit].as_ref().and_then(|null| null.score_test(input, &masses))))
     };
-    let mut outcomes: Vec<(usize, Outcome)> =
+    let mut outcomes: Vec<(usize, PValue)> =
         scored.par_iter().map(score).collect::<Result<_, Halt>>()?;
     outcomes.extend(counted);
     outcomes.sort_by_key(|&(index, _)| index);
@@ -157,7 +157,12 @@ pub(super) fn run(
 
 /// For indicators that each depend on the other's variable: are both missing as often as the
 /// product of their odds predicts?
-fn pair_excess(response: &Response, bits: [usize; 2], tape: &mut Tape) -> Result<Outcome, Halt> {
+fn pair_excess(
+    response: &Response,
+    bits: [usize; 2],
+    tape: &mut Tape,
+    context: Context,
+) -> Result<PValue, Halt> {
     let [Some(first), Some(second)] = bits.map(|bit| response.find(1 << bit)) else {
         return Ok(None);
     };
@@ -171,7 +176,7 @@ fn pair_excess(response: &Response, bits: [usize; 2], tape: &mut Tape) -> Result
     let log_odds = tape.sum(&reference, 0.0, log_odds);
     let odds = tape.exp(log_odds);
     let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_TESTED_ROWS;
-    let statistic = is_testable.then(|| excess(tape, &target, odds)).transpose();
+    let statistic = is_testable.then(|| excess(tape, context.frame, &target, odds)).transpose();
     tape.rewind(mark);
     Ok(statistic?.map(normal_p))
 }
@@ -205,7 +210,7 @@ impl<'a> Null<'a> {
 
     /// Neyman's C(α) form of the score test for adding `input`, which needs no refit on the
     /// rows where `input` is observed.
-    fn score_test(&self, input: &Input, masses: &Masses) -> Outcome {
+    fn score_test(&self, input: &Input, masses: &Masses) -> PValue {
         let added: Vec<DesignColumn> = input.linear_columns();
         let usable =
             || self.rows.iter().filter(|&&(row, ..)| !input.column.is_missing(row as usize));

@@ -5,11 +5,17 @@ use super::pattern_mixture::Mixture;
 use crate::fit::thresholds::{LEAST_PATTERN_ROWS, MATERIAL_PATTERN_GAP, PATTERN_FALSE_ALARM};
 use crate::fit::{Rows, Seed, Tape, Var, normal_p};
 use crate::job::Halt;
+use crate::question::Frame;
 use crate::text;
 
 const MOST_CHECKED: usize = 64;
 
-pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Result<(), Halt> {
+pub(super) fn check(
+    tape: &mut Tape,
+    frame: &Frame,
+    mixture: &Mixture,
+    notes: &mut Notes,
+) -> Result<(), Halt> {
     let counts = |pattern: &super::pattern_mixture::Pattern| {
         (tape.masses().mass_of(&pattern.rows), tape.total(pattern.odds))
     };
@@ -21,7 +27,7 @@ pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Re
     let mut worst = (PATTERN_FALSE_ALARM / judged.len() as f64, None);
     for (pattern, (observed, expected)) in judged {
         if (observed - expected).abs() > MATERIAL_PATTERN_GAP * observed {
-            let p = normal_p(excess(tape, &pattern.rows, pattern.odds)?);
+            let p = normal_p(excess(tape, frame, &pattern.rows, pattern.odds)?);
             if p < worst.0 {
                 worst = (p, Some((pattern, observed, expected)));
             }
@@ -45,16 +51,16 @@ pub(super) fn check(tape: &mut Tape, mixture: &Mixture, notes: &mut Notes) -> Re
 ///
 /// The sandwich is taken as if the expected number of rows had occurred, and the gap is measured
 /// as a Poisson deviance; a plain Wald statistic raises false alarms on rare patterns.
-pub(super) fn excess(tape: &mut Tape, rows: &Rows, odds: Var) -> Result<f64, Halt> {
+pub(super) fn excess(tape: &mut Tape, frame: &Frame, rows: &Rows, odds: Var) -> Result<f64, Halt> {
     let (observed, expected) = (tape.masses().mass_of(rows), tape.total(odds));
     let mark = tape.mark();
     let ones = tape.constant(rows, 1.0);
     let influence = tape.influence(&[Seed::Total(1.0, ones), Seed::Total(-1.0, odds)]);
     tape.rewind(mark);
     let influence = influence?;
-    let own: f64 =
-        rows.indices().map(|row| tape.masses().square(row) * influence[row].powi(2)).sum();
-    let others = tape.masses().variance(&influence) - own;
+    let own =
+        frame.sampling().variance(rows, &Vec::from_iter(rows.indices().map(|row| influence[row])));
+    let others = frame.sampling().variance(frame.all(), &influence) - own;
     // Too low an expectation comes with too low a variance, so it is scaled up to the pooled count.
     let pooled = ((observed + expected) / (2.0 * expected)).max(1.0);
     let variance =

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::context::{Context, Solved};
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{
-    Basis, Design, Fit, FitError, Form, Input, Loss, OddsFit, Screen, Side, Tape, additive_columns,
-    cell_design,
+    Basis, Design, FitError, Form, Input, Loss, ModelId, OddsFit, Screen, Side, Tape,
+    additive_columns, cell_design,
 };
 use crate::job::Halt;
 use crate::text;
@@ -33,7 +33,7 @@ pub(super) struct OddsModel {
     pub form: Form,
     /// In words, the terms that the data called for beyond the form's own.
     pub added: Vec<String>,
-    pub fit: Fit,
+    pub fit: ModelId,
     pub solution: Arc<OddsFit>,
 }
 
@@ -61,7 +61,7 @@ impl OddsRequest {
         text::list(&self.indicators) + &qualifier.unwrap_or_default()
     }
 
-    fn solve(&self, tape: &mut Tape, context: Context) -> Result<(Fit, Solved), Halt> {
+    fn solve(&self, tape: &mut Tape, context: Context) -> Result<(ModelId, Solved), Halt> {
         if self.reference.rows.is_empty() || self.target.rows.is_empty() {
             return Err(format!("There are no rows to fit the odds of {}.", self.subject()).into());
         }

@@ -126,7 +126,7 @@ pub fn describe_mechanism(
 }
 
 /// A comparison of two imagined people, as a difference of rows of the design.
-struct Comparison {
+struct OddsContrast {
     term: String,
     contrast: Vec<f64>,
     note: Option<String>,
@@ -148,7 +148,7 @@ pub(super) fn odds_ratios(
                 .map(|comparison| (model, comparison)),
         );
     }
-    let row = |(model, comparison): (&OddsModel, Comparison)| {
+    let row = |(model, comparison): (&OddsModel, OddsContrast)| {
         let mut row = ratio(tape, context, model, comparison, in_estimate)?;
         let notes: Vec<String> = model.request.qualifier.iter().cloned().chain(row.note).collect();
         row.note = (!notes.is_empty()).then(|| notes.join("; "));
@@ -166,12 +166,12 @@ pub(super) fn point(design: &Design, inputs: &[&Input], moved: &[(&Input, f64)])
     })
 }
 
-fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Comparison> {
+fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<OddsContrast> {
     let baseline = point(design, inputs, &[]);
     let minus = |a: Vec<f64>, b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
     let (mut found, mut interactions) = (Vec::new(), Vec::new());
     if model.request.indicators.len() > 1 {
-        found.push(Comparison {
+        found.push(OddsContrast {
             term: TOGETHER.to_owned(),
             contrast: baseline.clone(),
             note: None,
@@ -184,7 +184,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
         found.extend(occupied.take(MOST_CELLS_LISTED).map(|cell| {
             let unit = (0..design.width()).map(|index| f64::from(index == cell)).collect();
             let note = (variables.len() > 1).then(|| format!("against {}", design.label(0)));
-            Comparison {
+            OddsContrast {
                 term: design.label(cell),
                 contrast: minus(unit, &baseline),
                 note,
@@ -195,10 +195,10 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
     }
     for (place, &input) in inputs.iter().enumerate() {
         let held = held_partners(design, input, inputs);
-        for change in Change::all_of(input, design) {
+        for change in InputChange::all_of(input, design) {
             let contrast = change.effect(|value| point(design, inputs, &[(input, value)]));
             let note = joined([change.note.clone(), held.clone()]);
-            found.push(Comparison {
+            found.push(OddsContrast {
                 term: change.term.clone(),
                 contrast,
                 note,
@@ -207,13 +207,14 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
             let partners =
                 inputs[place + 1..].iter().filter(|other| interact(design, input, other));
             for (&other, second) in partners.flat_map(|other| {
-                Change::all_of(other, design).into_iter().map(move |it| (other, it))
+                InputChange::all_of(other, design).into_iter().map(move |it| (other, it))
             }) {
                 let at = |theirs: f64| {
                     change.effect(|own| point(design, inputs, &[(input, own), (other, theirs)]))
                 };
-                let span = |it: &Change| it.note.as_ref().map(|note| format!("{} {note}", it.term));
-                interactions.push(Comparison {
+                let span =
+                    |it: &InputChange| it.note.as_ref().map(|note| format!("{} {note}", it.term));
+                interactions.push(OddsContrast {
                     term: format!("{}:{}", change.term, second.term),
                     contrast: second.effect(at),
                     note: joined([
@@ -232,7 +233,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Com
 
 /// The change in one input that a row of the table is for. An interaction is for the same changes as
 /// its inputs' own rows, so that the two multiply.
-struct Change {
+struct InputChange {
     term: String,
     from: f64,
     to: f64,
@@ -242,7 +243,7 @@ struct Change {
     step: Step,
 }
 
-impl Change {
+impl InputChange {
     fn all_of(input: &Input, design: &Design) -> Vec<Self> {
         let term = input.name().to_owned();
         if let Some(levels) = input.categories() {
@@ -305,7 +306,7 @@ fn ratio(
     tape: &Tape,
     context: Context,
     model: &OddsModel,
-    Comparison { term, contrast, note, step }: Comparison,
+    OddsContrast { term, contrast, note, step }: OddsContrast,
     in_estimate: bool,
 ) -> Result<OddsRatio, Cancelled> {
     let solution = &model.solution;
@@ -347,14 +348,15 @@ fn ratio(
             _ => {}
         }
     }
-    let is_plain_likelihood = model.request.loss == Loss::Logistic
-        && model.request.reference.weight.is_none()
-        && !context.frame.masses().has_sampling_weights();
+    let is_plain_likelihood =
+        model.request.loss == Loss::Logistic && model.request.reference.weight.is_none();
     let log_ratio = along(&solution.coefficients);
-    let variance = if is_plain_likelihood {
-        solution.curvature.quadratic(&contrast)
-    } else {
-        tape.variance(&[Seed::Contrast(model.fit, contrast.clone())])?
+    let (sampling, all) = (context.frame.sampling(), context.frame.all());
+    let variance = match sampling.model_variance(&solution.curvature, &contrast) {
+        Some(variance) if is_plain_likelihood => variance,
+        _ => {
+            sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast.clone())])?)
+        }
     };
     let [odds_ratio, low, high] = [0.0, -Z_95, Z_95]
         .map(|z| Some((log_ratio + z * variance.sqrt()).exp()).filter(|ratio| ratio.is_finite()));

@@ -36,7 +36,7 @@ pub(super) struct OutcomeModel {
     pub has_products: bool,
 }
 
-pub(super) struct Choice {
+pub(super) struct OutcomeDesign {
     pub form: Form,
     pub design: Design,
     pub has_products: bool,
@@ -44,7 +44,7 @@ pub(super) struct Choice {
     pub added: Vec<String>,
 }
 
-impl Choice {
+impl OutcomeDesign {
     /// A design that needs no further term.
     fn whole(form: Form, design: Design) -> Self {
         Self { form, design, has_products: true, added: Vec::new() }
@@ -86,8 +86,13 @@ impl OutcomeRequest<'_> {
             predicted: &predicted,
             effective,
         };
-        let Choice { form, design, has_products, added } = match context.settings.outcome_basis {
-            _ if inputs.is_empty() => Choice::whole(Form::Intercept, Design::Cells(Vec::new())),
+        let OutcomeDesign { form, design, has_products, added } = match context
+            .settings
+            .outcome_basis
+        {
+            _ if inputs.is_empty() => {
+                OutcomeDesign::whole(Form::Intercept, Design::Cells(Vec::new()))
+            }
             Basis::Saturated => self.saturated(&inputs, context, &fitted, &predicted, notes)?,
             Basis::Auto => {
                 saturated_cells(&inputs, context, &fitted.clone().into(), &predicted.clone().into())
@@ -96,7 +101,7 @@ impl OutcomeRequest<'_> {
                     })
                     .map_or_else(
                         || additive.choose(),
-                        |(design, _)| Choice::whole(Form::Saturated, design),
+                        |(design, _)| OutcomeDesign::whole(Form::Saturated, design),
                     )
             }
             Basis::Linear | Basis::Spline => additive.choose(),
@@ -123,7 +128,9 @@ impl OutcomeRequest<'_> {
             let free: Vec<&Input> = inputs.iter().copied().filter(is_free).collect();
             let repeats =
                 repeated_columns(&additive_columns(&free, false), masses, &self.fitted_on.rows);
-            repeats.into_iter().for_each(|(_, sentence)| notes.warn("aliased", sentence));
+            repeats
+                .into_iter()
+                .for_each(|(_, sentence)| notes.warn("aliased", sentence.to_string()));
         }
         if !has_products {
             notes.warn(
@@ -155,7 +162,7 @@ impl OutcomeRequest<'_> {
         fitted: &Rows,
         predicted: &Rows,
         notes: &mut Notes,
-    ) -> Result<Choice, Halt> {
+    ) -> Result<OutcomeDesign, Halt> {
         let design = cell_design(inputs)
             .map_err(|why| format!("In the outcome model for {}, {why}.", self.subject))?;
         let masses = context.frame.masses().unweighted();
@@ -175,7 +182,7 @@ impl OutcomeRequest<'_> {
                 notes,
             )?;
         }
-        Ok(Choice::whole(Form::Saturated, design))
+        Ok(OutcomeDesign::whole(Form::Saturated, design))
     }
 
     pub fn observed_part(&self, column: &DesignColumn) -> DesignColumn {

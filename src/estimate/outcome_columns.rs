@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::context::Context;
 use super::odds_model::MOST_COLUMNS;
-use super::outcome_basis::{Choice, OutcomeRequest};
+use super::outcome_basis::{OutcomeDesign, OutcomeRequest};
 use crate::fit::thresholds::{MOST_CANCELLED, ROWS_PER_PRODUCT};
 use crate::fit::{
     Basis, Design, DesignColumn, Feature, Form, Input, Rows, Screen, Shape, additive_columns,
@@ -33,7 +33,7 @@ pub(super) struct Additive<'a> {
 
 impl Additive<'_> {
     /// The richest columns that the rows support.
-    pub fn choose(&self) -> Choice {
+    pub fn choose(&self) -> OutcomeDesign {
         let basis = self.context.settings.outcome_basis;
         let [multipliers, joined] = self.multipliers();
         let linear = distinct([additive_columns(self.inputs, false), joined].concat());
@@ -42,8 +42,8 @@ impl Additive<'_> {
             all <= MOST_COLUMNS && self.effective >= each * all as f64 && room >= each * base as f64
         };
         let [for_linear, for_spline] = [Form::Linear, Form::Spline].map(Form::rows_per_coefficient);
-        let misses_predictor =
-            self.score.is_regression && self.score.predictors.iter().any(|it| self.is_unseen(it));
+        let misses_predictor = self.score.traits().has_slopes
+            && self.score.predictors.iter().any(|it| self.is_unseen(it));
         let common = self.without_rare_levels(&linear, multipliers.len());
         let with_products = distinct(
             [linear.clone(), multipliers.clone(), products(&multipliers, &common)].concat(),
@@ -63,8 +63,11 @@ impl Additive<'_> {
         {
             let curved = additive_columns(self.inputs, true);
             let curves: Vec<_> = curved.iter().filter(|it| it.is_curve()).cloned().collect();
-            let by_group =
-                if self.score.is_regression { Vec::new() } else { products(&multipliers, &curves) };
+            let by_group = if self.score.traits().has_slopes {
+                Vec::new()
+            } else {
+                products(&multipliers, &curves)
+            };
             let columns = distinct([richest.clone(), curves, by_group].concat());
             let is_wanted =
                 basis == Basis::Spline || has_room(for_spline, curved.len(), columns.len());
@@ -80,7 +83,12 @@ impl Additive<'_> {
         let Some((form, mut columns)) = ladder.into_iter().find(|(_, columns)| is_steady(columns))
         else {
             let design = self.design(&distinct([linear, multipliers].concat()));
-            return Choice { form: Form::Linear, design, has_products: false, added: Vec::new() };
+            return OutcomeDesign {
+                form: Form::Linear,
+                design,
+                has_products: false,
+                added: Vec::new(),
+            };
         };
 
         let (mut added, mut own_width) = (Vec::new(), linear.len());
@@ -101,7 +109,7 @@ impl Additive<'_> {
                 added.extend((!is_in_basis).then(|| shape.label(self.inputs)));
             }
         }
-        Choice { form, design: self.design(&columns), has_products: true, added }
+        OutcomeDesign { form, design: self.design(&columns), has_products: true, added }
     }
 
     fn design(&self, columns: &[DesignColumn]) -> Design {

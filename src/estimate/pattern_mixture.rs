@@ -115,7 +115,7 @@ impl Mixture {
             let holds = |&outer: &usize| is_within(pattern.missing, self.patterns[outer].missing);
             let outer =
                 (0..index).filter(|_| nests && pattern.has_own_term).filter(holds).collect();
-            let mut step = Step {
+            let mut step = PatternStep {
                 rows: pattern.rows.clone(),
                 odds: pattern.odds,
                 knows_score,
@@ -166,7 +166,7 @@ impl Mixture {
 
 pub(super) const TOO_FEW_FOR_PRODUCTS: &str = "There are too few complete rows for the interactions that an outcome model needs for this question.";
 
-struct Step {
+struct PatternStep {
     rows: Rows,
     odds: Var,
     /// The pattern has all of the estimand's variables, so h is b itself plus any fitted part.
@@ -178,7 +178,7 @@ struct Step {
 
 pub(super) struct MixtureAverager {
     complete: Rows,
-    steps: Vec<Step>,
+    steps: Vec<PatternStep>,
     is_augmented: bool,
 }
 

@@ -8,7 +8,7 @@ use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape,
 use crate::identify::Visit;
 use crate::job::Halt;
 use crate::notice::{FitReason, Reason};
-use crate::question::{Estimate, Frame, Method, Part, Score, Term};
+use crate::question::{Estimate, Frame, Method, Score, Term};
 use crate::text;
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
@@ -182,7 +182,7 @@ pub(super) struct Shift {
 }
 
 impl Shift {
-    /// The score is linear in the outcome, so its change does not depend on the unseen value.
+    /// Where the score is linear in the outcome, its change does not depend on the unseen value.
     /// When the rows that miss the outcome have all else that it reads, they give the change exactly.
     pub fn direct(
         departure: &Departure,
@@ -196,7 +196,10 @@ impl Shift {
         let others = frame.inputs_named(score.variables.iter().filter(|other| *other != name))?;
         let reads = |column: &DesignColumn| column.reads(name);
         let lacks = |other: &&Input| rows.indices().any(|row| other.column.is_missing(row));
-        if score.predictors.iter().chain([&score.gate]).any(reads) || others.iter().any(lacks) {
+        if !score.traits().is_linear_in_outcome
+            || score.predictors.iter().chain([&score.gate]).any(reads)
+            || others.iter().any(lacks)
+        {
             return Ok(None);
         }
         Self::weighted(departure, score, rows.into(), tape, frame).map(Some)
@@ -255,7 +258,7 @@ pub fn bounds(
     range: Option<(f64, f64)>,
     frame: &Frame,
 ) -> Result<[Bound; 2], Reason> {
-    if score.is_regression {
+    if !score.traits().averages_outcome {
         return Err("No bounds are offered for a regression coefficient.".to_owned().into());
     }
     let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
@@ -300,13 +303,10 @@ pub fn bounds(
         let filled =
             Score { outcomes: vec![DesignColumn::of("", filled, String::new())], ..score.clone() };
         let term = Term { outcome: 0, ..term.clone() };
-        let solution = filled.solve_parts(
-            frame.masses(),
-            &[Part { score: &filled, rows: frame.all(), weights: None }],
-        )?;
-        let variance =
-            frame.masses().variance(&filled.contributions(&solution, &term, frame.all()));
-        let spread = Spread::normal(variance * frame.variance_factor());
+        let solution = filled.solve(frame.masses(), &[(frame.all(), None)])?;
+        let influence = filled.contributions(&solution, &term, frame.all());
+        let spread =
+            Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance);
         Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
     };
     Ok([bound(false)?, bound(true)?])

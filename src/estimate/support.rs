@@ -12,7 +12,7 @@ use crate::fit::thresholds::{
 use crate::fit::{Input, Levels, Masses, Rows};
 use crate::job::Halt;
 use crate::notice::{FitReason, Unsupported};
-use crate::question::{Comparison, Frame, Score, Test};
+use crate::question::{Frame, Operator, Score, Test};
 use crate::text;
 
 /// Larger data are screened on this many rows, and searched in full only where that finds a hole.
@@ -49,7 +49,7 @@ pub(super) fn check(
     let mut status = vec![Status::Incomplete; all.len()];
     complete.indices().for_each(|row| status[row] = Status::Complete);
     all.indices().filter(|&row| is_ignored(row)).for_each(|row| status[row] = Status::Ignored);
-    let search = Search { masses: context.frame.masses(), status: &status, inputs };
+    let search = HoleSearch { masses: context.frame.masses(), status: &status, inputs };
     let screened: Vec<u32> =
         all.iter().copied().step_by(all.len().div_ceil(SCREENED_ROWS).max(1)).collect();
     let found =
@@ -165,13 +165,13 @@ impl Tally {
     }
 }
 
-struct Search<'a> {
+struct HoleSearch<'a> {
     masses: &'a Masses,
     status: &'a [Status],
     inputs: &'a [&'a Input],
 }
 
-impl Search<'_> {
+impl HoleSearch<'_> {
     fn tally(&self, rows: &[u32]) -> Tally {
         rows.iter().fold(Tally::default(), |tally, &row| {
             let count = self.masses.count(row as usize);
@@ -231,7 +231,7 @@ impl Search<'_> {
             if tally.complete == 0.0 || is_hole(tally) {
                 let remedy = Test {
                     column: name.to_owned(),
-                    comparison: Comparison::NotEqual,
+                    comparison: Operator::NotEqual,
                     value: level.clone(),
                 };
                 regions.push(self.region(format!("with {name}={level}"), Some(remedy), &rows));
@@ -353,11 +353,11 @@ fn describe(
         (true, true) => (format!("any {name}"), None),
         (false, true) => (
             format!("{name} over {}", value(hole.start - 1)),
-            remedy(Comparison::AtMost, value(hole.start - 1)),
+            remedy(Operator::AtMost, value(hole.start - 1)),
         ),
         (true, false) => (
             format!("{name} under {}", value(hole.end)),
-            remedy(Comparison::AtLeast, value(hole.end)),
+            remedy(Operator::AtLeast, value(hole.end)),
         ),
         (false, false) => {
             (format!("{name} from {} to {}", value(hole.start), value(hole.end - 1)), None)

@@ -11,8 +11,7 @@ use super::thresholds::{
     ROWS_PER_COEFFICIENT, ROWS_PER_LINEAR_COEFFICIENT, ROWS_PER_SPLINE_COEFFICIENT,
 };
 use super::{Design, DesignColumn, Input, Masses, Rows};
-use crate::notice::Reason;
-use crate::text;
+use crate::notice::{Aliased, Reason};
 
 const MOST_CELLS: usize = 1 << 16;
 
@@ -129,13 +128,13 @@ pub fn cell_design(inputs: &[&Input]) -> Result<Design, Reason> {
     Ok(Design::Cells(variables))
 }
 
-/// Each column that earlier ones explain in `rows`, with a sentence that names them.
+/// Each column that earlier ones explain in `rows`, by its place.
 /// The first column is the intercept.
 pub fn repeated_columns(
     columns: &[DesignColumn],
     masses: &Masses,
     rows: &Rows,
-) -> Vec<(usize, String)> {
+) -> Vec<(usize, Aliased)> {
     let gram = Design::Columns(columns.to_vec()).gram(masses, rows, None);
     let factor = gram.factor();
     let explain = |dropped: usize| {
@@ -143,16 +142,8 @@ pub fn repeated_columns(
         let shares = factor.solve(&products);
         let matters =
             |&j: &usize| shares[j].powi(2) * gram.at(j, j) > 1e-8 * gram.at(dropped, dropped);
-        let partners: Vec<&String> =
-            (1..columns.len()).filter(matters).map(|j| &columns[j].label).collect();
-        let label = &columns[dropped].label;
-        let sentence = if partners.is_empty() {
-            format!("{label} does not vary in the rows used, so it is left out of the model.")
-        } else {
-            let names = text::list(partners.into_iter().chain([label]));
-            format!("{names} carry the same information, so {label} is left out of the model.")
-        };
-        (dropped, sentence)
+        let partners = (1..columns.len()).filter(matters).map(|j| columns[j].label.clone());
+        (dropped, Aliased { column: columns[dropped].label.clone(), partners: partners.collect() })
     };
     factor.dropped().map(explain).collect()
 }

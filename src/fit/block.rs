@@ -17,7 +17,7 @@ const LEAST_CHUNK_ROWS: usize = 16 * BLOCK_ROWS;
 const MOST_CHUNKS: usize = 128;
 
 /// A design evaluated on a few consecutive members of a set of rows.
-pub struct Block<'a> {
+pub struct RowBlock<'a> {
     pub rows: &'a [u32],
     /// Where `rows` lie in the set, for indexing vectors that run parallel to it.
     pub span: Range<usize>,
@@ -26,7 +26,7 @@ pub struct Block<'a> {
     cells: &'a [usize],
 }
 
-impl Block<'_> {
+impl RowBlock<'_> {
     /// Columns by rows. It has no columns when the design is saturated.
     pub fn matrix(&self) -> ArrayView2<'_, f64> {
         let shape = (self.columns.len() / self.rows.len(), self.rows.len());
@@ -77,7 +77,7 @@ impl Design {
         &self,
         rows: &[u32],
         start: impl Fn() -> A + Sync,
-        step: impl Fn(&mut A, &Block) + Sync,
+        step: impl Fn(&mut A, &RowBlock) + Sync,
     ) -> Vec<A> {
         let size = chunk_rows(rows.len());
         let chunks = rows.par_chunks(size).enumerate();
@@ -91,11 +91,11 @@ impl Design {
     }
 
     /// One value for each of `rows`, which `step` writes a block at a time.
-    pub fn map(&self, rows: &[u32], step: impl Fn(&Block, &mut [f64]) + Sync) -> Vec<f64> {
+    pub fn map(&self, rows: &[u32], step: impl Fn(&RowBlock, &mut [f64]) + Sync) -> Vec<f64> {
         self.map_blocks(rows, &step)
     }
 
-    fn map_blocks(&self, rows: &[u32], step: &(dyn Fn(&Block, &mut [f64]) + Sync)) -> Vec<f64> {
+    fn map_blocks(&self, rows: &[u32], step: &(dyn Fn(&RowBlock, &mut [f64]) + Sync)) -> Vec<f64> {
         let size = chunk_rows(rows.len());
         let mut out = vec![0.0; rows.len()];
         rows.par_chunks(size).zip(out.par_chunks_mut(size)).enumerate().for_each(
@@ -161,7 +161,7 @@ impl Design {
         })
     }
 
-    fn each_block(&self, rows: &[u32], first: usize, visit: &mut dyn FnMut(&Block)) {
+    fn each_block(&self, rows: &[u32], first: usize, visit: &mut dyn FnMut(&RowBlock)) {
         let (mut values, mut cells) = (Vec::new(), Vec::new());
         let sources = match self {
             Self::Columns(columns) => CurveSource::of_each(columns),
@@ -197,7 +197,7 @@ impl Design {
             }
             let start = first + index * BLOCK_ROWS;
             let span = start..start + rows.len();
-            visit(&Block { rows, span, columns: &values, cells: &cells });
+            visit(&RowBlock { rows, span, columns: &values, cells: &cells });
         }
     }
 }
@@ -205,7 +205,7 @@ impl Design {
 /// Mass times weight for the rows of a block.
 pub(super) fn block_weights(
     masses: &Masses,
-    block: &Block,
+    block: &RowBlock,
     weights: Option<&[f64]>,
 ) -> [f64; BLOCK_ROWS] {
     let mut out = [1.0; BLOCK_ROWS];

@@ -178,6 +178,12 @@ impl Input {
         (lowest, highest)
     }
 
+    /// A number in its own units.
+    pub fn raw_column(&self) -> Option<DesignColumn> {
+        let feature = Feature::raw(self.numbers()?.clone());
+        Some(DesignColumn::of(self.name(), feature, self.name().to_owned()))
+    }
+
     /// An indicator column for each level, the reference included.
     pub fn dummies(&self) -> Vec<DesignColumn> {
         let Some(levels) = self.levels() else { return Vec::new() };

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ndarray::Array2;
 
-use super::shape::Sums;
+use super::shape::CrossProducts;
 use super::{Ascent, Cholesky, Concave, Dense, Gram, Masses, NewtonStep, Rows, dot, expit};
 
 /// Enough to keep a separated fit finite, and too little to move a likelihood.
@@ -148,7 +148,7 @@ impl Logistic<'_> {
                     true => information[[i.max(j), i.min(j)]],
                     false => score.get(i.min(j)).copied().unwrap_or(0.0),
                 };
-                let mut sums = Sums::new(
+                let mut sums = CrossProducts::new(
                     Array2::from_shape_fn([columns.len() + 1; 2], entry),
                     columns.len(),
                     None,

@@ -18,6 +18,7 @@ mod newton;
 mod odds;
 pub mod random;
 mod rows;
+mod sampling;
 mod shape;
 mod spread;
 mod sweep;
@@ -26,7 +27,7 @@ pub mod thresholds;
 mod vectors;
 
 pub use basis::{Basis, Form, additive_columns, cell_design, repeated_columns};
-pub use block::Block;
+pub use block::RowBlock;
 pub use cholesky::{Cholesky, Gram};
 pub use dense::Dense;
 pub use design::{Design, DesignColumn, Feature};
@@ -37,10 +38,11 @@ pub use logistic::{Logistic, LogisticFit};
 pub use newton::{Ascent, Concave, Derivatives, NewtonStep};
 pub use odds::{FitError, Loss, OddsFit, Separation};
 pub use rows::{Masses, Rows};
+pub use sampling::Sampling;
 pub use shape::{Screen, Shape};
 pub use spread::{Spread, student_95};
 pub use sweep::{Seed, left_out_factor};
-pub use tape::{Fit, Mark, Projection, Side, Tape, Var};
+pub use tape::{Checkpoint, ModelId, Projection, Side, Tape, Var};
 pub use vectors::{add_outer, add_scaled, dot, largest_size};
 
 // SCAFFOLD

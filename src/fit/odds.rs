@@ -22,7 +22,7 @@ pub enum Loss {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum SideRole {
     Reference,
     Target,
 }
@@ -30,15 +30,15 @@ pub(super) enum Role {
 impl Loss {
     /// A row's part in the estimating equation, and minus its derivative in the log odds.
     #[inline(always)]
-    pub(super) fn residual_and_curvature(self, role: Role, log_odds: f64) -> (f64, f64) {
+    pub(super) fn residual_and_curvature(self, role: SideRole, log_odds: f64) -> (f64, f64) {
         match (self, role) {
             (Self::Logistic, _) => {
-                let sign = if role == Role::Target { 1.0 } else { -1.0 };
+                let sign = if role == SideRole::Target { 1.0 } else { -1.0 };
                 let other = 1.0 / (1.0 + (sign * log_odds).exp());
                 (sign * other, other * (1.0 - other))
             }
-            (Self::Calibration, Role::Reference) => (-log_odds.exp(), log_odds.exp()),
-            (Self::Calibration, Role::Target) => (1.0, 0.0),
+            (Self::Calibration, SideRole::Reference) => (-log_odds.exp(), log_odds.exp()),
+            (Self::Calibration, SideRole::Target) => (1.0, 0.0),
         }
     }
 }
@@ -131,8 +131,8 @@ impl Concave for Climb<'_> {
 }
 
 impl OddsProblem<'_> {
-    pub fn sides(&self) -> [(Role, Weighted<'_>); 2] {
-        [(Role::Reference, self.reference), (Role::Target, self.target)]
+    pub fn sides(&self) -> [(SideRole, Weighted<'_>); 2] {
+        [(SideRole::Reference, self.reference), (SideRole::Target, self.target)]
     }
 
     pub fn solve(&self, job: &Job) -> Result<OddsFit, FitError> {
@@ -246,7 +246,7 @@ impl OddsProblem<'_> {
     pub fn derivatives(&self, coefficients: &[f64]) -> Derivatives {
         let mut sum = Derivatives::zero(self.design);
         for (role, side) in self.sides() {
-            let curved = (self.loss, role) != (Loss::Calibration, Role::Target);
+            let curved = (self.loss, role) != (Loss::Calibration, SideRole::Target);
             let parts = self.design.fold(
                 side.rows,
                 || Derivatives::zero(self.design),
@@ -256,7 +256,7 @@ impl OddsProblem<'_> {
                     let values = &mut buffer[..block.rows.len()];
                     block.predict(coefficients, values);
                     if self.loss == Loss::Logistic {
-                        let sign = if role == Role::Target { -1.0 } else { 1.0 };
+                        let sign = if role == SideRole::Target { -1.0 } else { 1.0 };
                         sum.misfit =
                             values.iter().fold(sum.misfit, |worst, value| worst.max(sign * value));
                     }
@@ -277,7 +277,7 @@ impl OddsProblem<'_> {
 
     /// Under separation Newton's step keeps moving some log odds by about one for no gain.
     fn moves_some_row(&self, step: &[f64]) -> bool {
-        let moves = |(_, side): &(Role, Weighted)| {
+        let moves = |(_, side): &(SideRole, Weighted)| {
             self.design.predict(step, side.rows).iter().any(|by| by.abs() > 0.5)
         };
         step.iter().any(|by| by.abs() > 0.02) && self.sides().iter().any(moves)

@@ -68,12 +68,26 @@ struct SamplingWeights {
 }
 
 impl Masses {
+    /// Weights are scaled to average one, so that their unit never matters.
+    pub(super) fn new(counts: Option<Vec<f64>>, weights: Option<Vec<f64>>) -> Self {
+        let counted = counts.map_or_else(Self::default, Self::counted);
+        let Some(weights) = weights else { return counted };
+        let rows = || weights.iter().enumerate().map(|(row, &weight)| (counted.count(row), weight));
+        let average = rows().map(|(count, weight)| count * weight).sum::<f64>()
+            / rows().map(|(count, _)| count).sum::<f64>();
+        let moment = |power: i32| {
+            rows().map(|(count, weight)| count * (weight / average).powi(power)).collect()
+        };
+        let (sums, squares) = (moment(1), moment(2));
+        counted.weighted(sums, squares)
+    }
+
     pub fn counted(counts: Vec<f64>) -> Self {
         Self { counts: Some(Arc::new(counts)), weighted: None }
     }
 
     /// For each row, the sum of its people's weights and the sum of their squares.
-    pub fn weighted(self, sums: Vec<f64>, squares: Vec<f64>) -> Self {
+    pub(super) fn weighted(self, sums: Vec<f64>, squares: Vec<f64>) -> Self {
         Self { weighted: Some(Arc::new(SamplingWeights { sums, squares })), ..self }
     }
 
@@ -106,7 +120,7 @@ impl Masses {
     }
 
     /// What a row's squared influence weighs in a variance.
-    pub fn square(&self, row: usize) -> f64 {
+    pub(super) fn square(&self, row: usize) -> f64 {
         self.weighted.as_ref().map_or_else(|| self.count(row), |weights| weights.squares[row])
     }
 
@@ -116,14 +130,6 @@ impl Masses {
 
     pub fn mass_of(&self, rows: &Rows) -> f64 {
         total(self.masses(), rows)
-    }
-
-    /// The sandwich variance that belongs to one influence value for each row.
-    pub fn variance(&self, influence: &[f64]) -> f64 {
-        if self.are_ones() {
-            return super::dot(influence, influence);
-        }
-        influence.iter().enumerate().map(|(row, value)| self.square(row) * value * value).sum()
     }
 
     /// Kish's effective number of people, when `rows` get the further `weights`.

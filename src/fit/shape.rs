@@ -111,7 +111,7 @@ impl Screen<'_> {
         let design = Design::Columns(plan.columns.iter().cloned().chain(centred).collect());
         let gram = design.gram(&masses, &rows, None);
         let sums = Array2::from_shape_fn([design.width(); 2], |(i, j)| gram.at(i, j));
-        plan.select(Sums::new(sums, plan.columns.len(), Some(masses.count_of(&rows))))
+        plan.select(CrossProducts::new(sums, plan.columns.len(), Some(masses.count_of(&rows))))
     }
 
     /// For the log odds of `target` against `reference` rows. A question that compares the levels
@@ -151,11 +151,16 @@ impl Screen<'_> {
                 };
             }
         }
-        Ok(plan.select(Sums::new(sums, width, None)))
+        Ok(plan.select(CrossProducts::new(sums, width, None)))
     }
 
     /// Nothing when the rows leave no room for any term.
-    fn plan(self, sides: &[&Rows], per_coefficient: f64, groups: Option<usize>) -> Option<Plan> {
+    fn plan(
+        self,
+        sides: &[&Rows],
+        per_coefficient: f64,
+        groups: Option<usize>,
+    ) -> Option<Candidates> {
         let inputs = self.inputs;
         let people = sides.iter().map(|rows| self.masses.count_of(rows)).fold(f64::MAX, f64::min);
         let most = (people / per_coefficient) as usize;
@@ -171,7 +176,7 @@ impl Screen<'_> {
             let rarest = &rarest;
             (0..inputs.len()).filter(move |&input| rarest[input] >= least)
         };
-        let mut plan = Plan {
+        let mut plan = Candidates {
             columns,
             base,
             most,
@@ -228,7 +233,7 @@ fn thinned(rows: &Rows) -> Rows {
     rows.iter().copied().step_by(stride).collect()
 }
 
-struct Plan {
+struct Candidates {
     /// The model's own `base` columns, then those of each candidate.
     columns: Vec<DesignColumn>,
     base: usize,
@@ -242,7 +247,7 @@ struct Plan {
     candidates: Vec<(Shape, Range<usize>)>,
 }
 
-impl Plan {
+impl Candidates {
     /// All of `shapes` or none, so that the order of the inputs never decides which are tried.
     fn offer(&mut self, shapes: impl Iterator<Item = Shape>, inputs: &[&Input]) {
         let before = (self.columns.len(), self.candidates.len());
@@ -261,7 +266,7 @@ impl Plan {
         }
     }
 
-    fn select(&self, mut sums: Sums) -> Vec<Shape> {
+    fn select(&self, mut sums: CrossProducts) -> Vec<Shape> {
         sums.partial_out(0..self.base);
         let mut chosen = BTreeSet::new();
         let level = SHAPE_FALSE_ALARM / (self.candidates.len() * sums.responses().len()) as f64;
@@ -290,7 +295,7 @@ impl Plan {
     fn extend(
         &self,
         chosen: &mut BTreeSet<Shape>,
-        sums: &mut Sums,
+        sums: &mut CrossProducts,
         candidates: &[(Shape, Range<usize>)],
         level: f64,
         room: usize,
@@ -324,7 +329,7 @@ impl Plan {
 }
 
 /// Cross-products of the columns and then the responses, less what the chosen columns explain.
-pub(super) struct Sums {
+pub(super) struct CrossProducts {
     left: Array2<f64>,
     squares: Vec<f64>,
     columns: usize,
@@ -332,7 +337,7 @@ pub(super) struct Sums {
     people: Option<f64>,
 }
 
-impl Sums {
+impl CrossProducts {
     pub fn new(sums: Array2<f64>, columns: usize, people: Option<f64>) -> Self {
         Self { squares: sums.diag().to_vec(), left: sums, columns, people }
     }

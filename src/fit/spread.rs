@@ -1,10 +1,8 @@
-//! From each row's influence to a standard error, and to an interval that small and skewed samples
-//! can trust.
+//! A standard error, with what an interval needs if small and skewed samples are to trust it.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::thresholds::LEAST_FREEDOM;
-use super::{Masses, Z_95};
+use super::Z_95;
 
 /// The first Edgeworth term of a studentised mean at the 95% level, (2z² + 1) / 6 (Hall, JRSS B 54, 1992).
 const SKEW_SHIFT: f64 = 1.45;
@@ -27,35 +25,18 @@ impl Spread {
         Self { variance, corrected: variance, freedom: f64::INFINITY, skew: 0.0 }
     }
 
-    /// The sandwich of `influence`, on `rows`. `left_out` is each row's influence had every fit been
-    /// made without it. The degrees of freedom are Satterthwaite's, from its fourth moment.
+    // SCAFFOLD
     pub fn sandwich(
-        masses: &Masses,
-        rows: impl Iterator<Item = usize>,
+        masses: &super::Masses,
+        _: impl Iterator<Item = usize>,
         influence: &[f64],
-        left_out: &[f64],
+        _: &[f64],
     ) -> Self {
-        let [mut people, mut variance, mut squares, mut cubes, mut fourths] = [0.0; 5];
-        let is_weighted = masses.has_sampling_weights();
-        for ((row, plain), left_out) in rows.zip(influence).zip(left_out) {
-            let (count, square) = (masses.count(row), masses.square(row));
-            let own = if is_weighted { left_out * (square / count).sqrt() } else { *left_out };
-            people += count;
-            variance += square * plain * plain;
-            squares += count * own * own;
-            cubes += count * own * own * own;
-            fourths += count * (own * own) * (own * own);
-        }
-        let unsteadiness = fourths / (squares * squares) - people.recip();
-        if !unsteadiness.is_finite() {
-            return Self::normal(variance);
-        }
-        Self {
-            variance,
-            corrected: squares.max(variance),
-            freedom: (2.0 / unsteadiness.max(0.0)).max(LEAST_FREEDOM),
-            skew: cubes / squares.powf(1.5),
-        }
+        super::Sampling::from(masses.clone()).spread(
+            &super::Rows::all(influence.len()),
+            influence,
+            None,
+        )
     }
 
     /// With no more degrees of freedom than the rows that the fits leave over.

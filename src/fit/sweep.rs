@@ -1,17 +1,17 @@
-//! The backward sweep over a tape: the one variance routine.
+//! The backward sweep over a tape, which finds every row's influence.
 //!
 //! It differentiates a quantity with respect to each row's mass, through every fitted model
-//! by the implicit function theorem. That derivative is the row's influence, and the sum of
-//! its squares is the stacked sandwich with divisor n. Adjoints of vectors are kept per unit
+//! by the implicit function theorem. That derivative is the row's influence, from which
+//! `Sampling` makes the stacked sandwich. Adjoints of vectors are kept per unit
 //! of mass, so that masses enter only where rows are summed.
 
 use rayon::prelude::*;
 
-use super::odds::Role;
-use super::tape::{Entry, Equation, Origin, PARALLEL_ROWS};
+use super::odds::SideRole;
+use super::tape::{Fitting, Operation, PARALLEL_ROWS, TapeEntry};
 use super::thresholds::MOST_LEVERAGE;
 use super::vectors::add_scaled;
-use super::{Fit, Mark, Rows, Tape, Var};
+use super::{Checkpoint, ModelId, Rows, Tape, Var};
 use crate::job::Cancelled;
 
 /// What a residual is multiplied by when its own row, with this leverage, is left out of the fit.
@@ -25,7 +25,7 @@ pub enum Seed {
     /// A multiple of [`Tape::total`].
     Total(f64, Var),
     /// A linear combination of a model's coefficients.
-    Contrast(Fit, Vec<f64>),
+    Contrast(ModelId, Vec<f64>),
 }
 
 impl Seed {
@@ -59,16 +59,12 @@ impl Tape {
         (0..self.row_count).into_par_iter().with_min_len(PARALLEL_ROWS).map(|_| 0.0).collect()
     }
 
-    pub fn variance(&self, seeds: &[Seed]) -> Result<f64, Cancelled> {
-        Ok(self.masses.variance(&self.influence(seeds)?))
-    }
-
     /// For each of `leaves`, which are data recorded after `since`: the derivative of the sum of
     /// `seeds` in each of its values, per unit of mass.
     pub fn derivatives(
         &self,
         seeds: &[Seed],
-        since: Mark,
+        since: Checkpoint,
         leaves: &[Var],
     ) -> Result<Vec<Vec<f64>>, Cancelled> {
         let mut sweep = Sweep::new(self, since.0, Vec::new());
@@ -126,8 +122,8 @@ impl<'a> Sweep<'a> {
         for &entry in tape.entries[self.floor..].iter().rev() {
             tape.job().check()?;
             match entry {
-                Entry::Var(var) => self.pass_vector(var),
-                Entry::Fit(fit) => {
+                TapeEntry::Var(var) => self.pass_vector(var),
+                TapeEntry::Model(fit) => {
                     if let Some(adjoint) = self.models[fit.0].take() {
                         self.pass_model(fit, &adjoint);
                     }
@@ -142,11 +138,11 @@ impl<'a> Sweep<'a> {
         let vector = &tape.vectors[var.0];
         let Some(adjoint) = self.vectors[var.0].take() else { return };
         let values = vector.values.as_slice();
-        match &vector.origin {
-            Origin::Data => self.vectors[var.0] = Some(adjoint),
-            &Origin::Predict(fit) => {
-                if let (Some(left_out), Equation::LeastSquares { .. }) =
-                    (&mut self.left_out, &tape.models[fit.0].equation)
+        match &vector.operation {
+            Operation::Data => self.vectors[var.0] = Some(adjoint),
+            &Operation::Predict(fit) => {
+                if let (Some(left_out), Fitting::LeastSquares { .. }) =
+                    (&mut self.left_out, &tape.models[fit.0].fitting)
                 {
                     let reads = left_out.reads[fit.0].get_or_insert_with(|| tape.zeros());
                     vector.rows.indices().zip(&adjoint).for_each(|(row, by)| reads[row] += by);
@@ -158,26 +154,28 @@ impl<'a> Sweep<'a> {
                     );
                 }
             }
-            &Origin::Exp(inner) => self.add(inner, |i| adjoint[i] * values[i]),
-            &Origin::Reciprocal(inner) => self.add(inner, |i| -adjoint[i] * values[i] * values[i]),
-            &Origin::Product(a, b) => {
+            &Operation::Exp(inner) => self.add(inner, |i| adjoint[i] * values[i]),
+            &Operation::Reciprocal(inner) => {
+                self.add(inner, |i| -adjoint[i] * values[i] * values[i])
+            }
+            &Operation::Product(a, b) => {
                 for (var, other) in [(a, tape.values(b)), (b, tape.values(a))] {
                     self.add(var, |i| adjoint[i] * other[i]);
                 }
             }
-            Origin::Linear(terms) => {
+            Operation::Linear(terms) => {
                 terms.iter().for_each(|&(factor, var)| self.add(var, |i| factor * adjoint[i]))
             }
         }
     }
 
-    fn pass_model(&mut self, place: Fit, adjoint: &[f64]) {
+    fn pass_model(&mut self, place: ModelId, adjoint: &[f64]) {
         let tape = self.tape;
         let model = &tape.models[place.0];
-        match &model.equation {
-            Equation::Odds { loss, reference, target, fit } => {
+        match &model.fitting {
+            Fitting::Odds { loss, reference, target, fit } => {
                 let direction = fit.curvature.solve(adjoint);
-                for (role, side) in [(Role::Reference, reference), (Role::Target, target)] {
+                for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {
                     let pulls = model.design.map(&side.rows, |block, out| {
                         let mut log_odds = [0.0; super::block::BLOCK_ROWS];
                         block.predict(&fit.coefficients, &mut log_odds[..out.len()]);
@@ -193,7 +191,7 @@ impl<'a> Sweep<'a> {
                     side.weight.into_iter().for_each(|weight| self.add(weight, |i| pulls[i]));
                 }
             }
-            Equation::LeastSquares { projection, weighted_response, coefficients } => {
+            Fitting::LeastSquares { projection, weighted_response, coefficients } => {
                 let side = &projection.side;
                 let direction = projection.factor.solve(adjoint);
                 if self.influence.is_empty() {
@@ -227,7 +225,7 @@ impl<'a> Sweep<'a> {
 
     fn add(&mut self, var: Var, part: impl Fn(usize) -> f64 + Sync) {
         let vector = &self.tape.vectors[var.0];
-        let is_dead_end = matches!(vector.origin, Origin::Data) && !self.influence.is_empty();
+        let is_dead_end = matches!(vector.operation, Operation::Data) && !self.influence.is_empty();
         if is_dead_end || vector.position < self.floor {
             return;
         }
@@ -245,7 +243,7 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn add_to_model(&mut self, fit: Fit, part: Vec<f64>) {
+    fn add_to_model(&mut self, fit: ModelId, part: Vec<f64>) {
         match &mut self.models[fit.0] {
             Some(sum) => add_scaled(sum, 1.0, &part),
             empty => *empty = Some(part),

@@ -20,11 +20,11 @@ pub struct Var(pub(super) usize);
 
 /// A fitted model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Fit(pub(super) usize);
+pub struct ModelId(pub(super) usize);
 
 /// A length of the tape to return to.
 #[derive(Clone, Copy, Debug)]
-pub struct Mark(pub(super) usize, usize, usize);
+pub struct Checkpoint(pub(super) usize, usize, usize);
 
 /// Rows, with weights that may themselves be estimated. No weight means one.
 #[derive(Clone, Debug)]
@@ -63,43 +63,43 @@ impl Projection {
 }
 
 #[derive(Clone, Copy)]
-pub(super) enum Entry {
+pub(super) enum TapeEntry {
     Var(Var),
-    Fit(Fit),
+    Model(ModelId),
 }
 
 pub(super) struct Vector {
     pub rows: Rows,
     pub values: Vec<f64>,
-    pub origin: Origin,
+    pub operation: Operation,
     pub position: usize,
 }
 
-pub(super) enum Origin {
+pub(super) enum Operation {
     Data,
-    Predict(Fit),
+    Predict(ModelId),
     Exp(Var),
     Reciprocal(Var),
     Product(Var, Var),
     Linear(Vec<(f64, Var)>),
 }
 
-pub(super) struct Model {
+pub(super) struct TapeModel {
     pub design: Arc<Design>,
-    pub equation: Equation,
+    pub fitting: Fitting,
     pub position: usize,
 }
 
-pub(super) enum Equation {
+pub(super) enum Fitting {
     Odds { loss: Loss, reference: Side, target: Side, fit: Arc<OddsFit> },
     LeastSquares { projection: Projection, weighted_response: Var, coefficients: Vec<f64> },
 }
 
-impl Model {
+impl TapeModel {
     pub fn coefficients(&self) -> &[f64] {
-        match &self.equation {
-            Equation::Odds { fit, .. } => &fit.coefficients,
-            Equation::LeastSquares { coefficients, .. } => coefficients,
+        match &self.fitting {
+            Fitting::Odds { fit, .. } => &fit.coefficients,
+            Fitting::LeastSquares { coefficients, .. } => coefficients,
         }
     }
 }
@@ -107,9 +107,9 @@ impl Model {
 pub struct Tape {
     pub(super) masses: Masses,
     pub(super) row_count: usize,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<TapeEntry>,
     pub(super) vectors: Vec<Vector>,
-    pub(super) models: Vec<Model>,
+    pub(super) models: Vec<TapeModel>,
     job: Job,
 }
 
@@ -127,12 +127,12 @@ impl Tape {
         &self.masses
     }
 
-    pub fn mark(&self) -> Mark {
-        Mark(self.entries.len(), self.vectors.len(), self.models.len())
+    pub fn mark(&self) -> Checkpoint {
+        Checkpoint(self.entries.len(), self.vectors.len(), self.models.len())
     }
 
     /// Frees everything recorded since `mark`. Handles to it must not be used again.
-    pub fn rewind(&mut self, mark: Mark) {
+    pub fn rewind(&mut self, mark: Checkpoint) {
         self.entries.truncate(mark.0);
         self.vectors.truncate(mark.1);
         self.models.truncate(mark.2);
@@ -146,11 +146,11 @@ impl Tape {
         &self.vectors[var.0].rows
     }
 
-    pub fn design(&self, fit: Fit) -> &Arc<Design> {
+    pub fn design(&self, fit: ModelId) -> &Arc<Design> {
         &self.models[fit.0].design
     }
 
-    pub fn coefficients(&self, fit: Fit) -> &[f64] {
+    pub fn coefficients(&self, fit: ModelId) -> &[f64] {
         self.models[fit.0].coefficients()
     }
 
@@ -168,7 +168,7 @@ impl Tape {
 
     /// Values that depend on nothing fitted.
     pub fn data(&mut self, rows: &Rows, values: Vec<f64>) -> Var {
-        self.push(rows.clone(), values, Origin::Data)
+        self.push(rows.clone(), values, Operation::Data)
     }
 
     pub fn constant(&mut self, rows: &Rows, value: f64) -> Var {
@@ -176,25 +176,25 @@ impl Tape {
     }
 
     /// A model's linear predictor, on rows where all of its inputs are observed.
-    pub fn predict(&mut self, fit: Fit, rows: &Rows) -> Var {
+    pub fn predict(&mut self, fit: ModelId, rows: &Rows) -> Var {
         let model = &self.models[fit.0];
         let values = model.design.predict(model.coefficients(), rows);
-        self.push(rows.clone(), values, Origin::Predict(fit))
+        self.push(rows.clone(), values, Operation::Predict(fit))
     }
 
     pub fn exp(&mut self, var: Var) -> Var {
-        self.map(var, f64::exp, Origin::Exp(var))
+        self.map(var, f64::exp, Operation::Exp(var))
     }
 
     pub fn reciprocal(&mut self, var: Var) -> Var {
-        self.map(var, f64::recip, Origin::Reciprocal(var))
+        self.map(var, f64::recip, Operation::Reciprocal(var))
     }
 
     pub fn product(&mut self, a: Var, b: Var) -> Var {
         assert!(self.rows(a).same(self.rows(b)));
         let pairs = self.values(a).par_iter().zip(self.values(b)).with_min_len(PARALLEL_ROWS);
         let values = pairs.map(|(a, b)| a * b).collect();
-        self.push(self.rows(a).clone(), values, Origin::Product(a, b))
+        self.push(self.rows(a).clone(), values, Operation::Product(a, b))
     }
 
     /// `var` times a weight, where no weight is one.
@@ -216,7 +216,7 @@ impl Tape {
                 sums.iter_mut().zip(part).for_each(|(sum, value)| *sum += coefficient * value);
             }
         });
-        self.push(rows.clone(), values, Origin::Linear(terms.to_vec()))
+        self.push(rows.clone(), values, Operation::Linear(terms.to_vec()))
     }
 
     /// `constant` plus the sum of `vars`.
@@ -237,7 +237,7 @@ impl Tape {
         loss: Loss,
         penalised: bool,
         [reference, target]: [&Side; 2],
-    ) -> Result<(Fit, Arc<OddsFit>), FitError> {
+    ) -> Result<(ModelId, Arc<OddsFit>), FitError> {
         let problem = OddsProblem {
             design: &design,
             masses: &self.masses,
@@ -258,10 +258,10 @@ impl Tape {
         loss: Loss,
         [reference, target]: [&Side; 2],
         fit: Arc<OddsFit>,
-    ) -> Fit {
+    ) -> ModelId {
         self.push_model(
             design,
-            Equation::Odds { loss, reference: reference.clone(), target: target.clone(), fit },
+            Fitting::Odds { loss, reference: reference.clone(), target: target.clone(), fit },
         )
     }
 
@@ -272,18 +272,18 @@ impl Tape {
 
     /// Solves Σ g (z − w θ·g) = 0, where w is the projection's weight. For a plain weighted
     /// regression of y, `weighted_response` z is w·y.
-    pub fn project(&mut self, projection: &Projection, weighted_response: Var) -> Fit {
+    pub fn project(&mut self, projection: &Projection, weighted_response: Var) -> ModelId {
         let rows = &projection.side.rows;
         assert!(self.rows(weighted_response).same(rows));
         let right =
             projection.design.transposed(&self.masses, rows, Some(self.values(weighted_response)));
         let coefficients = projection.factor.solve(&right);
-        let equation = Equation::LeastSquares {
+        let fitting = Fitting::LeastSquares {
             projection: projection.clone(),
             weighted_response,
             coefficients,
         };
-        self.push_model(projection.design.clone(), equation)
+        self.push_model(projection.design.clone(), fitting)
     }
 
     fn weighted<'a>(&'a self, side: &'a Side) -> Weighted<'a> {
@@ -291,23 +291,23 @@ impl Tape {
         Weighted { rows: &side.rows, weights: side.weight.map(|weight| self.values(weight)) }
     }
 
-    fn map(&mut self, var: Var, function: impl Fn(f64) -> f64 + Sync, origin: Origin) -> Var {
+    fn map(&mut self, var: Var, function: impl Fn(f64) -> f64 + Sync, operation: Operation) -> Var {
         let values =
             self.values(var).par_iter().with_min_len(PARALLEL_ROWS).map(|&x| function(x)).collect();
-        self.push(self.rows(var).clone(), values, origin)
+        self.push(self.rows(var).clone(), values, operation)
     }
 
-    fn push(&mut self, rows: Rows, values: Vec<f64>, origin: Origin) -> Var {
+    fn push(&mut self, rows: Rows, values: Vec<f64>, operation: Operation) -> Var {
         let var = Var(self.vectors.len());
-        self.vectors.push(Vector { rows, values, origin, position: self.entries.len() });
-        self.entries.push(Entry::Var(var));
+        self.vectors.push(Vector { rows, values, operation, position: self.entries.len() });
+        self.entries.push(TapeEntry::Var(var));
         var
     }
 
-    fn push_model(&mut self, design: Arc<Design>, equation: Equation) -> Fit {
-        let fit = Fit(self.models.len());
-        self.models.push(Model { design, equation, position: self.entries.len() });
-        self.entries.push(Entry::Fit(fit));
+    fn push_model(&mut self, design: Arc<Design>, fitting: Fitting) -> ModelId {
+        let fit = ModelId(self.models.len());
+        self.models.push(TapeModel { design, fitting, position: self.entries.len() });
+        self.entries.push(TapeEntry::Model(fit));
         fit
     }
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use anyhow::{Error, Result, bail};
 use serde::{Deserialize, Serialize};
 
+use super::{Scale, Term, TermId};
 use crate::fit::{Spread, Z_95};
 use crate::notice::Reason;
 use crate::text;
@@ -47,7 +48,7 @@ impl Method {
         Self::CompleteCase,
     ];
 
-    /// As `--methods` and the JSON spell it.
+    /// As users and the JSON spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::CompleteCase => "complete-case",
@@ -108,31 +109,13 @@ impl FromStr for Method {
     }
 }
 
-/// The range that a term lives in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scale {
-    Number,
-    Proportion,
-    ProportionDifference,
-    /// A logistic coefficient, also reported as an odds ratio.
-    LogOdds,
-}
-
-impl Scale {
-    fn range(self) -> (f64, f64) {
-        match self {
-            Self::Number | Self::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
-            Self::Proportion => (0.0, 1.0),
-            Self::ProportionDifference => (-1.0, 1.0),
-        }
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Estimate {
     pub method: Method,
+    /// The label, for showing.
     pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
     pub estimate: f64,
     pub se: f64,
     /// The ends of the 95% interval.
@@ -151,9 +134,9 @@ impl Estimate {
     /// With Student's interval; for a proportion, Wilson's at the sample size that its width implies.
     /// At a share of 0 or 1 the standard error vanishes, and the people who have the outcome
     /// observed set the width instead.
-    pub fn new(method: Method, term: &super::Term, estimate: f64, spread: Spread) -> Self {
+    pub fn new(method: Method, term: &Term, estimate: f64, spread: Spread) -> Self {
         let (se, people, centre) =
-            (spread.normal_equivalent(), term.rarest.1, estimate + spread.shift());
+            (spread.normal_equivalent(), term.people, estimate + spread.shift());
         let (mut estimate, mut low, mut high) = (estimate, centre - Z_95 * se, centre + Z_95 * se);
         match term.scale {
             Scale::Number | Scale::LogOdds => {}
@@ -175,6 +158,7 @@ impl Estimate {
         Self {
             method,
             term: term.label.clone(),
+            term_id: term.id,
             estimate,
             se: spread.variance.sqrt(),
             low,

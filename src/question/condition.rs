@@ -1,11 +1,11 @@
-//! Conditions on rows, such as `age<=69 & sex=f`: events, and the population of `--where`.
+//! Conditions on rows, such as `age<=69 & sex=f`: events, and the filter of a population.
 
 use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail};
 
-use super::name::{Cursor, checked, quoted};
+use super::name::{NameReader, checked, quoted};
 use crate::data::{Column, MISSING_CODE, Values};
 use crate::text;
 
@@ -18,12 +18,12 @@ pub struct Condition {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Test {
     pub column: String,
-    pub comparison: Comparison,
+    pub comparison: Operator,
     pub value: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Comparison {
+pub enum Operator {
     Equal,
     NotEqual,
     Less,
@@ -33,14 +33,14 @@ pub enum Comparison {
 }
 
 /// Longer symbols come before their prefixes; the last one for a comparison is how it is written.
-const SYMBOLS: [(&str, Comparison); 7] = [
-    ("==", Comparison::Equal),
-    ("!=", Comparison::NotEqual),
-    ("<=", Comparison::AtMost),
-    (">=", Comparison::AtLeast),
-    ("=", Comparison::Equal),
-    ("<", Comparison::Less),
-    (">", Comparison::Greater),
+const SYMBOLS: [(&str, Operator); 7] = [
+    ("==", Operator::Equal),
+    ("!=", Operator::NotEqual),
+    ("<=", Operator::AtMost),
+    (">=", Operator::AtLeast),
+    ("=", Operator::Equal),
+    ("<", Operator::Less),
+    (">", Operator::Greater),
 ];
 pub(super) const COMPARISON_STARTS: [char; 4] = ['=', '!', '<', '>'];
 
@@ -48,7 +48,7 @@ impl FromStr for Condition {
     type Err = Error;
 
     fn from_str(source: &str) -> Result<Self> {
-        let mut cursor = Cursor::new(source)?;
+        let mut cursor = NameReader::new(source)?;
         let mut tests = Vec::new();
         loop {
             let column = cursor.word("a column's name", &['`'], &['=', '!', '<', '>', '&', '|'])?;
@@ -95,12 +95,12 @@ impl Test {
                     format!("in {self}, {name} is numeric but {value} is not a number")
                 })?;
                 let holds = |x: f64| match comparison {
-                    Comparison::Equal => x == bound,
-                    Comparison::NotEqual => x != bound,
-                    Comparison::Less => x < bound,
-                    Comparison::AtMost => x <= bound,
-                    Comparison::Greater => x > bound,
-                    Comparison::AtLeast => x >= bound,
+                    Operator::Equal => x == bound,
+                    Operator::NotEqual => x != bound,
+                    Operator::Less => x < bound,
+                    Operator::AtMost => x <= bound,
+                    Operator::Greater => x > bound,
+                    Operator::AtLeast => x >= bound,
                 };
                 Ok(values
                     .iter()
@@ -108,7 +108,7 @@ impl Test {
                     .collect())
             }
             Values::Categorical { codes, levels } => {
-                if !matches!(comparison, Comparison::Equal | Comparison::NotEqual) {
+                if !matches!(comparison, Operator::Equal | Operator::NotEqual) {
                     bail!("in {self}, {name} is categorical, so only = and != apply");
                 }
                 let exact = levels.iter().position(|level| level == value);
@@ -119,7 +119,7 @@ impl Test {
                     bail!("in {self}, no row has that value; {name} has levels such as {some}");
                 };
                 let holds =
-                    |code: u16| (usize::from(code) == level) == (*comparison == Comparison::Equal);
+                    |code: u16| (usize::from(code) == level) == (*comparison == Operator::Equal);
                 Ok(codes
                     .iter()
                     .map(|&code| if code == MISSING_CODE { code } else { holds(code).into() })

@@ -6,8 +6,8 @@ use anyhow::Result;
 
 use super::condition::COMPARISON_STARTS;
 use super::formula::distinct;
-use super::name::{Cursor, quoted};
-use super::{Condition, Formula};
+use super::name::{NameReader, quoted};
+use super::{Condition, Formula, Test};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Estimand {
@@ -24,7 +24,7 @@ impl Estimand {
         Self::Mean { column: column.to_owned(), by: None }
     }
 
-    /// Reads the argument of `--mean`: a column or an event. Text that `is_column` knows is a
+    /// Reads what is to be averaged: a column or an event. Text that `is_column` knows is a
     /// name, whatever characters it has.
     pub fn parse_mean(
         source: &str,
@@ -34,7 +34,7 @@ impl Estimand {
         if is_column(source) {
             return Ok(Self::Mean { column: source.to_owned(), by });
         }
-        let mut cursor = Cursor::new(source)?;
+        let mut cursor = NameReader::new(source)?;
         let column = cursor.word("a column's name", &['`'], &COMPARISON_STARTS)?;
         Ok(if cursor.is_done() {
             Self::Mean { column, by }
@@ -50,6 +50,15 @@ impl Estimand {
             Self::Event { condition, .. } => Some(condition.to_string()),
             Self::Regression(_) => None,
         }
+    }
+
+    pub fn formula(&self) -> Option<&Formula> {
+        if let Self::Regression(formula) = self { Some(formula) } else { None }
+    }
+
+    /// The tests that make up an event; none for any other question.
+    pub fn event_tests(&self) -> &[Test] {
+        if let Self::Event { condition, .. } = self { &condition.tests } else { &[] }
     }
 
     pub fn by(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Error, Result, ensure};
 
-use super::name::{Cursor, checked, quoted};
+use super::name::{NameReader, checked, quoted};
 
 const MOST_TERMS: usize = 256;
 const OPERATORS: [char; 4] = ['~', '+', '*', ':'];
@@ -45,7 +45,7 @@ impl FromStr for Formula {
     type Err = Error;
 
     fn from_str(source: &str) -> Result<Self> {
-        let mut cursor = Cursor::new(source)?;
+        let mut cursor = NameReader::new(source)?;
         let outcome = cursor.word("the outcome's name", &['`'], &OPERATORS)?;
         if !cursor.take("~") {
             return cursor.expected("~ after the outcome, as in y ~ a + b");
@@ -79,7 +79,7 @@ impl FromStr for Formula {
 }
 
 /// `a * b:c` and the like, expanded to its terms.
-fn crossing(cursor: &mut Cursor) -> Result<Vec<Vec<String>>> {
+fn crossing(cursor: &mut NameReader) -> Result<Vec<Vec<String>>> {
     let mut terms: Vec<Vec<String>> = Vec::new();
     loop {
         let mut factor = vec![cursor.word("a column's name", &['`'], &OPERATORS)?];

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::{Condition, Test};
 use crate::data::{Column, Table, Values};
-use crate::fit::{Input, Masses, Rows};
+use crate::fit::{Input, Masses, Rows, Sampling};
 use crate::text;
 
 /// Fewer rows than this are not worth collapsing.
@@ -44,7 +44,7 @@ impl Population {
 #[derive(Clone, Debug)]
 pub struct Frame {
     inputs: Vec<Arc<Input>>,
-    masses: Masses,
+    sampling: Sampling,
     all: Rows,
     subgroup: Vec<Test>,
     /// The table's rows that are in the population; nothing when all are.
@@ -53,7 +53,6 @@ pub struct Frame {
     collapsed_into: Option<Arc<Vec<u32>>>,
     /// The rows before they were collapsed.
     members: Option<Arc<Frame>>,
-    variance_factor: f64,
 }
 
 impl Frame {
@@ -95,38 +94,35 @@ impl Frame {
             Some(rows) => rows.iter().map(|&row| values[row]).collect(),
             None => values.to_vec(),
         };
-        let masses = masses(counts.map(narrow), weights.map(narrow));
-        // A survey's variance has n − 1 for its divisor, with n counted before any subgroup is taken.
+
         let sampled = counts.map_or(table.rows() as f64, |counts| counts.iter().sum());
-        let variance_factor =
-            if weights.is_some() && sampled >= 2.0 { sampled / (sampled - 1.0) } else { 1.0 };
+        let sampling = Sampling::new(counts.map(narrow), weights.map(narrow), sampled);
         let columns = columns.into_iter().map(|column| match &table_rows {
             Some(rows) => gather(column, rows),
             None => column.clone(),
         });
         Ok(Self {
-            inputs: prepare(columns, &masses),
+            inputs: prepare(columns, sampling.masses()),
             all: Rows::all(table_rows.as_ref().map_or(table.rows(), Vec::len)),
-            masses,
+            sampling,
             subgroup,
             table_rows: table_rows.map(Arc::new),
             collapsed_into: None,
             members: None,
-            variance_factor,
         })
     }
 
     /// Other rows for the same question, such as a completed copy or a resample of this frame.
-    pub fn with_columns(&self, columns: Vec<Column>, masses: Masses) -> Self {
+    pub fn with_columns(&self, columns: Vec<Column>, sampling: impl Into<Sampling>) -> Self {
+        let sampling = sampling.into();
         Self {
             all: Rows::all(columns.first().map_or(0, Column::rows)),
-            inputs: prepare(columns.into_iter(), &masses),
-            masses,
+            inputs: prepare(columns.into_iter(), sampling.masses()),
+            sampling,
             subgroup: self.subgroup.clone(),
             table_rows: None,
             collapsed_into: None,
             members: None,
-            variance_factor: self.variance_factor,
         }
     }
 
@@ -138,10 +134,8 @@ impl Frame {
 
     /// These rows, which may repeat, each standing for its count of people or else for one.
     pub fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
-        let weight = |&row: &usize| self.masses.mass(row) / self.masses.count(row);
-        let weights = self.masses.has_sampling_weights().then(|| rows.iter().map(weight).collect());
         let columns = self.inputs().map(|input| gather(&input.column, rows)).collect();
-        self.with_columns(columns, masses(counts, weights))
+        self.with_columns(columns, self.sampling.gathered(rows, counts))
     }
 
     /// A row for each person, in the table's order, with the row here that each comes from. Counts
@@ -150,7 +144,7 @@ impl Frame {
         let members = self.members.as_deref().unwrap_or(self);
         let source =
             |member: usize| self.collapsed_into.as_ref().map_or(member as u32, |into| into[member]);
-        let counts = || members.all.indices().map(|row| members.masses.count(row));
+        let counts = || members.all.indices().map(|row| members.masses().count(row));
         if counts().all(|count| count == 1.0)
             || counts().any(|count| count.fract() != 0.0)
             || self.people() > MOST_PEOPLE
@@ -193,16 +187,38 @@ impl Frame {
         Ok((is_inside, Self { subgroup: open, ..self.clone() }))
     }
 
-    /// The same rows and people, with each row's weight multiplied by its share.
-    pub fn reweighted(&self, shares: &[f64]) -> Self {
-        let rows = || self.all.indices().zip(shares);
-        let sums = rows().map(|(row, share)| self.masses.mass(row) * share).collect();
-        let squares = rows().map(|(row, share)| self.masses.square(row) * share * share).collect();
+    /// One bootstrap sample.
+    pub fn resampled(&self, seed: u64, sample: usize) -> Self {
+        // Collapsing has averaged away the differences between sampling weights.
+        let from = self.members.as_deref().filter(|_| !self.sampling.is_simple()).unwrap_or(self);
+        from.recounted(&from.sampling.resample(&from.all, seed, sample))
+    }
+
+    /// At `most` so many groups for [`Frame::leaving_out`], dealt from an order that depends on the
+    /// people's values and not on the file's.
+    pub fn jackknife_groups(&self, most: usize) -> Vec<Vec<usize>> {
+        let mut inputs: Vec<&Input> = self.inputs().collect();
+        inputs.sort_by_key(|input| input.name());
+        let cell = |input: &Input, row: usize| match (input.numbers(), input.levels()) {
+            (Some(values), _) => values[row].to_bits(),
+            (None, levels) => levels.map_or(0, |levels| levels.codes[row].into()),
+        };
+        let mut rows: Vec<usize> = self.all.indices().collect();
+        rows.sort_by_cached_key(|&row| Vec::from_iter(inputs.iter().map(|input| cell(input, row))));
+        self.sampling.jackknife_groups(&rows, most)
+    }
+
+    pub fn leaving_out(&self, group: &[usize]) -> Self {
         Self {
-            masses: self.masses.unweighted().weighted(sums, squares),
+            sampling: self.sampling.leaving_out(&self.all, group),
             members: None,
             ..self.clone()
         }
+    }
+
+    // SCAFFOLD
+    pub fn reweighted(&self, shares: &[f64]) -> Self {
+        Self { sampling: self.sampling.reweighted(shares), members: None, ..self.clone() }
     }
 
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
@@ -226,8 +242,12 @@ impl Frame {
         names.into_iter().map(|name| self.input(name)).collect()
     }
 
+    pub fn sampling(&self) -> &Sampling {
+        &self.sampling
+    }
+
     pub fn masses(&self) -> &Masses {
-        &self.masses
+        self.sampling.masses()
     }
 
     pub fn all(&self) -> &Rows {
@@ -236,12 +256,12 @@ impl Frame {
 
     /// The number of people that the rows stand for.
     pub fn people(&self) -> f64 {
-        self.masses.count_of(&self.all)
+        self.masses().count_of(&self.all)
     }
 
     /// The people who miss `input`.
     pub fn people_missing(&self, input: &Input) -> f64 {
-        self.people() - self.masses.count_of(&self.seeing(&[input]))
+        self.people() - self.masses().count_of(&self.seeing(&[input]))
     }
 
     /// Whether the counts are chances, as when they add up to one. A law supports any model.
@@ -263,11 +283,6 @@ impl Frame {
         &self.subgroup
     }
 
-    /// Multiplies a sandwich variance.
-    pub fn variance_factor(&self) -> f64 {
-        self.variance_factor
-    }
-
     /// Each row of the table that is in the population, with the row that stands for it here.
     pub fn origins(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
         let members = self.collapsed_into.as_ref().map_or(self.all.len(), |into| into.len());
@@ -284,29 +299,19 @@ impl Frame {
         let (mut places, mut representatives) = (HashMap::new(), Vec::new());
         let mut into = Vec::with_capacity(keys.len());
         for (row, key) in keys.into_iter().enumerate() {
-            into.push(*places.entry(key).or_insert_with(|| {
+            into.push(*places.entry((key, self.sampling.unit(row))).or_insert_with(|| {
                 representatives.push(row);
                 representatives.len() as u32 - 1
             }));
         }
-        let add_up = |amount: fn(&Masses, usize) -> f64| {
-            let mut sums = vec![0.0; representatives.len()];
-            into.iter()
-                .enumerate()
-                .for_each(|(row, &place)| sums[place as usize] += amount(&self.masses, row));
-            sums
-        };
-        let mut masses = Masses::counted(add_up(Masses::count));
-        if self.masses.has_sampling_weights() {
-            masses = masses.weighted(add_up(Masses::mass), add_up(Masses::square));
-        }
+        let sampling = self.sampling.merged(&into, representatives.len());
         Self {
             inputs: prepare(
                 self.inputs().map(|input| gather(&input.column, &representatives)),
-                &masses,
+                sampling.masses(),
             ),
             all: Rows::all(representatives.len()),
-            masses,
+            sampling,
             collapsed_into: Some(Arc::new(into)),
             members: Some(Arc::new(self.clone())),
             ..self
@@ -386,17 +391,4 @@ fn members(
         table.source().name
     );
     Ok(keep.contains(&false).then(|| (0..keep.len()).filter(|&row| keep[row]).collect()))
-}
-
-/// Weights are scaled to average one, so that their unit never matters.
-fn masses(counts: Option<Vec<f64>>, weights: Option<Vec<f64>>) -> Masses {
-    let counted = counts.map_or_else(Masses::default, Masses::counted);
-    let Some(weights) = weights else { return counted };
-    let rows = || weights.iter().enumerate().map(|(row, &weight)| (counted.count(row), weight));
-    let average = rows().map(|(count, weight)| count * weight).sum::<f64>()
-        / rows().map(|(count, _)| count).sum::<f64>();
-    let moment =
-        |power: i32| rows().map(|(count, weight)| count * (weight / average).powi(power)).collect();
-    let (sums, squares) = (moment(1), moment(2));
-    counted.weighted(sums, squares)
 }

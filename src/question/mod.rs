@@ -2,16 +2,20 @@
 
 mod answer;
 mod condition;
+mod equation;
 mod estimand;
 mod formula;
 mod frame;
 mod name;
-mod score;
-mod terms;
+mod term;
 
-pub use answer::{Estimate, Method, Scale, Withheld};
-pub use condition::{Comparison, Condition, Test};
+pub use answer::{Estimate, Method, Withheld};
+pub use condition::{Condition, Operator, Test};
+pub use equation::{Dispersion, Link, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
 pub use formula::Formula;
 pub use frame::{Frame, Population};
-pub use score::{Link, Part, Score, Solution, Term};
+pub use term::{Scale, Term, TermId};
+
+// SCAFFOLD
+pub type Comparison = Operator;

@@ -6,12 +6,12 @@ use anyhow::{Result, bail, ensure};
 const LONGEST_TEXT: usize = 16_384;
 
 /// Reads a condition or a formula from left to right.
-pub(super) struct Cursor<'a> {
+pub(super) struct NameReader<'a> {
     whole: &'a str,
     rest: &'a str,
 }
 
-impl<'a> Cursor<'a> {
+impl<'a> NameReader<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         ensure!(
             text.len() <= LONGEST_TEXT,
@@ -75,11 +75,11 @@ impl<'a> Cursor<'a> {
 
 /// Refuses what would be too long to read back from a study file once it is written out in full.
 pub(super) fn checked<T: ToString>(parsed: T) -> Result<T> {
-    Cursor::new(&parsed.to_string())?;
+    NameReader::new(&parsed.to_string())?;
     Ok(parsed)
 }
 
-/// `word` in a form that [`Cursor::word`] reads back.
+/// `word` in a form that [`NameReader::word`] reads back.
 pub(super) fn quoted(word: &str) -> String {
     let is_plain =
         !word.is_empty() && word.trim() == word && !word.contains(|c| "`'\"~+*:&|=!<>".contains(c));

@@ -59,8 +59,7 @@ impl Completed {
     ) -> Result<Self, Halt> {
         let (is_inside, filled) = filled.settle_subgroup()?;
         let (frame, units) = with_people(imputer, draw, filled, |unit| is_inside[unit]);
-        let score = Score::new(estimand, &frame)
-            .map_err(|error| format!("Once the rows are filled in, {error}."))?;
+        let score = Score::of_filled(estimand, &frame)?;
         Ok(Self { frame, score, memo, units })
     }
 
@@ -68,20 +67,9 @@ impl Completed {
         Context { frame: &self.frame, memo: &self.memo, ..outer }
     }
 
-    /// This copy's own term for one of the question's.
+    // SCAFFOLD
     pub fn term(&self, wanted: &Term) -> Result<&Term, Halt> {
-        let found = self.score.terms.iter().find(|term| term.label == wanted.label);
-        found.ok_or_else(|| {
-            format!(
-                "Once the rows are filled in, they carry no information about {}.",
-                wanted.label
-            )
-            .into()
-        })
-    }
-
-    fn terms(&self, wanted: &[Term]) -> Result<Vec<Term>, Halt> {
-        wanted.iter().map(|term| self.term(term).cloned()).collect()
+        Ok(self.score.own_term(wanted)?)
     }
 }
 
@@ -192,7 +180,8 @@ impl<'a> Copies<'a> {
         let (context, quiet) = (self.context, self.context.job.quiet());
         let leading =
             Fitted::new(&self.layout.route, &self.leading.score, self.leading.context(context))?;
-        let mut found = leading.find(methods, &self.leading.terms(terms)?, with_odds_ratios)?;
+        let mut found =
+            leading.find(methods, &self.leading.score.own_terms(terms)?, with_odds_ratios)?;
         let is_limit = self.imputer.has_limit();
         let mut copies = Vec::from_iter((!is_limit).then(|| found.clone()));
         let analyse = |(place, draw): (usize, &Draw)| {
@@ -204,7 +193,7 @@ impl<'a> Copies<'a> {
             let copy = self.completed(draw)?;
             self.fit(&copy, &quiet)?.find(
                 methods,
-                &copy.terms(terms)?,
+                &copy.score.own_terms(terms)?,
                 with_odds_ratios && place < LEAST_COPIES,
             )
         };

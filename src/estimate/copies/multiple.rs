@@ -9,7 +9,7 @@ use crate::identify::Mechanism;
 use crate::impute::{Draw, MiReport, MiTerm, pool};
 use crate::job::Halt;
 use crate::notice::Notice;
-use crate::question::{Estimand, Estimate, Link, Method, Score};
+use crate::question::{Estimand, Estimate, Method, Score};
 
 pub fn multiple_imputation(
     mechanism: &Mechanism,
@@ -54,18 +54,13 @@ pub fn multiple_imputation(
 /// The intervals keep the sandwich, which needs no equal variances.
 fn ordinary(copy: &Completed, wanted: &Score) -> Result<Vec<Estimate>, Halt> {
     let (frame, score) =
-        (&copy.frame, Score { terms: copy.terms(&wanted.terms)?, ..copy.score.clone() });
+        (&copy.frame, Score { terms: copy.score.own_terms(&wanted.terms)?, ..copy.score.clone() });
     let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
-    let (people, freedom) = score.size(frame);
-    let unbiasing = match score.link {
-        _ if frame.masses().has_sampling_weights() => frame.variance_factor(),
-        Link::Logit => 1.0,
-        Link::Identity => (people / freedom).max(1.0),
-    };
     let with_variance = |(estimate, variance): (Estimate, f64)| Estimate {
-        spread: Spread { variance: unbiasing * variance, ..estimate.spread },
+        spread: Spread { variance, ..estimate.spread },
         ..estimate
     };
-    let variances = score.model_variances(frame, &solution, &score.terms);
-    Ok(score.ordinary(frame, &solution)?.into_iter().zip(variances).map(with_variance).collect())
+    let estimates = score.ordinary(frame, &solution)?;
+    let Some(variances) = score.textbook_variances(frame, &solution) else { return Ok(estimates) };
+    Ok(estimates.into_iter().zip(variances).map(with_variance).collect())
 }

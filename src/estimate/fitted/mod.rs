@@ -62,7 +62,7 @@ impl<'a> Fitted<'a> {
         let mut fitted = Self::tilted(route, score, None, context)?;
         fitted.check_support()?;
         if let Outcomes::Patterns(mixture) = &fitted.outcomes {
-            fit_check::check(&mut fitted.tape, mixture, &mut fitted.notes)?;
+            fit_check::check(&mut fitted.tape, context.frame, mixture, &mut fitted.notes)?;
         }
         Ok(fitted)
     }
@@ -179,7 +179,7 @@ impl<'a> Fitted<'a> {
         // Weighting alone, and a saturated model with an empty cell, miss the total of a constant.
         let is_plain = method != Method::Ipw
             && self.context.settings.outcome_basis != Basis::Saturated
-            && !self.score.is_regression
+            && self.score.traits().averages_outcome
             && self.score.predictors.iter().chain([&self.score.gate]).all(is_constant);
         let estimates = if is_plain { average::plain_mean } else { average::estimates };
         let request = Request {
@@ -325,6 +325,7 @@ impl<'a> Fitted<'a> {
             frame.input(name).is_ok_and(|input| input.column.missing() == 0)
         };
         if conditions.peek().is_none()
+            || !self.score.traits().is_linear_in_outcome
             || !self.score.gate.factors.is_empty()
             || !conditions.all(is_known)
         {
@@ -332,7 +333,7 @@ impl<'a> Fitted<'a> {
         }
         // Models of a regression's score hold every product of a predictor with the rest. They are
         // no more robust than a model of the outcome, and far noisier.
-        if self.score.is_regression && self.context.settings.outcome_basis == Basis::Auto {
+        if self.score.traits().has_slopes && self.context.settings.outcome_basis == Basis::Auto {
             return Ok(true);
         }
         let before = self.notes.clone();

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::context::Context;
 use super::odds_model::OddsModel;
 use super::patterns::{Patterns, Set};
-use crate::fit::{Fit, Input, Rows, Side, Tape, Var};
+use crate::fit::{Input, ModelId, Rows, Side, Tape, Var};
 use crate::identify::{PropensityPlan, bits};
 use crate::job::Halt;
 use crate::text;
@@ -58,7 +58,7 @@ struct Fitter<'a> {
     patterns: Patterns,
     /// The log odds of being missing, by step and by its indicator parents that are 0. An indicator
     /// that is never 0 there has no model.
-    known: HashMap<(usize, Set), Option<Fit>>,
+    known: HashMap<(usize, Set), Option<ModelId>>,
     models: Vec<OddsModel>,
 }
 
@@ -107,7 +107,7 @@ impl Fitter<'_> {
         Ok(self.tape.sum(rows, 1.0, [odds]))
     }
 
-    fn model(&mut self, step: usize, level: Set) -> Result<Option<Fit>, Halt> {
+    fn model(&mut self, step: usize, level: Set) -> Result<Option<ModelId>, Halt> {
         if let Some(&known) = self.known.get(&(step, level)) {
             return Ok(known);
         }

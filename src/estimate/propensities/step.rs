@@ -3,7 +3,7 @@
 use super::Fitter;
 use crate::estimate::odds_model::OddsRequest;
 use crate::estimate::patterns::{Set, is_within, named};
-use crate::fit::{Fit, Loss, Rows, Side, Var};
+use crate::fit::{Loss, ModelId, Rows, Side, Var};
 use crate::identify::{Propensity, bits, subsets};
 use crate::job::Halt;
 use crate::text;
@@ -12,7 +12,7 @@ use crate::text;
 const MOST_MODELS: usize = 500;
 
 /// A step at one level, with the terms fitted so far.
-struct Stage<'a> {
+struct StepAtLevel<'a> {
     step: &'a Propensity,
     /// The indicator parents that are 0.
     level: Set,
@@ -28,7 +28,7 @@ struct Stage<'a> {
 
 impl Fitter<'_> {
     /// The log odds that a step's indicator is 0 when its parents in `level` are, if it ever is.
-    pub(super) fn fit_step(&mut self, place: usize, level: Set) -> Result<Option<Fit>, Halt> {
+    pub(super) fn fit_step(&mut self, place: usize, level: Set) -> Result<Option<ModelId>, Halt> {
         let step = &self.plan.steps[place];
         debug_assert!(is_within(level, step.known_at_zero));
         let held = step.held | (step.known_at_zero & !level);
@@ -37,7 +37,7 @@ impl Fitter<'_> {
         let rows = self.patterns.select(held | step.members() | restored, level);
         let is_factor = self.plan.factors.contains(&place);
         let mut stage =
-            Stage { step, level, held, is_factor, reference: rows.into(), terms: Vec::new() };
+            StepAtLevel { step, level, held, is_factor, reference: rows.into(), terms: Vec::new() };
 
         let occurring = self.occurring(&stage)?;
         let own: Set = 1 << step.parents.of;
@@ -57,8 +57,8 @@ impl Fitter<'_> {
     }
 
     /// Each set of members that is missing in some usable row, smallest first, with those rows.
-    fn occurring(&self, stage: &Stage) -> Result<Vec<(Set, Rows)>, Halt> {
-        let Stage { step, level, held, .. } = *stage;
+    fn occurring(&self, stage: &StepAtLevel) -> Result<Vec<(Set, Rows)>, Halt> {
+        let StepAtLevel { step, level, held, .. } = *stage;
         let names = |set| text::list(named(set, &self.plan.partial));
         let mut occurring: Vec<(Set, Rows)> = Vec::new();
         for set in subsets(step.members()) {
@@ -95,7 +95,7 @@ impl Fitter<'_> {
 
     /// Fits the odds of the rows that miss exactly `set` of the block against the reference rows,
     /// beyond what the offsets and the terms inside it explain.
-    fn fit_term(&mut self, stage: &Stage, set: Set, target: Rows) -> Result<Fit, Halt> {
+    fn fit_term(&mut self, stage: &StepAtLevel, set: Set, target: Rows) -> Result<ModelId, Halt> {
         let (step, rows) = (stage.step, &stage.reference.rows);
         let mut weight = stage.reference.weight;
         for &offset in &step.offsets {
@@ -127,7 +127,7 @@ impl Fitter<'_> {
 
     /// Sums the rest of the block out. The result depends on the indicator's own parents alone, but
     /// its terms need the whole block's variables, so it is fitted as a model of those parents.
-    fn marginalise(&mut self, stage: &Stage) -> Result<Fit, Halt> {
+    fn marginalise(&mut self, stage: &StepAtLevel) -> Result<ModelId, Halt> {
         let (parents, rows) = (&stage.step.parents, &stage.reference.rows);
         let own: Set = 1 << parents.of;
         let (mut missing, mut seen) = (Vec::new(), Vec::new());
@@ -154,13 +154,13 @@ impl Fitter<'_> {
     }
 
     /// On the reference rows: the product of the terms fitted so far that lie within `set`.
-    fn odds(&mut self, stage: &Stage, set: Set) -> Var {
+    fn odds(&mut self, stage: &StepAtLevel, set: Set) -> Var {
         let inside = stage.terms.iter().filter(|(inner, _)| is_within(*inner, set));
         let log_odds = self.tape.sum(&stage.reference.rows, 0.0, inside.map(|&(_, term)| term));
         self.tape.exp(log_odds)
     }
 
-    fn record(&mut self, request: OddsRequest) -> Result<Fit, Halt> {
+    fn record(&mut self, request: OddsRequest) -> Result<ModelId, Halt> {
         if self.models.len() == MOST_MODELS {
             return Err(format!("The weights would need more than {MOST_MODELS} models.").into());
         }
@@ -176,7 +176,7 @@ impl Fitter<'_> {
     }
 
     /// Says which model this is, as in `R_x=0`, when it is not simply a factor of the weights.
-    fn qualifier(&self, stage: &Stage, rest_of_block: Set) -> Option<String> {
+    fn qualifier(&self, stage: &StepAtLevel, rest_of_block: Set) -> Option<String> {
         let at =
             |set, value| bits(set).map(move |k| format!("{}={value}", self.plan.indicators[k]));
         let mut notes: Vec<String> = at(stage.level, 0).chain(at(rest_of_block, 1)).collect();

@@ -1,0 +1,162 @@
+//! Means and shares, overall or in groups, and the differences between groups.
+
+use anyhow::{Context, Result, ensure};
+
+use super::score::{conjunction, ensure_varies, people, unit};
+use super::{Dispersion, Equation, MOST_TERMS, Score, Traits};
+use crate::fit::{DesignColumn, Input, Rows};
+use crate::notice::{FitReason, Reason};
+use crate::question::{Estimand, Frame, Scale, Term, TermId};
+
+#[derive(Debug)]
+pub(super) struct Means;
+
+impl Equation for Means {
+    fn traits(&self) -> Traits {
+        Traits {
+            family: None,
+            averages_outcome: true,
+            has_slopes: false,
+            models_an_event: false,
+            is_linear: true,
+            is_linear_in_outcome: true,
+            allows_for_leverage: false,
+            dispersion: Dispersion::Unmodelled,
+        }
+    }
+
+    fn answers(&self, estimand: &Estimand, _: &Frame) -> bool {
+        matches!(estimand, Estimand::Mean { .. } | Estimand::Event { .. })
+    }
+
+    fn bind(
+        &self,
+        score: &mut Score,
+        estimand: &Estimand,
+        frame: &Frame,
+        inside: &Rows,
+    ) -> Result<()> {
+        let scale;
+        (score.outcomes, scale) = match estimand {
+            Estimand::Mean { column, by } => {
+                ensure!(
+                    by.as_ref() != Some(column),
+                    "{column} cannot be both the outcome and the groups"
+                );
+                averaged(frame.input(column)?, inside)?
+            }
+            _ => {
+                (vec![called_mean(conjunction(estimand.event_tests(), frame)?)], Scale::Proportion)
+            }
+        };
+        let groups = match estimand.by() {
+            Some(by) => set_groups(score, frame.input(by)?, frame, inside)?,
+            None => Vec::new(),
+        };
+        let width = score.predictors.len();
+        ensure!(
+            score.outcomes.len() * (2 * width - 1) <= MOST_TERMS,
+            "that would be more than {MOST_TERMS} estimates"
+        );
+        (0..score.outcomes.len()).for_each(|outcome| add_terms(score, outcome, scale, &groups));
+        score.headline = score.terms.len() - width.saturating_sub(1).max(1);
+        Ok(())
+    }
+}
+
+/// One outcome's mean, or its mean in each of `groups` and then each difference from the first.
+fn add_terms(score: &mut Score, outcome: usize, scale: Scale, groups: &[(String, f64)]) {
+    let name = &score.outcomes[outcome].label;
+    let whole = Term {
+        id: TermId::of(name),
+        label: name.clone(),
+        scale,
+        null: None,
+        outcome,
+        contrast: vec![1.0],
+        rarest_group: None,
+        people: score.smallest_group,
+        rarest: Default::default(),
+        compares: None,
+    };
+    let of_group = |j: usize, label: String| Term {
+        id: TermId::of((name, &groups[j].0)),
+        label: if score.outcomes.len() == 1 { label } else { format!("{name} | {label}") },
+        contrast: unit(j, groups.len()),
+        rarest_group: Some(score.predictors[j].label.clone()),
+        people: groups[j].1,
+        ..whole.clone()
+    };
+    let first = score.terms.len();
+    score.terms.extend(groups.is_empty().then(|| whole.clone()));
+    score.terms.extend(groups.iter().zip(0..).map(|((group, _), j)| of_group(j, group.clone())));
+    for (j, (group, people)) in groups.iter().enumerate().skip(1) {
+        let (reference, rarest) = (&groups[0].0, if *people < groups[0].1 { j } else { 0 });
+        let mut contrast = unit(j, groups.len());
+        contrast[0] = -1.0;
+        score.terms.push(Term {
+            id: TermId::of((name, group, reference)),
+            scale: if scale == Scale::Proportion { Scale::ProportionDifference } else { scale },
+            null: Some(0.0),
+            contrast,
+            compares: Some([first, first + j]),
+            ..of_group(rarest, format!("{group} - {reference}"))
+        });
+    }
+}
+
+/// Makes each group's dummy a predictor, and returns the groups' names and sizes.
+fn set_groups(
+    score: &mut Score,
+    by: &Input,
+    frame: &Frame,
+    inside: &Rows,
+) -> Result<Vec<(String, f64)>> {
+    let name = by.name();
+    let levels = by
+        .levels()
+        .with_context(|| format!("{name} has too many different values to form groups"))?;
+    score.predictors.clear();
+    let mut groups = Vec::new();
+    for (dummy, level) in by.dummies().into_iter().zip(levels.labels.iter()) {
+        let size = people(frame, &inside.filter(|row| dummy.in_row(row) > 0.0));
+        let is_member = |row: usize| dummy.in_row(row) * score.gate.in_row(row) > 0.0;
+        if size == 0.0 && !frame.all().indices().any(is_member) {
+            continue;
+        }
+        if size < 2.0 {
+            let (variable, level) = (name.to_owned(), level.clone());
+            let outcomes = score.variables.iter().filter(|it| *it != name).cloned().collect();
+            let reason = FitReason::TinyGroup { variable, level, outcomes, is_empty: size == 0.0 };
+            return Err(Reason::from(reason).into());
+        }
+        score.smallest_group = score.smallest_group.min(size);
+        score.predictors.push(dummy);
+        groups.push((level.clone(), size));
+    }
+    Ok(groups)
+}
+
+fn called_mean(column: DesignColumn) -> DesignColumn {
+    DesignColumn { label: "mean".to_owned(), ..column }
+}
+
+/// A number itself, or a dummy for each level.
+fn averaged(input: &Input, inside: &Rows) -> Result<(Vec<DesignColumn>, Scale)> {
+    let labels = input.levels().map_or(&[][..], |levels| &levels.labels);
+    let Some(number) = input.raw_column() else {
+        let share = |(dummy, level): (DesignColumn, &String)| DesignColumn {
+            label: level.clone(),
+            ..dummy
+        };
+        return Ok((
+            input.dummies().into_iter().zip(labels).map(share).collect(),
+            Scale::Proportion,
+        ));
+    };
+    let is_binary = !labels.is_empty() && labels.iter().all(|label| label == "0" || label == "1");
+    if !is_binary {
+        ensure_varies(input, inside)?;
+    }
+    Ok((vec![called_mean(number)], if is_binary { Scale::Proportion } else { Scale::Number }))
+}

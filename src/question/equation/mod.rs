@@ -1,0 +1,129 @@
+//! An estimand as an estimating equation: the only code that knows what kind of question it is.
+//!
+//! Every method needs to know just how to average one number over the full population. A new kind of
+//! question is a file that implements [`Equation`], and an entry in [`KINDS`]. Other modules ask a
+//! [`Score`] for a quantity, or for one of its [`Traits`].
+
+mod glm;
+mod intervals;
+mod linear;
+mod logistic;
+mod means;
+mod regression;
+mod score;
+
+use std::fmt::Debug;
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+
+pub use self::score::{Link, Score, Solution, WeightedRows};
+use super::{Estimand, Frame};
+use crate::fit::{Cholesky, Masses, Rows};
+use crate::notice::Reason;
+
+/// Past this many, a table of estimates is no longer read, and its variances take long.
+const MOST_TERMS: usize = 400;
+
+/// A question goes to the first that answers it.
+const KINDS: [&dyn Equation; 3] =
+    [&means::Means, &logistic::LogisticRegression, &linear::LinearRegression];
+
+/// What methods may rely on, for one kind of question.
+#[derive(Clone, Copy, Debug)]
+pub struct Traits {
+    /// What a formula leaves unsaid, such as "logistic".
+    pub family: Option<&'static str>,
+    /// Each term is the outcome's mean in a group, or a difference of those, so the outcome's range bounds it.
+    pub averages_outcome: bool,
+    /// The terms are slopes, so the score multiplies predictors by each other and their joint law matters.
+    pub has_slopes: bool,
+    /// The outcome is whether something happened, and the terms are about one of its two levels.
+    pub models_an_event: bool,
+    /// The score is linear in the coefficients, and so a polynomial in the variables.
+    pub is_linear: bool,
+    /// A prediction of the outcome can stand in for it in the score.
+    pub is_linear_in_outcome: bool,
+    /// Intervals allow for each row's pull on the equation, and for the coefficients that it spends.
+    pub allows_for_leverage: bool,
+    pub dispersion: Dispersion,
+}
+
+/// What the question's own model says of the outcome's variance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dispersion {
+    /// Nothing, so only a sandwich or resampling can tell.
+    Unmodelled,
+    /// The mean settles it.
+    Fixed,
+    /// It is one number, found from the residuals.
+    Estimated,
+}
+
+/// For one outcome, the root of the equation and the factor of minus its derivative.
+#[derive(Clone, Debug)]
+struct Root {
+    coefficients: Vec<f64>,
+    curvature: Arc<Cholesky>,
+}
+
+/// The provided methods are those of Σ weight · gate · x (y − μ(x·β)) = 0, so a kind that has that form
+/// gives only μ.
+trait Equation: Debug + Sync {
+    fn traits(&self) -> Traits;
+
+    fn answers(&self, estimand: &Estimand, frame: &Frame) -> bool;
+
+    /// Sets the score's columns and terms. `inside` are the subgroup's rows that have its variables.
+    fn bind(
+        &self,
+        score: &mut Score,
+        estimand: &Estimand,
+        frame: &Frame,
+        inside: &Rows,
+    ) -> Result<()>;
+
+    /// μ and its derivative.
+    fn mean_and_slope(&self, linear: f64) -> (f64, f64) {
+        (linear, 1.0)
+    }
+
+    fn root(
+        &self,
+        score: &Score,
+        outcome: usize,
+        masses: &Masses,
+        parts: &[WeightedRows],
+    ) -> Result<Root, Reason> {
+        glm::root(self, score, outcome, masses, parts)
+    }
+
+    /// For each of `rows`, the product of its score with `direction`.
+    fn scores(
+        &self,
+        score: &Score,
+        outcome: usize,
+        root: &Root,
+        direction: &[f64],
+        rows: &Rows,
+    ) -> Vec<f64> {
+        glm::scores(self, score, outcome, root, direction, rows)
+    }
+
+    /// For each of `rows`, the leverage of one unit of weight. Only for a kind that allows for leverage.
+    fn leverages(&self, score: &Score, root: &Root, rows: &Rows) -> Vec<f64> {
+        glm::leverages(self, score, root, rows)
+    }
+}
+
+fn kind_of(estimand: &Estimand, frame: &Frame) -> Result<&'static dyn Equation> {
+    let kind = KINDS.into_iter().find(|kind| kind.answers(estimand, frame));
+    kind.with_context(|| format!("no equation answers the {estimand}"))
+}
+
+impl Traits {
+    /// Of a question that need not have any row to be bound to.
+    pub fn of(estimand: &Estimand, frame: &Frame) -> Result<Self> {
+        Ok(kind_of(estimand, frame)?.traits())
+    }
+}

@@ -1,0 +1,162 @@
+//! What regressions share: the columns of a formula, and a term for each coefficient.
+
+use anyhow::{Context, Result, ensure};
+
+use super::score::{ensure_varies, people, unit};
+use super::{Dispersion, MOST_TERMS, Score, Traits};
+use crate::fit::{Design, DesignColumn, Feature, Input, Rows, repeated_columns};
+use crate::question::{Estimand, Formula, Frame, Scale, Term, TermId};
+use crate::text;
+
+/// Of a regression whose mean is a curve that settles its variance.
+pub(super) const TRAITS: Traits = Traits {
+    family: None,
+    averages_outcome: false,
+    has_slopes: true,
+    models_an_event: false,
+    is_linear: false,
+    is_linear_in_outcome: true,
+    allows_for_leverage: true,
+    dispersion: Dispersion::Fixed,
+};
+
+fn formula_of(estimand: &Estimand) -> Result<&Formula> {
+    estimand.formula().context("a regression needs a formula")
+}
+
+/// The outcome, which must vary `inside`.
+pub(super) fn outcome<'a>(
+    estimand: &Estimand,
+    frame: &'a Frame,
+    inside: &Rows,
+) -> Result<&'a Input> {
+    let outcome = frame.input(&formula_of(estimand)?.outcome)?;
+    ensure_varies(outcome, inside).map(|()| outcome)
+}
+
+/// Sets the predictors, and a term on `scale` for each.
+pub(super) fn bind(
+    score: &mut Score,
+    estimand: &Estimand,
+    scale: Scale,
+    frame: &Frame,
+    inside: &Rows,
+) -> Result<()> {
+    let (formula, masses) = (formula_of(estimand)?, frame.masses());
+    let mut columns = model_columns(formula, frame)?;
+    // Centring keeps years and timestamps from costing digits; the intercept's contrast undoes it.
+    let sums = Design::Columns(columns.clone()).transposed(masses, inside, None);
+    columns.iter_mut().zip(&sums).skip(1).for_each(|(column, sum)| column.shift = sum / sums[0]);
+    let repeats = repeated_columns(&columns, masses, inside);
+    score.lacks_a_level = repeats.iter().any(|&(dropped, _)| sums[dropped] == 0.0);
+    let kept = columns
+        .into_iter()
+        .enumerate()
+        .filter(|(j, _)| repeats.iter().all(|(dropped, _)| dropped != j));
+    score.predictors = kept.map(|(_, column)| column).collect();
+    score.aliased = repeats.into_iter().map(|(_, repeat)| repeat).collect();
+    let width = score.predictors.len();
+    ensure!(
+        score.smallest_group > width as f64,
+        "the regression has {width} coefficients but only {} with all of its variables",
+        text::counted(score.smallest_group, "row")
+    );
+    for (j, column) in score.predictors.iter().enumerate() {
+        let mut contrast = unit(j, width);
+        if j == 0 {
+            contrast
+                .iter_mut()
+                .zip(&score.predictors)
+                .for_each(|(share, column)| *share -= column.shift);
+        }
+        let (rarest_group, people) = rarest_level(column, formula, frame, inside)?;
+        let variables = Vec::from_iter(column.factors.iter().map(|(name, _)| name));
+        score.terms.push(Term {
+            id: TermId::of((variables, &column.label)),
+            rarest_group,
+            people,
+            rarest: Default::default(),
+            compares: None,
+            label: column.label.clone(),
+            scale,
+            null: (j > 0).then_some(0.0),
+            outcome: 0,
+            contrast,
+        });
+    }
+    score.headline = 1.min(width - 1);
+    Ok(())
+}
+
+/// The rarest of the groups that a coefficient compares: the rows where its levels hold, and the
+/// reference level of each of its categorical variables, or of any for the intercept.
+fn rarest_level(
+    column: &DesignColumn,
+    formula: &Formula,
+    frame: &Frame,
+    inside: &Rows,
+) -> Result<(Option<String>, f64)> {
+    let mut groups = vec![DesignColumn::intercept()];
+    let mut cell = DesignColumn::intercept();
+    for input in frame
+        .inputs_named(&formula.predictors())?
+        .into_iter()
+        .filter(|input| input.categories().is_some())
+    {
+        let own = column.factors.iter().find(|(name, _)| name == input.name());
+        let dummies = input.dummies();
+        if own.is_some() || (column.factors.is_empty() && input.numbers().is_none()) {
+            groups.extend(dummies.first().cloned());
+        }
+        let level = own.map(|(_, feature)| {
+            if let Feature::Level { level, .. } = feature { usize::from(*level) } else { 1 }
+        });
+        cell = level
+            .and_then(|level| dummies.get(level))
+            .map_or(cell.clone(), |dummy| cell.times(dummy));
+    }
+    groups.extend((!cell.factors.is_empty()).then_some(cell));
+    let size = |group: DesignColumn| match group.factors[..] {
+        [] => (None, people(frame, inside)),
+        _ => (
+            Some(group.label.clone()),
+            people(frame, &inside.filter(|row| group.in_row(row) > 0.0)),
+        ),
+    };
+    groups
+        .into_iter()
+        .map(size)
+        .min_by(|a, b| a.1.total_cmp(&b.1))
+        .context("a regression has no rows")
+}
+
+/// As in R, a categorical variable loses its reference level only when the term without it is
+/// in the model.
+fn model_columns(formula: &Formula, frame: &Frame) -> Result<Vec<DesignColumn>> {
+    let mut columns = vec![DesignColumn::intercept()];
+    for term in &formula.terms {
+        let mut products = vec![DesignColumn::intercept()];
+        for name in term {
+            let input = frame.input(name)?;
+            let rest: Vec<String> = term.iter().filter(|other| *other != name).cloned().collect();
+            let own = match input.raw_column() {
+                Some(number) => vec![number],
+                None => input
+                    .dummies()
+                    .into_iter()
+                    .skip(usize::from(rest.is_empty() || formula.has_term(&rest)))
+                    .collect(),
+            };
+            ensure!(
+                columns.len() + products.len() * own.len() <= MOST_TERMS,
+                "a regression may have at most {MOST_TERMS} coefficients, and {name} takes it past that"
+            );
+            products = own
+                .iter()
+                .flat_map(|own| products.iter().map(move |product| product.times(own)))
+                .collect();
+        }
+        columns.extend(products);
+    }
+    Ok(columns)
+}

@@ -1,0 +1,70 @@
+//! The numbers that a question reports.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+use serde::Serialize;
+
+/// Tells a term from the others of its question. It is the same whatever rows the question is bound
+/// to, even those that lack some level, where a term's place is not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TermId(u64);
+
+impl TermId {
+    /// `parts` are the variables and levels that the term is about, not yet joined into a label.
+    pub(super) fn of(parts: impl Hash) -> Self {
+        Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(parts))
+    }
+}
+
+/// The range that a term lives in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    Number,
+    Proportion,
+    ProportionDifference,
+    /// A logistic coefficient, also reported as an odds ratio.
+    LogOdds,
+}
+
+impl Scale {
+    pub(super) fn range(self) -> (f64, f64) {
+        match self {
+            Self::Number | Self::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
+            Self::Proportion => (0.0, 1.0),
+            Self::ProportionDifference => (-1.0, 1.0),
+        }
+    }
+}
+
+/// One reported number: a contrast of the coefficients for one outcome.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Term {
+    #[serde(skip)]
+    pub id: TermId,
+    pub label: String,
+    pub scale: Scale,
+    /// The value that means "no effect", for a difference or a slope.
+    pub null: Option<f64>,
+    #[serde(skip)]
+    pub outcome: usize,
+    #[serde(skip)]
+    pub contrast: Vec<f64>,
+    /// The smallest group that it rests on, such as `arm=b`; nothing for the whole population.
+    #[serde(skip)]
+    pub rarest_group: Option<String>,
+    /// That group's people with the variables observed.
+    #[serde(skip)]
+    pub people: f64,
+    // SCAFFOLD
+    #[serde(skip)]
+    pub rarest: (String, f64),
+    /// For a difference between groups: the places of the term subtracted and the term subtracted from.
+    #[serde(skip)]
+    pub compares: Option<[usize; 2]>,
+}
+
+impl Term {
+    // SCAFFOLD
+    pub const FEW_PEOPLE: f64 = crate::fit::thresholds::FEW_PEOPLE;
+}
