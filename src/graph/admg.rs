@@ -1,6 +1,6 @@
 //! An acyclic directed mixed graph on bit sets: latent projection, families and m-separation.
 
-use super::{Edge, EdgeKind, NodeId, NodeSet};
+use super::{Edge, EdgeKind, NodeId, NodeSet, breadth_first};
 
 /// The edges of a [`Graph`](super::Graph), or of a projection of it, under the same node ids.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -71,6 +71,11 @@ impl Admg {
         }
     }
 
+    /// Removes the directed edges that leave `node`.
+    pub fn cut_children(&mut self, node: NodeId) {
+        self.children(node).iter().for_each(|child| self.set(Edge::directed(node, child), false));
+    }
+
     /// Every edge, ordered by its first node.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
         self.nodes.iter().flat_map(|from| {
@@ -82,15 +87,16 @@ impl Admg {
 
     /// `nodes` and everything with a directed path to one of them.
     pub fn ancestors(&self, nodes: NodeSet) -> NodeSet {
-        closure(nodes, |node| self.parents(node))
+        nodes.closure(|node| self.parents(node))
     }
 
     /// `nodes` and everything that a directed path from one of them reaches.
     pub fn descendants(&self, nodes: NodeSet) -> NodeSet {
-        closure(nodes, |node| self.children(node))
+        nodes.closure(|node| self.children(node))
     }
 
-    /// Parents before children, and otherwise the graph's own order.
+    /// Parents before children, and otherwise the graph's own order. petgraph's sort breaks ties
+    /// another way, and this order decides the random numbers of a simulation and the order of visits.
     pub fn topological_order(&self) -> Vec<NodeId> {
         let mut left = self.nodes;
         std::iter::from_fn(|| {
@@ -129,8 +135,8 @@ impl Admg {
 
     /// The district of `node` in the subgraph on `within`.
     pub fn district_within(&self, node: NodeId, within: NodeSet) -> District {
-        let members = closure(NodeSet::of(node), |member| self.siblings(member) & within);
-        let family = members.iter().fold(members, |family, member| family | self.parents(member));
+        let members = NodeSet::of(node).closure(|member| self.siblings(member) & within);
+        let family = members | members.union_of(|member| self.parents(member));
         District { members, family: family & within }
     }
 
@@ -147,21 +153,18 @@ impl Admg {
     /// Every other node that shares a family with `node`: given these, it is independent of the rest.
     pub fn blanket(&self, node: NodeId) -> NodeSet {
         let districts = self.districts(self.children(node) | NodeSet::of(node));
-        districts.fold(NodeSet::EMPTY, |all, district| all | district.family) - NodeSet::of(node)
+        districts.map(|district| district.family).collect::<NodeSet>() - NodeSet::of(node)
     }
 
-    /// Whether `given` blocks every path between `a` and `b`. The three sets are disjoint.
-    pub fn m_separated(&self, a: NodeSet, b: NodeSet, given: NodeSet) -> bool {
-        self.connecting_walk(a, b, given).is_none()
-    }
-
-    /// The edges of a shortest walk from `a` to `b` that `given` leaves open.
+    /// The edges of a shortest walk from `a` to `b` that `given` leaves open. There is none
+    /// exactly when the three sets, which are disjoint, are m-separated.
     pub fn connecting_walk(&self, a: NodeSet, b: NodeSet, given: NodeSet) -> Option<Vec<Edge>> {
         self.walk(a, b, given, self.nodes - given)
     }
 
     /// The edges, in order, of a shortest walk from `starts` to `ends` whose colliders all lie in
-    /// `colliders` and whose other inner nodes all lie in `passable`.
+    /// `colliders` and whose other inner nodes all lie in `passable`. Which edges may leave a node
+    /// depends on the edge that reached it, and petgraph has no such search.
     pub fn walk(
         &self,
         starts: NodeSet,
@@ -169,16 +172,16 @@ impl Admg {
         colliders: NodeSet,
         passable: NodeSet,
     ) -> Option<Vec<Edge>> {
-        struct Step {
+        struct Hop {
             node: NodeId,
             by_arrowhead: bool,
             after: Option<(usize, Edge)>,
         }
-        let mut steps: Vec<Step> =
-            starts.iter().map(|node| Step { node, by_arrowhead: false, after: None }).collect();
+        let mut steps: Vec<Hop> =
+            starts.iter().map(|node| Hop { node, by_arrowhead: false, after: None }).collect();
         let mut seen = [starts; 2];
         let mut place = 0;
-        while let Some(&Step { node, by_arrowhead, after }) = steps.get(place) {
+        while let Some(&Hop { node, by_arrowhead, after }) = steps.get(place) {
             if ends.contains(node) {
                 let trail = std::iter::successors(after, |&(before, _)| steps[before].after);
                 let mut edges: Vec<Edge> = trail.map(|(_, edge)| edge).collect();
@@ -190,7 +193,7 @@ impl Admg {
             let mut reach = |next: NodeSet, by_arrowhead: bool, edge: &dyn Fn(NodeId) -> Edge| {
                 let seen = &mut seen[usize::from(by_arrowhead)];
                 for node in (next - *seen).iter() {
-                    steps.push(Step { node, by_arrowhead, after: Some((place, edge(node))) });
+                    steps.push(Hop { node, by_arrowhead, after: Some((place, edge(node))) });
                 }
                 *seen |= next;
             };
@@ -207,26 +210,17 @@ impl Admg {
     }
 
     /// The edges of a shortest directed path whose inner nodes all lie in `through`.
-    pub fn directed_path(&self, from: NodeId, to: NodeSet, through: NodeSet) -> Option<Vec<Edge>> {
-        let mut layers = vec![NodeSet::of(from)];
-        let mut seen = layers[0];
-        let mut node = loop {
-            let next = layers.last()?.iter().fold(NodeSet::EMPTY, |all, n| all | self.children(n));
-            if let Some(end) = (next & to).first() {
-                break end;
-            }
-            let next = (next & through) - seen;
-            next.first()?;
-            seen |= next;
-            layers.push(next);
+    pub fn directed_path(&self, from: NodeId, to: NodeId, through: NodeSet) -> Option<Vec<Edge>> {
+        let mut nearer = Vec::new();
+        let first = breadth_first(to, |node| self.parents(node) & through)
+            .inspect(|&node| nearer.push(node))
+            .find(|&node| self.children(from).contains(node))?;
+        // The search came to each node from the earliest of its children.
+        let onward = |edge: &Edge| {
+            let next = nearer.iter().find(|&&node| self.children(edge.to).contains(node))?;
+            Some(Edge::directed(edge.to, *next))
         };
-        let mut path = Vec::new();
-        for layer in layers.iter().rev() {
-            let parent = (self.parents(node) & *layer).first()?;
-            path.insert(0, Edge::directed(parent, node));
-            node = parent;
-        }
-        Some(path)
+        Some(std::iter::successors(Some(Edge::directed(from, first)), onward).collect())
     }
 
     /// The edges of this graph that give rise to `edge` once `hidden` is projected out.
@@ -234,27 +228,13 @@ impl Admg {
         if self.has(edge) {
             return vec![edge];
         }
-        let end = NodeSet::of(edge.to);
         if edge.kind == EdgeKind::Directed {
-            return self.directed_path(edge.from, end, hidden).unwrap_or_default();
+            return self.directed_path(edge.from, edge.to, hidden).unwrap_or_default();
         }
         // Without the edges that leave its ends, only walks with an arrowhead at both remain.
         let mut into_ends = self.clone();
-        for node in [edge.from, edge.to] {
-            self.children(node).iter().for_each(|child| {
-                into_ends.set(Edge::directed(node, child), false);
-            });
-        }
-        into_ends.walk(NodeSet::of(edge.from), end, NodeSet::EMPTY, hidden).unwrap_or_default()
+        [edge.from, edge.to].into_iter().for_each(|end| into_ends.cut_children(end));
+        let [start, end] = [edge.from, edge.to].map(NodeSet::of);
+        into_ends.walk(start, end, NodeSet::EMPTY, hidden).unwrap_or_default()
     }
-}
-
-fn closure(start: NodeSet, step: impl Fn(NodeId) -> NodeSet) -> NodeSet {
-    let (mut all, mut waiting) = (start, start);
-    while let Some(node) = waiting.pop() {
-        let new = step(node) - all;
-        all |= new;
-        waiting |= new;
-    }
-    all
 }

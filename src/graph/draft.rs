@@ -1,11 +1,12 @@
 //! A graph's nodes and edges by name, in no order and unchecked: the one way to change its nodes.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{
     Admg, Attributes, Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL,
-    MAX_VARIABLES, Node, NodeId, Reading, Refusal, Role,
+    MAX_VARIABLES, Node, NodeId, Reading, Role,
 };
+use crate::notice::Refusal;
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -19,12 +20,12 @@ pub(super) struct Draft {
 
 pub(super) struct DraftNode {
     pub name: String,
-    pub kind: Kind,
+    pub kind: DraftRole,
     pub attributes: Attributes,
 }
 
 #[derive(Clone, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum DraftRole {
     Variable,
     IndicatorOf(String),
     Latent,
@@ -38,14 +39,14 @@ pub(super) struct DraftEdge {
 }
 
 /// Why a draft is no legal graph, with the position of the edge at fault if it is an edge.
-pub(super) struct Flaw {
+pub(super) struct DraftFault {
     pub edge: Option<usize>,
     pub refusal: Refusal,
 }
 
-impl From<Flaw> for Refusal {
-    fn from(flaw: Flaw) -> Self {
-        flaw.refusal
+impl From<DraftFault> for Refusal {
+    fn from(fault: DraftFault) -> Self {
+        fault.refusal
     }
 }
 
@@ -54,21 +55,21 @@ impl Draft {
         let name = |id| graph.name(id).to_owned();
         let node = |id| {
             let kind = match graph.role(id) {
-                Role::Observed | Role::Partial { .. } => Kind::Variable,
-                Role::Indicator { of } => Kind::IndicatorOf(name(of)),
-                Role::Latent => Kind::Latent,
+                Role::Observed | Role::Partial { .. } => DraftRole::Variable,
+                Role::Indicator { of } => DraftRole::IndicatorOf(name(of)),
+                Role::Latent => DraftRole::Latent,
             };
             DraftNode { name: name(id), kind, attributes: graph.node(id).attributes.clone() }
         };
-        let edge = |(edge, attributes): (Edge, &Attributes)| DraftEdge {
+        let edge = |edge: Edge| DraftEdge {
             from: name(edge.from),
             to: name(edge.to),
             kind: edge.kind,
-            attributes: attributes.clone(),
+            attributes: graph.edge_attributes(edge).cloned().unwrap_or_default(),
         };
         Self {
             nodes: graph.ids().map(node).collect(),
-            edges: graph.attributed_edges().into_iter().map(edge).collect(),
+            edges: BTreeSet::from_iter(graph.edges()).into_iter().map(edge).collect(),
             title: graph.title.clone(),
             attributes: graph.attributes.clone(),
             icin: graph.icin,
@@ -80,15 +81,13 @@ impl Draft {
         self.nodes.iter().any(|node| node.name == name)
     }
 
-    pub fn add(&mut self, name: &str, kind: Kind) {
+    pub fn add(&mut self, name: &str, kind: DraftRole) {
         self.nodes.push(DraftNode { name: name.into(), kind, attributes: Attributes::default() });
     }
 
-    /// Adds `R_x`, with underscores after it while a node has that name, and returns the name.
-    pub fn add_indicator(&mut self, variable: &str) -> String {
-        let name = self.free_indicator_name(variable);
-        self.add(&name, Kind::IndicatorOf(variable.to_owned()));
-        name
+    /// Adds `R_x`, with underscores after it while a node has that name.
+    pub fn add_indicator(&mut self, variable: &str) {
+        self.add(&self.free_indicator_name(variable), DraftRole::IndicatorOf(variable.to_owned()));
     }
 
     pub fn free_indicator_name(&self, variable: &str) -> String {
@@ -99,13 +98,9 @@ impl Draft {
         name
     }
 
-    pub fn free_latent_name(&self) -> String {
-        (1..).map(|number| format!("U{number}")).find(|name| !self.has(name)).unwrap_or_default()
-    }
-
     /// Removes a node with its edges, and a variable with its indicator.
     pub fn remove(&mut self, name: &str) {
-        let indicator = Kind::IndicatorOf(name.to_owned());
+        let indicator = DraftRole::IndicatorOf(name.to_owned());
         self.nodes.retain(|node| node.name != name && node.kind != indicator);
         let left: HashSet<&str> = self.nodes.iter().map(|node| node.name.as_str()).collect();
         self.edges.retain(|edge| left.contains(&*edge.from) && left.contains(&*edge.to));
@@ -120,7 +115,7 @@ impl Draft {
             self.nodes.retain(|node| node.name != old);
         }
         let of = self.nodes.iter_mut().flat_map(|node| match &mut node.kind {
-            Kind::IndicatorOf(variable) => vec![&mut node.name, variable],
+            DraftRole::IndicatorOf(variable) => vec![&mut node.name, variable],
             _ => vec![&mut node.name],
         });
         let ends = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
@@ -128,8 +123,8 @@ impl Draft {
         self.edges.retain(|edge| edge.from != edge.to);
     }
 
-    pub fn build(self) -> Result<Graph, Flaw> {
-        let nodes = ordered(self.nodes).map_err(|refusal| Flaw { edge: None, refusal })?;
+    pub fn build(self) -> Result<Graph, DraftFault> {
+        let nodes = ordered(self.nodes).map_err(|refusal| DraftFault { edge: None, refusal })?;
         let ids: HashMap<String, NodeId> = nodes
             .iter()
             .enumerate()
@@ -141,32 +136,26 @@ impl Draft {
             attributes: self.attributes,
             icin: self.icin,
             reading: self.reading,
+            nodes,
             ..Graph::default()
         };
-        for node in nodes {
-            graph.store.add_node(node);
-        }
         for (place, stated) in self.edges.into_iter().enumerate() {
             let edge = Edge::new(ids[&stated.from], ids[&stated.to], stated.kind);
             graph
                 .insert(edge, stated.attributes)
-                .map_err(|refusal| Flaw { edge: Some(place), refusal })?;
+                .map_err(|refusal| DraftFault { edge: Some(place), refusal })?;
         }
         Ok(graph)
     }
 }
 
 pub(super) fn check_size(variables: usize, partial: usize, latents: usize) -> Result<(), Refusal> {
-    for (count, limit, what) in [
-        (variables, MAX_VARIABLES, "variables"),
-        (partial, MAX_PARTIAL, "partially observed variables"),
-        (latents, MAX_LATENTS, "latent nodes"),
-    ] {
-        if count > limit {
-            return Err(Refusal(format!("a graph holds at most {limit} {what}, not {count}")));
-        }
+    match (variables, partial, latents) {
+        (count, _, _) if count > MAX_VARIABLES => Err(Refusal::TooManyVariables(count)),
+        (_, count, _) if count > MAX_PARTIAL => Err(Refusal::TooManyPartial(count)),
+        (_, _, count) if count > MAX_LATENTS => Err(Refusal::TooManyLatents(count)),
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// The nodes in the graph's order, with their roles.
@@ -176,26 +165,24 @@ fn ordered(nodes: Vec<DraftNode>) -> Result<Vec<Node>, Refusal> {
     for DraftNode { name, kind, attributes } in nodes {
         let node = |role| Node { name, role, attributes };
         match kind {
-            Kind::Variable => variables.push(node(Role::Observed)),
-            Kind::IndicatorOf(variable) => indicators.push((variable, node(Role::Observed))),
-            Kind::Latent => latents.push(node(Role::Latent)),
+            DraftRole::Variable => variables.push(node(Role::Observed)),
+            DraftRole::IndicatorOf(variable) => indicators.push((variable, node(Role::Observed))),
+            DraftRole::Latent => latents.push(node(Role::Latent)),
         }
     }
     check_size(variables.len(), indicators.len(), latents.len())?;
     let mut placed = Vec::new();
     for (variable, indicator) in indicators {
-        let place = variables.iter().position(|node| node.name == variable).ok_or_else(|| {
-            Refusal(format!(
-                "{} cannot be the indicator of {variable}, which is not a measured variable",
-                indicator.name
-            ))
-        })?;
+        let Some(place) = variables.iter().position(|node| node.name == variable) else {
+            return Err(Refusal::NotMeasured { indicator: indicator.name, variable });
+        };
         placed.push((place, indicator));
     }
     placed.sort_by_key(|(place, _)| *place);
     if let Some([(place, a), (_, b)]) = placed.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-        let variable = &variables[*place].name;
-        return Err(Refusal(format!("{variable} has two indicators, {} and {}", a.name, b.name)));
+        let (variable, indicators) =
+            (variables[*place].name.clone(), [a, b].map(|it| it.name.clone()));
+        return Err(Refusal::TwoIndicators { variable, indicators });
     }
     let mut nodes = variables;
     for (place, indicator) in placed {
@@ -210,10 +197,10 @@ fn check_names(nodes: &[DraftNode]) -> Result<(), Refusal> {
     let mut seen = HashSet::new();
     for DraftNode { name, .. } in nodes {
         if name.is_empty() || name.len() > MAX_NAME_BYTES {
-            return Err(Refusal(format!("a node's name takes 1 to {MAX_NAME_BYTES} bytes")));
+            return Err(Refusal::NameLength);
         }
         if !seen.insert(name) {
-            return Err(Refusal(format!("the graph already has a node named {name}")));
+            return Err(Refusal::NameTaken { name: name.clone() });
         }
     }
     Ok(())

@@ -1,22 +1,8 @@
 //! Edits to a graph. Each either leaves it legal or is refused and changes nothing.
 
-use std::fmt;
-
-use super::draft::{Draft, Kind};
-use super::model::{StoredEdge, index};
-use super::{Attributes, Edge, EdgeKind, Graph, NodeId, NodeSet};
-
-/// Why an edit would make the graph illegal, in words for the user.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Refusal(pub(super) String);
-
-impl fmt::Display for Refusal {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for Refusal {}
+use super::draft::{Draft, DraftRole};
+use super::{Attributes, Edge, EdgeKind, Graph, NodeId, NodeSet, Reading};
+use crate::notice::Refusal;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Toggled {
@@ -39,9 +25,11 @@ impl Graph {
 
     /// Returns whether the edge was there.
     pub fn remove_edge(&mut self, edge: Edge) -> bool {
+        let was_there = self.has_edge(edge);
         self.preset = None;
         self.drawn.set(edge, false);
-        self.stored(edge).and_then(|stored| self.store.remove_edge(stored)).is_some()
+        self.edge_attributes.remove(&edge);
+        was_there
     }
 
     pub(super) fn insert(&mut self, edge: Edge, attributes: Attributes) -> Result<(), Refusal> {
@@ -51,8 +39,9 @@ impl Graph {
         if let Some(refusal) = self.refusal(edge) {
             return Err(refusal);
         }
-        let Edge { from, to, kind } = Edge::new(edge.from, edge.to, edge.kind);
-        self.store.add_edge(index(from), index(to), StoredEdge { kind, attributes });
+        if !attributes.is_empty() {
+            self.edge_attributes.insert(edge, attributes);
+        }
         self.drawn.set(edge, true);
         self.preset = None;
         Ok(())
@@ -77,21 +66,13 @@ impl Graph {
 
     /// Why `edge` cannot be added, if it cannot.
     pub fn refusal(&self, edge: Edge) -> Option<Refusal> {
-        let reason = self.reason_against(edge)?;
-        Some(Refusal(format!("{} is not allowed: {reason}", self.edge_label(edge))))
-    }
-
-    fn reason_against(&self, edge: Edge) -> Option<String> {
         let Edge { from, to, kind } = edge;
+        let label = || self.edge_label(edge);
         if from == to {
-            return Some("an edge joins two different nodes".to_owned());
+            return Some(Refusal::SelfLoop { edge: label() });
         }
         if self.icin && (self.role(from).is_indicator() || self.role(to).is_indicator()) {
-            return Some(
-                "under icin each indicator already depends on everything but its own variable; \
-                 apply another preset to draw edges"
-                    .to_owned(),
-            );
+            return Some(Refusal::IndicatorUnderIcin { edge: label() });
         }
         if kind == EdgeKind::Bidirected {
             return None;
@@ -103,19 +84,24 @@ impl Graph {
             && let Some(indicator) =
                 Some(from).filter(|&from| above.contains(from)).or(above.first())
         {
-            return Some(format!(
-                "{} only records whether a value was seen, so it cannot cause {}",
-                self.name(indicator),
-                self.name(variable)
-            ));
+            let [indicator, variable] = [indicator, variable].map(|id| self.name(id).to_owned());
+            return Some(Refusal::IndicatorAsCause { edge: label(), indicator, variable });
         }
         if !below.contains(from) {
             return None;
         }
-        let mut cycle = self.drawn.directed_path(to, NodeSet::of(from), below)?;
-        cycle.push(edge);
-        let names = cycle.iter().map(|edge| format!(" -> {}", self.name(edge.to)));
-        Some(format!("it would close the cycle {}{}", self.name(to), names.collect::<String>()))
+        let cycle = [self.drawn.directed_path(to, from, below)?, vec![edge]].concat();
+        Some(Refusal::Cycle { edge: label(), cycle: self.walk_label(to, &cycle) })
+    }
+
+    /// Keeps every edge, and changes what they say.
+    pub fn set_reading(&mut self, reading: Reading) -> Result<(), Refusal> {
+        if self.icin && reading == Reading::Recorded {
+            return Err(Refusal::IcinAsRecorded);
+        }
+        self.preset = self.preset.filter(|_| reading == self.reading);
+        self.reading = reading;
+        Ok(())
     }
 
     /// Adds a variable with no edges, and its indicator if it is partially observed.
@@ -123,11 +109,11 @@ impl Graph {
         self.redraft(name, |draft| {
             // A column may be called R_x. It gets the name, and the indicator of x makes way.
             let holder = draft.nodes.iter().find(|node| node.name == name);
-            if let Some(Kind::IndicatorOf(variable)) = holder.map(|node| &node.kind) {
+            if let Some(DraftRole::IndicatorOf(variable)) = holder.map(|node| &node.kind) {
                 let free = draft.free_indicator_name(variable);
                 draft.rename(name, &free);
             }
-            draft.add(name, Kind::Variable);
+            draft.add(name, DraftRole::Variable);
             if partial {
                 draft.add_indicator(name);
             }
@@ -141,17 +127,20 @@ impl Graph {
         }
         let variable = self.name(variable).to_owned();
         let name = Draft::of(self).free_indicator_name(&variable);
-        self.redraft(&name, |draft| draft.add(&name, Kind::IndicatorOf(variable)))
+        self.redraft(&name, |draft| draft.add(&name, DraftRole::IndicatorOf(variable)))
     }
 
     /// Adds a latent node with no edges.
     pub fn add_latent(&mut self, name: &str) -> Result<NodeId, Refusal> {
-        self.redraft(name, |draft| draft.add(name, Kind::Latent))
+        self.redraft(name, |draft| draft.add(name, DraftRole::Latent))
     }
 
     /// The first of `U1`, `U2`, ... that names no node.
     pub fn free_latent_name(&self) -> String {
-        Draft::of(self).free_latent_name()
+        (1..)
+            .map(|number| format!("U{number}"))
+            .find(|it| self.find(it).is_none())
+            .unwrap_or_default()
     }
 
     /// Turns a variable into a latent node with the same edges. Its indicator goes.
@@ -159,7 +148,7 @@ impl Graph {
         let name = self.name(variable).to_owned();
         let indicator = self.indicator_of(variable).map(|id| self.name(id).to_owned());
         self.redraft(&name, |draft| {
-            draft.nodes[variable.index()].kind = Kind::Latent;
+            draft.nodes[variable.index()].kind = DraftRole::Latent;
             indicator.iter().for_each(|indicator| draft.remove(indicator));
         })
     }
@@ -167,7 +156,7 @@ impl Graph {
     /// Turns an indicator or a latent into a fully observed variable with the same edges.
     pub fn make_variable(&mut self, node: NodeId) -> Result<NodeId, Refusal> {
         let name = self.name(node).to_owned();
-        self.redraft(&name, |draft| draft.nodes[node.index()].kind = Kind::Variable)
+        self.redraft(&name, |draft| draft.nodes[node.index()].kind = DraftRole::Variable)
     }
 
     /// Removes a node with its edges. A variable takes its indicator along, and the variable of a
@@ -188,7 +177,7 @@ impl Graph {
         if other
             .is_some_and(|other| !self.role(other).is_variable() || !self.role(node).is_variable())
         {
-            return Err(Refusal(format!("the graph already has a node named {name}")));
+            return Err(Refusal::NameTaken { name: name.to_owned() });
         }
         let label = |id| self.name(id).to_owned();
         let old = label(node);
@@ -211,9 +200,7 @@ impl Graph {
     fn redraft(&mut self, name: &str, change: impl FnOnce(&mut Draft)) -> Result<NodeId, Refusal> {
         let mut draft = Draft::of(self);
         change(&mut draft);
-        let graph = draft.build()?;
-        let id = graph.require(name).map_err(|error| Refusal(error.to_string()))?;
-        *self = graph;
-        Ok(id)
+        *self = draft.build()?;
+        Ok(self.find(name).expect("each change leaves a node with the name that it was given"))
     }
 }

@@ -13,20 +13,23 @@ mod parts;
 mod preset;
 mod read;
 mod reading;
+mod ready_made;
 mod scanner;
 mod syntax;
+mod traversal;
 mod write;
 
 pub use admg::{Admg, District};
-pub use edit::{Refusal, Toggled};
+pub use edit::Toggled;
 pub use model::Graph;
 pub use naming::{is_slip, variable_named_by};
 pub use node_set::{NodeId, NodeSet};
 pub use parts::{Attributes, Edge, EdgeKind, Node, Role};
 pub use preset::Preset;
 pub use reading::Reading;
-pub use scanner::{Place, TextError};
-pub use syntax::{Document, StatedEdge, StatedNode};
+pub use scanner::{TextError, TextFault, TextPlace};
+pub use syntax::{StatedEdge, StatedGraph, StatedNode};
+pub(crate) use traversal::breadth_first;
 
 /// The most variables in a graph, fully and partially observed together.
 pub const MAX_VARIABLES: usize = 128;

@@ -1,7 +1,6 @@
 //! The graph as the user drew it, and the questions that it answers about itself.
 
-use petgraph::graph::{DiGraph, EdgeIndex, NodeIndex};
-use petgraph::visit::EdgeRef;
+use std::collections::BTreeMap;
 
 use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
 use crate::text;
@@ -13,21 +12,16 @@ use crate::text;
 /// then the latents.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    /// Nodes and edges with their attributes. A node's index is its [`NodeId`].
-    pub(super) store: DiGraph<Node, StoredEdge>,
-    /// The same edges as bit sets.
+    /// A node's position is its [`NodeId`].
+    pub(super) nodes: Vec<Node>,
     pub(super) drawn: Admg,
+    /// Only of the edges that have any.
+    pub(super) edge_attributes: BTreeMap<Edge, Attributes>,
     pub(super) title: Option<String>,
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
     pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct StoredEdge {
-    pub kind: EdgeKind,
-    pub attributes: Attributes,
 }
 
 impl Graph {
@@ -43,11 +37,11 @@ impl Graph {
     }
 
     pub fn node_count(&self) -> usize {
-        self.store.node_count()
+        self.nodes.len()
     }
 
     pub fn edge_count(&self) -> usize {
-        self.store.edge_count()
+        self.edges().count()
     }
 
     /// Every node, in order.
@@ -62,7 +56,7 @@ impl Graph {
 
     /// Panics if `id` comes from a graph with more nodes.
     pub fn node(&self, id: NodeId) -> &Node {
-        &self.store[index(id)]
+        &self.nodes[id.index()]
     }
 
     pub fn name(&self, id: NodeId) -> &str {
@@ -149,11 +143,6 @@ impl Graph {
         self.drawn.has(edge)
     }
 
-    /// The attributes of the graph itself, such as dagitty's `bb`.
-    pub fn attributes(&self) -> &Attributes {
-        &self.attributes
-    }
-
     /// The preset that drew it, until any edit but the removal of a variable. Text does not keep this.
     pub fn untouched_preset(&self) -> Option<Preset> {
         self.preset
@@ -162,8 +151,9 @@ impl Graph {
     /// For simulation: whoever misses the edge's first indicator misses its second. An edge with
     /// attributes of its own is left alone.
     pub fn mark_as_dropout(&mut self, edge: Edge) {
-        let attributes = self.stored(edge).map(|stored| &mut self.store[stored].attributes);
-        attributes.filter(|it| it.is_empty()).into_iter().for_each(|it| it.set("dropout", None));
+        if self.has_edge(edge) && self.edge_attributes(edge).is_none() {
+            self.edge_attributes.entry(edge).or_default().set("dropout", None);
+        }
     }
 
     /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a
@@ -176,8 +166,9 @@ impl Graph {
         self.attributes.value("chosen_by") == Some("search")
     }
 
+    /// Nothing for an edge that has none.
     pub fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
-        Some(&self.store[self.stored(edge)?].attributes)
+        self.edge_attributes.get(&edge)
     }
 
     /// The strength that dagitty's `beta` attribute gives an edge.
@@ -195,34 +186,44 @@ impl Graph {
         let (mut label, mut node) = (self.name(start).to_owned(), start);
         for edge in walk {
             let backwards = edge.kind == EdgeKind::Directed && edge.to == node;
-            node = if edge.from == node { edge.to } else { edge.from };
+            node = edge.across_from(node);
             let arrow = if backwards { "<-" } else { edge.kind.arrow() };
             label += &format!(" {arrow} {}", self.name(node));
         }
         label
     }
 
-    pub(super) fn stored(&self, edge: Edge) -> Option<EdgeIndex> {
-        let edge = Edge::new(edge.from, edge.to, edge.kind);
-        let mut between = self.store.edges_connecting(index(edge.from), index(edge.to));
-        between.find(|stored| stored.weight().kind == edge.kind).map(|stored| stored.id())
+    pub fn reading(&self) -> Reading {
+        self.reading
     }
 
-    /// Every edge with its attributes, in a fixed order.
-    pub(super) fn attributed_edges(&self) -> Vec<(Edge, &Attributes)> {
-        let id = |node: NodeIndex| NodeId::at(node.index());
-        let mut edges: Vec<_> = (self.store.edge_references())
-            .map(|e| (Edge::new(id(e.source()), id(e.target()), e.weight().kind), e.weight()))
-            .map(|(edge, stored)| (edge, &stored.attributes))
-            .collect();
-        edges.sort_unstable_by_key(|(edge, _)| *edge);
-        edges
+    pub fn is_recorded(&self) -> bool {
+        self.reading == Reading::Recorded
     }
 
-    fn edges_with_attributes(&self) -> impl Iterator<Item = (Edge, &Attributes)> {
-        let any = self.store.edge_weights().any(|stored| !stored.attributes.is_empty());
-        let edges = if any { self.attributed_edges() } else { Vec::new() };
-        edges.into_iter().filter(|(_, attributes)| !attributes.is_empty())
+    /// The variables that may point to an indicator with its values still missing at random.
+    pub fn harmless_causes(&self, indicator: NodeId) -> NodeSet {
+        match self.reading {
+            Reading::TrueValues => self.observed(),
+            Reading::Recorded => self
+                .variables()
+                .iter()
+                .filter(|&it| self.indicator_of(it) != Some(indicator))
+                .collect(),
+        }
+    }
+
+    /// The same arrows under the other reading, if some arrow then says something else.
+    pub fn under_other_reading(&self) -> Option<Self> {
+        let leads_to_another = |variable| {
+            let mut indicators = (self.drawn.children(variable) & self.indicators()).iter();
+            indicators.any(|indicator| self.variable_of(indicator) != Some(variable))
+        };
+        self.partial().iter().any(leads_to_another).then(|| Self {
+            reading: self.reading.other(),
+            preset: None,
+            ..self.clone()
+        })
     }
 }
 
@@ -231,11 +232,6 @@ impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
         (self.icin, self.reading, &self.drawn, &self.title, &self.attributes)
             == (other.icin, other.reading, &other.drawn, &other.title, &other.attributes)
-            && self.store.node_weights().eq(other.store.node_weights())
-            && self.edges_with_attributes().eq(other.edges_with_attributes())
+            && (&self.nodes, &self.edge_attributes) == (&other.nodes, &other.edge_attributes)
     }
-}
-
-pub(super) fn index(id: NodeId) -> NodeIndex {
-    NodeIndex::new(id.index())
 }

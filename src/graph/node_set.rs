@@ -79,14 +79,41 @@ impl NodeSet {
     }
 
     /// The nodes in the graph's order.
-    pub fn iter(mut self) -> impl Iterator<Item = NodeId> + Clone {
-        std::iter::from_fn(move || self.pop())
+    pub fn iter(self) -> NodesInOrder {
+        NodesInOrder(self)
+    }
+
+    /// All that `step` gives for any of these nodes.
+    pub fn union_of(self, step: impl Fn(NodeId) -> Self) -> Self {
+        self.iter().map(step).collect()
+    }
+
+    /// These nodes and all that repeated steps reach. Verdicts and edits ask this in their inner
+    /// loops, so it takes a node's edges as one set, where petgraph's searches take them one by one.
+    pub fn closure(self, step: impl Fn(NodeId) -> Self) -> Self {
+        let (mut all, mut waiting) = (self, self);
+        while let Some(node) = waiting.pop() {
+            let new = step(node) - all;
+            all |= new;
+            waiting |= new;
+        }
+        all
     }
 
     #[inline(always)]
     fn combine(self, other: Self, op: impl Fn(u64, u64) -> u64) -> Self {
         let (a, b) = (self.0, other.0);
         Self([op(a[0], b[0]), op(a[1], b[1]), op(a[2], b[2]), op(a[3], b[3])])
+    }
+}
+
+#[derive(Clone)]
+pub struct NodesInOrder(NodeSet);
+
+impl Iterator for NodesInOrder {
+    type Item = NodeId;
+    fn next(&mut self) -> Option<NodeId> {
+        self.0.pop()
     }
 }
 
@@ -128,6 +155,13 @@ impl FromIterator<NodeId> for NodeSet {
         let mut set = Self::EMPTY;
         nodes.into_iter().for_each(|node| set.insert(node));
         set
+    }
+}
+
+/// The union.
+impl FromIterator<NodeSet> for NodeSet {
+    fn from_iter<I: IntoIterator<Item = Self>>(sets: I) -> Self {
+        sets.into_iter().fold(Self::EMPTY, BitOr::bitor)
     }
 }
 

@@ -56,6 +56,7 @@ impl EdgeKind {
 /// An edge that a graph has or could have. The constructors put the earlier end of a bidirected
 /// edge first, so that equal edges compare equal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub struct Edge {
     pub from: NodeId,
     pub to: NodeId,
@@ -76,6 +77,11 @@ impl Edge {
 
     pub fn bidirected(a: NodeId, b: NodeId) -> Self {
         Self::new(a, b, EdgeKind::Bidirected)
+    }
+
+    /// The end that is not `end`.
+    pub fn across_from(self, end: NodeId) -> NodeId {
+        if self.from == end { self.to } else { self.from }
     }
 }
 

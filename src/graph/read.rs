@@ -4,9 +4,12 @@ use std::str::FromStr;
 
 use anyhow::{anyhow, bail};
 
-use super::draft::{Draft, DraftEdge, DraftNode, Kind};
+use super::draft::{Draft, DraftEdge, DraftNode, DraftRole};
 use super::naming::{is_slip, variable_named_by};
-use super::{Attributes, Document, Edge, Graph, NodeId, Reading, StatedNode, TextError};
+use super::{
+    Attributes, Edge, Graph, NodeId, Reading, StatedGraph, StatedNode, TextError, TextFault,
+};
+use crate::notice::Refusal;
 
 impl Graph {
     /// Reads dagitty text when there are no data to say which names are columns.
@@ -17,7 +20,7 @@ impl Graph {
     /// Reads dagitty text. A node named as one of `columns` is a variable even if, like `R_x` or
     /// `r_squared`, it looks like an indicator.
     pub fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
-        let Document { title, mut attributes, mut nodes, edges } = Document::parse(text)?;
+        let StatedGraph { title, mut attributes, mut nodes, edges } = StatedGraph::parse(text)?;
         let (icin, reading) = take_marks(&mut attributes, &mut nodes)?;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
         let mut draft = Draft { title, attributes, icin, reading, ..Draft::default() };
@@ -44,9 +47,9 @@ impl Graph {
                 attributes: edge.attributes.clone(),
             });
         }
-        draft.build().map_err(|flaw| TextError {
-            place: flaw.edge.map(|edge| edges[edge].place),
-            cause: flaw.refusal.to_string(),
+        draft.build().map_err(|fault| TextError {
+            place: fault.edge.map(|edge| edges[edge].place),
+            cause: fault.refusal.into(),
         })
     }
 
@@ -80,9 +83,9 @@ impl Graph {
         if typed.is_empty() {
             bail!("an edge needs a name at each end");
         }
-        let name = match Document::parse(typed) {
-            Ok(mut document) if typed.starts_with('"') && document.nodes.len() == 1 => {
-                document.nodes.remove(0).name
+        let name = match StatedGraph::parse(typed) {
+            Ok(mut graph) if typed.starts_with('"') && graph.nodes.len() == 1 => {
+                graph.nodes.remove(0).name
             }
             _ => typed.to_owned(),
         };
@@ -109,42 +112,40 @@ fn take_marks(
     let marked =
         nodes.iter_mut().map(|node| (&mut node.attributes, Some((node.place, &node.name))));
     for (attributes, node) in std::iter::once((of_graph, None)).chain(marked) {
-        let error = |cause: String| TextError { place: node.map(|(place, _)| place), cause };
+        let error = |cause: TextFault| TextError { place: node.map(|(place, _)| place), cause };
         if attributes.value("model").is_some_and(|model| model.eq_ignore_ascii_case("icin")) {
             icin = attributes.take("model").is_some();
         }
         match attributes.value("reading").map(str::parse::<Reading>) {
             Some(Ok(own)) if reading.is_some_and(|known| known != own) => {
-                return Err(error("the graph is marked with both readings; keep one".to_owned()));
+                return Err(error("the graph is marked with both readings; keep one".into()));
             }
             Some(Ok(own)) => reading = attributes.take("reading").map(|_| own),
             // A slip here would change what every arrow says. Elsewhere the word may be the user's own.
             Some(Err(cause)) if node.is_some_and(|(_, name)| name.starts_with("R_")) => {
-                return Err(error(cause.to_string()));
+                return Err(error(cause.to_string().into()));
             }
             _ => {}
         }
         if icin && reading == Some(Reading::Recorded) {
-            return Err(error(
-                "icin is a model of true values, so it cannot be read as recorded".to_owned(),
-            ));
+            return Err(error(Refusal::IcinAsRecorded.into()));
         }
     }
     Ok((icin, reading.unwrap_or_default()))
 }
 
 /// Takes out the attributes that state a node's kind.
-fn declared_kind(node: &mut StatedNode) -> Result<Option<Kind>, TextError> {
+fn declared_kind(node: &mut StatedNode) -> Result<Option<DraftRole>, TextError> {
     let mut kinds = Vec::new();
     if take_flag(node, &["latent", "unobserved", "l", "u"])? {
-        kinds.push(Kind::Latent);
+        kinds.push(DraftRole::Latent);
     }
     if take_flag(node, &["variable"])? {
-        kinds.push(Kind::Variable);
+        kinds.push(DraftRole::Variable);
     }
     if let Some(variable) = node.attributes.take("indicator_of") {
         let unnamed = || node.place.error("indicator_of needs a name, as in indicator_of=\"bmi\"");
-        kinds.push(Kind::IndicatorOf(variable.filter(|v| !v.is_empty()).ok_or_else(unnamed)?));
+        kinds.push(DraftRole::IndicatorOf(variable.filter(|v| !v.is_empty()).ok_or_else(unnamed)?));
     }
     if kinds.len() > 1 {
         let cause = format!("{} can be only one of latent, variable and indicator_of", node.name);
@@ -173,44 +174,45 @@ fn take_flag(node: &mut StatedNode, spellings: &[&str]) -> Result<bool, TextErro
 
 /// `R_x` is an indicator even when x goes unmentioned. `r_x` and `R1` are common names for
 /// variables too, so they need their variable to be in the graph or the data.
-fn kind_by_name(name: &str, nodes: &[StatedNode], columns: &[&str]) -> Kind {
+fn kind_by_name(name: &str, nodes: &[StatedNode], columns: &[&str]) -> DraftRole {
     let exists = |variable: &String| {
         columns.contains(&variable.as_str()) || nodes.iter().any(|node| node.name == *variable)
     };
     variable_named_by(name)
         .filter(|variable| !columns.contains(&name) && (name.starts_with("R_") || exists(variable)))
-        .map_or(Kind::Variable, Kind::IndicatorOf)
+        .map_or(DraftRole::Variable, DraftRole::IndicatorOf)
 }
 
 /// If the node at `place` is an indicator, checks its variable, and adds it if it went unmentioned.
-fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Result<(), String> {
-    let DraftNode { name, kind: kind @ Kind::IndicatorOf(variable), .. } = &draft.nodes[place]
+fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Result<(), TextFault> {
+    let DraftNode { name, kind: kind @ DraftRole::IndicatorOf(variable), .. } = &draft.nodes[place]
     else {
         return Ok(());
     };
+    let (name, variable) = (name.clone(), variable.clone());
     if let Some(first) = draft.nodes[..place].iter().find(|other| other.kind == *kind) {
-        return Err(format!("{variable} has two indicators, {} and {name}", first.name));
+        return Err(
+            Refusal::TwoIndicators { variable, indicators: [first.name.clone(), name] }.into()
+        );
     }
-    if let Some(node) = draft.nodes.iter().find(|node| node.name == *variable) {
-        if node.kind == Kind::Variable {
+    if let Some(node) = draft.nodes.iter().find(|node| node.name == variable) {
+        if node.kind == DraftRole::Variable {
             return Ok(());
         }
-        return Err(format!(
-            "{name} cannot be the indicator of {variable}, which is not a measured variable"
-        ));
+        return Err(Refusal::NotMeasured { indicator: name, variable }.into());
     }
     // With data, the check against the columns catches a slip. Without, it would change the verdict.
-    let mut variables = draft.nodes.iter().filter(|node| node.kind == Kind::Variable);
+    let mut variables = draft.nodes.iter().filter(|node| node.kind == DraftRole::Variable);
     if columns.is_empty()
-        && let Some(near) = variables.find(|node| is_slip(&node.name, variable))
+        && let Some(near) = variables.find(|node| is_slip(&node.name, &variable))
     {
         return Err(format!(
             "{name} is the indicator of {variable}, which is not in the graph; did you mean {}? \
              If not, add {variable} to the graph",
             near.name
-        ));
+        )
+        .into());
     }
-    let variable = variable.clone();
-    draft.add(&variable, Kind::Variable);
+    draft.add(&variable, DraftRole::Variable);
     Ok(())
 }

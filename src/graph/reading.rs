@@ -5,8 +5,6 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Graph, NodeId, NodeSet, Refusal};
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reading {
@@ -25,25 +23,6 @@ impl Reading {
         match self {
             Self::TrueValues => "true-values",
             Self::Recorded => "recorded",
-        }
-    }
-
-    /// To follow "read as".
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::TrueValues => "true values",
-            Self::Recorded => "recorded values",
-        }
-    }
-
-    pub fn meaning(self) -> &'static str {
-        match self {
-            Self::TrueValues => {
-                "an arrow from a partly missing variable to an indicator acts whether or not that variable is recorded"
-            }
-            Self::Recorded => {
-                "an arrow from a partly missing variable to an indicator acts only where that variable is recorded"
-            }
         }
     }
 
@@ -68,54 +47,6 @@ impl FromStr for Reading {
         let found = Self::ALL.into_iter().find(|it| it.name().eq_ignore_ascii_case(name.trim()));
         found.ok_or_else(|| {
             anyhow::anyhow!("the reading is recorded or true-values, not \"{name}\"")
-        })
-    }
-}
-
-impl Graph {
-    pub fn reading(&self) -> Reading {
-        self.reading
-    }
-
-    pub fn is_recorded(&self) -> bool {
-        self.reading == Reading::Recorded
-    }
-
-    /// Keeps every edge, and changes what they say.
-    pub fn set_reading(&mut self, reading: Reading) -> Result<(), Refusal> {
-        if self.icin && reading == Reading::Recorded {
-            return Err(Refusal(
-                "icin is a model of true values; its counterpart on recorded values is the mar preset"
-                    .to_owned(),
-            ));
-        }
-        self.preset = self.preset.filter(|_| reading == self.reading);
-        self.reading = reading;
-        Ok(())
-    }
-
-    /// The variables that may point to an indicator with its values still missing at random.
-    pub fn harmless_causes(&self, indicator: NodeId) -> NodeSet {
-        match self.reading {
-            Reading::TrueValues => self.observed(),
-            Reading::Recorded => self
-                .variables()
-                .iter()
-                .filter(|&it| self.indicator_of(it) != Some(indicator))
-                .collect(),
-        }
-    }
-
-    /// The same arrows under the other reading, if some arrow then says something else.
-    pub fn under_other_reading(&self) -> Option<Self> {
-        let leads_to_another = |variable| {
-            let mut indicators = (self.drawn.children(variable) & self.indicators()).iter();
-            indicators.any(|indicator| self.variable_of(indicator) != Some(variable))
-        };
-        self.partial().iter().any(leads_to_another).then(|| Self {
-            reading: self.reading.other(),
-            preset: None,
-            ..self.clone()
         })
     }
 }

@@ -1,10 +1,12 @@
 //! The words of graph text: names, arrows and punctuation, each with its place.
 
-use std::fmt;
+use derive_more::From;
+
+use crate::notice::Refusal;
 
 /// Both count from 1, the column in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct TextPlace {
     pub line: usize,
     pub column: usize,
 }
@@ -13,26 +15,23 @@ pub struct Place {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TextError {
     /// Absent when the fault lies with the text as a whole.
-    pub place: Option<Place>,
-    pub cause: String,
+    pub place: Option<TextPlace>,
+    pub cause: TextFault,
 }
 
-impl Place {
-    pub(super) fn error(self, cause: impl Into<String>) -> TextError {
+#[derive(Clone, Debug, PartialEq, Eq, From)]
+pub enum TextFault {
+    #[from(String, &str)]
+    Syntax(String),
+    #[from]
+    Illegal(Refusal),
+}
+
+impl TextPlace {
+    pub(super) fn error(self, cause: impl Into<TextFault>) -> TextError {
         TextError { place: Some(self), cause: cause.into() }
     }
 }
-
-impl fmt::Display for TextError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Some(Place { line, column }) = self.place {
-            write!(f, "line {line}, column {column}: ")?;
-        }
-        f.write_str(&self.cause)
-    }
-}
-
-impl std::error::Error for TextError {}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Arrow {
@@ -55,18 +54,18 @@ const REFUSED_EDGES: [(&str, &str); 6] = [
 #[derive(Clone)]
 pub(super) struct Scanner<'a> {
     rest: &'a str,
-    place: Place,
+    place: TextPlace,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str) -> Self {
         let rest = text.trim_start_matches('\u{FEFF}');
-        let mut scanner = Self { rest, place: Place { line: 1, column: 1 } };
+        let mut scanner = Self { rest, place: TextPlace { line: 1, column: 1 } };
         scanner.skip_blanks();
         scanner
     }
 
-    pub fn place(&self) -> Place {
+    pub fn place(&self) -> TextPlace {
         self.place
     }
 
@@ -185,8 +184,8 @@ impl<'a> Scanner<'a> {
         let (taken, rest) = self.rest.split_at(bytes);
         for c in taken.chars() {
             self.place = match c {
-                '\n' => Place { line: self.place.line + 1, column: 1 },
-                _ => Place { column: self.place.column + 1, ..self.place },
+                '\n' => TextPlace { line: self.place.line + 1, column: 1 },
+                _ => TextPlace { column: self.place.column + 1, ..self.place },
             };
         }
         self.rest = rest;

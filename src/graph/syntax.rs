@@ -5,15 +5,16 @@ use std::collections::HashMap;
 use super::scanner::{Arrow, Scanner};
 use super::{
     Attributes, EdgeKind, MAX_ATTRIBUTES, MAX_NAME_BYTES, MAX_NESTING, MAX_NODES, MAX_TEXT_BYTES,
-    NodeId, NodeSet, Place, TextError,
+    NodeId, NodeSet, TextError, TextPlace,
 };
+use crate::notice::Refusal;
 
 /// Groups multiply what a statement says, so the text's size alone does not bound the work.
 const MAX_STATED_EDGES: usize = 500_000;
 
 /// What a text states, each node and edge once, in the order of first mention.
 #[derive(Debug, Default)]
-pub struct Document {
+pub struct StatedGraph {
     /// The name between `dag` and `{`.
     pub title: Option<String>,
     pub attributes: Attributes,
@@ -25,41 +26,41 @@ pub struct Document {
 pub struct StatedNode {
     pub name: String,
     pub attributes: Attributes,
-    pub place: Place,
+    pub place: TextPlace,
 }
 
 #[derive(Debug)]
 pub struct StatedEdge {
-    /// Positions in [`Document::nodes`].
+    /// Positions in [`StatedGraph::nodes`].
     pub from: usize,
     pub to: usize,
     pub kind: EdgeKind,
     pub attributes: Attributes,
-    pub place: Place,
+    pub place: TextPlace,
 }
 
-impl Document {
+impl StatedGraph {
     pub fn parse(text: &str) -> Result<Self, TextError> {
         if text.len() > MAX_TEXT_BYTES {
             let cause = format!("graph text may take at most {} MB", MAX_TEXT_BYTES >> 20);
-            return Err(TextError { place: None, cause });
+            return Err(TextError { place: None, cause: cause.into() });
         }
         let mut parser = Parser {
             scanner: Scanner::new(text),
-            document: Self::default(),
+            graph: Self::default(),
             nodes: HashMap::new(),
             edges: HashMap::new(),
             stated_edges: 0,
             copied_bytes: 0,
         };
         parser.whole()?;
-        Ok(parser.document)
+        Ok(parser.graph)
     }
 }
 
 struct Parser<'a> {
     scanner: Scanner<'a>,
-    document: Document,
+    graph: StatedGraph,
     nodes: HashMap<String, NodeId>,
     edges: HashMap<(NodeId, NodeId, EdgeKind), usize>,
     stated_edges: usize,
@@ -97,7 +98,7 @@ impl Parser<'_> {
         let title = if ahead.peek() == Some('{') { None } else { Some(ahead.name("").ok()?) };
         let known = matches!(&*class, "dag" | "digraph" | "graph" | "pag" | "mag" | "pdag");
         (known && ahead.peek() == Some('{')).then(|| {
-            (self.scanner, self.document.title) = (ahead, title);
+            (self.scanner, self.graph.title) = (ahead, title);
             class
         })
     }
@@ -144,7 +145,7 @@ impl Parser<'_> {
         } else {
             return Ok(false);
         }
-        merge(&mut self.document.attributes, &stated, place)?;
+        merge(&mut self.graph.attributes, &stated, place)?;
         Ok(true)
     }
 
@@ -175,10 +176,10 @@ impl Parser<'_> {
             );
         }
         for edge in edges {
-            merge(&mut self.document.edges[edge].attributes, &stated, place)?;
+            merge(&mut self.graph.edges[edge].attributes, &stated, place)?;
         }
         for node in named.iter().filter(|_| !joined && bytes > 0) {
-            merge(&mut self.document.nodes[node.index()].attributes, &stated, place)?;
+            merge(&mut self.graph.nodes[node.index()].attributes, &stated, place)?;
         }
         Ok(named)
     }
@@ -193,19 +194,19 @@ impl Parser<'_> {
             return Ok(NodeSet::of(node));
         }
         if name.is_empty() || name.len() > MAX_NAME_BYTES {
-            return Err(place.error(format!("a node's name takes 1 to {MAX_NAME_BYTES} bytes")));
+            return Err(place.error(Refusal::NameLength));
         }
         if self.nodes.len() == MAX_NODES {
             return Err(place.error(format!("a graph holds at most {MAX_NODES} nodes")));
         }
         let node = NodeId::at(self.nodes.len());
         self.nodes.insert(name.clone(), node);
-        self.document.nodes.push(StatedNode { name, attributes: Attributes::default(), place });
+        self.graph.nodes.push(StatedNode { name, attributes: Attributes::default(), place });
         Ok(NodeSet::of(node))
     }
 
     /// Records an edge unless it is known, and returns its position.
-    fn edge(&mut self, a: NodeId, arrow: Arrow, b: NodeId, place: Place) -> usize {
+    fn edge(&mut self, a: NodeId, arrow: Arrow, b: NodeId, place: TextPlace) -> usize {
         let (from, to, kind) = match arrow {
             Arrow::Right => (a, b, EdgeKind::Directed),
             Arrow::Left => (b, a, EdgeKind::Directed),
@@ -213,8 +214,8 @@ impl Parser<'_> {
         };
         *self.edges.entry((from, to, kind)).or_insert_with(|| {
             let (from, to, attributes) = (from.index(), to.index(), Attributes::default());
-            self.document.edges.push(StatedEdge { from, to, kind, attributes, place });
-            self.document.edges.len() - 1
+            self.graph.edges.push(StatedEdge { from, to, kind, attributes, place });
+            self.graph.edges.len() - 1
         })
     }
 
@@ -237,12 +238,16 @@ impl Parser<'_> {
     }
 }
 
-fn merge(attributes: &mut Attributes, later: &Attributes, place: Place) -> Result<(), TextError> {
+fn merge(
+    attributes: &mut Attributes,
+    later: &Attributes,
+    place: TextPlace,
+) -> Result<(), TextError> {
     attributes.merge(later);
     check_count(attributes, place)
 }
 
-fn check_count(attributes: &Attributes, place: Place) -> Result<(), TextError> {
+fn check_count(attributes: &Attributes, place: TextPlace) -> Result<(), TextError> {
     if attributes.len() > MAX_ATTRIBUTES {
         return Err(place.error(format!("one item may have at most {MAX_ATTRIBUTES} attributes")));
     }

@@ -1,6 +1,7 @@
 //! From a graph to dagitty text that reads back as an equal graph.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::fmt;
 
 use super::naming::variable_named_by;
@@ -49,8 +50,10 @@ impl Graph {
             );
             format!("{}{attributes}", word(self.name(id)))
         });
-        let edges = (self.attributed_edges().into_iter())
-            .map(|(edge, attributes)| self.edge_text(edge) + &bracketed(None, attributes));
+        let edges = BTreeSet::from_iter(self.edges()).into_iter().map(|edge| {
+            let attributes = self.edge_attributes(edge).map(|stated| bracketed(None, stated));
+            self.edge_text(edge) + &attributes.unwrap_or_default()
+        });
         own.chain(unplaced).chain(nodes).chain(edges)
     }
 

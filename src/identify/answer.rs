@@ -1,17 +1,13 @@
 //! The verdict on the user's own question, which often holds when those on the two laws fail.
 
-use anyhow::{Result, anyhow};
-
+use super::asked::Asked;
 use super::plan::{self, PLAN_STEPS};
 use super::reduction::{Keep, reduce};
 use super::removals::smallest_removals;
-use super::view::{Budget, View, edges_behind};
-use super::{
-    Answer, ColludingPath, CompleteCases, FullLaw, PropensityPlan, Query, Route, Rule, TargetLaw,
-    Verdict, dropout, full_law, refutation,
-};
-use crate::graph::{Admg, Edge, Graph, NodeId, NodeSet};
-use crate::text;
+use super::view::{Budget, GraphView, edges_behind, ends_of};
+use super::{Answer, FullLaw, PlanRule, PropensityPlan, Route, TargetLaw, dropout, refutation};
+use crate::graph::{Admg, Edge, NodeId, NodeSet};
+use crate::notice::{Explanation, Grounds};
 
 const EDIT_STEPS: usize = 25_000;
 /// How many times a variable on a colluding path is hidden in the hope of a route.
@@ -19,109 +15,18 @@ const HIDING_ROUNDS: usize = 4;
 /// How many edges beside an obstacle are tried for removal, besides those on it.
 const NEARBY_EDGES: usize = 8;
 
-impl Query {
-    /// An error unless every column is a variable of the graph.
-    pub fn check(&self, graph: &Graph) -> Result<()> {
-        Asked::new(graph, self).map(drop)
-    }
-}
-
-/// A query's columns as nodes.
-pub(super) struct Asked {
-    pub outcome: NodeSet,
-    given: NodeSet,
-    within: NodeSet,
-    /// The outcome, and the columns that narrow the population.
-    averaged: NodeSet,
-    pub all: NodeSet,
-}
-
-impl Asked {
-    pub fn new(graph: &Graph, query: &Query) -> Result<Self> {
-        let variables = || graph.variables().iter();
-        let node = |name: &String| {
-            variables().find(|&id| graph.name(id) == name).ok_or_else(|| {
-                let near = text::suggestion(name, variables().map(|id| graph.name(id)));
-                anyhow!("the graph has no measured variable named {name}{near}")
-            })
-        };
-        let nodes = |names: &[String]| names.iter().map(node).collect::<Result<NodeSet>>();
-        let outcome = nodes(&query.outcome)?;
-        let given = nodes(&query.given)? - outcome;
-        let within = nodes(&query.within)?;
-        let averaged = (outcome | within) - given;
-        Ok(Self { outcome, given, within, averaged, all: averaged | given })
-    }
-
-    pub fn subject(&self, view: &View) -> String {
-        let outcome = view.listed(self.outcome);
-        if self.given.is_empty() {
-            return format!("The distribution of {outcome}");
-        }
-        format!("How {outcome} varies with {}", view.listed(self.given))
-    }
-
-    /// Why complete cases are valid, as a clause.
-    pub fn unrelated(&self, view: &View) -> String {
-        let (partial, averaged) =
-            (view.listed(self.all & view.partial), view.listed(self.averaged));
-        let given = if self.given.is_empty() {
-            String::new()
-        } else {
-            format!(" given {}", view.listed(self.given))
-        };
-        format!("having {partial} recorded is unrelated to {averaged}{given}")
-    }
-}
-
 pub(super) fn judge(
-    view: &View,
+    view: &GraphView,
     projection: &Admg,
-    query: &Query,
+    asked: Asked,
     full_law: &FullLaw,
     target_law: &TargetLaw,
 ) -> Answer {
-    match Asked::new(view.graph, query) {
-        Ok(asked) => Question { view, asked }.judge(projection, full_law, target_law),
-        Err(error) => unjudged(&error),
-    }
+    Inquiry { view, asked }.judge(projection, full_law, target_law)
 }
 
-pub(super) fn unjudged(error: &anyhow::Error) -> Answer {
-    let sentence = format!("The question cannot be judged: {error}");
-    let sentence = if sentence.ends_with('?') { sentence } else { sentence + "." };
-    Answer {
-        verdict: Verdict::Undetermined,
-        complete_cases: CompleteCases { valid: false, why: sentence.clone() },
-        why: sentence,
-        routes: Vec::new(),
-        leans_on_absent_edges: false,
-        obstacle: None,
-        edits: Vec::new(),
-        contradiction: None,
-    }
-}
-
-/// The verdict on a question with no route. Only an outcome that censors itself refutes it.
-pub(super) fn failure(
-    subject: &str,
-    obstacle: Option<&ColludingPath>,
-    is_censored: bool,
-) -> (Verdict, String) {
-    let cause = obstacle.map_or_else(String::new, full_law::cause);
-    match is_censored {
-        true => {
-            (Verdict::NotIdentified, format!("{subject} cannot be estimated, because {cause}."))
-        }
-        false => (
-            Verdict::Undetermined,
-            format!("{subject} is not recovered by any rule here, because {cause}."),
-        ),
-    }
-}
-
-struct Question<'a> {
-    view: &'a View<'a>,
+struct Inquiry<'a> {
+    view: &'a GraphView<'a>,
     asked: Asked,
 }
 
@@ -132,46 +37,31 @@ struct Obstacle {
     walk: Vec<Edge>,
 }
 
-impl Question<'_> {
+impl Inquiry<'_> {
     fn judge(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
-        let own = self.view.indicators_of(self.asked.all);
-        let complete_cases = complete_cases(self.view, projection, &self.asked, own);
+        let (view, asked) = (self.view, &self.asked);
+        let complete_cases = asked.complete_cases(view, projection, view.indicators_of(asked.all));
         let routes = self.routes(projection, full_law, target_law, complete_cases.valid);
-        let mut answer = Answer {
-            verdict: Verdict::Identified,
-            why: String::new(),
-            routes,
-            complete_cases,
-            leans_on_absent_edges: false,
-            obstacle: None,
-            edits: Vec::new(),
-            contradiction: None,
-        };
-        if let Some(best) = answer.routes.first() {
-            answer.leans_on_absent_edges = self.leans_on_absent_edges(projection);
-            let caveat = ", as long as the edges left out between variables are truly absent";
-            let caveat = if answer.leans_on_absent_edges { caveat } else { "" };
-            let how = self.how(best, projection);
-            answer.why =
-                format!("{} can be estimated{how}{caveat}.", self.asked.subject(self.view));
-            return answer;
+        if let Some(best) = routes.first() {
+            let (subject, grounds) = (asked.subject(view), self.grounds(best, projection));
+            let leans_on_absent_edges = self.leans_on_absent_edges(projection);
+            let why = Explanation::Estimable { subject, grounds, leans_on_absent_edges };
+            return Answer { leans_on_absent_edges, ..Answer::new(why, routes, complete_cases) };
         }
-        let view = self.view;
         let censored = refutation::self_censoring(view, projection, self.asked.outcome);
-        answer.obstacle = match censored {
+        let obstacle = match censored {
             Some((variable, edge)) => Some(view.describe(projection, variable, &[edge])),
             None => (self.obstacle(projection, &Budget::new(PLAN_STEPS)))
                 .map(|Obstacle { admg, variable, walk }| view.describe(&admg, variable, &walk)),
         };
-        (answer.verdict, answer.why) =
-            failure(&self.asked.subject(view), answer.obstacle.as_ref(), censored.is_some());
-        answer.edits =
+        let why = asked.failure(view, obstacle.as_ref(), censored.is_some());
+        let mut edits =
             smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
-        if answer.edits.is_empty() {
+        if edits.is_empty() {
             // The search ran out of work. Whatever restores the full law answers every question.
-            answer.edits.clone_from(&full_law.repairs);
+            edits.clone_from(&full_law.repairs);
         }
-        answer
+        Answer { obstacle, edits, ..Answer::new(why, routes, complete_cases) }
     }
 
     fn routes(
@@ -189,8 +79,9 @@ impl Question<'_> {
         } else {
             let reduced = self.identified_part(projection, budget);
             // A retry for the whole population may have hidden a variable that picks these rows.
-            let holds_here =
-                |plan: &&PropensityPlan| self.asked.within.is_empty() || plan.rule() < Rule::Retry;
+            let holds_here = |plan: &&PropensityPlan| {
+                self.asked.within.is_empty() || plan.rule() < PlanRule::Retry
+            };
             let whole = || target_law.plan().filter(holds_here).cloned();
             let mut plan = self.plan(projection, budget).or_else(whole);
             let hiding =
@@ -272,9 +163,7 @@ impl Question<'_> {
             let Some(found) = self.obstacle(graphs.last().unwrap_or(projection), budget) else {
                 break;
             };
-            let on_path: NodeSet =
-                found.walk.iter().flat_map(|edge| [edge.from, edge.to]).collect();
-            let colliders = (on_path & spare) - NodeSet::of(found.variable);
+            let colliders = (ends_of(&found.walk) & spare) - NodeSet::of(found.variable);
             hidden |=
                 if colliders.is_empty() { view.colluding(&found.admg) & spare } else { colliders };
             if tried.contains(&hidden) || budget.is_spent() {
@@ -344,66 +233,14 @@ impl Question<'_> {
         joined != *projection && !self.has_route(&joined, budget)
     }
 
-    /// What follows "can be estimated".
-    fn how(&self, route: &Route, projection: &Admg) -> String {
-        let view = self.view;
-        let listed = |names: &[String]| {
-            view.listed(names.iter().filter_map(|n| view.graph.find(n)).collect())
-        };
+    fn grounds(&self, route: &Route, projection: &Admg) -> Grounds {
         match route {
-            Route::OddsRatios(mechanism) if mechanism.partial.is_empty() => {
-                ", because none of its variables is ever missing".to_owned()
-            }
-            Route::OddsRatios(mechanism) => {
-                format!(", by modelling the odds of missing {}", listed(&mechanism.partial))
-            }
-            Route::Imputation(mechanism) => format!(", by imputing {}", listed(&mechanism.partial)),
-            Route::Dropout(route) => {
-                format!(", because {}", dropout::reason(view, projection, route))
-            }
-            Route::Propensities(plan) => {
-                format!(", by weighting the rows that have {}", listed(&plan.partial))
-            }
-            Route::CompleteCases => {
-                format!(" from the complete cases, because {}", self.asked.unrelated(view))
-            }
+            Route::OddsRatios(odds) if odds.partial.is_empty() => Grounds::NothingAskedMissing,
+            Route::OddsRatios(odds) => Grounds::ModellingOdds { partial: odds.partial.clone() },
+            Route::Imputation(guide) => Grounds::Imputing { partial: guide.partial.clone() },
+            Route::Dropout(route) => dropout::grounds(self.view, projection, route),
+            Route::Propensities(plan) => Grounds::Weighting { partial: plan.partial.clone() },
+            Route::CompleteCases => self.asked.unrelated(self.view),
         }
     }
-}
-
-/// Judges the analysis of the rows that have the question's variables, which `indicators` select.
-pub(super) fn complete_cases(
-    view: &View,
-    projection: &Admg,
-    asked: &Asked,
-    indicators: NodeSet,
-) -> CompleteCases {
-    let Asked { averaged, given, all, .. } = asked;
-    let partial = view.listed(*all & view.partial);
-    let fault = if !view.graph.is_icin() {
-        projection.connecting_walk(*averaged, indicators, *given).and_then(|walk| {
-            let first = walk.first()?;
-            let start = if averaged.contains(first.from) { first.from } else { first.to };
-            let label = view.graph.walk_label(start, &walk);
-            Some(format!(
-                "{} is related to which rows are complete ({label})",
-                view.graph.name(start)
-            ))
-        })
-    } else {
-        // With one variable that can be missing, icin says only that it is independent of its
-        // indicator given all the others.
-        let safe = !all.meets(view.partial)
-            || (*averaged == view.partial && *given == view.observed && averaged.len() == 1);
-        (!safe).then(|| format!("icin lets the rows that have {partial} differ from the rest"))
-    };
-    let sentence = match &fault {
-        Some(fault) => format!("A complete-case analysis can be biased, because {fault}."),
-        None if partial.is_empty() => {
-            "A complete-case analysis is valid, because none of its variables is ever missing."
-                .to_owned()
-        }
-        None => format!("A complete-case analysis is valid, because {}.", asked.unrelated(view)),
-    };
-    CompleteCases { valid: fault.is_none(), why: sentence }
 }

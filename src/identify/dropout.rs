@@ -1,12 +1,13 @@
 //! Monotone dropout. Once a visit is missed so are all later ones, so each hazard matters only
 //! among those still present, for whom the earlier visits are seen. That makes its colluder harmless.
 
-use super::view::View;
-use super::{Dropout, Visit};
+use super::Dropout;
+use super::view::GraphView;
 use crate::graph::{Admg, NodeSet};
+use crate::notice::Grounds;
 
 /// The visits up to the last of `asked`, if each one's hazard depends only on what is seen before it.
-pub(super) fn route(view: &View, projection: &Admg, asked: NodeSet) -> Option<Dropout> {
+pub(super) fn route(view: &GraphView, projection: &Admg, asked: NodeSet) -> Option<Dropout> {
     let last = view.visits.iter().rposition(|&visit| asked.contains(visit))?;
     let mut earlier: NodeSet = view.visits[..=last].iter().copied().collect();
     if view.graph.is_icin() || !((asked & view.partial) - earlier).is_empty() {
@@ -21,29 +22,17 @@ pub(super) fn route(view: &View, projection: &Admg, asked: NodeSet) -> Option<Dr
         if !(inputs - view.observed - earlier).is_empty() {
             return None;
         }
-        visits.push(Visit {
-            variable: view.graph.name(variable).to_owned(),
-            indicator: view.graph.name(indicator).to_owned(),
-            hazard_inputs: view.graph.names(inputs),
-        });
+        visits.push(view.visit(variable, indicator, inputs));
         admg = admg.project(NodeSet::of(indicator));
     }
     visits.reverse();
     Some(Dropout { observed: view.graph.names(view.observed), visits, is_staged: false })
 }
 
-/// Why dropout gives an answer, as a clause.
-pub(super) fn reason(view: &View, projection: &Admg, dropout: &Dropout) -> String {
-    let reason =
-        "nobody returns after dropping out, and leaving depends only on what was seen before";
+/// Why dropout gives an answer.
+pub(super) fn grounds(view: &GraphView, projection: &Admg, dropout: &Dropout) -> Grounds {
     let visits: NodeSet = view.visits.iter().copied().take(dropout.visits.len()).collect();
     let used = projection.project(view.indicators - view.indicators_of(visits));
-    match view.any_colluding_walk(&used) {
-        Some((variable, walk)) => format!(
-            "{reason} ({} is harmless, since {} is seen for everyone still present)",
-            view.graph.walk_label(variable, &walk),
-            view.graph.name(variable)
-        ),
-        None => reason.to_owned(),
-    }
+    let walk = view.any_colluding_walk(&used);
+    Grounds::Dropout { harmless: walk.map(|(variable, walk)| view.collusion(variable, &walk)) }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::notation::Notation;
+use super::notation::MathStyle;
 use super::{Dropout, Mechanism, Propensity, PropensityPlan, Route, bits, subsets};
 use crate::graph::Reading;
 
@@ -11,13 +11,13 @@ const MOST_JOINT_TERMS: usize = 26;
 
 /// Equations, the main one first and then its pieces in the order in which they are found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Formula {
+pub struct IdentifyingFormula {
     pub text: Vec<String>,
     /// The same lines for math mode with `amsmath`. Names are escaped.
     pub latex: Vec<String>,
 }
 
-impl Formula {
+impl IdentifyingFormula {
     pub(super) fn of_full_law(mechanism: &Mechanism) -> Self {
         Self::both(|notation| odds_ratios(mechanism, notation, true))
     }
@@ -34,21 +34,21 @@ impl Formula {
         }
     }
 
-    fn both(lines: impl Fn(Notation) -> Vec<String>) -> Self {
-        Self { text: lines(Notation::Text), latex: lines(Notation::Latex) }
+    fn both(lines: impl Fn(MathStyle) -> Vec<String>) -> Self {
+        Self { text: lines(MathStyle::Text), latex: lines(MathStyle::Latex) }
     }
 }
 
 /// A route's names in one notation.
 struct Names {
-    n: Notation,
+    n: MathStyle,
     observed: Vec<String>,
     partial: Vec<String>,
     indicators: Vec<String>,
 }
 
 impl Names {
-    fn new(n: Notation, observed: &[String], partial: &[String], indicators: &[String]) -> Self {
+    fn new(n: MathStyle, observed: &[String], partial: &[String], indicators: &[String]) -> Self {
         let [observed, partial, indicators] = [observed, partial, indicators]
             .map(|names| names.iter().map(|name| n.name(name)).collect());
         Self { n, observed, partial, indicators }
@@ -115,7 +115,7 @@ fn ignorable(names: &Names, full_law: bool) -> Vec<String> {
     lines
 }
 
-fn odds_ratios(mechanism: &Mechanism, n: Notation, full_law: bool) -> Vec<String> {
+fn odds_ratios(mechanism: &Mechanism, n: MathStyle, full_law: bool) -> Vec<String> {
     let names = Names::new(n, &mechanism.observed, &mechanism.partial, &mechanism.indicators);
     if mechanism.partial.is_empty() {
         return vec![format!("{} {}", names.law(), n.words(" is observed directly").trim_start())];
@@ -128,7 +128,7 @@ fn odds_ratios(mechanism: &Mechanism, n: Notation, full_law: bool) -> Vec<String
         bits(names.all()).map(|k| 1 << k).chain(joint.iter().flatten().copied()).collect();
     let raised = |&set: &u64| {
         let absent: String = names.free(set).iter().map(|name| format!("(1-{name})")).collect();
-        let grouped = n == Notation::Text && set.count_ones() > 1;
+        let grouped = n == MathStyle::Text && set.count_ones() > 1;
         n.power(&names.term(set), &if grouped { format!("({absent})") } else { absent })
     };
     let mut factors: Vec<String> = terms.iter().map(raised).collect();
@@ -201,7 +201,7 @@ fn term_line(mechanism: &Mechanism, names: &Names, set: u64) -> String {
     )
 }
 
-fn hazards(dropout: &Dropout, n: Notation) -> Vec<String> {
+fn hazards(dropout: &Dropout, n: MathStyle) -> Vec<String> {
     let (partial, indicators): (Vec<_>, Vec<_>) = dropout
         .visits
         .iter()
@@ -219,7 +219,7 @@ fn hazards(dropout: &Dropout, n: Notation) -> Vec<String> {
     lines
 }
 
-fn propensities(plan: &PropensityPlan, n: Notation) -> Vec<String> {
+fn propensities(plan: &PropensityPlan, n: MathStyle) -> Vec<String> {
     let names = Names::new(n, &plan.observed, &plan.partial, &plan.indicators);
     let mut helpers = vec![0; plan.partial.len()];
     // A helper found with variables hidden is a different function, so it takes primes.

@@ -5,6 +5,7 @@
 //! rule is known for the target law or for one question, so those may be undetermined.
 
 mod answer;
+mod asked;
 mod class;
 mod dropout;
 mod formula;
@@ -22,25 +23,28 @@ mod target_law;
 mod verdict;
 mod view;
 
-pub use formula::Formula;
-pub use preview::{Effect, LatentEffect, Preview};
+pub use formula::IdentifyingFormula;
+pub use preview::{LatentEffect, Preview, ToggleEffect};
 pub use route::{
-    Dropout, Family, Mechanism, Parents, Propensity, PropensityPlan, Route, Rule, Visit, bits,
+    Dropout, Family, Mechanism, Parents, PlanRule, Propensity, PropensityPlan, Route, Visit, bits,
     subsets,
 };
 pub use verdict::{
-    Answer, Class, Classification, ColludingPath, CompleteCases, Contradiction, FullLaw, Highlight,
-    Identification, PathKind, Query, Refutation, Repair, TargetLaw, Verdict,
+    Answer, Class, Classification, ColludingPath, CompleteCases, FullLaw, Highlight,
+    Identification, Query, Refutation, Repair, TargetLaw, Verdict,
 };
 
+pub use crate::notice::{Contradiction, PathKind};
+// SCAFFOLD
+pub use {IdentifyingFormula as Formula, ToggleEffect as Effect};
+
 use crate::graph::Graph;
-use view::View;
+use view::GraphView;
 
 /// Every verdict on a graph. It is fast enough to run on each key press.
 ///
 /// `monotone` names the partially observed variables in the order of dropout, when the data are
-/// monotone. A query about a column that the graph lacks is undetermined; [`Query::check`] makes
-/// that an error.
+/// monotone. A query about a column that the graph lacks is undetermined.
 ///
 /// ```
 /// use lacuna::identify::{Query, Verdict, identify};
@@ -56,7 +60,7 @@ pub fn identify(
     query: Option<&Query>,
     monotone: Option<&[String]>,
 ) -> Identification {
-    let view = View::new(graph, monotone);
+    let view = GraphView::new(graph, monotone);
     let projection = graph.projection();
     if graph.is_recorded() {
         return recorded::identify(&view, &projection, query);
@@ -65,15 +69,18 @@ pub fn identify(
     let dropout = dropout::route(&view, &projection, view.partial);
     let class = class::classify(&view, &projection, dropout.is_some());
     let target_law = target_law::judge(&view, &projection, &full_law, dropout);
-    let estimand =
-        query.map(|query| answer::judge(&view, &projection, query, &full_law, &target_law));
+    let estimand = query.map(|query| {
+        asked::judge(graph, query, |asked| {
+            answer::judge(&view, &projection, asked, &full_law, &target_law)
+        })
+    });
     Identification { full_law, target_law, class, estimand }
 }
 
 /// The mechanism over every partially observed variable, if the full law is identified. Much
 /// cheaper than [`identify`], for searches over many graphs.
 pub fn mechanism(graph: &Graph) -> Option<Mechanism> {
-    let (view, projection) = (View::new(graph, None), graph.projection());
+    let (view, projection) = (GraphView::new(graph, None), graph.projection());
     if graph.is_recorded() {
         return recorded::mechanism(&view, &projection);
     }

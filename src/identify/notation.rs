@@ -1,12 +1,12 @@
 //! The same symbols as plain text and as LaTeX, so that each formula is written once.
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Notation {
+pub(super) enum MathStyle {
     Text,
     Latex,
 }
 
-impl Notation {
+impl MathStyle {
     pub fn pick(self, text: &'static str, latex: &'static str) -> &'static str {
         if self == Self::Text { text } else { latex }
     }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::roles::{Factors, Inputs, Step};
-use super::view::{Budget, View, compress, positions};
+use super::roles::{Factors, Finding, Inputs};
+use super::view::{Budget, GraphView, compress, positions};
 use super::{Parents, Propensity, PropensityPlan, bits};
 use crate::graph::{Admg, NodeSet};
 
@@ -16,14 +16,14 @@ pub(super) const PLAN_STEPS: usize = 60_000;
 ///
 /// The plan holds among rows picked by the values of `within`, because it never hides those.
 pub(super) fn find(
-    view: &View,
+    view: &GraphView,
     admg: &Admg,
     within: NodeSet,
     budget: &Budget,
 ) -> Option<PropensityPlan> {
     let kept = view.indicator_mask(admg.nodes());
     let admg = &budget.project(admg, view.partial - view.variables_in(kept));
-    let search = Search { view, within, budget };
+    let search = PlanSearch { view, within, budget };
     let count = view.pairs.len();
     let mut factors = Factors {
         order: Vec::new(),
@@ -45,13 +45,13 @@ pub(super) fn find(
     Some(Export::plan(view, admg, &factors))
 }
 
-struct Search<'a> {
-    view: &'a View<'a>,
+struct PlanSearch<'a> {
+    view: &'a GraphView<'a>,
     within: NodeSet,
     budget: &'a Budget,
 }
 
-impl Search<'_> {
+impl PlanSearch<'_> {
     /// The family of indicator `k` among the variables and the indicators in `so_far`.
     fn inputs(&self, admg: &Admg, k: usize, so_far: NodeSet) -> Inputs {
         let (view, indicator) = (self.view, self.view.pairs[k].1);
@@ -67,7 +67,7 @@ impl Search<'_> {
 
     /// The propensity of `k`, at 0 for as many of its indicator parents as possible. With `retry_in`,
     /// a failure is tried again with variables of that graph hidden.
-    fn settle(&self, factors: &Factors, k: usize, retry_in: Option<&Admg>) -> Option<Step> {
+    fn settle(&self, factors: &Factors, k: usize, retry_in: Option<&Admg>) -> Option<Finding> {
         let descendants = factors.descendants(k);
         let attempt = |zeros: u64| {
             if self.budget.is_spent() || factors.inputs[k].partial & (zeros | 1 << k) != 0 {
@@ -83,7 +83,7 @@ impl Search<'_> {
 
     /// Hides the variables that the rows in hand lack. The descendants' propensities given what is
     /// left may serve where those given their own parents do not.
-    fn retry(&self, factors: &Factors, k: usize, zeros: u64, admg: &Admg) -> Option<Step> {
+    fn retry(&self, factors: &Factors, k: usize, zeros: u64, admg: &Admg) -> Option<Finding> {
         let (view, inputs) = (self.view, factors.inputs[k]);
         let relevant = admg.ancestors(view.indicators & admg.nodes())
             | view.variables_in(inputs.partial)
@@ -105,7 +105,7 @@ impl Search<'_> {
             inner.steps[j] = self.settle(&inner, j, None).map(Rc::new);
         }
         let step = inner.step(k, inner.descendants(k), zeros, self.budget)?;
-        Some(Step { retried: true, ..step })
+        Some(Finding { retried: true, ..step })
     }
 }
 
@@ -114,11 +114,11 @@ struct Export {
     kept: u64,
     observed: NodeSet,
     steps: Vec<Propensity>,
-    placed: HashMap<*const Step, usize>,
+    placed: HashMap<*const Finding, usize>,
 }
 
 impl Export {
-    fn plan(view: &View, admg: &Admg, found: &Factors) -> PropensityPlan {
+    fn plan(view: &GraphView, admg: &Admg, found: &Factors) -> PropensityPlan {
         let (kept, observed) = (view.indicator_mask(admg.nodes()), view.observed & admg.nodes());
         let mut export = Self { kept, observed, steps: Vec::new(), placed: HashMap::new() };
         let in_order_found = found.order.iter().rev().filter_map(|&k| found.steps[k].as_ref());
@@ -132,7 +132,7 @@ impl Export {
         }
     }
 
-    fn place(&mut self, step: &Rc<Step>) -> usize {
+    fn place(&mut self, step: &Rc<Finding>) -> usize {
         if let Some(&place) = self.placed.get(&Rc::as_ptr(step)) {
             return place;
         }

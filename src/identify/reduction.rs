@@ -1,6 +1,6 @@
 //! Keeping only the indicators that a question needs, since each extra one costs complete rows.
 
-use super::view::{Budget, View};
+use super::view::{Budget, GraphView};
 use crate::graph::{Admg, NodeSet};
 
 /// How far to go in keeping indicators.
@@ -14,7 +14,7 @@ pub(super) enum Keep {
 
 /// `admg` with the other indicators projected out. No kept indicator depends on their variables.
 pub(super) fn reduce(
-    view: &View,
+    view: &GraphView,
     admg: &Admg,
     asked: NodeSet,
     keep: Keep,

@@ -1,26 +1,30 @@
 //! Structures under which two target laws give the same observed law. A graph that contains one
 //! contains both laws, with every other edge idle.
 
-use super::view::{View, edges_behind};
+use super::view::{GraphView, edges_behind, ends_of};
 use super::{Highlight, Refutation, bits};
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
+use crate::notice::RefutationKind;
 
-pub(super) fn find(view: &View, projection: &Admg) -> Option<Refutation> {
+pub(super) fn find(view: &GraphView, projection: &Admg) -> Option<Refutation> {
     let (structure, edges) = match self_censoring(view, projection, view.partial) {
-        Some((_, edge)) => ("self-censoring", vec![edge]),
+        Some((_, edge)) => (RefutationKind::SelfCensoring, vec![edge]),
         None => Masks::new(view, projection).criss_cross()?,
     };
-    let nodes: NodeSet = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
     Some(Refutation {
         structure,
-        variables: view.graph.names(nodes & view.partial),
+        variables: view.graph.names(ends_of(&edges) & view.partial),
         labels: edges.iter().map(|&edge| view.graph.edge_label(edge)).collect(),
         highlight: Highlight::of(edges_behind(view.graph.drawn(), projection, &edges)),
     })
 }
 
 /// The first of `among` that is adjacent to its own indicator, with that edge.
-pub(super) fn self_censoring(view: &View, admg: &Admg, among: NodeSet) -> Option<(NodeId, Edge)> {
+pub(super) fn self_censoring(
+    view: &GraphView,
+    admg: &Admg,
+    among: NodeSet,
+) -> Option<(NodeId, Edge)> {
     let mut pairs = view.pairs.iter().filter(|(variable, _)| among.contains(*variable));
     pairs.find_map(|&(variable, indicator)| Some((variable, joining(admg, variable, indicator)?)))
 }
@@ -31,7 +35,7 @@ fn joining(admg: &Admg, a: NodeId, b: NodeId) -> Option<Edge> {
 }
 
 struct Masks<'a> {
-    view: &'a View<'a>,
+    view: &'a GraphView<'a>,
     admg: &'a Admg,
     of: Vec<Around>,
 }
@@ -51,7 +55,7 @@ struct Around {
 }
 
 impl<'a> Masks<'a> {
-    fn new(view: &'a View<'a>, admg: &'a Admg) -> Self {
+    fn new(view: &'a GraphView<'a>, admg: &'a Admg) -> Self {
         let around = |&(variable, indicator): &(NodeId, NodeId)| {
             let direct = view.variable_mask(admg.parents(variable) | admg.children(variable));
             Around {
@@ -66,16 +70,18 @@ impl<'a> Masks<'a> {
         Self { view, admg, of: view.pairs.iter().map(around).collect() }
     }
 
-    fn criss_cross(&self) -> Option<(&'static str, Vec<Edge>)> {
+    fn criss_cross(&self) -> Option<(RefutationKind, Vec<Edge>)> {
         let pairs = || {
             let each = self.of.iter().enumerate();
             each.flat_map(|(a, of)| bits(of.censored_by & of.adjacent).map(move |b| (a, b)))
         };
-        let two = pairs().find_map(|(a, b)| self.of_two(a, b)).map(|edges| ("criss-cross", edges));
+        let two = pairs()
+            .find_map(|(a, b)| self.of_two(a, b))
+            .map(|edges| (RefutationKind::CrissCross, edges));
         two.or_else(|| {
             let edges =
                 pairs().find_map(|(a, b)| self.relayed(a, b).or_else(|| self.ring(a, b)))?;
-            Some(("three-way criss-cross", edges))
+            Some((RefutationKind::ThreeWayCrissCross, edges))
         })
     }
 

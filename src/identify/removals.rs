@@ -19,7 +19,8 @@ pub(super) fn smallest_removals(
     steps: usize,
     obstacle: impl Fn(&Admg, &Budget) -> Option<Vec<Edge>>,
 ) -> Vec<Repair> {
-    let mut search = Search { drawn: graph.drawn().clone(), obstacle, budget: Budget::new(steps) };
+    let mut search =
+        RemovalSearch { drawn: graph.drawn().clone(), obstacle, budget: Budget::new(steps) };
     let mut found = search.smallest_first();
     search.budget = Budget::new(GREEDY_SHARE * steps);
     if found.is_empty() {
@@ -29,20 +30,16 @@ pub(super) fn smallest_removals(
         found.into_iter().filter_map(|set| search.trimmed(set)).collect();
     found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     found.dedup();
-    let repair = |edges: Vec<Edge>| Repair {
-        labels: edges.iter().map(|&edge| graph.edge_text(edge)).collect(),
-        edges,
-    };
-    found.into_iter().map(repair).collect()
+    found.into_iter().map(|edges| Repair::of(graph, edges)).collect()
 }
 
-struct Search<F> {
+struct RemovalSearch<F> {
     drawn: Admg,
     obstacle: F,
     budget: Budget,
 }
 
-impl<F: Fn(&Admg, &Budget) -> Option<Vec<Edge>>> Search<F> {
+impl<F: Fn(&Admg, &Budget) -> Option<Vec<Edge>>> RemovalSearch<F> {
     fn obstacle_without(&mut self, removed: &[Edge]) -> Option<Vec<Edge>> {
         removed.iter().for_each(|&edge| self.drawn.set(edge, false));
         self.budget.spend(1 + removed.len());

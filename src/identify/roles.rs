@@ -22,15 +22,15 @@ pub(super) struct Inputs {
 }
 
 /// A [`Propensity`](super::Propensity) while the search runs, with masks over the whole graph.
-pub(super) struct Step {
+pub(super) struct Finding {
     pub of: usize,
     pub inputs: Inputs,
     pub known_at_zero: u64,
     pub held: u64,
     pub block: Vec<(usize, Inputs)>,
-    pub weights: Vec<Rc<Step>>,
-    pub offsets: Vec<Rc<Step>>,
-    pub restored: Vec<Rc<Step>>,
+    pub weights: Vec<Rc<Finding>>,
+    pub offsets: Vec<Rc<Finding>>,
+    pub restored: Vec<Rc<Finding>>,
     pub retried: bool,
 }
 
@@ -40,7 +40,7 @@ pub(super) struct Factors {
     /// The last indicators in the factorisation's order.
     pub order: Vec<usize>,
     pub inputs: Vec<Inputs>,
-    pub steps: Vec<Option<Rc<Step>>>,
+    pub steps: Vec<Option<Rc<Finding>>>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,7 +61,7 @@ impl Factors {
     }
 
     /// The propensity of `k`, also where the indicators in `zeros` are 0.
-    pub fn step(&self, k: usize, descendants: u64, zeros: u64, budget: &Budget) -> Option<Step> {
+    pub fn step(&self, k: usize, descendants: u64, zeros: u64, budget: &Budget) -> Option<Finding> {
         let needed = self.inputs[k].partial;
         budget.spend(8);
         if needed & (zeros | 1 << k) != 0 {
@@ -123,7 +123,7 @@ impl Factors {
         Roles { block, summed, weights, offsets }
     }
 
-    fn assemble(&self, k: usize, zeros: u64, roles: Roles) -> Step {
+    fn assemble(&self, k: usize, zeros: u64, roles: Roles) -> Finding {
         let Roles { block, summed, weights, offsets } = roles;
         let restores = bits(offsets).any(|j| self.inputs[j].partial & summed != 0);
         let restored = if restores { summed } else { 0 };
@@ -132,7 +132,7 @@ impl Factors {
             all | self.inputs[j].partial | self.inputs[j].indicators
         });
         let steps = |set| bits(set).filter_map(|j| self.steps[j].clone()).collect();
-        Step {
+        Finding {
             of: k,
             inputs: self.inputs[k],
             known_at_zero: zeros,

@@ -183,7 +183,7 @@ pub struct Propensity {
 
 /// The rules that find a propensity, from the least to the most demanding.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Rule {
+pub enum PlanRule {
     Conditioning,
     Weighting,
     Offsets,
@@ -191,7 +191,7 @@ pub enum Rule {
     Retry,
 }
 
-impl Rule {
+impl PlanRule {
     pub fn code(self) -> &'static str {
         match self {
             Self::Conditioning => "conditioning",
@@ -204,13 +204,13 @@ impl Rule {
 }
 
 impl Propensity {
-    pub fn rule(&self) -> Rule {
+    pub fn rule(&self) -> PlanRule {
         match self {
-            Self { retried: true, .. } => Rule::Retry,
-            Self { block, .. } if !block.is_empty() => Rule::Blocks,
-            Self { offsets, .. } if !offsets.is_empty() => Rule::Offsets,
-            Self { weights, .. } if !weights.is_empty() => Rule::Weighting,
-            _ => Rule::Conditioning,
+            Self { retried: true, .. } => PlanRule::Retry,
+            Self { block, .. } if !block.is_empty() => PlanRule::Blocks,
+            Self { offsets, .. } if !offsets.is_empty() => PlanRule::Offsets,
+            Self { weights, .. } if !weights.is_empty() => PlanRule::Weighting,
+            _ => PlanRule::Conditioning,
         }
     }
 
@@ -233,8 +233,8 @@ impl Propensity {
 
 impl PropensityPlan {
     /// The most demanding rule that any step uses.
-    pub fn rule(&self) -> Rule {
-        self.steps.iter().map(Propensity::rule).max().unwrap_or(Rule::Conditioning)
+    pub fn rule(&self) -> PlanRule {
+        self.steps.iter().map(Propensity::rule).max().unwrap_or(PlanRule::Conditioning)
     }
 }
 

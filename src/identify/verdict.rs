@@ -1,8 +1,8 @@
 //! What identification finds, with its evidence. Node and edge ids refer to the graph that was judged.
 
-use super::{Formula, Mechanism, PropensityPlan, Route};
-use crate::graph::{Edge, NodeId};
-use crate::text;
+use super::{IdentifyingFormula, Mechanism, PropensityPlan, Route};
+use crate::graph::{Edge, Graph, NodeId};
+use crate::notice::{Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -19,13 +19,6 @@ impl Verdict {
             Self::Identified => "identified",
             Self::NotIdentified => "not-identified",
             Self::Undetermined => "undetermined",
-        }
-    }
-
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::NotIdentified => "not identified",
-            other => other.code(),
         }
     }
 
@@ -70,7 +63,7 @@ pub struct Identification {
 #[derive(Clone, Debug)]
 pub struct FullLaw {
     pub verdict: Verdict,
-    pub why: String,
+    pub why: Explanation,
     /// A shortest one for each variable that has any.
     pub colluding_paths: Vec<ColludingPath>,
     /// Smallest first. Each is an added assumption.
@@ -81,8 +74,8 @@ pub struct FullLaw {
 
 impl FullLaw {
     /// The identifying formula, written on demand because it can be long.
-    pub fn formula(&self) -> Option<Formula> {
-        self.mechanism.as_ref().map(Formula::of_full_law)
+    pub fn formula(&self) -> Option<IdentifyingFormula> {
+        self.mechanism.as_ref().map(IdentifyingFormula::of_full_law)
     }
 }
 
@@ -98,20 +91,13 @@ pub struct ColludingPath {
     pub highlight: Highlight,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PathKind {
-    SelfCensoring,
-    Colluder,
-    Longer,
-}
-
-impl PathKind {
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::SelfCensoring => "self-censoring",
-            Self::Colluder => "colluder",
-            Self::Longer => "colluding path",
-        }
+impl ColludingPath {
+    pub(super) fn grounds(&self) -> Grounds {
+        Grounds::Path(Collusion {
+            kind: self.kind,
+            nodes: self.nodes.clone(),
+            path: self.label.clone(),
+        })
     }
 }
 
@@ -141,11 +127,17 @@ pub struct Repair {
     pub labels: Vec<String>,
 }
 
+impl Repair {
+    pub(super) fn of(graph: &Graph, edges: Vec<Edge>) -> Self {
+        Self { labels: edges.iter().map(|&edge| graph.edge_text(edge)).collect(), edges }
+    }
+}
+
 /// The joint distribution of the variables, had none been missing.
 #[derive(Clone, Debug)]
 pub struct TargetLaw {
     pub verdict: Verdict,
-    pub why: String,
+    pub why: Explanation,
     /// Present when not identified.
     pub refutation: Option<Refutation>,
     /// How it is recovered. Present when identified.
@@ -153,8 +145,8 @@ pub struct TargetLaw {
 }
 
 impl TargetLaw {
-    pub fn formula(&self) -> Option<Formula> {
-        self.route.as_ref().and_then(Formula::of_route)
+    pub fn formula(&self) -> Option<IdentifyingFormula> {
+        self.route.as_ref().and_then(IdentifyingFormula::of_route)
     }
 
     pub fn plan(&self) -> Option<&PropensityPlan> {
@@ -168,8 +160,7 @@ impl TargetLaw {
 /// A structure under which two different target laws give the same observed data.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Refutation {
-    /// `self-censoring`, `criss-cross` or `three-way criss-cross`.
-    pub structure: &'static str,
+    pub structure: RefutationKind,
     pub variables: Vec<String>,
     /// Its edges, with latents projected out.
     pub labels: Vec<String>,
@@ -179,7 +170,7 @@ pub struct Refutation {
 #[derive(Clone, Debug)]
 pub struct Classification {
     pub class: Class,
-    pub why: String,
+    pub why: Explanation,
     /// The edge, or path through latents, that rules out the next simpler class.
     pub because: Option<String>,
     pub highlight: Highlight,
@@ -206,7 +197,7 @@ impl Class {
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub verdict: Verdict,
-    pub why: String,
+    pub why: Explanation,
     /// Every valid route, best first, since the data may rule one out. Empty unless identified.
     pub routes: Vec<Route>,
     pub complete_cases: CompleteCases,
@@ -220,49 +211,35 @@ pub struct Answer {
     pub contradiction: Option<Contradiction>,
 }
 
-/// Edges that the graph lacks and the data call for, which move the answer.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
-pub struct Contradiction {
-    pub edges: Vec<String>,
-    pub term: String,
-    pub as_drawn: f64,
-    /// With the edges added, and its 95% interval.
-    pub estimate: f64,
-    pub se: f64,
-    pub low: f64,
-    pub high: f64,
-}
-
-impl Contradiction {
-    pub fn sentence(&self) -> String {
-        let [as_drawn, estimate, low, high] = [self.as_drawn, self.estimate, self.low, self.high]
-            .map(|value| text::to_precision(value, self.se));
-        let term = if self.term == "mean" { String::new() } else { format!(" for {}", self.term) };
-        format!(
-            "The data contradict the graph, and it matters: with {} added, the estimate{term} moves from {as_drawn} to {estimate} ({low} to {high}).",
-            text::brief_list(&self.edges)
-        )
-    }
-}
-
 impl Answer {
-    pub fn contradict(&mut self, contradiction: Contradiction) {
-        self.why = format!("{} {}", self.why, contradiction.sentence());
-        self.contradiction = Some(contradiction);
-    }
-
-    /// The verdict, with what the data say of the graph that it rests on.
-    pub fn words(&self) -> &'static str {
-        if self.contradiction.is_some() {
-            "identified, but contradicted"
-        } else {
-            self.verdict.words()
+    /// With no obstacle, edit or caveat.
+    pub(super) fn new(why: Explanation, routes: Vec<Route>, complete_cases: CompleteCases) -> Self {
+        let verdict = match why {
+            Explanation::Estimable { .. } => Verdict::Identified,
+            Explanation::Inestimable { .. } => Verdict::NotIdentified,
+            _ => Verdict::Undetermined,
+        };
+        Self {
+            verdict,
+            why,
+            routes,
+            complete_cases,
+            leans_on_absent_edges: false,
+            obstacle: None,
+            edits: Vec::new(),
+            contradiction: None,
         }
     }
 
+    pub fn contradict(&mut self, contradiction: Contradiction) {
+        let verdict = Box::new(self.why.clone());
+        self.why = Explanation::Contradicted { verdict, by: contradiction.clone() };
+        self.contradiction = Some(contradiction);
+    }
+
     /// The formula of the best route.
-    pub fn formula(&self) -> Option<Formula> {
-        self.routes.first().and_then(Formula::of_route)
+    pub fn formula(&self) -> Option<IdentifyingFormula> {
+        self.routes.first().and_then(IdentifyingFormula::of_route)
     }
 }
 
@@ -270,5 +247,5 @@ impl Answer {
 #[derive(Clone, Debug)]
 pub struct CompleteCases {
     pub valid: bool,
-    pub why: String,
+    pub why: Explanation,
 }

@@ -2,10 +2,11 @@
 
 use std::cell::Cell;
 
-use super::{ColludingPath, Family, Highlight, Mechanism, PathKind, bits};
+use super::{ColludingPath, Family, Highlight, Mechanism, Visit, bits};
 use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet, Reading};
+use crate::notice::{Collusion, PathKind};
 
-pub(super) struct View<'g> {
+pub(super) struct GraphView<'g> {
     pub graph: &'g Graph,
     pub observed: NodeSet,
     pub partial: NodeSet,
@@ -19,7 +20,7 @@ pub(super) struct View<'g> {
     bit: Vec<u64>,
 }
 
-impl<'g> View<'g> {
+impl<'g> GraphView<'g> {
     pub fn new(graph: &'g Graph, monotone: Option<&[String]>) -> Self {
         let (partial, indicators) = (graph.partial(), graph.indicators());
         let pairs: Vec<_> = partial.iter().zip(indicators.iter()).collect();
@@ -74,13 +75,12 @@ impl<'g> View<'g> {
 
     /// Everything in a family with an indicator: all that missingness depends on.
     pub fn behind_missingness(&self, admg: &Admg) -> NodeSet {
-        self.families(admg).fold(NodeSet::EMPTY, |all, family| all | family)
+        self.families(admg).collect()
     }
 
     /// The variables that share a family with their own indicator.
     pub fn colluding(&self, admg: &Admg) -> NodeSet {
-        let own = |family| self.variables_of(family) & family;
-        self.families(admg).fold(NodeSet::EMPTY, |all, family| all | own(family))
+        self.families(admg).map(|family| self.variables_of(family) & family).collect()
     }
 
     /// A shortest colluding path of the first variable that shows one, with that variable.
@@ -95,8 +95,7 @@ impl<'g> View<'g> {
         admg.walk(start, self.indicators_of(start), admg.nodes(), NodeSet::EMPTY)
     }
 
-    /// Describes a colluding path of a projection of the drawn graph.
-    pub fn describe(&self, admg: &Admg, variable: NodeId, walk: &[Edge]) -> ColludingPath {
+    pub fn collusion(&self, variable: NodeId, walk: &[Edge]) -> Collusion {
         let kind = match walk {
             [_] => PathKind::SelfCensoring,
             [a, b] if a.kind == EdgeKind::Directed && b.kind == a.kind => PathKind::Colluder,
@@ -104,44 +103,62 @@ impl<'g> View<'g> {
         };
         let mut nodes = vec![variable];
         for (place, edge) in walk.iter().enumerate() {
-            nodes.push(if edge.from == nodes[place] { edge.to } else { edge.from });
+            nodes.push(edge.across_from(nodes[place]));
         }
-        ColludingPath {
-            variable: self.graph.name(variable).to_owned(),
-            kind,
-            nodes: nodes.into_iter().map(|node| self.graph.name(node).to_owned()).collect(),
-            label: self.graph.walk_label(variable, walk),
-            highlight: Highlight::of(edges_behind(self.graph.drawn(), admg, walk)),
-        }
+        let nodes = nodes.into_iter().map(|node| self.graph.name(node).to_owned()).collect();
+        Collusion { kind, nodes, path: self.graph.walk_label(variable, walk) }
+    }
+
+    /// Describes a colluding path of a projection of the drawn graph.
+    pub fn describe(&self, admg: &Admg, variable: NodeId, walk: &[Edge]) -> ColludingPath {
+        let Collusion { kind, nodes, path } = self.collusion(variable, walk);
+        let highlight = Highlight::of(edges_behind(self.graph.drawn(), admg, walk));
+        ColludingPath { variable: nodes[0].clone(), kind, nodes, label: path, highlight }
     }
 
     /// The mechanism of the indicators that `admg` keeps. It must have no colluding path.
     pub fn mechanism(&self, admg: &Admg) -> Mechanism {
-        let (observed, indicators) = (self.observed & admg.nodes(), self.indicators & admg.nodes());
-        let kept = self.indicator_mask(indicators);
+        if self.graph.is_icin() && admg.nodes().meets(self.indicators) {
+            return self.mechanism_of(admg.nodes(), [admg.nodes()]);
+        }
+        self.mechanism_of(admg.nodes(), self.families(admg))
+    }
+
+    /// The mechanism of true values with these families, over the indicators and the fully observed
+    /// variables among `nodes`.
+    pub fn mechanism_of(
+        &self,
+        nodes: NodeSet,
+        families: impl IntoIterator<Item = NodeSet>,
+    ) -> Mechanism {
+        let (observed, kept) = (self.observed & nodes, self.indicator_mask(nodes));
         let family = |nodes: NodeSet| Family {
             indicators: compress(self.indicator_mask(nodes), kept),
             partial: compress(self.variable_mask(nodes), kept),
             observed: positions(nodes, observed),
         };
-        let families = if self.graph.is_icin() && kept != 0 {
-            vec![family(admg.nodes())]
-        } else {
-            self.families(admg).map(family).collect()
-        };
         Mechanism {
             observed: self.graph.names(observed),
             partial: self.graph.names(self.variables_in(kept)),
-            indicators: self.graph.names(indicators),
-            families,
+            indicators: self.graph.names(self.indicators & nodes),
+            families: families.into_iter().map(family).collect(),
             reading: Reading::TrueValues,
         }
     }
 
-    /// The names in a sentence: all of a few, or the first few and a count.
-    pub fn listed(&self, nodes: NodeSet) -> String {
-        crate::text::brief_list(&self.graph.names(nodes))
+    pub fn visit(&self, variable: NodeId, indicator: NodeId, hazard_inputs: NodeSet) -> Visit {
+        let [variable, indicator] = [variable, indicator].map(|id| self.graph.name(id).to_owned());
+        Visit { variable, indicator, hazard_inputs: self.graph.names(hazard_inputs) }
     }
+}
+
+pub(super) fn ends_of(edges: &[Edge]) -> NodeSet {
+    edges.iter().flat_map(|edge| [edge.from, edge.to]).collect()
+}
+
+/// Which of `starts` a walk from them leaves.
+pub(super) fn start_of(walk: &[Edge], starts: NodeSet) -> Option<NodeId> {
+    walk.first().map(|first| if starts.contains(first.from) { first.from } else { first.to })
 }
 
 /// The edges of `drawn` that give rise to these edges of its projection, in the same order.

@@ -1,4 +1,141 @@
-//! Facts about graphs and what they identify.
+//! Facts about graphs and what they identify. An edge or a path is held as graph text, such as
+//! `bmi -> R_age <- R_bmi`, and names come in the graph's order.
+
+use super::Reason;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum GraphReason {}
+pub enum GraphReason {
+    Unidentified(Box<Explanation>),
+}
+
+impl From<Explanation> for Reason {
+    fn from(why: Explanation) -> Self {
+        GraphReason::Unidentified(Box::new(why)).into()
+    }
+}
+
+/// Why a verdict is what it is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Explanation {
+    // The full law.
+    NothingToRecover,
+    NoColludingPath { partial: Vec<String> },
+    OnlyRecordedMatters,
+    FullLawLost(Grounds),
+    NoVerdict(Grounds),
+    // The target law.
+    Recovered { variables: Vec<String>, grounds: Grounds },
+    Unrecoverable { variables: Vec<String>, grounds: Grounds },
+    Unsettled { variables: Vec<String> },
+    // The question.
+    Estimable { subject: Subject, grounds: Grounds, leans_on_absent_edges: bool },
+    Inestimable { subject: Subject, grounds: Grounds },
+    NoRule { subject: Subject, grounds: Option<Grounds> },
+    Unjudged { subject: Subject, grounds: Option<Grounds> },
+    UnknownVariable { name: String, nearest: Option<String> },
+    Contradicted { verdict: Box<Explanation>, by: Contradiction },
+    CompleteCasesValid(Grounds),
+    CompleteCasesBiased(Grounds),
+    // The class.
+    NoCause,
+    Caused { cause: String, kind: CauseKind, missing: Vec<String>, path: String },
+    Icin { partial: Vec<String> },
+}
+
+/// What a question is about: the distribution of `outcome` given `given`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Subject {
+    pub outcome: Vec<String>,
+    pub given: Vec<String>,
+}
+
+/// What a verdict rests on.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Grounds {
+    // In favour.
+    NothingMissing,
+    NothingAskedMissing,
+    FullLawIdentified,
+    OneIndicatorAtATime,
+    OnlyRecorded,
+    Dropout { harmless: Option<Collusion> },
+    ModellingOdds { partial: Vec<String> },
+    Imputing { partial: Vec<String> },
+    Weighting { partial: Vec<String> },
+    SelectionUnrelated { partial: Vec<String>, averaged: Vec<String>, given: Vec<String> },
+    // Against.
+    SelectionRelated { variable: String, path: String },
+    SelectionUnderIcin { partial: Vec<String> },
+    Path(Collusion),
+    Refuted { structure: RefutationKind, variables: Vec<String>, edges: Vec<String> },
+    NeedsTrueValues { hidden_cause: String },
+}
+
+/// A colluding path, from the first of `nodes` to its indicator.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Collusion {
+    pub kind: PathKind,
+    pub nodes: Vec<String>,
+    pub path: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PathKind {
+    SelfCensoring,
+    Colluder,
+    Longer,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RefutationKind {
+    SelfCensoring,
+    CrissCross,
+    ThreeWayCrissCross,
+}
+
+/// How much is seen of a cause of missingness, which decides between MAR and MNAR.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CauseKind {
+    FullyObserved,
+    ActsWhereRecorded,
+    SeenUntilDropout,
+    PartlyMissing,
+    OwnValue,
+}
+
+impl CauseKind {
+    /// Whether it acts where it is not seen, so that values are missing not at random.
+    pub fn is_unseen(self) -> bool {
+        matches!(self, Self::PartlyMissing | Self::OwnValue)
+    }
+}
+
+/// Edges that the graph lacks and the data call for, which move the answer.
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+pub struct Contradiction {
+    pub edges: Vec<String>,
+    pub term: String,
+    pub as_drawn: f64,
+    /// With the edges added, and its 95% interval.
+    pub estimate: f64,
+    pub se: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+/// Why an edit, or a text, would make the graph illegal.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    SelfLoop { edge: String },
+    IndicatorUnderIcin { edge: String },
+    IndicatorAsCause { edge: String, indicator: String, variable: String },
+    Cycle { edge: String, cycle: String },
+    IcinAsRecorded,
+    NameTaken { name: String },
+    NameLength,
+    NotMeasured { indicator: String, variable: String },
+    TwoIndicators { variable: String, indicators: [String; 2] },
+    TooManyVariables(usize),
+    TooManyPartial(usize),
+    TooManyLatents(usize),
+}

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::equation::Levels;
+use super::equation::{LevelCoding, rounded};
 use crate::data::Column;
 use crate::fit::{Input, Masses};
 use crate::graph::{Attributes, Edge, EdgeKind, Graph, NodeId, is_slip};
@@ -21,14 +21,14 @@ pub(super) enum Location<T> {
     Target(T),
 }
 
-pub(super) enum Shape {
+pub(super) enum NodeSpec {
     /// The target is the mean.
     Numeric { location: Location<f64>, sd: f64 },
     /// The target is each level's share.
-    Discrete { levels: Levels, location: Location<Vec<f64>> },
+    Discrete { levels: LevelCoding, location: Location<Vec<f64>> },
 }
 
-impl Shape {
+impl NodeSpec {
     pub const STANDARD_NORMAL: Self = Self::Numeric { location: Location::Intercept(0.0), sd: 1.0 };
 
     pub fn of(graph: &Graph, node: NodeId, column: Option<&Column>) -> Result<Self> {
@@ -40,7 +40,7 @@ impl Shape {
             let usual = (1.0 - 0.4_f64.powf(1.0 / graph.indicators().len() as f64)).min(0.25);
             let missing = stated.share("missing")?.unwrap_or(usual);
             let location = stated.location(&["missing"], vec![missing, 1.0 - missing])?;
-            return Ok(Self::Discrete { levels: Levels::binary(), location });
+            return Ok(Self::Discrete { levels: LevelCoding::binary(), location });
         }
         ensure!(
             !stated.has("missing"),
@@ -72,11 +72,11 @@ impl Shape {
             for &code in levels.codes.iter() {
                 shares.get_mut(usize::from(code)).into_iter().for_each(|sum| *sum += 1.0 / seen);
             }
-            let levels = Levels::new(levels.labels.to_vec());
+            let levels = LevelCoding::new(levels.labels.to_vec());
             return Self::Discrete { levels, location: Location::Target(shares) };
         }
         let (mean, sd) = input.mean_and_deviation();
-        let sd = super::calibrate::rounded(if has_causes { sd * UNEXPLAINED } else { sd });
+        let sd = rounded(if has_causes { sd * UNEXPLAINED } else { sd });
         Self::Numeric { location: Location::Target(mean), sd }
     }
 }
@@ -177,11 +177,11 @@ impl Stated<'_> {
         Ok(self.number("intercept")?.map_or(Location::Target(target), Location::Intercept))
     }
 
-    fn discrete(&self) -> Result<Shape> {
+    fn discrete(&self) -> Result<NodeSpec> {
         let owner = self.owner;
         let is_binary = self.flag("binary")?;
-        let levels = self.list("levels").map_or_else(Levels::binary, |labels| {
-            Levels::new(labels.into_iter().map(str::to_owned).collect())
+        let levels = self.list("levels").map_or_else(LevelCoding::binary, |labels| {
+            LevelCoding::new(labels.into_iter().map(str::to_owned).collect())
         });
         let (labels, count) = (&levels.labels, levels.labels.len());
         let is_sound = |j: usize| {
@@ -213,6 +213,6 @@ impl Stated<'_> {
                 && (shares.iter().sum::<f64>() - 1.0).abs() < 0.011,
             "the shares of {owner} must be {count} positive numbers that add up to 1"
         );
-        Ok(Shape::Discrete { levels, location: self.location(&["share", "shares"], shares)? })
+        Ok(NodeSpec::Discrete { levels, location: self.location(&["share", "shares"], shares)? })
     }
 }

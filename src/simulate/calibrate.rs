@@ -7,9 +7,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use super::attributes::{Location, Shape, Strength};
-use super::equation::{Effect, Equation, Noise};
-use crate::fit::expit;
+use super::attributes::{Location, NodeSpec, Strength};
+use super::equation::{NodeEquation, Noise, ParentEffect, rounded};
+use crate::fit::{expit, mean};
 use crate::text;
 
 const PILOT_CELLS: usize = 10_000_000;
@@ -30,7 +30,7 @@ pub(super) struct Pilot {
     seed: u64,
     rows: usize,
     columns: Vec<Vec<f64>>,
-    pub equations: Vec<Equation>,
+    pub equations: Vec<NodeEquation>,
 }
 
 impl Pilot {
@@ -40,9 +40,9 @@ impl Pilot {
     }
 
     /// Settles a node's equation and returns its position.
-    pub fn add(&mut self, name: &str, shape: Shape, causes: &[Cause]) -> Result<usize> {
-        let unit = if let Shape::Numeric { sd, .. } = shape { sd } else { 1.0 };
-        let mut equation = Equation {
+    pub fn add(&mut self, name: &str, shape: NodeSpec, causes: &[Cause]) -> Result<usize> {
+        let unit = if let NodeSpec::Numeric { sd, .. } = shape { sd } else { 1.0 };
+        let mut equation = NodeEquation {
             name: name.to_owned(),
             effects: self.effects(name, causes, unit),
             noise: Noise::Normal { intercept: 0.0, sd: 1.0 },
@@ -57,14 +57,14 @@ impl Pilot {
         let too_large = || format!("the effects on {name} are too large to compute with");
         ensure!(signals.iter().all(|signal| signal.abs() < 1e100), too_large());
         equation.noise = match shape {
-            Shape::Numeric { location: Location::Intercept(intercept), sd } => {
+            NodeSpec::Numeric { location: Location::Intercept(intercept), sd } => {
                 Noise::Normal { intercept, sd }
             }
-            Shape::Numeric { location: Location::Target(target), sd } => {
+            NodeSpec::Numeric { location: Location::Target(target), sd } => {
                 let intercept = text::to_precision(target - mean(&signals), sd).parse()?;
                 Noise::Normal { intercept, sd }
             }
-            Shape::Discrete { levels, location } => {
+            NodeSpec::Discrete { levels, location } => {
                 let intercepts = match location {
                     Location::Intercept(intercept) => vec![intercept],
                     Location::Target(shares) => (1..shares.len())
@@ -84,7 +84,7 @@ impl Pilot {
         Ok(self.equations.len() - 1)
     }
 
-    fn effects(&self, name: &str, causes: &[Cause], unit: f64) -> Vec<Effect> {
+    fn effects(&self, name: &str, causes: &[Cause], unit: f64) -> Vec<ParentEffect> {
         let default = |cause: &Cause| {
             let parent = &self.equations[cause.parent];
             let step = match parent.levels().map(|levels| &levels.values[..]) {
@@ -100,7 +100,7 @@ impl Pilot {
             together.iter_mut().zip(&self.columns[cause.parent]).for_each(|(t, x)| *t += beta * x);
         }
         let scale = unit * (MOST_DEFAULT_SPREAD / deviation(&together)).min(1.0);
-        let effect = |(cause, default): (&Cause, f64)| Effect {
+        let effect = |(cause, default): (&Cause, f64)| ParentEffect {
             parent: cause.parent,
             beta: cause.strength.beta.unwrap_or_else(|| rounded(default * scale)),
             squared: cause.strength.squared,
@@ -122,15 +122,6 @@ impl Pilot {
         }
         ChaCha8Rng::from_seed(hash.finalize().into())
     }
-}
-
-/// To three significant digits.
-pub(super) fn rounded(x: f64) -> f64 {
-    format!("{x:.2e}").parse().unwrap_or(x)
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
 }
 
 fn deviation(values: &[f64]) -> f64 {

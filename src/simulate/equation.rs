@@ -7,15 +7,15 @@ use rand_distr::StandardNormal;
 use crate::fit::expit;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Equation {
+pub(super) struct NodeEquation {
     pub name: String,
-    pub effects: Vec<Effect>,
+    pub effects: Vec<ParentEffect>,
     pub noise: Noise,
 }
 
 /// `beta · parent + squared · parent²`.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Effect {
+pub(super) struct ParentEffect {
     /// The position of an earlier equation.
     pub parent: usize,
     pub beta: f64,
@@ -33,7 +33,7 @@ pub(super) enum Noise {
     },
     /// Ordered logistic: `intercepts[j]` belongs to the chance of a level above the `j`th.
     Levels {
-        levels: Levels,
+        levels: LevelCoding,
         intercepts: Vec<f64>,
         /// Earlier indicators whose zero forces this one to zero.
         dropout: Vec<usize>,
@@ -41,14 +41,14 @@ pub(super) enum Noise {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Levels {
+pub(super) struct LevelCoding {
     pub labels: Vec<String>,
     /// What each level counts as in equations: its own number if all are numbers, else its place.
     pub values: Vec<f64>,
     pub are_numbers: bool,
 }
 
-impl Levels {
+impl LevelCoding {
     pub fn new(labels: Vec<String>) -> Self {
         let number = |label: &String| label.parse().ok().filter(|x: &f64| x.is_finite());
         let numbers: Option<Vec<f64>> = labels.iter().map(number).collect();
@@ -62,8 +62,8 @@ impl Levels {
     }
 }
 
-impl Equation {
-    pub fn levels(&self) -> Option<&Levels> {
+impl NodeEquation {
+    pub fn levels(&self) -> Option<&LevelCoding> {
         match &self.noise {
             Noise::Normal { .. } => None,
             Noise::Levels { levels, .. } => Some(levels),
@@ -72,7 +72,7 @@ impl Equation {
 
     /// The sum of the effects, given the value of each earlier equation.
     pub fn signal(&self, value: impl Fn(usize) -> f64) -> f64 {
-        let part = |effect: &Effect| {
+        let part = |effect: &ParentEffect| {
             let parent = match effect.unrecorded {
                 Some((indicator, stand_in)) if value(indicator) == 0.0 => stand_in,
                 _ => value(effect.parent),
@@ -99,4 +99,9 @@ impl Equation {
             }
         }
     }
+}
+
+/// To three significant digits.
+pub(super) fn rounded(x: f64) -> f64 {
+    format!("{x:.2e}").parse().unwrap_or(x)
 }

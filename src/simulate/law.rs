@@ -1,9 +1,14 @@
 //! The joint law of some variables as a weighted table: every combination of levels, and
 //! Gauss–Hermite points for each normal noise.
 
-use super::Model;
+use std::f64::consts::{PI, SQRT_2};
+use std::num::NonZeroUsize;
+
+use gauss_quad::GaussHermite;
+
+use super::Simulator;
 use super::equation::Noise;
-use super::model::Variable;
+use super::model::ColumnSource;
 use super::rows::column;
 use crate::data::Column;
 use crate::fit::expit;
@@ -12,15 +17,15 @@ const MOST_ROWS: f64 = 270_000.0;
 const MOST_CELLS: f64 = 10_000_000.0;
 const MOST_POINTS: usize = 24;
 
-pub(super) struct Law<'a> {
-    model: &'a Model,
-    variables: &'a [Variable],
+pub(super) struct JointLaw<'a> {
+    model: &'a Simulator,
+    variables: &'a [ColumnSource],
     /// The equations of the variables and of their ancestors, in order.
     needed: Vec<usize>,
 }
 
-impl<'a> Law<'a> {
-    pub fn new(model: &'a Model, variables: &'a [Variable]) -> Self {
+impl<'a> JointLaw<'a> {
+    pub fn new(model: &'a Simulator, variables: &'a [ColumnSource]) -> Self {
         let mut is_needed = vec![false; model.equations.len()];
         variables.iter().for_each(|variable| is_needed[variable.value] = true);
         for (place, equation) in model.equations.iter().enumerate().rev() {
@@ -75,22 +80,9 @@ impl<'a> Law<'a> {
 
 /// Points and probabilities that match a standard normal's moments up to the power `2n − 1`.
 fn gauss_hermite(n: usize) -> Vec<(f64, f64)> {
-    // The orthonormal Hermite polynomials of degrees n and n − 1.
-    let hermite = |x: f64| {
-        (0..n).fold((1.0, 0.0), |(last, before), k| {
-            ((x * last - (k as f64).sqrt() * before) / (k as f64 + 1.0).sqrt(), last)
-        })
-    };
-    // Roots lie within ±10 and over 0.6 apart, and none is on this grid.
-    let cells = (-100..100).map(|cell| [0.03, 0.13].map(|end| f64::from(cell) / 10.0 + end));
-    let root = |[mut low, mut high]: [f64; 2]| {
-        for _ in 0..60 {
-            let middle = (low + high) / 2.0;
-            *(if hermite(low).0 * hermite(middle).0 > 0.0 { &mut low } else { &mut high }) = middle;
-        }
-        (high, 1.0 / (n as f64 * hermite(high).1.powi(2)))
-    };
-    cells.filter(|[low, high]| hermite(*low).0 * hermite(*high).0 < 0.0).map(root).collect()
+    // The crate's rule integrates against exp(−x²).
+    let rules = NonZeroUsize::new(n).map(GaussHermite::new).into_iter();
+    rules.flatten().map(|(x, weight)| (x * SQRT_2, weight / PI.sqrt())).collect()
 }
 
 #[cfg(test)]

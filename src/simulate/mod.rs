@@ -1,6 +1,6 @@
 //! Drawing data from a graph.
 //!
-//! A [`Model`] gives every node an equation. Its seed settles the numbers that the graph's text
+//! A [`Simulator`] gives every node an equation. Its seed settles the numbers that the graph's text
 //! leaves open; the rows have a seed of their own, so that many samples share one truth.
 
 mod attributes;
@@ -11,6 +11,8 @@ mod model;
 mod rows;
 mod truth;
 
-pub use model::Model;
-pub use rows::{MOST_CELLS, Sample, SampleSeed};
+pub use model::Simulator;
+// SCAFFOLD
+pub use model::Simulator as Model;
+pub use rows::{MOST_CELLS, SampleSeed, SimulatedData};
 pub use truth::{Truth, truth};

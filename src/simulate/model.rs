@@ -4,39 +4,39 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, ensure};
 
-use super::attributes::{Shape, Strength};
+use super::attributes::{NodeSpec, Strength};
 use super::calibrate::{Cause, Pilot};
-use super::equation::{Equation, Noise};
+use super::equation::{NodeEquation, Noise};
 use crate::data::Table;
 use crate::graph::{Edge, EdgeKind, Graph, NodeId, NodeSet};
 
 /// A law for the variables and their indicators that obeys a graph.
 ///
 /// ```
-/// use lacuna::{job::Job, simulate::{Model, SampleSeed}};
+/// use lacuna::{job::Job, simulate::{Simulator, SampleSeed}};
 ///
-/// let model = Model::new(&"x -> y [beta=2]  x -> R_y  R_y [missing=0.3]".parse()?, 1)?;
+/// let model = Simulator::new(&"x -> y [beta=2]  x -> R_y  R_y [missing=0.3]".parse()?, 1)?;
 /// let sample = model.sample(1000, SampleSeed::first(7), &Job::default())?;
 /// assert!((250..350).contains(&sample.observed.column("y")?.missing()));
 /// # anyhow::Ok(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Model {
+pub struct Simulator {
     graph: Graph,
     /// Parents come before their children.
-    pub(super) equations: Vec<Equation>,
+    pub(super) equations: Vec<NodeEquation>,
     /// In the graph's order.
-    pub(super) variables: Vec<Variable>,
+    pub(super) variables: Vec<ColumnSource>,
 }
 
 /// The positions of a column's equations.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Variable {
+pub(super) struct ColumnSource {
     pub value: usize,
     pub indicator: Option<usize>,
 }
 
-impl Model {
+impl Simulator {
     /// `seed` settles the effects that have no `beta`. The error names a faulty attribute.
     pub fn new(graph: &Graph, seed: u64) -> Result<Self> {
         Self::build(graph, None, seed)
@@ -62,7 +62,7 @@ impl Model {
         let mut hidden_causes: BTreeMap<NodeId, Vec<Cause>> = BTreeMap::new();
         for edge in hidden {
             let name = format!("U({}, {})", graph.name(edge.from), graph.name(edge.to));
-            let parent = pilot.add(&name, Shape::STANDARD_NORMAL, &[])?;
+            let parent = pilot.add(&name, NodeSpec::STANDARD_NORMAL, &[])?;
             let root = Strength::of(graph, edge)?.beta.map(|b| b.abs().sqrt().copysign(b));
             let ends =
                 [(edge.from, root.map(f64::abs), 1.0), (edge.to, root, sign(edge.from, edge.to))];
@@ -108,9 +108,9 @@ impl Model {
             let name = graph.name(node);
             let column =
                 table.filter(|_| graph.role(node).is_variable()).and_then(|t| t.find(name));
-            places[node.index()] = pilot.add(name, Shape::of(graph, node, column)?, &causes)?;
+            places[node.index()] = pilot.add(name, NodeSpec::of(graph, node, column)?, &causes)?;
         }
-        let variable = |node: NodeId| Variable {
+        let variable = |node: NodeId| ColumnSource {
             value: places[node.index()],
             indicator: graph.indicator_of(node).map(|indicator| places[indicator.index()]),
         };
@@ -123,7 +123,7 @@ impl Model {
         self.equations.iter().flat_map(|equation| self.spell(equation)).collect()
     }
 
-    fn spell(&self, equation: &Equation) -> Vec<String> {
+    fn spell(&self, equation: &NodeEquation) -> Vec<String> {
         let mut effects = String::new();
         for effect in &equation.effects {
             let parent = &self.equations[effect.parent];

@@ -8,9 +8,9 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::Model;
-use super::equation::{Equation, Noise};
-use super::model::Variable;
+use super::Simulator;
+use super::equation::{NodeEquation, Noise};
+use super::model::ColumnSource;
 use crate::data::{Column, CsvWriter, MISSING_CODE, Table};
 use crate::job::Job;
 use crate::text;
@@ -46,7 +46,7 @@ impl SampleSeed {
 
 /// The same rows after and before values went missing.
 #[derive(Clone, Debug)]
-pub struct Sample {
+pub struct SimulatedData {
     pub observed: Table,
     pub complete: Table,
 }
@@ -58,8 +58,8 @@ struct Drawn {
     observed: Vec<f64>,
 }
 
-impl Model {
-    pub fn sample(&self, rows: usize, seed: SampleSeed, job: &Job) -> Result<Sample> {
+impl Simulator {
+    pub fn sample(&self, rows: usize, seed: SampleSeed, job: &Job) -> Result<SimulatedData> {
         let most = MOST_CELLS / self.variables.len();
         ensure!(
             (1..=most).contains(&rows),
@@ -98,7 +98,7 @@ impl Model {
     /// Complete columns for some of the variables.
     pub(super) fn complete_columns(
         &self,
-        variables: &[Variable],
+        variables: &[ColumnSource],
         rows: usize,
         seed: SampleSeed,
         job: &Job,
@@ -109,7 +109,7 @@ impl Model {
 
     fn draw(
         &self,
-        variables: &[Variable],
+        variables: &[ColumnSource],
         rows: usize,
         seed: SampleSeed,
         job: &Job,
@@ -129,7 +129,7 @@ impl Model {
 
     fn chunk(
         &self,
-        variables: &[Variable],
+        variables: &[ColumnSource],
         chunk: usize,
         rows: usize,
         seed: SampleSeed,
@@ -153,24 +153,24 @@ impl Model {
         drawn
     }
 
-    fn tables(&self, drawn: Vec<Drawn>) -> Result<Sample> {
+    fn tables(&self, drawn: Vec<Drawn>) -> Result<SimulatedData> {
         let columns = self.variables.iter().zip(drawn).map(|(variable, drawn)| {
             let equation = &self.equations[variable.value];
             (column(equation, drawn.observed), column(equation, drawn.complete))
         });
         let (observed, complete) = columns.unzip();
-        Ok(Sample { observed: Table::new(observed)?, complete: Table::new(complete)? })
+        Ok(SimulatedData { observed: Table::new(observed)?, complete: Table::new(complete)? })
     }
 }
 
 /// The steps in one unit at which a number is recorded: a ten-thousandth of its noise or finer.
-fn grain(equation: &Equation) -> Option<f64> {
+fn grain(equation: &NodeEquation) -> Option<f64> {
     let Noise::Normal { sd, .. } = equation.noise else { return None };
     let decimals = (4.0 - sd.log10().floor()).max(0.0);
     (decimals <= 20.0).then(|| 10_f64.powi(decimals as i32))
 }
 
-pub(super) fn column(equation: &Equation, values: Vec<f64>) -> Column {
+pub(super) fn column(equation: &NodeEquation, values: Vec<f64>) -> Column {
     let Some(levels) = equation.levels().filter(|levels| !levels.are_numbers) else {
         return Column::numeric(&equation.name, values);
     };

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, anyhow};
 use serde::Serialize;
 
-use super::law::Law;
-use super::model::Variable;
-use super::{Model, SampleSeed};
+use super::law::JointLaw;
+use super::model::ColumnSource;
+use super::{SampleSeed, Simulator};
 use crate::data::{Column, Table};
 use crate::job::Job;
 use crate::question::{Condition, Estimand, Estimate, Frame, Population, Score};
@@ -29,7 +29,7 @@ pub struct Truth {
 /// Each term of `estimand` in the part of the model's population that passes `filter`. For a
 /// regression that is the best-fitting line, whether or not the model is linear.
 pub fn truth(
-    model: &Model,
+    model: &Simulator,
     estimand: &Estimand,
     filter: Option<&Condition>,
     job: &Job,
@@ -42,7 +42,8 @@ pub fn truth(
     let mut names = [estimand.columns(), tested.clone()].concat();
     names.sort();
     names.dedup();
-    let variables: Vec<Variable> = names.iter().map(|n| find(model, n)).collect::<Result<_>>()?;
+    let variables: Vec<ColumnSource> =
+        names.iter().map(|n| find(model, n)).collect::<Result<_>>()?;
     let solve = |columns: Vec<Column>, counts: Option<String>| -> Result<Vec<Estimate>> {
         let population = Population { filter: filter.cloned(), counts, weights: None };
         let frame = Frame::new(&Table::new(columns)?, &names, &[], &population)?;
@@ -54,7 +55,7 @@ pub fn truth(
             let is_cut = tested.contains(&equation.name) || estimand.by() == Some(&equation.name);
             equation.levels().is_some() || !is_cut
         });
-    let law = Law::new(model, &variables);
+    let law = JointLaw::new(model, &variables);
     let summed = |points: usize| {
         let (mut columns, chances) = law.tabulate(points);
         columns.push(Column::numeric(COUNTS, chances.iter().map(|p| p * LARGE as f64).collect()));
@@ -83,8 +84,8 @@ pub fn truth(
     Ok(estimates.into_iter().map(truth).collect())
 }
 
-fn find(model: &Model, name: &str) -> Result<Variable> {
-    let name_of = |variable: &Variable| model.equations[variable.value].name.as_str();
+fn find(model: &Simulator, name: &str) -> Result<ColumnSource> {
+    let name_of = |variable: &ColumnSource| model.equations[variable.value].name.as_str();
     model.variables.iter().find(|variable| name_of(variable) == name).copied().with_context(|| {
         let near = text::suggestion(name, model.variables.iter().map(name_of));
         format!("the simulated graph has no variable named {name}{near}")

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use lacuna::graph::{Document, Graph, Role};
+use lacuna::graph::{Graph, Role, StatedGraph};
 use serde_json::Value;
 
 use super::{fixture, graph};
@@ -41,7 +41,7 @@ fn nodes_and_edges_are_those_that_dagitty_finds_in_the_file_and_in_its_own_outpu
             .map(|[from, arrow, to]| edge(from, arrow, to))
             .collect();
         for text in [&text(case), expected["reserialised"].as_str().unwrap()] {
-            let found = Document::parse(text).unwrap();
+            let found = StatedGraph::parse(text).unwrap();
             let name = |place: usize| found.nodes[place].name.as_str();
             assert_eq!((0..found.nodes.len()).map(name).collect::<BTreeSet<_>>(), nodes, "{case}");
             let stated = found.edges.iter().map(|e| edge(name(e.from), e.kind.arrow(), name(e.to)));
@@ -80,7 +80,7 @@ fn attributes_mean_what_they_say() {
     assert_eq!(g.names(g.latents()), ["c", "d", "h"]);
     assert_eq!(g.role(g.find("k").unwrap()), Role::Observed);
     assert_eq!(g.node(g.find("j").unwrap()).attributes.value("label"), Some("Body mass"));
-    assert_eq!(g.attributes().value("bb"), Some("0,0,1,1"));
+    assert_eq!(g.to_text().lines().nth(1), Some(r#"  bb="0,0,1,1""#));
     for (edge, beta) in [("a -> b", -0.3), ("b -> j", -0.3), ("a -> h", 0.5), ("a -> i", 0.5)] {
         assert_eq!(g.beta(g.parse_edge(edge).unwrap()), Some(beta));
     }

@@ -26,7 +26,8 @@ fn m_separation_agrees_with_a_search_of_all_paths_before_and_after_projection() 
             others.iter().filter(|&n| n != a && n != b && rng.random_bool(0.4)).collect();
         let expected = !m_connected(&g, a, b, &|node| given.contains(node));
         for admg in [g.drawn(), &g.projection()] {
-            assert_eq!(admg.m_separated(NodeSet::of(a), NodeSet::of(b), given), expected, "{g}");
+            let walk = admg.connecting_walk(NodeSet::of(a), NodeSet::of(b), given);
+            assert_eq!(walk.is_none(), expected, "{g}");
         }
         separated += usize::from(expected);
     }

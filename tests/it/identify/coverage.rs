@@ -2,7 +2,7 @@
 
 use lacuna::data::{Column, Table};
 use lacuna::estimate::Fitted;
-use lacuna::identify::{Route, Rule};
+use lacuna::identify::{PlanRule, Route};
 use lacuna::job::Job;
 use lacuna::question::{Estimand, Estimate, Method};
 use lacuna::study::{Data, Study};
@@ -22,7 +22,7 @@ type Seen = fn([f64; 3], &mut dyn FnMut(f64) -> bool) -> [bool; 3];
 struct Design {
     name: &'static str,
     edges: &'static str,
-    rule: Rule,
+    rule: PlanRule,
     seen: Seen,
 }
 
@@ -34,7 +34,7 @@ const DESIGNS: [Design; 5] = [
     Design {
         name: "colluder",
         edges: "b -> c; R_b; a -> R_c <- R_a",
-        rule: Rule::Conditioning,
+        rule: PlanRule::Conditioning,
         seen: |[a, _, _], draw| {
             let r_a = draw(1.0);
             [r_a, draw(1.5), draw(0.3 + 0.7 * a + when(r_a, 0.7))]
@@ -43,7 +43,7 @@ const DESIGNS: [Design; 5] = [
     Design {
         name: "weights",
         edges: "b -> c; b -> R_c -> R_b; a -> R_b <- R_a",
-        rule: Rule::Weighting,
+        rule: PlanRule::Weighting,
         seen: |[a, b, _], draw| {
             let (r_a, r_c) = (draw(1.5), draw(1.0 + 0.7 * b));
             [r_a, draw(0.5 + 0.5 * a + when(r_a, 0.4) + when(r_c, 0.6)), r_c]
@@ -52,7 +52,7 @@ const DESIGNS: [Design; 5] = [
     Design {
         name: "offsets",
         edges: "b -> c; b -> R_c -> R_b; c -> R_a <- R_c; a -> R_b",
-        rule: Rule::Offsets,
+        rule: PlanRule::Offsets,
         seen: |[a, b, c], draw| {
             let r_c = draw(1.0 + 0.7 * b);
             [draw(0.8 + 0.4 * c + when(r_c, 0.6)), draw(0.8 + 0.5 * a + when(r_c, 0.6)), r_c]
@@ -61,7 +61,7 @@ const DESIGNS: [Design; 5] = [
     Design {
         name: "blocks",
         edges: "b -> c; a -> R_c -> R_b -> R_a; a -> R_b; c -> R_a",
-        rule: Rule::Blocks,
+        rule: PlanRule::Blocks,
         seen: |[a, _, c], draw| {
             let r_c = draw(1.0 + 0.7 * a);
             let r_b = draw(0.5 + 0.4 * a + when(r_c, 0.8));
@@ -71,7 +71,7 @@ const DESIGNS: [Design; 5] = [
     Design {
         name: "retry",
         edges: "b -> {R_a R_c}; {a c R_c} -> R_b",
-        rule: Rule::Retry,
+        rule: PlanRule::Retry,
         seen: |[a, b, c], draw| {
             let r_c = draw(1.0 + 0.9 * b);
             [draw(1.5 + 0.4 * b), draw(0.8 + 0.3 * a + 0.4 * c + when(r_c, 0.6)), r_c]

@@ -1,7 +1,7 @@
 //! The full-law verdict, its repairs and the preview of toggles, against brute force.
 
 use lacuna::graph::{Edge, Graph, Preset, Role};
-use lacuna::identify::{Effect, LatentEffect, PathKind, Preview, identify, mechanism};
+use lacuna::identify::{LatentEffect, PathKind, Preview, ToggleEffect, identify, mechanism};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -78,10 +78,10 @@ fn the_preview_matches_toggling_every_cell() {
         for edge in all_cells(&g) {
             let mut after = g.clone();
             let expected = match after.toggle(edge).map(|_| (before, mechanism(&after).is_some())) {
-                Err(_) => Effect::Illegal,
-                Ok((true, false)) => Effect::Loses,
-                Ok((false, true)) => Effect::Restores,
-                Ok(_) => Effect::Keeps,
+                Err(_) => ToggleEffect::Illegal,
+                Ok((true, false)) => ToggleEffect::Loses,
+                Ok((false, true)) => ToggleEffect::Restores,
+                Ok(_) => ToggleEffect::Keeps,
             };
             assert_eq!(preview.effect(edge), expected, "{} in {g}", g.edge_label(edge));
             seen[expected as usize] += 1;

@@ -1,6 +1,6 @@
 //! Graphs whose verdicts are known from the literature or from exact computation.
 
-use lacuna::identify::{Rule, Verdict};
+use lacuna::identify::{PlanRule, Verdict};
 use serde_json::Value;
 
 use super::{asked, judged};
@@ -33,7 +33,7 @@ fn plans_on_three_variables_use_the_expected_rule() {
     for case in cases("three-variables.jsonl") {
         let found = judged(case["graph"].as_str().unwrap());
         if let Some(rule) =
-            found.target_law.plan().map(|plan| plan.rule()).filter(|&r| r != Rule::Retry)
+            found.target_law.plan().map(|plan| plan.rule()).filter(|&r| r != PlanRule::Retry)
         {
             assert_eq!(rule.code(), case["plan"], "{case}");
         }

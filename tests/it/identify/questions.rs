@@ -2,7 +2,7 @@
 
 use lacuna::graph::{Graph, Preset};
 use lacuna::identify::{Answer, Class, Family, Identification, Query, Route, Verdict, identify};
-use lacuna::report::wording::{Voice, Worded};
+use lacuna::notice::{Explanation, Grounds, RefutationKind};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -45,7 +45,7 @@ fn narrowing_the_population_by_a_column_is_not_conditioning_on_it() {
 fn a_verdict_says_when_it_leans_on_absent_edges() {
     let answer = asked("x -> z -> y; x -> {R_x R_y}", "y", &[]);
     assert!(answer.verdict.is_identified() && answer.leans_on_absent_edges);
-    assert!(answer.why.words(Voice::FLAGS).contains("truly absent"));
+    assert_is!(answer.why, Explanation::Estimable { leans_on_absent_edges: true, .. });
 }
 
 #[test]
@@ -93,8 +93,10 @@ fn on_random_graphs_every_edit_works_and_an_identified_law_answers_every_questio
 #[test]
 fn an_unknown_column_is_named() {
     let (g, query) = (graph("income -> R_y"), Query::new(&["incme"], &[]));
-    assert!(query.check(&g).unwrap_err().to_string().ends_with("incme; did you mean income?"));
-    assert_eq!(identify(&g, Some(&query), None).estimand.unwrap().verdict, Verdict::Undetermined);
+    let answer = identify(&g, Some(&query), None).estimand.unwrap();
+    assert_eq!(answer.verdict, Verdict::Undetermined);
+    let (name, nearest) = ("incme".to_owned(), Some("income".to_owned()));
+    assert_eq!(answer.why, Explanation::UnknownVariable { name, nearest });
 }
 
 #[test]
@@ -125,10 +127,10 @@ fn dropout_goes_as_far_as_the_question_and_explains_its_colluder() {
     let Route::Dropout(dropout) = &answer.routes[0] else { panic!("{answer:?}") };
     let inputs: Vec<_> = dropout.visits.iter().map(|visit| visit.hazard_inputs.join(" ")).collect();
     assert_eq!(inputs, ["z", "a"]);
-    assert!(
-        answer.why.words(Voice::FLAGS).contains("a -> R_b <- R_a is harmless"),
-        "{}",
-        answer.why.words(Voice::FLAGS)
+    assert_is!(
+        answer.why,
+        Explanation::Estimable { grounds: Grounds::Dropout { harmless: Some(colluder) }, .. }
+            if colluder.path == "a -> R_b <- R_a"
     );
     assert_eq!(found.class.class, Class::Mar);
     assert_eq!(routes(&with_dropout("", "a").estimand.unwrap())[..2], ["odds-ratios", "dropout"]);
@@ -167,7 +169,7 @@ fn a_refuting_structure_lights_up_through_latents() {
     let refutation = identify(&g, None, None).target_law.refutation.unwrap();
     let lit: Vec<String> =
         refutation.highlight.edges.iter().map(|&edge| g.edge_label(edge)).collect();
-    assert_eq!(refutation.structure, "criss-cross");
+    assert_eq!(refutation.structure, RefutationKind::CrissCross);
     assert_eq!(lit, ["x -> y", "x -> U", "y -> R_x", "R_x -> R_y", "U -> R_y"]);
     let apart = judged("x -> R_y; y -> R_x -> R_y");
     assert_ne!(apart.target_law.verdict, Verdict::NotIdentified);

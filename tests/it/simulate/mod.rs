@@ -7,13 +7,13 @@ mod truth;
 
 use lacuna::data::{Table, Values};
 use lacuna::job::Job;
-use lacuna::simulate::{Model, Sample, SampleSeed};
+use lacuna::simulate::{SampleSeed, SimulatedData, Simulator};
 
-fn model(text: &str) -> Model {
-    Model::new(&text.parse().unwrap(), 1).unwrap()
+fn model(text: &str) -> Simulator {
+    Simulator::new(&text.parse().unwrap(), 1).unwrap()
 }
 
-fn sample(model: &Model, rows: usize) -> Sample {
+fn sample(model: &Simulator, rows: usize) -> SimulatedData {
     model.sample(rows, SampleSeed::first(1), &Job::default()).unwrap()
 }
 

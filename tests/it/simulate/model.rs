@@ -1,7 +1,7 @@
 use lacuna::graph::{Edge, EdgeKind, Graph, Preset};
 use lacuna::job::Job;
 use lacuna::question::Method;
-use lacuna::simulate::Model;
+use lacuna::simulate::Simulator;
 use lacuna::study::{self, simulation};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -67,7 +67,7 @@ fn dropout_edges_give_monotone_data() {
 fn icin_is_simulated_as_block_parallel() {
     let variables = [("a", true), ("b", true), ("c", false)];
     let [mut icin, mut parallel] = [Preset::Icin, Preset::BlockParallel].map(|preset| {
-        Model::new(&Graph::preset(preset, &variables).unwrap(), 1).unwrap().equations()
+        Simulator::new(&Graph::preset(preset, &variables).unwrap(), 1).unwrap().equations()
     });
     icin.sort();
     parallel.sort();
@@ -77,7 +77,7 @@ fn icin_is_simulated_as_block_parallel() {
 #[test]
 fn the_model_seed_moves_only_the_defaults() {
     let equations =
-        |text: &str, seed| Model::new(&text.parse().unwrap(), seed).unwrap().equations();
+        |text: &str, seed| Simulator::new(&text.parse().unwrap(), seed).unwrap().equations();
     assert_ne!(equations("x -> y", 1), equations("x -> y", 2));
     assert_eq!(equations("x -> y [beta=1]", 1), equations("x -> y [beta=1]", 2));
     let larger = equations("w -> v  x -> y", 1);
@@ -95,7 +95,7 @@ fn any_legal_graph_gives_usable_data() {
                 if random.random_bool(0.3) { EdgeKind::Bidirected } else { EdgeKind::Directed };
             _ = graph.add_edge(Edge::new(from, to, kind));
         }
-        let table = sample(&Model::new(&graph, seed).unwrap(), 4000).observed;
+        let table = sample(&Simulator::new(&graph, seed).unwrap(), 4000).observed;
         assert_eq!(table.columns().len(), 4);
         for (name, share) in [("a", 0.25), ("b", 0.25), ("c", 0.25), ("d", 0.0)] {
             assert_near(table.column(name).unwrap().missing() as f64 / 4000.0, share, 0.03);
@@ -133,7 +133,7 @@ fn faulty_attributes_are_named() {
         ("x -> y [beta=\"1e300\"]", "too large"),
         ("u [latent]", "no variable"),
     ] {
-        let error = Model::new(&text.parse().unwrap(), 1).unwrap_err().to_string();
+        let error = Simulator::new(&text.parse().unwrap(), 1).unwrap_err().to_string();
         assert!(error.contains(cause), "{text}: {error}");
     }
 }

@@ -1,0 +1,93 @@
+//! A question as nodes, and what is said of it under either reading.
+
+use super::view::{GraphView, start_of};
+use super::{Answer, ColludingPath, CompleteCases, Query};
+use crate::graph::{Admg, Graph, NodeSet};
+use crate::notice::{Explanation, Grounds, Subject};
+use crate::text;
+
+pub(super) struct Asked {
+    pub outcome: NodeSet,
+    pub given: NodeSet,
+    pub within: NodeSet,
+    /// The outcome, and the columns that narrow the population.
+    pub averaged: NodeSet,
+    pub all: NodeSet,
+}
+
+/// The answer that `rules` give, unless a column of the query is no variable of the graph.
+pub(super) fn judge(graph: &Graph, query: &Query, rules: impl FnOnce(Asked) -> Answer) -> Answer {
+    let names = || graph.variables().iter().map(|id| graph.name(id));
+    if let Some(name) = query.columns().find(|&column| names().all(|name| name != column)) {
+        let nearest = text::nearest(name, names()).map(str::to_owned);
+        let why = Explanation::UnknownVariable { name: name.to_owned(), nearest };
+        return Answer::new(why.clone(), Vec::new(), CompleteCases { valid: false, why });
+    }
+    let nodes = |names: &[String]| names.iter().filter_map(|name| graph.find(name)).collect();
+    let [outcome, given, within]: [NodeSet; 3] =
+        [&query.outcome[..], &query.given, &query.within].map(nodes);
+    let given = given - outcome;
+    let averaged = (outcome | within) - given;
+    rules(Asked { outcome, given, within, averaged, all: averaged | given })
+}
+
+impl Asked {
+    pub fn subject(&self, view: &GraphView) -> Subject {
+        Subject { outcome: view.graph.names(self.outcome), given: view.graph.names(self.given) }
+    }
+
+    /// Why complete cases are valid, where they are.
+    pub fn unrelated(&self, view: &GraphView) -> Grounds {
+        let [partial, averaged, given] =
+            [self.all & view.partial, self.averaged, self.given].map(|it| view.graph.names(it));
+        if partial.is_empty() {
+            return Grounds::NothingAskedMissing;
+        }
+        Grounds::SelectionUnrelated { partial, averaged, given }
+    }
+
+    /// Why there is no route. Only an outcome that censors itself refutes the question.
+    pub fn failure(
+        &self,
+        view: &GraphView,
+        obstacle: Option<&ColludingPath>,
+        is_censored: bool,
+    ) -> Explanation {
+        let subject = self.subject(view);
+        match obstacle.map(ColludingPath::grounds) {
+            Some(grounds) if is_censored => Explanation::Inestimable { subject, grounds },
+            grounds => Explanation::NoRule { subject, grounds },
+        }
+    }
+
+    /// Judges the analysis of the rows that have the question's variables, which `indicators` select.
+    pub fn complete_cases(
+        &self,
+        view: &GraphView,
+        projection: &Admg,
+        indicators: NodeSet,
+    ) -> CompleteCases {
+        let Self { averaged, given, all, .. } = *self;
+        let graph = view.graph;
+        let fault = if graph.is_icin() {
+            // With one variable that can be missing, icin says only that it is independent of its
+            // indicator given all the others.
+            let safe = !all.meets(view.partial)
+                || (averaged == view.partial && given == view.observed && averaged.len() == 1);
+            (!safe)
+                .then(|| Grounds::SelectionUnderIcin { partial: graph.names(all & view.partial) })
+        } else {
+            projection.connecting_walk(averaged, indicators, given).and_then(|walk| {
+                let start = start_of(&walk, averaged)?;
+                let (variable, path) =
+                    (graph.name(start).to_owned(), graph.walk_label(start, &walk));
+                Some(Grounds::SelectionRelated { variable, path })
+            })
+        };
+        let sound = || Explanation::CompleteCasesValid(self.unrelated(view));
+        CompleteCases {
+            valid: fault.is_none(),
+            why: fault.map_or_else(sound, Explanation::CompleteCasesBiased),
+        }
+    }
+}
