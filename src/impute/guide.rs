@@ -6,9 +6,8 @@ use crate::fit::Input;
 use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::job::Halt;
-use crate::notice::Notice;
+use crate::notice::{ModelFamily, ModelNotice, ModelReason, ModelSketch, Notice};
 use crate::question::Frame;
-use crate::text;
 
 /// An indicator with fewer blanks among a variable's observed rows cannot show how it tells of it.
 const LEAST_BLANKS: f64 = 10.0;
@@ -36,21 +35,14 @@ impl Guide {
         let mut by_gaps = frame.inputs_named(&mechanism.partial)?;
         by_gaps.sort_by_key(|input| input.column.missing());
         // There a pattern is absent by design, and no assumption may stand in for it.
-        let is_monotone = || {
-            let is_nested = |pair: &[&Input], row: usize| {
-                !pair[0].column.is_missing(row) || pair[1].column.is_missing(row)
-            };
-            by_gaps.windows(2).all(|pair| frame.all().indices().all(|row| is_nested(pair, row)))
-        };
+        let is_monotone = || by_gaps.windows(2).all(|pair| has_blanks_within(pair[0], pair[1]));
         let (mut targets, mut unseen) = (Vec::new(), Vec::new());
         for place in 0..variables {
             let input = inputs[place].clone();
             let own = mechanism.partial.iter().position(|name| name == input.name());
             let Some(own) = own.filter(|_| input.column.missing() > 0) else { continue };
             if input.column.missing() == frame.all().len() {
-                return Err(
-                    format!("{} is missing in every row of the population.", input.name()).into()
-                );
+                return Err(ModelReason::NeverObserved(input.name().to_owned()).into());
             }
             let mut predictors: Vec<usize> =
                 (0..variables).filter(|&other| other != place).collect();
@@ -66,13 +58,13 @@ impl Guide {
                 }
                 match (0..2).find(|&level| people[0][level] < least) {
                     Some(scarce) if people[1][scarce] >= least && is_monotone() => {
-                        return Err(Halt::because(format!(
-                            "The data are monotone, so no row that has {} shows how {name} bears on it, and under this graph it does.",
-                            input.name()
-                        )));
+                        let (variable, indicator) = (input.name().to_owned(), name.clone());
+                        return Err(
+                            ModelReason::IndicatorHiddenByDropout { variable, indicator }.into()
+                        );
                     }
                     Some(scarce) if people[1][scarce] >= least => {
-                        unseen.push((input.name().to_owned(), other.name()))
+                        unseen.push((input.name().to_owned(), other.name().to_owned()))
                     }
                     Some(_) => {}
                     None => {
@@ -85,24 +77,19 @@ impl Guide {
             targets.push((place, predictors));
         }
         targets.sort_by_key(|&(place, _)| inputs[place].column.missing());
-        let warnings = unseen.first().map(|(variable, other)| {
-            let more = match unseen.len() - 1 {
-                0 => String::new(),
-                more => format!(" (and likewise for {})", text::counted(more as f64, "more pair")),
-            };
-            let message = format!(
-                "The rows that have {variable} hardly differ in whether they miss {other}, so the data cannot show \
-                 how the one bears on the other. It is taken not to{more}: an assumption that the graph does not make."
-            );
-            Notice::new("added-assumption", message)
-        });
-        Ok(Self {
-            inputs,
-            variables,
-            reading: mechanism.reading,
-            targets,
-            warnings: Vec::from_iter(warnings),
-        })
+        let warning = |(variable, other)| {
+            ModelNotice::AddedAssumption { variable, other, more: unseen.len() - 1 }.into()
+        };
+        let warnings = Vec::from_iter(unseen.first().cloned().map(warning));
+        Ok(Self { inputs, variables, reading: mechanism.reading, targets, warnings })
+    }
+
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.inputs.iter().position(|input| input.name() == name)
+    }
+
+    pub fn name(&self, input: usize) -> String {
+        self.inputs[input].name().to_owned()
     }
 
     /// Takes from each model the later variables that are missing wherever its own is. Under the recorded
@@ -111,27 +98,22 @@ impl Guide {
     pub fn drop_echoes(&mut self) {
         let order: Vec<usize> = self.targets.iter().map(|&(place, _)| place).collect();
         for (turn, (place, predictors)) in self.targets.iter_mut().enumerate() {
-            let own = &self.inputs[*place].column;
             let is_echo = |other: &usize| {
-                let theirs = &self.inputs[*other].column;
                 order[turn..].contains(other)
-                    && (0..own.rows()).all(|row| !own.is_missing(row) || theirs.is_missing(row))
+                    && has_blanks_within(&self.inputs[*place], &self.inputs[*other])
             };
             predictors.retain(|other| !is_echo(other));
         }
     }
 
-    /// Such as "bmi: matched, given age, sex and age:sex".
-    pub fn describe(
-        &self,
-        target: usize,
-        how: &str,
-        predictors: &[usize],
-        added: &[String],
-    ) -> String {
-        let names = predictors.iter().map(|&place| self.inputs[place].name());
-        let given = text::list(names.chain(added.iter().map(String::as_str)));
-        let joint = if given.is_empty() { "" } else { ", given " };
-        format!("{}: {how}{joint}{given}", self.inputs[target].name())
+    pub fn sketch(&self, target: usize, family: ModelFamily, predictors: &[usize]) -> ModelSketch {
+        let given = predictors.iter().map(|&place| self.name(place)).collect();
+        ModelSketch { modelled: vec![self.name(target)], family, follows_outcome: false, given }
     }
+}
+
+/// Whether `outer` is missing wherever `inner` is.
+fn has_blanks_within(inner: &Input, outer: &Input) -> bool {
+    (0..inner.column.rows())
+        .all(|row| !inner.column.is_missing(row) || outer.column.is_missing(row))
 }

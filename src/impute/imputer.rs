@@ -6,26 +6,19 @@ use std::sync::{Arc, Mutex};
 use rayon::prelude::*;
 
 use super::chains::{CHAINS, Cells, Chains};
+use super::distribution::Distribution;
 use super::guide::Guide;
-use super::plan::Plan;
+use super::plan::{Plan, Settings};
+use super::report::ImputationReport;
 use super::tables::Tables;
-use super::{Distribution, ImputationReport};
-use crate::fit::{Basis, Input, Rows};
+use crate::fit::{Input, Rows};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt, Job, locked};
-use crate::notice::Notice;
+use crate::notice::{CurveInAGap, ModelFamily, ModelLine, ModelReason, Notice};
 use crate::question::{Estimand, Frame};
 
 /// Over all copies.
 const MOST_VALUES: usize = 200_000_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Settings {
-    pub seed: u64,
-    /// A donor's own value is copied, with no allowance for the gap between the predicted means.
-    pub matching: bool,
-    pub basis: Basis,
-}
 
 /// One completed copy, as the values that it gives to the gaps.
 #[derive(Clone, Debug)]
@@ -47,7 +40,7 @@ pub struct Imputer {
     /// For each unit, its row in the frame that was imputed.
     pub sources: Vec<u32>,
     /// A line for each model.
-    pub models: Vec<String>,
+    pub models: Vec<ModelLine>,
     pub warnings: Vec<Notice>,
     /// Each imputed variable with the units that miss it.
     gaps: Vec<(Arc<Input>, Rows)>,
@@ -68,39 +61,25 @@ impl Imputer {
         job.advance("Imputing", 0, 1)?;
         let guide = Guide::new(mechanism, frame)?;
         let warnings = guide.warnings.clone();
-        let name = |guide: &Guide, input: usize| guide.inputs[input].name().to_owned();
-        let (units, sources, names, models, engine, first): (_, _, Vec<String>, _, _, _) =
-            match Tables::new(&guide, frame, settings.basis, job)? {
-                Some(tables) => (
-                    frame.gathered(&tables.rows, Some(tables.expected.clone())),
-                    tables.rows.iter().map(|&row| row as u32).collect(),
-                    guide.targets.iter().map(|&(input, _)| name(&guide, input)).collect(),
-                    guide
-                        .targets
-                        .iter()
-                        .map(|(input, given)| guide.describe(*input, "full table", given, &[]))
-                        .collect(),
-                    Engine::Tables(tables),
-                    Vec::new(),
-                ),
-                None => {
-                    let (units, sources) = frame.one_row_each();
-                    let guide = if units.all().same(frame.all()) {
-                        guide
-                    } else {
-                        Guide::new(mechanism, &units)?
-                    };
-                    let (chains, first) =
-                        Chains::start(Plan::new(guide, &units, question, settings)?, job)?;
-                    let names = chains
-                        .plan
-                        .models
-                        .iter()
-                        .map(|model| name(&chains.plan.guide, model.input))
-                        .collect();
-                    (units, sources, names, chains.plan.describe(), Engine::Chains(chains), first)
-                }
+        let (units, sources, names, models, engine, first): (_, _, Vec<_>, Vec<_>, _, _) =
+            if let Some(tables) = Tables::new(&guide, frame, settings.basis, job)? {
+                let units = frame.gathered(&tables.rows, Some(tables.expected.clone()));
+                let sources = tables.rows.iter().map(|&row| row as u32).collect();
+                let described = |(input, given): &(usize, Vec<usize>)| {
+                    (guide.name(*input), guide.sketch(*input, ModelFamily::FullTable, given))
+                };
+                let (names, models) = guide.targets.iter().map(described).unzip();
+                (units, sources, names, models, Engine::Tables(tables), Vec::new())
+            } else {
+                let (units, sources) = frame.one_row_each();
+                let is_same = units.all().same(frame.all());
+                let guide = if is_same { guide } else { Guide::new(mechanism, &units)? };
+                let plan = Plan::new(guide, &units, question, settings)?;
+                let names = plan.models.iter().map(|model| plan.guide.name(model.input)).collect();
+                let (chains, first) = Chains::start(plan, job)?;
+                (units, sources, names, chains.plan.sketches(), Engine::Chains(chains), first)
             };
+        let models = models.iter().map(ToString::to_string).collect(); // SCAFFOLD
         let with_gaps = |name: &String| {
             let input = units.shared_inputs().iter().find(|input| input.name() == name)?;
             Some((input.clone(), units.all().filter(|row| input.column.is_missing(row))))
@@ -115,7 +94,7 @@ impl Imputer {
     /// The first `count` copies.
     pub fn draws(&self, count: usize, job: &Job) -> Result<Vec<Draw>, Halt> {
         if count.saturating_mul(self.gaps.iter().map(|(_, rows)| rows.len()).sum()) > MOST_VALUES {
-            return Err(Halt::because("That would be more than 200 million imputed values."));
+            return Err(ModelReason::TooManyImputedValues { most: MOST_VALUES }.into());
         }
         // No lock is held while drawing, since the threads that draw may ask for copies too.
         let mut draws = locked(&self.drawn).clone();
@@ -165,15 +144,11 @@ impl Imputer {
         self.gaps.iter().filter(|(_, rows)| !rows.is_empty()).map(|(input, _)| input.name())
     }
 
-    /// A term that the data insist on in the model of one of `variables`, and that is not straight in a
-    /// partly missing number.
-    pub fn curve_in_a_gap(&self, variables: &[String]) -> Option<String> {
+    /// The first in the model of one of `variables`.
+    pub fn curve_in_gaps_of(&self, variables: &[String]) -> Option<CurveInAGap> {
         let Engine::Chains(Chains { plan, .. }) = &self.engine else { return None };
-        let mut own = plan
-            .models
-            .iter()
-            .filter(|model| variables.iter().any(|it| it == plan.guide.inputs[model.input].name()));
-        own.find_map(|model| model.curve_in_a_gap.clone())
+        let mut curves = plan.models.iter().filter_map(|model| model.curve_in_a_gap.as_ref());
+        curves.find(|curve| variables.contains(&curve.variable)).cloned()
     }
 
     /// The units with the gaps that `is_filled` accepts, by variable and unit, filled in.

@@ -16,6 +16,7 @@ mod distribution;
 mod donors;
 mod guide;
 mod imputer;
+mod interactions;
 mod linear;
 mod outcome;
 mod plan;
@@ -25,6 +26,8 @@ mod tables;
 mod workspace;
 
 pub use distribution::Distribution;
-pub use imputer::{Draw, Imputer, Settings};
+pub use imputer::{Draw, Imputer};
+pub(crate) use interactions::interactions_within;
+pub use plan::Settings;
 pub use pooling::{Pooled, pool};
 pub use report::{ImputationReport, MiReport, MiTerm};

@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::Settings;
 use super::guide::Guide;
+use super::interactions::interactions_within;
 use crate::data::Column;
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
+use crate::notice::{CurveInAGap, ModelFamily, ModelReason, ModelSketch};
 use crate::question::{Estimand, Frame};
-use crate::text;
 
 const MOST_COLUMNS: usize = 1500;
 /// A number with at most this many values is a scale, whose steps are drawn by their chances.
@@ -21,7 +21,14 @@ const MOST_STEPS: usize = 10;
 const ATOM: f64 = 0.05;
 /// Each group has slopes of its own when the smallest has this many rows for each.
 const ROWS_PER_GROUP_SLOPE: usize = 10;
-const HIGHEST_ORDER: usize = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Settings {
+    pub seed: u64,
+    /// A donor's own value is copied, with no allowance for the gap between the predicted means.
+    pub matching: bool,
+    pub basis: Basis,
+}
 
 /// A product of features, each of the input at some place. With none it is the intercept.
 pub(super) type Product = Vec<(usize, Feature)>;
@@ -48,8 +55,8 @@ pub(super) struct Model {
     pub follows_outcome: bool,
     given: Vec<usize>,
     added: Vec<String>,
-    /// The first of those added that the data insist on, and that is not straight in a partly missing number.
-    pub curve_in_a_gap: Option<String>,
+    /// The first of those added that is one.
+    pub curve_in_a_gap: Option<CurveInAGap>,
 }
 
 pub(super) struct Plan {
@@ -75,8 +82,10 @@ impl Plan {
         question: Option<&Estimand>,
         settings: Settings,
     ) -> Result<Self, Halt> {
+        let regression = question.and_then(|question| Regression::of(question, &guide));
+        let followers = regression.as_ref().map_or(&[][..], |it| &it.followers);
         // A draw by the outcome's likelihood needs every predictor in every model.
-        if guide.reading == Reading::Recorded && !follows_an_outcome(question, frame) {
+        if guide.reading == Reading::Recorded && followers.is_empty() {
             guide.drop_echoes();
         }
         // Models that know each row's weight need no weighting (Reiter, Raghunathan and Kinney,
@@ -104,8 +113,8 @@ impl Plan {
         for (input, given) in plan.guide.targets.clone() {
             plan.add_model(input, given, frame)?;
         }
-        if let Some(Estimand::Regression(formula)) = question {
-            plan.hold_regression(&formula.outcome, &formula.terms, frame)?;
+        if let Some(regression) = regression {
+            plan.hold_regression(regression, frame)?;
         }
         let picking = frame.subgroup().iter().map(|test| test.column.as_str());
         for groups in picking
@@ -117,17 +126,13 @@ impl Plan {
         Ok(plan)
     }
 
-    fn find(&self, name: &str) -> Option<usize> {
-        self.guide.inputs.iter().position(|input| input.name() == name)
-    }
-
     pub fn reads(&self, column: usize, input: usize) -> bool {
         self.products[column].iter().any(|(own, _)| *own == input)
     }
 
     fn place(&mut self, column: &DesignColumn) -> Result<usize, Halt> {
         let located =
-            |(name, feature): &(String, Feature)| Some((self.find(name)?, feature.clone()));
+            |(name, feature): &(String, Feature)| Some((self.guide.find(name)?, feature.clone()));
         let product: Product = column.factors.iter().filter_map(located).collect();
         let mut key: Vec<(usize, u8, u64)> = (product.iter())
             .map(|(input, feature)| match feature {
@@ -142,11 +147,7 @@ impl Plan {
             return Ok(known);
         }
         if self.products.len() == MOST_COLUMNS {
-            let most = text::count(MOST_COLUMNS as f64);
-            return Err(format!(
-                "Imputation would need more than {most} columns; use fewer variables or levels."
-            )
-            .into());
+            return Err(ModelReason::TooManyColumns { most: MOST_COLUMNS }.into());
         }
         let mut values = vec![1.0; self.cells.first().map_or(0, Vec::len)];
         for (input, feature) in &product {
@@ -206,26 +207,13 @@ impl Plan {
         Ok(())
     }
 
-    /// Every model holds the regression's interactions. Where no linear model of a predictor could
-    /// agree with the regression, that predictor follows the outcome's likelihood.
-    fn hold_regression(
-        &mut self,
-        outcome: &str,
-        terms: &[Vec<String>],
-        frame: &Frame,
-    ) -> Result<(), Halt> {
-        let Some(outcome) = self.find(outcome) else { return Ok(()) };
-        let is_logistic = self.guide.inputs[outcome].categories().is_some();
-        let terms: Vec<Vec<usize>> = terms
-            .iter()
-            .map(|term| term.iter().filter_map(|name| self.find(name)).collect())
-            .collect();
+    /// Every model holds the regression's interactions.
+    fn hold_regression(&mut self, regression: Regression, frame: &Frame) -> Result<(), Halt> {
+        let Regression { outcome, terms, followers } = regression;
         for model in &mut self.models {
-            model.follows_outcome = terms
-                .iter()
-                .any(|term| term.contains(&model.input) && (is_logistic || term.len() > 1));
+            model.follows_outcome = followers.contains(&model.input);
         }
-        if self.models.iter().any(|model| model.follows_outcome) {
+        if !followers.is_empty() {
             if self.models.iter().all(|model| model.input != outcome) {
                 // The indicators that tell of a predictor may tell of the outcome too.
                 let given = (0..self.guide.inputs.len()).filter(|&other| other != outcome);
@@ -238,17 +226,10 @@ impl Plan {
             }
             self.outcome = self.models.iter().position(|model| model.input == outcome);
         }
-        for term in terms.iter().filter(|term| term.len() > 1) {
-            if term.len() > HIGHEST_ORDER {
-                return Err(format!(
-                    "Imputation cannot hold an interaction of more than {HIGHEST_ORDER} variables."
-                )
-                .into());
-            }
-            for subset in (0..1_usize << term.len()).filter(|subset| subset.count_ones() > 1) {
-                let members = (0..term.len()).filter(|bit| subset >> bit & 1 == 1);
+        for term in &terms {
+            for members in interactions_within(term)? {
                 let inputs: Vec<&Input> =
-                    members.map(|bit| &*self.guide.inputs[term[bit]]).collect();
+                    members.iter().map(|&it| &*self.guide.inputs[it]).collect();
                 let label = inputs.iter().map(|input| input.name()).collect::<Vec<_>>().join(":");
                 let columns = inputs.iter().fold(vec![DesignColumn::intercept()], |all, input| {
                     times(&all, &input.linear_columns())
@@ -263,7 +244,7 @@ impl Plan {
     /// Groups are categories even when they are numbered. With shared slopes, a group's mean is biased
     /// when its missing rows differ from its observed ones, so each gets its own where its rows allow.
     fn hold_groups(&mut self, name: &str) -> Result<(), Halt> {
-        let Some(place) = self.find(name) else { return Ok(()) };
+        let Some(place) = self.guide.find(name) else { return Ok(()) };
         let input = self.guide.inputs[place].clone();
         let Some(levels) = input.levels() else { return Ok(()) };
         let dummies = class_columns(&input);
@@ -281,11 +262,8 @@ impl Plan {
             let slopes: Vec<DesignColumn> =
                 others.flat_map(|&other| self.guide.inputs[other].linear_columns()).collect();
             if input.categories().is_none() {
-                self.extend(
-                    model,
-                    &dummies[1.min(dummies.len())..],
-                    format!("a level for each {name}"),
-                )?;
+                let label = Shape::Levels(0).label(&[&input]);
+                self.extend(model, &dummies[1.min(dummies.len())..], label)?;
             }
             let is_small = dummies.len() * slopes.len() <= MOST_COLUMNS / 4;
             if is_small
@@ -349,12 +327,9 @@ impl Plan {
                 if self.models[model].added.len() > before
                     && self.guide.inputs.iter().any(is_unseen_number)
                 {
-                    let label = format!(
-                        "{} in the model of {}",
-                        shape.label(&given),
-                        inputs[self.models[model].input].name()
-                    );
-                    self.models[model].curve_in_a_gap.get_or_insert(label);
+                    let variable = self.guide.name(self.models[model].input);
+                    let curve = CurveInAGap { term: shape.label(&given), variable };
+                    self.models[model].curve_in_a_gap.get_or_insert(curve);
                 }
                 if let Shape::Levels(coded) = shape {
                     self.take_as_classes(self.models[model].given[coded])?;
@@ -364,24 +339,19 @@ impl Plan {
         Ok(())
     }
 
-    /// A line for each model.
-    pub fn describe(&self) -> Vec<String> {
-        let line = |(place, model): (usize, &Model)| {
-            let how = match model.kind {
-                _ if self.outcome == Some(place) && self.is_logistic() => "logistic",
-                _ if model.missing.is_empty() => "normal",
-                Kind::Classes(_) => "discriminant analysis",
-                Kind::Number { .. } | Kind::Steps(_) => "matched",
+    pub fn sketches(&self) -> Vec<ModelSketch> {
+        let sketch = |(place, model): (usize, &Model)| {
+            let family = match model.kind {
+                _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
+                _ if model.missing.is_empty() => ModelFamily::Normal,
+                Kind::Classes(_) => ModelFamily::Discriminant,
+                Kind::Number { .. } | Kind::Steps(_) => ModelFamily::Matched,
             };
-            let following = if model.follows_outcome { " in line with the regression" } else { "" };
-            self.guide.describe(
-                model.input,
-                &format!("{how}{following}"),
-                &model.given,
-                &model.added,
-            )
+            let mut sketch = self.guide.sketch(model.input, family, &model.given);
+            sketch.given.extend_from_slice(&model.added);
+            ModelSketch { follows_outcome: model.follows_outcome, ..sketch }
         };
-        self.models.iter().enumerate().map(line).collect()
+        self.models.iter().enumerate().map(sketch).collect()
     }
 
     pub fn is_logistic(&self) -> bool {
@@ -420,12 +390,26 @@ impl Kind {
     }
 }
 
-/// Whether the question is a regression that is logistic or has an interaction, and lacks some predictor's values.
-fn follows_an_outcome(question: Option<&Estimand>, frame: &Frame) -> bool {
-    let Some(Estimand::Regression(formula)) = question else { return false };
-    let is_logistic = frame.input(&formula.outcome).is_ok_and(|it| it.categories().is_some());
-    let has_gaps = |name: &String| frame.input(name).is_ok_and(|it| it.column.missing() > 0);
-    formula.terms.iter().any(|term| (is_logistic || term.len() > 1) && term.iter().any(has_gaps))
+/// A regression among a guide's inputs.
+struct Regression {
+    outcome: usize,
+    terms: Vec<Vec<usize>>,
+    /// The partly missing predictors of which no linear model could agree with it, since it is
+    /// logistic or has them in an interaction. They follow the outcome's likelihood.
+    followers: Vec<usize>,
+}
+
+impl Regression {
+    fn of(question: &Estimand, guide: &Guide) -> Option<Self> {
+        let Estimand::Regression(formula) = question else { return None };
+        let outcome = guide.find(&formula.outcome)?;
+        let is_logistic = guide.inputs[outcome].categories().is_some();
+        let places = |term: &Vec<String>| term.iter().filter_map(|it| guide.find(it)).collect();
+        let terms: Vec<Vec<usize>> = formula.terms.iter().map(places).collect();
+        let bent = terms.iter().filter(|term| is_logistic || term.len() > 1).flatten().copied();
+        let followers = bent.filter(|&it| guide.targets.iter().any(|own| own.0 == it)).collect();
+        Some(Self { outcome, terms, followers })
+    }
 }
 
 /// One for each level or value but the first.

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Distribution, Pooled};
-use crate::text;
+use super::distribution::Distribution;
+use super::pooling::Pooled;
+use crate::notice::ModelLine;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ImputationReport {
@@ -18,36 +19,12 @@ pub struct ImputationReport {
     pub distributions: Vec<Distribution>,
 }
 
-impl ImputationReport {
-    pub fn sentence(&self) -> String {
-        let sweeps = |count: usize| text::counted(count as f64, "sweep");
-        let drawn = match self.spacing {
-            Some(1) => format!(
-                "Four chains ran for {}, and then gave a copy with each further one",
-                sweeps(self.iterations)
-            ),
-            Some(spacing) => format!(
-                "Four chains ran for {}, and then gave a copy every {}",
-                sweeps(self.iterations),
-                sweeps(spacing)
-            ),
-            None => format!("Each copy had a chain of its own, of {}", sweeps(self.iterations)),
-        };
-        let how = if self.matching {
-            "is a donor's own, by predictive mean matching"
-        } else {
-            "is one that was observed"
-        };
-        format!("{drawn}. Every imputed value {how}.")
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct MiReport {
     #[serde(flatten)]
     pub drawn: ImputationReport,
     /// A line for each imputation model.
-    pub model: Vec<String>,
+    pub model: Vec<ModelLine>,
     pub terms: Vec<MiTerm>,
 }
 

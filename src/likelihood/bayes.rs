@@ -6,11 +6,11 @@ use serde::Serialize;
 use super::chain::{Chain, Imputation};
 use super::chains::{CHAINS, Chains};
 use super::convergence::Mixing;
-use super::posterior::PRIORS;
 use super::target::Target;
 use crate::fit::random::Stream;
 use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
+use crate::notice::Watched;
 use crate::question::{Estimate, Link, Method, Scale, Term};
 
 const MOST_R_HAT: f64 = 1.02;
@@ -86,7 +86,11 @@ pub fn summarise<C: Chain>(
         let mixings: Vec<Mixing> = draws.iter().map(|draws| Mixing::of(draws)).collect();
         match mixings.iter().position(|mixing| !mixing.meets(MOST_R_HAT, LEAST_EFFECTIVE_SIZE)) {
             Some(_) if chains.can_grow() => chains.extend_to(2 * chains.length, job)?,
-            Some(worst) => return Err(chains.unconverged(&terms[worst].label, mixings[worst])),
+            Some(worst) => {
+                return Err(
+                    chains.unconverged(Watched::Term(terms[worst].label.clone()), mixings[worst])
+                );
+            }
             None => {
                 let summaries = terms.iter().zip(&draws).zip(mixings);
                 let (estimates, terms) =
@@ -94,7 +98,13 @@ pub fn summarise<C: Chain>(
                 let (iterations, warm_up) = (chains.length, chains.warm_up());
                 return Ok((
                     estimates,
-                    BayesReport { chains: CHAINS, iterations, warm_up, priors: PRIORS, terms },
+                    BayesReport {
+                        chains: CHAINS,
+                        iterations,
+                        warm_up,
+                        priors: super::Priors.to_string().leak(),
+                        terms,
+                    },
                 ));
             }
         }

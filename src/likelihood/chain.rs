@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use super::halt::require;
 use super::sample::Sample;
 use crate::fit::random::Stream;
 use crate::job::Halt;
-use crate::text;
+use crate::notice::ModelReason;
 
 const MOST_UNITS: f64 = 5e6;
 
@@ -49,8 +48,7 @@ impl Imputation {
         let total: f64 = (0..sample.rows()).map(|row| units(row).0 as f64).sum();
         require!(
             total <= MOST_UNITS.max(sample.rows() as f64),
-            "The counts stand for more than {} people to impute one by one; em needs no imputations.",
-            text::count(MOST_UNITS)
+            ModelReason::TooManyPeople { most: MOST_UNITS }
         );
         let (mut rows, mut counts, mut records, mut record) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());

@@ -10,7 +10,7 @@ use super::convergence::Mixing;
 use super::sample::Sample;
 use crate::fit::random::{Purpose, Stream};
 use crate::job::{Halt, Job};
-use crate::text;
+use crate::notice::{ModelReason, Watched};
 
 pub const CHAINS: usize = 4;
 pub const MOST_R_HAT: f64 = 1.05;
@@ -72,10 +72,8 @@ impl<'a, C: Chain> Chains<'a, C> {
                 return Ok(chains);
             };
             if !chains.can_grow() {
-                return Err(chains.unconverged(
-                    &format!("the imputed values of {}", sample.name(watched[worst].0)),
-                    mixings[worst],
-                ));
+                let name = sample.name(watched[worst].0).to_owned();
+                return Err(chains.unconverged(Watched::ImputedValues(name), mixings[worst]));
             }
         }
     }
@@ -93,13 +91,8 @@ impl<'a, C: Chain> Chains<'a, C> {
         WARM_UP.max(self.length / 4)
     }
 
-    pub fn unconverged(&self, what: &str, mixing: Mixing) -> Halt {
-        Halt::because(format!(
-            "The chains did not converge in {} iterations: for {what}, R-hat is {} and the effective size {}.",
-            text::count(self.length as f64),
-            text::significant(mixing.r_hat, 3),
-            text::count(mixing.effective_size.round())
-        ))
+    pub fn unconverged(&self, of: Watched, Mixing { r_hat, effective_size }: Mixing) -> Halt {
+        ModelReason::ChainsUnconverged { of, iterations: self.length, r_hat, effective_size }.into()
     }
 
     fn kept(&self, index: usize, series: impl Fn(&Run<C>) -> &[Vec<f64>]) -> Vec<Vec<f64>> {

@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use super::matrix::{add_scaled, dot, largest_size};
 use crate::job::{Halt, Job};
+use crate::notice::ModelReason;
 
 const MOST_ITERATIONS: usize = 1000;
 /// A coefficient that heads for infinity, as those of a very rare blank do, gains less and less for ever.
@@ -62,6 +63,17 @@ pub struct Summit {
     /// The log-likelihood at the start and after each iteration.
     pub trace: Vec<f64>,
     pub converged: bool,
+}
+
+impl Summit {
+    /// `determined` is any variable that the others are found there to settle exactly.
+    pub fn accepted(self, determined: Option<&str>) -> Result<Self, Halt> {
+        if let Some(name) = determined {
+            return Err(ModelReason::ExactDependence(name.to_owned()).into());
+        }
+        require!(self.converged, ModelReason::EmUnconverged { iterations: self.trace.len() });
+        Ok(self)
+    }
 }
 
 struct Secant {

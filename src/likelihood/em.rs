@@ -10,7 +10,6 @@ use super::completion::Completions;
 use super::expectation::Surface;
 use super::factor::{Evaluation, Network};
 use super::filler::{Filler, NetworkFiller, NormalFiller};
-use super::halt::require;
 use super::matrix::{Cholesky, Square, add_scaled, dot};
 use super::model::Model;
 use super::normal::NormalModel;
@@ -18,9 +17,8 @@ use super::rule::{Fineness, Integrand};
 use super::target::{Completed, Target};
 use crate::fit::Spread;
 use crate::job::{Halt, Job};
-use crate::notice::Notice;
+use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
-use crate::text;
 
 /// Filled-in cases times terms: what is held in memory at once.
 const MOST_CONTRIBUTIONS: usize = 40_000_000;
@@ -54,38 +52,14 @@ pub struct EmFit {
     pub warnings: Vec<Notice>,
 }
 
-/// Why a maximum gave no estimate.
-pub enum Failure {
-    /// The likelihood does not change along a direction that moves this term.
-    Flat(String),
-    Halt(Halt),
-}
-
-impl<T: Into<Halt>> From<T> for Failure {
-    fn from(halt: T) -> Self {
-        Self::Halt(halt.into())
-    }
-}
-
-impl Failure {
-    pub fn into_halt(self) -> Halt {
-        match self {
-            Self::Flat(term) => Halt::because(format!(
-                "The likelihood is flat in a direction that moves the estimate ({term}), so these rows cannot settle it."
-            )),
-            Self::Halt(halt) => halt,
-        }
-    }
-}
-
-pub fn fit(model: &Model, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+pub fn fit(model: &Model, target: &Target, job: &Job) -> Result<EmFit, Halt> {
     match model {
         Model::Normal(model) => of_normal(model, target, job),
         Model::Network(network) => of_network(network, target, job),
     }
 }
 
-fn of_normal(model: &NormalModel, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+fn of_normal(model: &NormalModel, target: &Target, job: &Job) -> Result<EmFit, Halt> {
     let summit = model.maximise(job)?;
     let filler = |fineness| NormalFiller::new(model, &summit.theta, target, fineness);
     let fine = filler(Fineness::Fine);
@@ -98,7 +72,7 @@ fn of_normal(model: &NormalModel, target: &Target, job: &Job) -> Result<EmFit, F
     Ok(EmFit { estimates, report, warnings: Vec::new() })
 }
 
-fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Failure> {
+fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Halt> {
     let surface = |integrand, fineness| Surface::new(target.sample, network, integrand, fineness);
     let filler = |theta, fineness| {
         Ok::<_, Halt>(NetworkFiller { surface: surface(target.integrand(), fineness)?, theta })
@@ -124,12 +98,7 @@ fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Fa
         let is_far =
             |(estimate, value): &(&Estimate, f64)| (estimate.estimate - value).abs() > estimate.se;
         if let Some((estimate, value)) = estimates.iter().zip(elsewhere).find(is_far) {
-            let message = format!(
-                "The likelihood has a second peak, nearly as high, at which {} is {}; the EM interval describes the highest only.",
-                estimate.term,
-                text::number(value)
-            );
-            warnings.push(Notice::new("second-peak", message));
+            warnings.push(ModelNotice::SecondPeak { term: estimate.term.clone(), value }.into());
         }
     }
     let variables = network
@@ -166,11 +135,8 @@ fn complete(
         filler.fill(pattern.rows[0], &mut completions);
         count += pattern.rows.len() * completions.chances.len();
     }
-    require!(
-        count * target.score.terms.len().max(4) <= MOST_CONTRIBUTIONS,
-        "There are too many ways to fill in {} for EM to hold at once; mi draws them instead.",
-        text::list(&target.score.variables)
-    );
+    let is_held = count * target.score.terms.len().max(4) <= MOST_CONTRIBUTIONS;
+    require!(is_held, ModelReason::TooManyToHold(target.score.variables.clone()));
     let parts = sample.in_chunks(job, |rows| {
         let (mut cases, mut counts, mut completions) =
             (target.cases(), Vec::new(), Completions::default());
@@ -307,9 +273,8 @@ fn regularised(
     };
     let definite =
         |&share: &f64| Some((share, with_ridge(share))).filter(|(_, factor)| factor.is_definite());
-    let (share, factor) = [1e-9, 1e-7, 1e-5, 1e-4].iter().find_map(definite).ok_or_else(|| {
-        Halt::because("EM stopped at a point that is not a maximum of the likelihood.")
-    })?;
+    let least = [1e-9, 1e-7, 1e-5, 1e-4].iter().find_map(definite);
+    let (share, factor) = least.ok_or(ModelReason::NotAMaximum)?;
     Ok([factor, with_ridge(10.0 * share)])
 }
 
@@ -320,7 +285,7 @@ fn conclude(
     coarse: Option<Vec<f64>>,
     target: &Target,
     job: &Job,
-) -> Result<(Vec<Estimate>, Vec<EmTerm>), Failure> {
+) -> Result<(Vec<Estimate>, Vec<EmTerm>), Halt> {
     let (completed, starts) = complete(filler, target, job)?;
     let of_terms = completed.terms.iter().map(|term| completed.contributions(term)).collect();
     let contributions = Contributions { filler, target, of_terms, starts };
@@ -339,7 +304,7 @@ fn conclude(
         let stiff = variances[index] + spread + dot(slopes, &stiffer.solved(slopes));
         let is_boundary = variance * target.sample.people() < 1e-9 && term.scale != Scale::Number;
         if variance > 1.1 * stiff && !is_boundary {
-            return Err(Failure::Flat(term.label.clone()));
+            return Err(ModelReason::FlatLikelihood { term: term.label.clone() }.into());
         }
         // The information is right only if the model is, unequal variances and skew included.
         let robust = sandwich.as_ref().map_or(Spread::normal(variance), |sandwich| sandwich[index]);
@@ -353,12 +318,8 @@ fn conclude(
         let integration_error =
             coarse.as_ref().map_or(0.0, |coarse| (coarse[index] - values[index]).abs());
         if integration_error > MOST_INTEGRATION_ERROR * estimate.se && !is_boundary {
-            let reason = format!(
-                "The integral over the missing values is too rough for EM: refining it moves {} by {}; mi draws them instead.",
-                term.label,
-                text::significant(integration_error, 2)
-            );
-            return Err(reason.into());
+            let (term, shift) = (term.label.clone(), integration_error);
+            return Err(ModelReason::RoughIntegral { term, shift }.into());
         }
         let missing_information =
             if variance > 0.0 { 1.0 - variances[index] / variance } else { 0.0 };

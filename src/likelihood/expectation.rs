@@ -5,15 +5,13 @@ use std::sync::Arc;
 use super::climb::{Slope, Summit, Tolerance, climb};
 use super::completion::{Completions, Gaps, rules};
 use super::factor::{Evaluation, Law, Network};
-use super::halt::require;
 use super::matrix::{Cholesky, Square, add_scaled};
 use super::rule::{Fineness, Integrand, Rule};
 use super::sample::Sample;
 use crate::fit::random::{Purpose, Stream, normalise};
 use crate::job::{Halt, Job};
-use crate::text;
+use crate::notice::ModelReason;
 
-pub const MOST_COEFFICIENTS: usize = 1500;
 /// Limits on one E step: the filled-in records of one row, and multiplications in all.
 const MOST_COMPLETIONS: f64 = 2e5;
 const MOST_WORK: f64 = 4e9;
@@ -80,13 +78,8 @@ impl<'a> Surface<'a> {
         let surface = Self::unchecked(sample, network, integrand, fineness);
         let widest =
             (0..sample.patterns.len()).map(|place| surface.completions(place)).fold(0.0, f64::max);
-        require!(
-            widest <= MOST_COMPLETIONS && surface.work() <= MOST_WORK,
-            "There are too many ways to fill in {} for EM to sum over; mi draws them instead.",
-            text::brief_list(&Vec::from_iter(
-                sample.partial().into_iter().map(|variable| sample.name(variable))
-            ))
-        );
+        let is_affordable = widest <= MOST_COMPLETIONS && surface.work() <= MOST_WORK;
+        require!(is_affordable, ModelReason::TooManyToSum(sample.names(&sample.partial())));
         Ok(surface)
     }
 
@@ -274,11 +267,8 @@ impl<'a> Surface<'a> {
 
     /// Passes on a climb that converged.
     pub fn accept(&self, summit: Summit) -> Result<Summit, Halt> {
-        if let Some(variable) = self.degenerate(&summit.theta, LOG_DEGENERATE + 2.0) {
-            return Err(exact_dependence(self.sample.name(variable)));
-        }
-        require!(summit.converged, "EM did not converge in {} iterations.", summit.trace.len());
-        Ok(summit)
+        let exact = self.degenerate(&summit.theta, LOG_DEGENERATE + 2.0);
+        summit.accepted(exact.map(|variable| self.sample.name(variable)))
     }
 
     /// Climbs from zero and, where the likelihood can have several peaks, from scattered starts.
@@ -371,10 +361,4 @@ pub fn scattered(network: &Network, theta: &[f64], spread: f64, stream: &mut Str
         }
     }
     theta
-}
-
-pub fn exact_dependence(name: &str) -> Halt {
-    Halt::because(format!(
-        "Where it is observed, {name} is an exact function of other variables, so the likelihood has no maximum; leave one of them out."
-    ))
 }

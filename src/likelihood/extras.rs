@@ -4,7 +4,7 @@
 //! A curve in a number that may be unseen would cost the E step its exactness, so none is offered.
 
 use super::sample::{Coding, Sample};
-use super::structure::is_monotone;
+
 use super::terms::{Bend, BendForm, Terms};
 use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};
@@ -33,7 +33,7 @@ impl Extras {
     ) -> Result<Self, Cancelled> {
         let variable = node % sample.variables.len();
         // Under dropout, the earlier visits are known for everybody who is at risk of leaving.
-        let is_hazard = node != variable && is_monotone(sample);
+        let is_hazard = node != variable && sample.is_monotone();
         let most_missing = if is_hazard { sample.variables[variable].missing } else { 0.0 };
         let is_known = |&parent: &usize| {
             sample
@@ -42,7 +42,7 @@ impl Extras {
                 .is_some_and(|it| !it.is_partial() || it.missing < most_missing)
         };
         let known: Vec<usize> = parents.iter().copied().filter(is_known).collect();
-        let inputs: Vec<&Input> = known.iter().map(|&parent| sample.input(parent)).collect();
+        let inputs: Vec<&Input> = known.iter().map(|&parent| sample.inputs[parent]).collect();
         let screen = Screen { inputs: &inputs, masses: sample.masses, is_curved: false };
         let is_usable = |cells: &[f64]| known.iter().all(|&parent| !cells[parent].is_nan());
         let rows_where = |holds: &dyn Fn(f64) -> bool| {
@@ -60,7 +60,7 @@ impl Extras {
                 shapes.extend(screen.for_odds([&reference, &own], None, job)?);
             }
         } else {
-            shapes = screen.for_numbers(&sample.input(node).linear_columns(), &seen);
+            shapes = screen.for_numbers(&sample.inputs[node].linear_columns(), &seen);
         }
         let mut extras = Self::default();
         for shape in shapes {
@@ -86,7 +86,7 @@ impl Extras {
             None => vec![None],
         };
         let mut bends = Vec::new();
-        for (_, feature) in sample.input(node).curve_columns().iter().flat_map(|it| &it.factors) {
+        for (_, feature) in sample.inputs[node].curve_columns().iter().flat_map(|it| &it.factors) {
             if let Feature::Curve { knots, .. } = feature {
                 let knots = knots.map(|knot| (knot - centre) / scale);
                 bends.extend(levels.iter().map(|&within| Bend {
@@ -111,7 +111,7 @@ impl Extras {
         };
         Self {
             interactions: Vec::new(),
-            bends: sample.input(node).step_columns().iter().filter_map(step).collect(),
+            bends: sample.inputs[node].step_columns().iter().filter_map(step).collect(),
         }
     }
 

@@ -6,10 +6,9 @@ use super::bayes::{self, BayesReport};
 use super::chain::{Chain, Imputation};
 use super::chains::{self, Chains};
 
-use super::em::{self, EmReport, Failure};
-use super::halt::require;
+use super::em::{self, EmReport};
 
-use super::model::{Model, Tables};
+use super::model::{Model, Settings, Tables};
 use super::network_chain::NetworkChain;
 use super::normal_chain::NormalChain;
 use super::sample::Sample;
@@ -18,24 +17,8 @@ use super::target::{Target, used_as_levels};
 use crate::fit::random::Stream;
 use crate::graph::Graph;
 use crate::job::{Cancelled, Halt, Job};
-use crate::notice::Notice;
+use crate::notice::{ModelLine, ModelNotice, ModelReason, Notice, Reason};
 use crate::question::{Estimand, Estimate, Frame, Method, Score, Withheld};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Settings {
-    pub seed: u64,
-    pub tables: Tables,
-    /// Models gain the curves and interactions that the data insist on.
-    pub adds_terms: bool,
-    /// The least length of each chain of `bayes`, in place of one that suits the number of rows.
-    pub iterations: Option<usize>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self { seed: 1, tables: Tables::default(), adds_terms: true, iterations: None }
-    }
-}
 
 /// A question, with a frame that holds every variable of the graph.
 #[derive(Clone, Copy)]
@@ -51,7 +34,7 @@ pub struct Problem<'a> {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Diagnostics {
     /// A line for each modelled node.
-    pub model: Vec<String>,
+    pub model: Vec<ModelLine>,
     pub em: Option<EmReport>,
     pub bayes: Option<BayesReport>,
 }
@@ -93,19 +76,6 @@ pub fn estimate(problem: Problem, methods: &[Method], job: &Job) -> Result<Resul
     Ok(results)
 }
 
-/// Data augmentation draws whole people, each of whom counts once.
-fn ensure_imputable(sample: &Sample) -> Result<(), Halt> {
-    require!(
-        !sample.masses.has_sampling_weights(),
-        "A posterior cannot honour sampling weights; em and mi do."
-    );
-    require!(
-        !sample.has_fractional_counts(),
-        "A posterior needs whole people; dr and em accept fractional counts."
-    );
-    Ok(())
-}
-
 impl Results {
     /// A halt applies to every method that has not answered yet.
     fn run(&mut self, problem: Problem, methods: &[Method], job: &Job) -> Result<(), Halt> {
@@ -120,7 +90,7 @@ impl Results {
         self.diagnostics.model = model.describe(&sample);
         if methods.contains(&Method::Em) {
             let mut fit = em::fit(&model, &target, job);
-            if matches!(fit, Err(Failure::Flat(_)))
+            if matches!(fit, Err(Halt::Withheld(Reason::Model(ModelReason::FlatLikelihood { .. }))))
                 && settings.tables == Tables::WhereSupported
                 && model.has_tables()
             {
@@ -129,12 +99,11 @@ impl Results {
                     self.diagnostics.model = plainer.describe(&sample);
                 }
                 fit = em::fit(&plainer, &target, job).map(|mut fit| {
-                    let message = "Some cells of the full tables have no observed value, so EM uses logistic models with main effects instead.";
-                    fit.warnings.push(Notice::new("sparse-tables", message));
+                    fit.warnings.push(ModelNotice::SparseTables.into());
                     fit
                 });
             }
-            let outcome = fit.map_err(Failure::into_halt).map(|fit| {
+            let outcome = fit.map(|fit| {
                 self.warnings.extend(fit.warnings);
                 (fit.estimates, fit.report)
             });
@@ -144,7 +113,9 @@ impl Results {
         if methods == [Method::Em] {
             return Ok(());
         }
-        ensure_imputable(&sample)?;
+        // Data augmentation draws whole people, each of whom counts once.
+        require!(!sample.masses.has_sampling_weights(), ModelReason::PosteriorWithWeights);
+        require!(!sample.has_fractional_counts(), ModelReason::PosteriorWithFractions);
         let mut streams = chains::streams(settings.seed);
         match &model {
             Model::Normal(model) => {

@@ -7,10 +7,21 @@
 //! An estimand never enters the model's parameters: it is computed from rows that the model has
 //! filled in (`target`), so every method serves every estimand.
 
+/// Withholds the result for this reason, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $reason:expr $(,)?) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($reason.into());
+        }
+    };
+}
+
 mod bayes;
 mod chain;
 mod chains;
 mod climb;
+mod priors;
 
 mod completion;
 mod convergence;
@@ -20,7 +31,7 @@ mod expectation;
 mod extras;
 mod factor;
 mod filler;
-mod halt;
+
 mod little;
 
 mod matrix;
@@ -47,10 +58,11 @@ mod terms;
 pub use bayes::{BayesReport, BayesTerm};
 
 pub use em::{EmReport, EmTerm};
-pub use little::{LittleTest, NormalFit};
-pub use methods::{Diagnostics, Problem, Results, Settings, estimate};
+pub use little::LittleTest;
+pub use methods::{Diagnostics, Problem, Results, estimate};
+pub use priors::Priors;
 
-pub use model::Tables;
+pub use model::{Settings, Tables};
 
 pub use scope::Scope;
 pub use scoring::{Fit, RatioTest, Scorer};

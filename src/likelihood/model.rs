@@ -4,18 +4,19 @@
 //! between them: an absent edge there would be imputed into the answer as an absent association.
 //! The graph decides only how values go missing.
 
-use super::expectation::MOST_COEFFICIENTS;
 use super::extras::Extras;
 use super::factor::{Block, Factor, Law, Network};
-use super::halt::require;
-use super::methods::Settings;
+
 use super::normal::NormalModel;
 use super::sample::Sample;
 use super::structure::{Response, Structure};
 use super::terms::Terms;
+use crate::fit::Shape;
 use crate::job::{Halt, Job};
-use crate::text;
+use crate::notice::{ModelFamily, ModelReason, ModelSketch};
 
+const MOST_COEFFICIENTS: usize = 1500;
+const MOST_ICIN_PATTERNS: usize = 64;
 const MOST_TABLE_COEFFICIENTS: usize = 512;
 const ALWAYS_SUPPORTED_CELLS: f64 = 8.0;
 pub const PEOPLE_PER_COEFFICIENT: f64 = 10.0;
@@ -27,6 +28,22 @@ pub enum Tables {
     WhereSupported,
     Always,
     Never,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Settings {
+    pub seed: u64,
+    pub tables: Tables,
+    /// Models gain the curves and interactions that the data insist on.
+    pub adds_terms: bool,
+    /// The least length of each chain of `bayes`, in place of one that suits the number of rows.
+    pub iterations: Option<usize>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { seed: 1, tables: Tables::default(), adds_terms: true, iterations: None }
+    }
 }
 
 /// What the analysis needs the model to contain.
@@ -86,13 +103,11 @@ impl<'a> Model<'a> {
             let mut extras = among(&earlier);
             extras.add(&insisted);
             let factor = of_node(sample, variable, &earlier, &extras, tables);
-            let seen = effective_people(sample) - sample.variables[variable].missing;
+            let rows = effective_people(sample) - sample.variables[variable].missing;
+            let (name, parameters) = (sample.name(variable).to_owned(), factor.width);
             require!(
-                !sample.variables[variable].is_number() || seen > factor.width as f64,
-                "{} is observed in {}, too few to model it on the other variables with {}.",
-                sample.name(variable),
-                text::counted(seen, "row"),
-                text::counted(factor.width as f64, "parameter")
+                !sample.variables[variable].is_number() || rows > parameters as f64,
+                ModelReason::TooFewObserved { variable: name, rows, parameters }
             );
             factors.push(factor);
             earlier.push(variable);
@@ -115,53 +130,43 @@ impl<'a> Model<'a> {
         matches!(self, Self::Network(network) if network.factors.iter().any(|factor| factor.terms().iter().any(is_wide)))
     }
 
-    /// A line for each part, such as "Ozone: normal, given Wind and Temp".
-    pub fn describe(&self, sample: &Sample) -> Vec<String> {
-        let names = |nodes: &[usize]| text::list(nodes.iter().map(|&node| sample.node_name(node)));
-        let line = |nodes: &[usize], law: &str, terms: Option<&Terms>, parents: Vec<usize>| {
-            let products = terms.into_iter().flat_map(Terms::interactions);
-            let product = |nodes: Vec<usize>| {
-                nodes.iter().map(|&node| sample.node_name(node)).collect::<Vec<_>>().join(":")
+    /// One for each part.
+    pub fn sketches(&self, sample: &Sample) -> Vec<ModelSketch> {
+        let sketch = |nodes: &[usize], family, terms: &Terms, parents: &[usize]| {
+            let mut given = sample.names(parents);
+            given.extend(terms.interactions().map(|nodes| sample.names(&nodes).join(":")));
+            given.extend(terms.curves().into_iter().map(|(node, within)| {
+                let shape = within.map_or(Shape::Curve(node), |by| Shape::CurveBy(node, by));
+                shape.label(&sample.inputs)
+            }));
+            ModelSketch { modelled: sample.names(nodes), family, follows_outcome: false, given }
+        };
+        let of_factor = |factor: &Factor| {
+            let family = match factor.law {
+                Law::Normal(_) => ModelFamily::Normal,
+                _ if factor.table().is_some() => ModelFamily::FullTable,
+                _ => ModelFamily::Logistic,
             };
-            let curves = terms.into_iter().flat_map(Terms::curves).map(|(node, within)| {
-                let within = within.map(|category| format!(" for each {}", sample.name(category)));
-                format!("a curve in {}{}", sample.name(node), within.unwrap_or_default())
-            });
-            let parents = parents.iter().map(|&node| sample.node_name(node));
-            let given = text::list(parents.chain(products.map(product)).chain(curves));
-            format!(
-                "{}: {law}{}{given}",
-                names(nodes),
-                if given.is_empty() { "" } else { ", given " }
-            )
+            sketch(&[factor.node], family, factor.terms()[0], &factor.parents())
         };
         match self {
-            Self::Normal(model) => {
-                let parents =
-                    (0..sample.variables.len()).filter(|node| !model.outcomes.contains(node));
-                vec![line(&model.outcomes, "normal", Some(&model.terms), parents.collect())]
+            Self::Normal(NormalModel { outcomes, terms, .. }) => {
+                let parents = (0..sample.variables.len()).filter(|node| !outcomes.contains(node));
+                vec![sketch(outcomes, ModelFamily::Normal, terms, &Vec::from_iter(parents))]
             }
-            Self::Network(network) => {
-                let of_factor = |factor: &Factor| {
-                    let law = match factor.law {
-                        Law::Normal(_) => "normal",
-                        _ if factor.table().is_some() => "full table",
-                        _ => "logistic",
-                    };
-                    line(&[factor.node], law, factor.terms().first().copied(), factor.parents())
-                };
-                network.factors.iter().map(of_factor).collect()
-            }
+            Self::Network(network) => network.factors.iter().map(of_factor).collect(),
         }
+    }
+
+    // SCAFFOLD
+    pub fn describe(&self, sample: &Sample) -> Vec<String> {
+        self.sketches(sample).iter().map(ToString::to_string).collect()
     }
 }
 
 pub fn checked(network: Network) -> Result<Network, Halt> {
-    require!(
-        network.width() <= MOST_COEFFICIENTS,
-        "The model would have more than {} parameters; use fewer variables or levels.",
-        text::count(MOST_COEFFICIENTS as f64)
-    );
+    let most = MOST_COEFFICIENTS;
+    require!(network.width() <= most, ModelReason::TooManyParameters { most });
     Ok(network)
 }
 
@@ -220,15 +225,10 @@ pub fn of_response(
 /// pattern inside it, and a pattern's own term depends on the variables that it leaves observed.
 pub fn of_patterns(sample: &Sample, tables: Tables) -> Result<Factor, Halt> {
     let patterns = &sample.patterns;
-    require!(
-        patterns.iter().any(|pattern| pattern.missing.is_empty()),
-        "No row is complete, so under icin the full law cannot be fitted."
-    );
-    require!(
-        patterns.len() <= 64,
-        "Under icin the likelihood is limited to 64 patterns, and the data have {}.",
-        patterns.len()
-    );
+    let has_complete_row = patterns.iter().any(|pattern| pattern.missing.is_empty());
+    require!(has_complete_row, ModelReason::IcinWithoutCompleteRow);
+    let (found, most) = (patterns.len(), MOST_ICIN_PATTERNS);
+    require!(found <= most, ModelReason::IcinWithManyPatterns { most, found });
     let (mut blocks, mut width) = (Vec::new(), 0_usize);
     for pattern in patterns.iter().filter(|pattern| !pattern.missing.is_empty()) {
         let seen: Vec<usize> =

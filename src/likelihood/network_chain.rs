@@ -9,7 +9,7 @@ use super::completion::{Gaps, Proposal};
 use super::expectation::{Surface, scattered};
 use super::factor::{Evaluation, Network};
 use super::matrix::{add_scaled, dot};
-use super::posterior::Sampler;
+use super::posterior::{Given, Sampler};
 use super::rule::{Fineness, Integrand};
 use super::sample::Sample;
 use crate::fit::random::{Stream, normalise};
@@ -175,7 +175,8 @@ impl Chain for NetworkChain<'_> {
         self.draw_missing(iteration == 0, stream);
         for (place, sampler) in self.samplers.iter_mut().enumerate() {
             let theta = &mut self.theta[self.network.span(place)];
-            sampler.draw(&self.network.factors[place], &self.state, theta, iteration, stream);
+            let given = Given { factor: &self.network.factors[place], data: &self.state };
+            sampler.draw(given, theta, iteration, stream);
         }
     }
 

@@ -5,9 +5,8 @@
 //! is replaced by the few rows of a Cholesky factor, and no later step depends on the row count.
 
 use super::climb::{Slope, Summit, Tolerance, climb};
-use super::expectation::exact_dependence;
+
 use super::factor::LOG_ROOT_TWO_PI;
-use super::halt::require;
 use super::matrix::{Cholesky, Square, add_scaled, dot};
 use super::sample::Sample;
 use super::terms::Terms;
@@ -285,17 +284,10 @@ impl<'a> NormalModel<'a> {
     }
 
     pub fn maximise(&self, job: &Job) -> Result<Summit, Halt> {
-        let summit = climb(
-            self.origin(),
-            |theta| self.expect(theta, job),
-            Tolerance::exact(self.mass),
-            job,
-        )?;
-        if let Some(place) = self.degenerate(&summit.theta, 1e-4) {
-            return Err(exact_dependence(self.sample.name(self.outcomes[place])));
-        }
-        require!(summit.converged, "EM did not converge in {} iterations.", summit.trace.len());
-        Ok(summit)
+        let expect = |theta: &[f64]| self.expect(theta, job);
+        let summit = climb(self.origin(), expect, Tolerance::exact(self.mass), job)?;
+        let exact = self.degenerate(&summit.theta, 1e-4);
+        summit.accepted(exact.map(|place| self.sample.name(self.outcomes[place])))
     }
 
     /// Minus the second derivative of the observed log-likelihood, in closed form, and the

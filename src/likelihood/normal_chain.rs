@@ -9,15 +9,9 @@ use std::sync::Arc;
 use super::chain::{Chain, Imputation};
 use super::matrix::{Cholesky, Square, add_scaled, dot};
 use super::normal::{Conditional, NormalModel};
+use super::priors::normal_posterior;
 use crate::fit::random::Stream;
 use crate::job::Halt;
-
-/// Added to each standardised residual sum of squares, which keeps a variance above zero.
-pub const PRIOR_SQUARES: f64 = 1e-4;
-
-/// The prior precision, in residual deviations, of a coefficient that no observed value bears
-/// on, such as that of a level in which the variable is always missing. It would drift for ever.
-pub const UNINFORMED_PRECISION: f64 = 1.0;
 
 #[derive(Clone)]
 pub struct NormalChain<'a> {
@@ -81,33 +75,28 @@ impl<'a> NormalChain<'a> {
     /// Under a flat prior on the coefficients and Jeffreys's on the covariance.
     fn draw_parameters(&mut self, stream: &mut Stream) {
         let (width, size) = (self.model.terms.width(), self.model.outcomes.len());
-        let mut products = self.products.clone();
-        (width..width + size).for_each(|place| products[(place, place)] += PRIOR_SQUARES);
-        self.uninformed.iter().for_each(|&place| products[(place, place)] += UNINFORMED_PRECISION);
-        let factor = products.factor();
-        let rank = (0..width)
-            .filter(|column| factor.is_kept(*column) && !self.uninformed.contains(column))
-            .count();
-        let wishart = Cholesky::from_lower(bartlett(size, self.model.mass - rank as f64, stream));
-        let root_row = |outcome: usize| {
-            let mut row = factor.lower().row(width + outcome)[width..].to_vec();
+        let (root, rank) = normal_posterior(self.products.clone(), width, &self.uninformed);
+        let wishart = Cholesky::from_lower(bartlett(size, self.model.mass - rank, stream));
+        let spread_row = |outcome: usize| {
+            let mut row = root.lower().row(width + outcome)[width..].to_vec();
             wishart.forward(&mut row);
             row
         };
-        let root: Vec<Vec<f64>> = (0..size).map(root_row).collect();
+        let spread: Vec<Vec<f64>> = (0..size).map(spread_row).collect();
         let noise = stream.normals(width * size);
         self.theta.clear();
-        for (outcome, shares) in root.iter().enumerate() {
-            let mut coefficients = factor.lower().row(width + outcome).to_vec();
+        for (outcome, shares) in spread.iter().enumerate() {
+            let mut coefficients = root.lower().row(width + outcome).to_vec();
             coefficients[width..].fill(0.0);
             noise
                 .chunks_exact(width)
                 .zip(shares)
                 .for_each(|(noise, &share)| add_scaled(&mut coefficients, share, noise));
-            factor.backward(&mut coefficients);
+            root.backward(&mut coefficients);
             self.theta.extend_from_slice(&coefficients[..width]);
         }
-        self.theta.extend_from_slice(Square::from_fn(size, |a, b| dot(&root[a], &root[b])).cells());
+        self.theta
+            .extend_from_slice(Square::from_fn(size, |a, b| dot(&spread[a], &spread[b])).cells());
     }
 }
 

@@ -1,23 +1,22 @@
-//! Drawing one factor's coefficients given completed data, and the priors behind those draws.
+//! Drawing one factor's coefficients given completed data.
 
 use super::chain::{Imputation, WARM_UP};
 use super::factor::{Evaluation, Factor, Law};
 use super::matrix::{Cholesky, Square, add_scaled, dot, largest_size};
-use super::normal_chain::{PRIOR_SQUARES, UNINFORMED_PRECISION};
+use super::priors::{Priors, normal_posterior};
 use super::sample::Sample;
-use super::terms::Terms;
+
 use crate::fit::random::Stream;
 
-pub const PRIORS: &str = "Normal models have flat priors on their coefficients and Jeffreys's on their variances. \
-Each cell of a table has a Dirichlet prior worth half a person for each level, shared as the observed values are. \
-Logistic models have normal priors around zero, with deviation 2.5 for standardised slopes and 10 for intercepts.";
-
-const SLOPE_DEVIATION: f64 = 2.5;
-const INTERCEPT_DEVIATION: f64 = 10.0;
-/// For the log odds of a pattern in one cell, under `icin`.
-const CELL_DEVIATION: f64 = 5.0;
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
 const JUMPS: usize = 5;
+
+/// The factor whose coefficients are drawn, and the data that they are drawn from.
+#[derive(Clone, Copy)]
+pub struct Given<'a> {
+    pub factor: &'a Factor,
+    pub data: &'a Imputation,
+}
 
 #[derive(Clone)]
 pub enum Sampler {
@@ -54,9 +53,9 @@ impl Sampler {
         for block in blocks {
             for column in 0..block.terms.width() {
                 let deviation = match column {
-                    _ if block.terms.is_table() => CELL_DEVIATION,
-                    0 => INTERCEPT_DEVIATION,
-                    _ => SLOPE_DEVIATION,
+                    _ if block.terms.is_table() => Priors::CELL_DEVIATION,
+                    0 => Priors::INTERCEPT_DEVIATION,
+                    _ => Priors::SLOPE_DEVIATION,
                 };
                 prior_precisions[block.first + column * block.stride] = deviation.powi(-2);
             }
@@ -64,98 +63,63 @@ impl Sampler {
         Self::Logistic(Hamiltonian { prior_precisions, metric: Cholesky::default(), step: 0.7 })
     }
 
-    pub fn draw(
-        &mut self,
-        factor: &Factor,
-        data: &Imputation,
-        theta: &mut [f64],
-        iteration: usize,
-        stream: &mut Stream,
-    ) {
-        let terms = factor.terms()[0];
+    pub fn draw(&mut self, given: Given, theta: &mut [f64], iteration: usize, stream: &mut Stream) {
         match self {
             Self::Normal { indicator, uninformed } => {
                 if iteration == JUMPS {
-                    let (seen, _) = products(
-                        factor.node,
-                        terms,
-                        data.units().filter(|(_, record, _)| record[*indicator] == 0.0),
-                    );
-                    let seen = seen.factor();
-                    *uninformed =
-                        (0..terms.width()).filter(|&column| !seen.is_kept(column)).collect();
+                    let seen = given.products(|record| record[*indicator] == 0.0).0.factor();
+                    *uninformed = (0..theta.len() - 1).filter(|&it| !seen.is_kept(it)).collect();
                 }
-                draw_normal(factor.node, terms, uninformed, data, theta, stream);
+                given.draw_normal(uninformed, theta, stream);
             }
-            Self::Table(prior) => draw_table(factor.node, terms, prior, data, theta, stream),
-            Self::Logistic(sampler) => sampler.draw(factor, data, theta, iteration, stream),
+            Self::Table(prior) => given.draw_table(prior, theta, stream),
+            Self::Logistic(sampler) => sampler.draw(given, theta, iteration, stream),
         }
     }
 }
 
-/// The cross-products of a node's predictors and itself, and the people behind them.
-fn products<'a>(
-    node: usize,
-    terms: &Terms,
-    units: impl Iterator<Item = (usize, &'a [f64], f64)>,
-) -> (Square, f64) {
-    let width = terms.width();
-    let (mut products, mut values, mut people) =
-        (Square::zeros(width + 1), vec![0.0; width + 1], 0.0);
-    for (_, record, count) in units {
-        terms.fill(record, &mut values);
-        values[width] = record[node];
-        products.add_outer(count, &values);
-        people += count;
+impl Given<'_> {
+    /// The cross-products of the node's predictors and itself, and the people behind them.
+    fn products(self, is_used: impl Fn(&[f64]) -> bool) -> (Square, f64) {
+        let (terms, mut people) = (self.factor.terms()[0], 0.0);
+        let width = terms.width();
+        let (mut products, mut values) = (Square::zeros(width + 1), vec![0.0; width + 1]);
+        for (_, record, count) in self.data.units().filter(|(_, record, _)| is_used(record)) {
+            terms.fill(record, &mut values);
+            values[width] = record[self.factor.node];
+            products.add_outer(count, &values);
+            people += count;
+        }
+        (products, people)
     }
-    (products, people)
-}
 
-fn draw_normal(
-    node: usize,
-    terms: &Terms,
-    uninformed: &[usize],
-    data: &Imputation,
-    theta: &mut [f64],
-    stream: &mut Stream,
-) {
-    let (width, (mut products, people)) = (terms.width(), products(node, terms, data.units()));
-    products[(width, width)] += PRIOR_SQUARES;
-    uninformed.iter().for_each(|&place| products[(place, place)] += UNINFORMED_PRECISION);
-    let factor = products.factor();
-    let rank =
-        (0..width).filter(|column| factor.is_kept(*column) && !uninformed.contains(column)).count();
-    let deviation =
-        factor.lower()[(width, width)] / stream.chi_squared(people - rank as f64).sqrt();
-    for (coefficient, fitted) in theta.iter_mut().zip(factor.lower().row(width)) {
-        *coefficient = fitted + deviation * stream.normal();
+    fn draw_normal(self, uninformed: &[usize], theta: &mut [f64], stream: &mut Stream) {
+        let (width, (products, people)) = (theta.len() - 1, self.products(|_| true));
+        let (root, rank) = normal_posterior(products, width, uninformed);
+        let deviation = root.lower()[(width, width)] / stream.chi_squared(people - rank).sqrt();
+        for (coefficient, fitted) in theta.iter_mut().zip(root.lower().row(width)) {
+            *coefficient = fitted + deviation * stream.normal();
+        }
+        theta[width] = 0.0;
+        root.backward(theta);
+        theta[width] = deviation.ln();
     }
-    theta[width] = 0.0;
-    factor.backward(theta);
-    theta[width] = deviation.ln();
-}
 
-fn draw_table(
-    node: usize,
-    terms: &Terms,
-    prior: &[f64],
-    data: &Imputation,
-    theta: &mut [f64],
-    stream: &mut Stream,
-) {
-    let classes = prior.len();
-    let mut counts = prior.repeat(terms.width());
-    for (_, record, count) in data.units() {
-        terms.for_each(record, |cell, _| counts[cell * classes + record[node] as usize] += count);
-    }
-    for (counts, log_odds) in counts.chunks_exact(classes).zip(theta.chunks_exact_mut(classes - 1))
-    {
-        let mut draw = |count: f64| stream.log_gamma(count).max(-100.0);
-        let reference = draw(counts[0]);
-        log_odds
-            .iter_mut()
-            .zip(&counts[1..])
-            .for_each(|(log_odds, &count)| *log_odds = draw(count) - reference);
+    fn draw_table(self, prior: &[f64], theta: &mut [f64], stream: &mut Stream) {
+        let (terms, classes) = (self.factor.terms()[0], prior.len());
+        let mut counts = prior.repeat(terms.width());
+        for (_, record, count) in self.data.units() {
+            let class = record[self.factor.node] as usize;
+            terms.for_each(record, |cell, _| counts[cell * classes + class] += count);
+        }
+        let cells = counts.chunks_exact(classes).zip(theta.chunks_exact_mut(classes - 1));
+        for (counts, log_odds) in cells {
+            let mut draw = |count: f64| stream.log_gamma(count).max(-100.0);
+            let reference = draw(counts[0]);
+            for (log_odds, &count) in log_odds.iter_mut().zip(&counts[1..]) {
+                *log_odds = draw(count) - reference;
+            }
+        }
     }
 }
 
@@ -172,8 +136,7 @@ impl Hamiltonian {
     /// The log posterior and its gradient.
     fn slope(
         &self,
-        factor: &Factor,
-        data: &Imputation,
+        Given { factor, data }: Given,
         theta: &[f64],
         mut information: Option<&mut Square>,
     ) -> (f64, Vec<f64>) {
@@ -194,36 +157,29 @@ impl Hamiltonian {
     }
 
     /// Moves `theta` to the mode and takes the metric there. One taken in a tail would suit only that tail.
-    fn seek_mode(&mut self, factor: &Factor, data: &Imputation, theta: &mut [f64]) {
+    fn seek_mode(&mut self, given: Given, theta: &mut [f64]) {
         for _ in 0..3 {
             let mut information =
                 Square::from_fn(theta.len(), |a, b| f64::from(a == b) * self.prior_precisions[a]);
-            let (_, gradient) = self.slope(factor, data, theta, Some(&mut information));
+            let (_, gradient) = self.slope(given, theta, Some(&mut information));
             self.metric = information.factor();
             let step = self.metric.solved(&gradient);
             add_scaled(theta, largest_size(&step).max(1.0).recip(), &step);
         }
     }
 
-    fn draw(
-        &mut self,
-        factor: &Factor,
-        data: &Imputation,
-        theta: &mut [f64],
-        iteration: usize,
-        stream: &mut Stream,
-    ) {
+    fn draw(&mut self, given: Given, theta: &mut [f64], iteration: usize, stream: &mut Stream) {
         if iteration < JUMPS {
-            self.seek_mode(factor, data, theta);
+            self.seek_mode(given, theta);
         } else if iteration < WARM_UP && iteration.is_multiple_of(10) {
-            self.seek_mode(factor, data, &mut theta.to_vec());
+            self.seek_mode(given, &mut theta.to_vec());
         }
         let (leaps, step) = (
             (1.3 / self.step).ceil().min(12.0) as usize,
             self.step * (1.0 - 0.3 * stream.uniform()),
         );
         let (mut position, mut momentum) = (theta.to_vec(), stream.normals(theta.len()));
-        let (mut density, mut force) = self.slope(factor, data, &position, None);
+        let (mut density, mut force) = self.slope(given, &position, None);
         let before = density - 0.5 * dot(&momentum, &momentum);
         self.metric.forward(&mut force);
         for _ in 0..leaps {
@@ -231,7 +187,7 @@ impl Hamiltonian {
             let mut velocity = momentum.clone();
             self.metric.backward(&mut velocity);
             add_scaled(&mut position, step, &velocity);
-            (density, force) = self.slope(factor, data, &position, None);
+            (density, force) = self.slope(given, &position, None);
             self.metric.forward(&mut force);
             add_scaled(&mut momentum, 0.5 * step, &force);
         }

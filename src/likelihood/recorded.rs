@@ -37,12 +37,9 @@ pub struct PatternScore {
 }
 
 impl PatternScore {
-    fn bic(&self, sample: &Sample) -> f64 {
-        self.parameters as f64 * sample.people().ln() - 2.0 * self.log_likelihood
-    }
-
     fn better(self, other: Option<Self>, sample: &Sample) -> Self {
-        other.filter(|other| other.bic(sample) < self.bic(sample)).unwrap_or(self)
+        let bic = |score: &Self| sample.bic(score.log_likelihood, score.parameters);
+        other.filter(|other| bic(other) < bic(&self)).unwrap_or(self)
     }
 }
 

@@ -6,10 +6,10 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::halt::require;
 use crate::data::{Column, MISSING_CODE};
 use crate::fit::{Input, Masses};
 use crate::job::{Halt, Job};
+use crate::notice::ModelReason;
 use crate::question::Frame;
 
 /// Sums are taken over at most this many parts of the rows, whatever the number of threads.
@@ -52,6 +52,10 @@ impl Variable {
         self.missing > 0.0
     }
 
+    pub fn is_partial_number(&self) -> bool {
+        self.is_number() && self.is_partial()
+    }
+
     /// A cell in the data's own units; the code of a level that is not a number.
     pub fn decode(&self, cell: f64) -> f64 {
         match &self.coding {
@@ -88,7 +92,7 @@ pub struct Sample<'a> {
     pub variables: Vec<Variable>,
     pub patterns: Vec<Pattern>,
     pub masses: &'a Masses,
-    inputs: Vec<&'a Input>,
+    pub inputs: Vec<&'a Input>,
     cells: Vec<f64>,
     /// Completed copies of `cells`, where the missing values are averaged over and not modelled.
     draws: Vec<Vec<f64>>,
@@ -98,16 +102,13 @@ pub struct Sample<'a> {
 impl<'a> Sample<'a> {
     /// The numeric columns named in `as_levels` are modelled as categories, if they have few values.
     pub fn new(frame: &'a Frame, names: &[String], as_levels: &[String]) -> Result<Self, Halt> {
-        let inputs = frame.inputs_named(names).map_err(|error| format!("{error}."))?;
+        let inputs = frame.inputs_named(names)?;
         let (rows, width) = (frame.all().len(), names.len());
         let mut cells = vec![f64::NAN; rows * width];
         let mut variables = Vec::new();
         for (place, input) in inputs.iter().enumerate() {
             let name = input.name().to_owned();
-            require!(
-                input.column.missing() < rows,
-                "{name} is missing in every row of the population."
-            );
+            require!(input.column.missing() < rows, ModelReason::NeverObserved(name));
             let column = cells.iter_mut().skip(place).step_by(width);
             let coding = encode(input, as_levels.contains(&name), column);
             variables.push(Variable { name, coding, missing: 0.0 });
@@ -163,6 +164,17 @@ impl<'a> Sample<'a> {
         self.patterns.iter().map(|pattern| pattern.people).sum()
     }
 
+    pub fn bic(&self, log_likelihood: f64, parameters: usize) -> f64 {
+        parameters as f64 * self.people().ln() - 2.0 * log_likelihood
+    }
+
+    /// Each pattern holds the next smaller one.
+    pub fn is_monotone(&self) -> bool {
+        let mut patterns: Vec<&[usize]> = self.patterns.iter().map(|it| &it.missing[..]).collect();
+        patterns.sort_by_key(|missing| missing.len());
+        patterns.windows(2).all(|pair| pair[0].iter().all(|variable| pair[1].contains(variable)))
+    }
+
     pub fn has_fractional_counts(&self) -> bool {
         (0..self.rows()).any(|row| self.masses.count(row).fract() != 0.0)
     }
@@ -175,8 +187,8 @@ impl<'a> Sample<'a> {
         &self.variables[variable].name
     }
 
-    pub fn input(&self, variable: usize) -> &'a Input {
-        self.inputs[variable]
+    pub fn names(&self, nodes: &[usize]) -> Vec<String> {
+        nodes.iter().map(|&node| self.node_name(node)).collect()
     }
 
     pub fn partial(&self) -> Vec<usize> {

@@ -7,9 +7,8 @@ use crate::fit::Input;
 use crate::graph::Graph;
 use crate::impute::Imputer;
 use crate::job::{Halt, Job};
-use crate::notice::Notice;
+use crate::notice::{ModelNotice, ModelReason, Notice, Reason};
 use crate::question::Frame;
-use crate::text;
 
 /// The empty pattern is clearly absent when chance alone would have given this many rows of it.
 const EXPECTED_EMPTY_ROWS: f64 = 5.0;
@@ -48,12 +47,11 @@ impl Scope {
         };
         let expected_empty_rows =
             frame.people() * partial.iter().map(share_missing).product::<f64>();
-        anyhow::ensure!(
-            truncated != Some(true) || empty.is_empty(),
-            "--truncated yes says that the file leaves out people with nothing recorded, but it has {} with all of {} missing",
-            text::counted(frame.masses().count_of(&empty), "row"),
-            text::brief_list(&Vec::from_iter(partial.iter().map(|input| input.name())))
-        );
+        if truncated == Some(true) && !empty.is_empty() {
+            let variables = partial.iter().map(|input| input.name().to_owned()).collect();
+            let rows = frame.masses().count_of(&empty);
+            anyhow::bail!(Reason::from(ModelReason::NotTruncated { rows, variables }));
+        }
         let is_truncated =
             truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= EXPECTED_EMPTY_ROWS);
         Ok(Self {
@@ -103,22 +101,10 @@ impl Scope {
     }
 
     pub fn notes(&self) -> Vec<Notice> {
-        let truncated = self.is_truncated.then(|| {
-            let message = format!(
-                "No row misses every partly missing variable, where chance alone would give {}. So people with nothing recorded \
-                 are taken to be left out of the file, and every graph is scored given that a row is in it; --truncated no undoes that.",
-                text::significant(self.expected_empty_rows, 2)
-            );
-            Notice::new("truncated", message)
-        });
-        let averaged = (!self.is_exact()).then(|| {
-            let message = format!(
-                "These data are too wide for the likelihood of the values, so the scores are of the patterns given the values, \
-                 and edges between variables do not count. Where a graph depends on unseen values, its score averages over \
-                 {COPIES} imputations, which understates its fit somewhat."
-            );
-            Notice::new("mechanism-only", message)
-        });
-        truncated.into_iter().chain(averaged).collect()
+        let truncated = ModelNotice::Truncated { expected_rows: self.expected_empty_rows };
+        let averaged = ModelNotice::MechanismOnly { copies: COPIES };
+        let notes =
+            [self.is_truncated.then_some(truncated), (!self.is_exact()).then_some(averaged)];
+        notes.into_iter().flatten().map(Notice::from).collect()
     }
 }

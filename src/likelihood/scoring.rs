@@ -3,26 +3,25 @@
 //! Unlike the model behind the estimates, this one has exactly the graph's edges.
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use serde::Serialize;
 
 use super::expectation::Surface;
 use super::extras::Extras;
 use super::factor::{Factor, Law, Network};
-use super::halt::require;
 use super::matrix::largest_size;
 use super::model::{Tables, checked, of_node, of_patterns, of_response};
 use super::recorded::{PatternScore, Patterns};
 use super::rule::{Fineness, Integrand};
 use super::sample::Sample;
 use super::scope::Scope;
-use super::structure::{Response, Structure, is_monotone};
+use super::structure::{Response, Structure};
 use super::terms::Terms;
 use crate::fit::chi_squared_p;
 use crate::graph::Graph;
-use crate::job::{Halt, Job};
-use crate::notice::Reason;
+use crate::job::{Halt, Job, locked};
+use crate::notice::{ModelReason, Reason};
 
 /// A standardised log odds this large stands for a chance of zero or one.
 const BOUNDARY: f64 = 12.0;
@@ -93,15 +92,10 @@ impl Fit {
             }
         }
         if self.larger_model || larger.larger_model {
-            return Some(Err("one of the scores is that of a larger model than its graph"
-                .to_owned()
-                .into()));
+            return Some(Err(ModelReason::ScoreOfLargerModel.into()));
         }
         if let Some(name) = on_boundary {
-            return Some(Err(format!(
-                "the smaller model gives {name} a chance of zero in some rows"
-            )
-            .into()));
+            return Some(Err(ModelReason::ChanceOnBoundary(name.clone()).into()));
         }
         let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
         Some(Ok(RatioTest { statistic, df, p: chi_squared_p(statistic, df as f64) }))
@@ -131,10 +125,7 @@ pub struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub fn new(graph: &Graph, scope: &'a Scope, job: &Job) -> Result<Self, Halt> {
         let frame = &scope.frame;
-        require!(
-            !frame.masses().has_sampling_weights(),
-            "With sampling weights there is no likelihood to score a graph by."
-        );
+        require!(!frame.masses().has_sampling_weights(), ModelReason::ScoreWithWeights);
         let sample = Sample::new(frame, &Structure::of(graph).variables, &[])?;
         let sample = if graph.is_recorded() { sample } else { sample.with_draws(&scope.copies)? };
         let variables: Vec<usize> = (0..sample.variables.len()).collect();
@@ -156,10 +147,6 @@ impl<'a> Scorer<'a> {
         Ok(Fit { pattern_bic: self.pattern_bic(&Structure::of(graph), job)?, ..fit })
     }
 
-    fn bic(&self, log_likelihood: f64, parameters: usize) -> f64 {
-        parameters as f64 * self.sample.people().ln() - 2.0 * log_likelihood
-    }
-
     /// Nothing unless the graph is read as recorded and the data are not monotone.
     fn recorded(
         &self,
@@ -175,26 +162,26 @@ impl<'a> Scorer<'a> {
             extras: &self.extras,
             is_truncated,
         };
-        (structure.is_recorded && !is_monotone(sample)).then(|| patterns.score(job)).transpose()
+        (structure.is_recorded && !sample.is_monotone()).then(|| patterns.score(job)).transpose()
     }
 
     fn pattern_bic(&self, structure: &Structure, job: &Job) -> Result<f64, Halt> {
         let sample = &self.sample;
         if let Some(score) = self.recorded(structure, |_| Vec::new(), job)? {
-            return Ok(self.bic(score.log_likelihood, score.parameters));
+            return Ok(sample.bic(score.log_likelihood, score.parameters));
         } else if structure.is_icin {
             let each = sample
                 .patterns
                 .iter()
                 .map(|pattern| pattern.people * (pattern.people / sample.people()).ln());
-            return Ok(self.bic(each.sum(), sample.patterns.len() - 1));
+            return Ok(sample.bic(each.sum(), sample.patterns.len() - 1));
         }
         let bare = |mut response: Response| {
             response.parents.retain(|&parent| parent >= sample.variables.len());
             of_response(sample, &response, &Extras::default(), Tables::Always)
         };
         let network = self.tied(structure.responses(sample)?.into_iter().map(bare).collect())?;
-        Ok(self.bic(self.thorough(&network, job)?.log_likelihood, network.width()))
+        Ok(sample.bic(self.thorough(&network, job)?.log_likelihood, network.width()))
     }
 
     /// One network, which under truncation must hold every indicator's factor.
@@ -264,8 +251,8 @@ impl<'a> Scorer<'a> {
             .iter()
             .map(|factor| (factor.node, factor.previous, factor.parents()))
             .collect();
-        let parts = || self.parts.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(part) = parts().get(&key) {
+
+        if let Some(part) = locked(&self.parts).get(&key) {
             return Ok(part.clone());
         }
         let surface =
@@ -282,7 +269,7 @@ impl<'a> Scorer<'a> {
             fine.accept(fine.climb(nearer, job)?)?
         };
         let part = Part { log_likelihood: summit.log_likelihood, theta: summit.theta };
-        parts().insert(key, part.clone());
+        locked(&self.parts).insert(key, part.clone());
         Ok(part)
     }
 
@@ -294,27 +281,13 @@ impl<'a> Scorer<'a> {
         for variable in (0..sample.variables.len()).filter(|_| self.scope.is_exact()) {
             let parents = structure.parents(variable);
             let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
-            factors.push((
-                of_node(
-                    sample,
-                    variable,
-                    parents,
-                    &self.extras[variable].among(parents),
-                    Tables::Always,
-                ),
-                is_tied,
-            ));
+            let extras = self.extras[variable].among(parents);
+            factors.push((of_node(sample, variable, parents, &extras, Tables::Always), is_tied));
         }
         for response in structure.responses(sample)? {
-            factors.push((
-                of_response(
-                    sample,
-                    &response,
-                    &self.extras[response.node].among(&response.parents),
-                    Tables::Always,
-                ),
-                !response.unseen.is_empty() || self.scope.is_truncated,
-            ));
+            let is_tied = !response.unseen.is_empty() || self.scope.is_truncated;
+            let extras = self.extras[response.node].among(&response.parents);
+            factors.push((of_response(sample, &response, &extras, Tables::Always), is_tied));
         }
         if structure.is_icin {
             factors.push((of_patterns(sample, Tables::Always)?, true));
@@ -331,7 +304,7 @@ impl<'a> Scorer<'a> {
     fn node_fit(&self, factor: &Factor, theta: &[f64]) -> NodeFit {
         NodeFit {
             name: self.sample.node_name(factor.node),
-            parents: factor.parents().into_iter().map(|node| self.sample.node_name(node)).collect(),
+            parents: self.sample.names(&factor.parents()),
             previous: factor.previous.map(|node| self.sample.node_name(node)),
             is_table: factor.terms().into_iter().all(Terms::is_table),
             theta: theta.to_vec(),
@@ -380,7 +353,7 @@ impl<'a> Scorer<'a> {
         Ok(Fit {
             log_likelihood,
             parameters,
-            bic: self.bic(log_likelihood, parameters),
+            bic: sample.bic(log_likelihood, parameters),
             pattern_bic: f64::NAN,
             is_untestable,
             deviance,
@@ -401,7 +374,7 @@ impl<'a> Scorer<'a> {
             levels.iter().zip(&sample.variables).filter(|(_, variable)| !variable.is_partial());
         let empty = f64::from(self.scope.is_truncated)
             * always.map(|(&levels, _)| levels as f64).product::<f64>();
-        let cells: f64 = if is_monotone(sample) {
+        let cells: f64 = if sample.is_monotone() {
             let seen = |missing: &[usize]| {
                 (0..levels.len())
                     .filter(|place| !missing.contains(place))

@@ -10,14 +10,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::halt::require;
 use super::scope::Scope;
 use super::scoring::{Fit, Scorer};
 use crate::fit::random::{Purpose, Stream};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::notice::Reason;
+use crate::notice::{ModelReason, Reason};
 use crate::question::Frame;
 
 /// Graphs within this much of the lowest BIC are said to fit well.
@@ -101,7 +100,7 @@ impl Space {
     }
 
     fn among(mut self, mut choices: Vec<Vec<Vec<Edge>>>) -> Result<Self, Halt> {
-        require!(choices.len() <= MOST_CHOICES, "There are too many edges to try in combination.");
+        require!(choices.len() <= MOST_CHOICES, ModelReason::TooManyEdges);
         choices
             .iter_mut()
             .for_each(|options| options.retain(|edges| self.with(edges.iter().copied()).is_some()));
@@ -294,25 +293,21 @@ impl Walk<'_> {
         let count =
             within(GOOD_FIT + SCREENING_SLACK).min(MOST_FINALISTS).max(wanted).min(screened.len());
         let (done, quiet) = (AtomicU64::new(0), self.job.quiet());
-        let refit = |candidate: &&Candidate| {
+        let refit = |graph: Graph| {
             self.job.advance(
                 "Fitting the best graphs",
                 done.fetch_add(1, Ordering::Relaxed),
                 count as u64,
             )?;
-            let Some(graph) = self.space.graph(candidate) else { return Ok(Err(Reason::from(""))) };
             Ok(Halt::split(self.scorer.fit(&graph, &quiet))?.map(|fit| (graph, fit)))
         };
-        let refitted = screened[..count].par_iter().map(refit).collect::<Result<Vec<_>, Halt>>()?;
+        let finalists = screened[..count].par_iter().filter_map(|it| self.space.graph(it));
+        let refitted = finalists.map(refit).collect::<Result<Vec<_>, Halt>>()?;
         let failures = self.fits.values().filter_map(|fit| fit.as_ref().err());
         let failure =
             failures.chain(refitted.iter().filter_map(|fit| fit.as_ref().err())).next().cloned();
         let mut ranked: Vec<(Graph, Fit)> = refitted.into_iter().flatten().collect();
-        require!(
-            !ranked.is_empty(),
-            "No graph could be fitted. {}",
-            failure.map(|it| it.to_string()).unwrap_or_default()
-        );
+        require!(!ranked.is_empty(), ModelReason::NoGraphFitted(failure.map(Box::new)));
         ranked.sort_by(|a, b| a.1.bic.total_cmp(&b.1.bic));
         let unfitted = self.fits.len() - screened.len() + count - ranked.len();
         Ok(Found {

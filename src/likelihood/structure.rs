@@ -1,10 +1,10 @@
 //! A graph as the likelihood reads it: an order of the nodes, and each node's parents in it.
 
-use super::halt::require;
 use super::sample::Sample;
 use crate::graph::{Graph, NodeId, NodeSet};
+use crate::identify;
 use crate::job::Halt;
-use crate::{identify, text};
+use crate::notice::ModelReason;
 
 /// Nodes are numbered as in a [`Sample`]'s records: the variables, then an indicator for each.
 #[derive(Clone, Debug)]
@@ -91,28 +91,24 @@ impl Structure {
         if self.is_recorded {
             require!(
                 self.colluding.is_empty(),
-                "The full law is not identified, so no likelihood method is valid."
+                ModelReason::FullLawUnidentified { colluding: Vec::new() }
             );
-            return Ok(if is_monotone(sample) { self.hazards(sample) } else { Vec::new() });
+            return Ok(if sample.is_monotone() { self.hazards(sample) } else { Vec::new() });
         }
         if self.is_icin {
             for variable in sample.partial() {
-                require!(
-                    sample.patterns.iter().any(|pattern| pattern.missing == [variable]),
-                    "No row misses {0} alone, so under icin the data cannot show why {0} goes missing.",
-                    sample.name(variable)
-                );
+                let is_alone = sample.patterns.iter().any(|pattern| pattern.missing == [variable]);
+                require!(is_alone, ModelReason::IcinWithoutLoneBlank(sample.node_name(variable)));
             }
             return Ok(Vec::new());
         }
-        let is_monotone = is_monotone(sample);
+        let is_monotone = sample.is_monotone();
         let response = |variable| self.response(variable, sample, is_monotone);
         let responses: Vec<Response> = sample.partial().into_iter().map(response).collect();
         require!(
             self.colluding.is_empty()
                 || responses.iter().all(|response| response.unseen.is_empty()),
-            "The full law is not identified, because of how {} can go missing, so no likelihood method is valid.",
-            text::list(&self.colluding)
+            ModelReason::FullLawUnidentified { colluding: self.colluding.clone() }
         );
         // Drawn values stand in for the rows that are lacking, as they do on the imputation route.
         for (response, variable) in
@@ -122,13 +118,13 @@ impl Structure {
                 missing.contains(&variable) == misses_own
                     && !response.unseen.iter().any(|parent| missing.contains(parent))
             };
-            for (misses_own, verb) in [(true, "misses"), (false, "has")] {
-                require!(
-                    sample.patterns.iter().any(|pattern| shows(&pattern.missing, misses_own)),
-                    "No row {verb} {0} and has {1} observed, so the data cannot show how missing {0} depends on {1}.",
-                    sample.name(variable),
-                    text::list(response.unseen.iter().map(|&parent| sample.name(parent)))
-                );
+            for where_missing in [true, false] {
+                let is_shown = sample.patterns.iter().any(|it| shows(&it.missing, where_missing));
+                require!(is_shown, {
+                    let (variable, causes) =
+                        (sample.node_name(variable), sample.names(&response.unseen));
+                    ModelReason::CausesUnseen { variable, where_missing, causes }
+                });
             }
         }
         Ok(responses)
@@ -177,12 +173,4 @@ impl Structure {
             .collect();
         Response { node, parents, previous, unseen }
     }
-}
-
-/// Each pattern holds the next smaller one.
-pub fn is_monotone(sample: &Sample) -> bool {
-    let mut patterns: Vec<&[usize]> =
-        sample.patterns.iter().map(|pattern| &pattern.missing[..]).collect();
-    patterns.sort_by_key(|missing| missing.len());
-    patterns.windows(2).all(|pair| pair[0].iter().all(|variable| pair[1].contains(variable)))
 }

@@ -1,21 +1,20 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use super::halt::require;
 use super::model::{Needs, PEOPLE_PER_COEFFICIENT};
 use super::rule::Integrand;
 use super::sample::Sample;
 use super::terms::Terms;
 use crate::fit::Masses;
+use crate::impute::interactions_within;
 use crate::job::Halt;
-use crate::notice::Notice;
+use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test};
-use crate::text;
 
 /// A partly missing number with at most this many values, compared with a threshold, is a scale
 /// of categories. A normal law would put values between its steps.
 const MOST_STEPS: usize = 10;
-const HIGHEST_ORDER: usize = 8;
+
 const PEOPLE_PER_CELL: f64 = 3.0;
 /// A normal model of a predictor more skewed than this biases its slope.
 const MOST_SKEW: f64 = 1.0;
@@ -78,27 +77,23 @@ impl<'a> Target<'a> {
         score: &'a Score,
     ) -> Result<Self, Halt> {
         let place = |name: &String| {
-            sample.place(name).ok_or_else(|| {
-                Halt::because(format!("{name} is not in the graph, so it has no model."))
-            })
+            sample.place(name).ok_or_else(|| ModelReason::NotModelled(name.clone()))
         };
         let variables = score.variables.iter().map(place).collect::<Result<_, _>>()?;
         let (mut stepped, mut whole) = (Vec::new(), Vec::new());
         for test in tests(estimand, frame) {
             let variable = place(&test.column)?;
-            if !(sample.variables[variable].is_number() && sample.variables[variable].is_partial())
-            {
+            if !sample.variables[variable].is_partial_number() {
                 continue;
             }
+            let (name, text) = (test.column.clone(), test.to_string());
             require!(
                 !is_equality(test),
-                "{} has too many values to be modelled as categories, and a normal model gives {test} no meaning.",
-                test.column
+                ModelReason::EqualityOfNumber { variable: name, test: text }
             );
             require!(
                 !score.is_regression,
-                "The imputation model cannot hold a regression of its own for the subgroup {test}, as {} is a partly missing number.",
-                test.column
+                ModelReason::SubgroupOfMissingNumber { variable: name, test: text }
             );
             stepped.push(variable);
             if (0..sample.rows())
@@ -112,20 +107,10 @@ impl<'a> Target<'a> {
     }
 
     pub fn warnings(&self) -> Vec<Notice> {
-        let warning = |&variable: &usize| {
-            let name = self.sample.name(variable);
-            let message = format!(
-                "The likelihood methods take {name} to be normal given the other variables, and a threshold on {name} leans on that shape; compare them with dr or mi."
-            );
-            Notice::new("normal-shape", message)
-        };
-        let skewed = self.skewed_predictors().into_iter().map(|name| {
-            let message = format!(
-                "The likelihood methods take {name} to be normal given the other variables, but it is skewed, which can bias the regression; compare them with dr, or take logarithms first."
-            );
-            Notice::new("normal-shape", message)
-        });
-        self.stepped.iter().map(warning).chain(skewed).collect()
+        let stepped =
+            self.sample.names(&self.stepped).into_iter().map(ModelNotice::NormalThreshold);
+        let skewed = self.skewed_predictors().into_iter().map(ModelNotice::SkewedPredictor);
+        stepped.chain(skewed).map(Notice::from).collect()
     }
 
     fn skewed_predictors(&self) -> Vec<String> {
@@ -137,7 +122,7 @@ impl<'a> Target<'a> {
                 .map(|row| sample.masses.count(row) * sample.row(row)[variable].powi(3));
             let skew =
                 cubes.filter(|cube| !cube.is_nan()).sum::<f64>() / (sample.people() - own.missing);
-            own.is_number() && own.is_partial() && skew.abs() > MOST_SKEW
+            own.is_partial_number() && skew.abs() > MOST_SKEW
         };
         let mut names = self.estimand.conditioned_on();
         names.retain(|name| self.score.is_regression && sample.place(name).is_some_and(is_skewed));
@@ -145,10 +130,7 @@ impl<'a> Target<'a> {
     }
 
     pub fn integrand(&self) -> Integrand {
-        let is_unknown_number = |&variable: &usize| {
-            self.sample.variables[variable].is_number()
-                && self.sample.variables[variable].is_partial()
-        };
+        let is_unknown_number = |&it: &usize| self.sample.variables[it].is_partial_number();
         if !self.stepped.is_empty() {
             Integrand::Stepped
         } else if self.score.link == Link::Logit && self.variables.iter().any(is_unknown_number) {
@@ -195,18 +177,7 @@ impl<'a> Target<'a> {
         for mut product in products {
             product.sort_unstable();
             product.dedup();
-            require!(
-                product.len() <= HIGHEST_ORDER,
-                "The imputation model cannot hold an interaction of more than {HIGHEST_ORDER} variables."
-            );
-            let subsets = (0..1_usize << product.len()).filter(|subset| subset.count_ones() > 1);
-            let members = |subset: usize| {
-                (0..product.len())
-                    .filter(|bit| subset >> bit & 1 == 1)
-                    .map(|bit| product[bit])
-                    .collect()
-            };
-            interactions.extend(subsets.map(members));
+            interactions.extend(interactions_within(&product)?);
         }
         interactions.sort_by_key(|nodes: &Vec<usize>| (nodes.len(), nodes.clone()));
         interactions.dedup();
@@ -279,21 +250,15 @@ impl<'a> Target<'a> {
         let columns = cases.columns.into_iter().zip(&self.variables).map(column).collect();
         let frame = self.frame.with_columns(columns, Masses::counted(cases.masses));
         let score = Score::new(self.estimand, &frame)
-            .map_err(|error| format!("Once the rows are filled in, {error}."))?;
+            .map_err(|error| ModelReason::OnceFilledIn(Box::new(error.into())))?;
         let own = |wanted: &Term| {
             let found = score.terms.iter().find(|term| term.label == wanted.label).cloned();
-            found.ok_or_else(|| {
-                format!(
-                    "Once the rows are filled in, they carry no information about {}.",
-                    wanted.label
-                )
-            })
+            found.ok_or_else(|| ModelReason::TermLostOnceFilledIn(wanted.label.clone()))
         };
         let terms = self.score.terms.iter().map(own).collect::<Result<_, _>>()?;
         require!(
             !score.is_regression || score.terms.len() == self.score.terms.len(),
-            "The regression has terms that only the imputed values could tell apart: {}.",
-            text::list(&self.score.aliased)
+            ModelReason::OnlyImputationsTellApart(self.score.aliased.clone())
         );
         let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
         Ok(Completed { frame, score, solution, terms })

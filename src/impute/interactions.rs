@@ -1,0 +1,16 @@
+//! The lower-order terms that come with an interaction.
+
+use crate::notice::ModelReason;
+
+const HIGHEST_ORDER: usize = 8;
+
+/// Every set of two or more of `term`'s variables, each after those that it contains.
+pub fn interactions_within(term: &[usize]) -> Result<Vec<Vec<usize>>, ModelReason> {
+    if term.len() > HIGHEST_ORDER {
+        return Err(ModelReason::InteractionTooHigh { most: HIGHEST_ORDER });
+    }
+    let members = |subset: usize| {
+        (0..term.len()).filter(|bit| subset >> bit & 1 == 1).map(|bit| term[bit]).collect()
+    };
+    Ok((0..1_usize << term.len()).filter(|subset| subset.count_ones() > 1).map(members).collect())
+}
