@@ -3,7 +3,7 @@
 
 use ndarray::Array2;
 
-use super::workspace::Turn;
+use super::turn::Turn;
 use crate::fit::random::{Stream, normalise};
 use crate::fit::{Gram, dot};
 

@@ -9,9 +9,9 @@
 use std::ops::Range;
 
 use super::linear::Linear;
-use super::workspace::Turn;
+use super::turn::Turn;
 use crate::fit::Dense;
-use crate::fit::random::{Stream, quantile};
+use crate::fit::random::Stream;
 
 const LEAST_POOL: usize = 10;
 /// The values that a row is offered when the outcome's likelihood chooses among them.
@@ -209,14 +209,4 @@ fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
     let above = values.partition_point(|&value| value < wanted).clamp(1, values.len() - 1);
     let (low, high) = (values[above - 1], values[above]);
     if uniform * (high - low) < wanted - low { high } else { low }
-}
-
-impl Turn<'_> {
-    /// One of `offered` for a row, by `weights` times any likelihood of the outcome.
-    pub fn pick(&self, row: usize, offered: &[f64], weights: &mut [f64]) -> f64 {
-        if let Some(outcome) = self.outcome {
-            outcome.weigh(self, row, offered, weights);
-        }
-        offered[quantile(weights, self.uniforms[row] * weights.iter().sum::<f64>())]
-    }
 }

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::workspace::Turn;
+use super::turn::Turn;
 use crate::fit::random::Stream;
 use crate::fit::{Gram, dot};
 

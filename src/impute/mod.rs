@@ -22,7 +22,9 @@ mod outcome;
 mod plan;
 mod pooling;
 mod report;
+mod sweep;
 mod tables;
+mod turn;
 mod workspace;
 
 pub use distribution::Distribution;

@@ -4,11 +4,10 @@
 //! With an interaction or a logistic link, no linear model of a predictor given the outcome agrees
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
-use super::linear::Linear;
 use super::plan::Model;
-use super::workspace::{Turn, Workspace};
+use super::workspace::Workspace;
 use crate::fit::random::Stream;
-use crate::fit::{Logistic, Masses, expit};
+use crate::fit::{Dense, Logistic, Masses, expit};
 
 /// A normal prior with deviation 2.5 on each log odds ratio keeps a separated fit finite.
 const PRIOR_PRECISION: f64 = 0.16;
@@ -25,7 +24,7 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    fn new(model: &Model, fitted: &[f64], error: &[f64], variance: Option<f64>) -> Self {
+    pub fn new(model: &Model, fitted: &[f64], error: &[f64], variance: Option<f64>) -> Self {
         let coefficients = fitted.iter().zip(error).map(|(fitted, error)| fitted + error).collect();
         Self {
             input: model.input,
@@ -36,18 +35,9 @@ impl Outcome {
         }
     }
 
-    pub fn normal(turn: &Turn, stream: &mut Stream) -> Self {
-        let fit = Linear::fit(turn, stream);
-        Self::new(turn.model, &fit.fitted, &fit.error, Some(fit.drawn_variance))
-    }
-
-    /// A draw from the normal approximation to the posterior, and its mode for the next fit to start from.
-    pub fn logistic(
-        workspace: &Workspace,
-        model: &Model,
-        start: Vec<f64>,
-        stream: &mut Stream,
-    ) -> (Self, Vec<f64>) {
+    /// A draw from the normal approximation to the posterior. Its mode is left for the next fit to start from.
+    pub fn logistic(workspace: &mut Workspace, model: &Model, stream: &mut Stream) -> Self {
+        let start = std::mem::take(&mut workspace.log_odds);
         let columns = workspace.slices(model.predictors.iter().copied());
         let logistic = Logistic {
             outcomes: &workspace.columns[model.own[0]],
@@ -62,7 +52,8 @@ impl Outcome {
         };
         let fit = logistic.fit(&columns, ridge, start, CONVERGED);
         let error = fit.curvature.backward(stream.normals(columns.len()));
-        (Self::new(model, &fit.coefficients, &error, None), fit.coefficients)
+        workspace.log_odds = fit.coefficients;
+        Self::new(model, &workspace.log_odds, &error, None)
     }
 
     /// Whether `model` is this outcome's own, and its gaps are drawn by [`Outcome::draw`].
@@ -70,16 +61,22 @@ impl Outcome {
         model.input == self.input && self.variance.is_none()
     }
 
-    pub fn draw(&self, turn: &Turn) -> Vec<f64> {
-        let log_odds = turn.missing.predict(&self.predictors, &self.coefficients);
-        let draw = |(row, log_odds): (usize, f64)| f64::from(turn.uniforms[row] > expit(-log_odds));
-        turn.model.missing.indices().zip(log_odds).map(draw).collect()
+    pub fn draw(&self, model: &Model, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
+        let log_odds = missing.predict(&self.predictors, &self.coefficients);
+        let draw = |(row, log_odds): (usize, f64)| f64::from(uniforms[row] > expit(-log_odds));
+        model.missing.indices().zip(log_odds).map(draw).collect()
     }
 
-    /// Multiplies each of `weights` by the likelihood of a row's outcome, were the turn's variable the
+    /// Multiplies each of `weights` by the likelihood of a row's outcome, were `input` the
     /// matching one of `offered`.
-    pub fn weigh(&self, turn: &Turn, row: usize, offered: &[f64], weights: &mut [f64]) {
-        let (workspace, input) = (turn.workspace, turn.model.input);
+    pub fn weigh(
+        &self,
+        workspace: &Workspace,
+        input: usize,
+        row: usize,
+        offered: &[f64],
+        weights: &mut [f64],
+    ) {
         let (mut fixed, mut predictions) = (0.0, vec![0.0; offered.len()]);
         for (&column, &coefficient) in self.predictors.iter().zip(&self.coefficients) {
             let product = &workspace.plan.products[column];

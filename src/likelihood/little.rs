@@ -3,9 +3,7 @@
 use serde::Serialize;
 
 use super::matrix::dot;
-use super::normal::NormalModel;
-use super::sample::Sample;
-use super::terms::Terms;
+use super::model::{NormalModel, Sample, Terms};
 use crate::fit::{Input, chi_squared_p};
 use crate::job::{Halt, Job};
 use crate::notice::ModelReason;

@@ -3,18 +3,9 @@
 use serde::Serialize;
 
 use super::bayes::{self, BayesReport};
-use super::chain::{Chain, Imputation};
-use super::chains::{self, Chains};
-
 use super::em::{self, EmReport};
-
-use super::model::{Model, Settings, Tables};
-use super::network_chain::NetworkChain;
-use super::normal_chain::NormalChain;
-use super::sample::Sample;
-use super::structure::Structure;
+use super::model::{Model, Sample, Settings, Structure, Tables};
 use super::target::{Target, used_as_levels};
-use crate::fit::random::Stream;
 use crate::graph::Graph;
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{ModelLine, ModelNotice, ModelReason, Notice, Reason};
@@ -110,39 +101,10 @@ impl Results {
             self.diagnostics.em = self.record(Method::Em, outcome)?;
         }
         self.warnings.extend(target.warnings());
-        if methods == [Method::Em] {
-            return Ok(());
+        if methods.contains(&Method::Bayes) {
+            self.diagnostics.bayes =
+                self.record(Method::Bayes, bayes::fit(&model, &target, settings, job))?;
         }
-        // Data augmentation draws whole people, each of whom counts once.
-        require!(!sample.masses.has_sampling_weights(), ModelReason::PosteriorWithWeights);
-        require!(!sample.has_fractional_counts(), ModelReason::PosteriorWithFractions);
-        let mut streams = chains::streams(settings.seed);
-        match &model {
-            Model::Normal(model) => {
-                let chains = NormalChain::start(model, &mut streams)?;
-                self.sample(chains, streams, &target, &settings, job)
-            }
-            Model::Network(network) => {
-                let chains = NetworkChain::start(&sample, network, &mut streams, job)?;
-                self.sample(chains, streams, &target, &settings, job)
-            }
-        }
-    }
-
-    fn sample(
-        &mut self,
-        chains: Vec<impl Chain>,
-        streams: Vec<Stream>,
-        target: &Target,
-        settings: &Settings,
-        job: &Job,
-    ) -> Result<(), Halt> {
-        let draw =
-            |imputation: &Imputation, stream: &mut Stream| bayes::draw(target, imputation, stream);
-        let mut chains =
-            Chains::settled(target.sample, chains, streams, &draw, settings.seed, job)?;
-        let summary = bayes::summarise(&mut chains, target, settings.iterations, job);
-        self.diagnostics.bayes = self.record(Method::Bayes, summary)?;
         Ok(())
     }
 

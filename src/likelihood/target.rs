@@ -1,10 +1,7 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use super::model::{Needs, PEOPLE_PER_COEFFICIENT};
-use super::rule::Integrand;
-use super::sample::Sample;
-use super::terms::Terms;
+use super::model::{Needs, PEOPLE_PER_COEFFICIENT, Sample, Terms};
 use crate::fit::Masses;
 use crate::impute::interactions_within;
 use crate::job::Halt;
@@ -18,6 +15,16 @@ const MOST_STEPS: usize = 10;
 const PEOPLE_PER_CELL: f64 = 3.0;
 /// A normal model of a predictor more skewed than this biases its slope.
 const MOST_SKEW: f64 = 1.0;
+
+/// What is integrated against the normal law.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Integrand {
+    /// Of degree four at most: scores and their products.
+    Polynomial,
+    Smooth,
+    /// With a threshold in it.
+    Stepped,
+}
 
 pub struct Target<'a> {
     pub sample: &'a Sample<'a>,

@@ -4,21 +4,29 @@
 //! and D = Σ Cov(b, S | observed), the variance is the complete-data one plus Σ Var(b | observed)
 //! plus Dᵀ I⁻¹ D. For a function of the model's parameters that is exactly the delta method.
 
+mod climb;
+mod completion;
+mod expectation;
+mod filler;
+mod moments;
+mod quadrature;
+
 use serde::Serialize;
 
-use super::completion::Completions;
-use super::expectation::Surface;
-use super::factor::{Evaluation, Network};
-use super::filler::{Filler, NetworkFiller, NormalFiller};
-use super::matrix::{Cholesky, Square, add_scaled, dot};
-use super::model::Model;
-use super::normal::NormalModel;
-use super::rule::{Fineness, Integrand};
-use super::target::{Completed, Target};
+use self::completion::Completions;
+use self::filler::{Filler, NetworkFiller, NormalFiller};
 use crate::fit::Spread;
 use crate::job::{Halt, Job};
+use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot};
+use crate::likelihood::model::{Evaluation, Model, Network, NormalModel};
+use crate::likelihood::target::{Completed, Integrand, Target};
 use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
+
+pub use climb::{Slope, Tolerance, climb};
+pub use completion::{Gaps, Proposal};
+pub use expectation::{Surface, scattered};
+pub use quadrature::Fineness;
 
 /// Filled-in cases times terms: what is held in memory at once.
 const MOST_CONTRIBUTIONS: usize = 40_000_000;

@@ -10,8 +10,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
+use super::graph_fit::Fit;
 use super::scope::Scope;
-use super::scoring::{Fit, Scorer};
+use super::scorer::Scorer;
 use crate::fit::random::{Purpose, Stream};
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;

@@ -4,16 +4,24 @@
 //! between them: an absent edge there would be imputed into the answer as an absent association.
 //! The graph decides only how values go missing.
 
-use super::extras::Extras;
-use super::factor::{Block, Factor, Law, Network};
+mod extras;
+mod network;
+mod normal;
+mod sample;
+mod structure;
+mod terms;
 
-use super::normal::NormalModel;
-use super::sample::Sample;
-use super::structure::{Response, Structure};
-use super::terms::Terms;
+use self::network::Block;
 use crate::fit::Shape;
 use crate::job::{Halt, Job};
 use crate::notice::{ModelFamily, ModelReason, ModelSketch};
+
+pub use extras::Extras;
+pub use network::{Evaluation, Factor, LOG_ROOT_TWO_PI, Law, Network, log_expit};
+pub use normal::{Conditional, Group, NormalModel};
+pub use sample::Sample;
+pub use structure::{Response, Structure};
+pub use terms::Terms;
 
 const MOST_COEFFICIENTS: usize = 1500;
 const MOST_ICIN_PATTERNS: usize = 64;

@@ -1,7 +1,7 @@
 //! Split R-hat and the effective sample size (Gelman and others, Bayesian Data Analysis, chapter 11).
 
-use super::matrix::dot;
 use crate::fit::{mean, variance};
+use crate::likelihood::matrix::dot;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mixing {

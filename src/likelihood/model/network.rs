@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::matrix::Square;
 use super::terms::Terms;
 use crate::fit::random::normalise;
+use crate::likelihood::matrix::Square;
 
 pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 

@@ -2,9 +2,10 @@
 
 use statrs::function::erf::erfc_inv;
 
-use super::factor::LOG_ROOT_TWO_PI;
-use super::matrix::{Square, dot};
 use crate::fit::random::{Purpose, Stream};
+use crate::likelihood::matrix::{Square, dot};
+use crate::likelihood::model::LOG_ROOT_TWO_PI;
+use crate::likelihood::target::Integrand;
 
 /// Rows take turns among scattered rules with this many points in all, so that their errors cancel.
 const SCATTERED_POINTS: usize = 8192;
@@ -16,16 +17,6 @@ pub enum Fineness {
     Rough,
     Coarse,
     Fine,
-}
-
-/// What is integrated against the normal law.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Integrand {
-    /// Of degree four at most: scores and their products.
-    Polynomial,
-    Smooth,
-    /// With a threshold in it.
-    Stepped,
 }
 
 #[derive(Clone, Debug)]

@@ -6,11 +6,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::factor::{Evaluation, Law, Network};
-use super::matrix::{Cholesky, add_scaled, dot};
-use super::rule::{Fineness, Integrand, Rule};
-use super::sample::Sample;
+use super::quadrature::{Fineness, Rule};
 use crate::fit::random::normalise;
+use crate::likelihood::matrix::{Cholesky, add_scaled, dot};
+use crate::likelihood::model::{Evaluation, Law, Network, Sample};
+use crate::likelihood::target::Integrand;
 
 /// What a network leaves unknown in the rows of one pattern.
 #[derive(Clone, Debug)]

@@ -1,12 +1,10 @@
 //! Drawing one factor's coefficients given completed data.
 
 use super::chain::{Imputation, WARM_UP};
-use super::factor::{Evaluation, Factor, Law};
-use super::matrix::{Cholesky, Square, add_scaled, dot, largest_size};
 use super::priors::{Priors, normal_posterior};
-use super::sample::Sample;
-
 use crate::fit::random::Stream;
+use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot, largest_size};
+use crate::likelihood::model::{Evaluation, Factor, Law, Sample};
 
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
 const JUMPS: usize = 5;

@@ -1,6 +1,6 @@
 //! The priors behind the chains' draws.
 
-use super::matrix::{Cholesky, Square};
+use crate::likelihood::matrix::{Cholesky, Square};
 
 /// Added to each standardised residual sum of squares, which keeps a variance above zero.
 const PRIOR_SQUARES: f64 = 1e-4;

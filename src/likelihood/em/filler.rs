@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use super::completion::{Completions, rules};
 use super::expectation::Surface;
-use super::factor::Evaluation;
-use super::matrix::Square;
-use super::normal::{Conditional, NormalModel, halved, pairs};
-use super::rule::{Fineness, Rule};
-use super::target::Target;
+use super::moments::{halved, pairs};
+use super::quadrature::{Fineness, Rule};
+use crate::likelihood::matrix::Square;
+use crate::likelihood::model::{Conditional, Evaluation, NormalModel};
+use crate::likelihood::target::Target;
 
 pub trait Filler: Sync {
     /// Fills in at least the estimand's variables.

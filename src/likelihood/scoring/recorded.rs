@@ -14,15 +14,11 @@
 
 use std::collections::HashMap;
 
-use super::climb::{Slope, Tolerance, climb};
-use super::extras::Extras;
-use super::factor::log_expit;
-use super::model::{Tables, of_node};
-use super::sample::Sample;
-use super::terms::Terms;
 use crate::fit::random::normalise;
 use crate::fit::{Dense, Factor, Gram, Logistic, Rows};
 use crate::job::{Halt, Job};
+use crate::likelihood::em::{Slope, Tolerance, climb};
+use crate::likelihood::model::{Extras, Sample, Tables, Terms, log_expit, of_node};
 
 /// With more patterns, a term for each costs more than it can ever gain.
 const MOST_FREE_PATTERNS: usize = 128;

@@ -5,15 +5,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::chain::{Chain, Imputation};
-use super::completion::{Gaps, Proposal};
-use super::expectation::{Surface, scattered};
-use super::factor::{Evaluation, Network};
-use super::matrix::{add_scaled, dot};
 use super::posterior::{Given, Sampler};
-use super::rule::{Fineness, Integrand};
-use super::sample::Sample;
 use crate::fit::random::{Stream, normalise};
 use crate::job::{Halt, Job};
+use crate::likelihood::em::{Fineness, Gaps, Proposal, Surface, scattered};
+use crate::likelihood::matrix::{add_scaled, dot};
+use crate::likelihood::model::{Evaluation, Network, Sample};
+use crate::likelihood::target::Integrand;
 
 /// Beyond this, finding the highest peak would take longer than the chains.
 const MOST_START_WORK: f64 = 1e8;

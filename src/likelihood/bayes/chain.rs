@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::sample::Sample;
 use crate::fit::random::Stream;
 use crate::job::Halt;
+use crate::likelihood::model::Sample;
 use crate::notice::ModelReason;
 
 const MOST_UNITS: f64 = 5e6;

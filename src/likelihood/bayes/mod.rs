@@ -1,17 +1,30 @@
 //! The `bayes` method: at each iteration, the estimand is drawn from its posterior given the
 //! completed data. Together those draws are its posterior given the observed data.
 
+mod chain;
+mod chains;
+mod convergence;
+mod network_chain;
+mod normal_chain;
+mod posterior;
+mod priors;
+
 use serde::Serialize;
 
-use super::chain::{Chain, Imputation};
-use super::chains::{CHAINS, Chains};
-use super::convergence::Mixing;
-use super::target::Target;
+use self::chain::{Chain, Imputation};
+use self::chains::{CHAINS, Chains, streams};
+use self::convergence::Mixing;
+use self::network_chain::NetworkChain;
+use self::normal_chain::NormalChain;
 use crate::fit::random::Stream;
 use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
-use crate::notice::Watched;
+use crate::likelihood::model::{Model, Settings};
+use crate::likelihood::target::Target;
+use crate::notice::{ModelReason, Watched};
 use crate::question::{Estimate, Link, Method, Scale, Term};
+
+pub use priors::Priors;
 
 const MOST_R_HAT: f64 = 1.02;
 const LEAST_EFFECTIVE_SIZE: f64 = 400.0;
@@ -38,13 +51,32 @@ pub struct BayesTerm {
     pub traces: Vec<Vec<f64>>,
 }
 
+pub fn fit(
+    model: &Model,
+    target: &Target,
+    settings: Settings,
+    job: &Job,
+) -> Result<(Vec<Estimate>, BayesReport), Halt> {
+    let sample = target.sample;
+    // Data augmentation draws whole people, each of whom counts once.
+    require!(!sample.masses.has_sampling_weights(), ModelReason::PosteriorWithWeights);
+    require!(!sample.has_fractional_counts(), ModelReason::PosteriorWithFractions);
+    let mut streams = streams(settings.seed);
+    match model {
+        Model::Normal(model) => {
+            let chains = NormalChain::start(model, &mut streams)?;
+            summarise(chains, streams, target, settings, job)
+        }
+        Model::Network(network) => {
+            let chains = NetworkChain::start(sample, network, &mut streams, job)?;
+            summarise(chains, streams, target, settings, job)
+        }
+    }
+}
+
 /// A mean or a share by the Bayesian bootstrap. A coefficient from its t posterior, or for a
 /// logistic regression from the normal approximation.
-pub fn draw(
-    target: &Target,
-    imputation: &Imputation,
-    stream: &mut Stream,
-) -> Result<Vec<f64>, Halt> {
+fn draw(target: &Target, imputation: &Imputation, stream: &mut Stream) -> Result<Vec<f64>, Halt> {
     let is_regression = target.score.is_regression;
     let mut cases = target.cases();
     for (row, record, count) in imputation.units() {
@@ -71,12 +103,15 @@ pub fn draw(
 }
 
 /// Lengthens the chains until every term's draws have converged.
-pub fn summarise<C: Chain>(
-    chains: &mut Chains<C>,
+fn summarise(
+    chains: Vec<impl Chain>,
+    streams: Vec<Stream>,
     target: &Target,
-    iterations: Option<usize>,
+    Settings { seed, iterations, .. }: Settings,
     job: &Job,
 ) -> Result<(Vec<Estimate>, BayesReport), Halt> {
+    let draw = |imputation: &Imputation, stream: &mut Stream| draw(target, imputation, stream);
+    let mut chains = Chains::settled(target.sample, chains, streams, &draw, seed, job)?;
     let terms = &target.score.terms;
     // Small problems can afford interval ends with less simulation error.
     chains.extend_to(iterations.unwrap_or((200_000 / chains.size()).clamp(400, 1600)), job)?;
@@ -102,7 +137,7 @@ pub fn summarise<C: Chain>(
                         chains: CHAINS,
                         iterations,
                         warm_up,
-                        priors: super::Priors.to_string().leak(),
+                        priors: Priors.to_string().leak(),
                         terms,
                     },
                 ));

@@ -1,8 +1,5 @@
 //! What all the graphs of one comparison share, so that their scores can be set side by side.
 
-use std::collections::HashSet;
-
-use super::Scorer;
 use crate::fit::Input;
 use crate::graph::Graph;
 use crate::impute::Imputer;
@@ -12,10 +9,6 @@ use crate::question::Frame;
 
 /// The empty pattern is clearly absent when chance alone would have given this many rows of it.
 const EXPECTED_EMPTY_ROWS: f64 = 5.0;
-/// Multiplications in one exact E step, beyond which a fit takes many seconds.
-const MOST_EXACT_WORK: f64 = 1.5e8;
-/// With more partly missing variables than this, a fit takes some thirty times as many steps.
-const FEW_PARTIAL: usize = 4;
 const COPIES: usize = 8;
 
 #[derive(Clone)]
@@ -63,30 +56,7 @@ impl Scope {
         })
     }
 
-    /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
-    pub fn affords<'g>(
-        &self,
-        graphs: impl IntoIterator<Item = &'g Graph>,
-        job: &Job,
-    ) -> Result<bool, Halt> {
-        let (plain, mut seen) = (Self { adds_terms: false, ..self.clone() }, HashSet::new());
-        for graph in graphs.into_iter().filter(|graph| seen.insert(graph.to_line())) {
-            let work = Halt::split(
-                Scorer::new(graph, &plain, job).and_then(|scorer| scorer.exact_work(graph)),
-            )?;
-            // Among many variables, some pattern that an exact score needs is sure never to occur.
-            let is_too_much = match graph.partial().len() {
-                ..=FEW_PARTIAL => work.is_ok_and(|work| work > MOST_EXACT_WORK),
-                _ => !work.is_ok_and(|work| 30.0 * work <= MOST_EXACT_WORK),
-            };
-            if is_too_much {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// The same with imputations in place of the sum over missing values.
+    /// With imputations in place of the sum over missing values.
     pub fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
         let copies = imputer
             .draws(COPIES, job)?

@@ -2,13 +2,12 @@
 //! edges to try them in combination.
 
 use super::recorded::{Patterns, main_effect, slices};
-use super::sample::Sample;
 use super::scope::Scope;
-use super::structure::Structure;
 use crate::fit::{Logistic, Rows};
 use crate::graph::{Edge, Graph, NodeId, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
+use crate::likelihood::model::{Sample, Structure};
 
 /// `base`, read as recorded, with the arrows that pay for themselves.
 pub fn recorded(

@@ -2,105 +2,30 @@
 //!
 //! Unlike the model behind the estimates, this one has exactly the graph's edges.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Mutex;
 
-use serde::Serialize;
-
-use super::expectation::Surface;
-use super::extras::Extras;
-use super::factor::{Factor, Law, Network};
-use super::matrix::largest_size;
-use super::model::{Tables, checked, of_node, of_patterns, of_response};
+use super::graph_fit::{Fit, NodeFit};
 use super::recorded::{PatternScore, Patterns};
-use super::rule::{Fineness, Integrand};
-use super::sample::Sample;
 use super::scope::Scope;
-use super::structure::{Response, Structure};
-use super::terms::Terms;
 use crate::fit::chi_squared_p;
 use crate::graph::Graph;
 use crate::job::{Halt, Job, locked};
-use crate::notice::{ModelReason, Reason};
+use crate::likelihood::em::{Fineness, Surface};
+use crate::likelihood::matrix::largest_size;
+use crate::likelihood::model::{
+    Extras, Factor, Law, Network, Response, Sample, Structure, Tables, Terms, checked, of_node,
+    of_patterns, of_response,
+};
+use crate::likelihood::target::Integrand;
+use crate::notice::ModelReason;
 
 /// A standardised log odds this large stands for a chance of zero or one.
 const BOUNDARY: f64 = 12.0;
-/// Scores closer than this are equal but for the error of the fits.
-const TIE: f64 = 0.01;
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Fit {
-    pub log_likelihood: f64,
-    pub parameters: usize,
-    pub bic: f64,
-    /// The part of `bic` that is owed to how often each pattern occurs: that of the mechanism with every
-    /// arrow from a variable taken out.
-    pub pattern_bic: f64,
-    /// Against a free chance for every combination of observed values, when all are categorical.
-    pub deviance: Option<f64>,
-    pub deviance_df: Option<f64>,
-    pub deviance_p: Option<f64>,
-    /// Hidden causes forced edges that the graph lacks, so this is a larger model's score.
-    pub larger_model: bool,
-    /// The nodes with a fitted chance of zero or one.
-    pub boundary: Vec<String>,
-    /// Its terms were chosen by their fit, or its missing values were drawn, so no statistic is chi-squared.
-    #[serde(skip)]
-    is_untestable: bool,
-    #[serde(skip)]
-    nodes: Vec<NodeFit>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-struct NodeFit {
-    name: String,
-    parents: Vec<String>,
-    previous: Option<String>,
-    is_table: bool,
-    theta: Vec<f64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub struct RatioTest {
-    pub statistic: f64,
-    pub df: usize,
-    pub p: f64,
-}
-
-impl Fit {
-    pub fn ties_with(&self, other: &Self) -> bool {
-        self.parameters == other.parameters && (self.bic - other.bic).abs() <= TIE
-    }
-
-    /// The likelihood-ratio test of this model inside `larger`. Nothing when they are not nested,
-    /// and a reason when they are but the statistic would not be chi-squared.
-    pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, Reason>> {
-        let df = larger
-            .parameters
-            .checked_sub(self.parameters)
-            .filter(|&df| df > 0 && !self.is_untestable && !larger.is_untestable)?;
-        let mut on_boundary = None;
-        for own in &self.nodes {
-            let other = larger.nodes.iter().find(|node| node.name == own.name)?;
-            let holds_terms = other.is_table || !own.is_table || own.parents.len() <= 1;
-            let holds_parents = own.parents.iter().all(|parent| other.parents.contains(parent));
-            if !(holds_terms && holds_parents && own.previous == other.previous) {
-                return None;
-            }
-            if own.parents.len() < other.parents.len() && self.boundary.contains(&own.name) {
-                on_boundary = Some(&own.name);
-            }
-        }
-        if self.larger_model || larger.larger_model {
-            return Some(Err(ModelReason::ScoreOfLargerModel.into()));
-        }
-        if let Some(name) = on_boundary {
-            return Some(Err(ModelReason::ChanceOnBoundary(name.clone()).into()));
-        }
-        let statistic = (2.0 * (larger.log_likelihood - self.log_likelihood)).max(0.0);
-        Some(Ok(RatioTest { statistic, df, p: chi_squared_p(statistic, df as f64) }))
-    }
-}
+/// Multiplications in one exact E step, beyond which a fit takes many seconds.
+const MOST_EXACT_WORK: f64 = 1.5e8;
+/// With more partly missing variables than this, a fit takes some thirty times as many steps.
+const FEW_PARTIAL: usize = 4;
 
 /// The maximum of some factors that share no missing value with the rest.
 #[derive(Clone)]
@@ -400,5 +325,31 @@ impl<'a> Scorer<'a> {
             counts.values().map(|count| count * (count / sample.people()).ln()).sum(),
             cells - 1.0,
         ))
+    }
+}
+
+impl Scope {
+    /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
+    pub fn affords<'g>(
+        &self,
+        graphs: impl IntoIterator<Item = &'g Graph>,
+        job: &Job,
+    ) -> Result<bool, Halt> {
+        let (mut plain, mut seen) = (self.clone(), HashSet::new());
+        plain.adds_terms = false;
+        for graph in graphs.into_iter().filter(|graph| seen.insert(graph.to_line())) {
+            let work = Halt::split(
+                Scorer::new(graph, &plain, job).and_then(|scorer| scorer.exact_work(graph)),
+            )?;
+            // Among many variables, some pattern that an exact score needs is sure never to occur.
+            let is_too_much = match graph.partial().len() {
+                ..=FEW_PARTIAL => work.is_ok_and(|work| work > MOST_EXACT_WORK),
+                _ => !work.is_ok_and(|work| 30.0 * work <= MOST_EXACT_WORK),
+            };
+            if is_too_much {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }

@@ -7,11 +7,11 @@
 use std::sync::Arc;
 
 use super::chain::{Chain, Imputation};
-use super::matrix::{Cholesky, Square, add_scaled, dot};
-use super::normal::{Conditional, NormalModel};
 use super::priors::normal_posterior;
 use crate::fit::random::Stream;
 use crate::job::Halt;
+use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot};
+use crate::likelihood::model::{Conditional, NormalModel};
 
 #[derive(Clone)]
 pub struct NormalChain<'a> {

@@ -6,10 +6,9 @@ use rayon::prelude::*;
 
 use super::chain::{Chain, Imputation, WARM_UP};
 use super::convergence::Mixing;
-
-use super::sample::Sample;
 use crate::fit::random::{Purpose, Stream};
 use crate::job::{Halt, Job};
+use crate::likelihood::model::Sample;
 use crate::notice::{ModelReason, Watched};
 
 pub const CHAINS: usize = 4;

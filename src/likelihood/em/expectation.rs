@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::climb::{Slope, Summit, Tolerance, climb};
 use super::completion::{Completions, Gaps, rules};
-use super::factor::{Evaluation, Law, Network};
-use super::matrix::{Cholesky, Square, add_scaled};
-use super::rule::{Fineness, Integrand, Rule};
-use super::sample::Sample;
+use super::quadrature::{Fineness, Rule};
 use crate::fit::random::{Purpose, Stream, normalise};
 use crate::job::{Halt, Job};
+use crate::likelihood::matrix::{Cholesky, Square, add_scaled};
+use crate::likelihood::model::{Evaluation, Law, Network, Sample};
+use crate::likelihood::target::Integrand;
 use crate::notice::ModelReason;
 
 /// Limits on one E step: the filled-in records of one row, and multiplications in all.

@@ -4,7 +4,6 @@
 //! A curve in a number that may be unseen would cost the E step its exactness, so none is offered.
 
 use super::sample::{Coding, Sample};
-
 use super::terms::{Bend, BendForm, Terms};
 use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};

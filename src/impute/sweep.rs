@@ -1,0 +1,79 @@
+//! Drawing the gaps of a copy, a variable at a time.
+
+use super::linear::Linear;
+use super::outcome::Outcome;
+use super::plan::{Kind, Model, Plan};
+use super::turn::Turn;
+use super::workspace::Workspace;
+use super::{classes, donors};
+use crate::fit::random::{Purpose, Stream};
+use crate::job::{Cancelled, Job};
+
+impl<'a> Workspace<'a> {
+    /// With each variable drawn from those before it alone, which is exact for monotone data.
+    pub fn started(plan: &'a Plan, copy: usize, job: &Job) -> Result<Self, Cancelled> {
+        let any_value = |model: &Model| {
+            vec![plan.cells[model.input][model.seen[0] as usize]; model.missing.len()]
+        };
+        let mut workspace = Self::new(plan, &plan.models.iter().map(any_value).collect::<Vec<_>>());
+        for (place, model) in plan.models.iter().enumerate() {
+            job.check()?;
+            let later = || plan.models[place..].iter().filter(|later| !later.missing.is_empty());
+            let is_known = |column| !later().any(|it| plan.reads(column, it.input));
+            workspace.redraw(model, is_known, None, [copy, 0]);
+        }
+        Ok(workspace)
+    }
+
+    /// Draws every gap again. No two sweeps may have the same `copy` and `sweep`.
+    pub fn sweep(&mut self, copy: usize, sweep: usize, job: &Job) -> Result<(), Cancelled> {
+        let plan = self.plan;
+        let outcome =
+            plan.outcome.map(|place| self.fit_outcome(&plan.models[place], [copy, sweep]));
+        for model in &plan.models {
+            job.check()?;
+            let outcome = outcome.as_ref().filter(|it| model.follows_outcome || it.draws(model));
+            let is_used = |column| outcome.is_none_or(|it| !plan.reads(column, it.input));
+            self.redraw(model, is_used, outcome, [copy, sweep]);
+        }
+        Ok(())
+    }
+
+    fn fit_outcome(&mut self, model: &Model, when: [usize; 2]) -> Outcome {
+        let mut stream = self.stream(when, self.plan.cells.len());
+        if self.plan.is_logistic() {
+            return Outcome::logistic(self, model, &mut stream);
+        }
+        let missing = self.gather(model);
+        let fit = Linear::fit(&Turn::new(self, model, |_| true, &missing, None), &mut stream);
+        Outcome::new(model, &fit.fitted, &fit.error, Some(fit.drawn_variance))
+    }
+
+    fn stream(&self, [copy, sweep]: [usize; 2], input: usize) -> Stream {
+        Stream::new(self.plan.settings.seed, Purpose::Imputation, copy << 20 | sweep << 10 | input)
+    }
+
+    fn redraw(
+        &mut self,
+        model: &Model,
+        is_used: impl Fn(usize) -> bool,
+        outcome: Option<&Outcome>,
+        when: [usize; 2],
+    ) {
+        if model.missing.is_empty() {
+            return;
+        }
+        let (missing, mut stream) = (self.gather(model), self.stream(when, model.input));
+        let uniforms = stream.uniforms(self.all.len());
+        let turn = Turn { uniforms, ..Turn::new(self, model, is_used, &missing, outcome) };
+        let cells = match (&model.kind, outcome.filter(|outcome| outcome.draws(model))) {
+            (_, Some(outcome)) => outcome.draw(model, &missing, &turn.uniforms),
+            (Kind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
+            (Kind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),
+            (Kind::Number { values, atoms }, _) => {
+                donors::draw_numbers(&turn, values, atoms, &mut stream)
+            }
+        };
+        self.replace(model, &cells, missing);
+    }
+}

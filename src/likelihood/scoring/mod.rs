@@ -1,0 +1,13 @@
+//! Scoring graphs by the likelihood, and searching for those that score best.
+
+mod graph_fit;
+mod recorded;
+mod scope;
+mod scorer;
+mod search;
+pub mod stepwise;
+
+pub use graph_fit::{Fit, RatioTest};
+pub use scope::Scope;
+pub use scorer::Scorer;
+pub use search::{Found, GOOD_FIT, Space};
