@@ -74,6 +74,14 @@ pub fn latex_symbol(c: char) -> Option<&'static str> {
     })
 }
 
+/// The start of a cell's text, short enough for a message.
+pub fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{}...", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// "a", "a and b", "a, b and c".
 pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     let items: Vec<S> = items.into_iter().collect();
@@ -97,7 +105,7 @@ pub fn first_of<S: AsRef<str>>(names: &[S], shown: usize) -> String {
     list(names[..shown].iter().map(|name| name.as_ref().to_owned()).chain(others))
 }
 
-/// A count with thousands marks. Fractional counts, which `--counts` allows, keep their digits.
+/// A count with thousands marks. A small fractional count keeps its digits.
 pub fn count(n: f64) -> String {
     if n < 100.0 && (n - n.round()).abs() > 1e-9 {
         return number(n);

@@ -1,12 +1,13 @@
 //! A column as it comes from a file, before anyone decides what type it has.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::limits;
+use super::{limits, number};
 
 /// The place of a text among a column's [`Texts`].
 pub type TextId = usize;
@@ -84,6 +85,14 @@ impl Cells {
         match self.get(row) {
             Cell::Text(id) => Some(self.texts.get(id)),
             Cell::Number(_) => None,
+        }
+    }
+
+    /// Any cell as text.
+    pub fn spelt(&self, row: usize) -> Cow<'_, str> {
+        match self.get(row) {
+            Cell::Number(value) => number::shortest(value).into(),
+            Cell::Text(id) => String::from_utf8_lossy(self.texts.get(id)),
         }
     }
 

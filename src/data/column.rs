@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::cells::{Cell, Cells};
+use super::cells::Cells;
 use super::number;
+use crate::notice::{Defect, Flaw};
 
 /// The code of a missing cell in a categorical column.
 pub const MISSING_CODE: u16 = u16::MAX;
@@ -15,50 +16,6 @@ pub enum Values {
     Numeric(Arc<Vec<f64>>),
     /// Codes into `levels`. Every level occurs, and the first is the reference level.
     Categorical { codes: Arc<Vec<u16>>, levels: Arc<Vec<String>> },
-}
-
-/// Why a column cannot be a variable.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Flaw {
-    pub kind: FlawKind,
-    /// A sentence without its full stop, which names the column and, where there is one, the fix.
-    pub reason: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum FlawKind {
-    AllMissing,
-    Constant,
-    Identifier,
-    Dates,
-    TooManyLevels,
-    /// Numbers with some text among them; the first few different texts.
-    StrayText(Vec<String>),
-    /// Codes such as -99 or NA, which the user has to call missing or real.
-    DoubtfulCodes(Vec<String>),
-    /// Numbers such as 1,234 in a file that does not show its decimal mark.
-    DoubtfulDecimalMark,
-}
-
-impl FlawKind {
-    /// A few words for a table, where the whole reason would not fit.
-    pub fn label(&self) -> &'static str {
-        match self {
-            Self::AllMissing => "no values",
-            Self::Constant => "constant",
-            Self::Identifier => "identifier",
-            Self::Dates => "dates",
-            Self::TooManyLevels => "too many levels",
-            Self::StrayText(_) => "text among numbers",
-            Self::DoubtfulCodes(_) => "a code that may mean missing",
-            Self::DoubtfulDecimalMark => "unclear decimal mark",
-        }
-    }
-
-    /// Whether the column is probably meant as a variable, and waits for the user's decision.
-    pub fn is_ambiguity(&self) -> bool {
-        matches!(self, Self::StrayText(_) | Self::DoubtfulCodes(_) | Self::DoubtfulDecimalMark)
-    }
 }
 
 /// Make one with its constructors and leave `values` as it is, since counts of it are cached.
@@ -103,25 +60,22 @@ impl Column {
             unread: None,
             spellings: Vec::new(),
         };
-        if missing == column.rows() {
-            let reason = format!("{name} has no values: it is missing in every row");
-            column.value_flaw = Some(Flaw { kind: FlawKind::AllMissing, reason });
-        } else if let Some(value) = constant {
-            let reason = format!("{name} is constant: every recorded value is {value}");
-            column.value_flaw = Some(Flaw { kind: FlawKind::Constant, reason });
-        }
+        let is_empty = missing == column.rows();
+        let defect =
+            if is_empty { Some(Defect::AllMissing) } else { constant.map(Defect::Constant) };
+        column.value_flaw = defect.map(|defect| Flaw::new(name, defect));
         column
     }
 
     /// A column that can be shown but not computed with. Its missing cells must be blank.
-    pub(super) fn unread(name: &str, cells: Cells, flaw: Flaw) -> Self {
+    pub(super) fn unread(name: &str, cells: Cells, defect: Defect) -> Self {
         let codes = (0..cells.len()).map(|row| if cells.is_blank(row) { MISSING_CODE } else { 0 });
         let column = Self::categorical(name, codes.collect(), vec!["(text)".to_owned()]);
-        Self { read_flaw: Some(flaw), unread: Some(Arc::new(cells)), ..column }
+        Self { unread: Some(Arc::new(cells)), ..column }.with_defect(Some(defect))
     }
 
-    pub(super) fn with_flaw(self, flaw: Option<Flaw>) -> Self {
-        Self { read_flaw: self.read_flaw.or(flaw), ..self }
+    pub(super) fn with_defect(self, defect: Option<Defect>) -> Self {
+        Self { read_flaw: defect.map(|defect| Flaw::new(&self.name, defect)), ..self }
     }
 
     pub(super) fn with_spellings(self, spellings: Vec<(String, usize)>) -> Self {
@@ -177,10 +131,7 @@ impl Column {
             return None;
         }
         Some(match (&self.unread, &self.values) {
-            (Some(cells), _) => match cells.get(row) {
-                Cell::Number(value) => number::shortest(value).into(),
-                Cell::Text(id) => String::from_utf8_lossy(cells.texts.get(id)),
-            },
+            (Some(cells), _) => cells.spelt(row),
             (None, Values::Numeric(values)) => number::shortest(values[row]).into(),
             (None, Values::Categorical { codes, levels }) => {
                 levels[usize::from(codes[row])].as_str().into()
@@ -191,7 +142,7 @@ impl Column {
     /// These rows, in this order. Levels that no longer occur are dropped.
     pub fn take(&self, rows: &[usize]) -> Self {
         if let (Some(cells), Some(flaw)) = (&self.unread, &self.read_flaw) {
-            return Self::unread(&self.name, cells.take(rows), flaw.clone());
+            return Self::unread(&self.name, cells.take(rows), flaw.defect.clone());
         }
         let taken = match &self.values {
             Values::Numeric(values) => {
@@ -203,7 +154,7 @@ impl Column {
                 Self::categorical(&self.name, codes, levels)
             }
         };
-        taken.with_flaw(self.read_flaw.clone())
+        Self { read_flaw: self.read_flaw.clone(), ..taken }
     }
 }
 
@@ -225,8 +176,12 @@ fn drop_unused_levels(codes: &mut [u16], levels: &[String]) -> Vec<String> {
             kept.push(level.clone());
         }
     }
+    recode(codes, &new_codes);
+    kept
+}
+
+pub(super) fn recode(codes: &mut [u16], new_codes: &[u16]) {
     for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
         *code = new_codes[usize::from(*code)];
     }
-    kept
 }

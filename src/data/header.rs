@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use anyhow::{Result, anyhow, bail};
 
 use super::interpret::is_missing_spelling;
-use super::number::{self, Mark};
-use super::raw::excerpt;
+use super::number::is_number;
 use super::source::Source;
+use crate::notice::{DataNotice, DataReason, Location, Reason};
 
 /// How many rows to look at.
 pub const TOP_ROWS: usize = 200;
@@ -32,10 +32,6 @@ impl TopRow {
     }
 }
 
-pub fn is_number(cell: &str) -> bool {
-    number::written(cell, Mark::Point).or_else(|| number::written(cell, Mark::Comma)).is_some()
-}
-
 fn is_value(cell: &str) -> bool {
     is_number(cell) || is_missing_spelling(cell)
 }
@@ -44,7 +40,7 @@ fn is_value(cell: &str) -> bool {
 pub fn find(
     rows: &[TopRow],
     chosen: Option<usize>,
-    unit: &str,
+    unit: fn(usize) -> Location,
     source: &mut Source,
 ) -> Result<Option<usize>> {
     let filled: Vec<usize> = (0..rows.len()).filter(|&at| rows[at].filled() > 0).collect();
@@ -53,33 +49,25 @@ pub fn find(
         Some(0) => return Ok(None),
         Some(line) => {
             filled.iter().copied().find(|&at| rows[at].line == line).ok_or_else(|| {
-                anyhow!("{unit} {line} cannot be the header row: it is empty or past the end")
+                anyhow!("{} cannot be the header row: it is empty or past the end", unit(line))
             })?
         }
         None => {
             let widest = rows.iter().map(TopRow::filled).max().unwrap_or(0);
             let header = filled.iter().copied().find(|&at| !is_title(rows, at, widest));
             let header = header.unwrap_or(first);
-            let line = rows[header].line;
             if rows[header].is_all_values() {
-                bail!(
-                    "{unit} {line} holds numbers where the column names should be; add \
-                     --header-row 0 if there are no names, or --header-row {line} if these are they"
-                );
+                bail!(Reason::from(DataReason::NumbersForNames(unit(rows[header].line))));
             }
             header
         }
     };
     let line = rows[header].line;
     if header != first {
-        let title = excerpt(rows[first].texts().next().unwrap_or_default());
-        source.notes.push(format!(
-            "Skipped the title (\"{title}\") above the column names, which are on {unit} {line}."
-        ));
+        let title = rows[first].texts().next().unwrap_or_default().to_owned();
+        source.notes.push(DataNotice::TitleSkipped { title, header: unit(line) });
     } else if line > 1 {
-        source
-            .notes
-            .push(format!("Skipped the empty rows above the column names on {unit} {line}."));
+        source.notes.push(DataNotice::EmptyTopSkipped { header: unit(line) });
     }
     Ok(Some(header))
 }

@@ -3,11 +3,11 @@
 use std::collections::HashSet;
 
 use super::cells::{BLANK, Cell, Cells};
-use super::header::is_number;
 use super::interpret::is_missing_spelling;
+use super::number::is_number;
 use super::options::EmptyRows;
-use super::raw::{RawTable, excerpt};
-use crate::text;
+use super::raw::RawTable;
+use crate::notice::DataNotice;
 
 /// Notes under a table are looked for in this many of its last rows.
 pub const FOOTER_ROWS: usize = 30;
@@ -23,13 +23,12 @@ pub fn drop_footer(table: &mut RawTable, is_ragged: impl Fn(usize) -> bool) {
             continue;
         }
         match footer_text(table, row, is_ragged(row)) {
-            Some(text) => footer = Some((row, excerpt(text))),
+            Some(text) => footer = Some((row, text.to_owned())),
             None => break,
         }
     }
-    if let Some((row, text)) = footer {
-        let place = table.lines.place(row);
-        table.source.warn(format!("Skipped the footer (\"{text}\") from {place} on."));
+    if let Some((row, example)) = footer {
+        table.source.warn(DataNotice::FooterSkipped { example, from: table.lines.location(row) });
         table.columns.iter_mut().for_each(|column| column.cells.truncate(row));
     }
 }
@@ -108,11 +107,8 @@ fn drop_repeated_headers(table: &mut RawTable) {
     let is_copy = |row| named().all(|(name, c)| c.cells.text(row) == Some(name.as_bytes()));
     let copies: Vec<usize> = (0..table.rows()).filter(|&row| is_copy(row)).collect();
     if let Some(&first) = copies.first() {
-        let (count, place) = (text::counted(copies.len() as f64, "row"), table.lines.place(first));
-        table
-            .source
-            .notes
-            .push(format!("Skipped {count} repeating the column names, from {place}."));
+        let first = table.lines.location(first);
+        table.source.notes.push(DataNotice::HeaderCopiesSkipped { rows: copies.len(), first });
         drop_rows(table, &copies);
     }
 }
@@ -121,12 +117,9 @@ fn drop_repeated_headers(table: &mut RawTable) {
 fn drop_units(table: &mut RawTable) {
     let count = (0..3).take_while(|&row| is_units(table, row)).count();
     for row in 0..count {
-        let example =
-            table.columns.iter().find_map(|column| word(&column.cells, row)).unwrap_or_default();
-        let (place, example) = (table.lines.place(row), excerpt(example));
-        table.source.warn(format!(
-            "Skipped {place}, which holds units or descriptions (\"{example}\") and no data."
-        ));
+        let example = table.columns.iter().find_map(|column| word(&column.cells, row));
+        let (example, at) = (example.unwrap_or_default().to_owned(), table.lines.location(row));
+        table.source.warn(DataNotice::UnitsSkipped { example, at });
     }
     if count > 0 {
         drop_rows(table, &(0..count).collect::<Vec<_>>());
@@ -175,26 +168,16 @@ fn settle_empty_rows(table: &mut RawTable, choice: Option<EmptyRows>) {
     let blank_elsewhere =
         |cells: &Cells| (0..rows).filter(|&row| cells.is_blank(row)).nth(empty.len()).is_some();
     let is_pattern = table.columns.iter().all(|column| blank_elsewhere(&column.cells));
-    let count = text::counted(empty.len() as f64, "empty row");
-    let place = table.lines.place(first);
-    let place = if empty.len() == 1 { place } else { format!("the first is {place}") };
-    match choice {
-        Some(EmptyRows::Keep) => table.source.notes.push(format!("Kept {count} ({place}).")),
-        None if is_pattern => table.source.warn(format!(
-            "Kept {count} ({place}) as missing in every column; add --empty-rows skip if that is \
-             only spacing."
-        )),
-        Some(EmptyRows::Skip) => {
-            table.source.notes.push(format!("Skipped {count} ({place})."));
-            drop_rows(table, &empty);
-        }
-        None => {
-            table.source.warn(format!(
-                "Skipped {count} ({place}); add --empty-rows keep if an empty row is a subject \
-                 with every value missing."
-            ));
-            drop_rows(table, &empty);
-        }
+    let are_kept = choice.map_or(is_pattern, |choice| choice == EmptyRows::Keep);
+    let (first, is_guess) = (table.lines.location(first), choice.is_none());
+    let notice = DataNotice::EmptyRows { rows: empty.len(), first, are_kept, is_guess };
+    if is_guess {
+        table.source.warn(notice);
+    } else {
+        table.source.notes.push(notice);
+    }
+    if !are_kept {
+        drop_rows(table, &empty);
     }
 }
 

@@ -23,13 +23,19 @@ mod summary;
 mod table;
 mod write;
 
-pub use column::{Column, Flaw, FlawKind, MISSING_CODE, Values};
+pub use column::{Column, MISSING_CODE, Values};
+pub(crate) use number::shortest;
+pub(crate) use options::code_argument;
 pub use options::{ColumnOptions, EmptyRows, Kind, ReadOptions, Remembered};
 pub use patterns::{Monotone, Pattern, monotone, monotone_in_order, patterns};
-pub use raw::excerpt;
 pub use read::{STANDARD_INPUT, read, read_bytes};
 pub use redundant::{Redundancy, redundancies};
-pub use source::Source;
+pub use source::{Format, Source};
 pub use summary::Summary;
-pub use table::{LeftOut, PresetColumns, Table};
+pub use table::{PresetColumns, Table};
 pub use write::CsvWriter;
+
+// SCAFFOLD
+pub use crate::notice::{Flaw, Flaw as LeftOut, FlawKind};
+// SCAFFOLD
+pub use crate::text::excerpt;

@@ -4,11 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::notice::DataNotice;
+
 /// The name given to a first column that has none, as R and pandas write their row names.
-pub const ROW_NAMES: &str = "row_names";
+const ROW_NAMES: &str = "row_names";
 
 /// Tidy, distinct names for these headers, with a note for each that had to change.
-pub fn distinct(headers: &[String], notes: &mut Vec<String>) -> Vec<String> {
+pub fn distinct(headers: &[String], notes: &mut Vec<DataNotice>) -> Vec<String> {
     let tidy: Vec<String> = headers.iter().map(|header| tidied(header)).collect();
     let mut taken: HashSet<String> = tidy.iter().cloned().collect();
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -27,10 +29,7 @@ pub fn distinct(headers: &[String], notes: &mut Vec<String>) -> Vec<String> {
                 *count += 1;
                 name = format!("{stem}_{count}");
             }
-            notes.push(match header.as_str() {
-                "" => format!("Column {place} has no name, and is called {name}."),
-                _ => format!("Column {place} repeats the name {header}, and is called {name}."),
-            });
+            notes.push(DataNotice::Renamed { place, header: header.clone(), name: name.clone() });
         }
         names.push(name);
     }

@@ -166,6 +166,15 @@ pub fn written(text: &str, mark: Mark) -> Option<(f64, Option<char>)> {
     Some((if negative { -size } else { size }, unit))
 }
 
+/// The number that a text is with a decimal point, or else with a decimal comma.
+pub fn with_either_mark(text: &str) -> Option<f64> {
+    written(text, Mark::Point).or_else(|| written(text, Mark::Comma)).map(|(number, _)| number)
+}
+
+pub fn is_number(text: &str) -> bool {
+    with_either_mark(text).is_some()
+}
+
 fn split_sign(text: &str) -> (bool, &str) {
     match text.strip_prefix(['-', '−', '–']) {
         Some(rest) => (true, rest),

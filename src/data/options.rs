@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
+use crate::notice::ColumnSetting;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReadOptions {
@@ -71,19 +73,16 @@ pub struct ColumnOptions {
 }
 
 impl ColumnOptions {
-    /// Such as "missing -99 and reference placebo".
-    pub fn description(&self) -> String {
+    pub(crate) fn settings(&self) -> Vec<ColumnSetting> {
         let kind = self.kind.map(|kind| match kind {
-            Kind::Numeric => "numeric".to_owned(),
-            Kind::Categorical => "categorical".to_owned(),
+            Kind::Numeric => ColumnSetting::Numeric,
+            Kind::Categorical => ColumnSetting::Categorical,
         });
-        let codes = |name: &str, codes: &[String]| {
-            (!codes.is_empty()).then(|| format!("{name} {}", codes.join(",")))
-        };
-        let reference = self.reference.as_ref().map(|level| format!("reference {level}"));
-        let settings =
-            [kind, codes("missing", &self.missing), codes("keep", &self.keep), reference];
-        crate::text::list(settings.into_iter().flatten())
+        let some = |codes: &[String]| (!codes.is_empty()).then(|| codes.to_vec());
+        let missing = some(&self.missing).map(ColumnSetting::Missing);
+        let keep = some(&self.keep).map(ColumnSetting::Keep);
+        let reference = self.reference.clone().map(ColumnSetting::Reference);
+        [kind, missing, keep, reference].into_iter().flatten().collect()
     }
 }
 
@@ -135,16 +134,16 @@ impl ReadOptions {
     }
 
     /// Takes `-99,999` or `income=-99`. Double quotes protect a comma or an equals sign.
-    pub fn add_missing(&mut self, flag: &str) -> Result<()> {
-        let (column, codes) = split_codes(flag)?;
+    pub fn add_missing(&mut self, argument: &str) -> Result<()> {
+        let (column, codes) = split_codes(argument)?;
         let (missing, keep) = self.code_lists(column.as_deref());
         move_codes(&codes, keep, missing);
         Ok(())
     }
 
     /// Declares codes real, in the forms of [`ReadOptions::add_missing`].
-    pub fn add_keep(&mut self, flag: &str) -> Result<()> {
-        let (column, codes) = split_codes(flag)?;
+    pub fn add_keep(&mut self, argument: &str) -> Result<()> {
+        let (column, codes) = split_codes(argument)?;
         let (missing, keep) = self.code_lists(column.as_deref());
         move_codes(&codes, missing, keep);
         Ok(())
@@ -155,39 +154,40 @@ impl ReadOptions {
     }
 
     /// Takes `arm=placebo`.
-    pub fn set_reference(&mut self, flag: &str) -> Result<()> {
-        let (column, level) = split_column(flag);
-        let column = column
-            .ok_or_else(|| anyhow!("write the reference level as column=level, not `{flag}`"))?;
+    pub fn set_reference(&mut self, argument: &str) -> Result<()> {
+        let (column, level) = split_column(argument);
+        let column = column.ok_or_else(|| {
+            anyhow!("write the reference level as column=level, not `{argument}`")
+        })?;
         self.column_mut(&column).reference = Some(unquoted(level).to_owned());
         Ok(())
     }
 
     /// Takes one character, or `tab`, `\t`, `comma`, `semicolon` or `space`.
-    pub fn set_delimiter(&mut self, flag: &str) -> Result<()> {
-        self.delimiter = Some(match flag {
+    pub fn set_delimiter(&mut self, argument: &str) -> Result<()> {
+        self.delimiter = Some(match argument {
             "tab" | "\\t" => '\t',
             "comma" => ',',
             "semicolon" => ';',
             "space" => ' ',
-            _ => flag.parse().map_err(|_| {
-                anyhow!("the delimiter must be one character or `tab`, not `{flag}`")
+            _ => argument.parse().map_err(|_| {
+                anyhow!("the delimiter must be one character or `tab`, not `{argument}`")
             })?,
         });
         Ok(())
     }
 
-    /// Lays `flags` over these options, as the command line overrides a study file.
-    pub fn overlay(&mut self, flags: &Self) {
-        self.delimiter = flags.delimiter.or(self.delimiter);
-        self.decimal = flags.decimal.or(self.decimal);
-        self.encoding = flags.encoding.clone().or(self.encoding.take());
-        self.header_row = flags.header_row.or(self.header_row);
-        self.sheet = flags.sheet.clone().or(self.sheet.take());
-        self.empty_rows = flags.empty_rows.or(self.empty_rows);
-        move_codes(&flags.missing, &mut self.keep, &mut self.missing);
-        move_codes(&flags.keep, &mut self.missing, &mut self.keep);
-        for (name, new) in &flags.columns {
+    /// Lays `newer` over these options.
+    pub fn overlay(&mut self, newer: &Self) {
+        self.delimiter = newer.delimiter.or(self.delimiter);
+        self.decimal = newer.decimal.or(self.decimal);
+        self.encoding = newer.encoding.clone().or(self.encoding.take());
+        self.header_row = newer.header_row.or(self.header_row);
+        self.sheet = newer.sheet.clone().or(self.sheet.take());
+        self.empty_rows = newer.empty_rows.or(self.empty_rows);
+        move_codes(&newer.missing, &mut self.keep, &mut self.missing);
+        move_codes(&newer.keep, &mut self.missing, &mut self.keep);
+        for (name, new) in &newer.columns {
             let old = self.column_mut(name);
             old.kind = new.kind.or(old.kind);
             old.reference = new.reference.clone().or(old.reference.take());
@@ -231,22 +231,14 @@ impl ReadOptions {
     }
 }
 
-/// The argument of `--missing` or `--keep` for these codes, ready to paste into a shell.
-pub(super) fn code_argument<S: AsRef<str>>(column: &str, codes: &[S]) -> String {
+/// These codes of one column, as [`ReadOptions::add_missing`] reads them.
+pub(crate) fn code_argument(column: &str, codes: &[String]) -> String {
     let protect = |word: &str| match word.contains([',', '=']) {
         true => format!("\"{word}\""),
         false => word.to_owned(),
     };
-    let codes: Vec<String> = codes.iter().map(|code| protect(code.as_ref())).collect();
-    shell_word(&format!("{}={}", protect(column), codes.join(",")))
-}
-
-pub(super) fn shell_word(word: &str) -> String {
-    if word.chars().all(|c| c.is_alphanumeric() || "=-_.,/".contains(c)) {
-        word.to_owned()
-    } else {
-        format!("'{}'", word.replace('\'', r"'\''"))
-    }
+    let codes: Vec<String> = codes.iter().map(|code| protect(code)).collect();
+    format!("{}={}", protect(column), codes.join(","))
 }
 
 fn move_codes(codes: &[String], from: &mut Vec<String>, to: &mut Vec<String>) {
@@ -258,21 +250,21 @@ fn move_codes(codes: &[String], from: &mut Vec<String>, to: &mut Vec<String>) {
     }
 }
 
-fn split_codes(flag: &str) -> Result<(Option<String>, Vec<String>)> {
-    let (column, list) = split_column(flag);
+fn split_codes(argument: &str) -> Result<(Option<String>, Vec<String>)> {
+    let (column, list) = split_column(argument);
     let codes: Vec<String> = list
         .split(outside_quotes(','))
         .map(|code| unquoted(code).to_owned())
         .filter(|code| !code.is_empty())
         .collect();
-    ensure!(!codes.is_empty(), "`{flag}` names no code; write -99,999 or income=-99");
+    ensure!(!codes.is_empty(), "`{argument}` names no code; write -99,999 or income=-99");
     Ok((column, codes))
 }
 
-fn split_column(flag: &str) -> (Option<String>, &str) {
-    match flag.split_once(outside_quotes('=')) {
+fn split_column(argument: &str) -> (Option<String>, &str) {
+    match argument.split_once(outside_quotes('=')) {
         Some((column, rest)) => (Some(unquoted(column).to_owned()), rest),
-        None => (None, flag),
+        None => (None, argument),
     }
 }
 

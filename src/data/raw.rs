@@ -1,12 +1,9 @@
 //! What every format's reader hands over.
 
-use anyhow::{Result, ensure};
-
 use super::cells::Cells;
-use super::limits;
 use super::number::{Evidence, Mark};
-use super::source::{Lines, Source};
-use crate::text;
+use super::source::{Format, Lines, Source};
+use crate::notice::Location;
 
 /// A rectangle of cells whose texts are UTF-8, without stray spaces.
 pub struct RawTable {
@@ -17,7 +14,6 @@ pub struct RawTable {
     pub notation: Notation,
 }
 
-#[derive(Default)]
 pub struct RawColumn {
     pub cells: Cells,
     /// Stata's value labels.
@@ -41,37 +37,18 @@ pub struct Notation {
 
 impl RawTable {
     /// From a format that stores numbers as numbers, and has rows in place of lines.
-    pub fn typed(format: String, headers: Vec<String>, columns: Vec<RawColumn>) -> Self {
+    pub fn typed(format: Format, headers: Vec<String>, columns: Vec<RawColumn>) -> Self {
         let source = Source { format, ..Source::default() };
-        Self { headers, columns, lines: Lines::new("row"), source, notation: Notation::default() }
+        Self {
+            headers,
+            columns,
+            lines: Lines::new(Location::Row),
+            source,
+            notation: Notation::default(),
+        }
     }
 
     pub fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
-    }
-}
-
-/// Refuses a table that is past the limits.
-pub fn check_size(rows: usize, columns: usize) -> Result<()> {
-    let count = |n: usize| text::count(n as f64);
-    ensure!(
-        columns <= limits::COLUMNS,
-        "the table has {} columns, and the limit is {}",
-        count(columns),
-        count(limits::COLUMNS)
-    );
-    ensure!(
-        rows.saturating_mul(columns) <= limits::CELLS,
-        "the table has more than {} cells, which is the limit",
-        count(limits::CELLS)
-    );
-    Ok(())
-}
-
-/// The start of a cell's text, short enough for a message.
-pub fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
     }
 }

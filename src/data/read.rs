@@ -5,21 +5,24 @@ use std::io::{self, Cursor, Read};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use flate2::CrcReader;
 use flate2::read::MultiGzDecoder;
 
 use super::binary::{excel, parquet, stata};
 use super::options::ReadOptions;
 use super::raw::RawTable;
+use super::source::Format;
 use super::table::Table;
 use super::{delimited, interpret, limits};
 use crate::job::{Cancelled, Job};
+use crate::notice::Reason;
 
 /// The name of the source when the path is `-`.
 pub const STANDARD_INPUT: &str = "standard input";
 
 /// Reads a data file, or standard input if the path is `-`. The format is told from the contents.
+/// An error is a chain that starts with the name of the file.
 pub fn read(path: &Path, options: &ReadOptions, job: &Job) -> Result<Table> {
     if path == Path::new("-") {
         return read_stream(STANDARD_INPUT, io::stdin(), 0, options, job);
@@ -52,7 +55,7 @@ fn read_stream(
         interpret::table(raw, options, job)
     });
     job.check()?;
-    table.map_err(|error| anyhow!("{name}: {error:#}"))
+    table.with_context(|| name.to_owned())
 }
 
 type Stream<'a> = &'a mut (dyn Read + Send);
@@ -72,7 +75,7 @@ fn read_raw(stream: Stream, options: &ReadOptions, job: &Job) -> Result<RawTable
     let packed = Watched { stream, done: 0, size: 0, job: &job.quiet() };
     let mut stream = Gunzipped { decoder: MultiGzDecoder::new(packed), unpacked: 0 };
     let mut table = read_unpacked(&mut stream, options, job)?;
-    table.source.format += ", packed with gzip";
+    table.source.format = Format::Gzipped(Box::new(table.source.format));
     Ok(table)
 }
 
@@ -110,7 +113,7 @@ fn read_unpacked(stream: Stream, options: &ReadOptions, job: &Job) -> Result<Raw
     } else if matches!(start[..], [b'P', b'A', b'R', b'1', 0x15, ..]) {
         read_whole(stream, "Parquet", |bytes| parquet::read(bytes, job))
     } else {
-        delimited::read(&mut stream, options, job)
+        delimited::read(&start, &mut stream, options, job)
     }
 }
 
@@ -124,7 +127,9 @@ fn read_whole(
     // A damaged file must not end the program, should a false offset make its crate panic.
     catch_unwind(AssertUnwindSafe(|| parse(bytes)))
         .unwrap_or_else(|_| Err(anyhow!("it is damaged")))
-        .map_err(|error| anyhow!("cannot read it as {format}: {error}"))
+        // A crate's error repeats itself in its sources, so they are cut off.
+        .map_err(|error| if error.is::<Reason>() { error } else { anyhow!("{error}") })
+        .with_context(|| format!("cannot read it as {format}"))
 }
 
 /// Unpacks gzip, up to the limit for the packed bytes read so far.
@@ -139,9 +144,8 @@ impl<R: Read> Read for Gunzipped<'_, R> {
             io::Error::other(format!("its gzip packing is damaged or cut short ({error})"))
         })?;
         self.unpacked += length as u64;
-        if self.unpacked > limits::unpacked_bytes(self.decoder.get_ref().done) {
-            return Err(io::Error::other(limits::unpacking_message()));
-        }
+        limits::check_unpacked(self.unpacked, self.decoder.get_ref().done)
+            .map_err(io::Error::other)?;
         Ok(length)
     }
 }

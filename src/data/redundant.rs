@@ -5,10 +5,9 @@ use std::collections::HashMap;
 use rayon::prelude::*;
 
 use super::column::{Column, Values};
-use crate::text;
 
 /// Pairs are sought among this many columns, since the work grows with its square.
-pub const MOST_COMPARED: usize = 1_000;
+const MOST_COMPARED: usize = 1_000;
 /// Sums of several columns are sought among this many numeric ones.
 const MOST_COMBINED: usize = 100;
 /// A relation is first sought in this many rows, and only then checked in all.
@@ -18,8 +17,15 @@ const SAMPLE: usize = 2_000;
 pub struct Redundancy {
     /// In the order in which they were given. The last follows from the others.
     pub columns: Vec<String>,
-    /// A sentence without its full stop.
+    // SCAFFOLD: this field and `new`.
     pub reason: String,
+}
+
+impl Redundancy {
+    fn new(columns: Vec<String>) -> Self {
+        let same = Self { columns, reason: String::new() };
+        Self { reason: same.to_string(), ..same }
+    }
 }
 
 /// The columns that follow from earlier ones: rescaled, recoded, or a weighted sum of several.
@@ -41,13 +47,9 @@ pub fn redundancies(columns: &[&Column]) -> Vec<Redundancy> {
     let mut numeric = Vec::new();
     for (column, twin) in columns.iter().zip(twins) {
         match (twin, &column.values) {
-            (Some(twin), _) => found.push(Redundancy {
-                columns: vec![twin.name.clone(), column.name.clone()],
-                reason: format!(
-                    "{} and {} carry the same information, so a model can hold only one of them",
-                    twin.name, column.name
-                ),
-            }),
+            (Some(twin), _) => {
+                found.push(Redundancy::new(vec![twin.name.clone(), column.name.clone()]))
+            }
             (None, Values::Numeric(values)) => {
                 numeric.push((column.name.as_str(), values.as_slice()))
             }
@@ -172,14 +174,8 @@ fn sums(columns: &[(&str, &[f64])]) -> Vec<Redundancy> {
         };
         let pairs = (0..rows).map(|row| (sum(row), values[row])).filter(|(a, b)| !(a + b).is_nan());
         if parts.len() > 1 && unexplained(pairs).is_some_and(|(share, _)| share < 1e-9) {
-            let mut names: Vec<String> =
-                parts.iter().map(|&part| columns[part].0.to_owned()).collect();
-            let (name, others) = (columns[at].0, text::list(&names));
-            names.push(name.to_owned());
-            let reason = format!(
-                "{name} carries the same information as {others} together, so a model cannot hold them all"
-            );
-            found.push(Redundancy { columns: names, reason });
+            let names = parts.iter().chain([&at]).map(|&part| columns[part].0.to_owned());
+            found.push(Redundancy::new(names.collect()));
         }
     }
     found

@@ -1,37 +1,56 @@
 //! Where a table came from and how it was read.
 
+use crate::notice::{DataNotice, Location};
+
 /// All its text is the user's: pass it through `text::visible` to show it.
 #[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The path as given, or "standard input". Empty for a table built in memory.
     pub name: String,
-    /// Such as "text with semicolons and decimal commas, UTF-8".
-    pub format: String,
-    /// Sentences on what was skipped, renamed, merged or taken as missing.
-    pub notes: Vec<String>,
+    pub format: Format,
+    pub notes: Vec<DataNotice>,
     /// Those of the notes that change which rows or values count, to show beside any estimate.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<DataNotice>,
     /// A checksum and the length of the file's bytes. It does not depend on the read options.
     pub fingerprint: String,
 }
 
 impl Source {
-    pub(super) fn warn(&mut self, sentence: String) {
-        self.notes.push(sentence.clone());
-        self.warnings.push(sentence);
+    pub(super) fn warn(&mut self, notice: DataNotice) {
+        self.notes.push(notice.clone());
+        self.warnings.push(notice);
     }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    #[default]
+    InMemory,
+    /// A file with one column has no delimiter.
+    Text {
+        delimiter: Option<char>,
+        has_decimal_commas: bool,
+        encoding: &'static str,
+    },
+    Workbook {
+        sheet: String,
+    },
+    Stata {
+        release: u8,
+    },
+    Parquet,
+    Gzipped(Box<Self>),
 }
 
 /// Each row's line in its file, stored only where the lines stop being consecutive.
 #[derive(Clone, Debug)]
 pub(super) struct Lines {
-    /// "line", or "row" in a file that is not text.
-    pub unit: &'static str,
+    unit: fn(usize) -> Location,
     jumps: Vec<(usize, usize)>,
 }
 
 impl Lines {
-    pub fn new(unit: &'static str) -> Self {
+    pub fn new(unit: fn(usize) -> Location) -> Self {
         Self { unit, jumps: Vec::new() }
     }
 
@@ -50,8 +69,8 @@ impl Lines {
         from_line + (row - from_row)
     }
 
-    pub fn place(&self, row: usize) -> String {
-        format!("{} {}", self.unit, self.line(row))
+    pub fn location(&self, row: usize) -> Location {
+        (self.unit)(self.line(row))
     }
 
     /// Adds the lines of a later part of the file, which counts its own rows and lines afresh.

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
-use super::column::{Column, FlawKind, Values};
-use super::options::shell_word;
+use super::column::{Column, Values};
 use super::source::{Lines, Source};
 use super::{limits, names};
+use crate::notice::{DataReason, Defect, Flaw, Location, Reason};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -18,24 +18,15 @@ pub struct Table {
 }
 
 /// The columns that a preset takes when the user names none.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct PresetColumns {
     pub used: Vec<String>,
-    pub left_out: Vec<LeftOut>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LeftOut {
-    pub name: String,
-    /// A sentence without its full stop, which names the column.
-    pub reason: String,
-    /// The column is probably meant as a variable, so leaving it out may change the answer.
-    pub ambiguous: bool,
+    pub left_out: Vec<Flaw>,
 }
 
 impl Table {
     pub fn new(columns: Vec<Column>) -> Result<Self> {
-        Self::read_from(columns, Source::default(), Lines::new("row"))
+        Self::read_from(columns, Source::default(), Lines::new(Location::Row))
     }
 
     pub(super) fn read_from(columns: Vec<Column>, source: Source, lines: Lines) -> Result<Self> {
@@ -64,9 +55,13 @@ impl Table {
         self.lines.line(row)
     }
 
+    pub fn location(&self, row: usize) -> Location {
+        self.lines.location(row)
+    }
+
     /// "line 7" or "row 7", for a message.
     pub fn place(&self, row: usize) -> String {
-        self.lines.place(row)
+        self.location(row).to_string()
     }
 
     /// The column to show, whether or not it is usable.
@@ -77,31 +72,21 @@ impl Table {
     /// The column to compute with. The error says why there is none of that name, or why it is
     /// unusable and what to do about it.
     pub fn column(&self, name: &str) -> Result<&Column> {
-        let column = self.named(name)?;
-        match column.flaw() {
-            Some(flaw) => bail!("{}", flaw.reason),
-            None => Ok(column),
-        }
+        self.usable(name, |_, _| false)
     }
 
     /// A column of counts, weights or probabilities, or one that picks rows. Unlike a variable it
     /// may be constant, have many levels or look like an identifier.
     pub fn auxiliary(&self, name: &str) -> Result<&Column> {
-        let column = self.named(name)?;
-        if let Some(flaw) = column.flaw() {
-            let blocked = flaw.kind.is_ambiguity() || flaw.kind == FlawKind::AllMissing;
-            ensure!(!blocked && column.has_values(), "{}", flaw.reason);
-        }
-        Ok(column)
+        self.usable(name, is_harmless)
     }
 
     /// A column that says how many rows each row stands for: numbers, none negative or missing.
     pub fn counts(&self, name: &str) -> Result<&Column> {
-        let column = self.named(name)?;
         // A count of 999 is only a count, and a negative code is refused below.
-        if !matches!(column.flaw().map(|flaw| &flaw.kind), Some(FlawKind::DoubtfulCodes(_))) {
-            self.auxiliary(name)?;
-        }
+        let column = self.usable(name, |column, flaw| {
+            matches!(flaw.defect, Defect::DoubtfulCodes { .. }) || is_harmless(column, flaw)
+        })?;
         let Values::Numeric(counts) = &column.values else {
             bail!("{name} cannot hold counts: it is not numeric");
         };
@@ -112,11 +97,15 @@ impl Table {
         Ok(column)
     }
 
-    fn named(&self, name: &str) -> Result<&Column> {
-        self.find(name).ok_or_else(|| {
+    fn usable(&self, name: &str, is_excused: fn(&Column, &Flaw) -> bool) -> Result<&Column> {
+        let Some(column) = self.find(name) else {
             let names = self.columns.iter().map(|column| column.name.as_str());
-            anyhow!("the data have no column named {name}{}", text::suggestion(name, names))
-        })
+            bail!("the data have no column named {name}{}", text::suggestion(name, names));
+        };
+        match column.flaw().filter(|flaw| !is_excused(column, flaw)) {
+            Some(flaw) => bail!(Reason::from(DataReason::Unusable(Box::new(flaw.clone())))),
+            None => Ok(column),
+        }
     }
 
     /// These rows, in this order. They keep their lines in the file.
@@ -131,40 +120,32 @@ impl Table {
     pub fn preset_columns(&self) -> PresetColumns {
         let mut presets = PresetColumns::default();
         for column in &self.columns {
-            let name = column.name.clone();
-            match why_left_out(column) {
-                None => presets.used.push(name),
-                Some(reason) => {
-                    let ambiguous = column.flaw().is_some_and(|flaw| flaw.kind.is_ambiguity());
-                    presets.left_out.push(LeftOut { name, reason, ambiguous });
-                }
+            match column.flaw().cloned().or_else(|| unsuited_to_presets(column)) {
+                None => presets.used.push(column.name.clone()),
+                Some(flaw) => presets.left_out.push(flaw),
             }
         }
         presets
     }
 }
 
-fn why_left_out(column: &Column) -> Option<String> {
-    if let Some(flaw) = column.flaw() {
-        return Some(flaw.reason.clone());
-    }
-    let name = &column.name;
-    match &column.values {
+/// Whether a flaw leaves the values sound, for a column that is not a variable.
+fn is_harmless(column: &Column, flaw: &Flaw) -> bool {
+    column.has_values() && !flaw.is_ambiguity() && flaw.defect != Defect::AllMissing
+}
+
+fn unsuited_to_presets(column: &Column) -> Option<Flaw> {
+    let supported = (column.rows() - column.missing()) / limits::ROWS_PER_PRESET_LEVEL;
+    let defect = match &column.values {
         Values::Categorical { levels, .. }
-            if levels.len()
-                > limits::PRESET_LEVELS
-                    .max((column.rows() - column.missing()) / limits::ROWS_PER_PRESET_LEVEL) =>
+            if levels.len() > limits::PRESET_LEVELS.max(supported) =>
         {
-            Some(format!(
-                "{name} has {} levels, too many for its rows for a preset to take it unless you name it",
-                levels.len()
-            ))
+            Defect::SparseLevels(levels.len())
         }
-        Values::Numeric(_) if names::suggests_identifier(name) => Some(format!(
-            "{name} is named like an identifier, so its numbers are not quantities; \
-             to use it as groups, add --categorical {}",
-            shell_word(name)
-        )),
-        _ => None,
-    }
+        Values::Numeric(_) if names::suggests_identifier(&column.name) => {
+            Defect::NamedLikeIdentifier
+        }
+        _ => return None,
+    };
+    Some(Flaw::new(&column.name, defect))
 }

@@ -9,6 +9,13 @@ pub use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};
 pub use text::{decode, encoding_of, open, read_stamped_text, read_text};
 
 use std::io;
+use std::path::Path;
+
+use anyhow::anyhow;
+
+fn unreadable(path: &Path, error: io::Error) -> anyhow::Error {
+    anyhow!("cannot read {}: {}", path.display(), cause(&error))
+}
 
 /// An error of the system in plain words, without its number.
 fn cause(error: &io::Error) -> String {

@@ -5,10 +5,10 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{cause, save};
+use super::{save, unreadable};
 
 /// What a file held at some moment. It goes by the contents, since times are too coarse on some
 /// disks and an editor may rewrite a file unchanged.
@@ -38,9 +38,7 @@ impl Stamp {
                 }
             }
         };
-        let digest =
-            digest().map_err(|error| anyhow!("cannot read {}: {}", path.display(), cause(&error)));
-        Ok(Self(Some(digest?)))
+        Ok(Self(Some(digest().map_err(|error| unreadable(path, error))?)))
     }
 }
 

@@ -4,16 +4,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::Encoding;
 
-use super::{Stamp, cause};
+use super::stamp::Stamp;
+use super::unreadable;
 
 /// Opens a file to read. The error names it.
 pub fn open(path: &Path) -> Result<File> {
     ensure!(!path.is_dir(), "cannot read {}: it is a folder", path.display());
-    File::open(path).map_err(|error| anyhow!("cannot read {}: {}", path.display(), cause(&error)))
+    File::open(path).map_err(|error| unreadable(path, error))
 }
 
 /// The text of a graph, study or lesson file of at most `limit` bytes, in any usual encoding.
@@ -25,7 +26,7 @@ pub fn read_text(path: &Path, limit: usize) -> Result<String> {
 pub fn read_stamped_text(path: &Path, limit: usize) -> Result<(String, Stamp)> {
     let mut bytes = Vec::new();
     let read = open(path)?.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes);
-    read.map_err(|error| anyhow!("cannot read {}: {}", path.display(), cause(&error)))?;
+    read.map_err(|error| unreadable(path, error))?;
     ensure!(
         bytes.len() <= limit,
         "{} is over the limit of {} bytes for this kind of file",

@@ -1,7 +1,161 @@
 //! Facts about reading a file.
 
+use std::fmt;
+
+/// What was skipped, renamed, merged or taken as missing.
 #[derive(Clone, Debug, PartialEq)]
-pub enum DataNotice {}
+pub enum DataNotice {
+    TitleSkipped { title: String, header: Location },
+    EmptyTopSkipped { header: Location },
+    BlankLinesSkipped(usize),
+    HeaderCopiesSkipped { rows: usize, first: Location },
+    UnitsSkipped { example: String, at: Location },
+    FooterSkipped { example: String, from: Location },
+    EmptyRows { rows: usize, first: Location, are_kept: bool, is_guess: bool },
+    OtherSheets { read: String, others: Vec<String> },
+    ListsSkipped(Vec<String>),
+    Durations { column: String, unit: &'static str },
+    Renamed { place: usize, header: String, name: String },
+    ColumnGone { column: String, settings: Vec<ColumnSetting> },
+    ReferenceGone { column: String, level: String, instead: Option<String> },
+    UnmatchedCodes { column: String, codes: Vec<String> },
+    TextMadeMissing { column: String, cells: usize, example: String, first: Location },
+    SignDropped { column: String, sign: char },
+    NonAnswers { column: String, levels: Vec<String> },
+    // Each level's name, with its other spellings.
+    SpellingsMerged { column: String, levels: Vec<(String, Vec<String>)> },
+}
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum DataReason {}
+pub enum DataReason {
+    Unusable(Box<Flaw>),
+    ZeroByte(Location),
+    NumbersForNames(Location),
+    NoColumnToSet { column: String, settings: Vec<ColumnSetting>, nearest: Option<String> },
+}
+
+/// Why a column cannot be a variable, or why a preset does not take it unasked.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Flaw {
+    pub column: String,
+    pub defect: Defect,
+    // SCAFFOLD: these four, `FlawKind` and `Flaw::new`'s body.
+    pub name: String,
+    pub reason: String,
+    pub ambiguous: bool,
+    pub kind: FlawKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Defect {
+    AllMissing,
+    Constant(String),
+    Identifier { is_numeric: bool },
+    FreeText,
+    Dates { example: String },
+    // `None` when there were too many to count.
+    TooManyLevels(Option<usize>),
+    // Of the different `texts` among the numbers, only the first few.
+    StrayText { texts: Vec<String>, cells: usize, first: Location },
+    // Such as -99 or NA, which the user has to call missing or real.
+    DoubtfulCodes { codes: Vec<String>, first: Location, doubt: Doubt },
+    // Such as 1,234 in a file that does not show its decimal mark.
+    DoubtfulMark { example: String },
+    CommaBesidePoints { example: String },
+    // These two only keep a column out of presets.
+    SparseLevels(usize),
+    NamedLikeIdentifier,
+}
+
+/// What makes a code doubtful.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Doubt {
+    BesideBlanks,
+    BesideOneLevel,
+    AmongLevels,
+    FarFromOthers { label: Option<String>, rows: usize, low: f64, high: f64 },
+}
+
+// SCAFFOLD
+#[derive(Clone, Debug, PartialEq)]
+pub enum FlawKind {
+    StrayText(Vec<String>),
+    DoubtfulCodes(Vec<String>),
+    Other(bool, &'static str),
+}
+
+// SCAFFOLD
+impl FlawKind {
+    pub fn is_ambiguity(&self) -> bool {
+        !matches!(self, Self::Other(false, _))
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::StrayText(_) => "text among numbers",
+            Self::DoubtfulCodes(_) => "a code that may mean missing",
+            Self::Other(_, label) => label,
+        }
+    }
+}
+
+impl Flaw {
+    pub fn new(column: &str, defect: Defect) -> Self {
+        let (name, kind) = (column.to_owned(), FlawKind::Other(false, ""));
+        let mut flaw = Self {
+            column: name.clone(),
+            defect,
+            name,
+            reason: String::new(),
+            ambiguous: false,
+            kind,
+        };
+        (flaw.reason, flaw.ambiguous) = (flaw.to_string(), flaw.is_ambiguity());
+        flaw.kind = match &flaw.defect {
+            Defect::StrayText { texts, .. } => FlawKind::StrayText(texts.clone()),
+            Defect::DoubtfulCodes { codes, .. } => FlawKind::DoubtfulCodes(codes.clone()),
+            _ => FlawKind::Other(flaw.ambiguous, flaw.label()),
+        };
+        flaw
+    }
+
+    /// Whether the column is probably meant as a variable, and waits for the user's decision.
+    pub fn is_ambiguity(&self) -> bool {
+        !self.suspects().is_empty()
+            || matches!(self.defect, Defect::DoubtfulMark { .. } | Defect::CommaBesidePoints { .. })
+    }
+
+    /// The texts or codes that may mean missing.
+    pub fn suspects(&self) -> &[String] {
+        match &self.defect {
+            Defect::StrayText { texts, .. } | Defect::DoubtfulCodes { codes: texts, .. } => texts,
+            _ => &[],
+        }
+    }
+}
+
+/// One thing that the user has said about a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ColumnSetting {
+    Numeric,
+    Categorical,
+    Missing(Vec<String>),
+    Keep(Vec<String>),
+    Reference(String),
+}
+
+/// A line of a text file or a row of any other, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Location {
+    Line(usize),
+    Row(usize),
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Line(line) => write!(f, "line {line}"),
+            Self::Row(row) => write!(f, "row {row}"),
+        }
+    }
+}

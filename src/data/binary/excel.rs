@@ -5,13 +5,16 @@ use std::io::{self, Cursor, Read};
 use anyhow::{Result, anyhow, bail, ensure};
 use calamine::{Data, DataRef, Reader, SheetType, SheetVisible, Sheets};
 
-use super::{check_unpacked, push_bool, push_date, push_integer, push_string};
-use crate::data::cells::{Cell, Cells};
+use super::{push_bool, push_date, push_integer, push_string};
+use crate::data::cells::Cells;
 use crate::data::header::{self, TOP_ROWS, TopRow};
+use crate::data::limits::{self, check_size, check_unpacked};
+use crate::data::margins;
 use crate::data::options::ReadOptions;
-use crate::data::raw::{self, RawColumn, RawTable};
-use crate::data::{limits, margins, number};
+use crate::data::raw::{RawColumn, RawTable};
+use crate::data::source::Format;
 use crate::job::Job;
+use crate::notice::{DataNotice, Location};
 use crate::text;
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -44,8 +47,11 @@ pub fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<RawTable> 
     let mut filled = Vec::new();
     let mut chosen: Option<(&String, Grid)> = None;
     for name in &candidates {
-        let grid =
-            Grid { packed: bytes.len(), ..Grid::default() }.read(&mut workbook, name, job)?;
+        let grid = Grid { packed: bytes.len() as u64, ..Grid::default() }.read(
+            &mut workbook,
+            name,
+            job,
+        )?;
         if !grid.columns.is_empty() {
             filled.push(name);
         }
@@ -68,10 +74,9 @@ pub fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<RawTable> 
         );
     }
     let mut table = table(grid.columns, name, options)?;
-    filled.retain(|other| *other != name);
-    if !filled.is_empty() {
-        let others = text::list(filled);
-        table.source.warn(format!("Read the sheet {name}, not {others}; --sheet picks another."));
+    let others: Vec<String> = filled.into_iter().filter(|other| *other != name).cloned().collect();
+    if !others.is_empty() {
+        table.source.warn(DataNotice::OtherSheets { read: name.clone(), others });
     }
     Ok(table)
 }
@@ -84,7 +89,7 @@ fn check_archive(bytes: &[u8], job: &Job) -> Result<()> {
         job.check()?;
         let room = limits::unpacked_bytes(bytes.len() as u64) - unpacked;
         unpacked += io::copy(&mut archive.by_index(at)?.take(room + 1), &mut io::sink())?;
-        check_unpacked(unpacked, bytes.len())?;
+        check_unpacked(unpacked, bytes.len() as u64)?;
     }
     Ok(())
 }
@@ -107,7 +112,7 @@ fn column_letters(column: u32) -> String {
 #[derive(Default)]
 struct Grid {
     columns: Vec<Cells>,
-    packed: usize,
+    packed: u64,
     /// The row and column of the first formula with no stored result, as scripts write them.
     uncomputed: Option<(u32, u32)>,
 }
@@ -161,7 +166,7 @@ impl Grid {
             return Ok(());
         }
         let width = self.columns.len().max(column + 1);
-        raw::check_size(0, width)?;
+        check_size(0, width)?;
         check_unpacked((row * width) as u64, self.packed)?;
         self.columns.resize_with(width, Cells::default);
         let cells = &mut self.columns[column];
@@ -176,8 +181,7 @@ impl Grid {
             }
             Data::DateTime(moment) => {
                 let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-                let second = 3_600 * i64::from(hour) + 60 * i64::from(minute) + i64::from(second);
-                push_date(cells, [year.into(), month.into(), day.into()], second);
+                push_date(cells, year.into(), [month, day, hour, minute, second]);
             }
             Data::Error(_) | Data::Empty => push_string(cells, &value.to_string())?,
         }
@@ -193,19 +197,16 @@ fn pad(cells: &mut Cells, rows: usize) -> Result<()> {
 
 fn table(columns: Vec<Cells>, sheet: &str, options: &ReadOptions) -> Result<RawTable> {
     let columns = columns.into_iter().map(RawColumn::from).collect();
-    let mut table = RawTable::typed(format!("workbook, sheet {sheet}"), Vec::new(), columns);
-    let cell = |column: &RawColumn, row| match column.cells.get(row) {
-        Cell::Number(value) => number::shortest(value),
-        Cell::Text(id) => String::from_utf8_lossy(column.cells.texts.get(id)).into_owned(),
-    };
+    let format = Format::Workbook { sheet: sheet.to_owned() };
+    let mut table = RawTable::typed(format, Vec::new(), columns);
     let top = (0..table.rows()).map(|row| TopRow {
         line: row + 1,
-        cells: table.columns.iter().map(|column| cell(column, row)).collect(),
+        cells: table.columns.iter().map(|column| column.cells.spelt(row).into_owned()).collect(),
     });
     let wanted = options.header_row.unwrap_or(0).saturating_add(TOP_ROWS);
     let mut top: Vec<TopRow> = top.filter(|row| row.filled() > 0).take(wanted).collect();
 
-    let above = match header::find(&top, options.header_row, "row", &mut table.source)? {
+    let above = match header::find(&top, options.header_row, Location::Row, &mut table.source)? {
         Some(at) => {
             table.headers = std::mem::take(&mut top[at].cells);
             top[at].line

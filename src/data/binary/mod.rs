@@ -6,6 +6,7 @@ pub mod stata;
 mod stata_lengths;
 
 use anyhow::{Result, ensure};
+use jiff::{SignedDuration, civil};
 
 use super::cells::Cells;
 use super::limits;
@@ -43,29 +44,24 @@ fn push_single(cells: &mut Cells, value: f32) {
 
 const SECONDS_A_DAY: i64 = 86_400;
 
-/// Adds a moment, in seconds since 1970, as an ISO date with the time if it is not midnight.
+/// Adds a moment, in seconds since 1970.
 fn push_moment(cells: &mut Cells, seconds: i64) {
-    // Years are counted from March, in cycles of 400, which puts leap days last.
-    let days = seconds.div_euclid(SECONDS_A_DAY) + 719_468;
-    let (cycle, day) = (days.div_euclid(146_097), days.rem_euclid(146_097));
-    let year = (day - day / 1_460 + day / 36_524 - day / 146_096) / 365;
-    let day = day - (365 * year + year / 4 - year / 100);
-    let month = (5 * day + 2) / 153;
-    let date =
-        [400 * cycle + year + month / 10, (month + 2) % 12 + 1, day - (153 * month + 2) / 5 + 1];
-    push_date(cells, date, seconds.rem_euclid(SECONDS_A_DAY));
+    // Not a `Timestamp`, whose range leaves out 9999-12-31, the usual stand-in for "never".
+    match civil::datetime(1970, 1, 1, 0, 0, 0, 0).checked_add(SignedDuration::from_secs(seconds)) {
+        Ok(at) => {
+            let parts = [at.month(), at.day(), at.hour(), at.minute(), at.second()];
+            push_date(cells, at.year().into(), parts.map(i8::cast_unsigned));
+        }
+        Err(_) => cells.push_text(format!("{seconds} seconds from 1 January 1970").as_bytes()),
+    }
 }
 
-fn push_date(cells: &mut Cells, [year, month, day]: [i64; 3], second: i64) {
+/// Adds an ISO date, with the time if it is not midnight. It takes the parts since Excel has a day,
+/// 1900-02-29, that no calendar has.
+fn push_date(cells: &mut Cells, year: i32, [month, day, hour, minute, second]: [u8; 5]) {
     let mut text = format!("{year:04}-{month:02}-{day:02}");
-    if second > 0 {
-        text += &format!(" {:02}:{:02}:{:02}", second / 3_600, second / 60 % 60, second % 60);
+    if [hour, minute, second] != [0; 3] {
+        text += &format!(" {hour:02}:{minute:02}:{second:02}");
     }
     cells.push_text(text.as_bytes());
-}
-
-/// Refuses a small file that claims to hold a vast table.
-fn check_unpacked(unpacked: u64, packed: usize) -> Result<()> {
-    ensure!(unpacked <= limits::unpacked_bytes(packed as u64), "{}", limits::unpacking_message());
-    Ok(())
 }

@@ -11,21 +11,21 @@ use parquet::record::Field;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use rayon::prelude::*;
 
-use super::{
-    SECONDS_A_DAY, check_unpacked, push_bool, push_integer, push_moment, push_single, push_string,
-};
+use super::{SECONDS_A_DAY, push_bool, push_integer, push_moment, push_single, push_string};
 use crate::data::cells::Cells;
-use crate::data::raw::{self, RawColumn, RawTable};
+use crate::data::limits::{check_size, check_unpacked};
+use crate::data::raw::{RawColumn, RawTable};
+use crate::data::source::Format;
 use crate::job::Job;
-use crate::text;
+use crate::notice::DataNotice;
 
 pub fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
-    let packed = bytes.len();
+    let packed = bytes.len() as u64;
     let file = SerializedFileReader::new(Bytes::from(bytes))?;
     let metadata = file.metadata();
     let leaves = metadata.file_metadata().schema_descr().columns();
     let rows = usize::try_from(metadata.file_metadata().num_rows())?;
-    raw::check_size(rows, leaves.len())?;
+    check_size(rows, leaves.len())?;
     let pages = metadata.row_groups().iter().flat_map(|group| group.columns());
     ensure!(
         !pages
@@ -52,18 +52,15 @@ pub fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
     let columns: Vec<Result<_>> = flat.map(read_column).collect();
     let (headers, columns) = columns.into_iter().collect::<Result<_>>()?;
 
-    let mut table = RawTable::typed("Parquet".to_owned(), headers, columns);
+    let mut table = RawTable::typed(Format::Parquet, headers, columns);
     let nested = leaves.iter().filter(|leaf| !is_flat(leaf));
-    let mut nested: Vec<&String> = nested.filter_map(|leaf| leaf.path().parts().first()).collect();
+    let mut nested: Vec<_> = nested.filter_map(|it| it.path().parts().first().cloned()).collect();
     nested.dedup();
     if !nested.is_empty() {
-        table
-            .source
-            .notes
-            .push(format!("Skipped {}, where each cell holds a list.", text::list(nested)));
+        table.source.notes.push(DataNotice::ListsSkipped(nested));
     }
-    for (name, unit) in durations(metadata.file_metadata()).unwrap_or_default() {
-        table.source.warn(format!("{name} holds durations, read as numbers of {unit}."));
+    for (column, unit) in durations(metadata.file_metadata()).unwrap_or_default() {
+        table.source.warn(DataNotice::Durations { column, unit });
     }
     Ok(table)
 }

@@ -17,8 +17,10 @@ use dta::stata::temporal::TemporalKind;
 use super::stata_lengths::StataFile;
 use super::{SECONDS_A_DAY, push_moment, push_single, push_string};
 use crate::data::cells::Cells;
+use crate::data::limits;
 use crate::data::names::tidied;
-use crate::data::raw::{self, RawColumn, RawTable};
+use crate::data::raw::{RawColumn, RawTable};
+use crate::data::source::Format;
 use crate::job::Job;
 
 /// Whether a file starts as Stata's do: with a tag, or before version 13 with a release number,
@@ -34,7 +36,7 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
     let (rows, width) = (header.observation_count() as usize, header.variable_count() as usize);
     ensure!(width > 0, "it has no variables");
     ensure!(rows.saturating_mul(width) <= bytes.len(), "it is cut short or damaged");
-    raw::check_size(rows, width)?;
+    limits::check_size(rows, width)?;
     let mut characteristics = schema_reader.read_schema()?;
     file.check_characteristics(&header)?;
     characteristics.skip_to_end()?;
@@ -99,11 +101,8 @@ pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
         labels: labels.get(variable.value_label_name()).cloned().unwrap_or_default(),
     });
     let headers = variables.iter().map(|variable| variable.name().to_owned()).collect();
-    Ok(RawTable::typed(
-        format!("Stata data, format {}", header.release()),
-        headers,
-        columns.collect(),
-    ))
+    let format = Format::Stata { release: header.release() as u8 };
+    Ok(RawTable::typed(format, headers, columns.collect()))
 }
 
 /// The number or the missing code of a numeric cell.

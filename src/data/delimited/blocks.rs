@@ -6,8 +6,9 @@ use std::io::Read;
 use anyhow::Result;
 use memchr::{memchr, memchr_iter, memrchr};
 
-use super::decode::Stream;
 use crate::data::limits;
+
+type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 const BLOCK_BYTES: usize = 256 << 10;
 

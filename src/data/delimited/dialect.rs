@@ -9,10 +9,11 @@ use memchr::{memchr, memchr_iter};
 use super::blocks::{Fault, whole_rows};
 use crate::data::header::{self, TOP_ROWS, TopRow};
 use crate::data::limits;
-use crate::data::number::{Evidence, Mark};
+use crate::data::number::{self, Evidence, Mark};
 use crate::data::options::ReadOptions;
-use crate::data::raw::{self, Notation};
-use crate::data::source::Source;
+use crate::data::raw::Notation;
+use crate::data::source::{Format, Source};
+use crate::notice::{DataReason, Location, Reason};
 
 /// Stands for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = 0x1F;
@@ -54,12 +55,9 @@ impl Dialect {
         options: &ReadOptions,
         source: &mut Source,
     ) -> Result<Self> {
+        let line_at = |at| memchr_iter(b'\n', &top[..at]).count() + 1;
         if let Some(at) = memchr(0, top) {
-            bail!(
-                "line {} has a zero byte, so the file is damaged or is not CSV, Excel, Stata or Parquet; \
-     if it is UTF-16 text, add --encoding utf-16le",
-                memchr_iter(b'\n', &top[..at]).count() + 1
-            );
+            bail!(Reason::from(DataReason::ZeroByte(Location::Line(line_at(at)))));
         }
         let wanted = options.header_row.unwrap_or(0).saturating_add(TOP_ROWS);
         let (hint, start) = excel_hint(top);
@@ -69,10 +67,9 @@ impl Dialect {
         let (end, fault) = whole_rows(top, delimiter, is_all);
         let (rows, ends) = top_rows(&top[..end], start, delimiter, wanted)?;
         if rows.len() < 2 && end < top.len() {
-            let line = memchr_iter(b'\n', &top[..end]).count() + 1;
-            bail!("line {line}: {}", fault.unwrap_or(Fault::LongRow));
+            bail!("line {}: {}", line_at(end), fault.unwrap_or(Fault::LongRow));
         }
-        let header = header::find(&rows, options.header_row, "line", source)?;
+        let header = header::find(&rows, options.header_row, Location::Line, source)?;
         let body = &rows[header.map_or(0, |at| at + 1)..];
         let usual =
             commonest(body.iter().filter(|row| row.filled() > 0).map(|row| row.cells.len()));
@@ -95,7 +92,7 @@ impl Dialect {
         if let Some(long) = headers.iter().find(|name| name.len() > limits::CELL_BYTES) {
             if delimiter == NO_DELIMITER {
                 // A line of nothing but commas shows no delimiter, yet its fault is its width.
-                raw::check_size(0, memchr_iter(b',', long).count() + 1)?;
+                limits::check_size(0, memchr_iter(b',', long).count() + 1)?;
             }
             bail!("line {}: {}", header.map_or(1, |at| rows[at].line), Fault::LongCell);
         }
@@ -116,19 +113,10 @@ impl Dialect {
         })
     }
 
-    pub fn description(&self) -> String {
-        let layout = match self.delimiter {
-            b',' => "comma-separated text".to_owned(),
-            b';' => "semicolon-separated text".to_owned(),
-            b'\t' => "tab-separated text".to_owned(),
-            b' ' => "space-separated text".to_owned(),
-            NO_DELIMITER => "one column of text".to_owned(),
-            other => format!("text separated by {}", char::from(other)),
-        };
-        match self.notation.plain {
-            Some(Mark::Comma) => layout + " with decimal commas",
-            _ => layout,
-        }
+    pub fn format(&self, encoding: &'static str) -> Format {
+        let delimiter = (self.delimiter != NO_DELIMITER).then_some(self.delimiter.into());
+        let has_decimal_commas = self.notation.plain == Some(Mark::Comma);
+        Format::Text { delimiter, has_decimal_commas, encoding }
     }
 }
 
@@ -156,7 +144,7 @@ fn top_rows(
         && cells < 20 * limits::COLUMNS
         && reader.read_byte_record(&mut record)?
     {
-        raw::check_size(0, record.len())?;
+        limits::check_size(0, record.len())?;
         cells += record.len();
         let end = start + reader.position().byte() as usize;
         let blank_lines = top[from..end].iter().take_while(|&&byte| byte == b'\n').count();
@@ -180,7 +168,7 @@ fn find_delimiter(top: &[u8]) -> u8 {
             records.filter(|record| !record.as_slice().trim_ascii().is_empty()).collect();
         let split = || records.iter().filter(|record| record.len() > 1);
         let (_, agreeing) = commonest(split().map(ByteRecord::len))?;
-        let is_number = |cell: &[u8]| header::is_number(&String::from_utf8_lossy(trimmed(cell)));
+        let is_number = |cell: &[u8]| number::is_number(&String::from_utf8_lossy(trimmed(cell)));
         let splits_numbers =
             || split().all(|r| is_number(&r.iter().collect::<Vec<_>>().join(&delimiter)));
         let plausible = match delimiter {

@@ -14,28 +14,32 @@ use self::blocks::{Block, Blocks};
 use self::dialect::Dialect;
 use self::part::{Part, Ragged};
 use super::cells::Cells;
-use super::margins;
 use super::options::ReadOptions;
-use super::raw::{self, RawColumn, RawTable};
+use super::raw::{RawColumn, RawTable};
 use super::source::{Lines, Source};
+use super::{limits, margins};
 use crate::job::Job;
-use crate::text;
+use crate::notice::{DataNotice, Location};
 
-pub fn read(stream: &mut (dyn Read + Send), options: &ReadOptions, job: &Job) -> Result<RawTable> {
-    let (stream, encoding) = decode::ascii_compatible(stream, options.encoding.as_deref())?;
-    let mut blocks = Blocks::open(stream)?;
+/// `start` is a copy of the stream's first bytes.
+pub fn read(
+    start: &[u8],
+    stream: &mut (dyn Read + Send),
+    options: &ReadOptions,
+    job: &Job,
+) -> Result<RawTable> {
+    let declared = decode::declared(start, options.encoding.as_deref())?;
+    let mut blocks = Blocks::open(Box::new(decode::ascii_compatible(stream, declared)))?;
     let mut source = Source::default();
     let dialect = Dialect::find(blocks.top(), blocks.is_all_read(), options, &mut source)?;
     blocks.skip(dialect.body_start);
 
     let body = read_body(&mut blocks, &dialect, job)?;
     let mut columns = body.columns;
-    let (headers, encoding) = encoding.decode(&dialect.headers, &mut columns);
-    source.format = format!("{}, {encoding}", dialect.description());
+    let (headers, encoding) = decode::texts(&dialect.headers, &mut columns, declared);
+    source.format = dialect.format(encoding.name());
     if body.blank_lines > 0 {
-        source
-            .notes
-            .push(format!("Skipped {}.", text::counted(body.blank_lines as f64, "blank line")));
+        source.notes.push(DataNotice::BlankLinesSkipped(body.blank_lines));
     }
     let columns = columns.into_iter().map(RawColumn::from).collect();
     let mut table =
@@ -65,7 +69,7 @@ struct Body {
 fn read_body(blocks: &mut Blocks, dialect: &Dialect, job: &Job) -> Result<Body> {
     let mut body = Body {
         columns: dialect.headers.iter().map(|_| Cells::default()).collect(),
-        lines: Lines::new("line"),
+        lines: Lines::new(Location::Line),
         lines_read: dialect.lines_above_body,
         blank_lines: 0,
         last_blank_lines: 0,
@@ -126,7 +130,7 @@ impl Body {
             self.blank_lines += part.blank_lines;
             self.lines_read += part.lines_read;
         }
-        raw::check_size(rows, self.columns.len())?;
+        limits::check_size(rows, self.columns.len())?;
         self.columns.par_iter_mut().enumerate().try_for_each(|(at, column)| {
             parts.iter().try_for_each(|part| column.append(&part.columns[at]))
         })

@@ -11,6 +11,7 @@ use crate::data::limits;
 use crate::data::margins::FOOTER_ROWS;
 use crate::data::number::{self, Mark};
 use crate::data::source::Lines;
+use crate::notice::Location;
 use crate::text;
 
 /// One block's rows. Rows and lines count from the start of the block.
@@ -41,7 +42,7 @@ impl Ragged {
         } else {
             ""
         };
-        let (place, cells) = (lines.place(self.row), text::counted(self.cells as f64, "cell"));
+        let (place, cells) = (lines.location(self.row), text::counted(self.cells as f64, "cell"));
         anyhow!("{place} has {cells}, but the header has {names}{hint}")
     }
 }
@@ -53,7 +54,7 @@ impl Part {
         let mut part = Self {
             columns: dialect.headers.iter().map(|_| Cells::with_capacity(most_rows)).collect(),
             rows: 0,
-            lines: Lines::new("line"),
+            lines: Lines::new(Location::Line),
             lines_read: 0,
             blank_lines: 0,
             last_blank_lines: 0,

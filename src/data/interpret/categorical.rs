@@ -10,10 +10,10 @@ use super::Reading;
 use super::missing::{self, Codes, is_ordinary_word, may_be_a_level};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::{BLANK, Cell};
-use crate::data::column::{Column, Flaw, FlawKind, MISSING_CODE};
-use crate::data::options::code_argument;
-use crate::data::raw::{RawColumn, excerpt};
+use crate::data::column::{Column, MISSING_CODE, recode};
+use crate::data::raw::RawColumn;
 use crate::data::{limits, names, number};
+use crate::notice::{DataNotice, Defect, Doubt};
 use crate::text;
 
 /// Fewer texts than this may all differ by chance.
@@ -39,21 +39,17 @@ pub fn column(mut raw: RawColumn, mut survey: Survey, reading: &mut Reading) -> 
         let example =
             (0..raw.cells.len()).find_map(|row| raw.cells.text(row).filter(|t| !t.is_empty()));
         let example = String::from_utf8_lossy(example.unwrap_or_default());
-        let all_differ = survey.plain_numbers == 0
-            && survey
-                .meanings
-                .iter()
-                .zip(&survey.counts)
-                .all(|(m, &n)| n == 1 || *m != Meaning::Word);
-        let flaw = if is_date(&example) {
-            dates(&example, reading)
+        let is_unique = |(meaning, &count)| count == 1 || meaning != &Meaning::Word;
+        let all_differ =
+            survey.plain_numbers == 0 && survey.meanings.iter().zip(&survey.counts).all(is_unique);
+        let defect = if is_date(&example) {
+            Defect::Dates { example: example.into_owned() }
         } else if all_differ || names::suggests_identifier(name) {
-            let reason = format!("{name} is an identifier or free text, not a variable");
-            Flaw { kind: FlawKind::Identifier, reason }
+            Defect::FreeText
         } else {
-            too_many(&format!("over {}", text::count(limits::DISTINCT_TEXTS as f64)), name)
+            Defect::TooManyLevels(None)
         };
-        return Ok(Column::unread(name, raw.cells, flaw).with_spellings(spellings));
+        return Ok(Column::unread(name, raw.cells, defect).with_spellings(spellings));
     };
     sort(&mut codes, &mut levels, reading)?;
     note_merged(&levels, reading);
@@ -61,18 +57,17 @@ pub fn column(mut raw: RawColumn, mut survey: Survey, reading: &mut Reading) -> 
     let recorded = codes.iter().filter(|&&code| code != MISSING_CODE).count();
     let is_guessed = reading.options.kind.is_none() && raw.labels.is_empty();
     let fewest = if names::suggests_identifier(name) { 2 } else { FEWEST_IDENTIFIERS };
-    let flaw = if is_guessed && levels.len() > 1 && levels.iter().all(|level| is_date(&level.name))
-    {
-        Some(dates(&levels[0].name, reading))
+    let defect = if is_guessed && levels.len() > 1 && levels.iter().all(|it| is_date(&it.name)) {
+        Some(Defect::Dates { example: levels[0].name.clone() })
     } else if is_guessed && levels.len() == recorded && recorded >= fewest {
-        Some(reading.identifier("--categorical"))
+        Some(Defect::Identifier { is_numeric: false })
     } else if levels.len() > limits::LEVELS {
-        Some(too_many(&text::count(levels.len() as f64), name))
+        Some(Defect::TooManyLevels(Some(levels.len())))
     } else {
         doubt.or_else(|| question_levels(&codes, &levels, reading))
     };
     let levels = levels.into_iter().map(|level| level.name).collect();
-    Ok(Column::categorical(name, codes, levels).with_flaw(flaw).with_spellings(spellings))
+    Ok(Column::categorical(name, codes, levels).with_defect(defect).with_spellings(spellings))
 }
 
 /// Among words, NA may be a word too. If the column also has blanks, the user has to say.
@@ -81,7 +76,7 @@ fn question_spellings(
     texts: &[&str],
     survey: &mut Survey,
     reading: &Reading,
-) -> Option<Flaw> {
+) -> Option<Defect> {
     let has_blanks = survey.counts[BLANK] > 0;
     let words = survey.meanings.iter().filter(|&&meaning| meaning == Meaning::Word).count();
     let mut doubtful = Vec::new();
@@ -98,27 +93,18 @@ fn question_spellings(
         }
     }
     let first = Cell::Text(*doubtful.first()?);
-    let place = reading.lines.place(raw.cells.iter().position(|cell| cell == first)?);
+    let first = reading.lines.location(raw.cells.iter().position(|cell| cell == first)?);
     let mut codes: Vec<String> = doubtful.iter().map(|&id| texts[id].to_owned()).collect();
     codes.sort();
     codes.dedup();
-    let (argument, listed) = (code_argument(reading.name, &codes), text::list(&codes));
-    let finding = match has_blanks {
-        true => format!("both blank cells and {listed}"),
-        false => format!("one other level beside {listed}"),
-    };
-    let reason = format!(
-        "{} has {finding} (first on {place}), which makes {listed} ambiguous; add --keep {argument} \
-         if it is a real answer, or --missing {argument} if it means missing",
-        reading.name
-    );
-    Some(Flaw { kind: FlawKind::DoubtfulCodes(codes), reason })
+    let doubt = if has_blanks { Doubt::BesideBlanks } else { Doubt::BesideOneLevel };
+    Some(Defect::DoubtfulCodes { codes, first, doubt })
 }
 
 /// Levels such as -99 or "missing" stop the column. Those such as "unknown" are only pointed out,
 /// since they are often meant as answers.
-fn question_levels(codes: &[u16], levels: &[Level], reading: &mut Reading) -> Option<Flaw> {
-    let (name, keep) = (reading.name, Codes::new(&reading.options.keep));
+fn question_levels(codes: &[u16], levels: &[Level], reading: &mut Reading) -> Option<Defect> {
+    let keep = Codes::new(&reading.options.keep);
     let numbers = || levels.iter().filter_map(|level| level.value);
     let sentinels: Vec<f64> = if numbers().count() == levels.len() {
         let values: Vec<f64> =
@@ -145,21 +131,15 @@ fn question_levels(codes: &[u16], levels: &[Level], reading: &mut Reading) -> Op
         let unsure =
             named(&|level| !is_kept(level) && missing::is_non_answer(&folded(&level.name)));
         if !unsure.is_empty() {
-            let (listed, argument) = (text::list(&unsure), code_argument(name, &unsure));
-            reading.source.notes.push(format!("{name} has {listed} among its levels; add --missing {argument} if that means missing."));
+            let column = reading.name.to_owned();
+            reading.source.notes.push(DataNotice::NonAnswers { column, levels: unsure });
         }
         return None;
     }
     let row =
         codes.iter().position(|&code| levels.get(usize::from(code)).is_some_and(is_doubtful))?;
-    let argument = code_argument(name, &doubtful);
-    let reason = format!(
-        "{name} has {} among its levels, first on {}; add --missing {argument} if that means \
-         missing, or --keep {argument} if it is a real answer",
-        text::list(&doubtful),
-        reading.lines.place(row)
-    );
-    Some(Flaw { kind: FlawKind::DoubtfulCodes(doubtful), reason })
+    let first = reading.lines.location(row);
+    Some(Defect::DoubtfulCodes { codes: doubtful, first, doubt: Doubt::AmongLevels })
 }
 
 /// Codes and levels in order of appearance, or `None` if there are too many to index.
@@ -254,12 +234,9 @@ fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut Reading) -> Re
         match at {
             Some(at) => sorted[..=at].rotate_right(1),
             None if reading.is_reference_remembered() => {
-                let first = names().next().map(|first| format!(", so {first} is the reference"));
-                reading.source.warn(format!(
-                    "The setting for {name} (reference {reference}) no longer applies: there is \
-                     no such level{}.",
-                    first.unwrap_or_default()
-                ));
+                let (column, level) = (name.to_owned(), reference.clone());
+                let instead = names().next().map(str::to_owned);
+                reading.source.warn(DataNotice::ReferenceGone { column, level, instead });
             }
             None => {
                 let suggestion = text::suggestion(reference, names());
@@ -272,9 +249,7 @@ fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut Reading) -> Re
         new_codes[old] = new as u16;
         levels.push(level);
     }
-    for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
-        *code = new_codes[usize::from(*code)];
-    }
+    recode(codes, &new_codes);
     Ok(())
 }
 
@@ -302,14 +277,13 @@ fn collation_key(name: &str) -> (Vec<(u8, char)>, String, Reverse<String>) {
 }
 
 fn note_merged(levels: &[Level], reading: &mut Reading) {
-    let merged = levels.iter().filter(|level| level.spellings.len() > 1).take(5).map(|level| {
-        let others = level.spellings[1..].iter().map(|(spelling, _)| excerpt(spelling));
-        format!("{} as {}", text::list(others), excerpt(&level.name))
+    let merged = levels.iter().filter(|level| level.spellings.len() > 1).map(|level| {
+        let others = level.spellings[1..].iter().map(|(spelling, _)| spelling.clone());
+        (level.name.clone(), others.collect())
     });
-    let merged: Vec<String> = merged.collect();
-    if !merged.is_empty() {
-        let (name, merged) = (reading.name, merged.join("; "));
-        reading.source.warn(format!("In {name}, spellings of one word are merged: {merged}."));
+    let (column, levels) = (reading.name.to_owned(), merged.collect::<Vec<_>>());
+    if !levels.is_empty() {
+        reading.source.warn(DataNotice::SpellingsMerged { column, levels });
     }
 }
 
@@ -329,24 +303,4 @@ fn is_date(text: &str) -> bool {
         .any(|word| MONTHS.iter().any(|month| word.starts_with(month)));
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     ['-', '/', '.'].into_iter().any(in_digits) || (has_month && numbers.count() >= 2)
-}
-
-fn dates(example: &str, reading: &Reading) -> Flaw {
-    let reason = format!(
-        "{} holds dates, such as {}; turn them into numbers, such as days since entry, or add \
-         --categorical {} to make each a level",
-        reading.name,
-        excerpt(example),
-        reading.argument()
-    );
-    Flaw { kind: FlawKind::Dates, reason }
-}
-
-fn too_many(count: &str, name: &str) -> Flaw {
-    let reason = format!(
-        "{name} has {count} different values, and a categorical variable may have {}; group them \
-         into fewer levels",
-        limits::LEVELS
-    );
-    Flaw { kind: FlawKind::TooManyLevels, reason }
 }

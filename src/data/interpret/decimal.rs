@@ -14,12 +14,9 @@ pub struct Choice {
 pub fn choose(cells: &Cells, texts: &[&str], reading: &Reading) -> Choice {
     let sure = |mark| Choice { mark, doubtful: None };
     let notation = reading.notation;
-    let is_marked = |text: &&str| {
-        text.contains(['.', ','])
-            && [Mark::Point, Mark::Comma].iter().any(|&mark| number::written(text, mark).is_some())
-    };
-    if let Some(mark) = reading.chosen_mark {
-        return sure(mark);
+    let is_marked = |text: &&str| text.contains(['.', ',']) && number::is_number(text);
+    if let Some(mark) = reading.all_options.decimal {
+        return sure(Mark::from_char(mark));
     }
     let Some(example) = texts.iter().copied().find(is_marked) else { return sure(Mark::Point) };
     let unsure = |mark| Choice { mark, doubtful: Some(example.to_owned()) };

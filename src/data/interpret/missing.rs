@@ -1,6 +1,6 @@
 //! The ways in which files say "missing".
 
-use crate::data::number::{self, Mark};
+use crate::data::number;
 
 /// Whether this text means "missing" among numbers, whatever its letter case.
 pub fn is_missing_spelling(text: &str) -> bool {
@@ -47,14 +47,20 @@ pub struct Codes<'a> {
 
 impl<'a> Codes<'a> {
     pub fn new(texts: &'a [String]) -> Self {
-        let number = |text: &String| {
-            number::written(text, Mark::Point).or_else(|| number::written(text, Mark::Comma))
-        };
-        Self { texts, numbers: texts.iter().filter_map(number).map(|(number, _)| number).collect() }
+        Self {
+            texts,
+            numbers: texts.iter().filter_map(|it| number::with_either_mark(it)).collect(),
+        }
     }
 
     pub fn has_text(&self, text: &str) -> bool {
         self.texts.iter().any(|code| code.eq_ignore_ascii_case(text))
+    }
+
+    /// The numbers that are named, by their labels or as themselves.
+    pub fn numbers_with(&self, labels: &[(f64, String)]) -> Vec<f64> {
+        let labelled = labels.iter().filter(|(_, label)| self.has_text(label));
+        labelled.map(|(number, _)| *number).chain(self.numbers.iter().copied()).collect()
     }
 }
 

@@ -6,19 +6,20 @@ mod missing;
 mod numeric;
 mod survey;
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
 pub use self::missing::is_missing_spelling;
 use self::survey::Survey;
-use super::column::{Column, Flaw, FlawKind};
+use super::column::Column;
 use super::names;
-use super::number::Mark;
-use super::options::{ColumnOptions, Kind, ReadOptions, shell_word};
+
+use super::options::{ColumnOptions, Kind, ReadOptions};
 use super::raw::{Notation, RawColumn, RawTable};
 use super::source::{Lines, Source};
 use super::table::Table;
 use crate::job::Job;
+use crate::notice::{DataNotice, DataReason, Reason};
 use crate::text;
 
 /// What reading one column needs to know, and where it leaves its notes.
@@ -29,7 +30,7 @@ struct Reading<'a> {
     all_options: &'a ReadOptions,
     lines: &'a Lines,
     notation: Notation,
-    chosen_mark: Option<Mark>,
+
     source: Source,
 }
 
@@ -37,16 +38,13 @@ pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
     ensure!(raw.rows() > 0, "there are no rows of data under the column names");
     let RawTable { headers, columns, lines, mut source, mut notation } = raw;
     let names = names::distinct(&headers, &mut source.notes);
-    for (name, settings) in options.columns.iter().filter(|(name, _)| !names.contains(name)) {
-        let suggestion = text::suggestion(name, names.iter().map(String::as_str));
-        let described = settings.description();
-        ensure!(
-            options.remembered.column(name) == Some(settings),
-            "for the setting {described}, there is no column named {name}{suggestion}"
-        );
-        source.warn(format!(
-            "The setting for {name} ({described}) no longer applies: there is no such column."
-        ));
+    for (name, own) in options.columns.iter().filter(|(name, _)| !names.contains(name)) {
+        let (column, settings) = (name.clone(), own.settings());
+        if options.remembered.column(name) != Some(own) {
+            let nearest = text::nearest(name, names.iter().map(String::as_str)).map(str::to_owned);
+            bail!(Reason::from(DataReason::NoColumnToSet { column, settings, nearest }));
+        }
+        source.warn(DataNotice::ColumnGone { column, settings });
     }
     for column in &columns {
         let texts = column.cells.texts.iter().take(1_000);
@@ -61,7 +59,7 @@ pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
             all_options: options,
             lines: &lines,
             notation,
-            chosen_mark: options.decimal.map(Mark::from_char),
+
             source: Source::default(),
         };
         Ok((reading.column(raw)?, reading.source))
@@ -94,31 +92,15 @@ impl Reading<'_> {
     /// A mistyped code would leave the real one among the values.
     fn warn_of_unmatched_codes(&mut self, raw: &RawColumn, survey: &Survey) {
         let Some(own) = self.all_options.columns.get(self.name) else { return };
-        let unmatched: Vec<&String> =
-            own.missing.iter().filter(|code| !survey.has_code(raw, code)).collect();
-        if !unmatched.is_empty() {
-            let (name, codes) = (self.name, text::list(unmatched));
-            self.source.warn(format!("No cell of {name} matches {codes}, given as missing."));
+        let unmatched = own.missing.iter().filter(|code| !survey.has_code(raw, code));
+        let codes: Vec<String> = unmatched.cloned().collect();
+        if !codes.is_empty() {
+            self.source.warn(DataNotice::UnmatchedCodes { column: self.name.to_owned(), codes });
         }
     }
 
     fn is_reference_remembered(&self) -> bool {
         let earlier = self.all_options.remembered.column(self.name);
         earlier.is_some_and(|earlier| earlier.reference == self.options.reference)
-    }
-
-    /// The name as an argument in a shell.
-    fn argument(&self) -> String {
-        shell_word(self.name)
-    }
-
-    fn identifier(&self, flag: &str) -> Flaw {
-        let reason = format!(
-            "{} is an identifier, not a variable: it is different in every row; to use it all the \
-             same, add {flag} {}",
-            self.name,
-            self.argument()
-        );
-        Flaw { kind: FlawKind::Identifier, reason }
     }
 }

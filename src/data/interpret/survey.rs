@@ -27,7 +27,7 @@ pub struct Survey {
     /// The cells that are plain numbers.
     pub plain_numbers: usize,
     /// The plain numbers that the user has called missing, which are now blank cells.
-    pub blanked: Vec<(String, usize)>,
+    blanked: Vec<(String, usize)>,
     /// The sign of currency or percent that the numbers carry.
     pub unit: Option<char>,
     /// A number whose decimal mark is in doubt.
@@ -142,9 +142,7 @@ impl Survey {
     /// Whether this code, which the user has called missing, is in any cell.
     pub fn has_code(&self, raw: &RawColumn, code: &String) -> bool {
         let code = Codes::new(std::slice::from_ref(code));
-        let labelled = raw.labels.iter().filter(|(_, label)| code.has_text(label));
-        let numbers: Vec<f64> =
-            labelled.map(|(number, _)| *number).chain(code.numbers.iter().copied()).collect();
+        let numbers = code.numbers_with(&raw.labels);
         self.spellings(&as_strs(&raw.cells.texts)).iter().any(|(text, _)| {
             let is_number =
                 |mark| number::written(text, mark).is_some_and(|(n, _)| numbers.contains(&n));
@@ -165,8 +163,7 @@ impl Survey {
 
 /// Blanks the plain numbers that the user has called missing, by value or by label.
 fn blank_codes(raw: &mut RawColumn, missing: &Codes) -> Vec<(String, usize)> {
-    let labelled = raw.labels.iter().filter(|(_, label)| missing.has_text(label));
-    let codes: Vec<f64> = labelled.map(|(code, _)| *code).chain(missing.numbers.clone()).collect();
+    let codes = missing.numbers_with(&raw.labels);
     let mut counts = vec![0; codes.len()];
     if !codes.is_empty() {
         raw.cells.rewrite(|cell| match codes.iter().position(|&code| cell == Cell::Number(code)) {

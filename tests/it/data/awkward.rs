@@ -6,7 +6,9 @@ use super::*;
 fn european_excel_export() {
     let table = fixture("excel_eu.csv");
     assert_eq!(contents(&table), ["x (numeric): 1.5 2.5 3", "y (numeric): 2.25 _ 4.5"]);
-    assert_mentions(&table.source().format, &["semicolon", "decimal commas", "UTF-8"]);
+    let format =
+        data::Format::Text { delimiter: Some(';'), has_decimal_commas: true, encoding: "UTF-8" };
+    assert_eq!(table.source().format, format);
 }
 
 #[test]
@@ -14,7 +16,9 @@ fn title_and_empty_rows_are_skipped_and_reported() {
     let table = fixture("title_rows.csv");
     assert_eq!(cells(&table, "y"), "2.5 _ 3.1");
     assert_eq!(table.line(0), 4);
-    assert_mentions(&notes(&table), &["Clinic export 2026", "1 empty row (line 7)"]);
+    let title = DataNotice::TitleSkipped { title: "Clinic export 2026".into(), header: Line(3) };
+    let empty = DataNotice::EmptyRows { rows: 1, first: Line(7), are_kept: false, is_guess: true };
+    assert_eq!(table.source().notes, [title, empty]);
 }
 
 #[test]
@@ -28,7 +32,8 @@ fn identifiers_are_left_out_of_presets() {
         let table = fixture(file);
         let presets = table.preset_columns();
         assert_eq!(presets.used, ["x", "y"]);
-        assert_mentions(&presets.left_out[0].reason, &[name, "identifier"]);
+        assert_eq!(presets.left_out[0].column, name);
+        assert_is!(presets.left_out[0].defect, Defect::Identifier { .. });
         assert!(table.column(name).is_err() && table.auxiliary(name).is_ok());
     }
 }
@@ -51,10 +56,9 @@ fn stata_codes_are_missing_but_a_bare_fraction_is_a_number() {
 #[test]
 fn a_sentinel_waits_for_the_user() {
     let table = fixture("numeric_sentinel.csv");
-    let reason = why_unusable(&table, "income");
-    assert_mentions(&reason, &["-99", "line 3", "--missing income=-99", "--keep income=-99"]);
+    assert_is!(why_unusable(&table, "income"), Defect::DoubtfulCodes { codes, first: Line(3), .. } if codes == &["-99"]);
     assert!(table.auxiliary("income").is_err());
-    assert!(table.preset_columns().left_out[0].ambiguous);
+    assert!(table.preset_columns().left_out[0].is_ambiguity());
     let with = |flags| mean(&fixture_with("numeric_sentinel.csv", &options(flags)), "income");
     assert_eq!(with(&[("missing", "income=-99")]), 31.0);
     assert_eq!(with(&[("missing", "-99.0,999")]), 31.0);
@@ -65,21 +69,22 @@ fn a_sentinel_waits_for_the_user() {
 #[test]
 fn stray_text_is_named_with_its_line() {
     let table = fixture("stray_text.csv");
-    assert_mentions(&why_unusable(&table, "dose"), &["<0.1 on line 3", "--missing 'dose=<0.1'"]);
+    let strays = Defect::StrayText { texts: vec!["<0.1".into()], cells: 1, first: Line(3) };
+    assert_eq!(why_unusable(&table, "dose"), strays);
     assert!(cells(&table, "dose").starts_with("2.5 <0.1 3.1 2.2 _"));
     for flag in [("missing", "dose=<0.1"), ("numeric", "dose")] {
         let table = fixture_with("stray_text.csv", &options(&[flag]));
         assert!((mean(&table, "dose") - 2.925).abs() < 1e-12);
     }
     let forced = fixture_with("stray_text.csv", &options(&[("numeric", "dose")]));
-    assert_mentions(&forced.source().warnings[0], &["dose", "<0.1", "line 3"]);
+    assert_is!(forced.source().warnings[0], DataNotice::TextMadeMissing { column, example, first: Line(3), .. } if column == "dose" && example == "<0.1");
 }
 
 #[test]
 fn na_beside_blanks_is_ambiguous_and_none_is_a_level() {
     let table = fixture("literal_na_none.csv");
     assert_eq!(levels(&table, "medication"), ["None", "statin"]);
-    assert_mentions(&why_unusable(&table, "region"), &["blank", "--keep region=NA"]);
+    assert_is!(why_unusable(&table, "region"), Defect::DoubtfulCodes { codes, doubt: Doubt::BesideBlanks, .. } if codes == &["NA"]);
     let with = |flag| fixture_with("literal_na_none.csv", &options(&[(flag, "region=NA")]));
     assert_eq!(levels(&with("keep"), "region"), ["AS", "EU", "NA"]);
     assert_eq!(levels(&with("missing"), "region"), ["AS", "EU"]);
@@ -96,8 +101,8 @@ fn names_are_kept_as_written() {
 #[test]
 fn empty_and_constant_columns_spoil_no_others() {
     let (empty, constant) = (fixture("all_missing.csv"), fixture("constant.csv"));
-    assert_mentions(&why_unusable(&empty, "z"), &["z has no values"]);
-    assert_mentions(&why_unusable(&constant, "site"), &["site is constant"]);
+    assert_eq!(why_unusable(&empty, "z"), Defect::AllMissing);
+    assert_is!(why_unusable(&constant, "site"), Defect::Constant(_));
     assert!(empty.auxiliary("z").is_err() && constant.auxiliary("site").is_ok());
     for table in [empty, constant] {
         assert_eq!(table.preset_columns().used, ["x", "y"]);

@@ -1,5 +1,7 @@
 //! What cells mean: numbers, levels, codes and identifiers.
 
+use lacuna::notice::ColumnSetting;
+
 use super::*;
 
 /// A file with these cells in a column `v`, beside a plain one.
@@ -36,8 +38,8 @@ fn an_unclear_decimal_mark_is_never_guessed() {
     for (delimiter, written) in
         [(';', ["1.234", "987"]), (';', ["1,234", "2,500"]), ('\t', ["1.234", "987"])]
     {
-        let reason = why_unusable(&read(file(delimiter, &written)), "v");
-        assert_mentions(&reason, &[written[0], "--decimal"]);
+        let doubt = Defect::DoubtfulMark { example: written[0].into() };
+        assert_eq!(why_unusable(&read(file(delimiter, &written)), "v"), doubt);
     }
     let with =
         |mark| try_read(file(';', &["1.234", "987"]), &options(&[("decimal", mark)])).unwrap();
@@ -45,7 +47,10 @@ fn an_unclear_decimal_mark_is_never_guessed() {
     // Another column can settle it.
     assert_eq!(cells(&read("a;v\n1,5;1.234\n2;987\n"), "v"), "1234 987");
     let two_answers = read("a,v\n1.5,\"1,2\"\n2.5,3\n");
-    assert_mentions(&why_unusable(&two_answers, "v"), &["1,2", "--categorical v"]);
+    assert_eq!(
+        why_unusable(&two_answers, "v"),
+        Defect::CommaBesidePoints { example: "1,2".into() }
+    );
 }
 
 #[test]
@@ -60,29 +65,32 @@ fn what_is_not_quite_a_number_is_not_read_as_one() {
     for stray in [
         "Inf", "1e999", "5%", "(5)", "1.2.3", "12kg", "10²", "-", "?", "None", "#DIV/0!", "\"1,5\"",
     ] {
-        let reason = why_unusable(&column(&format!("1.5 2.5 {stray} 4")), "v");
-        assert_mentions(&reason, &[stray.trim_matches('"'), "line 4"]);
+        let texts = vec![stray.trim_matches('"').to_owned()];
+        let defect = why_unusable(&column(&format!("1.5 2.5 {stray} 4")), "v");
+        assert_eq!(defect, Defect::StrayText { texts, cells: 1, first: Line(4) });
     }
-    assert_mentions(&why_unusable(&column("<0.1 <0.1 <0.1 2.5"), "v"), &["<0.1", "2 more cells"]);
+    let strays = Defect::StrayText { texts: vec!["<0.1".into()], cells: 3, first: Line(2) };
+    assert_eq!(why_unusable(&column("<0.1 <0.1 <0.1 2.5"), "v"), strays);
 }
 
 #[test]
 fn codes_that_stand_out_are_questioned() {
-    for (cells, fix) in [
-        ("31 28 -999 35", "v=-999"),
-        ("31 -9 28 -9 35", "v=-9"),
-        ("31 999 28 998 999 998 35", "v=998,999"),
-        ("-1.5 0.3 -99 2.2 -99", "v=-99"),
-        ("1 2 3 99 2 1", "v=99"),
-        ("yes no -99 yes no", "v=-99"),
-        ("yes no Missing yes no", "v=Missing"),
-        ("present null present", "v=null"),
+    for (cells, doubtful) in [
+        ("31 28 -999 35", "-999"),
+        ("31 -9 28 -9 35", "-9"),
+        ("31 999 28 998 999 998 35", "998,999"),
+        ("-1.5 0.3 -99 2.2 -99", "-99"),
+        ("1 2 3 99 2 1", "99"),
+        ("yes no -99 yes no", "-99"),
+        ("yes no Missing yes no", "Missing"),
+        ("present null present", "null"),
     ] {
-        assert_mentions(&why_unusable(&column(cells), "v"), &[&format!("--missing {fix} ")]);
+        let defect = why_unusable(&column(cells), "v");
+        assert_is!(defect, Defect::DoubtfulCodes { codes, .. } if codes.join(",") == doubtful);
     }
     let coded =
         try_read(file(',', &["1", "2", "-99", "1"]), &options(&[("categorical", "v")])).unwrap();
-    assert_mentions(&why_unusable(&coded, "v"), &["--missing v=-99"]);
+    assert_is!(why_unusable(&coded, "v"), Defect::DoubtfulCodes { codes, .. } if codes == &["-99"]);
 }
 
 #[test]
@@ -93,7 +101,6 @@ fn ordinary_values_are_not_questioned() {
         assert!(column(cells).column("v").is_ok(), "{cells}");
     }
     assert!(column("1 2 3 999 2").counts("v").is_ok());
-    assert_mentions(&column("1 -2 3").counts("v").unwrap_err().to_string(), &["-2 on line 3"]);
 }
 
 #[test]
@@ -103,7 +110,8 @@ fn spellings_of_one_level_are_merged() {
         &["yes", " yes ", "YES", "no", "no", "No.", "ｎｏ", "côté", "co\u{302}te\u{301}"],
     ));
     assert_eq!(cells(&table, "v"), "yes yes yes no no no no côté côté");
-    assert_mentions(&table.source().warnings[0], &["YES as yes"]);
+    let merged = ("yes".to_owned(), vec!["YES".to_owned()]);
+    assert_is!(table.source().warnings[0], DataNotice::SpellingsMerged { levels, .. } if levels.contains(&merged));
     let kept = try_read(file(',', &["m", "M", "m"]), &options(&[("keep", "v=M")])).unwrap();
     assert_eq!(levels(&kept, "v"), ["m", "M"]);
 }
@@ -114,6 +122,7 @@ fn genotypes_and_sodium_are_levels() {
     assert_eq!(cells(&column("Na K NA Na"), "v"), "Na K _ Na");
 }
 
+/// `tests/reference/data.R` prints the order.
 #[test]
 fn levels_are_in_the_order_of_r() {
     let table = column("b Zoo >6m A 20-39 <6m École eel 100+ b");
@@ -126,8 +135,18 @@ fn levels_are_in_the_order_of_r() {
     let moved = with(("reference", "v=10")).unwrap();
     assert_eq!(levels(&moved, "v"), ["10", "1", "2"]);
     assert_eq!(cells(&moved, "v"), "10 2 1 2");
-    assert_mentions(&with(("reference", "v=3")).unwrap_err().to_string(), &["v has no level 3"]);
-    assert_mentions(&with(("numeric", "vv")).unwrap_err().to_string(), &["vv", "did you mean v?"]);
+}
+
+#[test]
+fn what_a_column_cannot_be_is_refused() {
+    let typed = options(&[("reference", "v=placbo")]);
+    let table = column("1 -2 3");
+    assert_snapshot!(lines([
+        try_read("v\nplacebo\ndrug\n", &typed).unwrap_err(),
+        table.counts("v").unwrap_err(),
+        column("a b a").counts("v").unwrap_err(),
+        table.column("vv").unwrap_err(),
+    ]));
 }
 
 #[test]
@@ -144,12 +163,12 @@ fn identifiers_go_by_name_or_by_distinct_text() {
 #[test]
 fn dates_and_many_levels_are_unusable() {
     for dates in ["2025-01-03 2025-02-14", "3/1/2025 14/2/2025", "03jan2025 14feb2025"] {
-        assert_mentions(&why_unusable(&column(dates), "v"), &["dates"]);
+        assert_is!(why_unusable(&column(dates), "v"), Defect::Dates { .. });
     }
-    for (different, said) in [(201, "201 different"), (30_000, "over 10,000 different")] {
+    for (different, counted) in [(201, Some(201)), (30_000, None)] {
         let written: Vec<String> = (0..2 * different).map(|row| format!("t{}", row / 2)).collect();
         let table = column(&written.join(" "));
-        assert_mentions(&why_unusable(&table, "v"), &[said]);
+        assert_eq!(why_unusable(&table, "v"), Defect::TooManyLevels(counted));
         assert_eq!(cells(&table, "v"), written.join(" "));
     }
 }
@@ -180,17 +199,30 @@ fn options_survive_a_study_file_and_flags_override_them() {
 #[test]
 fn remembered_settings_that_no_longer_apply_are_warnings() {
     let (text, typed) = ("v\na\nb\na\n", options(&[("missing", "w=-99"), ("reference", "v=c")]));
-    assert_mentions(&try_read(text, &typed).unwrap_err().to_string(), &["missing -99", "named w"]);
+    let (column, settings) = ("w".to_owned(), vec![ColumnSetting::Missing(vec!["-99".into()])]);
+    let refused = DataReason::NoColumnToSet {
+        column: column.clone(),
+        settings: settings.clone(),
+        nearest: None,
+    };
+    assert_eq!(*cause(&try_read(text, &typed).unwrap_err()), refused.into());
     let mut saved = typed.remember();
-    let warnings = try_read(text, &saved).unwrap().source().warnings.join(" ");
-    assert_mentions(&warnings, &["w (missing -99)", "v (reference c)", "so a is the reference"]);
-    saved.overlay(&options(&[("reference", "v=d")]));
-    assert_mentions(&try_read(text, &saved).unwrap_err().to_string(), &["no level d"]);
+    let (level, instead) = ("c".into(), Some("a".into()));
+    assert_eq!(
+        try_read(text, &saved).unwrap().source().warnings,
+        [
+            DataNotice::ColumnGone { column, settings },
+            DataNotice::ReferenceGone { column: "v".into(), level, instead }
+        ]
+    );
+    saved.set_reference("v=d").unwrap();
+    assert_snapshot!(lines(try_read(text, &saved).err()));
 }
 
 #[test]
 fn a_code_that_matches_no_cell_is_a_warning() {
     let codes = options(&[("missing", "v=-99.0,-98,gone"), ("missing", "777")]);
     let table = try_read("v,w\n1,1\n-99,2\nGone,3\n2,4\n", &codes).unwrap();
-    assert_eq!(table.source().warnings, ["No cell of v matches -98, given as missing."]);
+    let unmatched = DataNotice::UnmatchedCodes { column: "v".into(), codes: vec!["-98".into()] };
+    assert_eq!(table.source().warnings, [unmatched]);
 }

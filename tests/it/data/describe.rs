@@ -8,7 +8,8 @@ use super::*;
 
 #[test]
 fn json_has_the_fields_that_scripts_rely_on() {
-    let report = describe::json(&fixture("stray_text.csv"), None);
+    let table = fixture("stray_text.csv");
+    let report = describe::json(&table, None);
     assert_eq!(report["rows"], json!(10));
     let [x, dose] = [&report["columns"][0], &report["columns"][1]];
     assert_eq!(
@@ -16,7 +17,7 @@ fn json_has_the_fields_that_scripts_rely_on() {
         json!(["x", "numeric", 0, 5.5])
     );
     assert_eq!(json!([dose["type"], dose["missing"], dose["mean"]]), json!(["unusable", 1, null]));
-    assert_mentions(dose["reason"].as_str().unwrap(), &["<0.1", "line 3"]);
+    assert_eq!(dose["reason"], json!(table.find("dose").unwrap().flaw().unwrap().to_string()));
     assert_eq!(
         report["patterns"],
         json!([{"missing": [], "rows": 9}, {"missing": ["dose"], "rows": 1}])
@@ -35,23 +36,19 @@ fn counts_are_applied_and_not_described() {
 
 #[test]
 fn text_says_what_was_found() {
-    for (file, parts) in [
-        ("collinear.csv", ["kg and lb carry the same information", "4 complete rows"]),
-        ("spellings.csv", ["income: NA (2), blank (1)", "80.0%"]),
-        ("title_rows.csv", ["Skipped the title", "a (2), b (1)"]),
-        ("id_column.csv", ["Left out of presets", "id is an identifier"]),
-    ] {
-        assert_mentions(&describe::text(&fixture(file), None), &parts);
-    }
-    let dropout = describe::text(&read("a,b\n1,2\n2,NA\nNA,NA\n3,1\n"), None);
-    assert_mentions(&dropout, &["dropout", "in the order a, b"]);
+    let files =
+        ["collinear.csv", "spellings.csv", "title_rows.csv", "id_column.csv"].map(fixture_bytes);
+    let dropout = b"a,b\n1,2\n2,NA\nNA,NA\n3,1\n".to_vec();
+    assert_snapshot!(lines(
+        files.iter().chain([&dropout]).map(|it| describe::text(&read(it), None))
+    ));
 }
 
 #[test]
 fn text_is_safe_and_lines_up() {
     let report = describe::text(&read("体重,a\x1b[2J\n1,x\x07\n2,\u{202E}y\n"), None);
     assert!(!report.contains(['\x1b', '\x07', '\u{202E}']));
-    assert_mentions(&report, &["a^[[2J", "x^G"]);
+    assert_snapshot!(report);
     let indent = |word| report.lines().find_map(|line| line.split_once(word)).unwrap().0.width();
     assert_eq!(indent("numeric"), indent("categorical"));
 }

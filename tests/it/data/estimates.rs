@@ -23,7 +23,7 @@ fn estimate_from(bytes: Vec<u8>, preset: &str, flags: &[&str]) -> Outcome {
 }
 
 fn estimate(file: &str, flags: &[&str]) -> Outcome {
-    estimate_from(std::fs::read(fixture_path(file)).unwrap(), "mar", flags)
+    estimate_from(fixture_bytes(file), "mar", flags)
 }
 
 impl Outcome {
@@ -39,24 +39,36 @@ impl Outcome {
         assert!((found - expected).abs() < 1e-8, "{method}: {found} is not {expected}");
     }
 
-    fn said(&self, field: &str) -> String {
-        self.report[field].to_string()
+    /// The messages of the warnings with this code.
+    fn warnings(&self, code: &str) -> String {
+        let warnings = self.report["warnings"].as_array().unwrap().iter();
+        lines(warnings.filter(|it| it["code"] == code).map(|it| it["message"].as_str().unwrap()))
+    }
+
+    fn why_withheld(&self, method: &str) -> &str {
+        let mut withheld = self.report["withheld"].as_array().unwrap().iter();
+        withheld.find(|it| it["method"] == method).unwrap()["reason"].as_str().unwrap()
     }
 }
 
 #[test]
 fn an_unusable_column_stops_the_estimate_by_name() {
-    for (file, column, cause) in [
-        ("numeric_sentinel.csv", "income", "-99"),
-        ("stray_text.csv", "dose", "<0.1 on line 3"),
-        ("literal_na_none.csv", "y", "--keep region=NA"),
-        ("all_missing.csv", "z", "z has no values"),
-        ("constant.csv", "site", "site is constant"),
-    ] {
-        let outcome = estimate(file, &["--mean", column]);
-        assert_eq!(outcome.status, 2, "{file}");
-        assert_mentions(&outcome.error, &[cause]);
-    }
+    let cases = [
+        ("numeric_sentinel.csv", "income"),
+        ("stray_text.csv", "dose"),
+        ("literal_na_none.csv", "y"),
+        ("all_missing.csv", "z"),
+        ("constant.csv", "site"),
+    ];
+    assert_snapshot!(
+        cases
+            .map(|(file, column)| {
+                let outcome = estimate(file, &["--mean", column]);
+                assert_eq!(outcome.status, 2, "{file}");
+                outcome.error
+            })
+            .concat()
+    );
 }
 
 #[test]
@@ -72,30 +84,28 @@ fn the_flags_that_messages_name_settle_the_doubt() {
 
 #[test]
 fn the_other_columns_still_work() {
-    for (file, left_out, mean) in [
-        ("all_missing.csv", "z has no values", 3.02),
-        ("constant.csv", "site is constant", 3.02),
-        ("id_column.csv", "id is an identifier", 2.62),
-    ] {
+    let cases = [("all_missing.csv", 3.02), ("constant.csv", 3.02), ("id_column.csv", 2.62)];
+    let said = cases.map(|(file, mean)| {
         let outcome = estimate(file, &["--mean", "y"]);
         outcome.assert_estimates("complete-case", mean);
-        assert_mentions(&outcome.said("warnings"), &[left_out]);
-    }
+        outcome.warnings("left-out")
+    });
+    assert_snapshot!(said.concat());
 }
 
 #[test]
 fn odd_names_work_in_formulas() {
     let outcome = estimate("names.csv", &["--regress", "`Größe (cm)` ~ `body mass`"]);
     assert_eq!(outcome.status, 0, "{}", outcome.error);
-    assert_mentions(&outcome.said("estimates"), &["\"body mass\""]);
+    assert!(
+        outcome.report["estimates"].as_array().unwrap().iter().any(|it| it["term"] == "body mass")
+    );
 }
 
 #[test]
 fn a_model_names_its_collinear_columns() {
     let outcome = estimate("collinear.csv", &["--regress", "y ~ kg + lb"]);
-    let said = format!("{} {}", outcome.report, outcome.error);
-    assert_mentions(&said, &["kg and lb carry the same information"]);
-    assert!(!said.contains("singular"));
+    assert_snapshot!(outcome.why_withheld("complete-case"));
 }
 
 #[test]
@@ -115,25 +125,25 @@ fn only_a_plan_that_needs_complete_rows_is_withheld_without_them() {
         imputed.report["headline"]["route"] == "imputation"
             && (imputed.by("dr").unwrap() - 3.5).abs() < 0.5
     );
-    let bytes = std::fs::read(fixture_path("no_complete_cases.csv")).unwrap();
+    let bytes = fixture_bytes("no_complete_cases.csv");
     let outcome =
         estimate_from(bytes, "block-parallel", &["--mean", "x", "--route", "odds-ratios"]);
     assert_eq!((outcome.status, outcome.by("dr")), (3, None));
-    assert_mentions(&outcome.said("withheld").to_lowercase(), &["no row"]);
+    assert_snapshot!(outcome.why_withheld("dr"));
 }
 
 #[test]
 fn rows_with_no_complete_counterpart_are_named() {
-    for (file, region) in [("separation.csv", "x over 4"), ("empty_stratum.csv", "arm=c")] {
+    assert_snapshot!(lines(["separation.csv", "empty_stratum.csv"].map(|file| {
         let outcome = estimate(file, &["--mean", "y"]);
         assert_eq!((outcome.status, outcome.by("dr"), outcome.by("ipw")), (3, None, None));
-        assert_mentions(&outcome.said("withheld"), &[region]);
-    }
+        outcome.why_withheld("dr").to_owned()
+    })));
 }
 
 #[test]
 fn a_question_that_does_not_apply_is_left_out() {
     let outcome = estimate("skip_pattern.csv", &["--mean", "packs", "--where", "smoker=yes"]);
     outcome.assert_estimates("dr", 15.0);
-    assert_mentions(&outcome.said("warnings"), &["smoker is unknown in 1 row"]);
+    assert_snapshot!(outcome.warnings("subgroup"));
 }

@@ -19,16 +19,12 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
-fn bytes(name: &str) -> Vec<u8> {
-    std::fs::read(fixture_path(name)).unwrap()
-}
-
 #[test]
 fn every_format_gives_the_clean_table_packed_or_not() {
     let clean = contents(&fixture("clinic.csv"));
     for name in CLINIC.into_iter().chain(["clinic.csv"]) {
         assert_eq!(contents(&fixture(name)), clean, "{name}");
-        assert_eq!(contents(&read(gzipped(&bytes(name)))), clean, "{name}");
+        assert_eq!(contents(&read(gzipped(&fixture_bytes(name)))), clean, "{name}");
     }
 }
 
@@ -39,9 +35,10 @@ fn gzip_members_are_joined() {
 
 #[test]
 fn a_file_cut_short_is_refused() {
-    let files = CLINIC.map(bytes).into_iter().chain([gzipped(&bytes("clinic.csv"))]);
+    let files =
+        CLINIC.map(fixture_bytes).into_iter().chain([gzipped(&fixture_bytes("clinic.csv"))]);
     for file in files {
-        assert!(refusal(&file[..file.len() / 2]).starts_with("test.csv: "));
+        assert_eq!(refusal(&file[..file.len() / 2]).to_string(), "test.csv");
     }
 }
 
@@ -54,16 +51,17 @@ fn a_workbook_laid_out_by_hand() {
         "score (unusable): 10 _ #DIV/0! 14",
     ];
     assert_eq!(contents(&table), expected);
-    assert_mentions(&why_unusable(&table, "score"), &["#DIV/0! on row 6"]);
-    assert_mentions(&notes(&table), &["Trial export", "Total", "not Notes and Sites", "--sheet"]);
+    assert_is!(why_unusable(&table, "score"), Defect::StrayText { first: Row(6), .. });
+    let notes = &table.source().notes;
+    assert_noticed!(notes, DataNotice::TitleSkipped { title, .. } if title == "Trial export");
+    assert_noticed!(notes, DataNotice::FooterSkipped { example, .. } if example == "Total");
+    assert_noticed!(notes, DataNotice::OtherSheets { others, .. } if others == &["Notes", "Sites"]);
     for sheet in ["sites", "3"] {
         assert_eq!(
             cells(&fixture_with("by-hand.xlsx", &options(&[("sheet", sheet)])), "beds"),
             "10 20"
         );
     }
-    let error = try_read(bytes("by-hand.xlsx"), &options(&[("sheet", "Visits")])).unwrap_err();
-    assert_mentions(&error.to_string(), &["no sheet Visits", "Trial and Sites"]);
 }
 
 #[test]
@@ -76,10 +74,7 @@ fn stata_labels_and_missing_codes() {
         table.column("packs").unwrap().missing_spellings(),
         [(".a".into(), 1), (".z".into(), 1)]
     );
-    assert_mentions(
-        &why_unusable(&table, "age"),
-        &["98 (\"refused\")", "row 3", "--missing age=98"],
-    );
+    assert_is!(why_unusable(&table, "age"), Defect::DoubtfulCodes { codes, first: Row(3), doubt: Doubt::FarFromOthers { label, .. } } if codes == &["98"] && label.as_deref() == Some("refused"));
     let table =
         fixture_with("labels.dta", &options(&[("missing", "refused"), ("numeric", "health")]));
     assert_eq!(
@@ -95,10 +90,16 @@ fn a_false_length_in_a_stata_file_is_refused_by_its_place() {
     };
     let refused_at = |mut file: Vec<u8>, at: usize| {
         file[at..at + 4].fill(0xf0);
-        assert_mentions(&refusal(file), &["damaged", &format!("length at byte {at} ")]);
+        let damage = format!(
+            "it is cut short or damaged: the length at byte {at} runs past the end of the file"
+        );
+        assert_eq!(refusal(file).root_cause().to_string(), damage);
     };
-    let (old, new, labels) =
-        (bytes("clinic-114.dta"), bytes("clinic-118.dta"), bytes("labels.dta"));
+    let (old, new, labels) = (
+        fixture_bytes("clinic-114.dta"),
+        fixture_bytes("clinic-118.dta"),
+        fixture_bytes("labels.dta"),
+    );
     refused_at(labels.clone(), after_last(&labels, "<lbl>"));
     refused_at(new.clone(), after_last(&new, "GSO") + 13);
     refused_at([&old[..], &[0; 40]].concat(), old.len());
@@ -126,26 +127,28 @@ fn parquet_types() {
         "record_id (unusable): 9007199254740993 9007199254740994 5",
     ];
     assert_eq!(contents(&table), expected);
-    assert_mentions(&notes(&table), &["Skipped tags"]);
+    assert_eq!(table.source().notes, [DataNotice::ListsSkipped(vec!["tags".into()])]);
 }
 
 #[test]
-fn other_formats_get_advice() {
-    assert_mentions(&refusal(b"$FL2@(#) IBM SPSS"), &["SPSS", "save it"]);
-    assert_mentions(&refusal(gzipped(b"X\n\0\0\0\x03")), &["R file", "write.csv"]);
+fn what_cannot_be_read_gets_advice() {
+    assert_snapshot!(lines([
+        refusal(b"$FL2@(#) IBM SPSS"),
+        refusal(gzipped(b"X\n\0\0\0\x03")),
+        refusal(fixture_bytes("uncomputed.xlsx")),
+        refusal(fixture_bytes("brotli.parquet")),
+        try_read(fixture_bytes("by-hand.xlsx"), &options(&[("sheet", "Visits")])).unwrap_err(),
+    ]));
+}
+
+#[test]
+fn names_that_start_like_another_format_are_text() {
     assert_eq!(names(&read("PAR1,PAR2\n1,2\n")), ["PAR1", "PAR2"]);
     assert_eq!(names(&read("RDX,TNT\n1,2\n")), ["RDX", "TNT"]);
 }
 
 #[test]
-fn a_formula_with_no_stored_result_is_refused() {
-    let bytes = std::fs::read(fixture_path("uncomputed.xlsx")).unwrap();
-    assert_mentions(&refusal(bytes), &["cell B3", "spreadsheet program"]);
-}
-
-#[test]
-fn parquet_limits_are_explained() {
-    let bytes = std::fs::read(fixture_path("brotli.parquet")).unwrap();
-    assert_mentions(&refusal(bytes), &["Brotli", "save it with snappy"]);
-    assert_mentions(&notes(&fixture("durations.parquet")), &["stay", "numbers of seconds"]);
+fn the_unit_of_a_duration_is_named() {
+    let stay = DataNotice::Durations { column: "stay".into(), unit: "seconds" };
+    assert_eq!(fixture("durations.parquet").source().warnings, [stay]);
 }

@@ -52,16 +52,37 @@ fn every_encoding_gives_the_clean_table() {
     let big: Vec<u8> = units().flat_map(u16::to_be_bytes).collect();
     let windows = encoding_rs::WINDOWS_1252.encode(&text).0;
     let clean = contents(&read(&text));
-    for (bytes, name) in [(&little[..], "UTF-16LE"), (&big, "UTF-16BE"), (&windows, "windows-1252")]
-    {
-        assert_eq!(contents(&read(bytes)), clean);
-        assert_mentions(&read(bytes).source().format, &[name]);
+    let marked = format!("\u{FEFF}{text}");
+    for (bytes, name) in [
+        (&little[..], "UTF-16LE"),
+        (&big, "UTF-16BE"),
+        (&windows, "windows-1252"),
+        (marked.as_bytes(), "UTF-8"),
+    ] {
+        let table = read(bytes);
+        assert_eq!(contents(&table), clean);
+        assert_is!(table.source().format, data::Format::Text { encoding, .. } if *encoding == name);
     }
-    assert_mentions(&refusal(&little[2..]), &["--encoding utf-16le"]);
+    // A mark wins over what the user says.
+    for bytes in [&big, marked.as_bytes()] {
+        assert_eq!(
+            contents(&try_read(bytes, &options(&[("encoding", "utf-16le")])).unwrap()),
+            clean
+        );
+    }
+    assert_eq!(*cause(&refusal(&little[2..])), DataReason::ZeroByte(Line(1)).into());
     assert_eq!(
         contents(&try_read(&little[2..], &options(&[("encoding", "utf-16le")])).unwrap()),
         clean
     );
+}
+
+#[test]
+fn wide_characters_survive_the_cuts_between_blocks() {
+    let text = format!("\u{FEFF}x,town\n{}", "1,北京\n22,𠮷田市\n".repeat(60_000));
+    let table = read(text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert_eq!(table.rows(), 120_000);
+    assert_eq!(levels(&table, "town"), ["北京", "𠮷田市"]);
 }
 
 #[test]
@@ -91,7 +112,10 @@ fn rows_of_subjects_are_never_taken_for_layout() {
 fn empty_rows_are_subjects_when_they_are_one_more_pattern() {
     let poll = "a,b\nyes,\n,no\nno,yes\n,\n,\n";
     assert_eq!(read(poll).rows(), 5);
-    assert_mentions(&read(poll).source().warnings[0], &["Kept 2 empty rows", "--empty-rows skip"]);
+    assert_is!(
+        read(poll).source().warnings[0],
+        DataNotice::EmptyRows { rows: 2, are_kept: true, .. }
+    );
     assert_eq!(try_read(poll, &options(&[("empty-rows", "skip")])).unwrap().rows(), 3);
     let spaced = "a,b\n1,2\n,\n3,4\n";
     assert_eq!((read(spaced).rows(), read(spaced).line(1)), (2, 4));
@@ -109,7 +133,10 @@ fn files_with_one_column() {
 fn names_are_made_distinct() {
     let table = read("x,x,,x_2,\" two\nlines \"\n1,2,3,4,5\n6,7,8,9,0\n");
     assert_eq!(names(&table), ["x", "x_3", "column_3", "x_2", "two lines"]);
-    assert_mentions(&notes(&table), &["Column 2 repeats the name x", "Column 3 has no name"]);
+    assert_is!(
+        table.source().notes[..],
+        [DataNotice::Renamed { place: 2, .. }, DataNotice::Renamed { place: 3, .. }]
+    );
     assert_eq!(table.line(0), 3);
     assert_eq!(names(&read(",x\n0,1.5\n1,2.5\n")), ["row_names", "x"]);
     assert_eq!(names(&read("\"x\" \"y\"\n\"1\" 3 2.5\n\"2\" 5 NA\n")), ["row_names", "x", "y"]);
@@ -118,7 +145,7 @@ fn names_are_made_distinct() {
 #[test]
 fn a_file_without_names_is_not_robbed_of_its_first_row() {
     let text = "1,2.5\n3,NA\n";
-    assert_mentions(&refusal(text), &["line 1", "--header-row 0"]);
+    assert_eq!(*cause(&refusal(text)), DataReason::NumbersForNames(Line(1)).into());
     let with = |row| try_read(text, &options(&[("header-row", row)])).unwrap();
     assert_eq!(cells(&with("0"), "column_1"), "1 3");
     assert_eq!(names(&with("1")), ["1", "2.5"]);
@@ -127,34 +154,33 @@ fn a_file_without_names_is_not_robbed_of_its_first_row() {
 #[test]
 fn broken_files_are_refused_by_line() {
     let long = "1,2\n".repeat(200_000);
-    for (text, message) in [
-        ("x,y\n1,2\n3\n4,5\n".to_owned(), "test.csv: line 3 has 1 cell, but the header has 2"),
-        ("x,y\n1,2\n\n3,4,5\n".to_owned(), "line 4 has 3 cells"),
-        ("x,y,z\n1,2,3\n1,5,2,\n4,5,6\n".to_owned(), "line 3 has 4 cells"),
-        ("x,y\n1,2\n3,4\n5".to_owned(), "line 4 has 1 cell"),
-        ("a,b\nyes,no\nno,no\nye".to_owned(), "line 4 has 1 cell"),
-        ("x,y\n\"a\nb\",2\n3\n4,5\n".to_owned(), "line 4 has 1 cell"),
-        (format!("x,y\n{long}3\n{long}"), "line 200002 has 1 cell"),
-        ("x,y\n1,2\n3,\"4\n5,6\n".to_owned(), "line 3: a quote"),
-        ("x,y\n1,\"a\n2,\"b\"\n3,\"c\"\n".to_owned(), "line 2: a quote"),
-        ("\"x,y\n1,2\n".to_owned(), "line 1: a quote"),
-        (format!("x,y\n{long}3,\"4\n{long}{long}{long}"), "line 200002: a quote"),
-        ("x,y\n".to_owned(), "no rows"),
-        (" \n\n".to_owned(), "empty"),
-        (String::new(), "empty"),
-    ] {
-        assert_mentions(&refusal(&text), &[message]);
-    }
+    let files = [
+        "x,y\n1,2\n3\n4,5\n",
+        "x,y\n1,2\n\n3,4,5\n",
+        "x,y,z\n1,2,3\n1,5,2,\n4,5,6\n",
+        "x,y\n1,2\n3,4\n5",
+        "a,b\nyes,no\nno,no\nye",
+        "x,y\n\"a\nb\",2\n3\n4,5\n",
+        &format!("x,y\n{long}3\n{long}"),
+        "x,y\n1,2\n3,\"4\n5,6\n",
+        "x,y\n1,\"a\n2,\"b\"\n3,\"c\"\n",
+        "\"x,y\n1,2\n",
+        &format!("x,y\n{long}3,\"4\n{long}{long}{long}"),
+        "x,y\n",
+        " \n\n",
+        "",
+    ];
+    let said =
+        files.map(|text| format!("{:?}\n  {:#}", lacuna::text::excerpt(text), refusal(text)));
+    assert_snapshot!(lines(said));
     assert_eq!(cells(&read("h,y\n5'10\",1\n6'1\",2\n"), "h"), "5'10\" 6'1\"");
 }
 
 #[test]
 fn a_path_that_is_no_file_is_named() {
-    for (name, cause) in [("absent.csv", "no such file"), ("", "folder")] {
-        let error =
-            data::read(&fixture_path(name), &ReadOptions::default(), &Job::default()).unwrap_err();
-        assert_mentions(&error.to_string(), &["fixtures/data", cause]);
-    }
+    let paths = ["tests/fixtures/data/absent.csv", "tests/fixtures/data"].map(Path::new);
+    let read = |path| data::read(path, &ReadOptions::default(), &Job::default()).unwrap_err();
+    assert_snapshot!(lines(paths.map(read)));
 }
 
 #[test]

@@ -16,38 +16,30 @@ fn wide(columns: usize) -> String {
 #[test]
 fn columns() {
     assert_eq!(read(wide(limits::COLUMNS)).columns().len(), limits::COLUMNS);
-    assert_mentions(&refusal(wide(limits::COLUMNS + 1)), &["20,001 columns", "limit is 20,000"]);
+    let commas = ",".repeat(2 << 20);
+    assert_snapshot!(lines([wide(limits::COLUMNS + 1), commas].map(refusal)));
 }
 
 #[test]
 fn cells_and_rows() {
+    let mut files = Vec::new();
     for quote in ["", "\""] {
         let file = |size| format!("x,y\n1,a\n2,{quote}{}{quote}\n3,a\n", "b".repeat(size));
         assert_eq!(read(file(limits::CELL_BYTES)).rows(), 3);
-        assert_mentions(&refusal(file(limits::CELL_BYTES + 1)), &["line 3", "limit of 1 MB"]);
+        files.push(file(limits::CELL_BYTES + 1));
     }
     let endless = "a".repeat(2 * limits::ROW_BYTES);
-    assert_mentions(&refusal(&endless), &["line 1", "limit of 16 MB"]);
-    assert_mentions(&refusal(format!("x,y\n1,2\n3,4\n{endless}")), &["line 4", "limit of 16 MB"]);
+    files.extend([format!("x,y\n1,2\n3,4\n{endless}"), endless]);
+    assert_snapshot!(lines(files.iter().map(refusal)));
 }
 
 #[test]
-fn gzip_that_unpacks_too_far() {
+fn gzip_and_workbooks_that_unpack_too_far() {
     let row = format!("1,{}\n", "a".repeat(1_000));
     let megabyte = gzipped(row.repeat(1_000).as_bytes());
-    let file = [gzipped(b"x,y\n"), megabyte.repeat(2_000)].concat();
-    assert_mentions(&refusal(file), &["unpacks to over 64 MB"]);
-}
-
-#[test]
-fn a_workbook_that_unpacks_too_far() {
+    let gzip = [gzipped(b"x,y\n"), megabyte.repeat(2_000)].concat();
     let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
     archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
     (0..65).for_each(|_| archive.write_all(&vec![b' '; 1 << 20]).unwrap());
-    assert_mentions(&refusal(archive.finish().unwrap().into_inner()), &["unpacks to over 64 MB"]);
-}
-
-#[test]
-fn a_line_of_commas_is_too_many_columns() {
-    assert_mentions(&refusal(",".repeat(2 << 20)), &["columns", "20,000"]);
+    assert_snapshot!(lines([gzip, archive.finish().unwrap().into_inner()].map(refusal)));
 }

@@ -10,14 +10,25 @@ mod limits;
 mod patterns;
 mod properties;
 mod saving;
+mod wording;
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use insta::assert_snapshot;
 use lacuna::data::{self, ReadOptions, Summary, Table, Values};
 use lacuna::job::Job;
+use lacuna::notice::Location::{Line, Row};
+use lacuna::notice::{DataNotice, DataReason, Defect, Doubt, Reason};
+
+use crate::facts::cause;
 
 fn fixture_path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/data").join(name)
+}
+
+fn fixture_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(fixture_path(name)).unwrap()
 }
 
 fn fixture_with(name: &str, options: &ReadOptions) -> Table {
@@ -38,8 +49,8 @@ fn read(bytes: impl AsRef<[u8]>) -> Table {
 }
 
 #[track_caller]
-fn refusal(bytes: impl AsRef<[u8]>) -> String {
-    try_read(bytes, &ReadOptions::default()).expect_err("the file was read").to_string()
+fn refusal(bytes: impl AsRef<[u8]>) -> anyhow::Error {
+    try_read(bytes, &ReadOptions::default()).expect_err("the file was read")
 }
 
 /// Options from the arguments of flags such as `--missing`.
@@ -100,19 +111,14 @@ fn mean(table: &Table, name: &str) -> f64 {
 }
 
 #[track_caller]
-fn why_unusable(table: &Table, name: &str) -> String {
-    table.column(name).expect_err("the column is usable").to_string()
-}
-
-#[track_caller]
-fn assert_mentions(text: &str, parts: &[&str]) {
-    // Reports wrap their sentences.
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in {text:?}");
+fn why_unusable(table: &Table, name: &str) -> Defect {
+    match cause(&table.column(name).expect_err("the column is usable")) {
+        Reason::Data(DataReason::Unusable(flaw)) if flaw.column == name => flaw.defect.clone(),
+        other => panic!("{other:?}"),
     }
 }
 
-fn notes(table: &Table) -> String {
-    table.source().notes.join("\n")
+/// For a snapshot: an item to a line, and an error with all its causes.
+fn lines(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| format!("{item:#}\n")).collect()
 }

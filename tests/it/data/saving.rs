@@ -13,6 +13,11 @@ fn folder_with(name: &str, contents: &[u8]) -> (tempfile::TempDir, PathBuf) {
     (folder, path)
 }
 
+/// Errors for a snapshot, without the temporary folder.
+fn said(errors: impl IntoIterator<Item = anyhow::Error>, folder: &tempfile::TempDir) -> String {
+    lines(errors).replace(&folder.path().display().to_string(), "folder").replace('\\', "/")
+}
+
 #[test]
 fn a_save_that_fails_midway_leaves_the_old_file_and_no_other() {
     let (folder, path) = folder_with("a.dag", b"old");
@@ -20,7 +25,7 @@ fn a_save_that_fails_midway_leaves_the_old_file_and_no_other() {
         file.write_all(&[0; 200_000])?;
         Err(io::Error::from(io::ErrorKind::StorageFull).into())
     });
-    assert_mentions(&error.unwrap_err().to_string(), &["a.dag", "the disk is full"]);
+    assert_snapshot!(said(error.err(), &folder));
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -31,10 +36,8 @@ fn what_cannot_be_replaced_is_named() {
     let mut permissions = fs::metadata(&path).unwrap().permissions();
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();
-    let error = |path: &Path| files::save(path, "new").unwrap_err().to_string();
-    assert_mentions(&error(&path), &["a.dag", "read-only"]);
-    assert_mentions(&error(folder.path()), &["it is a folder"]);
-    assert_mentions(&error(&folder.path().join("absent/a.dag")), &["no such file or folder"]);
+    let paths = [path.clone(), folder.path().to_owned(), folder.path().join("absent/a.dag")];
+    assert_snapshot!(said(paths.map(|path| files::save(&path, "new").unwrap_err()), &folder));
     assert_eq!(fs::read(&path).unwrap(), b"old");
 }
 
@@ -60,11 +63,9 @@ fn text_is_read_in_any_usual_encoding_up_to_a_limit() {
     for bytes in [marked.as_bytes(), &utf16, &encoding_rs::WINDOWS_1252.encode(text).0] {
         let (_folder, path) = folder_with("a.dag", bytes);
         assert_eq!(files::read_text(&path, bytes.len()).unwrap(), text);
-        assert_mentions(
-            &files::read_text(&path, 10).unwrap_err().to_string(),
-            &["a.dag", "limit of 10 bytes"],
-        );
     }
+    let (folder, path) = folder_with("a.dag", text.as_bytes());
+    assert_snapshot!(said(files::read_text(&path, 10).err(), &folder));
 }
 
 #[cfg(unix)]
