@@ -5,11 +5,10 @@ use rayon::prelude::*;
 use super::plan::{Kind, Model, Plan};
 use super::workspace::Workspace;
 use crate::fit::Basis;
+use crate::fit::thresholds::MOST_COPY_CORRELATION;
 use crate::job::{Cancelled, Halt, Job};
 
 pub(super) const CHAINS: usize = 4;
-/// The correlation that may be left between the cells of two copies from one chain.
-const MOST_CORRELATION: f64 = 0.1;
 const FIRST_SWEEPS: usize = 3;
 /// Where a chain forgets more slowly than in this many sweeps, each copy gets a start of its own.
 const LONGEST_SPACING: usize = 4;
@@ -47,7 +46,7 @@ impl Chains {
         let pairs: Vec<[Cells; 2]> =
             (0..CHAINS).into_par_iter().map(first_sweeps).collect::<Result<_, Cancelled>>()?;
         let memory = memory(&plan, &pairs);
-        let needed = (MOST_CORRELATION.ln() / memory.ln()).ceil().max(1.0) as usize;
+        let needed = (MOST_COPY_CORRELATION.ln() / memory.ln()).ceil().max(1.0) as usize;
         let burn_in = (2 * needed).clamp(FIRST_SWEEPS, MOST_SWEEPS);
         let spacing = Some(needed).filter(|&needed| needed <= LONGEST_SPACING);
         let finish = |(chain, [_, cells]): (usize, [Cells; 2])| match burn_in {

@@ -30,18 +30,19 @@ pub(super) fn draw(turn: &Turn, levels: &[f64], stream: &mut Stream) -> Vec<f64>
         let penalty = if i == j { turn.penalty(predictors[i]) } else { 0.0 };
         (turn.product(predictors[i], predictors[j]) - between + penalty) / freedom
     });
-    let factor = Gram::Dense(within).factor();
+    let root = Gram::Dense(within).factor();
     let normals: Vec<Vec<f64>> = sums.iter().map(|_| stream.normals(predictors.len())).collect();
     let log_odds = |(sums, normals): (&Vec<f64>, Vec<f64>)| {
         let size = sums[0].max(0.5);
-        let offset: Vec<f64> =
+        let mut centre: Vec<f64> =
             sums.iter().zip(&means).map(|(sum, mean)| sum / size - mean).collect();
-        let mut centre = factor.forward(&offset);
-        for ((centre, normal), &is_kept) in centre.iter_mut().zip(normals).zip(factor.kept()) {
-            *centre += f64::from(is_kept) * normal / size.sqrt();
+        root.solve_lower(&mut centre);
+        for (column, (centre, normal)) in centre.iter_mut().zip(normals).enumerate() {
+            *centre += f64::from(root.is_kept(column)) * normal / size.sqrt();
         }
         let distance = dot(&centre, &centre);
-        let mut coefficients = factor.backward(centre);
+        let mut coefficients = centre;
+        root.solve_upper(&mut coefficients);
         coefficients[0] = stream.log_gamma(size) - distance / 2.0 - dot(&coefficients, &means);
         turn.missing.predict(predictors, &coefficients)
     };

@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use crate::fit::Input;
+use crate::fit::thresholds::LEAST_BLANKS;
 use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::job::Halt;
 use crate::notice::{ModelFamily, ModelNotice, ModelReason, ModelSketch, Notice};
 use crate::question::Frame;
-
-/// An indicator with fewer blanks among a variable's observed rows cannot show how it tells of it.
-const LEAST_BLANKS: f64 = 10.0;
 
 pub(super) struct Guide {
     /// The variables in the frame's order, then the indicators that predict any of them.

@@ -1,8 +1,7 @@
 //! The lower-order terms that come with an interaction.
 
+use crate::fit::thresholds::HIGHEST_ORDER;
 use crate::notice::ModelReason;
-
-const HIGHEST_ORDER: usize = 8;
 
 /// Every set of two or more of `term`'s variables, each after those that it contains.
 pub fn interactions_within(term: &[usize]) -> Result<Vec<Vec<usize>>, ModelReason> {

@@ -29,17 +29,17 @@ impl Linear {
         for (entry, &column) in penalised.diag_mut().iter_mut().zip(predictors) {
             *entry += turn.penalty(column);
         }
-        let factor = Gram::Dense(penalised).factor();
+        let root = Gram::Dense(penalised).factor();
         let right: Vec<f64> = predictors.iter().map(|&column| turn.product(column, own)).collect();
-        let fitted = factor.solve(&right);
+        let fitted = root.solve(&right);
         let (rows, total) = (turn.rows.len() as f64, turn.product(own, own));
         let squares = (total - dot(&fitted, &right)).max(LEAST_VARIANCE * total.max(1.0));
         // The penalty keeps a fit from using up its rows, however many coefficients it has.
-        let freedom = (rows - factor.rank() as f64).max(rows / 2.0).max(2.0);
-        let normals = stream.normals(predictors.len());
+        let freedom = (rows - root.rank() as f64).max(rows / 2.0).max(2.0);
+        let mut error = stream.normals(predictors.len());
         let drawn_variance = squares / stream.chi_squared(freedom);
-        let error =
-            factor.backward(normals).into_iter().map(|it| it * drawn_variance.sqrt()).collect();
+        root.solve_upper(&mut error);
+        error.iter_mut().for_each(|it| *it *= drawn_variance.sqrt());
         Self { fitted, error, variance: squares / rows, drawn_variance, products }
     }
 

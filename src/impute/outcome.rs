@@ -51,7 +51,8 @@ impl Outcome {
                 * (4.0 * workspace.variance(model.predictors[place])).clamp(0.25, 1.0)
         };
         let fit = logistic.fit(&columns, ridge, start, CONVERGED);
-        let error = fit.curvature.backward(stream.normals(columns.len()));
+        let mut error = stream.normals(columns.len());
+        fit.curvature.solve_upper(&mut error);
         workspace.log_odds = fit.coefficients;
         Self::new(model, &workspace.log_odds, &error, None)
     }

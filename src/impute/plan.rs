@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::guide::Guide;
 use super::interactions::interactions_within;
 use crate::data::Column;
+use crate::fit::thresholds::{ATOM_SHARE, MOST_SCALE_STEPS, ROWS_PER_COEFFICIENT};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
@@ -15,12 +16,6 @@ use crate::notice::{CurveInAGap, ModelFamily, ModelReason, ModelSketch};
 use crate::question::{Estimand, Frame};
 
 const MOST_COLUMNS: usize = 1500;
-/// A number with at most this many values is a scale, whose steps are drawn by their chances.
-const MOST_STEPS: usize = 10;
-/// A floor or ceiling that this share of rows are at, such as a cost of zero, is copied and never moved.
-const ATOM: f64 = 0.05;
-/// Each group has slopes of its own when the smallest has this many rows for each.
-const ROWS_PER_GROUP_SLOPE: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
@@ -266,9 +261,8 @@ impl Plan {
                 self.extend(model, &dummies[1.min(dummies.len())..], label)?;
             }
             let is_small = dummies.len() * slopes.len() <= MOST_COLUMNS / 4;
-            if is_small
-                && sizes.iter().all(|&size| size >= ROWS_PER_GROUP_SLOPE * (slopes.len() + 1))
-            {
+            let least = ROWS_PER_COEFFICIENT * (slopes.len() + 1) as f64;
+            if is_small && sizes.iter().all(|&size| f64::from(size) >= least) {
                 self.extend(model, &times(&dummies, &slopes), format!("slopes for each {name}"))?;
             }
         }
@@ -367,7 +361,7 @@ impl Kind {
                 let codes = (0..levels.labels.len()).map(|code| code as f64).collect();
                 if levels.labels.len() == 2 { Self::Steps(codes) } else { Self::Classes(codes) }
             }
-            _ if input.levels().is_some_and(|levels| levels.labels.len() <= MOST_STEPS) => {
+            _ if input.levels().is_some_and(|levels| levels.labels.len() <= MOST_SCALE_STEPS) => {
                 Self::Steps(input.values())
             }
             (None, numbers) => {
@@ -377,7 +371,7 @@ impl Kind {
                     .filter(|it| !it.is_nan())
                     .collect();
                 values.sort_unstable_by(f64::total_cmp);
-                let least = (ATOM * values.len() as f64).max(MOST_STEPS as f64);
+                let least = (ATOM_SHARE * values.len() as f64).max(MOST_SCALE_STEPS as f64);
                 let is_end = |value: f64| [values.first(), values.last()].contains(&Some(&value));
                 let ties = values
                     .chunk_by(|a, b| a == b)

@@ -9,12 +9,12 @@ use std::collections::HashMap;
 use super::guide::Guide;
 use crate::fit::Basis;
 use crate::fit::random::{Purpose, Stream, normalise};
+use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::job::{Cancelled, Job};
 use crate::question::Frame;
 
 const MOST_CELLS: usize = 4096;
 const MOST_UNITS: usize = 100_000;
-const PEOPLE_PER_CELL: f64 = 10.0;
 const MOST_ITERATIONS: usize = 20_000;
 /// Shares of all the people that may still move: at the limit, and once a start is forgotten.
 const CONVERGED: f64 = 1e-13;
@@ -103,7 +103,7 @@ impl Tables {
         let is_law = frame.is_a_law();
         let is_supported = match basis {
             Basis::Saturated => true,
-            Basis::Auto => is_law || frame.people() >= PEOPLE_PER_CELL * cells as f64,
+            Basis::Auto => is_law || frame.people() >= ROWS_PER_COEFFICIENT * cells as f64,
             Basis::Linear | Basis::Spline => false,
         };
         (is_supported && cells <= MOST_CELLS && !frame.masses().has_sampling_weights())

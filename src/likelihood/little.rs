@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::matrix::dot;
+use super::matrix::times;
 use super::model::{NormalModel, Sample, Terms};
-use crate::fit::{Input, chi_squared_p};
+use crate::fit::{Input, chi_squared_p, dot};
 use crate::job::{Halt, Job};
 use crate::notice::ModelReason;
 use crate::question::Frame;
@@ -44,8 +44,8 @@ impl LittleTest {
                 |place: usize| group.rows.iter().map(|row| row[0] * row[1 + place]).sum::<f64>();
             let gaps: Vec<f64> =
                 (0..variables.len()).map(|place| sum(place) / group.mass - theta[place]).collect();
-            statistic +=
-                group.mass * dot(&gaps, &model.precision(&theta, &group.seen).0.times(&gaps));
+            let (precision, _) = model.precision(&theta, &group.seen);
+            statistic += group.mass * dot(&gaps, &times(&precision, &gaps));
         }
         Ok(Self { variables, statistic, df, p: chi_squared_p(statistic, df as f64) })
     }

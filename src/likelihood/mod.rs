@@ -31,4 +31,7 @@ pub use em::{EmReport, EmTerm};
 pub use little::LittleTest;
 pub use methods::{Diagnostics, Problem, Results, estimate};
 pub use model::{Settings, Tables};
-pub use scoring::{Fit, Found, GOOD_FIT, RatioTest, Scope, Scorer, Space, stepwise};
+pub use scoring::{Fit, Found, RatioTest, Scope, Scorer, Space, stepwise};
+
+// SCAFFOLD
+pub use crate::fit::thresholds::GOOD_FIT;

@@ -1,20 +1,15 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use super::model::{Needs, PEOPLE_PER_COEFFICIENT, Sample, Terms};
+use super::model::{Needs, Sample, Terms};
 use crate::fit::Masses;
+use crate::fit::thresholds::{
+    LEAST_PER_CROSSED_CELL, MOST_SCALE_STEPS, MOST_SKEW, ROWS_PER_COEFFICIENT,
+};
 use crate::impute::interactions_within;
 use crate::job::Halt;
 use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test};
-
-/// A partly missing number with at most this many values, compared with a threshold, is a scale
-/// of categories. A normal law would put values between its steps.
-const MOST_STEPS: usize = 10;
-
-const PEOPLE_PER_CELL: f64 = 3.0;
-/// A normal model of a predictor more skewed than this biases its slope.
-const MOST_SKEW: f64 = 1.0;
 
 /// What is integrated against the normal law.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -70,7 +65,7 @@ fn is_equality(test: &Test) -> bool {
 pub fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
     let is_scale = |test: &&Test| {
         let levels = frame.input(&test.column).ok().and_then(|input| input.levels());
-        levels.is_some_and(|levels| is_equality(test) || levels.labels.len() <= MOST_STEPS)
+        levels.is_some_and(|levels| is_equality(test) || levels.labels.len() <= MOST_SCALE_STEPS)
     };
     let tested = tests(estimand, frame).filter(is_scale).map(|test| test.column.clone());
     tested.chain(estimand.by().map(str::to_owned)).collect()
@@ -210,7 +205,7 @@ impl<'a> Target<'a> {
         };
         let covariates: Vec<usize> = (0..sample.variables.len()).filter(is_covariate).collect();
         let width = Terms::linear(sample, &covariates, &[]).width() as f64;
-        let is_supported = self.score.smallest_group >= PEOPLE_PER_COEFFICIENT * width;
+        let is_supported = self.score.smallest_group >= ROWS_PER_COEFFICIENT * width;
         covariates
             .into_iter()
             .filter(|&covariate| is_supported && self.fills_cells(groups, covariate))
@@ -230,7 +225,7 @@ impl<'a> Target<'a> {
             let [group, level] = [groups, covariate].map(|node| sample.row(row)[node] as usize);
             cells[group * columns + level] += sample.masses.count(row);
         }
-        cells.iter().all(|&people| people >= PEOPLE_PER_CELL)
+        cells.iter().all(|&people| people >= LEAST_PER_CROSSED_CELL)
     }
 
     pub fn is_seen_in(&self, row: usize) -> bool {

@@ -1,6 +1,6 @@
 //! Facts about models of all the variables: the likelihood and the imputer.
 
-use super::Reason;
+use super::{Aliased, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
 #[rustfmt::skip]
@@ -40,7 +40,7 @@ pub enum ModelReason {
     // Analysing the rows that it has filled in.
     OnceFilledIn(Box<Reason>),
     TermLostOnceFilledIn(String),
-    OnlyImputationsTellApart(Vec<String>),
+    OnlyImputationsTellApart(Vec<Aliased>),
 
     // EM.
     TooManyToSum(Vec<String>),

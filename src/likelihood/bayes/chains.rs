@@ -7,16 +7,15 @@ use rayon::prelude::*;
 use super::chain::{Chain, Imputation, WARM_UP};
 use super::convergence::Mixing;
 use crate::fit::random::{Purpose, Stream};
+use crate::fit::thresholds::MIXED;
 use crate::job::{Halt, Job};
 use crate::likelihood::model::Sample;
 use crate::notice::{ModelReason, Watched};
 
 pub const CHAINS: usize = 4;
-pub const MOST_R_HAT: f64 = 1.05;
+
 const FIRST_LENGTH: usize = 200;
 const MOST_LENGTH: usize = 12_800;
-/// Enough to tell that the chains agree.
-const LEAST_EFFECTIVE_SIZE: f64 = 100.0;
 
 /// Draws the estimand's terms given one completed copy of the data.
 pub type Recorder<'a> = &'a (dyn Fn(&Imputation, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
@@ -65,9 +64,7 @@ impl<'a, C: Chain> Chains<'a, C> {
             let mixings: Vec<Mixing> = (0..watched.len())
                 .map(|index| Mixing::of(&chains.kept(index, |run| &run.moments)))
                 .collect();
-            let Some(worst) =
-                mixings.iter().position(|mixing| !mixing.meets(MOST_R_HAT, LEAST_EFFECTIVE_SIZE))
-            else {
+            let Some(worst) = mixings.iter().position(|mixing| !mixing.meets(MIXED)) else {
                 return Ok(chains);
             };
             if !chains.can_grow() {

@@ -1,7 +1,6 @@
 //! Split R-hat and the effective sample size (Gelman and others, Bayesian Data Analysis, chapter 11).
 
-use crate::fit::{mean, variance};
-use crate::likelihood::matrix::dot;
+use crate::fit::{dot, mean, variance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Mixing {
@@ -45,7 +44,7 @@ impl Mixing {
     }
 
     /// False also when either is not a number.
-    pub fn meets(self, r_hat: f64, effective_size: f64) -> bool {
+    pub fn meets(self, (r_hat, effective_size): (f64, f64)) -> bool {
         self.r_hat <= r_hat && self.effective_size >= effective_size
     }
 }
@@ -69,13 +68,13 @@ mod tests {
     fn an_autoregression_has_its_known_effective_size() {
         let mixing = Mixing::of(&[0, 1, 2, 3].map(|index| autoregression(index, 0.6, 0.0)));
         assert!((mixing.effective_size / 80_000.0 / 0.25 - 1.0).abs() < 0.1, "{mixing:?}");
-        assert!(mixing.meets(1.01, 400.0));
+        assert!(mixing.meets((1.01, 400.0)));
     }
 
     #[test]
     fn a_chain_that_stays_elsewhere_is_noticed() {
         let chains = [0, 1, 2, 3].map(|index| autoregression(index, 0.0, f64::from(index == 3)));
         assert!(Mixing::of(&chains).r_hat > 1.08);
-        assert!(!Mixing::of(&[vec![0.0; 8], vec![1.0; 8]]).meets(1.05, 0.0));
+        assert!(!Mixing::of(&[vec![0.0; 8], vec![1.0; 8]]).meets((1.05, 0.0)));
     }
 }

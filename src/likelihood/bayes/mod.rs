@@ -17,6 +17,7 @@ use self::convergence::Mixing;
 use self::network_chain::NetworkChain;
 use self::normal_chain::NormalChain;
 use crate::fit::random::Stream;
+use crate::fit::thresholds::WELL_MIXED;
 use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
 use crate::likelihood::model::{Model, Settings};
@@ -26,8 +27,6 @@ use crate::question::{Estimate, Link, Method, Scale, Term};
 
 pub use priors::Priors;
 
-const MOST_R_HAT: f64 = 1.02;
-const LEAST_EFFECTIVE_SIZE: f64 = 400.0;
 const TRACE_POINTS: usize = 200;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -119,7 +118,7 @@ fn summarise(
         let draws =
             (0..terms.len()).map(|term| chains.draws(term)).collect::<Result<Vec<_>, _>>()?;
         let mixings: Vec<Mixing> = draws.iter().map(|draws| Mixing::of(draws)).collect();
-        match mixings.iter().position(|mixing| !mixing.meets(MOST_R_HAT, LEAST_EFFECTIVE_SIZE)) {
+        match mixings.iter().position(|mixing| !mixing.meets(WELL_MIXED)) {
             Some(_) if chains.can_grow() => chains.extend_to(2 * chains.length, job)?,
             Some(worst) => {
                 return Err(

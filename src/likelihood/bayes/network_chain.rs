@@ -7,9 +7,9 @@ use std::sync::Arc;
 use super::chain::{Chain, Imputation};
 use super::posterior::{Given, Sampler};
 use crate::fit::random::{Stream, normalise};
+use crate::fit::{add_scaled, dot};
 use crate::job::{Halt, Job};
 use crate::likelihood::em::{Fineness, Gaps, Proposal, Surface, scattered};
-use crate::likelihood::matrix::{add_scaled, dot};
 use crate::likelihood::model::{Evaluation, Network, Sample};
 use crate::likelihood::target::Integrand;
 

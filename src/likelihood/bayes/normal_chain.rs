@@ -6,11 +6,14 @@
 
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::chain::{Chain, Imputation};
 use super::priors::normal_posterior;
 use crate::fit::random::Stream;
+use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::job::Halt;
-use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot};
+use crate::likelihood::matrix::{row_of, square, zeros};
 use crate::likelihood::model::{Conditional, NormalModel};
 
 #[derive(Clone)]
@@ -20,7 +23,7 @@ pub struct NormalChain<'a> {
     uninformed: Vec<usize>,
     theta: Vec<f64>,
     /// The completed data's cross-products.
-    products: Square,
+    products: Array2<f64>,
 }
 
 impl<'a> NormalChain<'a> {
@@ -37,7 +40,7 @@ impl<'a> NormalChain<'a> {
                 blank: Arc::clone(&blank),
                 uninformed: uninformed.clone(),
                 theta,
-                products: Square::default(),
+                products: zeros(0),
             }
         };
         Ok(streams.iter_mut().map(chain).collect())
@@ -50,8 +53,8 @@ impl<'a> NormalChain<'a> {
             .map(|group| self.model.conditional(&self.theta, &group.unseen, &group.seen))
     }
 
-    fn draw_products(&self, stream: &mut Stream) -> Square {
-        let mut products = Square::zeros(self.model.row_length());
+    fn draw_products(&self, stream: &mut Stream) -> Array2<f64> {
+        let mut products = zeros(self.model.row_length());
         let mut values = vec![0.0; self.model.row_length()];
         for (group, law) in self.model.groups.iter().zip(self.laws()) {
             let mut noise = vec![0.0; group.unseen.len()];
@@ -59,14 +62,14 @@ impl<'a> NormalChain<'a> {
                 values.copy_from_slice(row);
                 noise.fill_with(|| stream.normal());
                 law.fill(&noise, &mut values);
-                products.add_outer(1.0, &values);
+                add_outer(&mut products, 1.0, &values);
             }
             let rest = bartlett(noise.len(), group.mass - group.rows.len() as f64, stream);
             for column in 0..noise.len() {
                 values.fill(0.0);
                 noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = rest[(row, column)]);
                 law.fill(&noise, &mut values);
-                products.add_outer(1.0, &values);
+                add_outer(&mut products, 1.0, &values);
             }
         }
         products
@@ -78,48 +81,43 @@ impl<'a> NormalChain<'a> {
         let (root, rank) = normal_posterior(self.products.clone(), width, &self.uninformed);
         let wishart = Cholesky::from_lower(bartlett(size, self.model.mass - rank, stream));
         let spread_row = |outcome: usize| {
-            let mut row = root.lower().row(width + outcome)[width..].to_vec();
-            wishart.forward(&mut row);
+            let mut row = Vec::from_iter((0..size).map(|it| root.at(width + outcome, width + it)));
+            wishart.solve_lower(&mut row);
             row
         };
         let spread: Vec<Vec<f64>> = (0..size).map(spread_row).collect();
         let noise = stream.normals(width * size);
         self.theta.clear();
         for (outcome, shares) in spread.iter().enumerate() {
-            let mut coefficients = root.lower().row(width + outcome).to_vec();
-            coefficients[width..].fill(0.0);
+            let mut coefficients =
+                Vec::from_iter((0..width).map(|it| root.at(width + outcome, it)));
+            coefficients.resize(width + size, 0.0);
             noise
                 .chunks_exact(width)
                 .zip(shares)
                 .for_each(|(noise, &share)| add_scaled(&mut coefficients, share, noise));
-            root.backward(&mut coefficients);
+            root.solve_upper(&mut coefficients);
             self.theta.extend_from_slice(&coefficients[..width]);
         }
-        self.theta
-            .extend_from_slice(Square::from_fn(size, |a, b| dot(&spread[a], &spread[b])).cells());
+        self.theta.extend(square(size, |a, b| dot(&spread[a], &spread[b])));
     }
 }
 
 /// The predictors that are aliased in the rows where some outcome is observed.
 fn uninformed(model: &NormalModel) -> Vec<usize> {
-    let width = model.terms.width();
     let where_seen = |outcome: usize| {
-        let mut gram = Square::zeros(width);
         let groups = model.groups.iter().filter(|group| group.seen.contains(&outcome));
-        groups.flat_map(|group| &group.rows).for_each(|row| gram.add_outer(1.0, &row[..width]));
-        gram.factor()
+        Cholesky::new(model.products_of(groups))
     };
-    let factors: Vec<Cholesky> = (0..model.outcomes.len()).map(where_seen).collect();
-    (0..width)
-        .filter(|&column| {
-            model.gram.is_kept(column) && factors.iter().any(|factor| !factor.is_kept(column))
-        })
-        .collect()
+    let roots: Vec<Cholesky> = (0..model.outcomes.len()).map(where_seen).collect();
+    let is_lost =
+        |&it: &usize| model.gram.is_kept(it) && roots.iter().any(|root| !root.is_kept(it));
+    (0..model.terms.width()).filter(is_lost).collect()
 }
 
 /// The lower factor of a standard Wishart draw; singular with fewer degrees of freedom than rows.
-fn bartlett(size: usize, degrees: f64, stream: &mut Stream) -> Square {
-    let mut lower = Square::zeros(size);
+fn bartlett(size: usize, degrees: f64, stream: &mut Stream) -> Array2<f64> {
+    let mut lower = zeros(size);
     for column in (0..size).take_while(|&column| degrees - column as f64 > 0.5) {
         lower[(column, column)] = stream.chi_squared(degrees - column as f64).sqrt();
         (column + 1..size).for_each(|row| lower[(row, column)] = stream.normal());
@@ -136,7 +134,7 @@ impl Chain for NormalChain<'_> {
     fn moments(&self) -> Vec<(usize, f64)> {
         let rows = self.model.outcomes.iter().zip(self.model.terms.width()..);
         rows.flat_map(|(&variable, place)| {
-            self.products.row(place)[..=place].iter().map(move |&sum| (variable, sum))
+            row_of(&self.products, place)[..=place].iter().map(move |&sum| (variable, sum))
         })
         .collect()
     }

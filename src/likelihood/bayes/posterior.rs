@@ -1,9 +1,12 @@
 //! Drawing one factor's coefficients given completed data.
 
+use ndarray::Array2;
+
 use super::chain::{Imputation, WARM_UP};
 use super::priors::{Priors, normal_posterior};
 use crate::fit::random::Stream;
-use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot, largest_size};
+use crate::fit::{Ascent, Cholesky, Concave, NewtonStep, add_outer, add_scaled, dot, largest_size};
+use crate::likelihood::matrix::zeros;
 use crate::likelihood::model::{Evaluation, Factor, Law, Sample};
 
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
@@ -65,8 +68,9 @@ impl Sampler {
         match self {
             Self::Normal { indicator, uninformed } => {
                 if iteration == JUMPS {
-                    let seen = given.products(|record| record[*indicator] == 0.0).0.factor();
-                    *uninformed = (0..theta.len() - 1).filter(|&it| !seen.is_kept(it)).collect();
+                    let (seen, _) = given.products(|record| record[*indicator] == 0.0);
+                    *uninformed = Cholesky::new(seen).dropped().collect();
+                    uninformed.retain(|&column| column < theta.len() - 1);
                 }
                 given.draw_normal(uninformed, theta, stream);
             }
@@ -78,14 +82,14 @@ impl Sampler {
 
 impl Given<'_> {
     /// The cross-products of the node's predictors and itself, and the people behind them.
-    fn products(self, is_used: impl Fn(&[f64]) -> bool) -> (Square, f64) {
+    fn products(self, is_used: impl Fn(&[f64]) -> bool) -> (Array2<f64>, f64) {
         let (terms, mut people) = (self.factor.terms()[0], 0.0);
         let width = terms.width();
-        let (mut products, mut values) = (Square::zeros(width + 1), vec![0.0; width + 1]);
+        let (mut products, mut values) = (zeros(width + 1), vec![0.0; width + 1]);
         for (_, record, count) in self.data.units().filter(|(_, record, _)| is_used(record)) {
             terms.fill(record, &mut values);
             values[width] = record[self.factor.node];
-            products.add_outer(count, &values);
+            add_outer(&mut products, count, &values);
             people += count;
         }
         (products, people)
@@ -94,12 +98,12 @@ impl Given<'_> {
     fn draw_normal(self, uninformed: &[usize], theta: &mut [f64], stream: &mut Stream) {
         let (width, (products, people)) = (theta.len() - 1, self.products(|_| true));
         let (root, rank) = normal_posterior(products, width, uninformed);
-        let deviation = root.lower()[(width, width)] / stream.chi_squared(people - rank).sqrt();
-        for (coefficient, fitted) in theta.iter_mut().zip(root.lower().row(width)) {
-            *coefficient = fitted + deviation * stream.normal();
+        let deviation = root.at(width, width) / stream.chi_squared(people - rank).sqrt();
+        for (column, coefficient) in theta.iter_mut().enumerate() {
+            *coefficient = root.at(width, column) + deviation * stream.normal();
         }
         theta[width] = 0.0;
-        root.backward(theta);
+        root.solve_upper(theta);
         theta[width] = deviation.ln();
     }
 
@@ -136,7 +140,7 @@ impl Hamiltonian {
         &self,
         Given { factor, data }: Given,
         theta: &[f64],
-        mut information: Option<&mut Square>,
+        mut information: Option<&mut Array2<f64>>,
     ) -> (f64, Vec<f64>) {
         let mut gradient: Vec<f64> = theta
             .iter()
@@ -156,14 +160,11 @@ impl Hamiltonian {
 
     /// Moves `theta` to the mode and takes the metric there. One taken in a tail would suit only that tail.
     fn seek_mode(&mut self, given: Given, theta: &mut [f64]) {
-        for _ in 0..3 {
-            let mut information =
-                Square::from_fn(theta.len(), |a, b| f64::from(a == b) * self.prior_precisions[a]);
-            let (_, gradient) = self.slope(given, theta, Some(&mut information));
-            self.metric = information.factor();
-            let step = self.metric.solved(&gradient);
-            add_scaled(theta, largest_size(&step).max(1.0).recip(), &step);
-        }
+        let mut posterior = LogPosterior { sampler: self, given };
+        let start = posterior.at(theta);
+        let ascent = Ascent::new(&mut posterior, theta.to_vec(), start);
+        theta.copy_from_slice(&ascent.moved(posterior.first_length(&ascent.step)));
+        self.metric = ascent.step.curvature;
     }
 
     fn draw(&mut self, given: Given, theta: &mut [f64], iteration: usize, stream: &mut Stream) {
@@ -179,14 +180,14 @@ impl Hamiltonian {
         let (mut position, mut momentum) = (theta.to_vec(), stream.normals(theta.len()));
         let (mut density, mut force) = self.slope(given, &position, None);
         let before = density - 0.5 * dot(&momentum, &momentum);
-        self.metric.forward(&mut force);
+        self.metric.solve_lower(&mut force);
         for _ in 0..leaps {
             add_scaled(&mut momentum, 0.5 * step, &force);
             let mut velocity = momentum.clone();
-            self.metric.backward(&mut velocity);
+            self.metric.solve_upper(&mut velocity);
             add_scaled(&mut position, step, &velocity);
             (density, force) = self.slope(given, &position, None);
-            self.metric.forward(&mut force);
+            self.metric.solve_lower(&mut force);
             add_scaled(&mut momentum, 0.5 * step, &force);
         }
         let gain = density - 0.5 * dot(&momentum, &momentum) - before;
@@ -197,5 +198,38 @@ impl Hamiltonian {
         if iteration < WARM_UP {
             self.step = (self.step * (0.3 * (acceptance - 0.8)).exp()).min(0.85);
         }
+    }
+}
+
+/// A few short steps come near enough to its mode, so none is judged.
+struct LogPosterior<'a> {
+    sampler: &'a Hamiltonian,
+    given: Given<'a>,
+}
+
+impl Concave for LogPosterior<'_> {
+    /// The gradient and the information.
+    type Point = (Vec<f64>, Array2<f64>);
+    const MOST_STEPS: usize = 3;
+
+    fn at(&self, theta: &[f64]) -> Self::Point {
+        let mut information = Array2::from_diag(&ndarray::aview1(&self.sampler.prior_precisions));
+        (self.sampler.slope(self.given, theta, Some(&mut information)).1, information)
+    }
+
+    fn step(&self, _: &[f64], (gradient, information): &Self::Point) -> NewtonStep {
+        NewtonStep::new(gradient, Cholesky::new(information.clone()))
+    }
+
+    fn is_uphill(&self, _: &Self::Point, _: &Self::Point, _: &NewtonStep) -> bool {
+        true
+    }
+
+    fn stops_at(&mut self, _: &NewtonStep) -> bool {
+        false
+    }
+
+    fn first_length(&self, step: &NewtonStep) -> f64 {
+        largest_size(&step.change).max(1.0).recip()
     }
 }

@@ -1,6 +1,8 @@
 //! The priors behind the chains' draws.
 
-use crate::likelihood::matrix::{Cholesky, Square};
+use ndarray::Array2;
+
+use crate::fit::Cholesky;
 
 /// Added to each standardised residual sum of squares, which keeps a variance above zero.
 const PRIOR_SQUARES: f64 = 1e-4;
@@ -22,13 +24,13 @@ impl Priors {
 /// Adds the priors of a normal model to the cross-products of its `width` predictors and then its
 /// outcomes. Returns their factor, and how many coefficients the data alone settle.
 pub fn normal_posterior(
-    mut products: Square,
+    mut products: Array2<f64>,
     width: usize,
     uninformed: &[usize],
 ) -> (Cholesky, f64) {
-    (width..products.size()).for_each(|place| products[(place, place)] += PRIOR_SQUARES);
+    (width..products.nrows()).for_each(|place| products[(place, place)] += PRIOR_SQUARES);
     uninformed.iter().for_each(|&place| products[(place, place)] += UNINFORMED_PRECISION);
-    let root = products.factor();
+    let root = Cholesky::new(products);
     let rank = (0..width).filter(|it| root.is_kept(*it) && !uninformed.contains(it)).count();
     (root, rank as f64)
 }

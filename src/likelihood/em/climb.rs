@@ -6,8 +6,8 @@
 
 use std::collections::VecDeque;
 
+use crate::fit::{add_scaled, dot, largest_size};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{add_scaled, dot, largest_size};
 use crate::notice::ModelReason;
 
 const MOST_ITERATIONS: usize = 1000;

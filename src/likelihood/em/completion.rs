@@ -6,9 +6,11 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::quadrature::{Fineness, Rule};
 use crate::fit::random::normalise;
-use crate::likelihood::matrix::{Cholesky, add_scaled, dot};
+use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::likelihood::model::{Evaluation, Law, Network, Sample};
 use crate::likelihood::target::Integrand;
 
@@ -103,9 +105,13 @@ impl Proposal {
         self.mean.resize(size, 0.0);
         // A residual is linear in each number alone, so unit differences are its derivatives,
         // and one Gauss-Newton step is exact unless two of the numbers are multiplied.
-        for _ in 0..if gaps.is_curved { 3 } else { 1 } {
-            let mut precision = std::mem::take(&mut self.precision).into_square();
-            precision.reset(size);
+        let (steps, damping) = if gaps.is_curved { (3, 0.7) } else { (1, 1.0) };
+        for _ in 0..steps {
+            let (mut cells, _) =
+                std::mem::take(&mut self.precision).into_lower().into_raw_vec_and_offset();
+            cells.clear();
+            cells.resize(size * size, 0.0);
+            let mut precision = Array2::from_shape_vec([size; 2], cells).expect("it is square");
             self.pull.clear();
             self.pull.resize(size, 0.0);
             gaps.set_numbers(&self.mean, record);
@@ -118,15 +124,11 @@ impl Proposal {
                     self.slopes.push(factor.residual(record, theta).unwrap_or_default() - residual);
                     record[variable] = mean;
                 }
-                precision.add_outer(if gaps.is_curved { 0.7 } else { 1.0 }, &self.slopes);
-                add_scaled(
-                    &mut self.pull,
-                    -residual * if gaps.is_curved { 0.7 } else { 1.0 },
-                    &self.slopes,
-                );
+                add_outer(&mut precision, damping, &self.slopes);
+                add_scaled(&mut self.pull, -residual * damping, &self.slopes);
             }
-            self.precision = precision.factor();
-            self.precision.solve(&mut self.pull);
+            self.precision = Cholesky::new(precision);
+            self.precision.solve_in_place(&mut self.pull);
             add_scaled(&mut self.mean, 1.0, &self.pull);
         }
     }
@@ -134,7 +136,7 @@ impl Proposal {
     /// Puts into the record the numbers that stand where `standard` does in the standard normal law.
     pub fn place(&mut self, gaps: &Gaps, standard: &[f64], record: &mut [f64]) {
         self.pull.copy_from_slice(standard);
-        self.precision.backward(&mut self.pull);
+        self.precision.solve_upper(&mut self.pull);
         add_scaled(&mut self.pull, 1.0, &self.mean);
         gaps.set_numbers(&self.pull, record);
     }
@@ -143,7 +145,9 @@ impl Proposal {
     pub fn log_kernel(&mut self, values: &[f64]) -> f64 {
         self.pull.fill(0.0);
         for (row, (value, mean)) in values.iter().zip(&self.mean).enumerate() {
-            add_scaled(&mut self.pull, value - mean, self.precision.lower().row(row));
+            for (column, pull) in self.pull[..=row].iter_mut().enumerate() {
+                *pull += (value - mean) * self.precision.at(row, column);
+            }
         }
         -0.5 * dot(&self.pull, &self.pull)
     }

@@ -2,12 +2,15 @@
 
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::climb::{Slope, Summit, Tolerance, climb};
 use super::completion::{Completions, Gaps, rules};
 use super::quadrature::{Fineness, Rule};
 use crate::fit::random::{Purpose, Stream, normalise};
+use crate::fit::{Cholesky, add_outer, add_scaled};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{Cholesky, Square, add_scaled};
+use crate::likelihood::matrix::{cells_mut, zeros};
 use crate::likelihood::model::{Evaluation, Law, Network, Sample};
 use crate::likelihood::target::Integrand;
 use crate::notice::ModelReason;
@@ -45,8 +48,8 @@ impl Slope for Expectation {
 
     fn precondition(&self, mut direction: &mut [f64]) {
         for block in &self.blocks {
-            let (own, rest) = direction.split_at_mut(block.lower().size());
-            block.solve(own);
+            let (own, rest) = direction.split_at_mut(block.size());
+            block.solve_in_place(own);
             direction = rest;
         }
     }
@@ -55,7 +58,7 @@ impl Slope for Expectation {
 struct Sums {
     log_likelihood: f64,
     gradient: Vec<f64>,
-    blocks: Vec<Square>,
+    blocks: Vec<Array2<f64>>,
 }
 
 /// The best of several climbs.
@@ -166,14 +169,14 @@ impl<'a> Surface<'a> {
 
     fn sums(&self, theta: &[f64], job: &Job) -> Result<Sums, Halt> {
         let network = self.network;
-        let zeros = || Sums {
+        let nothing = || Sums {
             log_likelihood: 0.0,
             gradient: vec![0.0; network.width()],
-            blocks: network.factors.iter().map(|factor| Square::zeros(factor.width)).collect(),
+            blocks: network.factors.iter().map(|factor| zeros(factor.width)).collect(),
         };
         let parts = self.sample.in_chunks(job, |rows| {
             let (mut sums, mut completions, mut spare) =
-                (zeros(), Completions::default(), Evaluation::default());
+                (nothing(), Completions::default(), Evaluation::default());
             // The information only scales the steps, so with draws one of them stands for all.
             let mut add = |places: &[usize], record: &[f64], weight: f64, information: f64| {
                 let empty = network.emptied(places, record, theta, &mut spare);
@@ -219,11 +222,11 @@ impl<'a> Surface<'a> {
             }
             Sums { log_likelihood, ..sums }
         })?;
-        let mut total = zeros();
+        let mut total = nothing();
         for part in parts {
             total.log_likelihood += part.log_likelihood;
             add_scaled(&mut total.gradient, 1.0, &part.gradient);
-            total.blocks.iter_mut().zip(&part.blocks).for_each(|(sum, block)| sum.add(block));
+            total.blocks.iter_mut().zip(&part.blocks).for_each(|(sum, block)| *sum += block);
         }
         Ok(total)
     }
@@ -235,15 +238,12 @@ impl<'a> Surface<'a> {
         let Sums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
         // A chance that tends to zero has no information left, only rounding error.
         let floor = 1e-12 * self.sample.people();
-        let factor = |mut block: Square| {
-            (0..block.size()).for_each(|index| block[(index, index)] += floor);
-            block.factor()
+        let root = |mut block: Array2<f64>| {
+            block.diag_mut().iter_mut().for_each(|cell| *cell += floor);
+            Cholesky::new(block)
         };
-        Ok(Some(Expectation {
-            log_likelihood,
-            gradient,
-            blocks: blocks.into_iter().map(factor).collect(),
-        }))
+        let blocks = blocks.into_iter().map(root).collect();
+        Ok(Some(Expectation { log_likelihood, gradient, blocks }))
     }
 
     /// A number whose log residual deviation is below `bound`.
@@ -308,18 +308,16 @@ impl<'a> Surface<'a> {
     }
 
     /// The observed information by Louis's identity, and the diagonal of the complete-data one.
-    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Square, Vec<f64>), Halt> {
+    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Array2<f64>, Vec<f64>), Halt> {
         let width = self.network.width();
-        let mut information = Square::zeros(width);
+        let mut information = zeros(width);
         for (place, block) in self.sums(theta, job)?.blocks.iter().enumerate() {
             let span = self.network.span(place);
-            for (row, index) in span.clone().enumerate() {
-                information.row_mut(index)[span.clone()].copy_from_slice(block.row(row));
-            }
+            information.slice_mut(ndarray::s![span.clone(), span]).assign(block);
         }
-        let complete = (0..width).map(|index| information[(index, index)]).collect();
+        let complete = information.diag().to_vec();
         let parts = self.sample.in_chunks(job, |rows| {
-            let (mut sum, mut completions) = (Square::zeros(width), Completions::default());
+            let (mut sum, mut completions) = (zeros(width), Completions::default());
             let (mut spare, mut score, mut mean) =
                 (Evaluation::default(), Vec::new(), vec![0.0; width]);
             for row in rows {
@@ -330,21 +328,22 @@ impl<'a> Surface<'a> {
                 }
                 self.expand(row, theta, &mut completions);
                 mean.fill(0.0);
+                let cells = cells_mut(&mut sum);
                 for (record, chance) in completions.iter() {
                     score.clear();
                     self.score(gaps.varying.iter().copied(), record, theta, &mut spare, &mut score);
                     for (place, &(a, value)) in score.iter().enumerate() {
                         mean[a] += chance * value;
                         for &(b, other) in &score[..=place] {
-                            sum[(a.max(b), a.min(b))] -= mass * chance * value * other;
+                            cells[a.max(b) * width + a.min(b)] -= mass * chance * value * other;
                         }
                     }
                 }
-                sum.add_outer(mass, &mean);
+                add_outer(&mut sum, mass, &mean);
             }
             sum
         })?;
-        parts.iter().for_each(|part| information.add(part));
+        parts.iter().for_each(|part| information += part);
         Ok((information, complete))
     }
 }

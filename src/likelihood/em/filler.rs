@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use ndarray::Array2;
+
 use super::completion::{Completions, rules};
 use super::expectation::Surface;
 use super::moments::{halved, pairs};
 use super::quadrature::{Fineness, Rule};
-use crate::likelihood::matrix::Square;
+use crate::likelihood::matrix::times;
 use crate::likelihood::model::{Conditional, Evaluation, NormalModel};
 use crate::likelihood::target::Target;
 
@@ -55,7 +57,7 @@ struct Margin {
     wanted: Vec<usize>,
     law: Conditional,
     /// Of the outcomes that are seen or wanted.
-    precision: Square,
+    precision: Array2<f64>,
 }
 
 impl<'a> NormalFiller<'a> {
@@ -99,7 +101,7 @@ impl Filler for NormalFiller<'_> {
     fn score(&self, row: usize, record: &[f64], _: &mut Evaluation, out: &mut Vec<(usize, f64)>) {
         let precision = &self.patterns[self.model.sample.pattern_of(row)].precision;
         let values = self.laid_out(record);
-        let scaled = precision.times(&self.model.residuals(self.theta, &values));
+        let scaled = times(precision, &self.model.residuals(self.theta, &values));
         for residual in &scaled {
             for value in &values[..self.model.terms.width()] {
                 out.push((out.len(), residual * value));

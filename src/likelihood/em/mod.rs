@@ -11,13 +11,15 @@ mod filler;
 mod moments;
 mod quadrature;
 
+use ndarray::Array2;
 use serde::Serialize;
 
 use self::completion::Completions;
 use self::filler::{Filler, NetworkFiller, NormalFiller};
-use crate::fit::Spread;
+use crate::fit::thresholds::{MOST_INTEGRATION_ERROR, RIVAL_PEAK};
+use crate::fit::{Cholesky, Spread, add_scaled, dot};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot};
+
 use crate::likelihood::model::{Evaluation, Model, Network, NormalModel};
 use crate::likelihood::target::{Completed, Integrand, Target};
 use crate::notice::{ModelNotice, ModelReason, Notice};
@@ -30,10 +32,6 @@ pub use quadrature::Fineness;
 
 /// Filled-in cases times terms: what is held in memory at once.
 const MOST_CONTRIBUTIONS: usize = 40_000_000;
-/// As a share of the standard error.
-const MOST_INTEGRATION_ERROR: f64 = 0.25;
-/// Another peak this close in log-likelihood lies inside a 95% likelihood region.
-const RIVAL_PEAK: f64 = 1.92;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct EmReport {
@@ -196,7 +194,7 @@ impl Contributions<'_> {
         &self.of_terms[term][self.starts[row]..self.starts[row + 1]]
     }
 
-    fn leverages(&self, width: usize, job: &Job) -> Result<Vec<Leverage>, Halt> {
+    fn dependences(&self, width: usize, job: &Job) -> Result<Vec<Leverage>, Halt> {
         let zeros =
             || vec![Leverage { spread: 0.0, slopes: vec![0.0; width] }; self.of_terms.len()];
         let parts = self.target.sample.in_chunks(job, |rows| {
@@ -268,28 +266,27 @@ impl Contributions<'_> {
 /// The information with the least ridge that makes it positive definite, and with ten times that.
 /// A chance of zero or an unused coefficient needs the ridge; a sound variance ignores it.
 fn regularised(
-    (information, complete): (Square, Vec<f64>),
+    (information, complete): (Array2<f64>, Vec<f64>),
     people: f64,
 ) -> Result<[Cholesky; 2], Halt> {
     let with_ridge = |share: f64| {
         let mut ridged = information.clone();
-        complete
-            .iter()
-            .enumerate()
-            .for_each(|(index, own)| ridged[(index, index)] += share * (own + 1e-2 * people));
-        ridged.factor()
+        for (cell, own) in ridged.diag_mut().iter_mut().zip(&complete) {
+            *cell += share * (own + 1e-2 * people);
+        }
+        Cholesky::new(ridged)
     };
     let definite =
-        |&share: &f64| Some((share, with_ridge(share))).filter(|(_, factor)| factor.is_definite());
+        |&share: &f64| Some((share, with_ridge(share))).filter(|(_, root)| root.is_definite());
     let least = [1e-9, 1e-7, 1e-5, 1e-4].iter().find_map(definite);
-    let (share, factor) = least.ok_or(ModelReason::NotAMaximum)?;
-    Ok([factor, with_ridge(10.0 * share)])
+    let (share, root) = least.ok_or(ModelReason::NotAMaximum)?;
+    Ok([root, with_ridge(10.0 * share)])
 }
 
 /// `coarse` are the terms' values under a coarser integration rule.
 fn conclude(
     filler: &dyn Filler,
-    information: (Square, Vec<f64>),
+    information: (Array2<f64>, Vec<f64>),
     coarse: Option<Vec<f64>>,
     target: &Target,
     job: &Job,
@@ -297,19 +294,19 @@ fn conclude(
     let (completed, starts) = complete(filler, target, job)?;
     let of_terms = completed.terms.iter().map(|term| completed.contributions(term)).collect();
     let contributions = Contributions { filler, target, of_terms, starts };
-    let leverages = contributions.leverages(information.1.len(), job)?;
-    let [factor, stiffer] = regularised(information, target.sample.people())?;
+    let dependences = contributions.dependences(information.1.len(), job)?;
+    let [root, stiffer] = regularised(information, target.sample.people())?;
     let directions: Vec<Vec<f64>> =
-        leverages.iter().map(|leverage| factor.solved(&leverage.slopes)).collect();
+        dependences.iter().map(|dependence| root.solve(&dependence.slopes)).collect();
     let is_weighted = target.sample.masses.has_sampling_weights();
     let is_worth_a_pass = is_weighted || target.score.leaves_rows_out(target.frame);
     let sandwich = is_worth_a_pass.then(|| contributions.sandwich(&directions, job)).transpose()?;
     let (values, variances) = (completed.values(), completed.variances());
     let (mut estimates, mut terms) = (Vec::new(), Vec::new());
     for (index, term) in target.score.terms.iter().enumerate() {
-        let Leverage { spread, slopes } = &leverages[index];
+        let Leverage { spread, slopes } = &dependences[index];
         let variance = variances[index] + spread + dot(slopes, &directions[index]);
-        let stiff = variances[index] + spread + dot(slopes, &stiffer.solved(slopes));
+        let stiff = variances[index] + spread + dot(slopes, &stiffer.solve(slopes));
         let is_boundary = variance * target.sample.people() < 1e-9 && term.scale != Scale::Number;
         if variance > 1.1 * stiff && !is_boundary {
             return Err(ModelReason::FlatLikelihood { term: term.label.clone() }.into());

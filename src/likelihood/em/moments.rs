@@ -1,13 +1,16 @@
 //! The E step of the normal model, its maximum, and its observed information in closed form.
 
+use ndarray::Array2;
+
 use super::climb::{Slope, Summit, Tolerance, climb};
+use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{Square, add_scaled, dot};
+use crate::likelihood::matrix::{cells_mut, mirrored, row_of, times, zeros};
 use crate::likelihood::model::{Group, LOG_ROOT_TWO_PI, NormalModel};
 
 struct Moments<'m> {
     model: &'m NormalModel<'m>,
-    covariance: Square,
+    covariance: Array2<f64>,
     log_likelihood: f64,
     gradient: Vec<f64>,
 }
@@ -22,22 +25,22 @@ impl Slope for Moments<'_> {
     }
 
     fn precondition(&self, direction: &mut [f64]) {
-        let (width, size) = (self.model.terms.width(), self.covariance.size());
+        let (width, size) = (self.model.terms.width(), self.covariance.nrows());
         let mixed = |rows: &[f64], length: usize| -> Vec<f64> {
             let mut mixed = vec![0.0; rows.len()];
             for (outcome, sum) in mixed.chunks_exact_mut(length).enumerate() {
-                let shares = rows.chunks_exact(length).zip(self.covariance.row(outcome));
+                let shares = rows.chunks_exact(length).zip(row_of(&self.covariance, outcome));
                 shares.for_each(|(row, &share)| add_scaled(sum, share, row));
             }
             mixed
         };
         let (coefficients, covariance) = direction.split_at_mut(width * size);
         coefficients.copy_from_slice(&mixed(coefficients, width));
-        coefficients.chunks_exact_mut(width).for_each(|own| self.model.gram.solve(own));
+        coefficients.chunks_exact_mut(width).for_each(|own| self.model.gram.solve_in_place(own));
         let half = mixed(covariance, size);
         for (a, b) in pairs(size) {
             let value =
-                2.0 * dot(&half[a * size..][..size], self.covariance.row(b)) / self.model.mass;
+                2.0 * dot(&half[a * size..][..size], row_of(&self.covariance, b)) / self.model.mass;
             (covariance[a * size + b], covariance[b * size + a]) = (value, value);
         }
     }
@@ -46,10 +49,10 @@ impl Slope for Moments<'_> {
 /// A group's sums under given parameters, with u = precision · residual.
 struct GroupSums {
     log_likelihood: f64,
-    precision: Square,
+    precision: Array2<f64>,
     /// Σ u xᵀ, an outcome at a time, and the lower triangle of Σ u uᵀ.
     with_predictors: Vec<f64>,
-    squares: Square,
+    squares: Array2<f64>,
 }
 
 impl NormalModel<'_> {
@@ -62,12 +65,12 @@ impl NormalModel<'_> {
         let (precision, log_root) = self.precision(theta, &group.seen);
         let mut log_likelihood =
             -group.mass * (log_root + group.seen.len() as f64 * LOG_ROOT_TWO_PI);
-        let (mut with_predictors, mut squares) = (vec![0.0; width * size], Square::zeros(size));
+        let (mut with_predictors, mut squares) = (vec![0.0; width * size], zeros(size));
         for row in &group.rows {
             let residuals = self.residuals(theta, row);
-            let scaled = precision.times(&residuals);
+            let scaled = times(&precision, &residuals);
             log_likelihood -= 0.5 * dot(&residuals, &scaled);
-            squares.add_outer(1.0, &scaled);
+            add_outer(&mut squares, 1.0, &scaled);
             let sums = with_predictors.chunks_exact_mut(width).zip(&scaled);
             sums.for_each(|(sum, &value)| add_scaled(sum, value, row));
         }
@@ -87,7 +90,8 @@ impl NormalModel<'_> {
             add_scaled(&mut gradient, 1.0, &sums.with_predictors);
             for (at, cell) in gradient[sums.with_predictors.len()..].iter_mut().enumerate() {
                 let (a, b) = (at / size, at % size);
-                *cell += 0.5 * (sums.squares.symmetric(a, b) - group.mass * sums.precision[(a, b)]);
+                *cell += 0.5
+                    * (sums.squares[(a.max(b), a.min(b))] - group.mass * sums.precision[(a, b)]);
             }
         }
         let covariance = self.covariance(theta, &self.all());
@@ -96,8 +100,8 @@ impl NormalModel<'_> {
 
     /// An outcome whose deviation, given the earlier ones, is below `bound`.
     fn degenerate(&self, theta: &[f64], bound: f64) -> Option<usize> {
-        let factor = self.covariance(theta, &self.all()).factor();
-        (0..self.outcomes.len()).find(|&place| factor.lower()[(place, place)] < bound)
+        let root = Cholesky::new(self.covariance(theta, &self.all()));
+        (0..self.outcomes.len()).find(|&place| root.at(place, place) < bound)
     }
 
     pub fn maximise(&self, job: &Job) -> Result<Summit, Halt> {
@@ -109,23 +113,23 @@ impl NormalModel<'_> {
 
     /// Minus the second derivative of the observed log-likelihood, in closed form, and the
     /// diagonal of the complete-data information.
-    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Square, Vec<f64>), Halt> {
+    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Array2<f64>, Vec<f64>), Halt> {
         let (width, size) = (self.terms.width(), self.outcomes.len());
-        let (mut information, first) = (Square::zeros(self.width()), width * size);
+        let (mut information, first) = (zeros(self.width()), width * size);
+        let (cells, length) = (cells_mut(&mut information), self.width());
         let pairs: Vec<(usize, usize)> = pairs(size).collect();
         for group in &self.groups {
             job.check()?;
             let GroupSums { precision: k, with_predictors, squares, .. } = self.sums(theta, group);
-            let mut gram = Square::zeros(width);
-            group.rows.iter().for_each(|row| gram.add_outer(1.0, &row[..width]));
-            let gram = Square::from_fn(width, |a, b| gram.symmetric(a, b));
-            let w = Square::from_fn(size, |a, b| {
-                squares.symmetric(a, b) - 0.5 * group.mass * k[(a, b)]
-            });
+            let gram = mirrored(&self.products_of([group]));
+            let w = mirrored(&squares) - 0.5 * group.mass * &k;
             for index in (0..first).filter(|index| group.seen.contains(&(index / width))) {
-                let blocks = information.row_mut(index).chunks_mut(width).zip(k.row(index / width));
-                blocks
-                    .for_each(|(block, &share)| add_scaled(block, share, gram.row(index % width)));
+                let blocks = cells[index * length..][..length]
+                    .chunks_mut(width)
+                    .zip(row_of(&k, index / width));
+                blocks.for_each(|(block, &share)| {
+                    add_scaled(block, share, row_of(&gram, index % width))
+                });
             }
             for (index, &(s, t)) in pairs
                 .iter()
@@ -133,18 +137,12 @@ impl NormalModel<'_> {
                 .filter(|(_, (s, t))| group.seen.contains(s) && group.seen.contains(t))
             {
                 let (with_coefficients, with_pairs) =
-                    information.row_mut(first + index).split_at_mut(first);
+                    cells[(first + index) * length..][..length].split_at_mut(first);
                 for (outcome, block) in with_coefficients.chunks_exact_mut(width).enumerate() {
-                    add_scaled(
-                        block,
-                        halved(s, t) * k[(outcome, s)],
-                        &with_predictors[t * width..],
-                    );
-                    add_scaled(
-                        block,
-                        halved(s, t) * k[(outcome, t)],
-                        &with_predictors[s * width..],
-                    );
+                    for (a, b) in [(s, t), (t, s)] {
+                        let share = halved(s, t) * k[(outcome, a)];
+                        add_scaled(block, share, &with_predictors[b * width..]);
+                    }
                 }
                 for (cell, &(u, v)) in with_pairs.iter_mut().zip(&pairs[..=index]) {
                     let trace = k[(t, u)] * w[(v, s)]
@@ -156,8 +154,8 @@ impl NormalModel<'_> {
             }
         }
         let (k, _) = self.precision(theta, &self.all());
-        let square =
-            |column: usize| dot(self.gram.lower().row(column), self.gram.lower().row(column));
+        let lower = self.gram.clone().into_lower();
+        let square = |column: usize| dot(row_of(&lower, column), row_of(&lower, column));
         let of_coefficients =
             (0..first).map(|index| k[(index / width, index / width)] * square(index % width));
         let of_pairs = pairs.iter().map(|&(s, t)| self.mass * halved(s, t) * k[(s, s)] * k[(t, t)]);

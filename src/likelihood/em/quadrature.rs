@@ -1,9 +1,14 @@
 //! Points and weights that stand in for a standard normal law.
 
+use std::f64::consts::{PI, SQRT_2};
+use std::num::NonZeroUsize;
+
+use gauss_quad::GaussHermite;
 use statrs::function::erf::erfc_inv;
 
 use crate::fit::random::{Purpose, Stream};
-use crate::likelihood::matrix::{Square, dot};
+use crate::fit::{Cholesky, add_outer, dot};
+use crate::likelihood::matrix::zeros;
 use crate::likelihood::model::LOG_ROOT_TWO_PI;
 use crate::likelihood::target::Integrand;
 
@@ -67,15 +72,15 @@ impl Rule {
                 stream.shuffle(&mut half);
                 for (stratum, point) in half.iter_mut().enumerate() {
                     let tails = (stratum as f64 + stream.uniform()) / pairs as f64;
-                    let size = std::f64::consts::SQRT_2 * erfc_inv(tails);
+                    let size = SQRT_2 * erfc_inv(tails);
                     point.push(if stream.below(2) == 0 { size } else { -size });
                 }
             }
             if match_covariance {
-                let mut covariance = Square::zeros(dimensions);
-                half.iter().for_each(|point| covariance.add_outer(1.0 / pairs as f64, point));
-                let factor = covariance.factor();
-                half.iter_mut().for_each(|point| factor.forward(point));
+                let mut covariance = zeros(dimensions);
+                half.iter().for_each(|point| add_outer(&mut covariance, 1.0 / pairs as f64, point));
+                let root = Cholesky::new(covariance);
+                half.iter_mut().for_each(|point| root.solve_lower(point));
             }
             let mirrored = |at: Vec<f64>| [at.iter().map(|z| -z).collect(), at];
             half.into_iter().flat_map(mirrored).map(|at| point(at, 0.5 / pairs as f64)).collect()
@@ -102,21 +107,10 @@ fn product_rule(dimensions: usize, order: usize) -> Vec<Point> {
     points.into_iter().map(|(at, weight)| point(at, weight)).collect()
 }
 
-/// The roots of the Hermite polynomial of this order, with their weights.
+/// Nodes and weights for the standard normal law. The crate's are for the kernel exp(−x²).
 fn gauss_hermite(order: usize) -> Vec<(f64, f64)> {
-    // The orthonormal polynomials of this order and of the one below.
-    let hermite = |x: f64| {
-        (1..=order).fold((1.0, 0.0), |(value, below): (f64, f64), degree| {
-            ((x * value - ((degree - 1) as f64).sqrt() * below) / (degree as f64).sqrt(), value)
-        })
-    };
-    let brackets = (-40..40).map(|step| 0.25 * f64::from(step) + 0.01);
-    let root = |start: f64| {
-        let newton = |x: f64, _| x - hermite(x).0 / ((order as f64).sqrt() * hermite(x).1);
-        let root = (0..8).fold(start + 0.125, newton);
-        (root, (order as f64 * hermite(root).1.powi(2)).recip())
-    };
-    brackets.filter(|&start| hermite(start).0 * hermite(start + 0.25).0 < 0.0).map(root).collect()
+    let rule = NonZeroUsize::new(order).map(GaussHermite::new).into_iter().flatten();
+    rule.map(|(node, weight)| (SQRT_2 * node, weight / PI.sqrt())).collect()
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ mod terms;
 
 use self::network::Block;
 use crate::fit::Shape;
+use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
 use crate::notice::{ModelFamily, ModelReason, ModelSketch};
 
@@ -26,8 +27,6 @@ pub use terms::Terms;
 const MOST_COEFFICIENTS: usize = 1500;
 const MOST_ICIN_PATTERNS: usize = 64;
 const MOST_TABLE_COEFFICIENTS: usize = 512;
-const ALWAYS_SUPPORTED_CELLS: f64 = 8.0;
-pub const PEOPLE_PER_COEFFICIENT: f64 = 10.0;
 
 /// When a categorical node with categorical parents gets a full table, and not main effects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -192,7 +191,7 @@ fn table(sample: &Sample, parents: &[usize], classes: usize, tables: Tables) -> 
             Tables::Never => false,
             Tables::WhereSupported => {
                 cells <= ALWAYS_SUPPORTED_CELLS
-                    || width as f64 * PEOPLE_PER_COEFFICIENT <= effective_people(sample)
+                    || width as f64 * ROWS_PER_COEFFICIENT <= effective_people(sample)
             }
         };
         parents.len() <= 1 || is_wanted && width <= MOST_TABLE_COEFFICIENTS
@@ -243,7 +242,7 @@ pub fn of_patterns(sample: &Sample, tables: Tables) -> Result<Factor, Halt> {
             (0..sample.variables.len()).filter(|node| !pattern.missing.contains(node)).collect();
         let terms = table(sample, &seen, 2, tables).unwrap_or_else(|| {
             let linear = Terms::linear(sample, &seen, &[]);
-            let is_supported = pattern.people >= PEOPLE_PER_COEFFICIENT * linear.width() as f64;
+            let is_supported = pattern.people >= ROWS_PER_COEFFICIENT * linear.width() as f64;
             if pattern.missing.len() == 1 || is_supported {
                 linear
             } else {

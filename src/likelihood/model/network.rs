@@ -2,9 +2,11 @@
 
 use std::ops::Range;
 
+use ndarray::Array2;
+
 use super::terms::Terms;
 use crate::fit::random::normalise;
-use crate::likelihood::matrix::Square;
+use crate::likelihood::matrix::cells_mut;
 
 pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 
@@ -51,7 +53,8 @@ pub struct Evaluation {
     slopes: Vec<f64>,
     /// The chance of each class, or the precision of a normal law.
     chances: Vec<f64>,
-    curvatures: Square,
+    /// For each two blocks, minus the second derivative by their predictions, row after row.
+    curvatures: Vec<f64>,
 }
 
 impl Evaluation {
@@ -196,26 +199,22 @@ impl Factor {
 
     /// Adds the complete-data information of the record just evaluated, to the lower triangle.
     /// For a normal law it is the expected information, which at a maximum is the observed one.
-    pub fn add_information(&self, evaluation: &mut Evaluation, weight: f64, sum: &mut Square) {
-        let Evaluation { entries, chances, curvatures, .. } = evaluation;
+    pub fn add_information(&self, evaluation: &mut Evaluation, weight: f64, sum: &mut Array2<f64>) {
+        let Evaluation { entries, slopes, chances, curvatures } = evaluation;
         if entries.is_empty() {
             return;
         }
+        curvatures.clear();
         match &self.law {
-            Law::Normal(_) => {
-                curvatures.reset(2);
-                (curvatures[(0, 0)], curvatures[(1, 1)]) = (chances[0], 2.0);
-            }
-            Law::Classes { count: 2, .. } => {
-                curvatures.reset(1);
-                curvatures[(0, 0)] = chances[0] * (1.0 - chances[0]);
-            }
+            Law::Normal(_) => curvatures.extend([chances[0], 0.0, 0.0, 2.0]),
+            Law::Classes { count: 2, .. } => curvatures.push(chances[0] * (1.0 - chances[0])),
             Law::Classes { blocks, .. } => class_covariances(blocks, chances, curvatures),
         }
+        let (sum, width) = (cells_mut(sum), self.width);
         for (place, a) in entries.iter().enumerate() {
-            let (curvatures, scaled) = (curvatures.row(a.block), weight * a.value);
+            let (curvatures, scaled) = (&curvatures[a.block * slopes.len()..], weight * a.value);
             for b in &entries[..=place] {
-                sum[(a.index.max(b.index), a.index.min(b.index))] +=
+                sum[a.index.max(b.index) * width + a.index.min(b.index)] +=
                     scaled * b.value * curvatures[b.block];
             }
         }
@@ -223,14 +222,14 @@ impl Factor {
 }
 
 /// The covariances of the events that the class is one of a block's, in the lower triangle.
-fn class_covariances(blocks: &[Block], chances: &[f64], out: &mut Square) {
-    out.reset(blocks.len());
+fn class_covariances(blocks: &[Block], chances: &[f64], out: &mut Vec<f64>) {
+    out.resize(blocks.len() * blocks.len(), 0.0);
     let chance = |block: &Block| block.classes.iter().map(|&class| chances[class]).sum::<f64>();
     for (row, a) in blocks.iter().enumerate() {
         let own = chance(a);
-        for (column, b) in blocks[..=row].iter().enumerate() {
+        for (cell, b) in out[row * blocks.len()..].iter_mut().zip(&blocks[..=row]) {
             let shared = a.classes.iter().filter(|class| b.classes.binary_search(class).is_ok());
-            out[(row, column)] = shared.map(|&class| chances[class]).sum::<f64>() - own * chance(b);
+            *cell = shared.map(|&class| chances[class]).sum::<f64>() - own * chance(b);
         }
     }
 }

@@ -4,10 +4,13 @@
 //! The likelihood then reads each pattern's rows only through their cross-products. A pattern
 //! is replaced by the few rows of a Cholesky factor, and no later step depends on the row count.
 
+use ndarray::Array2;
+
 use super::sample::Sample;
 use super::terms::Terms;
+use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{Cholesky, Square, add_scaled, dot};
+use crate::likelihood::matrix::{cells, row_of, square, zeros};
 
 /// The rows of one pattern, or fewer rows with the same cross-products.
 #[derive(Clone, Debug)]
@@ -37,7 +40,8 @@ pub struct NormalModel<'a> {
 pub struct Conditional {
     /// For each wanted outcome, its mean as a function of a row.
     means: Vec<Vec<f64>>,
-    pub spread: Cholesky,
+    /// The lower factor of their covariance.
+    spread: Array2<f64>,
     places: Vec<usize>,
 }
 
@@ -45,7 +49,7 @@ impl Conditional {
     /// Sets the wanted outcomes of `row` to their means plus standard normal `noise`, scaled.
     pub fn fill(&self, noise: &[f64], row: &mut [f64]) {
         for (index, &place) in self.places.iter().enumerate() {
-            row[place] = dot(&self.means[index], row) + dot(self.spread.lower().row(index), noise);
+            row[place] = dot(&self.means[index], row) + dot(row_of(&self.spread, index), noise);
         }
     }
 }
@@ -57,7 +61,7 @@ impl<'a> NormalModel<'a> {
         terms: Terms,
         job: &Job,
     ) -> Result<Self, Halt> {
-        let (width, length) = (terms.width(), terms.width() + outcomes.len());
+        let length = terms.width() + outcomes.len();
         let mut model = Self {
             sample,
             outcomes,
@@ -66,36 +70,44 @@ impl<'a> NormalModel<'a> {
             gram: Cholesky::default(),
             mass: 0.0,
         };
-        let (mut gram, mut values) = (Square::zeros(width), vec![0.0; length]);
+        let mut values = vec![0.0; length];
         for pattern in &sample.patterns {
             let is_seen = |&place: &usize| !pattern.missing.contains(&model.outcomes[place]);
             let (seen, unseen) = (0..model.outcomes.len()).partition(is_seen);
             let mut group = Group { seen, unseen, rows: Vec::new(), mass: 0.0 };
-            let mut products = (pattern.rows.len() > length).then(|| Square::zeros(length));
+            let mut products = (pattern.rows.len() > length).then(|| zeros(length));
             for &row in &pattern.rows {
                 job.check()?;
                 let mass = sample.masses.mass(row);
                 model.lay_out(sample.row(row), &mut values);
                 group.mass += mass;
                 match &mut products {
-                    Some(products) => products.add_outer(mass, &values),
+                    Some(products) => add_outer(products, mass, &values),
                     None => {
                         group.rows.push(values.iter().map(|value| value * mass.sqrt()).collect())
                     }
                 }
             }
-            if let Some(factor) = products.map(Square::factor) {
-                let column =
-                    |column| (0..length).map(|row| factor.lower()[(row, column)]).collect();
+            if let Some(root) = products.map(Cholesky::new) {
+                let column = |column| (0..length).map(|row| root.at(row, column)).collect();
                 group.rows =
-                    (0..length).filter(|&column| factor.is_kept(column)).map(column).collect();
+                    (0..length).filter(|&column| root.is_kept(column)).map(column).collect();
             }
-            group.rows.iter().for_each(|row| gram.add_outer(1.0, &row[..width]));
+
             model.mass += group.mass;
             model.groups.push(group);
         }
-        model.gram = gram.factor();
+        model.gram = Cholesky::new(model.products_of(&model.groups));
         Ok(model)
+    }
+
+    /// The predictors' cross-products in some groups, as a lower triangle.
+    pub fn products_of<'g>(&self, groups: impl IntoIterator<Item = &'g Group>) -> Array2<f64> {
+        let mut products = zeros(self.terms.width());
+        for row in groups.into_iter().flat_map(|group| &group.rows) {
+            add_outer(&mut products, 1.0, &row[..self.terms.width()]);
+        }
+        products
     }
 
     /// A record as a row of a group.
@@ -127,26 +139,26 @@ impl<'a> NormalModel<'a> {
         &theta[outcome * self.terms.width()..][..self.terms.width()]
     }
 
-    pub fn covariance(&self, theta: &[f64], among: &[usize]) -> Square {
+    pub fn covariance(&self, theta: &[f64], among: &[usize]) -> Array2<f64> {
         let size = self.outcomes.len();
         let covariance = &theta[self.terms.width() * size..];
-        Square::from_fn(among.len(), |a, b| covariance[among[a] * size + among[b]])
+        square(among.len(), |a, b| covariance[among[a] * size + among[b]])
     }
 
     /// Independent standard normal outcomes.
     pub fn origin(&self) -> Vec<f64> {
         let size = self.outcomes.len();
-        let identity = Square::from_fn(size, |a, b| f64::from(a == b));
-        [&vec![0.0; self.terms.width() * size], identity.cells()].concat()
+
+        [&vec![0.0; self.terms.width() * size], cells(&Array2::eye(size))].concat()
     }
 
     pub fn conditional(&self, theta: &[f64], wanted: &[usize], given: &[usize]) -> Conditional {
         let width = self.terms.width();
         let joint = self.covariance(theta, &[given, wanted].concat());
-        let known = self.covariance(theta, given).factor();
-        let shared = |index: usize| &joint.row(given.len() + index)[..given.len()];
+        let known = Cholesky::new(self.covariance(theta, given));
+        let shared = |index: usize| &row_of(&joint, given.len() + index)[..given.len()];
         let slopes: Vec<Vec<f64>> =
-            (0..wanted.len()).map(|index| known.solved(shared(index))).collect();
+            (0..wanted.len()).map(|index| known.solve(shared(index))).collect();
         let mean = |(slopes, &outcome): (&Vec<f64>, &usize)| {
             let mut mean = self.coefficients(theta, outcome).to_vec();
             mean.resize(self.row_length(), 0.0);
@@ -161,22 +173,21 @@ impl<'a> NormalModel<'a> {
         };
         Conditional {
             means: slopes.iter().zip(wanted).map(mean).collect(),
-            spread: Square::from_fn(wanted.len(), rest).factor(),
+            spread: Cholesky::new(square(wanted.len(), rest)).into_lower(),
             places: wanted.iter().map(|outcome| width + outcome).collect(),
         }
     }
 
     /// The inverse covariance of the outcomes in `among`, with zeros for the others.
-    pub fn precision(&self, theta: &[f64], among: &[usize]) -> (Square, f64) {
-        let factor = self.covariance(theta, among).factor();
-        let (inverse, mut padded) = (factor.inverse(), Square::zeros(self.outcomes.len()));
+    pub fn precision(&self, theta: &[f64], among: &[usize]) -> (Array2<f64>, f64) {
+        let root = Cholesky::new(self.covariance(theta, among));
+        let (inverse, mut padded) = (root.inverse(), zeros(self.outcomes.len()));
         for (a, &row) in among.iter().enumerate() {
-            among
-                .iter()
-                .enumerate()
-                .for_each(|(b, &column)| padded[(row, column)] = inverse[(a, b)]);
+            for (b, &column) in among.iter().enumerate() {
+                padded[(row, column)] = inverse[(a, b)];
+            }
         }
-        (padded, factor.log_root())
+        (padded, root.log_root())
     }
 
     pub fn residuals(&self, theta: &[f64], row: &[f64]) -> Vec<f64> {

@@ -10,4 +10,4 @@ pub mod stepwise;
 pub use graph_fit::{Fit, RatioTest};
 pub use scope::Scope;
 pub use scorer::Scorer;
-pub use search::{Found, GOOD_FIT, Space};
+pub use search::{Found, Space};

@@ -15,7 +15,7 @@
 use std::collections::HashMap;
 
 use crate::fit::random::normalise;
-use crate::fit::{Dense, Factor, Gram, Logistic, Rows};
+use crate::fit::{Cholesky, Dense, Gram, Logistic, Rows};
 use crate::job::{Halt, Job};
 use crate::likelihood::em::{Slope, Tolerance, climb};
 use crate::likelihood::model::{Extras, Sample, Tables, Terms, log_expit, of_node};
@@ -247,7 +247,7 @@ struct Offer<'a> {
     rows: Rows,
     columns: Vec<&'a [f64]>,
     first: usize,
-    scale: Factor,
+    scale: Cholesky,
 }
 
 /// The first coefficient is the log odds that any offer takes effect, with every cause at zero.
@@ -324,8 +324,7 @@ impl Slope for OfferSlope<'_> {
     fn precondition(&self, direction: &mut [f64]) {
         direction[0] *= 4.0 / self.model.sample.people();
         for offer in &self.model.offers {
-            let own = &mut direction[offer.first..][..offer.columns.len()];
-            own.copy_from_slice(&offer.scale.solve(own));
+            offer.scale.solve_in_place(&mut direction[offer.first..][..offer.columns.len()]);
         }
     }
 }

@@ -1,14 +1,13 @@
 //! What all the graphs of one comparison share, so that their scores can be set side by side.
 
 use crate::fit::Input;
+use crate::fit::thresholds::LEAST_TESTED_ROWS;
 use crate::graph::Graph;
 use crate::impute::Imputer;
 use crate::job::{Halt, Job};
 use crate::notice::{ModelNotice, ModelReason, Notice, Reason};
 use crate::question::Frame;
 
-/// The empty pattern is clearly absent when chance alone would have given this many rows of it.
-const EXPECTED_EMPTY_ROWS: f64 = 5.0;
 const COPIES: usize = 8;
 
 #[derive(Clone)]
@@ -45,8 +44,9 @@ impl Scope {
             let rows = frame.masses().count_of(&empty);
             anyhow::bail!(Reason::from(ModelReason::NotTruncated { rows, variables }));
         }
+        // The empty pattern is clearly absent only when chance alone would have given several rows of it.
         let is_truncated =
-            truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= EXPECTED_EMPTY_ROWS);
+            truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= LEAST_TESTED_ROWS);
         Ok(Self {
             frame: frame.clone(),
             adds_terms,

@@ -8,11 +8,11 @@ use std::sync::Mutex;
 use super::graph_fit::{Fit, NodeFit};
 use super::recorded::{PatternScore, Patterns};
 use super::scope::Scope;
-use crate::fit::chi_squared_p;
+use crate::fit::thresholds::LEAST_TESTED_ROWS;
+use crate::fit::{chi_squared_p, largest_size};
 use crate::graph::Graph;
 use crate::job::{Halt, Job, locked};
 use crate::likelihood::em::{Fineness, Surface};
-use crate::likelihood::matrix::largest_size;
 use crate::likelihood::model::{
     Extras, Factor, Law, Network, Response, Sample, Structure, Tables, Terms, checked, of_node,
     of_patterns, of_response,
@@ -273,7 +273,8 @@ impl<'a> Scorer<'a> {
         let deviance = saturated.map(|(best, _)| (2.0 * (best - log_likelihood)).max(0.0));
         let deviance_df = saturated.map(|(_, free)| (free - parameters as f64).max(0.0));
         // The chi-squared law needs the cells to be filled.
-        let is_filled = saturated.is_some_and(|(_, free)| sample.people() >= 5.0 * free);
+        let is_filled =
+            saturated.is_some_and(|(_, free)| sample.people() >= LEAST_TESTED_ROWS * free);
         let testable = deviance.zip(deviance_df).filter(|&(_, df)| df > 0.0 && is_filled);
         Ok(Fit {
             log_likelihood,

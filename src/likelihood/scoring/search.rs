@@ -14,14 +14,13 @@ use super::graph_fit::Fit;
 use super::scope::Scope;
 use super::scorer::Scorer;
 use crate::fit::random::{Purpose, Stream};
+use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::{Halt, Job};
 use crate::notice::{ModelReason, Reason};
 use crate::question::Frame;
 
-/// Graphs within this much of the lowest BIC are said to fit well.
-pub const GOOD_FIT: f64 = 10.0;
 /// How much a quick fit may overstate a BIC and the graph still be fitted properly.
 const SCREENING_SLACK: f64 = 4.0;
 const MOST_FINALISTS: usize = 40;

@@ -1,6 +1,7 @@
 //! The words for facts about models of all the variables: the likelihood and the imputer.
 
 use super::{Voice, Worded, spoken_with_flags};
+use crate::fit::thresholds::SIGNIFICANCE;
 use crate::impute::{ImputationReport, Imputer};
 use crate::likelihood::{LittleTest, Priors};
 use crate::notice::{CurveInAGap, ModelFamily, ModelNotice, ModelReason, ModelSketch, Watched};
@@ -113,7 +114,7 @@ impl Worded for ModelReason {
             }
             Self::OnlyImputationsTellApart(aliased) => format!(
                 "The regression has terms that only the imputed values could tell apart: {}.",
-                list(aliased)
+                list(aliased.iter().map(|it| it.words(voice)))
             ),
 
             Self::TooManyToSum(names) => format!(
@@ -244,7 +245,7 @@ impl Worded for Priors {
 impl LittleTest {
     /// What the result does and does not show.
     pub fn reading(&self) -> &'static str {
-        if self.p < 0.05 {
+        if self.p < SIGNIFICANCE {
             "The observed means differ between patterns, which speaks against MCAR; no test can tell MAR from MNAR."
         } else {
             "The observed means do not clearly differ between patterns. That does not show MCAR: no test can see whether a value is missing because of what it is."
