@@ -4,6 +4,7 @@ use ndarray::Array2;
 
 use crate::fit::Gram;
 use crate::job::Halt;
+use crate::notice::FitReason;
 use crate::question::{Estimate, Frame, Score};
 
 const MOST_ITERATIONS: usize = 50;
@@ -58,7 +59,5 @@ pub fn reproducing(
                 .for_each(|((weight, pull), size)| *weight += step * pull * size);
         }
     }
-    Err(Halt::because(
-        "No weighting of the rows that have the question's variables gives this estimate; use lacuna impute.",
-    ))
+    Err(FitReason::NoReproducingWeights.into())
 }

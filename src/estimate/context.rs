@@ -10,6 +10,7 @@ use crate::fit::{Basis, Design, Form, OddsFit, Shape, Tape};
 use crate::identify::Mechanism;
 use crate::impute::{self, Imputer};
 use crate::job::{Halt, Job, locked};
+use crate::notice::AddedTerm;
 use crate::question::{Estimand, Frame};
 
 /// Enough for every term of many successive graphs.
@@ -91,8 +92,8 @@ impl Context<'_> {
 #[derive(Clone, Debug)]
 pub(super) struct Solved {
     pub form: Form,
-    /// In words, the terms that the data called for beyond the form's own.
-    pub added: Vec<String>,
+    /// The terms that the data called for beyond the form's own.
+    pub added: Vec<AddedTerm>,
     pub design: Arc<Design>,
     pub solution: Arc<OddsFit>,
 }

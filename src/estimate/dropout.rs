@@ -6,11 +6,12 @@ use super::context::Context;
 use super::diagnostics::{Hazard, Notes};
 use super::odds_model::{OddsModel, OddsRequest};
 use super::outcome_basis::OutcomeRequest;
-use super::pattern_mixture::TOO_FEW_FOR_PRODUCTS;
+
 use super::sensitivity::Tilt;
 use crate::fit::{Loss, Projection, Rows, Side, Tape, Var};
 use crate::identify::Dropout;
 use crate::job::Halt;
+use crate::notice::{FitReason, ModelSubject, Qualifier};
 use crate::question::{Method, Score};
 
 struct VisitStage {
@@ -50,14 +51,14 @@ impl<'a> Sequence<'a> {
             let staying = followed.filter(|row| !column.is_missing(row));
             let leaving = followed.filter(|row| column.is_missing(row));
             if staying.is_empty() {
-                return Err(format!("Nobody is still present at {}.", visit.variable).into());
+                return Err(FitReason::NobodyPresent(visit.variable.clone()).into());
             }
             let tilt = tilt.filter(|tilt| tilt.reaches(context.frame, &visit.variable));
             let tilted = tilt
                 .map(|tilt| tilt.on(tape, context.frame, &visit.variable, &staying))
                 .transpose()?;
             let request = OddsRequest {
-                qualifier: None,
+                qualifier: Qualifier::default(),
                 indicators: vec![visit.indicator.clone()],
                 inputs: visit.hazard_inputs.clone(),
                 loss: Loss::Logistic,
@@ -160,7 +161,7 @@ impl<'a> Sequence<'a> {
         let mut steps = Vec::new();
         for stage in &self.stages {
             let request = OutcomeRequest {
-                subject: format!("rows that first miss {}", stage.variable),
+                subject: ModelSubject::RowsLeaving(stage.variable.clone()),
                 seen: &stage.history,
                 fitted_on: stage.staying.rows.clone().into(),
                 is_weight_limiting: false,
@@ -169,7 +170,7 @@ impl<'a> Sequence<'a> {
             };
             let model = request.prepare(tape, context, score, notes)?;
             if method == Method::Regression && !model.has_products {
-                return Err(TOO_FEW_FOR_PRODUCTS.to_owned().into());
+                return Err(FitReason::TooFewForProducts.into());
             }
             let mut projection = model.projection;
             if method == Method::Dr {

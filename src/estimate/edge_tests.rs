@@ -39,11 +39,6 @@ pub struct EdgeTest {
 }
 
 impl EdgeTest {
-    /// What the tests can and cannot show, for every place that reports them.
-    pub const CAUTION: &str = "A rejection shows that some path between the two is missing from the graph, or that a \
-        model's form is wrong, and not that this very edge exists. Passing proves nothing: no test can show whether a \
-        value causes its own missingness, which is what a sensitivity analysis is for.";
-
     /// The data contradict the absence of this edge.
     pub fn rejects(&self) -> bool {
         self.p_adjusted < SIGNIFICANCE

@@ -5,8 +5,8 @@ use super::pattern_mixture::Mixture;
 use crate::fit::thresholds::{LEAST_PATTERN_ROWS, MATERIAL_PATTERN_GAP, PATTERN_FALSE_ALARM};
 use crate::fit::{Rows, Seed, Tape, Var, normal_p};
 use crate::job::Halt;
+use crate::notice::FitNotice;
 use crate::question::Frame;
-use crate::text;
 
 const MOST_CHECKED: usize = 64;
 
@@ -34,15 +34,7 @@ pub(super) fn check(
         }
     }
     if let (_, Some((pattern, observed, expected))) = worst {
-        notes.warn(
-            "poor-fit",
-            format!(
-                "{} miss exactly {}, where the response models expect {}: the graph may lack an edge.",
-                text::counted(observed.round(), "row"),
-                text::list(&pattern.names),
-                text::count(expected.round()),
-            ),
-        );
+        notes.warn(FitNotice::PoorFit { missing: pattern.names.clone(), rows: observed, expected });
     }
     Ok(())
 }

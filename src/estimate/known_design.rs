@@ -4,6 +4,7 @@ use super::context::Context;
 use super::pattern_mixture::{Mixture, Pattern};
 use crate::fit::{Input, Side, Tape};
 use crate::job::Halt;
+use crate::notice::FitReason;
 use crate::question::Score;
 
 /// All incomplete rows form one pattern, whose odds are given.
@@ -15,7 +16,7 @@ pub(super) fn known_design(
 ) -> Result<(Side, Mixture), Halt> {
     let frame = context.frame;
     let chances =
-        frame.input(column)?.numbers().ok_or_else(|| format!("{column} is not numeric."))?;
+        frame.input(column)?.numbers().ok_or_else(|| FitReason::NotNumeric(column.to_owned()))?;
     let complete = score.seen.clone();
     let odds =
         tape.data(&complete, complete.indices().map(|row| 1.0 / chances[row] - 1.0).collect());

@@ -9,7 +9,7 @@ use crate::fit::{
     additive_columns, cell_design,
 };
 use crate::job::Halt;
-use crate::text;
+use crate::notice::{AddedTerm, FitReason, ModelSubject, Qualifier};
 
 pub(super) const MOST_COLUMNS: usize = 600;
 
@@ -17,8 +17,7 @@ pub(super) const MOST_COLUMNS: usize = 600;
 pub(super) struct OddsRequest {
     /// The indicators that are missing in the target rows and observed in the reference rows.
     pub indicators: Vec<String>,
-    /// Tells apart several models of the same indicators, such as "R_x=0".
-    pub qualifier: Option<String>,
+    pub qualifier: Qualifier,
     pub inputs: Vec<String>,
     pub loss: Loss,
     pub reference: Side,
@@ -31,8 +30,8 @@ pub(super) struct OddsRequest {
 pub(super) struct OddsModel {
     pub request: OddsRequest,
     pub form: Form,
-    /// In words, the terms that the data called for beyond the form's own.
-    pub added: Vec<String>,
+    /// The terms that the data called for beyond the form's own.
+    pub added: Vec<AddedTerm>,
     pub fit: ModelId,
     pub solution: Arc<OddsFit>,
 }
@@ -56,14 +55,13 @@ impl OddsRequest {
         Ok(OddsModel { request: self, form, added, fit, solution })
     }
 
-    pub fn subject(&self) -> String {
-        let qualifier = self.qualifier.as_ref().map(|qualifier| format!(" ({qualifier})"));
-        text::list(&self.indicators) + &qualifier.unwrap_or_default()
+    pub fn subject(&self) -> ModelSubject {
+        ModelSubject::Odds(self.indicators.clone(), self.qualifier.clone())
     }
 
     fn solve(&self, tape: &mut Tape, context: Context) -> Result<(ModelId, Solved), Halt> {
         if self.reference.rows.is_empty() || self.target.rows.is_empty() {
-            return Err(format!("There are no rows to fit the odds of {}.", self.subject()).into());
+            return Err(FitReason::NoRowsToFit(self.subject()).into());
         }
         let plain = self.candidates(context)?;
         let shaped = plain.first().map(|(form, design)| self.shaped(*form, design, context));
@@ -85,7 +83,7 @@ impl OddsRequest {
                 Err(FitError::NoSolution) => {}
             }
         }
-        Err(format!("The model for the odds of {} did not converge.", self.subject()).into())
+        Err(FitReason::NotConverged(self.subject()).into())
     }
 
     /// `design` with the further terms that the data call for, if there are any. The rows' weights
@@ -95,7 +93,7 @@ impl OddsRequest {
         form: Form,
         design: &Design,
         context: Context,
-    ) -> Result<Option<(Form, Design, Vec<String>)>, Halt> {
+    ) -> Result<Option<(Form, Design, Vec<AddedTerm>)>, Halt> {
         let is_open = context.settings.response_basis == Basis::Auto && self.loss == Loss::Logistic;
         if !(is_open && matches!(form, Form::Penalised | Form::Linear | Form::Spline)) {
             return Ok(None);
@@ -114,7 +112,7 @@ impl OddsRequest {
             .iter()
             .filter(|column| !shapes.iter().any(|it| it.replaces(column, inputs)));
         let design = Design::Columns(kept.cloned().chain(further).collect());
-        let added = shapes.iter().map(|shape| shape.label(inputs)).collect();
+        let added = shapes.iter().map(|shape| shape.named(inputs)).collect();
         Ok((!shapes.is_empty()).then_some((form, design, added)))
     }
 
@@ -127,8 +125,8 @@ impl OddsRequest {
         }
         let basis = context.settings.response_basis;
         if basis == Basis::Saturated {
-            let design = cell_design(&inputs)
-                .map_err(|why| format!("For the odds of {}, {why}.", self.subject()))?;
+            let design =
+                cell_design(&inputs).map_err(|why| FitReason::Unsaturable(self.subject(), why))?;
             return Ok(vec![(Form::Saturated, design)]);
         }
         let masses = context.frame.masses();
@@ -137,10 +135,10 @@ impl OddsRequest {
             |form: Form, width: usize| rarer >= form.rows_per_coefficient() * width as f64;
         let linear = additive_columns(&inputs, false);
         if linear.len() > MOST_COLUMNS {
-            let subject = self.subject();
-            return Err(format!(
-                "The odds of {subject} would need more than {MOST_COLUMNS} coefficients."
-            )
+            return Err(FitReason::TooManyCoefficients {
+                model: self.subject(),
+                most: MOST_COLUMNS,
+            }
             .into());
         }
         let mut candidates = Vec::new();

@@ -12,6 +12,7 @@ use super::response::Response;
 use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
+use crate::notice::{OddsNote, Qualifier, Remark};
 use crate::text;
 
 /// The term of a pair or larger set of indicators, with every input at its mean or reference level.
@@ -31,11 +32,38 @@ pub struct OddsRatio {
     pub low: Option<f64>,
     pub high: Option<f64>,
     /// What is compared, when it is not one unit of a number or a level against the reference.
-    pub note: Option<String>,
+    pub note: Option<OddsNote>,
     /// The current estimate rests on this term.
     pub in_estimate: bool,
     #[serde(skip)]
     pub step: Step,
+    /// The inputs in which the two people differ.
+    #[serde(skip)]
+    pub variables: Vec<String>,
+}
+
+impl OddsRatio {
+    /// A row with no value, for a term that no estimate rests on.
+    pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
+        let note = OddsNote::new(Qualifier::default(), vec![why]);
+        Self {
+            indicators,
+            term,
+            odds_ratio: None,
+            low: None,
+            high: None,
+            note,
+            in_estimate: false,
+            step: Step::Level,
+            variables: Vec::new(),
+        }
+    }
+
+    /// Whether it compares the same people as `other`, which is from another copy of the data.
+    pub(super) fn is_for_the_same(&self, other: &Self) -> bool {
+        (&self.indicators, &self.variables, &self.term)
+            == (&other.indicators, &other.variables, &other.term)
+    }
 }
 
 /// How the two people whom an odds ratio compares differ.
@@ -70,15 +98,9 @@ pub fn describe_mechanism(
     let mut tape = context.tape();
     let mut response = Response::new(mechanism, None, context)?;
     let mut report = MechanismReport::default();
-    let unfitted = |set: Set, note: &str| OddsRatio {
-        indicators: named(set, &mechanism.indicators),
-        term: if set.count_ones() == 1 { "(any)" } else { TOGETHER }.to_owned(),
-        odds_ratio: None,
-        low: None,
-        high: None,
-        note: Some(note.to_owned()),
-        in_estimate: false,
-        step: Step::Level,
+    let unfitted = |set: Set, why: Remark| {
+        let term = if set.count_ones() == 1 { "(any)" } else { TOGETHER };
+        OddsRatio::absent(named(set, &mechanism.indicators), term.to_owned(), why)
     };
     let mut failed: Vec<Set> = Vec::new();
     let terms: Vec<_> =
@@ -93,9 +115,7 @@ pub fn describe_mechanism(
         let is_blocked = failed.iter().any(|&inner| is_within(inner, set));
         if is_blocked || Halt::split(response.fit_term(term, &mut tape, context))?.is_err() {
             failed.push(set);
-            report
-                .odds_ratios
-                .extend((!is_listed(set)).then(|| unfitted(set, "could not be fitted")));
+            report.odds_ratios.extend((!is_listed(set)).then(|| unfitted(set, Remark::NotFitted)));
         }
     }
     let models: Vec<&OddsModel> = response
@@ -119,7 +139,7 @@ pub fn describe_mechanism(
             .clone()
             .filter(lacks_rows)
             .chain(empty_pairs)
-            .map(|set| unfitted(set, "no rows to fit")),
+            .map(|set| unfitted(set, Remark::NoRows)),
     );
     report.edge_tests = edge_tests::run(&response, &mut tape, context)?;
     Ok(report)
@@ -128,8 +148,9 @@ pub fn describe_mechanism(
 /// A comparison of two imagined people, as a difference of rows of the design.
 struct OddsContrast {
     term: String,
+    variables: Vec<String>,
     contrast: Vec<f64>,
-    note: Option<String>,
+    remarks: Vec<Remark>,
     step: Step,
 }
 
@@ -148,12 +169,7 @@ pub(super) fn odds_ratios(
                 .map(|comparison| (model, comparison)),
         );
     }
-    let row = |(model, comparison): (&OddsModel, OddsContrast)| {
-        let mut row = ratio(tape, context, model, comparison, in_estimate)?;
-        let notes: Vec<String> = model.request.qualifier.iter().cloned().chain(row.note).collect();
-        row.note = (!notes.is_empty()).then(|| notes.join("; "));
-        Ok(row)
-    };
+    let row = |(model, comparison)| ratio(tape, context, model, comparison, in_estimate);
     Ok(listed.into_par_iter().map(row).collect::<Result<_, Cancelled>>()?)
 }
 
@@ -173,8 +189,9 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
     if model.request.indicators.len() > 1 {
         found.push(OddsContrast {
             term: TOGETHER.to_owned(),
+            variables: Vec::new(),
             contrast: baseline.clone(),
-            note: None,
+            remarks: Vec::new(),
             step: Step::Level,
         });
     }
@@ -183,11 +200,12 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
             (1..design.width()).filter(|cell| model.solution.aliased.binary_search(cell).is_err());
         found.extend(occupied.take(MOST_CELLS_LISTED).map(|cell| {
             let unit = (0..design.width()).map(|index| f64::from(index == cell)).collect();
-            let note = (variables.len() > 1).then(|| format!("against {}", design.label(0)));
+            let against = (variables.len() > 1).then(|| Remark::AgainstCell(design.label(0)));
             OddsContrast {
                 term: design.label(cell),
+                variables: variables.iter().map(|(name, _)| name.clone()).collect(),
                 contrast: minus(unit, &baseline),
-                note,
+                remarks: Vec::from_iter(against),
                 step: Step::Level,
             }
         }));
@@ -197,11 +215,12 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
         let held = held_partners(design, input, inputs);
         for change in InputChange::all_of(input, design) {
             let contrast = change.effect(|value| point(design, inputs, &[(input, value)]));
-            let note = joined([change.note.clone(), held.clone()]);
+
             found.push(OddsContrast {
                 term: change.term.clone(),
+                variables: vec![input.name().to_owned()],
                 contrast,
-                note,
+                remarks: change.span(false).into_iter().chain(held.clone()).collect(),
                 step: change.step.clone(),
             });
             let partners =
@@ -212,16 +231,12 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
                 let at = |theirs: f64| {
                     change.effect(|own| point(design, inputs, &[(input, own), (other, theirs)]))
                 };
-                let span =
-                    |it: &InputChange| it.note.as_ref().map(|note| format!("{} {note}", it.term));
+                let remarks = [Some(Remark::RatioOfRatios), change.span(true), second.span(true)];
                 interactions.push(OddsContrast {
                     term: format!("{}:{}", change.term, second.term),
+                    variables: [input, other].map(|it| it.name().to_owned()).into(),
                     contrast: second.effect(at),
-                    note: joined([
-                        Some("a ratio of odds ratios".to_owned()),
-                        span(&change),
-                        span(&second),
-                    ]),
+                    remarks: remarks.into_iter().flatten().collect(),
                     step: Step::Interaction([change.term.clone(), second.term.clone()]),
                 });
             }
@@ -239,7 +254,6 @@ struct InputChange {
     to: f64,
     /// Divides the effect, so that it is for one unit.
     units: f64,
-    note: Option<String>,
     step: Step,
 }
 
@@ -252,7 +266,6 @@ impl InputChange {
                 from: 0.0,
                 to: code as f64,
                 units: 1.0,
-                note: None,
                 step: Step::Level,
             };
             levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(level).collect()
@@ -263,27 +276,31 @@ impl InputChange {
                 from: values[0],
                 to,
                 units: 1.0,
-                note: None,
                 step: Step::Level,
             };
             values[1..].iter().map(level).collect()
         } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
             let (from, to) = input.quartiles();
-            let note = Some(format!("{} against {}", text::number(to), text::number(from)));
-            vec![Self { term, from, to, units: 1.0, note, step: Step::Quartiles }]
+            vec![Self { term, from, to, units: 1.0, step: Step::Quartiles }]
         } else {
             let (from, units) = input.mean_and_deviation();
-            vec![Self { term, from, to: from + units, units, note: None, step: Step::Unit }]
+            vec![Self { term, from, to: from + units, units, step: Step::Unit }]
         }
+    }
+
+    /// Its ends, where the term does not imply them.
+    fn span(&self, is_named: bool) -> Option<Remark> {
+        let variable = is_named.then(|| self.term.clone());
+        (self.step == Step::Quartiles).then_some(Remark::Span {
+            variable,
+            from: self.from,
+            to: self.to,
+        })
     }
 
     fn effect(&self, at: impl Fn(f64) -> Vec<f64>) -> Vec<f64> {
         at(self.to).iter().zip(at(self.from)).map(|(to, from)| (to - from) / self.units).collect()
     }
-}
-
-fn joined<const N: usize>(notes: [Option<String>; N]) -> Option<String> {
-    notes.into_iter().flatten().reduce(|all, note| format!("{all}, {note}"))
 }
 
 fn interact(design: &Design, a: &Input, b: &Input) -> bool {
@@ -292,21 +309,21 @@ fn interact(design: &Design, a: &Input, b: &Input) -> bool {
 }
 
 /// Where the inputs that interact with `input` are held, since its odds ratio is true only there.
-fn held_partners(design: &Design, input: &Input, inputs: &[&Input]) -> Option<String> {
+fn held_partners(design: &Design, input: &Input, inputs: &[&Input]) -> Option<Remark> {
     let place = |other: &&Input| match other.categories() {
         Some(levels) => format!("{}={}", other.name(), levels.labels[0]),
         None => format!("{}={}", other.name(), text::number(other.baseline())),
     };
     let places =
-        text::list(inputs.iter().filter(|other| interact(design, input, other)).map(place));
-    (!places.is_empty()).then(|| format!("at {places}"))
+        Vec::from_iter(inputs.iter().filter(|other| interact(design, input, other)).map(place));
+    (!places.is_empty()).then_some(Remark::HeldAt(places))
 }
 
 fn ratio(
     tape: &Tape,
     context: Context,
     model: &OddsModel,
-    OddsContrast { term, contrast, note, step }: OddsContrast,
+    OddsContrast { term, variables, contrast, remarks, step }: OddsContrast,
     in_estimate: bool,
 ) -> Result<OddsRatio, Cancelled> {
     let solution = &model.solution;
@@ -318,32 +335,33 @@ fn ratio(
         odds_ratio: None,
         low: None,
         high: None,
-        note,
+        note: OddsNote::new(model.request.qualifier.clone(), remarks),
         in_estimate,
         step,
+        variables,
     };
-    let noted = |odds_ratio, note: &str| OddsRatio {
+    let noted = |odds_ratio, why: Remark| OddsRatio {
         odds_ratio,
-        note: Some(note.to_owned()),
+        note: OddsNote::new(model.request.qualifier.clone(), vec![why]),
         ..bare.clone()
     };
     if solution.aliased.iter().any(|&column| contrast[column] != 0.0) {
-        return Ok(noted(None, "no information in these rows"));
+        return Ok(noted(None, Remark::NoInformation));
     }
     if let Some(separation) = &solution.separation {
         let size = contrast.iter().fold(0.0_f64, |size, share| size.max(share.abs()));
 
         match along(&separation.direction) / size {
             drift if drift < -0.01 => {
-                return Ok(noted(Some(0.0), "no interval: one side is never missing"));
+                return Ok(noted(Some(0.0), Remark::NeverMissing));
             }
             drift if drift > 0.01 => {
-                return Ok(noted(None, "infinite: one side is always or never missing"));
+                return Ok(noted(None, Remark::Infinite));
             }
             _ if model.form == Form::Saturated
                 && solution.curvature.dropped().any(|cell| contrast[cell] != 0.0) =>
             {
-                return Ok(noted(None, "both sides are always or never missing"));
+                return Ok(noted(None, Remark::BothSidesCertain));
             }
             _ => {}
         }
@@ -361,7 +379,7 @@ fn ratio(
     let [odds_ratio, low, high] = [0.0, -Z_95, Z_95]
         .map(|z| Some((log_ratio + z * variance.sqrt()).exp()).filter(|ratio| ratio.is_finite()));
     if odds_ratio.is_none() {
-        return Ok(noted(None, "too large to show for one unit"));
+        return Ok(noted(None, Remark::TooLarge));
     }
     Ok(OddsRatio { odds_ratio, low, high, ..bare })
 }

@@ -11,14 +11,11 @@ use crate::fit::{
     cell_design, repeated_columns,
 };
 use crate::job::Halt;
+use crate::notice::{AddedTerm, FitNotice, FitReason, ModelSubject, Whereabouts};
 use crate::question::Score;
-use crate::text;
-
-pub(super) const NO_PRODUCTS: &str = "no-products";
 
 pub(super) struct OutcomeRequest<'a> {
-    /// Such as "rows that miss y".
-    pub subject: String,
+    pub subject: ModelSubject,
     /// The variables observed in the rows to predict.
     pub seen: &'a [String],
     pub fitted_on: Side,
@@ -40,8 +37,8 @@ pub(super) struct OutcomeDesign {
     pub form: Form,
     pub design: Design,
     pub has_products: bool,
-    /// In words, the terms that the data called for beyond the form's own.
-    pub added: Vec<String>,
+    /// The terms that the data called for beyond the form's own.
+    pub added: Vec<AddedTerm>,
 }
 
 impl OutcomeDesign {
@@ -106,21 +103,18 @@ impl OutcomeRequest<'_> {
             }
             Basis::Linear | Basis::Spline => additive.choose(),
         };
-        let subject = &self.subject;
+
         if matches!(&design, Design::Columns(columns) if columns.len() > MOST_COLUMNS) {
-            return Err(format!(
-                "The outcome model for {subject} would need more than {MOST_COLUMNS} coefficients."
-            )
-            .into());
+            return Err(
+                FitReason::TooManyCoefficients { model: self.subject, most: MOST_COLUMNS }.into()
+            );
         }
         let projection = tape.projection(Arc::new(design), self.fitted_on.clone());
         let coefficients = projection.factor.rank();
         if form != Form::Saturated && people.max(fitted.len() as f64) <= coefficients as f64 {
-            let rows = text::counted(people, "complete row");
-            return Err(format!(
-                "The outcome model for {subject} has {coefficients} coefficients and only {rows}."
-            )
-            .into());
+            return Err(
+                FitReason::TooFewRows { model: self.subject, coefficients, rows: people }.into()
+            );
         }
         if form != Form::Saturated && coefficients < projection.design.width() {
             let is_free =
@@ -128,18 +122,11 @@ impl OutcomeRequest<'_> {
             let free: Vec<&Input> = inputs.iter().copied().filter(is_free).collect();
             let repeats =
                 repeated_columns(&additive_columns(&free, false), masses, &self.fitted_on.rows);
-            repeats
-                .into_iter()
-                .for_each(|(_, sentence)| notes.warn("aliased", sentence.to_string()));
+            repeats.into_iter().for_each(|(_, repeat)| notes.warn(FitNotice::Aliased(repeat)));
         }
         if !has_products {
-            notes.warn(
-                NO_PRODUCTS,
-                format!(
-                    "There are too few complete rows to fit the outcome model for {subject} with interactions, \
-                     so the estimate relies on the response model. Fewer columns, or em or mi, may do better."
-                ),
-            );
+            notes.lacks_products = true;
+            notes.warn(FitNotice::NoProducts(self.subject.clone()));
         }
         let (role, inputs) = (ModelRole::Outcome, self.seen.to_vec());
         notes.add_model(ModelSummary {
@@ -163,8 +150,8 @@ impl OutcomeRequest<'_> {
         predicted: &Rows,
         notes: &mut Notes,
     ) -> Result<OutcomeDesign, Halt> {
-        let design = cell_design(inputs)
-            .map_err(|why| format!("In the outcome model for {}, {why}.", self.subject))?;
+        let design =
+            cell_design(inputs).map_err(|why| FitReason::Unsaturable(self.subject.clone(), why))?;
         let masses = context.frame.masses().unweighted();
         let [fitted, predicted] =
             [fitted, predicted].map(|rows| design.transposed(&masses, rows, None));
@@ -174,7 +161,7 @@ impl OutcomeRequest<'_> {
         if let Some(&first) = empty.first() {
             let people = empty.iter().map(|&cell| predicted[cell]).sum();
             super::support::judge(
-                &format!("in cells such as {}", design.label(first)),
+                Whereabouts::Cells(design.label(first)),
                 None,
                 None,
                 people,

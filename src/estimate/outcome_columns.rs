@@ -106,7 +106,7 @@ impl Additive<'_> {
             if let Some((wider, _)) = wider.filter(|(wider, _)| wider.len() > kept.len()) {
                 columns = wider;
                 let is_in_basis = form == Form::Spline && matches!(shape, Shape::Curve(_));
-                added.extend((!is_in_basis).then(|| shape.label(self.inputs)));
+                added.extend((!is_in_basis).then(|| shape.named(self.inputs)));
             }
         }
         OutcomeDesign { form, design: self.design(&columns), has_products: true, added }

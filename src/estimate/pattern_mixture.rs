@@ -19,8 +19,8 @@ use super::response::Response;
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{Projection, Rows, Side, Tape, Var};
 use crate::job::Halt;
+use crate::notice::{FitReason, ModelSubject};
 use crate::question::{Method, Score};
-use crate::text;
 
 /// Patterns times complete rows: several vectors of this many numbers are held at once.
 const MOST_CELLS: usize = 100_000_000;
@@ -59,11 +59,10 @@ impl Mixture {
         let complete = response.patterns.complete();
         let occurring: Vec<(Set, Rows)> = response.patterns.incomplete().rev().cloned().collect();
         if occurring.len() * complete.len() > MOST_CELLS {
-            return Err(format!(
-                "{} among {} are more than can be held in memory; draw fewer edges from partly missing variables.",
-                text::counted(occurring.len() as f64, "pattern"),
-                text::counted(complete.len() as f64, "complete row")
-            )
+            return Err(FitReason::TooManyPatterns {
+                patterns: occurring.len(),
+                rows: complete.len(),
+            }
             .into());
         }
         let mut patterns = Vec::new();
@@ -127,7 +126,7 @@ impl Mixture {
                     Some(model) => model,
                     empty => {
                         let request = OutcomeRequest {
-                            subject: format!("rows that miss {}", text::list(&pattern.names)),
+                            subject: ModelSubject::RowsMissing(pattern.names.clone()),
                             seen: &pattern.seen,
                             fitted_on: Side {
                                 rows: self.complete.clone(),
@@ -141,7 +140,7 @@ impl Mixture {
                     }
                 };
                 if method == Method::Regression && !model.has_products {
-                    return Err(TOO_FEW_FOR_PRODUCTS.to_owned().into());
+                    return Err(FitReason::TooFewForProducts.into());
                 }
                 let plain = &model.projection;
                 let needed = ROWS_PER_COEFFICIENT * plain.factor.rank() as f64;
@@ -163,8 +162,6 @@ impl Mixture {
         })
     }
 }
-
-pub(super) const TOO_FEW_FOR_PRODUCTS: &str = "There are too few complete rows for the interactions that an outcome model needs for this question.";
 
 struct PatternStep {
     rows: Rows,

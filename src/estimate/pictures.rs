@@ -7,6 +7,7 @@ use super::odds_model::OddsModel;
 use super::odds_table::point;
 use crate::fit::{Design, DesignColumn, Form, Input, Loss, Rows, Side, Tape, Z_95, dot, expit};
 use crate::job::Halt;
+use crate::notice::ModelSubject;
 
 const BINS: usize = 20;
 const CURVE_POINTS: usize = 25;
@@ -31,7 +32,7 @@ pub struct Bin {
 /// The fitted chance of being missing, among rows that are and are not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Overlap {
-    pub indicator: String,
+    pub indicator: ModelSubject,
     pub observed: Vec<Bin>,
     pub missing: Vec<Bin>,
 }
@@ -49,7 +50,7 @@ pub struct Balance {
 /// reference levels and the other indicators observed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ResponseCurve {
-    pub indicator: String,
+    pub indicator: ModelSubject,
     pub variable: String,
     /// For a categorical variable, the level at each position.
     pub levels: Vec<String>,

@@ -10,7 +10,7 @@ use super::sensitivity::Tilt;
 use crate::fit::{Loss, Rows, Side, Tape, Var};
 use crate::identify::Mechanism;
 use crate::job::Halt;
-use crate::text;
+use crate::notice::{FitReason, Qualifier};
 
 pub(super) struct FittedTerm {
     pub term: OddsTerm,
@@ -57,32 +57,20 @@ impl<'a> Response<'a> {
     pub fn fit_all(&mut self, tape: &mut Tape, context: Context) -> Result<(), Halt> {
         let names = &self.mechanism.partial;
         if self.patterns.complete().is_empty() {
-            let names = text::list(names);
-            return Err(format!(
-                "This graph needs complete rows, and no row has {names} all observed."
-            )
-            .into());
+            return Err(FitReason::NoCompleteRows(names.clone()).into());
         }
         let sets: Vec<Set> = self.patterns.incomplete().map(|&(set, _)| set).collect();
         if let Some((bit, together)) =
             odds_terms::unidentifiable(self.mechanism, &self.planned, &sets)
         {
-            let (name, others) = (&names[bit], text::list(named(together, names)));
-            return Err(format!(
-                "Whether {name} is missing depends on {others}, but the pattern with {name} missing and \
-                 {others} observed never occurs by itself, so the data cannot show how."
-            )
-            .into());
+            let (variable, causes) = (names[bit].clone(), named(together, names));
+            return Err(FitReason::PatternNeverOccurs { variable, causes }.into());
         }
         if let Some((set, tilt)) =
             self.tilt.filter(|(set, _)| sets.iter().any(|pattern| pattern & set != 0))
             && self.planned.iter().all(|term| term.set != set)
         {
-            return Err(format!(
-                "{} is never missing by itself, so its odds cannot be tilted.",
-                tilt.variable
-            )
-            .into());
+            return Err(FitReason::NeverMissingAlone(tilt.variable.clone()).into());
         }
         self.planned.clone().into_iter().try_for_each(|term| self.fit_term(term, tape, context))
     }
@@ -111,7 +99,7 @@ impl<'a> Response<'a> {
         };
         let inputs = term.inputs(self.mechanism);
         let request = OddsRequest {
-            qualifier: None,
+            qualifier: Qualifier::default(),
             indicators: named(term.set, &self.mechanism.indicators),
             key: self.tilt.is_none().then(|| self.key(&term, &inputs, context)),
             inputs,

@@ -7,9 +7,8 @@ use crate::fit::thresholds::SAME_SCALE;
 use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
-use crate::notice::{FitReason, Reason};
+use crate::notice::{FitReason, Reason, TiltOverflow};
 use crate::question::{Estimate, Frame, Method, Score, Term};
-use crate::text;
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
 const LARGEST_LOG_TILT: f64 = 100.0;
@@ -88,9 +87,7 @@ impl Tilt {
             .iter()
             .any(|(arm, _)| frame.input(arm).is_ok_and(|arm| arm.column.missing() > 0))
         {
-            return Err("A tilt within one arm needs the arm to be fully observed."
-                .to_owned()
-                .into());
+            return Err(FitReason::ArmHasGaps.into());
         }
         let asked = score.outcomes[term.outcome]
             .factors
@@ -103,10 +100,7 @@ impl Tilt {
             _ => match &input.linear_columns()[..] {
                 [second] => second.factors.first().map(|(_, feature)| feature.clone()),
                 _ => {
-                    return Err(format!(
-                        "{name} has more than two levels, so gamma has no one meaning for it."
-                    )
-                    .into());
+                    return Err(FitReason::TooManyLevelsToTilt(name.clone()).into());
                 }
             },
         };
@@ -156,20 +150,22 @@ impl Tilt {
                 scale: 1.0,
             },
             (Some(Feature::Level { level, .. }), _) if variable != self.variable => {
-                let levels = input.levels().ok_or_else(|| format!("{variable} has no levels."))?;
+                let levels =
+                    input.levels().ok_or_else(|| FitReason::NoLevels(variable.to_owned()))?;
                 Feature::Level { codes: levels.codes.clone(), level: *level }
             }
             (Some(level), _) => level.clone(),
-            (None, None) => return Err(format!("{variable} is not numeric.").into()),
+            (None, None) => return Err(FitReason::NotNumeric(variable.to_owned()).into()),
         };
         let Departure { size, arm, .. } = &self.departure;
         let values: Vec<f64> =
             rows.indices().map(|row| size * arm.in_row(row) * feature.in_row(row)).collect();
         if !values.iter().all(|value| value.abs() <= LARGEST_LOG_TILT) {
-            return Err(Halt::because(FitReason::OutOfRange(format!(
-                "gamma = {} overflows: it is the log odds ratio for one unit of {variable}.",
-                text::number(*size)
-            ))));
+            return Err(FitReason::OutOfRange(TiltOverflow {
+                gamma: *size,
+                variable: variable.to_owned(),
+            })
+            .into());
         }
         Ok(tape.data(rows, values))
     }
@@ -220,9 +216,7 @@ impl Shift {
             .into_iter()
             .any(|(variable, feature)| variable == name && matches!(feature, Feature::Level { .. }))
         {
-            return Err(
-                format!("{name} defines groups, which delta cannot shift; use gamma.").into()
-            );
+            return Err(FitReason::ShiftOfGroups(name.clone()).into());
         }
         let twin = |size: f64| {
             score.altered(name, |feature| {
@@ -259,22 +253,19 @@ pub fn bounds(
     frame: &Frame,
 ) -> Result<[Bound; 2], Reason> {
     if !score.traits().averages_outcome {
-        return Err("No bounds are offered for a regression coefficient.".to_owned().into());
+        return Err(FitReason::NoBounds.into());
     }
     let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
     if let Some((name, _)) = groups
         .into_iter()
         .find(|(name, _)| frame.input(name).is_ok_and(|input| input.column.missing() > 0))
     {
-        return Err(format!(
-            "Bounds need to know each row's group, and {name} has missing values."
-        )
-        .into());
+        return Err(FitReason::GroupsUnknown(name.clone()).into());
     }
     let outcome = &score.outcomes[term.outcome];
     let ends = |(name, feature): &(String, Feature)| match feature {
         Feature::Level { .. } => Ok((0.0, 1.0)),
-        _ => numeric_range(frame.input(name).map_err(|error| error.to_string())?, term, range),
+        _ => numeric_range(frame.input(name)?, term, range),
     };
     let ends: Vec<(f64, f64)> = outcome.factors.iter().map(ends).collect::<Result<_, _>>()?;
     let bound = |upper: bool| {
@@ -317,18 +308,14 @@ fn numeric_range(
     term: &Term,
     range: Option<(f64, f64)>,
 ) -> Result<(f64, f64), Reason> {
-    let name = input.name();
+    let variable = input.name().to_owned();
     let natural = (term.scale != crate::question::Scale::Number).then_some((0.0, 1.0));
-    let (low, high) = natural.or(range).ok_or_else(|| {
-        format!("Bounds need the range that {name} can take; give it with --range LOW,HIGH.")
-    })?;
+    let (low, high) = natural.or(range).ok_or_else(|| FitReason::RangeNeeded(variable.clone()))?;
     match input
         .numbers()
         .and_then(|values| values.iter().find(|&&value| value < low || value > high))
     {
-        Some(value) => {
-            Err(format!("{name} has the value {value}, outside the range {low} to {high}.").into())
-        }
+        Some(&value) => Err(FitReason::OutsideRange { variable, value, range: (low, high) }.into()),
         None => Ok((low, high)),
     }
 }

@@ -11,9 +11,8 @@ use crate::fit::thresholds::{
 };
 use crate::fit::{Input, Levels, Masses, Rows};
 use crate::job::Halt;
-use crate::notice::{FitReason, Unsupported};
+use crate::notice::{Extent, FitNotice, FitReason, Unsupported, Whereabouts};
 use crate::question::{Frame, Operator, Score, Test};
-use crate::text;
 
 /// Larger data are screened on this many rows, and searched in full only where that finds a hole.
 const SCREENED_ROWS: usize = 8192;
@@ -27,8 +26,7 @@ enum Status {
 }
 
 struct Region {
-    /// Such as "with age over 69".
-    words: String,
+    extents: Vec<Extent>,
     /// A filter that leaves the region out, when one test can.
     remedy: Option<Test>,
     incomplete: Vec<u32>,
@@ -80,13 +78,15 @@ pub(super) fn check(
     if unsupported.is_empty() {
         return Ok(());
     }
-    let words = match regions.first() {
-        Some(first) if first.incomplete.len() == unsupported.len() => first.words.clone(),
-        Some(first) => format!("such as those {}", first.words),
-        None => format!("in a corner of {}", text::list(inputs.iter().map(|input| input.name()))),
+    let place = match regions.first() {
+        Some(first) if first.incomplete.len() == unsupported.len() => {
+            Whereabouts::With(first.extents.clone())
+        }
+        Some(first) => Whereabouts::SuchAs(first.extents.clone()),
+        None => Whereabouts::Corner(inputs.iter().map(|input| input.name().to_owned()).collect()),
     };
     let remedy = regions.first().and_then(|first| first.remedy.as_ref());
-    judge(&words, variable, remedy, people(&unsupported), context, notes)
+    judge(place, variable, remedy, people(&unsupported), context, notes)
 }
 
 /// Halts when those outside the subgroup hardly ever answer, as when the question is not put to them.
@@ -94,18 +94,14 @@ pub(super) fn check_that_it_applies(score: &Score, frame: &Frame) -> Result<(), 
     let outside =
         |rows: &Rows| frame.masses().count_of(&rows.filter(|row| score.excludes(row, |_| true)));
     if outside(&score.seen) < MOST_COMPLETE_IN_HOLE * outside(frame.all()) {
-        return Err(Halt::because(format!(
-            "The question does not seem to apply without {}, and those blanks can be told from nonresponse only \
-             when missingness depends on fully observed variables alone.",
-            score.gate.label
-        )));
+        return Err(FitReason::DoesNotApply(score.gate.label.clone()).into());
     }
     Ok(())
 }
 
-/// Decides what `people` unsupported rows, described by `words`, mean for the estimates.
+/// Decides what `people` unsupported rows mean for the estimates.
 pub(super) fn judge(
-    words: &str,
+    place: Whereabouts,
     variable: Option<&str>,
     remedy: Option<&Test>,
     people: f64,
@@ -113,23 +109,13 @@ pub(super) fn judge(
     notes: &mut Notes,
 ) -> Result<(), Halt> {
     let share = people / context.frame.people();
-    let (like, kind) = match variable {
-        Some(name) => (format!("row that has {name}"), "row"),
-        None => ("complete row".to_owned(), "incomplete row"),
-    };
-    let fact = format!(
-        "Hardly any {like} is like the {} ({}%) {words}",
-        text::counted(people, kind),
-        text::significant(100.0 * share, 2)
-    );
+    let (variable, filter) = (variable.map(str::to_owned), remedy.map(Test::to_string));
+    let rows = Unsupported { variable, people, share, place, filter };
     // One row at the edge of a handful is no evidence of a hole.
     if share >= WITHHOLD_SHARE && people != 1.0 && !context.settings.extrapolate {
-        return Err(Halt::because(FitReason::Unsupported(Unsupported {
-            fact,
-            filter: remedy.map(Test::to_string),
-        })));
+        return Err(FitReason::Unsupported(rows).into());
     }
-    notes.warn("unsupported-rows", format!("{fact}, so the estimates extrapolate to them."));
+    notes.warn(FitNotice::UnsupportedRows(rows));
     Ok(())
 }
 
@@ -182,13 +168,13 @@ impl HoleSearch<'_> {
         })
     }
 
-    fn region(&self, words: String, remedy: Option<Test>, rows: &[u32]) -> Region {
+    fn region(&self, extents: Vec<Extent>, remedy: Option<Test>, rows: &[u32]) -> Region {
         let incomplete = rows
             .iter()
             .copied()
             .filter(|&row| self.status[row as usize] == Status::Incomplete)
             .collect();
-        Region { words, remedy, incomplete }
+        Region { extents, remedy, incomplete }
     }
 
     fn observed(&self, input: &Input, rows: &[u32]) -> Vec<u32> {
@@ -210,13 +196,14 @@ impl HoleSearch<'_> {
     }
 
     /// `rows` within each level of each categorical input but `except` that may have a hole, in their order.
-    fn strata(&self, except: &Input, rows: &[u32]) -> impl Iterator<Item = (String, Vec<u32>)> {
+    fn strata(&self, except: &Input, rows: &[u32]) -> impl Iterator<Item = (Extent, Vec<u32>)> {
         let others = self.inputs.iter().filter(|other| other.name() != except.name());
         others
             .filter_map(|other| Some((other.name(), other.categories()?)))
             .filter(|(_, levels)| self.has_long_run(levels, rows))
             .flat_map(|(name, levels)| {
-                by_level(levels, rows).map(move |(level, rows)| (format!("{name}={level}"), rows))
+                by_level(levels, rows)
+                    .map(move |(level, rows)| (Extent::Level(name.to_owned(), level.clone()), rows))
             })
     }
 
@@ -227,24 +214,20 @@ impl HoleSearch<'_> {
         let is_hole = |tally: Tally| tally.is_hole_in(whole) && tally.complete < LEAST_HOLE_ROWS;
         let mut regions = Vec::new();
         for (level, rows) in by_level(levels, &rows) {
-            let tally = self.tally(&rows);
+            let (tally, own) = (self.tally(&rows), Extent::Level(name.to_owned(), level.clone()));
             if tally.complete == 0.0 || is_hole(tally) {
                 let remedy = Test {
                     column: name.to_owned(),
                     comparison: Operator::NotEqual,
                     value: level.clone(),
                 };
-                regions.push(self.region(format!("with {name}={level}"), Some(remedy), &rows));
+                regions.push(self.region(vec![own], Some(remedy), &rows));
                 continue;
             }
             for (stratum, rows) in
                 self.strata(input, &rows).filter(|(_, rows)| is_hole(self.tally(rows)))
             {
-                regions.push(self.region(
-                    format!("with {name}={level} and {stratum}"),
-                    None,
-                    &rows,
-                ));
+                regions.push(self.region(vec![own.clone(), stratum], None, &rows));
             }
         }
         regions
@@ -261,21 +244,22 @@ impl HoleSearch<'_> {
         };
         let whole = self.tally(&sorted);
         let mut regions = Vec::new();
-        for (stratum, rows) in
-            [(String::new(), sorted.clone())].into_iter().chain(self.strata(input, &sorted))
-        {
+        let strata = self.strata(input, &sorted).map(|(stratum, rows)| (Some(stratum), rows));
+        for (stratum, rows) in [(None, sorted.clone())].into_iter().chain(strata) {
             let ties: Vec<&[u32]> =
                 rows.chunk_by(|&a, &b| values[a as usize] == values[b as usize]).collect();
             let tallies: Vec<Tally> = ties.iter().map(|tie| self.tally(tie)).collect();
-            let split = outright_split(&tallies).filter(|_| stratum.is_empty());
+            let split = outright_split(&tallies).filter(|_| stratum.is_none());
             for hole in split.map_or_else(|| holes(&tallies, whole), |split| vec![split]) {
-                let (words, remedy) =
+                let (extent, remedy) =
                     describe(input.name(), &hole, ties.len(), |tie| values[ties[tie][0] as usize]);
-                let rows = ties[hole].concat();
-                regions.push(match stratum.as_str() {
-                    "" => self.region(format!("with {words}"), remedy, &rows),
-                    _ => self.region(format!("with {stratum} and {words}"), None, &rows),
-                });
+
+                let extents = stratum.iter().cloned().chain([extent]).collect();
+                regions.push(self.region(
+                    extents,
+                    remedy.filter(|_| stratum.is_none()),
+                    &ties[hole].concat(),
+                ));
             }
         }
         regions
@@ -345,22 +329,15 @@ fn describe(
     hole: &Span,
     length: usize,
     value: impl Fn(usize) -> f64,
-) -> (String, Option<Test>) {
+) -> (Extent, Option<Test>) {
     let remedy = |comparison, bound: f64| {
         Some(Test { column: name.to_owned(), comparison, value: bound.to_string() })
     };
-    match (hole.start == 0, hole.end == length) {
-        (true, true) => (format!("any {name}"), None),
-        (false, true) => (
-            format!("{name} over {}", value(hole.start - 1)),
-            remedy(Operator::AtMost, value(hole.start - 1)),
-        ),
-        (true, false) => (
-            format!("{name} under {}", value(hole.end)),
-            remedy(Operator::AtLeast, value(hole.end)),
-        ),
-        (false, false) => {
-            (format!("{name} from {} to {}", value(hole.start), value(hole.end - 1)), None)
-        }
+    let name = name.to_owned();
+    match (hole.start.checked_sub(1).map(&value), (hole.end < length).then(|| value(hole.end))) {
+        (None, None) => (Extent::Any(name), None),
+        (Some(below), None) => (Extent::Over(name, below), remedy(Operator::AtMost, below)),
+        (None, Some(above)) => (Extent::Under(name, above), remedy(Operator::AtLeast, above)),
+        _ => (Extent::Between(name, value(hole.start), value(hole.end - 1)), None),
     }
 }

@@ -11,7 +11,7 @@ use super::thresholds::{
     ROWS_PER_COEFFICIENT, ROWS_PER_LINEAR_COEFFICIENT, ROWS_PER_SPLINE_COEFFICIENT,
 };
 use super::{Design, DesignColumn, Input, Masses, Rows};
-use crate::notice::{Aliased, Reason};
+use crate::notice::{Aliased, Unsaturable};
 
 const MOST_CELLS: usize = 1 << 16;
 
@@ -81,18 +81,6 @@ impl Form {
     }
 }
 
-impl fmt::Display for Form {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Intercept => "intercept only",
-            Self::Penalised => "linear, penalised",
-            Self::Linear => "linear",
-            Self::Spline => "spline",
-            Self::Saturated => "saturated",
-        })
-    }
-}
-
 /// The intercept and main effects, then the splines' further columns when `curved`.
 pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
     let mut columns = vec![DesignColumn::intercept()];
@@ -108,22 +96,17 @@ pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
 }
 
 /// The saturated design, or why there is none.
-pub fn cell_design(inputs: &[&Input]) -> Result<Design, Reason> {
+pub fn cell_design(inputs: &[&Input]) -> Result<Design, Unsaturable> {
     let mut cells = 1_usize;
     let mut variables = Vec::new();
     for input in inputs {
-        let Some(levels) = input.levels() else {
-            return Err(format!(
-                "a saturated basis needs categories, and {} is continuous",
-                input.name()
-            )
-            .into());
-        };
+        let levels =
+            input.levels().ok_or_else(|| Unsaturable::Continuous(input.name().to_owned()))?;
         cells = cells.saturating_mul(levels.labels.len());
         variables.push((input.name().to_owned(), levels.clone()));
     }
     if cells > MOST_CELLS {
-        return Err(format!("a saturated basis would have more than {MOST_CELLS} cells").into());
+        return Err(Unsaturable::MoreCellsThan(MOST_CELLS));
     }
     Ok(Design::Cells(variables))
 }

@@ -18,6 +18,7 @@ use super::{
     chi_squared_p, expit,
 };
 use crate::job::{Cancelled, Job};
+use crate::notice::AddedTerm;
 
 /// A screen's cost grows with the square of its columns. Past this many, it leaves out products.
 const MOST_COLUMNS: usize = 300;
@@ -71,15 +72,19 @@ impl Shape {
         matches!(self, Self::Levels(input) if is_own_curve(input))
     }
 
-    pub fn label(self, inputs: &[&Input]) -> String {
+    pub fn named(self, inputs: &[&Input]) -> AddedTerm {
+        let name = |input: usize| inputs[input].name().to_owned();
         match self {
-            Self::Curve(input) => format!("a curve in {}", inputs[input].name()),
-            Self::Levels(input) => format!("a level for each {}", inputs[input].name()),
-            Self::CurveBy(a, b) => {
-                format!("a curve in {} for each {}", inputs[a].name(), inputs[b].name())
-            }
-            Self::Product(a, b) => format!("{}:{}", inputs[a].name(), inputs[b].name()),
+            Self::Curve(input) => AddedTerm::Curve(name(input)),
+            Self::Levels(input) => AddedTerm::Levels(name(input)),
+            Self::CurveBy(a, b) => AddedTerm::CurveBy(name(a), name(b)),
+            Self::Product(a, b) => AddedTerm::Product(name(a), name(b)),
         }
+    }
+
+    // SCAFFOLD
+    pub fn label(self, inputs: &[&Input]) -> String {
+        self.named(inputs).to_string()
     }
 }
 

@@ -10,13 +10,13 @@ use super::layout::Blanket;
 use super::{FEW_COPIES, with_people};
 use crate::estimate::context::{Context, Memo, key_of};
 use crate::estimate::diagnostics::Notes;
-use crate::estimate::{EdgeTest, MechanismReport, OddsRatio, Step, describe_mechanism, support};
+use crate::estimate::{EdgeTest, MechanismReport, OddsRatio, describe_mechanism, support};
 use crate::fit::{Z_95, holm};
 use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::impute::{Draw, Imputer, Pooled};
 use crate::job::Halt;
-use crate::notice::Notice;
+use crate::notice::{Notice, Remark};
 use crate::question::{Estimand, Frame, Score};
 
 /// Withholds or warns when rows that miss one of `variables` have no observed row like them. It reads
@@ -132,16 +132,10 @@ fn one_indicator(
     let tables: Vec<_> =
         each.iter().skip(usize::from(is_limit)).map(|it| &it.odds_ratios[..]).collect();
     let mut odds_ratios = pool_odds_ratios(&each[0].odds_ratios, &tables, is_limit);
-    odds_ratios.extend(blanket.unrecorded.into_iter().filter(|_| !is_listed).map(|term| {
+    odds_ratios.extend(blanket.unrecorded.into_iter().filter(|_| !is_listed).map(|cause| {
         OddsRatio {
-            indicators: vec![indicator.clone()],
-            term,
-            odds_ratio: None,
-            low: None,
-            high: None,
-            note: Some(format!("not recorded where {name} is missing")),
-            in_estimate: false,
-            step: Step::Level,
+            variables: vec![cause.clone()],
+            ..OddsRatio::absent(vec![indicator.clone()], cause, Remark::NotRecorded(name.clone()))
         }
     }));
     // The median p-value (Eekhout, van de Wiel and Heymans, BMC Medical Research Methodology 17, 2017).
@@ -163,8 +157,7 @@ pub(super) fn pool_odds_ratios(
     is_limit: bool,
 ) -> Vec<OddsRatio> {
     let pooled = |(place, row): (usize, &OddsRatio)| {
-        let is_same =
-            |other: &&OddsRatio| other.term == row.term && other.indicators == row.indicators;
+        let is_same = |other: &&OddsRatio| other.is_for_the_same(row);
         let same = tables.iter().filter_map(|table| {
             table.get(place).filter(is_same).or_else(|| table.iter().find(is_same))
         });

@@ -19,11 +19,11 @@ use super::diagnostics::{Guarantee, Imputation};
 use super::fitted::{Findings, Fitted};
 use super::pictures::Pictures;
 use crate::fit::thresholds::MONTE_CARLO_SHARE;
+use crate::notice::{FitNotice, Notice};
 
 use crate::identify::{Mechanism, Route};
 use crate::impute::{Draw, Imputer, pool};
 use crate::job::{Halt, Job};
-use crate::notice::Notice;
 use crate::question::{Estimand, Estimate, Frame, Method, Score, Term};
 
 /// Half of [`MONTE_CARLO_SHARE`] is sought as far as this many copies, and cells in them all, since one changed cell
@@ -240,7 +240,9 @@ impl<'a> Copies<'a> {
             copies.iter().take(LEAST_COPIES).map(|copy| &copy.odds_ratios[..]).collect();
         found.odds_ratios = mechanism::pool_odds_ratios(&found.odds_ratios, &tables, is_limit);
         found.estimates = estimates;
-        found.warnings.retain(|it| self.warnings.iter().all(|known| known.code() != it.code()));
+        // Support is judged on the recorded values, where that has anything to say.
+        let is_support = |it: &Notice| matches!(it, Notice::Fit(FitNotice::UnsupportedRows(_)));
+        found.warnings.retain(|it| !(is_support(it) && self.warnings.iter().any(is_support)));
         found.warnings.extend(self.warnings.iter().cloned());
         let diagnostics = &mut found.diagnostics;
         diagnostics.guarantee = match diagnostics.guarantee {

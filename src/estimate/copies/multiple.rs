@@ -8,7 +8,7 @@ use crate::fit::Spread;
 use crate::identify::Mechanism;
 use crate::impute::{Draw, MiReport, MiTerm, pool};
 use crate::job::Halt;
-use crate::notice::Notice;
+use crate::notice::{FitReason, Notice};
 use crate::question::{Estimand, Estimate, Method, Score};
 
 pub fn multiple_imputation(
@@ -19,12 +19,10 @@ pub fn multiple_imputation(
     context: Context,
 ) -> Result<(Vec<Estimate>, MiReport, Vec<Notice>), Halt> {
     if copies < 2 {
-        return Err(Halt::because("Rubin's rules need at least two imputations."));
+        return Err(FitReason::TooFewImputations.into());
     }
     if context.frame.is_a_law() {
-        return Err(Halt::because(
-            "Fractions of a person cannot be drawn; dr and em accept such counts.",
-        ));
+        return Err(FitReason::FractionsOfPeople.into());
     }
     let mut warnings = check_support(mechanism, &score.variables, Some(score), context)?;
     let imputer = context.imputer(mechanism, Some(estimand))?;

@@ -7,6 +7,7 @@ use crate::estimate::sensitivity::{Departure, Shift, Tilt};
 use crate::fit::{DesignColumn, Side};
 use crate::identify::Route;
 use crate::job::Halt;
+use crate::notice::FitReason;
 use crate::question::{Estimate, Method, Score, Term};
 
 impl Fitted<'_> {
@@ -74,8 +75,9 @@ impl Fitted<'_> {
         {
             return Ok(shift);
         }
-        let name = &departure.variable;
-        let side = self.unseen(departure)?.ok_or_else(|| format!("This graph does not say who the rows that miss {name} are, so it cannot be shifted."))?;
+        let side = self
+            .unseen(departure)?
+            .ok_or_else(|| FitReason::CannotShift(departure.variable.clone()))?;
         Shift::weighted(departure, self.score, side, &mut self.tape, self.context.frame)
     }
 

@@ -9,7 +9,6 @@ use super::dropout::Sequence;
 use super::known_design::known_design;
 use super::odds_model::OddsModel;
 use super::odds_table::{self, OddsRatio};
-use super::outcome_basis::NO_PRODUCTS;
 use super::pattern_mixture::Mixture;
 use super::pictures::Pictures;
 use super::response::Response;
@@ -19,9 +18,8 @@ use crate::fit::thresholds::{DOMINANT_WEIGHT, FEW_EFFECTIVE_ROWS, LARGE_WEIGHT};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
 use crate::identify::Route;
 use crate::job::Halt;
-use crate::notice::Notice;
+use crate::notice::{FitNotice, FitReason, Notice};
 use crate::question::{Estimate, Method, Score, Term};
-use crate::text;
 
 enum Outcomes<'a> {
     Patterns(Mixture),
@@ -80,55 +78,53 @@ impl<'a> Fitted<'a> {
     ) -> Result<Self, Halt> {
         let mut tape = context.tape();
         let mut notes = Notes::default();
-        let (weighted, models, outcomes, guarantee) = match (
-            route,
-            &context.settings.response_probability,
-        ) {
-            (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_)) if tilt.is_some() => {
-                return Err("A tilt needs fitted odds of being missing, which this analysis has none of; use delta.".to_owned().into());
-            }
-            (_, Some(column)) => {
-                let (weighted, mixture) = known_design(column, score, &mut tape, context)?;
-                (weighted, Vec::new(), Outcomes::Patterns(mixture), Guarantee::KnownDesign)
-            }
-            (Route::OddsRatios(mechanism), None) => {
-                let mut response = Response::new(mechanism, tilt, context)?;
-                response.fit_all(&mut tape, context)?;
-                let mixture = Mixture::of(&mut response, &mut tape, context)?;
-                let weighted = response.inverse_probabilities(&mut tape, context)?;
-                note_absorbed(&response, &mut notes);
-                let guarantee = if mixture.is_self_contained() {
-                    Guarantee::EitherModel
-                } else {
-                    Guarantee::EitherModelAndUnseenOdds
-                };
-                let models = response.fitted.into_iter().map(|fitted| fitted.model).collect();
-                (weighted, models, Outcomes::Patterns(mixture), guarantee)
-            }
-            (Route::Dropout(dropout), None) => {
-                let sequence = Sequence::fit(dropout, score, tilt, &mut tape, context)?;
-                (
-                    sequence.completers(context),
-                    sequence.models(),
-                    Outcomes::Dropout(sequence),
-                    Guarantee::EitherModel,
-                )
-            }
-            (Route::Propensities(plan), None) => {
-                let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
-                (weighted, models, Outcomes::None, Guarantee::ResponseModels)
-            }
-            (Route::Imputation(_), None) => {
-                return Err(Halt::because("This route is carried out on completed copies."));
-            }
-            (Route::CompleteCases, None) => {
-                return Err("This graph answers the question from complete cases only."
-                    .to_owned()
-                    .into());
-            }
-        };
+        let (weighted, models, outcomes, guarantee) =
+            match (route, &context.settings.response_probability) {
+                (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_))
+                    if tilt.is_some() =>
+                {
+                    return Err(FitReason::NoOddsToTilt.into());
+                }
+                (_, Some(column)) => {
+                    let (weighted, mixture) = known_design(column, score, &mut tape, context)?;
+                    (weighted, Vec::new(), Outcomes::Patterns(mixture), Guarantee::KnownDesign)
+                }
+                (Route::OddsRatios(mechanism), None) => {
+                    let mut response = Response::new(mechanism, tilt, context)?;
+                    response.fit_all(&mut tape, context)?;
+                    let mixture = Mixture::of(&mut response, &mut tape, context)?;
+                    let weighted = response.inverse_probabilities(&mut tape, context)?;
+                    note_absorbed(&response, &mut notes);
+                    let guarantee = if mixture.is_self_contained() {
+                        Guarantee::EitherModel
+                    } else {
+                        Guarantee::EitherModelAndUnseenOdds
+                    };
+                    let models = response.fitted.into_iter().map(|fitted| fitted.model).collect();
+                    (weighted, models, Outcomes::Patterns(mixture), guarantee)
+                }
+                (Route::Dropout(dropout), None) => {
+                    let sequence = Sequence::fit(dropout, score, tilt, &mut tape, context)?;
+                    (
+                        sequence.completers(context),
+                        sequence.models(),
+                        Outcomes::Dropout(sequence),
+                        Guarantee::EitherModel,
+                    )
+                }
+                (Route::Propensities(plan), None) => {
+                    let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
+                    (weighted, models, Outcomes::None, Guarantee::ResponseModels)
+                }
+                (Route::Imputation(_), None) => {
+                    return Err(FitReason::NeedsCopies.into());
+                }
+                (Route::CompleteCases, None) => {
+                    return Err(FitReason::CompleteCasesOnly.into());
+                }
+            };
         if weighted.weight.is_some_and(|weight| !tape.total(weight).is_finite()) {
-            return Err("The weights grew too large to compute with.".to_owned().into());
+            return Err(FitReason::WeightsOverflow.into());
         }
         let guarantee = if weighted.rows.len() == context.frame.all().len() {
             Guarantee::NothingMissing
@@ -253,22 +249,10 @@ impl<'a> Fitted<'a> {
         let effective_rows = masses.effective_count(&rows, &weights);
         let people = frame.people();
         if largest_weight > LARGE_WEIGHT.max(DOMINANT_WEIGHT * people) {
-            let weight = text::number(largest_weight);
-            self.notes.warn(
-                "large-weight",
-                format!(
-                    "One complete row stands for {weight} rows, so the intervals may be too narrow."
-                ),
-            );
+            self.notes.warn(FitNotice::LargeWeight(largest_weight));
         }
         if effective_rows < FEW_EFFECTIVE_ROWS && people >= 2.0 {
-            let rows = text::counted(effective_rows.round(), "row");
-            self.notes.warn(
-                "few-rows",
-                format!(
-                    "The complete rows are worth only {rows}, so the intervals may be too narrow."
-                ),
-            );
+            self.notes.warn(FitNotice::FewRows { effective: effective_rows });
         }
         let mut models = Vec::new();
         for model in &self.models {
@@ -305,7 +289,7 @@ impl<'a> Fitted<'a> {
         };
         self.imputes = Some(imputes);
         let averager = self.modelled(method, imputes);
-        if self.notes.has(NO_PRODUCTS) && self.guarantee != Guarantee::KnownDesign {
+        if self.notes.lacks_products && self.guarantee != Guarantee::KnownDesign {
             self.guarantee = Guarantee::ResponseModels;
         }
         Ok((averager?, imputes))
@@ -337,8 +321,8 @@ impl<'a> Fitted<'a> {
             return Ok(true);
         }
         let before = self.notes.clone();
-        let must = Halt::split(self.modelled(Method::Aipw, false))?.is_err()
-            || self.notes.has(NO_PRODUCTS);
+        let must =
+            Halt::split(self.modelled(Method::Aipw, false))?.is_err() || self.notes.lacks_products;
         if must {
             self.notes = before;
             if let Outcomes::Patterns(mixture) = &mut self.outcomes {
@@ -357,10 +341,7 @@ impl<'a> Fitted<'a> {
             Outcomes::Dropout(sequence) => {
                 Box::new(sequence.averager(method, imputes, tape, context, score, notes)?)
             }
-            Outcomes::None => {
-                let reason = "This graph is answered by weighting alone: no outcome-model or doubly robust estimator is offered for it.";
-                return Err(reason.to_owned().into());
-            }
+            Outcomes::None => return Err(FitReason::WeightingOnly.into()),
         })
     }
 
@@ -390,20 +371,9 @@ impl<'a> Fitted<'a> {
 }
 
 fn note_absorbed(response: &Response, notes: &mut Notes) {
-    let absorbing: Vec<_> = response.fitted.iter().filter(|fitted| fitted.term.absorbs).collect();
-    if let Some(first) = absorbing.first() {
-        let others = if absorbing.len() > 1 {
-            format!(" (and {} more)", absorbing.len() - 1)
-        } else {
-            String::new()
-        };
-        notes.warn(
-            "added-assumption",
-            format!(
-                "Some smaller patterns inside {}{others} never occur, so their odds-ratio terms are taken as zero \
-                 and this term stands in for them: an assumption that the graph does not make.",
-                first.model.request.subject()
-            ),
-        );
+    let mut absorbing = response.fitted.iter().filter(|fitted| fitted.term.absorbs);
+    if let Some(first) = absorbing.next() {
+        let (term, others) = (first.model.request.subject(), absorbing.count());
+        notes.warn(FitNotice::AddedAssumption { term, others });
     }
 }

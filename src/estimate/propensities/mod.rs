@@ -14,7 +14,7 @@ use super::patterns::{Patterns, Set};
 use crate::fit::{Input, ModelId, Rows, Side, Tape, Var};
 use crate::identify::{PropensityPlan, bits};
 use crate::job::Halt;
-use crate::text;
+use crate::notice::FitReason;
 
 /// Log odds of being missing that vanish beside one.
 const NEVER: f64 = -40.0;
@@ -31,11 +31,7 @@ pub(super) fn fit(
     let patterns = Patterns::new(context.frame, &partial);
     let rows = patterns.complete();
     if rows.is_empty() {
-        let names = text::list(&plan.partial);
-        return Err(format!(
-            "This graph needs complete rows, and no row has {names} all observed."
-        )
-        .into());
+        return Err(FitReason::NoCompleteRows(plan.partial.clone()).into());
     }
     let mut fitter = Fitter {
         plan,
@@ -98,11 +94,7 @@ impl Fitter<'_> {
         let log_odds = self.tape.sum(rows, 0.0, parts);
         let odds = self.tape.exp(log_odds);
         if !self.tape.values(odds).iter().all(|&odds| odds < LARGEST_WEIGHT) {
-            let name = &self.plan.partial[parents.of];
-            return Err(format!(
-                "The weights need the chance that {name} is observed in rows unlike any in which it is."
-            )
-            .into());
+            return Err(FitReason::ChanceUnknown(self.plan.partial[parents.of].clone()).into());
         }
         Ok(self.tape.sum(rows, 1.0, [odds]))
     }

@@ -6,7 +6,7 @@ use crate::estimate::patterns::{Set, is_within, named};
 use crate::fit::{Loss, ModelId, Rows, Side, Var};
 use crate::identify::{Propensity, bits, subsets};
 use crate::job::Halt;
-use crate::text;
+use crate::notice::{FitReason, Qualifier};
 
 /// The number of combinations of indicator parents can double with each one.
 const MOST_MODELS: usize = 500;
@@ -59,7 +59,7 @@ impl Fitter<'_> {
     /// Each set of members that is missing in some usable row, smallest first, with those rows.
     fn occurring(&self, stage: &StepAtLevel) -> Result<Vec<(Set, Rows)>, Halt> {
         let StepAtLevel { step, level, held, .. } = *stage;
-        let names = |set| text::list(named(set, &self.plan.partial));
+        let names = |set| named(set, &self.plan.partial);
         let mut occurring: Vec<(Set, Rows)> = Vec::new();
         for set in subsets(step.members()) {
             let others = step.members() & !set;
@@ -81,11 +81,10 @@ impl Fitter<'_> {
                 inner.map(|inner| (inner, step.members() & !inner))
             };
             if let Some((missing, seen)) = unseen {
-                return Err(format!(
-                    "The weights need rows with {} missing and {} observed, and there are none.",
-                    names(missing | level),
-                    names(seen)
-                )
+                return Err(FitReason::NoRowsWith {
+                    missing: names(missing | level),
+                    observed: names(seen),
+                }
                 .into());
             }
             occurring.extend((!target.is_empty()).then_some((set, target)));
@@ -162,7 +161,7 @@ impl Fitter<'_> {
 
     fn record(&mut self, request: OddsRequest) -> Result<ModelId, Halt> {
         if self.models.len() == MOST_MODELS {
-            return Err(format!("The weights would need more than {MOST_MODELS} models.").into());
+            return Err(FitReason::TooManyModels(MOST_MODELS).into());
         }
         let model = request.fit(self.tape, self.context)?;
         let fit = model.fit;
@@ -176,11 +175,9 @@ impl Fitter<'_> {
     }
 
     /// Says which model this is, as in `R_x=0`, when it is not simply a factor of the weights.
-    fn qualifier(&self, stage: &StepAtLevel, rest_of_block: Set) -> Option<String> {
-        let at =
-            |set, value| bits(set).map(move |k| format!("{}={value}", self.plan.indicators[k]));
-        let mut notes: Vec<String> = at(stage.level, 0).chain(at(rest_of_block, 1)).collect();
-        notes.extend((!stage.is_factor).then(|| "variables hidden".to_owned()));
-        (!notes.is_empty()).then(|| notes.join(", "))
+    fn qualifier(&self, stage: &StepAtLevel, rest_of_block: Set) -> Qualifier {
+        let at = |set, is_seen| bits(set).map(move |k| (self.plan.indicators[k].clone(), is_seen));
+        let given = at(stage.level, false).chain(at(rest_of_block, true)).collect();
+        Qualifier { given, hides_variables: !stage.is_factor }
     }
 }

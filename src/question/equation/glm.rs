@@ -90,7 +90,7 @@ pub(super) fn root(
         Some(family) => {
             FitReason::NoFiniteSolution { family, outcome: score.outcomes[outcome].label.clone() }
         }
-        None => FitReason::NoInformation { predictors: lost.collect() },
+        None => FitReason::NoInformation(lost.collect()),
     }))
 }
 

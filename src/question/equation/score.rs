@@ -133,8 +133,7 @@ impl Score {
 
     /// The term of these filled-in rows that is `wanted` of the incomplete ones.
     pub fn own_term(&self, wanted: &Term) -> Result<&Term, Reason> {
-        self.term(wanted.id)
-            .ok_or_else(|| FitReason::TermLost { term: wanted.label.clone() }.into())
+        self.term(wanted.id).ok_or_else(|| FitReason::TermLost(wanted.label.clone()).into())
     }
 
     pub fn own_terms(&self, wanted: &[Term]) -> Result<Vec<Term>, Reason> {

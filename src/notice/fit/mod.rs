@@ -1,0 +1,157 @@
+//! Facts about questions, weighting and their models.
+
+mod models;
+
+pub use self::models::*;
+use super::Reason;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FitNotice {
+    Aliased(Aliased),
+    /// An outcome model had too few rows for the products that the score needs.
+    NoProducts(ModelSubject),
+    /// This term, and so many `others`, stand in for smaller ones that have no rows.
+    AddedAssumption {
+        term: ModelSubject,
+        others: usize,
+    },
+    /// The response models expect another number of rows to miss exactly these variables.
+    PoorFit {
+        missing: Vec<String>,
+        rows: f64,
+        expected: f64,
+    },
+    UnsupportedRows(Unsupported),
+    LargeWeight(f64),
+    FewRows {
+        effective: f64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FitReason {
+    // The question's own equation.
+    TinyGroup {
+        variable: String,
+        level: String,
+        outcomes: Vec<String>,
+        is_empty: bool,
+    },
+    NoFiniteSolution {
+        family: &'static str,
+        outcome: String,
+    },
+    NoInformation(Vec<String>),
+    NumbersOverflow,
+    OnceFilledIn(Box<Reason>),
+    /// Filled-in rows lack this term.
+    TermLost(String),
+
+    // Routes and methods.
+    CompleteCasesOnly,
+    WeightingOnly,
+    NeedsCopies,
+    TooFewImputations,
+    FractionsOfPeople,
+    NoReproducingWeights,
+
+    // Rows that the weights need.
+    Unsupported(Unsupported),
+    /// Hardly anyone outside this subgroup answers.
+    DoesNotApply(String),
+    NoCompleteRows(Vec<String>),
+    NobodyPresent(String),
+    NoRowsWith {
+        missing: Vec<String>,
+        observed: Vec<String>,
+    },
+    /// Its `causes` are missing whenever `variable` is.
+    PatternNeverOccurs {
+        variable: String,
+        causes: Vec<String>,
+    },
+    /// This variable's chance of being observed is needed where it never is.
+    ChanceUnknown(String),
+    WeightsOverflow,
+
+    // Models.
+    NoRowsToFit(ModelSubject),
+    NotConverged(ModelSubject),
+    Unsaturable(ModelSubject, Unsaturable),
+    TooManyCoefficients {
+        model: ModelSubject,
+        most: usize,
+    },
+    TooFewRows {
+        model: ModelSubject,
+        coefficients: usize,
+        rows: f64,
+    },
+    TooFewForProducts,
+    TooManyPatterns {
+        patterns: usize,
+        rows: usize,
+    },
+    TooManyModels(usize),
+    NotNumeric(String),
+    NoLevels(String),
+
+    // Departures and bounds.
+    OutOfRange(TiltOverflow),
+    NoOddsToTilt,
+    NeverMissingAlone(String),
+    ArmHasGaps,
+    TooManyLevelsToTilt(String),
+    /// The route cannot tell who misses this variable.
+    CannotShift(String),
+    ShiftOfGroups(String),
+    NoBounds,
+    GroupsUnknown(String),
+    RangeNeeded(String),
+    OutsideRange {
+        variable: String,
+        value: f64,
+        range: (f64, f64),
+    },
+}
+
+/// A γ that is too large to compute with.
+#[derive(Clone, Debug, PartialEq)]
+pub struct TiltOverflow {
+    pub gamma: f64,
+    pub variable: String,
+}
+
+/// Incomplete rows that have no complete row like them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Unsupported {
+    /// What they miss, when that is one variable.
+    pub variable: Option<String>,
+    pub people: f64,
+    pub share: f64,
+    pub place: Whereabouts,
+    /// A condition that leaves them out, when one test can.
+    pub filter: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Whereabouts {
+    /// All of them have these values.
+    With(Vec<Extent>),
+    /// Most of them do.
+    SuchAs(Vec<Extent>),
+    /// Only a combination of these variables sets them apart.
+    Corner(Vec<String>),
+    /// In a saturated model's empty cells, of which this is the first.
+    Cells(String),
+}
+
+/// Some values of a named variable.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Extent {
+    Level(String, String),
+    Any(String),
+    Over(String, f64),
+    Under(String, f64),
+    Between(String, f64, f64),
+}
