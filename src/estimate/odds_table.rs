@@ -32,7 +32,7 @@ pub struct OddsRatio {
     pub low: Option<f64>,
     pub high: Option<f64>,
     /// What is compared, when it is not one unit of a number or a level against the reference.
-    pub note: Option<OddsNote>,
+    pub note: Option<String>, // SCAFFOLD: OddsNote
     /// The current estimate rests on this term.
     pub in_estimate: bool,
     #[serde(skip)]
@@ -45,7 +45,7 @@ pub struct OddsRatio {
 impl OddsRatio {
     /// A row with no value, for a term that no estimate rests on.
     pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
-        let note = OddsNote::new(Qualifier::default(), vec![why]);
+        let note = OddsNote::new(Qualifier::default(), vec![why]).map(|it| it.to_string());
         Self {
             indicators,
             term,
@@ -335,14 +335,14 @@ fn ratio(
         odds_ratio: None,
         low: None,
         high: None,
-        note: OddsNote::new(model.request.qualifier.clone(), remarks),
+        note: OddsNote::new(model.request.qualifier.clone(), remarks).map(|it| it.to_string()),
         in_estimate,
         step,
         variables,
     };
     let noted = |odds_ratio, why: Remark| OddsRatio {
         odds_ratio,
-        note: OddsNote::new(model.request.qualifier.clone(), vec![why]),
+        note: OddsNote::new(model.request.qualifier.clone(), vec![why]).map(|it| it.to_string()),
         ..bare.clone()
     };
     if solution.aliased.iter().any(|&column| contrast[column] != 0.0) {

@@ -131,9 +131,9 @@ impl OutcomeRequest<'_> {
         let (role, inputs) = (ModelRole::Outcome, self.seen.to_vec());
         notes.add_model(ModelSummary {
             role,
-            subject: self.subject,
+            subject: self.subject.to_string(),
             basis: form,
-            added,
+            added: added.iter().map(AddedTerm::to_string).collect(),
             inputs,
             coefficients,
             rows: people,
