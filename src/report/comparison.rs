@@ -1,19 +1,17 @@
-//! The reports of `lacuna compare` and `lacuna search`.
+//! Rival graphs side by side, whether the user chose them or a search did.
 
 use serde_json::{Value, json};
 
-use super::estimate::{add_warnings, estimates_json};
-use super::plain::{Align, Page};
-use super::verdicts;
+use super::blocks::plain::Plain;
+use super::blocks::{Block, Cell, Medium, Priority, TableOf, Tone, WARNINGS};
+use super::estimate::{self, estimates_json};
+use super::wording::Worded;
+use super::{headline, verdicts};
 use crate::notice::Notice;
+use crate::question::Estimate;
 use crate::study::{Answers, Compared, Comparison, NestedTest, Search};
 use crate::text;
 
-const LEFT: Align = Align::Left;
-const RIGHT: Align = Align::Right;
-const MOST_GAPS_SPLIT: usize = 5;
-const MOST_EDGES: usize = 60;
-const EDGE_WIDTH: usize = 78;
 const REFERENCE: &str = "icin (reference)";
 
 pub fn json(comparison: &Comparison) -> Value {
@@ -74,152 +72,112 @@ fn answers_json(answers: &Answers) -> Value {
 }
 
 pub fn text(comparison: &Comparison) -> String {
-    let mut page = Page::default();
+    let mut out = Plain::default();
     let graphs = text::counted(comparison.models.len() as f64, "graph");
-    page.line(&format!("{graphs} on {}, lowest BIC first", text::counted(comparison.rows, "row")));
-    add_scores(&mut page, comparison);
-    if comparison.models.len() > 1 {
-        page.heading("Edges that not every graph has");
-        add_edges(&mut page, comparison, |model| model.differing_edges.clone());
-    }
-    add_tests(&mut page, &comparison.tests);
-    add_answers(&mut page, comparison);
-    page.heading("Before choosing");
-    page.paragraph(Comparison::CAUTION);
-    add_all_warnings(&mut page, comparison);
-    page.finish()
+    out.heading(format!("{graphs} on {}", text::counted(comparison.rows, "row")));
+    scores(comparison, &mut out);
+    differences(comparison, &mut out);
+    nested_tests(&comparison.tests, &mut out);
+    estimates(comparison, &mut out);
+    cautions(comparison, &[], &mut out);
+    out.finish()
 }
 
 pub fn search_text(search: &Search) -> String {
-    let (mut page, comparison) = (Page::default(), &search.comparison);
-    page.line(&format!("The mechanisms that fit {} best", text::counted(comparison.rows, "row")));
-    page.paragraph(&search.sentence());
-    add_scores(&mut page, comparison);
-    page.heading("Edges into the indicators");
-    add_edges(&mut page, comparison, |Compared { graph, .. }| {
-        graph
-            .edges()
-            .filter(|edge| graph.role(edge.to).is_indicator())
-            .map(|edge| graph.edge_label(edge))
-            .collect()
-    });
-    add_answers(&mut page, comparison);
-    page.heading("Before choosing");
-    page.paragraph(&format!("{} {}", Comparison::CAUTION, Search::CAUTION));
-    add_all_warnings(&mut page, comparison);
-    page.heading("The first graph");
-    page.line(&format!("  {}", comparison.models[0].graph.to_line()));
-    page.finish()
+    let (mut out, comparison) = (Plain::default(), &search.comparison);
+    let rows = text::counted(comparison.rows, "row");
+    out.labelled(format!("The mechanisms that fit {rows} best"), search.sentence());
+    out.paragraph(Search::CAUTION);
+    scores(comparison, &mut out);
+    mechanisms(&comparison.models, &mut out);
+    estimates(comparison, &mut out);
+    cautions(comparison, &[], &mut out);
+    out.heading("The first graph");
+    out.add(Block::Code(comparison.models[0].graph.to_line()));
+    out.finish()
 }
 
-fn add_scores(page: &mut Page, comparison: &Comparison) {
-    let scored =
-        || comparison.models.iter().filter_map(|model| Some((model, model.fit.as_ref().ok()?)));
-    let has_deviance = scored().any(|(_, fit)| fit.deviance.is_some());
-    let mut header = vec![
-        ("Graph", LEFT),
-        ("Log-lik", RIGHT),
-        ("Params", RIGHT),
-        ("BIC", RIGHT),
-        ("Above best", RIGHT),
-    ];
-    header.extend(
-        [("Deviance", RIGHT), ("df", RIGHT), ("p", RIGHT)].into_iter().filter(|_| has_deviance),
-    );
-    header.push(("", LEFT));
-    let rows = scored().map(|(model, fit)| {
-        let decimal = |value: f64| format!("{value:.1}");
-        let mut row = vec![
-            model.name.clone(),
-            decimal(fit.log_likelihood),
-            fit.parameters.to_string(),
-            decimal(fit.bic),
-        ];
-        row.push(model.delta_bic.map(decimal).unwrap_or_default());
-        if has_deviance {
-            let cells = [
-                fit.deviance.map(decimal),
-                fit.deviance_df.map(text::count),
-                fit.deviance_p.map(text::p_value),
-            ];
-            row.extend(cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned())));
+/// How well each graph fits, and what to know in reading that.
+pub fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
+    let scored = comparison.models.iter().filter_map(|it| Some((it, it.fit.as_ref().ok()?)));
+    let decimal = |value: f64| Cell::decimals(value, 1);
+    let table = TableOf::new("fit", "How well each graph fits, lowest BIC first", scored)
+        .column("Graph", |(model, _)| model.name.as_str())
+        .column("Log-likelihood", |(_, fit)| decimal(fit.log_likelihood))
+        .short("Log-lik")
+        .column("Parameters", |(_, fit)| Cell::count(fit.parameters as f64))
+        .short("Params")
+        .column("BIC", |(_, fit)| decimal(fit.bic))
+        .column("Above best", |(model, _)| model.delta_bic.map(decimal))
+        .priority(Priority::WideScreen)
+        .column("Deviance", |(_, fit)| fit.deviance.map(decimal))
+        .column("df", |(_, fit)| fit.deviance_df.map(Cell::count))
+        .column("p", |(_, fit)| fit.deviance_p.map(Cell::p));
+    out.table(table);
+    let mut tied: Vec<&String> = Vec::new();
+    for Compared { name, fit, full_law, ties_with, .. } in &comparison.models {
+        if !ties_with.is_empty() && !tied.contains(&name) {
+            out.point(format!("{name} ties with {}. {}", text::list(ties_with), Comparison::TIE));
+            tied.extend(ties_with);
         }
-        row.push(if model.ties_with.is_empty() {
-            String::new()
-        } else {
-            format!("ties with {}", text::list(&model.ties_with))
+        out.point(match fit {
+            Err(reason) => format!("{name} is not scored. {}", reason.words(M::VOICE)),
+            Ok(fit) if fit.larger_model => format!(
+                "{name} has hidden causes that its model cannot match, so its score is a larger model's."
+            ),
+            Ok(_) if full_law.verdict.is_identified() => continue,
+            Ok(_) => format!("{name} is scored only because the data are monotone."),
         });
-        row
-    });
-    page.line("");
-    page.table(&header, rows);
-    if scored().any(|(model, _)| !model.ties_with.is_empty()) {
-        page.paragraph(Comparison::TIE);
     }
-    for Compared { name, fit, full_law, .. } in &comparison.models {
-        match fit {
-            Err(reason) => page.item(&format!("{name} is not scored. {reason}")),
-            Ok(fit) if fit.larger_model => page.item(&format!("{name} has hidden causes that its model cannot match, so its score is a larger model's.")),
-            Ok(_) if !full_law.verdict.is_identified() => page.item(&format!("{name} is identified only because the data are monotone.")),
-            Ok(_) => {} }
-    }
-    comparison
-        .models
-        .iter()
-        .filter_map(Compared::gap_sentence)
-        .take(MOST_GAPS_SPLIT)
-        .for_each(|it| page.item(&it));
+    let gaps = comparison.models.iter().filter_map(Compared::gap_sentence);
+    out.list("", Tone::Plain, gaps.take(M::MOST_LISTED));
 }
 
-fn add_edges(page: &mut Page, comparison: &Comparison, edges: impl Fn(&Compared) -> Vec<String>) {
-    for model in &comparison.models {
-        let edges = match edges(model) {
-            _ if model.graph.is_icin() => {
-                vec!["every indicator depends on everything but its own variable".to_owned()]
-            }
-            edges if edges.is_empty() => vec!["none".to_owned()],
-            mut edges if edges.len() > MOST_EDGES => {
-                let more = edges.split_off(MOST_EDGES / 2).len();
-                [edges, vec![format!("and {more} more")]].concat()
-            }
-            edges => edges,
-        };
-        // A line breaks between edges, never inside one.
-        let mut line = format!("  - {}:", model.name_with_reading());
-        for (place, edge) in edges.iter().enumerate() {
-            if line.chars().count() + edge.chars().count() > EDGE_WIDTH {
-                page.line(&std::mem::replace(&mut line, "   ".to_owned()));
-            }
-            line.extend([" ", edge, if place + 1 < edges.len() { ";" } else { "" }]);
-        }
-        page.line(&line);
+pub fn differences(comparison: &Comparison, out: &mut impl Medium) {
+    if comparison.models.len() > 1 {
+        out.heading("Edges that not every graph has");
+        comparison.models.iter().for_each(|model| edges(model, model.differing_edges.clone(), out));
     }
 }
 
-fn add_tests(page: &mut Page, tests: &[NestedTest]) {
-    if tests.is_empty() {
-        return;
+pub fn mechanisms<'a>(models: impl IntoIterator<Item = &'a Compared>, out: &mut impl Medium) {
+    out.heading("Edges into the indicators");
+    for model @ Compared { graph, .. } in models {
+        let into = graph.edges().filter(|edge| graph.role(edge.to).is_indicator());
+        edges(model, into.map(|edge| graph.edge_label(edge)).collect(), out);
     }
-    page.heading("Likelihood-ratio tests of nested graphs");
-    let rows = tests.iter().filter_map(|NestedTest { smaller, larger, outcome }| {
-        let test = outcome.as_ref().ok()?;
-        Some(vec![
-            smaller.clone(),
-            larger.clone(),
-            format!("{:.2}", test.statistic),
-            test.df.to_string(),
-            text::p_value(test.p),
-        ])
+}
+
+fn edges<M: Medium>(model: &Compared, mut edges: Vec<String>, out: &mut M) {
+    // Several edges share a line, so there is room for more of them than of other evidence.
+    let most = M::MOST_LISTED.saturating_mul(3);
+    if model.graph.is_icin() {
+        edges = vec!["every indicator depends on everything but its own variable".to_owned()];
+    } else if edges.is_empty() {
+        edges.push("none".to_owned());
+    } else if edges.len() / 2 > most {
+        let more = edges.split_off(most).len();
+        edges.push(format!("and {more} more"));
+    }
+    out.listing(&model.name_with_reading(), &edges);
+}
+
+pub fn nested_tests<M: Medium>(tests: &[NestedTest], out: &mut M) {
+    const TITLE: &str = "Likelihood-ratio tests: a small p speaks against the smaller graph";
+    let made = tests.iter().filter_map(|it| Some((it, it.outcome.as_ref().ok()?)));
+    let title = if made.clone().next().is_none() { TITLE } else { "" };
+    let table = TableOf::new("nested-tests", TITLE, made)
+        .groups("Graph", |(nested, _)| nested.smaller.as_str())
+        .column("Within", |(nested, _)| nested.larger.as_str())
+        .column("Chi-squared", |(_, test)| Cell::decimals(test.statistic, 2))
+        .column("df", |(_, test)| Cell::count(test.df as f64))
+        .column("p", |(_, test)| Cell::p(test.p));
+    out.table(table);
+    let refused = tests.iter().filter_map(|NestedTest { smaller, larger, outcome }| {
+        let reason = outcome.as_ref().err()?.words(M::VOICE);
+        Some(format!("No test of {smaller} within {larger}: {reason}."))
     });
-    page.table(
-        &[("Graph", LEFT), ("within", LEFT), ("Chi-squared", RIGHT), ("df", RIGHT), ("p", RIGHT)],
-        rows,
-    );
-    for NestedTest { smaller, larger, outcome } in tests {
-        if let Err(reason) = outcome {
-            page.item(&format!("No test of {smaller} within {larger}: {reason}."));
-        }
-    }
+    out.list(title, Tone::Plain, refused);
 }
 
 fn named_answers(comparison: &Comparison) -> impl Iterator<Item = (&str, &Answers)> {
@@ -227,72 +185,63 @@ fn named_answers(comparison: &Comparison) -> impl Iterator<Item = (&str, &Answer
     models.chain([(REFERENCE, &comparison.reference)])
 }
 
-/// The headline term: by the most trusted method, and by the likelihood methods beside it.
-fn add_answers(page: &mut Page, comparison: &Comparison) {
+/// The headline under each graph that gives one, with that graph's name.
+pub fn headlines(comparison: &Comparison) -> impl Iterator<Item = (&str, &Estimate)> {
+    named_answers(comparison).filter_map(|(name, answers)| Some((name, answers.best.as_ref()?)))
+}
+
+pub(super) fn answers<'a>(rows: Vec<(&'a str, &'a Estimate)>) -> TableOf<(&'a str, &'a Estimate)> {
+    TableOf::new(
+        "comparison",
+        "The answer under each graph, by the most trusted method that it justifies",
+        rows,
+    )
+    .groups("Graph", |(name, _)| name)
+    .column("Term", |(_, it)| it.term.as_str())
+    .priority(Priority::Documents)
+    .column("Method", |(_, it)| it.method)
+    .estimates(|(_, it)| headline::figures(it))
+}
+
+/// Each headline, and the likelihood methods beside it.
+fn estimates(comparison: &Comparison, out: &mut Plain) {
     let Some(estimand) = &comparison.estimand else { return };
-    let term = named_answers(comparison)
-        .find_map(|(_, answers)| answers.best.as_ref())
-        .map(|best| &best.term);
-    let which =
-        term.filter(|term| *term != "mean").map_or_else(String::new, |term| format!(" ({term})"));
-    page.heading(&format!("Estimates: {estimand}{which}"));
+    let which = headlines(comparison).next().map(|(_, best)| headline::which(&best.term));
+    out.heading(format!("Estimates: {estimand}{}", which.unwrap_or_default()));
     let mut rows = Vec::new();
-    for (name, answers) in named_answers(comparison) {
-        let Some(best) = &answers.best else { continue };
-        let beside = answers.estimates.iter().filter(|other| {
-            other.term == best.term
+    for (name, Answers { best, estimates, .. }) in named_answers(comparison) {
+        let Some(best) = best else { continue };
+        let beside = estimates.iter().filter(|other| {
+            other.term_id == best.term_id
                 && other.method != best.method
                 && other.method.models_all_variables()
         });
-        for (place, estimate) in std::iter::once(best).chain(beside).enumerate() {
-            let mut row = vec![
-                if place == 0 { name.to_owned() } else { String::new() },
-                estimate.method.to_string(),
-            ];
-            row.extend(
-                [estimate.estimate, estimate.se, estimate.low, estimate.high]
-                    .map(|value| text::to_precision(value, estimate.se)),
-            );
-            rows.push(row);
-        }
+        rows.extend([best].into_iter().chain(beside).map(|estimate| (name, estimate)));
     }
-    page.table(
-        &[
-            ("Graph", LEFT),
-            ("Method", LEFT),
-            ("Estimate", RIGHT),
-            ("SE", RIGHT),
-            ("95% low", RIGHT),
-            ("high", RIGHT),
-        ],
-        rows,
+    out.table(answers(rows).headed(None));
+}
+
+/// What qualifies the answers, but for the warnings already `given`. One that graphs share is said once.
+pub fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out: &mut M) {
+    out.heading("Before choosing");
+    comparison.range.iter().for_each(|range| out.point(range.sentence()));
+    out.point(
+        "The reference, icin, lets each indicator depend on everything but its own variable. Every \
+         graph with an identified full law is a special case of it.",
     );
+    out.point(Comparison::CAUTION);
     for (name, answers) in named_answers(comparison) {
         answers
             .contradiction
             .iter()
-            .for_each(|it| page.item(&format!("Under {name}: {}", it.sentence())));
-        for same in answers.withheld.chunk_by(|a, b| a.reason == b.reason) {
-            let methods = text::list(same.iter().map(|withheld| withheld.method.name()));
-            page.item(&format!("Withheld under {name} ({methods}): {}", same[0].reason));
-        }
+            .for_each(|it| out.problem(format!("Under {name}: {}", it.sentence())));
+        estimate::withheld(&answers.withheld, &format!(" under {name}"), out);
     }
-    comparison.range.iter().for_each(|range| page.paragraph(&range.sentence()));
-}
-
-/// A warning that several graphs share is said once.
-fn add_all_warnings(page: &mut Page, comparison: &Comparison) {
-    let mut shared: Vec<(&Notice, Vec<&str>)> = Vec::new();
-    for (name, answers) in named_answers(comparison) {
-        for warning in &answers.warnings {
-            match shared.iter_mut().find(|(known, _)| *known == warning) {
-                Some((_, names)) => names.push(name),
-                None => shared.push((warning, vec![name])),
-            }
-        }
-    }
-    let under = shared.into_iter().map(|(warning, names)| {
-        Notice::new(warning.code(), format!("Under {}: {}", text::list(names), warning.to_string()))
+    let common = comparison.warnings.iter().filter(|it| !given.contains(it));
+    let own = named_answers(comparison)
+        .flat_map(|(name, it)| it.warnings.iter().map(move |it| (it, name)));
+    let own = super::grouped(own).into_iter().map(|(warning, names)| {
+        format!("Under {}: {}", text::list(names), warning.words(M::VOICE))
     });
-    add_warnings(page, &comparison.warnings.iter().cloned().chain(under).collect::<Vec<_>>());
+    out.list(WARNINGS, Tone::Caution, common.map(|it| it.words(M::VOICE)).chain(own));
 }

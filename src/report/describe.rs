@@ -2,10 +2,12 @@
 
 use serde_json::{Map, Value, json};
 
+use super::blocks::plain::Plain;
+use super::blocks::{Cell, Digits, Medium, TableOf, Tone};
 use super::count_json;
-use super::plain::Align::{Left, Right};
-use super::plain::Page;
+use super::wording::Worded;
 use crate::data::{self, Column, Monotone, Pattern, Redundancy, Summary, Table};
+use crate::notice::Flaw;
 use crate::text;
 
 /// The text shows this many patterns, levels and lines. The JSON has them all.
@@ -27,29 +29,30 @@ struct Description<'a> {
     /// Of `usable`.
     monotone: Monotone,
     redundancies: Vec<Redundancy>,
-    /// The sentences on the columns that presets leave out.
-    left_out: Vec<data::LeftOut>,
+    /// Why presets leave out the columns that they do.
+    left_out: Vec<Flaw>,
 }
 
 /// The report for a terminal, with every control character made visible. With `counts`, from
 /// [`Table::counts`], each row stands for that many rows.
 pub fn text(table: &Table, counts: Option<&Column>) -> String {
     let description = Description::of(table, counts);
-    let mut page = Page::default();
-    description.heading(&mut page);
-    description.column_table(&mut page);
+    let mut out = Plain::default();
+    description.heading(&mut out);
+    description.column_table(&mut out);
     for (title, ambiguous) in
         [("To settle before they can be used", true), ("Left out of presets", false)]
     {
-        let columns = description.left_out.iter().filter(|out| out.ambiguous == ambiguous);
-        section(&mut page, title, columns.map(|out| format!("{}.", out.reason)).collect());
+        let columns = description.left_out.iter().filter(|out| out.is_ambiguity() == ambiguous);
+        out.list(title, Tone::Plain, columns.map(|flaw| flaw.words(Plain::VOICE) + "."));
     }
-    let same = description.redundancies.iter().map(|same| format!("{}.", same.reason));
-    section(&mut page, "Same information", same.collect());
-    section(&mut page, "Missing values are written as", description.spellings());
-    description.pattern_table(&mut page);
-    section(&mut page, "Dropout", description.dropout().into_iter().collect());
-    page.finish()
+    let same = description.redundancies.iter().map(|same| same.words(Plain::VOICE) + ".");
+    out.list("Same information", Tone::Plain, same);
+    out.list("Missing values are written as", Tone::Plain, description.spellings());
+    description.pattern_table(&mut out);
+    let order = names(&description.usable, &description.monotone.order);
+    out.list("Dropout", Tone::Plain, dropout(table, &description.monotone, &order));
+    out.finish()
 }
 
 /// The same report for scripts.
@@ -66,15 +69,15 @@ pub fn json(table: &Table, counts: Option<&Column>) -> Value {
         json!({"order": names(&description.usable, &monotone.order), "breaking_lines": lines})
     });
     let same = description.redundancies.iter();
-    let left_out = description.left_out.iter().filter(|out| !out.ambiguous);
+    let left_out = description.left_out.iter().filter(|out| !out.is_ambiguity());
     json!({
         "rows": count_json(description.rows),
         "complete_rows": count_json(description.complete_rows()),
         "columns": columns.collect::<Vec<_>>(),
         "patterns": patterns.collect::<Vec<_>>(),
         "monotone": dropout,
-        "same_information": same.map(|same| json!({"columns": same.columns, "message": same.reason})).collect::<Vec<_>>(),
-        "left_out_of_presets": left_out.map(|out| json!({"name": out.name, "reason": out.reason})).collect::<Vec<_>>(),
+        "same_information": same.map(|same| json!({"columns": same.columns, "message": same})).collect::<Vec<_>>(),
+        "left_out_of_presets": left_out.map(|out| json!({"name": out.column, "reason": out})).collect::<Vec<_>>(),
         "file": {"name": source.name, "format": source.format, "fingerprint": source.fingerprint},
         "notes": source.notes,
     })
@@ -93,7 +96,7 @@ impl<'a> Description<'a> {
         let usable: Vec<&Column> = columns.iter().copied().filter(|c| c.flaw().is_none()).collect();
         let patterns = data::patterns(&recorded, counts);
         let mut left_out = table.preset_columns().left_out;
-        left_out.retain(|out| !is_counts(&out.name));
+        left_out.retain(|out| !is_counts(&out.column));
         Self {
             table,
             counts,
@@ -112,125 +115,83 @@ impl<'a> Description<'a> {
         self.patterns.iter().find(|pattern| pattern.missing.is_empty()).map_or(0.0, |p| p.rows)
     }
 
-    fn share(&self, rows: f64) -> String {
-        match 100.0 * rows / self.rows {
-            percent if percent > 0.0 && percent < 0.05 => "<0.1%".to_owned(),
-            percent if percent > 0.0 => format!("{percent:.1}%"),
+    /// Blank for none, so that the gaps stand out.
+    fn share(&self, rows: f64) -> Cell {
+        let percent = |percent: f64| match percent {
+            0.05.. => format!("{percent:.1}%"),
+            _ if percent > 0.0 => "<0.1%".to_owned(),
             _ => String::new(),
-        }
+        };
+        Cell::Number(100.0 * rows / self.rows, Digits::By(percent))
     }
 
-    fn heading(&self, page: &mut Page) {
+    fn heading(&self, out: &mut Plain) {
         let source = self.table.source();
-        let size = format!(
-            "{}, {}, {}",
-            text::counted(self.rows, "row"),
-            text::counted(self.columns.len() as f64, "column"),
-            text::counted(self.complete_rows(), "complete row")
-        );
+        let size = [
+            (self.rows, "row"),
+            (self.columns.len() as f64, "column"),
+            (self.complete_rows(), "complete row"),
+        ];
+        let size = size.map(|(count, noun)| text::counted(count, noun)).join(", ");
         if source.name.is_empty() {
-            return page.line(&size);
+            return out.heading(size);
         }
-        page.line(&format!("{}: {size}", source.name));
-        page.paragraph(&format!("Read as {}.", source.format));
+        out.labelled(format!("{}: {size}", source.name), format!("Read as {}.", source.format));
         if let Some(counts) = self.counts {
             let (rows, name) = (text::counted(self.table.rows() as f64, "row"), &counts.name);
-            page.paragraph(&format!("The file has {rows}, each counted as often as {name} says."));
+            out.paragraph(format!("The file has {rows}, each counted as often as {name} says."));
         }
-        source.notes.iter().for_each(|note| page.paragraph(&note.to_string()));
+        source.notes.iter().for_each(|note| out.paragraph(note.words(Plain::VOICE)));
     }
 
-    fn column_table(&self, page: &mut Page) {
-        let rows = self.columns.iter().map(|column| {
-            let missing = column.counted_missing(self.counts);
-            let (name, kind) = (data::excerpt(&column.name), column.type_name().to_owned());
-            vec![name, kind, text::count(missing), self.share(missing), self.values(column)]
-        });
-        page.heading("Columns");
-        page.table(
-            &[("Name", Left), ("Type", Left), ("Missing", Right), ("", Right), ("Values", Left)],
-            rows,
-        );
-    }
-
-    fn values(&self, column: &Column) -> String {
-        if let Some(flaw) = column.flaw() {
-            return flaw.kind.label().to_owned();
-        }
-        match column.counted_summary(self.counts) {
-            Summary::Numeric { mean, sd, min, median, max } => {
-                let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(brief);
-                format!("mean {mean}, SD {sd}, median {median}, {min} to {max}")
-            }
-            Summary::Categorical(levels) => {
-                some_of(levels.iter().map(|(level, rows)| {
-                    format!("{} ({})", data::excerpt(level), text::count(*rows))
-                }))
-            }
-            Summary::Nothing => String::new(),
-        }
+    fn column_table(&self, out: &mut Plain) {
+        let rows = self.columns.iter().map(|&it| (it, it.counted_missing(self.counts)));
+        let table = TableOf::new("columns", "Columns", rows)
+            .column("Name", |(it, _)| text::excerpt(&it.name))
+            .column("Type", |(it, _)| it.type_name())
+            .column("Missing", |(_, missing)| Cell::count(missing))
+            .column("", |(_, missing)| self.share(missing))
+            .column("Values", |(it, _)| match it.flaw() {
+                Some(flaw) => flaw.label().to_owned(),
+                None => values(&it.counted_summary(self.counts)),
+            });
+        out.table(table);
     }
 
     /// One item if the whole file spells it one way, else one for each column.
     fn spellings(&self) -> Vec<String> {
-        let shown =
-            |spelling: &str| if spelling.is_empty() { "blank" } else { spelling }.to_owned();
         let spelt = || self.columns.iter().filter(|column| !column.missing_spellings().is_empty());
         let mut all = spelt().flat_map(|column| column.missing_spellings());
         let Some((first, _)) = all.next() else { return Vec::new() };
         if all.all(|(spelling, _)| spelling == first) {
-            let cells: usize = spelt().map(|column| column.missing()).sum();
-            return vec![format!("{} ({})", shown(first), text::count(cells as f64))];
+            return vec![spellings(&[(first.clone(), spelt().map(|it| it.missing()).sum())])];
         }
-        let line = |column: &&Column| {
-            let counted = column.missing_spellings().iter();
-            let counted =
-                counted.map(|(s, cells)| format!("{} ({})", shown(s), text::count(*cells as f64)));
-            format!("{}: {}", column.name, counted.collect::<Vec<_>>().join(", "))
-        };
-        spelt().map(line).collect()
+        spelt().map(|it| format!("{}: {}", it.name, spellings(it.missing_spellings()))).collect()
     }
 
-    fn pattern_table(&self, page: &mut Page) {
+    fn pattern_table(&self, out: &mut Plain) {
         let (shown, rest) = self.patterns.split_at(self.patterns.len().min(PATTERNS_SHOWN));
-        let row = |rows: f64, missing: String| vec![text::count(rows), self.share(rows), missing];
-        let shown = shown.iter().map(|pattern| match names(&self.recorded, &pattern.missing) {
-            names if names.is_empty() => row(pattern.rows, "(nothing)".to_owned()),
-            names => row(pattern.rows, some_of(names.into_iter().map(data::excerpt))),
-        });
-        let rest = (!rest.is_empty()).then(|| {
-            let others = format!("({})", text::counted(rest.len() as f64, "rarer pattern"));
-            row(rest.iter().map(|pattern| pattern.rows).sum(), others)
-        });
-        let aside = match self.columns.len() - self.recorded.len() {
-            0 => String::new(),
-            empty => {
-                format!(", apart from {} with no values", text::counted(empty as f64, "column"))
+        let mut rows = Vec::from_iter(shown.iter().map(|pattern| {
+            match names(&self.recorded, &pattern.missing) {
+                names if names.is_empty() => (pattern.rows, "(nothing)".to_owned()),
+                names => (pattern.rows, some_of(names.into_iter().map(text::excerpt))),
             }
-        };
-        page.heading(&format!("{}{aside}", text::counted(self.patterns.len() as f64, "pattern")));
-        page.table(&[("Rows", Right), ("", Right), ("Missing", Left)], shown.chain(rest));
-    }
-
-    fn dropout(&self) -> Option<String> {
-        let order =
-            some_of(names(&self.usable, &self.monotone.order).into_iter().map(str::to_owned));
-        let breaking = &self.monotone.breaking_rows;
-        if self.monotone.is_dropout() {
-            Some(format!(
-                "The values go missing as in dropout (monotone), in the order {order}: a row that \
-                 misses one misses all the later ones."
-            ))
-        } else if self.monotone.is_nearly_dropout() {
-            Some(format!(
-                "The values would go missing as in dropout (monotone), in the order {order}, but \
-                 for {} with a value after a missing one: {}.",
-                text::counted(breaking.len() as f64, "row"),
-                some_of(breaking.iter().map(|&row| self.table.place(row)))
-            ))
-        } else {
-            None
+        }));
+        if !rest.is_empty() {
+            let others = format!("({})", text::counted(rest.len() as f64, "rarer pattern"));
+            rows.push((rest.iter().map(|pattern| pattern.rows).sum(), others));
         }
+        let mut title = text::counted(self.patterns.len() as f64, "pattern");
+        if let empty @ 1.. = self.columns.len() - self.recorded.len() {
+            title +=
+                &format!(", apart from {} with no values", text::counted(empty as f64, "column"));
+        }
+        out.heading(title);
+        let table = TableOf::new("patterns", "", &rows)
+            .column("Rows", |(rows, _)| Cell::count(*rows))
+            .column("", |(rows, _)| self.share(*rows))
+            .column("Missing", |(_, missing)| missing.as_str());
+        out.table(table);
     }
 
     fn column_json(&self, column: &Column) -> Value {
@@ -241,7 +202,7 @@ impl<'a> Description<'a> {
             "mean": null,
         });
         if let Some(flaw) = column.flaw() {
-            fields["reason"] = json!(flaw.reason);
+            fields["reason"] = json!(flaw);
         } else {
             match column.counted_summary(self.counts) {
                 Summary::Numeric { mean, sd, min, median, max } => {
@@ -265,6 +226,51 @@ impl<'a> Description<'a> {
     }
 }
 
+/// A column's recorded values in a phrase.
+pub fn values(summary: &Summary) -> String {
+    match *summary {
+        Summary::Numeric { mean, sd, min, median, max } => {
+            let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(brief);
+            format!("mean {mean}, SD {sd}, median {median}, {min} to {max}")
+        }
+        Summary::Categorical(ref levels) => some_of(
+            levels
+                .iter()
+                .map(|(level, rows)| format!("{} ({})", text::excerpt(level), text::count(*rows))),
+        ),
+        Summary::Nothing => String::new(),
+    }
+}
+
+/// How missing cells were written: "NA (2), blank (1)".
+pub fn spellings(counted: &[(String, usize)]) -> String {
+    let one = |(spelling, cells): &(String, usize)| {
+        let spelling = if spelling.is_empty() { "blank" } else { spelling };
+        format!("{spelling} ({})", text::count(*cells as f64))
+    };
+    counted.iter().map(one).collect::<Vec<_>>().join(", ")
+}
+
+/// Whether the patterns are those of dropout over the visits in `order`, and which rows spoil that if few do.
+pub fn dropout(table: &Table, monotone: &Monotone, order: &[&str]) -> Option<String> {
+    let (order, breaking) =
+        (some_of(order.iter().map(|&it| it.to_owned())), &monotone.breaking_rows);
+    if monotone.is_dropout() {
+        return Some(format!(
+            "The values go missing as in dropout (monotone), in the order {order}: a row that \
+             misses one misses all the later ones."
+        ));
+    }
+    monotone.is_nearly_dropout().then(|| {
+        format!(
+            "The values would go missing as in dropout (monotone), in the order {order}, but \
+         for {} with a value after a missing one: {}.",
+            text::counted(breaking.len() as f64, "row"),
+            some_of(breaking.iter().map(|&row| table.place(row)))
+        )
+    })
+}
+
 fn names<'a>(columns: &[&'a Column], places: &[usize]) -> Vec<&'a str> {
     places.iter().map(|&at| columns[at].name.as_str()).collect()
 }
@@ -282,12 +288,4 @@ fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = items.len().saturating_sub(ITEMS_SHOWN);
     let shown = items.take(ITEMS_SHOWN).collect::<Vec<_>>().join(", ");
     if more == 0 { shown } else { format!("{shown} and {} more", text::count(more as f64)) }
-}
-
-/// Adds nothing when there are no items.
-fn section(page: &mut Page, title: &str, items: Vec<String>) {
-    if !items.is_empty() {
-        page.heading(title);
-        items.iter().for_each(|item| page.item(item));
-    }
 }

@@ -1,24 +1,41 @@
-//! The one number that every front end leads with, what it adjusts for, and its rival, in words.
+//! The question, the one number that every front end leads with, what it adjusts for, and its rival, in words.
 
+use super::blocks::{Cell, Medium};
 use crate::question::Estimate;
-use crate::study::{Analysis, Rival};
+use crate::study::{Analysis, Rival, Study};
 use crate::text;
 
-/// Nothing when no estimate is justified.
-pub fn sentences(analysis: &Analysis) -> Vec<String> {
-    let Some(best) = analysis.best() else { return Vec::new() };
-    let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
-    let own = format!("Headline{term}: {}, by {}.", figures(best), best.method);
-    let silent = analysis.silent_reading.map(|reading| {
-        format!(
-            "With the same arrows read as {} there is no estimate; --reading {reading} says why.",
-            reading.words()
-        )
-    });
-    [Some(own), adjustment(analysis), analysis.rival.as_ref().map(rival).or(silent)]
-        .into_iter()
-        .flatten()
-        .collect()
+/// "mean of y by arm where age<=69".
+pub fn question(study: &Study) -> Option<String> {
+    let filter = study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
+    Some(study.estimand.as_ref()?.to_string() + &filter.unwrap_or_default())
+}
+
+/// " (yes)", to follow a question; nothing for a term that the question itself names.
+pub fn which(term: &str) -> String {
+    if term == "mean" { String::new() } else { format!(" ({term})") }
+}
+
+/// "2.41 (95% interval 2.20 to 2.62)".
+pub fn with_interval<M: Medium>([estimate, se, low, high]: [f64; 4]) -> String {
+    let [value, low, high] =
+        [estimate, low, high].map(|x| M::spell(&Cell::beside(x, estimate, se)));
+    format!("{value} (95% interval {low} to {high})")
+}
+
+/// "1.42 (1.21 to 1.67)", for a logistic coefficient.
+pub fn odds_ratio(estimate: &Estimate) -> Option<String> {
+    let [ratio, low, high] = estimate.odds_ratio()?.map(|ratio| text::significant(ratio, 3));
+    Some(format!("{ratio} ({low} to {high})"))
+}
+
+pub(super) fn figures(estimate: &Estimate) -> [f64; 4] {
+    [estimate.estimate, estimate.se, estimate.low, estimate.high]
+}
+
+pub(super) fn stated<M: Medium>(estimate: &Estimate) -> String {
+    let odds = odds_ratio(estimate).map(|ratio| format!(", an odds ratio of {ratio}"));
+    with_interval::<M>(figures(estimate)) + &odds.unwrap_or_default()
 }
 
 pub fn adjustment(analysis: &Analysis) -> Option<String> {
@@ -27,12 +44,23 @@ pub fn adjustment(analysis: &Analysis) -> Option<String> {
     (!names.is_empty()).then(|| format!("The estimate adjusts for {}{how}.", text::list(names)))
 }
 
-pub fn rival(Rival { reading, estimate }: &Rival) -> String {
-    format!("With the same arrows read as {}: {}.", reading.words(), figures(estimate))
+pub(super) fn rival<M: Medium>(Rival { reading, estimate }: &Rival) -> String {
+    format!("With the same arrows read as {}: {}.", reading.words(), stated::<M>(estimate))
 }
 
-fn figures(estimate: &Estimate) -> String {
-    let [value, low, high] = [estimate.estimate, estimate.low, estimate.high]
-        .map(|value| text::to_precision(value, estimate.se));
-    format!("{value} (95% interval {low} to {high})")
+/// Nothing when no estimate is justified.
+pub(super) fn write<M: Medium>(analysis: &Analysis, out: &mut M) {
+    let Some(best) = analysis.best() else { return };
+    let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
+    out.paragraph(format!(
+        "Headline{term}: {}, by {}.",
+        stated::<M>(best),
+        M::name_of(best.method)
+    ));
+    let silent = analysis.silent_reading.map(|reading| {
+        let (words, setting) = (reading.words(), M::VOICE.set("reading", &reading.to_string()));
+        format!("With the same arrows read as {words} there is no estimate; {setting} says why.")
+    });
+    let other = analysis.rival.as_ref().map(rival::<M>).or(silent);
+    adjustment(analysis).into_iter().chain(other).for_each(|sentence| out.paragraph(sentence));
 }

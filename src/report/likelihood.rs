@@ -2,157 +2,127 @@
 
 use serde_json::{Value, json};
 
-use super::estimate::add_warnings;
-use super::plain::{Align, Page};
+use super::blocks::plain::Plain;
+use super::blocks::{Cell, Digits, Medium, ResultTable, TableOf, Tone, WARNINGS};
+use super::wording::Worded;
 use crate::impute::{Distribution, ImputationReport, MiReport};
 use crate::likelihood::{BayesReport, EmReport, LittleTest};
+use crate::notice::ModelLine;
 use crate::study::{Imputed, LikelihoodReport};
-use crate::text::{self, number, significant};
+use crate::text;
 
-const LEFT: Align = Align::Left;
-const RIGHT: Align = Align::Right;
 const TRACE_STEPS: usize = 8;
-const IMPUTATION_MODELS: &str = "The imputation models";
+pub(super) const IMPUTATION_MODELS: &str = "The imputation models";
 
-pub(super) fn add(page: &mut Page, report: &LikelihoodReport) {
-    let methods = &report.methods;
-    if methods.em.is_some() || methods.bayes.is_some() {
-        add_model(page, "The likelihood's model", &methods.model);
+/// The screen draws the traces and distributions that this gives in figures.
+pub(super) fn write<M: Medium>(report: &LikelihoodReport, out: &mut M) {
+    if let Some(found) = &report.methods.em {
+        out.table(em(found));
+        let mut steps: Vec<String> =
+            found.log_likelihood_trace.iter().map(|value| format!("{value:.3}")).collect();
+        steps.dedup();
+        if steps.len() > TRACE_STEPS {
+            steps.splice(TRACE_STEPS - 2..steps.len() - 1, ["...".to_owned()]);
+        }
+        out.paragraph(format!("Log-likelihood: {}", steps.join(", ")));
     }
-    methods.em.iter().for_each(|em| add_em(page, em));
-    methods.bayes.iter().for_each(|bayes| add_bayes(page, bayes));
-    report.mi.iter().for_each(|mi| add_mi(page, mi));
-    report.little.iter().for_each(|little| add_little(page, little));
+    if let Some(found) = &report.methods.bayes {
+        out.table(bayes(found));
+        out.paragraph(found.priors.to_string());
+    }
+    if let Some(found) = &report.mi {
+        lines(IMPUTATION_MODELS, &found.model, out);
+        out.table(pooling(found));
+        out.paragraph(found.drawn.sentence());
+        out.table(imputations(&found.drawn.distributions));
+    }
+    little(report.little.as_ref(), out);
 }
 
-fn add_model(page: &mut Page, heading: &str, model: &[String]) {
-    if !model.is_empty() {
-        page.heading(heading);
-        model.iter().for_each(|line| page.item(line));
+pub fn model(report: &LikelihoodReport, out: &mut impl Medium) {
+    if report.methods.em.is_some() || report.methods.bayes.is_some() {
+        lines("The likelihood's model", &report.methods.model, out);
     }
 }
 
-fn percent(share: f64) -> String {
-    format!("{:.0}%", 100.0 * share.max(0.0))
+pub(super) fn lines<M: Medium>(title: &str, model: &[ModelLine], out: &mut M) {
+    out.list(title, Tone::Plain, model.iter().map(|line| line.words(M::VOICE)));
 }
 
-fn add_em(page: &mut Page, em: &EmReport) {
-    let trace = &em.log_likelihood_trace;
+/// A figure that is itself a matter of chance.
+fn error(value: f64) -> Cell {
+    Cell::Number(value, Digits::By(|value| text::significant(value, 2)))
+}
+
+pub fn em(found: &EmReport) -> ResultTable {
+    let steps =
+        text::counted(found.log_likelihood_trace.len().saturating_sub(1) as f64, "iteration");
     let starts =
-        if em.starts > 1 { format!(", best of {} starts", em.starts) } else { String::new() };
-    page.heading(&format!(
-        "EM: converged in {}{starts}",
-        text::counted((trace.len() - 1) as f64, "iteration")
-    ));
-    let mut steps: Vec<String> = trace.iter().map(|value| format!("{value:.3}")).collect();
-    steps.dedup();
-    if steps.len() > TRACE_STEPS {
-        steps.splice(TRACE_STEPS - 2..steps.len() - 1, ["...".to_owned()]);
-    }
-    page.paragraph(&format!("Log-likelihood: {}", steps.join(", ")));
-    let mut header = vec![("Term", LEFT), ("Missing information", RIGHT)];
-    header.extend(
-        em.terms
-            .iter()
-            .any(|term| term.integration_error > 0.0)
-            .then_some(("Integration error", RIGHT)),
-    );
-    let rows = em.terms.iter().map(|term| {
-        vec![
-            term.term.clone(),
-            percent(term.missing_information),
-            significant(term.integration_error, 2),
-        ]
-    });
-    page.table(&header, rows);
+        if found.starts > 1 { format!(", best of {} starts", found.starts) } else { String::new() };
+    TableOf::new("em", format!("EM: converged in {steps}{starts}"), &found.terms)
+        .column("Term", |it| it.term.as_str())
+        .column("Missing information", |it| Cell::share(it.missing_information.max(0.0)))
+        .column("Integration error", |it| (!found.exact).then(|| error(it.integration_error)))
+        .into()
 }
 
-fn add_bayes(page: &mut Page, bayes: &BayesReport) {
-    let [iterations, warm_up] =
-        [bayes.iterations, bayes.warm_up].map(|count| text::count(count as f64));
-    page.heading(&format!(
+pub fn bayes(found: &BayesReport) -> ResultTable {
+    let [iterations, warm_up] = [found.iterations, found.warm_up].map(|n| text::count(n as f64));
+    let title = format!(
         "Bayes: {} chains of {iterations} iterations, less {warm_up} of warm-up",
-        bayes.chains
-    ));
-    let rows = bayes.terms.iter().map(|term| {
-        vec![
-            term.term.clone(),
-            format!("{:.3}", term.r_hat),
-            text::count(term.effective_size.round()),
-            significant(term.monte_carlo_error, 2),
-        ]
+        found.chains
+    );
+    TableOf::new("bayes", title, &found.terms)
+        .column("Term", |it| it.term.as_str())
+        .column("R-hat", |it| Cell::decimals(it.r_hat, 3))
+        .column("Effective size", |it| Cell::count(it.effective_size.round()))
+        .column("Monte Carlo error", |it| error(it.monte_carlo_error))
+        .into()
+}
+
+fn copies(report: &ImputationReport) -> String {
+    format!("Imputation: {}", text::counted(report.imputations as f64, "data set"))
+}
+
+pub fn pooling(found: &MiReport) -> ResultTable {
+    TableOf::new("pooling", copies(&found.drawn), &found.terms)
+        .column("Term", |it| it.term.as_str())
+        .column("Missing information", |it| Cell::share(it.pooled.missing_information))
+        .column("df", |it| Cell::decimals(it.pooled.degrees_of_freedom, 1))
+        .column("Monte Carlo error", |it| error(it.pooled.monte_carlo_error))
+        .into()
+}
+
+/// A row for each number's mean, and for each level's share.
+pub fn imputations(distributions: &[Distribution]) -> ResultTable {
+    let mut rows = Vec::new();
+    for found in distributions {
+        let means = found.observed_mean.zip(found.imputed_mean);
+        rows.extend(means.map(|(observed, imputed)| (found, None, [observed, imputed])));
+        let shares = found.levels.iter().zip(found.observed.iter().zip(&found.imputed));
+        rows.extend(shares.map(|(level, (&seen, &drawn))| (found, Some(level), [seen, drawn])));
+    }
+    let table = TableOf::new("imputations", "Imputed values beside observed ones", rows)
+        .groups("Variable", |(found, ..)| found.variable.as_str())
+        .column("Summary", |(_, level, _)| level.map_or("mean", String::as_str));
+    let sides = [("Observed", 0), ("Imputed", 1)].into_iter();
+    let table = sides.fold(table, |table, (title, side)| {
+        table
+            .column(title, |(_, level, both)| {
+                if level.is_some() { Cell::share(both[side]) } else { both[side].into() }
+            })
+            .bars(|(_, level, both)| level.map_or(0.0, |_| both[side]))
     });
-    page.table(
-        &[
-            ("Term", LEFT),
-            ("R-hat", RIGHT),
-            ("Effective size", RIGHT),
-            ("Monte Carlo error", RIGHT),
-        ],
-        rows,
+    table.into()
+}
+
+pub fn little(test: Option<&LittleTest>, out: &mut impl Medium) {
+    let Some(test) = test else { return };
+    let (statistic, df, p) = (text::number(test.statistic), test.df, text::p_value(test.p));
+    out.labelled(
+        format!("Little's test of MCAR: chi-squared {statistic} on {df} df, p {p}"),
+        test.reading(),
     );
-    page.paragraph(bayes.priors);
-}
-
-fn add_mi(page: &mut Page, mi: &MiReport) {
-    add_model(page, IMPUTATION_MODELS, &mi.model);
-    add_imputations(page, &mi.drawn);
-    page.line("");
-    let rows = mi.terms.iter().map(|term| {
-        let pooled = &term.pooled;
-        vec![
-            term.term.clone(),
-            percent(pooled.missing_information),
-            format!("{:.1}", pooled.degrees_of_freedom),
-            significant(pooled.monte_carlo_error, 2),
-        ]
-    });
-    page.table(
-        &[
-            ("Term", LEFT),
-            ("Missing information", RIGHT),
-            ("df", RIGHT),
-            ("Monte Carlo error", RIGHT),
-        ],
-        rows,
-    );
-}
-
-fn add_imputations(page: &mut Page, report: &ImputationReport) {
-    page.heading(&format!("Imputation: {}", text::counted(report.imputations as f64, "data set")));
-    page.paragraph(&report.sentence());
-    let rows = report.distributions.iter().flat_map(distribution_rows);
-    page.table(&[("Variable", LEFT), ("", LEFT), ("Observed", RIGHT), ("Imputed", RIGHT)], rows);
-}
-
-fn distribution_rows(distribution: &Distribution) -> Vec<Vec<String>> {
-    let Distribution { variable, levels, observed, imputed, .. } = distribution;
-    let mut rows: Vec<[String; 3]> = match distribution.observed_mean.zip(distribution.imputed_mean)
-    {
-        Some((observed, imputed)) => vec![["mean".to_owned(), number(observed), number(imputed)]],
-        None => Vec::new(),
-    };
-    rows.extend(
-        levels.iter().enumerate().map(|(level, label)| {
-            [label.clone(), percent(observed[level]), percent(imputed[level])]
-        }),
-    );
-    let named = |(place, row): (usize, [String; 3])| {
-        std::iter::once(if place == 0 { variable.clone() } else { String::new() })
-            .chain(row)
-            .collect()
-    };
-    rows.into_iter().enumerate().map(named).collect()
-}
-
-fn add_little(page: &mut Page, little: &LittleTest) {
-    page.heading(&format!(
-        "Little's test of MCAR: chi-squared {} on {} df, p {}",
-        number(little.statistic),
-        little.df,
-        text::p_value(little.p)
-    ));
-    page.paragraph(little.reading());
 }
 
 pub fn imputed_json(imputed: &Imputed, file: &str) -> Value {
@@ -166,18 +136,17 @@ pub fn imputed_json(imputed: &Imputed, file: &str) -> Value {
 }
 
 pub fn imputed_text(imputed: &Imputed, file: &str) -> String {
-    let mut page = Page::default();
-    let copies = imputed.report.imputations;
-    page.line(&format!(
-        "{file}: {} as observed (.imp 0) and completed (.imp 1 to {copies})",
-        text::counted(imputed.rows() as f64, "row")
+    let (mut out, report) = (Plain::default(), &imputed.report);
+    let (rows, last) = (text::counted(imputed.rows() as f64, "row"), report.imputations);
+    out.heading(format!("{file}: {rows} as observed (.imp 0) and completed (.imp 1 to {last})"));
+    imputed.contradiction.iter().for_each(|it| out.paragraph(it.sentence()));
+    lines(IMPUTATION_MODELS, &imputed.model, &mut out);
+    out.paragraph(format!(
+        "The imputations hold no other interaction or curve. To analyse one, name it in {}.",
+        Plain::VOICE.setting("regress")
     ));
-    imputed.contradiction.iter().for_each(|it| page.paragraph(&it.sentence()));
-    add_model(&mut page, IMPUTATION_MODELS, &imputed.model);
-    page.paragraph(
-        "The imputations hold no other interaction or curve. To analyse one, name it in --regress.",
-    );
-    add_imputations(&mut page, &imputed.report);
-    add_warnings(&mut page, &imputed.warnings);
-    page.finish()
+    out.labelled(copies(report), report.sentence());
+    out.table(imputations(&report.distributions));
+    out.warnings(WARNINGS, &imputed.warnings);
+    out.finish()
 }

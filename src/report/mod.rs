@@ -1,13 +1,16 @@
-//! An analysis as text, JSON and documents.
+//! Results as text, JSON and documents. Each has a file that writes it as [`blocks`], for any medium.
 
+pub mod blocks;
 pub mod comparison;
 pub mod describe;
+pub mod diagnostics;
 pub mod document;
+pub mod edge_tests;
 pub mod estimate;
 pub mod export;
 pub mod headline;
 pub mod likelihood;
-mod plain;
+pub mod odds_ratios;
 pub mod sensitivity;
 pub mod simulation;
 pub mod verdicts;
@@ -39,4 +42,16 @@ fn count_json(count: f64) -> Value {
     } else {
         Value::from(count)
     }
+}
+
+/// Each key with its values, in the order in which the keys first come.
+fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+    let mut groups: Vec<(K, Vec<V>)> = Vec::new();
+    for (key, value) in pairs {
+        match groups.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, values)) => values.push(value),
+            None => groups.push((key, vec![value])),
+        }
+    }
+    groups
 }

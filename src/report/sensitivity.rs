@@ -1,11 +1,12 @@
-//! The report of `lacuna sensitivity`.
+//! How the answer moves when the missing values depart from what the graph implies.
 
 use serde_json::{Value, json};
 
-use super::estimate::add_warnings;
-use super::plain::{Align, Page};
-use crate::study::{Curve, Parameter, Sensitivity, Study};
-use crate::text::{self, number};
+use super::blocks::plain::Plain;
+use super::blocks::{Cell, Digits, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
+use super::headline;
+use super::wording::Worded;
+use crate::study::{Curve, Parameter, Point, Sensitivity, Study};
 
 /// The top-level `delta`, `gamma` and `tipping_points` are those of the first arm in `curves`:
 /// all rows, unless one arm was asked for.
@@ -27,7 +28,7 @@ pub fn json(result: &Sensitivity) -> Value {
         "estimate": result.base.as_ref().ok(),
         "withheld": result.base.as_ref().err(),
         "contradiction": result.contradiction,
-    "bounds": result.bounds.as_ref().ok(),
+        "bounds": result.bounds.as_ref().ok(),
         "bounds_withheld": result.bounds.as_ref().err(),
         "delta": points(Parameter::Delta),
         "gamma": points(Parameter::Gamma),
@@ -39,80 +40,95 @@ pub fn json(result: &Sensitivity) -> Value {
 }
 
 pub fn text(study: &Study, result: &Sensitivity) -> String {
-    let mut page = Page::default();
-    let question = study.estimand.as_ref().map(ToString::to_string).unwrap_or_default();
-    let term = if result.term.label == "mean" {
-        String::new()
-    } else {
-        format!(" ({})", result.term.label)
-    };
-    page.line(&format!(
-        "Sensitivity of the {question}{term} to the missing values of {}",
+    let mut out = Plain::default();
+    let question =
+        headline::question(study).unwrap_or_default() + &headline::which(&result.term.label);
+    out.heading(format!(
+        "Sensitivity of the {question} to the missing values of {}",
         result.variable
     ));
-    page.heading("Worst-case bounds");
-    page.paragraph(
-        &result.bounds.as_ref().map_or_else(ToString::to_string, |bounds| bounds.sentence()),
-    );
-    page.heading("With no departure");
-    page.paragraph(&result.reference);
-    page.paragraph(&match &result.base {
-        Ok(base) => format!(
-            "{}: {} (95% interval {} to {}).",
-            base.method.title(),
-            number(base.estimate),
-            number(base.low),
-            number(base.high)
-        ),
-        Err(reason) => format!("Withheld: {reason}"),
-    });
-    result.contradiction.iter().for_each(|it| page.paragraph(&it.sentence()));
+    starting_point(result, &mut out);
     if result.null.is_none() && !result.curves.is_empty() {
-        page.paragraph(
-            "Give --null VALUE to find the departure at which the interval reaches that value.",
-        );
+        let setting = Plain::VOICE.set("null", "VALUE");
+        out.paragraph(format!(
+            "Give {setting} to find the departure at which the interval reaches that value."
+        ));
     }
-    result.curves.iter().for_each(|curve| add_curve(&mut page, curve));
-    if !result.benchmarks.is_empty()
-        && result.curves.iter().any(|curve| curve.parameter == Parameter::Gamma)
-    {
-        page.heading("A scale for gamma: how much the observed covariates matter");
-        let rows = result.benchmarks.iter().map(|benchmark| {
-            vec![
-                benchmark.term.clone(),
-                benchmark.comparison.clone(),
-                number(benchmark.odds_ratio),
-                number(benchmark.gamma),
-            ]
-        });
-        page.table(
-            &[
-                ("Covariate", Align::Left),
-                ("For", Align::Left),
-                ("Odds ratio", Align::Right),
-                ("As gamma", Align::Right),
-            ],
-            rows,
-        );
+    for curve in &result.curves {
+        out.labelled(departure(curve), curve.meaning.words(Plain::VOICE));
+        out.table(points([curve]).headed(Some(curve.parameter.name())));
+        outcome(curve, &mut out);
     }
-    add_warnings(&mut page, &result.warnings);
-    page.finish()
+    if result.curves.iter().any(|curve| curve.parameter == Parameter::Gamma) {
+        out.table(benchmarks::<Plain>(result, None));
+    }
+    out.warnings(WARNINGS, &result.warnings);
+    out.finish()
 }
 
-fn add_curve(page: &mut Page, curve: &Curve) {
+pub fn bounds<M: Medium>(result: &Sensitivity) -> String {
+    result.bounds.as_ref().map_or_else(|reason| reason.words(M::VOICE), |bounds| bounds.sentence())
+}
+
+/// The bounds, and the estimate that the curves depart from.
+pub(super) fn starting_point<M: Medium>(result: &Sensitivity, out: &mut M) {
+    out.labelled("Worst-case bounds", bounds::<M>(result));
+    out.labelled("With no departure", result.reference.words(M::VOICE));
+    if let Ok(base) = &result.base {
+        out.paragraph(format!("{}: {}.", base.method.title(), headline::stated::<M>(base)));
+    }
+    doubts(result, out);
+}
+
+/// Why there is no estimate to depart from, or why to doubt it.
+pub fn doubts<M: Medium>(result: &Sensitivity, out: &mut M) {
+    let withheld = result.base.as_ref().err().map(|it| format!("Withheld: {}", it.words(M::VOICE)));
+    out.list("", Tone::Bad, result.contradiction.iter().map(|it| it.sentence()).chain(withheld));
+}
+
+/// "Shift", or "Tilt where arm=b".
+pub(super) fn departure(curve: &Curve) -> String {
     let kind = if curve.parameter == Parameter::Delta { "Shift" } else { "Tilt" };
-    page.heading(
-        &curve.arm.as_ref().map_or_else(|| kind.to_owned(), |arm| format!("{kind} where {arm}")),
-    );
-    page.paragraph(&curve.meaning);
-    let rows = curve.points.iter().map(|point| {
-        let numbers = [point.estimate, point.low, point.high]
-            .map(|value| text::to_precision(value, point.se));
-        [point.value.to_string()].into_iter().chain(numbers).collect()
-    });
-    page.table(
-        &[curve.parameter.name(), "Estimate", "95% low", "high"].map(|title| (title, Align::Right)),
+    curve.arm.as_ref().map_or_else(|| kind.to_owned(), |arm| format!("{kind} where {arm}"))
+}
+
+/// The curve's tipping point, and why any of it is absent.
+pub fn outcome<M: Medium>(curve: &Curve, out: &mut M) {
+    out.list("", Tone::Strong, curve.conclusion.iter().map(|it| it.words(M::VOICE)));
+    out.list("", Tone::Bad, curve.withheld.iter().map(|it| it.words(M::VOICE)));
+}
+
+pub(super) fn points<'a>(
+    curves: impl IntoIterator<Item = &'a Curve>,
+) -> TableOf<(&'a Curve, &'a Point)> {
+    let rows = curves.into_iter().flat_map(|curve| curve.points.iter().map(move |at| (curve, at)));
+    TableOf::new("sensitivity", "The estimate under each departure", rows)
+        .legend("Its size is delta for a shift and gamma for a tilt.")
+        .groups("Departure", |(curve, _)| departure(curve))
+        .priority(Priority::Documents)
+        .column("Size", |(_, at)| Cell::Number(at.value, Digits::By(|size| size.to_string())))
+        .estimates(|(_, at)| [at.estimate, at.se, at.low, at.high])
+}
+
+/// With a `gamma`, the departing variable leads the covariates at that strength.
+pub fn benchmarks<M: Medium>(result: &Sensitivity, gamma: Option<f64>) -> ResultTable {
+    let own = gamma.filter(|_| !result.benchmarks.is_empty()).map(|gamma| (None, gamma));
+    let rows = own.into_iter().chain(result.benchmarks.iter().map(|it| (Some(it), it.gamma)));
+    let largest = rows.clone().map(|(_, gamma)| gamma.abs()).fold(0.0, f64::max);
+    TableOf::new(
+        "benchmarks",
+        "A scale for gamma: how much the observed covariates bear on being missing",
         rows,
-    );
-    curve.conclusion.iter().chain(&curve.withheld).for_each(|sentence| page.paragraph(sentence));
+    )
+    .legend("Beside each is the gamma at which the unseen value would bear as much.")
+    .tones(|(found, _)| if found.is_some() { Tone::Plain } else { Tone::Strong })
+    .groups("Covariate", |(found, _)| found.map_or(&result.variable, |it| &it.term).as_str())
+    .column("For", |(found, _)| {
+        found.map_or("the chosen gamma".into(), |it| it.comparison.words(M::VOICE))
+    })
+    .column("Odds ratio", |(found, _)| found.map(|it| Cell::ratio(it.odds_ratio)))
+    .short("OR")
+    .column("As gamma", |(_, gamma)| gamma)
+    .bars(|(_, gamma)| gamma.abs() / largest)
+    .into()
 }

@@ -2,30 +2,40 @@
 
 use serde_json::{Value, json};
 
-use super::plain::Align::{Left, Right};
-use super::plain::Page;
-use crate::simulate::Model;
+use super::blocks::plain::Plain;
+use super::blocks::{Cell, Digits, Medium, TableOf, Tone};
+use super::headline;
+use super::wording::Worded;
+use crate::fit::Z_95;
+use crate::simulate::Simulator;
 use crate::study::Study;
 use crate::study::simulation::{Performance, Repeated, Truth};
 use crate::text;
 
-pub fn truth_json(model: &Model, truth: &[Truth]) -> Value {
+pub fn truth_json(model: &Simulator, truth: &[Truth]) -> Value {
     json!({"equations": model.equations(), "truth": truth})
 }
 
-pub fn truth_text(study: &Study, model: &Model, truth: &[Truth]) -> String {
-    let mut page = Page::default();
-    page.heading("Model (an indicator is 1 when its variable is observed)");
-    model.equations().iter().for_each(|equation| page.item(equation));
-    page.heading(&format!("True {}", question(study)));
-    let row = |truth: &Truth| {
-        vec![truth.term.clone(), text::significant(truth.value, 6), precision(truth)]
-    };
-    page.table(&[("Term", Left), ("Value", Right), ("", Left)], truth.iter().map(row));
-    page.finish()
+pub fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> String {
+    let mut out = Plain::default();
+    out.list(
+        "Model (an indicator is 1 when its variable is observed)",
+        Tone::Plain,
+        model.equations(),
+    );
+    let table = TableOf::new(
+        "truth",
+        format!("True {}", headline::question(study).unwrap_or_default()),
+        truth,
+    )
+    .column("Term", |it| it.term.as_str())
+    .column("Value", |it| Cell::Number(it.value, Digits::By(|x| text::significant(x, 6))))
+    .column("", precision);
+    out.table(table);
+    out.finish()
 }
 
-pub fn json(model: &Model, repeated: &Repeated) -> Value {
+pub fn json(model: &Simulator, repeated: &Repeated) -> Value {
     let performance = |p: &Performance| {
         json!({
             "method": p.estimator.name(), "term": p.term, "bias": p.bias,
@@ -44,46 +54,68 @@ pub fn json(model: &Model, repeated: &Repeated) -> Value {
 }
 
 pub fn text(study: &Study, repeated: &Repeated) -> String {
-    let (mut page, samples) = (Page::default(), repeated.repetition.samples as f64);
-    let rows = text::counted(repeated.repetition.rows as f64, "row");
-    page.heading(&format!("{} of {rows}: {}", text::counted(samples, "sample"), question(study)));
-    let header = ["Bias", "(error)", "Spread", "Mean SE", "Coverage", "Withheld"];
-    let header: Vec<_> =
-        [("Method", Left)].into_iter().chain(header.map(|title| (title, Right))).collect();
+    let mut out = Plain::default();
+    out.heading(format!("{}: {}", size(repeated), headline::question(study).unwrap_or_default()));
     for truth in &repeated.truth {
-        let value = text::significant(truth.value, 6);
-        page.heading(&format!("{}: the truth is {value} ({})", truth.term, precision(truth)));
-        let own = || repeated.performances.iter().filter(|p| p.term == truth.term);
-        let unit = own().map(|p| p.spread).fold(f64::NAN, f64::min);
-        let number = |x: f64| if x.is_nan() { "-".to_owned() } else { text::to_precision(x, unit) };
-        let percent =
-            |x: f64| if x.is_nan() { "-".to_owned() } else { format!("{:.1}%", 100.0 * x) };
-        let row = |p: &Performance| {
-            let numbers = [p.bias, p.bias_error, p.spread, p.mean_se].map(number);
-            let shares = [p.coverage, p.withheld].map(percent);
-            [p.estimator.title().to_owned()].into_iter().chain(numbers).chain(shares).collect()
-        };
-        page.table(&header, own().map(row));
+        let title = format!(
+            "{}: the truth is {} ({})",
+            truth.term,
+            text::significant(truth.value, 6),
+            precision(truth)
+        );
+        let own = performances(repeated, truth);
+        let (number, share) = (figure(&own), |x: f64| (!x.is_nan()).then(|| Cell::share(x)));
+        let table = TableOf::new("performance", title, own)
+            .column("Method", |it| it.estimator.title())
+            .column("Bias", |it| number(it.bias))
+            .column("(error)", |it| number(it.bias_error))
+            .column("Spread", |it| number(it.spread))
+            .column("Mean SE", |it| number(it.mean_se))
+            .column("Coverage", |it| share(it.coverage))
+            .column("Withheld", |it| share(it.withheld));
+        out.table(table);
     }
-    page.heading("Notes");
-    page.item(&format!(
-        "Spread is the standard deviation of the estimates. By chance alone, the coverage of a true 95% interval varies by {:.1} points either way.",
-        196.0 * (0.95 * 0.05 / samples).sqrt()
-    ));
-    let mut told = Vec::new();
-    for p in &repeated.performances {
-        if let Some(reason) = p.reason.as_ref().filter(|_| !told.contains(&p.estimator)) {
-            page.item(&format!("{} was first withheld with: {reason}", p.estimator.title()));
-            told.push(p.estimator);
-        }
-    }
-    page.finish()
+    out.heading("Notes");
+    notes(repeated, &repeated.performances, &mut out);
+    out.finish()
 }
 
-fn question(study: &Study) -> String {
-    let estimand = study.estimand.as_ref().map(ToString::to_string).unwrap_or_default();
-    let filter = study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
-    estimand + &filter.unwrap_or_default()
+/// "200 samples of 300 rows".
+pub fn size(Repeated { repetition, .. }: &Repeated) -> String {
+    let (samples, rows) = (repetition.samples as f64, repetition.rows as f64);
+    format!("{} of {}", text::counted(samples, "sample"), text::counted(rows, "row"))
+}
+
+pub fn performances<'a>(repeated: &'a Repeated, truth: &Truth) -> Vec<&'a Performance> {
+    repeated.performances.iter().filter(|it| it.term == truth.term).collect()
+}
+
+/// Rounds the figures of one term alike, to suit the method with the least spread.
+pub fn figure(of_term: &[&Performance]) -> impl Fn(f64) -> Option<Cell> + use<> {
+    let unit = of_term.iter().map(|it| it.spread).fold(f64::NAN, f64::min);
+    move |x| (!x.is_nan()).then(|| Cell::beside(x, unit, unit))
+}
+
+/// How to read the figures, and once for each method why it gave no answer.
+pub fn notes<'a, M: Medium>(
+    repeated: &Repeated,
+    shown: impl IntoIterator<Item = &'a Performance>,
+    out: &mut M,
+) {
+    let luck = 100.0 * Z_95 * (0.95 * 0.05 / repeated.repetition.samples as f64).sqrt();
+    out.point(format!(
+        "Coverage is how often the 95% interval held the truth; by chance alone it varies by {luck:.1} \
+         points either way. Spread is the standard deviation of the estimates, which the mean SE should match."
+    ));
+    let failures =
+        shown.into_iter().filter_map(|it| Some((it.estimator, (it.withheld, it.reason.as_ref()?))));
+    for (estimator, terms) in super::grouped(failures) {
+        let (title, share, reason) =
+            (estimator.title(), 100.0 * terms[0].0, terms[0].1.words(M::VOICE));
+        out.point(format!(
+            "{title} gave no answer in {share:.1}% of samples. The first time: {reason}"
+        ));
+    }
 }
 
 fn precision(truth: &Truth) -> String {

@@ -1,90 +1,105 @@
-//! An identification as text for a terminal, and as JSON.
+//! An identification: each verdict with its evidence.
 
 use serde_json::{Value, json};
 
-use super::plain::Page;
+use super::blocks::plain::Plain;
+use super::blocks::{Block, Medium, Tone};
+use super::wording::{Voice, Worded};
+use crate::graph::Graph;
 use crate::identify::{
-    Answer, ColludingPath, Formula, FullLaw, Identification, PathKind, Repair, Route, TargetLaw,
+    Answer, ColludingPath, FullLaw, Identification, IdentifyingFormula, PathKind, Repair, Route,
+    TargetLaw, Verdict,
 };
-use crate::report::wording::{Voice, Worded};
 use crate::text;
 
-/// The text shows this many colluding paths, and edges of one repair. The JSON has them all.
-const ITEMS_SHOWN: usize = 10;
-
-/// Every verdict with its evidence. Without `in_full` there are no formulas, and no repairs to the
-/// full law if the question is answerable anyway.
+/// Without `in_full` there are no formulas, and no repairs to the full law if the question is answerable anyway.
 pub fn text(found: &Identification, in_full: bool) -> String {
-    let Identification { full_law, target_law, class, estimand } = found;
-    let mut page = Page::default();
+    let mut out = Plain::default();
+    write(found, in_full, &mut out);
+    out.finish()
+}
 
-    section(&mut page, "Full law", full_law.verdict.words(), &full_law.why.words(Voice::FLAGS));
-    if full_law.colluding_paths.len() > 1 {
+pub(super) fn write(found: &Identification, in_full: bool, out: &mut impl Medium) {
+    let Identification { full_law: full, target_law: target, estimand, .. } = found;
+    let is_answered = estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified());
+    full_law(full, in_full || !is_answered, out);
+    formula(in_full.then(|| full.formula()).flatten(), out);
+    target_law(target, out);
+    formula((in_full && !full.verdict.is_identified()).then(|| target.formula()).flatten(), out);
+    if let Some(own) = estimand {
+        answer("Estimand", own, out);
+        let is_new = own.routes.first() != target.route.as_ref();
+        formula((in_full && is_new).then(|| own.formula()).flatten(), out);
+    }
+    class(found, out);
+}
+
+pub fn tone(verdict: Verdict) -> Tone {
+    match verdict {
+        Verdict::Identified => Tone::Good,
+        Verdict::NotIdentified => Tone::Bad,
+        Verdict::Undetermined => Tone::Caution,
+    }
+}
+
+pub fn full_law<M: Medium>(law: &FullLaw, with_repairs: bool, out: &mut M) {
+    let label = format!("Full law: {}", law.verdict.words());
+    out.add(Block::Labelled(tone(law.verdict), label, law.why.words(M::VOICE)));
+    // The sentence names a path that is the only one.
+    if law.colluding_paths.len() > 1 {
         let line = |path: &ColludingPath| match path.kind {
             PathKind::Longer => path.label.clone(),
             kind => format!("{} ({})", path.label, kind.words()),
         };
-        let paths = shortened(full_law.colluding_paths.iter().map(line).collect());
-        listing(&mut page, "Colluding paths:", &paths);
+        out.paragraph("Colluding paths:");
+        out.list("", Tone::Plain, shortened::<M>(law.colluding_paths.iter().map(line).collect()));
     }
-    if in_full || !estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified()) {
-        removals(&mut page, "Repairs, each an added assumption:", &full_law.repairs);
-    }
-    if in_full {
-        formula(&mut page, full_law.formula());
-    }
-
-    section(
-        &mut page,
-        "Target law",
-        target_law.verdict.words(),
-        &target_law.why.words(Voice::FLAGS),
-    );
-    if in_full && !full_law.verdict.is_identified() {
-        formula(&mut page, target_law.formula());
-    }
-
-    if let Some(answer) = estimand {
-        section(&mut page, "Estimand", answer.words(), &answer.why.words(Voice::FLAGS));
-        if answer.complete_cases.why.words(Voice::FLAGS) != answer.why.words(Voice::FLAGS) {
-            page.paragraph(&answer.complete_cases.why.words(Voice::FLAGS));
-        }
-        let heading = "Edits that make it answerable, each an added assumption:";
-        removals(&mut page, heading, &answer.edits);
-        if in_full && answer.routes.first() != target_law.route.as_ref() {
-            formula(&mut page, answer.formula());
-        }
-    }
-
-    section(&mut page, "Missingness", class.class.code(), &class.why.words(Voice::FLAGS));
-    page.finish()
-}
-
-fn section(page: &mut Page, title: &str, verdict: &str, sentence: &str) {
-    page.heading(&format!("{title}: {verdict}"));
-    page.paragraph(sentence);
-}
-
-fn listing(page: &mut Page, heading: &str, items: &[String]) {
-    if !items.is_empty() {
-        page.paragraph(heading);
-        items.iter().for_each(|item| page.item(item));
+    if with_repairs {
+        removals("Repairs, each an added assumption:", &law.repairs, out);
     }
 }
 
-fn removals(page: &mut Page, heading: &str, repairs: &[Repair]) {
-    let line = |repair: &Repair| format!("remove {}", text::list(shortened(repair.labels.clone())));
-    listing(page, heading, &repairs.iter().map(line).collect::<Vec<_>>());
+pub fn target_law<M: Medium>(law: &TargetLaw, out: &mut M) {
+    let label = format!("Target law: {}", law.verdict.words());
+    out.add(Block::Labelled(tone(law.verdict), label, law.why.words(M::VOICE)));
 }
 
-fn formula(page: &mut Page, formula: Option<Formula>) {
-    listing(page, "Formula:", &formula.map_or_else(Vec::new, |formula| formula.text));
+/// `subject` is what the medium calls the question.
+pub fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
+    let label = format!("{subject}: {}", answer.words());
+    let tone = if answer.contradiction.is_some() { Tone::Caution } else { tone(answer.verdict) };
+    out.add(Block::Labelled(tone, label, answer.why.words(M::VOICE)));
+    if answer.complete_cases.why != answer.why {
+        out.paragraph(answer.complete_cases.why.words(M::VOICE));
+    }
+    removals("Edits that make it answerable, each an added assumption:", &answer.edits, out);
 }
 
-fn shortened(mut items: Vec<String>) -> Vec<String> {
-    if items.len() > ITEMS_SHOWN + 1 {
-        let more = items.len() - ITEMS_SHOWN;
-        items.truncate(ITEMS_SHOWN);
+pub fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
+    out.labelled(format!("Missingness: {}", class.class.code()), class.why.words(M::VOICE));
+}
+
+/// Nothing when both readings of the graph are the same.
+pub fn reading(graph: &Graph) -> Option<String> {
+    let reading = graph.under_other_reading().map(|_| graph.reading())?;
+    Some(format!("The graph is read as {}: {}.", reading.words(), reading.meaning()))
+}
+
+fn removals<M: Medium>(lead: &str, repairs: &[Repair], out: &mut M) {
+    if !repairs.is_empty() {
+        out.paragraph(lead);
+        let edges = repairs.iter().map(|it| text::list(shortened::<M>(it.labels.clone())));
+        out.list("", Tone::Plain, edges.map(|edges| format!("remove {edges}")));
+    }
+}
+
+fn formula(formula: Option<IdentifyingFormula>, out: &mut impl Medium) {
+    formula.into_iter().for_each(|formula| out.add(Block::Formula(formula)));
+}
+
+fn shortened<M: Medium>(mut items: Vec<String>) -> Vec<String> {
+    if items.len().saturating_sub(1) > M::MOST_LISTED {
+        let more = items.split_off(M::MOST_LISTED).len();
         items.push(format!("{more} more"));
     }
     items
@@ -137,7 +152,7 @@ fn answer_json(answer: &Answer) -> Value {
         "routes": answer.routes.iter().map(Route::code).collect::<Value>(),
         "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.why.words(Voice::FLAGS)},
         "contradiction": answer.contradiction,
-    "leans_on_absent_edges": answer.leans_on_absent_edges,
+        "leans_on_absent_edges": answer.leans_on_absent_edges,
         "obstacle": answer.obstacle.as_ref().map(path_json),
         "edits": repairs_json(&answer.edits),
         "formula": formula_json(answer.formula()),
@@ -152,6 +167,6 @@ fn repairs_json(repairs: &[Repair]) -> Value {
     repairs.iter().map(|repair| repair.labels.clone()).collect()
 }
 
-fn formula_json(formula: Option<Formula>) -> Value {
+fn formula_json(formula: Option<IdentifyingFormula>) -> Value {
     formula.map_or(Value::Null, |formula| json!({"text": formula.text, "latex": formula.latex}))
 }

@@ -1,7 +1,8 @@
 //! A document as one HTML page that runs no script and fetches nothing.
 
-use super::model::{Block, Document, Table};
+use super::writer::{Document, printed, rows};
 use super::{figure, html_formula};
+use crate::report::blocks::{Block, ResultTable};
 use crate::text::visible;
 
 const STYLE: &str = include_str!("../../../assets/report.css");
@@ -12,16 +13,17 @@ pub(super) fn render(document: &Document) -> String {
     let (mut sections, mut tables, mut figures) = (0, 0, 0);
     for block in &document.blocks {
         body += &match block {
-            Block::Section(title) => {
+            Block::Heading(title) => {
                 sections += 1;
+                let title = escape(title);
                 contents += &format!("<a href=\"#s{sections}\">{title}</a> ");
                 format!("<h2 id=\"s{sections}\"><span>{sections}</span> {title}</h2>")
             }
-            Block::Paragraph(words) => format!("<p>{}</p>", escape(words)),
-            Block::Labelled(label, words) => {
+            Block::Paragraph(_, words) => format!("<p>{}</p>", escape(words)),
+            Block::Labelled(_, label, words) => {
                 format!("<p><b>{}</b> {}</p>", escape(label), escape(words))
             }
-            Block::List(items) => {
+            Block::List(_, items) => {
                 let items = items.iter().map(|item| format!("<li>{}</li>\n", escape(item)));
                 format!("<ul>\n{}</ul>", items.collect::<String>())
             }
@@ -63,22 +65,18 @@ pub(super) fn render(document: &Document) -> String {
     )
 }
 
-fn table(table: &Table, number: usize) -> String {
-    let shown = table.shown();
-    let row = |tag: &str, cells: Vec<&str>| {
-        let cells = cells.iter().zip(&shown.columns).map(|(cell, column)| {
-            let class = if column.is_numeric { " class=\"number\"" } else { "" };
-            format!("<{tag}{class}>{}</{tag}>", breakable(cell))
-        });
-        format!("<tr>{}</tr>\n", cells.collect::<String>())
-    };
-    let head = row("th", shown.columns.iter().map(|column| column.title).collect());
-    let body = shown.rows.iter().map(|cells| row("td", cells.iter().map(String::as_str).collect()));
+fn table(table: &ResultTable, number: usize) -> String {
+    let (caption, columns) = printed(table);
+    let rows = rows(&columns, |line, column| {
+        let tag = if line == 0 { "th" } else { "td" };
+        let class = if column.is_numeric { " class=\"number\"" } else { "" };
+        format!("<{tag}{class}>{}</{tag}>", breakable(&column.lines[line]))
+    });
+    let rows = Vec::from_iter(rows.iter().map(|cells| format!("<tr>{}</tr>\n", cells.concat())));
+    let (caption, head, body) = (escape(&caption), &rows[0], rows[1..].concat());
     format!(
-        "<div class=\"table\"><table>\n<caption><b>Table {number}.</b> {}</caption>\n\
-         <thead>{head}</thead>\n<tbody>\n{}</tbody></table></div>",
-        escape(&shown.caption),
-        body.collect::<String>()
+        "<div class=\"table\"><table>\n<caption><b>Table {number}.</b> {caption}</caption>\n\
+         <thead>{head}</thead>\n<tbody>\n{body}</tbody></table></div>"
     )
 }
 

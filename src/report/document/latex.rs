@@ -1,8 +1,9 @@
 //! A document as LaTeX that pdfLaTeX compiles with standard packages, whatever script its names are in.
 
 use super::figure::{self, Ruler};
-use super::model::{Block, Document, Shown, Table};
-use crate::identify::Formula;
+use super::writer::{Document, printed, rows};
+use crate::identify::IdentifyingFormula;
+use crate::report::blocks::{Block, ResultTable, Shown};
 use crate::text::visible;
 
 /// `\lacunachar` sets a character if the engine can, and else its code point in a box.
@@ -49,12 +50,12 @@ pub(super) fn render(document: &Document) -> String {
     );
     for block in &document.blocks {
         tex += &match block {
-            Block::Section(title) => format!("\\keeproom\\section{{{title}}}"),
-            Block::Paragraph(words) => escape(words),
-            Block::Labelled(label, words) => {
+            Block::Heading(title) => format!("\\keeproom\\section{{{}}}", escape(title)),
+            Block::Paragraph(_, words) => escape(words),
+            Block::Labelled(_, label, words) => {
                 format!("\\textbf{{{}}} {}", escape(label), escape(words))
             }
-            Block::List(items) => {
+            Block::List(_, items) => {
                 let items: String =
                     items.iter().map(|i| format!("\\item {}\n", escape(i))).collect();
                 format!(
@@ -87,7 +88,7 @@ pub(super) fn render(document: &Document) -> String {
     tex + "\\end{document}\n"
 }
 
-fn formula(formula: &Formula) -> String {
+fn formula(formula: &IdentifyingFormula) -> String {
     let line = |(latex, text): (&String, &String)| {
         let is_fraction = latex.contains(r"\frac{");
         if is_fraction && text.len() > LONGEST_FRACTION {
@@ -107,37 +108,24 @@ fn formula(formula: &Formula) -> String {
     format!("{{\\small\\raggedright\n{lines}}}")
 }
 
-fn table(table: &Table) -> String {
-    let shown = table.shown();
-    let row = |cells: Vec<&str>| {
-        cells.into_iter().map(escape).collect::<Vec<_>>().join(" & ") + " \\tabularnewline\n"
-    };
-    let head = format!(
-        "\\toprule\n{}\\midrule\n",
-        row(shown.columns.iter().map(|column| column.title).collect())
-    );
-    let body: String =
-        shown.rows.iter().map(|r| row(r.iter().map(String::as_str).collect())).collect();
+fn table(table: &ResultTable) -> String {
+    let (caption, columns) = printed(table);
+    let rows = rows(&columns, |line, column| escape(&column.lines[line]));
+    let rows = Vec::from_iter(rows.iter().map(|cells| cells.join(" & ") + " \\tabularnewline\n"));
+    let (head, body) = (format!("\\toprule\n{}\\midrule\n", rows[0]), rows[1..].concat());
     format!(
         "{{\\small\\begin{{longtable}}{{{}}}\n\\caption[]{{{}}}\\\\*\n{head}\\endfirsthead\n\
          {head}\\endhead\n{body}\\bottomrule\n\\end{{longtable}}}}",
-        column_types(&shown),
-        escape(&shown.caption)
+        column_types(&columns),
+        escape(&caption)
     )
 }
 
 /// Numbers keep their width. When the table is too wide, the widest columns of text wrap.
-fn column_types(shown: &Shown) -> String {
-    let natural = |j: usize| {
-        let cells = shown.rows.iter().map(|row| row[j].as_str()).chain([shown.columns[j].title]);
-        cells.map(|cell| Ruler::Tex.width(cell, 9.0)).fold(0.0, f64::max)
-    };
-    let columns: Vec<(bool, f64)> = shown
-        .columns
-        .iter()
-        .enumerate()
-        .map(|(j, column)| (column.is_numeric, natural(j)))
-        .collect();
+fn column_types(columns: &[Shown]) -> String {
+    let natural =
+        |it: &Shown| it.lines.iter().map(|cell| Ruler::Tex.width(cell, 9.0)).fold(0.0, f64::max);
+    let columns = Vec::from_iter(columns.iter().map(|it| (it.is_numeric, natural(it))));
     let total = |cap: f64| -> f64 {
         columns.iter().map(|&(fixed, width)| 8.0 + if fixed { width } else { width.min(cap) }).sum()
     };

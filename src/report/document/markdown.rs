@@ -2,17 +2,18 @@
 
 use unicode_width::UnicodeWidthStr;
 
-use super::model::{Block, Document, Table};
+use super::writer::{Document, printed, rows};
+use crate::report::blocks::{Block, ResultTable};
 use crate::text::visible;
 
 pub(super) fn render(document: &Document) -> String {
     let mut parts = vec![format!("# {}", escape(&document.title)), escape(&document.subtitle)];
     parts.extend(document.blocks.iter().filter_map(|block| {
         Some(match block {
-            Block::Section(title) => format!("## {title}"),
-            Block::Paragraph(words) => escape(words),
-            Block::Labelled(label, words) => format!("**{}** {}", escape(label), escape(words)),
-            Block::List(items) => items
+            Block::Heading(title) => format!("## {}", escape(title)),
+            Block::Paragraph(_, words) => escape(words),
+            Block::Labelled(_, label, words) => format!("**{}** {}", escape(label), escape(words)),
+            Block::List(_, items) => items
                 .iter()
                 .map(|item| format!("- {}", escape(item)))
                 .collect::<Vec<_>>()
@@ -33,31 +34,21 @@ fn fenced<'a>(language: &str, lines: impl Iterator<Item = &'a str>) -> String {
     format!("{fence}{language}\n{body}{fence}")
 }
 
-fn table(table: &Table) -> String {
-    let shown = table.shown();
-    let header: Vec<String> = shown.columns.iter().map(|column| escape(column.title)).collect();
-    let rows: Vec<Vec<String>> =
-        shown.rows.iter().map(|row| row.iter().map(|cell| escape(cell)).collect()).collect();
-    let widest = |j: usize| rows.iter().chain([&header]).map(|row| row[j].width()).max();
-    let widths: Vec<usize> =
-        (0..header.len()).map(|j| widest(j).unwrap_or(0).clamp(3, 40)).collect();
-    let line = |cells: &Vec<String>| {
-        let cells = cells.iter().zip(&widths).zip(&shown.columns).map(|((cell, width), column)| {
+fn table(table: &ResultTable) -> String {
+    let (caption, mut columns) = printed(table);
+    for column in &mut columns {
+        let cells = Vec::from_iter(column.lines.iter().map(|cell| escape(cell)));
+        let width = cells.iter().map(|cell| cell.width()).max().unwrap_or(0).clamp(3, 40);
+        let padded = |cell: String| {
             let padding = " ".repeat(width.saturating_sub(cell.width()));
-            if column.is_numeric {
-                format!("| {padding}{cell} ")
-            } else {
-                format!("| {cell}{padding} ")
-            }
-        });
-        format!("\n{}|", cells.collect::<String>())
-    };
-    let rule = widths
-        .iter()
-        .zip(&shown.columns)
-        .map(|(width, column)| "-".repeat(width - 1) + if column.is_numeric { ":" } else { "-" });
-    let body: String = [&header, &rule.collect()].into_iter().chain(&rows).map(line).collect();
-    format!("{}\n{body}", escape(&shown.caption))
+            if column.is_numeric { padding + &cell } else { cell + &padding }
+        };
+        column.lines = cells.into_iter().map(padded).collect();
+        column.lines.insert(1, "-".repeat(width - 1) + if column.is_numeric { ":" } else { "-" });
+    }
+    let rows = rows(&columns, |line, column| column.lines[line].clone());
+    let body: String = rows.iter().map(|cells| format!("\n| {} |", cells.join(" | "))).collect();
+    format!("{}\n{body}", escape(&caption))
 }
 
 /// Covers CommonMark, GitHub's extensions and Pandoc's.

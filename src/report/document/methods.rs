@@ -2,12 +2,14 @@
 
 use std::collections::BTreeSet;
 
-use super::{Report, likelihood, sections};
+use super::Report;
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
+use crate::fit::thresholds::FEW_PEOPLE;
 use crate::identify::{Class, Contradiction, Route, Verdict};
 use crate::question::{Method, Scale, Term};
-use crate::study::{Parameter, Sensitivity};
+use crate::report::grouped;
+use crate::study::{LikelihoodReport, Parameter, Sensitivity};
 use crate::text;
 
 pub(super) const PROGRAM: &str = concat!("lacuna ", env!("CARGO_PKG_VERSION"));
@@ -52,7 +54,7 @@ pub(super) fn paragraph(report: &Report) -> String {
         sentences.extend(weighting(report, diagnostics, &used));
     }
     sentences.extend(uncertainty(report, &used));
-    sentences.extend(likelihood::sentences(&analysis.likelihood));
+    sentences.extend(likelihood(&analysis.likelihood));
     let caveats = analysis.warnings.iter().filter(|warning| CAVEATS.contains(&warning.code()));
     sentences.extend(caveats.map(|warning| warning.to_string()));
     if let Some(Ok(comparison)) = &report.comparison {
@@ -72,6 +74,13 @@ pub(super) fn paragraph(report: &Report) -> String {
     sentences.join(" ")
 }
 
+/// What a formula leaves unsaid: the kind of regression, and which level it is about.
+pub(super) fn link(report: &Report) -> String {
+    let event = report.score.event().map(|event| format!(", for the log odds of {event}"));
+    let family = report.score.traits().family;
+    family.map(|family| format!(" ({family}{})", event.unwrap_or_default())).unwrap_or_default()
+}
+
 fn is_on_copies(report: &Report) -> bool {
     matches!(report.analysis.route, Some(Route::Imputation(_)))
 }
@@ -81,8 +90,8 @@ fn setting(report: &Report) -> Vec<String> {
     let complete = report.frame.masses().count_of(&report.score.seen);
     let mut sentences = vec![format!(
         "The target was the {}{}. Of {}, {} ({:.1}%) had {} observed.",
-        sections::question(report),
-        sections::link(report),
+        report.question(),
+        link(report),
         text::counted(report.analysis.rows, "row"),
         text::count(complete),
         100.0 * complete / report.analysis.rows,
@@ -149,9 +158,9 @@ fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
     if !used.iter().all(|&method| is_justified(method)) {
         sentences.push(format!("Results of {} are shown for comparison only, since the assumptions do not justify them.", names(false)));
     }
-    for same in analysis.withheld.chunk_by(|a, b| a.reason == b.reason) {
-        let methods = text::list(same.iter().map(|withheld| name(withheld.method)));
-        sentences.push(format!("No estimate is given by {methods}. {}", same[0].reason));
+    let withheld = analysis.withheld.iter().map(|it| (&it.reason, name(it.method)));
+    for (reason, methods) in grouped(withheld) {
+        sentences.push(format!("No estimate is given by {}. {reason}", text::list(methods)));
     }
     sentences
 }
@@ -175,7 +184,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         return sentences;
     }
     sentences.push(match (&options.response_probability, &report.analysis.route) {
-(None, Some(Route::Imputation(_))) => "In each copy one variable of the question was left missing, and the odds of that were modelled by logistic regression.".to_owned(),
+        (None, Some(Route::Imputation(_))) => "In each copy one variable of the question was left missing, and the odds of that were modelled by logistic regression.".to_owned(),
         (Some(name), _) => format!("The chances of being observed were known by design, and taken from {name}."),
         (None, Some(Route::Dropout(dropout))) if dropout.is_staged => format!(
             "The odds of being missing were modelled by logistic regression in stages ({}), each among the rows \
@@ -192,14 +201,15 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
             "The chance of a complete row was built from the odds-ratio factorisation of the missingness, with a \
              logistic model for each indicator and calibration equations for any odds ratios between indicators.".to_owned()
         }
-        (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(), });
+        (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(),
+    });
     sentences.extend(bases(diagnostics, ModelRole::Response, "Response"));
     sentences.extend(bases(diagnostics, ModelRole::Outcome, "Outcome"));
     let score = &report.score;
     let may_have_products = |model: &ModelSummary| {
         model.role == ModelRole::Outcome
             && matches!(model.basis, Form::Linear | Form::Spline)
-            && (score.is_regression
+            && (score.traits().has_slopes
                 || model.inputs.iter().any(|input| score.variables.contains(input)))
     };
     if diagnostics.models.iter().any(may_have_products) {
@@ -239,11 +249,11 @@ fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<Stri
         (Form::Intercept, "an intercept only"),
     ];
     let parts = forms.into_iter().filter_map(|(form, words)| {
-        let mut subjects: Vec<&str> = Vec::new();
+        let mut subjects: Vec<String> = Vec::new();
         for model in
             diagnostics.models.iter().filter(|model| model.role == role && model.basis == form)
         {
-            subjects.extend(Some(model.subject.as_str()).filter(|new| !subjects.contains(new)));
+            subjects.extend(Some(model.subject.to_string()).filter(|new| !subjects.contains(new)));
         }
         match subjects.len() {
             0 => None,
@@ -257,7 +267,8 @@ fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<Stri
 
 fn added_terms(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<String> {
     let models = diagnostics.models.iter().filter(|model| model.role == role);
-    let added: BTreeSet<&String> = models.flat_map(|model| &model.added).collect();
+    let added: BTreeSet<String> =
+        models.flat_map(|model| &model.added).map(ToString::to_string).collect();
     (!added.is_empty()).then(|| {
         format!("Score tests on the same data added {} to the {title} models.", text::list(added))
     })
@@ -288,7 +299,7 @@ fn interval(term: &Term) -> &'static str {
     match term.scale {
         Scale::Proportion => "Wilson's for a proportion",
         Scale::ProportionDifference => "Newcombe's for a difference of proportions",
-        _ if term.rarest.1 < Term::FEW_PEOPLE => "Student's for a term that rests on a small group",
+        _ if term.people < FEW_PEOPLE => "Student's for a term that rests on a small group",
         Scale::LogOdds => {
             "Student's, allowing for the leverage and the kurtosis of the rows' influences"
         }
@@ -296,6 +307,30 @@ fn interval(term: &Term) -> &'static str {
             "Student's, allowing for the leverage, skewness and kurtosis of the rows' influences"
         }
     }
+}
+
+fn likelihood(report: &LikelihoodReport) -> Vec<String> {
+    let em = report.methods.em.iter().map(|em| {
+        let starts =
+            if em.starts > 1 { format!(" from {} starts", em.starts) } else { String::new() };
+        let how = if em.exact { "an exact E step" } else { "numerical integration in the E step" };
+        format!("The likelihood was maximised by EM{starts}, with {how}.")
+    });
+    let bayes = report.methods.bayes.iter().map(|bayes| {
+        let [iterations, warm_up] = [bayes.iterations, bayes.warm_up].map(|n| text::count(n as f64));
+        format!(
+            "Data augmentation ran {} chains of {iterations} iterations, of which {warm_up} were discarded. {}",
+            bayes.chains, bayes.priors
+        )
+    });
+    let mi = report.mi.iter().map(|mi| {
+        let (copies, how) = (text::counted(mi.drawn.imputations as f64, "data set"), mi.drawn.sentence());
+        format!("Multiple imputation by chained equations made {copies}, which were pooled by Rubin's rules. {how}")
+    });
+    let mut sentences: Vec<String> = em.chain(bayes).chain(mi).collect();
+    let caveat = "The likelihood methods need their model, as well as the graph, to be right.";
+    sentences.extend((!sentences.is_empty()).then(|| caveat.to_owned()));
+    sentences
 }
 
 fn sensitivity(found: &Sensitivity) -> Option<String> {

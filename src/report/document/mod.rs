@@ -3,15 +3,12 @@
 //! [`Report::new`] does all the computing. `sections` then writes a document that knows no format,
 //! and a renderer for each format escapes it. Only aggregates go in: never a row of the data.
 
-mod comparison;
 pub(super) mod figure;
 mod html;
 mod html_formula;
 mod latex;
-mod likelihood;
 mod markdown;
 mod methods;
-pub(super) mod model;
 mod reproduce;
 mod sections;
 mod tables;
@@ -23,14 +20,13 @@ use anyhow::{Result, bail};
 
 use self::figure::Ruler;
 pub(super) use self::latex::MACROS as LATEX_MACROS;
-use self::model::{Block, Table};
 pub use self::reproduce::STUDY_FLAG;
+use super::blocks::{Block, ResultTable};
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
 use crate::files;
-use crate::notice::Notice;
-
 use crate::job::{Cancelled, Job};
+use crate::notice::Notice;
 use crate::question::{Frame, Score};
 use crate::study::{self, Analysis, Comparison, Pinned, Sensitivity, Study};
 
@@ -120,6 +116,10 @@ impl Report {
         &self.analysis
     }
 
+    fn question(&self) -> String {
+        super::headline::question(&self.study).unwrap_or_default()
+    }
+
     /// Why the sensitivity section, or else the comparison, holds only a reason.
     pub fn omissions(&self) -> [Option<&String>; 2] {
         [
@@ -144,7 +144,7 @@ impl Report {
     }
 
     /// Every table of the report that has rows, those behind figures included.
-    pub(super) fn tables(&self) -> Vec<Table> {
+    pub(super) fn tables(&self) -> Vec<ResultTable> {
         let table = |block| match block {
             Block::Table(table) => Some(table),
             Block::Figure(figure) => figure.table,

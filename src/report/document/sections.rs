@@ -2,17 +2,19 @@
 
 use super::figure::forest::{Group, forest};
 use super::figure::{Ruler, charts, draw_graph};
-use super::model::{Block, Document, with_minus};
-use super::writer::{Writer, data_name, first};
-use super::{Report, comparison, likelihood, methods, tables};
-use crate::estimate::EdgeTest;
+use super::methods::{self, link};
+use super::writer::{Document, data_name};
+use super::{Report, tables};
 use crate::graph::{Edge, EdgeKind, Preset};
-use crate::identify::{Contradiction, Formula, Repair};
-use crate::notice::Reason;
-use crate::question::{Estimate, Link, Term, Withheld};
-use crate::report::headline;
-use crate::report::wording::{Voice, Worded};
-use crate::study::{Curve, Origin, Sensitivity};
+use crate::identify::{Contradiction, IdentifyingFormula};
+use crate::question::Term;
+use crate::report::blocks::{Block, Medium, WARNINGS};
+use crate::report::wording::Worded;
+use crate::report::{
+    comparison, diagnostics, edge_tests, estimate, headline, likelihood, odds_ratios, sensitivity,
+    verdicts,
+};
+use crate::study::{Comparison, Curve, Origin, Sensitivity};
 use crate::text;
 
 /// In points. A taller figure would not fit a page with its caption.
@@ -25,112 +27,82 @@ const MOST_FOREST_ROWS: usize = 42;
 
 pub(super) fn write(report: &Report, ruler: Ruler, command: &str) -> Document {
     let data = report.study.data.as_ref();
-    let mut writer = Writer::new(data, ruler);
-    let out = &mut writer;
-    summary(report, out);
-    target(report, out);
-    patterns(report, out);
-    assumptions(report, out);
-    verdicts(report, out);
-    models(report, out);
-    estimates(report, out);
-    diagnostics(report, out);
-    report.comparison.iter().for_each(|found| comparison::write(found, out));
+    let (name, rows) =
+        (data.map(data_name).unwrap_or_default(), text::counted(report.analysis.rows, "row"));
+    let title = format!("Missing-data analysis: {}", report.question());
+    let subtitle = format!("{name}, {rows}. Made with {}.", methods::PROGRAM);
+    let mut document = Document::new(title, subtitle, data, ruler);
+    let out = &mut document;
+    for part in [summary, target, patterns, assumptions, identification, models, estimates, checks]
+    {
+        part(report, out);
+    }
+    if let Some(found) = &report.comparison {
+        out.section("Comparison of graphs");
+        match found {
+            Ok(found) => rivals(found, report, out),
+            Err(reason) => out.paragraph(format!("The graphs could not be compared: {reason}.")),
+        }
+    }
     out.section("Sensitivity");
     match &report.sensitivity {
-        Ok(found) => sensitivity(found, report, out),
-        Err(reason) => out.paragraph(&format!("There is no sensitivity analysis: {reason}.")),
+        Ok(found) => departures(found, report, out),
+        Err(reason) => out.paragraph(format!("There is no sensitivity analysis: {reason}.")),
     }
     out.section("Methods");
-    out.paragraph(&methods::paragraph(report));
+    out.paragraph(methods::paragraph(report));
     reproduction(report, command, out);
-    let rows = text::counted(report.analysis.rows, "row");
-    Document {
-        title: format!("Missing-data analysis: {}", question(report)),
-        subtitle: format!(
-            "{}, {rows}. Made with {}.",
-            data.map(data_name).unwrap_or_default(),
-            methods::PROGRAM
-        ),
-        blocks: writer.blocks,
+    document
+}
+
+/// The first `most` items, and a sentence for a caption if that is not all.
+fn first<T>(items: &[T], most: usize) -> (&[T], String) {
+    match items.get(..most).filter(|_| items.len() > most) {
+        Some(shown) => (shown, format!(" The first {most} of {} are shown.", items.len())),
+        None => (items, String::new()),
     }
 }
 
-pub(super) fn question(report: &Report) -> String {
-    let estimand = report.analysis.estimand.as_ref().map(ToString::to_string).unwrap_or_default();
-    let filter = report.study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
-    estimand + &filter.unwrap_or_default()
-}
-
-/// What a formula leaves unsaid: the kind of regression, and which level it is about.
-pub(super) fn link(report: &Report) -> String {
-    match (report.score.link, &report.score.outcomes[..]) {
-        (Link::Logit, [event]) => format!(" (logistic, for the log odds of {})", event.label),
-        _ if report.score.is_regression => " (linear)".to_owned(),
-        _ => String::new(),
-    }
-}
-
-/// "2.41 (95% interval 2.20 to 2.62)".
-fn stated(estimate: &Estimate) -> String {
-    let [value, low, high] = [estimate.estimate, estimate.low, estimate.high]
-        .map(|value| with_minus(&text::to_precision(value, estimate.se)));
-    let odds = estimate.odds_ratio().map(|ratios| ratios.map(|ratio| text::significant(ratio, 3)));
-    let odds =
-        odds.map(|[ratio, low, high]| format!(", an odds ratio of {ratio} ({low} to {high})"));
-    format!("{value} (95% interval {low} to {high}){}", odds.unwrap_or_default())
-}
-
-fn which(term: &str) -> String {
-    if term == "mean" { String::new() } else { format!(" for {term}") }
-}
-
-fn summary(report: &Report, out: &mut Writer) {
-    let result = match (report.analysis.best(), report.analysis.withheld.first()) {
-        (Some(best), _) => format!(
+fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
+    let result = match analysis.best() {
+        Some(best) => format!(
             "If the graph and the models are right, the estimate{} is {}, by {}.",
-            which(&best.term),
-            stated(best),
+            headline::which(&best.term),
+            headline::stated::<Document>(best),
             methods::name(best.method)
         ),
-        (None, withheld) => {
-            let reason = withheld.map(|withheld| withheld.reason.to_string()).unwrap_or_default();
-            format!("No estimate in this report is justified. {reason}")
-        }
+        None => "No estimate in this report is justified.".to_owned(),
     };
-    let analysis = &report.analysis;
-    let more = [
+    let why = analysis.withheld.first().filter(|_| analysis.best().is_none());
+    let sentences = [
+        Some(result),
+        why.map(|withheld| withheld.reason.words(Document::VOICE)),
         analysis.contradiction().map(Contradiction::sentence),
         headline::adjustment(analysis),
-        analysis.rival.as_ref().map(headline::rival),
+        analysis.rival.as_ref().map(headline::rival::<Document>),
     ];
-    let sentences: Vec<String> = [result].into_iter().chain(more.into_iter().flatten()).collect();
-    out.labelled("Result.", sentences.join(" ").trim_end());
-    out.warnings(&report.analysis.warnings);
+    out.labelled("Result", Vec::from_iter(sentences.into_iter().flatten()).join(" "));
+    out.warnings(WARNINGS, &analysis.warnings);
 }
 
-fn target(report: &Report, out: &mut Writer) {
+fn target(report: &Report, out: &mut Document) {
     let population = &report.study.population;
     out.section("Target");
     let mut words = format!(
         "The target is the {}{}, as it would be if no value were missing, in the population that the {} stand for.",
-        question(report),
+        report.question(),
         link(report),
         text::counted(report.analysis.rows, "row")
     );
-    words.extend(
-        population
-            .counts
-            .iter()
-            .map(|name| format!(" Each line of the data counts as {name} rows.")),
-    );
+    let counts = population.counts.iter();
+    words.extend(counts.map(|name| format!(" Each line of the data counts as {name} rows.")));
     words.extend(population.weights.iter().map(|name| {
         format!(" Rows have the sampling weights in {name}; counts of rows in this report are unweighted.")
     }));
-    out.paragraph(&words);
+    out.paragraph(words);
 }
 
-fn patterns(report: &Report, out: &mut Writer) {
+fn patterns(report: &Report, out: &mut Document) {
     out.section("Patterns of missing values");
     out.table(tables::variables(report));
     let partial = report.frame.inputs().enumerate().filter(|(_, input)| input.column.missing() > 0);
@@ -146,23 +118,19 @@ fn patterns(report: &Report, out: &mut Writer) {
     out.figure(drawing, caption, Some(tables::patterns(report)));
 }
 
-fn assumptions(report: &Report, out: &mut Writer) {
+fn assumptions(report: &Report, out: &mut Document) {
     let (graph, found) = (&report.study.graph, &report.analysis.identification);
     out.section("Assumptions");
-    out.labelled(&format!("{}.", found.class.class.code()), &found.class.why.words(Voice::FLAGS));
-    let meaning = match graph.is_icin() {
-        true => format!(
+    verdicts::class(found, out);
+    let meaning = match verdicts::reading(graph) {
+        _ if graph.is_icin() => format!(
             "The model is icin: whether a value is missing may depend on {}. No edges can express that, so none touches an indicator.",
             Preset::Icin.depends_on()
         ),
-        false if graph.under_other_reading().is_some() => format!(
-            "The graph is read as {}: {}. Each edge that it leaves out is an assumption.",
-            graph.reading().words(),
-            graph.reading().meaning()
-        ),
-        false => "Each edge that the graph leaves out is an assumption.".to_owned(),
+        Some(reading) => format!("{reading} Each edge that it leaves out is an assumption."),
+        None => "Each edge that the graph leaves out is an assumption.".to_owned(),
     };
-    out.paragraph(&format!(
+    out.paragraph(format!(
         "An indicator is 1 when its variable is observed. {meaning} The analysis also assumes that rows are \
          independent, and that every kind of row has some chance of being complete (positivity)."
     ));
@@ -201,77 +169,57 @@ fn assumptions(report: &Report, out: &mut Writer) {
     out.figure(drawing, caption, Some(tables::causes(graph)));
 }
 
-fn verdicts(report: &Report, out: &mut Writer) {
+fn identification(report: &Report, out: &mut Document) {
     let found = &report.analysis.identification;
-    let removals = |repairs: &[Repair]| -> Vec<String> {
-        repairs.iter().map(|repair| format!("Remove {}.", text::list(&repair.labels))).collect()
-    };
     out.section("Identification");
-    out.labelled(
-        &format!("Full law: {}.", found.full_law.verdict.words()),
-        &found.full_law.why.words(Voice::FLAGS),
-    );
-    let paths = found.full_law.colluding_paths.iter();
-    out.list(
-        "Colluding paths:",
-        paths.map(|path| format!("{} ({})", path.label, path.kind.words())),
-    );
-    out.labelled(
-        &format!("Target law: {}.", found.target_law.verdict.words()),
-        &found.target_law.why.words(Voice::FLAGS),
-    );
+    verdicts::full_law(&found.full_law, false, out);
+    verdicts::target_law(&found.target_law, out);
     let Some(answer) = &found.estimand else { return };
-    let mut words =
-        vec![answer.why.words(Voice::FLAGS), answer.complete_cases.why.words(Voice::FLAGS)];
-    words.dedup();
-    out.labelled(&format!("This question: {}.", answer.words()), &words.join(" "));
-    out.list(
-        "Edits that would make it answerable, each an added assumption:",
-        removals(&answer.edits),
-    );
+    verdicts::answer("This question", answer, out);
     if let Some(name) = &report.study.options.response_probability {
-        out.paragraph(&format!(
+        out.paragraph(format!(
             "The weights do not come from the graph: the chances of being observed in {name} are taken as known by design."
         ));
-    } else if let Some(formula) =
-        report.analysis.route.as_ref().or(answer.routes.first()).and_then(Formula::of_route)
+    } else if let Some(formula) = report
+        .analysis
+        .route
+        .as_ref()
+        .or(answer.routes.first())
+        .and_then(IdentifyingFormula::of_route)
     {
         out.paragraph("The distribution that the question needs is recovered from observed quantities as follows.");
-        out.blocks.push(Block::Formula(formula));
+        out.add(Block::Formula(formula));
     }
 }
 
-fn models(report: &Report, out: &mut Writer) {
+fn models(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Models");
     let before = out.blocks.len();
-    if let Some(diagnostics) = &analysis.diagnostics {
-        out.table(tables::models(diagnostics));
-        out.table(tables::hazards(diagnostics));
+    if let Some(found) = &analysis.diagnostics {
+        out.table(diagnostics::models::<Document>(found));
+        out.table(diagnostics::hazards(found));
     }
-    out.table(tables::odds_ratios(&analysis.odds_ratios));
-    out.list("The likelihood methods use this model:", analysis.likelihood.methods.model.clone());
+    out.table(odds_ratios::table::<Document>(&analysis.odds_ratios));
+    likelihood::model(&analysis.likelihood, out);
     if out.blocks.len() == before {
         out.paragraph("No model of the missing values was fitted.");
     }
 }
 
-/// Methods that share a reason share an item.
-pub(super) fn withheld(withheld: &[Withheld]) -> impl Iterator<Item = String> {
-    withheld.chunk_by(|a, b| a.reason == b.reason).map(|same| {
-        format!("{}: {}", text::list(same.iter().map(|one| one.method.title())), same[0].reason)
-    })
-}
-
-fn estimates(report: &Report, out: &mut Writer) {
+fn estimates(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Estimates");
-    out.table(tables::estimates(analysis));
-    out.list("These methods give no estimate:", withheld(&analysis.withheld));
+    out.table(estimate::table(analysis, |_| true));
+    estimate::withheld(&analysis.withheld, "", out);
     let group = |term: &Term| {
-        let own = analysis.estimates.iter().filter(|estimate| estimate.term == term.label);
+        let own = analysis.estimates.iter().filter(|estimate| estimate.term_id == term.id);
         Group {
-            title: if term.label == "mean" { question(report) } else { term.label.clone() },
+            title: if headline::which(&term.label).is_empty() {
+                report.question()
+            } else {
+                term.label.clone()
+            },
             null: term.null,
             rows: own.map(|estimate| (estimate.method.title().to_owned(), estimate)).collect(),
         }
@@ -291,22 +239,22 @@ fn estimates(report: &Report, out: &mut Writer) {
         }
         out.figure(forest(shown, out.ruler), caption, None);
     }
-    analysis.bootstrap.iter().for_each(|bootstrap| out.table(tables::bootstrap(bootstrap)));
+    analysis.bootstrap.iter().for_each(|found| out.table(estimate::bootstrap(found, analysis)));
 }
 
-fn diagnostics(report: &Report, out: &mut Writer) {
+fn checks(report: &Report, out: &mut Document) {
     let (analysis, pictures, ruler) = (&report.analysis, &report.pictures, out.ruler);
     out.section("Diagnostics");
-    out.paragraph(&analysis.diagnostics.as_ref().map_or_else(
+    out.paragraph(analysis.diagnostics.as_ref().map_or_else(
         || "No weights were fitted for this question.".to_owned(),
         |diagnostics| diagnostics.weights_sentence(),
     ));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {
-        out.paragraph(&format!(
+        out.paragraph(format!(
             "{} The weights and pictures here are of one copy.",
             imputation.sentence()
         ));
-        out.list("The imputation models:", imputation.models.iter().cloned());
+        likelihood::lines(likelihood::IMPUTATION_MODELS, &imputation.models, out);
     }
     if pictures.weights.iter().filter(|bin| bin.rows > 0.0).count() > 1 {
         let caption = "The weights. A long right tail means that a few rows stand for many.";
@@ -337,37 +285,36 @@ fn diagnostics(report: &Report, out: &mut Writer) {
         );
         out.figure(charts::response_curves(shown, ruler), caption, None);
     }
-    if !analysis.edge_tests.is_empty() {
-        out.table(tables::edge_tests(&analysis.edge_tests));
-        out.paragraph(EdgeTest::CAUTION);
-    }
+    edge_tests::write(&analysis.edge_tests, out);
     likelihood::write(&analysis.likelihood, out);
 }
 
-fn sensitivity(found: &Sensitivity, report: &Report, out: &mut Writer) {
-    out.paragraph(&format!(
+fn rivals(found: &Comparison, report: &Report, out: &mut Document) {
+    comparison::differences(found, out);
+    comparison::scores(found, out);
+    comparison::nested_tests(&found.tests, out);
+    let best = Vec::from_iter(comparison::headlines(found));
+    out.table(comparison::answers(best.clone()));
+    if let (shown @ [(_, leader), ..], cut) = first(&best, 30) {
+        let rows = shown.iter().map(|&(name, estimate)| (name.to_owned(), estimate)).collect();
+        let drawing = forest(&[Group { title: leader.term.clone(), null: None, rows }], out.ruler);
+        let caption = format!("The estimate and its 95% interval under each graph.{cut}");
+        out.figure(drawing, caption, None);
+    }
+    comparison::cautions(found, &report.analysis.warnings, out);
+}
+
+fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
+    out.paragraph(format!(
         "The data cannot show whether the missing values of {} differ from what the graph implies. This section \
-         follows the estimate{} as they do. {}",
+         follows the estimate{} as they do.",
         found.variable,
-        which(&found.term.label),
-        found.reference
+        headline::which(&found.term.label),
     ));
-    out.labelled(
-        "Bounds.",
-        &found.bounds.as_ref().map_or_else(Reason::to_string, |bounds| bounds.sentence()),
-    );
-    let base = found
-        .base
-        .as_ref()
-        .map(|base| format!("{}, by {}.", stated(base), methods::name(base.method)));
-    out.labelled("With no departure:", &base.unwrap_or_else(Reason::to_string));
+    sensitivity::starting_point(found, out);
     for curve in &found.curves {
-        let sentences =
-            [&curve.meaning].into_iter().chain(&curve.conclusion).chain(&curve.withheld);
-        out.labelled(
-            &format!("{}.", tables::departure(curve)),
-            &sentences.cloned().collect::<Vec<_>>().join(" "),
-        );
+        out.labelled(sensitivity::departure(curve), curve.meaning.words(Document::VOICE));
+        sensitivity::outcome(curve, out);
     }
     let drawn: Vec<&Curve> = found.curves.iter().filter(|curve| !curve.points.is_empty()).collect();
     if let (shown @ [_, ..], cut) = first(&drawn, 8) {
@@ -378,16 +325,17 @@ fn sensitivity(found: &Sensitivity, report: &Report, out: &mut Writer) {
             "The estimate and its 95% interval under each departure.{}{cut}",
             null.unwrap_or_default()
         );
-        let table = tables::sensitivity(&found.curves);
+        let table = sensitivity::points(&found.curves).into();
         out.figure(charts::sensitivity(shown, found.null, out.ruler), caption, Some(table));
     }
-    out.table(tables::benchmarks(&found.benchmarks));
+    out.table(sensitivity::benchmarks::<Document>(found, None));
     out.warnings(
-        found.warnings.iter().filter(|warning| !report.analysis.warnings.contains(warning)),
+        WARNINGS,
+        found.warnings.iter().filter(|it| !report.analysis.warnings.contains(it)),
     );
 }
 
-fn reproduction(report: &Report, command: &str, out: &mut Writer) {
+fn reproduction(report: &Report, command: &str, out: &mut Document) {
     out.section("Reproducing this report");
     let place = match report.study.data.as_ref().map(|data| (data, data.origin())) {
         Some((_, Origin::Sample(_))) => {
@@ -401,9 +349,9 @@ fn reproduction(report: &Report, command: &str, out: &mut Writer) {
             super::reproduce::STAND_IN
         ),
     };
-    out.paragraph(&format!(
+    out.paragraph(format!(
         "{place} It is for a POSIX shell. Anywhere else, save the lines between the first and the last as \
          study.toml, and run lacuna report on that file."
     ));
-    out.blocks.push(Block::Code(command.to_owned()));
+    out.add(Block::Code(command.to_owned()));
 }

@@ -1,11 +1,17 @@
-//! Adding blocks to a document. Empty ones are dropped, and no sentence keeps the data's folder.
+//! A document in no format, as a medium. No sentence in it keeps the data's folder.
 
-use super::figure::{Drawing, Ruler};
-use super::model::{Block, Figure, Table};
-use crate::notice::Notice;
+use super::figure::{Drawing, Figure, Ruler};
+use crate::report::blocks::{Block, Cell, Medium, Priority, ResultTable, Shown};
+use crate::report::wording::Voice;
 use crate::study::Data;
+use crate::text;
 
-pub(super) struct Writer {
+const MOST_ROWS_SHOWN: usize = 200;
+
+pub(super) struct Document {
+    pub title: String,
+    pub subtitle: String,
+    /// Each heading among them opens a numbered section.
     pub blocks: Vec<Block>,
     pub ruler: Ruler,
     /// The data's path as it was given, and its last part.
@@ -21,44 +27,57 @@ pub(super) fn data_name(data: &Data) -> String {
     }
 }
 
-impl Writer {
-    pub fn new(data: Option<&Data>, ruler: Ruler) -> Self {
+impl Medium for Document {
+    const VOICE: Voice = Voice::FLAGS;
+    const NO_FIGURE: &str = "";
+
+    fn spell(cell: &Cell) -> String {
+        if matches!(cell, Cell::Number(..)) { with_minus(&cell.usual()) } else { cell.usual() }
+    }
+
+    fn add(&mut self, block: Block) {
+        let block = match block {
+            Block::Paragraph(tone, words) => Block::Paragraph(tone, self.prose(&words)),
+            Block::Labelled(tone, label, words) => {
+                Block::Labelled(tone, label + ".", self.prose(&words))
+            }
+            Block::List(tone, items) => {
+                let items = Vec::from_iter(items.iter().map(|item| self.prose(item)));
+                if let Some(Block::List(_, above)) = self.blocks.last_mut() {
+                    return above.extend(items);
+                }
+                Block::List(tone, items)
+            }
+            other => other,
+        };
+        self.blocks.push(block);
+    }
+
+    /// A result's own headings lie within a section, and only introduce what follows.
+    fn heading(&mut self, title: impl Into<String>) {
+        self.paragraph(title.into() + ":");
+    }
+}
+
+impl Document {
+    pub fn new(title: String, subtitle: String, data: Option<&Data>, ruler: Ruler) -> Self {
         let path = data.map(|data| (data.table().source().name.clone(), data_name(data)));
-        Self { blocks: Vec::new(), ruler, path: path.filter(|(path, _)| !path.is_empty()) }
-    }
-
-    pub fn section(&mut self, title: &'static str) {
-        self.blocks.push(Block::Section(title));
-    }
-
-    pub fn paragraph(&mut self, words: &str) {
-        self.blocks.push(Block::Paragraph(self.prose(words)));
-    }
-
-    pub fn labelled(&mut self, label: &str, words: &str) {
-        self.blocks.push(Block::Labelled(label.to_owned(), self.prose(words)));
-    }
-
-    /// Adds nothing, not even the introduction, when there are no items.
-    pub fn list(&mut self, introduction: &str, items: impl IntoIterator<Item = String>) {
-        let items: Vec<String> = items.into_iter().map(|item| self.prose(&item)).collect();
-        if !items.is_empty() {
-            self.paragraph(introduction);
-            self.blocks.push(Block::List(items));
+        Self {
+            title,
+            subtitle,
+            blocks: Vec::new(),
+            ruler,
+            path: path.filter(|(path, _)| !path.is_empty()),
         }
     }
 
-    pub fn warnings<'a>(&mut self, warnings: impl IntoIterator<Item = &'a Notice>) {
-        self.list("Notes and warnings:", warnings.into_iter().map(|warning| warning.to_string()));
+    pub fn section(&mut self, title: &str) {
+        self.add(Block::Heading(title.to_owned()));
     }
 
-    pub fn table(&mut self, table: Table) {
-        self.blocks.extend((!table.rows.is_empty()).then_some(Block::Table(table)));
-    }
-
-    pub fn figure(&mut self, drawing: Drawing, caption: String, table: Option<Table>) {
-        let table = table.filter(|table| !table.rows.is_empty());
-        self.blocks.push(Block::Figure(Figure { caption, drawing, table }));
+    pub fn figure(&mut self, drawing: Drawing, caption: String, table: Option<ResultTable>) {
+        let table = table.filter(|table| table.rows() > 0);
+        self.add(Block::Figure(Figure { caption, drawing, table }));
     }
 
     fn prose(&self, words: &str) -> String {
@@ -67,14 +86,33 @@ impl Writer {
     }
 }
 
-pub(super) fn arrows(words: &str) -> String {
-    words.replace(" <-> ", " ↔ ").replace(" -> ", " → ").replace(" <- ", " ← ")
+/// A table's caption, and its columns with as many rows as a document takes.
+pub(super) fn printed(table: &ResultTable) -> (String, Vec<Shown<'_>>) {
+    let mut caption = format!("{}. {}", table.title, table.legend).trim_end().to_owned();
+    if table.rows() > MOST_ROWS_SHOWN {
+        let (rows, name) = (text::counted(table.rows() as f64, "row"), table.name);
+        caption += &format!(
+            " These are the first {MOST_ROWS_SHOWN} of {rows}; lacuna export {name} gives them all."
+        );
+    }
+    (caption, table.shown::<Document>(Priority::Documents, MOST_ROWS_SHOWN))
 }
 
-/// The first `most` items, and a sentence for a caption if that is not all.
-pub(super) fn first<T>(items: &[T], most: usize) -> (&[T], String) {
-    match items.get(..most).filter(|_| items.len() > most) {
-        Some(shown) => (shown, format!(" The first {most} of {} are shown.", items.len())),
-        None => (items, String::new()),
+/// The header and then each row, as `cell` writes their parts.
+pub(super) fn rows(columns: &[Shown], cell: impl Fn(usize, &Shown) -> String) -> Vec<Vec<String>> {
+    let lines = columns.first().map_or(1, |column| column.lines.len());
+    (0..lines).map(|line| columns.iter().map(|column| cell(line, column)).collect()).collect()
+}
+
+/// A formatted number with a true minus sign, and with none on a zero.
+pub(super) fn with_minus(number: &str) -> String {
+    match number.strip_prefix('-') {
+        Some(size) if size.parse() == Ok(0.0) => size.to_owned(),
+        Some(size) => format!("−{size}"),
+        None => number.to_owned(),
     }
+}
+
+fn arrows(words: &str) -> String {
+    words.replace(" <-> ", " ↔ ").replace(" -> ", " → ").replace(" <- ", " ← ")
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::data::CsvWriter;
+use crate::report::blocks::{Cell, ResultTable};
 use crate::report::document::Report;
-use crate::report::document::model::{Cell, Table};
 use crate::{files, text};
 
 /// Every table that a report can have, in its order.
@@ -78,19 +78,19 @@ pub fn save_tables(report: &Report, folder: &Path, inputs: &[PathBuf]) -> Result
     Ok(paths)
 }
 
-fn csv(table: &Table) -> Result<String> {
+fn csv(table: &ResultTable) -> Result<String> {
     let mut bytes = Vec::new();
     let mut csv = CsvWriter::for_spreadsheet(&mut bytes);
     // Headings become names that R and Stata take as they are.
     let name =
-        |title: &&str| title.trim_start_matches("95% ").to_lowercase().replace([' ', '-'], "_");
-    csv.row(table.header.iter().map(name))?;
-    for row in &table.rows {
-        for cell in row {
-            match cell {
-                Cell::Text(text) => csv.text(text),
+        |title: &str| title.trim_start_matches("95% ").to_lowercase().replace([' ', '-'], "_");
+    csv.row(table.columns.iter().map(|column| name(column.title)))?;
+    for row in 0..table.rows() {
+        for column in &table.columns {
+            match &column.cells[row] {
                 Cell::Number(value, _) => csv.number(*value),
                 Cell::Empty => csv.missing(),
+                words => csv.text(&words.usual()),
             }?;
         }
         csv.end_row()?;

@@ -4,7 +4,7 @@ use ratatui::style::Style;
 
 use super::Scale;
 use crate::question::Estimate;
-use crate::tui::paint::{Sheet, cells, theme};
+use crate::tui::paint::{Figures, Sheet, cells, theme};
 
 /// Narrower than this, intervals cannot be told apart.
 const NARROWEST_PLOT: usize = 9;
@@ -22,34 +22,49 @@ impl Interval {
     pub fn point(estimate: f64) -> Self {
         Self { estimate, low: f64::NAN, high: f64::NAN }
     }
-}
 
-impl From<&Estimate> for Interval {
-    fn from(estimate: &Estimate) -> Self {
-        Self { estimate: estimate.estimate, low: estimate.low, high: estimate.high }
+    pub fn of(&Estimate { estimate, low, high, .. }: &Estimate) -> Self {
+        Self { estimate, low, high }
     }
 }
 
 pub struct ForestRow {
-    pub label: String,
+    label: String,
     /// One for each of the plot's `columns`.
-    pub figures: Vec<String>,
-    pub interval: Option<Interval>,
+    figures: Vec<String>,
+    interval: Option<Interval>,
     /// Drawn with an open mark: shown for comparison, and not to be trusted.
-    pub hollow: bool,
-    pub style: Style,
+    hollow: bool,
+    style: Style,
 }
 
 impl ForestRow {
+    pub fn new(
+        label: impl Into<String>,
+        figures: impl Into<Vec<String>>,
+        interval: impl Into<Option<Interval>>,
+    ) -> Self {
+        let (label, figures, interval) = (label.into(), figures.into(), interval.into());
+        Self { label, figures, interval, hollow: false, style: theme::PLAIN }
+    }
+
+    pub fn hollow(self, hollow: bool) -> Self {
+        Self { hollow, ..self }
+    }
+
+    pub fn styled(self, style: Style) -> Self {
+        Self { style, ..self }
+    }
+
+    /// As one of a list that a cursor moves along.
+    pub fn listed(self, is_chosen: bool) -> Self {
+        let (pointer, style) = if is_chosen { ('▸', theme::STRONG) } else { (' ', self.style) };
+        Self { label: format!("{pointer} {}", self.label), style, ..self }
+    }
+
     /// Names the value that the plot's line is ruled at.
-    pub fn truth(label: &str, value: f64, figure: String) -> Self {
-        Self {
-            label: label.to_owned(),
-            figures: vec![figure],
-            interval: Some(Interval::point(value)),
-            hollow: false,
-            style: theme::GOOD,
-        }
+    pub fn truth(value: f64, figures: &Figures) -> Self {
+        Self::new("Truth", [figures.of(value)], Interval::point(value)).styled(theme::GOOD)
     }
 }
 
@@ -132,12 +147,9 @@ mod tests {
 
     #[test]
     fn intervals_share_one_scale_with_the_reference() {
-        let row = |label: &str, estimate: f64, hollow| ForestRow {
-            label: label.to_owned(),
-            figures: vec![estimate.to_string()],
-            interval: Some(Interval { estimate, low: estimate - 2.0, high: estimate + 2.0 }),
-            hollow,
-            style: theme::PLAIN,
+        let row = |label: &str, estimate: f64, hollow| {
+            let interval = Interval { estimate, low: estimate - 2.0, high: estimate + 2.0 };
+            ForestRow::new(label, [estimate.to_string()], interval).hollow(hollow)
         };
         let rows = vec![row("a", 1.0, false), row("b", 7.0, true)];
         let mut sheet = Sheet::new(17usize);

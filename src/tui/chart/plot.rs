@@ -3,6 +3,7 @@
 use ratatui::style::Style;
 
 use super::Scale;
+use super::bars::STEPS;
 use crate::text;
 use crate::tui::paint::{Sheet, cells, theme};
 
@@ -96,7 +97,6 @@ fn joined(points: &[(f64, f64)], along: Scale) -> impl Iterator<Item = (usize, f
 
 /// Histograms over the same bins, one above another, each scaled to its own tallest bin.
 pub fn histograms(sheet: &mut Sheet, rows: &[(&str, Vec<f64>)], ends: (f64, f64), height: usize) {
-    const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let labels = cells::widest(rows.iter().map(|row| row.0));
     let bins = rows.iter().map(|row| row.1.len()).max().unwrap_or(0).max(1);
     let thickness = (sheet.width.saturating_sub(labels + 2) / bins).clamp(1, 3);

@@ -56,26 +56,6 @@ pub fn centre(text: &str, cells: usize) -> String {
     " ".repeat(margin) + &left(text, cells - margin)
 }
 
-/// Breaks at spaces, and inside a word only when it is wider than a line.
-pub fn wrap(text: &str, cells: usize) -> Vec<String> {
-    let cells = cells.max(2);
-    let text = visible(text);
-    let mut rest = text.trim_end();
-    let mut lines = Vec::new();
-    loop {
-        let mut end = fitting(rest, cells);
-        if end == rest.len() {
-            lines.push(rest.to_owned());
-            return lines;
-        }
-        if !rest[end..].starts_with(' ') {
-            end = rest[..end].rfind(' ').filter(|&space| space > 0).unwrap_or(end);
-        }
-        lines.push(rest[..end].trim_end().to_owned());
-        rest = rest[end..].trim_start();
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -85,12 +65,5 @@ mod tests {
         assert_eq!(left("体重指数", 6), "体重… ");
         assert_eq!(right("a\x1b", 4), " a^[");
         assert_eq!(centre("é", 3), " é ");
-    }
-
-    #[test]
-    fn wrapping_keeps_every_word() {
-        assert_eq!(wrap("one two three", 7), ["one two", "three"]);
-        assert_eq!(wrap("体重指数 x", 5), ["体重", "指数", "x"]);
-        assert_eq!(wrap("", 5), [""]);
     }
 }

@@ -1,11 +1,15 @@
 //! What every view draws with.
 
+mod blocks;
 mod canvas;
 pub mod cells;
+mod figures;
 mod scroll;
 mod sheet;
+mod table;
 pub mod theme;
 
 pub use canvas::{Canvas, Hit};
+pub use figures::Figures;
 pub use scroll::Scroll;
 pub use sheet::Sheet;

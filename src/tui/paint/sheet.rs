@@ -4,7 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::{cells, theme};
-use crate::text::visible;
+use crate::text::{visible, wrap};
 
 pub struct Sheet {
     pub width: usize,
@@ -30,9 +30,7 @@ impl Sheet {
     /// A wrapped paragraph that hangs from `lead`.
     pub fn item(&mut self, lead: &str, lead_style: Style, text: &str, style: Style) {
         let indent = cells::width(lead);
-        for (place, line) in
-            cells::wrap(text, self.width.saturating_sub(indent)).into_iter().enumerate()
-        {
+        for (place, line) in wrap(text, self.width.saturating_sub(indent)).into_iter().enumerate() {
             let lead = if place == 0 { lead.to_owned() } else { " ".repeat(indent) };
             self.row([(lead, lead_style), (line, style)]);
         }
@@ -48,45 +46,6 @@ impl Sheet {
     pub fn gap(&mut self) {
         if self.lines.last().is_some_and(|line| line.width() > 0) {
             self.lines.push(Line::default());
-        }
-    }
-
-    /// A table under a header. The first column is set left and wraps when room is
-    /// short; the others are set right.
-    pub fn table(&mut self, header: &[&str], rows: &[(Vec<String>, Style)]) {
-        let header =
-            (header.iter().map(|&name| name.to_owned()).collect::<Vec<_>>(), theme::ACCENT);
-        let all = || std::iter::once(&header).chain(rows);
-        let mut widths: Vec<usize> = (0..header.0.len())
-            .map(|column| cells::widest(all().filter_map(|(row, _)| row.get(column))))
-            .collect();
-        let needed = widths.iter().sum::<usize>() + 2 * widths.len().saturating_sub(1);
-        let gap = if needed <= self.width { 2 } else { 1 };
-        let others: usize = widths.iter().skip(1).map(|width| width + gap).sum();
-        if let Some(first) = widths.first_mut() {
-            *first = (*first).min(self.width.saturating_sub(others).max(6));
-        }
-        for (row, style) in all() {
-            // Labels can differ in their last letters alone, so a long one is wrapped and not cut.
-            let mut row = row.clone();
-            if let Some((label, &width)) = row.first_mut().zip(widths.first()) {
-                let indent = label.len() - label.trim_start().len();
-                let wrapped = cells::wrap(label.trim_start(), width.saturating_sub(indent));
-                for (place, line) in wrapped.into_iter().enumerate() {
-                    let above = std::mem::replace(label, " ".repeat(indent) + &line);
-                    if place > 0 {
-                        self.row([(above, *style)]);
-                    }
-                }
-            }
-            self.row(row.iter().zip(&widths).enumerate().map(|(column, (text, &width))| {
-                let set = if column == 0 {
-                    cells::left(text, width)
-                } else {
-                    cells::right(text, width + gap)
-                };
-                (set, *style)
-            }));
         }
     }
 

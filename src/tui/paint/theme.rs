@@ -5,6 +5,7 @@ use ratatui::buffer::Buffer;
 use ratatui::style::{Color, Modifier, Style};
 
 use super::cells;
+use crate::report::blocks::Tone;
 
 pub const PLAIN: Style = Style::new();
 pub const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);
@@ -16,6 +17,17 @@ pub const BAD: Style = Style::new().fg(Color::Red);
 pub const ALARM: Style = BAD.add_modifier(Modifier::BOLD);
 pub const CAUTION: Style = Style::new().fg(Color::Magenta);
 pub const CURSOR: Style = Style::new().add_modifier(Modifier::REVERSED);
+
+pub fn of(tone: Tone) -> Style {
+    match tone {
+        Tone::Plain => PLAIN,
+        Tone::Strong => STRONG,
+        Tone::Faint => FAINT,
+        Tone::Good => GOOD,
+        Tone::Caution => CAUTION,
+        Tone::Bad => BAD,
+    }
+}
 
 /// What the terminal can show. Views always draw in colour and Unicode; the finished frame is
 /// then reduced to this, so no view can forget.

@@ -20,10 +20,10 @@ use serde::Deserialize;
 
 use super::keys::Scope;
 use super::paint::{Canvas, Scroll, Sheet, theme};
-use super::{Action, Lane, Motion, State, command, edits, practice};
+use super::{Action, Lane, Motion, State, edits, practice};
 use crate::estimate::Pictures;
 use crate::job::Job;
-use crate::notice::Notice;
+use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::study::simulation::Repeated;
 use crate::study::{self, Analysis, Comparison, Search, SearchOptions, Sensitivity, Study};
@@ -199,7 +199,7 @@ pub fn follow(state: &mut State) {
     let work = move |job: &_| work(&study, job);
     state.attempt(Lane::View, label, work, move |state, content| {
         if let Some(computed) = state.views.computed.get_mut(&view) {
-            computed.content = Some(content.map_err(|error| format!("{error:#}")));
+            computed.content = Some(content.map_err(|error| error.words(VOICE)));
         }
         Ok(())
     });
@@ -272,11 +272,13 @@ fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
         (View::Likelihood, _) => of_analysis(state, &mut sheet, likelihood::write),
         (View::Tests, _) => of_analysis(state, &mut sheet, edge_tests::write),
         (_, None) => sheet.text("Working… Esc stops it and goes back.", theme::FAINT),
-        (_, Some(Err(reason))) => problem(&mut sheet, reason),
+        (_, Some(Err(reason))) => sheet.problem(reason),
         (_, Some(Ok(Content::Comparison(found)))) => {
             comparison::write(state, found, &mut sheet, rows)
         }
-        (_, Some(Ok(Content::Search(found)))) => search::write(state, found, &mut sheet, rows),
+        (_, Some(Ok(Content::Search(found)))) => {
+            comparison::write_search(state, found, &mut sheet, rows)
+        }
         (_, Some(Ok(Content::Sensitivity(found)))) => {
             sensitivity::write(state, found, &mut sheet, rows);
         }
@@ -309,23 +311,9 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
 fn of_analysis(state: &State, sheet: &mut Sheet, write: fn(&State, &Analysis, &mut Sheet)) {
     match (state.estimates.fresh(), &state.estimates.problem) {
         (Some(analysis), _) => write(state, analysis, sheet),
-        (None, Some(reason)) => problem(sheet, reason),
+        (None, Some(reason)) => sheet.problem(reason),
         (None, None) if state.tasks.busy(Lane::Analysis) => sheet.text("Working…", theme::FAINT),
         (None, None) => sheet.text("There are no estimates; :estimate runs them.", theme::PLAIN),
-    }
-}
-
-fn problem(sheet: &mut Sheet, reason: &str) {
-    sheet.item("✗ ", theme::ALARM, &command::reworded(reason), theme::BAD);
-}
-
-fn point(sheet: &mut Sheet, text: &str) {
-    sheet.item("• ", theme::FAINT, &command::reworded(text), theme::PLAIN);
-}
-
-fn warnings<'a>(sheet: &mut Sheet, warnings: impl IntoIterator<Item = &'a Notice>) {
-    for warning in warnings {
-        sheet.item("! ", theme::CAUTION, &command::reworded(&warning.words(VOICE)), theme::CAUTION);
     }
 }
 

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{View, comparison, point};
-use crate::study::{Search, SearchOptions};
+use super::View;
+use crate::study::SearchOptions;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
 
@@ -43,22 +43,4 @@ pub(super) fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
         let text = format!("{}  (:{command} alone clears)", edges.join(", "));
         sheet.item(lead, theme::CAUTION, &text, theme::PLAIN);
     }
-}
-
-pub(super) fn write(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {
-    let found = &search.comparison;
-    comparison::forest(state, found, sheet, room);
-    if let Some(model) = comparison::chosen(state, found) {
-        let graph = &model.graph;
-        let mechanism = graph.edges().filter(|edge| graph.role(edge.to).is_indicator());
-        let labels: Vec<String> = mechanism.map(|edge| graph.edge_label(edge)).collect();
-        sheet.text("Edges into the indicators", theme::HEADING);
-        comparison::edges(model, &labels, sheet);
-    }
-    found.range.iter().for_each(|range| point(sheet, &range.sentence()));
-    point(sheet, &search.sentence());
-    point(sheet, Search::CAUTION);
-    comparison::scores(found, sheet);
-    sheet.heading("Before choosing");
-    comparison::cautions(state, found, sheet);
 }

@@ -1,9 +1,12 @@
 //! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
 
-use super::{point, problem, warnings};
+use crate::report::blocks::Medium;
+use crate::report::wording::Worded;
+use crate::report::{headline, sensitivity};
 use crate::study::{Curve, Parameter, Point, Sensitivity};
 use crate::text;
-use crate::tui::chart::{Plot, Series, bars};
+use crate::tui::chart::{Plot, Series};
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 use crate::tui::{Action, State, practice};
@@ -59,13 +62,10 @@ impl Cursor {
 
 pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
-    let term = Some(&result.term.label).filter(|label| *label != "mean");
-    let term = term.map(|term| format!(" ({term})")).unwrap_or_default();
-    sheet.text(&(results::question(state).unwrap_or_default() + &term), theme::HEADING);
-    result.contradiction.iter().for_each(|it| problem(sheet, &it.sentence()));
-    if let Err(reason) = &result.base {
-        problem(sheet, &reason.to_string());
-    }
+    sheet.heading(
+        &(results::question(state).unwrap_or_default() + &headline::which(&result.term.label)),
+    );
+    sensitivity::doubts(result, sheet);
     let mut gamma = None;
     if let Some(curve) = cursor.curve(result) {
         let (points, _, place) = cursor.on(curve);
@@ -75,25 +75,18 @@ pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize
             plot(state, result, curve, &points, at).write(sheet, height);
             gamma = (curve.parameter == Parameter::Gamma).then_some(at.value);
         }
-        point(sheet, &curve.meaning);
-        if let Some(conclusion) = &curve.conclusion {
-            sheet.item("• ", theme::FAINT, conclusion, theme::STRONG);
-        }
-        curve.withheld.iter().for_each(|reason| problem(sheet, reason));
+        sheet.point(curve.meaning.words(VOICE));
+        sensitivity::outcome(curve, sheet);
     }
-    point(
-        sheet,
-        &result.bounds.as_ref().map_or_else(ToString::to_string, |bounds| bounds.sentence()),
-    );
-    point(sheet, &result.reference);
+    sheet.point(sensitivity::bounds::<Sheet>(result));
+    sheet.point(result.reference.words(VOICE));
     if result.null.is_none() && !result.curves.is_empty() {
-        point(
-            sheet,
-            "For a tipping point, press 0 and give the value that would change your mind.",
-        );
+        sheet.point("For a tipping point, press 0 and give the value that would change your mind.");
     }
-    gamma.into_iter().for_each(|gamma| benchmarks(result, gamma, sheet));
-    warnings(sheet, &result.warnings);
+    if gamma.is_some() {
+        sheet.table(sensitivity::benchmarks::<Sheet>(result, gamma));
+    }
+    sheet.warnings("", &result.warnings);
 }
 
 fn reading(curve: &Curve, at: &Point, sheet: &mut Sheet) {
@@ -116,24 +109,4 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
         cursor: Some((at.value, at.estimate)),
         x_name: format!("◂ {} ▸", curve.parameter.name()),
     }
-}
-
-fn benchmarks(result: &Sensitivity, gamma: f64, sheet: &mut Sheet) {
-    if result.benchmarks.is_empty() {
-        return;
-    }
-    let sizes = result.benchmarks.iter().map(|benchmark| benchmark.gamma.abs());
-    let largest = sizes.fold(gamma.abs(), f64::max);
-    let row = |label: String, odds_ratio: String, gamma: f64, style| {
-        let bar = bars::bar(gamma.abs() / largest, 12);
-        (vec![label, odds_ratio, text::significant(gamma, 3), bar], style)
-    };
-    let own = format!("{}, at the cursor", result.variable);
-    let mut rows = vec![row(own, String::new(), gamma, theme::STRONG)];
-    rows.extend(result.benchmarks.iter().map(|it| {
-        let label = format!("{}, {}", it.term, it.comparison);
-        row(label, text::significant(it.odds_ratio, 3), it.gamma, theme::PLAIN)
-    }));
-    sheet.gap();
-    sheet.table(&["For scale: what makes it go missing", "OR", "as gamma", ""], &rows);
 }

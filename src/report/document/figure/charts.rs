@@ -4,6 +4,7 @@ use super::axes::{Axis, Panel, band};
 use super::{Anchor, BLUE, Drawing, GREY, INK, ORANGE, PALE, PALE_BLUE, Pen, Ruler, Shape, WHITE};
 use crate::data::Pattern;
 use crate::estimate::{Balance, Bin, Overlap, ResponseCurve};
+use crate::report::sensitivity::departure;
 use crate::study::Curve;
 use crate::text;
 
@@ -75,7 +76,7 @@ pub fn overlap(overlaps: &[Overlap], ruler: Ruler) -> Drawing {
             }
         }
         x.draw_across(&mut drawing, panel.up[0]);
-        panel.name(&mut drawing, indicator, "Fitted chance of being missing");
+        panel.name(&mut drawing, &indicator.to_string(), "Fitted chance of being missing");
     }
     drawing
 }
@@ -114,7 +115,7 @@ pub fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing {
         let highs = same.flat_map(|other| &other.points).map(|point| (1.05 * point[3]).min(1.0));
         let y = Axis::over(highs.chain([0.0, 0.05]), 0.0, panel.up);
         y.draw_upright(&mut drawing, panel.across);
-        panel.name(&mut drawing, indicator, variable);
+        panel.name(&mut drawing, &indicator.to_string(), variable);
         if levels.is_empty() {
             let x = Axis::over(points.iter().map(|point| point[0]), 0.0, panel.across);
             draw_curve(&mut drawing, points, x, y);
@@ -154,7 +155,7 @@ pub fn sensitivity(curves: &[&Curve], null: Option<f64>, ruler: Ruler) -> Drawin
             }
         }
         x.draw_across(&mut drawing, panel.up[0]);
-        panel.name(&mut drawing, &super::super::tables::departure(curve), curve.parameter.name());
+        panel.name(&mut drawing, &departure(curve), curve.parameter.name());
     }
     drawing
 }

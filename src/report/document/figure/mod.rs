@@ -13,6 +13,7 @@ pub(in crate::report) use graph::draw_graph;
 pub(in crate::report) use svg::svg;
 pub(in crate::report) use tikz::tikz;
 
+use crate::report::blocks::ResultTable;
 use crate::text::visible;
 
 /// In printer's points, with y running down.
@@ -29,6 +30,13 @@ const PALE: Colour = [228, 231, 235];
 const WHITE: Colour = [255, 255, 255];
 const FONT: f64 = 8.0;
 const LONGEST_LABEL: usize = 34;
+
+pub struct Figure {
+    pub(super) caption: String,
+    pub(super) drawing: Drawing,
+    /// What stands in for it where there are no pictures, unless a table nearby already does.
+    pub table: Option<ResultTable>,
+}
 
 /// Guesses how wide text will be set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,10 @@ use ratatui::layout::Rect;
 use super::overview::Overview;
 use super::{heading, heading_style};
 use crate::data::{Column, Summary, Table};
-use crate::text;
+use crate::report::describe;
+use crate::report::wording::Worded;
 use crate::tui::chart::bars;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Canvas, cells, theme};
 use crate::tui::{Action, State};
 
@@ -64,25 +66,5 @@ pub fn draw(state: &State, table: &Table, overview: &Overview, canvas: &mut Canv
 
 /// The recorded values in a phrase, or why they cannot be used.
 pub fn values(column: &Column, summary: &Summary) -> String {
-    const LISTED_LEVELS: usize = 12;
-    match (column.flaw(), summary) {
-        (Some(flaw), _) => flaw.reason.to_string(),
-        (None, Summary::Numeric { mean, sd, min, median, max }) => {
-            let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(|&x| short(x));
-            format!("mean {mean}, sd {sd}, median {median}, {min} to {max}")
-        }
-        (None, Summary::Categorical(levels)) => {
-            let listed = levels
-                .iter()
-                .take(LISTED_LEVELS)
-                .map(|(level, rows)| format!("{level} {}", text::count(*rows)));
-            let more = if levels.len() > LISTED_LEVELS { ", …" } else { "" };
-            listed.collect::<Vec<_>>().join(", ") + more
-        }
-        (None, Summary::Nothing) => String::new(),
-    }
-}
-
-fn short(x: f64) -> String {
-    if x.fract() == 0.0 && x.abs() < 1e9 { format!("{x}") } else { text::number(x) }
+    column.flaw().map_or_else(|| describe::values(summary), |flaw| flaw.words(VOICE))
 }

@@ -14,10 +14,13 @@ pub use self::overview::Overview;
 pub use self::patterns::dropout_sentence;
 pub use self::settings::menu as column_menu;
 use super::Pane;
-use crate::data::{Column, Table};
+use crate::data::{Column, Source, Table};
+use crate::report::blocks::{Medium, Tone};
+use crate::report::wording::Worded;
 use crate::text;
+use crate::tui::command::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, cells, theme};
-use crate::tui::{Action, Motion, State, edits, files};
+use crate::tui::{Action, Lane, Motion, State, edits, files};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum View {
@@ -135,15 +138,10 @@ pub fn title(state: &State) -> String {
 pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let Some(table) = state.table() else {
         let mut sheet = Sheet::new(area.width);
-        let opening = state.tasks.busy(crate::tui::Lane::Load);
-        sheet.text(
-            if opening {
-                "Opening…"
-            } else {
-                "No data. Verdicts need none; o opens a file to estimate from."
-            },
-            theme::FAINT,
-        );
+        sheet.aside(match state.tasks.busy(Lane::Load) {
+            true => "Opening…",
+            false => "No data. Verdicts need none; o opens a file to estimate from.",
+        });
         return canvas.lines(area, &sheet.lines);
     };
     match (state.data_pane.view, &state.overview) {
@@ -183,7 +181,8 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
         return;
     };
     if let Some(flaw) = column.flaw() {
-        return sheet.text(&format!("{}. Press c for its settings.", flaw.reason), theme::CAUTION);
+        return sheet
+            .text(&format!("{}. Press c for its settings.", flaw.words(VOICE)), theme::CAUTION);
     }
     let missing = format!("{} missing", text::count(about.missing));
     let facts = format!("{}, {missing}, {}", column.type_name(), part_in_study(state, column));
@@ -196,37 +195,20 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
 
 /// The page that says how the file was read.
 pub fn describe(state: &State, sheet: &mut Sheet) {
-    let Some(table) = state.table() else { return sheet.text("No data are open.", theme::PLAIN) };
-    let source = table.source();
-    let (rows, columns) = (
-        text::counted(table.rows() as f64, "row"),
-        text::counted(table.columns().len() as f64, "column"),
-    );
-    sheet.text(
-        &format!("{}: {rows} and {columns}, read as {}.", source.name, source.format),
-        theme::PLAIN,
-    );
-    for note in &source.notes {
-        sheet.item("• ", theme::FAINT, &note.to_string(), theme::PLAIN);
-    }
+    let Some(table) = state.table() else { return sheet.paragraph("No data are open.") };
+    let Source { name, format, notes, .. } = table.source();
+    let rows = text::counted(table.rows() as f64, "row");
+    let columns = text::counted(table.columns().len() as f64, "column");
+    sheet.paragraph(format!("{name}: {rows} and {columns}, read as {format}."));
+    notes.iter().for_each(|note| sheet.point(note.words(VOICE)));
     let Some(overview) = &state.overview else { return };
-    if let Some(sentence) = dropout_sentence(table, overview) {
-        sheet.item("• ", theme::FAINT, &sentence, theme::PLAIN);
-    }
+    sheet.list("", Tone::Plain, dropout_sentence(table, overview));
     sheet.heading("Columns");
     for (column, about) in table.columns().iter().zip(&overview.columns) {
-        let facts = format!(
-            "{}; {}; {}",
-            column.type_name(),
-            settings::missing_cells(column),
-            columns::values(column, &about.summary)
-        );
-        sheet.item(
-            &format!("{} ", cells::left(&column.name, 16)),
-            theme::STRONG,
-            &facts,
-            theme::PLAIN,
-        );
+        let (missing, values) =
+            (settings::missing_cells(column), columns::values(column, &about.summary));
+        let facts = format!("{}; {missing}; {values}", column.type_name());
+        sheet.item(&(cells::left(&column.name, 16) + " "), theme::STRONG, &facts, theme::PLAIN);
     }
 }
 

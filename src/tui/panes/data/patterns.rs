@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::overview::Overview;
 use crate::data::Table;
+use crate::report::describe;
 use crate::text;
 use crate::tui::State;
 use crate::tui::chart::bars;
@@ -60,26 +61,8 @@ pub fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect)
     canvas.more(area, rows.start, overview.patterns.len() - rows.end);
 }
 
-/// Whether the patterns are those of dropout, and which rows spoil that if few do.
 pub fn dropout_sentence(table: &Table, overview: &Overview) -> Option<String> {
-    const NAMED_ROWS: usize = 4;
-    let (monotone, visits) = (&overview.monotone, overview.visits().join(", "));
-    if monotone.is_dropout() {
-        return Some(format!(
-            "The data look like dropout: whoever misses one of {visits} misses the later ones too."
-        ));
-    }
-    monotone.is_nearly_dropout().then(|| {
-        let breaking = &monotone.breaking_rows;
-        let mut places: Vec<String> =
-            breaking.iter().take(NAMED_ROWS).map(|&row| table.place(row)).collect();
-        if breaking.len() > NAMED_ROWS {
-            places.push(format!("{} more", breaking.len() - NAMED_ROWS));
-        }
-        format!(
-            "The data would be dropout over {visits} but for {}, where a value follows a gap. \
-             Blank the values after each gap to analyse them as dropout.",
-            text::list(places)
-        )
-    })
+    let sentence = describe::dropout(table, &overview.monotone, &overview.visits())?;
+    let remedy = " Blank the values after each gap to analyse them as dropout.";
+    Some(sentence + if overview.monotone.is_dropout() { "" } else { remedy })
 }

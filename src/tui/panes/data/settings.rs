@@ -1,15 +1,18 @@
 //! The menu that changes how one column is read.
 
-use crate::data::{Column, ColumnOptions, FlawKind, Kind, Values};
+use crate::data::{Column, ColumnOptions, Kind, Values};
+use crate::notice::Defect;
+use crate::report::describe;
+use crate::report::wording::Worded;
 use crate::text;
-use crate::tui::command::{self, CommandLine};
+use crate::tui::command::{CommandLine, VOICE};
 use crate::tui::overlay::Menu;
 use crate::tui::{State, edits};
 
 pub fn menu(column: &Column) -> Menu {
     let name = &column.name;
     let about = match column.flaw() {
-        Some(flaw) => format!("{}.", command::reworded(&flaw.reason.to_string())),
+        Some(flaw) => format!("{}.", flaw.words(VOICE)),
         None => {
             format!("{name} is read as {}, with {}.", column.type_name(), missing_cells(column))
         }
@@ -19,19 +22,12 @@ pub fn menu(column: &Column) -> Menu {
         let name = name.clone();
         menu.entry(label.clone(), "", move |state| set(state, name, &label, change));
     };
-    if let Some(FlawKind::DoubtfulCodes(codes) | FlawKind::StrayText(codes)) =
-        column.flaw().map(|flaw| &flaw.kind)
-    {
-        let (missing, real) = (codes.clone(), codes.clone());
-        offer(
-            format!("Take {} as missing", text::list(codes)),
-            Box::new(|options| options.missing.extend(missing)),
-        );
-        if matches!(column.flaw().map(|flaw| &flaw.kind), Some(FlawKind::DoubtfulCodes(_))) {
-            offer(
-                format!("Take {} as real", text::list(codes)),
-                Box::new(|options| options.keep.extend(real)),
-            );
+    if let Some(flaw) = column.flaw().filter(|flaw| !flaw.suspects().is_empty()) {
+        let (missing, real, codes) =
+            (flaw.suspects().to_vec(), flaw.suspects().to_vec(), text::list(flaw.suspects()));
+        offer(format!("Take {codes} as missing"), Box::new(|it| it.missing.extend(missing)));
+        if matches!(flaw.defect, Defect::DoubtfulCodes { .. }) {
+            offer(format!("Take {codes} as real"), Box::new(|it| it.keep.extend(real)));
         }
     }
     for (kind, type_name, words) in
@@ -99,15 +95,9 @@ fn set(
 
 /// "no missing values", or how many there are and how the file spelt them.
 pub fn missing_cells(column: &Column) -> String {
-    let spelling = |(text, cells): &(String, usize)| {
-        format!("{} {}", text::count(*cells as f64), if text.is_empty() { "blank" } else { text })
-    };
-    let spellings: Vec<String> = column.missing_spellings().iter().map(spelling).collect();
-    match column.missing() {
-        0 => "no missing values".to_owned(),
-        missing if spellings.is_empty() => text::counted(missing as f64, "missing value"),
-        missing => {
-            format!("{} ({})", text::counted(missing as f64, "missing value"), spellings.join(", "))
-        }
+    match (text::counted(column.missing() as f64, "missing value"), column.missing_spellings()) {
+        _ if column.missing() == 0 => "no missing values".to_owned(),
+        (missing, []) => missing,
+        (missing, spellings) => format!("{missing}, written as {}", describe::spellings(spellings)),
     }
 }

@@ -9,7 +9,7 @@ use ratatui::text::{Line, Span};
 
 use super::{contradiction, restores};
 use crate::graph::{Edge, Graph, NodeId};
-use crate::identify::Effect;
+use crate::identify::ToggleEffect;
 use crate::tui::paint::{Canvas, cells, theme};
 use crate::tui::panes::Pane;
 use crate::tui::{Action, State};
@@ -125,17 +125,20 @@ fn cell(state: &State, lit: &[Edge], from: NodeId, to: NodeId) -> (String, Style
         if present.iter().any(|edge| lit.contains(edge)) { theme::ALARM } else { theme::STRONG };
     if present.iter().any(|&edge| restores(state, edge)) {
         marks.push('+');
-    } else if effect == Effect::Loses {
+    } else if effect == ToggleEffect::Loses {
         marks.push('!');
         style = if present.is_empty() { theme::BAD } else { style };
     }
-    if present.is_empty() && effect != Effect::Illegal && contradiction(state, from, to).is_some() {
+    if present.is_empty()
+        && effect != ToggleEffect::Illegal
+        && contradiction(state, from, to).is_some()
+    {
         marks.push('?');
         style = theme::CAUTION.patch(theme::STRONG);
     }
     match effect {
         _ if !marks.is_empty() => (marks, style),
-        Effect::Illegal => (" ".to_owned(), theme::FAINT),
+        ToggleEffect::Illegal => (" ".to_owned(), theme::FAINT),
         _ => ("·".to_owned(), theme::FAINT),
     }
 }

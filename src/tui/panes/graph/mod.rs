@@ -9,7 +9,7 @@ use ratatui::layout::{Constraint, Layout, Rect};
 
 use crate::estimate::EdgeTest;
 use crate::graph::{Edge, EdgeKind, Graph, NodeId};
-use crate::identify::{Effect, Route};
+use crate::identify::{Route, ToggleEffect};
 use crate::text;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
 use crate::tui::{Action, Lane, State, edits, files};
@@ -78,7 +78,7 @@ impl State {
 /// Whether removing this one edge restores the full law, or makes the question answerable.
 fn restores(state: &State, edge: Edge) -> bool {
     let mut edits = state.verdicts.estimand.iter().flat_map(|answer| &answer.edits);
-    state.preview.effect(edge) == Effect::Restores || edits.any(|edit| edit.edges == [edge])
+    state.preview.effect(edge) == ToggleEffect::Restores || edits.any(|edit| edit.edges == [edge])
 }
 
 /// The test that rejects the absence of an edge. One between indicators has no direction.
@@ -190,8 +190,8 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
     if edge == both_ways {
         sentences.push("Press b for that.".to_owned());
     }
-    if effect == Effect::Loses
-        || effect == Effect::Keeps && !state.verdicts.full_law.verdict.is_identified()
+    if effect == ToggleEffect::Loses
+        || effect == ToggleEffect::Keeps && !state.verdicts.full_law.verdict.is_identified()
     {
         sentences.extend(fate_of_question(state, edge));
     }
@@ -205,10 +205,10 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
         state.preview.latent_effect(graph, edge).map(|latent| latent.sentence(graph, edge)),
     );
     let style = match effect {
-        Effect::Illegal => theme::FAINT,
-        Effect::Loses => theme::BAD,
-        Effect::Restores => theme::GOOD,
-        Effect::Keeps => theme::PLAIN,
+        ToggleEffect::Illegal => theme::FAINT,
+        ToggleEffect::Loses => theme::BAD,
+        ToggleEffect::Restores => theme::GOOD,
+        ToggleEffect::Keeps => theme::PLAIN,
     };
     sheet.text(&sentences.join(" "), style);
 }

@@ -1,6 +1,5 @@
 //! The results pane: verdicts, estimates, odds ratios and diagnostics, as one scrolling sheet.
 
-mod diagnostics;
 mod estimates;
 mod evidence;
 mod odds;
@@ -8,14 +7,19 @@ mod verdicts;
 
 use ratatui::layout::Rect;
 
-pub use self::estimates::Figures;
 pub use self::evidence::{evidence, latex};
 pub use self::verdicts::question;
+use super::data::DROPOUT_OFFER;
+use crate::identify::Identification;
+use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::Worded;
+use crate::report::{diagnostics, estimate, headline};
 use crate::text;
 use crate::tui::command::VOICE;
+// SCAFFOLD: the lessons should import it from `paint`.
+pub use crate::tui::paint::Figures;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
-use crate::tui::{Action, Lane, State, command, files};
+use crate::tui::{Action, Lane, State, files};
 
 /// With fewer rows than this, sections follow each other with no blank line.
 const ROOMY_ROWS: u16 = 18;
@@ -64,11 +68,11 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     verdicts::write(state, sheet, is_short);
     sheet.gap();
     if let Some(problem) = &state.estimates.problem {
-        sheet.item("✗ ", theme::ALARM, &command::reworded(problem), theme::BAD);
+        sheet.problem(problem);
         sheet.item("  ", theme::PLAIN, "r lists any fixes; u undoes the last edit.", theme::FAINT);
     }
     if let Some(warning) = files::outdated(state) {
-        sheet.item("! ", theme::ALARM, &command::reworded(&warning.words(VOICE)), theme::BAD);
+        sheet.item("! ", theme::ALARM, &warning.words(VOICE), theme::BAD);
     }
     if state.estimates.is_stale && !state.tasks.busy(Lane::Analysis) {
         sheet.text(
@@ -82,17 +86,20 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         awaited(state, sheet);
         odds::at_the_cursor(state, analysis, sheet);
         estimates::table(analysis, sheet);
-        for warning in &analysis.warnings {
-            sheet.item(
-                "! ",
-                theme::CAUTION,
-                &command::reworded(&warning.words(VOICE)),
-                theme::CAUTION,
+        sheet.warnings("", &analysis.warnings);
+        if state.wants_dropout_preset() {
+            sheet.item("• ", theme::ACCENT, DROPOUT_OFFER, theme::ACCENT);
+        }
+        odds::write(state, analysis, sheet);
+        if let Some(found) = &analysis.diagnostics {
+            let cases = state.verdicts.estimand.iter().map(|it| it.complete_cases.why.words(VOICE));
+            diagnostics::write(
+                found,
+                headline::adjustment(analysis).into_iter().chain(cases),
+                sheet,
             );
         }
-        verdicts::dropout_offer(state, sheet);
-        odds::write(state, analysis, sheet);
-        diagnostics::write(state, analysis, sheet);
+        analysis.bootstrap.iter().for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
         if state.estimates.is_stale {
             sheet.dim_from(first);
         }
@@ -114,25 +121,12 @@ pub fn awaited(state: &State, sheet: &mut Sheet) {
 }
 
 fn notes(state: &State, sheet: &mut Sheet) {
-    let notes: Vec<_> = state.document.now.notes.iter().collect();
-    if !notes.is_empty() {
-        sheet.heading("Notes");
-    }
-    for note in notes {
-        sheet.item("• ", theme::FAINT, &command::reworded(&note.words(VOICE)), theme::PLAIN);
-    }
+    sheet.list("Notes", Tone::Plain, state.document.now.notes.iter().map(|it| it.words(VOICE)));
 }
 
 pub fn hint(state: &State, sheet: &mut Sheet) {
+    let Identification { estimand, target_law, .. } = &state.verdicts;
     if state.graph().node_count() > 0 {
-        let verdicts = &state.verdicts;
-        sheet.text(
-            &verdicts
-                .estimand
-                .as_ref()
-                .map_or(&verdicts.target_law.why, |answer| &answer.why)
-                .words(VOICE),
-            theme::PLAIN,
-        );
+        sheet.paragraph(estimand.as_ref().map_or(&target_law.why, |it| &it.why).words(VOICE));
     }
 }

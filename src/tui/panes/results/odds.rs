@@ -1,10 +1,9 @@
 //! The odds ratios of being missing, as a table for each indicator or set of indicators.
 
-use ratatui::style::Style;
-
 use crate::estimate::OddsRatio;
+use crate::report::blocks::{Medium, Priority};
+use crate::report::odds_ratios;
 use crate::study::Analysis;
-use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
 
@@ -36,47 +35,15 @@ pub fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
             .cmp(&is_at_cursor(a))
             .then(clarity(b).unwrap_or(0.0).total_cmp(&clarity(a).unwrap_or(0.0)))
     });
-    let rows: Vec<_> = rows
-        .into_iter()
-        .take(BRIEF_ROWS)
-        .map(|ratio| row(ratio, format!("  {}", ratio.term)))
-        .collect();
-    sheet.gap();
-    sheet.table(&[&title(state, &term[0]), "OR", "95% CI"], &rows);
-}
-
-fn row(ratio: &OddsRatio, label: String) -> (Vec<String>, Style) {
-    let interval = ratio.low.zip(ratio.high);
-    let is_clear = interval.is_some_and(|(low, high)| low > 1.0 || high < 1.0);
-    let interval = interval.map(|(low, high)| format!("{}–{}", figure(low), figure(high)));
-    let estimate = ratio.odds_ratio.map_or_else(|| "–".to_owned(), figure);
-    (
-        vec![label, estimate, interval.unwrap_or_default()],
-        if is_clear { theme::STRONG } else { theme::PLAIN },
-    )
+    rows.truncate(BRIEF_ROWS);
+    let table = odds_ratios::table::<Sheet>(rows).headed(Some(&title(state, &term[0])));
+    // The last column holds the notes, which the full table has.
+    sheet.table(table.priority(Priority::Text));
 }
 
 pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     for term in analysis.odds_ratios.chunk_by(|a, b| a.indicators == b.indicators) {
-        // Each different note gets a number, unless it is true of every row.
-        let mut notes: Vec<&str> = Vec::new();
-        let is_shared = term.iter().all(|ratio| ratio.note == term[0].note);
-        let mut rows = Vec::new();
-        for ratio in term {
-            let mut label = format!("  {}", ratio.term);
-            if let Some(note) = ratio.note.as_deref() {
-                let place = notes.iter().position(|&known| known == note).unwrap_or(notes.len());
-                notes.extend((place == notes.len()).then_some(note));
-                label.extend((!is_shared).then(|| format!(" [{}]", place + 1)));
-            }
-            rows.push(row(ratio, label));
-        }
-        sheet.gap();
-        sheet.table(&[&title(state, &term[0]), "OR", "95% CI"], &rows);
-        for (number, note) in (1..).zip(notes) {
-            let lead = if is_shared { "  ".to_owned() } else { format!("  [{number}] ") };
-            sheet.item(&lead, theme::FAINT, note, theme::FAINT);
-        }
+        sheet.table(odds_ratios::table::<Sheet>(term).headed(Some(&title(state, &term[0]))));
         if !term[0].in_estimate && analysis.best().is_some() {
             sheet.item("  ", theme::FAINT, "(the estimate does not rest on this)", theme::FAINT);
         }
@@ -96,9 +63,4 @@ fn title(state: &State, ratio: &OddsRatio) -> String {
         "Odds of missing {}",
         ratio.indicators.iter().map(variable).collect::<Vec<_>>().join(" × ")
     )
-}
-
-/// A ratio near 1, as for one unit of a large number, needs a further digit to show its side.
-fn figure(ratio: f64) -> String {
-    text::significant(ratio, if (1.0..1.02).contains(&ratio) { 4 } else { 3 })
 }

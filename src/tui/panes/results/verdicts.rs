@@ -3,31 +3,25 @@
 use ratatui::style::Style;
 
 use crate::identify::{Class, Verdict};
+use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
+use crate::report::{headline, verdicts};
 use crate::study::Analysis;
+use crate::text;
+use crate::tui::State;
 use crate::tui::command::VOICE;
 use crate::tui::paint::{Sheet, cells, theme};
-use crate::tui::panes::data::DROPOUT_OFFER;
-use crate::tui::{State, command};
 
 const WIDEST: usize = 56;
 
-pub fn style(verdict: Verdict) -> Style {
-    match verdict {
-        Verdict::Identified => theme::GOOD,
-        Verdict::NotIdentified => theme::ALARM,
-        Verdict::Undetermined => theme::CAUTION.patch(theme::STRONG),
-    }
+fn style(verdict: Verdict) -> Style {
+    theme::STRONG.patch(theme::of(verdicts::tone(verdict)))
 }
 
 /// "Mean of y by arm where age<=69".
 pub fn question(state: &State) -> Option<String> {
-    let mut question = state.estimand()?.to_string();
-    if let Some(first) = question.get_mut(..1) {
-        first.make_ascii_uppercase();
-    }
-    question
-        .extend(state.study().population.filter.as_ref().map(|filter| format!(" where {filter}")));
+    let mut question = headline::question(state.study())?;
+    question.get_mut(..1).map(str::make_ascii_uppercase);
     Some(question)
 }
 
@@ -38,7 +32,7 @@ fn worded(verdict: Verdict) -> (&'static str, Style) {
 fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, (words, style): (&str, Style)) {
     let words = words.to_uppercase();
     let room = sheet.width.min(WIDEST).saturating_sub(words.len() + 1);
-    for (place, part) in cells::wrap(subject, room).into_iter().enumerate() {
+    for (place, part) in text::wrap(subject, room).into_iter().enumerate() {
         let words = if place == 0 { words.clone() } else { String::new() };
         sheet.row([(cells::left(&part, room) + " ", subject_style), (words, style)]);
     }
@@ -56,13 +50,9 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
             worded(answer.verdict)
         };
         let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
-        let is_long = is_short && cells::wrap(&question, room).len() > 2;
-        line(
-            sheet,
-            &if is_long { cells::clip(&question, room) } else { question },
-            theme::STRONG,
-            words,
-        );
+        let is_long = is_short && text::wrap(&question, room).len() > 2;
+        let question = if is_long { cells::clip(&question, room) } else { question };
+        line(sheet, &question, theme::STRONG, words);
     }
     // The full law holds the target law.
     if !(is_short && full.verdict.is_identified()) {
@@ -78,7 +68,7 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     };
     match failing {
         Some(sentence) => {
-            sheet.text(&command::reworded(&sentence), theme::PLAIN);
+            sheet.paragraph(sentence);
             if state.table().is_some() && state.estimand().is_some() {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
             }
@@ -113,15 +103,9 @@ fn assumption(state: &State, width: usize) -> String {
         }
         (Class::Mcar, _) => "Assumes MCAR: missing by pure chance.".to_owned(),
         (Class::Mar, _) if graph.is_recorded() && width < WIDEST => "Assumes MAR, on recorded values.".to_owned(),
-(Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
- (Class::Mar, _) => "Assumes MAR: only recorded values drive what is missing.".to_owned(),
+        (Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
+        (Class::Mar, _) => "Assumes MAR: only recorded values drive what is missing.".to_owned(),
         (Class::Mnar, Some(because)) => format!("Assumes MNAR, through {because}."),
-        (Class::Mnar, None) => class.why.words(VOICE).clone(),
-    }
-}
-
-pub fn dropout_offer(state: &State, sheet: &mut Sheet) {
-    if state.wants_dropout_preset() {
-        sheet.item("• ", theme::ACCENT, DROPOUT_OFFER, theme::ACCENT);
+        (Class::Mnar, None) => class.why.words(VOICE),
     }
 }

@@ -1,0 +1,105 @@
+//! Blocks as plain text, made safe for a terminal.
+
+use unicode_width::UnicodeWidthStr;
+
+use super::{Block, Cell, Medium, Priority, Purpose, ResultTable};
+use crate::report::wording::Voice;
+use crate::text::{self, visible};
+
+const WIDTH: usize = 80;
+const INDENT: &str = "  ";
+const BULLET: &str = "  - ";
+
+#[derive(Default)]
+pub struct Plain(String);
+
+impl Medium for Plain {
+    const VOICE: Voice = Voice::FLAGS;
+    /// The JSON has them all.
+    const MOST_LISTED: usize = 10;
+    const NO_FIGURE: &str = "-";
+
+    fn spell(cell: &Cell) -> String {
+        match cell {
+            Cell::Spelt { plain, .. } => plain.clone(),
+            other => other.usual(),
+        }
+    }
+
+    fn add(&mut self, block: Block) {
+        match block {
+            Block::Heading(title) => {
+                self.gap();
+                self.line(&title);
+            }
+            Block::Labelled(_, label, words) => {
+                self.heading(label);
+                self.paragraph(words);
+            }
+            Block::Paragraph(_, words) => self.wrap(INDENT, &words),
+            Block::List(_, items) => items.iter().for_each(|item| self.wrap(BULLET, item)),
+            Block::Table(table) => self.grid(&table),
+            Block::Figure(figure) => figure.table.into_iter().for_each(|table| self.table(table)),
+            Block::Formula(formula) => {
+                self.paragraph("Formula:");
+                formula.text.into_iter().for_each(|line| self.point(line));
+            }
+            Block::Code(code) => self.line(&format!("{INDENT}{code}")),
+        }
+    }
+
+    /// A line breaks between things, never inside one.
+    fn listing(&mut self, label: &str, things: &[String]) {
+        let mut line = format!("{BULLET}{label}:");
+        for (place, thing) in things.iter().enumerate() {
+            if line.width() + thing.width() + 2 > WIDTH {
+                self.line(&std::mem::replace(&mut line, "   ".to_owned()));
+            }
+            line.extend([" ", thing, if place + 1 < things.len() { ";" } else { "" }]);
+        }
+        self.line(&line);
+    }
+}
+
+impl Plain {
+    pub fn finish(self) -> String {
+        self.0
+    }
+
+    /// A blank line, unless at the top.
+    pub fn gap(&mut self) {
+        self.0.extend((!self.0.is_empty()).then_some('\n'));
+    }
+
+    fn line(&mut self, line: &str) {
+        self.0.extend([visible(line).trim_end(), "\n"]);
+    }
+
+    fn wrap(&mut self, lead: &str, words: &str) {
+        for (place, line) in text::wrap_whole_words(words, WIDTH - lead.len()).iter().enumerate() {
+            self.line(&format!("{:1$}{line}", if place == 0 { lead } else { "" }, lead.len()));
+        }
+    }
+
+    fn grid(&mut self, table: &ResultTable) {
+        if !table.title.is_empty() {
+            self.heading(&table.title);
+        }
+        let mut lines = vec![String::new(); table.rows() + 1];
+        for mut shown in table.shown::<Self>(Priority::Text, usize::MAX) {
+            if shown.column.purpose == Purpose::UpperEnds {
+                shown.lines[0] = "high".to_owned();
+            }
+            let width = shown.lines.iter().map(|cell| visible(cell).width()).max().unwrap_or(0);
+            for (line, cell) in lines.iter_mut().zip(&shown.lines) {
+                let padding = " ".repeat(width - visible(cell).width());
+                line.extend(if shown.is_numeric {
+                    [INDENT, &padding, cell]
+                } else {
+                    [INDENT, cell, &padding]
+                });
+            }
+        }
+        lines.iter().for_each(|line| self.line(line));
+    }
+}

@@ -1,0 +1,311 @@
+//! Tables of typed cells. They are built a column at a time, and each medium takes the columns that it has room for.
+
+use super::{Medium, Tone};
+use crate::question::Method;
+use crate::text;
+
+pub struct ResultTable {
+    /// As `lacuna export` knows it.
+    pub name: &'static str,
+    /// With no full stop. Empty under a heading that says as much.
+    pub title: String,
+    /// Sentences that follow the title in a document's caption.
+    pub legend: &'static str,
+    /// Stands over the first column in place of its own title.
+    pub subject: Option<String>,
+    pub columns: Vec<ResultColumn>,
+    /// One for each row.
+    pub tones: Vec<Tone>,
+}
+
+pub struct ResultColumn {
+    /// `lacuna export` derives the column's name from it.
+    pub title: &'static str,
+    /// The title where room is short.
+    pub short: &'static str,
+    pub priority: Priority,
+    pub purpose: Purpose,
+    pub cells: Vec<Cell>,
+    /// If not empty, a share of a full bar for each cell, which the screen draws beside it.
+    pub bars: Vec<f64>,
+}
+
+/// Where a column is shown. Each level adds to those before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Priority {
+    Documents,
+    Text,
+    WideScreen,
+    Always,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Values,
+    /// A cell that repeats the one above is shown blank.
+    Groups,
+    LowerEnds,
+    UpperEnds,
+    /// Words that the screen sets as footnotes.
+    Remarks,
+}
+
+#[derive(Clone)]
+pub enum Cell {
+    Empty,
+    Text(String),
+    /// What plain text writes in its own way: as it would be typed, or louder for want of colour.
+    Spelt {
+        typeset: String,
+        plain: String,
+    },
+    /// In full for a CSV file, and rounded for a reader.
+    Number(f64, Digits),
+}
+
+#[derive(Clone, Copy)]
+pub enum Digits {
+    By(fn(f64) -> String),
+    Decimals(usize),
+    /// As many as the standard error of this estimate warrants.
+    Estimate {
+        estimate: f64,
+        se: f64,
+    },
+    Ratio,
+}
+
+impl Cell {
+    pub fn count(value: f64) -> Self {
+        Self::Number(value, Digits::By(text::count))
+    }
+
+    pub fn share(value: f64) -> Self {
+        Self::Number(value, Digits::By(|share| format!("{:.1}%", 100.0 * share)))
+    }
+
+    pub fn p(value: f64) -> Self {
+        Self::Number(value, Digits::By(text::p_value))
+    }
+
+    pub fn ratio(value: f64) -> Self {
+        Self::Number(value, Digits::Ratio)
+    }
+
+    pub fn decimals(value: f64, decimals: usize) -> Self {
+        Self::Number(value, Digits::Decimals(decimals))
+    }
+
+    /// A figure on the scale of an estimate with that standard error.
+    pub fn beside(value: f64, estimate: f64, se: f64) -> Self {
+        Self::Number(value, Digits::Estimate { estimate, se })
+    }
+
+    /// Yes or no, with the words that plain text has for each.
+    pub fn flag(is_so: bool, yes: &str, no: &str) -> Self {
+        let (typeset, plain) = if is_so { ("yes", yes) } else { ("no", no) };
+        Self::Spelt { typeset: typeset.to_owned(), plain: plain.to_owned() }
+    }
+
+    /// As a medium writes it unless it has a way of its own.
+    pub fn usual(&self) -> String {
+        match *self {
+            Self::Empty => String::new(),
+            Self::Text(ref words) | Self::Spelt { typeset: ref words, .. } => words.clone(),
+            Self::Number(value, Digits::By(write)) => write(value),
+            Self::Number(value, Digits::Decimals(decimals)) => format!("{value:.decimals$}"),
+            Self::Number(value, Digits::Estimate { se, .. }) => text::to_precision(value, se),
+            Self::Number(value, Digits::Ratio) => text::number(value),
+        }
+    }
+}
+
+impl From<String> for Cell {
+    fn from(words: String) -> Self {
+        Self::Text(words)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(words: &str) -> Self {
+        Self::Text(words.to_owned())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(value: f64) -> Self {
+        Self::Number(value, Digits::By(text::number))
+    }
+}
+
+impl From<Method> for Cell {
+    fn from(method: Method) -> Self {
+        Self::Spelt { typeset: method.title().to_owned(), plain: method.name().to_owned() }
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+/// A table being built, with a row for each `T`. What takes no title applies to the last column.
+pub struct TableOf<T> {
+    rows: Vec<T>,
+    table: ResultTable,
+}
+
+impl<T: Copy> TableOf<T> {
+    pub fn new(
+        name: &'static str,
+        title: impl Into<String>,
+        rows: impl IntoIterator<Item = T>,
+    ) -> Self {
+        let (title, rows) = (title.into(), Vec::from_iter(rows));
+        let tones = vec![Tone::Plain; rows.len()];
+        Self {
+            rows,
+            table: ResultTable {
+                name,
+                title,
+                legend: "",
+                subject: None,
+                columns: Vec::new(),
+                tones,
+            },
+        }
+    }
+
+    pub fn legend(mut self, legend: &'static str) -> Self {
+        self.table.legend = legend;
+        self
+    }
+
+    /// Trades the title for a subject over the first column, which saves a line. With none, it just drops the title.
+    pub fn headed(mut self, subject: Option<&str>) -> Self {
+        (self.table.title, self.table.subject) = (String::new(), subject.map(str::to_owned));
+        self
+    }
+
+    pub fn tones(mut self, tone: impl Fn(T) -> Tone) -> Self {
+        self.table.tones = self.rows.iter().copied().map(tone).collect();
+        self
+    }
+
+    pub fn column<C: Into<Cell>>(mut self, title: &'static str, cell: impl Fn(T) -> C) -> Self {
+        let cells = self.rows.iter().map(|&row| cell(row).into()).collect();
+        let (priority, purpose, bars) = (Priority::Always, Purpose::Values, Vec::new());
+        self.table.columns.push(ResultColumn {
+            title,
+            short: title,
+            priority,
+            purpose,
+            cells,
+            bars,
+        });
+        self
+    }
+
+    pub fn groups<C: Into<Cell>>(self, title: &'static str, cell: impl Fn(T) -> C) -> Self {
+        self.column(title, cell).purpose(Purpose::Groups)
+    }
+
+    pub fn interval<C: Into<Cell>>(
+        self,
+        titles: [&'static str; 2],
+        ends: impl Fn(T) -> [C; 2],
+    ) -> Self {
+        let cells = |row| ends(row).map(Into::<Cell>::into);
+        self.column(titles[0], |row| cells(row)[0].clone())
+            .purpose(Purpose::LowerEnds)
+            .column(titles[1], |row| cells(row)[1].clone())
+            .purpose(Purpose::UpperEnds)
+    }
+
+    /// The columns of an estimate, its standard error and its interval, from figures in that order.
+    pub fn estimates(self, figures: impl Fn(T) -> [f64; 4]) -> Self {
+        let cells = |row| {
+            let all @ [estimate, se, ..] = figures(row);
+            all.map(|value| Cell::beside(value, estimate, se))
+        };
+        self.column("Estimate", |row| cells(row)[0].clone())
+            .short("est")
+            .column("SE", |row| cells(row)[1].clone())
+            .priority(Priority::WideScreen)
+            .interval(INTERVAL, |row| [2, 3].map(|end| cells(row)[end].clone()))
+    }
+
+    pub fn short(self, title: &'static str) -> Self {
+        self.with_last(|column| column.short = title)
+    }
+
+    pub fn priority(self, priority: Priority) -> Self {
+        self.with_last(|column| column.priority = priority)
+    }
+
+    pub fn purpose(self, purpose: Purpose) -> Self {
+        self.with_last(|column| column.purpose = purpose)
+    }
+
+    pub fn bars(self, share: impl Fn(T) -> f64) -> Self {
+        let bars = self.rows.iter().copied().map(share).collect();
+        self.with_last(|column| column.bars = bars)
+    }
+
+    fn with_last(mut self, change: impl FnOnce(&mut ResultColumn)) -> Self {
+        self.table.columns.last_mut().map(change);
+        self
+    }
+}
+
+/// The titles over the ends of an interval.
+pub const INTERVAL: [&str; 2] = ["95% low", "95% high"];
+
+impl<T> From<TableOf<T>> for ResultTable {
+    fn from(rows: TableOf<T>) -> Self {
+        rows.table
+    }
+}
+
+/// A column as a reader sees it.
+#[derive(Clone)]
+pub struct Shown<'a> {
+    pub column: &'a ResultColumn,
+    pub is_numeric: bool,
+    /// The title, and then one for each row.
+    pub lines: Vec<String>,
+}
+
+impl ResultTable {
+    pub fn rows(&self) -> usize {
+        self.tones.len()
+    }
+
+    /// The columns of at least that priority which hold anything, down to so many rows.
+    pub fn shown<M: Medium>(&self, least: Priority, rows: usize) -> Vec<Shown<'_>> {
+        let mut shown = Vec::new();
+        for column in self.columns.iter().filter(|column| column.priority >= least) {
+            let cells = &column.cells[..rows.min(self.rows())];
+            if cells.iter().all(|cell| matches!(cell, Cell::Empty)) {
+                continue;
+            }
+            let is_numeric = cells.iter().any(|cell| matches!(cell, Cell::Number(..)));
+            let title =
+                self.subject.as_deref().filter(|_| shown.is_empty()).unwrap_or(column.title);
+            let (mut lines, mut above) = (vec![title.to_owned()], None);
+            lines.extend(cells.iter().map(|cell| match (cell, M::spell(cell)) {
+                (Cell::Empty, _) if is_numeric => M::NO_FIGURE.to_owned(),
+                (_, line)
+                    if column.purpose == Purpose::Groups
+                        && above.replace(line.clone()).as_ref() == Some(&line) =>
+                {
+                    String::new()
+                }
+                (_, line) => line,
+            }));
+            shown.push(Shown { column, is_numeric, lines });
+        }
+        shown
+    }
+}

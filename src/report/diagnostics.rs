@@ -1,0 +1,45 @@
+//! What the weighting estimates rest on: hazards, weights and models.
+
+use super::blocks::{Cell, Medium, Priority, ResultTable, TableOf, Tone};
+use super::wording::Worded;
+use crate::estimate::{Diagnostics, ModelRole, ModelSummary};
+
+/// `more` are sentences to stand with its own.
+pub fn write<M: Medium>(found: &Diagnostics, more: impl IntoIterator<Item = String>, out: &mut M) {
+    out.table(hazards(found));
+    let imputation = found.imputation.iter().map(|imputation| imputation.sentence());
+    let own = imputation.chain([found.weights_sentence(), found.guarantee.sentence().to_owned()]);
+    out.list("Diagnostics", Tone::Plain, own.chain(more));
+    out.table(models::<M>(found).headed(None));
+}
+
+pub(super) fn hazards(found: &Diagnostics) -> ResultTable {
+    let highest = found.hazards.iter().map(|visit| visit.hazard).fold(0.0, f64::max);
+    TableOf::new("hazards", "Dropout at each visit", &found.hazards)
+        .column("Visit", |it| it.visit.as_str())
+        .column("At risk", |it| Cell::count(it.at_risk))
+        .column("Left", |it| Cell::count(it.left))
+        .column("Hazard", |it| Cell::share(it.hazard))
+        .bars(|it| it.hazard / highest)
+        .into()
+}
+
+pub(super) fn models<M: Medium>(found: &Diagnostics) -> TableOf<&ModelSummary> {
+    TableOf::new("models", "The fitted models", &found.models)
+        .legend(
+            "Rows are those with the values missing for a response model, \
+             and those that it is fitted on for an outcome model.",
+        )
+        .groups("Model", |it| if it.role == ModelRole::Response { "Response" } else { "Outcome" })
+        .column("For", |it| it.subject.words(M::VOICE))
+        .column(
+            "Inputs",
+            |it| if it.inputs.is_empty() { "(none)".into() } else { it.inputs.join(", ") },
+        )
+        .priority(Priority::Documents)
+        .column("Basis", |it| it.basis_in_words())
+        .column("Coefficients", |it| Cell::count(it.coefficients as f64))
+        .short("coefs")
+        .column("Rows", |it| Cell::count(it.rows))
+        .priority(Priority::WideScreen)
+}

@@ -1,0 +1,56 @@
+//! A result's blocks on the screen.
+
+use super::{Figures, Sheet, table, theme};
+use crate::report::blocks::{Block, Cell, Digits, Medium, Tone};
+use crate::report::wording::Voice;
+use crate::text;
+use crate::tui::command::VOICE;
+
+impl Medium for Sheet {
+    const VOICE: Voice = VOICE;
+    const NO_FIGURE: &str = "–";
+
+    fn spell(cell: &Cell) -> String {
+        match *cell {
+            Cell::Number(value, Digits::Estimate { estimate, se }) => {
+                Figures::new(estimate, se).of(value)
+            }
+            // A ratio near 1, as for one unit of a large number, needs a further digit to show its side.
+            Cell::Number(ratio, Digits::Ratio) => {
+                text::significant(ratio, if (1.0..1.02).contains(&ratio) { 4 } else { 3 })
+            }
+            _ => cell.usual(),
+        }
+    }
+
+    fn add(&mut self, block: Block) {
+        match block {
+            Block::Heading(title) => self.heading(&title),
+            Block::Labelled(tone, label, words) => {
+                self.gap();
+                self.text(&label, theme::HEADING.patch(theme::of(tone)));
+                self.paragraph(words);
+            }
+            Block::Paragraph(tone, words) => self.text(&words, theme::of(tone)),
+            Block::List(tone, items) => {
+                let (mark, style) = match tone {
+                    Tone::Bad => ("✗ ", theme::ALARM),
+                    Tone::Caution => ("! ", theme::CAUTION),
+                    _ => ("• ", theme::FAINT),
+                };
+                items.iter().for_each(|item| self.item(mark, style, item, theme::of(tone)));
+            }
+            Block::Table(found) => table::write(&found, self),
+            Block::Figure(figure) => figure.table.into_iter().for_each(|table| self.table(table)),
+            Block::Formula(formula) => {
+                self.gap();
+                formula.text.into_iter().for_each(|line| self.add(Block::Code(line)));
+            }
+            Block::Code(code) => self.item("    ", theme::PLAIN, &code, theme::STRONG),
+        }
+    }
+
+    fn listing(&mut self, label: &str, things: &[String]) {
+        self.item(&format!("{label}: "), theme::STRONG, &things.join(", "), theme::PLAIN);
+    }
+}
