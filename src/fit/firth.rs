@@ -43,12 +43,33 @@ impl Concave for Penalised<'_> {
         1.0 / (1.0 + step.decrement.sqrt())
     }
 
-    fn is_uphill(&self, _: &Derivatives, _: &Derivatives, _: &NewtonStep) -> bool {
-        true
+    fn stops_at(&mut self, step: &NewtonStep) -> bool {
+        step.decrement < CONVERGED || self.job.check().is_err()
+    }
+}
+
+/// The plain likelihood in the intercept alone. It is followed to its root even where it is flat, as it
+/// is when the slopes have all but separated the sides.
+struct Intercept<'a>(&'a OddsProblem<'a>);
+
+impl Concave for Intercept<'_> {
+    type Point = Derivatives;
+    const MOST_STEPS: usize = 2000;
+
+    fn at(&self, coefficients: &[f64]) -> Derivatives {
+        self.0.derivatives(coefficients)
+    }
+
+    fn step(&self, _: &[f64], here: &Derivatives) -> NewtonStep {
+        NewtonStep::new(&here.gradient, here.curvature.factor_among(|j| j == 0))
+    }
+
+    fn first_length(&self, step: &NewtonStep) -> f64 {
+        step.change[0].abs().recip().min(1.0)
     }
 
     fn stops_at(&mut self, step: &NewtonStep) -> bool {
-        step.decrement < CONVERGED || self.job.check().is_err()
+        step.change[0].abs() < 1e-10
     }
 }
 
@@ -59,11 +80,13 @@ impl OddsProblem<'_> {
         let mut penalised = Penalised { problem: self, aliased, job };
         let here = penalised.at(&start);
         let top = Ascent::new(&mut penalised, start, here);
+        job.check()?;
         if !top.was_stopped {
             return Err(FitError::NoSolution);
         }
-        let (here, slopes) = (self.derivatives(&top.coefficients), 1..self.design.width());
-        let coefficients = self.climb(top.coefficients, here, slopes.collect(), job)?.coefficients;
+        let here = self.derivatives(&top.coefficients);
+        let level = Ascent::new(&mut Intercept(self), top.coefficients, here);
+        let coefficients = level.moved(f64::from(level.was_stopped));
         let (curvature, aliased) = (top.step.curvature, penalised.aliased);
         Ok(OddsFit { coefficients, curvature, aliased, separation: None })
     }

@@ -16,8 +16,11 @@ pub trait Concave {
 
     fn step(&self, coefficients: &[f64], here: &Self::Point) -> NewtonStep;
 
-    /// Whether to accept `there`, which lies along `step`.
-    fn is_uphill(&self, here: &Self::Point, there: &Self::Point, step: &NewtonStep) -> bool;
+    /// Whether to accept `there`, which lies along `step`. A function that damps every step by its
+    /// [`Concave::first_length`] needs no such test.
+    fn is_uphill(&self, _here: &Self::Point, _there: &Self::Point, _step: &NewtonStep) -> bool {
+        true
+    }
 
     /// Whether there is no call to go on, with `step` still untaken.
     fn stops_at(&mut self, step: &NewtonStep) -> bool;

@@ -214,17 +214,6 @@ impl OddsProblem<'_> {
     fn newton(&self, start: Vec<f64>, job: &Job) -> Result<OddsFit, FitError> {
         let here = self.derivatives(&start);
         let aliased = here.curvature.factor().dropped().collect();
-        self.climb(start, here, aliased, job)
-    }
-
-    /// From `start`, whose derivatives are `here`. The `aliased` coefficients stay as they are.
-    pub fn climb(
-        &self,
-        start: Vec<f64>,
-        here: Derivatives,
-        aliased: Vec<usize>,
-        job: &Job,
-    ) -> Result<OddsFit, FitError> {
         let scale = self.total(self.reference).min(self.total(self.target));
         let mut climb = Climb { problem: self, aliased, scale, separation: None, job };
         let top = Ascent::new(&mut climb, start, here);
