@@ -49,6 +49,7 @@ pub fn holm(p: &[f64]) -> Vec<f64> {
 mod tests {
     use super::*;
 
+    /// From tests/reference/estimate.R.
     #[test]
     fn tails_and_adjustment_match_r() {
         assert!((normal_p(Z_95) - 0.05).abs() < 1e-10);

@@ -228,6 +228,7 @@ pub struct Withheld {
 mod tests {
     use super::*;
 
+    /// From tests/reference/estimate.R.
     #[test]
     fn wilson_matches_prop_test_in_r() {
         let (low, high) = wilson(0.15, 20.0);

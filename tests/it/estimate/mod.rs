@@ -11,11 +11,13 @@ mod shapes;
 mod small_data;
 mod small_groups;
 mod support;
+mod wording;
 
 use std::path::Path;
 
 use lacuna::data::ReadOptions;
 use lacuna::job::Job;
+use lacuna::notice::{FitReason, Reason};
 use lacuna::question::{Estimate, Method};
 use lacuna::study::{Analysis, Data, Overrides, Study};
 
@@ -67,8 +69,8 @@ pub fn analyse(study: &Study) -> Analysis {
     lacuna::study::analyse(study, &Job::default()).unwrap()
 }
 
-fn error(study: &Study) -> String {
-    format!("{:#}", lacuna::study::analyse(study, &Job::default()).unwrap_err())
+fn error(study: &Study) -> anyhow::Error {
+    lacuna::study::analyse(study, &Job::default()).unwrap_err()
 }
 
 #[track_caller]
@@ -77,16 +79,19 @@ pub fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Esti
     estimate.unwrap_or_else(|| panic!("no {method} estimate of {term}: {:?}", analysis.withheld))
 }
 
-pub fn reason(analysis: &Analysis, method: Method) -> &str {
+/// Why `method` gave no number at all.
+#[track_caller]
+fn reason(analysis: &Analysis, method: Method) -> &Reason {
     assert!(analysis.estimates.iter().all(|estimate| estimate.method != method));
-    analysis
-        .withheld
-        .iter()
-        .find(|withheld| withheld.method == method)
-        .unwrap()
-        .reason
-        .to_string()
-        .leak()
+    crate::facts::why_withheld(analysis, method)
+}
+
+#[track_caller]
+fn fit_reason(analysis: &Analysis, method: Method) -> &FitReason {
+    match reason(analysis, method) {
+        Reason::Fit(reason) => reason,
+        other => panic!("{method} was withheld for another kind of reason: {other:?}"),
+    }
 }
 
 pub fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {

@@ -1,14 +1,16 @@
 //! Groups, subgroups, designs, and questions that make no sense.
 
+use lacuna::notice::{FitReason, Reason};
 use lacuna::question::Method::{CompleteCase, Dr, Ipw, Regression};
 use lacuna::question::{Condition, Estimand, Formula};
 use proptest::prelude::*;
 
 use super::designs::{draw, kept};
 use super::{
-    ADJUSTED, analyse, assert_close, error, found, narrowed, reason, study, trial, warning,
-    with_basis,
+    ADJUSTED, analyse, assert_close, error, fit_reason, found, narrowed, reason, study, trial,
+    warning, with_basis,
 };
+use crate::facts::cause;
 
 #[test]
 fn groups_equal_separate_analyses_and_their_difference_adds_variances() {
@@ -55,7 +57,9 @@ fn blanks_where_a_question_does_not_apply_are_not_nonresponse() {
         vec![x, d.seen(smoker, 2.0 - x), kept(packs, smoker == 1.0 && d.happens(2.0 - 2.0 * x))]
     });
     let drawn = "dag { x -> { smoker packs R_packs R_smoker }; smoker -> { packs R_packs } }";
-    assert!(reason(&analyse(&study(data.clone(), drawn, "packs")), Dr).contains("smoker=0"));
+    assert!(
+        reason(&analyse(&study(data.clone(), drawn, "packs")), Dr).to_string().contains("smoker=0")
+    );
     for graph in [drawn, "mar: x,smoker,packs"] {
         let analysis = analyse(&narrowed(study(data.clone(), graph, "packs"), "smoker=1"));
         for method in ADJUSTED {
@@ -66,7 +70,7 @@ fn blanks_where_a_question_does_not_apply_are_not_nonresponse() {
         study(data, "dag { x -> smoker -> packs -> R_smoker; x -> R_packs }", "packs"),
         "smoker=1",
     ));
-    assert!(reason(&mnar, Dr).contains("does not seem to apply"));
+    assert_eq!(*fit_reason(&mnar, Dr), FitReason::DoesNotApply("smoker=1".into()));
 }
 
 #[test]
@@ -91,13 +95,13 @@ fn known_probabilities_give_the_hajek_mean_and_its_variance() {
         found(&analysis, Dr, "mean").se < se && !found(&analysis, CompleteCase, "mean").justified
     );
     study.options.response_probability = Some("x".into());
-    assert!(error(&study).contains("must be above 0 and at most 1"));
+    assert!(error(&study).to_string().contains("must be above 0 and at most 1"));
 }
 
 #[test]
 fn nothing_adjusted_is_shown_when_nothing_is_identified() {
     let analysis = analyse(&study(trial(), "dag { y -> v1 -> R_v1 }", "v1"));
-    assert!(ADJUSTED.iter().all(|&method| reason(&analysis, method).contains("v1")));
+    assert!(ADJUSTED.iter().all(|&method| reason(&analysis, method).to_string().contains("v1")));
     assert!(analysis.best().is_none() && analysis.odds_ratios.is_empty());
 }
 
@@ -127,20 +131,21 @@ fn senseless_questions_name_their_cause() {
     unknown.estimand = Some(Estimand::Regression("y ~ agee".parse().unwrap()));
     let mut negative = asking("y");
     negative.population.weights = Some("v2".into());
-    for (study, cause) in [
-        (unknown, "no column named agee; did you mean age?"),
-        (negative, "the weight in v2 is"),
-        (narrowed(asking("cured ~ age"), "cured=yes"), "cured is constant"),
-        (asking("arm ~ age"), "arm has more than two levels"),
-        (asking("age by y"), "y has too many different values"),
-        (narrowed(asking("v1 by age"), "age>60"), "has only one row with v1 observed"),
-        (narrowed(asking("y"), "age>200"), "has age>200"),
-        (narrowed(asking("y"), "sex=x"), "sex has levels such as f and m"),
-        (narrowed(asking("y"), "sex>f"), "sex is categorical"),
-        (narrowed(asking("y"), "age<old"), "old is not a number"),
-    ] {
-        assert!(error(&study).contains(cause), "{}", error(&study));
-    }
+    let lone = error(&narrowed(asking("v1 by age"), "age>60"));
+    assert_is!(cause(&lone), Reason::Fit(FitReason::TinyGroup { is_empty: false, .. }));
+    let studies = [
+        unknown,
+        negative,
+        narrowed(asking("cured ~ age"), "cured=yes"),
+        asking("arm ~ age"),
+        asking("age by y"),
+        narrowed(asking("y"), "age>200"),
+        narrowed(asking("y"), "sex=x"),
+        narrowed(asking("y"), "sex>f"),
+        narrowed(asking("y"), "age<old"),
+    ];
+    let errors = studies.map(|study| format!("{:#}", error(&study))).join("\n");
+    insta::assert_snapshot!(errors.replace(concat!(env!("CARGO_MANIFEST_DIR"), "/"), ""));
 }
 
 #[test]
@@ -149,7 +154,8 @@ fn a_separated_logistic_regression_is_withheld() {
         let x = d.normal();
         vec![x, f64::from(x > 0.0)]
     });
-    assert!(reason(&analyse(&study(data, "mar: x,y", "y ~ x")), Dr).contains("no finite solution"));
+    let analysis = analyse(&study(data, "mar: x,y", "y ~ x"));
+    assert_is!(fit_reason(&analysis, Dr), FitReason::NoFiniteSolution { family: "logistic", .. });
 }
 
 #[test]
@@ -161,15 +167,21 @@ fn formulas_expand_as_in_r_and_errors_give_the_place() {
     };
     assert_eq!(written("y~a*b*c + b:a + 1"), "y ~ a + b + c + a:b + a:c + b:c + a:b:c");
     assert_eq!(written("`a+b` ~ Größe (cm) + 2nd-visit"), "`a+b` ~ Größe (cm) + 2nd-visit");
-    assert_eq!(written("y ~ a + + b"), "in 'y ~ a + + b' at character 9: expected a column's name");
-    assert!(written("y ~ 0 + a").contains("always has an intercept"));
-    assert!(written("y ~ a*b*c*d*e*f*g*h*i").contains("at most 256 terms"));
     let expands_past_the_limit = format!("y ~ {}*b*c*d*e*f", "a".repeat(600));
-    assert!(written(&expands_past_the_limit).contains("at most 16384 bytes"));
-    assert!(
-        "a=1 | b=2".parse::<Condition>().unwrap_err().to_string().contains("only be joined by &")
-    );
+    let refused = ["y ~ a + + b", "y ~ 0 + a", "y ~ a*b*c*d*e*f*g*h*i", &expands_past_the_limit];
+    let either = "a=1 | b=2".parse::<Condition>().unwrap_err();
+    insta::assert_snapshot!(format!("{}\n{either}", refused.map(written).join("\n")));
     assert_eq!("length=>6m".parse::<Condition>().unwrap().tests[0].value, ">6m");
+}
+
+/// Without arm a, the other differences are from another reference, and every place has moved.
+#[test]
+fn a_term_keeps_its_id_in_other_rows() {
+    let [all, fewer] = ["age>0", "arm!=a"]
+        .map(|filter| analyse(&narrowed(study(trial(), "mar: arm,y", "y by arm"), filter)));
+    let shared = fewer.terms.iter().filter_map(|own| all.terms.iter().find(|it| it.id == own.id));
+    assert_eq!(Vec::from_iter(shared.map(|term| &term.label)), ["b", "c"]);
+    assert_eq!(found(&all, Dr, "c").term_id, found(&fewer, Ipw, "c").term_id);
 }
 
 proptest! {

@@ -1,4 +1,4 @@
-//! Numbers from independent software. Those for trial.csv are from R 4.2.2 with survey 4.1.
+//! Numbers from independent software. tests/reference/estimate.R prints those that are from R.
 
 use lacuna::question::Method::{Aipw, CompleteCase, Dr, Ipw, Regression};
 

@@ -2,6 +2,7 @@
 
 use lacuna::data::{Column, MISSING_CODE, Table, Values};
 use lacuna::job::Job;
+use lacuna::notice::{FitReason, Reason};
 use lacuna::question::Method::Dr;
 use lacuna::study::{self, Parameter, Sensitivity, Study};
 use rayon::prelude::*;
@@ -11,6 +12,7 @@ use super::designs::{
     tilted_dropout,
 };
 use super::{analyse, assert_close, found, read, study, trial, with_basis};
+use crate::facts::cause;
 
 fn run(study: &Study) -> Sensitivity {
     study::sensitivity(study, &Job::default()).unwrap()
@@ -186,7 +188,7 @@ fn a_drawn_self_censoring_edge_becomes_gamma() {
     let result = run(&self_censoring(500, 1));
     assert!(result.is_self_censoring && result.reference.contains("without y -> R_y"));
     assert_eq!(result.benchmarks[0].term, "x");
-    assert!(result.bounds.unwrap_err().to_string().contains("--range"));
+    assert_eq!(result.bounds.unwrap_err(), FitReason::RangeNeeded("y".into()).into());
 }
 
 #[test]
@@ -248,25 +250,18 @@ fn bounds_on_a_difference_put_the_arms_at_opposite_ends() {
     assert_close(bounds.low, 21.0 / 4.0 - 16.0 / 3.0, 1e-12);
     assert_close(bounds.high, 31.0 / 4.0 - 2.0, 1e-12);
     study.options.sensitivity.range = Some([0.0, 8.0]);
-    assert!(
-        study::sensitivity(&study, &Job::default())
-            .unwrap_err()
-            .to_string()
-            .contains("value 9, outside")
-    );
+    let error = study::sensitivity(&study, &Job::default()).unwrap_err();
+    assert_is!(cause(&error), Reason::Fit(FitReason::OutsideRange { value: 9.0, .. }));
 }
 
 #[test]
 fn bad_grids_are_refused() {
-    for (grid, cause) in
-        [(vec![], "is empty"), (vec![1e3], "overflows"), (vec![f64::NAN], "not a finite number")]
-    {
+    let refusal = |grid: Vec<f64>| {
         let mut study = airquality();
         study.options.sensitivity.gamma = Some(grid);
-        assert!(
-            study::sensitivity(&study, &Job::default()).unwrap_err().to_string().contains(cause)
-        );
-    }
+        format!("{:#}", study::sensitivity(&study, &Job::default()).unwrap_err())
+    };
+    insta::assert_snapshot!([vec![], vec![1e3], vec![f64::NAN]].map(refusal).join("\n"));
 }
 
 /// Both arms have the mean 5 among the observed, so past ±5 the missing ones would leave the scale.

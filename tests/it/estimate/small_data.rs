@@ -1,10 +1,11 @@
 //! Small and easy cases stay sane.
 
+use lacuna::notice::{Aliased, FitNotice, Notice};
 use lacuna::question::Method::{CompleteCase, Dr};
 use rayon::prelude::*;
 
 use super::designs::{draw, kept};
-use super::{ADJUSTED, analyse, assert_close, found, study, warning, with_basis};
+use super::{ADJUSTED, analyse, assert_close, found, study, with_basis};
 
 #[test]
 fn two_missing_values_among_many_covariates_move_little() {
@@ -83,11 +84,13 @@ fn repeated_columns_are_named_and_change_nothing() {
     });
     let [both, one] = ["mar: kg,lb,y", "mar: kg,y"]
         .map(|graph| analyse(&with_basis(study(data.clone(), graph, "y"), "linear")));
-    assert!(warning(&both, "aliased").unwrap().starts_with("kg and lb carry the same information"));
+    let repeat = Aliased { column: "lb".into(), partners: vec!["kg".into()] };
+    assert_noticed!(both.warnings, Notice::Fit(FitNotice::Aliased(found)) if *found == repeat);
     assert_close(found(&both, Dr, "mean").estimate, found(&one, Dr, "mean").estimate, 1e-9);
     assert_close(found(&both, Dr, "mean").se, found(&one, Dr, "mean").se, 1e-8);
     let regression = analyse(&study(data, "mar: kg,lb,y", "y ~ kg + lb"));
-    assert!(warning(&regression, "aliased").is_some() && regression.terms.len() == 2);
+    assert_noticed!(regression.warnings, Notice::Fit(FitNotice::Aliased(found)) if *found == repeat);
+    assert_eq!(regression.terms.len(), 2);
 }
 
 mod validation {

@@ -1,6 +1,7 @@
 //! Rare categories, small trials, and methods that disagree.
 
 use lacuna::job::Job;
+use lacuna::notice::{FitNotice, Notice};
 use lacuna::question::Method::{CompleteCase, Dr, Em, Regression};
 use lacuna::study::Pinned;
 use rayon::prelude::*;
@@ -31,7 +32,8 @@ fn a_rare_group_gets_no_wild_estimate_and_an_honest_interval() {
     assert!(estimates.iter().all(|found| (found.estimate - 1.0).abs() < 3.5));
 }
 
-/// With too few rows for products, `regression` is the textbook sequential regression. From R's lm.
+/// With too few rows for products, `regression` is the textbook sequential regression. From
+/// tests/reference/estimate.R.
 #[test]
 fn a_small_trial_regresses_the_outcome_itself() {
     let small = narrowed(
@@ -39,12 +41,12 @@ fn a_small_trial_regresses_the_outcome_itself() {
         "w<3",
     );
     let analysis = analyse(&small);
-    assert_eq!(warning(&analysis, "no-products"), None);
+    assert_unnoticed!(analysis.warnings, Notice::Fit(FitNotice::NoProducts(_)));
     assert_close(found(&analysis, Regression, "sex=m").estimate, 0.21168332652, 1e-9);
     assert_close(found(&analysis, Dr, "sex=m").estimate, 0.37762865518, 1e-8);
 }
 
-/// R's t.test gives 2 ± 2.484138 for 1, 2 and 3.
+/// R's t.test gives 2 ± 2.484138 for 1, 2 and 3 (tests/reference/estimate.R).
 #[test]
 fn a_tiny_group_gets_students_interval_and_a_lone_row_none() {
     let mut row = 0.0;
@@ -104,7 +106,8 @@ fn a_curve_in_a_partly_missing_number_withholds_the_likelihood_and_is_followed_b
     bent.options.methods = vec![Em];
     let analysis = analyse(&bent);
     assert!(
-        reason(&analysis, Em).contains("a curve in v1") && analysis.likelihood.methods.em.is_none()
+        reason(&analysis, Em).to_string().contains("a curve in v1")
+            && analysis.likelihood.methods.em.is_none()
     );
     let pinned = [Pinned { name: "dropout".into(), graph: bent.graph.clone() }];
     let compared = lacuna::study::compare(&bent, &pinned, &Job::default()).unwrap();

@@ -1,10 +1,11 @@
 //! When the data cannot support an answer, and when they can.
 
+use lacuna::notice::{Extent, FitNotice, FitReason, Notice, Whereabouts};
 use lacuna::question::Method::{CompleteCase, Dr};
-use lacuna::study::Study;
+use lacuna::study::{Analysis, Study};
 
 use super::designs::{draw, kept};
-use super::{ADJUSTED, analyse, assert_close, found, narrowed, reason, study, warning};
+use super::{ADJUSTED, analyse, assert_close, fit_reason, found, narrowed, study};
 
 /// Like a labour survey: response falls with age, and is impossible where `is_silent`.
 fn survey(rows: usize, is_silent: fn(f64, f64) -> bool, has_stray: bool) -> Study {
@@ -20,17 +21,31 @@ fn survey(rows: usize, is_silent: fn(f64, f64) -> bool, has_stray: bool) -> Stud
     study(data, "mar: age,male,wage", "wage")
 }
 
+/// Where the rows are for which `dr` was withheld.
+#[track_caller]
+fn hole(analysis: &Analysis) -> Whereabouts {
+    match fit_reason(analysis, Dr) {
+        FitReason::Unsupported(rows) => rows.place.clone(),
+        other => panic!("{other:?}"),
+    }
+}
+
+fn is_about(place: &Whereabouts, extents: &[Extent]) -> bool {
+    matches!(place, Whereabouts::With(found) | Whereabouts::SuchAs(found) if found == extents)
+}
+
+fn over(age: f64) -> Extent {
+    Extent::Over("age".into(), age)
+}
+
 #[test]
 fn a_silent_age_group_is_named_even_with_a_stray_respondent() {
     for (rows, has_stray) in [(5000, false), (5000, true), (40_000, true)] {
         let mut study = survey(rows, |age, _| age > 69.0, has_stray);
         let analysis = analyse(&study);
         for method in ADJUSTED {
-            let reason = reason(&analysis, method);
-            assert!(
-                reason.contains("age over 69") && reason.contains("--where 'age<=69'"),
-                "{reason}"
-            );
+            assert_is!(fit_reason(&analysis, method), FitReason::Unsupported(rows)
+                if is_about(&rows.place, &[over(69.0)]) && rows.filter.as_deref() == Some("age<=69"));
         }
         assert!(!found(&analysis, CompleteCase, "mean").justified);
         let younger = analyse(&narrowed(study.clone(), "age<=69"));
@@ -38,26 +53,25 @@ fn a_silent_age_group_is_named_even_with_a_stray_respondent() {
         assert_close(estimate.estimate, 9.0 + 0.2 * 42.5, 3.5 * estimate.se);
         study.options.extrapolate = true;
         let guessed = analyse(&study);
-        assert!(
-            found(&guessed, Dr, "mean").justified
-                && warning(&guessed, "unsupported-rows").is_some()
-        );
+        assert!(found(&guessed, Dr, "mean").justified);
+        assert_noticed!(guessed.warnings, Notice::Fit(FitNotice::UnsupportedRows(_)));
     }
 }
 
 #[test]
 fn holes_inside_a_range_or_within_one_level_are_found() {
     let inside = analyse(&survey(3000, |age, _| (40.0..=47.0).contains(&age), false));
-    assert!(reason(&inside, Dr).contains("age from 40 to 47"), "{}", reason(&inside, Dr));
+    assert!(is_about(&hole(&inside), &[Extent::Between("age".into(), 40.0, 47.0)]));
     let men = analyse(&survey(3000, |age, male| male == 1.0 && age > 35.0, false));
-    assert!(reason(&men, Dr).contains("male=1 and age over 35"), "{}", reason(&men, Dr));
+    assert!(is_about(&hole(&men), &[Extent::Level("male".into(), "1".into()), over(35.0)]));
 }
 
 #[test]
 fn a_small_hole_only_warns() {
     let analysis = analyse(&survey(5000, |age, _| age > 79.0, false));
     assert!(found(&analysis, Dr, "mean").justified);
-    assert!(warning(&analysis, "unsupported-rows").unwrap().contains("age over 79"));
+    assert_noticed!(analysis.warnings, Notice::Fit(FitNotice::UnsupportedRows(rows))
+        if is_about(&rows.place, &[over(79.0)]));
 }
 
 #[test]
@@ -66,7 +80,8 @@ fn separation_by_a_combination_of_variables_is_withheld() {
         let [a, b, c] = [(); 3].map(|()| d.normal());
         vec![a, b, c, kept(d.normal(), a + b + c < 1.5)]
     });
-    assert!(reason(&analyse(&study(data, "mar: a,b,c,y", "y")), Dr).contains("a, b and c"));
+    let analysis = analyse(&study(data, "mar: a,b,c,y", "y"));
+    assert_is!(hole(&analysis), Whereabouts::Corner(names) if names == &["a", "b", "c"]);
 }
 
 #[test]
@@ -106,11 +121,8 @@ fn a_pattern_that_never_occurs_is_named_when_the_estimate_needs_it() {
         vec![kept(x, has_x), kept(y, has_x && d.happens(1.0))]
     });
     let analysis = analyse(&study(data, "dag { x -> y; x -> R_y; y -> R_x }", "y"));
-    assert!(
-        reason(&analysis, Dr).contains("x missing and y observed never occurs"),
-        "{}",
-        reason(&analysis, Dr)
-    );
+    assert_is!(fit_reason(&analysis, Dr), FitReason::PatternNeverOccurs { variable, causes }
+        if variable == "x" && causes == &["y"]);
     assert!(
         analysis.odds_ratios.iter().any(|ratio| ratio.note.as_deref() == Some("no rows to fit"))
     );
@@ -123,7 +135,7 @@ fn a_mechanism_that_cannot_give_the_patterns_is_called_a_poor_fit() {
         vec![kept(x, has_x), d.seen(y, if has_x { 2.0 } else { -0.5 })]
     });
     let apart = analyse(&study(data.clone(), "dag { x -> y; R_x; R_y }", "y ~ x"));
-    assert!(warning(&apart, "poor-fit").is_some());
+    assert_noticed!(apart.warnings, Notice::Fit(FitNotice::PoorFit { .. }));
     let linked = analyse(&study(data, "dag { x -> y; R_x -> R_y }", "y ~ x"));
-    assert_eq!(warning(&linked, "poor-fit"), None);
+    assert_unnoticed!(linked.warnings, Notice::Fit(FitNotice::PoorFit { .. }));
 }
