@@ -3,9 +3,9 @@
 
 use super::average::{Averager, Quantity};
 use super::context::Context;
-use super::diagnostics::{Hazard, Notes};
+use super::diagnostics::Hazard;
 use super::odds_model::{OddsModel, OddsRequest};
-use super::outcome_basis::OutcomeRequest;
+use super::outcome_basis::{Modelling, OutcomeRequest};
 
 use super::sensitivity::Tilt;
 use crate::fit::{Loss, Projection, Rows, Side, Tape, Var};
@@ -149,15 +149,8 @@ impl<'a> Sequence<'a> {
         self.stages.iter().filter(|_| !self.is_staged).map(hazard).collect()
     }
 
-    pub fn averager(
-        &self,
-        method: Method,
-        imputes: bool,
-        tape: &Tape,
-        context: Context,
-        score: &Score,
-        notes: &mut Notes,
-    ) -> Result<SequentialAverager, Halt> {
+    pub fn averager(&self, mut with: Modelling) -> Result<SequentialAverager, Halt> {
+        let Modelling { method, tape, context, .. } = with;
         let mut steps = Vec::new();
         for stage in &self.stages {
             let request = OutcomeRequest {
@@ -166,13 +159,8 @@ impl<'a> Sequence<'a> {
                 fitted_on: stage.staying.rows.clone().into(),
                 is_weight_limiting: false,
                 predicted: &stage.at_risk,
-                imputes,
             };
-            let model = request.prepare(tape, context, score, notes)?;
-            if method == Method::Regression && !model.has_products {
-                return Err(FitReason::TooFewForProducts.into());
-            }
-            let mut projection = model.projection;
+            let mut projection = request.prepare(&mut with)?.serving(method)?.clone();
             if method == Method::Dr {
                 projection = tape.projection(projection.design, stage.staying.clone());
             }

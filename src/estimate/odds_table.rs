@@ -5,11 +5,11 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::edge_tests::{self, EdgeTest};
-use super::odds_model::OddsModel;
+use super::odds_model::{OddsModel, OddsRequest};
 use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
-use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot};
+use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot, largest_size};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::notice::{OddsNote, Qualifier, Remark};
@@ -22,7 +22,7 @@ const MOST_CELLS_LISTED: usize = 64;
 const MOST_EMPTY_PAIRS: usize = 32;
 
 /// Odds are odds of being missing.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct OddsRatio {
     pub indicators: Vec<String>,
     /// A variable, a level such as "sex=f", a cell, or "(together)" for the indicators themselves.
@@ -46,17 +46,7 @@ impl OddsRatio {
     /// A row with no value, for a term that no estimate rests on.
     pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
         let note = OddsNote::new(Qualifier::default(), vec![why]).map(|it| it.to_string());
-        Self {
-            indicators,
-            term,
-            odds_ratio: None,
-            low: None,
-            high: None,
-            note,
-            in_estimate: false,
-            step: Step::Level,
-            variables: Vec::new(),
-        }
+        Self { indicators, term, note, ..Self::default() }
     }
 
     /// Whether it compares the same people as `other`, which is from another copy of the data.
@@ -67,10 +57,11 @@ impl OddsRatio {
 }
 
 /// How the two people whom an odds ratio compares differ.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub enum Step {
     Unit,
     Quartiles,
+    #[default]
     Level,
     /// It is a ratio of odds ratios, between the rows with these terms.
     Interaction([String; 2]),
@@ -145,15 +136,6 @@ pub fn describe_mechanism(
     Ok(report)
 }
 
-/// A comparison of two imagined people, as a difference of rows of the design.
-struct OddsContrast {
-    term: String,
-    variables: Vec<String>,
-    contrast: Vec<f64>,
-    remarks: Vec<Remark>,
-    step: Step,
-}
-
 pub(super) fn odds_ratios(
     tape: &Tape,
     context: Context,
@@ -163,13 +145,11 @@ pub(super) fn odds_ratios(
     let mut listed = Vec::new();
     for &model in models.iter().take(MOST_TERMS) {
         let inputs = context.frame.inputs_named(&model.request.inputs)?;
-        listed.extend(
-            comparisons(model, tape.design(model.fit), &inputs)
-                .into_iter()
-                .map(|comparison| (model, comparison)),
-        );
+        let own = comparisons(model, tape.design(model.fit), &inputs).into_iter();
+        listed
+            .extend(own.map(|(row, contrast)| (model, OddsRatio { in_estimate, ..row }, contrast)));
     }
-    let row = |(model, comparison)| ratio(tape, context, model, comparison, in_estimate);
+    let row = |(model, row, contrast)| ratio(tape, context, model, row, contrast);
     Ok(listed.into_par_iter().map(row).collect::<Result<_, Cancelled>>()?)
 }
 
@@ -182,63 +162,52 @@ pub(super) fn point(design: &Design, inputs: &[&Input], moved: &[(&Input, f64)])
     })
 }
 
+/// A row of the table that has no value yet, and the difference of rows of the design that gives it.
+type OddsContrast = (OddsRatio, Vec<f64>);
+
 fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<OddsContrast> {
+    let OddsRequest { indicators, qualifier, .. } = &model.request;
+    let row = |term: String, inputs: &[&Input], remarks: &[Option<Remark>], step: Step| {
+        let note = OddsNote::new(qualifier.clone(), remarks.iter().flatten().cloned().collect())
+            .map(|it| it.to_string());
+        let (indicators, variables) =
+            (indicators.clone(), inputs.iter().map(|it| it.name().to_owned()).collect());
+        OddsRatio { indicators, term, note, step, variables, ..OddsRatio::default() }
+    };
     let baseline = point(design, inputs, &[]);
-    let minus = |a: Vec<f64>, b: &[f64]| a.iter().zip(b).map(|(a, b)| a - b).collect();
     let (mut found, mut interactions) = (Vec::new(), Vec::new());
-    if model.request.indicators.len() > 1 {
-        found.push(OddsContrast {
-            term: TOGETHER.to_owned(),
-            variables: Vec::new(),
-            contrast: baseline.clone(),
-            remarks: Vec::new(),
-            step: Step::Level,
-        });
+    if indicators.len() > 1 {
+        found.push((row(TOGETHER.to_owned(), &[], &[], Step::Level), baseline.clone()));
     }
-    if let Design::Cells(variables) = design {
+    if let Design::Cells(_) = design {
+        let against = [(inputs.len() > 1).then(|| Remark::AgainstCell(design.label(0)))];
         let occupied =
             (1..design.width()).filter(|cell| model.solution.aliased.binary_search(cell).is_err());
         found.extend(occupied.take(MOST_CELLS_LISTED).map(|cell| {
-            let unit = (0..design.width()).map(|index| f64::from(index == cell)).collect();
-            let against = (variables.len() > 1).then(|| Remark::AgainstCell(design.label(0)));
-            OddsContrast {
-                term: design.label(cell),
-                variables: variables.iter().map(|(name, _)| name.clone()).collect(),
-                contrast: minus(unit, &baseline),
-                remarks: Vec::from_iter(against),
-                step: Step::Level,
-            }
+            let contrast = baseline.iter().zip(0..).map(|(base, at)| f64::from(at == cell) - base);
+            (row(design.label(cell), inputs, &against, Step::Level), contrast.collect())
         }));
         return found;
     }
     for (place, &input) in inputs.iter().enumerate() {
         let held = held_partners(design, input, inputs);
         for change in InputChange::all_of(input, design) {
-            let contrast = change.effect(|value| point(design, inputs, &[(input, value)]));
-
-            found.push(OddsContrast {
-                term: change.term.clone(),
-                variables: vec![input.name().to_owned()],
-                contrast,
-                remarks: change.span(false).into_iter().chain(held.clone()).collect(),
-                step: change.step.clone(),
-            });
-            let partners =
-                inputs[place + 1..].iter().filter(|other| interact(design, input, other));
-            for (&other, second) in partners.flat_map(|other| {
-                InputChange::all_of(other, design).into_iter().map(move |it| (other, it))
-            }) {
+            let remarks = [change.span(false), held.clone()];
+            let own = row(change.term.clone(), &[input], &remarks, change.step.clone());
+            found.push((own, change.effect(|value| point(design, inputs, &[(input, value)]))));
+            for &other in inputs[place + 1..].iter().filter(|other| interact(design, input, other))
+            {
                 let at = |theirs: f64| {
                     change.effect(|own| point(design, inputs, &[(input, own), (other, theirs)]))
                 };
-                let remarks = [Some(Remark::RatioOfRatios), change.span(true), second.span(true)];
-                interactions.push(OddsContrast {
-                    term: format!("{}:{}", change.term, second.term),
-                    variables: [input, other].map(|it| it.name().to_owned()).into(),
-                    contrast: second.effect(at),
-                    remarks: remarks.into_iter().flatten().collect(),
-                    step: Step::Interaction([change.term.clone(), second.term.clone()]),
-                });
+                for second in InputChange::all_of(other, design) {
+                    let remarks =
+                        [Some(Remark::RatioOfRatios), change.span(true), second.span(true)];
+                    let terms = [change.term.clone(), second.term.clone()];
+                    let both =
+                        row(terms.join(":"), &[input, other], &remarks, Step::Interaction(terms));
+                    interactions.push((both, second.effect(at)));
+                }
             }
         }
     }
@@ -260,25 +229,14 @@ struct InputChange {
 impl InputChange {
     fn all_of(input: &Input, design: &Design) -> Vec<Self> {
         let term = input.name().to_owned();
+        let level =
+            |label: String, from, to| Self { term: label, from, to, units: 1.0, step: Step::Level };
         if let Some(levels) = input.categories() {
-            let level = |(code, level): (usize, &String)| Self {
-                term: format!("{term}={level}"),
-                from: 0.0,
-                to: code as f64,
-                units: 1.0,
-                step: Step::Level,
-            };
-            levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED).map(level).collect()
+            let others = levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED);
+            others.map(|(code, label)| level(format!("{term}={label}"), 0.0, code as f64)).collect()
         } else if design.columns().iter().any(|column| column.is_step() && column.reads(&term)) {
             let values = input.values();
-            let level = |&to: &f64| Self {
-                term: format!("{term}={to}"),
-                from: values[0],
-                to,
-                units: 1.0,
-                step: Step::Level,
-            };
-            values[1..].iter().map(level).collect()
+            values[1..].iter().map(|&to| level(format!("{term}={to}"), values[0], to)).collect()
         } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
             let (from, to) = input.quartiles();
             vec![Self { term, from, to, units: 1.0, step: Step::Quartiles }]
@@ -290,12 +248,8 @@ impl InputChange {
 
     /// Its ends, where the term does not imply them.
     fn span(&self, is_named: bool) -> Option<Remark> {
-        let variable = is_named.then(|| self.term.clone());
-        (self.step == Step::Quartiles).then_some(Remark::Span {
-            variable,
-            from: self.from,
-            to: self.to,
-        })
+        let (variable, from, to) = (is_named.then(|| self.term.clone()), self.from, self.to);
+        (self.step == Step::Quartiles).then_some(Remark::Span { variable, from, to })
     }
 
     fn effect(&self, at: impl Fn(f64) -> Vec<f64>) -> Vec<f64> {
@@ -323,23 +277,11 @@ fn ratio(
     tape: &Tape,
     context: Context,
     model: &OddsModel,
-    OddsContrast { term, variables, contrast, remarks, step }: OddsContrast,
-    in_estimate: bool,
+    bare: OddsRatio,
+    contrast: Vec<f64>,
 ) -> Result<OddsRatio, Cancelled> {
     let solution = &model.solution;
     let along = |vector: &[f64]| dot(&contrast, vector);
-    let indicators = model.request.indicators.clone();
-    let bare = OddsRatio {
-        indicators,
-        term,
-        odds_ratio: None,
-        low: None,
-        high: None,
-        note: OddsNote::new(model.request.qualifier.clone(), remarks).map(|it| it.to_string()),
-        in_estimate,
-        step,
-        variables,
-    };
     let noted = |odds_ratio, why: Remark| OddsRatio {
         odds_ratio,
         note: OddsNote::new(model.request.qualifier.clone(), vec![why]).map(|it| it.to_string()),
@@ -349,21 +291,14 @@ fn ratio(
         return Ok(noted(None, Remark::NoInformation));
     }
     if let Some(separation) = &solution.separation {
-        let size = contrast.iter().fold(0.0_f64, |size, share| size.max(share.abs()));
-
-        match along(&separation.direction) / size {
-            drift if drift < -0.01 => {
-                return Ok(noted(Some(0.0), Remark::NeverMissing));
-            }
-            drift if drift > 0.01 => {
-                return Ok(noted(None, Remark::Infinite));
-            }
-            _ if model.form == Form::Saturated
-                && solution.curvature.dropped().any(|cell| contrast[cell] != 0.0) =>
-            {
-                return Ok(noted(None, Remark::BothSidesCertain));
-            }
-            _ => {}
+        let drift = along(&separation.direction) / largest_size(&contrast);
+        let is_unfitted = || solution.curvature.dropped().any(|cell| contrast[cell] != 0.0);
+        if drift < -0.01 {
+            return Ok(noted(Some(0.0), Remark::NeverMissing));
+        } else if drift > 0.01 {
+            return Ok(noted(None, Remark::Infinite));
+        } else if model.form == Form::Saturated && is_unfitted() {
+            return Ok(noted(None, Remark::BothSidesCertain));
         }
     }
     let is_plain_likelihood =
@@ -372,9 +307,7 @@ fn ratio(
     let (sampling, all) = (context.frame.sampling(), context.frame.all());
     let variance = match sampling.model_variance(&solution.curvature, &contrast) {
         Some(variance) if is_plain_likelihood => variance,
-        _ => {
-            sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast.clone())])?)
-        }
+        _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
     };
     let [odds_ratio, low, high] = [0.0, -Z_95, Z_95]
         .map(|z| Some((log_ratio + z * variance.sqrt()).exp()).filter(|ratio| ratio.is_finite()));

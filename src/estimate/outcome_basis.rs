@@ -12,7 +12,18 @@ use crate::fit::{
 };
 use crate::job::Halt;
 use crate::notice::{AddedTerm, FitNotice, FitReason, ModelSubject, Whereabouts};
-use crate::question::Score;
+use crate::question::{Method, Score};
+
+/// What all of one method's outcome models are fitted with.
+pub(super) struct Modelling<'a> {
+    pub method: Method,
+    /// Predict the outcome itself and not the score, which needs no products with the predictors.
+    pub imputes: bool,
+    pub tape: &'a Tape,
+    pub context: Context<'a>,
+    pub score: &'a Score,
+    pub notes: &'a mut Notes,
+}
 
 pub(super) struct OutcomeRequest<'a> {
     pub subject: ModelSubject,
@@ -22,15 +33,21 @@ pub(super) struct OutcomeRequest<'a> {
     /// Judge the basis by the weights' effective number of rows.
     pub is_weight_limiting: bool,
     pub predicted: &'a Rows,
-    /// Predict the outcome itself and not the score, which needs no products with the predictors.
-    pub imputes: bool,
 }
 
 #[derive(Clone)]
 pub(super) struct OutcomeModel {
-    pub projection: Projection,
+    projection: Projection,
     /// False when there were too few rows for the products that the score needs.
-    pub has_products: bool,
+    has_products: bool,
+}
+
+impl OutcomeModel {
+    /// `regression` has no response model to fall back on, so it needs the products.
+    pub fn serving(&self, method: Method) -> Result<&Projection, FitReason> {
+        let serves = self.has_products || method != Method::Regression;
+        serves.then_some(&self.projection).ok_or(FitReason::TooFewForProducts)
+    }
 }
 
 pub(super) struct OutcomeDesign {
@@ -49,24 +66,12 @@ impl OutcomeDesign {
 }
 
 impl OutcomeRequest<'_> {
-    pub fn prepare(
-        self,
-        tape: &Tape,
-        context: Context,
-        score: &Score,
-        notes: &mut Notes,
-    ) -> Result<OutcomeModel, Halt> {
+    pub fn prepare(self, with: &mut Modelling) -> Result<OutcomeModel, Halt> {
+        let &mut Modelling { imputes, tape, context, score, ref mut notes, .. } = with;
         let masses = context.frame.masses();
         let inputs = context.frame.inputs_named(self.seen)?;
         let gate = self.observed_part(&score.gate);
-        let inside = |rows: &Rows| {
-            if gate.factors.is_empty() {
-                rows.clone()
-            } else {
-                rows.filter(|row| gate.in_row(row) > 0.0)
-            }
-        };
-        let (fitted, predicted) = (inside(&self.fitted_on.rows), inside(self.predicted));
+        let (fitted, predicted) = (gate.among(&self.fitted_on.rows), gate.among(self.predicted));
         let people = masses.count_of(&fitted);
         let effective = match self.fitted_on.weight.filter(|_| self.is_weight_limiting) {
             Some(weight) => {
@@ -76,6 +81,7 @@ impl OutcomeRequest<'_> {
         };
         let additive = Additive {
             request: &self,
+            imputes,
             inputs: &inputs,
             context,
             score,
@@ -83,10 +89,7 @@ impl OutcomeRequest<'_> {
             predicted: &predicted,
             effective,
         };
-        let OutcomeDesign { form, design, has_products, added } = match context
-            .settings
-            .outcome_basis
-        {
+        let chosen = match context.settings.outcome_basis {
             _ if inputs.is_empty() => {
                 OutcomeDesign::whole(Form::Intercept, Design::Cells(Vec::new()))
             }
@@ -103,6 +106,7 @@ impl OutcomeRequest<'_> {
             }
             Basis::Linear | Basis::Spline => additive.choose(),
         };
+        let OutcomeDesign { form, design, has_products, added } = chosen;
 
         if matches!(&design, Design::Columns(columns) if columns.len() > MOST_COLUMNS) {
             return Err(

@@ -21,6 +21,7 @@ const MOST_SCREENED: usize = 32;
 
 pub(super) struct Additive<'a> {
     pub request: &'a OutcomeRequest<'a>,
+    pub imputes: bool,
     pub inputs: &'a [&'a Input],
     pub context: Context<'a>,
     pub score: &'a Score,
@@ -198,7 +199,7 @@ impl Additive<'_> {
             let needed = columns.iter().skip(usize::from(columns.len() > 1)).map(standard);
             distinct([DesignColumn::intercept()].into_iter().chain(needed).collect())
         });
-        if request.imputes {
+        if self.imputes {
             return [outcomes, predictors];
         }
         [distinct(products(&predictors, &outcomes)), Vec::new()]
@@ -206,7 +207,7 @@ impl Additive<'_> {
 
     /// Each level of a categorical predictor gets slopes of its own, so the rarest limits them all.
     fn smallest_group(&self) -> f64 {
-        let Self { request, inputs, score, context, fitted, .. } = *self;
+        let Self { inputs, score, context, fitted, .. } = *self;
         let is_grouping = |input: &&&Input| {
             let factors = score.predictors.iter().flat_map(|column| &column.factors);
             let mut own = factors.filter(|(name, _)| name == input.name());
@@ -216,7 +217,7 @@ impl Additive<'_> {
         };
         let groups = inputs
             .iter()
-            .filter(|_| !request.imputes)
+            .filter(|_| !self.imputes)
             .filter(is_grouping)
             .filter_map(|input| cell_design(&[input]).ok());
         let sizes = groups

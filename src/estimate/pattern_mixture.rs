@@ -12,15 +12,15 @@
 
 use super::average::{Averager, Quantity};
 use super::context::Context;
-use super::diagnostics::Notes;
-use super::outcome_basis::{OutcomeModel, OutcomeRequest};
+
+use super::outcome_basis::{Modelling, OutcomeModel, OutcomeRequest};
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{Projection, Rows, Side, Tape, Var};
 use crate::job::Halt;
 use crate::notice::{FitReason, ModelSubject};
-use crate::question::{Method, Score};
+use crate::question::Method;
 
 /// Patterns times complete rows: several vectors of this many numbers are held at once.
 const MOST_CELLS: usize = 100_000_000;
@@ -93,15 +93,8 @@ impl Mixture {
         self.patterns.iter().all(|pattern| !pattern.depends_on_unseen)
     }
 
-    pub fn averager(
-        &mut self,
-        method: Method,
-        imputes: bool,
-        tape: &Tape,
-        context: Context,
-        score: &Score,
-        notes: &mut Notes,
-    ) -> Result<MixtureAverager, Halt> {
+    pub fn averager(&mut self, mut with: Modelling) -> Result<MixtureAverager, Halt> {
+        let Modelling { method, tape, context, score, .. } = with;
         let nests = method == Method::Dr && !self.is_self_contained();
         let models = match &mut self.outcome_models {
             Some(models) => models,
@@ -122,27 +115,18 @@ impl Mixture {
                 outer,
             };
             if !knows_score || !step.outer.is_empty() {
-                let model = match model {
-                    Some(model) => model,
-                    empty => {
-                        let request = OutcomeRequest {
-                            subject: ModelSubject::RowsMissing(pattern.names.clone()),
-                            seen: &pattern.seen,
-                            fitted_on: Side {
-                                rows: self.complete.clone(),
-                                weight: pattern.unseen_odds,
-                            },
-                            is_weight_limiting: pattern.depends_on_unseen,
-                            predicted: &pattern.rows,
-                            imputes,
-                        };
-                        empty.insert(request.prepare(tape, context, score, notes)?)
-                    }
+                let request = OutcomeRequest {
+                    subject: ModelSubject::RowsMissing(pattern.names.clone()),
+                    seen: &pattern.seen,
+                    fitted_on: Side { rows: self.complete.clone(), weight: pattern.unseen_odds },
+                    is_weight_limiting: pattern.depends_on_unseen,
+                    predicted: &pattern.rows,
                 };
-                if method == Method::Regression && !model.has_products {
-                    return Err(FitReason::TooFewForProducts.into());
-                }
-                let plain = &model.projection;
+                let plain = match model {
+                    Some(model) => model,
+                    empty => empty.insert(request.prepare(&mut with)?),
+                };
+                let plain = plain.serving(method)?;
                 let needed = ROWS_PER_COEFFICIENT * plain.factor.rank() as f64;
                 let has_rows = context.frame.masses().count_of(&pattern.rows) >= needed;
                 step.fit = if method == Method::Dr && has_rows && !pattern.is_separated {

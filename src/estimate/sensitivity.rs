@@ -291,8 +291,8 @@ pub fn bounds(
             outcome.factors.iter().zip(&ends).map(factor).product()
         };
         let filled = Feature::raw(Arc::new(frame.all().indices().map(value).collect()));
-        let filled =
-            Score { outcomes: vec![DesignColumn::of("", filled, String::new())], ..score.clone() };
+        let (outcome, mut filled) = (DesignColumn::of("", filled, String::new()), score.clone());
+        filled.outcomes = vec![outcome];
         let term = Term { outcome: 0, ..term.clone() };
         let solution = filled.solve(frame.masses(), &[(frame.all(), None)])?;
         let influence = filled.contributions(&solution, &term, frame.all());

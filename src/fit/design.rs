@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::block::BLOCK_ROWS;
-use super::{Levels, kernels};
+use super::{Levels, Rows, kernels};
 
 /// One function of one variable. It is only ever evaluated where that variable is observed.
 #[derive(Clone, Debug)]
@@ -114,6 +114,15 @@ impl DesignColumn {
 
     pub fn in_row(&self, row: usize) -> f64 {
         self.factors.iter().map(|(_, feature)| feature.in_row(row)).product::<f64>() - self.shift
+    }
+
+    /// Those of `rows` in which a column of zeros and ones is one.
+    pub fn among(&self, rows: &Rows) -> Rows {
+        if self.factors.is_empty() {
+            rows.clone()
+        } else {
+            rows.filter(|row| self.in_row(row) > 0.0)
+        }
     }
 
     /// Asks the processor to start loading the numbers of `rows`. A pass reads many columns in

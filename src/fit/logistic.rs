@@ -144,15 +144,7 @@ impl Logistic<'_> {
             let before = chosen.len();
             if !open.is_empty() {
                 let (score, information) = self.slope(&columns, &linear);
-                let entry = |(i, j): (usize, usize)| match i.max(j) < columns.len() {
-                    true => information[[i.max(j), i.min(j)]],
-                    false => score.get(i.min(j)).copied().unwrap_or(0.0),
-                };
-                let mut sums = CrossProducts::new(
-                    Array2::from_shape_fn([columns.len() + 1; 2], entry),
-                    columns.len(),
-                    None,
-                );
+                let mut sums = CrossProducts::of_score(&score, &Gram::Dense(information));
                 sums.partial_out(0..fitted);
                 loop {
                     let gain = |(block, own): &(usize, Range<usize>)| {

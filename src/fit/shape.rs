@@ -14,8 +14,8 @@ use super::thresholds::{
     ROWS_PER_CURVED_LEVEL, ROWS_PER_LEVEL, SHAPE_FALSE_ALARM, VALUES_PER_DOUBT,
 };
 use super::{
-    Design, DesignColumn, FitError, Form, Gram, Input, Loss, Masses, Rows, additive_columns,
-    chi_squared_p, expit,
+    Derivatives, Design, DesignColumn, FitError, Form, Gram, Input, Loss, Masses, Rows, add_scaled,
+    additive_columns, chi_squared_p, expit,
 };
 use crate::job::{Cancelled, Job};
 use crate::notice::AddedTerm;
@@ -141,22 +141,16 @@ impl Screen<'_> {
             Err(FitError::NoSolution) => return Ok(Vec::new()),
             Err(FitError::Cancelled) => return Err(Cancelled),
         };
-        let (design, width) = (Design::Columns(plan.columns.clone()), plan.columns.len());
-        let mut sums = Array2::zeros([width + 1; 2]);
+        let design = Design::Columns(plan.columns.clone());
+        let mut sum = Derivatives::zero(&design);
         for (rows, outcome) in sides.iter().zip([0.0, 1.0]) {
             let chances = base.predict(&null, rows).into_iter().map(expit);
             let (residuals, variances): (Vec<f64>, Vec<f64>) =
                 chances.map(|chance| (outcome - chance, chance * (1.0 - chance))).unzip();
-            let gram = design.gram(&masses, rows, Some(&variances));
-            let score = design.transposed(&masses, rows, Some(&residuals));
-            for ((i, j), sum) in sums.indexed_iter_mut() {
-                *sum += match i.max(j) < width {
-                    true => gram.at(i, j),
-                    false => score.get(i.min(j)).copied().unwrap_or(0.0),
-                };
-            }
+            sum.curvature.add(&design.gram(&masses, rows, Some(&variances)));
+            add_scaled(&mut sum.gradient, 1.0, &design.transposed(&masses, rows, Some(&residuals)));
         }
-        Ok(plan.select(CrossProducts::new(sums, width, None)))
+        Ok(plan.select(CrossProducts::of_score(&sum.gradient, &sum.curvature)))
     }
 
     /// Nothing when the rows leave no room for any term.
@@ -343,8 +337,17 @@ pub(super) struct CrossProducts {
 }
 
 impl CrossProducts {
-    pub fn new(sums: Array2<f64>, columns: usize, people: Option<f64>) -> Self {
+    fn new(sums: Array2<f64>, columns: usize, people: Option<f64>) -> Self {
         Self { squares: sums.diag().to_vec(), left: sums, columns, people }
+    }
+
+    /// Of a logistic model, whose one response is its score.
+    pub fn of_score(score: &[f64], information: &Gram) -> Self {
+        let entry = |(i, j): (usize, usize)| match i.max(j) < score.len() {
+            true => information.at(i, j),
+            false => score.get(i.min(j)).copied().unwrap_or(0.0),
+        };
+        Self::new(Array2::from_shape_fn([score.len() + 1; 2], entry), score.len(), None)
     }
 
     fn responses(&self) -> Range<usize> {

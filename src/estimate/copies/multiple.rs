@@ -51,8 +51,8 @@ pub fn multiple_imputation(
 /// With the variances that R's `lm` and `glm` give, so that `mice::pool` reproduces the standard errors.
 /// The intervals keep the sandwich, which needs no equal variances.
 fn ordinary(copy: &Completed, wanted: &Score) -> Result<Vec<Estimate>, Halt> {
-    let (frame, score) =
-        (&copy.frame, Score { terms: copy.score.own_terms(&wanted.terms)?, ..copy.score.clone() });
+    let (frame, mut score) = (&copy.frame, copy.score.clone());
+    score.terms = score.own_terms(&wanted.terms)?;
     let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
     let with_variance = |(estimate, variance): (Estimate, f64)| Estimate {
         spread: Spread { variance, ..estimate.spread },

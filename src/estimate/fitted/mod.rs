@@ -9,6 +9,7 @@ use super::dropout::Sequence;
 use super::known_design::known_design;
 use super::odds_model::OddsModel;
 use super::odds_table::{self, OddsRatio};
+use super::outcome_basis::Modelling;
 use super::pattern_mixture::Mixture;
 use super::pictures::Pictures;
 use super::response::Response;
@@ -78,51 +79,49 @@ impl<'a> Fitted<'a> {
     ) -> Result<Self, Halt> {
         let mut tape = context.tape();
         let mut notes = Notes::default();
-        let (weighted, models, outcomes, guarantee) =
-            match (route, &context.settings.response_probability) {
-                (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_))
-                    if tilt.is_some() =>
-                {
-                    return Err(FitReason::NoOddsToTilt.into());
-                }
-                (_, Some(column)) => {
-                    let (weighted, mixture) = known_design(column, score, &mut tape, context)?;
-                    (weighted, Vec::new(), Outcomes::Patterns(mixture), Guarantee::KnownDesign)
-                }
-                (Route::OddsRatios(mechanism), None) => {
-                    let mut response = Response::new(mechanism, tilt, context)?;
-                    response.fit_all(&mut tape, context)?;
-                    let mixture = Mixture::of(&mut response, &mut tape, context)?;
-                    let weighted = response.inverse_probabilities(&mut tape, context)?;
-                    note_absorbed(&response, &mut notes);
-                    let guarantee = if mixture.is_self_contained() {
-                        Guarantee::EitherModel
-                    } else {
-                        Guarantee::EitherModelAndUnseenOdds
-                    };
-                    let models = response.fitted.into_iter().map(|fitted| fitted.model).collect();
-                    (weighted, models, Outcomes::Patterns(mixture), guarantee)
-                }
-                (Route::Dropout(dropout), None) => {
-                    let sequence = Sequence::fit(dropout, score, tilt, &mut tape, context)?;
-                    (
-                        sequence.completers(context),
-                        sequence.models(),
-                        Outcomes::Dropout(sequence),
-                        Guarantee::EitherModel,
-                    )
-                }
-                (Route::Propensities(plan), None) => {
-                    let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
-                    (weighted, models, Outcomes::None, Guarantee::ResponseModels)
-                }
-                (Route::Imputation(_), None) => {
-                    return Err(FitReason::NeedsCopies.into());
-                }
-                (Route::CompleteCases, None) => {
-                    return Err(FitReason::CompleteCasesOnly.into());
-                }
-            };
+        let known = &context.settings.response_probability;
+        let (weighted, models, outcomes, guarantee) = match (route, known) {
+            (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_)) if tilt.is_some() => {
+                return Err(FitReason::NoOddsToTilt.into());
+            }
+            (_, Some(column)) => {
+                let (weighted, mixture) = known_design(column, score, &mut tape, context)?;
+                (weighted, Vec::new(), Outcomes::Patterns(mixture), Guarantee::KnownDesign)
+            }
+            (Route::OddsRatios(mechanism), None) => {
+                let mut response = Response::new(mechanism, tilt, context)?;
+                response.fit_all(&mut tape, context)?;
+                let mixture = Mixture::of(&mut response, &mut tape, context)?;
+                let weighted = response.inverse_probabilities(&mut tape, context)?;
+                note_absorbed(&response, &mut notes);
+                let guarantee = if mixture.is_self_contained() {
+                    Guarantee::EitherModel
+                } else {
+                    Guarantee::EitherModelAndUnseenOdds
+                };
+                let models = response.fitted.into_iter().map(|fitted| fitted.model).collect();
+                (weighted, models, Outcomes::Patterns(mixture), guarantee)
+            }
+            (Route::Dropout(dropout), None) => {
+                let sequence = Sequence::fit(dropout, score, tilt, &mut tape, context)?;
+                (
+                    sequence.completers(context),
+                    sequence.models(),
+                    Outcomes::Dropout(sequence),
+                    Guarantee::EitherModel,
+                )
+            }
+            (Route::Propensities(plan), None) => {
+                let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
+                (weighted, models, Outcomes::None, Guarantee::ResponseModels)
+            }
+            (Route::Imputation(_), None) => {
+                return Err(FitReason::NeedsCopies.into());
+            }
+            (Route::CompleteCases, None) => {
+                return Err(FitReason::CompleteCasesOnly.into());
+            }
+        };
         if weighted.weight.is_some_and(|weight| !tape.total(weight).is_finite()) {
             return Err(FitReason::WeightsOverflow.into());
         }
@@ -334,13 +333,10 @@ impl<'a> Fitted<'a> {
 
     fn modelled(&mut self, method: Method, imputes: bool) -> Result<Box<dyn Averager>, Halt> {
         let (tape, context, score, notes) = (&self.tape, self.context, self.score, &mut self.notes);
+        let with = Modelling { method, imputes, tape, context, score, notes };
         Ok(match &mut self.outcomes {
-            Outcomes::Patterns(mixture) => {
-                Box::new(mixture.averager(method, imputes, tape, context, score, notes)?)
-            }
-            Outcomes::Dropout(sequence) => {
-                Box::new(sequence.averager(method, imputes, tape, context, score, notes)?)
-            }
+            Outcomes::Patterns(mixture) => Box::new(mixture.averager(with)?),
+            Outcomes::Dropout(sequence) => Box::new(sequence.averager(with)?),
             Outcomes::None => return Err(FitReason::WeightingOnly.into()),
         })
     }

@@ -6,41 +6,26 @@ pub use self::models::*;
 use super::Reason;
 
 #[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
 pub enum FitNotice {
     Aliased(Aliased),
     /// An outcome model had too few rows for the products that the score needs.
     NoProducts(ModelSubject),
     /// This term, and so many `others`, stand in for smaller ones that have no rows.
-    AddedAssumption {
-        term: ModelSubject,
-        others: usize,
-    },
+    AddedAssumption { term: ModelSubject, others: usize },
     /// The response models expect another number of rows to miss exactly these variables.
-    PoorFit {
-        missing: Vec<String>,
-        rows: f64,
-        expected: f64,
-    },
+    PoorFit { missing: Vec<String>, rows: f64, expected: f64 },
     UnsupportedRows(Unsupported),
     LargeWeight(f64),
-    FewRows {
-        effective: f64,
-    },
+    FewRows { effective: f64 },
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
 pub enum FitReason {
     // The question's own equation.
-    TinyGroup {
-        variable: String,
-        level: String,
-        outcomes: Vec<String>,
-        is_empty: bool,
-    },
-    NoFiniteSolution {
-        family: &'static str,
-        outcome: String,
-    },
+    TinyGroup { variable: String, level: String, outcomes: Vec<String>, is_empty: bool },
+    NoFiniteSolution { family: &'static str, outcome: String },
     NoInformation(Vec<String>),
     NumbersOverflow,
     OnceFilledIn(Box<Reason>),
@@ -61,15 +46,9 @@ pub enum FitReason {
     DoesNotApply(String),
     NoCompleteRows(Vec<String>),
     NobodyPresent(String),
-    NoRowsWith {
-        missing: Vec<String>,
-        observed: Vec<String>,
-    },
+    NoRowsWith { missing: Vec<String>, observed: Vec<String> },
     /// Its `causes` are missing whenever `variable` is.
-    PatternNeverOccurs {
-        variable: String,
-        causes: Vec<String>,
-    },
+    PatternNeverOccurs { variable: String, causes: Vec<String> },
     /// This variable's chance of being observed is needed where it never is.
     ChanceUnknown(String),
     WeightsOverflow,
@@ -78,20 +57,10 @@ pub enum FitReason {
     NoRowsToFit(ModelSubject),
     NotConverged(ModelSubject),
     Unsaturable(ModelSubject, Unsaturable),
-    TooManyCoefficients {
-        model: ModelSubject,
-        most: usize,
-    },
-    TooFewRows {
-        model: ModelSubject,
-        coefficients: usize,
-        rows: f64,
-    },
+    TooManyCoefficients { model: ModelSubject, most: usize },
+    TooFewRows { model: ModelSubject, coefficients: usize, rows: f64 },
     TooFewForProducts,
-    TooManyPatterns {
-        patterns: usize,
-        rows: usize,
-    },
+    TooManyPatterns { patterns: usize, rows: usize },
     TooManyModels(usize),
     NotNumeric(String),
     NoLevels(String),
@@ -108,11 +77,7 @@ pub enum FitReason {
     NoBounds,
     GroupsUnknown(String),
     RangeNeeded(String),
-    OutsideRange {
-        variable: String,
-        value: f64,
-        range: (f64, f64),
-    },
+    OutsideRange { variable: String, value: f64, range: (f64, f64) },
 }
 
 /// A γ that is too large to compute with.

@@ -57,14 +57,11 @@ impl OddsNote {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
 pub enum Remark {
     AgainstCell(String),
     /// `to` against `from`; the variable is named where two are compared.
-    Span {
-        variable: Option<String>,
-        from: f64,
-        to: f64,
-    },
+    Span { variable: Option<String>, from: f64, to: f64 },
     /// The ratio is true only where interacting inputs have these values, such as `arm=0`.
     HeldAt(Vec<String>),
     RatioOfRatios,

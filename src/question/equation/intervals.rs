@@ -44,7 +44,7 @@ impl Score {
         (self.traits().allows_for_leverage && self.leaves_rows_out(frame)).then_some(())?;
         let mut factors = vec![1.0; frame.all().len()];
         for &(rows, weights) in parts {
-            let leverages = self.equation.0.leverages(self, solution.root(0), rows);
+            let leverages = self.equation.leverages(self, solution.root(0), rows);
             for ((place, row), leverage) in rows.indices().enumerate().zip(leverages) {
                 let weight = weights.map_or(1.0, |weights| weights[place]);
                 factors[row] =

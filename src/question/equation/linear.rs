@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::{Dispersion, Equation, Score, Traits, regression};
-use crate::fit::Rows;
+use super::{Asked, Dispersion, Equation, Score, Traits, regression};
+
 use crate::question::{Estimand, Frame, Scale};
 
 #[derive(Debug)]
@@ -23,14 +23,8 @@ impl Equation for LinearRegression {
         estimand.formula().is_some()
     }
 
-    fn bind(
-        &self,
-        score: &mut Score,
-        estimand: &Estimand,
-        frame: &Frame,
-        inside: &Rows,
-    ) -> Result<()> {
-        score.outcomes.extend(regression::outcome(estimand, frame, inside)?.raw_column());
-        regression::bind(score, estimand, Scale::Number, frame, inside)
+    fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
+        score.outcomes.extend(regression::outcome(asked)?.raw_column());
+        regression::bind(score, asked, Scale::Number)
     }
 }

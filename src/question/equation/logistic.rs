@@ -2,8 +2,8 @@
 
 use anyhow::{Result, ensure};
 
-use super::{Equation, Score, Traits, regression};
-use crate::fit::{Rows, expit};
+use super::{Asked, Equation, Score, Traits, regression};
+use crate::fit::expit;
 use crate::question::{Estimand, Frame, Scale};
 
 #[derive(Debug)]
@@ -19,21 +19,15 @@ impl Equation for LogisticRegression {
         outcome.is_some_and(|outcome| outcome.categories().is_some())
     }
 
-    fn bind(
-        &self,
-        score: &mut Score,
-        estimand: &Estimand,
-        frame: &Frame,
-        inside: &Rows,
-    ) -> Result<()> {
-        let outcome = regression::outcome(estimand, frame, inside)?;
+    fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
+        let outcome = regression::outcome(asked)?;
         score.outcomes.extend(outcome.dummies().into_iter().skip(1));
         let name = outcome.name();
         ensure!(
             score.outcomes.len() == 1,
             "{name} has more than two levels, so it cannot be a regression's outcome"
         );
-        regression::bind(score, estimand, Scale::LogOdds, frame, inside)
+        regression::bind(score, asked, Scale::LogOdds)
     }
 
     fn mean_and_slope(&self, linear: f64) -> (f64, f64) {

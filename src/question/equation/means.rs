@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::score::{conjunction, ensure_varies, people, unit};
+use super::score::{Asked, conjunction, unit};
 use super::{Dispersion, Equation, MOST_TERMS, Score, Traits};
-use crate::fit::{DesignColumn, Input, Rows};
+use crate::fit::{DesignColumn, Input};
 use crate::notice::{FitReason, Reason};
 use crate::question::{Estimand, Frame, Scale, Term, TermId};
 
@@ -29,13 +29,8 @@ impl Equation for Means {
         matches!(estimand, Estimand::Mean { .. } | Estimand::Event { .. })
     }
 
-    fn bind(
-        &self,
-        score: &mut Score,
-        estimand: &Estimand,
-        frame: &Frame,
-        inside: &Rows,
-    ) -> Result<()> {
+    fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
+        let Asked { estimand, frame, .. } = asked;
         let scale;
         (score.outcomes, scale) = match estimand {
             Estimand::Mean { column, by } => {
@@ -43,14 +38,14 @@ impl Equation for Means {
                     by.as_ref() != Some(column),
                     "{column} cannot be both the outcome and the groups"
                 );
-                averaged(frame.input(column)?, inside)?
+                averaged(frame.input(column)?, asked)?
             }
             _ => {
                 (vec![called_mean(conjunction(estimand.event_tests(), frame)?)], Scale::Proportion)
             }
         };
         let groups = match estimand.by() {
-            Some(by) => set_groups(score, frame.input(by)?, frame, inside)?,
+            Some(by) => set_groups(score, frame.input(by)?, asked)?,
             None => Vec::new(),
         };
         let width = score.predictors.len();
@@ -106,12 +101,7 @@ fn add_terms(score: &mut Score, outcome: usize, scale: Scale, groups: &[(String,
 }
 
 /// Makes each group's dummy a predictor, and returns the groups' names and sizes.
-fn set_groups(
-    score: &mut Score,
-    by: &Input,
-    frame: &Frame,
-    inside: &Rows,
-) -> Result<Vec<(String, f64)>> {
+fn set_groups(score: &mut Score, by: &Input, asked: Asked) -> Result<Vec<(String, f64)>> {
     let name = by.name();
     let levels = by
         .levels()
@@ -119,9 +109,9 @@ fn set_groups(
     score.predictors.clear();
     let mut groups = Vec::new();
     for (dummy, level) in by.dummies().into_iter().zip(levels.labels.iter()) {
-        let size = people(frame, &inside.filter(|row| dummy.in_row(row) > 0.0));
+        let size = asked.people(&dummy);
         let is_member = |row: usize| dummy.in_row(row) * score.gate.in_row(row) > 0.0;
-        if size == 0.0 && !frame.all().indices().any(is_member) {
+        if size == 0.0 && !asked.frame.all().indices().any(is_member) {
             continue;
         }
         if size < 2.0 {
@@ -142,7 +132,7 @@ fn called_mean(column: DesignColumn) -> DesignColumn {
 }
 
 /// A number itself, or a dummy for each level.
-fn averaged(input: &Input, inside: &Rows) -> Result<(Vec<DesignColumn>, Scale)> {
+fn averaged(input: &Input, asked: Asked) -> Result<(Vec<DesignColumn>, Scale)> {
     let labels = input.levels().map_or(&[][..], |levels| &levels.labels);
     let Some(number) = input.raw_column() else {
         let share = |(dummy, level): (DesignColumn, &String)| DesignColumn {
@@ -156,7 +146,7 @@ fn averaged(input: &Input, inside: &Rows) -> Result<(Vec<DesignColumn>, Scale)> 
     };
     let is_binary = !labels.is_empty() && labels.iter().all(|label| label == "0" || label == "1");
     if !is_binary {
-        ensure_varies(input, inside)?;
+        asked.ensure_varies(input)?;
     }
     Ok((vec![called_mean(number)], if is_binary { Scale::Proportion } else { Scale::Number }))
 }

@@ -13,13 +13,13 @@ mod regression;
 mod score;
 
 use std::fmt::Debug;
-use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+use self::score::{Asked, WeightedSum};
 pub use self::score::{Link, Score, Solution, WeightedRows};
-use super::{Estimand, Frame};
-use crate::fit::{Cholesky, Masses, Rows};
+use super::{Estimand, Frame, Term};
+use crate::fit::{Cholesky, Rows};
 use crate::notice::Reason;
 
 /// Past this many, a table of estimates is no longer read, and its variances take long.
@@ -64,7 +64,7 @@ pub enum Dispersion {
 #[derive(Clone, Debug)]
 struct Root {
     coefficients: Vec<f64>,
-    curvature: Arc<Cholesky>,
+    curvature: Cholesky,
 }
 
 /// The provided methods are those of Σ weight · gate · x (y − μ(x·β)) = 0, so a kind that has that form
@@ -74,45 +74,39 @@ trait Equation: Debug + Sync {
 
     fn answers(&self, estimand: &Estimand, frame: &Frame) -> bool;
 
-    /// Sets the score's columns and terms. `inside` are the subgroup's rows that have its variables.
-    fn bind(
-        &self,
-        score: &mut Score,
-        estimand: &Estimand,
-        frame: &Frame,
-        inside: &Rows,
-    ) -> Result<()>;
+    /// Sets the score's columns and terms.
+    fn bind(&self, score: &mut Score, asked: Asked) -> Result<()>;
 
     /// μ and its derivative.
     fn mean_and_slope(&self, linear: f64) -> (f64, f64) {
         (linear, 1.0)
     }
 
-    fn root(
-        &self,
-        score: &Score,
-        outcome: usize,
-        masses: &Masses,
-        parts: &[WeightedRows],
-    ) -> Result<Root, Reason> {
-        glm::root(self, score, outcome, masses, parts)
+    fn root(&self, sum: WeightedSum) -> Result<Root, Reason> {
+        glm::root(self, sum)
     }
 
-    /// For each of `rows`, the product of its score with `direction`.
-    fn scores(
-        &self,
-        score: &Score,
-        outcome: usize,
-        root: &Root,
-        direction: &[f64],
-        rows: &Rows,
-    ) -> Vec<f64> {
-        glm::scores(self, score, outcome, root, direction, rows)
+    /// See [`Score::contributions`].
+    fn contributions(&self, score: &Score, root: &Root, term: &Term, rows: &Rows) -> Vec<f64> {
+        let direction = root.curvature.solve(&term.contrast);
+        score.design().map(rows, |block, out| {
+            let [y, linear, gate] = score.in_block(block, term.outcome, &root.coefficients);
+            block.predict(&direction, out);
+            for (((out, y), linear), gate) in out.iter_mut().zip(y).zip(linear).zip(gate) {
+                *out *= (y - self.mean_and_slope(linear).0) * gate;
+            }
+        })
     }
 
     /// For each of `rows`, the leverage of one unit of weight. Only for a kind that allows for leverage.
     fn leverages(&self, score: &Score, root: &Root, rows: &Rows) -> Vec<f64> {
-        glm::leverages(self, score, root, rows)
+        score.design().map(rows, |block, out| {
+            let [_, linear, gate] = score.in_block(block, 0, &root.coefficients);
+            block.quadratics(&root.curvature, out);
+            for ((out, linear), gate) in out.iter_mut().zip(linear).zip(gate) {
+                *out *= gate * self.mean_and_slope(linear).1;
+            }
+        })
     }
 }
 

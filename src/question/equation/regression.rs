@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::score::{ensure_varies, people, unit};
+use super::score::{Asked, unit};
 use super::{Dispersion, MOST_TERMS, Score, Traits};
-use crate::fit::{Design, DesignColumn, Feature, Input, Rows, repeated_columns};
-use crate::question::{Estimand, Formula, Frame, Scale, Term, TermId};
+use crate::fit::{Design, DesignColumn, Feature, Input, repeated_columns};
+use crate::question::{Formula, Frame, Scale, Term, TermId};
 use crate::text;
 
 /// Of a regression whose mean is a curve that settles its variance.
@@ -20,30 +20,20 @@ pub(super) const TRAITS: Traits = Traits {
     dispersion: Dispersion::Fixed,
 };
 
-fn formula_of(estimand: &Estimand) -> Result<&Formula> {
-    estimand.formula().context("a regression needs a formula")
+fn formula(asked: Asked<'_>) -> Result<&Formula> {
+    asked.estimand.formula().context("a regression needs a formula")
 }
 
-/// The outcome, which must vary `inside`.
-pub(super) fn outcome<'a>(
-    estimand: &Estimand,
-    frame: &'a Frame,
-    inside: &Rows,
-) -> Result<&'a Input> {
-    let outcome = frame.input(&formula_of(estimand)?.outcome)?;
-    ensure_varies(outcome, inside).map(|()| outcome)
+/// The outcome, which must vary.
+pub(super) fn outcome(asked: Asked<'_>) -> Result<&Input> {
+    let outcome = asked.frame.input(&formula(asked)?.outcome)?;
+    asked.ensure_varies(outcome).map(|()| outcome)
 }
 
 /// Sets the predictors, and a term on `scale` for each.
-pub(super) fn bind(
-    score: &mut Score,
-    estimand: &Estimand,
-    scale: Scale,
-    frame: &Frame,
-    inside: &Rows,
-) -> Result<()> {
-    let (formula, masses) = (formula_of(estimand)?, frame.masses());
-    let mut columns = model_columns(formula, frame)?;
+pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> {
+    let (masses, inside) = (asked.frame.masses(), asked.inside);
+    let mut columns = model_columns(formula(asked)?, asked.frame)?;
     // Centring keeps years and timestamps from costing digits; the intercept's contrast undoes it.
     let sums = Design::Columns(columns.clone()).transposed(masses, inside, None);
     columns.iter_mut().zip(&sums).skip(1).for_each(|(column, sum)| column.shift = sum / sums[0]);
@@ -69,7 +59,7 @@ pub(super) fn bind(
                 .zip(&score.predictors)
                 .for_each(|(share, column)| *share -= column.shift);
         }
-        let (rarest_group, people) = rarest_level(column, formula, frame, inside)?;
+        let (rarest_group, people) = rarest_level(column, asked)?;
         let variables = Vec::from_iter(column.factors.iter().map(|(name, _)| name));
         score.terms.push(Term {
             id: TermId::of((variables, &column.label)),
@@ -90,19 +80,11 @@ pub(super) fn bind(
 
 /// The rarest of the groups that a coefficient compares: the rows where its levels hold, and the
 /// reference level of each of its categorical variables, or of any for the intercept.
-fn rarest_level(
-    column: &DesignColumn,
-    formula: &Formula,
-    frame: &Frame,
-    inside: &Rows,
-) -> Result<(Option<String>, f64)> {
+fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<(Option<String>, f64)> {
     let mut groups = vec![DesignColumn::intercept()];
     let mut cell = DesignColumn::intercept();
-    for input in frame
-        .inputs_named(&formula.predictors())?
-        .into_iter()
-        .filter(|input| input.categories().is_some())
-    {
+    let inputs = asked.frame.inputs_named(&formula(asked)?.predictors())?;
+    for input in inputs.into_iter().filter(|input| input.categories().is_some()) {
         let own = column.factors.iter().find(|(name, _)| name == input.name());
         let dummies = input.dummies();
         if own.is_some() || (column.factors.is_empty() && input.numbers().is_none()) {
@@ -116,18 +98,10 @@ fn rarest_level(
             .map_or(cell.clone(), |dummy| cell.times(dummy));
     }
     groups.extend((!cell.factors.is_empty()).then_some(cell));
-    let size = |group: DesignColumn| match group.factors[..] {
-        [] => (None, people(frame, inside)),
-        _ => (
-            Some(group.label.clone()),
-            people(frame, &inside.filter(|row| group.in_row(row) > 0.0)),
-        ),
-    };
-    groups
-        .into_iter()
-        .map(size)
-        .min_by(|a, b| a.1.total_cmp(&b.1))
-        .context("a regression has no rows")
+    let sizes = groups.iter().map(|group| (group, asked.people(group)));
+    let (group, people) =
+        sizes.min_by(|a, b| a.1.total_cmp(&b.1)).context("a regression has no rows")?;
+    Ok(((!group.factors.is_empty()).then(|| group.label.clone()), people))
 }
 
 /// As in R, a categorical variable loses its reference level only when the term without it is

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Equation, Root, Traits, kind_of};
-use crate::fit::{Design, DesignColumn, Feature, Input, Masses, Rows, dot};
+use crate::fit::{Design, DesignColumn, Feature, Input, Masses, RowBlock, Rows, dot};
 use crate::notice::{Aliased, FitReason, Reason};
 use crate::question::formula::distinct;
 use crate::question::{Estimand, Frame, Term, TermId, Test};
@@ -18,10 +18,6 @@ pub enum Link {
     Logit,
 }
 
-/// A score's kind of question, which is closed to other modules.
-#[derive(Clone, Copy, Debug)]
-pub struct EquationKind(pub(super) &'static dyn Equation);
-
 /// An estimand bound to a frame by [`Score::new`].
 #[derive(Clone, Debug)]
 pub struct Score {
@@ -33,7 +29,7 @@ pub struct Score {
     pub predictors: Vec<DesignColumn>,
     /// One, or a dummy for each level whose share is wanted.
     pub outcomes: Vec<DesignColumn>,
-    pub equation: EquationKind,
+    pub(super) equation: &'static dyn Equation,
     // SCAFFOLD
     pub link: Link,
     // SCAFFOLD
@@ -59,6 +55,15 @@ pub struct WeightedRows<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
+/// One outcome's equation, over the rows that it is solved in.
+#[derive(Clone, Copy)]
+pub(super) struct WeightedSum<'a> {
+    pub score: &'a Score,
+    pub outcome: usize,
+    pub masses: &'a Masses,
+    pub parts: &'a [WeightedRows<'a>],
+}
+
 /// The root for each outcome.
 #[derive(Clone, Debug)]
 pub struct Solution(Vec<Root>);
@@ -71,11 +76,6 @@ impl Solution {
     pub(super) fn root(&self, outcome: usize) -> &Root {
         &self.0[outcome]
     }
-
-    /// What a row's score is multiplied by to give its part in `term`.
-    fn direction(&self, term: &Term) -> Vec<f64> {
-        self.root(term.outcome).curvature.solve(&term.contrast)
-    }
 }
 
 impl Score {
@@ -86,29 +86,26 @@ impl Score {
         );
         let seen = frame.seeing(&frame.inputs_named(&variables)?);
         let gate = conjunction(frame.subgroup(), frame)?;
-        let inside = if gate.factors.is_empty() {
-            seen.clone()
-        } else {
-            seen.filter(|row| gate.in_row(row) > 0.0)
-        };
+        let inside = gate.among(&seen);
         let names = text::list(&variables);
         ensure!(!inside.is_empty(), "no row of the population has {names} observed");
+        let asked = Asked { estimand, frame, inside: &inside };
         let mut score = Self {
             variables,
             gate,
             predictors: vec![DesignColumn::intercept()],
             outcomes: Vec::new(),
-            equation: EquationKind(kind_of(estimand, frame)?),
+            equation: kind_of(estimand, frame)?,
             link: if Traits::of(estimand, frame)?.is_linear { Link::Identity } else { Link::Logit },
             is_regression: matches!(estimand, Estimand::Regression(_)),
             terms: Vec::new(),
             headline: 0,
             seen,
-            smallest_group: people(frame, &inside),
+            smallest_group: asked.people(&DesignColumn::intercept()),
             aliased: Vec::new(),
             lacks_a_level: false,
         };
-        score.equation.0.bind(&mut score, estimand, frame, &inside)?;
+        score.equation.bind(&mut score, asked)?;
         // SCAFFOLD
         for term in &mut score.terms {
             term.rarest =
@@ -124,7 +121,7 @@ impl Score {
     }
 
     pub fn traits(&self) -> Traits {
-        self.equation.0.traits()
+        self.equation.traits()
     }
 
     pub fn term(&self, id: TermId) -> Option<&Term> {
@@ -149,6 +146,15 @@ impl Score {
         Design::Columns(self.predictors.clone())
     }
 
+    /// In each row of a block of the design: an outcome, the linear predictor and the gate.
+    pub(super) fn in_block(&self, block: &RowBlock, outcome: usize, at: &[f64]) -> [Vec<f64>; 3] {
+        let [mut y, mut linear, mut gate] = [(); 3].map(|()| vec![0.0; block.rows.len()]);
+        self.outcomes[outcome].fill(block.rows, &mut y);
+        block.predict(at, &mut linear);
+        self.gate.fill(block.rows, &mut gate);
+        [y, linear, gate]
+    }
+
     /// Whether a test of the subgroup, on a variable that `is_known` accepts, fails in `row`.
     pub fn excludes(&self, row: usize, is_known: impl Fn(&str) -> bool) -> bool {
         let fails =
@@ -171,9 +177,9 @@ impl Score {
 
     /// The same, where some parts are scored by an [`Score::altered`] copy.
     pub fn solve_parts(&self, masses: &Masses, parts: &[WeightedRows]) -> Result<Solution, Reason> {
-        let roots = (0..self.outcomes.len())
-            .map(|outcome| self.equation.0.root(self, outcome, masses, parts));
-        roots.collect::<Result<_, _>>().map(Solution)
+        let root =
+            |outcome| self.equation.root(WeightedSum { score: self, outcome, masses, parts });
+        (0..self.outcomes.len()).map(root).collect::<Result<_, _>>().map(Solution)
     }
 
     /// A copy in which `alter` replaces each feature of `variable` in the outcomes and predictors.
@@ -193,19 +199,18 @@ impl Score {
     /// For each of `rows`, the score projected on `term`: the number whose weighted total has
     /// the same influence function as the term's estimate.
     pub fn contributions(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        let (root, direction) = (solution.root(term.outcome), solution.direction(term));
-        self.equation.0.scores(self, term.outcome, root, &direction, rows)
+        self.equation.contributions(self, solution.root(term.outcome), term, rows)
     }
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
     pub fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        self.design().predict(&solution.direction(term), rows)
+        self.design().predict(&solution.root(term.outcome).curvature.solve(&term.contrast), rows)
     }
 
     /// The fitted mean of the first outcome, in a row that has the predictors.
     pub fn prediction(&self, solution: &Solution, row: usize) -> f64 {
         let parts = self.predictors.iter().zip(&solution.root(0).coefficients);
-        self.equation.0.mean_and_slope(parts.map(|(column, by)| column.in_row(row) * by).sum()).0
+        self.equation.mean_and_slope(parts.map(|(column, by)| column.in_row(row) * by).sum()).0
     }
 
     /// When no row lacks a value: the people in the subgroup, and the residual degrees of freedom.
@@ -219,9 +224,31 @@ impl Score {
     }
 }
 
-/// Counts may be fractions that add up to one, so distinct rows count too.
-pub(super) fn people(frame: &Frame, rows: &Rows) -> f64 {
-    frame.masses().count_of(rows).max(rows.len() as f64)
+/// A question, with the rows that it is being bound to.
+#[derive(Clone, Copy)]
+pub(super) struct Asked<'a> {
+    pub estimand: &'a Estimand,
+    pub frame: &'a Frame,
+    /// The subgroup's rows that have the question's variables.
+    pub inside: &'a Rows,
+}
+
+impl Asked<'_> {
+    /// Those inside for whom `group` is one. Counts may be fractions that add up to one, so distinct rows
+    /// count too.
+    pub fn people(self, group: &DesignColumn) -> f64 {
+        let rows = group.among(self.inside);
+        self.frame.masses().count_of(&rows).max(rows.len() as f64)
+    }
+
+    pub fn ensure_varies(self, outcome: &Input) -> Result<()> {
+        let (mut cells, name) =
+            (self.inside.indices().map(|row| outcome.cell(row)), outcome.name());
+        let first = cells.next();
+        let varies = cells.any(|cell| Some(cell) != first);
+        ensure!(varies, "the outcome {name} is constant in the rows that could be used");
+        Ok(())
+    }
 }
 
 pub(super) fn unit(index: usize, width: usize) -> Vec<f64> {
@@ -238,18 +265,4 @@ pub(super) fn conjunction(tests: &[Test], frame: &Frame) -> Result<DesignColumn>
             test.to_string(),
         )))
     })
-}
-
-pub(super) fn ensure_varies(outcome: &Input, rows: &Rows) -> Result<()> {
-    let value = |row: usize| match (outcome.numbers(), outcome.levels()) {
-        (Some(values), _) => values[row],
-        (None, levels) => levels.map_or(0.0, |levels| f64::from(levels.codes[row])),
-    };
-    let first = rows.indices().next().map(value);
-    ensure!(
-        rows.indices().any(|row| Some(value(row)) != first),
-        "the outcome {} is constant in the rows that could be used",
-        outcome.name()
-    );
-    Ok(())
 }
