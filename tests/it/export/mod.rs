@@ -4,6 +4,7 @@ mod awkward;
 mod methods;
 mod parts;
 mod report;
+mod texts;
 
 use std::fs;
 use std::path::Path;
@@ -34,6 +35,11 @@ fn printed(folder: &TempDir, arguments: &str) -> String {
 
 fn read(folder: &TempDir, name: &str) -> String {
     fs::read_to_string(folder.path().join(name)).unwrap()
+}
+
+/// So that a release changes no snapshot.
+fn unversioned(text: &str) -> String {
+    text.replace(concat!("lacuna ", env!("CARGO_PKG_VERSION")), "lacuna VERSION")
 }
 
 fn records(csv: &str) -> Vec<Vec<String>> {

@@ -59,6 +59,14 @@ fn tables_hold_the_numbers_in_full() {
     let estimates = records(&read(&folder, "out/estimates.csv"));
     assert_eq!(estimates[0][..6], ["term", "method", "estimate", "se", "low", "high"]);
     assert_eq!(estimates[1][2].parse::<f64>().ok(), json["estimates"][0]["estimate"].as_f64());
+    let header = |name: &str| {
+        let csv = fs::read_to_string(folder.path().join(format!("out/{name}.csv"))).ok()?;
+        Some(format!("{name}: {}\n", csv.lines().next()?))
+    };
+    insta::assert_snapshot!(
+        "columns",
+        TABLE_NAMES.into_iter().filter_map(header).collect::<String>()
+    );
     let absent: Vec<&str> = TABLE_NAMES
         .into_iter()
         .filter(|name| !folder.path().join(format!("out/{name}.csv")).exists())

@@ -14,17 +14,13 @@ fn sections_follow_the_plan_of_an_analysis_and_show_its_numbers() {
     let rivals = "--compare bronchitis-1.dag --compare bronchitis-4.dag";
     printed(&folder, &format!("report {BRONCHITIS} {rivals} --gamma=0,1 -o r.md"));
     let report = read(&folder, "r.md");
-    let sections: Vec<&str> = report.lines().filter_map(|line| line.strip_prefix("## ")).collect();
-    assert_eq!(
-        sections.join(", "),
-        "Target, Patterns of missing values, Assumptions, Identification, Models, Estimates, \
-         Diagnostics, Comparison of graphs, Sensitivity, Methods, Reproducing this report"
-    );
+    // The study at the end holds a fingerprint, and has a test of its own.
+    let (body, _) = report.split_once("## Reproducing this report").unwrap();
+    insta::assert_snapshot!("markdown", super::unversioned(body));
     let text = printed(&folder, &format!("estimate {BRONCHITIS}"));
     let line = text.lines().find(|line| line.trim_start().starts_with("dr ")).unwrap();
     let row = report.lines().find(|row| row.contains("| Doubly robust")).unwrap();
     assert!(line.split_whitespace().skip(1).take(4).all(|number| row.contains(number)), "{row}");
-    assert!(report.contains("bronchitis-4.dag gives no estimate"));
 }
 
 #[test]

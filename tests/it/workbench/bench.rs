@@ -103,6 +103,11 @@ impl Bench {
         self
     }
 
+    pub fn resized(&mut self, width: u16, height: u16) -> &mut Self {
+        self.size = (width, height);
+        self
+    }
+
     pub fn send(&mut self, event: Event) -> &mut Self {
         self.take(event);
         if !self.slow {

@@ -1,20 +1,17 @@
 //! The data pane, and the choices made in it.
 
-use super::bench::{AIRQUALITY, Bench, FULL, Folder};
+use super::bench::{AIRQUALITY, Bench, FULL, Folder, assert_screen};
 
 #[test]
 fn it_shows_rows_summaries_and_patterns() {
     let folder = Folder::with(&[("air.csv", AIRQUALITY)]);
-    let mut bench = folder.open(&["air.csv"]);
-    bench
-        .press("2 z")
-        .shows("5 NA NA 14.3 56")
-        .shows("missing 24% 5% 0%")
-        .shows("111 complete rows, 4 patterns");
+    let mut bench = folder.open(&["air.csv"]).sized(100, 14);
+    assert_screen!("rows", bench.press("2 z"));
     bench.press("End").shows("153 20 223 11.5 68");
-    bench.press("v").shows("mean 42.13, sd 32.99, median 31.50, 1 to 168");
-    bench.press("v").shows("35 23% ■■■■■■■ NA").shows("2 1% NA NA");
-    bench.command("describe").shows("153 rows and 6 columns").shows("37 missing values (37 NA)");
+    assert_screen!("columns", bench.press("v"));
+    assert_screen!("patterns", bench.press("v"));
+    // The page names the file with its folder, which only the sample is without.
+    assert_screen!("description", Bench::sample(FULL).sized(100, 16).command("describe"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::bench::{AIRQUALITY, Bench, FULL, Folder};
+use super::bench::{AIRQUALITY, Bench, FULL, Folder, assert_screen};
 
 const COLLUDER: &str = "age -> bmi -> crp; bmi -> R_age; R_bmi -> R_age; age -> R_crp";
 
@@ -39,6 +39,7 @@ fn the_colluding_path_is_lit_without_colour() {
     let mut bench = drawn(COLLUDER);
     let screen = bench.screen();
     assert_eq!((screen.matches('◆').count(), screen.matches('●').count()), (1, 1), "{screen}");
+    assert_screen!("colluder", bench.resized(80, 24));
     bench.command("bmi -> R_age").lacks("◆");
 }
 
@@ -86,11 +87,7 @@ fn an_illegal_edge_is_refused_with_the_reason() {
 #[test]
 fn a_repair_is_called_an_assumption_and_can_be_undone() {
     let mut bench = drawn(COLLUDER);
-    bench
-        .press("r")
-        .shows("is an added assumption")
-        .shows("Remove bmi -> R_age")
-        .shows("Remove R_bmi -> R_age");
+    assert_screen!("repairs", bench.resized(80, 24).press("r"));
     bench.press("1").shows("which is an added assumption").shows("Full law IDENTIFIED");
     bench.press("u").shows("Full law NOT IDENTIFIED").press("U").shows("Full law IDENTIFIED");
 }
@@ -181,7 +178,7 @@ fn forty_variables_stay_navigable() {
         .collect();
     let mut bench = drawn(&graph).sized(80, 24);
     bench.press("/").write("v37").press("Enter /").write("R_v40").press("Enter");
-    bench.shows("Adding v37 -> R_v40").shows("the cursor's edges").shows("R_v40");
+    assert_screen!("forty_variables", bench);
     assert!(bench.press("Space").has_edge("v37 -> R_v40"));
     bench.press("Home < < < < < < < < < < < < < < < < Right").shows("Removing v1 -> v2");
 }

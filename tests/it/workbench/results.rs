@@ -7,7 +7,7 @@ use lacuna::question::Method;
 use lacuna::study;
 use ratatui::style::Modifier;
 
-use super::bench::{Bench, FULL, Folder};
+use super::bench::{Bench, FULL, Folder, assert_screen};
 
 fn analysis(bench: &Bench) -> study::Analysis {
     study::analyse(bench.state.study(), &Job::default()).unwrap()
@@ -16,10 +16,7 @@ fn analysis(bench: &Bench) -> study::Analysis {
 #[test]
 fn the_screen_shows_what_the_library_computes_and_how_far_an_edit_moved_it() {
     let mut bench = Bench::sample(FULL);
-    bench
-        .shows("Doubly robust 41.88 36.73 to 47.86")
-        .shows("Complete case 42.13 biased")
-        .shows("Odds of missing Ozone OR 95% CI Wind 1.04");
+    assert_screen!("sample", bench);
     let ipw = |bench: &Bench| analysis(bench).estimate(Method::Ipw, "mean").unwrap().estimate;
     let before = ipw(&bench);
     let after = ipw(bench.command("Temp -> R_Ozone"));
@@ -56,14 +53,10 @@ fn escape_stops_the_estimate_and_a_command_resumes_it() {
 #[test]
 fn the_formula_is_a_key_away() {
     let mut bench = Bench::sample(FULL);
-    bench.press("f").shows("Target law: identified").shows("R_Ozone=1").press("Esc");
-    bench.command("copy latex");
-    assert!(bench.clipboard.starts_with("\\begin{gather*}"));
-    bench
-        .command("Ozone -> R_Ozone")
-        .press("f")
-        .shows("self-censoring: Ozone -> R_Ozone")
-        .shows("remove Ozone -> R_Ozone");
+    assert_screen!("why_identified", bench.press("f"));
+    bench.press("Esc").command("copy latex");
+    insta::assert_snapshot!("formula_in_latex", bench.clipboard);
+    assert_screen!("why_not_identified", bench.command("Ozone -> R_Ozone").press("f"));
 }
 
 #[test]
@@ -126,10 +119,7 @@ fn a_regression_lists_its_terms_and_the_arrows_choose_the_one_plotted() {
         .press("3 Right")
         .shows("Temp ◂ 3 of 3 ▸");
     bench.press("y");
-    assert!(
-        bench.clipboard.contains("Regression Ozone ~ Wind + Temp")
-            && bench.clipboard.contains("Temp")
-    );
+    insta::assert_snapshot!("copied_regression", bench.clipboard);
 }
 
 #[test]
@@ -146,14 +136,9 @@ fn a_withheld_estimate_says_why_in_the_workbenchs_own_words() {
     }
     let folder = Folder::with(&[("d.csv", &csv)]);
     let mut bench = folder.open(&["d.csv"]);
-    bench
-        .shows("withheld")
-        .shows(":where")
-        .lacks("--where")
-        .press("r")
-        .shows("Extrapolate")
-        .press("1");
-    bench.shows(":where age<=69").press("Enter").lacks("withheld").shows("95% CI");
+    assert_screen!("withheld", bench.lacks("--where"));
+    bench.press("r").shows("Extrapolate").press("1");
+    bench.shows(":where age<=69").press("Enter").lacks("Withheld").shows("95% CI");
 }
 
 #[test]
@@ -177,12 +162,11 @@ fn monotone_data_are_offered_the_dropout_preset() {
         .command("preset mcar")
         .shows("The data look like dropout")
         .command("preset dropout");
-    bench
-        .shows("Mean of v3 IDENTIFIED")
-        .press("w")
-        .shows("The colluder is harmless")
-        .press("3 z")
-        .shows("at risk");
+    bench.shows("Mean of v3 IDENTIFIED").press("w").shows("The colluder is harmless");
+    assert_screen!(
+        "dropout_in_a_narrow_pane",
+        bench.command("bootstrap 20").resized(41, 70).press("3")
+    );
 
     folder
         .open(&["broken.csv"])
@@ -226,6 +210,7 @@ fn a_logistic_coefficient_leads_with_its_odds_ratio() {
     bench
         .shows(&format!("Odds ratio {}", lacuna::text::significant(ratio, 3)))
         .shows("As log odds");
+    assert_screen!("logistic_in_a_narrow_pane", bench.resized(41, 80).press("3"));
 }
 
 #[test]

@@ -4,25 +4,13 @@ use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use lacuna::tui::{self, Theme};
 use ratatui::style::Color;
 
-use super::bench::{AIRQUALITY, Bench, FULL, Folder};
+use super::bench::{AIRQUALITY, Bench, FULL, Folder, assert_screen};
 
 #[test]
 fn everything_that_matters_shows_at_80_by_24() {
     let folder = Folder::with(&[("air.csv", AIRQUALITY)]);
     let mut bench = folder.open(&["air.csv"]).sized(80, 24);
-    for phrase in [
-        "1 Graph",
-        "2 Data",
-        "R_Solar.R",
-        "Full law IDENTIFIED",
-        "Doubly robust",
-        "95% CI",
-        "Complete case",
-        "Odds of missing Ozone OR 95% CI Solar.R",
-        "? help q quit",
-    ] {
-        bench.shows(phrase);
-    }
+    assert_screen!("80_by_24", bench);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use lacuna::job::Job;
 use lacuna::study;
 use lacuna::tui::{Event, Theme};
 
-use super::bench::{AIRQUALITY, Bench, FULL, Folder};
+use super::bench::{AIRQUALITY, Bench, FULL, Folder, assert_screen};
 
 fn small() -> Bench {
     Bench::sample(FULL).sized(80, 24)
@@ -15,11 +15,8 @@ fn pinned_graphs_are_switched_compared_and_unpinned() {
     let mut bench = Bench::sample(FULL);
     bench.press("]").shows("no graph is pinned").command("pin both").shows("pinned as both");
     bench.command("Wind -> R_Ozone").press("P").command("Ozone -> R_Ozone").press("C");
-    bench.shows("both: Wind -> R_Ozone").shows("as drawn is not scored").shows("icin");
-    bench
-        .shows("A within both: chi-squared")
-        .press("Down Down Enter")
-        .shows("Switched to as drawn");
+    assert_screen!("comparison", bench.resized(120, 50));
+    bench.press("Down Down Enter").shows("Switched to as drawn");
     assert!(bench.press("]").shows("Press u for the graph").has_edge("Wind -> R_Ozone"));
     assert!(!bench.press("]").has_edge("Wind -> R_Ozone"));
     bench
@@ -45,12 +42,8 @@ fn a_long_comparison_keeps_the_chosen_graph_in_sight() {
 #[test]
 fn a_search_honours_its_constraints_and_one_key_adopts() {
     let mut bench = small();
-    bench
-        .press("F")
-        .shows("Tried every candidate")
-        .press("r")
-        .write("Wind -> R_Ozone")
-        .press("Enter");
+    assert_screen!("search", bench.press("F"));
+    bench.press("r").write("Wind -> R_Ozone").press("Enter");
     bench.command("forbid Temp -> R_Ozone").shows("Required: Wind -> R_Ozone").press("Enter");
     assert!(bench.has_edge("Wind -> R_Ozone") && !bench.has_edge("Temp -> R_Ozone"));
     let folder = super::bench::Folder::with(&[]);
@@ -73,13 +66,13 @@ fn a_view_never_shows_the_numbers_of_another_study_and_esc_stops_it() {
 fn self_censoring_leads_to_gamma_with_a_tipping_point_and_bounds() {
     let mut bench = Bench::sample(FULL);
     bench.command("Ozone -> R_Ozone").shows("Press S to see").press("S").shows("At gamma = 0:");
-    bench.shows("as gamma").press("0").write("35").press("Enter").shows("null 35");
+    assert_screen!("sensitivity", bench.press("0").write("35").press("Enter"));
     bench.press("g Right Right").command("range 0,200");
     let expected = study::sensitivity(bench.state.study(), &Job::default()).unwrap();
     let at = expected.curves[0].points.iter().filter(|point| point.value > 0.0).nth(1).unwrap();
     bench.shows(&format!("At delta = {}: {:.2}", at.value, at.estimate));
     bench
-        .shows(expected.curves[0].conclusion.as_ref().unwrap())
+        .shows(&expected.curves[0].conclusion.as_ref().unwrap().to_string())
         .shows(&expected.bounds.unwrap().sentence());
     bench.command("delta ,").shows("grid is empty").command("range 5").shows("such as :range 0,63");
     bench.command("mean Solar.R");
@@ -108,15 +101,20 @@ fn weighting_estimates_do_not_wait_for_the_likelihood() {
     bench.send(Event::Finished(quick.run(&Job::default())));
     bench.lacks("updating").shows("Doubly robust").shows("Running em, bayes and mi");
     bench.press("Esc").shows("Stopped before em").command("estimate").settle().lacks("Running");
-    bench.press("E").shows("levelled off").shows("R-hat").shows("Fraction of missing information");
-    bench.shows("imputed").shows("Little's test").press("T").shows("No test can show");
+    assert_screen!("likelihood", bench.press("E").resized(80, 70));
+}
+
+#[test]
+fn the_tests_of_absent_edges_say_what_they_cannot_show() {
+    let mut bench = small();
+    assert_screen!("no_edge_to_test", bench.press("T"));
+    assert_screen!("edge_tests", bench.command("Wind -> R_Ozone").command("Temp -> R_Ozone"));
 }
 
 #[test]
 fn diagnostics_are_drawn_with_a_bootstrap() {
     let mut bench = Bench::sample(FULL).sized(100, 70);
-    bench.press("D").shows("Weights:").shows("Overlap:").shows("unweighted").shows("by Wind");
-    bench.command("bootstrap 20").shows("From 20 samples");
+    assert_screen!("diagnostics", bench.press("D").command("bootstrap 20"));
 }
 
 #[test]
@@ -149,7 +147,7 @@ fn simulating_marks_the_truth_and_loses_nothing() {
         .shows("Truth");
     let recovery = std::fs::read_to_string(&folder.recovery_files()[0]).unwrap();
     assert!(recovery.contains("air.csv") && recovery.contains("Wind -> R_Ozone"), "{recovery}");
-    bench.command("repeat 10").shows("10 samples of 300 rows").shows("coverage");
+    assert_screen!("repeated_sampling", bench.command("repeat 10"));
     bench.press("s").shows("save study.toml").press("Esc").command("back").lacks("Truth");
     assert!(*bench.state.study() == own);
 }
