@@ -114,10 +114,10 @@ pub fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
         .column("df", |(_, fit)| fit.deviance_df.map(Cell::count))
         .column("p", |(_, fit)| fit.deviance_p.map(Cell::p));
     out.table(table);
-    let mut tied: Vec<&String> = Vec::new();
+    let (mut ties, mut tied) = (String::new(), Vec::new());
     for Compared { name, fit, full_law, ties_with, .. } in &comparison.models {
         if !ties_with.is_empty() && !tied.contains(&name) {
-            out.point(format!("{name} ties with {}. {}", text::list(ties_with), Comparison::TIE));
+            ties += &format!("{name} ties with {}. ", text::list(ties_with));
             tied.extend(ties_with);
         }
         out.point(match fit {
@@ -129,6 +129,7 @@ pub fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
             Ok(_) => format!("{name} is scored only because the data are monotone."),
         });
     }
+    out.list("", Tone::Plain, (!ties.is_empty()).then(|| ties + Comparison::TIE));
     let gaps = comparison.models.iter().filter_map(Compared::gap_sentence);
     out.list("", Tone::Plain, gaps.take(M::MOST_LISTED));
 }
@@ -219,12 +220,17 @@ fn estimates(comparison: &Comparison, out: &mut Plain) {
         rows.extend([best].into_iter().chain(beside).map(|estimate| (name, estimate)));
     }
     out.table(answers(rows).headed(None));
+    range(comparison, out);
+}
+
+pub fn range(comparison: &Comparison, out: &mut impl Medium) {
+    comparison.range.iter().for_each(|range| out.point(range.sentence()));
 }
 
 /// What qualifies the answers, but for the warnings already `given`. One that graphs share is said once.
 pub fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out: &mut M) {
     out.heading("Before choosing");
-    comparison.range.iter().for_each(|range| out.point(range.sentence()));
+
     out.point(
         "The reference, icin, lets each indicator depend on everything but its own variable. Every \
          graph with an identified full law is a special case of it.",

@@ -301,6 +301,7 @@ fn rivals(found: &Comparison, report: &Report, out: &mut Document) {
         let caption = format!("The estimate and its 95% interval under each graph.{cut}");
         out.figure(drawing, caption, None);
     }
+    comparison::range(found, out);
     comparison::cautions(found, &report.analysis.warnings, out);
 }
 

@@ -118,17 +118,26 @@ fn grid(table: &ResultTable, columns: &[Shown], sheet: &mut Sheet) {
     for (row, style) in styles.enumerate() {
         let wrapped =
             Vec::from_iter(columns.iter().zip(&widths).map(|(it, &width)| match &it.lines[row] {
-                cell if cells::width(cell) > width => text::wrap(cell, width),
+                cell if cells::width(cell) > width => indented(cell, width),
                 cell => vec![cell.clone()],
             }));
-        // Figures stand beside the last line of their label.
-        for above in (0..wrapped.iter().map(Vec::len).max().unwrap_or(0)).rev() {
-            let set = |((lines, it), &width): ((&Vec<String>, &Shown), &usize)| {
-                let line = lines.iter().nth_back(above).map_or("", String::as_str);
-                if it.is_numeric { cells::right(line, width) } else { cells::left(line, width) }
+        // The rest of a row starts beside the last line of its label.
+        let drop = |column: usize| if column == 0 { 0 } else { wrapped[0].len() - 1 };
+        for line in 0..(0..columns.len()).map(|j| drop(j) + wrapped[j].len()).max().unwrap_or(0) {
+            let set = |j: usize| {
+                let part = line.checked_sub(drop(j)).and_then(|line| wrapped[j].get(line));
+                let align = if columns[j].is_numeric { cells::right } else { cells::left };
+                align(part.map_or("", String::as_str), widths[j])
             };
-            let set = Vec::from_iter(wrapped.iter().zip(columns).zip(&widths).map(set));
-            sheet.row([(set.join(&" ".repeat(gap)), style)]);
+            sheet
+                .row([(Vec::from_iter((0..columns.len()).map(set)).join(&" ".repeat(gap)), style)]);
         }
     }
+}
+
+/// Wrapped, with every line indented as the first is.
+fn indented(cell: &str, width: usize) -> Vec<String> {
+    let (indent, words) = cell.split_at(cell.len() - cell.trim_start_matches(' ').len());
+    let lines = text::wrap(words, width.saturating_sub(indent.len()));
+    lines.into_iter().map(|line| format!("{indent}{line}")).collect()
 }

@@ -18,6 +18,7 @@ pub fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) 
         let how = "There is one graph so far. Pin it with P, go back and change it, then press C.";
         sheet.text(how, theme::CAUTION);
     }
+    comparison::range(found, sheet);
     comparison::scores(found, sheet);
     comparison::differences(found, sheet);
     comparison::nested_tests(&found.tests, sheet);
@@ -28,6 +29,7 @@ pub fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usi
     let found = &search.comparison;
     forest(state, found, sheet, room);
     comparison::mechanisms(found.models.get(state.views.row).or(found.models.last()), sheet);
+    comparison::range(found, sheet);
     sheet.point(search.sentence());
     sheet.point(Search::CAUTION);
     comparison::scores(found, sheet);

@@ -30,14 +30,10 @@ pub fn menu(column: &Column) -> Menu {
             offer(format!("Take {codes} as real"), Box::new(|it| it.keep.extend(real)));
         }
     }
-    for (kind, type_name, words) in
-        [(Kind::Numeric, "numeric", "numbers"), (Kind::Categorical, "categorical", "categories")]
-    {
-        if column.type_name() != type_name {
-            offer(
-                format!("Read it as {words}"),
-                Box::new(move |options| options.kind = Some(kind)),
-            );
+    let is_numeric = column.flaw().is_none().then_some(matches!(column.values, Values::Numeric(_)));
+    for (kind, words) in [(Kind::Numeric, "numbers"), (Kind::Categorical, "categories")] {
+        if is_numeric != Some(kind == Kind::Numeric) {
+            offer(format!("Read it as {words}"), Box::new(move |it| it.kind = Some(kind)));
         }
     }
     offer(

@@ -28,7 +28,7 @@ pub fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     };
     let clarity =
         |ratio: &OddsRatio| Some(ratio.odds_ratio?.ln().abs() / (ratio.high? / ratio.low?).ln());
-    let is_at_cursor = |ratio: &OddsRatio| ratio.term.split('=').next() == Some(cause);
+    let is_at_cursor = |ratio: &OddsRatio| ratio.variables.iter().any(|name| name == cause);
     let mut rows: Vec<&OddsRatio> = term.iter().collect();
     rows.sort_by(|a, b| {
         is_at_cursor(b)
