@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use super::flags::StudyFlags;
+use super::flags::{Analysing, Flags};
 use super::{print, progress, status};
 use crate::job::Job;
 use crate::report;
@@ -20,11 +20,11 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    flags: StudyFlags,
+    flags: Flags<Analysing>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let (job, overrides) = (Job::default(), arguments.flags.overrides()?);
+    let (job, overrides) = (Job::default(), &arguments.flags.0);
     let (graph_files, mut files): (Vec<PathBuf>, Vec<PathBuf>) =
         arguments.files.iter().cloned().partition(|path| FileKind::of(path) == FileKind::Graph);
     let study_file = files.iter().find(|path| FileKind::of(path) == FileKind::Study).cloned();

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
-use super::flags::ReadFlags;
+use super::flags::{Accepts, Flags};
 use super::print;
 use crate::job::Job;
 use crate::report;
 use crate::study::file::StudyFile;
+use crate::study::settings::{Group, Setting};
 use crate::study::{Data, FileKind, Study};
 
 #[derive(clap::Args)]
@@ -17,32 +18,34 @@ pub struct Arguments {
     /// A data file or a study file (.toml). - reads standard input
     #[arg(value_name = "DATA")]
     file: PathBuf,
-    /// Each row stands for this many rows
-    #[arg(long, value_name = "COLUMN")]
-    counts: Option<String>,
     /// Print one line of JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    reading: ReadFlags,
+    flags: Flags<Describing>,
+}
+
+struct Describing;
+
+impl Accepts for Describing {
+    fn accepts(setting: &Setting) -> bool {
+        setting.group == Group::Reading || setting.name() == "counts"
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let (path, reading, job) = (&arguments.file, arguments.reading.options()?, Job::default());
-    let study = match FileKind::of(path) {
-        FileKind::Data => {
-            Study { data: Some(Data::read(path, &reading, &job)?), ..Study::default() }
-        }
-        FileKind::Study => StudyFile::read(path)?.load(path.parent(), None, &reading, &job)?,
+    let (path, overrides, job) = (&arguments.file, &arguments.flags.0, Job::default());
+    let read = || Data::read(path, &overrides.reading(Default::default())?, &job);
+    let mut study = match FileKind::of(path) {
+        FileKind::Data => Study { data: Some(read()?), ..Study::default() },
+        FileKind::Study => StudyFile::read(path)?.load(path.parent(), None, overrides, &job)?,
         FileKind::Graph => bail!("{} is a graph; `lacuna identify` reads those", path.display()),
     };
+    for (setting, value) in overrides.given().filter(|it| it.0.group == Group::Design) {
+        setting.set(&mut study, value)?;
+    }
     let table = study.require_data()?.table();
-    let counts = arguments
-        .counts
-        .as_ref()
-        .or(study.population.counts.as_ref())
-        .map(|name| table.counts(name))
-        .transpose()?;
+    let counts = study.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
     print(
         arguments.json,
         || report::describe::json(table, counts),

@@ -5,11 +5,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 
-use super::flags::QuestionFlags;
+use super::flags::{Accepts, Flags};
 use super::{note, print};
 use crate::identify::{Identification, identify};
 use crate::job::Job;
 use crate::study::file::StudyFile;
+use crate::study::settings::{Group, Setting};
 use crate::study::{FileKind, Study, binding, selection_note};
 use crate::{report, text};
 
@@ -25,7 +26,15 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    question: QuestionFlags,
+    question: Flags<Asking>,
+}
+
+struct Asking;
+
+impl Accepts for Asking {
+    fn accepts(setting: &Setting) -> bool {
+        setting.group == Group::Question
+    }
 }
 
 /// Every file is judged before anything is printed, so the lines always match the files.
@@ -65,14 +74,14 @@ fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
         }
     };
     ensure!(study.graph.node_count() > 0, "{} has no nodes", path.display());
-    arguments.question.overrides().apply(&mut study)?;
+    arguments.question.0.apply(&mut study)?;
     let (graph, query) = (&study.graph, study.query());
     for name in query.iter().flat_map(|query| query.columns()) {
         let node = graph.require(name).with_context(|| path.display().to_string())?;
         ensure!(graph.role(node).is_variable(), "{}: {name} is not a variable", path.display());
     }
     if let Some(warning) = selection_note(graph) {
-        note(&format!("{}: {}", path.display(), warning.to_string()));
+        note(&format!("{}: {warning}", path.display()));
     }
     Ok(if arguments.monotone {
         identify(graph, query.as_ref(), Some(&study.drawn_visits()))

@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::flags::StudyArguments;
-use super::{note, print, progress, status};
+use super::{note, print, status};
 use crate::study::{self, Opened};
 use crate::{files, report};
 
@@ -24,13 +24,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Opened { study, inputs, notes } = arguments.study.open()?;
     let (path, is_piped) = (&arguments.output, arguments.output == Path::new("-"));
-    if !is_piped {
-        files::ensure_not_input(path, &inputs)?;
-    }
-    let outcome = progress::watched(|job| {
-        let outcome = study::impute(&study, job)?;
+    let (Opened { notes, .. }, outcome) = arguments.study.run(|opened, job| {
+        if !is_piped {
+            files::ensure_not_input(path, &opened.inputs)?;
+        }
+        let outcome = study::impute(&opened.study, job)?;
         match &outcome {
             Ok(imputed) if is_piped => imputed.write(&mut io::stdout().lock(), &job.quiet())?,
             Ok(imputed) => files::save_with(path, |file| imputed.write(file, job))?,

@@ -31,6 +31,7 @@ const BAD_INPUT: u8 = 2;
 const NOTHING_JUSTIFIED: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
+
 /// A workbench for data with missing values.
 ///
 /// Draw why values go missing as a graph, and see whether your question can be answered, the odds
@@ -38,9 +39,7 @@ const INTERRUPTED: u8 = 130;
 /// on the files given, or on a sample.
 #[derive(Parser)]
 #[command(name = "lacuna", version, max_term_width = 100)]
-#[command(
-    after_help = "Exit status: 0 done; 2 bad input or usage; 3 no estimate in the report is justified."
-)]
+
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,

@@ -6,11 +6,12 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::flags::{SensitivityFlags, StudyFlags};
+use super::flags::{Analysing, Flags};
 use super::{note, progress, status};
 use crate::job::Job;
 use crate::report::document::{Format, Report, STUDY_FLAG};
 use crate::study::file::{MOST_BYTES, StudyFile};
+use crate::study::settings::Group;
 use crate::study::{self, Data, Opened, Overrides, Pinned, binding};
 use crate::{data, files};
 
@@ -36,18 +37,14 @@ pub struct Sources {
     #[arg(long, value_name = "GRAPH")]
     compare: Vec<PathBuf>,
     #[command(flatten)]
-    flags: StudyFlags,
-    #[command(flatten)]
-    sensitivity: SensitivityFlags,
+    flags: Flags<Analysing<false, true>>,
 }
 
 impl Sources {
     pub fn open(&self) -> Result<Opened> {
-        let overrides =
-            Overrides { sensitivity: self.sensitivity.options()?, ..self.flags.overrides()? };
         let mut opened = match self.study_on_stdin {
-            true => piped_study(&overrides)?,
-            false => study::open(&self.files, &overrides, &Job::default())?,
+            true => piped_study(&self.flags.0)?,
+            false => study::open(&self.files, &self.flags.0, &Job::default())?,
         };
         for path in &self.compare {
             let graph = binding::read_graph(path, opened.study.data.as_ref().map(Data::table))?;
@@ -60,7 +57,7 @@ impl Sources {
     /// A part that was asked for by name must not quietly become a reason for its absence.
     pub fn report(&self, opened: &Opened) -> Result<Report> {
         let report = progress::watched(|job| Report::new(&opened.study, job))?;
-        let asked = [self.sensitivity != SensitivityFlags::default(), !self.compare.is_empty()];
+        let asked = [self.flags.has_any(Group::Sensitivity), !self.compare.is_empty()];
         if let Some(reason) =
             report.omissions().iter().zip(asked).find_map(|(why, asked)| why.filter(|_| asked))
         {
@@ -78,7 +75,7 @@ fn piped_study(overrides: &Overrides) -> Result<Opened> {
         .context("cannot read standard input")?;
     ensure!(bytes.len() <= MOST_BYTES, "standard input is too long to be a study");
     let file = StudyFile::parse(data::STANDARD_INPUT, &files::decode(&bytes))?;
-    let mut study = file.load(None, None, &overrides.reading, &job)?;
+    let mut study = file.load(None, None, overrides, &job)?;
     let notes = overrides.apply(&mut study)?;
     let inputs = file.data_path(None).into_iter().chain([Path::new("-").to_owned()]).collect();
     Ok(Opened { study, inputs, notes })

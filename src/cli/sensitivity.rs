@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::flags::{SensitivityFlags, StudyArguments};
-use super::{print, progress, status};
+use super::flags::{Analysing, StudyArguments};
+use super::{print, status};
 use crate::report;
 use crate::study::{self, Opened};
 
@@ -15,15 +15,13 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    study: StudyArguments,
-    #[command(flatten)]
-    sensitivity: SensitivityFlags,
+    study: StudyArguments<Analysing<false, true>>,
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Opened { study, notes, .. } = arguments.study.open_with(&arguments.sensitivity)?;
-    let mut result = progress::watched(|job| study::sensitivity(&study, job))?;
-    result.warnings.splice(0..0, notes);
+    let (Opened { study, notes, .. }, mut result) =
+ arguments.study.run(|opened, job| study::sensitivity(&opened.study, job))?;
+result.warnings.splice(0..0, notes);
     print(
         arguments.json,
         || report::sensitivity::json(&result),

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use clap::Arg;
 
-use super::flags::QuestionFlags;
+use super::flags::{Accepts, Flags};
 use super::{note, print, progress};
-use crate::fit::Basis;
-use crate::graph::Preset;
+
+
 use crate::job::Job;
-use crate::question::Method;
+
 use crate::simulate::{Model, SampleSeed};
 use crate::study::simulation::{self, Repetition};
-use crate::study::{Overrides, Study, binding};
+use crate::study::settings::{Group, Setting};
+use crate::study::{Study, binding};
 use crate::{files, report};
 
 #[derive(clap::Args)]
@@ -44,9 +46,9 @@ pub struct Arguments {
     #[arg(long, requires = "report")]
     json: bool,
     #[command(flatten)]
-    question: QuestionFlags,
-    #[command(flatten)]
     repeated: RepeatFlags,
+    #[command(flatten)]
+    flags: Flags<Simulating>,
 }
 
 #[derive(clap::Args)]
@@ -56,32 +58,26 @@ struct RepeatFlags {
     #[arg(long, value_name = "SAMPLES")]
     repeat: Option<usize>,
     /// The graph that the analysis assumes [default: the true one]
-    #[arg(long, alias = "analyze", value_name = "GRAPH", requires = "repeat")]
+    #[arg(long, alias = "analyze", value_name = "GRAPH", requires = "repeat", conflicts_with = "preset")]
     analyse: Option<PathBuf>,
-    /// Or a preset to assume: mcar, mar, block-parallel, icin or dropout
-    #[arg(long, value_name = "NAME", requires = "repeat", conflicts_with = "analyse")]
-    preset: Option<Preset>,
-    /// Of complete-case, regression, ipw, dr (the default four), aipw, em, bayes and mi
-    #[arg(long, value_name = "A,B", value_delimiter = ',', requires = "repeat")]
-    methods: Vec<Method>,
     /// Also impute once by regression and analyse as if nothing had been missing
     #[arg(long, requires = "repeat")]
     single_imputation: bool,
-    /// auto, linear, spline or saturated, for all models [default: auto]
-    #[arg(long, requires = "repeat")]
-    basis: Option<Basis>,
-    /// The basis of the models for being missing
-    #[arg(long, value_name = "BASIS", requires = "repeat")]
-    response_basis: Option<Basis>,
-    /// The basis of the outcome models
-    #[arg(long, value_name = "BASIS", requires = "repeat")]
-    outcome_basis: Option<Basis>,
-    /// Answer even when many incomplete rows have no complete row like them
-    #[arg(long, requires = "repeat")]
-    extrapolate: bool,
-    /// The number of imputations [default: 20]
-    #[arg(short = 'm', long, value_name = "N", requires = "repeat")]
-    imputations: Option<usize>,
+    }
+
+struct Simulating;
+
+impl Accepts for Simulating {
+    /// A sample has no design and no file, and the seed here is that of the rows.
+    fn accepts(setting: &Setting) -> bool {
+        let is_moot = ["response-probability", "truncated", "bootstrap", "seed", "columns"];
+        matches!(setting.group, Group::Question | Group::Graph | Group::Estimation)
+            && !is_moot.contains(&setting.name())
+    }
+
+    fn adjust(setting: &Setting, flag: Arg) -> Arg {
+        if setting.group == Group::Question { flag } else { flag.requires("repeat") }
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
@@ -125,23 +121,14 @@ fn assumed(arguments: &Arguments, model: &Model) -> Result<Study> {
         study.graph = binding::read_graph(path, Some(data.table()))?;
     }
     study.data = Some(data);
-    let overrides = Overrides {
-        preset: flags.preset,
-        methods: (!flags.methods.is_empty()).then(|| flags.methods.clone()),
-        response_basis: flags.response_basis.or(flags.basis),
-        outcome_basis: flags.outcome_basis.or(flags.basis),
-        extrapolate: flags.extrapolate,
-        imputations: flags.imputations,
-        ..arguments.question.overrides()
-    };
-    overrides.apply(&mut study)?.iter().for_each(|warning| note(&warning.to_string()));
+    arguments.flags.0.apply(&mut study)?.iter().for_each(|warning| note(&warning.to_string()));
     Ok(study)
 }
 
 fn write_data(arguments: &Arguments, model: &Model) -> Result<()> {
     let Arguments { graph, rows, output, complete, .. } = arguments;
     ensure!(
-        arguments.question == QuestionFlags::default(),
+        arguments.flags.0.is_empty(),
         "a question goes with --truth or --repeat; the data are the same for any question"
     );
     for path in output.iter().chain(complete) {

@@ -6,11 +6,10 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 
-use super::flags::{SensitivityFlags, StudyFlags};
-use crate::study::Overrides;
+use super::flags::{Analysing, Flags};
 use crate::tui::{self, Launch};
 
-#[derive(clap::Args, Default, PartialEq)]
+#[derive(clap::Args)]
 #[group(id = "workbench")]
 pub struct Arguments {
     /// Data, graph or study files, in any order. - reads the data from standard input
@@ -20,14 +19,12 @@ pub struct Arguments {
     #[arg(long)]
     no_mouse: bool,
     #[command(flatten)]
-    flags: StudyFlags,
-    #[command(flatten)]
-    sensitivity: SensitivityFlags,
+    flags: Flags<Analysing<true, true>>,
 }
 
 impl Arguments {
     pub fn is_empty(&self) -> bool {
-        *self == Self::default()
+        self.files.is_empty() && !self.no_mouse && self.flags.0.is_empty()
     }
 }
 
@@ -36,12 +33,9 @@ pub fn run(arguments: Arguments, ascii: bool) -> Result<ExitCode> {
         io::stdout().is_terminal(),
         "the workbench needs a terminal; without one, use a subcommand such as `lacuna estimate DATA` (see `lacuna --help`)"
     );
-    let overrides =
-        Overrides { sensitivity: arguments.sensitivity.options()?, ..arguments.flags.overrides()? };
     tui::run(Launch {
         files: arguments.files,
-        overrides,
-        lesson: None,
+        overrides: arguments.flags.0, lesson: None,
         ascii,
         mouse: !arguments.no_mouse,
     })

@@ -4,21 +4,24 @@
 //! satisfy needs a new version number and a migration in [`StudyFile::parse`].
 
 use std::collections::BTreeMap;
-use std::path::{Component, Path, PathBuf};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
+use toml::Table;
 
-use super::{AbsentData, Data, Options, Origin, Pinned, Study, binding};
+use super::settings::{Target, saved};
+use super::{AbsentData, Data, Origin, Overrides, Pinned, Study, binding};
 use crate::data::ReadOptions;
 use crate::files;
+use crate::graph::Reading;
 use crate::job::Job;
-use crate::question::{Estimand, Population};
 
 const VERSION: i64 = 1;
 pub const MOST_BYTES: usize = 16 << 20;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct StudyFile {
     version: i64,
@@ -26,9 +29,9 @@ pub struct StudyFile {
     graph: String,
     data: Option<DataSection>,
     #[serde(default)]
-    question: Question,
+    question: Table,
     #[serde(default)]
-    options: Options,
+    options: Table,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pinned: Vec<PinnedSection>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
@@ -36,6 +39,12 @@ pub struct StudyFile {
     /// For messages.
     #[serde(skip)]
     name: String,
+    /// What `question` and `options` say, on a study with no data and no graph.
+    #[serde(skip)]
+    settings: Box<Study>,
+    /// Of the graph. It is accepted here, and saved in the graph's text.
+    #[serde(skip)]
+    reading: Option<Reading>,
 }
 
 /// With neither a path nor a sample, the data came on standard input and must be named again.
@@ -46,18 +55,6 @@ struct DataSection {
     sample: Option<String>,
     fingerprint: Option<String>,
     read: ReadOptions,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-struct Question {
-    mean: Option<String>,
-    by: Option<String>,
-    regress: Option<String>,
-    #[serde(rename = "where")]
-    filter: Option<String>,
-    counts: Option<String>,
-    weights: Option<String>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -92,25 +89,13 @@ pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
         })
     };
     let data = study.data.as_ref().map(section);
-    let estimand = study.estimand.as_ref();
     let file = StudyFile {
         version: VERSION,
         graph: study.graph.to_text(),
         data: data.or_else(|| study.absent_data.as_ref().map(absent_section)).transpose()?,
-        question: Question {
-            mean: estimand.and_then(Estimand::mean_text),
-            by: estimand.and_then(Estimand::by).map(str::to_owned),
-            regress: if let Some(Estimand::Regression(formula)) = estimand {
-                Some(formula.to_string())
-            } else {
-                None
-            },
-            filter: study.population.filter.as_ref().map(ToString::to_string),
-            counts: study.population.counts.clone(),
-            weights: study.population.weights.clone(),
-        },
-        options: study.options.clone(),
-        pinned: study
+        question: saved::write(study, "question"),
+        options: saved::write(study, "options"),
+pinned: study
             .pinned
             .iter()
             .map(|pinned| PinnedSection {
@@ -119,7 +104,7 @@ pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
             })
             .collect(),
         screen: study.screen.clone(),
-        name: String::new(),
+        ..StudyFile::default()
     };
     Ok(format!(
         "# A lacuna study. Open it with `lacuna FILE`, or rerun it with `lacuna estimate FILE`.\n{}",
@@ -139,17 +124,19 @@ impl StudyFile {
             version: Option<i64>,
         }
         let located = |error: toml::de::Error| {
-            let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-            let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
-            anyhow::anyhow!(
-                "{name}, line {}, column {column}: {}",
-                before.matches('\n').count() + 1,
-                error.message()
-            )
+            anyhow!("{}: {}", place(name, text, error.span().unwrap_or_default()), error.message())
         };
         match toml::from_str::<Header>(text).map_err(located)?.version {
             Some(VERSION) => {
-                Ok(Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? })
+                let mut file = Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? };
+                for (setting, span, value) in saved::read(text, |span| place(name, text, span))? {
+                    match setting.target {
+                        Target::Reading => value.parse().map(|it| file.reading = Some(it)),
+                        _ => setting.set(&mut file.settings, &value),
+                    }
+                    .with_context(|| place(name, text, span))?;
+                }
+                Ok(file)
             }
             Some(version) => bail!(
                 "{name} is a study of version {version}, and this lacuna reads version {VERSION}; upgrade lacuna"
@@ -187,16 +174,15 @@ impl StudyFile {
         })
     }
 
-    /// Reads the data too: `instead` if given, else its own. `flags` go on top of its read options.
+    /// Reads the data too: `instead` if given, else its own. `overrides` go on top of its read options.
     pub fn load(
         &self,
         folder: Option<&Path>,
         instead: Option<&Path>,
-        flags: &ReadOptions,
+        overrides: &Overrides,
         job: &Job,
     ) -> Result<Study> {
-        let mut reading = self.reading();
-        reading.overlay(flags);
+        let reading = overrides.reading(self.reading())?;
         let sample = self.data.as_ref().and_then(|data| data.sample.as_deref());
         let data = match (instead, self.data_path(folder), sample) {
             (Some(path), ..) => Some(Data::read(path, &reading, job)?),
@@ -225,39 +211,30 @@ impl StudyFile {
     }
 
     fn study(&self, data: Option<Data>) -> Result<Study> {
-        self.options.check()?;
+        
         let table = data.as_ref().map(Data::table);
         let pin = |section: &PinnedSection| {
             let graph = binding::parse_graph(&section.graph, table)
                 .with_context(|| format!("in the pinned graph {}", section.name))?;
             Ok(Pinned { name: section.name.clone(), graph })
         };
-        let Question { mean, by, regress, filter, counts, weights } = self.question.clone();
-        let estimand = match (mean, regress) {
-            (Some(_), Some(_)) => bail!("the question has both mean and regress"),
-            (Some(mean), None) => Some(Estimand::parse_mean(&mean, by, |_| false)?),
-            _ if by.is_some() => bail!("the question has by but no mean"),
-            (None, formula) => {
-                formula.map(|formula| formula.parse().map(Estimand::Regression)).transpose()?
-            }
-        };
         let mut graph = binding::parse_graph(&self.graph, table).context("in the graph")?;
-        self.options.reading.into_iter().try_for_each(|reading| graph.set_reading(reading))?;
+        self.reading.into_iter().try_for_each(|reading| graph.set_reading(reading))?;
         Ok(Study {
             graph,
             pinned: self.pinned.iter().map(pin).collect::<Result<_>>()?,
-            estimand,
-            population: Population {
-                filter: filter.map(|filter| filter.parse()).transpose()?,
-                counts,
-                weights,
-            },
-            options: Options { reading: None, ..self.options.clone() },
             screen: self.screen.clone(),
             absent_data: self.absent_data().filter(|_| data.is_none()),
-            data,
-        })
+ data,
+ ..(*self.settings).clone() })
     }
+}
+
+/// "a.toml, line 3, column 1".
+pub fn place(name: &str, text: &str, span: Range<usize>) -> String {
+    let before = text.get(..span.start).unwrap_or_default();
+    let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
+    format!("{name}, line {}, column {column}", before.matches('\n').count() + 1)
 }
 
 /// With forward slashes, so that a study moves between systems. Links among the folders are
@@ -275,11 +252,11 @@ fn stored_path(path: &Path, folder: Option<&Path>) -> Result<String> {
             .with_context(|| format!("the path {} is not Unicode", path.display()))
     };
     let Some(folder) = folder.map(real).transpose()? else { return unicode(&absolute) };
-    let shared = absolute.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
-    if shared == 0 {
+    // Paths on two drives share no root.
+    let is_near = absolute.components().next() == folder.components().next();
+    let Some(relative) = pathdiff::diff_paths(&absolute, folder).filter(|_| is_near) else {
         return unicode(&absolute);
-    }
-    let up = folder.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(absolute.components().skip(shared)).map(|part| unicode(part.as_ref()));
+    };
+    let parts = relative.components().map(|part| unicode(part.as_ref()));
     Ok(parts.collect::<Result<Vec<_>>>()?.join("/"))
 }

@@ -12,8 +12,7 @@ mod imputation;
 mod likelihood;
 mod model;
 mod open;
-mod options;
-mod overrides;
+
 mod prepared;
 mod presets;
 mod routes;
@@ -21,6 +20,7 @@ mod samples;
 mod search;
 mod second_looks;
 mod sensitivity;
+pub mod settings;
 pub mod simulation;
 mod subgroup;
 mod weights;
@@ -32,14 +32,13 @@ pub use data::{AbsentData, Data, Origin};
 pub use imputation::{Imputed, impute};
 pub use likelihood::LikelihoodReport;
 pub use model::{Pinned, Study};
-pub use open::{FileKind, Opened, open, selection_note};
-pub use options::{Options, SensitivityOptions};
-pub use overrides::Overrides;
+pub use open::{FileKind, Named, Opened, open, selection_note};
+pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
 pub use prepared::Prepared;
 pub use presets::{PresetGraph, preset};
 pub use routes::{Carried, RouteChoice};
 pub use samples::{SAMPLE_NAMES, sample};
-pub use search::{Search, SearchOptions, search};
+pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
     Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint, sensitivity,

@@ -43,6 +43,13 @@ impl Study {
         self.data.as_ref().map(Data::reading).or(absent).cloned().unwrap_or_default()
     }
 
+    /// The columns that describe the rows, and are no variables.
+    pub(crate) fn design_columns(&self) -> Vec<String> {
+        let Self { population, options, .. } = self;
+        let columns = [&population.counts, &population.weights, &options.response_probability];
+        columns.into_iter().flatten().cloned().collect()
+    }
+
     /// The same study under another graph.
     pub fn with_graph(&self, graph: Graph) -> Self {
         Self { graph, ..self.clone() }

@@ -9,8 +9,8 @@ use super::file::StudyFile;
 use super::{Data, Overrides, Study, binding};
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::notice::Notice;
-use crate::{files, text};
+use crate::files;
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -63,46 +63,44 @@ pub struct Opened {
     pub notes: Vec<Notice>,
 }
 
-/// Opens at most one each of a data, a graph and a study file. The first two replace the study
-/// file's own, and `overrides` come last.
-pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opened> {
-    let kinds: Vec<FileKind> = paths.iter().map(|path| FileKind::of(path)).collect();
-    let only = |kind: FileKind, name: &str| {
-        let found: Vec<&PathBuf> = paths
-            .iter()
-            .zip(&kinds)
-            .filter(|(_, found)| **found == kind)
-            .map(|(path, _)| path)
-            .collect();
-        if let [first, second, ..] = found[..] {
+/// The files that a user names, in any order.
+pub struct Named<'a> {
+    pub data: Option<&'a Path>,
+    pub graph: Option<&'a Path>,
+    pub study: Option<&'a Path>,
+}
+
+impl<'a> Named<'a> {
+    /// At most one of each kind, and no graph beside a preset.
+    pub fn among(paths: &'a [PathBuf], overrides: &Overrides) -> Result<Self> {
+        let kinds: Vec<FileKind> = paths.iter().map(|path| FileKind::of(path)).collect();
+        let only = |kind: FileKind, name: &str| {
+            let mut found = paths.iter().zip(&kinds).filter(|it| *it.1 == kind).map(|it| &**it.0);
+            let (first, second) = (found.next(), found.next());
+            let Some((first, second)) = first.zip(second) else { return Ok(first) };
             for path in [first, second].into_iter().filter(|path| *path != Path::new("-")) {
                 files::open(path)?;
             }
-            bail!(
-                "{} and {} are both {name} files; name one. A graph file ends in .dag",
-                first.display(),
-                second.display()
-            );
-        }
-        Ok(found.first().copied())
+            let (first, second) = (first.display(), second.display());
+            bail!("{first} and {second} are both {name} files; name one. A graph file ends in .dag")
+        };
+        let (data, graph) = (only(FileKind::Data, "data")?, only(FileKind::Graph, "graph")?);
+        ensure!(graph.zip(overrides.preset).is_none(), Reason::from(StudyReason::GraphAndPreset));
+        Ok(Self { data, graph, study: only(FileKind::Study, "study")? })
+    }
+}
+
+/// Opens at most one each of a data, a graph and a study file. The first two replace the study
+/// file's own, and `overrides` come last.
+pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opened> {
+    let named = Named::among(paths, overrides)?;
+    let read = |path| Data::read(path, &overrides.reading(Default::default())?, job);
+    let mut study = match named.study {
+        Some(path) => StudyFile::read(path)?.load(path.parent(), named.data, overrides, job)?,
+        None => Study { data: named.data.map(read).transpose()?, ..Study::default() },
     };
-    let (data_path, graph_path) = (only(FileKind::Data, "data")?, only(FileKind::Graph, "graph")?);
-    let mut study = match only(FileKind::Study, "study")? {
-        Some(path) => StudyFile::read(path)?.load(
-            path.parent(),
-            data_path.map(PathBuf::as_path),
-            &overrides.reading,
-            job,
-        )?,
-        None => Study {
-            data: data_path.map(|path| Data::read(path, &overrides.reading, job)).transpose()?,
-            ..Study::default()
-        },
-    };
-    if let Some(path) = graph_path {
-        ensure!(overrides.preset.is_none(), "choose one of a graph file and --preset");
+    if let Some(path) = named.graph {
         study.graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
-        ensure!(study.graph.node_count() > 0, "{} has no nodes", path.display());
     }
     let mut notes = overrides.apply(&mut study)?;
     notes.extend(selection_note(&study.graph));
@@ -116,13 +114,6 @@ pub fn selection_note(graph: &Graph) -> Option<Notice> {
         key.eq_ignore_ascii_case("selected") && !matches!(value, Some("0" | "false" | "no"))
     };
     let marked = graph.ids().filter(|&id| graph.node(id).attributes.iter().any(is_mark));
-    let names: Vec<&str> = marked.map(|id| graph.name(id)).collect();
-    (!names.is_empty()).then(|| {
-        let message = format!(
-            "The mark [selected] on {} is ignored: lacuna does not model selection into the \
-             sample, so results are about the population that the rows came from.",
-            text::list(names)
-        );
-        Notice::new("selection-ignored", message)
-    })
+    let names: Vec<String> = marked.map(|id| graph.name(id).to_owned()).collect();
+    (!names.is_empty()).then(|| StudyNotice::SelectionIgnored(names).into())
 }

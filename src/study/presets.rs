@@ -58,14 +58,9 @@ fn choose_columns<'a>(
     let mut names: Vec<String> = match asked {
         Some(names) => names.to_vec(),
         None => {
-            let design = [
-                &study.population.counts,
-                &study.population.weights,
-                &study.options.response_probability,
-            ];
-            let is_design =
-                |name: &String| design.iter().any(|column| column.as_ref() == Some(name));
-            let mut left_out = table.preset_columns().left_out;
+            let design = study.design_columns();
+let is_design = |name: &String| design.contains(name);
+let mut left_out = table.preset_columns().left_out;
             left_out.retain(|column| {
                 !column.ambiguous && !is_design(&column.name) && !needed.contains(&column.name)
             });

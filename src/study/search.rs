@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::Study;
+use super::{SearchOptions, Study};
 use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
@@ -11,24 +11,9 @@ use crate::likelihood::{Found, GOOD_FIT, Scope, Scorer, Space, stepwise};
 use crate::notice::Notice;
 use crate::text;
 
-const MOST_SHOWN: usize = 1000;
+
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
 const MOST_NEIGHBOURS: usize = 3;
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SearchOptions {
-    /// Edges as they are typed, such as `age -> R_bmi`.
-    pub require: Vec<String>,
-    pub forbid: Vec<String>,
-    /// How many graphs to list.
-    pub top: usize,
-}
-
-impl Default for SearchOptions {
-    fn default() -> Self {
-        Self { require: Vec::new(), forbid: Vec::new(), top: 10 }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Search {
@@ -68,11 +53,8 @@ impl Search {
 
 /// Keeps the study's edges between variables, and chooses the edges into the indicators.
 pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Search> {
-    ensure!(
-        (1..=MOST_SHOWN).contains(&options.top),
-        "the number of graphs to list must be from 1 to {MOST_SHOWN}"
-    );
-    let frame = study.prepare()?.frame;
+    options.check()?;
+let frame = study.prepare()?.frame;
     ensure!(
         frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is no mechanism to search for"

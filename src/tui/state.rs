@@ -133,7 +133,7 @@ impl State {
         let label = change(&mut study)?;
         let mut notes = self.document.now.notes.clone();
         // What a preset says of itself stops being true at the first edit to its graph.
-        notes.retain(|note| study.graph == *self.graph() || note.code() == "left-out");
+        notes.retain(|note| study.graph == *self.graph() || note.outlives_edits());
         self.commit(label, study, notes, None);
         Ok(())
     }

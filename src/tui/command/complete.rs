@@ -7,6 +7,7 @@ use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
 use super::{COMMANDS, split};
+use crate::study::settings::Takes;
 use crate::tui::{Lane, State, files};
 
 /// More names than this in one folder are not offered.
@@ -14,7 +15,7 @@ const MOST_ENTRIES: usize = 5_000;
 
 /// What a command's argument is made of.
 #[derive(Clone, Copy)]
-pub enum Takes {
+pub enum Completes {
     Nothing,
     Path,
     /// The data's columns, or with no data the graph's variables.
@@ -23,6 +24,18 @@ pub enum Takes {
     /// Nodes and columns.
     Anything,
     Words(fn(&State) -> Vec<String>),
+    Choices(Takes),
+}
+
+impl From<Takes> for Completes {
+    fn from(takes: Takes) -> Self {
+        match takes {
+            Takes::Text => Self::Nothing,
+            Takes::Edge => Self::Nodes,
+            Takes::Switch | Takes::Choice(_) | Takes::Choices(_) => Self::Choices(takes),
+            Takes::Column | Takes::Columns | Takes::Question | Takes::Condition | Takes::Codes => Self::Columns,
+        }
+    }
 }
 
 pub struct Completion {
@@ -43,7 +56,7 @@ pub struct Listing {
 fn path_parts(line: &str) -> Option<(&str, &str)> {
     let (command, path) = split(line);
     command.filter(|command| {
-        matches!(command.takes, Takes::Path) && line.trim_start().contains(' ')
+        matches!(command.completes, Completes::Path) && line.trim_start().contains(' ')
     })?;
     Some(path.split_at(path.rfind(is_separator).map_or(0, |slash| slash + 1)))
 }
@@ -121,17 +134,18 @@ pub fn line(state: &State, line: &str) -> Vec<Completion> {
             (None, _) => return Vec::new(),
             (Some(command), _) => (
                 after(&[' ', ',', '+', '~', ':', '&', '*']),
-                match command.takes {
-                    Takes::Nothing | Takes::Path => Vec::new(),
-                    Takes::Columns => quoted(columns()),
-                    Takes::Nodes => quoted(nodes()),
-                    Takes::Anything => quoted(
+                match command.completes {
+                    Completes::Nothing | Completes::Path => Vec::new(),
+                    Completes::Columns => quoted(columns()),
+                    Completes::Nodes => quoted(nodes()),
+                    Completes::Anything => quoted(
                         nodes()
                             .into_iter()
                             .chain(columns().into_iter().filter(|name| graph.find(name).is_none()))
                             .collect(),
                     ),
-                    Takes::Words(words) => plain(words(state)),
+                    Completes::Words(words) => plain(words(state)),
+Completes::Choices(takes) => plain(takes.choices().into_iter().map(str::to_owned).collect()),
                 },
             ),
         };

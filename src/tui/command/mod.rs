@@ -4,24 +4,49 @@ mod complete;
 mod line;
 mod table;
 
+use std::sync::LazyLock;
+
 use anyhow::{Result, bail, ensure};
 
+use self::complete::Completes;
 pub use self::complete::Listing;
-use self::complete::Takes;
 pub use self::line::CommandLine;
-pub use self::table::COMMANDS;
 use super::{State, edits};
 use crate::report::wording::Voice;
+use crate::study::settings::{Group, SETTINGS, Setting};
 use crate::text;
 
+/// The question's settings, the actions, and then the other settings. Running, completion, the help and the
+/// manual all read this.
+pub static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
+    let settings = |is_question| {
+        let own = SETTINGS.iter().filter(move |it| (it.group == Group::Question) == is_question);
+        own.map(|setting| Command {
+            names: setting.names,
+            argument: setting.argument,
+            completes: setting.takes.into(),
+            help: setting.help,
+            run: Run::Setting(setting),
+        })
+    };
+    settings(true).chain(table::ACTIONS.iter().copied()).chain(settings(false)).collect()
+});
+
+#[derive(Clone, Copy)]
 pub struct Command {
-    /// Its name, which is that of its flag on the command line if it has one, then any aliases.
+    /// Its name, then any aliases.
     names: &'static str,
     /// Empty for a command that takes none.
     argument: &'static str,
-    takes: Takes,
+    completes: Completes,
     pub help: &'static str,
-    run: fn(&mut State, &str) -> Result<()>,
+    run: Run,
+}
+
+#[derive(Clone, Copy)]
+enum Run {
+    Action(fn(&mut State, &str) -> Result<()>),
+    Setting(&'static Setting),
 }
 
 impl Command {
@@ -30,7 +55,12 @@ impl Command {
     }
 
     pub fn usage(&self) -> String {
-        format!("{} {}", self.name(), self.argument).trim_end().to_owned()
+        match self.run {
+            Run::Setting(setting) if setting.can_reset() || setting.group == Group::Graph => {
+                format!("{} [{}]", self.name(), self.argument)
+            }
+            _ => format!("{} {}", self.name(), self.argument).trim_end().to_owned(),
+        }
     }
 }
 
@@ -58,9 +88,13 @@ pub fn run(state: &mut State, line: &str) -> Result<()> {
                 "{} takes nothing after it",
                 command.name()
             );
-            // Messages quote arguments for a shell, and those get copied here.
+            // Reports and the manual quote values for a shell, and those get copied here.
             let bare = argument.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
-            (command.run)(state, bare.filter(|bare| !bare.contains('\'')).unwrap_or(argument))
+            let argument = bare.filter(|bare| !bare.contains('\'')).unwrap_or(argument);
+            match command.run {
+                Run::Action(run) => run(state, argument),
+                Run::Setting(setting) => edits::settings::set(state, setting, argument),
+            }
         }
         (_, Some(Err(error))) => Err(error),
         ((None, _), None) => {

@@ -5,11 +5,13 @@ pub mod pins;
 pub mod question;
 pub mod reading;
 pub mod repairs;
-pub mod sensitivity;
+pub mod settings;
 
 use anyhow::{Context, Result};
 
 use super::State;
+pub use crate::study::settings::names; // SCAFFOLD
+pub use crate::text::unquoted; // SCAFFOLD
 
 pub fn undo(state: &mut State) -> Result<()> {
     // A preset or a file still on its way would land on top of what the user went back to.
@@ -32,21 +34,3 @@ pub fn uncapitalised(text: &str) -> String {
     letters.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(letters).collect()
 }
 
-/// A name as typed, less any quotes around it.
-pub fn unquoted(name: &str) -> &str {
-    let name = name.trim();
-    ['"', '`']
-        .iter()
-        .find_map(|&quote| name.strip_prefix(quote)?.strip_suffix(quote))
-        .unwrap_or(name)
-}
-
-/// The names in `a, b, "c, d"`.
-pub fn names(list: &str) -> Vec<String> {
-    let mut quoted = false;
-    let between = move |c: char| {
-        quoted ^= c == '"' || c == '`';
-        c == ',' && !quoted
-    };
-    list.split(between).map(unquoted).filter(|name| !name.is_empty()).map(str::to_owned).collect()
-}

@@ -2,8 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::unquoted;
-use crate::data::{Kind, ReadOptions};
+use crate::data::ReadOptions;
 use crate::study::{self, PresetGraph, Study, binding};
 use crate::tui::{Lane, State};
 
@@ -31,7 +30,7 @@ pub fn change(
         let mut notes = state.document.now.notes.clone();
         // An edit that was made meanwhile stands.
         if let Some(built) = redrawn.filter(|_| study.graph == drawn) {
-            notes.retain(|note| note.code() == "left-out");
+            notes.retain(|note| note.outlives_edits());
             notes.splice(0..0, built.notes);
             study.graph = built.graph;
         }
@@ -52,43 +51,3 @@ fn redrawn(study: &Study) -> Option<PresetGraph> {
     study::preset(study, study.graph.untouched_preset()?, Some(&columns)).ok()
 }
 
-pub fn kind(state: &mut State, column: &str, kind: Kind) -> Result<()> {
-    let column = unquoted(column);
-    let table = state.table().context("there are no data")?;
-    table.find(column).map_or_else(|| table.column(column), Ok)?;
-    let words = if kind == Kind::Numeric { "numbers" } else { "categories" };
-    change(state, format!("{column} as {words}"), |options| {
-        options.set_kind(column, kind);
-        Ok(())
-    })
-}
-
-/// One of the options that describe the file as a whole, or its codes, by the name of its flag.
-pub fn option(state: &mut State, name: &str, value: &str) -> Result<()> {
-    let given = Some(value.to_owned()).filter(|value| !value.is_empty());
-    change(state, format!("{name} {value}").trim_end().to_owned(), |options| {
-        match name {
-            "missing" => options.add_missing(value)?,
-            "keep" => options.add_keep(value)?,
-            "reference" => options.set_reference(value)?,
-            "delimiter" if given.is_none() => options.delimiter = None,
-            "delimiter" => options.set_delimiter(value)?,
-            "decimal" => {
-                options.decimal =
-                    given.map(|mark| mark.parse()).transpose().ok().context("write . or ,")?
-            }
-            "header-row" => {
-                options.header_row = given
-                    .map(|row| row.parse())
-                    .transpose()
-                    .ok()
-                    .context("write a line's number")?
-            }
-            "empty-rows" => options.empty_rows = given.map(|word| word.parse()).transpose()?,
-            "encoding" => options.encoding = given,
-            "sheet" => options.sheet = given,
-            _ => anyhow::bail!("there is no reading option {name}"),
-        }
-        Ok(())
-    })
-}

@@ -2,15 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 
 use crate::data::ReadOptions;
 use crate::files::{self, Stamp};
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES};
 use crate::job::Job;
-use crate::notice::Notice;
+use crate::notice::{Notice, StudyNotice};
 use crate::study::file::{self, StudyFile};
-use crate::study::{self, Data, FileKind, Overrides, Study, binding};
+use crate::study::{self, Data, Named, Overrides, Study, binding};
 use crate::tui::document::{Home, Tracked};
 
 pub struct Loaded {
@@ -32,37 +32,21 @@ impl Loaded {
 pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
     if paths.is_empty() {
         let mut study = study::sample(study::SAMPLE_NAMES[0])?;
-        study.data = study.data.map(|data| data.reread(&overrides.reading, job)).transpose()?;
+        study.data = study.data.map(|data| data.reread(&overrides.reading(ReadOptions::default())?, job)).transpose()?;
         let notes = overrides.apply(&mut study)?;
         return Ok(Loaded::new(study, notes));
     }
-    let only = |kind: FileKind, name: &str| match paths
-        .iter()
-        .filter(|path| FileKind::of(path) == kind)
-        .collect::<Vec<_>>()[..]
-    {
-        [first, second, ..] => {
-            bail!(
-                "{} and {} are both {name} files; name one. A graph file ends in .dag",
-                first.display(),
-                second.display()
-            )
-        }
-        ref found => Ok(found.first().map(|path| path.as_path())),
-    };
-    let (data_path, graph_path) = (only(FileKind::Data, "data")?, only(FileKind::Graph, "graph")?);
-    let study_file = only(FileKind::Study, "study")?.map(read_study).transpose()?;
-    let mut reading = study_file.as_ref().map(|(file, _)| file.reading()).unwrap_or_default();
-    reading.overlay(&overrides.reading);
-    let data = data_path.map(|path| read_data(path, &reading, job)).transpose()?;
+    let named = Named::among(paths, overrides)?;
+    let study_file = named.study.map(read_study).transpose()?;
+    let saved = study_file.as_ref().map(|(file, _)| file.reading()).unwrap_or_default();
+    let data = named.data.map(|path| read_data(path, &overrides.reading(saved)?, job)).transpose()?;
     let mut study = match &study_file {
         Some((file, _)) if data.is_some() => file.with_data(data)?,
-        Some((file, tracked)) => file.load(tracked.path.parent(), None, &overrides.reading, job)?,
+        Some((file, tracked)) => file.load(tracked.path.parent(), None, overrides, job)?,
         None => Study { data, ..Study::default() },
     };
     let mut graph_file = None;
-    if let Some(path) = graph_path {
-        ensure!(overrides.preset.is_none(), "choose one of a graph file and --preset");
+    if let Some(path) = named.graph {
         let (graph, tracked) = read_graph(path, &study)?;
         (study.graph, graph_file) = (graph, Some(tracked));
     }
@@ -90,9 +74,8 @@ pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>>
     }
     let mut notes = Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study)?;
     notes.retain(|_| study.graph.node_count() > 0);
-    let message = "There are too many columns for one graph. Pick some with Space in the data pane, or with :columns.";
-    notes.insert(0, Notice::new("too-wide", message));
-    Ok(notes)
+    notes.insert(0, StudyNotice::TooWide.into());
+Ok(notes)
 }
 
 pub fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> {
@@ -110,7 +93,7 @@ pub fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
     // Stamped first, so that a change in between counts as someone else's.
     let stamp = Stamp::of(path)?;
     let graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
-    ensure!(graph.node_count() > 0, "{} has no nodes", path.display());
+    
     Ok((graph, Tracked { path: path.to_owned(), stamp }))
 }
 
@@ -129,7 +112,7 @@ pub fn study_on(
     open: Option<Data>,
     job: &Job,
 ) -> Result<Study> {
-    let study = file.load(folder, None, &ReadOptions::default(), job)?;
+    let study = file.load(folder, None, &Overrides::default(), job)?;
     match open.filter(|data| study.data.is_none() && *data.origin() == study::Origin::Transient) {
         Some(data) if *data.reading() == file.reading() => file.with_data(Some(data)),
         Some(data) => file.with_data(Some(data.reread(&file.reading(), job)?)),

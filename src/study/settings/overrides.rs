@@ -1,0 +1,116 @@
+//! Settings given on top of a study's files.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{SETTINGS, Setting, Takes, Target, names};
+use crate::data::ReadOptions;
+use crate::graph::{Preset, Reading};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::study::{Study, preset};
+
+/// What is not given stays as the study has it.
+#[derive(Clone, Debug, Default)]
+pub struct Overrides {
+    /// A standard graph, in place of the study's own.
+    pub preset: Option<Preset>,
+    /// The variables of the preset.
+    pub columns: Option<Vec<String>>,
+    /// A column, or an event such as `a=yes & b>3`.
+    pub mean: Option<String>,
+    /// All that [`Overrides::set`] has been given besides.
+    pub others: Others,
+    // SCAFFOLD
+    pub regress: Option<String>,
+    pub by: Option<String>,
+    pub methods: Option<Vec<crate::question::Method>>,
+}
+
+/// Values of settings, as text.
+#[derive(Clone, Debug, Default)]
+pub struct Others(Vec<(&'static str, String)>);
+
+impl Overrides {
+    /// Gives a value to any setting of the command line, by its name, such as `regress` or `methods`.
+    /// An empty value restores the default.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<()> {
+        let setting = Setting::find(name)?;
+        match setting.target {
+            Target::Preset => self.preset = Some(value.parse()?),
+            Target::Columns => self.columns = Some(names(value)),
+            _ => self.others.0.push((setting.name(), value.to_owned())),
+        }
+        Ok(())
+    }
+
+    /// In the order of the table.
+    pub(crate) fn given(&self) -> impl Iterator<Item = (&'static Setting, &str)> {
+        let all = || {
+            let mean = self.mean.as_deref().map(|mean| ("mean", mean));
+            let scaffold = [("regress", self.regress.as_deref()), ("by", self.by.as_deref())];
+            let mean = mean.into_iter().chain(scaffold.into_iter().filter_map(|(a, b)| Some((a, b?))));
+            mean.into_iter().chain(self.others.0.iter().map(|(name, value)| (*name, &**value)))
+        };
+        SETTINGS.iter().flat_map(move |setting| {
+            all().filter(|(name, _)| *name == setting.name()).map(move |(_, value)| (setting, value))
+        })
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.preset.is_none() && self.columns.is_none() && self.given().next().is_none()
+    }
+
+    /// How to read the data, where the study says `saved`.
+    pub(crate) fn reading(&self, mut saved: ReadOptions) -> Result<ReadOptions> {
+        self.given().try_for_each(|(setting, value)| setting.set_reading(&mut saved, value))?;
+Ok(saved)
+    }
+
+    /// Applies all but how the data are read. Data with no graph get the `mar` preset, and a graph with
+    /// data gets a default question. Returns what the user should know about those choices.
+    pub fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
+        if let Some(methods) = &self.methods {
+            study.options.methods = methods.clone();
+        }
+        let mut questions = self.given().filter(|it| matches!(it.0.takes, Takes::Question));
+        if let Some(((first, _), (second, _))) = questions.next().zip(questions.next()) {
+            bail!(Reason::from(StudyReason::TwoQuestions([first.name(), second.name()])));
+        }
+        // The preset takes in the question's columns, and the default question is read off the graph.
+        let (mut reading, mut groups) = (None::<Reading>, None);
+        for (setting, value) in self.given() {
+            match setting.target {
+                Target::Reading => reading = Some(value.parse()?),
+                _ if setting.name() == "by" && study.estimand.is_none() => {
+                    groups = Some((setting, value))
+                }
+                Target::Study { .. } => setting.set(study, value)?,
+                _ => {}
+            }
+        }
+        let mut notes = self.draw(study)?;
+        if let Some(reading) = reading.filter(|&reading| reading != study.graph.reading()) {
+            study.graph.set_reading(reading)?;
+            if let Some(Notice::Study(StudyNotice::Preset { read_as, .. })) = notes.first_mut() {
+                *read_as = Some(reading);
+            }
+        }
+        if study.estimand.is_none() && study.data.is_some() {
+            study.estimand = study.default_estimand();
+        }
+        groups.into_iter().try_for_each(|(by, column)| by.set(study, column))?;
+        Ok(notes)
+    }
+
+    fn draw(&self, study: &mut Study) -> Result<Vec<Notice>> {
+        let lacks_graph = study.data.is_some() && study.graph.node_count() == 0;
+        if self.preset.is_none() && !lacks_graph {
+            ensure!(self.columns.is_none(), Reason::from(StudyReason::ColumnsWithGraph));
+            return Ok(Vec::new());
+        }
+        let kept = (!lacks_graph).then(|| study.graph.names(study.graph.variables()));
+        let columns = self.columns.as_deref().or(kept.as_deref());
+        let built = preset(study, self.preset.unwrap_or(Preset::Mar), columns)?;
+        study.graph = built.graph;
+        Ok(built.notes)
+    }
+}

@@ -1,0 +1,266 @@
+//! The one table of settings.
+
+use anyhow::{Context, Result, bail, ensure};
+use toml::Value as Saved;
+
+use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
+use super::value::{Value, names};
+use super::{Group, Setting, Takes, Target};
+use crate::data::{Kind, ReadOptions};
+use crate::fit::Basis;
+use crate::graph::{self, Preset};
+use crate::question::{Estimand, Method};
+use crate::study::{RouteChoice, Study};
+
+/// Makes [`SETTINGS`], and a struct for each group of plain options. An entry of a struct is its help, its
+/// field and default, its names, how its value is written, and perhaps what completes it and a rule.
+macro_rules! settings {
+    (
+        [$($first:expr,)+]
+        $(
+            $(#[$about:meta])* struct $Options:ident in $group:ident at $($path:ident).+ $(holds $($inner:ident: $Inner:ty),+)? {$(
+                #[doc = $help:literal]
+                $field:ident: $type:ty = $default:expr, $names:literal $argument:literal
+                $(takes $takes:path)? $(, must $rule:literal $holds:expr)?;
+            )+}
+        )+
+        [$($last:expr,)+]
+    ) => {
+        $(
+            $(#[$about])*
+            #[derive(Clone, Debug, PartialEq)]
+            pub struct $Options {
+                $(#[doc = $help] pub $field: $type,)+
+                $($(#[doc = "A group of its own."] pub $inner: $Inner,)+)?
+            }
+
+            impl Default for $Options {
+                fn default() -> Self {
+                    Self { $($field: $default,)+ $($($inner: Default::default(),)+)? }
+                }
+            }
+
+            impl $Options {
+                fn of(study: &Study) -> &Self {
+                    &study.$($path).+
+                }
+
+                fn of_mut(study: &mut Study) -> &mut Self {
+                    &mut study.$($path).+
+                }
+
+                pub(crate) fn check(&self) -> Result<()> {
+                    $($(
+                        let holds: fn(&$type) -> bool = $holds;
+                        ensure!(holds(&self.$field), "{} must {}", stringify!($field), $rule);
+                    )?)+
+                    $($(self.$inner.check()?;)+)?
+                    Ok(())
+                }
+            }
+        )+
+
+        /// Settings are applied in this order, whatever order they were given in.
+        pub static SETTINGS: &[Setting] = &[
+            $($first,)+
+            $($(entry($group, $names, $argument, [$($takes,)? <$type>::TAKES][0], $help.trim_ascii(), Target::Study {
+                set: |study, text| match (text, &mut $Options::of_mut(study).$field) {
+                    ("", value) => Ok(*value = $default),
+                    (text, value) => value.assign(text),
+                },
+                get: |study| Saved::try_from(&$Options::of(study).$field).ok(),
+            }),)+)+
+            $($last,)+
+        ];
+    };
+}
+
+settings! {
+    [
+        entry(Question, "mean", "COLUMN|EVENT", Takes::Question, "Estimate a mean, each level's share, or the share of an event such as a=yes & b>3", Target::Study {
+            set: mean,
+            get: |study| Some(study.estimand.as_ref()?.mean_text()?.into()),
+        }),
+        entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as y ~ a + b + a:b, logistic when y has two levels", Target::Study {
+            set: regress,
+            get: |study| match &study.estimand { Some(Estimand::Regression(formula)) => Some(formula.to_string().into()), _ => None },
+        }),
+        entry(Question, "by", "COLUMN", Takes::Column, "Give the mean in each group, and its difference from the first", Target::Study {
+            set: by,
+            get: |study| Some(study.estimand.as_ref()?.by()?.into()),
+        }),
+        entry(Question, "where", "CONDITION", Takes::Condition, "Narrow the population, such as age<=69 & sex=f", Target::Study {
+            set: |study, condition| Ok(study.population.filter = given(condition).map(str::parse).transpose()?),
+            get: |study| Some(study.population.filter.as_ref()?.to_string().into()),
+        }),
+        entry(Design, "counts", "COLUMN", Takes::Column, "Let each row stand for so many rows; fractions are allowed", Target::Study {
+            set: |study, name| study.population.counts.assign(name),
+            get: |study| study.population.counts.clone().map(Saved::from),
+        }),
+        entry(Design, "weights", "COLUMN", Takes::Column, "Use sampling weights", Target::Study {
+            set: |study, name| study.population.weights.assign(name),
+            get: |study| study.population.weights.clone().map(Saved::from),
+        }),
+        entry(Graph, "preset", "NAME", Takes::Choice(|| Preset::ALL.map(Preset::name).into()), "Draw a standard graph: mcar, mar (the default), block-parallel, icin or dropout", Target::Preset),
+        entry(Graph, "columns", "A,B,C", Takes::Columns, "Choose the variables of the preset, in order; by default all usable columns", Target::Columns),
+        entry(Graph, "reading", "READING", Takes::Choice(|| graph::Reading::ALL.map(graph::Reading::name).into()), "Read arrows from partly missing variables into indicators as recorded (as in MAR) or true-values", Target::Reading),
+        entry(Estimation, "basis", "BASIS", Basis::TAKES, "Choose how flexible all models are: auto (the default), linear, spline or saturated", Target::Study {
+            set: basis,
+            get: |_| None,
+        }),
+    ]
+
+    /// How a study is analysed.
+    struct Options in Estimation at options holds search: SearchOptions, sensitivity: SensitivityOptions {
+        /// Choose the basis of the models for being missing
+        response_basis: Basis = Basis::Auto, "response-basis" "BASIS";
+        /// Choose the basis of the outcome models
+        outcome_basis: Basis = Basis::Auto, "outcome-basis" "BASIS";
+        /// Choose among complete-case, regression, ipw, dr (the default four), aipw, em, bayes and mi, or all
+        methods: Vec<Method> = Method::DEFAULT.to_vec(), "methods" "A,B", must "name at least one" |all| !all.is_empty();
+        /// Find dr from complete rows (odds-ratios) or by imputation; by default the patterns decide
+        route: Option<RouteChoice> = None, "route" "ROUTE";
+        /// Use chances of being observed that are known by design, in place of a fitted model
+        response_probability: Option<String> = None, "response-probability" "COLUMN" takes Takes::Column;
+        /// Answer even when many incomplete rows have no complete row like them
+        extrapolate: bool = false, "extrapolate" "on|off";
+        /// Treat every value after a first missed visit as missing, so that dropout methods apply
+        monotone: bool = false, "monotone" "on|off";
+        /// Say whether the file leaves out people with nothing recorded; by default the patterns decide
+        truncated: Option<bool> = None, "truncated" "yes|no" takes YES_OR_NO;
+        /// Draw so many imputations for mi and impute, 20 by default; dr adds copies until it has enough
+        imputations: usize = Options::IMPUTATIONS, "imputations m" "N", must "be from 1 to 10,000" |n| (1..=10_000).contains(n);
+        /// Impute a donor's own value, as mice's pmm does, with no allowance for the gap in predicted means
+        matching: bool = false, "matching pmm" "on|off";
+        /// Cross-check the standard errors with so many bootstrap samples
+        bootstrap: usize = 0, "bootstrap" "N", must "be 0, or from 20 to 100,000" |n| *n == 0 || (20..=100_000).contains(n);
+        /// Seed everything random; 1 by default
+        seed: u64 = 1, "seed" "N", must "be below 2^63" |seed| i64::try_from(*seed).is_ok();
+    }
+
+    /// What a search for graphs must respect.
+    struct SearchOptions in Search at options.search {
+        /// Make the search keep an edge, such as age -> R_bmi
+        require: Vec<String> = Vec::new(), "require" "EDGE";
+        /// Make the search avoid an edge
+        forbid: Vec<String> = Vec::new(), "forbid" "EDGE";
+        /// List so many graphs; 10 by default
+        top: usize = 10, "top" "N", must "be from 1 to 1,000" |n| (1..=1000).contains(n);
+    }
+
+    /// Anything left out is chosen from the data and the question.
+    struct SensitivityOptions in Sensitivity at options.sensitivity {
+        /// Shift the missing values by each of these, such as -2,0,2
+        delta: Option<Vec<f64>> = None, "delta" "GRID", must "be 1 to 1,000 finite numbers" is_grid;
+        /// Try each of these log odds ratios of a value on its own missingness, such as 0,0.5
+        gamma: Option<Vec<f64>> = None, "gamma" "GRID", must "be 1 to 1,000 finite numbers" is_grid;
+        /// Find the tipping point for this value; 0 by default for a difference or a slope
+        null: Option<f64> = None, "null" "VALUE", must "be a finite number" |null| null.is_none_or(f64::is_finite);
+        /// Give the least and greatest value that the outcome can take, for the bounds
+        range: Option<[f64; 2]> = None, "range" "LOW,HIGH", must "be two finite numbers, the lower first"
+            |range| range.is_none_or(|[low, high]| low.is_finite() && high.is_finite() && low < high);
+        /// Choose whose missing values depart from the graph; by default the outcome's
+        variable: Option<String> = None, "variable" "COLUMN" takes Takes::Column;
+        /// Let them depart only in this group, or where this condition holds
+        arm: Option<String> = None, "arm" "GROUP" takes Takes::Condition;
+        /// Follow this estimate; by default the first difference or slope
+        term: Option<String> = None, "term" "TERM";
+    }
+
+    [
+        data("missing", "[COLUMN=]CODES", Takes::Codes, "Take more codes as missing: -99,999 in all columns, or income=-99 in one", ReadOptions::add_missing),
+        data("keep", "[COLUMN=]CODES", Takes::Codes, "Take codes that look missing as real values", ReadOptions::add_keep),
+        data("categorical", "COLUMNS", Takes::Columns, "Read these columns as categories", |reading, list| kinds(reading, list, Kind::Categorical)),
+        data("numeric", "COLUMNS", Takes::Columns, "Read these columns as numbers", |reading, list| kinds(reading, list, Kind::Numeric)),
+        data("reference", "COLUMN=LEVEL", Takes::Codes, "Choose the level that the others are compared with, such as arm=placebo", ReadOptions::set_reference),
+        data("delimiter", "MARK", Takes::Text, "Say what separates the cells: one character, or tab, comma, semicolon or space", |reading, mark| match mark {
+            "" => Ok(reading.delimiter = None),
+            mark => reading.set_delimiter(mark),
+        }),
+        data("decimal", "MARK", Takes::Text, "Say whether the decimal mark is . or ,", |reading, mark| Ok(reading.decimal = given(mark).map(str::parse).transpose().ok().context("write . or ,")?)),
+        data("encoding", "NAME", Takes::Text, "Say what the text's encoding is, such as windows-1252", |reading, name| reading.encoding.assign(name)),
+        data("header-row", "LINE", Takes::Text, "Say which line holds the column names, from 1; 0 if none does", |reading, line| reading.header_row.assign(line)),
+        data("sheet", "NAME|N", Takes::Text, "Choose a workbook's sheet", |reading, name| reading.sheet.assign(name)),
+        data("empty-rows", "keep|skip", Takes::Choice(|| vec!["keep", "skip"]), "Say whether empty rows inside the table are people with everything missing", |reading, word| Ok(reading.empty_rows = given(word).map(str::parse).transpose()?)),
+    ]
+}
+
+impl Options {
+    /// For `mi` and `impute`, unless the user asks for another number.
+    pub(crate) const IMPUTATIONS: usize = 20;
+}
+
+const YES_OR_NO: Takes = Takes::Choice(|| vec!["yes", "no"]);
+
+const fn entry(
+    group: Group,
+    names: &'static str,
+    argument: &'static str,
+    takes: Takes,
+    help: &'static str,
+    target: Target,
+) -> Setting {
+    Setting { names, group, argument, takes, help, target }
+}
+
+const fn data(
+    names: &'static str,
+    argument: &'static str,
+    takes: Takes,
+    help: &'static str,
+    set: fn(&mut ReadOptions, &str) -> Result<()>,
+) -> Setting {
+    entry(Reading, names, argument, takes, help, Target::Data(set))
+}
+
+fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+fn is_grid(grid: &Option<Vec<f64>>) -> bool {
+    let is_finite = |grid: &Vec<f64>| grid.iter().all(|value| value.is_finite());
+    grid.as_ref().is_none_or(|grid| (1..=1000).contains(&grid.len()) && is_finite(grid))
+}
+
+fn mean(study: &mut Study, source: &str) -> Result<()> {
+    ensure!(!source.is_empty(), "name a column, or an event such as smoker=yes");
+    let is_column = |name: &str| {
+        study.data.as_ref().is_some_and(|data| data.table().find(name).is_some())
+            || study.graph.find(name).is_some()
+    };
+    study.estimand = Some(Estimand::parse_mean(source, None, is_column)?);
+    Ok(())
+}
+
+fn regress(study: &mut Study, formula: &str) -> Result<()> {
+    let estimand = study.estimand.insert(Estimand::Regression(formula.parse()?));
+    let is_absent = |name| study.data.as_ref().is_some_and(|it| it.table().find(name).is_none());
+    match estimand.columns().iter().find(|name| name.contains(['(', '^']) && is_absent(name)) {
+        Some(name) => bail!("there is no column named {name}; a formula cannot transform a variable, so make that a column"),
+        None => Ok(()),
+    }
+}
+
+fn basis(study: &mut Study, name: &str) -> Result<()> {
+    let basis = given(name).map_or(Ok(Basis::Auto), str::parse)?;
+    (study.options.response_basis, study.options.outcome_basis) = (basis, basis);
+    Ok(())
+}
+
+fn by(study: &mut Study, column: &str) -> Result<()> {
+    let Some(estimand) = &study.estimand else { bail!("groups need a mean to compare") };
+    let grouped = estimand.clone().grouped_by(given(column).map(str::to_owned));
+    ensure!(grouped.by() == given(column), "groups go with a mean; put them in the formula instead");
+    ensure!(
+        grouped.outcomes().iter().all(|outcome| outcome != column),
+        "{column} is the target, so it cannot be the groups too"
+    );
+    study.estimand = Some(grouped);
+    Ok(())
+}
+
+fn kinds(reading: &mut ReadOptions, list: &str, kind: Kind) -> Result<()> {
+    ensure!(!list.is_empty(), "name a column");
+    names(list).iter().for_each(|name| reading.set_kind(name, kind));
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! The types that an option can have, and how each is typed.
+
+use anyhow::{Context, Result, bail};
+
+use super::Takes;
+use crate::fit::Basis;
+use crate::question::Method;
+use crate::study::RouteChoice;
+
+pub(super) trait Value: Sized {
+    const TAKES: Takes = Takes::Text;
+
+    fn parse(text: &str) -> Result<Self>;
+
+    fn assign(&mut self, text: &str) -> Result<()> {
+        Self::parse(text).map(|value| *self = value)
+    }
+}
+
+macro_rules! values {
+    ($($type:ty $(, $takes:expr)? => |$text:ident| $parse:expr;)+) => {$(
+        impl Value for $type {
+            $(const TAKES: Takes = $takes;)?
+
+            fn parse($text: &str) -> Result<Self> {
+                $parse
+            }
+        }
+    )+};
+}
+
+values! {
+    bool, Takes::Switch => |word| switch(word);
+    usize => |digits| number(digits, "a whole number");
+    u64 => |digits| number(digits, "a whole number");
+    f64 => |digits| number(digits, "a number");
+    Vec<f64> => |list| names(list).iter().map(|item| f64::parse(item)).collect();
+    [f64; 2] => |ends| Vec::<f64>::parse(ends)?.try_into().ok().context("write two numbers, such as 0,63");
+    String => |text| Ok(text.to_owned());
+    Basis, Takes::Choice(|| Basis::ALL.map(Basis::name).into()) => |name| name.parse();
+    RouteChoice, Takes::Choice(|| RouteChoice::ALL.map(RouteChoice::name).into()) => |name| name.parse();
+    Vec<Method>, Takes::Choices(|| [&Method::ALL.map(Method::name)[..], &["all"]].concat()) => |list| methods(list);
+}
+
+impl<T: Value> Value for Option<T> {
+    const TAKES: Takes = T::TAKES;
+
+    fn parse(text: &str) -> Result<Self> {
+        (!text.is_empty()).then(|| T::parse(text)).transpose()
+    }
+}
+
+/// Edges, as they are typed.
+impl Value for Vec<String> {
+    const TAKES: Takes = Takes::Edge;
+
+    fn parse(edge: &str) -> Result<Self> {
+        Ok(vec![edge.to_owned()])
+    }
+
+    fn assign(&mut self, edge: &str) -> Result<()> {
+        self.retain(|known| known != edge);
+        self.push(edge.to_owned());
+        Ok(())
+    }
+}
+
+pub fn switch(word: &str) -> Result<bool> {
+    match word {
+        "on" | "yes" | "true" => Ok(true),
+        "off" | "no" | "false" => Ok(false),
+        _ => bail!("write on or off, or yes or no, not {word}"),
+    }
+}
+
+fn number<T: std::str::FromStr>(digits: &str, kind: &str) -> Result<T> {
+    digits.trim().parse().ok().with_context(|| format!("{digits} is not {kind}"))
+}
+
+fn methods(list: &str) -> Result<Vec<Method>> {
+    let mut methods = Vec::new();
+    for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
+        let mut named = if name == "all" { Method::ALL.to_vec() } else { vec![name.parse()?] };
+        named.retain(|method| !methods.contains(method));
+        methods.extend(named);
+    }
+    Ok(methods)
+}
+
+/// The names in `a, b, "c, d"`. Backticks quote too, and a quote inside a name is part of it.
+pub fn names(list: &str) -> Vec<String> {
+    let (mut open, mut at_start) = (None, true);
+    let between = move |c: char| {
+        if open.take_if(|quote| *quote == c).is_none() && at_start && matches!(c, '"' | '`') {
+            open = Some(c);
+        }
+        let ends = c == ',' && open.is_none();
+        at_start = ends || at_start && c == ' ';
+        ends
+    };
+    let names = list.split(between).map(crate::text::unquoted);
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
