@@ -44,9 +44,9 @@ pub enum Reason {
     Fit(FitReason),
     Model(ModelReason),
     Study(StudyReason),
-    /// An error met on the way, which has no remedy to spell.
-    #[from(skip)]
-    BadInput(String),
+    /// An error met on the way: its plain messages, outermost first, and its typed cause if it has one.
+#[from(skip)]
+BadInput { context: Vec<String>, cause: Option<Box<Reason>> },
     Untyped(String),
 }
 
@@ -56,8 +56,20 @@ impl From<&str> for Reason {
     }
 }
 
+impl From<&anyhow::Error> for Reason {
+    fn from(error: &anyhow::Error) -> Self {
+        let typed = error.downcast_ref::<Self>().cloned();
+        let plain = error.chain().count() - usize::from(typed.is_some());
+        let context: Vec<String> = error.chain().take(plain).map(ToString::to_string).collect();
+        match typed {
+            Some(reason) if context.is_empty() => reason,
+            typed => Self::BadInput { context, cause: typed.map(Box::new) },
+        }
+    }
+}
+
 impl From<anyhow::Error> for Reason {
     fn from(error: anyhow::Error) -> Self {
-        error.downcast().unwrap_or_else(|error| Self::BadInput(format!("{error:#}")))
+        Self::from(&error)
     }
 }

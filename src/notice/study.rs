@@ -1,7 +1,101 @@
 //! Facts about a study as a whole.
 
-#[derive(Clone, Debug, PartialEq)]
-pub enum StudyNotice {}
+use super::{Explanation, Flaw, Location, Reason, Unsupported};
+use crate::graph::{Preset, Reading};
+use crate::identify::Contradiction;
+use crate::question::Method;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum StudyReason {}
+#[rustfmt::skip]
+pub enum StudyNotice {
+    /// What a preset assumes. `read_as` is a reading other than its own.
+    Preset { preset: Preset, read_as: Option<Reading> },
+    LeftOut(Box<Flaw>),
+    /// The nodes with dagitty's `[selected]`.
+    SelectionIgnored(Vec<String>),
+    TooWide,
+    DataChanged { file: String },
+    DataUnreadable(Box<Reason>),
+    RecoveredWithoutData(Box<Reason>),
+    /// The population is picked by a partly missing column.
+    Subgroup { column: String, test: String, unknown: f64 },
+    /// Rows where a value follows a missed visit, which `is_blanked` or not. Only the first few are listed.
+    Returns { order: Vec<String>, rows: Vec<Location>, has_more: bool, is_blanked: bool },
+    EdgeRejected { from: String, to: String, others: usize },
+    Contradicted(Box<Contradiction>),
+    SmallGroup { group: String, people: f64, is_left_out: bool },
+    /// The level whose odds a logistic regression gives, as `column=level`.
+    Event(String),
+    /// `term` is absent when the question has only one.
+    MethodsDisagree { method: Method, term: Option<String>, own: f64, robust: f64 },
+    /// The width of the interval of `dr` over that of `ipw`.
+    Unsteady { ratio: f64 },
+    /// Why weighting gives no answer, where the likelihood gives one.
+    ModelOnly(Box<Reason>),
+    BootstrapFailures { failed: usize, samples: usize },
+    Misfit { deviance: f64, freedom: f64 },
+    Unfitted { graphs: usize, first: Box<Reason> },
+    ManyFit { listed: usize },
+    OutsideTheGraph(Vec<String>),
+    Unguided { variable: String, rows: Box<Unsupported> },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
+pub enum StudyReason {
+    // Faults in the input.
+    NoQuestion,
+    /// By the names of their settings.
+    TwoQuestions([&'static str; 2]),
+    GraphAndPreset,
+    ColumnsWithGraph,
+    TooManyColumns { variables: usize, partial: usize },
+    Mismatches(Vec<Problem>),
+    ImputingWithKnownChances,
+    ImputingOverObserved,
+
+    // Why there is no result.
+    NoImputationRoute,
+    NoOddsRatioRoute,
+    /// What the complete cases alone run into.
+    FewCompleteCases(Box<Reason>),
+    AliasedInCompleteCases(Box<super::Notice>),
+    KnownChancesUnused { column: String },
+    InvalidImputations(Box<Explanation>),
+    BiasedImputations { question: String },
+    /// The likelihood's models are straight where the data need this term.
+    NeedsCurve(String),
+    FarFromRobust,
+    WildOutcomeModels,
+    PastEveryValue,
+    OtherVariables { first: String },
+    NoGraphFitted(Option<Box<Reason>>),
+    RestsOnOneRow { term: String },
+    TermNotInSample(String),
+}
+
+/// Something in the graph that the data contradict. Nothing is estimated until it is mended.
+#[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
+pub enum Problem {
+    /// A variable that is no column. It is renamed if `nearest` is safe to take, else made latent.
+    UnknownNode { node: String, nearest: Option<String>, rename: bool },
+    /// A column such as `R_x` that the graph took for the indicator of an x that the data lack.
+    ColumnAsIndicator { column: String, variable: String },
+    /// A column with missing values and no indicator.
+    NoIndicator { column: String, missing: usize },
+    /// A column that cannot be computed with.
+    Unusable(Box<Flaw>),
+}
+
+impl super::Notice {
+    /// It says what a preset assumes of the mechanism.
+    pub fn is_about_the_preset(&self) -> bool {
+        matches!(self, Self::Study(StudyNotice::Preset { .. }))
+    }
+
+    /// It was said when the study was opened, and stays true when the graph is edited.
+    pub fn outlives_edits(&self) -> bool {
+        matches!(self, Self::Study(StudyNotice::LeftOut(_)))
+    }
+}

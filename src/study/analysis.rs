@@ -6,15 +6,13 @@ use super::bootstrap::{self, Bootstrap};
 use super::{
     LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
 };
+use crate::notice::{FitReason, Notice, Reason, StudyReason, Unsupported};
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
-use crate::notice::{FitReason, Notice, Reason, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, Term, Withheld};
-use crate::text;
 
-const MOST_LINES_NAMED: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -116,7 +114,7 @@ impl Analysis {
     }
 
     /// Takes back a method's estimates.
-    pub(super) fn withhold(&mut self, method: Method, reason: String) {
+    pub(super) fn withhold(&mut self, method: Method, reason: StudyReason) {
         self.estimates.retain(|estimate| estimate.method != method);
         self.likelihood.forget(method);
         self.withheld.push(Withheld { method, reason: reason.into() });
@@ -179,7 +177,7 @@ pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
 pub fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
     let prepared = study.prepare()?;
     let mut analysis = Analysis::start(study, &prepared);
-    analysis.warnings = input_warnings(study, &prepared)?;
+    analysis.warnings = cautions::about_the_input(study, &prepared)?;
     let listed = analysis.add_weighting(&study.options.methods, &prepared, true, job)?;
     analysis.add_models_of_all_variables(study, &prepared, job)?;
     likelihood::add_little(study, &prepared, &mut analysis, job)?;
@@ -196,7 +194,7 @@ pub fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
     {
         answer.contradict(contradiction);
     }
-    analysis.warnings.extend(rejection(&analysis.edge_tests));
+    analysis.warnings.extend(cautions::rejection(&analysis.edge_tests));
     let place = |method: Method| study.options.methods.iter().position(|&asked| asked == method);
     analysis.estimates.sort_by_key(|estimate| place(estimate.method));
     analysis.withheld.sort_by_key(|withheld| place(withheld.method));
@@ -323,7 +321,7 @@ impl Analysis {
             return Ok(());
         };
         let outcome = match (&study.options.response_probability, prepared.guide()) {
-            (Some(column), _) => Err(likelihood::known_probabilities_unused(column)),
+            (Some(column), _) => Err(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
             (None, Some(guide)) => multiple_imputation(
                 guide,
                 estimand,
@@ -331,11 +329,8 @@ impl Analysis {
                 study.options.imputations,
                 prepared.context(job),
             ),
-            (None, None) => Err(Halt::because(format!(
-                "Imputations would not be valid. {}",
-                prepared.identification.full_law.why.to_string()
-            ))),
-        };
+            (None, None) => Err(prepared.invalid_imputations().into()),
+};
         let estimates = outcome.map(|(estimates, report, warnings)| {
             self.likelihood.mi = Some(report);
             self.warn(warnings);
@@ -358,73 +353,3 @@ fn complete_cases_are_valid(prepared: &Prepared, score: &Score) -> bool {
     score.seen.len() == frame.all().len() || (by_graph && is_even)
 }
 
-pub(super) fn input_warnings(study: &Study, prepared: &Prepared) -> Result<Vec<Notice>> {
-    let data = study.require_data()?;
-    let (table, frame) = (data.table(), &prepared.frame);
-    let mut warnings: Vec<Notice> = table
-        .source()
-        .warnings
-        .iter()
-        .map(|sentence| Notice::new("reading", sentence.to_string()))
-        .collect();
-    if data.has_changed() {
-        warnings.push(Notice::new(
-            "data-changed",
-            format!("{} has changed since the study was saved.", table.source().name),
-        ));
-    }
-    warnings.extend(
-        prepared
-            .score
-            .iter()
-            .flat_map(|score| &score.aliased)
-            .map(|sentence| Notice::new("aliased", sentence.to_string())),
-    );
-    for test in frame.subgroup() {
-        let unknown = frame.people_missing(frame.input(&test.column)?);
-        let rows = text::counted(unknown, "row");
-        let message = format!(
-            "{} is unknown in {rows}, so {test} is estimated as a subgroup; only the complete-case analysis drops those rows.",
-            test.column
-        );
-        warnings.push(Notice::new("subgroup", message));
-    }
-    if let Some((order, monotone)) =
-        study.dropout_order().filter(|(_, monotone)| !monotone.breaking_rows.is_empty())
-    {
-        let rows = &monotone.breaking_rows;
-        let mut lines: Vec<String> =
-            rows.iter().take(MOST_LINES_NAMED).map(|&row| table.place(row)).collect();
-        lines.extend((rows.len() > MOST_LINES_NAMED).then(|| "more".to_owned()));
-        let (lines, order) = (text::list(lines), order.join(", "));
-        if study.options.monotone {
-            let message = format!(
-                "Values after a missed visit, in the order {order}, are treated as missing: {lines}."
-            );
-            warnings.push(Notice::new("made-monotone", message));
-        } else if monotone.is_nearly_dropout() && !study.graph.is_recorded() {
-            let message = format!(
-                "The data are dropout in the order {order}, except that a value follows a missed visit on {lines}. \
-                 Correct them, or use --monotone to treat those later values as missing, and the dropout methods apply."
-            );
-            warnings.push(Notice::new("nearly-monotone", message));
-        }
-    }
-    Ok(warnings)
-}
-
-fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
-    let mut rejected: Vec<&EdgeTest> = tests.iter().filter(|test| test.rejects()).collect();
-    rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
-    let first = rejected.first()?;
-    let others = if rejected.len() > 1 {
-        format!(" (and {} more)", rejected.len() - 1)
-    } else {
-        String::new()
-    };
-    let message = format!(
-        "The data contradict the graph: {} is associated with {}{others}. Some path is missing, though not necessarily that edge.",
-        first.to, first.from
-    );
-    Some(Notice::new("edge-test", message))
-}

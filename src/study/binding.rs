@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::data::{Column, Table};
 use crate::graph::{self, Edge, Graph, NodeId, TextError};
+pub use crate::notice::Problem;
+use crate::notice::{Reason, StudyReason};
 use crate::{files, text};
 
 /// Reads a graph file. An error names the file, and the line and column if it has them.
@@ -46,19 +48,6 @@ fn records_missingness(column: &Column, variable: &Column) -> bool {
     consistent && values[0] != values[1]
 }
 
-/// Something in the graph that the data contradict. Nothing is estimated until it is mended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Problem {
-    /// A variable that is no column. It is renamed if `nearest` is safe to take, else made latent.
-    UnknownNode { node: String, nearest: Option<String>, rename: bool },
-    /// A column such as `R_x` that the graph took for the indicator of an x that the data lack.
-    ColumnAsIndicator { column: String, variable: String },
-    /// A column with missing values and no indicator.
-    NoIndicator { column: String, missing: usize },
-    /// A column that cannot be computed with.
-    Unusable { column: String, reason: String },
-}
-
 /// One problem for each variable that has any, in the graph's order.
 pub fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
     graph.variables().iter().filter_map(|variable| problem(graph, table, variable)).collect()
@@ -66,13 +55,9 @@ pub fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
 
 /// An error that lists the problems, if there are any.
 pub fn require(graph: &Graph, table: &Table) -> Result<()> {
-    const SHOWN: usize = 5;
     let problems = problems(graph, table);
-    let mut sentences: Vec<String> = problems.iter().take(SHOWN).map(Problem::sentence).collect();
-    if problems.len() > SHOWN {
-        sentences.push(format!("Variables with further problems: {}.", problems.len() - SHOWN));
-    }
-    if sentences.is_empty() { Ok(()) } else { bail!("{}", sentences.join(" ")) }
+ensure!(problems.is_empty(), Reason::from(StudyReason::Mismatches(problems)));
+Ok(())
 }
 
 /// Applies every problem's fix, including those that a fix brings to light. All or nothing.
@@ -100,7 +85,7 @@ fn problem(graph: &Graph, table: &Table, variable: NodeId) -> Option<Problem> {
         });
     };
     if let Some(flaw) = column.flaw() {
-        return Some(Problem::Unusable { column: name, reason: flaw.reason.to_string() });
+        return Some(Problem::Unusable(flaw.clone().into()));
     }
     (indicator.is_none() && column.missing() > 0)
         .then(|| Problem::NoIndicator { column: name, missing: column.missing() })
@@ -121,48 +106,8 @@ impl Problem {
     pub fn node(&self) -> &str {
         match self {
             Self::UnknownNode { node, .. } | Self::ColumnAsIndicator { variable: node, .. } => node,
-            Self::NoIndicator { column, .. } | Self::Unusable { column, .. } => column,
-        }
-    }
-
-    pub fn sentence(&self) -> String {
-        match self {
-            Self::UnknownNode { node, nearest, .. } => {
-                let advice = match nearest {
-                    Some(column) => {
-                        format!("did you mean {column}? If it is unmeasured, mark it [latent].")
-                    }
-                    None => "if it is unmeasured, mark it [latent].".to_owned(),
-                };
-                format!("The graph names {node}, but the data have no such column; {advice}")
-            }
-            Self::ColumnAsIndicator { column, variable } => format!(
-                "The graph takes the column {column} for the indicator of {variable}, but the data \
-                 have no column {variable}."
-            ),
-            Self::NoIndicator { column, missing } => format!(
-                "{column} has {} but no indicator in the graph; add R_{column}, with an edge from \
-                 whatever makes it go missing.",
-                text::counted(*missing as f64, "missing value")
-            ),
-            Self::Unusable { column, reason } => {
-                format!("{column} cannot be used as it is: {reason}.")
-            }
-        }
-    }
-
-    /// What [`Self::fix`] does, to follow "press a key to".
-    pub fn fix_label(&self) -> String {
-        match self {
-            Self::UnknownNode { node, nearest: Some(column), rename: true } => {
-                format!("rename {node} to {column}")
-            }
-            Self::UnknownNode { node, .. } => format!("make {node} latent"),
-            Self::ColumnAsIndicator { column, .. } => format!("make {column} a variable"),
-            Self::NoIndicator { column, .. } => {
-                format!("add R_{column}, missing at random")
-            }
-            Self::Unusable { column, .. } => format!("take {column} out of the graph"),
+            Self::NoIndicator { column, .. } => column,
+Self::Unusable(flaw) => &flaw.column,
         }
     }
 
@@ -182,7 +127,7 @@ impl Problem {
                 mended.remove_node(mended.require(variable)?);
             }
             Self::NoIndicator { .. } => add_indicator(&mut mended, table, node)?,
-            Self::Unusable { .. } => mended.remove_node(node),
+            Self::Unusable(_) => mended.remove_node(node),
         }
         *graph = mended;
         Ok(())

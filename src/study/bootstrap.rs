@@ -10,13 +10,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Analysis, Prepared, Study};
+use crate::fit::thresholds::{WORRYING_FAILURES};
+use crate::notice::{StudyNotice};
 use crate::job::{Cancelled, Job};
-use crate::notice::Notice;
 use crate::question::{Estimate, Frame, Method};
-use crate::text;
 
-/// Past this share of failed samples, those that remain are a biased selection.
-const WORRYING_FAILURES: f64 = 0.05;
+
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Bootstrap {
@@ -91,12 +90,8 @@ pub(super) fn run(
     let intervals: Vec<BootstrapInterval> = wanted.iter().enumerate().map(interval).collect();
     let failed = intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
     if failed as f64 > WORRYING_FAILURES * samples as f64 {
-        let all = text::counted(samples as f64, "bootstrap sample");
-        let message = format!(
-            "{failed} of {all} gave no estimate, so the bootstrap's intervals may be too narrow."
-        );
-        analysis.warnings.push(Notice::new("bootstrap-failures", message));
-    }
+        analysis.warnings.push(StudyNotice::BootstrapFailures { failed, samples }.into());
+}
     Ok(Some(Bootstrap { samples, intervals }))
 }
 

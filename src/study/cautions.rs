@@ -1,8 +1,44 @@
-//! Doubts about the question itself: tiny groups, and an event that is not obvious.
+//! Doubts that need no second fit: about the input, tiny groups, an event that is not obvious, rejected edges.
 
-use crate::notice::Notice;
+use anyhow::Result;
+
+use super::{Prepared, Study};
+use crate::estimate::EdgeTest;
+use crate::fit::thresholds::FEW_PEOPLE;
+use crate::notice::{Notice, StudyNotice};
 use crate::question::{Link, Score, Term};
-use crate::text;
+
+const MOST_ROWS_NAMED: usize = 8;
+
+pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<Notice>> {
+    let (data, frame) = (study.require_data()?, &prepared.frame);
+    let (table, source) = (data.table(), data.table().source());
+    let mut notices: Vec<Notice> = source.warnings.iter().cloned().map(Notice::from).collect();
+    if data.has_changed() {
+        notices.push(StudyNotice::DataChanged { file: source.name.clone() }.into());
+    }
+    notices.extend(prepared.score.iter().flat_map(|score| score.aliased.clone()).map(Notice::from));
+    for test in frame.subgroup() {
+        let (column, unknown) = (test.column.clone(), frame.people_missing(frame.input(&test.column)?));
+        notices.push(StudyNotice::Subgroup { column, test: test.to_string(), unknown }.into());
+    }
+    if let Some((order, monotone)) = study.dropout_order() {
+        let (all, is_blanked) = (&monotone.breaking_rows, study.options.monotone);
+        let is_near = monotone.is_nearly_dropout() && !study.graph.is_recorded();
+        if !all.is_empty() && (is_blanked || is_near) {
+            let rows = all.iter().take(MOST_ROWS_NAMED).map(|&row| table.location(row)).collect();
+            let has_more = all.len() > MOST_ROWS_NAMED;
+            notices.push(StudyNotice::Returns { order, rows, has_more, is_blanked }.into());
+        }
+    }
+    Ok(notices)
+}
+
+pub(super) fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
+    let rejected = || tests.iter().filter(|test| test.rejects());
+    let EdgeTest { from, to, .. } = rejected().min_by(|a, b| a.p.total_cmp(&b.p))?.clone();
+    Some(StudyNotice::EdgeRejected { from, to, others: rejected().count() - 1 }.into())
+}
 
 /// The sandwich of a group with one row is zero, so such a term gets no weighting estimate.
 pub(super) fn rests_on_one_row(term: &Term) -> bool {
@@ -11,15 +47,8 @@ pub(super) fn rests_on_one_row(term: &Term) -> bool {
 
 pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
     let smallest = terms.iter().min_by(|a, b| a.rarest.1.total_cmp(&b.rarest.1))?;
-    let (group, people) = &smallest.rarest;
-    let effect = if rests_on_one_row(smallest) {
-        "are left out"
-    } else {
-        "have wider intervals, and are still rough"
-    };
-    let rows = text::counted(*people, "complete row");
-    let message = format!("With only {rows} in {group}, the terms that rest on so few {effect}.");
-    (*people < Term::FEW_PEOPLE).then(|| Notice::new("small-group", message))
+    let ((group, people), is_left_out) = (smallest.rarest.clone(), rests_on_one_row(smallest));
+    (people < FEW_PEOPLE).then(|| StudyNotice::SmallGroup { group, people, is_left_out }.into())
 }
 
 /// Which of two levels is the event is plain only for the likes of yes and 1.
@@ -27,8 +56,5 @@ pub(super) fn name_event(score: &Score) -> Option<Notice> {
     let label = &score.outcomes.first().filter(|_| score.link == Link::Logit)?.label;
     let is_plain =
         ["=1", "=yes", "=true"].iter().any(|level| label.to_lowercase().ends_with(level));
-    let message = format!(
-        "The regression is for the odds of {label}; --reference {label} would make the other level the event."
-    );
-    (!is_plain).then(|| Notice::new("event", message))
+    (!is_plain).then(|| StudyNotice::Event(label.clone()).into())
 }

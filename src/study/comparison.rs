@@ -4,14 +4,14 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::{Pinned, Prepared, Study, likelihood, second_looks};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::fit::Basis;
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
-use crate::likelihood::{Fit, GOOD_FIT, RatioTest, Scope, Scorer};
-use crate::notice::{Notice, Reason};
+use crate::likelihood::{Fit, RatioTest, Scope, Scorer};
 use crate::question::{Estimand, Estimate, Method, Withheld};
-use crate::text;
+use crate::fit::thresholds::GOOD_FIT;
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
@@ -70,6 +70,8 @@ pub struct NestedTest {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct EstimateRange {
     pub term: String,
+    #[serde(skip)]
+    pub is_only_term: bool,
     pub within_bic: f64,
     /// The graphs that fit well, and those of them that give an estimate.
     pub graphs: usize,
@@ -81,39 +83,7 @@ pub struct EstimateRange {
     pub high: f64,
 }
 
-impl EstimateRange {
-    pub fn sentence(&self) -> String {
-        let within_bic = self.within_bic;
-        let estimate = if self.term == "mean" {
-            "the estimate".to_owned()
-        } else {
-            format!("the estimate ({})", self.term)
-        };
-        let [lowest, highest, low, high] = [self.lowest, self.highest, self.low, self.high]
-            .map(|value| text::to_precision(value, (self.high - self.low) / 4.0));
-        if self.graphs == 1 {
-            return format!(
-                "No other graph here is within {within_bic} of the lowest BIC. Under it {estimate} is {lowest}, from {low} to {high}."
-            );
-        }
-        let silent = match self.graphs - self.answered {
-            0 => String::new(),
-            count => format!("; {count} of them gave no estimate"),
-        };
-        format!(
-            "Over the {} graphs within {within_bic} of the lowest BIC, {estimate} runs from {lowest} to {highest}, and their intervals from {low} to {high}{silent}.",
-            self.graphs
-        )
-    }
-}
-
 impl Comparison {
-    pub const TIE: &str =
-        "Graphs that tie fit equally well; these data cannot choose between them.";
-    pub const CAUTION: &str = "A good fit does not make a graph true. Every scored graph assumes that no value goes missing \
-        because of what it is. Data cannot test that, and when it fails a wrong graph can fit best and give a biased \
-        estimate. A sensitivity analysis shows how much that could matter.";
-
     /// Ranks `models`, and adds what follows from seeing them together.
     pub(super) fn of(
         study: &Study,
@@ -146,9 +116,9 @@ impl Comparison {
             estimand: study.estimand.clone(),
             reference: Answers::of(&study.with_graph(preset_on(&best.graph, Preset::Icin)?), job)?,
             tests: Vec::new(),
-            range: range(&models),
+            range: range(&models, prepared.score.as_ref().map_or(0, |score| score.terms.len())),
             is_truncated: scope.is_truncated,
-            warnings: super::analysis::input_warnings(&best, &prepared)?,
+            warnings: super::cautions::about_the_input(&best, &prepared)?,
             models,
         };
         comparison.warnings.extend(scope.notes());
@@ -186,23 +156,6 @@ impl Comparison {
 }
 
 impl Compared {
-    /// With its reading, if that is one in which its arrows say something else than in the paper's.
-    pub fn name_with_reading(&self) -> String {
-        let reading = if self.graph.is_recorded() { ", read as recorded" } else { "" };
-        format!("{}{reading}", self.name)
-    }
-
-    /// Where its gap to the best graph comes from, if the gap is large enough to ask.
-    pub fn gap_sentence(&self) -> Option<String> {
-        let (gap, patterns) =
-            self.delta_bic.zip(self.delta_bic_patterns).filter(|it| it.0 > GOOD_FIT)?;
-        Some(format!(
-            "Of the gap of {gap:.1} under {}, {patterns:.1} comes from how often each pattern occurs and {:.1} from the values.",
-            self.name,
-            gap - patterns
-        ))
-    }
-
     pub(super) fn new(
         name: String,
         study: &Study,
@@ -272,15 +225,11 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         let own = study.with_graph(graph.clone());
         let prepared = own.prepare().with_context(|| name.clone())?;
         let fit = if variables(graph) != variables(&graphs[0].graph) {
-            Err(format!(
-                "Its variables are not those of {}, so their likelihoods cannot be compared.",
-                graphs[0].name
-            )
-            .into())
-        } else if !prepared.identification.full_law.verdict.is_identified()
+            Err(StudyReason::OtherVariables { first: graphs[0].name.clone() }.into())
+} else if !prepared.identification.full_law.verdict.is_identified()
             && (own.visits().is_none() || graph.is_recorded())
         {
-            Err(prepared.identification.full_law.why.to_string().into())
+            Err(prepared.identification.full_law.why.clone().into())
         } else {
             Halt::split(
                 Scorer::new(graph, &scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
@@ -333,7 +282,7 @@ fn edge_labels(graph: &Graph) -> Vec<String> {
     graph.edges().map(label).collect()
 }
 
-fn range(models: &[Compared]) -> Option<EstimateRange> {
+fn range(models: &[Compared], terms: usize) -> Option<EstimateRange> {
     let good = || models.iter().filter(|model| model.delta_bic.is_some_and(|gap| gap <= GOOD_FIT));
     let estimates: Vec<&Estimate> =
         good().filter_map(|model| model.answers.best.as_ref()).collect();
@@ -342,6 +291,7 @@ fn range(models: &[Compared]) -> Option<EstimateRange> {
     };
     Some(EstimateRange {
         term: estimates.first()?.term.clone(),
+ is_only_term: terms == 1,
         within_bic: GOOD_FIT,
         graphs: good().count(),
         answered: estimates.len(),
@@ -354,10 +304,5 @@ fn range(models: &[Compared]) -> Option<EstimateRange> {
 
 fn misfit(best: &Compared) -> Option<Notice> {
     let fit = best.fit.as_ref().ok().filter(|fit| fit.deviance_p.is_some_and(|p| p < 0.01))?;
-    let message = format!(
-        "Even the graph with the lowest BIC does not reproduce the data: its deviance is {} on {} degrees of freedom.",
-        text::number(fit.deviance?),
-        text::count(fit.deviance_df?)
-    );
-    Some(Notice::new("poor-fit", message))
+    Some(StudyNotice::Misfit { deviance: fit.deviance?, freedom: fit.deviance_df? }.into())
 }

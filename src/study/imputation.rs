@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Analysis, Data, Prepared, Study, disagreement, second_looks};
+use crate::notice::{FitReason, ModelLine, Notice, Reason, StudyNotice, StudyReason};
 use crate::data::{Column, CsvWriter, Table};
 use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
-use crate::notice::{FitReason, Notice, Reason};
 use crate::question::{Method, Population};
 use crate::text;
 
@@ -30,7 +30,7 @@ pub struct Imputed {
     /// Variables whose imputations are guesses, and are not written.
     unguided: Vec<String>,
     /// A line for each imputation model.
-    pub model: Vec<String>,
+    pub model: Vec<ModelLine>,
     pub report: ImputationReport,
     /// Edges that the data call for, when they move the answer to the question.
     pub contradiction: Option<Contradiction>,
@@ -50,22 +50,16 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
     }
     ensure!(
         study.options.response_probability.is_none(),
-        "imputation makes no use of --response-probability; put the variables that set it in the graph"
-    );
+        Reason::from(StudyReason::ImputingWithKnownChances));
     let blanks = study.options.monotone
         && study.dropout_order().is_some_and(|(_, monotone)| !monotone.breaking_rows.is_empty());
     ensure!(
         !blanks,
-        "--monotone would replace observed values with imputed ones; impute without it"
-    );
+        Reason::from(StudyReason::ImputingOverObserved));
     let Some(guide) = prepared.identification.target_law.route.as_ref().and_then(Route::guide)
     else {
-        return Ok(Err(format!(
-            "Imputations would not be valid. {}",
-            prepared.identification.full_law.why.to_string()
-        )
-        .into()));
-    };
+        return Ok(Err(prepared.invalid_imputations().into()));
+};
     ensure!(
         prepared.frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is nothing to impute"
@@ -95,16 +89,11 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
         Ok(contradiction) => contradiction,
         Err(reason) => return Ok(Err(reason)),
     };
-    warnings.extend(super::analysis::input_warnings(study, &prepared)?);
+    warnings.extend(super::cautions::about_the_input(study, &prepared)?);
     let is_left =
         |column: &&Column| column.missing() > 0 && study.graph.find(&column.name).is_none();
-    let left = text::list(table.columns().iter().filter(is_left).map(|column| &column.name));
-    if !left.is_empty() {
-        warnings.push(Notice::new(
-            "not-imputed",
-            format!("Columns outside the graph keep their missing values: {left}."),
-        ));
-    }
+    let left = Vec::from_iter(table.columns().iter().filter(is_left).map(|it| it.name.clone()));
+    warnings.extend((!left.is_empty()).then(|| StudyNotice::OutsideTheGraph(left).into()));
     Ok(Ok(Imputed {
         table: people.require_data()?.table().clone(),
         rows: frame.origins().map(|(row, _)| row).collect(),
@@ -133,12 +122,8 @@ fn unguided(
             Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows))))
                 if score.is_some_and(|it| !it.variables.contains(name)) =>
             {
-                let message = format!(
-                    "{}, so {name} keeps its missing values; --extrapolate fills them with a guess.",
-                    rows.fact
-                );
-                warnings.push(Notice::new("not-imputed", message));
-                names.push(name.clone());
+                warnings.push(StudyNotice::Unguided { variable: name.clone(), rows: rows.into() }.into());
+names.push(name.clone());
             }
             Err(halt) => return Err(halt),
         }
@@ -161,11 +146,8 @@ fn try_the_question(
     };
     disagreement::check(&asking, prepared, &mut analysis, job)?;
     if analysis.best().is_none() {
-        return Ok(Err(format!(
-            "Imputations would not be valid for the {estimand}: they put it further than chance allows from dr, which \
-             needs fewer models to be right. `lacuna estimate` gives that answer."
-        ).into()));
-    }
+        return Ok(Err(StudyReason::BiasedImputations { question: estimand.to_string() }.into()));
+}
     // Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
     if study.graph.is_recorded() {
         return Ok(Ok(None));

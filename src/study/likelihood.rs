@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Analysis, Options, Prepared, Study};
+use crate::notice::{FitReason, Reason, StudyNotice, StudyReason};
 use crate::fit::Basis;
 use crate::impute::MiReport;
 use crate::job::{Halt, Job};
 use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
-use crate::notice::{FitReason, Notice, Reason};
 use crate::question::{Method, Withheld};
 
 /// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
@@ -78,7 +78,7 @@ pub(super) fn add_estimates(
     }
     let doubt = doubt.map(Halt::reason).transpose()?;
     let refusal = match &study.options.response_probability {
-        Some(column) => Some(known_probabilities_unused(column).reason()?),
+        Some(column) => Some(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
         None => doubt.clone().filter(|_| analysis.unsupported.is_some() || !is_ignorable(study)),
@@ -98,10 +98,8 @@ pub(super) fn add_estimates(
     };
     let results = likelihood::estimate(problem, &methods, job)?;
     if !results.estimates.is_empty() {
-        analysis.warnings.extend(doubt.map(|reason| {
-            Notice::new("model-only", format!("The likelihood methods rest on their model's form where weighting gives no answer. {reason}"))
-        }));
-        analysis.warnings.extend(results.warnings);
+        analysis.warnings.extend(doubt.map(|why| StudyNotice::ModelOnly(why.into()).into()));
+analysis.warnings.extend(results.warnings);
     }
     analysis.estimates.extend(results.estimates);
     analysis.withheld.extend(results.withheld);
@@ -115,12 +113,6 @@ pub(super) fn is_ignorable(study: &Study) -> bool {
     let depends =
         graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));
     !(depends || graph.is_icin()) || graph.is_recorded() || study.visits().is_some()
-}
-
-pub(super) fn known_probabilities_unused(column: &str) -> Halt {
-    Halt::because(format!(
-        "A model of all the variables makes no use of the known probabilities in {column}; put the variables that set them in the graph, and leave out --response-probability."
-    ))
 }
 
 pub(super) fn settings(options: &Options) -> Settings {

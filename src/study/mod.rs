@@ -41,6 +41,6 @@ pub use samples::{SAMPLE_NAMES, sample};
 pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
-    Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint, sensitivity,
+    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, Zero, sensitivity,
 };
 pub use weights::{pictures, row_weights};

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result, bail, ensure};
+use anyhow::{ Result, bail, ensure};
 
 use super::{Options, RouteChoice, Study, binding, subgroup};
+use crate::fit::thresholds::{ROWS_PER_TRUE_REPEAT};
+use crate::notice::{Reason, StudyReason};
 use crate::data::{Column, MISSING_CODE, Table, Values};
 use crate::estimate::{Context, Memo, Settings};
 use crate::fit::Input;
@@ -12,10 +14,8 @@ use crate::graph::Reading;
 use crate::identify::{Identification, Route};
 use crate::impute;
 use crate::job::Job;
-use crate::notice::Reason;
 use crate::question::{Estimand, Frame, Score};
 
-const ROWS_PER_TRUE_REPEAT: f64 = 5.0;
 
 #[derive(Clone)]
 pub struct Prepared {
@@ -70,7 +70,7 @@ impl Study {
         Ok(Prepared {
             staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
             score,
-            no_complete_cases: no_complete_cases.flatten().map(Reason::from),
+            no_complete_cases: no_complete_cases.flatten(),
             estimand: self.estimand.clone(),
             reading: self.graph.reading(),
             route_choice: options.route,
@@ -97,7 +97,7 @@ impl Study {
         })
     }
 
-    /// The column of `--by`, or a regression's first categorical predictor.
+    /// The column of the groups, or a regression's first categorical predictor.
     fn compared_groups(&self, frame: &Frame) -> Option<String> {
         let is_categorical =
             |name: &String| frame.input(name).is_ok_and(|input| input.categories().is_some());
@@ -138,7 +138,11 @@ impl Prepared {
     }
 
     pub fn require_score(&self) -> Result<&Score> {
-        self.score.as_ref().context("there is no question; choose one with --mean or --regress")
+        Ok(self.score.as_ref().ok_or(Reason::from(StudyReason::NoQuestion))?)
+    }
+
+    pub(super) fn invalid_imputations(&self) -> StudyReason {
+        StudyReason::InvalidImputations(self.identification.full_law.why.clone().into())
     }
 
     /// The same question of other rows, such as a resample.
@@ -152,7 +156,7 @@ impl Prepared {
         Ok(Self {
             frame,
             score,
-            no_complete_cases: no_complete_cases.flatten().map(Reason::from),
+            no_complete_cases: no_complete_cases.flatten(),
             memo: Arc::default(),
             ..self.clone()
         })
@@ -161,7 +165,7 @@ impl Prepared {
 
 /// The question bound to the frame, and why its complete cases cannot answer it, if they cannot and
 /// imputation may.
-fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, Option<String>)> {
+fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, Option<Reason>)> {
     let own = Score::new(estimand, frame);
     let fault = match &own {
         Ok(score) if score.aliased.is_empty() => None,
@@ -172,8 +176,8 @@ fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, 
         {
             None
         }
-        Ok(score) => Some(format!("Among the complete cases, {}", score.aliased[0])),
-        Err(error) => Some(format!("There are too few complete cases: {error}.")),
+        Ok(score) => Some(StudyReason::AliasedInCompleteCases(Box::new(score.aliased[0].clone().into()))),
+        Err(error) => Some(StudyReason::FewCompleteCases(Box::new(error.into()))),
     };
     let Some(fault) = fault.filter(|_| can_impute) else { return Ok((own?, None)) };
     let fill = |input: &Input| {
@@ -190,7 +194,7 @@ fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, 
             if !own.as_ref().is_ok_and(|own| own.terms.len() >= score.terms.len())
                 && estimand.by().is_none() =>
         {
-            Ok((score, Some(fault)))
+            Ok((score, Some(fault.into())))
         }
         _ => Ok((own?, None)),
     }

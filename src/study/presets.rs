@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 
 use super::Study;
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::data::{Column, Table};
-use crate::notice::Notice;
 
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
 
@@ -38,9 +38,7 @@ pub fn preset(study: &Study, preset: Preset, columns: Option<&[String]>) -> Resu
     let partial = variables.iter().filter(|(_, partial)| *partial).count();
     ensure!(
         variables.len() <= MAX_VARIABLES && partial <= MAX_PARTIAL,
-        "a graph may have {MAX_VARIABLES} variables, {MAX_PARTIAL} of them partly missing, and these data have {} and {partial}; pick some with --columns",
-        variables.len()
-    );
+        Reason::from(StudyReason::TooManyColumns { variables: variables.len(), partial }));
     notes.insert(0, assumption(preset));
     Ok(PresetGraph { graph: Graph::preset(preset, &variables)?, notes })
 }
@@ -61,16 +59,13 @@ fn choose_columns<'a>(
             let design = study.design_columns();
 let is_design = |name: &String| design.contains(name);
 let mut left_out = table.preset_columns().left_out;
-            left_out.retain(|column| {
-                !column.ambiguous && !is_design(&column.name) && !needed.contains(&column.name)
+            left_out.retain(|flaw| { !flaw.is_ambiguity() && !is_design(&flaw.column) && !needed.contains(&flaw.column)
             });
-            notes.extend(left_out.iter().map(|column| {
-                Notice::new("left-out", format!("Left out of the graph: {}.", column.reason))
-            }));
+            notes.extend(left_out.iter().map(|flaw| StudyNotice::LeftOut(flaw.clone().into()).into()));
             let names = table.columns().iter().map(|column| column.name.clone());
             names
                 .filter(|name| {
-                    !is_design(name) && left_out.iter().all(|column| column.name != *name)
+                    !is_design(name) && left_out.iter().all(|flaw| flaw.column != *name)
                 })
                 .collect()
         }
@@ -82,9 +77,5 @@ let mut left_out = table.preset_columns().left_out;
 }
 
 fn assumption(preset: Preset) -> Notice {
-    let message = format!(
-        "The {preset} preset assumes that whether a value is missing depends on {}.",
-        preset.depends_on()
-    );
-    Notice::new("preset", message)
+    StudyNotice::Preset { preset, read_as: None }.into()
 }

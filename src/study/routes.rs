@@ -1,30 +1,24 @@
 //! Choosing among the routes that the graph allows, by counts and never by the answers.
 
 use std::collections::HashMap;
-use std::fmt;
+
 use std::str::FromStr;
 
 use anyhow::bail;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::Prepared;
-use crate::estimate::{Copies, Findings, Fitted, LEAST_DROPOUT, Pictures};
+use crate::notice::{StudyReason};
+use crate::fit::thresholds::{LEAST_DROPOUT, PEOPLE_PER_VARIABLE, MANY_PATTERNS, LEAST_USED, PLENTY_PER_VARIABLE};
+use crate::estimate::{Copies, Findings, Fitted, Pictures};
 use crate::graph::Reading;
 use crate::identify::{Dropout, Mechanism, Route};
 use crate::job::{Halt, Job};
 use crate::question::{Frame, Method, Score, Term};
 
-/// A pattern with fewer people for each variable is too thin for a model of its own.
-const PEOPLE_PER_VARIABLE: f64 = 10.0;
-/// Three variables cannot make so many patterns.
-const MANY_PATTERNS: usize = 8;
-/// When a smaller share of the rows that have the question's variables is complete, weighting wastes
-/// too much of what was recorded, unless complete rows are so plentiful that waste does not matter.
-const LEAST_USED: f64 = 0.4;
-const PLENTY_PER_VARIABLE: f64 = 2000.0;
 
 /// How the user wants `dr` found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum RouteChoice {
     /// From complete rows, by any of the routes that weight them.
@@ -40,12 +34,6 @@ impl RouteChoice {
             Self::OddsRatios => "odds-ratios",
             Self::Imputation => "imputation",
         }
-    }
-}
-
-impl fmt::Display for RouteChoice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 
@@ -101,7 +89,7 @@ impl Prepared {
         let (Some(answer), Some(estimand), Some(score)) =
             (&self.identification.estimand, &self.estimand, &self.score)
         else {
-            return Err(Halt::because("There is no question."));
+            return Err(StudyReason::NoQuestion.into());
         };
         let mut first_reason = None;
         for route in self.ranked_routes(&answer.routes, score)? {
@@ -121,7 +109,7 @@ impl Prepared {
                 Err(reason) => first_reason = first_reason.or(Some(reason)),
             }
         }
-        Err(first_reason.unwrap_or_else(|| Halt::because(answer.why.to_string())))
+        Err(first_reason.unwrap_or_else(|| answer.why.clone().into()))
     }
 
     /// The mechanism under which the question's variables can be imputed.
@@ -160,20 +148,15 @@ impl Prepared {
         {
             routes.retain(|route| is_imputation(route));
             if routes.is_empty() {
-                return Err(Halt::because(
-                    "This graph does not identify the part of the full law that imputation needs.",
-                ));
-            }
+                return Err(StudyReason::NoImputationRoute.into());
+}
         } else if choice == Some(RouteChoice::OddsRatios) {
             routes.retain(|route| {
                 !is_imputation(route) && (**route != Route::CompleteCases || guide.is_none())
             });
             if routes.is_empty() {
-                return Err(Halt::because(
-                    "Under the recorded reading these rows have no odds-ratio route, since a partly missing variable drives what is missing; \
-                     use --route imputation, or --reading true-values.",
-                ));
-            } else if let Some(reason) = &self.no_complete_cases {
+                return Err(StudyReason::NoOddsRatioRoute.into());
+} else if let Some(reason) = &self.no_complete_cases {
                 return Err(Halt::because(reason.clone()));
             }
         } else if guide.is_some_and(|guide| self.prefers_imputation(routes[0], guide, score)) {

@@ -4,12 +4,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::{SearchOptions, Study};
 use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::likelihood::{Found, GOOD_FIT, Scope, Scorer, Space, stepwise};
-use crate::notice::Notice;
-use crate::text;
+use crate::likelihood::{Found, Scope, Scorer, Space, stepwise};
+use crate::fit::thresholds::GOOD_FIT;
 
 
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
@@ -27,28 +27,6 @@ pub struct Search {
     pub is_dropout: bool,
     /// The edges were too many to try in combination, so each indicator's were chosen separately.
     pub is_stepwise: bool,
-}
-
-impl Search {
-    pub const CAUTION: &str =
-        "The intervals do not allow for the graph having been chosen with these same data.";
-
-    pub fn sentence(&self) -> String {
-        let tried = text::counted(self.tried as f64, "identified mechanism");
-        let kind = match self.is_dropout {
-            true => "The data are monotone, so the candidates are kinds of dropout. ",
-            false => "",
-        };
-        match self.starts {
-            _ if self.is_stepwise => format!(
-                "There are too many edges to try in combination, so each indicator's causes were chosen stepwise, under both readings. That gave {tried}; a better one may exist."
-            ),
-            None => format!("{kind}Tried every candidate without hidden causes: {tried}."),
-            Some(starts) => format!(
-                "{kind}Tried {tried} without hidden causes, greedily from {starts} starts; a better one may exist."
-            ),
-        }
-    }
 }
 
 /// Keeps the study's edges between variables, and chooses the edges into the indicators.
@@ -118,12 +96,9 @@ let frame = study.prepare()?.frame;
     if !is_dropout {
         add_proposals(&mut found, &base, &forbidden, &scope, job).map_err(Halt::into_error)?;
     }
-    ensure!(
-        !found.ranked.is_empty(),
-        "No graph could be fitted. {}",
-        found.failure.map(|it| it.to_string()).unwrap_or_default()
-    );
-    let lowest = found.ranked[0].1.bic;
+    let failure = found.failure.map(Box::new);
+ensure!(!found.ranked.is_empty(), Reason::from(StudyReason::NoGraphFitted(failure)));
+let lowest = found.ranked[0].1.bic;
     let count = found
         .ranked
         .iter()
@@ -144,19 +119,9 @@ let frame = study.prepare()?.frame;
     comparison.keep(options.top);
     // A test of two graphs that were picked for their fit is no longer chi-squared.
     comparison.tests.clear();
-    if let Some(reason) = found.failure {
-        let message = format!(
-            "{} could not be fitted to these rows and left the ranking. One reason: {reason}",
-            text::counted(found.unfitted as f64, "graph")
-        );
-        comparison.warnings.push(Notice::new("unfitted", message));
-    }
-    if found.is_cut_short {
-        let message = format!(
-            "More graphs fit well than the best {count}, which are all that the range covers."
-        );
-        comparison.warnings.push(Notice::new("many-fit", message));
-    }
+    let unfitted = failure.map(|first| StudyNotice::Unfitted { graphs: found.unfitted, first });
+    let many = found.is_cut_short.then_some(StudyNotice::ManyFit { listed: count });
+    comparison.warnings.extend(unfitted.into_iter().chain(many).map(Notice::from));
     Ok(Search { comparison, tried: found.tried, starts: found.starts, is_dropout, is_stepwise })
 }
 

@@ -4,15 +4,13 @@
 use anyhow::Result;
 
 use super::{Analysis, Prepared, Study, disagreement};
+use crate::fit::thresholds::{MATERIAL_MOVE};
 use crate::estimate::{EdgeTest, MechanismReport, describe_mechanism, describe_on_copies};
 use crate::graph::{Edge, Reading};
 use crate::identify::{Contradiction, Route};
 use crate::job::{Cancelled, Halt, Job};
 use crate::question::{Estimate, Method};
 
-/// A contradicted edge moves the answer when it does so by this share of a standard error, which
-/// would cost an interval about three points of its coverage.
-const MATERIAL_MOVE: f64 = 0.5;
 const FEW_CELLS: usize = 50_000;
 
 /// The headline's term with the same arrows read the other way.
@@ -142,10 +140,7 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
         analysis.add_imputation(study, &prepared, job)?;
     } else {
         analysis.add_weighting(&[Method::Ipw, Method::Dr], &prepared, false, job)?;
-        disagreement::withhold_wild(&mut analysis, None);
-        if disagreement::is_guess(study, &analysis) {
-            disagreement::withhold_impossible(&mut analysis, &prepared);
-        }
-    }
+        disagreement::withhold_extrapolations(study, &prepared, &mut analysis, None);
+}
     Ok(analysis.best().cloned())
 }

@@ -3,6 +3,7 @@
 use super::panes::data::{DROPOUT_OFFER, Overview};
 use super::{Lane, State};
 use crate::question::Estimate;
+use crate::report::wording::Worded;
 use crate::study::{self, Analysis, Origin, Study};
 use crate::text;
 
@@ -86,7 +87,7 @@ fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
     let work = move |job: &_| analyse(&study, job);
     state.attempt(Lane::Analysis, label, work, |state, result| {
         let estimates = &mut state.estimates;
-        estimates.problem = result.as_ref().err().map(|error| format!("{error:#}"));
+        estimates.problem = result.as_ref().err().map(|error| error.words(super::command::VOICE));
         // A fault in the slow parts leaves the quick ones standing.
         let quick = estimates.analysis.take().filter(|_| estimates.awaited.is_some());
         (estimates.analysis, estimates.is_stale, estimates.awaited) =

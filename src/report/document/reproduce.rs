@@ -5,6 +5,8 @@
 
 use anyhow::Result;
 use toml::{Table, Value};
+use toml_parser::lexer::{Token, TokenKind};
+use toml_writer::{ToTomlValue, TomlStringBuilder};
 
 use super::{Format, public_name};
 use crate::study::{Origin, Study, file};
@@ -27,7 +29,7 @@ pub(super) fn command(study: &Study, format: Format) -> Result<String> {
         section.insert("path".to_owned(), STAND_IN.into());
     }
     // A PDF cannot be trusted to give back the characters that went into it.
-    let body = Spelling { is_ascii: format == Format::Latex }.document(&table);
+    let body = escaped(&table.to_string(), format == Format::Latex);
     let mut end = "STUDY".to_owned();
     while body.lines().any(|line| line == end) {
         end.push('_');
@@ -36,76 +38,24 @@ pub(super) fn command(study: &Study, format: Format) -> Result<String> {
     Ok(format!("lacuna report --{STUDY_FLAG} -o {output} <<'{end}'\n{body}{end}\n"))
 }
 
-/// TOML in which every character that a page could not show as it is has been escaped.
-struct Spelling {
-    is_ascii: bool,
-}
-
-impl Spelling {
-    fn document(&self, table: &Table) -> String {
-        let (mut top, mut sections) = (String::new(), String::new());
-        let lines = |table: &Table| self.pairs(table).map(|pair| pair + "\n").collect::<String>();
-        for (key, value) in table {
-            match value {
-                Value::Table(section) => sections += &format!("[{key}]\n{}", lines(section)),
-                Value::Array(items) if items.iter().all(Value::is_table) => {
-                    let items = items.iter().filter_map(Value::as_table);
-                    sections.extend(items.map(|item| format!("[[{key}]]\n{}", lines(item))));
-                }
-                value => top += &format!("{key} = {}\n", self.value(value)),
+/// The same TOML, in which every character that a page could not show as it is has been escaped. The
+/// `toml` crate escapes only what TOML requires, and prefers literal strings, which can hold no escape.
+fn escaped(toml: &str, is_ascii: bool) -> String {
+    let basic = |token: Token| {
+        let raw = &toml[token.span().start()..token.span().end()];
+        match token.kind() {
+            TokenKind::LiteralString => TomlStringBuilder::new(&raw[1..raw.len() - 1]).as_basic().to_toml_value(),
+            TokenKind::MlLiteralString => {
+                let lines = &raw[3..raw.len() - 3];
+                TomlStringBuilder::new(lines.strip_prefix('\n').unwrap_or(lines)).as_ml_basic().to_toml_value()
             }
+            _ => raw.to_owned(),
         }
-        top + &sections
-    }
-
-    fn pairs(&self, table: &Table) -> impl Iterator<Item = String> {
-        let has_content = |(_, value): &(_, &Value)| !value.as_table().is_some_and(Table::is_empty);
-        table.iter().filter(has_content).map(|(key, value)| {
-            let is_bare = !key.is_empty()
-                && key.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
-            format!(
-                "{} = {}",
-                if is_bare { key.clone() } else { self.string(key, false) },
-                self.value(value)
-            )
-        })
-    }
-
-    fn value(&self, value: &Value) -> String {
-        match value {
-            Value::String(text) => self.string(text, text.ends_with('\n')),
-            Value::Array(items) => {
-                format!(
-                    "[{}]",
-                    items.iter().map(|item| self.value(item)).collect::<Vec<_>>().join(", ")
-                )
-            }
-            Value::Table(table) => {
-                format!("{{ {} }}", self.pairs(table).collect::<Vec<_>>().join(", "))
-            }
-            other => other.to_string(),
-        }
-    }
-
-    fn string(&self, text: &str, has_lines: bool) -> String {
-        let (mut escaped, mut last) = (String::new(), '\n');
-        for c in text.chars() {
-            match c {
-                '\n' if has_lines => escaped.push(c),
-                '"' if has_lines && last != '"' => escaped.push(c),
-                '"' | '\\' => escaped.extend(['\\', c]),
-                _ if text::is_hidden(c) || (self.is_ascii && !c.is_ascii()) => {
-                    let code = u32::from(c);
-                    escaped += &if code > 0xFFFF {
-                        format!("\\U{code:08X}")
-                    } else {
-                        format!("\\u{code:04X}")
-                    };
-                }
-                _ => escaped.push(c),
-            }
-            last = c;
-        }
-        if has_lines { format!("\"\"\"\n{escaped}\"\"\"") } else { format!("\"{escaped}\"") }
-    }
+    };
+    let escape = |c: char| match u32::from(c) {
+        _ if c == '\n' || !text::is_hidden(c) && (c.is_ascii() || !is_ascii) => c.to_string(),
+        code @ ..=0xFFFF => format!("\\u{code:04X}"),
+        code => format!("\\U{code:08X}"),
+    };
+    toml_parser::Source::new(toml).lex().map(basic).collect::<String>().chars().map(escape).collect()
 }

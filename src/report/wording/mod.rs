@@ -1,9 +1,11 @@
 //! The one place where the core's facts become sentences.
 
+mod comparison;
 mod data;
 mod fit;
 mod graph;
 mod model;
+mod sensitivity;
 mod study;
 
 use std::fmt;
@@ -88,9 +90,19 @@ impl Worded for Reason {
             Self::Fit(fact) => fact.words(voice),
             Self::Model(fact) => fact.words(voice),
             Self::Study(fact) => fact.words(voice),
-            Self::BadInput(error) => format!("{error}."),
+            Self::BadInput { context, cause } => {
+                let cause = cause.as_ref().map(|cause| cause.clause(voice));
+                context.iter().cloned().chain(cause).collect::<Vec<_>>().join(": ") + "."
+            }
             Self::Untyped(sentence) => sentence.clone(),
         }
+    }
+}
+
+impl Reason {
+    /// With no full stop, to stand inside another sentence.
+    fn clause(&self, voice: Voice) -> String {
+        self.words(voice).trim_end_matches('.').to_owned()
     }
 }
 
@@ -123,7 +135,7 @@ macro_rules! spoken_with_flags {
         }
     )+};
 }
-#[allow(unused_imports)]
+
 use spoken_with_flags;
 
 spoken_with_flags!(Reason);

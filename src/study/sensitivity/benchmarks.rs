@@ -1,6 +1,6 @@
 //! The observed covariates' odds ratios as values of γ, for scale.
 
-use super::Benchmark;
+use super::{Benchmark, Contrast};
 use crate::estimate::{OddsRatio, Step};
 use crate::graph::Graph;
 use crate::question::Frame;
@@ -20,19 +20,19 @@ pub(super) fn benchmarks(
             && matches!(&ratio.indicators[..], [only] if Some(only.as_str()) == indicator)
     });
     let benchmark = |ratio: &OddsRatio| {
-        let ratio = match &ratio.step {
-            Step::Interaction(terms) => within_level(ratio, terms, &ratios)?,
-            _ => ratio.clone(),
+        let (own, odds_ratio, at) = match &ratio.step {
+            Step::Interaction(terms) => {
+                let (level, own) = level_and_covariate(terms, &ratios)?;
+                (own, own.odds_ratio? * ratio.odds_ratio?, Some(level.term.clone()))
+            }
+            _ => (ratio, ratio.odds_ratio?, None),
         };
-        let (odds_ratio, comparison) = if ratio.step == Step::Unit {
-            let deviation = frame.input(&ratio.term).ok()?.mean_and_deviation().1;
-            let note = ratio.note.map(|note| format!(", {note}")).unwrap_or_default();
-            (ratio.odds_ratio?.powf(deviation), format!("one standard deviation{note}"))
-        } else {
-            (ratio.odds_ratio?, ratio.note.unwrap_or("against the reference".to_owned()))
-        };
+        let (is_deviation, spans_quartiles) = (own.step == Step::Unit, own.step == Step::Quartiles);
+        let steps = if is_deviation { frame.input(&own.term).ok()?.mean_and_deviation().1 } else { 1.0 };
+        let odds_ratio = odds_ratio.powf(steps);
+        let comparison = Contrast { is_deviation, spans_quartiles, at, note: own.note.clone() };
         let gamma = odds_ratio.ln() / unit.unwrap_or(1.0);
-        Some(Benchmark { term: ratio.term, odds_ratio, comparison, gamma })
+        Some(Benchmark { term: own.term.clone(), odds_ratio, comparison, gamma })
     };
     let mut benchmarks: Vec<Benchmark> = ratios.iter().filter_map(benchmark).collect();
     benchmarks.sort_by(|a, b| b.gamma.abs().total_cmp(&a.gamma.abs()));
@@ -40,19 +40,8 @@ pub(super) fn benchmarks(
 }
 
 /// A covariate's own row is for the reference level of a category that it interacts with, where it
-/// may hardly matter. This is its odds ratio in the level of `interaction`.
-fn within_level(
-    interaction: &OddsRatio,
-    terms: &[String; 2],
-    all: &[OddsRatio],
-) -> Option<OddsRatio> {
+/// may hardly matter. So it is also given in the level of each interaction.
+fn level_and_covariate<'a>(terms: &[String; 2], all: &'a [OddsRatio]) -> Option<(&'a OddsRatio, &'a OddsRatio)> {
     let [first, second] = terms.each_ref().map(|term| all.iter().find(|ratio| ratio.term == *term));
-    let orders = [(first?, second?), (second?, first?)];
-    let (level, own) = orders.into_iter().find(|(level, _)| level.step == Step::Level)?;
-    let span = if own.step == Step::Quartiles { "upper against lower quartile, " } else { "" };
-    Some(OddsRatio {
-        odds_ratio: Some(own.odds_ratio? * interaction.odds_ratio?),
-        note: Some(format!("{span}at {}", level.term)),
-        ..own.clone()
-    })
+    [(first?, second?), (second?, first?)].into_iter().find(|(level, _)| level.step == Step::Level)
 }

@@ -2,10 +2,10 @@
 
 use serde::Serialize;
 
+use crate::notice::{Notice, OddsNote, Reason};
 use crate::identify::Contradiction;
-use crate::notice::{Notice, Reason};
 use crate::question::{Estimate, Term};
-use crate::text;
+
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Sensitivity {
@@ -13,8 +13,7 @@ pub struct Sensitivity {
     pub variable: String,
     pub term: Term,
     pub null: Option<f64>,
-    /// What a departure of zero assumes.
-    pub reference: String,
+    pub reference: Zero,
     /// The graph has an edge from the variable to its own indicator, and γ is its strength.
     pub is_self_censoring: bool,
     /// The estimate with no departure, or why there is none.
@@ -39,14 +38,13 @@ pub struct Bounds {
     pub interval_high: f64,
 }
 
-impl Bounds {
-    pub fn sentence(&self) -> String {
-        let [low, high, least, most] =
-            [self.low, self.high, self.interval_low, self.interval_high].map(text::number);
-        format!(
-            "Whatever the missing values are, the estimate lies between {low} and {high} (95% interval {least} to {most})."
-        )
-    }
+/// What a departure of zero stands for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Zero {
+    AsDrawn,
+    /// The graph without these edges.
+    Without(Vec<String>),
+    MarPreset,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -70,15 +68,49 @@ pub struct Curve {
     pub parameter: Parameter,
     /// The condition, such as `arm=b`, of the rows that depart; all rows when absent.
     pub arm: Option<String>,
-    /// What the parameter means here, as a sentence.
-    pub meaning: String,
+    pub meaning: Meaning,
     pub points: Vec<Point>,
     /// Nearest to zero first.
     pub tipping_points: Vec<TippingPoint>,
-    /// The nearest tipping point, or that there is none, as a sentence. Absent with no null value.
-    pub conclusion: Option<String>,
-    /// Why some or all of the grid has no points.
-    pub withheld: Option<String>,
+    pub conclusion: Option<Conclusion>,
+    pub withheld: Option<Gaps>,
+}
+
+/// What a curve's parameter does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Meaning {
+    pub parameter: Parameter,
+    pub variable: String,
+    pub arm: Option<String>,
+    /// The tests whose chance departs; absent when a number does.
+    pub event: Option<Vec<String>>,
+    /// Under dropout, the other visits that are tilted too.
+    pub other_visits: Option<Vec<String>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Conclusion {
+    pub parameter: Parameter,
+    pub arm: Option<String>,
+    /// Absent with no null value.
+    pub tipping: Option<Tipping>,
+    /// The complete rows are so few that a tilt moves the estimate less than it should.
+    pub is_too_weak: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tipping {
+    pub null: f64,
+    pub holds_at_first: bool,
+    /// The nearest departure at which that changes.
+    pub at: Option<f64>,
+}
+
+/// Why some values of the grid have no point, or one to disregard.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Gaps {
+    Failed { parameter: Parameter, values: Vec<f64>, first: Reason },
+    Impossible(Vec<f64>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -101,10 +133,20 @@ pub struct TippingPoint {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Benchmark {
     pub term: String,
-    /// For one standard deviation of a number, or as `comparison` says.
     pub odds_ratio: f64,
-    pub comparison: String,
+ pub comparison: Contrast,
     /// The γ under which the unseen value would matter as much, for one standard deviation or
     /// between two levels.
     pub gamma: f64,
+}
+
+/// What a benchmark's odds ratio compares.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Contrast {
+    /// It is for one standard deviation of a number.
+    pub is_deviation: bool,
+    pub spans_quartiles: bool,
+    /// The level of another covariate in which it holds.
+    pub at: Option<String>,
+    pub note: Option<OddsNote>,
 }

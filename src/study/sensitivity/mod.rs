@@ -10,10 +10,11 @@ mod widening;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-pub use self::findings::{Benchmark, Bounds, Curve, Parameter, Point, Sensitivity, TippingPoint};
+pub use self::findings::{Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, Zero};
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
 use super::{Carried, Prepared, Study, cautions, preset, second_looks};
+use crate::notice::{StudyReason};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
@@ -46,21 +47,20 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         null: asked.null.or(term.null),
         reference,
         is_self_censoring,
-        base: Err(String::new().into()),
+        // It stands only where the term does rest on one row.
+base: Err(StudyReason::RestsOnOneRow { term: term.label.clone() }.into()),
         contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
         curves: Vec::new(),
         benchmarks: Vec::new(),
-        warnings: super::analysis::input_warnings(study, &drawn)?,
+        warnings: cautions::about_the_input(study, &drawn)?,
         variable,
     };
     if let (Err(reason), Some(_)) = (&result.bounds, range) {
-        bail!("{reason}");
+        bail!(reason.clone());
     }
     result.warnings.extend(cautions::small_groups(std::slice::from_ref(term)));
     if cautions::rests_on_one_row(term) {
-        result.base =
-            Err(format!("{} rests on one complete row, so it has no estimate.", term.label).into());
         return Ok(result);
     }
     let quiet = job.quiet();
@@ -152,9 +152,9 @@ fn self_censoring_edges(study: &Study, variable: &str) -> Vec<Edge> {
     edges.filter(|&edge| graph.has_edge(edge)).collect()
 }
 
-/// The study that a departure of zero stands for, a sentence that says so, and whether the
+/// The study that a departure of zero stands for, what that is, and whether the
 /// variable censors itself.
-fn reference(study: &Study, variable: &str) -> Result<(Study, String, bool)> {
+fn reference(study: &Study, variable: &str) -> Result<(Study, Zero, bool)> {
     let mut reference = study.clone();
     let mut removed = self_censoring_edges(study, variable);
     let is_self_censoring = !removed.is_empty();
@@ -170,17 +170,16 @@ fn reference(study: &Study, variable: &str) -> Result<(Study, String, bool)> {
         removed.extend(edit.into_iter().flat_map(|edit| edit.edges));
         removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
     }
-    let sentence = if !has_weights(&reference) {
+    let zero = if !has_weights(&reference) {
         reference.graph =
             preset(study, Preset::Mar, Some(&study.graph.names(study.graph.variables())))?.graph;
-        "The graph gives no estimate to depart from, so zero stands for the mar preset: an added assumption.".to_owned()
+        Zero::MarPreset
     } else if removed.is_empty() {
-        "Zero stands for the graph as drawn.".to_owned()
+        Zero::AsDrawn
     } else {
-        let edges = text::list(removed.iter().map(|&edge| study.graph.edge_label(edge)));
-        format!("Zero stands for the graph without {edges}: an added assumption.")
+        Zero::Without(removed.iter().map(|&edge| study.graph.edge_label(edge)).collect())
     };
-    Ok((reference, sentence, is_self_censoring))
+    Ok((reference, zero, is_self_censoring))
 }
 
 fn with_interval([lower, upper]: [Estimate; 2]) -> Bounds {

@@ -5,7 +5,8 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::benchmarks::benchmarks;
 use super::members::{Members, Subject};
 use super::widening::Widening;
-use super::{Curve, Parameter, Point, Sensitivity, TippingPoint, tipping};
+use super::{Conclusion, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, tipping};
+use crate::fit::thresholds::{ROWS_PER_TILTED_COEFFICIENT};
 use crate::estimate::Departure;
 use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
@@ -13,13 +14,11 @@ use crate::job::{Halt, Job};
 use crate::notice::{FitReason, Reason};
 use crate::question::{Comparison, Condition, Estimate, Score, Term, Test};
 use crate::study::{Prepared, Study};
-use crate::text;
+
 
 /// A default grid has this many steps on either side of zero.
 const STEPS: i32 = 10;
 const MOST_ARMS: usize = 8;
-/// A tilt works by reweighting residuals, of which a model fitted to few rows leaves too little.
-const ROWS_PER_TILTED_COEFFICIENT: f64 = 15.0;
 
 /// Follows one term along departures from one fitted graph.
 pub(super) struct Tracer<'a> {
@@ -66,17 +65,10 @@ impl Tracer<'_> {
             (self.members.is_pooled(), self.members.all.swap_remove(0).fitted);
         let is_thin = fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
         result.warnings.extend(fitted.finish().1.into_iter().filter(|_| !is_pooled));
-        if is_thin {
-            let caution = "With so few complete rows for the models, a tilt moves the estimate less than it should; rely on delta.";
-            let tilts =
-                result.curves.iter_mut().filter(|curve| curve.parameter == Parameter::Gamma);
-            for curve in tilts {
-                // Finding no tipping point is then no evidence that there is none.
-                let found = curve.conclusion.take().filter(|_| !curve.tipping_points.is_empty());
-                curve.conclusion = Some(
-                    found.map_or_else(|| caution.to_owned(), |found| format!("{found} {caution}")),
-                );
-            }
+        for curve in result.curves.iter_mut().filter(|it| is_thin && it.parameter == Parameter::Gamma) {
+            let tipping = curve.conclusion.take().and_then(|conclusion| conclusion.tipping);
+            let (parameter, arm) = (curve.parameter, curve.arm.clone());
+            curve.conclusion = Some(Conclusion { parameter, arm, tipping, is_too_weak: true });
         }
         Ok(())
     }
@@ -154,7 +146,7 @@ impl Tracer<'_> {
         let departure =
             subject.departure(self.members.all[0].context.frame, 0.0).map_err(Halt::into_error)?;
         let arm = arm.map(ToString::to_string);
-        let meaning = self.meaning(parameter, &departure, arm.as_deref())?;
+        let meaning = self.meaning(parameter, &departure, arm.clone())?;
         let possible = match parameter {
             Parameter::Delta => self.possible_shifts(&departure)?,
             Parameter::Gamma => f64::NEG_INFINITY..=f64::INFINITY,
@@ -189,33 +181,19 @@ impl Tracer<'_> {
             match at(value) {
                 Ok(_) if grid.is_none() && !is_possible(value) => {}
                 Ok(found) => {
-                    impossible.extend((!is_possible(value)).then(|| value.to_string()));
+                    impossible.extend((!is_possible(value)).then_some(value));
                     let Estimate { estimate, se, low, high, df, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high, df });
                 }
-                Err(Halt::Withheld(Reason::Fit(FitReason::OutOfRange(reason))))
-                    if grid.is_some() =>
-                {
-                    bail!(reason)
-                }
-                Err(halt) => failed.push((value.to_string(), halt.reason()?)),
+                Err(Halt::Withheld(reason @ Reason::Fit(FitReason::OutOfRange { .. }))) if grid.is_some() => bail!(reason),
+                Err(halt) => failed.push((value, halt.reason()?)),
             }
         }
-        let name = parameter.name();
-        if let Some((_, reason)) = failed.first() {
-            let values = if failed.len() > 4 {
-                "some values".to_owned()
-            } else {
-                text::list(failed.iter().map(|(value, _)| value))
-            };
-            curve.withheld =
-                Some(format!("There is no estimate with {name} at {values}. {reason}"));
-        } else if !impossible.is_empty() {
-            curve.withheld = Some(format!(
-                "No missing values could give delta = {}, so disregard that.",
-                text::list(impossible)
-            ));
-        }
+        let values = failed.iter().map(|(value, _)| *value).collect();
+        curve.withheld = match failed.first() {
+            Some((_, first)) => Some(Gaps::Failed { parameter, values, first: first.clone() }),
+            None => (!impossible.is_empty()).then_some(Gaps::Impossible(impossible)),
+        };
         if grid.is_none()
             && !failed.is_empty()
             && curve.points.iter().all(|point| point.value == 0.0)
@@ -225,7 +203,10 @@ impl Tracer<'_> {
             let mut at = |size: f64| Halt::split(at(size));
             let mut roots = tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)?;
             roots.retain(|&root| is_possible(root));
-            curve.conclusion = Some(conclusion(&curve, roots.first().copied(), base, null));
+            let holds_at_first = !(base.low > null || base.high < null);
+            let tipping = Some(Tipping { null, holds_at_first, at: roots.first().copied() });
+            let arm = curve.arm.clone();
+            curve.conclusion = Some(Conclusion { parameter, arm, tipping, is_too_weak: false });
             curve.tipping_points = roots
                 .into_iter()
                 .map(|value| TippingPoint { parameter, value, arm: curve.arm.clone() })
@@ -234,67 +215,30 @@ impl Tracer<'_> {
         Ok(curve)
     }
 
-    fn meaning(
-        &self,
-        parameter: Parameter,
-        departure: &Departure,
-        arm: Option<&str>,
-    ) -> Result<String> {
-        let name = departure.variable.as_str();
-        let input = self.prepared.frame.input(name)?;
-        let place = arm.map_or_else(String::new, |arm| format!(" where {arm}"));
-        let level = match (&self.study.estimand, &self.score.outcomes[self.term.outcome]) {
-            (Some(crate::question::Estimand::Event { condition, .. }), _)
-                if condition.tests.iter().any(|test| test.column == name) =>
-            {
-                text::list(
-                    condition.tests.iter().filter(|test| test.column == name).map(Test::to_string),
-                )
-            }
-            (_, outcome)
-                if !self.score.is_regression
-                    && input.numbers().is_none()
-                    && outcome.factors.iter().any(|factor| factor.0 == name) =>
-            {
-                format!("{name}={}", outcome.label)
-            }
-            _ => input.dummies().pop().map(|dummy| dummy.label).unwrap_or_default(),
+    fn meaning(&self, parameter: Parameter, departure: &Departure, arm: Option<String>) -> Result<Meaning> {
+        let (name, first) = (departure.variable.as_str(), &self.members.all[0]);
+        let (input, outcome) = (self.prepared.frame.input(name)?, &self.score.outcomes[self.term.outcome]);
+        let tests = match &self.study.estimand {
+            Some(crate::question::Estimand::Event { condition, .. }) => &condition.tests[..],
+            _ => &[],
         };
-        let first = &self.members.all[0];
-        let visits = match first.route {
-            Route::Dropout(dropout)
-                if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
-            {
-                match &departure.also_tilts(
-                    &dropout.visits,
-                    first.score,
-                    first.term,
-                    first.context.frame,
-                )[..]
-                {
-                    [] => {
-                        ", among those who stayed until that visit; earlier dropout is not tilted"
-                            .to_owned()
-                    }
-                    others => format!(", and likewise for {}", text::list(others)),
-                }
+        let mut event: Vec<String> = tests.iter().filter(|test| test.column == name).map(Test::to_string).collect();
+        if event.is_empty() {
+            let is_share = !self.score.is_regression && input.numbers().is_none() && outcome.factors.iter().any(|factor| factor.0 == name);
+            event.extend(match is_share {
+                true => Some(format!("{name}={}", outcome.label)),
+                false => input.dummies().pop().map(|dummy| dummy.label),
+            });
+        }
+        let other_visits = match first.route {
+            Route::Dropout(dropout) if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() => {
+                let others = departure.also_tilts(&dropout.visits, first.score, first.term, first.context.frame);
+                Some(others.into_iter().map(String::from).collect())
             }
-            _ => String::new(),
+            _ => None,
         };
-        Ok(match (parameter, self.unit(input)) {
-            (Parameter::Delta, Some(_)) => {
-                format!("Missing values of {name}{place} are delta higher than the graph implies.")
-            }
-            (Parameter::Delta, None) => format!(
-                "Among rows that miss {name}{place}, the chance of {level} is delta higher than the graph implies."
-            ),
-            (Parameter::Gamma, Some(_)) => format!(
-                "Each unit of {name} multiplies its own odds of being missing{place} by exp(gamma){visits}."
-            ),
-            (Parameter::Gamma, None) => format!(
-                "Having {level} multiplies the odds that {name} is missing{place} by exp(gamma){visits}."
-            ),
-        })
+        let event = self.unit(input).is_none().then_some(event);
+        Ok(Meaning { parameter, variable: name.to_owned(), arm, event, other_visits })
     }
 }
 
@@ -308,21 +252,3 @@ fn default_grid(scale: f64) -> Vec<f64> {
         .collect()
 }
 
-fn conclusion(curve: &Curve, nearest: Option<f64>, base: &Estimate, null: f64) -> String {
-    let name = curve.parameter.name();
-    let place = curve.arm.as_ref().map_or_else(String::new, |arm| format!(" where {arm}"));
-    let (now, then) = if base.low > null || base.high < null {
-        ("excludes", "reaches")
-    } else {
-        ("holds", "leaves")
-    };
-    match nearest {
-        Some(value) => format!(
-            "The interval {now} {null} at first, and {then} it at {name} = {}{place}.",
-            text::number(value)
-        ),
-        None => {
-            format!("The interval {now} {null} at every possible {name} that was tried{place}.")
-        }
-    }
-}

@@ -12,13 +12,11 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use crate::fit::thresholds::{ROWS_PER_UNWIDENED_COEFFICIENT, MOST_WIDENED_PEOPLE};
 use crate::fit::Input;
 use crate::job::Halt;
 use crate::question::{Estimate, Frame};
 
-/// With more effective complete rows for each coefficient, or more people, the sandwich will do.
-const ENOUGH_PER_COEFFICIENT: f64 = 100.0;
-const MOST_PEOPLE: f64 = 2000.0;
 /// More people than this are left out in groups.
 const MOST_REPLICATES: usize = 100;
 /// Those left out keep a trace of weight, and their count, so that every model keeps its basis.
@@ -49,8 +47,8 @@ impl<'a> Widening<'a> {
         tilted: &'a Tilted<'a>,
     ) -> Option<Self> {
         let is_whole = |row: usize| frame.masses().count(row).fract() == 0.0;
-        let is_wanted = rows_per_coefficient < ENOUGH_PER_COEFFICIENT
-            && frame.people() <= MOST_PEOPLE
+        let is_wanted = rows_per_coefficient < ROWS_PER_UNWIDENED_COEFFICIENT
+            && frame.people() <= MOST_WIDENED_PEOPLE
             && frame.all().indices().all(is_whole);
         is_wanted.then(|| Self {
             frame,

@@ -251,10 +251,6 @@ fn by(study: &mut Study, column: &str) -> Result<()> {
     let Some(estimand) = &study.estimand else { bail!("groups need a mean to compare") };
     let grouped = estimand.clone().grouped_by(given(column).map(str::to_owned));
     ensure!(grouped.by() == given(column), "groups go with a mean; put them in the formula instead");
-    ensure!(
-        grouped.outcomes().iter().all(|outcome| outcome != column),
-        "{column} is the target, so it cannot be the groups too"
-    );
     study.estimand = Some(grouped);
     Ok(())
 }

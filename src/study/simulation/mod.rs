@@ -3,11 +3,12 @@
 mod repeated;
 mod single_imputation;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 pub use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
 
 use super::{Data, Study};
+use crate::notice::{Reason, StudyReason};
 use crate::data::Table;
 use crate::graph::{Edge, Preset};
 use crate::job::Job;
@@ -42,7 +43,7 @@ pub fn simulated(study: &Study, model: &Model, rows: usize, seed: u64, job: &Job
 /// The true value of each term of the study's question. Match them to estimates by `term`.
 pub fn truth(study: &Study, model: &Model, job: &Job) -> Result<Vec<Truth>> {
     let estimand = study.estimand.as_ref();
-    let estimand = estimand.context("there is no question; choose one with --mean or --regress")?;
+    let estimand = estimand.ok_or(Reason::from(StudyReason::NoQuestion))?;
     simulate::truth(model, estimand, study.population.filter.as_ref(), job)
 }
 

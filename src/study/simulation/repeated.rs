@@ -7,9 +7,9 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{Truth, on_sample, single_imputation};
+use crate::notice::{Reason, StudyReason};
 use crate::data::Table;
 use crate::job::{Cancelled, Job};
-use crate::notice::Reason;
 use crate::question::{Estimate, Frame, Method, Score};
 use crate::simulate::{Model, SampleSeed};
 use crate::study::{Study, binding, estimates};
@@ -151,7 +151,7 @@ fn answer(
     let analysis = estimates(&study, job);
     let analysis = match analysis {
         Err(error) if error.is::<Cancelled>() => return Err(error),
-        other => other.map_err(|error| format!("{error:#}")),
+        other => other.map_err(Reason::from),
     };
     let answer = |estimator: &Estimator| match *estimator {
         Estimator::FullData => as_if_complete(&study, &sample.complete).map_err(Reason::from),
@@ -160,7 +160,7 @@ fn answer(
             .map(|all| all.into_iter().map(|e| Estimate { justified: false, ..e }).collect())
             .map_err(Reason::from),
         Estimator::Method(method) => {
-            let analysis = analysis.as_ref().map_err(|error| Reason::from(error.clone()))?;
+            let analysis = analysis.as_ref().map_err(Reason::clone)?;
             match analysis.withheld.iter().find(|withheld| withheld.method == method) {
                 Some(withheld) => Err(withheld.reason.clone()),
                 None => {
@@ -188,7 +188,7 @@ fn judge<'a>(
     for answer in answers {
         match answer.as_ref().map(|all| all.iter().find(|e| e.term == truth.term)) {
             Ok(Some(estimate)) => found.push(estimate),
-            Ok(None) => reason = reason.or(Some(format!("A sample had no {}.", truth.term).into())),
+            Ok(None) => reason = reason.or(Some(StudyReason::TermNotInSample(truth.term.clone()).into())),
             Err(why) => reason = reason.or(Some(why.clone())),
         }
     }

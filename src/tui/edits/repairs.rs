@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::graph;
 use crate::graph::{Edge, Preset};
 use crate::identify::{Repair, Verdict};
+use crate::report::wording::Worded;
 use crate::study::binding;
 use crate::text;
 use crate::tui::overlay::Menu;
@@ -39,7 +40,7 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     {
         let reason = column
             .flaw()
-            .map(|flaw| command::reworded(&flaw.reason.to_string()))
+            .map(|flaw| flaw.words(command::VOICE))
             .unwrap_or_default();
         let settings = column_menu(column);
         menu.entry(format!("Say how to read {}…", column.name), reason, move |state| {
@@ -49,7 +50,7 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     }
     for problem in binding::problems(graph, table) {
         let label = problem.fix_label();
-        menu.entry(label.clone(), command::reworded(&problem.sentence()), move |state| {
+        menu.entry(label.clone(), problem.words(command::VOICE), move |state| {
             state.edit(|study| {
                 let data = study.require_data()?.clone();
                 problem.fix(&mut study.graph, data.table())?;

@@ -1,7 +1,7 @@
 //! Changing a setting, and keeping the rest of the study in step. Names are checked at once, so that a
 //! slip changes nothing.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{graph, reading};
 use crate::question::{Estimand, Method};
@@ -61,6 +61,9 @@ fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
     let Some(mut estimand) = study.estimand.take() else { return Ok(String::new()) };
     if let Some(groups) = groups.map(str::to_owned).filter(|it| !estimand.outcomes().contains(it)) {
         estimand = estimand.grouped_by(Some(groups));
+    }
+    if let Some(groups) = estimand.by().filter(|&by| estimand.outcomes().iter().any(|it| it == by)) {
+        bail!("{groups} is the target, so it cannot be the groups too");
     }
     let mut label = format!("asked for the {estimand}");
     for name in estimand.columns() {

@@ -7,7 +7,10 @@ use anyhow::Result;
 
 use crate::data::{ColumnOptions, ReadOptions};
 use crate::job::Job;
+use crate::notice::DataNotice;
+use crate::report::wording::Worded;
 use crate::study::{Data, Study};
+use crate::tui::command::VOICE;
 use crate::{files, text};
 
 /// The data at `path` under the study's settings, and sentences on which were kept and dropped.
@@ -38,7 +41,7 @@ pub fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)
     }
     let warnings = data.table().source().warnings.iter();
     sentences.extend(
-        warnings.map(ToString::to_string).filter(|warning| warning.contains("no such level")),
+        warnings.filter(|it| matches!(it, DataNotice::ReferenceGone { .. })).map(|it| it.words(VOICE)),
     );
     Ok((data, sentences))
 }

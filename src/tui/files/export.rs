@@ -161,12 +161,12 @@ impl Order {
                 let absent = weights
                     .withheld
                     .iter()
-                    .map(|it| format!("No {} weights. {}", it.method, it.reason));
+                    .map(|it| format!("No {} weights. {}", it.method, it.reason.words(VOICE)));
                 absent.chain::<Vec<String>>(messages(&weights.warnings)).collect()
             }
             Output::Imputations => {
                 let imputed = study::impute(study, job)?;
-                let imputed = imputed.map_err(|reason| anyhow!("nothing was written. {reason}"))?;
+                let imputed = imputed.map_err(|reason| anyhow!("nothing was written. {}", reason.words(VOICE)))?;
                 save(&|file| imputed.write(file, job))?;
                 messages(&imputed.warnings)
             }

@@ -64,7 +64,7 @@ pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>>
         let usable = table
             .columns()
             .iter()
-            .filter(|column| column.flaw().is_none_or(|flaw| flaw.kind.is_ambiguity()));
+            .filter(|column| column.flaw().is_none_or(|flaw| flaw.is_ambiguity()));
         usable.clone().count() > MAX_VARIABLES
             || usable.filter(|column| column.missing() > 0).count() > MAX_PARTIAL
     });

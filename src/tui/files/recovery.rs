@@ -14,9 +14,9 @@ use anyhow::{Context, Result};
 
 use super::load::{self, Loaded};
 use super::{open, short_name};
+use crate::notice::{StudyNotice};
 use crate::files::{self, Stamp};
 use crate::job::Job;
-use crate::notice::Notice;
 use crate::study::file::{self, StudyFile};
 use crate::study::{Data, Study};
 use crate::tui::document::{Home, Tracked};
@@ -238,11 +238,9 @@ fn restore(found: &Abandoned, open: Option<Data>, now: &Home, job: &Job) -> Resu
         Ok(study) => (study, Vec::new()),
         Err(error) => {
             job.check()?;
-            let message = format!(
-                "Recovered without the data ({error:#}). Open them with o; their settings are kept."
-            );
-            (found.contents.with_data(None)?, vec![Notice::new("no-data", message)])
-        }
+            let note = StudyNotice::RecoveredWithoutData(Box::new(error.into()));
+(found.contents.with_data(None)?, vec![note.into()])
+}
     };
     let mut track = |key: &str, open: &Option<Tracked>| {
         let path = PathBuf::from(study.screen.remove(key)?);

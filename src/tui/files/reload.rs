@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{load, short_name};
+use crate::notice::{Notice, Reason, StudyNotice};
 use crate::files::Stamp;
 use crate::job::Job;
-use crate::notice::Notice;
 use crate::study::{Data, Study, selection_note};
 use crate::tui::document::{Home, Tracked};
 use crate::tui::{Lane, State};
@@ -39,10 +39,7 @@ pub fn reload_all(state: &mut State) -> Result<()> {
 /// Stands for as long as the numbers are of rows that the file no longer holds.
 pub fn outdated(state: &State) -> Option<Notice> {
     let (data, cause) = state.files.unreadable.as_ref()?;
-    let message = format!(
-        "These results are from the data as they were last read, since the file cannot be read now: {cause}."
-    );
-    (state.study().data.as_ref() == Some(data)).then(|| Notice::new("data-changed", message))
+    (state.study().data.as_ref() == Some(data)).then(|| StudyNotice::DataUnreadable(cause.clone().into()).into())
 }
 
 fn reload(state: &mut State, asked: bool) {
