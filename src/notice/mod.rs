@@ -56,6 +56,13 @@ impl From<&str> for Reason {
     }
 }
 
+impl Reason {
+    /// The rows that no complete row is like, if they are the reason.
+    pub fn unsupported(&self) -> Option<&Unsupported> {
+        if let Self::Fit(FitReason::Unsupported(rows)) = self { Some(rows) } else { None }
+    }
+}
+
 impl From<&anyhow::Error> for Reason {
     fn from(error: &anyhow::Error) -> Self {
         let typed = error.downcast_ref::<Self>().cloned();

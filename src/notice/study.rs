@@ -1,8 +1,8 @@
 //! Facts about a study as a whole.
 
-use super::{Explanation, Flaw, Location, Reason, Unsupported};
+use super::{Aliased, Contradiction, Explanation, Flaw, Location, Reason, Unsupported};
 use crate::graph::{Preset, Reading};
-use crate::identify::Contradiction;
+
 use crate::question::Method;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -23,7 +23,7 @@ pub enum StudyNotice {
     Returns { order: Vec<String>, rows: Vec<Location>, has_more: bool, is_blanked: bool },
     EdgeRejected { from: String, to: String, others: usize },
     Contradicted(Box<Contradiction>),
-    SmallGroup { group: String, people: f64, is_left_out: bool },
+    SmallGroup { group: Option<String>, people: f64, is_left_out: bool },
     /// The level whose odds a logistic regression gives, as `column=level`.
     Event(String),
     /// `term` is absent when the question has only one.
@@ -59,7 +59,7 @@ pub enum StudyReason {
     NoOddsRatioRoute,
     /// What the complete cases alone run into.
     FewCompleteCases(Box<Reason>),
-    AliasedInCompleteCases(Box<super::Notice>),
+    AliasedInCompleteCases(Box<Aliased>),
     KnownChancesUnused { column: String },
     InvalidImputations(Box<Explanation>),
     BiasedImputations { question: String },

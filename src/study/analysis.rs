@@ -6,12 +6,12 @@ use super::bootstrap::{self, Bootstrap};
 use super::{
     LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
 };
-use crate::notice::{FitReason, Notice, Reason, StudyReason, Unsupported};
+use crate::notice::{ Notice, Reason, StudyReason, Unsupported};
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
-use crate::question::{Estimand, Estimate, Method, Score, Term, Withheld};
+use crate::question::{Estimand, Estimate, Method, Score, Term, TermId, Withheld};
 
 
 #[derive(Clone, Debug)]
@@ -30,13 +30,11 @@ pub struct Analysis {
     /// The one that `regression`, `ipw`, `aipw` and `dr` took.
     pub route: Option<Route>,
     /// Why there is none.
-    pub(super) no_route: Option<Halt>,
+    pub(super) no_route: Option<Reason>,
     /// The headline under the other reading, when that differs and gives one.
     pub rival: Option<Rival>,
     /// The other reading, when that differs and gives no headline.
     pub silent_reading: Option<Reading>,
-    /// Present when that is why weighting estimates are withheld.
-    pub unsupported: Option<Unsupported>,
     /// First the terms behind the estimates, then the rest of the mechanism.
     pub odds_ratios: Vec<OddsRatio>,
     pub edge_tests: Vec<EdgeTest>,
@@ -48,16 +46,26 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// The rows that no complete row is like, when that is why a method is withheld.
+    pub fn unsupported(&self) -> Option<&Unsupported> {
+        self.withheld.iter().find_map(|withheld| withheld.reason.unsupported())
+    }
+
+    pub(crate) fn estimate_of(&self, method: Method, term: TermId) -> Option<&Estimate> {
+        self.estimates.iter().find(|it| it.method == method && it.term_id == term)
+    }
+
+    /// By the term's name, as it is printed.
     pub fn estimate(&self, method: Method, term: &str) -> Option<&Estimate> {
         self.estimates.iter().find(|estimate| estimate.method == method && estimate.term == term)
     }
 
     /// The headline term by the most trusted method that the graph justifies.
     pub fn best(&self) -> Option<&Estimate> {
-        let term = &self.terms.get(self.headline)?.label;
+        let term = self.terms.get(self.headline)?.id;
         Method::PREFERRED
             .iter()
-            .filter_map(|&method| self.estimate(method, term))
+            .filter_map(|&method| self.estimate_of(method, term))
             .find(|estimate| estimate.justified)
     }
 
@@ -131,13 +139,10 @@ impl Analysis {
         method: Method,
         outcome: Result<Vec<Estimate>, Halt>,
     ) -> Result<(), Cancelled> {
-        if let Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows)))) = &outcome {
-            self.unsupported.get_or_insert_with(|| rows.clone());
-        }
         let is_left_out = |estimate: &Estimate| {
             self.terms
                 .iter()
-                .any(|term| term.label == estimate.term && cautions::rests_on_one_row(term))
+                .any(|term| term.id == estimate.term_id && cautions::rests_on_one_row(term))
         };
         match Halt::split(outcome)? {
             Ok(estimates) => {
@@ -235,7 +240,7 @@ impl Analysis {
             no_route: None,
             rival: None,
             silent_reading: None,
-            unsupported: None,
+            
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),
             diagnostics: None,
@@ -275,8 +280,7 @@ impl Analysis {
         let (route, mut found) = match found {
             Ok(found) => found,
             Err(halt) => {
-                job.check()?;
-                self.no_route = Some(halt.clone());
+                job.check()?; self.no_route = Some(halt.clone().reason()?);
                 adjusted
                     .into_iter()
                     .try_for_each(|method| self.record(method, Err(halt.clone())))?;

@@ -3,9 +3,6 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use anyhow::{Result, ensure};
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-use rand_distr::{Binomial, Distribution};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -13,7 +10,7 @@ use super::{Analysis, Prepared, Study};
 use crate::fit::thresholds::{WORRYING_FAILURES};
 use crate::notice::{StudyNotice};
 use crate::job::{Cancelled, Job};
-use crate::question::{Estimate, Frame, Method};
+use crate::question::{Estimate, Method};
 
 
 
@@ -50,35 +47,21 @@ pub(super) fn run(
     if wanted.is_empty() {
         return Ok(None);
     }
-    // Collapsing would average away the differences between sampling weights.
-    let frame = if study.population.weights.is_some() {
-        study.uncollapsed_frame()?
-    } else {
-        prepared.frame.clone()
-    };
     ensure!(
-        frame.people() >= 2.0,
+        prepared.frame.people() >= 2.0,
         "the bootstrap needs counts that are numbers of rows, not shares"
     );
     let (samples, done, quiet) = (study.options.bootstrap, AtomicU64::new(0), job.quiet());
-    let resample = |sample: usize| {
-        let mut random = ChaCha8Rng::seed_from_u64(study.options.seed);
-        random.set_stream(sample as u64);
-        let again = prepared.on(frame.recounted(&draw_counts(&frame, &mut random)));
-        let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &quiet)).ok();
+    let terms = &analysis.terms;
+let resample = |sample: usize| {
+        let again = prepared.on(prepared.frame.resampled(study.options.seed, sample));
+let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &quiet)).ok();
         job.advance("Bootstrap", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
         // A sample that lost a level has other terms, or the same names against another reference.
-        let labels = |terms: &[crate::question::Term]| {
-            terms.iter().map(|term| term.label.clone()).collect::<Vec<_>>()
-        };
-        let analysis = analysis.filter(|analysis| {
-            prepared
-                .score
-                .as_ref()
-                .is_some_and(|score| labels(&score.terms) == labels(&analysis.terms))
-        });
+        let has_same_terms = |own: &Analysis| own.terms.iter().map(|it| it.id).eq(terms.iter().map(|it| it.id));
+        let analysis = analysis.filter(has_same_terms);
         let value = |wanted: &&Estimate| {
-            Some(analysis.as_ref()?.estimate(wanted.method, &wanted.term)?.estimate)
+            Some(analysis.as_ref()?.estimate_of(wanted.method, wanted.term_id)?.estimate)
         };
         Ok(wanted.iter().map(value).collect())
     };
@@ -93,19 +76,6 @@ pub(super) fn run(
         analysis.warnings.push(StudyNotice::BootstrapFailures { failed, samples }.into());
 }
     Ok(Some(Bootstrap { samples, intervals }))
-}
-
-/// A multinomial draw of the frame's people over its rows.
-fn draw_counts(frame: &Frame, random: &mut ChaCha8Rng) -> Vec<f64> {
-    let (mut to_draw, mut left) = (frame.people().round() as u64, frame.people());
-    let draw = |row: usize| {
-        let count = frame.masses().count(row);
-        let drawn = Binomial::new(to_draw, (count / left).clamp(0.0, 1.0))
-            .map_or(0, |binomial| binomial.sample(random));
-        (to_draw, left) = (to_draw - drawn, left - count);
-        drawn as f64
-    };
-    frame.all().indices().map(draw).collect()
 }
 
 fn summarise(estimate: &Estimate, mut values: Vec<f64>, samples: usize) -> BootstrapInterval {

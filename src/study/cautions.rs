@@ -5,8 +5,8 @@ use anyhow::Result;
 use super::{Prepared, Study};
 use crate::estimate::EdgeTest;
 use crate::fit::thresholds::FEW_PEOPLE;
-use crate::notice::{Notice, StudyNotice};
-use crate::question::{Link, Score, Term};
+use crate::notice::{FitNotice, Notice, StudyNotice};
+use crate::question::{ Score, Term};
 
 const MOST_ROWS_NAMED: usize = 8;
 
@@ -17,7 +17,7 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
     if data.has_changed() {
         notices.push(StudyNotice::DataChanged { file: source.name.clone() }.into());
     }
-    notices.extend(prepared.score.iter().flat_map(|score| score.aliased.clone()).map(Notice::from));
+    notices.extend(prepared.score.iter().flat_map(|score| score.aliased.clone()).map(|it| FitNotice::Aliased(it).into()));
     for test in frame.subgroup() {
         let (column, unknown) = (test.column.clone(), frame.people_missing(frame.input(&test.column)?));
         notices.push(StudyNotice::Subgroup { column, test: test.to_string(), unknown }.into());
@@ -42,19 +42,20 @@ pub(super) fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
 
 /// The sandwich of a group with one row is zero, so such a term gets no weighting estimate.
 pub(super) fn rests_on_one_row(term: &Term) -> bool {
-    term.rarest.1 < 2.0
+    term.people < 2.0
 }
 
 pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
-    let smallest = terms.iter().min_by(|a, b| a.rarest.1.total_cmp(&b.rarest.1))?;
-    let ((group, people), is_left_out) = (smallest.rarest.clone(), rests_on_one_row(smallest));
+    let smallest = terms.iter().min_by(|a, b| a.people.total_cmp(&b.people))?;
+    let (group, people) = (smallest.rarest_group.clone(), smallest.people);
+let is_left_out = rests_on_one_row(smallest);
     (people < FEW_PEOPLE).then(|| StudyNotice::SmallGroup { group, people, is_left_out }.into())
 }
 
 /// Which of two levels is the event is plain only for the likes of yes and 1.
 pub(super) fn name_event(score: &Score) -> Option<Notice> {
-    let label = &score.outcomes.first().filter(|_| score.link == Link::Logit)?.label;
+    let label = score.event()?;
     let is_plain =
         ["=1", "=yes", "=true"].iter().any(|level| label.to_lowercase().ends_with(level));
-    (!is_plain).then(|| StudyNotice::Event(label.clone()).into())
+    (!is_plain).then(|| StudyNotice::Event(label.to_owned()).into())
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::{Analysis, Prepared, Study, likelihood, second_looks};
 use crate::fit::thresholds::{DISAGREEMENT_FALSE_ALARM, LEAST_NOISE, NOISE_UNDER_MNAR, MATERIAL_METHOD_GAP, UNSTEADY_RATIO, WILD_RATIO};
-use crate::notice::{Notice, StudyNotice, StudyReason};
+use crate::notice::{FitNotice, Notice, StudyNotice, StudyReason};
 use crate::estimate::EdgeTest;
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
@@ -67,7 +67,7 @@ pub(super) fn check(
 fn distance(analysis: &Analysis, method: Method, robust: &Analysis, noise: f64) -> (Option<StudyNotice>, bool) {
     let own = analysis.estimates.iter().filter(|it| it.method == method);
     let pairs: Vec<(&Estimate, &Estimate)> =
-        own.filter_map(|own| Some((own, robust.estimate(Method::Dr, &own.term)?))).collect();
+        own.filter_map(|own| Some((own, robust.estimate_of(Method::Dr, own.term_id)?))).collect();
     let gap = |(own, dr): &(&Estimate, &Estimate)| (own.estimate - dr.estimate).abs();
     let statistic = |pair: &(&Estimate, &Estimate)| {
         let [a, b] = [pair.0, pair.1].map(|it| it.implied_error().powi(2));
@@ -95,7 +95,7 @@ fn curve_in_a_gap(prepared: &Prepared, job: &Job) -> Result<Option<String>> {
 fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
     let ratio = |own: &Estimate| {
         Some(
-            (own.spread.corrected / plain.estimate(Method::Ipw, &own.term)?.spread.corrected)
+            (own.spread.corrected / plain.estimate_of(Method::Ipw, own.term_id)?.spread.corrected)
                 .sqrt(),
         )
     };
@@ -119,12 +119,12 @@ pub(super) fn withhold_extrapolations(study: &Study, prepared: &Prepared, analys
 
 /// Whether the user has let through rows that no observed one is like.
 fn is_guess(study: &Study, analysis: &Analysis) -> bool {
-    study.options.extrapolate && analysis.warnings.iter().any(|it| it.code() == "unsupported-rows")
+    study.options.extrapolate && analysis.warnings.iter().any(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. })))
 }
 
 fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
-    let Some(score) = prepared.score.as_ref().filter(|score| !score.is_regression) else { return false };
-    let term = score.terms.iter().find(|it| it.label == estimate.term && it.null.is_none());
+    let Some(score) = prepared.score.as_ref().filter(|score| score.traits().averages_outcome) else { return false };
+    let term = score.terms.iter().find(|it| it.id == estimate.term_id && it.null.is_none());
     term.is_some_and(|term| {
         let values = || score.seen.indices().map(|row| score.outcomes[term.outcome].in_row(row));
         let is_inside =
@@ -134,8 +134,8 @@ fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
 }
 
 fn unsteady(analysis: &Analysis) -> Option<StudyNotice> {
-    let term = &analysis.terms.get(analysis.headline)?.label;
-    let [dr, ipw] = [Method::Dr, Method::Ipw].map(|method| analysis.estimate(method, term));
+    let term = analysis.terms.get(analysis.headline)?.id;
+    let [dr, ipw] = [Method::Dr, Method::Ipw].map(|method| analysis.estimate_of(method, term));
     let ratio = dr?.implied_error() / ipw.filter(|ipw| ipw.se > 0.0)?.implied_error();
     (ratio > UNSTEADY_RATIO).then_some(StudyNotice::Unsteady { ratio })
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Analysis, Options, Prepared, Study};
-use crate::notice::{FitReason, Reason, StudyNotice, StudyReason};
+use crate::notice::{ Reason, StudyNotice, StudyReason};
 use crate::fit::Basis;
 use crate::impute::MiReport;
 use crate::job::{Halt, Job};
@@ -73,15 +73,12 @@ pub(super) fn add_estimates(
         .as_ref()
         .is_some_and(|answer| answer.verdict.is_identified());
     let doubt = analysis.no_route.clone().filter(|_| is_identified);
-    if let Some(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows)))) = &doubt {
-        analysis.unsupported = Some(rows.clone());
-    }
-    let doubt = doubt.map(Halt::reason).transpose()?;
-    let refusal = match &study.options.response_probability {
+    let lacks_support = analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
+let refusal = match &study.options.response_probability {
         Some(column) => Some(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
-        None => doubt.clone().filter(|_| analysis.unsupported.is_some() || !is_ignorable(study)),
+        None => doubt.clone().filter(|_| lacks_support || !is_ignorable(study)),
     };
     if let Some(reason) = refusal {
         analysis

@@ -176,7 +176,7 @@ fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, 
         {
             None
         }
-        Ok(score) => Some(StudyReason::AliasedInCompleteCases(Box::new(score.aliased[0].clone().into()))),
+        Ok(score) => Some(StudyReason::AliasedInCompleteCases(Box::new(score.aliased[0].clone()))),
         Err(error) => Some(StudyReason::FewCompleteCases(Box::new(error.into()))),
     };
     let Some(fault) = fault.filter(|_| can_impute) else { return Ok((own?, None)) };

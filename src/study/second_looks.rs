@@ -125,7 +125,7 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
         .score
         .iter()
         .flat_map(|score| &score.terms)
-        .find(|term| term.label == headline.term)
+        .find(|term| term.id == headline.term_id)
     else {
         return Ok(None);
     };
@@ -135,7 +135,7 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
         (analysis.terms, analysis.headline) = (vec![term.clone()], 0);
     }
     analysis.headline =
-        analysis.terms.iter().position(|it| it.label == term.label).unwrap_or_default();
+        analysis.terms.iter().position(|it| it.id == term.id).unwrap_or_default();
     if headline.method == Method::Mi {
         analysis.add_imputation(study, &prepared, job)?;
     } else {

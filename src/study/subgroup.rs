@@ -8,7 +8,7 @@
 use super::Study;
 use crate::graph::Edge;
 use crate::identify::{Dropout, Route, Visit};
-use crate::question::Test;
+use crate::question::{Operator, Test};
 
 /// The route, when missingness depends only on fully observed variables and, for the other
 /// variables, on the columns of the `subgroup`.
@@ -47,7 +47,7 @@ pub(super) fn staged_route(study: &Study, subgroup: &[Test]) -> Option<Route> {
     // A filter such as age>50 leaves its column free to vary inside the population.
     let varying = subgroup
         .iter()
-        .filter(|test| test.comparison != crate::question::Comparison::Equal)
+        .filter(|test| test.comparison != Operator::Equal)
         .map(|test| test.column.clone());
     let mut varying: Vec<String> = varying.collect();
     varying.sort();

@@ -43,7 +43,7 @@ fn of_frame(
             let mut partial = frame.inputs_named(&score.variables)?;
             partial.retain(|input| input.column.missing() > 0);
             let method =
-                if partial.len() == 1 && !score.is_regression { method } else { Method::Ipw };
+                if partial.len() == 1 && score.traits().averages_outcome { method } else { Method::Ipw };
             // Each variable's own weight. The calibration makes up for their going missing together.
             let mut product = vec![1.0; frame.all().len()];
             for input in partial {

@@ -3,6 +3,7 @@
 #[macro_use]
 mod facts;
 
+mod architecture;
 mod cli;
 mod cohorts;
 mod data;

@@ -1,4 +1,4 @@
-//! The docs say what is true: their commands run, their links lead somewhere, and imports point down.
+//! The docs say what is true: their commands run, and their links lead somewhere.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     entries.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
@@ -73,35 +73,3 @@ fn links_lead_to_files() {
     }
 }
 
-#[test]
-fn imports_point_down() {
-    let layers: [&[&str]; 10] = [
-        &["cli"],
-        &["tui"],
-        &["report"],
-        &["study"],
-        &["estimate", "likelihood", "simulate"],
-        &["impute"],
-        &["identify", "question"],
-        &["graph", "fit"],
-        &["data"],
-        &["files", "job", "text"],
-    ];
-    for (depth, layer) in layers.iter().enumerate() {
-        let folders = layer.iter().map(|module| (module, Path::new(ROOT).join("src").join(module)));
-        for (module, folder) in folders.filter(|(_, folder)| folder.is_dir()) {
-            let forbidden: Vec<&&str> = layers[..=depth]
-                .iter()
-                .copied()
-                .flatten()
-                .filter(|other| *other != module && **other != "text")
-                .collect();
-            for file in files_under(&folder) {
-                let source = fs::read_to_string(&file).unwrap();
-                let found =
-                    forbidden.iter().find(|other| source.contains(&format!("crate::{other}")));
-                assert_eq!(found, None, "{} imports from beside or above it", file.display());
-            }
-        }
-    }
-}

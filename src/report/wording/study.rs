@@ -68,7 +68,7 @@ impl Worded for StudyNotice {
                 if *others > 0 { format!(" (and {others} more)") } else { String::new() }),
             Self::Contradicted(contradiction) => contradiction.sentence(),
             Self::SmallGroup { group, people, is_left_out } => format!(
-                "With only {} in {group}, the terms that rest on so few {}.", counted(*people, "complete row"),
+                "With only {} in {}, the terms that rest on so few {}.", counted(*people, "complete row"), group.as_deref().unwrap_or("the population"),
                 if *is_left_out { "are left out" } else { "have wider intervals, and are still rough" }),
             Self::Event(level) => format!("The regression is for the odds of {level}; {} would make the other level the event.", voice.set("reference", level)),
             Self::MethodsDisagree { method, term, own, robust } => format!(

@@ -57,7 +57,7 @@ impl OnCopies {
         result: &mut Sensitivity,
     ) -> Result<Self, Halt> {
         let mut found = copies.find(&[method], &score.terms, false)?;
-        let pooled = found.estimates.remove(0)?.into_iter().find(|it| it.term == term.label);
+        let pooled = found.estimates.remove(0)?.into_iter().find(|it| it.term_id == term.id);
         result.warnings.extend(found.warnings);
         let departing = copies.blanking(&result.variable)?;
         Ok(Self { pooled, route: departing.route().clone(), few: departing.few()? })
@@ -75,7 +75,7 @@ impl OnCopies {
                 context,
                 route,
                 score,
-                term: copy.term(term)?,
+                term: score.own_term(term)?,
                 fitted: Fitted::unchecked(route, score, context)?,
             })
         };

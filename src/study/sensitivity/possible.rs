@@ -38,10 +38,8 @@ impl Tracer<'_> {
         for mean in compared.unwrap_or(vec![self.term]) {
             let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
             let (method, first) = (self.members.method, &mut self.members.all[0]);
-            let Some(mean) = first.score.terms.iter().find(|term| term.label == mean.label) else {
-                continue;
-            };
-            let mut at = |size: f64| {
+            let Some(mean) = first.score.term(mean.id) else { continue };
+let mut at = |size: f64| {
                 Halt::split(first.fitted.shifted(
                     method,
                     mean,

@@ -12,7 +12,7 @@ use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
 use crate::notice::{FitReason, Reason};
-use crate::question::{Comparison, Condition, Estimate, Score, Term, Test};
+use crate::question::{Operator, Condition, Estimate, Score, Term, Test};
 use crate::study::{Prepared, Study};
 
 
@@ -107,7 +107,7 @@ impl Tracer<'_> {
         let condition = |level: &String| {
             let test = |input: &Input| Test {
                 column: input.name().to_owned(),
-                comparison: Comparison::Equal,
+                comparison: Operator::Equal,
                 value: level.clone(),
             };
             Some(Condition { tests: groups.map(test).into_iter().collect() })
@@ -154,10 +154,10 @@ impl Tracer<'_> {
         let is_possible = |size: f64| size == 0.0 || possible.contains(&size);
         let first = &self.members.all[0];
         let tilted = first.tilter(self.members.method, subject);
-        // A regression's intervals allow for leverage already.
+        
         let mut widening =
             Widening::new(first.context.frame, first.fitted.rows_per_coefficient(), scale, &tilted)
-                .filter(|_| !self.score.is_regression);
+                .filter(|_| !self.score.traits().allows_for_leverage);
         let members = &mut self.members;
         let mut at = |size: f64| match (parameter, &mut widening) {
             _ if size == 0.0 => Ok(base.clone()),
@@ -185,7 +185,7 @@ impl Tracer<'_> {
                     let Estimate { estimate, se, low, high, df, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high, df });
                 }
-                Err(Halt::Withheld(reason @ Reason::Fit(FitReason::OutOfRange { .. }))) if grid.is_some() => bail!(reason),
+                Err(Halt::Withheld(reason @ Reason::Fit(FitReason::TiltOverflows { .. }))) if grid.is_some() => bail!(reason),
                 Err(halt) => failed.push((value, halt.reason()?)),
             }
         }
@@ -218,13 +218,10 @@ impl Tracer<'_> {
     fn meaning(&self, parameter: Parameter, departure: &Departure, arm: Option<String>) -> Result<Meaning> {
         let (name, first) = (departure.variable.as_str(), &self.members.all[0]);
         let (input, outcome) = (self.prepared.frame.input(name)?, &self.score.outcomes[self.term.outcome]);
-        let tests = match &self.study.estimand {
-            Some(crate::question::Estimand::Event { condition, .. }) => &condition.tests[..],
-            _ => &[],
-        };
-        let mut event: Vec<String> = tests.iter().filter(|test| test.column == name).map(Test::to_string).collect();
+        let tests = self.study.estimand.iter().flat_map(|estimand| estimand.event_tests());
+let mut event: Vec<String> = tests.filter(|test| test.column == name).map(Test::to_string).collect();
         if event.is_empty() {
-            let is_share = !self.score.is_regression && input.numbers().is_none() && outcome.factors.iter().any(|factor| factor.0 == name);
+            let is_share = self.score.traits().averages_outcome && input.numbers().is_none() && outcome.factors.iter().any(|factor| factor.0 == name);
             event.extend(match is_share {
                 true => Some(format!("{name}={}", outcome.label)),
                 false => input.dummies().pop().map(|dummy| dummy.label),

@@ -7,20 +7,15 @@
 
 use std::collections::HashMap;
 
-use rand::SeedableRng;
-use rand::seq::SliceRandom;
-use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use crate::fit::thresholds::{ROWS_PER_UNWIDENED_COEFFICIENT, MOST_WIDENED_PEOPLE};
-use crate::fit::Input;
+
 use crate::job::Halt;
 use crate::question::{Estimate, Frame};
 
 /// More people than this are left out in groups.
 const MOST_REPLICATES: usize = 100;
-/// Those left out keep a trace of weight, and their count, so that every model keeps its basis.
-const TRACE: f64 = 1e-6;
 /// The multiples of γ's natural scale at which the jackknife runs. Between them the widening is
 /// interpolated, and past the last it is held.
 const ANCHORS: [f64; 4] = [0.0, 0.5, 1.0, 2.0];
@@ -54,7 +49,7 @@ impl<'a> Widening<'a> {
             frame,
             tilted,
             scale,
-            groups: groups(frame),
+            groups: frame.jackknife_groups(MOST_REPLICATES),
             known: HashMap::new(),
         })
     }
@@ -85,39 +80,14 @@ impl<'a> Widening<'a> {
             return Ok(known);
         }
         let (frame, tilted) = (self.frame, self.tilted);
-        let replicate = |left_out: &Vec<usize>| {
-            let mut shares = vec![1.0; frame.all().len()];
-            left_out
-                .iter()
-                .for_each(|&row| shares[row] -= (1.0 - TRACE) / frame.masses().count(row));
-            Halt::split(tilted(&frame.reweighted(&shares), gamma))
-        };
-        let replicates: Vec<_> = self.groups.par_iter().map(replicate).collect::<Result<_, _>>()?;
+        let replicate = |group: &Vec<usize>| Halt::split(tilted(&frame.leaving_out(group), gamma));
+let replicates: Vec<_> = self.groups.par_iter().map(replicate).collect::<Result<_, _>>()?;
         let values: Vec<f64> = replicates.into_iter().flatten().map(|it| it.estimate).collect();
-        let count = values.len() as f64;
-        let mean = values.iter().sum::<f64>() / count;
-        let squares: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-        let jackknife = squares / count * (self.groups.len() as f64 - 1.0);
-        let found = Halt::split(tilted(frame, gamma))?
+        let jackknife = frame.sampling().jackknife_variance(&values, self.groups.len());
+let found = Halt::split(tilted(frame, gamma))?
             .ok()
             .map(|whole| (whole.spread.corrected, jackknife));
         Ok(*self.known.entry(key).or_insert(found))
     }
 }
 
-/// People dealt at random, from an order that depends on their values and not on the file's.
-fn groups(frame: &Frame) -> Vec<Vec<usize>> {
-    let mut inputs: Vec<&Input> = frame.inputs().collect();
-    inputs.sort_by_key(|input| input.name());
-    let cell = |input: &Input, row: usize| match (input.numbers(), input.levels()) {
-        (Some(values), _) => values[row].to_bits(),
-        (None, levels) => levels.map_or(0, |levels| levels.codes[row].into()),
-    };
-    let each_person = |row: usize| std::iter::repeat_n(row, frame.masses().count(row) as usize);
-    let mut people: Vec<usize> = frame.all().indices().flat_map(each_person).collect();
-    people
-        .sort_by_cached_key(|&row| inputs.iter().map(|input| cell(input, row)).collect::<Vec<_>>());
-    people.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
-    let count = people.len().min(MOST_REPLICATES);
-    (0..count).map(|first| people[first..].iter().copied().step_by(count).collect()).collect()
-}

@@ -83,7 +83,7 @@ settings! {
         }),
         entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as y ~ a + b + a:b, logistic when y has two levels", Target::Study {
             set: regress,
-            get: |study| match &study.estimand { Some(Estimand::Regression(formula)) => Some(formula.to_string().into()), _ => None },
+            get: |study| Some(study.estimand.as_ref()?.formula()?.to_string().into()),
         }),
         entry(Question, "by", "COLUMN", Takes::Column, "Give the mean in each group, and its difference from the first", Target::Study {
             set: by,

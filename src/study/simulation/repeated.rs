@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -96,7 +96,7 @@ impl Repeated {
     }
 }
 
-type Answer = Result<Vec<Estimate>, Reason>;
+type Attempt = Result<Vec<Estimate>, Reason>;
 
 /// Draws samples from `model` and analyses each as `study` says. The study's own data are unused.
 pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -> Result<Repeated> {
@@ -119,13 +119,13 @@ pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -
         "that would be more than {MOST_INTERVALS} estimates; ask for fewer samples or terms"
     );
     let (done, quiet) = (AtomicU64::new(0), job.quiet());
-    let one = |number: usize| -> Result<Vec<Answer>> {
+    let one = |number: usize| -> Result<Vec<Attempt>> {
         let seed = SampleSeed { seed, number: number as u64 };
         let answers = answer(&study, model, rows, seed, &estimators, &quiet)?;
         job.advance("Sampling", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
         Ok(answers)
     };
-    let answers: Vec<Vec<Answer>> = (0..samples).into_par_iter().map(one).collect::<Result<_>>()?;
+    let answers: Vec<Vec<Attempt>> = (0..samples).into_par_iter().map(one).collect::<Result<_>>()?;
     let mut performances = Vec::new();
     for truth in &truth {
         for (place, &estimator) in estimators.iter().enumerate() {
@@ -143,7 +143,7 @@ fn answer(
     seed: SampleSeed,
     estimators: &[Estimator],
     job: &Job,
-) -> Result<Vec<Answer>> {
+) -> Result<Vec<Attempt>> {
     let sample = model.sample(rows, seed, job)?;
     let mut random = seed.stream(u64::MAX);
     let mut study = on_sample(study, sample.observed);
@@ -175,13 +175,13 @@ fn answer(
 fn as_if_complete(study: &Study, table: &Table) -> Result<Vec<Estimate>> {
     let Some(estimand) = &study.estimand else { return Ok(Vec::new()) };
     let frame = Frame::new(table, &estimand.columns(), &[], &study.population)?;
-    Score::new(estimand, &frame)?.complete_case(&frame).map_err(|reason| anyhow!(reason))
+    Ok(Score::new(estimand, &frame)?.complete_case(&frame)?)
 }
 
 fn judge<'a>(
     estimator: Estimator,
     truth: &Truth,
-    answers: impl ExactSizeIterator<Item = &'a Answer>,
+    answers: impl ExactSizeIterator<Item = &'a Attempt>,
 ) -> Performance {
     let samples = answers.len() as f64;
     let (mut found, mut reason) = (Vec::new(), None);

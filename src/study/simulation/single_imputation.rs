@@ -1,12 +1,12 @@
 //! Filling each gap once from a regression. It exists to show why that is a mistake.
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use crate::data::{Column, Table, Values};
-use crate::fit::expit;
-use crate::question::{Estimand, Formula, Frame, Link, Population, Score, Term};
+
+use crate::question::{Estimand, Formula, Frame, Population, Score};
 use crate::study::Study;
 
 /// The columns of the study's question, each completed from the graph's fully observed variables:
@@ -38,24 +38,21 @@ fn filled(
     let regression = Estimand::Regression(Formula { outcome: name.to_owned(), terms });
     let score = Score::new(&regression, &frame)?;
     let solution =
-        score.solve(frame.masses(), &[(&score.seen, None)]).map_err(|why| anyhow!(why))?;
-    let mut fill = |row: usize| {
-        let contrast = score.predictors.iter().map(|predictor| predictor.in_row(row)).collect();
-        let linear = solution.value(&Term { contrast, ..score.terms[0].clone() });
-        match score.link {
-            Link::Identity => linear,
-            Link::Logit => f64::from(random.random::<f64>() < expit(linear)),
-        }
+        score.solve(frame.masses(), &[(&score.seen, None)])?;
+    let is_event = score.traits().models_an_event;
+    let mut fill = |row: usize| match score.prediction(&solution, row) {
+        chance if is_event => f64::from(random.random::<f64>() < chance),
+        mean => mean,
     };
     let rows = 0..table.rows();
     Ok(match &column.values {
         Values::Numeric(values) => {
             let seen = || values.iter().copied().filter(|value| !value.is_nan());
             let ends = [seen().fold(f64::MAX, f64::min), seen().fold(f64::MIN, f64::max)];
-            let value = |row: usize| match (column.is_missing(row), score.link) {
+            let value = |row: usize| match (column.is_missing(row), is_event) {
                 (false, _) => values[row],
-                (true, Link::Identity) => fill(row),
-                (true, Link::Logit) => ends[fill(row) as usize],
+                (true, false) => fill(row),
+                (true, true) => ends[fill(row) as usize],
             };
             Column::numeric(name, rows.map(value).collect())
         }

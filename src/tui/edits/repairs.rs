@@ -133,7 +133,7 @@ fn removals(state: &State, menu: &mut Menu) {
 
 /// The two ways to release estimates that are withheld for unsupported rows.
 fn support(state: &State, menu: &mut Menu) {
-    let Some(rows) = state.estimates.fresh().and_then(|analysis| analysis.unsupported.as_ref())
+    let Some(rows) = state.estimates.fresh().and_then(|analysis| analysis.unsupported())
     else {
         return;
     };

@@ -28,7 +28,7 @@ pub struct Files {
     /// The data file has been touched since it was read. Reading it again can take a while.
     data_are_doubtful: bool,
     /// Data whose file has changed and cannot be read, with the cause.
-    unreadable: Option<(Data, String)>,
+    unreadable: Option<(Data, crate::notice::Reason)>,
     /// Saves that the user asked for and that have not finished.
     saving: usize,
     quit_when_saved: bool,

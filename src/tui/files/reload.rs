@@ -69,8 +69,7 @@ fn reload(state: &mut State, asked: bool) {
         }
         state.files.data_are_doubtful = false;
         if with_data {
-            let cause = changes.data.as_ref().err().map(|error| format!("{error:#}"));
-            state.files.unreadable = state.study().data.clone().zip(cause);
+            let cause = changes.data.as_ref().err().map(Reason::from); state.files.unreadable = state.study().data.clone().zip(cause);
         }
         if asked {
             state.say("Nothing has changed.");

@@ -48,12 +48,8 @@ fn estimate_prints_the_documented_json() {
 
 #[test]
 fn data_alone_get_the_mar_preset_and_say_so() {
-    let run = run("estimate airquality.csv");
-    assert!(
-        run.status == 0
-            && run.out.contains("mean of Ozone")
-            && run.out.contains("The mar preset assumes")
-    );
+    let report = run("estimate airquality.csv --json").json();
+    assert_eq!([&report["question"], &report["warnings"][0]["code"]], ["mean of Ozone", "preset"]);
 }
 
 #[test]
@@ -109,30 +105,36 @@ fn bad_input_names_its_place_and_cause_and_exits_with_2() {
         ("bare.dag", "dag { Wind -> Ozone }"),
         ("negative.csv", "w,y\n1,2\n-1,3\n2,NA\n1,5\n"),
     ];
-    for (arguments, cause) in [
-        ("", "use a subcommand"),
-        ("estimate nowhere.csv", "nowhere.csv"),
-        ("describe ragged.csv", "ragged.csv: line 3 has 3 cells"),
-        ("identify bronchitis-1.dag syntax.dag", "syntax.dag"),
-        ("identify cycle.dag", "cycle"),
-        ("identify bronchitis-1.dag --mean tarr", "did you mean tar?"),
-        ("estimate airquality.csv typo.dag", "Wind"),
-        ("estimate airquality.csv bare.dag", "Ozone"),
-        ("estimate airquality.csv --mean ozone", "did you mean Ozone?"),
-        (
-            "estimate airquality.csv airquality.dag --mean Day",
-            "Day, which is not a variable of the graph",
-        ),
-        ("estimate airquality.csv airquality.dag --preset mar", "one of a graph file and --preset"),
-        ("estimate airquality.csv slovenia.csv", "both data files"),
-        ("estimate airquality.dag", "no data"),
-        ("estimate airquality.csv --methods dr,best", "invalid value 'best'"),
-        ("estimate negative.csv --weights w", "negative.csv, line 3: the weight in w is negative"),
-        ("sensitivity airquality.csv --delta=", "grid is empty"),
-        ("sensitivity airquality.csv --gamma=1e6", "overflows"),
-    ] {
-        run_with(arguments, &files).assert_refused(cause);
-    }
+    let refusals = [
+        "",
+        "estimate nowhere.csv",
+        "describe ragged.csv",
+        "identify bronchitis-1.dag syntax.dag",
+        "identify cycle.dag",
+        "identify bronchitis-1.dag --mean tarr",
+        "estimate airquality.csv typo.dag",
+        "estimate airquality.csv bare.dag",
+        "estimate airquality.csv --mean ozone",
+        "estimate airquality.csv airquality.dag --mean Day",
+        "estimate airquality.csv airquality.dag --preset mar",
+        "estimate airquality.csv airquality.dag --columns Ozone",
+        "estimate airquality.csv slovenia.csv",
+        "estimate airquality.dag",
+        "estimate airquality.csv --methods dr,best",
+        "estimate airquality.csv --mean Ozone --regress Ozone~Wind",
+        "estimate airquality.csv --regress Ozone~Wind --by Month",
+        "estimate airquality.csv --regress Ozone~log(Wind)",
+        "estimate airquality.csv --seed -1",
+        "estimate airquality.csv --weights=",
+        "estimate airquality.csv -m 0",
+        "estimate airquality.csv --monotone --no-monotone",
+        "estimate negative.csv --weights w",
+        "sensitivity airquality.csv --delta=,",
+        "sensitivity airquality.csv --range 3",
+        "sensitivity airquality.csv --gamma=1e6",
+    ]
+    .map(|arguments| format!("$ lacuna {arguments}\n{}\n", run_with(arguments, &files).refusal()));
+    insta::assert_snapshot!(refusals.join("\n"));
 }
 
 #[test]

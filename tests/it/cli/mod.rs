@@ -1,6 +1,7 @@
 //! The commands, through the real binary.
 
 mod contract;
+mod settings;
 
 use std::path::Path;
 
@@ -20,8 +21,14 @@ impl Run {
         serde_json::from_str(&self.out).unwrap()
     }
 
+    /// The message of a run that refused its input.
     #[track_caller]
-    pub fn assert_refused(&self, cause: &str) {
+    pub fn refusal(&self) -> &str {
+        assert!(self.status == 2 && self.out.is_empty(), "{}: {}", self.status, self.err);
+        self.err.trim_end()
+    }
+
+    #[track_caller] pub fn assert_refused(&self, cause: &str) {
         assert!(
             self.status == 2 && self.out.is_empty() && self.err.contains(cause),
             "{}: {}",

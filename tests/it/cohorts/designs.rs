@@ -134,11 +134,12 @@ impl Population {
             self.names.iter().zip(columns).map(|(name, values)| Column::numeric(name, values));
         let data =
             Data::from_table(Table::new(columns.collect()).expect("the columns are equally long"));
-        [(Some(self.names[0].clone()), None), (None, Some(self.formula.clone()))].map(
-            |(mean, regress)| {
+        [("mean", &self.names[0]), ("regress", &self.formula)].map(|(name, question)| {
                 let mut study = Study { data: Some(data.clone()), ..Study::default() };
-                let overrides =
-                    Overrides { mean, regress, graph_reading: reading, ..Overrides::default() };
+                let mut overrides = Overrides::default();
+                for (name, value) in reading.map(|it| ("reading", it.name())).into_iter().chain([(name, &**question)]) {
+                    overrides.set(name, value).expect("these are settings");
+                }
                 overrides
                     .apply(&mut study)
                     .expect("the question is about the population's columns");

@@ -2,6 +2,7 @@
 
 use lacuna::data::{Column, Table};
 use lacuna::job::Job;
+use lacuna::notice::{Notice, StudyNotice};
 use lacuna::question::Method;
 use lacuna::study::{self, Data};
 use rand::{RngExt, SeedableRng};
@@ -169,10 +170,8 @@ fn what_no_observed_value_guides_is_neither_written_nor_wild() {
         vec![age, third, d.seen(y, 2.0 - 50.0 * third), d.seen(stage, 10.0 * (age - 8.0))]
     });
     let imputed = study::impute(&by_default(data, "y"), &Job::default()).unwrap().unwrap();
-    assert!(
-        imputed.warnings.iter().any(|it| it.to_string().contains("stage keeps its missing values"))
-    );
-    let mut bytes = Vec::new();
+    assert_noticed!(imputed.warnings, Notice::Study(StudyNotice::Unguided { variable, .. }) if variable == "stage");
+let mut bytes = Vec::new();
     imputed.write(&mut bytes, &Job::default()).unwrap();
     let rows: Vec<_> = csv::Reader::from_reader(&bytes[..]).records().map(Result::unwrap).collect();
     assert!(

@@ -20,10 +20,8 @@ fn nhefs() -> Population {
 /// As `lacuna estimate FILE` has it, with `--mean` or `--regress` and nothing else.
 fn by_default(data: Data, question: &str) -> Study {
     let mut study = Study { data: Some(data), ..Study::default() };
-    let (mean, regress) = match question.contains('~') {
-        true => (None, Some(question.to_owned())),
-        false => (Some(question.to_owned()), None),
-    };
-    Overrides { mean, regress, ..Overrides::default() }.apply(&mut study).unwrap();
+    let mut overrides = Overrides::default();
+    overrides.set(if question.contains('~') { "regress" } else { "mean" }, question).unwrap();
+    overrides.apply(&mut study).unwrap();
     study
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use lacuna::job::Job;
+use lacuna::notice::{DataNotice, Notice, StudyNotice};
 use lacuna::question::Method;
 use lacuna::study::file::{StudyFile, to_text};
 use lacuna::study::{self, Overrides, Study};
@@ -95,8 +96,8 @@ fn a_study_reruns_after_a_move_and_says_when_its_data_have_changed() {
         "studies/ozone.toml",
     ];
     let first = run_in(folder.path(), &arguments, "").json();
-    run_in(folder.path(), &[&arguments[..], &["--seed", "2"]].concat(), "")
-        .assert_refused("ozone.toml");
+    let again = run_in(folder.path(), &[&arguments[..], &["--seed", "2"]].concat(), "");
+    insta::assert_snapshot!("saving_over_a_study", again.refusal());
     let moved = elsewhere.path().join("moved");
     fs::rename(folder.path(), &moved).unwrap();
     let rerun = |flags: &[&str]| {
@@ -109,28 +110,34 @@ fn a_study_reruns_after_a_move_and_says_when_its_data_have_changed() {
     };
     assert_eq!(rerun(&[])["estimates"], first["estimates"]);
     assert_eq!(rerun(&["--mean", "Wind"])["question"], "mean of Wind");
-    assert!(!rerun(&[])["warnings"].to_string().contains("data-changed"));
+    let has_changed = || rerun(&[])["warnings"].as_array().unwrap().iter().any(|it| it["code"] == "data-changed");
+    assert!(!has_changed());
     let data = moved.join("airquality.csv");
     fs::write(&data, fs::read_to_string(&data).unwrap().replacen("41,", "14,", 1)).unwrap();
-    assert!(rerun(&[])["warnings"].to_string().contains("data-changed"));
+    assert!(has_changed());
 }
 
 #[test]
 fn a_broken_or_later_study_is_refused_with_the_place() {
-    for (text, cause) in [
-        ("version = 2\nnew = true", "version 2"),
-        ("[package]", "not a lacuna study"),
-        ("version = 1\n[options]\nsed = 3", "line 3, column 1: unknown field `sed`"),
-        ("version = 1\ngraph = 'a -> -> b'", "in the graph"),
-        ("version = 1\n[options]\nimputations = 0", "imputations must be"),
-    ] {
-        let error =
-            StudyFile::parse("s.toml", text).and_then(|file| file.with_data(None)).unwrap_err();
-        assert!(
-            format!("{error:#}").contains(cause) && format!("{error:#}").contains("s.toml"),
-            "{error:#}"
-        );
-    }
+    let refusals = [
+        "version = 2\nnew = true",
+        "[package]",
+        "version = 1\n[options]\nsed = 3",
+        "version = 1\ngraph = 'a -> -> b'",
+        "version = 1\n[options]\nimputations = 0",
+        "version = 1\n[options]\nseed = 'x'",
+        "version = 1\n[options]\nmethods = []",
+        "version = 1\n[options]\ndelta = [1]",
+        "version = 1\n[options]\npreset = 'mar'",
+        "version = 1\n[options.sensitivity]\nnull = {}",
+        "version = 1\n[question]\nby = 'g'",
+        "version = 1\n[question]\nmean = 'y'\nregress = 'y ~ x'",
+    ]
+    .map(|text| {
+        let opened = StudyFile::parse("s.toml", text).and_then(|file| file.with_data(None));
+        format!("{text:?}\n{:#}\n", opened.unwrap_err())
+    });
+    insta::assert_snapshot!(refusals.join("\n"));
 }
 
 proptest! {
@@ -157,6 +164,7 @@ fn a_study_opens_with_notes_on_what_does_not_apply() {
                 [data]\npath = 'd.csv'\n[data.read.columns.gone]\ntype = 'numeric'\n";
     fs::write(&path, text).unwrap();
     let opened = study::open(&[path], &Overrides::default(), &Job::default()).unwrap();
-    assert!(opened.notes.iter().any(|note| note.code() == "selection-ignored"));
-    assert!(opened.study.data.unwrap().table().source().warnings[0].contains("gone (numeric)"));
+    assert_noticed!(opened.notes, Notice::Study(StudyNotice::SelectionIgnored(nodes)) if nodes == &["x"]);
+    let warnings = opened.study.data.unwrap().table().source().warnings.clone();
+    assert_noticed!(warnings, DataNotice::ColumnGone { column, .. } if column == "gone");
 }

@@ -1,6 +1,6 @@
 //! The workbench: through keys and screen text, and as the real binary in a pseudo-terminal.
 
-mod bench;
+pub mod bench;
 mod data_pane;
 mod files;
 mod graph_pane;

@@ -1,0 +1,108 @@
+//! Every entry of the table of settings is a flag, a command and something that a study file keeps.
+
+use std::fs;
+
+use lacuna::job::Job;
+use lacuna::study::file::to_text;
+use lacuna::study::settings::{Group, SETTINGS, Setting, Takes};
+use lacuna::study::{self, Overrides, Study};
+
+use super::{folder_of_samples, run_in};
+use crate::workbench::bench::Folder;
+
+/// A value other than the default, for the data below. Most follow from what the setting takes.
+fn example(setting: &Setting) -> &'static str {
+    match (setting.name(), setting.takes) {
+        ("mean", _) => "x",
+        ("regress", _) => "y ~ x",
+        ("by" | "categorical", _) => "g",
+        ("variable", _) => "y",
+        ("columns", _) => "y,x",
+        ("reference", _) => "g=1",
+        ("preset", _) => "mcar",
+        ("reading", _) => "true-values",
+        ("range", _) => "-50,50",
+        ("term", _) => "mean",
+        ("delimiter", _) => ",",
+        ("decimal", _) => ".",
+        ("encoding", _) => "utf-8",
+        ("header-row" | "sheet", _) => "1",
+        (_, Takes::Switch) => "on",
+        (_, Takes::Choice(choices) | Takes::Choices(choices)) => choices()[1],
+        (_, Takes::Column | Takes::Columns) => "w",
+        (_, Takes::Condition) => "x>1",
+        (_, Takes::Codes) => "y=-77",
+        (_, Takes::Edge) => "x -> R_y",
+        (_, Takes::Text | Takes::Question) => "21",
+    }
+}
+
+fn folder() -> Folder {
+    let row = |i: u32| {
+        let y = if i % 5 == 1 { String::new() } else { (i * 7 % 11 + i % 13).to_string() };
+        format!("{y},{},{},0.{}\n", i % 13, i % 2, 5 + i % 3)
+    };
+    Folder::with(&[("d.csv", &format!("y,x,g,w\n{}", String::from_iter((0..120).map(row))))])
+}
+
+fn open(folder: &Folder, name: &str) -> Study {
+    study::open(&[folder.path(name)], &Overrides::default(), &Job::default()).unwrap().study
+}
+
+#[test]
+fn a_flag_and_a_command_make_the_same_study_and_a_file_keeps_it() {
+    let folder = folder();
+    let usual = open(&folder, "d.csv");
+    for setting in SETTINGS {
+        let (name, value) = (setting.name(), example(setting));
+        let command = match setting.group {
+            Group::Search => "search",
+            Group::Sensitivity => "sensitivity",
+            _ => "estimate",
+        };
+        let (flag, file) = (format!("--{name}={value}"), format!("{name}.toml"));
+        let run = run_in(folder.root(), &[command, "d.csv", &flag, "--save", &file], "");
+        assert_eq!(run.status, 0, "{flag}: {}", run.err);
+        let saved = open(&folder, &file);
+        assert!(saved != usual, "{flag} was not saved");
+
+        let mut bench = folder.open(&["d.csv"]);
+        bench.press("Esc").command(&format!("{name} {value}"));
+        let texts = [bench.state.study(), &saved].map(|study| to_text(study, None).unwrap());
+        assert_eq!(texts[0], texts[1], "{name}");
+        bench.command("quit!");
+
+        if setting.can_reset() {
+            let reset = [command, &file, &format!("--no-{name}"), "--save", "reset.toml"];
+            assert_eq!(run_in(folder.root(), &reset, "").status, 0, "--no-{name}");
+            let reset = open(&folder, "reset.toml").with_graph(usual.graph.clone());
+            assert_eq!(reset, usual, "--no-{name}");
+            fs::remove_file(folder.path("reset.toml")).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_saved_constraint_binds_the_next_search_and_a_flag_switches_off_what_is_saved() {
+    let folder = folder_of_samples();
+    let run = |line: &str| run_in(folder.path(), &line.split(' ').collect::<Vec<_>>(), "").json();
+    let free = run("search bronchitis.csv --top 2 --json");
+    let bound = run("search bronchitis.csv --top 2 --require tar->R_smoking --extrapolate --json --save s.toml");
+    assert_ne!(bound["models"], free["models"]);
+    assert_eq!(run("search s.toml --json")["models"], bound["models"]);
+    assert_eq!(run("search s.toml --json --no-require --extrapolate=off --save t.toml")["models"], free["models"]);
+    let saved = fs::read_to_string(folder.path().join("t.toml")).unwrap();
+    insta::assert_snapshot!(saved);
+}
+
+/// A sentence names a setting by a string, which the compiler cannot check.
+#[test]
+fn every_remedy_names_a_setting() {
+    let sources = crate::architecture::sources();
+    let calls = sources.iter().flat_map(|(_, text)| {
+        ["voice.set(\"", "voice.setting(\""].into_iter().flat_map(|call| text.split(call).skip(1))
+    });
+    let names: Vec<&str> = calls.filter_map(|rest| rest.split('"').next()).collect();
+    assert!(names.len() > 20);
+    names.iter().for_each(|name| _ = Setting::find(name).unwrap());
+}
