@@ -44,9 +44,12 @@ pub enum Reason {
     Fit(FitReason),
     Model(ModelReason),
     Study(StudyReason),
-    /// An error met on the way: its plain messages, outermost first, and its typed cause if it has one.
-#[from(skip)]
-BadInput { context: Vec<String>, cause: Option<Box<Reason>> },
+    /// An error met on the way, which has no remedy to spell.
+    #[from(skip)]
+    BadInput(String),
+    /// An error whose cause is a fact, after what it was met in, such as a file's name.
+    #[from(skip)]
+    Within(String, Box<Reason>),
     Untyped(String),
 }
 
@@ -65,13 +68,11 @@ impl Reason {
 
 impl From<&anyhow::Error> for Reason {
     fn from(error: &anyhow::Error) -> Self {
-        let typed = error.downcast_ref::<Self>().cloned();
-        let plain = error.chain().count() - usize::from(typed.is_some());
-        let context: Vec<String> = error.chain().take(plain).map(ToString::to_string).collect();
-        match typed {
-            Some(reason) if context.is_empty() => reason,
-            typed => Self::BadInput { context, cause: typed.map(Box::new) },
-        }
+        let Some(cause) = error.root_cause().downcast_ref::<Self>() else {
+            return Self::BadInput(format!("{error:#}"));
+        };
+        let within = |cause, context: &_| Self::Within(ToString::to_string(context), Box::new(cause));
+        error.chain().rev().skip(1).fold(cause.clone(), within)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Facts about a study as a whole.
 
-use super::{Aliased, Contradiction, Explanation, Flaw, Location, Reason, Unsupported};
+use super::{Aliased, Contradiction, Explanation, FitNotice, Flaw, Location, ModelNotice, Reason, Unsupported};
 use crate::graph::{Preset, Reading};
 
 use crate::question::Method;
@@ -89,6 +89,22 @@ pub enum Problem {
 }
 
 impl super::Notice {
+    /// It qualifies the estimates enough to belong in a paper's methods.
+    pub fn is_caveat(&self) -> bool {
+        use StudyNotice::{EdgeRejected, Misfit, ModelOnly, Subgroup};
+        match self {
+            Self::Study(fact) => matches!(fact, EdgeRejected { .. } | Misfit { .. } | ModelOnly(_) | Subgroup { .. }),
+            Self::Fit(fact) => !matches!(fact, FitNotice::LargeWeight { .. } | FitNotice::FewRows { .. }),
+            Self::Model(fact) => matches!(fact, ModelNotice::AddedAssumption { .. }),
+            _ => false,
+        }
+    }
+
+    /// It bears on how a comparison ranks its graphs.
+    pub fn is_about_ranking(&self) -> bool {
+        matches!(self, Self::Study(StudyNotice::Misfit { .. }) | Self::Model(ModelNotice::Truncated { .. } | ModelNotice::MechanismOnly { .. }))
+    }
+
     /// It says what a preset assumes of the mechanism.
     pub fn is_about_the_preset(&self) -> bool {
         matches!(self, Self::Study(StudyNotice::Preset { .. }))

@@ -90,11 +90,9 @@ impl Worded for Reason {
             Self::Fit(fact) => fact.words(voice),
             Self::Model(fact) => fact.words(voice),
             Self::Study(fact) => fact.words(voice),
-            Self::BadInput { context, cause } => {
-                let cause = cause.as_ref().map(|cause| cause.clause(voice));
-                context.iter().cloned().chain(cause).collect::<Vec<_>>().join(": ") + "."
-            }
-            Self::Untyped(sentence) => sentence.clone(),
+            Self::BadInput(error) => format!("{error}."),
+Self::Within(context, cause) => format!("{context}: {}.", cause.clause(voice)),
+Self::Untyped(sentence) => sentence.clone(),
         }
     }
 }

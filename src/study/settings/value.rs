@@ -98,6 +98,13 @@ pub fn names(list: &str) -> Vec<String> {
         at_start = ends || at_start && c == ' ';
         ends
     };
-    let names = list.split(between).map(crate::text::unquoted);
+    let names = list.split(between).map(unquoted);
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
+/// A name as typed, less any quotes around it.
+pub fn unquoted(name: &str) -> &str {
+    let name = name.trim();
+    let bare = |&quote: &char| name.strip_prefix(quote)?.strip_suffix(quote);
+    ['"', '`'].iter().find_map(bare).unwrap_or(name)
 }

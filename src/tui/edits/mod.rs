@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 
 use super::State;
 pub use crate::study::settings::names; // SCAFFOLD
-pub use crate::text::unquoted; // SCAFFOLD
+pub use crate::study::settings::unquoted; // SCAFFOLD
 
 pub fn undo(state: &mut State) -> Result<()> {
     // A preset or a file still on its way would land on top of what the user went back to.

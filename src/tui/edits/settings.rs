@@ -7,7 +7,7 @@ use super::{graph, reading};
 use crate::question::{Estimand, Method};
 use crate::study::settings::{Group, Setting, Takes, Target, switch};
 use crate::study::{SearchOptions, SensitivityOptions, Study};
-use crate::text;
+
 use crate::tui::State;
 use crate::tui::views::{self, View};
 
@@ -33,7 +33,7 @@ pub fn set(state: &mut State, setting: &'static Setting, typed: &str) -> Result<
         let value = match setting.takes {
             Takes::Switch => if switched(typed, is_on)? { "on" } else { "off" },
             Takes::Edge if !typed.is_empty() => return constrain(study, setting, typed),
-            Takes::Column | Takes::Text => text::unquoted(typed),
+            Takes::Column | Takes::Text => super::unquoted(typed),
             _ => typed,
         };
         setting.set(study, value)?;
