@@ -69,7 +69,9 @@ fn flag(setting: &'static Setting) -> Arg {
         Takes::Switch => flag.num_args(0..=1).require_equals(true).default_missing_value("on"),
         Takes::Text => flag.allow_hyphen_values(true),
         Takes::Choice(_) => flag.value_parser(choices).ignore_case(true),
-        Takes::Choices(_) => flag.value_parser(choices).value_delimiter(',').action(ArgAction::Append),
+        Takes::Choices(_) => {
+            flag.value_parser(choices).value_delimiter(',').action(ArgAction::Append)
+        }
         Takes::Codes => flag.allow_hyphen_values(true).action(ArgAction::Append),
         Takes::Columns | Takes::Edge => flag.action(ArgAction::Append),
         Takes::Column | Takes::Question | Takes::Condition => flag,
@@ -106,11 +108,13 @@ impl<A: Accepts> FromArgMatches for Flags<A> {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         for setting in SETTINGS.iter().filter(|setting| A::accepts(setting)) {
-            let mut values = Vec::from_iter(matches.get_many(setting.name()).into_iter().flatten().cloned());
+            let mut values =
+                Vec::from_iter(matches.get_many(setting.name()).into_iter().flatten().cloned());
             if values.len() > 1 && !setting.takes.adds() {
                 values = vec![values.join(",")];
             }
-            let reset = (setting.can_reset() && matches.get_flag(&negation(setting))).then(String::new);
+            let reset =
+                (setting.can_reset() && matches.get_flag(&negation(setting))).then(String::new);
             for value in reset.into_iter().chain(values) {
                 let invalid = |error| clap::Error::raw(clap::error::ErrorKind::InvalidValue, error);
                 self.0.set(setting.name(), &value).map_err(invalid)?;

@@ -31,7 +31,6 @@ const BAD_INPUT: u8 = 2;
 const NOTHING_JUSTIFIED: u8 = 3;
 const INTERRUPTED: u8 = 130;
 
-
 /// A workbench for data with missing values.
 ///
 /// Draw why values go missing as a graph, and see whether your question can be answered, the odds

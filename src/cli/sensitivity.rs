@@ -20,8 +20,8 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (Opened { study, notes, .. }, mut result) =
- arguments.study.run(|opened, job| study::sensitivity(&opened.study, job))?;
-result.warnings.splice(0..0, notes);
+        arguments.study.run(|opened, job| study::sensitivity(&opened.study, job))?;
+    result.warnings.splice(0..0, notes);
     print(
         arguments.json,
         || report::sensitivity::json(&result),

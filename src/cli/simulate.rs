@@ -10,12 +10,11 @@ use clap::Arg;
 use super::flags::{Accepts, Flags};
 use super::{note, print, progress};
 
-
 use crate::job::Job;
 
 use crate::simulate::{Model, SampleSeed};
-use crate::study::simulation::{self, Repetition};
 use crate::study::settings::{Group, Setting};
+use crate::study::simulation::{self, Repetition};
 use crate::study::{Study, binding};
 use crate::{files, report};
 
@@ -58,12 +57,18 @@ struct RepeatFlags {
     #[arg(long, value_name = "SAMPLES")]
     repeat: Option<usize>,
     /// The graph that the analysis assumes [default: the true one]
-    #[arg(long, alias = "analyze", value_name = "GRAPH", requires = "repeat", conflicts_with = "preset")]
+    #[arg(
+        long,
+        alias = "analyze",
+        value_name = "GRAPH",
+        requires = "repeat",
+        conflicts_with = "preset"
+    )]
     analyse: Option<PathBuf>,
     /// Also impute once by regression and analyse as if nothing had been missing
     #[arg(long, requires = "repeat")]
     single_imputation: bool,
-    }
+}
 
 struct Simulating;
 

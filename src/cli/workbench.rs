@@ -35,7 +35,8 @@ pub fn run(arguments: Arguments, ascii: bool) -> Result<ExitCode> {
     );
     tui::run(Launch {
         files: arguments.files,
-        overrides: arguments.flags.0, lesson: None,
+        overrides: arguments.flags.0,
+        lesson: None,
         ascii,
         mouse: !arguments.no_mouse,
     })

@@ -71,7 +71,8 @@ impl From<&anyhow::Error> for Reason {
         let Some(cause) = error.root_cause().downcast_ref::<Self>() else {
             return Self::BadInput(format!("{error:#}"));
         };
-        let within = |cause, context: &_| Self::Within(ToString::to_string(context), Box::new(cause));
+        let within =
+            |cause, context: &_| Self::Within(ToString::to_string(context), Box::new(cause));
         error.chain().rev().skip(1).fold(cause.clone(), within)
     }
 }

@@ -1,6 +1,9 @@
 //! Facts about a study as a whole.
 
-use super::{Aliased, Contradiction, Explanation, FitNotice, Flaw, Location, ModelNotice, Reason, Unsupported};
+use super::{
+    Aliased, Contradiction, Explanation, FitNotice, Flaw, Location, ModelNotice, Reason,
+    Unsupported,
+};
 use crate::graph::{Preset, Reading};
 
 use crate::question::Method;
@@ -93,8 +96,12 @@ impl super::Notice {
     pub fn is_caveat(&self) -> bool {
         use StudyNotice::{EdgeRejected, Misfit, ModelOnly, Subgroup};
         match self {
-            Self::Study(fact) => matches!(fact, EdgeRejected { .. } | Misfit { .. } | ModelOnly(_) | Subgroup { .. }),
-            Self::Fit(fact) => !matches!(fact, FitNotice::LargeWeight { .. } | FitNotice::FewRows { .. }),
+            Self::Study(fact) => {
+                matches!(fact, EdgeRejected { .. } | Misfit { .. } | ModelOnly(_) | Subgroup { .. })
+            }
+            Self::Fit(fact) => {
+                !matches!(fact, FitNotice::LargeWeight { .. } | FitNotice::FewRows { .. })
+            }
             Self::Model(fact) => matches!(fact, ModelNotice::AddedAssumption { .. }),
             _ => false,
         }
@@ -102,7 +109,11 @@ impl super::Notice {
 
     /// It bears on how a comparison ranks its graphs.
     pub fn is_about_ranking(&self) -> bool {
-        matches!(self, Self::Study(StudyNotice::Misfit { .. }) | Self::Model(ModelNotice::Truncated { .. } | ModelNotice::MechanismOnly { .. }))
+        matches!(
+            self,
+            Self::Study(StudyNotice::Misfit { .. })
+                | Self::Model(ModelNotice::Truncated { .. } | ModelNotice::MechanismOnly { .. })
+        )
     }
 
     /// It says what a preset assumes of the mechanism.

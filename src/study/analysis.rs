@@ -6,13 +6,12 @@ use super::bootstrap::{self, Bootstrap};
 use super::{
     LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
 };
-use crate::notice::{ Notice, Reason, StudyReason, Unsupported};
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
+use crate::notice::{Notice, Reason, StudyReason, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, Term, TermId, Withheld};
-
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -240,7 +239,7 @@ impl Analysis {
             no_route: None,
             rival: None,
             silent_reading: None,
-            
+
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),
             diagnostics: None,
@@ -280,7 +279,8 @@ impl Analysis {
         let (route, mut found) = match found {
             Ok(found) => found,
             Err(halt) => {
-                job.check()?; self.no_route = Some(halt.clone().reason()?);
+                job.check()?;
+                self.no_route = Some(halt.clone().reason()?);
                 adjusted
                     .into_iter()
                     .try_for_each(|method| self.record(method, Err(halt.clone())))?;
@@ -325,7 +325,9 @@ impl Analysis {
             return Ok(());
         };
         let outcome = match (&study.options.response_probability, prepared.guide()) {
-            (Some(column), _) => Err(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
+            (Some(column), _) => {
+                Err(StudyReason::KnownChancesUnused { column: column.clone() }.into())
+            }
             (None, Some(guide)) => multiple_imputation(
                 guide,
                 estimand,
@@ -334,7 +336,7 @@ impl Analysis {
                 prepared.context(job),
             ),
             (None, None) => Err(prepared.invalid_imputations().into()),
-};
+        };
         let estimates = outcome.map(|(estimates, report, warnings)| {
             self.likelihood.mi = Some(report);
             self.warn(warnings);
@@ -356,4 +358,3 @@ fn complete_cases_are_valid(prepared: &Prepared, score: &Score) -> bool {
         prepared.identification.estimand.as_ref().is_some_and(|answer| answer.complete_cases.valid);
     score.seen.len() == frame.all().len() || (by_graph && is_even)
 }
-

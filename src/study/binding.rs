@@ -56,8 +56,8 @@ pub fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
 /// An error that lists the problems, if there are any.
 pub fn require(graph: &Graph, table: &Table) -> Result<()> {
     let problems = problems(graph, table);
-ensure!(problems.is_empty(), Reason::from(StudyReason::Mismatches(problems)));
-Ok(())
+    ensure!(problems.is_empty(), Reason::from(StudyReason::Mismatches(problems)));
+    Ok(())
 }
 
 /// Applies every problem's fix, including those that a fix brings to light. All or nothing.
@@ -107,7 +107,7 @@ impl Problem {
         match self {
             Self::UnknownNode { node, .. } | Self::ColumnAsIndicator { variable: node, .. } => node,
             Self::NoIndicator { column, .. } => column,
-Self::Unusable(flaw) => &flaw.column,
+            Self::Unusable(flaw) => &flaw.column,
         }
     }
 

@@ -7,12 +7,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Analysis, Prepared, Study};
-use crate::fit::thresholds::{WORRYING_FAILURES};
-use crate::notice::{StudyNotice};
+use crate::fit::thresholds::WORRYING_FAILURES;
 use crate::job::{Cancelled, Job};
-use crate::question::{Estimate, Method};
-
-
+use crate::notice::StudyNotice;
+use crate::question::{Estimate, Method, TermId};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Bootstrap {
@@ -24,6 +22,8 @@ pub struct Bootstrap {
 pub struct BootstrapInterval {
     pub method: Method,
     pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
     /// Samples in which this estimate was withheld or could not be computed.
     pub failed: usize,
     /// Absent when half of the samples or more failed, as are the percentile interval's ends.
@@ -53,12 +53,13 @@ pub(super) fn run(
     );
     let (samples, done, quiet) = (study.options.bootstrap, AtomicU64::new(0), job.quiet());
     let terms = &analysis.terms;
-let resample = |sample: usize| {
+    let resample = |sample: usize| {
         let again = prepared.on(prepared.frame.resampled(study.options.seed, sample));
-let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &quiet)).ok();
+        let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &quiet)).ok();
         job.advance("Bootstrap", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
         // A sample that lost a level has other terms, or the same names against another reference.
-        let has_same_terms = |own: &Analysis| own.terms.iter().map(|it| it.id).eq(terms.iter().map(|it| it.id));
+        let has_same_terms =
+            |own: &Analysis| own.terms.iter().map(|it| it.id).eq(terms.iter().map(|it| it.id));
         let analysis = analysis.filter(has_same_terms);
         let value = |wanted: &&Estimate| {
             Some(analysis.as_ref()?.estimate_of(wanted.method, wanted.term_id)?.estimate)
@@ -74,7 +75,7 @@ let analysis = again.and_then(|again| Analysis::of_estimates(study, &again, &qui
     let failed = intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);
     if failed as f64 > WORRYING_FAILURES * samples as f64 {
         analysis.warnings.push(StudyNotice::BootstrapFailures { failed, samples }.into());
-}
+    }
     Ok(Some(Bootstrap { samples, intervals }))
 }
 
@@ -91,6 +92,7 @@ fn summarise(estimate: &Estimate, mut values: Vec<f64>, samples: usize) -> Boots
     BootstrapInterval {
         method: estimate.method,
         term: estimate.term.clone(),
+        term_id: estimate.term_id,
         failed: samples - values.len(),
         se: is_enough.then(|| {
             (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (size - 1.0)).sqrt()

@@ -6,7 +6,7 @@ use super::{Prepared, Study};
 use crate::estimate::EdgeTest;
 use crate::fit::thresholds::FEW_PEOPLE;
 use crate::notice::{FitNotice, Notice, StudyNotice};
-use crate::question::{ Score, Term};
+use crate::question::{Score, Term};
 
 const MOST_ROWS_NAMED: usize = 8;
 
@@ -17,9 +17,16 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
     if data.has_changed() {
         notices.push(StudyNotice::DataChanged { file: source.name.clone() }.into());
     }
-    notices.extend(prepared.score.iter().flat_map(|score| score.aliased.clone()).map(|it| FitNotice::Aliased(it).into()));
+    notices.extend(
+        prepared
+            .score
+            .iter()
+            .flat_map(|score| score.aliased.clone())
+            .map(|it| FitNotice::Aliased(it).into()),
+    );
     for test in frame.subgroup() {
-        let (column, unknown) = (test.column.clone(), frame.people_missing(frame.input(&test.column)?));
+        let (column, unknown) =
+            (test.column.clone(), frame.people_missing(frame.input(&test.column)?));
         notices.push(StudyNotice::Subgroup { column, test: test.to_string(), unknown }.into());
     }
     if let Some((order, monotone)) = study.dropout_order() {
@@ -48,7 +55,7 @@ pub(super) fn rests_on_one_row(term: &Term) -> bool {
 pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
     let smallest = terms.iter().min_by(|a, b| a.people.total_cmp(&b.people))?;
     let (group, people) = (smallest.rarest_group.clone(), smallest.people);
-let is_left_out = rests_on_one_row(smallest);
+    let is_left_out = rests_on_one_row(smallest);
     (people < FEW_PEOPLE).then(|| StudyNotice::SmallGroup { group, people, is_left_out }.into())
 }
 

@@ -4,14 +4,14 @@ use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
 use super::{Pinned, Prepared, Study, likelihood, second_looks};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::fit::Basis;
+use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
 use crate::likelihood::{Fit, RatioTest, Scope, Scorer};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::question::{Estimand, Estimate, Method, Withheld};
-use crate::fit::thresholds::GOOD_FIT;
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
@@ -226,7 +226,7 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         let prepared = own.prepare().with_context(|| name.clone())?;
         let fit = if variables(graph) != variables(&graphs[0].graph) {
             Err(StudyReason::OtherVariables { first: graphs[0].name.clone() }.into())
-} else if !prepared.identification.full_law.verdict.is_identified()
+        } else if !prepared.identification.full_law.verdict.is_identified()
             && (own.visits().is_none() || graph.is_recorded())
         {
             Err(prepared.identification.full_law.why.clone().into())
@@ -291,7 +291,7 @@ fn range(models: &[Compared], terms: usize) -> Option<EstimateRange> {
     };
     Some(EstimateRange {
         term: estimates.first()?.term.clone(),
- is_only_term: terms == 1,
+        is_only_term: terms == 1,
         within_bic: GOOD_FIT,
         graphs: good().count(),
         answered: estimates.len(),

@@ -5,14 +5,15 @@
 use anyhow::Result;
 
 use super::{Analysis, Prepared, Study, likelihood, second_looks};
-use crate::fit::thresholds::{DISAGREEMENT_FALSE_ALARM, LEAST_NOISE, NOISE_UNDER_MNAR, MATERIAL_METHOD_GAP, UNSTEADY_RATIO, WILD_RATIO};
-use crate::notice::{FitNotice, Notice, StudyNotice, StudyReason};
 use crate::estimate::EdgeTest;
+use crate::fit::thresholds::{
+    DISAGREEMENT_FALSE_ALARM, LEAST_NOISE, MATERIAL_METHOD_GAP, NOISE_UNDER_MNAR, UNSTEADY_RATIO,
+    WILD_RATIO,
+};
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
+use crate::notice::{FitNotice, Notice, StudyNotice, StudyReason};
 use crate::question::{Estimate, Method};
-
-
 
 pub(super) fn check(
     study: &Study,
@@ -54,17 +55,27 @@ pub(super) fn check(
             && !second_looks::edge_tests(study, prepared, robust.route.as_ref(), job)?
                 .iter()
                 .any(EdgeTest::rejects);
-        match curve.map(StudyReason::NeedsCurve).or(blames_models.then_some(StudyReason::FarFromRobust)) {
+        match curve
+            .map(StudyReason::NeedsCurve)
+            .or(blames_models.then_some(StudyReason::FarFromRobust))
+        {
             Some(reason) => analysis.withhold(method, reason),
             None => first_disagreement = first_disagreement.or(disagreement),
         }
     }
-    analysis.warnings.extend(first_disagreement.into_iter().chain(unsteady(analysis)).map(Notice::from));
+    analysis
+        .warnings
+        .extend(first_disagreement.into_iter().chain(unsteady(analysis)).map(Notice::from));
     Ok(())
 }
 
 /// The term in which `method` is furthest from `dr`, if that is beyond chance; and whether any gap is material.
-fn distance(analysis: &Analysis, method: Method, robust: &Analysis, noise: f64) -> (Option<StudyNotice>, bool) {
+fn distance(
+    analysis: &Analysis,
+    method: Method,
+    robust: &Analysis,
+    noise: f64,
+) -> (Option<StudyNotice>, bool) {
     let own = analysis.estimates.iter().filter(|it| it.method == method);
     let pairs: Vec<(&Estimate, &Estimate)> =
         own.filter_map(|own| Some((own, robust.estimate_of(Method::Dr, own.term_id)?))).collect();
@@ -75,10 +86,12 @@ fn distance(analysis: &Analysis, method: Method, robust: &Analysis, noise: f64) 
     };
     let judged = pairs.iter().map(|pair| (statistic(pair), pair)).filter(|it| it.0.is_finite());
     let worst = judged.max_by(|a, b| a.0.total_cmp(&b.0));
-    let disagreement = worst.filter(|it| normal_p(it.0) * (pairs.len() as f64) < DISAGREEMENT_FALSE_ALARM).map(|(_, (own, dr))| {
-        let term = (analysis.terms.len() > 1).then(|| own.term.clone());
-        StudyNotice::MethodsDisagree { method, term, own: own.estimate, robust: dr.estimate }
-    });
+    let disagreement = worst
+        .filter(|it| normal_p(it.0) * (pairs.len() as f64) < DISAGREEMENT_FALSE_ALARM)
+        .map(|(_, (own, dr))| {
+            let term = (analysis.terms.len() > 1).then(|| own.term.clone());
+            StudyNotice::MethodsDisagree { method, term, own: own.estimate, robust: dr.estimate }
+        });
     let mut sizes = pairs.iter().map(|pair| gap(pair) / pair.0.implied_error());
     (disagreement, sizes.any(|size| size.is_finite() && size > MATERIAL_METHOD_GAP))
 }
@@ -105,7 +118,12 @@ fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
 
 /// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s, or
 /// that has guessed a mean or a share past every observed value.
-pub(super) fn withhold_extrapolations(study: &Study, prepared: &Prepared, analysis: &mut Analysis, plain: Option<&Analysis>) {
+pub(super) fn withhold_extrapolations(
+    study: &Study,
+    prepared: &Prepared,
+    analysis: &mut Analysis,
+    plain: Option<&Analysis>,
+) {
     let is_guess = is_guess(study, plain.unwrap_or(analysis));
     for method in [Method::Regression, Method::Aipw, Method::Dr] {
         let mut own = analysis.estimates.iter().filter(|it| it.method == method);
@@ -119,11 +137,18 @@ pub(super) fn withhold_extrapolations(study: &Study, prepared: &Prepared, analys
 
 /// Whether the user has let through rows that no observed one is like.
 fn is_guess(study: &Study, analysis: &Analysis) -> bool {
-    study.options.extrapolate && analysis.warnings.iter().any(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. })))
+    study.options.extrapolate
+        && analysis
+            .warnings
+            .iter()
+            .any(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. })))
 }
 
 fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
-    let Some(score) = prepared.score.as_ref().filter(|score| score.traits().averages_outcome) else { return false };
+    let Some(score) = prepared.score.as_ref().filter(|score| score.traits().averages_outcome)
+    else {
+        return false;
+    };
     let term = score.terms.iter().find(|it| it.id == estimate.term_id && it.null.is_none());
     term.is_some_and(|term| {
         let values = || score.seen.indices().map(|row| score.outcomes[term.outcome].in_row(row));

@@ -95,7 +95,7 @@ pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
         data: data.or_else(|| study.absent_data.as_ref().map(absent_section)).transpose()?,
         question: saved::write(study, "question"),
         options: saved::write(study, "options"),
-pinned: study
+        pinned: study
             .pinned
             .iter()
             .map(|pinned| PinnedSection {
@@ -128,7 +128,8 @@ impl StudyFile {
         };
         match toml::from_str::<Header>(text).map_err(located)?.version {
             Some(VERSION) => {
-                let mut file = Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? };
+                let mut file =
+                    Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? };
                 for (setting, span, value) in saved::read(text, |span| place(name, text, span))? {
                     match setting.target {
                         Target::Reading => value.parse().map(|it| file.reading = Some(it)),
@@ -211,7 +212,6 @@ impl StudyFile {
     }
 
     fn study(&self, data: Option<Data>) -> Result<Study> {
-        
         let table = data.as_ref().map(Data::table);
         let pin = |section: &PinnedSection| {
             let graph = binding::parse_graph(&section.graph, table)
@@ -225,8 +225,9 @@ impl StudyFile {
             pinned: self.pinned.iter().map(pin).collect::<Result<_>>()?,
             screen: self.screen.clone(),
             absent_data: self.absent_data().filter(|_| data.is_none()),
- data,
- ..(*self.settings).clone() })
+            data,
+            ..(*self.settings).clone()
+        })
     }
 }
 

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::{Analysis, Data, Prepared, Study, disagreement, second_looks};
-use crate::notice::{FitReason, ModelLine, Notice, Reason, StudyNotice, StudyReason};
 use crate::data::{Column, CsvWriter, Table};
 use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
+use crate::notice::{FitReason, ModelLine, Notice, Reason, StudyNotice, StudyReason};
 use crate::question::{Method, Population};
 use crate::text;
 
@@ -50,16 +50,15 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
     }
     ensure!(
         study.options.response_probability.is_none(),
-        Reason::from(StudyReason::ImputingWithKnownChances));
+        Reason::from(StudyReason::ImputingWithKnownChances)
+    );
     let blanks = study.options.monotone
         && study.dropout_order().is_some_and(|(_, monotone)| !monotone.breaking_rows.is_empty());
-    ensure!(
-        !blanks,
-        Reason::from(StudyReason::ImputingOverObserved));
+    ensure!(!blanks, Reason::from(StudyReason::ImputingOverObserved));
     let Some(guide) = prepared.identification.target_law.route.as_ref().and_then(Route::guide)
     else {
         return Ok(Err(prepared.invalid_imputations().into()));
-};
+    };
     ensure!(
         prepared.frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is nothing to impute"
@@ -122,8 +121,10 @@ fn unguided(
             Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows))))
                 if score.is_some_and(|it| !it.variables.contains(name)) =>
             {
-                warnings.push(StudyNotice::Unguided { variable: name.clone(), rows: rows.into() }.into());
-names.push(name.clone());
+                warnings.push(
+                    StudyNotice::Unguided { variable: name.clone(), rows: rows.into() }.into(),
+                );
+                names.push(name.clone());
             }
             Err(halt) => return Err(halt),
         }
@@ -147,7 +148,7 @@ fn try_the_question(
     disagreement::check(&asking, prepared, &mut analysis, job)?;
     if analysis.best().is_none() {
         return Ok(Err(StudyReason::BiasedImputations { question: estimand.to_string() }.into()));
-}
+    }
     // Under the recorded reading no edge changes an imputation, so none can move an analysis of them.
     if study.graph.is_recorded() {
         return Ok(Ok(None));

@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::{Analysis, Options, Prepared, Study};
-use crate::notice::{ Reason, StudyNotice, StudyReason};
 use crate::fit::Basis;
 use crate::impute::MiReport;
 use crate::job::{Halt, Job};
 use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
+use crate::notice::{Reason, StudyNotice, StudyReason};
 use crate::question::{Method, Withheld};
 
 /// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
@@ -73,8 +73,9 @@ pub(super) fn add_estimates(
         .as_ref()
         .is_some_and(|answer| answer.verdict.is_identified());
     let doubt = analysis.no_route.clone().filter(|_| is_identified);
-    let lacks_support = analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
-let refusal = match &study.options.response_probability {
+    let lacks_support =
+        analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
+    let refusal = match &study.options.response_probability {
         Some(column) => Some(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
@@ -96,7 +97,7 @@ let refusal = match &study.options.response_probability {
     let results = likelihood::estimate(problem, &methods, job)?;
     if !results.estimates.is_empty() {
         analysis.warnings.extend(doubt.map(|why| StudyNotice::ModelOnly(why.into()).into()));
-analysis.warnings.extend(results.warnings);
+        analysis.warnings.extend(results.warnings);
     }
     analysis.estimates.extend(results.estimates);
     analysis.withheld.extend(results.withheld);

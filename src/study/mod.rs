@@ -33,7 +33,6 @@ pub use imputation::{Imputed, impute};
 pub use likelihood::LikelihoodReport;
 pub use model::{Pinned, Study};
 pub use open::{FileKind, Named, Opened, open, selection_note};
-pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
 pub use prepared::Prepared;
 pub use presets::{PresetGraph, preset};
 pub use routes::{Carried, RouteChoice};
@@ -41,6 +40,8 @@ pub use samples::{SAMPLE_NAMES, sample};
 pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
-    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, Zero, sensitivity,
+    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity,
+    Tipping, TippingPoint, Zero, sensitivity,
 };
+pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
 pub use weights::{pictures, row_weights};

@@ -7,9 +7,9 @@ use anyhow::{Result, bail, ensure};
 
 use super::file::StudyFile;
 use super::{Data, Overrides, Study, binding};
+use crate::files;
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::files;
 use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,20 +2,19 @@
 
 use std::sync::Arc;
 
-use anyhow::{ Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Options, RouteChoice, Study, binding, subgroup};
-use crate::fit::thresholds::{ROWS_PER_TRUE_REPEAT};
-use crate::notice::{Reason, StudyReason};
 use crate::data::{Column, MISSING_CODE, Table, Values};
 use crate::estimate::{Context, Memo, Settings};
 use crate::fit::Input;
+use crate::fit::thresholds::ROWS_PER_TRUE_REPEAT;
 use crate::graph::Reading;
 use crate::identify::{Identification, Route};
 use crate::impute;
 use crate::job::Job;
+use crate::notice::{Reason, StudyReason};
 use crate::question::{Estimand, Frame, Score};
-
 
 #[derive(Clone)]
 pub struct Prepared {

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use anyhow::{Result, ensure};
 
 use super::Study;
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::data::{Column, Table};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
 
@@ -38,7 +38,8 @@ pub fn preset(study: &Study, preset: Preset, columns: Option<&[String]>) -> Resu
     let partial = variables.iter().filter(|(_, partial)| *partial).count();
     ensure!(
         variables.len() <= MAX_VARIABLES && partial <= MAX_PARTIAL,
-        Reason::from(StudyReason::TooManyColumns { variables: variables.len(), partial }));
+        Reason::from(StudyReason::TooManyColumns { variables: variables.len(), partial })
+    );
     notes.insert(0, assumption(preset));
     Ok(PresetGraph { graph: Graph::preset(preset, &variables)?, notes })
 }
@@ -57,16 +58,17 @@ fn choose_columns<'a>(
         Some(names) => names.to_vec(),
         None => {
             let design = study.design_columns();
-let is_design = |name: &String| design.contains(name);
-let mut left_out = table.preset_columns().left_out;
-            left_out.retain(|flaw| { !flaw.is_ambiguity() && !is_design(&flaw.column) && !needed.contains(&flaw.column)
+            let is_design = |name: &String| design.contains(name);
+            let mut left_out = table.preset_columns().left_out;
+            left_out.retain(|flaw| {
+                !flaw.is_ambiguity() && !is_design(&flaw.column) && !needed.contains(&flaw.column)
             });
-            notes.extend(left_out.iter().map(|flaw| StudyNotice::LeftOut(flaw.clone().into()).into()));
+            notes.extend(
+                left_out.iter().map(|flaw| StudyNotice::LeftOut(flaw.clone().into()).into()),
+            );
             let names = table.columns().iter().map(|column| column.name.clone());
             names
-                .filter(|name| {
-                    !is_design(name) && left_out.iter().all(|flaw| flaw.column != *name)
-                })
+                .filter(|name| !is_design(name) && left_out.iter().all(|flaw| flaw.column != *name))
                 .collect()
         }
     };

@@ -8,14 +8,15 @@ use anyhow::bail;
 use serde::Serialize;
 
 use super::Prepared;
-use crate::notice::{StudyReason};
-use crate::fit::thresholds::{LEAST_DROPOUT, PEOPLE_PER_VARIABLE, MANY_PATTERNS, LEAST_USED, PLENTY_PER_VARIABLE};
 use crate::estimate::{Copies, Findings, Fitted, Pictures};
+use crate::fit::thresholds::{
+    LEAST_DROPOUT, LEAST_USED, MANY_PATTERNS, PEOPLE_PER_VARIABLE, PLENTY_PER_VARIABLE,
+};
 use crate::graph::Reading;
 use crate::identify::{Dropout, Mechanism, Route};
 use crate::job::{Halt, Job};
+use crate::notice::StudyReason;
 use crate::question::{Frame, Method, Score, Term};
-
 
 /// How the user wants `dr` found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -149,14 +150,14 @@ impl Prepared {
             routes.retain(|route| is_imputation(route));
             if routes.is_empty() {
                 return Err(StudyReason::NoImputationRoute.into());
-}
+            }
         } else if choice == Some(RouteChoice::OddsRatios) {
             routes.retain(|route| {
                 !is_imputation(route) && (**route != Route::CompleteCases || guide.is_none())
             });
             if routes.is_empty() {
                 return Err(StudyReason::NoOddsRatioRoute.into());
-} else if let Some(reason) = &self.no_complete_cases {
+            } else if let Some(reason) = &self.no_complete_cases {
                 return Err(Halt::because(reason.clone()));
             }
         } else if guide.is_some_and(|guide| self.prefers_imputation(routes[0], guide, score)) {

@@ -2,15 +2,14 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::{SearchOptions, Study};
 use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use super::{SearchOptions, Study};
+use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
 use crate::likelihood::{Found, Scope, Scorer, Space, stepwise};
-use crate::fit::thresholds::GOOD_FIT;
-
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
 const MOST_NEIGHBOURS: usize = 3;
@@ -32,7 +31,7 @@ pub struct Search {
 /// Keeps the study's edges between variables, and chooses the edges into the indicators.
 pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Search> {
     options.check()?;
-let frame = study.prepare()?.frame;
+    let frame = study.prepare()?.frame;
     ensure!(
         frame.inputs().any(|input| input.column.missing() > 0),
         "no value of the graph's variables is missing, so there is no mechanism to search for"
@@ -97,8 +96,8 @@ let frame = study.prepare()?.frame;
         add_proposals(&mut found, &base, &forbidden, &scope, job).map_err(Halt::into_error)?;
     }
     let failure = found.failure.map(Box::new);
-ensure!(!found.ranked.is_empty(), Reason::from(StudyReason::NoGraphFitted(failure)));
-let lowest = found.ranked[0].1.bic;
+    ensure!(!found.ranked.is_empty(), Reason::from(StudyReason::NoGraphFitted(failure)));
+    let lowest = found.ranked[0].1.bic;
     let count = found
         .ranked
         .iter()

@@ -4,8 +4,8 @@
 use anyhow::Result;
 
 use super::{Analysis, Prepared, Study, disagreement};
-use crate::fit::thresholds::{MATERIAL_MOVE};
 use crate::estimate::{EdgeTest, MechanismReport, describe_mechanism, describe_on_copies};
+use crate::fit::thresholds::MATERIAL_MOVE;
 use crate::graph::{Edge, Reading};
 use crate::identify::{Contradiction, Route};
 use crate::job::{Cancelled, Halt, Job};
@@ -134,13 +134,12 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
     if prepared.frame.all().len() * prepared.frame.inputs().count() > FEW_CELLS {
         (analysis.terms, analysis.headline) = (vec![term.clone()], 0);
     }
-    analysis.headline =
-        analysis.terms.iter().position(|it| it.id == term.id).unwrap_or_default();
+    analysis.headline = analysis.terms.iter().position(|it| it.id == term.id).unwrap_or_default();
     if headline.method == Method::Mi {
         analysis.add_imputation(study, &prepared, job)?;
     } else {
         analysis.add_weighting(&[Method::Ipw, Method::Dr], &prepared, false, job)?;
         disagreement::withhold_extrapolations(study, &prepared, &mut analysis, None);
-}
+    }
     Ok(analysis.best().cloned())
 }

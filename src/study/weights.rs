@@ -42,8 +42,11 @@ fn of_frame(
         Carried::OnCopies(copies) => {
             let mut partial = frame.inputs_named(&score.variables)?;
             partial.retain(|input| input.column.missing() > 0);
-            let method =
-                if partial.len() == 1 && score.traits().averages_outcome { method } else { Method::Ipw };
+            let method = if partial.len() == 1 && score.traits().averages_outcome {
+                method
+            } else {
+                Method::Ipw
+            };
             // Each variable's own weight. The calibration makes up for their going missing together.
             let mut product = vec![1.0; frame.all().len()];
             for input in partial {

@@ -45,7 +45,12 @@ fn layer(module: &[String]) -> usize {
 /// Every path that starts with `crate`, `super` or `self`, made absolute, with braces expanded. Unit tests
 /// are left out.
 fn paths(module: &[String], source: &str) -> Vec<Vec<String>> {
-    fn walk(tokens: TokenStream, module: &[String], prefix: &[String], found: &mut Vec<Vec<String>>) {
+    fn walk(
+        tokens: TokenStream,
+        module: &[String],
+        prefix: &[String],
+        found: &mut Vec<Vec<String>>,
+    ) {
         let (mut path, mut is_open) = (prefix.to_vec(), !prefix.is_empty());
         for token in tokens {
             match token {
@@ -60,7 +65,9 @@ fn paths(module: &[String], source: &str) -> Vec<Vec<String>> {
                 }
                 TokenTree::Ident(name) if name == "crate" => path = vec![String::new()],
                 TokenTree::Ident(name) if name == "self" || name == "super" => {
-                    path = [&[String::new()], &module[..module.len() - usize::from(name == "super")]].concat();
+                    path =
+                        [&[String::new()], &module[..module.len() - usize::from(name == "super")]]
+                            .concat();
                 }
                 TokenTree::Punct(mark) if mark.as_char() == ':' => is_open = !path.is_empty(),
                 TokenTree::Group(group) => {
@@ -68,7 +75,9 @@ fn paths(module: &[String], source: &str) -> Vec<Vec<String>> {
                     walk(group.stream(), module, if is_list { &path } else { &[] }, found);
                     (path, is_open) = (Vec::new(), false);
                 }
-                TokenTree::Punct(mark) if mark.as_char() == ',' => (path, is_open) = (prefix.to_vec(), !prefix.is_empty()),
+                TokenTree::Punct(mark) if mark.as_char() == ',' => {
+                    (path, is_open) = (prefix.to_vec(), !prefix.is_empty())
+                }
                 _ => (path, is_open) = (Vec::new(), false),
             }
         }
@@ -100,11 +109,18 @@ fn imports_point_down() {
 #[test]
 fn no_modules_of_the_core_import_each_other() {
     let sources = sources();
-    let imports: BTreeMap<_, _> = sources.iter().map(|(module, source)| (module, paths(module, source))).collect();
-    let file_of = |path: &[String]| (1..=path.len()).rev().find_map(|end| sources.get_key_value(&path[..end])).unwrap().0;
+    let imports: BTreeMap<_, _> =
+        sources.iter().map(|(module, source)| (module, paths(module, source))).collect();
+    let file_of = |path: &[String]| {
+        (1..=path.len()).rev().find_map(|end| sources.get_key_value(&path[..end])).unwrap().0
+    };
     let owner = |path: &[String]| {
         let file = file_of(path);
-        let is_child = |other: &&Vec<String>| other.starts_with(file) && other.len() > file.len() + 1 && other.last() == path.get(file.len());
+        let is_child = |other: &&Vec<String>| {
+            other.starts_with(file)
+                && other.len() > file.len() + 1
+                && other.last() == path.get(file.len())
+        };
         imports[file].iter().find(is_child).map_or(file, |other| file_of(other))
     };
     let mut siblings = DiGraphMap::<&[String], ()>::new();
@@ -122,9 +138,12 @@ fn no_modules_of_the_core_import_each_other() {
 #[test]
 fn the_core_names_no_flag_command_or_key() {
     let settings = lacuna::study::settings::SETTINGS.iter().map(|setting| setting.name());
-    let mut marks: Vec<String> = settings.flat_map(|name| [format!("--{name}"), format!(" :{name}")]).collect();
+    let mut marks: Vec<String> =
+        settings.flat_map(|name| [format!("--{name}"), format!(" :{name}")]).collect();
     marks.extend(["Press ", "press ", "Ctrl-", "Esc "].map(str::to_owned));
-    for (module, source) in sources().iter().filter(|it| layer(it.0) > layer(&["report".to_owned()])) {
+    for (module, source) in
+        sources().iter().filter(|it| layer(it.0) > layer(&["report".to_owned()]))
+    {
         let found = marks.iter().find(|&mark| source.contains(mark));
         assert_eq!(found, None, "in {module:?}");
     }

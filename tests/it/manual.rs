@@ -72,4 +72,3 @@ fn links_lead_to_files() {
         }
     }
 }
-

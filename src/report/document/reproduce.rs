@@ -44,10 +44,14 @@ fn escaped(toml: &str, is_ascii: bool) -> String {
     let basic = |token: Token| {
         let raw = &toml[token.span().start()..token.span().end()];
         match token.kind() {
-            TokenKind::LiteralString => TomlStringBuilder::new(&raw[1..raw.len() - 1]).as_basic().to_toml_value(),
+            TokenKind::LiteralString => {
+                TomlStringBuilder::new(&raw[1..raw.len() - 1]).as_basic().to_toml_value()
+            }
             TokenKind::MlLiteralString => {
                 let lines = &raw[3..raw.len() - 3];
-                TomlStringBuilder::new(lines.strip_prefix('\n').unwrap_or(lines)).as_ml_basic().to_toml_value()
+                TomlStringBuilder::new(lines.strip_prefix('\n').unwrap_or(lines))
+                    .as_ml_basic()
+                    .to_toml_value()
             }
             _ => raw.to_owned(),
         }
@@ -57,5 +61,11 @@ fn escaped(toml: &str, is_ascii: bool) -> String {
         code @ ..=0xFFFF => format!("\\u{code:04X}"),
         code => format!("\\U{code:08X}"),
     };
-    toml_parser::Source::new(toml).lex().map(basic).collect::<String>().chars().map(escape).collect()
+    toml_parser::Source::new(toml)
+        .lex()
+        .map(basic)
+        .collect::<String>()
+        .chars()
+        .map(escape)
+        .collect()
 }

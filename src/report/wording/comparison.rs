@@ -31,16 +31,15 @@ impl EstimateRange {
 }
 
 impl Comparison {
-pub const TIE: &str =
+    pub const TIE: &str =
         "Graphs that tie fit equally well; these data cannot choose between them.";
     pub const CAUTION: &str = "A good fit does not make a graph true. Every scored graph assumes that no value goes missing \
         because of what it is. Data cannot test that, and when it fails a wrong graph can fit best and give a biased \
         estimate. A sensitivity analysis shows how much that could matter.";
-
-    }
+}
 
 impl Compared {
-/// With its reading, if that is one in which its arrows say something else than in the paper's.
+    /// With its reading, if that is one in which its arrows say something else than in the paper's.
     pub fn name_with_reading(&self) -> String {
         let reading = if self.graph.is_recorded() { ", read as recorded" } else { "" };
         format!("{}{reading}", self.name)
@@ -56,8 +55,7 @@ impl Compared {
             gap - patterns
         ))
     }
-
-    }
+}
 
 impl Search {
     pub const CAUTION: &str =
@@ -80,4 +78,3 @@ impl Search {
         }
     }
 }
-

@@ -91,8 +91,8 @@ impl Worded for Reason {
             Self::Model(fact) => fact.words(voice),
             Self::Study(fact) => fact.words(voice),
             Self::BadInput(error) => format!("{error}."),
-Self::Within(context, cause) => format!("{context}: {}.", cause.clause(voice)),
-Self::Untyped(sentence) => sentence.clone(),
+            Self::Within(context, cause) => format!("{context}: {}.", cause.clause(voice)),
+            Self::Untyped(sentence) => sentence.clone(),
         }
     }
 }

@@ -69,11 +69,19 @@ impl Worded for Gaps {
         let listed = |values: &[f64]| list(values.iter().map(f64::to_string));
         match self {
             Self::Failed { parameter, values, first } => {
-                let values = if values.len() > 4 { "some values".to_owned() } else { listed(values) };
-                format!("There is no estimate with {} at {values}. {}", parameter.name(), first.words(voice))
+                let values =
+                    if values.len() > 4 { "some values".to_owned() } else { listed(values) };
+                format!(
+                    "There is no estimate with {} at {values}. {}",
+                    parameter.name(),
+                    first.words(voice)
+                )
             }
             Self::Impossible(values) => {
-                format!("No missing values could give delta = {}, so disregard that.", listed(values))
+                format!(
+                    "No missing values could give delta = {}, so disregard that.",
+                    listed(values)
+                )
             }
         }
     }
@@ -83,7 +91,10 @@ impl Worded for Contrast {
     fn words(&self, voice: Voice) -> String {
         let note = self.note.as_ref().map(|note| note.words(voice));
         let span = if self.spans_quartiles { "upper against lower quartile, " } else { "" };
-        match (self.at.as_ref().map(|level| format!("{span}at {level}")).or(note), self.is_deviation) {
+        match (
+            self.at.as_ref().map(|level| format!("{span}at {level}")).or(note),
+            self.is_deviation,
+        ) {
             (Some(note), true) => format!("one standard deviation, {note}"),
             (None, true) => "one standard deviation".into(),
             (note, false) => note.unwrap_or("against the reference".into()),

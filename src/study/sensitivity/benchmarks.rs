@@ -28,9 +28,15 @@ pub(super) fn benchmarks(
             _ => (ratio, ratio.odds_ratio?, None),
         };
         let (is_deviation, spans_quartiles) = (own.step == Step::Unit, own.step == Step::Quartiles);
-        let steps = if is_deviation { frame.input(&own.term).ok()?.mean_and_deviation().1 } else { 1.0 };
+        let steps =
+            if is_deviation { frame.input(&own.term).ok()?.mean_and_deviation().1 } else { 1.0 };
         let odds_ratio = odds_ratio.powf(steps);
-        let comparison = Contrast { is_deviation, spans_quartiles, at, note: own.note.clone() };
+        let comparison = Contrast {
+            is_deviation,
+            spans_quartiles,
+            at,
+            note: own.note.as_ref().map(ToString::to_string),
+        };
         let gamma = odds_ratio.ln() / unit.unwrap_or(1.0);
         Some(Benchmark { term: own.term.clone(), odds_ratio, comparison, gamma })
     };
@@ -41,7 +47,10 @@ pub(super) fn benchmarks(
 
 /// A covariate's own row is for the reference level of a category that it interacts with, where it
 /// may hardly matter. So it is also given in the level of each interaction.
-fn level_and_covariate<'a>(terms: &[String; 2], all: &'a [OddsRatio]) -> Option<(&'a OddsRatio, &'a OddsRatio)> {
+fn level_and_covariate<'a>(
+    terms: &[String; 2],
+    all: &'a [OddsRatio],
+) -> Option<(&'a OddsRatio, &'a OddsRatio)> {
     let [first, second] = terms.each_ref().map(|term| all.iter().find(|ratio| ratio.term == *term));
     [(first?, second?), (second?, first?)].into_iter().find(|(level, _)| level.step == Step::Level)
 }

@@ -2,10 +2,9 @@
 
 use serde::Serialize;
 
-use crate::notice::{Notice, OddsNote, Reason};
 use crate::identify::Contradiction;
+use crate::notice::{Notice, Reason};
 use crate::question::{Estimate, Term};
-
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Sensitivity {
@@ -134,7 +133,7 @@ pub struct TippingPoint {
 pub struct Benchmark {
     pub term: String,
     pub odds_ratio: f64,
- pub comparison: Contrast,
+    pub comparison: Contrast,
     /// The γ under which the unseen value would matter as much, for one standard deviation or
     /// between two levels.
     pub gamma: f64,
@@ -148,5 +147,5 @@ pub struct Contrast {
     pub spans_quartiles: bool,
     /// The level of another covariate in which it holds.
     pub at: Option<String>,
-    pub note: Option<OddsNote>,
+    pub note: Option<String>, // SCAFFOLD: OddsNote
 }

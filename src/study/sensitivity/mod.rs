@@ -10,16 +10,19 @@ mod widening;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-pub use self::findings::{Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, Zero};
+pub use self::findings::{
+    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity,
+    Tipping, TippingPoint, Zero,
+};
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
 use super::{Carried, Prepared, Study, cautions, preset, second_looks};
-use crate::notice::{StudyReason};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
+use crate::notice::StudyReason;
 use crate::question::{Estimate, Method, Term};
 use crate::text;
 
@@ -48,7 +51,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         reference,
         is_self_censoring,
         // It stands only where the term does rest on one row.
-base: Err(StudyReason::RestsOnOneRow { term: term.label.clone() }.into()),
+        base: Err(StudyReason::RestsOnOneRow { term: term.label.clone() }.into()),
         contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
         curves: Vec::new(),

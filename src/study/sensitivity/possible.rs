@@ -39,7 +39,7 @@ impl Tracer<'_> {
             let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
             let (method, first) = (self.members.method, &mut self.members.all[0]);
             let Some(mean) = first.score.term(mean.id) else { continue };
-let mut at = |size: f64| {
+            let mut at = |size: f64| {
                 Halt::split(first.fitted.shifted(
                     method,
                     mean,

@@ -5,16 +5,17 @@ use anyhow::{Result, anyhow, bail, ensure};
 use super::benchmarks::benchmarks;
 use super::members::{Members, Subject};
 use super::widening::Widening;
-use super::{Conclusion, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, tipping};
-use crate::fit::thresholds::{ROWS_PER_TILTED_COEFFICIENT};
+use super::{
+    Conclusion, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, tipping,
+};
 use crate::estimate::Departure;
+use crate::fit::thresholds::ROWS_PER_TILTED_COEFFICIENT;
 use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
 use crate::notice::{FitReason, Reason};
-use crate::question::{Operator, Condition, Estimate, Score, Term, Test};
+use crate::question::{Condition, Estimate, Operator, Score, Term, Test};
 use crate::study::{Prepared, Study};
-
 
 /// A default grid has this many steps on either side of zero.
 const STEPS: i32 = 10;
@@ -65,7 +66,9 @@ impl Tracer<'_> {
             (self.members.is_pooled(), self.members.all.swap_remove(0).fitted);
         let is_thin = fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
         result.warnings.extend(fitted.finish().1.into_iter().filter(|_| !is_pooled));
-        for curve in result.curves.iter_mut().filter(|it| is_thin && it.parameter == Parameter::Gamma) {
+        for curve in
+            result.curves.iter_mut().filter(|it| is_thin && it.parameter == Parameter::Gamma)
+        {
             let tipping = curve.conclusion.take().and_then(|conclusion| conclusion.tipping);
             let (parameter, arm) = (curve.parameter, curve.arm.clone());
             curve.conclusion = Some(Conclusion { parameter, arm, tipping, is_too_weak: true });
@@ -154,7 +157,7 @@ impl Tracer<'_> {
         let is_possible = |size: f64| size == 0.0 || possible.contains(&size);
         let first = &self.members.all[0];
         let tilted = first.tilter(self.members.method, subject);
-        
+
         let mut widening =
             Widening::new(first.context.frame, first.fitted.rows_per_coefficient(), scale, &tilted)
                 .filter(|_| !self.score.traits().allows_for_leverage);
@@ -185,7 +188,11 @@ impl Tracer<'_> {
                     let Estimate { estimate, se, low, high, df, .. } = found;
                     curve.points.push(Point { value, estimate, se, low, high, df });
                 }
-                Err(Halt::Withheld(reason @ Reason::Fit(FitReason::TiltOverflows { .. }))) if grid.is_some() => bail!(reason),
+                Err(Halt::Withheld(reason @ Reason::Fit(FitReason::OutOfRange(..))))
+                    if grid.is_some() =>
+                {
+                    bail!(reason)
+                }
                 Err(halt) => failed.push((value, halt.reason()?)),
             }
         }
@@ -215,21 +222,37 @@ impl Tracer<'_> {
         Ok(curve)
     }
 
-    fn meaning(&self, parameter: Parameter, departure: &Departure, arm: Option<String>) -> Result<Meaning> {
+    fn meaning(
+        &self,
+        parameter: Parameter,
+        departure: &Departure,
+        arm: Option<String>,
+    ) -> Result<Meaning> {
         let (name, first) = (departure.variable.as_str(), &self.members.all[0]);
-        let (input, outcome) = (self.prepared.frame.input(name)?, &self.score.outcomes[self.term.outcome]);
+        let (input, outcome) =
+            (self.prepared.frame.input(name)?, &self.score.outcomes[self.term.outcome]);
         let tests = self.study.estimand.iter().flat_map(|estimand| estimand.event_tests());
-let mut event: Vec<String> = tests.filter(|test| test.column == name).map(Test::to_string).collect();
+        let mut event: Vec<String> =
+            tests.filter(|test| test.column == name).map(Test::to_string).collect();
         if event.is_empty() {
-            let is_share = self.score.traits().averages_outcome && input.numbers().is_none() && outcome.factors.iter().any(|factor| factor.0 == name);
+            let is_share = self.score.traits().averages_outcome
+                && input.numbers().is_none()
+                && outcome.factors.iter().any(|factor| factor.0 == name);
             event.extend(match is_share {
                 true => Some(format!("{name}={}", outcome.label)),
                 false => input.dummies().pop().map(|dummy| dummy.label),
             });
         }
         let other_visits = match first.route {
-            Route::Dropout(dropout) if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() => {
-                let others = departure.also_tilts(&dropout.visits, first.score, first.term, first.context.frame);
+            Route::Dropout(dropout)
+                if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
+            {
+                let others = departure.also_tilts(
+                    &dropout.visits,
+                    first.score,
+                    first.term,
+                    first.context.frame,
+                );
                 Some(others.into_iter().map(String::from).collect())
             }
             _ => None,
@@ -248,4 +271,3 @@ fn default_grid(scale: f64) -> Vec<f64> {
         .filter_map(|step| format!("{}e{exponent}", step * leading).parse().ok())
         .collect()
 }
-

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 
-use crate::fit::thresholds::{ROWS_PER_UNWIDENED_COEFFICIENT, MOST_WIDENED_PEOPLE};
+use crate::fit::thresholds::{MOST_WIDENED_PEOPLE, ROWS_PER_UNWIDENED_COEFFICIENT};
 
 use crate::job::Halt;
 use crate::question::{Estimate, Frame};
@@ -81,13 +81,12 @@ impl<'a> Widening<'a> {
         }
         let (frame, tilted) = (self.frame, self.tilted);
         let replicate = |group: &Vec<usize>| Halt::split(tilted(&frame.leaving_out(group), gamma));
-let replicates: Vec<_> = self.groups.par_iter().map(replicate).collect::<Result<_, _>>()?;
+        let replicates: Vec<_> = self.groups.par_iter().map(replicate).collect::<Result<_, _>>()?;
         let values: Vec<f64> = replicates.into_iter().flatten().map(|it| it.estimate).collect();
         let jackknife = frame.sampling().jackknife_variance(&values, self.groups.len());
-let found = Halt::split(tilted(frame, gamma))?
+        let found = Halt::split(tilted(frame, gamma))?
             .ok()
             .map(|whole| (whole.spread.corrected, jackknife));
         Ok(*self.known.entry(key).or_insert(found))
     }
 }
-

@@ -64,7 +64,10 @@ pub enum Takes {
 #[derive(Clone, Copy, Debug)]
 pub enum Target {
     /// `get` gives what the study file holds, which `set` reads back.
-    Study { set: fn(&mut Study, &str) -> Result<()>, get: fn(&Study) -> Option<toml::Value> },
+    Study {
+        set: fn(&mut Study, &str) -> Result<()>,
+        get: fn(&Study) -> Option<toml::Value>,
+    },
     /// The data must be read again. The study file holds these options as they are.
     Data(fn(&mut ReadOptions, &str) -> Result<()>),
     // These three redraw the graph, which is what the study file holds.

@@ -47,11 +47,14 @@ impl Overrides {
         let all = || {
             let mean = self.mean.as_deref().map(|mean| ("mean", mean));
             let scaffold = [("regress", self.regress.as_deref()), ("by", self.by.as_deref())];
-            let mean = mean.into_iter().chain(scaffold.into_iter().filter_map(|(a, b)| Some((a, b?))));
+            let mean =
+                mean.into_iter().chain(scaffold.into_iter().filter_map(|(a, b)| Some((a, b?))));
             mean.into_iter().chain(self.others.0.iter().map(|(name, value)| (*name, &**value)))
         };
         SETTINGS.iter().flat_map(move |setting| {
-            all().filter(|(name, _)| *name == setting.name()).map(move |(_, value)| (setting, value))
+            all()
+                .filter(|(name, _)| *name == setting.name())
+                .map(move |(_, value)| (setting, value))
         })
     }
 
@@ -62,7 +65,7 @@ impl Overrides {
     /// How to read the data, where the study says `saved`.
     pub(crate) fn reading(&self, mut saved: ReadOptions) -> Result<ReadOptions> {
         self.given().try_for_each(|(setting, value)| setting.set_reading(&mut saved, value))?;
-Ok(saved)
+        Ok(saved)
     }
 
     /// Applies all but how the data are read. Data with no graph get the `mar` preset, and a graph with

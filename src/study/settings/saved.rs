@@ -24,13 +24,15 @@ fn home(setting: &Setting) -> &'static [&'static str] {
 pub fn write(study: &Study, name: &str) -> Table {
     let (mut table, usual) = (Table::new(), Study::default());
     for setting in SETTINGS.iter().filter(|setting| home(setting)[0] == name) {
-        let is_news = setting.group == Group::Estimation || setting.get(study) != setting.get(&usual);
+        let is_news =
+            setting.group == Group::Estimation || setting.get(study) != setting.get(&usual);
         let Some(value) = setting.get(study).filter(|_| is_news) else { continue };
         let own = match home(setting) {
             [_, inner] => table.entry(*inner).or_insert_with(|| Table::new().into()).as_table_mut(),
             _ => Some(&mut table),
         };
-        own.into_iter().for_each(|own| _ = own.insert(setting.name().to_owned(), Value::clone(&value)));
+        own.into_iter()
+            .for_each(|own| _ = own.insert(setting.name().to_owned(), Value::clone(&value)));
     }
     table
 }
@@ -46,7 +48,8 @@ pub fn read(text: &str, place: impl Fn(Range<usize>) -> String) -> Result<Vec<Ke
     while let Some((path, table)) = tables.pop() {
         for (key, value) in table {
             let inner = [&path[..], &[key.get_ref().as_ref()]].concat();
-            match value.get_ref().as_table().filter(|_| SETTINGS.iter().any(|it| home(it) == inner)) {
+            match value.get_ref().as_table().filter(|_| SETTINGS.iter().any(|it| home(it) == inner))
+            {
                 Some(table) => tables.push((inner, table)),
                 None => {
                     let (setting, values) = entry(&path, key.get_ref(), value.get_ref())
@@ -57,7 +60,9 @@ pub fn read(text: &str, place: impl Fn(Range<usize>) -> String) -> Result<Vec<Ke
         }
     }
     keys.sort_by_key(|key| SETTINGS.iter().position(|setting| std::ptr::eq(setting, key.0)));
-    if let Some((second, span, _)) = keys.iter().filter(|it| matches!(it.0.takes, Takes::Question)).nth(1) {
+    if let Some((second, span, _)) =
+        keys.iter().filter(|it| matches!(it.0.takes, Takes::Question)).nth(1)
+    {
         bail!("{}: {} would be a second question", place(span.clone()), second.name());
     }
     Ok(keys)
@@ -68,7 +73,9 @@ fn entry(path: &[&str], key: &str, value: &DeValue) -> Result<(&'static Setting,
     ensure!(home(setting) == path, "{key} belongs under [{}]", home(setting).join("."));
     let typed = |value: &DeValue| match value {
         DeValue::String(text) => Ok(text.to_string()),
-        DeValue::Integer(number) => Ok(i64::from_str_radix(number.as_str(), number.radix())?.to_string()),
+        DeValue::Integer(number) => {
+            Ok(i64::from_str_radix(number.as_str(), number.radix())?.to_string())
+        }
         DeValue::Float(number) => Ok(number.as_str().to_owned()),
         DeValue::Boolean(is_on) => Ok(is_on.to_string()),
         other => bail!("{key} cannot hold this {}", other.type_str()),

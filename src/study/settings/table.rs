@@ -236,7 +236,9 @@ fn regress(study: &mut Study, formula: &str) -> Result<()> {
     let estimand = study.estimand.insert(Estimand::Regression(formula.parse()?));
     let is_absent = |name| study.data.as_ref().is_some_and(|it| it.table().find(name).is_none());
     match estimand.columns().iter().find(|name| name.contains(['(', '^']) && is_absent(name)) {
-        Some(name) => bail!("there is no column named {name}; a formula cannot transform a variable, so make that a column"),
+        Some(name) => bail!(
+            "there is no column named {name}; a formula cannot transform a variable, so make that a column"
+        ),
         None => Ok(()),
     }
 }
@@ -250,7 +252,10 @@ fn basis(study: &mut Study, name: &str) -> Result<()> {
 fn by(study: &mut Study, column: &str) -> Result<()> {
     let Some(estimand) = &study.estimand else { bail!("groups need a mean to compare") };
     let grouped = estimand.clone().grouped_by(given(column).map(str::to_owned));
-    ensure!(grouped.by() == given(column), "groups go with a mean; put them in the formula instead");
+    ensure!(
+        grouped.by() == given(column),
+        "groups go with a mean; put them in the formula instead"
+    );
     study.estimand = Some(grouped);
     Ok(())
 }

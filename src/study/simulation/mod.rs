@@ -8,10 +8,10 @@ use anyhow::Result;
 pub use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
 
 use super::{Data, Study};
-use crate::notice::{Reason, StudyReason};
 use crate::data::Table;
 use crate::graph::{Edge, Preset};
 use crate::job::Job;
+use crate::notice::{Reason, StudyReason};
 pub use crate::simulate::Truth;
 use crate::simulate::{self, Model, SampleSeed};
 

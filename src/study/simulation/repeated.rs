@@ -7,9 +7,9 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{Truth, on_sample, single_imputation};
-use crate::notice::{Reason, StudyReason};
 use crate::data::Table;
 use crate::job::{Cancelled, Job};
+use crate::notice::{Reason, StudyReason};
 use crate::question::{Estimate, Frame, Method, Score};
 use crate::simulate::{Model, SampleSeed};
 use crate::study::{Study, binding, estimates};
@@ -125,7 +125,8 @@ pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -
         job.advance("Sampling", done.fetch_add(1, Ordering::Relaxed) + 1, samples as u64)?;
         Ok(answers)
     };
-    let answers: Vec<Vec<Attempt>> = (0..samples).into_par_iter().map(one).collect::<Result<_>>()?;
+    let answers: Vec<Vec<Attempt>> =
+        (0..samples).into_par_iter().map(one).collect::<Result<_>>()?;
     let mut performances = Vec::new();
     for truth in &truth {
         for (place, &estimator) in estimators.iter().enumerate() {
@@ -188,7 +189,9 @@ fn judge<'a>(
     for answer in answers {
         match answer.as_ref().map(|all| all.iter().find(|e| e.term == truth.term)) {
             Ok(Some(estimate)) => found.push(estimate),
-            Ok(None) => reason = reason.or(Some(StudyReason::TermNotInSample(truth.term.clone()).into())),
+            Ok(None) => {
+                reason = reason.or(Some(StudyReason::TermNotInSample(truth.term.clone()).into()))
+            }
             Err(why) => reason = reason.or(Some(why.clone())),
         }
     }

@@ -37,8 +37,7 @@ fn filled(
     let terms = predictors.iter().map(|predictor| vec![predictor.clone()]).collect();
     let regression = Estimand::Regression(Formula { outcome: name.to_owned(), terms });
     let score = Score::new(&regression, &frame)?;
-    let solution =
-        score.solve(frame.masses(), &[(&score.seen, None)])?;
+    let solution = score.solve(frame.masses(), &[(&score.seen, None)])?;
     let is_event = score.traits().models_an_event;
     let mut fill = |row: usize| match score.prediction(&solution, row) {
         chance if is_event => f64::from(random.random::<f64>() < chance),

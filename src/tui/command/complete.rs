@@ -33,7 +33,9 @@ impl From<Takes> for Completes {
             Takes::Text => Self::Nothing,
             Takes::Edge => Self::Nodes,
             Takes::Switch | Takes::Choice(_) | Takes::Choices(_) => Self::Choices(takes),
-            Takes::Column | Takes::Columns | Takes::Question | Takes::Condition | Takes::Codes => Self::Columns,
+            Takes::Column | Takes::Columns | Takes::Question | Takes::Condition | Takes::Codes => {
+                Self::Columns
+            }
         }
     }
 }
@@ -145,7 +147,9 @@ pub fn line(state: &State, line: &str) -> Vec<Completion> {
                             .collect(),
                     ),
                     Completes::Words(words) => plain(words(state)),
-Completes::Choices(takes) => plain(takes.choices().into_iter().map(str::to_owned).collect()),
+                    Completes::Choices(takes) => {
+                        plain(takes.choices().into_iter().map(str::to_owned).collect())
+                    }
                 },
             ),
         };

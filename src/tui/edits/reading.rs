@@ -50,4 +50,3 @@ fn redrawn(study: &Study) -> Option<PresetGraph> {
     let columns = study.graph.names(study.graph.variables());
     study::preset(study, study.graph.untouched_preset()?, Some(&columns)).ok()
 }
-

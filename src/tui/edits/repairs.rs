@@ -38,10 +38,7 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     let flawed = graph.variables().iter().filter_map(|id| table.find(graph.name(id)));
     for column in flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.kind.is_ambiguity()))
     {
-        let reason = column
-            .flaw()
-            .map(|flaw| flaw.words(command::VOICE))
-            .unwrap_or_default();
+        let reason = column.flaw().map(|flaw| flaw.words(command::VOICE)).unwrap_or_default();
         let settings = column_menu(column);
         menu.entry(format!("Say how to read {}…", column.name), reason, move |state| {
             state.show(settings);
@@ -133,8 +130,7 @@ fn removals(state: &State, menu: &mut Menu) {
 
 /// The two ways to release estimates that are withheld for unsupported rows.
 fn support(state: &State, menu: &mut Menu) {
-    let Some(rows) = state.estimates.fresh().and_then(|analysis| analysis.unsupported())
-    else {
+    let Some(rows) = state.estimates.fresh().and_then(|analysis| analysis.unsupported()) else {
         return;
     };
     let line = format!("where {}", rows.filter.as_deref().unwrap_or_default());

@@ -31,7 +31,13 @@ pub fn set(state: &mut State, setting: &'static Setting, typed: &str) -> Result<
     state.edit(|study| {
         let (old, is_on) = (study.clone(), setting.get(study) == Some(true.into()));
         let value = match setting.takes {
-            Takes::Switch => if switched(typed, is_on)? { "on" } else { "off" },
+            Takes::Switch => {
+                if switched(typed, is_on)? {
+                    "on"
+                } else {
+                    "off"
+                }
+            }
             Takes::Edge if !typed.is_empty() => return constrain(study, setting, typed),
             Takes::Column | Takes::Text => super::unquoted(typed),
             _ => typed,
@@ -62,7 +68,8 @@ fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
     if let Some(groups) = groups.map(str::to_owned).filter(|it| !estimand.outcomes().contains(it)) {
         estimand = estimand.grouped_by(Some(groups));
     }
-    if let Some(groups) = estimand.by().filter(|&by| estimand.outcomes().iter().any(|it| it == by)) {
+    if let Some(groups) = estimand.by().filter(|&by| estimand.outcomes().iter().any(|it| it == by))
+    {
         bail!("{groups} is the target, so it cannot be the groups too");
     }
     let mut label = format!("asked for the {estimand}");
@@ -71,7 +78,8 @@ fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
     }
     if let Some(old) = old.estimand.as_ref().filter(|old| **old != estimand) {
         // A null, a term or an arm belongs to one question, and a range to one outcome.
-        let range = study.options.sensitivity.range.filter(|_| old.outcomes() == estimand.outcomes());
+        let range =
+            study.options.sensitivity.range.filter(|_| old.outcomes() == estimand.outcomes());
         study.options.sensitivity = SensitivityOptions { range, ..Default::default() };
     }
     study.estimand = Some(estimand);
@@ -108,7 +116,8 @@ fn narrow(study: &mut Study, mut label: String) -> Result<String> {
 fn set_design_aside(study: &mut Study, old: &Study) -> Result<String> {
     let (before, now) = (old.design_columns(), study.design_columns());
     let Some(name) = now.iter().find(|name| !before.contains(name)) else {
-        let freed = before.iter().find(|name| !now.contains(name) && old.graph.find(name).is_none());
+        let freed =
+            before.iter().find(|name| !now.contains(name) && old.graph.find(name).is_none());
         let stays = |name| format!("; {name} stays out of the graph until you :add it");
         return Ok(freed.map(stays).unwrap_or_default());
     };

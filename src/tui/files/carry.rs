@@ -41,7 +41,9 @@ pub fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)
     }
     let warnings = data.table().source().warnings.iter();
     sentences.extend(
-        warnings.filter(|it| matches!(it, DataNotice::ReferenceGone { .. })).map(|it| it.words(VOICE)),
+        warnings
+            .filter(|it| matches!(it, DataNotice::ReferenceGone { .. }))
+            .map(|it| it.words(VOICE)),
     );
     Ok((data, sentences))
 }

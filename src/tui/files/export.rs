@@ -166,7 +166,8 @@ impl Order {
             }
             Output::Imputations => {
                 let imputed = study::impute(study, job)?;
-                let imputed = imputed.map_err(|reason| anyhow!("nothing was written. {}", reason.words(VOICE)))?;
+                let imputed = imputed
+                    .map_err(|reason| anyhow!("nothing was written. {}", reason.words(VOICE)))?;
                 save(&|file| imputed.write(file, job))?;
                 messages(&imputed.warnings)
             }

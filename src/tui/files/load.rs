@@ -32,14 +32,18 @@ impl Loaded {
 pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
     if paths.is_empty() {
         let mut study = study::sample(study::SAMPLE_NAMES[0])?;
-        study.data = study.data.map(|data| data.reread(&overrides.reading(ReadOptions::default())?, job)).transpose()?;
+        study.data = study
+            .data
+            .map(|data| data.reread(&overrides.reading(ReadOptions::default())?, job))
+            .transpose()?;
         let notes = overrides.apply(&mut study)?;
         return Ok(Loaded::new(study, notes));
     }
     let named = Named::among(paths, overrides)?;
     let study_file = named.study.map(read_study).transpose()?;
     let saved = study_file.as_ref().map(|(file, _)| file.reading()).unwrap_or_default();
-    let data = named.data.map(|path| read_data(path, &overrides.reading(saved)?, job)).transpose()?;
+    let data =
+        named.data.map(|path| read_data(path, &overrides.reading(saved)?, job)).transpose()?;
     let mut study = match &study_file {
         Some((file, _)) if data.is_some() => file.with_data(data)?,
         Some((file, tracked)) => file.load(tracked.path.parent(), None, overrides, job)?,
@@ -75,7 +79,7 @@ pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>>
     let mut notes = Overrides { columns: Some(Vec::new()), ..overrides.clone() }.apply(study)?;
     notes.retain(|_| study.graph.node_count() > 0);
     notes.insert(0, StudyNotice::TooWide.into());
-Ok(notes)
+    Ok(notes)
 }
 
 pub fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> {
@@ -93,7 +97,7 @@ pub fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
     // Stamped first, so that a change in between counts as someone else's.
     let stamp = Stamp::of(path)?;
     let graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
-    
+
     Ok((graph, Tracked { path: path.to_owned(), stamp }))
 }
 

@@ -14,9 +14,9 @@ use anyhow::{Context, Result};
 
 use super::load::{self, Loaded};
 use super::{open, short_name};
-use crate::notice::{StudyNotice};
 use crate::files::{self, Stamp};
 use crate::job::Job;
+use crate::notice::StudyNotice;
 use crate::study::file::{self, StudyFile};
 use crate::study::{Data, Study};
 use crate::tui::document::{Home, Tracked};
@@ -239,8 +239,8 @@ fn restore(found: &Abandoned, open: Option<Data>, now: &Home, job: &Job) -> Resu
         Err(error) => {
             job.check()?;
             let note = StudyNotice::RecoveredWithoutData(Box::new(error.into()));
-(found.contents.with_data(None)?, vec![note.into()])
-}
+            (found.contents.with_data(None)?, vec![note.into()])
+        }
     };
     let mut track = |key: &str, open: &Option<Tracked>| {
         let path = PathBuf::from(study.screen.remove(key)?);

@@ -6,9 +6,9 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 
 use super::{load, short_name};
-use crate::notice::{Notice, Reason, StudyNotice};
 use crate::files::Stamp;
 use crate::job::Job;
+use crate::notice::{Notice, Reason, StudyNotice};
 use crate::study::{Data, Study, selection_note};
 use crate::tui::document::{Home, Tracked};
 use crate::tui::{Lane, State};
@@ -39,7 +39,8 @@ pub fn reload_all(state: &mut State) -> Result<()> {
 /// Stands for as long as the numbers are of rows that the file no longer holds.
 pub fn outdated(state: &State) -> Option<Notice> {
     let (data, cause) = state.files.unreadable.as_ref()?;
-    (state.study().data.as_ref() == Some(data)).then(|| StudyNotice::DataUnreadable(cause.clone().into()).into())
+    (state.study().data.as_ref() == Some(data))
+        .then(|| StudyNotice::DataUnreadable(cause.clone().into()).into())
 }
 
 fn reload(state: &mut State, asked: bool) {
@@ -69,7 +70,8 @@ fn reload(state: &mut State, asked: bool) {
         }
         state.files.data_are_doubtful = false;
         if with_data {
-            let cause = changes.data.as_ref().err().map(Reason::from); state.files.unreadable = state.study().data.clone().zip(cause);
+            let cause = changes.data.as_ref().err().map(Reason::from);
+            state.files.unreadable = state.study().data.clone().zip(cause);
         }
         if asked {
             state.say("Nothing has changed.");

@@ -28,7 +28,8 @@ impl Run {
         self.err.trim_end()
     }
 
-    #[track_caller] pub fn assert_refused(&self, cause: &str) {
+    #[track_caller]
+    pub fn assert_refused(&self, cause: &str) {
         assert!(
             self.status == 2 && self.out.is_empty() && self.err.contains(cause),
             "{}: {}",

@@ -87,10 +87,15 @@ fn a_saved_constraint_binds_the_next_search_and_a_flag_switches_off_what_is_save
     let folder = folder_of_samples();
     let run = |line: &str| run_in(folder.path(), &line.split(' ').collect::<Vec<_>>(), "").json();
     let free = run("search bronchitis.csv --top 2 --json");
-    let bound = run("search bronchitis.csv --top 2 --require tar->R_smoking --extrapolate --json --save s.toml");
+    let bound = run(
+        "search bronchitis.csv --top 2 --require tar->R_smoking --extrapolate --json --save s.toml",
+    );
     assert_ne!(bound["models"], free["models"]);
     assert_eq!(run("search s.toml --json")["models"], bound["models"]);
-    assert_eq!(run("search s.toml --json --no-require --extrapolate=off --save t.toml")["models"], free["models"]);
+    assert_eq!(
+        run("search s.toml --json --no-require --extrapolate=off --save t.toml")["models"],
+        free["models"]
+    );
     let saved = fs::read_to_string(folder.path().join("t.toml")).unwrap();
     insta::assert_snapshot!(saved);
 }

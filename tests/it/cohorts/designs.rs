@@ -135,17 +135,16 @@ impl Population {
         let data =
             Data::from_table(Table::new(columns.collect()).expect("the columns are equally long"));
         [("mean", &self.names[0]), ("regress", &self.formula)].map(|(name, question)| {
-                let mut study = Study { data: Some(data.clone()), ..Study::default() };
-                let mut overrides = Overrides::default();
-                for (name, value) in reading.map(|it| ("reading", it.name())).into_iter().chain([(name, &**question)]) {
-                    overrides.set(name, value).expect("these are settings");
-                }
-                overrides
-                    .apply(&mut study)
-                    .expect("the question is about the population's columns");
-                study
-            },
-        )
+            let mut study = Study { data: Some(data.clone()), ..Study::default() };
+            let mut overrides = Overrides::default();
+            for (name, value) in
+                reading.map(|it| ("reading", it.name())).into_iter().chain([(name, &**question)])
+            {
+                overrides.set(name, value).expect("these are settings");
+            }
+            overrides.apply(&mut study).expect("the question is about the population's columns");
+            study
+        })
     }
 }
 

@@ -171,7 +171,7 @@ fn what_no_observed_value_guides_is_neither_written_nor_wild() {
     });
     let imputed = study::impute(&by_default(data, "y"), &Job::default()).unwrap().unwrap();
     assert_noticed!(imputed.warnings, Notice::Study(StudyNotice::Unguided { variable, .. }) if variable == "stage");
-let mut bytes = Vec::new();
+    let mut bytes = Vec::new();
     imputed.write(&mut bytes, &Job::default()).unwrap();
     let rows: Vec<_> = csv::Reader::from_reader(&bytes[..]).records().map(Result::unwrap).collect();
     assert!(

@@ -110,7 +110,8 @@ fn a_study_reruns_after_a_move_and_says_when_its_data_have_changed() {
     };
     assert_eq!(rerun(&[])["estimates"], first["estimates"]);
     assert_eq!(rerun(&["--mean", "Wind"])["question"], "mean of Wind");
-    let has_changed = || rerun(&[])["warnings"].as_array().unwrap().iter().any(|it| it["code"] == "data-changed");
+    let has_changed =
+        || rerun(&[])["warnings"].as_array().unwrap().iter().any(|it| it["code"] == "data-changed");
     assert!(!has_changed());
     let data = moved.join("airquality.csv");
     fs::write(&data, fs::read_to_string(&data).unwrap().replacen("41,", "14,", 1)).unwrap();
