@@ -7,6 +7,7 @@ use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::fit::thresholds::FEW_PEOPLE;
 use crate::identify::{Class, Contradiction, Route, Verdict};
+use crate::notice::{Notice, StudyNotice};
 use crate::question::{Method, Scale, Term};
 use crate::report::grouped;
 use crate::study::{LikelihoodReport, Parameter, Sensitivity};
@@ -16,17 +17,6 @@ pub(super) const PROGRAM: &str = concat!("lacuna ", env!("CARGO_PKG_VERSION"));
 /// Past this many models of one basis, the paragraph counts them and the table names them.
 const MOST_MODELS_NAMED: usize = 4;
 const MOST_VARIABLES_NAMED: usize = 20;
-/// The codes of the warnings that qualify the method itself.
-const CAVEATS: [&str; 8] = [
-    "added-assumption",
-    "aliased",
-    "edge-test",
-    "model-only",
-    "no-products",
-    "poor-fit",
-    "subgroup",
-    "unsupported-rows",
-];
 
 pub(super) fn name(method: Method) -> &'static str {
     match method {
@@ -55,7 +45,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     }
     sentences.extend(uncertainty(report, &used));
     sentences.extend(likelihood(&analysis.likelihood));
-    let caveats = analysis.warnings.iter().filter(|warning| CAVEATS.contains(&warning.code()));
+    let caveats = analysis.warnings.iter().filter(|warning| warning.is_caveat());
     sentences.extend(caveats.map(|warning| warning.to_string()));
     if let Some(Ok(comparison)) = &report.comparison {
         let others = text::counted(comparison.models.len() as f64 - 1.0, "other graph");
@@ -103,7 +93,9 @@ fn setting(report: &Report) -> Vec<String> {
     if !others.is_empty() {
         sentences.push(format!("The graph also held {}.", named(&others, "other variable")));
     }
-    if report.analysis.warnings.iter().any(|warning| warning.code() == "made-monotone") {
+    let blanks =
+        |it: &Notice| matches!(it, Notice::Study(StudyNotice::Returns { is_blanked: true, .. }));
+    if report.analysis.warnings.iter().any(blanks) {
         sentences.push("Values recorded after a missed visit were treated as missing.".to_owned());
     }
     sentences.extend(study.population.weights.iter().map(|name| {

@@ -3,12 +3,12 @@
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::data::{Column, CsvWriter, Values};
 use crate::files;
-use crate::job::Job;
-use crate::notice::Notice;
+use crate::job::{Cancelled, Job};
+use crate::notice::{Notice, StudyNotice};
 use crate::question::{Method, Withheld};
 use crate::study::{self, Analysis, Study};
 
@@ -36,11 +36,11 @@ impl Weights {
         study.options.methods.retain(|method| method.follows_a_route());
         ensure!(
             !study.options.methods.is_empty(),
-            "only ipw, dr, aipw and regression have weights; choose one with --methods"
+            "only ipw, dr, aipw and regression have weights; add one to the methods"
         );
         let analysis = study::analyse_without_rival(&study, job)?;
         let contradiction =
-            analysis.contradiction().map(|it| Notice::new("contradicted", it.sentence()));
+            analysis.contradiction().map(|it| StudyNotice::Contradicted(it.clone().into()).into());
         let Analysis { mut withheld, mut warnings, .. } = analysis;
         warnings.splice(0..0, contradiction);
         let design = design_weights(&study)?;
@@ -51,9 +51,9 @@ impl Weights {
             }
             let own = match study::row_weights(&study, method, job) {
                 Ok(own) => own,
-                Err(error) if error.is::<crate::job::Cancelled>() => return Err(error),
+                Err(error) if error.is::<Cancelled>() => return Err(error),
                 Err(error) => {
-                    withheld.push(crate::question::Withheld { method, reason: error.into() });
+                    withheld.push(Withheld { method, reason: error.into() });
                     continue;
                 }
             };
@@ -61,7 +61,7 @@ impl Weights {
             columns.push((method, own.iter().zip(&design).map(|(a, b)| a * b + 0.0).collect()));
         }
         if let Some(first) = withheld.first().filter(|_| columns.is_empty()) {
-            bail!("there are no weights. {}", first.reason);
+            return Err(first.reason.clone()).context("there are no weights");
         }
         Ok(Self { id: id.cloned(), study, columns, withheld, warnings })
     }

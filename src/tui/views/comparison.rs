@@ -2,7 +2,7 @@
 
 use crate::report::blocks::Medium;
 use crate::report::{comparison, headline};
-use crate::study::{Answers, Comparison, Search};
+use crate::study::{Answers, Comparison, Search, SearchOptions};
 use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, theme};
 use crate::tui::panes::results;
@@ -23,6 +23,17 @@ pub fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) 
     comparison::differences(found, sheet);
     comparison::nested_tests(&found.tests, sheet);
     comparison::cautions(found, &[], sheet);
+}
+
+/// The edges that the search must or must not use. They show even while it runs, or if it fails.
+pub fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
+    let lists =
+        [("Required: ", "require", &options.require), ("Forbidden: ", "forbid", &options.forbid)];
+    for (lead, setting, edges) in lists.into_iter().filter(|list| !list.2.is_empty()) {
+        let text =
+            format!("{}  ({} alone clears)", edges.join(", "), Sheet::VOICE.setting(setting));
+        sheet.item(lead, theme::CAUTION, &text, theme::PLAIN);
+    }
 }
 
 pub fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {

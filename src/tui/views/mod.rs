@@ -9,12 +9,11 @@ mod likelihood;
 pub mod menu;
 mod pictures;
 mod repeated;
-pub mod search;
 mod sensitivity;
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use ratatui::layout::{Margin, Rect};
 use serde::Deserialize;
 
@@ -26,7 +25,7 @@ use crate::job::Job;
 use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::study::simulation::Repeated;
-use crate::study::{self, Analysis, Comparison, Search, SearchOptions, Sensitivity, Study};
+use crate::study::{self, Analysis, Comparison, Search, Sensitivity, Study};
 use crate::tui::command::VOICE;
 
 const WIDEST: u16 = 116;
@@ -94,7 +93,6 @@ pub struct Views {
     /// How many terms on from the headline, where a view shows one at a time.
     term: usize,
     departure: sensitivity::Cursor,
-    search: SearchOptions,
     samples: Option<usize>,
 }
 
@@ -162,41 +160,33 @@ pub fn follow(state: &mut State) {
         return;
     }
     let study = state.study().clone();
-    type Work = Box<dyn FnOnce(&Study, &Job) -> Result<Content> + Send>;
-    let (label, work): (&str, Work) = match view {
+    let label = match view {
         // These two show parts of the analysis that the results pane has.
         View::Likelihood | View::Tests => return,
-        View::Compare => {
-            let graphs = edits::pins::with_current(&study);
-            let work = move |study: &_, job: &_| study::compare(study, &graphs, job);
-            ("Comparing", Box::new(move |study, job| work(study, job).map(Content::Comparison)))
-        }
-        View::Search => {
-            let options = state.views.search.clone();
-            let work = move |study: &_, job: &_| study::search(study, &options, job);
-            ("Searching", Box::new(move |study, job| work(study, job).map(Content::Search)))
-        }
-        View::Sensitivity => (
-            "Tracing the curves",
-            Box::new(|study, job| Ok(Content::Sensitivity(study::sensitivity(study, job)?.into()))),
-        ),
-        View::Diagnostics => (
-            "Drawing the diagnostics",
-            Box::new(|study, job| {
-                study::pictures(study, job)?.map(Content::Pictures).map_err(|why| anyhow!(why))
-            }),
-        ),
-        View::Repeat => {
-            let practice = state.document.practice().cloned();
-            let samples = state.views.samples.unwrap_or(DEFAULT_SAMPLES);
-            let work = move |study: &_, job: &_| {
-                practice::repeat(study, practice.as_deref(), samples, job).map(Content::Repeated)
-            };
-            ("Drawing samples", Box::new(work))
-        }
+        View::Compare => "Comparing",
+        View::Search => "Searching",
+        View::Sensitivity => "Tracing the curves",
+        View::Diagnostics => "Drawing the diagnostics",
+        View::Repeat => "Drawing samples",
     };
+    let practice = state.document.practice().cloned();
+    let samples = state.views.samples.unwrap_or(DEFAULT_SAMPLES);
     state.views.computed.insert(view, Computed { study: study.clone(), content: None });
-    let work = move |job: &_| work(&study, job);
+    let work = move |job: &Job| {
+        Ok(match view {
+            View::Compare => Content::Comparison(study::compare(
+                &study,
+                &edits::pins::with_current(&study),
+                job,
+            )?),
+            View::Search => Content::Search(study::search(&study, &study.options.search, job)?),
+            View::Sensitivity => Content::Sensitivity(study::sensitivity(&study, job)?.into()),
+            View::Repeat => {
+                Content::Repeated(practice::repeat(&study, practice.as_deref(), samples, job)?)
+            }
+            _ => Content::Pictures(study::pictures(&study, job)??),
+        })
+    };
     state.attempt(Lane::View, label, work, move |state, content| {
         if let Some(computed) = state.views.computed.get_mut(&view) {
             computed.content = Some(content.map_err(|error| error.words(VOICE)));
@@ -266,7 +256,7 @@ fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
     let mut sheet = Sheet::new(width);
     let Some(view) = state.views.open else { return sheet };
     if view == View::Search {
-        search::constraints(&state.views.search, &mut sheet);
+        comparison::constraints(&state.study().options.search, &mut sheet);
     }
     match (view, state.views.content(view)) {
         (View::Likelihood, _) => of_analysis(state, &mut sheet, likelihood::write),

@@ -93,8 +93,8 @@ fn bootstrap(state: &State, sheet: &mut Sheet) {
         return sheet.aside("Press b to run one.");
     };
     let mut rows = Vec::new();
-    for found in bootstrap.intervals.iter().filter(|found| found.term == term.label) {
-        let Some(usual) = analysis.estimate(found.method, &found.term) else { continue };
+    for found in bootstrap.intervals.iter().filter(|found| found.term_id == term.id) {
+        let Some(usual) = analysis.estimate_of(found.method, term.id) else { continue };
         let row = |label: &str, at: &Estimate, failed: String| {
             let ends =
                 if at.low.is_nan() { "–".into() } else { Figures::to_suit(usual).interval(at) };

@@ -113,10 +113,10 @@ pub fn act(state: &mut State, action: Action) -> Result<()> {
         _ if pane.view == View::Patterns => {
             state.say("Press v to see the columns, and choose one there.")
         }
-        Action::Target => return edits::question::mean(state, &column.name),
+        Action::Target => return edits::settings::named(state, "mean", &column.name),
         Action::Group => {
             let grouped = state.estimand().and_then(|estimand| estimand.by()) == Some(&column.name);
-            return edits::question::by(state, if grouped { "" } else { &column.name });
+            return edits::settings::named(state, "by", if grouped { "" } else { &column.name });
         }
         Action::ToggleColumn => return edits::graph::toggle_column(state, &column.name),
         Action::ColumnSettings => state.show(settings::menu(&column)),
