@@ -90,23 +90,20 @@ pub fn table(analysis: &Analysis, is_chosen: impl Fn(&Estimate) -> bool) -> Tabl
         .iter()
         .flat_map(|term| analysis.estimates.iter().filter(|it| it.term_id == term.id));
     let ratio = |it: &Estimate, place: usize| it.odds_ratio().map(|all| Cell::ratio(all[place]));
-    TableOf::new(
-        "estimates",
-        "Estimates with standard errors and 95% intervals",
-        by_term.filter(|it| is_chosen(it)),
-    )
-    .legend(
-        "A justified estimate is one whose method is valid for this question \
-         if the graph is right.",
-    )
-    .groups("Term", |it| it.term.as_str())
-    .column("Method", |it| it.method)
-    .priority(Priority::Text)
-    .estimates(headline::figures)
-    .column("OR", |it| ratio(it, 0))
-    .interval(["OR low", "OR high"], |it| [ratio(it, 1), ratio(it, 2)])
-    .column("Justified", |it| Cell::flag(it.justified, "justified", "NOT justified by the graph"))
-    .priority(Priority::Text)
+    let title = "Estimates with standard errors and 95% intervals";
+    let legend = "A justified estimate is one whose method is valid for this question if the graph is right.";
+    TableOf::new("estimates", title, by_term.filter(|it| is_chosen(it)))
+        .legend(legend)
+        .groups("Term", |it| it.term.as_str())
+        .column("Method", |it| it.method)
+        .priority(Priority::Text)
+        .estimates(headline::figures)
+        .column("OR", |it| ratio(it, 0))
+        .interval(["OR low", "OR high"], |it| [ratio(it, 1), ratio(it, 2)])
+        .column("Justified", |it| {
+            Cell::flag(it.justified, "justified", "NOT justified by the graph")
+        })
+        .priority(Priority::Text)
 }
 
 /// Methods that share a reason share an item. `place` is nothing, or such as " under graph A".

@@ -16,9 +16,13 @@ pub mod simulation;
 pub mod verdicts;
 pub mod wording;
 
+use std::path::Path;
+
+use anyhow::Result;
 use serde_json::Value;
 
-use crate::text;
+use crate::study::Study;
+use crate::{files, text};
 
 /// One line of JSON, in which characters that would drive a terminal are escaped.
 pub fn json_line(value: &Value) -> String {
@@ -54,4 +58,12 @@ fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, 
         }
     }
     groups
+}
+
+fn ensure_not_data(study: &Study, output: &Path) -> Result<()> {
+    files::ensure_not_input(output, study.data.iter().filter_map(|data| data.path()))
+}
+
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

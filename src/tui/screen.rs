@@ -3,9 +3,8 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 
-use super::chart::bars;
 use super::keys::{Binding, Scope};
-use super::paint::{Canvas, Sheet, cells, theme};
+use super::paint::{Canvas, Sheet, bars, cells, theme};
 use super::panes::Pane;
 use super::{Action, State, lesson, views};
 

@@ -6,8 +6,9 @@
 pub(super) mod plain;
 mod table;
 
+use std::convert::Infallible;
+
 pub use self::table::{Cell, Digits, INTERVAL, Priority, Purpose, ResultTable, Shown, TableOf};
-use super::document::figure::Figure;
 use super::wording::{Voice, Worded};
 use crate::identify::IdentifyingFormula;
 use crate::notice::Notice;
@@ -24,7 +25,7 @@ pub enum Tone {
     Bad,
 }
 
-pub enum Block {
+pub enum Block<Figure = Infallible> {
     Heading(String),
     /// A paragraph, and the few words that it opens with. The tone is of those words.
     Labelled(Tone, String, String),
@@ -38,6 +39,9 @@ pub enum Block {
 }
 
 pub trait Medium {
+    /// A picture among its blocks; [`Infallible`] where there can be none.
+    type Figure;
+
     const VOICE: Voice;
     /// How much of a long list of evidence, such as paths or tests, it shows.
     const MOST_LISTED: usize = usize::MAX;
@@ -47,7 +51,7 @@ pub trait Medium {
     /// How it writes a cell, in a table or in a sentence.
     fn spell(cell: &Cell) -> String;
 
-    fn add(&mut self, block: Block);
+    fn add(&mut self, block: Block<Self::Figure>);
 
     fn heading(&mut self, title: impl Into<String>) {
         self.add(Block::Heading(title.into()));

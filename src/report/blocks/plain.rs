@@ -1,5 +1,7 @@
 //! Blocks as plain text, made safe for a terminal.
 
+use std::convert::Infallible;
+
 use unicode_width::UnicodeWidthStr;
 
 use super::{Block, Cell, Medium, Priority, Purpose, ResultTable};
@@ -14,6 +16,8 @@ const BULLET: &str = "  - ";
 pub struct Plain(String);
 
 impl Medium for Plain {
+    type Figure = Infallible;
+
     const VOICE: Voice = Voice::FLAGS;
     /// The JSON has them all.
     const MOST_LISTED: usize = 10;
@@ -39,7 +43,6 @@ impl Medium for Plain {
             Block::Paragraph(_, words) => self.wrap(INDENT, &words),
             Block::List(_, items) => items.iter().for_each(|item| self.wrap(BULLET, item)),
             Block::Table(table) => self.grid(&table),
-            Block::Figure(figure) => figure.table.into_iter().for_each(|table| self.table(table)),
             Block::Formula(formula) => {
                 self.paragraph("Formula:");
                 formula.text.into_iter().for_each(|line| self.point(line));

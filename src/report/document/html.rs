@@ -1,9 +1,9 @@
 //! A document as one HTML page that runs no script and fetches nothing.
 
+use super::escape::html as escape;
 use super::writer::{Document, printed, rows};
 use super::{figure, html_formula};
 use crate::report::blocks::{Block, ResultTable};
-use crate::text::visible;
 
 const STYLE: &str = include_str!("../../../assets/report.css");
 const LONGEST_WORD: usize = 20;
@@ -88,20 +88,4 @@ fn breakable(text: &str) -> String {
         pieces.collect::<Vec<_>>().join("<wbr>")
     };
     text.split(' ').map(word).collect::<Vec<_>>().join(" ")
-}
-
-/// For text and quoted attributes, in HTML and in XML.
-pub(super) fn escape(text: &str) -> String {
-    let mut escaped = String::new();
-    for c in visible(text).chars() {
-        match c {
-            '&' => escaped += "&amp;",
-            '<' => escaped += "&lt;",
-            '>' => escaped += "&gt;",
-            '"' => escaped += "&quot;",
-            '\u{FFFE}' | '\u{FFFF}' => escaped.push(char::REPLACEMENT_CHARACTER),
-            _ => escaped.push(c),
-        }
-    }
-    escaped
 }

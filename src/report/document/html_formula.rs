@@ -3,7 +3,7 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use super::html::escape;
+use super::escape::html as escape;
 
 /// Nothing if the line has a command that is not known here.
 pub(super) fn typeset(latex: &str) -> Option<String> {

@@ -1,10 +1,10 @@
 //! A document as LaTeX that pdfLaTeX compiles with standard packages, whatever script its names are in.
 
+use super::escape::{beyond_ascii, latex as escape};
 use super::figure::{self, Ruler};
 use super::writer::{Document, printed, rows};
 use crate::identify::IdentifyingFormula;
 use crate::report::blocks::{Block, ResultTable, Shown};
-use crate::text::visible;
 
 /// `\lacunachar` sets a character if the engine can, and else its code point in a box.
 /// `\lacunafit` shrinks what is wider than its room.
@@ -39,9 +39,6 @@ const PREAMBLE: &str = r"\documentclass[10pt,a4paper]{article}
 const LINE_WIDTH: f64 = 455.0;
 /// A fraction cannot wrap. A longer one would be shrunk past reading, so it is set as text.
 const LONGEST_FRACTION: usize = 260;
-/// A word may break after so many characters.
-const LONGEST_WORD: usize = 18;
-
 pub(super) fn render(document: &Document) -> String {
     let mut tex = format!(
         "{PREAMBLE}{MACROS}\\begin{{document}}\n{{\\raggedright\\LARGE\\bfseries {}\\par}}\n{}\n\n",
@@ -136,46 +133,4 @@ fn column_types(columns: &[Shown]) -> String {
         false => format!(">{{\\raggedright}}p{{{cap}pt}}"),
     };
     columns.iter().map(kind).collect()
-}
-
-pub(super) fn escape(text: &str) -> String {
-    let (mut escaped, mut word, mut last) = (String::new(), 0, ' ');
-    for c in visible(text).chars() {
-        word = if c == ' ' { 0 } else { word + 1 };
-        if word > LONGEST_WORD {
-            // The comment keeps source lines short, since TeX reads each into a fixed buffer.
-            escaped += "\\allowbreak{}%\n";
-            word = 1;
-        }
-        match c {
-            _ if let Some(symbol) = crate::text::latex_symbol(c) => escaped += symbol,
-            '`' => escaped += r"\textasciigrave{}",
-            '\'' => escaped += r"\textquotesingle{}",
-            '"' => escaped += r"\textquotedbl{}",
-            // These would be read as an argument of the command before, or join in a ligature.
-            '[' | ']' | '*' => escaped.extend(['{', c, '}']),
-            '-' | ',' if last == c => escaped.extend(['{', '}', c]),
-            _ if c.is_ascii() => escaped.push(c),
-            _ => escaped += &beyond_ascii(c),
-        }
-        last = c;
-    }
-    escaped
-}
-
-fn beyond_ascii(c: char) -> String {
-    match maths_symbol(c) {
-        Some(symbol) => format!("\\ensuremath{{{symbol}}}"),
-        None => format!("\\lacunachar{{{:04X}}}{{{c}}}", u32::from(c)),
-    }
-}
-
-/// Greek letters and signs that the text fonts lack.
-pub(super) fn maths_symbol(c: char) -> Option<&'static str> {
-    const CHARACTERS: &str = "−→←↔≤≥≠≈αβγδεζηθικλμνξοπρςστυφχψωΓΔΘΛΞΠΣΦΨΩ";
-    const COMMANDS: &str = r"- \rightarrow \leftarrow \leftrightarrow \le \ge \ne \approx
-        \alpha \beta \gamma \delta \varepsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi o
-        \pi \rho \varsigma \sigma \tau \upsilon \varphi \chi \psi \omega
-        \Gamma \Delta \Theta \Lambda \Xi \Pi \Sigma \Phi \Psi \Omega";
-    COMMANDS.split_whitespace().nth(CHARACTERS.chars().position(|known| known == c)?)
 }

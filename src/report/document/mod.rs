@@ -3,6 +3,7 @@
 //! [`Report::new`] does all the computing. `sections` then writes a document that knows no format,
 //! and a renderer for each format escapes it. Only aggregates go in: never a row of the data.
 
+mod escape;
 pub(super) mod figure;
 mod html;
 mod html_formula;
@@ -21,6 +22,7 @@ use anyhow::{Result, bail};
 use self::figure::Ruler;
 pub(super) use self::latex::MACROS as LATEX_MACROS;
 pub use self::reproduce::STUDY_FLAG;
+use self::writer::Figure;
 use super::blocks::{Block, ResultTable};
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
@@ -40,7 +42,7 @@ pub enum Format {
 impl Format {
     /// By the file's extension.
     pub fn of(path: &Path) -> Result<Self> {
-        Ok(match super::export::extension(path).as_str() {
+        Ok(match super::extension(path).as_str() {
             "md" | "markdown" => Self::Markdown,
             "html" | "htm" => Self::Html,
             "tex" => Self::Latex,
@@ -139,13 +141,13 @@ impl Report {
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {
-        super::export::ensure_not_data(&self.study, path)?;
+        super::ensure_not_data(&self.study, path)?;
         files::save(path, self.render(Format::of(path)?)?)
     }
 
     /// Every table of the report that has rows, those behind figures included.
     pub(super) fn tables(&self) -> Vec<ResultTable> {
-        let table = |block| match block {
+        let table = |block: Block<Figure>| match block {
             Block::Table(table) => Some(table),
             Block::Figure(figure) => figure.table,
             _ => None,

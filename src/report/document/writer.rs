@@ -1,6 +1,7 @@
 //! A document in no format, as a medium. No sentence in it keeps the data's folder.
 
-use super::figure::{Drawing, Figure, Ruler};
+use super::escape::with_minus;
+use super::figure::{Drawing, Ruler};
 use crate::report::blocks::{Block, Cell, Medium, Priority, ResultTable, Shown};
 use crate::report::wording::Voice;
 use crate::study::Data;
@@ -12,10 +13,17 @@ pub(super) struct Document {
     pub title: String,
     pub subtitle: String,
     /// Each heading among them opens a numbered section.
-    pub blocks: Vec<Block>,
+    pub blocks: Vec<Block<Figure>>,
     pub ruler: Ruler,
     /// The data's path as it was given, and its last part.
     path: Option<(String, String)>,
+}
+
+pub(super) struct Figure {
+    pub caption: String,
+    pub drawing: Drawing,
+    /// What stands in for it where there are no pictures, unless a table nearby already does.
+    pub table: Option<ResultTable>,
 }
 
 /// What a report calls the data.
@@ -28,6 +36,8 @@ pub(super) fn data_name(data: &Data) -> String {
 }
 
 impl Medium for Document {
+    type Figure = Figure;
+
     const VOICE: Voice = Voice::FLAGS;
     const NO_FIGURE: &str = "";
 
@@ -35,7 +45,7 @@ impl Medium for Document {
         if matches!(cell, Cell::Number(..)) { with_minus(&cell.usual()) } else { cell.usual() }
     }
 
-    fn add(&mut self, block: Block) {
+    fn add(&mut self, block: Block<Figure>) {
         let block = match block {
             Block::Paragraph(tone, words) => Block::Paragraph(tone, self.prose(&words)),
             Block::Labelled(tone, label, words) => {
@@ -102,15 +112,6 @@ pub(super) fn printed(table: &ResultTable) -> (String, Vec<Shown<'_>>) {
 pub(super) fn rows(columns: &[Shown], cell: impl Fn(usize, &Shown) -> String) -> Vec<Vec<String>> {
     let lines = columns.first().map_or(1, |column| column.lines.len());
     (0..lines).map(|line| columns.iter().map(|column| cell(line, column)).collect()).collect()
-}
-
-/// A formatted number with a true minus sign, and with none on a zero.
-pub(super) fn with_minus(number: &str) -> String {
-    match number.strip_prefix('-') {
-        Some(size) if size.parse() == Ok(0.0) => size.to_owned(),
-        Some(size) => format!("−{size}"),
-        None => number.to_owned(),
-    }
 }
 
 fn arrows(words: &str) -> String {

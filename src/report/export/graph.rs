@@ -21,7 +21,7 @@ pub enum GraphFormat {
 impl GraphFormat {
     /// By the file's extension.
     pub fn of(path: &Path) -> Result<Self> {
-        super::extension(path).parse().ok().with_context(|| {
+        crate::report::extension(path).parse().ok().with_context(|| {
             format!("a graph's name ends in .dag, .dot, .tex or .svg, unlike {}", path.display())
         })
     }

@@ -83,7 +83,7 @@ impl Weights {
 
     /// Never over the data.
     pub fn save(&self, path: &Path) -> Result<()> {
-        super::ensure_not_data(&self.study, path)?;
+        crate::report::ensure_not_data(&self.study, path)?;
         files::save_with(path, |file| self.write(file))
     }
 }

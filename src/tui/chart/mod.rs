@@ -1,7 +1,6 @@
 //! Charts made of text. Each returns strings or writes to a [`Sheet`](super::paint::Sheet), so
 //! it scrolls with the words around it.
 
-pub mod bars;
 mod forest;
 mod plot;
 mod scale;

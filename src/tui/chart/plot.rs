@@ -3,8 +3,8 @@
 use ratatui::style::Style;
 
 use super::Scale;
-use super::bars::STEPS;
 use crate::text;
+use crate::tui::paint::bars::STEPS;
 use crate::tui::paint::{Sheet, cells, theme};
 
 const WIDEST: usize = 90;

@@ -1,5 +1,7 @@
 //! A result's blocks on the screen.
 
+use std::convert::Infallible;
+
 use super::{Figures, Sheet, table, theme};
 use crate::report::blocks::{Block, Cell, Digits, Medium, Tone};
 use crate::report::wording::Voice;
@@ -7,6 +9,8 @@ use crate::text;
 use crate::tui::command::VOICE;
 
 impl Medium for Sheet {
+    type Figure = Infallible;
+
     const VOICE: Voice = VOICE;
     const NO_FIGURE: &str = "–";
 
@@ -41,7 +45,6 @@ impl Medium for Sheet {
                 items.iter().for_each(|item| self.item(mark, style, item, theme::of(tone)));
             }
             Block::Table(found) => table::write(&found, self),
-            Block::Figure(figure) => figure.table.into_iter().for_each(|table| self.table(table)),
             Block::Formula(formula) => {
                 self.gap();
                 formula.text.into_iter().for_each(|line| self.add(Block::Code(line)));

@@ -1,5 +1,6 @@
 //! What every view draws with.
 
+pub mod bars;
 mod blocks;
 mod canvas;
 pub mod cells;

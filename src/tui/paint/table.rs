@@ -2,10 +2,9 @@
 //! can be spared, splits in two, and wraps its words. Labels can differ in their last letters
 //! alone, so none is ever cut.
 
-use super::{Sheet, cells, theme};
+use super::{Sheet, bars, cells, theme};
 use crate::report::blocks::{Cell, Digits, Priority, Purpose, ResultTable, Shown};
 use crate::text;
-use crate::tui::chart::bars;
 
 /// Words are not wrapped into fewer cells than this.
 const NARROWEST: usize = 6;
@@ -129,8 +128,8 @@ fn grid(table: &ResultTable, columns: &[Shown], sheet: &mut Sheet) {
                 let align = if columns[j].is_numeric { cells::right } else { cells::left };
                 align(part.map_or("", String::as_str), widths[j])
             };
-            sheet
-                .row([(Vec::from_iter((0..columns.len()).map(set)).join(&" ".repeat(gap)), style)]);
+            let parts = Vec::from_iter((0..columns.len()).map(set));
+            sheet.row([(parts.join(&" ".repeat(gap)), style)]);
         }
     }
 }

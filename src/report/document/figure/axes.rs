@@ -1,7 +1,7 @@
 //! Scales, their ticks, and the panels that they frame.
 
 use super::{Anchor, Drawing, GREY, PALE, Pen, Point};
-use crate::report::document::writer::with_minus;
+use crate::report::document::escape::with_minus;
 use crate::text;
 
 /// Maps values to places on the page. Nothing is ever placed outside it.

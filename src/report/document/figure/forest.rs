@@ -3,7 +3,7 @@
 use super::axes::Axis;
 use super::{Anchor, BLUE, Drawing, GREY, INK, Pen, Ruler, Shape, WHITE};
 use crate::question::{Estimate, Scale};
-use crate::report::document::writer::with_minus;
+use crate::report::document::escape::with_minus;
 use crate::text;
 
 const ROW: f64 = 13.0;

@@ -13,7 +13,6 @@ pub(in crate::report) use graph::draw_graph;
 pub(in crate::report) use svg::svg;
 pub(in crate::report) use tikz::tikz;
 
-use crate::report::blocks::ResultTable;
 use crate::text::visible;
 
 /// In printer's points, with y running down.
@@ -31,13 +30,6 @@ const WHITE: Colour = [255, 255, 255];
 const FONT: f64 = 8.0;
 const LONGEST_LABEL: usize = 34;
 
-pub struct Figure {
-    pub(super) caption: String,
-    pub(super) drawing: Drawing,
-    /// What stands in for it where there are no pictures, unless a table nearby already does.
-    pub table: Option<ResultTable>,
-}
-
 /// Guesses how wide text will be set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::report) enum Ruler {
@@ -52,7 +44,7 @@ impl Ruler {
             'm' | 'w' | 'M' | 'W' | '%' | '@' | '→' | '↔' => 0.9,
             'A'..='Z' | '_' | '=' | '<' | '>' | '+' | '−' | '#' | '&' => 0.74,
             // pdfLaTeX prints the code of a character that it lacks.
-            '\u{180}'.. if self == Self::Tex && super::latex::maths_symbol(c).is_none() => 2.0,
+            '\u{180}'.. if self == Self::Tex && super::escape::maths_symbol(c).is_none() => 2.0,
             _ if c.width() == Some(2) => 1.0,
             _ => 0.56,
         };

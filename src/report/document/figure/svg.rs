@@ -1,7 +1,7 @@
 //! A drawing as SVG, for a page or a file of its own.
 
 use super::{Anchor, Colour, Drawing, FONT, Pen, Point, Shape, WHITE};
-use crate::report::document::html::escape;
+use crate::report::document::escape::html as escape;
 
 /// Pixels to a point, so that labels are about as large as a page's small print.
 const ZOOM: f64 = 1.55;

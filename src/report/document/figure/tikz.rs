@@ -1,7 +1,7 @@
 //! A drawing as a `tikzpicture`. It needs no TikZ library, only the macros of `latex::MACROS`.
 
 use super::{Anchor, Colour, Drawing, FONT, Pen, Point, Shape};
-use crate::report::document::latex::escape;
+use crate::report::document::escape::latex as escape;
 
 pub(in crate::report) fn tikz(drawing: &Drawing) -> String {
     let [from, to] = drawing.bounds().map(point);

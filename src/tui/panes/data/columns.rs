@@ -7,9 +7,8 @@ use super::{heading, heading_style};
 use crate::data::{Column, Summary, Table};
 use crate::report::describe;
 use crate::report::wording::Worded;
-use crate::tui::chart::bars;
 use crate::tui::command::VOICE;
-use crate::tui::paint::{Canvas, cells, theme};
+use crate::tui::paint::{Canvas, bars, cells, theme};
 use crate::tui::{Action, State};
 
 /// From this width on there is room for the pictures.

@@ -7,8 +7,7 @@ use crate::data::Table;
 use crate::report::describe;
 use crate::text;
 use crate::tui::State;
-use crate::tui::chart::bars;
-use crate::tui::paint::{Canvas, cells, theme};
+use crate::tui::paint::{Canvas, bars, cells, theme};
 
 pub fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect) {
     let pane = &state.data_pane;

@@ -1,7 +1,7 @@
 //! Bars, lying and standing.
 
 /// A cell filled to each number of eighths.
-pub(super) const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+pub const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 /// A bar `share` of `cells` long. Any share above 0 shows, and only a whole share fills it.
 pub fn bar(share: f64, cells: usize) -> String {
