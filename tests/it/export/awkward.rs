@@ -34,9 +34,10 @@ fn study() -> (TempDir, Study) {
     let mut csv = CsvWriter::for_data(fs::File::create(&path).unwrap());
     csv.table(&table).unwrap();
     csv.finish().unwrap();
-    let (mean, by) = (Some(NAMES[0].to_owned()), Some(NAMES[1].to_owned()));
-    let mut overrides = Overrides { mean, by, ..Overrides::default() };
-    overrides.sensitivity.gamma = Some(vec![0.0, 1.0]);
+
+    let mut overrides = Overrides { mean: Some(NAMES[0].to_owned()), ..Overrides::default() };
+    overrides.set("by", NAMES[1]).unwrap();
+    overrides.set("gamma", "0,1").unwrap();
     let study = study::open(&[path], &overrides, &Job::default()).unwrap().study;
     (folder, study)
 }
