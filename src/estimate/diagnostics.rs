@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::context::Context;
 use super::odds_model::OddsModel;
 use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
-use crate::notice::{AddedTerm, FitNotice, ModelLine, Notice};
+use crate::notice::{AddedTerm, FitNotice, ModelLine, ModelSubject, Notice};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Diagnostics {
@@ -58,10 +58,10 @@ pub enum ModelRole {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct ModelSummary {
     pub role: ModelRole,
-    pub subject: String, // SCAFFOLD: ModelSubject
+    pub subject: ModelSubject,
     pub basis: Form,
     /// The curves and interactions that the data called for beyond the basis, such as "age:sex".
-    pub added: Vec<String>, // SCAFFOLD: AddedTerm
+    pub added: Vec<AddedTerm>,
     pub inputs: Vec<String>,
     pub coefficients: usize,
     /// The rows with the indicators missing, or those that an outcome model is fitted on.
@@ -124,9 +124,9 @@ pub(super) fn summarise(
     let at_zero = || dot(&design.point(|_| 0.0), &model.solution.coefficients);
     ModelSummary {
         role: ModelRole::Response,
-        subject: request.subject().to_string(),
+        subject: request.subject(),
         basis: model.form,
-        added: model.added.iter().map(AddedTerm::to_string).collect(),
+        added: model.added.clone(),
         inputs: request.inputs.clone(),
         coefficients: model.solution.curvature.rank(),
         rows: masses.count_of(&request.target.rows),

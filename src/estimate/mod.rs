@@ -36,6 +36,3 @@ pub use fitted::{Findings, Fitted};
 pub use odds_table::{MechanismReport, OddsRatio, Step, describe_mechanism};
 pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub use sensitivity::{Bound, Departure, bounds};
-
-// SCAFFOLD
-pub use crate::fit::thresholds::LEAST_DROPOUT;

@@ -32,7 +32,7 @@ pub struct OddsRatio {
     pub low: Option<f64>,
     pub high: Option<f64>,
     /// What is compared, when it is not one unit of a number or a level against the reference.
-    pub note: Option<String>, // SCAFFOLD: OddsNote
+    pub note: Option<OddsNote>,
     /// The current estimate rests on this term.
     pub in_estimate: bool,
     #[serde(skip)]
@@ -45,7 +45,7 @@ pub struct OddsRatio {
 impl OddsRatio {
     /// A row with no value, for a term that no estimate rests on.
     pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
-        let note = OddsNote::new(Qualifier::default(), vec![why]).map(|it| it.to_string());
+        let note = OddsNote::new(Qualifier::default(), vec![why]);
         Self { indicators, term, note, ..Self::default() }
     }
 
@@ -168,8 +168,7 @@ type OddsContrast = (OddsRatio, Vec<f64>);
 fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<OddsContrast> {
     let OddsRequest { indicators, qualifier, .. } = &model.request;
     let row = |term: String, inputs: &[&Input], remarks: &[Option<Remark>], step: Step| {
-        let note = OddsNote::new(qualifier.clone(), remarks.iter().flatten().cloned().collect())
-            .map(|it| it.to_string());
+        let note = OddsNote::new(qualifier.clone(), remarks.iter().flatten().cloned().collect());
         let (indicators, variables) =
             (indicators.clone(), inputs.iter().map(|it| it.name().to_owned()).collect());
         OddsRatio { indicators, term, note, step, variables, ..OddsRatio::default() }
@@ -284,7 +283,7 @@ fn ratio(
     let along = |vector: &[f64]| dot(&contrast, vector);
     let noted = |odds_ratio, why: Remark| OddsRatio {
         odds_ratio,
-        note: OddsNote::new(model.request.qualifier.clone(), vec![why]).map(|it| it.to_string()),
+        note: OddsNote::new(model.request.qualifier.clone(), vec![why]),
         ..bare.clone()
     };
     if solution.aliased.iter().any(|&column| contrast[column] != 0.0) {

@@ -135,9 +135,9 @@ impl OutcomeRequest<'_> {
         let (role, inputs) = (ModelRole::Outcome, self.seen.to_vec());
         notes.add_model(ModelSummary {
             role,
-            subject: self.subject.to_string(),
+            subject: self.subject,
             basis: form,
-            added: added.iter().map(AddedTerm::to_string).collect(),
+            added,
             inputs,
             coefficients,
             rows: people,

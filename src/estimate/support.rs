@@ -110,8 +110,8 @@ pub(super) fn judge(
 ) -> Result<(), Halt> {
     let share = people / context.frame.people();
     let (variable, filter) = (variable.map(str::to_owned), remedy.map(Test::to_string));
-    let mut rows = Unsupported { variable, people, share, place, filter, fact: String::new() };
-    rows.fact = rows.to_string();
+    let rows = Unsupported { variable, people, share, place, filter };
+
     // One row at the edge of a handful is no evidence of a hole.
     if share >= WITHHOLD_SHARE && people != 1.0 && !context.settings.extrapolate {
         return Err(FitReason::Unsupported(rows).into());

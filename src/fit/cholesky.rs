@@ -206,24 +206,6 @@ impl Cholesky {
         solution
     }
 
-    // SCAFFOLD
-    pub fn kept(&self) -> Vec<&'static bool> {
-        (0..self.size()).map(|column| if self.is_kept(column) { &true } else { &false }).collect()
-    }
-
-    // SCAFFOLD
-    pub fn forward(&self, v: &[f64]) -> Vec<f64> {
-        let mut v = v.to_vec();
-        self.solve_lower(&mut v);
-        v
-    }
-
-    // SCAFFOLD
-    pub fn backward(&self, mut v: Vec<f64>) -> Vec<f64> {
-        self.solve_upper(&mut v);
-        v
-    }
-
     pub fn inverse(&self) -> Array2<f64> {
         let mut inverse = Array2::eye(self.size());
         let rows = inverse.rows_mut().into_iter().filter_map(|row| row.into_slice());

@@ -44,6 +44,3 @@ pub use spread::{Spread, student_95};
 pub use sweep::{Seed, left_out_factor};
 pub use tape::{Checkpoint, ModelId, Projection, Side, Tape, Var};
 pub use vectors::{add_outer, add_scaled, dot, largest_size};
-
-// SCAFFOLD
-pub type Factor = Cholesky;

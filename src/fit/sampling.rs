@@ -170,11 +170,6 @@ impl Sampling {
     pub fn leaving_out(&self, all: &Rows, group: &[usize]) -> Self {
         let mut shares = vec![1.0; all.len()];
         group.iter().for_each(|&row| shares[row] -= (1.0 - TRACE) / self.masses.count(row));
-        self.reweighted(&shares)
-    }
-
-    // SCAFFOLD: make private
-    pub fn reweighted(&self, shares: &[f64]) -> Self {
         let rows = || shares.iter().enumerate();
         let sums = rows().map(|(row, share)| self.masses.mass(row) * share).collect();
         let squares = rows().map(|(row, share)| self.masses.square(row) * share * share).collect();

@@ -216,11 +216,6 @@ impl Frame {
         }
     }
 
-    // SCAFFOLD
-    pub fn reweighted(&self, shares: &[f64]) -> Self {
-        Self { sampling: self.sampling.reweighted(shares), members: None, ..self.clone() }
-    }
-
     pub fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().map(Arc::as_ref)
     }

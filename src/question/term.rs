@@ -10,6 +10,11 @@ use serde::Serialize;
 pub struct TermId(u64);
 
 impl TermId {
+    /// Whether it is the mean of a number or an event over everybody, which the question names already.
+    pub fn is_plain_mean(self) -> bool {
+        self == Self::of(None::<&str>)
+    }
+
     /// `parts` are the variables and levels that the term is about, not yet joined into a label.
     pub(super) fn of(parts: impl Hash) -> Self {
         Self(BuildHasherDefault::<DefaultHasher>::default().hash_one(parts))
@@ -56,15 +61,8 @@ pub struct Term {
     /// That group's people with the variables observed.
     #[serde(skip)]
     pub people: f64,
-    // SCAFFOLD
-    #[serde(skip)]
-    pub rarest: (String, f64),
+
     /// For a difference between groups: the places of the term subtracted and the term subtracted from.
     #[serde(skip)]
     pub compares: Option<[usize; 2]>,
-}
-
-impl Term {
-    // SCAFFOLD
-    pub const FEW_PEOPLE: f64 = crate::fit::thresholds::FEW_PEOPLE;
 }

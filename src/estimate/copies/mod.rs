@@ -66,11 +66,6 @@ impl Completed {
     pub fn context<'a>(&'a self, outer: Context<'a>) -> Context<'a> {
         Context { frame: &self.frame, memo: &self.memo, ..outer }
     }
-
-    // SCAFFOLD
-    pub fn term(&self, wanted: &Term) -> Result<&Term, Halt> {
-        Ok(self.score.own_term(wanted)?)
-    }
 }
 
 /// The units that `is_kept` accepts and that have people in `draw`, and which those are unless it is all.

@@ -95,7 +95,6 @@ pub struct Unsupported {
     pub people: f64,
     pub share: f64,
     pub place: Whereabouts,
-    pub fact: String, // SCAFFOLD
     /// A condition that leaves them out, when one test can.
     pub filter: Option<String>,
 }

@@ -8,6 +8,9 @@ use crate::fit::{DesignColumn, Input};
 use crate::notice::{FitReason, Reason};
 use crate::question::{Estimand, Frame, Scale, Term, TermId};
 
+/// A level, and its people who have the question's variables.
+type Group = (String, f64);
+
 #[derive(Debug)]
 pub(super) struct Means;
 
@@ -53,29 +56,31 @@ impl Equation for Means {
             score.outcomes.len() * (2 * width - 1) <= MOST_TERMS,
             "that would be more than {MOST_TERMS} estimates"
         );
-        (0..score.outcomes.len()).for_each(|outcome| add_terms(score, outcome, scale, &groups));
+        let are_levels = estimand.event_tests().is_empty()
+            && frame.input(&estimand.outcomes()[0])?.numbers().is_none();
+        (0..score.outcomes.len()).for_each(|at| add_terms(score, at, are_levels, scale, &groups));
         score.headline = score.terms.len() - width.saturating_sub(1).max(1);
         Ok(())
     }
 }
 
 /// One outcome's mean, or its mean in each of `groups` and then each difference from the first.
-fn add_terms(score: &mut Score, outcome: usize, scale: Scale, groups: &[(String, f64)]) {
-    let name = &score.outcomes[outcome].label;
+fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups: &[Group]) {
+    let name = &score.outcomes[at].label;
+    let level = is_level.then_some(name.as_str());
     let whole = Term {
-        id: TermId::of(name),
+        id: TermId::of(level),
         label: name.clone(),
         scale,
         null: None,
-        outcome,
+        outcome: at,
         contrast: vec![1.0],
         rarest_group: None,
         people: score.smallest_group,
-        rarest: Default::default(),
         compares: None,
     };
     let of_group = |j: usize, label: String| Term {
-        id: TermId::of((name, &groups[j].0)),
+        id: TermId::of((level, &groups[j].0)),
         label: if score.outcomes.len() == 1 { label } else { format!("{name} | {label}") },
         contrast: unit(j, groups.len()),
         rarest_group: Some(score.predictors[j].label.clone()),
@@ -90,7 +95,7 @@ fn add_terms(score: &mut Score, outcome: usize, scale: Scale, groups: &[(String,
         let mut contrast = unit(j, groups.len());
         contrast[0] = -1.0;
         score.terms.push(Term {
-            id: TermId::of((name, group, reference)),
+            id: TermId::of((level, group, reference)),
             scale: if scale == Scale::Proportion { Scale::ProportionDifference } else { scale },
             null: Some(0.0),
             contrast,
@@ -100,8 +105,8 @@ fn add_terms(score: &mut Score, outcome: usize, scale: Scale, groups: &[(String,
     }
 }
 
-/// Makes each group's dummy a predictor, and returns the groups' names and sizes.
-fn set_groups(score: &mut Score, by: &Input, asked: Asked) -> Result<Vec<(String, f64)>> {
+/// Makes each group's dummy a predictor.
+fn set_groups(score: &mut Score, by: &Input, asked: Asked) -> Result<Vec<Group>> {
     let name = by.name();
     let levels = by
         .levels()

@@ -65,7 +65,7 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
             id: TermId::of((variables, &column.label)),
             rarest_group,
             people,
-            rarest: Default::default(),
+
             compares: None,
             label: column.label.clone(),
             scale,

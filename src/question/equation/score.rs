@@ -106,11 +106,6 @@ impl Score {
             lacks_a_level: false,
         };
         score.equation.bind(&mut score, asked)?;
-        // SCAFFOLD
-        for term in &mut score.terms {
-            term.rarest =
-                (term.rarest_group.clone().unwrap_or("the population".to_owned()), term.people);
-        }
         Ok(score)
     }
 

@@ -1,6 +1,7 @@
 //! Do 95% intervals hold the truth 95% of the time?
 
 use lacuna::job::Job;
+use lacuna::notice::{FitNotice, Notice};
 use lacuna::question::Method;
 use lacuna::study::{self, Study};
 use rayon::prelude::*;
@@ -9,7 +10,7 @@ use super::designs::{
     curved, dropout, interacting, missing_covariate, opposite_arms, scenario_2, self_censoring,
     seven_partial, skewed_covariate, small_regression,
 };
-use super::{analyse, warning, with_basis};
+use super::{analyse, with_basis};
 
 struct Scenario {
     name: &'static str,
@@ -68,7 +69,8 @@ fn one_sample(mut study: Study) -> (Option<[f64; 3]>, bool, f64) {
             .map(|point| [point.estimate, point.low, point.high])
     };
     let complete_case = analysis.estimate(Method::CompleteCase, term).unwrap().estimate;
-    (interval, warning(&analysis, "poor-fit").is_some(), complete_case)
+    let is_poor_fit = |it: &Notice| matches!(it, Notice::Fit(FitNotice::PoorFit { .. }));
+    (interval, analysis.warnings.iter().any(is_poor_fit), complete_case)
 }
 
 fn tally(scenario: &Scenario, samples: u64) -> Tally {

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use lacuna::notice::{Notice, StudyNotice};
 use lacuna::question::Method;
 use lacuna::study::Study;
 use rayon::prelude::*;
 
 use super::designs::{draw, kept, scenario_2};
-use super::{analyse, assert_close, study, warning};
+use super::{analyse, assert_close, study};
 
 /// Every kind of test: a fully and a partly observed variable, an indicator as a covariate, and
 /// two indicators that each depend on the other's variable.
@@ -76,7 +77,7 @@ fn a_removed_edge_is_contradicted() {
             "{:?}",
             analysis.edge_tests
         );
-        assert!(warning(&analysis, "edge-test").is_some());
+        assert_noticed!(analysis.warnings, Notice::Study(StudyNotice::EdgeRejected { .. }));
     }
 }
 

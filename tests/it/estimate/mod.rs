@@ -45,11 +45,14 @@ pub fn study(data: Data, graph: &str, question: &str) -> Study {
         None => study.graph = lacuna::graph::Graph::parse(graph).unwrap(),
     }
     match question.split_once(" by ") {
-        _ if question.contains('~') => overrides.regress = Some(question.to_owned()),
-        Some((mean, by)) => (overrides.mean, overrides.by) = (Some(mean.into()), Some(by.into())),
+        _ if question.contains('~') => overrides.set("regress", question).unwrap(),
+        Some((mean, by)) => {
+            overrides.mean = Some(mean.to_owned());
+            overrides.set("by", by).unwrap();
+        }
         None => overrides.mean = Some(question.to_owned()),
     }
-    overrides.methods = Some([&[Method::CompleteCase][..], &ADJUSTED].concat());
+    overrides.set("methods", "complete-case,regression,ipw,aipw,dr").unwrap();
     overrides.apply(&mut study).unwrap();
     study
 }
@@ -92,11 +95,6 @@ fn fit_reason(analysis: &Analysis, method: Method) -> &FitReason {
         Reason::Fit(reason) => reason,
         other => panic!("{method} was withheld for another kind of reason: {other:?}"),
     }
-}
-
-pub fn warning<'a>(analysis: &'a Analysis, code: &str) -> Option<&'a str> {
-    let warning = analysis.warnings.iter().find(|warning| warning.code() == code);
-    warning.map(|warning| &*warning.to_string().leak())
 }
 
 #[track_caller]

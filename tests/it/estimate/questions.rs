@@ -1,6 +1,8 @@
 //! Groups, subgroups, designs, and questions that make no sense.
 
-use lacuna::notice::{FitReason, Reason};
+use lacuna::notice::{
+    Explanation, Extent, FitReason, GraphReason, Location, Notice, Reason, StudyNotice, Whereabouts,
+};
 use lacuna::question::Method::{CompleteCase, Dr, Ipw, Regression};
 use lacuna::question::{Condition, Estimand, Formula};
 use proptest::prelude::*;
@@ -8,7 +10,7 @@ use proptest::prelude::*;
 use super::designs::{draw, kept};
 use super::{
     ADJUSTED, analyse, assert_close, error, fit_reason, found, narrowed, reason, study, trial,
-    warning, with_basis,
+    with_basis,
 };
 use crate::facts::cause;
 
@@ -35,7 +37,7 @@ fn a_filter_on_a_partly_missing_column_is_a_subgroup() {
         vec![y, d.seen(smoker, 2.0 - y)]
     });
     let analysis = analyse(&narrowed(study(data, "mar: y,smoker", "y"), "smoker=1"));
-    assert!(warning(&analysis, "subgroup").is_some());
+    assert_noticed!(analysis.warnings, Notice::Study(StudyNotice::Subgroup { column, .. }) if column == "smoker");
     let dropped = found(&analysis, CompleteCase, "mean");
     assert!(!dropped.justified && dropped.estimate < 1.7);
     for method in [Ipw, Dr] {
@@ -57,9 +59,9 @@ fn blanks_where_a_question_does_not_apply_are_not_nonresponse() {
         vec![x, d.seen(smoker, 2.0 - x), kept(packs, smoker == 1.0 && d.happens(2.0 - 2.0 * x))]
     });
     let drawn = "dag { x -> { smoker packs R_packs R_smoker }; smoker -> { packs R_packs } }";
-    assert!(
-        reason(&analyse(&study(data.clone(), drawn, "packs")), Dr).to_string().contains("smoker=0")
-    );
+    let nonsmokers = Whereabouts::With(vec![Extent::Level("smoker".into(), "0".into())]);
+    let whole = analyse(&study(data.clone(), drawn, "packs"));
+    assert_is!(fit_reason(&whole, Dr), FitReason::Unsupported(rows) if rows.place == nonsmokers);
     for graph in [drawn, "mar: x,smoker,packs"] {
         let analysis = analyse(&narrowed(study(data.clone(), graph, "packs"), "smoker=1"));
         for method in ADJUSTED {
@@ -95,13 +97,16 @@ fn known_probabilities_give_the_hajek_mean_and_its_variance() {
         found(&analysis, Dr, "mean").se < se && !found(&analysis, CompleteCase, "mean").justified
     );
     study.options.response_probability = Some("x".into());
-    assert!(error(&study).to_string().contains("must be above 0 and at most 1"));
+    insta::assert_snapshot!(format!("{:#}", error(&study)));
 }
 
 #[test]
 fn nothing_adjusted_is_shown_when_nothing_is_identified() {
     let analysis = analyse(&study(trial(), "dag { y -> v1 -> R_v1 }", "v1"));
-    assert!(ADJUSTED.iter().all(|&method| reason(&analysis, method).to_string().contains("v1")));
+    for method in ADJUSTED {
+        assert_is!(reason(&analysis, method), Reason::Graph(GraphReason::Unidentified(why))
+            if matches!(&**why, Explanation::Inestimable { subject, .. } if subject.outcome == ["v1"]));
+    }
     assert!(analysis.best().is_none() && analysis.odds_ratios.is_empty());
 }
 
@@ -118,7 +123,8 @@ fn rows_that_break_dropout_are_named_and_can_be_made_monotone() {
     assert!(analyse(&study).estimate(Dr, "mean").is_some(), "as recorded, a gap does no harm");
     study.graph = study.graph.under_other_reading().unwrap();
     let analysis = analyse(&study);
-    assert!(warning(&analysis, "nearly-monotone").unwrap().contains(" 7."));
+    assert_noticed!(analysis.warnings, Notice::Study(StudyNotice::Returns { rows, is_blanked: false, .. })
+        if matches!(rows[..], [Location::Row(7) | Location::Line(7)]));
     assert!(analysis.estimate(Dr, "mean").is_none());
     study.options.monotone = true;
     assert_eq!(analyse(&study).diagnostics.unwrap().hazards.len(), 2);
@@ -182,6 +188,12 @@ fn a_term_keeps_its_id_in_other_rows() {
     let shared = fewer.terms.iter().filter_map(|own| all.terms.iter().find(|it| it.id == own.id));
     assert_eq!(Vec::from_iter(shared.map(|term| &term.label)), ["b", "c"]);
     assert_eq!(found(&all, Dr, "c").term_id, found(&fewer, Ipw, "c").term_id);
+    let is_plain =
+        |question| analyse(&study(trial(), "mar: arm,y", question)).terms[0].id.is_plain_mean();
+    assert_eq!(
+        ["y", "y>4", "arm", "y by arm", "y ~ arm"].map(is_plain),
+        [true, true, false, false, false]
+    );
 }
 
 proptest! {

@@ -4,7 +4,7 @@ use lacuna::data::{Column, MISSING_CODE, Table, Values};
 use lacuna::job::Job;
 use lacuna::notice::{FitReason, Reason};
 use lacuna::question::Method::Dr;
-use lacuna::study::{self, Parameter, Sensitivity, Study};
+use lacuna::study::{self, Gaps, Parameter, Sensitivity, Study, Zero};
 use rayon::prelude::*;
 
 use super::designs::{
@@ -186,7 +186,8 @@ fn validation_of_a_tilt_in_small_trials() {
 #[test]
 fn a_drawn_self_censoring_edge_becomes_gamma() {
     let result = run(&self_censoring(500, 1));
-    assert!(result.is_self_censoring && result.reference.contains("without y -> R_y"));
+    assert!(result.is_self_censoring);
+    assert_eq!(result.reference, Zero::Without(vec!["y -> R_y".into()]));
     assert_eq!(result.benchmarks[0].term, "x");
     assert_eq!(result.bounds.unwrap_err(), FitReason::RangeNeeded("y".into()).into());
 }
@@ -225,7 +226,7 @@ fn a_logistic_regression_is_not_shifted_past_a_possible_chance() {
     study.options.sensitivity.delta = Some(vec![-0.21, -0.19, 0.79, 0.81]);
     study.options.sensitivity.null = Some(1.1);
     let curve = run(&study).curves.remove(0);
-    assert!(curve.withheld.unwrap().contains("delta = -0.21 and 0.81,"));
+    assert_eq!(curve.withheld, Some(Gaps::Impossible(vec![-0.21, 0.81])));
     assert_eq!(curve.tipping_points, []);
     study.options.sensitivity.null = Some(0.0);
     assert_eq!(run(&study).curves[0].tipping_points.len(), 1);
@@ -276,8 +277,7 @@ fn no_shift_takes_a_group_outside_the_range() {
     let mut study = study(data, "mar: arm,y", "y by arm");
     study.options.sensitivity.range = Some([0.0, 10.0]);
     study.options.sensitivity.delta = Some(vec![-5.1, -4.9, 4.9, 5.1]);
-    let caution = run(&study).curves[0].withheld.clone().unwrap();
-    assert!(caution.contains("delta = -5.1 and 5.1,"), "{caution}");
+    assert_eq!(run(&study).curves[0].withheld, Some(Gaps::Impossible(vec![-5.1, 5.1])));
 }
 
 /// Only the last visit censors itself, with γ = 1.5, and its share is 1/2 by symmetry.
@@ -300,7 +300,7 @@ fn a_tilt_of_a_share_ignores_the_units_of_earlier_visits() {
     let [own, tenfold] = [1.0, 10.0].map(|unit| at(&in_units(unit), Parameter::Gamma, 1.5));
     assert_close(own.estimate, 0.5, 3.0 * own.se);
     assert_close(tenfold.estimate, own.estimate, 1e-9);
-    assert!(run(&in_units(1.0)).curves[1].meaning.contains("earlier dropout is not tilted"));
+    assert_eq!(run(&in_units(1.0)).curves[1].meaning.other_visits, Some(Vec::new()));
 }
 
 /// Each yes-or-no visit censors itself with γ = 1. Words and numbers must give the same tilt.
@@ -335,7 +335,9 @@ fn a_covariate_gives_gamma_a_scale_in_each_arm() {
     study.options.sensitivity.delta = Some(vec![0.0]);
     let benchmarks = run(&study).benchmarks;
     for (arm, slope) in [("at arm=0", 0.7), ("at arm=1", -0.7)] {
-        let own = benchmarks.iter().find(|it| it.term == "base" && it.comparison.ends_with(arm));
+        let own = benchmarks
+            .iter()
+            .find(|it| it.term == "base" && it.comparison.to_string().ends_with(arm));
         assert_close(own.unwrap().odds_ratio.ln(), slope, 0.6);
     }
 }

@@ -1,14 +1,15 @@
 //! The curves and interactions that models gain when the data insist on them.
 
 use lacuna::job::Job;
+use lacuna::notice::{AddedTerm, ModelNotice, Notice, Reason, Remark, StudyNotice, StudyReason};
 use lacuna::question::Method::{self, Bayes, Dr, Em, Ipw, Mi, Regression};
 use lacuna::study::{Analysis, Study};
 use rayon::prelude::*;
 
 use super::designs::{curved, draw, interacting, opposite_arms, skewed_covariate};
-use super::{analyse, assert_close, found, study, warning, with_basis};
+use super::{analyse, assert_close, found, study, with_basis};
 
-fn added(analysis: &Analysis) -> Vec<String> {
+fn added(analysis: &Analysis) -> Vec<AddedTerm> {
     let models = &analysis.diagnostics.as_ref().unwrap().models;
     models.iter().flat_map(|model| model.added.clone()).collect()
 }
@@ -24,7 +25,7 @@ fn errors_from(truth: f64, study: &Study, methods: &[Method], term: &str) -> Vec
 #[test]
 fn an_interaction_in_both_true_models_biases_no_method() {
     let (study, methods) = (interacting(6000, 1), [Regression, Ipw, Dr, Em, Bayes, Mi]);
-    assert_eq!(added(&analyse(&study)), ["x:z", "x:z"]);
+    assert_eq!(added(&analyse(&study)), vec![AddedTerm::Product("x".into(), "z".into()); 2]);
     let errors = errors_from(1.0, &study, &methods, "mean");
     assert!(errors.iter().all(|&error| error < 3.0), "{errors:?}");
     // Donors make up for part of what a straight model misses, so mi is no control.
@@ -95,7 +96,8 @@ fn a_dr_estimate_that_is_much_less_precise_than_ipw_says_so() {
         let analysis = analyse(&study);
         let Some(dr) = analysis.estimate(Dr, "x") else { return false };
         let ratio = dr.implied_error() / found(&analysis, Ipw, "x").implied_error();
-        assert_eq!(warning(&analysis, "unsteady").is_some(), ratio > 1.5);
+        let is_unsteady = |it: &Notice| matches!(it, Notice::Study(StudyNotice::Unsteady { .. }));
+        assert_eq!(analysis.warnings.iter().any(is_unsteady), ratio > 1.5);
         ratio > 1.5
     };
     assert!((0..10).any(|seed| has_warning(skewed_covariate(1000, seed))));
@@ -112,11 +114,12 @@ fn imputations_that_would_bias_the_named_question_are_refused() {
     });
     let refusal =
         lacuna::study::impute(&study(data, "mar: a,b,c,y", "y"), &Job::default()).unwrap();
-    assert!(refusal.unwrap_err().to_string().contains("for the mean of y"));
+    assert_is!(refusal.unwrap_err(), Reason::Study(StudyReason::BiasedImputations { question })
+        if question == "mean of y");
     assert!(errors_from(1.0, &skewed_covariate(15_000, 1), &[Mi], "x")[0] < 3.0);
     let mut small = skewed_covariate(200, 1);
     small.options.methods = vec![Em];
-    assert!(warning(&analyse(&small), "normal-shape").unwrap().contains("skewed"));
+    assert_noticed!(analyse(&small).warnings, Notice::Model(ModelNotice::SkewedPredictor(_)));
 }
 
 #[test]
@@ -173,7 +176,7 @@ fn odds_ratios_say_in_which_arm_they_hold() {
         ratio(&analyse(&with_basis(alone, "linear")), "base")
     });
     let (main, interaction) = (ratio(&both, "base"), ratio(&both, "arm=1:base"));
-    assert_eq!(main.note.as_deref(), Some("at arm=0"));
+    assert_eq!(main.note.unwrap().remarks, [Remark::HeldAt(vec!["arm=0".into()])]);
     assert_close(main.odds_ratio.unwrap(), first.odds_ratio.unwrap(), 1e-6);
     assert_close(main.low.unwrap(), first.low.unwrap(), 1e-5);
     let expected = second.odds_ratio.unwrap() / first.odds_ratio.unwrap();

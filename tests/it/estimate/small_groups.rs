@@ -1,13 +1,13 @@
 //! Rare categories, small trials, and methods that disagree.
 
 use lacuna::job::Job;
-use lacuna::notice::{FitNotice, Notice};
+use lacuna::notice::{FitNotice, Notice, Reason, StudyNotice, StudyReason};
 use lacuna::question::Method::{CompleteCase, Dr, Em, Regression};
 use lacuna::study::Pinned;
 use rayon::prelude::*;
 
 use super::designs::{draw, kept};
-use super::{analyse, assert_close, found, narrowed, reason, study, trial, warning, with_basis};
+use super::{analyse, assert_close, found, narrowed, reason, study, trial, with_basis};
 
 /// 3% of rows are in the group, whose effect is 1.
 fn rare_group(seed: u64) -> lacuna::study::Study {
@@ -67,7 +67,8 @@ fn a_tiny_group_gets_students_interval_and_a_lone_row_none() {
     assert!(answers.all(|estimate| estimate.method == Em || estimate.term == "(Intercept)"));
     let regression = analyse(&lone);
     assert!(regression.estimates.iter().all(|estimate| estimate.term == "(Intercept)"));
-    assert!(warning(&regression, "small-group").unwrap().contains("1 complete row in lone=1"));
+    assert_noticed!(regression.warnings, Notice::Study(StudyNotice::SmallGroup { group: Some(group), people: 1.0, .. })
+        if group == "lone=1");
 }
 
 /// Newcombe's own example: 5 of 56 against 0 of 29 gives −0.0381 to 0.1926.
@@ -92,7 +93,10 @@ fn a_wrong_model_shows_as_disagreement() {
     });
     let mut bent = study(data, "mar: x,y", "y");
     bent.options.outcome_basis = lacuna::fit::Basis::Linear;
-    assert!(warning(&analyse(&bent), "methods-disagree").unwrap().contains("regression gives"));
+    assert_noticed!(
+        analyse(&bent).warnings,
+        Notice::Study(StudyNotice::MethodsDisagree { method: Regression, .. })
+    );
 }
 
 #[test]
@@ -105,10 +109,9 @@ fn a_curve_in_a_partly_missing_number_withholds_the_likelihood_and_is_followed_b
     let mut bent = study(data, "dropout: base,v1,v2", "v2");
     bent.options.methods = vec![Em];
     let analysis = analyse(&bent);
-    assert!(
-        reason(&analysis, Em).to_string().contains("a curve in v1")
-            && analysis.likelihood.methods.em.is_none()
-    );
+    assert_is!(reason(&analysis, Em), Reason::Study(StudyReason::NeedsCurve(term))
+        if term.to_string() == "a curve in v1");
+    assert!(analysis.likelihood.methods.em.is_none());
     let pinned = [Pinned { name: "dropout".into(), graph: bent.graph.clone() }];
     let compared = lacuna::study::compare(&bent, &pinned, &Job::default()).unwrap();
     assert!(compared.models[0].answers.best.is_none());
@@ -119,10 +122,8 @@ fn a_curve_in_a_partly_missing_number_withholds_the_likelihood_and_is_followed_b
 
 #[test]
 fn an_event_that_is_not_obvious_is_named() {
-    assert!(
-        warning(&analyse(&study(trial(), "mar: age,sex", "sex ~ age")), "event")
-            .unwrap()
-            .contains("odds of sex=m")
-    );
-    assert_eq!(warning(&analyse(&study(trial(), "mar: age,cured", "cured ~ age")), "event"), None);
+    let [sex, cured] = [("mar: age,sex", "sex ~ age"), ("mar: age,cured", "cured ~ age")]
+        .map(|(graph, question)| analyse(&study(trial(), graph, question)).warnings);
+    assert_noticed!(sex, Notice::Study(StudyNotice::Event(level)) if level == "sex=m");
+    assert_unnoticed!(cured, Notice::Study(StudyNotice::Event(_)));
 }

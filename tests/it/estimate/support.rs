@@ -1,6 +1,6 @@
 //! When the data cannot support an answer, and when they can.
 
-use lacuna::notice::{Extent, FitNotice, FitReason, Notice, Whereabouts};
+use lacuna::notice::{Extent, FitNotice, FitReason, Notice, Remark, Whereabouts};
 use lacuna::question::Method::{CompleteCase, Dr};
 use lacuna::study::{Analysis, Study};
 
@@ -123,9 +123,8 @@ fn a_pattern_that_never_occurs_is_named_when_the_estimate_needs_it() {
     let analysis = analyse(&study(data, "dag { x -> y; x -> R_y; y -> R_x }", "y"));
     assert_is!(fit_reason(&analysis, Dr), FitReason::PatternNeverOccurs { variable, causes }
         if variable == "x" && causes == &["y"]);
-    assert!(
-        analysis.odds_ratios.iter().any(|ratio| ratio.note.as_deref() == Some("no rows to fit"))
-    );
+    let mut notes = analysis.odds_ratios.iter().flat_map(|ratio| &ratio.note);
+    assert!(notes.any(|note| note.remarks == [Remark::NoRows]));
 }
 
 #[test]

@@ -19,14 +19,7 @@ fn outcomes() -> ModelSubject {
 }
 
 fn rows(place: Whereabouts) -> Unsupported {
-    Unsupported {
-        variable: None,
-        people: 1234.0,
-        share: 0.0617,
-        place,
-        filter: None,
-        fact: String::new(),
-    }
+    Unsupported { variable: None, people: 1234.0, share: 0.0617, place, filter: None }
 }
 
 fn lines<T: ToString>(facts: impl IntoIterator<Item = T>) -> String {

@@ -174,7 +174,11 @@ impl ModelSummary {
     pub fn basis_in_words(&self) -> String {
         match &self.added[..] {
             [] => self.basis.to_string(),
-            added => format!("{}, with {}", self.basis, text::list(added)),
+            added => format!(
+                "{}, with {}",
+                self.basis,
+                text::list(added.iter().map(AddedTerm::to_string))
+            ),
         }
     }
 }
