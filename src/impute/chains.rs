@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::plan::{Kind, Model, Plan};
+use super::plan::{DrawKind, GapModel, ModelPlan};
 use super::workspace::Workspace;
 use crate::fit::Basis;
 use crate::fit::thresholds::MOST_COPY_CORRELATION;
@@ -17,10 +17,10 @@ const MOST_SWEEPS: usize = 20;
 const PILOT: usize = 1 << 20;
 
 /// For each model, its cells in the rows that miss it.
-pub(super) type Cells = Vec<Vec<f64>>;
+pub(super) type GapCells = Vec<Vec<f64>>;
 
-pub(super) struct Chains {
-    pub plan: Plan,
+pub(super) struct Schedule {
+    pub plan: ModelPlan,
     /// Sweeps after a fresh start.
     pub burn_in: usize,
     /// Sweeps from one copy of a chain to its next; nothing when every copy starts afresh.
@@ -29,9 +29,9 @@ pub(super) struct Chains {
     pub correlation: f64,
 }
 
-impl Chains {
+impl Schedule {
     /// Completes the plan, and returns the first copy of each chain.
-    pub fn start(mut plan: Plan, job: &Job) -> Result<(Self, Vec<Cells>), Halt> {
+    pub fn start(mut plan: ModelPlan, job: &Job) -> Result<(Self, Vec<GapCells>), Halt> {
         if plan.settings.basis != Basis::Linear {
             let pilot =
                 run(Workspace::started(&plan, PILOT, job)?, PILOT, 1..FIRST_SWEEPS, job)?.imputed();
@@ -43,13 +43,13 @@ impl Chains {
             let before = workspace.imputed();
             Ok([before, run(workspace, chain, FIRST_SWEEPS..FIRST_SWEEPS + 1, job)?.imputed()])
         };
-        let pairs: Vec<[Cells; 2]> =
+        let pairs: Vec<[GapCells; 2]> =
             (0..CHAINS).into_par_iter().map(first_sweeps).collect::<Result<_, Cancelled>>()?;
         let memory = memory(&plan, &pairs);
         let needed = (MOST_COPY_CORRELATION.ln() / memory.ln()).ceil().max(1.0) as usize;
         let burn_in = (2 * needed).clamp(FIRST_SWEEPS, MOST_SWEEPS);
         let spacing = Some(needed).filter(|&needed| needed <= LONGEST_SPACING);
-        let finish = |(chain, [_, cells]): (usize, [Cells; 2])| match burn_in {
+        let finish = |(chain, [_, cells]): (usize, [GapCells; 2])| match burn_in {
             FIRST_SWEEPS => Ok(cells),
             _ => Ok(run(Workspace::new(&plan, &cells), chain, FIRST_SWEEPS + 1..burn_in + 1, job)?
                 .imputed()),
@@ -61,7 +61,7 @@ impl Chains {
     }
 
     /// The copy with this number, given the one `CHAINS` before it.
-    pub fn next(&self, copy: usize, previous: &Cells, job: &Job) -> Result<Cells, Cancelled> {
+    pub fn next(&self, copy: usize, previous: &GapCells, job: &Job) -> Result<GapCells, Cancelled> {
         let (start, sweeps) = match self.spacing {
             Some(spacing) => (Workspace::new(&self.plan, previous), spacing),
             None => (Workspace::started(&self.plan, copy, job)?, self.burn_in),
@@ -86,10 +86,10 @@ fn run<'a>(
 ///
 /// Cells pass it on within a row, which shows as a cell moving less in a sweep than it differs between
 /// chains. Coefficients pass it on too, by about the share of their predictors that is imputed.
-fn memory(plan: &Plan, pairs: &[[Cells; 2]]) -> f64 {
+fn memory(plan: &ModelPlan, pairs: &[[GapCells; 2]]) -> f64 {
     let imputed = plan.models.iter().filter(|model| !model.missing.is_empty()).count();
-    let of_model = |(place, model): (usize, &Model)| {
-        let is_number = matches!(model.kind, Kind::Number { .. });
+    let of_model = |(place, model): (usize, &GapModel)| {
+        let is_number = matches!(model.kind, DrawKind::Number { .. });
         let [mut moved, mut apart, mut differing] = [0.0; 3];
         for (chain, [before, after]) in pairs.iter().enumerate() {
             let other = &pairs[(chain + 1) % pairs.len()][1];

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use rayon::prelude::*;
 
-use super::chains::{CHAINS, Cells, Chains};
+use super::chains::{CHAINS, GapCells, Schedule};
 use super::distribution::Distribution;
 use super::guide::Guide;
-use super::plan::{Plan, Settings};
+use super::plan::{ImputerSettings, ModelPlan};
 use super::report::ImputationReport;
-use super::tables::Tables;
+use super::tables::FullTables;
 use crate::fit::{Input, Rows};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt, Job, locked};
@@ -23,14 +23,14 @@ const MOST_VALUES: usize = 200_000_000;
 /// One completed copy, as the values that it gives to the gaps.
 #[derive(Clone, Debug)]
 pub struct Draw {
-    cells: Arc<Cells>,
+    cells: Arc<GapCells>,
     /// The people of each unit, when the units are all the ways to complete a row.
     people: Option<Arc<Vec<f64>>>,
 }
 
 enum Engine {
-    Chains(Chains),
-    Tables(Tables),
+    Chains(Schedule),
+    Tables(FullTables),
 }
 
 /// Copy number k is the same whenever it is asked for, and however many are.
@@ -44,7 +44,7 @@ pub struct Imputer {
     pub warnings: Vec<Notice>,
     /// Each imputed variable with the units that miss it.
     gaps: Vec<(Arc<Input>, Rows)>,
-    settings: Settings,
+    settings: ImputerSettings,
     engine: Engine,
     drawn: Mutex<Vec<Draw>>,
 }
@@ -55,14 +55,14 @@ impl Imputer {
         frame: &Frame,
         mechanism: &Mechanism,
         question: Option<&Estimand>,
-        settings: Settings,
+        settings: ImputerSettings,
         job: &Job,
     ) -> Result<Self, Halt> {
         job.advance("Imputing", 0, 1)?;
         let guide = Guide::new(mechanism, frame)?;
         let warnings = guide.warnings.clone();
         let (units, sources, names, models, engine, first): (_, _, Vec<_>, Vec<_>, _, _) =
-            if let Some(tables) = Tables::new(&guide, frame, settings.basis, job)? {
+            if let Some(tables) = FullTables::new(&guide, frame, settings.basis, job)? {
                 let units = frame.gathered(&tables.rows, Some(tables.expected.clone()));
                 let sources = tables.rows.iter().map(|&row| row as u32).collect();
                 let described = |(input, given): &(usize, Vec<usize>)| {
@@ -74,9 +74,9 @@ impl Imputer {
                 let (units, sources) = frame.one_row_each();
                 let is_same = units.all().same(frame.all());
                 let guide = if is_same { guide } else { Guide::new(mechanism, &units)? };
-                let plan = Plan::new(guide, &units, question, settings)?;
+                let plan = ModelPlan::new(guide, &units, question, settings)?;
                 let names = plan.models.iter().map(|model| plan.guide.name(model.input)).collect();
-                let (chains, first) = Chains::start(plan, job)?;
+                let (chains, first) = Schedule::start(plan, job)?;
                 (units, sources, names, chains.plan.sketches(), Engine::Chains(chains), first)
             };
         let models = models.iter().map(ToString::to_string).collect(); // SCAFFOLD
@@ -125,7 +125,7 @@ impl Imputer {
         Ok(draws)
     }
 
-    fn of_tables(tables: &Tables, people: Vec<f64>) -> Draw {
+    fn of_tables(tables: &FullTables, people: Vec<f64>) -> Draw {
         Draw { cells: Arc::new(tables.cells.clone()), people: Some(Arc::new(people)) }
     }
 
@@ -146,7 +146,7 @@ impl Imputer {
 
     /// The first in the model of one of `variables`.
     pub fn curve_in_gaps_of(&self, variables: &[String]) -> Option<CurveInAGap> {
-        let Engine::Chains(Chains { plan, .. }) = &self.engine else { return None };
+        let Engine::Chains(Schedule { plan, .. }) = &self.engine else { return None };
         let mut curves = plan.models.iter().filter_map(|model| model.curve_in_a_gap.as_ref());
         curves.find(|curve| variables.contains(&curve.variable)).cloned()
     }

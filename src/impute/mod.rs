@@ -30,6 +30,9 @@ mod workspace;
 pub use distribution::Distribution;
 pub use imputer::{Draw, Imputer};
 pub(crate) use interactions::interactions_within;
-pub use plan::Settings;
+pub use plan::ImputerSettings;
 pub use pooling::{Pooled, pool};
 pub use report::{ImputationReport, MiReport, MiTerm};
+
+// SCAFFOLD
+pub use ImputerSettings as Settings;

@@ -4,7 +4,7 @@
 //! With an interaction or a logistic link, no linear model of a predictor given the outcome agrees
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
-use super::plan::Model;
+use super::plan::GapModel;
 use super::workspace::Workspace;
 use crate::fit::random::Stream;
 use crate::fit::{Dense, Logistic, Masses, expit};
@@ -14,7 +14,7 @@ const PRIOR_PRECISION: f64 = 0.16;
 /// What is left after a Newton step this short is lost in the draw that follows.
 const CONVERGED: f64 = 1.0;
 
-pub(super) struct Outcome {
+pub(super) struct OutcomeLaw {
     pub input: usize,
     own: usize,
     predictors: Vec<usize>,
@@ -23,8 +23,8 @@ pub(super) struct Outcome {
     variance: Option<f64>,
 }
 
-impl Outcome {
-    pub fn new(model: &Model, fitted: &[f64], error: &[f64], variance: Option<f64>) -> Self {
+impl OutcomeLaw {
+    pub fn new(model: &GapModel, fitted: &[f64], error: &[f64], variance: Option<f64>) -> Self {
         let coefficients = fitted.iter().zip(error).map(|(fitted, error)| fitted + error).collect();
         Self {
             input: model.input,
@@ -36,7 +36,7 @@ impl Outcome {
     }
 
     /// A draw from the normal approximation to the posterior. Its mode is left for the next fit to start from.
-    pub fn logistic(workspace: &mut Workspace, model: &Model, stream: &mut Stream) -> Self {
+    pub fn logistic(workspace: &mut Workspace, model: &GapModel, stream: &mut Stream) -> Self {
         let start = std::mem::take(&mut workspace.log_odds);
         let columns = workspace.slices(model.predictors.iter().copied());
         let logistic = Logistic {
@@ -57,12 +57,12 @@ impl Outcome {
         Self::new(model, &workspace.log_odds, &error, None)
     }
 
-    /// Whether `model` is this outcome's own, and its gaps are drawn by [`Outcome::draw`].
-    pub fn draws(&self, model: &Model) -> bool {
+    /// Whether `model` is this outcome's own, and its gaps are drawn by [`OutcomeLaw::draw`].
+    pub fn draws(&self, model: &GapModel) -> bool {
         model.input == self.input && self.variance.is_none()
     }
 
-    pub fn draw(&self, model: &Model, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
+    pub fn draw(&self, model: &GapModel, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
         let log_odds = missing.predict(&self.predictors, &self.coefficients);
         let draw = |(row, log_odds): (usize, f64)| f64::from(uniforms[row] > expit(-log_odds));
         model.missing.indices().zip(log_odds).map(draw).collect()

@@ -13,12 +13,12 @@ use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shap
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{CurveInAGap, ModelFamily, ModelReason, ModelSketch};
-use crate::question::{Estimand, Frame};
+use crate::question::{Estimand, Frame, Traits};
 
 const MOST_COLUMNS: usize = 1500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Settings {
+pub struct ImputerSettings {
     pub seed: u64,
     /// A donor's own value is copied, with no allowance for the gap between the predicted means.
     pub matching: bool,
@@ -28,7 +28,7 @@ pub struct Settings {
 /// A product of features, each of the input at some place. With none it is the intercept.
 pub(super) type Product = Vec<(usize, Feature)>;
 
-pub(super) enum Kind {
+pub(super) enum DrawKind {
     /// A donor's residual is added to the predicted mean. All the observed values, in order.
     Number { values: Vec<f64>, atoms: Vec<f64> },
     /// Two levels, or a few ordered values, drawn as often as donors have them.
@@ -37,11 +37,11 @@ pub(super) enum Kind {
     Classes(Vec<f64>),
 }
 
-pub(super) struct Model {
+pub(super) struct GapModel {
     pub input: usize,
     pub missing: Rows,
     pub seen: Rows,
-    pub kind: Kind,
+    pub kind: DrawKind,
     /// The columns that it predicts: one, or one for each class but the first.
     pub own: Vec<usize>,
     /// The columns that it predicts from, the intercept first.
@@ -54,7 +54,7 @@ pub(super) struct Model {
     pub curve_in_a_gap: Option<CurveInAGap>,
 }
 
-pub(super) struct Plan {
+pub(super) struct ModelPlan {
     pub guide: Guide,
     /// For each input, its cell in each row.
     pub cells: Vec<Vec<f64>>,
@@ -62,22 +62,22 @@ pub(super) struct Plan {
     /// Each product in each row. Gaps hold nothing of use.
     pub columns: Vec<Vec<f64>>,
     /// In the order of a sweep. An outcome that others follow has one even if it has no gaps.
-    pub models: Vec<Model>,
+    pub models: Vec<GapModel>,
     /// The place in `models` of that outcome.
     pub outcome: Option<usize>,
-    pub settings: Settings,
+    pub settings: ImputerSettings,
     places: HashMap<Vec<(usize, u8, u64)>, usize>,
 }
 
-impl Plan {
+impl ModelPlan {
     /// With main effects and the question's own terms. `frame` has a row for each person, where it can.
     pub fn new(
         mut guide: Guide,
         frame: &Frame,
         question: Option<&Estimand>,
-        settings: Settings,
+        settings: ImputerSettings,
     ) -> Result<Self, Halt> {
-        let regression = question.and_then(|question| Regression::of(question, &guide));
+        let regression = question.and_then(|question| Regression::of(question, &guide, frame));
         let followers = regression.as_ref().map_or(&[][..], |it| &it.followers);
         // A draw by the outcome's likelihood needs every predictor in every model.
         if guide.reading == Reading::Recorded && followers.is_empty() {
@@ -168,11 +168,11 @@ impl Plan {
             predictors.extend(self.place_all(&self.guide.inputs[other].linear_columns())?);
         }
         let own = self.place_all(&input.linear_columns())?;
-        self.models.push(Model {
+        self.models.push(GapModel {
             input: place,
             missing: frame.all().filter(|row| input.column.is_missing(row)),
             seen: frame.seeing(&[&input]),
-            kind: Kind::of(&input),
+            kind: DrawKind::of(&input),
             own,
             predictors,
             follows_outcome: false,
@@ -245,7 +245,7 @@ impl Plan {
         let dummies = class_columns(&input);
         self.take_as_classes(place)?;
         for model in 0..self.models.len() {
-            let Model { seen, given, .. } = &self.models[model];
+            let GapModel { seen, given, .. } = &self.models[model];
             let mut sizes = vec![0; levels.labels.len()];
             for row in seen.indices() {
                 sizes
@@ -278,7 +278,7 @@ impl Plan {
             model.filter(|&model| input.categories().is_none() && self.outcome != Some(model))
         {
             self.models[model].own = self.place_all(&class_columns(&input))?;
-            self.models[model].kind = Kind::Classes(input.values());
+            self.models[model].kind = DrawKind::Classes(input.values());
         }
         Ok(())
     }
@@ -290,10 +290,10 @@ impl Plan {
         for (model, cells) in self.models.iter().zip(cells).filter(|(_, cells)| !cells.is_empty()) {
             inputs[model.input] = Arc::new(inputs[model.input].filled(&model.missing, cells));
         }
-        let given = |model: &Model| -> Vec<&Input> {
+        let given = |model: &GapModel| -> Vec<&Input> {
             model.given.iter().map(|&other| &*inputs[other]).collect()
         };
-        let screen = |model: &Model| {
+        let screen = |model: &GapModel| {
             job.check()?;
             let (own, given) = (&inputs[model.input], given(model));
             if self.settings.basis == Basis::Spline {
@@ -334,12 +334,12 @@ impl Plan {
     }
 
     pub fn sketches(&self) -> Vec<ModelSketch> {
-        let sketch = |(place, model): (usize, &Model)| {
+        let sketch = |(place, model): (usize, &GapModel)| {
             let family = match model.kind {
                 _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
                 _ if model.missing.is_empty() => ModelFamily::Normal,
-                Kind::Classes(_) => ModelFamily::Discriminant,
-                Kind::Number { .. } | Kind::Steps(_) => ModelFamily::Matched,
+                DrawKind::Classes(_) => ModelFamily::Discriminant,
+                DrawKind::Number { .. } | DrawKind::Steps(_) => ModelFamily::Matched,
             };
             let mut sketch = self.guide.sketch(model.input, family, &model.given);
             sketch.given.extend_from_slice(&model.added);
@@ -354,7 +354,7 @@ impl Plan {
     }
 }
 
-impl Kind {
+impl DrawKind {
     fn of(input: &Input) -> Self {
         match (input.categories(), input.numbers()) {
             (Some(levels), _) => {
@@ -394,13 +394,13 @@ struct Regression {
 }
 
 impl Regression {
-    fn of(question: &Estimand, guide: &Guide) -> Option<Self> {
-        let Estimand::Regression(formula) = question else { return None };
+    fn of(question: &Estimand, guide: &Guide, frame: &Frame) -> Option<Self> {
+        let formula = question.formula()?;
         let outcome = guide.find(&formula.outcome)?;
-        let is_logistic = guide.inputs[outcome].categories().is_some();
+        let is_linear = Traits::of(question, frame).ok()?.is_linear;
         let places = |term: &Vec<String>| term.iter().filter_map(|it| guide.find(it)).collect();
         let terms: Vec<Vec<usize>> = formula.terms.iter().map(places).collect();
-        let bent = terms.iter().filter(|term| is_logistic || term.len() > 1).flatten().copied();
+        let bent = terms.iter().filter(|term| !is_linear || term.len() > 1).flatten().copied();
         let followers = bent.filter(|&it| guide.targets.iter().any(|own| own.0 == it)).collect();
         Some(Self { outcome, terms, followers })
     }

@@ -1,8 +1,8 @@
 //! Drawing the gaps of a copy, a variable at a time.
 
 use super::linear::Linear;
-use super::outcome::Outcome;
-use super::plan::{Kind, Model, Plan};
+use super::outcome::OutcomeLaw;
+use super::plan::{DrawKind, GapModel, ModelPlan};
 use super::turn::Turn;
 use super::workspace::Workspace;
 use super::{classes, donors};
@@ -11,8 +11,8 @@ use crate::job::{Cancelled, Job};
 
 impl<'a> Workspace<'a> {
     /// With each variable drawn from those before it alone, which is exact for monotone data.
-    pub fn started(plan: &'a Plan, copy: usize, job: &Job) -> Result<Self, Cancelled> {
-        let any_value = |model: &Model| {
+    pub fn started(plan: &'a ModelPlan, copy: usize, job: &Job) -> Result<Self, Cancelled> {
+        let any_value = |model: &GapModel| {
             vec![plan.cells[model.input][model.seen[0] as usize]; model.missing.len()]
         };
         let mut workspace = Self::new(plan, &plan.models.iter().map(any_value).collect::<Vec<_>>());
@@ -39,14 +39,14 @@ impl<'a> Workspace<'a> {
         Ok(())
     }
 
-    fn fit_outcome(&mut self, model: &Model, when: [usize; 2]) -> Outcome {
+    fn fit_outcome(&mut self, model: &GapModel, when: [usize; 2]) -> OutcomeLaw {
         let mut stream = self.stream(when, self.plan.cells.len());
         if self.plan.is_logistic() {
-            return Outcome::logistic(self, model, &mut stream);
+            return OutcomeLaw::logistic(self, model, &mut stream);
         }
         let missing = self.gather(model);
         let fit = Linear::fit(&Turn::new(self, model, |_| true, &missing, None), &mut stream);
-        Outcome::new(model, &fit.fitted, &fit.error, Some(fit.drawn_variance))
+        OutcomeLaw::new(model, &fit.fitted, &fit.error, Some(fit.drawn_variance))
     }
 
     fn stream(&self, [copy, sweep]: [usize; 2], input: usize) -> Stream {
@@ -55,9 +55,9 @@ impl<'a> Workspace<'a> {
 
     fn redraw(
         &mut self,
-        model: &Model,
+        model: &GapModel,
         is_used: impl Fn(usize) -> bool,
-        outcome: Option<&Outcome>,
+        outcome: Option<&OutcomeLaw>,
         when: [usize; 2],
     ) {
         if model.missing.is_empty() {
@@ -68,9 +68,9 @@ impl<'a> Workspace<'a> {
         let turn = Turn { uniforms, ..Turn::new(self, model, is_used, &missing, outcome) };
         let cells = match (&model.kind, outcome.filter(|outcome| outcome.draws(model))) {
             (_, Some(outcome)) => outcome.draw(model, &missing, &turn.uniforms),
-            (Kind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
-            (Kind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),
-            (Kind::Number { values, atoms }, _) => {
+            (DrawKind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
+            (DrawKind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),
+            (DrawKind::Number { values, atoms }, _) => {
                 donors::draw_numbers(&turn, values, atoms, &mut stream)
             }
         };

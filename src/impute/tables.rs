@@ -24,7 +24,7 @@ const FORGOTTEN: f64 = 1e-4;
 const PRIOR: f64 = 0.5;
 const BY_THE_MARGIN: f64 = 0.05;
 
-struct Table {
+struct CellTable {
     levels: usize,
     /// For each unit with the variable observed: itself, and its cell and level as one index.
     seen: Vec<(usize, usize)>,
@@ -35,7 +35,7 @@ struct Table {
     prior: Vec<f64>,
 }
 
-pub(super) struct Tables {
+pub(super) struct FullTables {
     /// Each unit's row in the frame.
     pub rows: Vec<usize>,
     /// For each target, its cells in the units whose rows miss it.
@@ -45,10 +45,10 @@ pub(super) struct Tables {
     pub sweeps: usize,
     /// Everybody in the first unit of their row.
     start: Vec<f64>,
-    tables: Vec<Table>,
+    tables: Vec<CellTable>,
 }
 
-impl Tables {
+impl FullTables {
     /// Nothing when the data do not suit tables.
     pub fn new(
         guide: &Guide,
@@ -106,8 +106,7 @@ impl Tables {
             Basis::Auto => is_law || frame.people() >= ROWS_PER_COEFFICIENT * cells as f64,
             Basis::Linear | Basis::Spline => false,
         };
-        (is_supported && cells <= MOST_CELLS && !frame.masses().has_sampling_weights())
-            .then_some(())?;
+        (is_supported && cells <= MOST_CELLS && frame.sampling().is_simple()).then_some(())?;
         let is_missing = |input: usize, row: usize| guide.inputs[input].column.is_missing(row);
         // Each unit's code for each input. Among a row's units, the last target changes fastest.
         let (mut rows, mut codes, mut start) = (Vec::new(), Vec::<Vec<u16>>::new(), Vec::new());
@@ -133,7 +132,7 @@ impl Tables {
         let (mut tables, mut cells) = (Vec::new(), Vec::new());
         for (place, (input, predictors)) in guide.targets.iter().enumerate() {
             let mut places = HashMap::new();
-            let mut table = Table {
+            let mut table = CellTable {
                 levels: size(*input),
                 seen: Vec::new(),
                 gaps: Vec::new(),
@@ -163,7 +162,7 @@ impl Tables {
                         .then(|| (unit, later.map(|&(other, _)| size(other)).product(), cell)),
                 );
             }
-            tables.push(Table { cells: places.len(), ..table });
+            tables.push(CellTable { cells: places.len(), ..table });
             cells.push(own);
         }
         Some(Self { rows, cells, expected: Vec::new(), sweeps: 5, start, tables })
@@ -181,7 +180,7 @@ impl Tables {
     }
 }
 
-impl Table {
+impl CellTable {
     /// Each level's chance in each cell, drawn or as counted, and its share over all cells.
     fn chances(&self, people: &[f64], mut stream: Option<&mut Stream>) -> (Vec<f64>, Vec<f64>) {
         let (mut chances, mut margin) =

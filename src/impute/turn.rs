@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 
-use super::outcome::Outcome;
-use super::plan::Model;
+use super::outcome::OutcomeLaw;
+use super::plan::GapModel;
 use super::workspace::Workspace;
 use crate::fit::random::quantile;
 use crate::fit::{Dense, Rows};
@@ -14,14 +14,14 @@ const LEAST_PENALTY: f64 = 0.25;
 /// What one variable's draw is made from.
 pub(super) struct Turn<'a> {
     pub workspace: &'a Workspace<'a>,
-    pub model: &'a Model,
+    pub model: &'a GapModel,
     pub predictors: Vec<usize>,
     /// The rows that it is fitted on, and their cross-products.
     pub rows: &'a Rows,
     pub gram: Array2<f64>,
     /// Every column in the rows that miss the variable.
     pub missing: &'a Dense,
-    pub outcome: Option<&'a Outcome>,
+    pub outcome: Option<&'a OutcomeLaw>,
     /// One for each row of the copy.
     pub uniforms: Vec<f64>,
 }
@@ -31,10 +31,10 @@ impl<'a> Turn<'a> {
     /// why they are observed. It is fitted on all rows as they stand.
     pub fn new(
         workspace: &'a Workspace,
-        model: &'a Model,
+        model: &'a GapModel,
         is_used: impl Fn(usize) -> bool,
         missing: &'a Dense,
-        outcome: Option<&'a Outcome>,
+        outcome: Option<&'a OutcomeLaw>,
     ) -> Self {
         let (rows, gram) = match outcome {
             Some(_) => (&workspace.all, workspace.gram.clone()),

@@ -7,11 +7,11 @@ use std::borrow::Cow;
 
 use ndarray::Array2;
 
-use super::plan::{Model, Plan};
+use super::plan::{GapModel, ModelPlan};
 use crate::fit::{Dense, Rows};
 
 pub(super) struct Workspace<'a> {
-    pub plan: &'a Plan,
+    pub plan: &'a ModelPlan,
     pub cells: Vec<Cow<'a, [f64]>>,
     pub columns: Vec<Cow<'a, [f64]>>,
     pub all: Rows,
@@ -23,7 +23,7 @@ pub(super) struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     /// With the gaps of each model filled by `cells`.
-    pub fn new(plan: &'a Plan, cells: &[Vec<f64>]) -> Self {
+    pub fn new(plan: &'a ModelPlan, cells: &[Vec<f64>]) -> Self {
         let borrowed = |all: &'a [Vec<f64>]| all.iter().map(|it| Cow::Borrowed(&it[..])).collect();
         let mut workspace = Self {
             plan,
@@ -43,7 +43,7 @@ impl<'a> Workspace<'a> {
 
     /// For each model, its cells in the rows that miss it.
     pub fn imputed(&self) -> Vec<Vec<f64>> {
-        let of = |model: &Model| {
+        let of = |model: &GapModel| {
             model.missing.indices().map(|row| self.cells[model.input][row]).collect()
         };
         self.plan.models.iter().map(of).collect()
@@ -59,12 +59,12 @@ impl<'a> Workspace<'a> {
     }
 
     /// Every column in the rows that miss a model's variable.
-    pub fn gather(&self, model: &Model) -> Dense {
+    pub fn gather(&self, model: &GapModel) -> Dense {
         Dense::gather(&self.slices(0..self.columns.len()), &model.missing)
     }
 
     /// Gives a model's gaps new `cells`. `missing` is what [`Workspace::gather`] gave for it.
-    pub fn replace(&mut self, model: &Model, cells: &[f64], mut missing: Dense) {
+    pub fn replace(&mut self, model: &GapModel, cells: &[f64], mut missing: Dense) {
         let mut gram = std::mem::take(&mut self.gram);
         self.fill(model, cells, |column, values| {
             let before = missing.products_with(column);
@@ -79,7 +79,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Calls `changed` with each column that reads the variable, and its new values in the gaps.
-    fn fill(&mut self, model: &Model, cells: &[f64], mut changed: impl FnMut(usize, &[f64])) {
+    fn fill(&mut self, model: &GapModel, cells: &[f64], mut changed: impl FnMut(usize, &[f64])) {
         if cells.is_empty() {
             return;
         }

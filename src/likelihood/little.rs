@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::matrix::times;
-use super::model::{NormalModel, Sample, Terms};
+use super::model::{CodedSample, NormalModel, Terms};
 use crate::fit::{Input, chi_squared_p, dot};
 use crate::job::{Halt, Job};
 use crate::notice::ModelReason;
@@ -27,9 +27,12 @@ impl LittleTest {
         let variables: Vec<String> =
             columns.iter().filter(|name| frame.input(name).is_ok_and(is_usable)).cloned().collect();
         let refusal = ModelReason::NoLittleTest { most_columns: MOST_COLUMNS };
-        let is_weighted = frame.masses().has_sampling_weights();
-        require!((2..=MOST_COLUMNS).contains(&variables.len()) && !is_weighted, refusal);
-        let sample = Sample::new(frame, &variables, &[])?;
+
+        require!(
+            (2..=MOST_COLUMNS).contains(&variables.len()) && frame.sampling().is_simple(),
+            refusal
+        );
+        let sample = CodedSample::new(frame, &variables, &[])?;
         let seen: usize =
             sample.patterns.iter().map(|pattern| variables.len() - pattern.missing.len()).sum();
         let df = seen - variables.len();

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::bayes::{self, BayesReport};
 use super::em::{self, EmReport};
-use super::model::{Model, Sample, Settings, Structure, Tables};
+use super::model::{CodedSample, JointModel, ModelSettings, Structure, TableUse};
 use super::target::{Target, used_as_levels};
 use crate::graph::Graph;
 use crate::job::{Cancelled, Halt, Job};
@@ -13,24 +13,24 @@ use crate::question::{Estimand, Estimate, Frame, Method, Score, Withheld};
 
 /// A question, with a frame that holds every variable of the graph.
 #[derive(Clone, Copy)]
-pub struct Problem<'a> {
+pub struct ModelProblem<'a> {
     pub graph: &'a Graph,
     pub frame: &'a Frame,
     pub estimand: &'a Estimand,
     pub score: &'a Score,
-    pub settings: Settings,
+    pub settings: ModelSettings,
 }
 
 /// A method has a report exactly when it has estimates.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Diagnostics {
+pub struct ModelDiagnostics {
     /// A line for each modelled node.
     pub model: Vec<ModelLine>,
     pub em: Option<EmReport>,
     pub bayes: Option<BayesReport>,
 }
 
-impl Diagnostics {
+impl ModelDiagnostics {
     /// For a method whose estimates have been withheld after all.
     pub fn forget(&mut self, method: Method) {
         self.em.take_if(|_| method == Method::Em);
@@ -43,11 +43,15 @@ pub struct Results {
     pub estimates: Vec<Estimate>,
     pub withheld: Vec<Withheld>,
     pub warnings: Vec<Notice>,
-    pub diagnostics: Diagnostics,
+    pub diagnostics: ModelDiagnostics,
 }
 
 /// Runs those of `methods` that use the likelihood.
-pub fn estimate(problem: Problem, methods: &[Method], job: &Job) -> Result<Results, Cancelled> {
+pub fn estimate(
+    problem: ModelProblem,
+    methods: &[Method],
+    job: &Job,
+) -> Result<Results, Cancelled> {
     let methods: Vec<Method> =
         methods.iter().copied().filter(|method| method.uses_likelihood()).collect();
     let mut results = Results::default();
@@ -69,23 +73,25 @@ pub fn estimate(problem: Problem, methods: &[Method], job: &Job) -> Result<Resul
 
 impl Results {
     /// A halt applies to every method that has not answered yet.
-    fn run(&mut self, problem: Problem, methods: &[Method], job: &Job) -> Result<(), Halt> {
-        let Problem { graph, frame, estimand, score, settings } = problem;
+    fn run(&mut self, problem: ModelProblem, methods: &[Method], job: &Job) -> Result<(), Halt> {
+        let ModelProblem { graph, frame, estimand, score, settings } = problem;
         let structure = Structure::of(graph);
-        let sample = Sample::new(frame, &structure.variables, &used_as_levels(estimand, frame))?;
+        let sample =
+            CodedSample::new(frame, &structure.variables, &used_as_levels(estimand, frame))?;
         let target = Target::new(&sample, frame, estimand, score)?;
         let needs = target.needs()?;
-        let build =
-            |tables| Model::new(&sample, &structure, &needs, Settings { tables, ..settings }, job);
+        let build = |tables| {
+            JointModel::new(&sample, &structure, &needs, ModelSettings { tables, ..settings }, job)
+        };
         let model = build(settings.tables)?;
         self.diagnostics.model = model.describe(&sample);
         if methods.contains(&Method::Em) {
             let mut fit = em::fit(&model, &target, job);
             if matches!(fit, Err(Halt::Withheld(Reason::Model(ModelReason::FlatLikelihood { .. }))))
-                && settings.tables == Tables::WhereSupported
+                && settings.tables == TableUse::WhereSupported
                 && model.has_tables()
             {
-                let plainer = build(Tables::Never)?;
+                let plainer = build(TableUse::Never)?;
                 if methods == [Method::Em] {
                     self.diagnostics.model = plainer.describe(&sample);
                 }

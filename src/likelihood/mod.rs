@@ -1,7 +1,7 @@
 //! One model of the full law, and what can be done with it: EM, data augmentation, and
 //! scoring graphs.
 //!
-//! In `model`, a `Network` gives each node a `Factor`, its law given its parents; indicators are
+//! In `model`, a `Network` gives each node a `NodeFactor`, its law given its parents; indicators are
 //! nodes too. A `NormalModel` is much faster where the mechanism is ignorable and all that is missing
 //! is jointly normal. `em` maximises either, `bayes` samples either, and `scoring` ranks graphs.
 //! An estimand never enters the model's parameters: it is computed from rows that the model has
@@ -29,9 +29,13 @@ mod target;
 pub use bayes::{BayesReport, BayesTerm, Priors};
 pub use em::{EmReport, EmTerm};
 pub use little::LittleTest;
-pub use methods::{Diagnostics, Problem, Results, estimate};
-pub use model::{Settings, Tables};
-pub use scoring::{Fit, Found, RatioTest, Scope, Scorer, Space, stepwise};
+pub use methods::{ModelDiagnostics, ModelProblem, Results, estimate};
+pub use model::{ModelSettings, TableUse};
+pub use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Scorer, Space, stepwise};
 
 // SCAFFOLD
+pub use self::{
+    GraphFit as Fit, ModelDiagnostics as Diagnostics, ModelProblem as Problem,
+    ModelSettings as Settings, Ranking as Found, ScoreScope as Scope, TableUse as Tables,
+};
 pub use crate::fit::thresholds::GOOD_FIT;

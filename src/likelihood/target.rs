@@ -1,7 +1,7 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use super::model::{Needs, Sample, Terms};
+use super::model::{CodedSample, Needs, Terms};
 use crate::fit::Masses;
 use crate::fit::thresholds::{
     LEAST_PER_CROSSED_CELL, MOST_SCALE_STEPS, MOST_SKEW, ROWS_PER_COEFFICIENT,
@@ -9,7 +9,7 @@ use crate::fit::thresholds::{
 use crate::impute::interactions_within;
 use crate::job::Halt;
 use crate::notice::{ModelNotice, ModelReason, Notice};
-use crate::question::{Comparison, Estimand, Frame, Link, Score, Solution, Term, Test};
+use crate::question::{Estimand, Frame, Operator, Score, Solution, Term, Test};
 
 /// What is integrated against the normal law.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -22,7 +22,7 @@ pub enum Integrand {
 }
 
 pub struct Target<'a> {
-    pub sample: &'a Sample<'a>,
+    pub sample: &'a CodedSample<'a>,
     pub frame: &'a Frame,
     pub estimand: &'a Estimand,
     /// Bound to the incomplete frame. It fixes which terms are reported.
@@ -41,7 +41,7 @@ pub struct Cases {
 }
 
 /// The ordinary analysis of some [`Cases`].
-pub struct Completed {
+pub struct FilledAnalysis {
     pub frame: Frame,
     pub score: Score,
     pub solution: Solution,
@@ -50,15 +50,11 @@ pub struct Completed {
 }
 
 fn tests<'t>(estimand: &'t Estimand, frame: &'t Frame) -> impl Iterator<Item = &'t Test> {
-    let own = match estimand {
-        Estimand::Event { condition, .. } => &condition.tests[..],
-        _ => &[],
-    };
-    own.iter().chain(frame.subgroup())
+    estimand.event_tests().iter().chain(frame.subgroup())
 }
 
 fn is_equality(test: &Test) -> bool {
-    matches!(test.comparison, Comparison::Equal | Comparison::NotEqual)
+    matches!(test.comparison, Operator::Equal | Operator::NotEqual)
 }
 
 /// The numeric columns that the question treats as categories, so that the model must too.
@@ -73,7 +69,7 @@ pub fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
 
 impl<'a> Target<'a> {
     pub fn new(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         frame: &'a Frame,
         estimand: &'a Estimand,
         score: &'a Score,
@@ -94,7 +90,7 @@ impl<'a> Target<'a> {
                 ModelReason::EqualityOfNumber { variable: name, test: text }
             );
             require!(
-                !score.is_regression,
+                !score.traits().has_slopes,
                 ModelReason::SubgroupOfMissingNumber { variable: name, test: text }
             );
             stepped.push(variable);
@@ -127,7 +123,9 @@ impl<'a> Target<'a> {
             own.is_partial_number() && skew.abs() > MOST_SKEW
         };
         let mut names = self.estimand.conditioned_on();
-        names.retain(|name| self.score.is_regression && sample.place(name).is_some_and(is_skewed));
+        names.retain(|name| {
+            self.score.traits().has_slopes && sample.place(name).is_some_and(is_skewed)
+        });
         names
     }
 
@@ -135,7 +133,7 @@ impl<'a> Target<'a> {
         let is_unknown_number = |&it: &usize| self.sample.variables[it].is_partial_number();
         if !self.stepped.is_empty() {
             Integrand::Stepped
-        } else if self.score.link == Link::Logit && self.variables.iter().any(is_unknown_number) {
+        } else if !self.score.traits().is_linear && self.variables.iter().any(is_unknown_number) {
             Integrand::Smooth
         } else {
             Integrand::Polynomial
@@ -163,8 +161,8 @@ impl<'a> Target<'a> {
                 })
                 .collect()
         };
-        let products: Vec<Vec<usize>> = match self.estimand {
-            Estimand::Regression(formula) => {
+        let products: Vec<Vec<usize>> = match self.estimand.formula() {
+            Some(formula) => {
                 let subgroup: Vec<String> =
                     self.frame.subgroup().iter().map(|test| test.column.clone()).collect();
                 formula
@@ -173,7 +171,7 @@ impl<'a> Target<'a> {
                     .map(|term| [places(term), categories(places(&subgroup))].concat())
                     .collect()
             }
-            _ => [vec![categories(others.clone())], self.slopes_by_group()].concat(),
+            None => [vec![categories(others.clone())], self.slopes_by_group()].concat(),
         };
         let mut interactions = Vec::new();
         for mut product in products {
@@ -184,12 +182,12 @@ impl<'a> Target<'a> {
         interactions.sort_by_key(|nodes: &Vec<usize>| (nodes.len(), nodes.clone()));
         interactions.dedup();
         // Jointly normal numbers imply a linear regression of each on the rest, in any order.
-        let is_jointly_normal = self.score.link == Link::Identity
+        let is_jointly_normal = self.score.traits().is_linear
             && sample.partial().iter().all(|&variable| sample.variables[variable].is_number());
         let outcome_last = interactions.iter().flatten().any(is_partial)
             || !is_jointly_normal
                 && others.iter().any(is_partial)
-                && (self.score.is_regression || outcome.iter().any(is_partial));
+                && (self.score.traits().has_slopes || outcome.iter().any(is_partial));
         Ok(Needs { outcome, interactions, outcome_last })
     }
 
@@ -245,25 +243,20 @@ impl<'a> Target<'a> {
         cases.masses.push(mass);
     }
 
-    pub fn analyse(&self, cases: Cases) -> Result<Completed, Halt> {
+    pub fn analyse(&self, cases: Cases) -> Result<FilledAnalysis, Halt> {
         let column = |(values, &variable): (Vec<f64>, &usize)| {
             self.sample.variables[variable].column(values)
         };
         let columns = cases.columns.into_iter().zip(&self.variables).map(column).collect();
         let frame = self.frame.with_columns(columns, Masses::counted(cases.masses));
-        let score = Score::new(self.estimand, &frame)
-            .map_err(|error| ModelReason::OnceFilledIn(Box::new(error.into())))?;
-        let own = |wanted: &Term| {
-            let found = score.terms.iter().find(|term| term.label == wanted.label).cloned();
-            found.ok_or_else(|| ModelReason::TermLostOnceFilledIn(wanted.label.clone()))
-        };
-        let terms = self.score.terms.iter().map(own).collect::<Result<_, _>>()?;
+        let score = Score::of_filled(self.estimand, &frame)?;
+        let terms = score.own_terms(&self.score.terms)?;
         require!(
-            !score.is_regression || score.terms.len() == self.score.terms.len(),
+            !score.traits().has_slopes || score.terms.len() == self.score.terms.len(),
             ModelReason::OnlyImputationsTellApart(self.score.aliased.clone())
         );
         let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
-        Ok(Completed { frame, score, solution, terms })
+        Ok(FilledAnalysis { frame, score, solution, terms })
     }
 }
 
@@ -274,7 +267,7 @@ impl Cases {
     }
 }
 
-impl Completed {
+impl FilledAnalysis {
     pub fn values(&self) -> Vec<f64> {
         self.terms.iter().map(|term| self.solution.value(term)).collect()
     }
@@ -282,11 +275,6 @@ impl Completed {
     /// Each case's part in a term's error.
     pub fn contributions(&self, term: &Term) -> Vec<f64> {
         self.score.contributions(&self.solution, term, self.frame.all())
-    }
-
-    /// The people in the subgroup, and the residual degrees of freedom.
-    pub fn size(&self) -> (f64, f64) {
-        self.score.size(&self.frame)
     }
 
     /// The variance that each term would have if these rows had been observed.

@@ -36,10 +36,6 @@ pub enum ModelReason {
     IcinWithManyPatterns { most: usize, found: usize },
     EqualityOfNumber { variable: String, test: String },
     SubgroupOfMissingNumber { variable: String, test: String },
-
-    // Analysing the rows that it has filled in.
-    OnceFilledIn(Box<Reason>),
-    TermLostOnceFilledIn(String),
     OnlyImputationsTellApart(Vec<Aliased>),
 
     // EM.
@@ -56,7 +52,7 @@ pub enum ModelReason {
     PosteriorWithWeights,
     PosteriorWithFractions,
     TooManyPeople { most: f64 },
-    ChainsUnconverged { of: Watched, iterations: usize, r_hat: f64, effective_size: f64 },
+    ChainsUnconverged { of: ChainSubject, iterations: usize, r_hat: f64, effective_size: f64 },
 
     // Scores and search.
     ScoreWithWeights,
@@ -76,7 +72,7 @@ pub enum ModelReason {
 
 /// What chains are watched for agreeing on.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Watched {
+pub enum ChainSubject {
     ImputedValues(String),
     Term(String),
 }

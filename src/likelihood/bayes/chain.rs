@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::fit::random::Stream;
 use crate::job::Halt;
-use crate::likelihood::model::Sample;
+use crate::likelihood::model::CodedSample;
 use crate::notice::ModelReason;
 
 const MOST_UNITS: f64 = 5e6;
@@ -16,7 +16,7 @@ pub trait Chain: Clone + Send + Sync {
     /// Sums and cross-products of the completed data, each with the imputed variable that it
     /// watches. They drive the parameters, so when they have settled the chain has.
     fn moments(&self) -> Vec<(usize, f64)>;
-    fn impute(&self, stream: &mut Stream) -> Imputation;
+    fn impute(&self, stream: &mut Stream) -> Augmented;
 
     /// Roughly the rows that a step and an imputation go through.
     fn size(&self) -> usize;
@@ -26,7 +26,7 @@ pub const WARM_UP: usize = 50;
 
 /// One completed copy of the data. A *unit* is some of the people of one row, all filled in alike.
 #[derive(Clone)]
-pub struct Imputation {
+pub struct Augmented {
     /// Each unit's row in the sample.
     pub rows: Arc<Vec<u32>>,
     pub counts: Vec<f64>,
@@ -35,10 +35,13 @@ pub struct Imputation {
     pub width: usize,
 }
 
-impl Imputation {
+impl Augmented {
     /// A complete row is one unit. `split` may give an incomplete one a number of units to share
     /// its people between; otherwise each person is a unit.
-    pub fn blank(sample: &Sample, split: impl Fn(usize) -> Option<usize>) -> Result<Self, Halt> {
+    pub fn blank(
+        sample: &CodedSample,
+        split: impl Fn(usize) -> Option<usize>,
+    ) -> Result<Self, Halt> {
         let is_complete = |row: usize| sample.patterns[sample.pattern_of(row)].missing.is_empty();
         let units = |row: usize| match split(row) {
             _ if is_complete(row) => (1, sample.masses.count(row)),

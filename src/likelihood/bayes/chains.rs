@@ -4,13 +4,13 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::chain::{Chain, Imputation, WARM_UP};
+use super::chain::{Augmented, Chain, WARM_UP};
 use super::convergence::Mixing;
 use crate::fit::random::{Purpose, Stream};
 use crate::fit::thresholds::MIXED;
 use crate::job::{Halt, Job};
-use crate::likelihood::model::Sample;
-use crate::notice::{ModelReason, Watched};
+use crate::likelihood::model::CodedSample;
+use crate::notice::{ChainSubject, ModelReason};
 
 pub const CHAINS: usize = 4;
 
@@ -18,7 +18,7 @@ const FIRST_LENGTH: usize = 200;
 const MOST_LENGTH: usize = 12_800;
 
 /// Draws the estimand's terms given one completed copy of the data.
-pub type Recorder<'a> = &'a (dyn Fn(&Imputation, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
+pub type Recorder<'a> = &'a (dyn Fn(&Augmented, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
 
 pub fn streams(seed: u64) -> Vec<Stream> {
     (0..CHAINS).map(|index| Stream::new(seed, Purpose::Chain, index)).collect()
@@ -44,7 +44,7 @@ pub struct Chains<'a, C> {
 impl<'a, C: Chain> Chains<'a, C> {
     /// Runs the chains, doubling their length until the imputed values have converged.
     pub fn settled(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         chains: Vec<C>,
         streams: Vec<Stream>,
         recorder: Recorder<'a>,
@@ -69,7 +69,7 @@ impl<'a, C: Chain> Chains<'a, C> {
             };
             if !chains.can_grow() {
                 let name = sample.name(watched[worst].0).to_owned();
-                return Err(chains.unconverged(Watched::ImputedValues(name), mixings[worst]));
+                return Err(chains.unconverged(ChainSubject::ImputedValues(name), mixings[worst]));
             }
         }
     }
@@ -87,7 +87,7 @@ impl<'a, C: Chain> Chains<'a, C> {
         WARM_UP.max(self.length / 4)
     }
 
-    pub fn unconverged(&self, of: Watched, Mixing { r_hat, effective_size }: Mixing) -> Halt {
+    pub fn unconverged(&self, of: ChainSubject, Mixing { r_hat, effective_size }: Mixing) -> Halt {
         ModelReason::ChainsUnconverged { of, iterations: self.length, r_hat, effective_size }.into()
     }
 

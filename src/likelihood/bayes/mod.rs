@@ -11,7 +11,7 @@ mod priors;
 
 use serde::Serialize;
 
-use self::chain::{Chain, Imputation};
+use self::chain::{Augmented, Chain};
 use self::chains::{CHAINS, Chains, streams};
 use self::convergence::Mixing;
 use self::network_chain::NetworkChain;
@@ -20,10 +20,10 @@ use crate::fit::random::Stream;
 use crate::fit::thresholds::WELL_MIXED;
 use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
-use crate::likelihood::model::{Model, Settings};
-use crate::likelihood::target::Target;
-use crate::notice::{ModelReason, Watched};
-use crate::question::{Estimate, Link, Method, Scale, Term};
+use crate::likelihood::model::{JointModel, ModelSettings};
+use crate::likelihood::target::{FilledAnalysis, Target};
+use crate::notice::{ChainSubject, ModelReason};
+use crate::question::{Dispersion, Estimate, Method, Scale, Term};
 
 pub use priors::Priors;
 
@@ -51,54 +51,38 @@ pub struct BayesTerm {
 }
 
 pub fn fit(
-    model: &Model,
+    model: &JointModel,
     target: &Target,
-    settings: Settings,
+    settings: ModelSettings,
     job: &Job,
 ) -> Result<(Vec<Estimate>, BayesReport), Halt> {
     let sample = target.sample;
     // Data augmentation draws whole people, each of whom counts once.
-    require!(!sample.masses.has_sampling_weights(), ModelReason::PosteriorWithWeights);
+    require!(target.frame.sampling().is_simple(), ModelReason::PosteriorWithWeights);
     require!(!sample.has_fractional_counts(), ModelReason::PosteriorWithFractions);
     let mut streams = streams(settings.seed);
     match model {
-        Model::Normal(model) => {
+        JointModel::Normal(model) => {
             let chains = NormalChain::start(model, &mut streams)?;
             summarise(chains, streams, target, settings, job)
         }
-        Model::Network(network) => {
+        JointModel::Network(network) => {
             let chains = NetworkChain::start(sample, network, &mut streams, job)?;
             summarise(chains, streams, target, settings, job)
         }
     }
 }
 
-/// A mean or a share by the Bayesian bootstrap. A coefficient from its t posterior, or for a
-/// logistic regression from the normal approximation.
-fn draw(target: &Target, imputation: &Imputation, stream: &mut Stream) -> Result<Vec<f64>, Halt> {
-    let is_regression = target.score.is_regression;
+/// By the question's own model of its outcome, or by the Bayesian bootstrap if it has none.
+fn draw(target: &Target, imputation: &Augmented, stream: &mut Stream) -> Result<Vec<f64>, Halt> {
+    let is_bootstrap = target.score.traits().dispersion == Dispersion::Unmodelled;
     let mut cases = target.cases();
     for (row, record, count) in imputation.units() {
-        target.push(
-            &mut cases,
-            row,
-            record,
-            if is_regression { count } else { stream.gamma(count) },
-        );
+        let mass = if is_bootstrap { stream.gamma(count) } else { count };
+        target.push(&mut cases, row, record, mass);
     }
-    let completed = target.analyse(cases)?;
-    if !is_regression {
-        return Ok(completed.values());
-    }
-    let (people, freedom) = completed.size();
-    let inflation = if completed.score.link == Link::Identity {
-        people / stream.chi_squared(freedom)
-    } else {
-        1.0
-    };
-    let drawn =
-        |(value, variance): (f64, f64)| value + (variance * inflation).sqrt() * stream.normal();
-    Ok(completed.values().into_iter().zip(completed.variances()).map(drawn).collect())
+    let FilledAnalysis { frame, score, solution, terms } = target.analyse(cases)?;
+    Ok(score.draw(&frame, &solution, &terms, stream))
 }
 
 /// Lengthens the chains until every term's draws have converged.
@@ -106,10 +90,10 @@ fn summarise(
     chains: Vec<impl Chain>,
     streams: Vec<Stream>,
     target: &Target,
-    Settings { seed, iterations, .. }: Settings,
+    ModelSettings { seed, iterations, .. }: ModelSettings,
     job: &Job,
 ) -> Result<(Vec<Estimate>, BayesReport), Halt> {
-    let draw = |imputation: &Imputation, stream: &mut Stream| draw(target, imputation, stream);
+    let draw = |imputation: &Augmented, stream: &mut Stream| draw(target, imputation, stream);
     let mut chains = Chains::settled(target.sample, chains, streams, &draw, seed, job)?;
     let terms = &target.score.terms;
     // Small problems can afford interval ends with less simulation error.
@@ -121,9 +105,8 @@ fn summarise(
         match mixings.iter().position(|mixing| !mixing.meets(WELL_MIXED)) {
             Some(_) if chains.can_grow() => chains.extend_to(2 * chains.length, job)?,
             Some(worst) => {
-                return Err(
-                    chains.unconverged(Watched::Term(terms[worst].label.clone()), mixings[worst])
-                );
+                return Err(chains
+                    .unconverged(ChainSubject::Term(terms[worst].label.clone()), mixings[worst]));
             }
             None => {
                 let summaries = terms.iter().zip(&draws).zip(mixings);

@@ -4,13 +4,13 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::chain::{Chain, Imputation};
+use super::chain::{Augmented, Chain};
 use super::posterior::{Given, Sampler};
 use crate::fit::random::{Stream, normalise};
 use crate::fit::{add_scaled, dot};
 use crate::job::{Halt, Job};
 use crate::likelihood::em::{Fineness, Gaps, Proposal, Surface, scattered};
-use crate::likelihood::model::{Evaluation, Network, Sample};
+use crate::likelihood::model::{CodedSample, Evaluation, Network};
 use crate::likelihood::target::Integrand;
 
 /// Beyond this, finding the highest peak would take longer than the chains.
@@ -18,24 +18,24 @@ const MOST_START_WORK: f64 = 1e8;
 
 #[derive(Clone)]
 pub struct NetworkChain<'a> {
-    sample: &'a Sample<'a>,
+    sample: &'a CodedSample<'a>,
     network: &'a Network,
     gaps: Arc<Vec<Gaps>>,
     theta: Vec<f64>,
     samplers: Vec<Sampler>,
-    state: Imputation,
+    state: Augmented,
 }
 
 impl<'a> NetworkChain<'a> {
     /// Chains start scattered around the highest peak, since none could leave a lower one.
     pub fn start(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         network: &'a Network,
         streams: &mut [Stream],
         job: &Job,
     ) -> Result<Vec<Self>, Halt> {
         let gaps = Arc::new(Gaps::of(network, sample));
-        let mut state = Imputation::blank(sample, |row| split(sample, &gaps, row))?;
+        let mut state = Augmented::blank(sample, |row| split(sample, &gaps, row))?;
         let mut units = 0..0;
         while let Some(&row) = state.rows.get(units.end) {
             let own = &gaps[sample.pattern_of(row as usize)];
@@ -69,7 +69,7 @@ impl<'a> NetworkChain<'a> {
 
     fn draw_missing(&mut self, is_first: bool, stream: &mut Stream) {
         let Self { sample, network, gaps, theta, state, .. } = self;
-        let mut draw = Draw {
+        let mut draw = GapSampler {
             network,
             theta,
             stream,
@@ -100,14 +100,14 @@ impl<'a> NetworkChain<'a> {
 }
 
 /// A row of several people that misses only categories has a unit for each combination of them.
-fn split(sample: &Sample, gaps: &[Gaps], row: usize) -> Option<usize> {
+fn split(sample: &CodedSample, gaps: &[Gaps], row: usize) -> Option<usize> {
     let gaps = &gaps[sample.pattern_of(row)];
     let is_discrete = gaps.numbers.is_empty() && !gaps.categories.is_empty();
     Some(gaps.combinations())
         .filter(|&units| is_discrete && units as f64 <= sample.masses.count(row).min(4096.0))
 }
 
-struct Draw<'a> {
+struct GapSampler<'a> {
     network: &'a Network,
     theta: &'a [f64],
     stream: &'a mut Stream,
@@ -117,12 +117,12 @@ struct Draw<'a> {
     noise: Vec<f64>,
 }
 
-impl Draw<'_> {
+impl GapSampler<'_> {
     fn density(&mut self, factors: &[usize], record: &[f64]) -> f64 {
         self.network.log_density(factors, record, self.theta, &mut self.spare)
     }
 
-    fn share_out(&mut self, gaps: &Gaps, state: &mut Imputation, units: Range<usize>, people: f64) {
+    fn share_out(&mut self, gaps: &Gaps, state: &mut Augmented, units: Range<usize>, people: f64) {
         let mut chances: Vec<f64> =
             units.clone().map(|unit| self.density(&gaps.varying, state.record(unit))).collect();
         normalise(&mut chances);
@@ -194,7 +194,7 @@ impl Chain for NetworkChain<'_> {
         moments
     }
 
-    fn impute(&self, _: &mut Stream) -> Imputation {
+    fn impute(&self, _: &mut Stream) -> Augmented {
         self.state.clone()
     }
 

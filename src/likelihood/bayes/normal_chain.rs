@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::chain::{Chain, Imputation};
+use super::chain::{Augmented, Chain};
 use super::priors::normal_posterior;
 use crate::fit::random::Stream;
 use crate::fit::{Cholesky, add_outer, add_scaled, dot};
@@ -19,7 +19,7 @@ use crate::likelihood::model::{Conditional, NormalModel};
 #[derive(Clone)]
 pub struct NormalChain<'a> {
     model: &'a NormalModel<'a>,
-    blank: Arc<Imputation>,
+    blank: Arc<Augmented>,
     uninformed: Vec<usize>,
     theta: Vec<f64>,
     /// The completed data's cross-products.
@@ -29,7 +29,7 @@ pub struct NormalChain<'a> {
 impl<'a> NormalChain<'a> {
     /// Chains start from independent outcomes whose means are scattered far wider than any posterior.
     pub fn start(model: &'a NormalModel<'a>, streams: &mut [Stream]) -> Result<Vec<Self>, Halt> {
-        let blank = Arc::new(Imputation::blank(model.sample, |_| None)?);
+        let blank = Arc::new(Augmented::blank(model.sample, |_| None)?);
         let uninformed = uninformed(model);
         let chain = |stream: &mut Stream| {
             let mut theta = model.origin();
@@ -139,8 +139,8 @@ impl Chain for NormalChain<'_> {
         .collect()
     }
 
-    fn impute(&self, stream: &mut Stream) -> Imputation {
-        let mut imputation = Imputation::clone(&self.blank);
+    fn impute(&self, stream: &mut Stream) -> Augmented {
+        let mut imputation = Augmented::clone(&self.blank);
         let laws: Vec<Conditional> = self.laws().collect();
         let (mut values, mut noise) = (vec![0.0; self.model.row_length()], Vec::new());
         for (unit, &row) in self.blank.rows.iter().enumerate() {

@@ -2,12 +2,12 @@
 
 use ndarray::Array2;
 
-use super::chain::{Imputation, WARM_UP};
+use super::chain::{Augmented, WARM_UP};
 use super::priors::{Priors, normal_posterior};
 use crate::fit::random::Stream;
 use crate::fit::{Ascent, Cholesky, Concave, NewtonStep, add_outer, add_scaled, dot, largest_size};
 use crate::likelihood::matrix::zeros;
-use crate::likelihood::model::{Evaluation, Factor, Law, Sample};
+use crate::likelihood::model::{CodedSample, Evaluation, NodeFactor, NodeLaw};
 
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
 const JUMPS: usize = 5;
@@ -15,8 +15,8 @@ const JUMPS: usize = 5;
 /// The factor whose coefficients are drawn, and the data that they are drawn from.
 #[derive(Clone, Copy)]
 pub struct Given<'a> {
-    pub factor: &'a Factor,
-    pub data: &'a Imputation,
+    pub factor: &'a NodeFactor,
+    pub data: &'a Augmented,
 }
 
 #[derive(Clone)]
@@ -32,8 +32,8 @@ pub enum Sampler {
 }
 
 impl Sampler {
-    pub fn new(factor: &Factor, sample: &Sample) -> Self {
-        let Law::Classes { count, blocks } = &factor.law else {
+    pub fn new(factor: &NodeFactor, sample: &CodedSample) -> Self {
+        let NodeLaw::Classes { count, blocks } = &factor.law else {
             return Self::Normal {
                 indicator: sample.indicator_node(factor.node),
                 uninformed: Vec::new(),

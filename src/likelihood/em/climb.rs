@@ -23,7 +23,7 @@ const MEMORY: usize = 25;
 const LONGEST_STEP: f64 = 2.0;
 
 /// The result of one E step.
-pub trait Slope {
+pub trait EStep {
     fn log_likelihood(&self) -> f64;
     fn gradient(&self) -> &[f64];
     /// Divides by the complete-data information.
@@ -83,7 +83,7 @@ struct Secant {
 }
 
 /// `expect` is the E step; it gives nothing outside the parameter space.
-pub fn climb<S: Slope>(
+pub fn climb<S: EStep>(
     mut theta: Vec<f64>,
     expect: impl Fn(&[f64]) -> Result<Option<S>, Halt>,
     tolerance: Tolerance,
@@ -159,7 +159,7 @@ pub fn climb<S: Slope>(
 }
 
 /// Near the top the gain drowns in the error of the log-likelihood, but not in that of its slope.
-fn is_uphill<S: Slope>(here: &S, there: &S, step: &[f64], tolerance: Tolerance) -> bool {
+fn is_uphill<S: EStep>(here: &S, there: &S, step: &[f64], tolerance: Tolerance) -> bool {
     let (before, after) = (dot(here.gradient(), step), dot(there.gradient(), step));
     let gain = there.log_likelihood() - here.log_likelihood();
     let is_small = gain.abs() <= tolerance.noise && before <= 100.0 * tolerance.noise;
@@ -167,7 +167,7 @@ fn is_uphill<S: Slope>(here: &S, there: &S, step: &[f64], tolerance: Tolerance) 
 }
 
 /// `secants` has the newest first.
-fn direction(slope: &impl Slope, secants: &VecDeque<Secant>) -> Vec<f64> {
+fn direction(slope: &impl EStep, secants: &VecDeque<Secant>) -> Vec<f64> {
     let mut direction = slope.gradient().to_vec();
     let mut shares = Vec::new();
     for secant in secants {

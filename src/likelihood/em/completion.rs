@@ -8,10 +8,10 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::quadrature::{Fineness, Rule};
+use super::quadrature::{Fineness, Quadrature};
 use crate::fit::random::normalise;
 use crate::fit::{Cholesky, add_outer, add_scaled, dot};
-use crate::likelihood::model::{Evaluation, Law, Network, Sample};
+use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
 use crate::likelihood::target::Integrand;
 
 /// What a network leaves unknown in the rows of one pattern.
@@ -33,7 +33,7 @@ pub struct Gaps {
 
 impl Gaps {
     /// One for each of the sample's patterns.
-    pub fn of(network: &Network, sample: &Sample) -> Vec<Self> {
+    pub fn of(network: &Network, sample: &CodedSample) -> Vec<Self> {
         let mut record = Vec::new();
         let gaps = sample.patterns.iter().map(|pattern| {
             sample.load(pattern.rows[0], &mut record);
@@ -43,7 +43,7 @@ impl Gaps {
     }
 
     /// When `missing` are unknown in a record with these indicators.
-    pub fn new(network: &Network, sample: &Sample, missing: &[usize], record: &[f64]) -> Self {
+    pub fn new(network: &Network, sample: &CodedSample, missing: &[usize], record: &[f64]) -> Self {
         let factors = &network.factors;
         let (mut numbers, mut categories) = (Vec::new(), Vec::new());
         for &variable in missing {
@@ -65,9 +65,9 @@ impl Gaps {
             .filter(|&place| factors[place].reads(&numbers, record))
             .collect();
         let laws = || numeric.iter().map(|&place| &factors[place].law);
-        let is_curved =
-            laws().any(|law| matches!(law, Law::Normal(terms) if !terms.is_linear_in(&numbers)));
-        let is_normal = !is_curved && laws().all(|law| matches!(law, Law::Normal(_)));
+        let is_curved = laws()
+            .any(|law| matches!(law, NodeLaw::Normal(terms) if !terms.is_linear_in(&numbers)));
+        let is_normal = !is_curved && laws().all(|law| matches!(law, NodeLaw::Normal(_)));
         Self { numbers, categories, varying, settled, numeric, is_curved, is_normal }
     }
 
@@ -155,7 +155,7 @@ impl Proposal {
 
 /// Filled-in copies of one record.
 #[derive(Clone, Default)]
-pub struct Completions {
+pub struct FilledRecords {
     pub records: Vec<f64>,
     /// They add up to one.
     pub chances: Vec<f64>,
@@ -165,7 +165,7 @@ pub struct Completions {
     proposal: Proposal,
 }
 
-impl Completions {
+impl FilledRecords {
     pub fn clear(&mut self) {
         self.records.clear();
         self.chances.clear();
@@ -185,7 +185,7 @@ impl Completions {
         &mut self,
         network: &Network,
         gaps: &Gaps,
-        rule: &Rule,
+        rule: &Quadrature,
         row: usize,
         theta: &[f64],
     ) -> f64 {
@@ -207,15 +207,15 @@ impl Completions {
 
 /// A rule for each pattern, given how many numbers it misses and what is integrated over them.
 pub fn rules(
-    sample: &Sample,
+    sample: &CodedSample,
     needs: impl Iterator<Item = (usize, Integrand)>,
     fineness: Fineness,
-) -> Vec<Arc<Rule>> {
+) -> Vec<Arc<Quadrature>> {
     let incomplete = sample.patterns.iter().filter(|pattern| !pattern.missing.is_empty());
     let rows = incomplete.map(|pattern| pattern.rows.len()).sum();
     let mut made = HashMap::new();
     let rule = |(dimensions, integrand)| {
-        let make = || Arc::new(Rule::new(dimensions, integrand, fineness, rows));
+        let make = || Arc::new(Quadrature::new(dimensions, integrand, fineness, rows));
         Arc::clone(made.entry((dimensions, integrand)).or_insert_with(make))
     };
     needs.map(rule).collect()

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::climb::{Slope, Summit, Tolerance, climb};
-use super::completion::{Completions, Gaps, rules};
-use super::quadrature::{Fineness, Rule};
+use super::climb::{EStep, Summit, Tolerance, climb};
+use super::completion::{FilledRecords, Gaps, rules};
+use super::quadrature::{Fineness, Quadrature};
 use crate::fit::random::{Purpose, Stream, normalise};
 use crate::fit::{Cholesky, add_outer, add_scaled};
 use crate::job::{Halt, Job};
 use crate::likelihood::matrix::{cells_mut, zeros};
-use crate::likelihood::model::{Evaluation, Law, Network, Sample};
+use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
 use crate::likelihood::target::Integrand;
 use crate::notice::ModelReason;
 
@@ -23,10 +23,10 @@ const LOG_DEGENERATE: f64 = -11.0;
 
 /// The observed-data log-likelihood of a network, as a function of its coefficients.
 pub struct Surface<'a> {
-    pub sample: &'a Sample<'a>,
+    pub sample: &'a CodedSample<'a>,
     pub network: &'a Network,
     gaps: Vec<Gaps>,
-    rules: Vec<Arc<Rule>>,
+    rules: Vec<Arc<Quadrature>>,
     fineness: Fineness,
 }
 
@@ -37,7 +37,7 @@ pub struct Expectation {
     blocks: Vec<Cholesky>,
 }
 
-impl Slope for Expectation {
+impl EStep for Expectation {
     fn log_likelihood(&self) -> f64 {
         self.log_likelihood
     }
@@ -55,7 +55,7 @@ impl Slope for Expectation {
     }
 }
 
-struct Sums {
+struct ExpectedSums {
     log_likelihood: f64,
     gradient: Vec<f64>,
     blocks: Vec<Array2<f64>>,
@@ -73,7 +73,7 @@ pub struct Maximum {
 impl<'a> Surface<'a> {
     /// `integrand` is the worst that will be averaged over the completions.
     pub fn new(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         network: &'a Network,
         integrand: Integrand,
         fineness: Fineness,
@@ -88,7 +88,7 @@ impl<'a> Surface<'a> {
 
     /// However much [`Surface::work`] it would be.
     pub fn unchecked(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         network: &'a Network,
         integrand: Integrand,
         fineness: Fineness,
@@ -131,7 +131,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Fills in a row, and returns the log of the integral of the factors that vary.
-    pub fn expand(&self, row: usize, theta: &[f64], out: &mut Completions) -> f64 {
+    pub fn expand(&self, row: usize, theta: &[f64], out: &mut FilledRecords) -> f64 {
         let pattern = self.sample.pattern_of(row);
         if self.sample.draws() > 0 {
             out.clear();
@@ -167,16 +167,16 @@ impl<'a> Surface<'a> {
         }
     }
 
-    fn sums(&self, theta: &[f64], job: &Job) -> Result<Sums, Halt> {
+    fn sums(&self, theta: &[f64], job: &Job) -> Result<ExpectedSums, Halt> {
         let network = self.network;
-        let nothing = || Sums {
+        let nothing = || ExpectedSums {
             log_likelihood: 0.0,
             gradient: vec![0.0; network.width()],
             blocks: network.factors.iter().map(|factor| zeros(factor.width)).collect(),
         };
         let parts = self.sample.in_chunks(job, |rows| {
             let (mut sums, mut completions, mut spare) =
-                (nothing(), Completions::default(), Evaluation::default());
+                (nothing(), FilledRecords::default(), Evaluation::default());
             // The information only scales the steps, so with draws one of them stands for all.
             let mut add = |places: &[usize], record: &[f64], weight: f64, information: f64| {
                 let empty = network.emptied(places, record, theta, &mut spare);
@@ -220,7 +220,7 @@ impl<'a> Surface<'a> {
                 }
                 log_likelihood += mass * add(&gaps.settled, &completions.record, mass, mass);
             }
-            Sums { log_likelihood, ..sums }
+            ExpectedSums { log_likelihood, ..sums }
         })?;
         let mut total = nothing();
         for part in parts {
@@ -235,7 +235,7 @@ impl<'a> Surface<'a> {
         if self.degenerate(theta, LOG_DEGENERATE).is_some() {
             return Ok(None);
         }
-        let Sums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
+        let ExpectedSums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
         // A chance that tends to zero has no information left, only rounding error.
         let floor = 1e-12 * self.sample.people();
         let root = |mut block: Array2<f64>| {
@@ -250,7 +250,8 @@ impl<'a> Surface<'a> {
     fn degenerate(&self, theta: &[f64], bound: f64) -> Option<usize> {
         let mut factors = self.network.factors.iter().enumerate();
         let found = factors.find(|(place, factor)| {
-            matches!(factor.law, Law::Normal(_)) && theta[self.network.span(*place).end - 1] < bound
+            matches!(factor.law, NodeLaw::Normal(_))
+                && theta[self.network.span(*place).end - 1] < bound
         });
         found.map(|(_, factor)| factor.node)
     }
@@ -317,7 +318,7 @@ impl<'a> Surface<'a> {
         }
         let complete = information.diag().to_vec();
         let parts = self.sample.in_chunks(job, |rows| {
-            let (mut sum, mut completions) = (zeros(width), Completions::default());
+            let (mut sum, mut completions) = (zeros(width), FilledRecords::default());
             let (mut spare, mut score, mut mean) =
                 (Evaluation::default(), Vec::new(), vec![0.0; width]);
             for row in rows {
@@ -352,7 +353,7 @@ impl<'a> Surface<'a> {
 pub fn scattered(network: &Network, theta: &[f64], spread: f64, stream: &mut Stream) -> Vec<f64> {
     let mut theta = theta.to_vec();
     for (place, factor) in network.factors.iter().enumerate() {
-        if let Law::Classes { blocks, .. } = &factor.law {
+        if let NodeLaw::Classes { blocks, .. } = &factor.law {
             let spread = spread / (blocks[0].terms.density() as f64).sqrt();
             let own = &mut theta[network.span(place)];
             own.iter_mut()

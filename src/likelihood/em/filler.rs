@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::completion::{Completions, rules};
+use super::completion::{FilledRecords, rules};
 use super::expectation::Surface;
 use super::moments::{halved, pairs};
-use super::quadrature::{Fineness, Rule};
+use super::quadrature::{Fineness, Quadrature};
 use crate::likelihood::matrix::times;
 use crate::likelihood::model::{Conditional, Evaluation, NormalModel};
 use crate::likelihood::target::Target;
 
 pub trait Filler: Sync {
     /// Fills in at least the estimand's variables.
-    fn fill(&self, row: usize, out: &mut Completions);
+    fn fill(&self, row: usize, out: &mut FilledRecords);
     /// Puts into the empty `out` the derivatives of the log density of what `record` holds.
     fn score(
         &self,
@@ -32,7 +32,7 @@ pub struct NetworkFiller<'a> {
 }
 
 impl Filler for NetworkFiller<'_> {
-    fn fill(&self, row: usize, out: &mut Completions) {
+    fn fill(&self, row: usize, out: &mut FilledRecords) {
         self.surface.expand(row, self.theta, out);
     }
 
@@ -50,7 +50,7 @@ pub struct NormalFiller<'a> {
     model: &'a NormalModel<'a>,
     theta: &'a [f64],
     patterns: Vec<Margin>,
-    rules: Vec<Arc<Rule>>,
+    rules: Vec<Arc<Quadrature>>,
 }
 
 struct Margin {
@@ -86,7 +86,7 @@ impl<'a> NormalFiller<'a> {
 }
 
 impl Filler for NormalFiller<'_> {
-    fn fill(&self, row: usize, out: &mut Completions) {
+    fn fill(&self, row: usize, out: &mut FilledRecords) {
         let pattern = self.model.sample.pattern_of(row);
         out.clear();
         self.model.sample.load(row, &mut out.record);

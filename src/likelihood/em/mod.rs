@@ -14,18 +14,18 @@ mod quadrature;
 use ndarray::Array2;
 use serde::Serialize;
 
-use self::completion::Completions;
+use self::completion::FilledRecords;
 use self::filler::{Filler, NetworkFiller, NormalFiller};
 use crate::fit::thresholds::{MOST_INTEGRATION_ERROR, RIVAL_PEAK};
 use crate::fit::{Cholesky, Spread, add_scaled, dot};
 use crate::job::{Halt, Job};
 
-use crate::likelihood::model::{Evaluation, Model, Network, NormalModel};
-use crate::likelihood::target::{Completed, Integrand, Target};
+use crate::likelihood::model::{Evaluation, JointModel, Network, NormalModel};
+use crate::likelihood::target::{FilledAnalysis, Integrand, Target};
 use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
 
-pub use climb::{Slope, Tolerance, climb};
+pub use climb::{EStep, Tolerance, climb};
 pub use completion::{Gaps, Proposal};
 pub use expectation::{Surface, scattered};
 pub use quadrature::Fineness;
@@ -58,10 +58,10 @@ pub struct EmFit {
     pub warnings: Vec<Notice>,
 }
 
-pub fn fit(model: &Model, target: &Target, job: &Job) -> Result<EmFit, Halt> {
+pub fn fit(model: &JointModel, target: &Target, job: &Job) -> Result<EmFit, Halt> {
     match model {
-        Model::Normal(model) => of_normal(model, target, job),
-        Model::Network(network) => of_network(network, target, job),
+        JointModel::Normal(model) => of_normal(model, target, job),
+        JointModel::Network(network) => of_network(network, target, job),
     }
 }
 
@@ -133,9 +133,9 @@ fn complete(
     filler: &dyn Filler,
     target: &Target,
     job: &Job,
-) -> Result<(Completed, Vec<usize>), Halt> {
+) -> Result<(FilledAnalysis, Vec<usize>), Halt> {
     let sample = target.sample;
-    let mut completions = Completions::default();
+    let mut completions = FilledRecords::default();
     let mut count = 0;
     for pattern in sample.patterns.iter().filter(|pattern| !target.is_seen_in(pattern.rows[0])) {
         filler.fill(pattern.rows[0], &mut completions);
@@ -145,7 +145,7 @@ fn complete(
     require!(is_held, ModelReason::TooManyToHold(target.score.variables.clone()));
     let parts = sample.in_chunks(job, |rows| {
         let (mut cases, mut counts, mut completions) =
-            (target.cases(), Vec::new(), Completions::default());
+            (target.cases(), Vec::new(), FilledRecords::default());
         for row in rows {
             let (mass, before) = (sample.masses.mass(row), cases.masses.len());
             if target.is_seen_in(row) {
@@ -174,9 +174,9 @@ fn values(filler: &dyn Filler, target: &Target, job: &Job) -> Result<Vec<f64>, H
 
 /// How one term depends on the missing values.
 #[derive(Clone)]
-struct Leverage {
+struct Dependence {
     /// Σ Var(b | observed).
-    spread: f64,
+    variance: f64,
     /// Σ Cov(b, S | observed).
     slopes: Vec<f64>,
 }
@@ -194,11 +194,11 @@ impl Contributions<'_> {
         &self.of_terms[term][self.starts[row]..self.starts[row + 1]]
     }
 
-    fn dependences(&self, width: usize, job: &Job) -> Result<Vec<Leverage>, Halt> {
+    fn dependences(&self, width: usize, job: &Job) -> Result<Vec<Dependence>, Halt> {
         let zeros =
-            || vec![Leverage { spread: 0.0, slopes: vec![0.0; width] }; self.of_terms.len()];
+            || vec![Dependence { variance: 0.0, slopes: vec![0.0; width] }; self.of_terms.len()];
         let parts = self.target.sample.in_chunks(job, |rows| {
-            let (mut sums, mut completions) = (zeros(), Completions::default());
+            let (mut sums, mut completions) = (zeros(), FilledRecords::default());
             let (mut spare, mut score, mut means) = (Evaluation::default(), Vec::new(), Vec::new());
             for row in rows.filter(|&row| !self.target.is_seen_in(row)) {
                 self.filler.fill(row, &mut completions);
@@ -212,7 +212,7 @@ impl Contributions<'_> {
                     for (term, sum) in sums.iter_mut().enumerate() {
                         let centred = self.of(term, row)[case] - means[term];
                         let weighted = self.target.sample.masses.mass(row) * chance * centred;
-                        sum.spread += weighted * centred;
+                        sum.variance += weighted * centred;
                         for &(index, value) in &score {
                             sum.slopes[index] += weighted * value;
                         }
@@ -223,17 +223,16 @@ impl Contributions<'_> {
         })?;
         let mut total = zeros();
         for (term, part) in parts.iter().flat_map(|part| part.iter().enumerate()) {
-            total[term].spread += part.spread;
+            total[term].variance += part.variance;
             add_scaled(&mut total[term].slopes, 1.0, &part.slopes);
         }
         Ok(total)
     }
 
-    /// Each term's sandwich, which needs no model to be right. With sampling weights the fit maximises
-    /// a pseudo-likelihood, whose curvature is no variance at all. `directions` are I⁻¹ D.
-    fn sandwich(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<Spread>, Halt> {
+    /// For each term, the influence of each row. `directions` are I⁻¹ D.
+    fn influences(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<Vec<f64>>, Halt> {
         let parts = self.target.sample.in_chunks(job, |rows| {
-            let (mut influences, mut completions) = (Vec::new(), Completions::default());
+            let (mut influences, mut completions) = (Vec::new(), FilledRecords::default());
             let (mut spare, mut score) = (Evaluation::default(), Vec::new());
             for row in rows {
                 self.filler.fill(row, &mut completions);
@@ -255,9 +254,7 @@ impl Contributions<'_> {
             influences
         })?;
         let of_term = |term: usize| {
-            let influence: Vec<f64> =
-                parts.iter().flatten().skip(term).step_by(directions.len()).copied().collect();
-            Spread::sandwich(self.target.sample.masses, 0..influence.len(), &influence, &influence)
+            parts.iter().flatten().skip(term).step_by(directions.len()).copied().collect()
         };
         Ok((0..directions.len()).map(of_term).collect())
     }
@@ -298,28 +295,24 @@ fn conclude(
     let [root, stiffer] = regularised(information, target.sample.people())?;
     let directions: Vec<Vec<f64>> =
         dependences.iter().map(|dependence| root.solve(&dependence.slopes)).collect();
-    let is_weighted = target.sample.masses.has_sampling_weights();
-    let is_worth_a_pass = is_weighted || target.score.leaves_rows_out(target.frame);
-    let sandwich = is_worth_a_pass.then(|| contributions.sandwich(&directions, job)).transpose()?;
+    let (frame, sampling) = (target.frame, target.frame.sampling());
+    let is_worth_a_pass = !sampling.is_simple() || target.score.leaves_rows_out(frame);
+    let influences =
+        is_worth_a_pass.then(|| contributions.influences(&directions, job)).transpose()?;
     let (values, variances) = (completed.values(), completed.variances());
     let (mut estimates, mut terms) = (Vec::new(), Vec::new());
     for (index, term) in target.score.terms.iter().enumerate() {
-        let Leverage { spread, slopes } = &dependences[index];
-        let variance = variances[index] + spread + dot(slopes, &directions[index]);
-        let stiff = variances[index] + spread + dot(slopes, &stiffer.solve(slopes));
+        let Dependence { variance: of_gaps, slopes } = &dependences[index];
+        let variance = variances[index] + of_gaps + dot(slopes, &directions[index]);
+        let stiff = variances[index] + of_gaps + dot(slopes, &stiffer.solve(slopes));
         let is_boundary = variance * target.sample.people() < 1e-9 && term.scale != Scale::Number;
         if variance > 1.1 * stiff && !is_boundary {
             return Err(ModelReason::FlatLikelihood { term: term.label.clone() }.into());
         }
-        // The information is right only if the model is, unequal variances and skew included.
-        let robust = sandwich.as_ref().map_or(Spread::normal(variance), |sandwich| sandwich[index]);
-        let spread = if is_weighted {
-            robust
-        } else {
-            Spread { variance, corrected: robust.corrected.max(variance), ..robust }
-        };
-        let estimate =
-            target.score.estimate(target.frame, Method::Em, term, values[index], spread)?;
+        let spread = influences.as_ref().map_or(Spread::normal(variance), |influences| {
+            sampling.spread_with_model(variance, frame.all(), &influences[index])
+        });
+        let estimate = target.score.estimate(frame, Method::Em, term, values[index], spread)?;
         let integration_error =
             coarse.as_ref().map_or(0.0, |coarse| (coarse[index] - values[index]).abs());
         if integration_error > MOST_INTEGRATION_ERROR * estimate.se && !is_boundary {

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::climb::{Slope, Summit, Tolerance, climb};
+use super::climb::{EStep, Summit, Tolerance, climb};
 use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::job::{Halt, Job};
 use crate::likelihood::matrix::{cells_mut, mirrored, row_of, times, zeros};
@@ -15,7 +15,7 @@ struct Moments<'m> {
     gradient: Vec<f64>,
 }
 
-impl Slope for Moments<'_> {
+impl EStep for Moments<'_> {
     fn log_likelihood(&self) -> f64 {
         self.log_likelihood
     }

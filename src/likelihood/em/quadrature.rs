@@ -25,7 +25,7 @@ pub enum Fineness {
 }
 
 #[derive(Clone, Debug)]
-pub struct Point {
+pub struct Abscissa {
     pub at: Vec<f64>,
     pub weight: f64,
     /// log(weight / normal density), which turns the rule into one for plain integrals.
@@ -33,12 +33,12 @@ pub struct Point {
 }
 
 #[derive(Clone, Debug)]
-pub struct Rule {
-    variants: Vec<Vec<Point>>,
+pub struct Quadrature {
+    variants: Vec<Vec<Abscissa>>,
     pub is_exact: bool,
 }
 
-impl Rule {
+impl Quadrature {
     /// `rows` is how many rows will be integrated over. With many, each needs fewer points.
     pub fn new(dimensions: usize, integrand: Integrand, fineness: Fineness, rows: usize) -> Self {
         let by_fineness = |choices: [usize; 3]| choices[fineness as usize];
@@ -57,7 +57,7 @@ impl Rule {
         Self { variants: vec![product_rule(dimensions, order)], is_exact }
     }
 
-    pub fn points(&self, row: usize) -> &[Point] {
+    pub fn points(&self, row: usize) -> &[Abscissa] {
         &self.variants[row % self.variants.len()]
     }
 
@@ -90,12 +90,12 @@ impl Rule {
     }
 }
 
-fn point(at: Vec<f64>, weight: f64) -> Point {
+fn point(at: Vec<f64>, weight: f64) -> Abscissa {
     let log_volume = weight.ln() + 0.5 * dot(&at, &at) + at.len() as f64 * LOG_ROOT_TWO_PI;
-    Point { at, weight, log_volume }
+    Abscissa { at, weight, log_volume }
 }
 
-fn product_rule(dimensions: usize, order: usize) -> Vec<Point> {
+fn product_rule(dimensions: usize, order: usize) -> Vec<Abscissa> {
     let nodes = if dimensions == 0 { Vec::new() } else { gauss_hermite(order) };
     let mut points = vec![(Vec::new(), 1.0)];
     for _ in 0..dimensions {
@@ -131,12 +131,12 @@ mod tests {
 
     #[test]
     fn scattered_rules_have_unit_covariance_and_the_right_tails() {
-        let rule = Rule::new(7, Integrand::Smooth, Fineness::Coarse, 100);
+        let rule = Quadrature::new(7, Integrand::Smooth, Fineness::Coarse, 100);
         let moment = |a: usize, b: usize| -> f64 {
             rule.points(3).iter().map(|point| point.weight * point.at[a] * point.at[b]).sum()
         };
         assert!((moment(2, 2) - 1.0).abs() < 1e-12 && moment(1, 6).abs() < 1e-12);
-        let rule = Rule::new(1, Integrand::Stepped, Fineness::Fine, 100);
+        let rule = Quadrature::new(1, Integrand::Stepped, Fineness::Fine, 100);
         let beyond = (0..32).flat_map(|row| rule.points(row)).filter(|point| point.at[0] > 1.0);
         let tail = beyond.map(|point| point.weight).sum::<f64>() / 32.0;
         assert!((tail - 0.158_655).abs() < 1e-3);

@@ -3,7 +3,7 @@
 //!
 //! A curve in a number that may be unseen would cost the E step its exactness, so none is offered.
 
-use super::sample::{Coding, Sample};
+use super::sample::{CodedSample, Coding};
 use super::terms::{Bend, BendForm, Terms};
 use crate::fit::{DesignColumn, Feature, Input, Rows, Screen, Shape};
 use crate::job::{Cancelled, Job};
@@ -25,7 +25,7 @@ impl Extras {
 
     /// What the observed values of `node`, a variable or an indicator, ask of its model.
     pub fn found(
-        sample: &Sample,
+        sample: &CodedSample,
         node: usize,
         parents: &[usize],
         job: &Job,
@@ -74,7 +74,7 @@ impl Extras {
     }
 
     /// Empty for a number that the question makes the model treat as categories.
-    fn curve(sample: &Sample, node: usize, by: Option<usize>) -> Self {
+    fn curve(sample: &CodedSample, node: usize, by: Option<usize>) -> Self {
         let Coding::Number { centre, scale } = sample.variables[node].coding else {
             return Self::default();
         };
@@ -98,7 +98,7 @@ impl Extras {
         Self { interactions: Vec::new(), bends }
     }
 
-    fn steps(sample: &Sample, node: usize) -> Self {
+    fn steps(sample: &CodedSample, node: usize) -> Self {
         let Coding::Number { centre, scale } = sample.variables[node].coding else {
             return Self::default();
         };
@@ -141,7 +141,7 @@ impl Extras {
         kept
     }
 
-    pub fn after_main_effects(&self, sample: &Sample, parents: &[usize]) -> Terms {
+    pub fn after_main_effects(&self, sample: &CodedSample, parents: &[usize]) -> Terms {
         Terms::linear(sample, parents, &self.interactions).bent(&self.bends)
     }
 }

@@ -11,17 +11,17 @@ mod sample;
 mod structure;
 mod terms;
 
-use self::network::Block;
+use self::network::ClassBlock;
 use crate::fit::Shape;
 use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
 use crate::notice::{ModelFamily, ModelReason, ModelSketch};
 
 pub use extras::Extras;
-pub use network::{Evaluation, Factor, LOG_ROOT_TWO_PI, Law, Network, log_expit};
+pub use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};
 pub use normal::{Conditional, Group, NormalModel};
-pub use sample::Sample;
-pub use structure::{Response, Structure};
+pub use sample::CodedSample;
+pub use structure::{IndicatorModel, Structure};
 pub use terms::Terms;
 
 const MOST_COEFFICIENTS: usize = 1500;
@@ -30,7 +30,7 @@ const MOST_TABLE_COEFFICIENTS: usize = 512;
 
 /// When a categorical node with categorical parents gets a full table, and not main effects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum Tables {
+pub enum TableUse {
     #[default]
     WhereSupported,
     Always,
@@ -38,18 +38,18 @@ pub enum Tables {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Settings {
+pub struct ModelSettings {
     pub seed: u64,
-    pub tables: Tables,
+    pub tables: TableUse,
     /// Models gain the curves and interactions that the data insist on.
     pub adds_terms: bool,
     /// The least length of each chain of `bayes`, in place of one that suits the number of rows.
     pub iterations: Option<usize>,
 }
 
-impl Default for Settings {
+impl Default for ModelSettings {
     fn default() -> Self {
-        Self { seed: 1, tables: Tables::default(), adds_terms: true, iterations: None }
+        Self { seed: 1, tables: TableUse::default(), adds_terms: true, iterations: None }
     }
 }
 
@@ -63,17 +63,17 @@ pub struct Needs {
     pub outcome_last: bool,
 }
 
-pub enum Model<'a> {
+pub enum JointModel<'a> {
     Normal(NormalModel<'a>),
     Network(Network),
 }
 
-impl<'a> Model<'a> {
+impl<'a> JointModel<'a> {
     pub fn new(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         structure: &Structure,
         needs: &Needs,
-        Settings { tables, adds_terms, .. }: Settings,
+        ModelSettings { tables, adds_terms, .. }: ModelSettings,
         job: &Job,
     ) -> Result<Self, Halt> {
         let found = |node: usize, parents: &[usize]| match adds_terms {
@@ -120,8 +120,9 @@ impl<'a> Model<'a> {
             earlier.push(variable);
         }
         let network = checked(Network::new(factors))?;
-        let is_normal = network.factors.iter().all(|factor| matches!(factor.law, Law::Normal(_)))
-            && modelled.iter().all(|&variable| sample.variables[variable].is_number());
+        let is_normal =
+            network.factors.iter().all(|factor| matches!(factor.law, NodeLaw::Normal(_)))
+                && modelled.iter().all(|&variable| sample.variables[variable].is_number());
         Ok(if is_normal && last.is_none() && !modelled.is_empty() {
             let mut extras = among(&covariates);
             extras.add(&insisted);
@@ -138,7 +139,7 @@ impl<'a> Model<'a> {
     }
 
     /// One for each part.
-    pub fn sketches(&self, sample: &Sample) -> Vec<ModelSketch> {
+    pub fn sketches(&self, sample: &CodedSample) -> Vec<ModelSketch> {
         let sketch = |nodes: &[usize], family, terms: &Terms, parents: &[usize]| {
             let mut given = sample.names(parents);
             given.extend(terms.interactions().map(|nodes| sample.names(&nodes).join(":")));
@@ -148,9 +149,9 @@ impl<'a> Model<'a> {
             }));
             ModelSketch { modelled: sample.names(nodes), family, follows_outcome: false, given }
         };
-        let of_factor = |factor: &Factor| {
+        let of_factor = |factor: &NodeFactor| {
             let family = match factor.law {
-                Law::Normal(_) => ModelFamily::Normal,
+                NodeLaw::Normal(_) => ModelFamily::Normal,
                 _ if factor.table().is_some() => ModelFamily::FullTable,
                 _ => ModelFamily::Logistic,
             };
@@ -166,7 +167,7 @@ impl<'a> Model<'a> {
     }
 
     // SCAFFOLD
-    pub fn describe(&self, sample: &Sample) -> Vec<String> {
+    pub fn describe(&self, sample: &CodedSample) -> Vec<String> {
         self.sketches(sample).iter().map(ToString::to_string).collect()
     }
 }
@@ -178,18 +179,23 @@ pub fn checked(network: Network) -> Result<Network, Halt> {
 }
 
 /// Fractional counts describe a law, not a sample, and so support any model.
-fn effective_people(sample: &Sample) -> f64 {
+fn effective_people(sample: &CodedSample) -> f64 {
     if sample.people() < sample.rows() as f64 { f64::INFINITY } else { sample.people() }
 }
 
 /// The table over `parents`, if the policy allows it for this many classes.
-fn table(sample: &Sample, parents: &[usize], classes: usize, tables: Tables) -> Option<Terms> {
+fn table(
+    sample: &CodedSample,
+    parents: &[usize],
+    classes: usize,
+    tables: TableUse,
+) -> Option<Terms> {
     Terms::table(sample, parents).filter(|terms| {
         let (cells, width) = (terms.width() as f64, terms.width().saturating_mul(classes - 1));
         let is_wanted = match tables {
-            Tables::Always => true,
-            Tables::Never => false,
-            Tables::WhereSupported => {
+            TableUse::Always => true,
+            TableUse::Never => false,
+            TableUse::WhereSupported => {
                 cells <= ALWAYS_SUPPORTED_CELLS
                     || width as f64 * ROWS_PER_COEFFICIENT <= effective_people(sample)
             }
@@ -199,16 +205,16 @@ fn table(sample: &Sample, parents: &[usize], classes: usize, tables: Tables) -> 
 }
 
 pub fn of_node(
-    sample: &Sample,
+    sample: &CodedSample,
     node: usize,
     parents: &[usize],
     extras: &Extras,
-    tables: Tables,
-) -> Factor {
+    tables: TableUse,
+) -> NodeFactor {
     let linear = || extras.after_main_effects(sample, parents);
     match sample.node_levels(node) {
-        None => Factor::normal(node, linear()),
-        Some(classes) => Factor::multinomial(
+        None => NodeFactor::normal(node, linear()),
+        Some(classes) => NodeFactor::multinomial(
             node,
             classes,
             &table(sample, parents, classes, tables).unwrap_or_else(linear),
@@ -217,12 +223,12 @@ pub fn of_node(
 }
 
 pub fn of_response(
-    sample: &Sample,
-    response: &Response,
+    sample: &CodedSample,
+    response: &IndicatorModel,
     extras: &Extras,
-    tables: Tables,
-) -> Factor {
-    Factor {
+    tables: TableUse,
+) -> NodeFactor {
+    NodeFactor {
         previous: response.previous,
         ..of_node(sample, response.node, &response.parents, extras, tables)
     }
@@ -230,7 +236,7 @@ pub fn of_response(
 
 /// The `icin` model: the log odds of a pattern against a complete row add up one term for each
 /// pattern inside it, and a pattern's own term depends on the variables that it leaves observed.
-pub fn of_patterns(sample: &Sample, tables: Tables) -> Result<Factor, Halt> {
+pub fn of_patterns(sample: &CodedSample, tables: TableUse) -> Result<NodeFactor, Halt> {
     let patterns = &sample.patterns;
     let has_complete_row = patterns.iter().any(|pattern| pattern.missing.is_empty());
     require!(has_complete_row, ModelReason::IcinWithoutCompleteRow);
@@ -254,13 +260,13 @@ pub fn of_patterns(sample: &Sample, tables: Tables) -> Result<Factor, Halt> {
         };
         let first = width;
         width = width.saturating_add(terms.width());
-        blocks.push(Block {
+        blocks.push(ClassBlock {
             terms,
             classes: (0..patterns.len()).filter(holds).collect(),
             first,
             stride: 1,
         });
     }
-    let law = Law::Classes { count: patterns.len(), blocks };
-    Ok(Factor { node: sample.pattern_node(), law, previous: None, width })
+    let law = NodeLaw::Classes { count: patterns.len(), blocks };
+    Ok(NodeFactor { node: sample.pattern_node(), law, previous: None, width })
 }

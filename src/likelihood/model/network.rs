@@ -12,7 +12,7 @@ pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 
 /// Coefficients whose prediction is added to the log odds of some of a node's classes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Block {
+pub struct ClassBlock {
     pub terms: Terms,
     /// In ascending order.
     pub classes: Vec<usize>,
@@ -22,33 +22,33 @@ pub struct Block {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Law {
+pub enum NodeLaw {
     /// The coefficients, then the logarithm of the residual standard deviation.
     Normal(Terms),
     /// Log-linear in the classes. Tables and logistic regressions are both of this form.
-    Classes { count: usize, blocks: Vec<Block> },
+    Classes { count: usize, blocks: Vec<ClassBlock> },
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Factor {
+pub struct NodeFactor {
     pub node: usize,
-    pub law: Law,
+    pub law: NodeLaw,
     /// Under dropout, the indicator of the visit before. Who missed that is no longer at risk.
     pub previous: Option<usize>,
     pub width: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Entry {
+struct ActiveColumn {
     index: usize,
     block: usize,
     value: f64,
 }
 
-/// What [`Factor::evaluate`] leaves behind, from which the derivatives follow.
+/// What [`NodeFactor::evaluate`] leaves behind, from which the derivatives follow.
 #[derive(Clone, Default)]
 pub struct Evaluation {
-    entries: Vec<Entry>,
+    entries: Vec<ActiveColumn>,
     /// For each block, the derivative of the log density by its prediction.
     slopes: Vec<f64>,
     /// The chance of each class, or the precision of a normal law.
@@ -67,12 +67,12 @@ impl Evaluation {
     }
 }
 
-impl Factor {
+impl NodeFactor {
     pub fn normal(node: usize, terms: Terms) -> Self {
         Self {
             node,
             width: terms.width().saturating_add(1),
-            law: Law::Normal(terms),
+            law: NodeLaw::Normal(terms),
             previous: None,
         }
     }
@@ -80,24 +80,28 @@ impl Factor {
     /// Each class against the first, all on the same terms.
     pub fn multinomial(node: usize, count: usize, terms: &Terms) -> Self {
         let stride = count - 1;
-        let block =
-            |class| Block { terms: terms.clone(), classes: vec![class], first: class - 1, stride };
-        let law = Law::Classes { count, blocks: (1..count).map(block).collect() };
+        let block = |class| ClassBlock {
+            terms: terms.clone(),
+            classes: vec![class],
+            first: class - 1,
+            stride,
+        };
+        let law = NodeLaw::Classes { count, blocks: (1..count).map(block).collect() };
         Self { node, law, previous: None, width: terms.width().saturating_mul(stride) }
     }
 
     pub fn terms(&self) -> Vec<&Terms> {
         match &self.law {
-            Law::Normal(terms) => vec![terms],
-            Law::Classes { blocks, .. } => blocks.iter().map(|block| &block.terms).collect(),
+            NodeLaw::Normal(terms) => vec![terms],
+            NodeLaw::Classes { blocks, .. } => blocks.iter().map(|block| &block.terms).collect(),
         }
     }
 
     /// The terms, when every class has a free chance in every cell of the parents.
     pub fn table(&self) -> Option<&Terms> {
-        let Law::Classes { count, blocks } = &self.law else { return None };
+        let NodeLaw::Classes { count, blocks } = &self.law else { return None };
         let terms = &blocks.first()?.terms;
-        let is_cell = |block: &Block| {
+        let is_cell = |block: &ClassBlock| {
             block.terms == *terms && block.stride == count - 1 && block.classes == [block.first + 1]
         };
         (terms.is_table() && blocks.iter().all(is_cell)).then_some(terms)
@@ -124,7 +128,7 @@ impl Factor {
 
     /// The standardised residual of a normal law.
     pub fn residual(&self, record: &[f64], theta: &[f64]) -> Option<f64> {
-        let Law::Normal(terms) = &self.law else { return None };
+        let NodeLaw::Normal(terms) = &self.law else { return None };
         Some((record[self.node] - terms.predict(record, theta)) * (-theta[terms.width()]).exp())
     }
 
@@ -132,16 +136,16 @@ impl Factor {
     pub fn log_density(&self, record: &[f64], theta: &[f64], spare: &mut Evaluation) -> f64 {
         match &self.law {
             _ if !self.applies_to(record) => 0.0,
-            Law::Normal(terms) => {
+            NodeLaw::Normal(terms) => {
                 let residual = self.residual(record, theta).unwrap_or_default();
                 -0.5 * residual * residual - theta[terms.width()] - LOG_ROOT_TWO_PI
             }
-            Law::Classes { count: 2, blocks } => {
+            NodeLaw::Classes { count: 2, blocks } => {
                 let log_odds = blocks[0].terms.predict(record, theta);
                 let is_member = blocks[0].classes[0] == record[self.node] as usize;
                 log_expit(if is_member { log_odds } else { -log_odds }).0
             }
-            Law::Classes { .. } => self.evaluate(record, theta, spare),
+            NodeLaw::Classes { .. } => self.evaluate(record, theta, spare),
         }
     }
 
@@ -156,23 +160,23 @@ impl Factor {
             terms.for_each(record, |column, value| {
                 let index = first + column * stride;
                 sum += theta[index] * value;
-                entries.push(Entry { index, block, value });
+                entries.push(ActiveColumn { index, block, value });
             });
             sum
         };
         match &self.law {
             _ if !self.applies_to(record) => 0.0,
-            Law::Normal(terms) => {
+            NodeLaw::Normal(terms) => {
                 let residual = record[self.node] - predict(terms, 0, 0, 1);
                 let log_deviation = theta[terms.width()];
                 let precision = (-2.0 * log_deviation).exp();
                 let square = residual * residual * precision;
-                entries.push(Entry { index: terms.width(), block: 1, value: 1.0 });
+                entries.push(ActiveColumn { index: terms.width(), block: 1, value: 1.0 });
                 slopes.extend([residual * precision, square - 1.0]);
                 chances.push(precision);
                 -0.5 * square - log_deviation - LOG_ROOT_TWO_PI
             }
-            Law::Classes { count: 2, blocks } => {
+            NodeLaw::Classes { count: 2, blocks } => {
                 let is_member = blocks[0].classes[0] == record[self.node] as usize;
                 let sign = if is_member { 1.0 } else { -1.0 };
                 let (log_chance, other) = log_expit(sign * predict(&blocks[0].terms, 0, 0, 1));
@@ -180,7 +184,7 @@ impl Factor {
                 chances.push(other);
                 log_chance
             }
-            Law::Classes { count, blocks } => {
+            NodeLaw::Classes { count, blocks } => {
                 let class = record[self.node] as usize;
                 chances.resize(*count, 0.0);
                 for (place, block) in blocks.iter().enumerate() {
@@ -206,9 +210,9 @@ impl Factor {
         }
         curvatures.clear();
         match &self.law {
-            Law::Normal(_) => curvatures.extend([chances[0], 0.0, 0.0, 2.0]),
-            Law::Classes { count: 2, .. } => curvatures.push(chances[0] * (1.0 - chances[0])),
-            Law::Classes { blocks, .. } => class_covariances(blocks, chances, curvatures),
+            NodeLaw::Normal(_) => curvatures.extend([chances[0], 0.0, 0.0, 2.0]),
+            NodeLaw::Classes { count: 2, .. } => curvatures.push(chances[0] * (1.0 - chances[0])),
+            NodeLaw::Classes { blocks, .. } => class_covariances(blocks, chances, curvatures),
         }
         let (sum, width) = (cells_mut(sum), self.width);
         for (place, a) in entries.iter().enumerate() {
@@ -222,9 +226,10 @@ impl Factor {
 }
 
 /// The covariances of the events that the class is one of a block's, in the lower triangle.
-fn class_covariances(blocks: &[Block], chances: &[f64], out: &mut Vec<f64>) {
+fn class_covariances(blocks: &[ClassBlock], chances: &[f64], out: &mut Vec<f64>) {
     out.resize(blocks.len() * blocks.len(), 0.0);
-    let chance = |block: &Block| block.classes.iter().map(|&class| chances[class]).sum::<f64>();
+    let chance =
+        |block: &ClassBlock| block.classes.iter().map(|&class| chances[class]).sum::<f64>();
     for (row, a) in blocks.iter().enumerate() {
         let own = chance(a);
         for (cell, b) in out[row * blocks.len()..].iter_mut().zip(&blocks[..=row]) {
@@ -244,7 +249,7 @@ pub fn log_expit(x: f64) -> (f64, f64) {
 /// Factors whose coefficients lie end to end in one vector.
 #[derive(Clone, Debug)]
 pub struct Network {
-    pub factors: Vec<Factor>,
+    pub factors: Vec<NodeFactor>,
     starts: Vec<usize>,
     /// The places of the indicators' factors, when densities are conditional on not all being missing.
     pub truncated: Vec<usize>,
@@ -252,7 +257,7 @@ pub struct Network {
 
 impl Network {
     /// Factors without coefficients, such as that of a variable with one level, are left out.
-    pub fn new(mut factors: Vec<Factor>) -> Self {
+    pub fn new(mut factors: Vec<NodeFactor>) -> Self {
         factors.retain(|factor| factor.width > 0);
         let mut starts = vec![0_usize];
         for factor in &factors {

@@ -6,7 +6,7 @@
 
 use ndarray::Array2;
 
-use super::sample::Sample;
+use super::sample::CodedSample;
 use super::terms::Terms;
 use crate::fit::{Cholesky, add_outer, add_scaled, dot};
 use crate::job::{Halt, Job};
@@ -26,7 +26,7 @@ pub struct Group {
 /// outcomes = coefficients · predictors + noise. Theta holds each outcome's coefficients, and
 /// then the whole covariance matrix of the noise.
 pub struct NormalModel<'a> {
-    pub sample: &'a Sample<'a>,
+    pub sample: &'a CodedSample<'a>,
     pub outcomes: Vec<usize>,
     pub terms: Terms,
     /// One for each of the sample's patterns.
@@ -56,7 +56,7 @@ impl Conditional {
 
 impl<'a> NormalModel<'a> {
     pub fn new(
-        sample: &'a Sample<'a>,
+        sample: &'a CodedSample<'a>,
         outcomes: Vec<usize>,
         terms: Terms,
         job: &Job,

@@ -29,14 +29,14 @@ pub enum Coding {
 }
 
 #[derive(Clone, Debug)]
-pub struct Variable {
+pub struct CodedVariable {
     pub name: String,
     pub coding: Coding,
     /// People in whom it is missing.
     pub missing: f64,
 }
 
-impl Variable {
+impl CodedVariable {
     pub fn levels(&self) -> Option<usize> {
         match &self.coding {
             Coding::Number { .. } => None,
@@ -79,7 +79,7 @@ impl Variable {
 
 /// The rows that miss the same variables.
 #[derive(Clone, Debug)]
-pub struct Pattern {
+pub struct PatternRows {
     pub missing: Vec<usize>,
     pub rows: Vec<usize>,
     pub people: f64,
@@ -88,9 +88,9 @@ pub struct Pattern {
 /// A *record* is one row as a slice of nodes: each variable, NaN where it is missing; then each
 /// variable's indicator, 1 where it is missing; then the number of the row's pattern.
 #[derive(Debug)]
-pub struct Sample<'a> {
-    pub variables: Vec<Variable>,
-    pub patterns: Vec<Pattern>,
+pub struct CodedSample<'a> {
+    pub variables: Vec<CodedVariable>,
+    pub patterns: Vec<PatternRows>,
     pub masses: &'a Masses,
     pub inputs: Vec<&'a Input>,
     cells: Vec<f64>,
@@ -99,7 +99,7 @@ pub struct Sample<'a> {
     pattern_of: Vec<u32>,
 }
 
-impl<'a> Sample<'a> {
+impl<'a> CodedSample<'a> {
     /// The numeric columns named in `as_levels` are modelled as categories, if they have few values.
     pub fn new(frame: &'a Frame, names: &[String], as_levels: &[String]) -> Result<Self, Halt> {
         let inputs = frame.inputs_named(names)?;
@@ -111,17 +111,21 @@ impl<'a> Sample<'a> {
             require!(input.column.missing() < rows, ModelReason::NeverObserved(name));
             let column = cells.iter_mut().skip(place).step_by(width);
             let coding = encode(input, as_levels.contains(&name), column);
-            variables.push(Variable { name, coding, missing: 0.0 });
+            variables.push(CodedVariable { name, coding, missing: 0.0 });
         }
         let masses = frame.masses();
-        let (mut patterns, mut places) = (Vec::<Pattern>::new(), HashMap::new());
+        let (mut patterns, mut places) = (Vec::<PatternRows>::new(), HashMap::new());
         let (mut pattern_of, mut missing) = (Vec::with_capacity(rows), Vec::new());
         for row in 0..rows {
             missing.clear();
             missing.extend((0..width).filter(|place| cells[row * width + place].is_nan()));
             let place = places.get(&missing).copied().unwrap_or_else(|| {
                 places.insert(missing.clone(), patterns.len());
-                patterns.push(Pattern { missing: missing.clone(), rows: Vec::new(), people: 0.0 });
+                patterns.push(PatternRows {
+                    missing: missing.clone(),
+                    rows: Vec::new(),
+                    people: 0.0,
+                });
                 patterns.len() - 1
             });
             patterns[place].rows.push(row);

@@ -1,12 +1,12 @@
 //! A graph as the likelihood reads it: an order of the nodes, and each node's parents in it.
 
-use super::sample::Sample;
+use super::sample::CodedSample;
 use crate::graph::{Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::Halt;
 use crate::notice::ModelReason;
 
-/// Nodes are numbered as in a [`Sample`]'s records: the variables, then an indicator for each.
+/// Nodes are numbered as in a [`CodedSample`]'s records: the variables, then an indicator for each.
 #[derive(Clone, Debug)]
 pub struct Structure {
     /// Parents before children.
@@ -23,7 +23,7 @@ pub struct Structure {
 
 /// The model of one indicator that is not constant in the sample.
 #[derive(Clone, Debug)]
-pub struct Response {
+pub struct IndicatorModel {
     pub node: usize,
     pub parents: Vec<usize>,
     /// Under dropout, the indicator of the visit before, whose absence settles this one.
@@ -87,7 +87,7 @@ impl Structure {
     }
 
     /// The indicators' models, unless the likelihood is not identified. Under `icin` there are none.
-    pub fn responses(&self, sample: &Sample) -> Result<Vec<Response>, Halt> {
+    pub fn responses(&self, sample: &CodedSample) -> Result<Vec<IndicatorModel>, Halt> {
         if self.is_recorded {
             require!(
                 self.colluding.is_empty(),
@@ -104,7 +104,7 @@ impl Structure {
         }
         let is_monotone = sample.is_monotone();
         let response = |variable| self.response(variable, sample, is_monotone);
-        let responses: Vec<Response> = sample.partial().into_iter().map(response).collect();
+        let responses: Vec<IndicatorModel> = sample.partial().into_iter().map(response).collect();
         require!(
             self.colluding.is_empty()
                 || responses.iter().all(|response| response.unseen.is_empty()),
@@ -138,9 +138,9 @@ impl Structure {
 
     /// In monotone data under the recorded reading, each variable follows the one that is missing next
     /// least often, and depends on what is recorded of those still present.
-    fn hazards(&self, sample: &Sample) -> Vec<Response> {
+    fn hazards(&self, sample: &CodedSample) -> Vec<IndicatorModel> {
         let order = sample.by_missing();
-        let hazard = |(place, &variable): (usize, &usize)| Response {
+        let hazard = |(place, &variable): (usize, &usize)| IndicatorModel {
             node: sample.indicator_node(variable),
             parents: self
                 .causes(variable)
@@ -153,7 +153,7 @@ impl Structure {
         order.iter().enumerate().map(hazard).collect()
     }
 
-    fn response(&self, variable: usize, sample: &Sample, is_monotone: bool) -> Response {
+    fn response(&self, variable: usize, sample: &CodedSample, is_monotone: bool) -> IndicatorModel {
         let (node, count) = (sample.indicator_node(variable), self.variables.len());
         let missing = |node: usize| sample.variables[node % count].missing;
         let mut parents = self.parents[node].clone();
@@ -171,6 +171,6 @@ impl Structure {
             .copied()
             .filter(|&parent| parent < count && !is_secured(parent))
             .collect();
-        Response { node, parents, previous, unseen }
+        IndicatorModel { node, parents, previous, unseen }
     }
 }

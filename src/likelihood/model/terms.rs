@@ -2,19 +2,19 @@
 
 use std::collections::BTreeSet;
 
-use super::sample::Sample;
+use super::sample::CodedSample;
 use crate::fit::bent;
 
 /// A product of nodes. It is non-zero in at most one of its columns.
 #[derive(Clone, Debug, PartialEq)]
-struct Product {
+struct NodeProduct {
     numbers: Vec<usize>,
     /// Each categorical node with the number of its levels that have a column.
     categories: Vec<(usize, usize)>,
     first_column: usize,
 }
 
-impl Product {
+impl NodeProduct {
     fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
         self.numbers.iter().copied().chain(self.categories.iter().map(|&(node, _)| node))
     }
@@ -40,7 +40,7 @@ pub struct Bend {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Terms {
-    products: Vec<Product>,
+    products: Vec<NodeProduct>,
     /// The last columns.
     bends: Vec<Bend>,
     /// A table has a column for the reference levels too, and no intercept.
@@ -50,22 +50,25 @@ pub struct Terms {
 
 impl Terms {
     /// One column for each combination of the levels of `nodes`; nothing if one is a number.
-    pub fn table(sample: &Sample, nodes: &[usize]) -> Option<Self> {
+    pub fn table(sample: &CodedSample, nodes: &[usize]) -> Option<Self> {
         let with_levels = |&node: &usize| Some((node, sample.node_levels(node)?));
         let categories: Vec<_> = nodes.iter().map(with_levels).collect::<Option<_>>()?;
         let width = columns(&categories);
-        let product = Product { numbers: Vec::new(), categories, first_column: 0 };
+        let product = NodeProduct { numbers: Vec::new(), categories, first_column: 0 };
         Some(Self { products: vec![product], bends: Vec::new(), is_table: true, width })
     }
 
     /// An intercept, the main effect of each of `nodes`, and then the `interactions`.
-    pub fn linear(sample: &Sample, nodes: &[usize], interactions: &[Vec<usize>]) -> Self {
+    pub fn linear(sample: &CodedSample, nodes: &[usize], interactions: &[Vec<usize>]) -> Self {
         let mut terms = Self { products: Vec::new(), bends: Vec::new(), is_table: false, width: 0 };
         let main_effects = nodes.iter().map(std::slice::from_ref);
         let interactions = interactions.iter().map(Vec::as_slice);
         for nodes in std::iter::once(&[][..]).chain(main_effects).chain(interactions) {
-            let mut product =
-                Product { numbers: Vec::new(), categories: Vec::new(), first_column: terms.width };
+            let mut product = NodeProduct {
+                numbers: Vec::new(),
+                categories: Vec::new(),
+                first_column: terms.width,
+            };
             for &node in nodes {
                 match sample.node_levels(node) {
                     None => product.numbers.push(node),
@@ -97,7 +100,7 @@ impl Terms {
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
-        self.products.iter().flat_map(Product::nodes)
+        self.products.iter().flat_map(NodeProduct::nodes)
     }
 
     /// The nodes of each product of several, other than a table's.
@@ -113,7 +116,7 @@ impl Terms {
 
     /// No product holds two of `numbers`, so a prediction is linear in all of them at once.
     pub fn is_linear_in(&self, numbers: &[usize]) -> bool {
-        let held = |product: &Product| {
+        let held = |product: &NodeProduct| {
             product.numbers.iter().filter(|node| numbers.contains(node)).count()
         };
         self.products.iter().all(|product| held(product) < 2)

@@ -9,7 +9,7 @@ use crate::notice::{ModelReason, Reason};
 const TIE: f64 = 0.01;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Fit {
+pub struct GraphFit {
     pub log_likelihood: f64,
     pub parameters: usize,
     pub bic: f64,
@@ -47,7 +47,7 @@ pub struct RatioTest {
     pub p: f64,
 }
 
-impl Fit {
+impl GraphFit {
     pub fn ties_with(&self, other: &Self) -> bool {
         self.parameters == other.parameters && (self.bic - other.bic).abs() <= TIE
     }

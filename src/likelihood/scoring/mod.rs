@@ -7,7 +7,7 @@ mod scorer;
 mod search;
 pub mod stepwise;
 
-pub use graph_fit::{Fit, RatioTest};
-pub use scope::Scope;
+pub use graph_fit::{GraphFit, RatioTest};
+pub use scope::ScoreScope;
 pub use scorer::Scorer;
-pub use search::{Found, Space};
+pub use search::{Ranking, Space};

@@ -17,8 +17,8 @@ use std::collections::HashMap;
 use crate::fit::random::normalise;
 use crate::fit::{Cholesky, Dense, Gram, Logistic, Rows};
 use crate::job::{Halt, Job};
-use crate::likelihood::em::{Slope, Tolerance, climb};
-use crate::likelihood::model::{Extras, Sample, Tables, Terms, log_expit, of_node};
+use crate::likelihood::em::{EStep, Tolerance, climb};
+use crate::likelihood::model::{CodedSample, Extras, TableUse, Terms, log_expit, of_node};
 
 /// With more patterns, a term for each costs more than it can ever gain.
 const MOST_FREE_PATTERNS: usize = 128;
@@ -33,14 +33,14 @@ pub struct PatternScore {
 }
 
 impl PatternScore {
-    fn better(self, other: Option<Self>, sample: &Sample) -> Self {
+    fn better(self, other: Option<Self>, sample: &CodedSample) -> Self {
         let bic = |score: &Self| sample.bic(score.log_likelihood, score.parameters);
         other.filter(|other| bic(other) < bic(&self)).unwrap_or(self)
     }
 }
 
-pub struct Patterns<'a> {
-    pub sample: &'a Sample<'a>,
+pub struct PatternScorer<'a> {
+    pub sample: &'a CodedSample<'a>,
     /// For each variable, those with an arrow into its indicator.
     pub causes: Vec<Vec<usize>>,
     /// Fully observed causes must earn their coefficients too, as in a search.
@@ -51,7 +51,7 @@ pub struct Patterns<'a> {
 }
 
 /// Every column of `terms` in every row, and zero where one of its nodes is missing.
-pub fn columns_of(sample: &Sample, terms: &Terms) -> Vec<Vec<f64>> {
+pub fn columns_of(sample: &CodedSample, terms: &Terms) -> Vec<Vec<f64>> {
     let (mut columns, mut record) = (vec![vec![0.0; sample.rows()]; terms.width()], Vec::new());
     (0..sample.rows()).for_each(|row| {
         sample.load_drawn(row, 0, &mut record);
@@ -63,7 +63,7 @@ pub fn columns_of(sample: &Sample, terms: &Terms) -> Vec<Vec<f64>> {
 }
 
 /// A node's columns, without an intercept.
-pub fn main_effect(sample: &Sample, node: usize) -> Vec<Vec<f64>> {
+pub fn main_effect(sample: &CodedSample, node: usize) -> Vec<Vec<f64>> {
     columns_of(sample, &Terms::linear(sample, &[node], &[])).split_off(1)
 }
 
@@ -71,7 +71,7 @@ pub fn slices(columns: &[Vec<f64>]) -> Vec<&[f64]> {
     columns.iter().map(Vec::as_slice).collect()
 }
 
-impl Patterns<'_> {
+impl PatternScorer<'_> {
     /// `sample` has no drawn values.
     pub fn score(&self, job: &Job) -> Result<PatternScore, Halt> {
         let sample = self.sample;
@@ -99,7 +99,7 @@ impl Patterns<'_> {
             let forced: Vec<usize> =
                 self.causes[variable].iter().copied().filter(|&it| self.is_forced(it)).collect();
             let factor =
-                of_node(sample, node, &forced, &self.extras[node].among(&forced), Tables::Always);
+                of_node(sample, node, &forced, &self.extras[node].among(&forced), TableUse::Always);
             let forced_columns = columns_of(sample, factor.terms()[0]);
             let is_open = |cause: &usize| {
                 !forced.contains(cause)
@@ -252,19 +252,19 @@ struct Offer<'a> {
 
 /// The first coefficient is the log odds that any offer takes effect, with every cause at zero.
 struct Offers<'a> {
-    sample: &'a Sample<'a>,
+    sample: &'a CodedSample<'a>,
     complete: Rows,
     offers: Vec<Offer<'a>>,
 }
 
-struct OfferSlope<'a> {
+struct OfferStep<'a> {
     model: &'a Offers<'a>,
     log_likelihood: f64,
     gradient: Vec<f64>,
 }
 
 impl Offers<'_> {
-    fn slope(&self, theta: &[f64]) -> OfferSlope<'_> {
+    fn slope(&self, theta: &[f64]) -> OfferStep<'_> {
         let (masses, mut gradient) = (self.sample.masses, vec![0.0; theta.len()]);
         let mut shares: Vec<f64> = self.offers.iter().map(|offer| theta[offer.first]).collect();
         normalise(&mut shares);
@@ -308,11 +308,11 @@ impl Offers<'_> {
             }
             gradient[offer.first] -= self.sample.people() * share;
         }
-        OfferSlope { model: self, log_likelihood, gradient }
+        OfferStep { model: self, log_likelihood, gradient }
     }
 }
 
-impl Slope for OfferSlope<'_> {
+impl EStep for OfferStep<'_> {
     fn log_likelihood(&self) -> f64 {
         self.log_likelihood
     }

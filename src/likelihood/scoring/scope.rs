@@ -11,7 +11,7 @@ use crate::question::Frame;
 const COPIES: usize = 8;
 
 #[derive(Clone)]
-pub struct Scope {
+pub struct ScoreScope {
     pub frame: Frame,
     /// Models gain the curves and interactions that the data insist on.
     pub adds_terms: bool,
@@ -22,7 +22,7 @@ pub struct Scope {
     expected_empty_rows: f64,
 }
 
-impl Scope {
+impl ScoreScope {
     /// `truncated` is what the user says, if anything.
     pub fn new(
         frame: &Frame,

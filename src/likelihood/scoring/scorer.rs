@@ -5,17 +5,17 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Mutex;
 
-use super::graph_fit::{Fit, NodeFit};
-use super::recorded::{PatternScore, Patterns};
-use super::scope::Scope;
+use super::graph_fit::{GraphFit, NodeFit};
+use super::recorded::{PatternScore, PatternScorer};
+use super::scope::ScoreScope;
 use crate::fit::thresholds::LEAST_TESTED_ROWS;
 use crate::fit::{chi_squared_p, largest_size};
 use crate::graph::Graph;
 use crate::job::{Halt, Job, locked};
 use crate::likelihood::em::{Fineness, Surface};
 use crate::likelihood::model::{
-    Extras, Factor, Law, Network, Response, Sample, Structure, Tables, Terms, checked, of_node,
-    of_patterns, of_response,
+    CodedSample, Extras, IndicatorModel, Network, NodeFactor, NodeLaw, Structure, TableUse, Terms,
+    checked, of_node, of_patterns, of_response,
 };
 use crate::likelihood::target::Integrand;
 use crate::notice::ModelReason;
@@ -29,7 +29,7 @@ const FEW_PARTIAL: usize = 4;
 
 /// The maximum of some factors that share no missing value with the rest.
 #[derive(Clone)]
-struct Part {
+struct PartFit {
     log_likelihood: f64,
     theta: Vec<f64>,
 }
@@ -39,19 +39,19 @@ type FactorKey = (usize, Option<usize>, Vec<usize>);
 
 /// Scores graphs that share their variables and the edges between those.
 pub struct Scorer<'a> {
-    sample: Sample<'a>,
-    scope: &'a Scope,
+    sample: CodedSample<'a>,
+    scope: &'a ScoreScope,
     /// For each node, the further terms that it has whenever their variables are its parents.
     extras: Vec<Extras>,
     /// Thorough fits. Many graphs share a part.
-    parts: Mutex<HashMap<Vec<FactorKey>, Part>>,
+    parts: Mutex<HashMap<Vec<FactorKey>, PartFit>>,
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(graph: &Graph, scope: &'a Scope, job: &Job) -> Result<Self, Halt> {
+    pub fn new(graph: &Graph, scope: &'a ScoreScope, job: &Job) -> Result<Self, Halt> {
         let frame = &scope.frame;
-        require!(!frame.masses().has_sampling_weights(), ModelReason::ScoreWithWeights);
-        let sample = Sample::new(frame, &Structure::of(graph).variables, &[])?;
+        require!(frame.sampling().is_simple(), ModelReason::ScoreWithWeights);
+        let sample = CodedSample::new(frame, &Structure::of(graph).variables, &[])?;
         let sample = if graph.is_recorded() { sample } else { sample.with_draws(&scope.copies)? };
         let variables: Vec<usize> = (0..sample.variables.len()).collect();
         let mut extras = vec![Extras::default(); sample.record_width()];
@@ -67,9 +67,9 @@ impl<'a> Scorer<'a> {
     }
 
     /// From several starts, with the finest integration.
-    pub fn fit(&self, graph: &Graph, job: &Job) -> Result<Fit, Halt> {
+    pub fn fit(&self, graph: &Graph, job: &Job) -> Result<GraphFit, Halt> {
         let fit = self.score(graph, |network| self.thorough(network, job), job)?;
-        Ok(Fit { pattern_bic: self.pattern_bic(&Structure::of(graph), job)?, ..fit })
+        Ok(GraphFit { pattern_bic: self.pattern_bic(&Structure::of(graph), job)?, ..fit })
     }
 
     /// Nothing unless the graph is read as recorded and the data are not monotone.
@@ -80,7 +80,7 @@ impl<'a> Scorer<'a> {
         job: &Job,
     ) -> Result<Option<PatternScore>, Halt> {
         let (sample, is_truncated) = (&self.sample, self.scope.is_truncated);
-        let patterns = Patterns {
+        let patterns = PatternScorer {
             sample,
             causes: (0..sample.variables.len()).map(causes).collect(),
             chooses_all: false,
@@ -101,16 +101,16 @@ impl<'a> Scorer<'a> {
                 .map(|pattern| pattern.people * (pattern.people / sample.people()).ln());
             return Ok(sample.bic(each.sum(), sample.patterns.len() - 1));
         }
-        let bare = |mut response: Response| {
+        let bare = |mut response: IndicatorModel| {
             response.parents.retain(|&parent| parent >= sample.variables.len());
-            of_response(sample, &response, &Extras::default(), Tables::Always)
+            of_response(sample, &response, &Extras::default(), TableUse::Always)
         };
         let network = self.tied(structure.responses(sample)?.into_iter().map(bare).collect())?;
         Ok(sample.bic(self.thorough(&network, job)?.log_likelihood, network.width()))
     }
 
     /// One network, which under truncation must hold every indicator's factor.
-    fn tied(&self, factors: Vec<Factor>) -> Result<Network, Halt> {
+    fn tied(&self, factors: Vec<NodeFactor>) -> Result<Network, Halt> {
         let mut network = checked(Network::new(factors))?;
         let indicators = self.sample.indicator_node(0)..self.sample.pattern_node();
         let is_indicator = |&place: &usize| {
@@ -121,13 +121,18 @@ impl<'a> Scorer<'a> {
     }
 
     /// From one start, taken from `near` where it has the same node, and only as closely as ranking needs.
-    pub fn screen(&self, graph: &Graph, near: Option<&Fit>, job: &Job) -> Result<Fit, Halt> {
+    pub fn screen(
+        &self,
+        graph: &Graph,
+        near: Option<&GraphFit>,
+        job: &Job,
+    ) -> Result<GraphFit, Halt> {
         let quick = |network: &Network| {
             // Every ignorable mechanism has this same part.
             if network.factors.iter().all(|factor| factor.node < self.sample.variables.len()) {
                 return self.thorough(network, job);
             }
-            let start = |factor: &Factor| {
+            let start = |factor: &NodeFactor| {
                 let own = self.node_fit(factor, &[]);
                 let same = near.into_iter().flat_map(|fit| &fit.nodes).find(|node| {
                     node.name == own.name
@@ -146,7 +151,7 @@ impl<'a> Scorer<'a> {
             } else {
                 surface.maximise(job)?.summit
             };
-            Ok(Part { log_likelihood: summit.log_likelihood, theta: summit.theta })
+            Ok(PartFit { log_likelihood: summit.log_likelihood, theta: summit.theta })
         };
         self.score(graph, quick, job)
     }
@@ -162,7 +167,7 @@ impl<'a> Scorer<'a> {
         let structure = Structure::of(graph);
         structure.responses(&self.sample)?;
         if structure.is_icin {
-            of_patterns(&self.sample, Tables::Never)?;
+            of_patterns(&self.sample, TableUse::Never)?;
         }
         let work = |(joint, _): (Network, _)| {
             Surface::unchecked(&self.sample, &joint, Integrand::Polynomial, Fineness::Fine).work()
@@ -170,7 +175,7 @@ impl<'a> Scorer<'a> {
         Ok(self.factors(&structure).map_or(f64::INFINITY, work))
     }
 
-    fn thorough(&self, network: &Network, job: &Job) -> Result<Part, Halt> {
+    fn thorough(&self, network: &Network, job: &Job) -> Result<PartFit, Halt> {
         let key: Vec<_> = network
             .factors
             .iter()
@@ -193,7 +198,7 @@ impl<'a> Scorer<'a> {
             let nearer = surface(Fineness::Coarse)?.climb(near, job)?.theta;
             fine.accept(fine.climb(nearer, job)?)?
         };
-        let part = Part { log_likelihood: summit.log_likelihood, theta: summit.theta };
+        let part = PartFit { log_likelihood: summit.log_likelihood, theta: summit.theta };
         locked(&self.parts).insert(key, part.clone());
         Ok(part)
     }
@@ -207,15 +212,15 @@ impl<'a> Scorer<'a> {
             let parents = structure.parents(variable);
             let is_tied = is_partial(&variable) || parents.iter().any(is_partial);
             let extras = self.extras[variable].among(parents);
-            factors.push((of_node(sample, variable, parents, &extras, Tables::Always), is_tied));
+            factors.push((of_node(sample, variable, parents, &extras, TableUse::Always), is_tied));
         }
         for response in structure.responses(sample)? {
             let is_tied = !response.unseen.is_empty() || self.scope.is_truncated;
             let extras = self.extras[response.node].among(&response.parents);
-            factors.push((of_response(sample, &response, &extras, Tables::Always), is_tied));
+            factors.push((of_response(sample, &response, &extras, TableUse::Always), is_tied));
         }
         if structure.is_icin {
-            factors.push((of_patterns(sample, Tables::Always)?, true));
+            factors.push((of_patterns(sample, TableUse::Always)?, true));
         }
         let (joint, alone): (Vec<_>, Vec<_>) =
             factors.into_iter().partition(|(_, is_tied)| *is_tied);
@@ -226,7 +231,7 @@ impl<'a> Scorer<'a> {
         ))
     }
 
-    fn node_fit(&self, factor: &Factor, theta: &[f64]) -> NodeFit {
+    fn node_fit(&self, factor: &NodeFactor, theta: &[f64]) -> NodeFit {
         NodeFit {
             name: self.sample.node_name(factor.node),
             parents: self.sample.names(&factor.parents()),
@@ -239,9 +244,9 @@ impl<'a> Scorer<'a> {
     fn score(
         &self,
         graph: &Graph,
-        fit_joint: impl Fn(&Network) -> Result<Part, Halt>,
+        fit_joint: impl Fn(&Network) -> Result<PartFit, Halt>,
         job: &Job,
-    ) -> Result<Fit, Halt> {
+    ) -> Result<GraphFit, Halt> {
         let (structure, sample) = (Structure::of(graph), &self.sample);
         debug_assert!(
             structure.variables.iter().eq(sample.variables.iter().map(|variable| &variable.name))
@@ -262,7 +267,8 @@ impl<'a> Scorer<'a> {
             parameters += network.width();
             for (place, factor) in network.factors.iter().enumerate() {
                 let node = self.node_fit(factor, &part.theta[network.span(place)]);
-                if matches!(factor.law, Law::Classes { .. }) && largest_size(&node.theta) > BOUNDARY
+                if matches!(factor.law, NodeLaw::Classes { .. })
+                    && largest_size(&node.theta) > BOUNDARY
                 {
                     boundary.push(node.name.clone());
                 }
@@ -276,7 +282,7 @@ impl<'a> Scorer<'a> {
         let is_filled =
             saturated.is_some_and(|(_, free)| sample.people() >= LEAST_TESTED_ROWS * free);
         let testable = deviance.zip(deviance_df).filter(|&(_, df)| df > 0.0 && is_filled);
-        Ok(Fit {
+        Ok(GraphFit {
             log_likelihood,
             parameters,
             bic: sample.bic(log_likelihood, parameters),
@@ -329,7 +335,7 @@ impl<'a> Scorer<'a> {
     }
 }
 
-impl Scope {
+impl ScoreScope {
     /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
     pub fn affords<'g>(
         &self,

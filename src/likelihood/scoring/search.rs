@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::graph_fit::Fit;
-use super::scope::Scope;
+use super::graph_fit::GraphFit;
+use super::scope::ScoreScope;
 use super::scorer::Scorer;
 use crate::fit::random::{Purpose, Stream};
 use crate::fit::thresholds::GOOD_FIT;
@@ -43,9 +43,9 @@ pub struct Space {
 type Candidate = Vec<usize>;
 
 #[derive(Default)]
-pub struct Found {
+pub struct Ranking {
     /// Lowest BIC first.
-    pub ranked: Vec<(Graph, Fit)>,
+    pub ranked: Vec<(Graph, GraphFit)>,
     /// How many graphs were tried, and how many of those the data could not fit.
     pub tried: usize,
     pub unfitted: usize,
@@ -180,12 +180,12 @@ impl Space {
     /// Ranks at least `wanted` graphs, if there are that many. A greedy search also starts from `drawn`.
     pub fn search(
         &self,
-        scope: &Scope,
+        scope: &ScoreScope,
         drawn: &[Edge],
         wanted: usize,
         seed: u64,
         job: &Job,
-    ) -> Result<Found, Halt> {
+    ) -> Result<Ranking, Halt> {
         let scorer = Scorer::new(&self.base, scope, job)?;
         let fullest = self.fullest();
         let work = self.graph(&fullest).and_then(|graph| scorer.work(&graph).ok());
@@ -219,7 +219,7 @@ impl Space {
 struct Walk<'a> {
     space: &'a Space,
     scorer: &'a Scorer<'a>,
-    fits: BTreeMap<Candidate, Result<Fit, Reason>>,
+    fits: BTreeMap<Candidate, Result<GraphFit, Reason>>,
     job: &'a Job,
 }
 
@@ -282,7 +282,7 @@ impl Walk<'_> {
         Ok(())
     }
 
-    fn conclude(self, wanted: usize, starts: Option<usize>) -> Result<Found, Halt> {
+    fn conclude(self, wanted: usize, starts: Option<usize>) -> Result<Ranking, Halt> {
         let mut screened: Vec<&Candidate> =
             self.fits.keys().filter(|candidate| self.bic(candidate).is_finite()).collect();
         screened.sort_by(|a, b| self.bic(a).total_cmp(&self.bic(b)));
@@ -306,11 +306,11 @@ impl Walk<'_> {
         let failures = self.fits.values().filter_map(|fit| fit.as_ref().err());
         let failure =
             failures.chain(refitted.iter().filter_map(|fit| fit.as_ref().err())).next().cloned();
-        let mut ranked: Vec<(Graph, Fit)> = refitted.into_iter().flatten().collect();
+        let mut ranked: Vec<(Graph, GraphFit)> = refitted.into_iter().flatten().collect();
         require!(!ranked.is_empty(), ModelReason::NoGraphFitted(failure.map(Box::new)));
         ranked.sort_by(|a, b| a.1.bic.total_cmp(&b.1.bic));
         let unfitted = self.fits.len() - screened.len() + count - ranked.len();
-        Ok(Found {
+        Ok(Ranking {
             ranked,
             tried: self.fits.len(),
             unfitted,

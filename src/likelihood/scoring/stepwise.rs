@@ -1,23 +1,23 @@
 //! Proposing mechanisms by choosing each indicator's causes separately, where there are too many
 //! edges to try them in combination.
 
-use super::recorded::{Patterns, main_effect, slices};
-use super::scope::Scope;
+use super::recorded::{PatternScorer, main_effect, slices};
+use super::scope::ScoreScope;
 use crate::fit::{Logistic, Rows};
 use crate::graph::{Edge, Graph, NodeId, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::likelihood::model::{Sample, Structure};
+use crate::likelihood::model::{CodedSample, Structure};
 
 /// `base`, read as recorded, with the arrows that pay for themselves.
 pub fn recorded(
     base: &Graph,
     forbidden: &[Edge],
-    scope: &Scope,
+    scope: &ScoreScope,
     job: &Job,
 ) -> Result<Option<Graph>, Halt> {
     let (mut graph, names) = (base.clone(), Structure::of(base).variables);
-    let sample = Sample::new(&scope.frame, &names, &[])?;
+    let sample = CodedSample::new(&scope.frame, &names, &[])?;
     if graph.set_reading(Reading::Recorded).is_err() || identify::mechanism(&graph).is_none() {
         return Ok(None);
     }
@@ -32,7 +32,7 @@ pub fn recorded(
             })
             .collect()
     };
-    let patterns = Patterns {
+    let patterns = PatternScorer {
         sample: &sample,
         causes: (0..names.len()).map(allowed).collect(),
         chooses_all: true,
@@ -50,10 +50,10 @@ pub fn recorded(
 pub fn true_values(
     base: &Graph,
     forbidden: &[Edge],
-    scope: &Scope,
+    scope: &ScoreScope,
     job: &Job,
 ) -> Result<(Graph, Vec<Edge>), Halt> {
-    let sample = Sample::new(&scope.frame, &Structure::of(base).variables, &[])?
+    let sample = CodedSample::new(&scope.frame, &Structure::of(base).variables, &[])?
         .with_draws(&scope.copies)?;
     let (nodes, count) = (nodes(base, &sample), sample.variables.len());
     let effects: Vec<_> = (0..2 * count).map(|node| main_effect(&sample, node)).collect();
@@ -91,7 +91,7 @@ pub fn true_values(
 }
 
 /// The graph's node for each of a record's variables and indicators.
-fn nodes(graph: &Graph, sample: &Sample) -> Vec<Option<NodeId>> {
+fn nodes(graph: &Graph, sample: &CodedSample) -> Vec<Option<NodeId>> {
     let variables = || sample.variables.iter().map(|variable| graph.find(&variable.name));
     variables().chain(variables().map(|variable| graph.indicator_of(variable?))).collect()
 }

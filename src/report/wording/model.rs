@@ -4,7 +4,9 @@ use super::{Voice, Worded, spoken_with_flags};
 use crate::fit::thresholds::SIGNIFICANCE;
 use crate::impute::{ImputationReport, Imputer};
 use crate::likelihood::{LittleTest, Priors};
-use crate::notice::{CurveInAGap, ModelFamily, ModelNotice, ModelReason, ModelSketch, Watched};
+use crate::notice::{
+    ChainSubject, CurveInAGap, ModelFamily, ModelNotice, ModelReason, ModelSketch,
+};
 use crate::text::{brief_list, count, counted, list, number, significant};
 
 spoken_with_flags!(ModelSketch, CurveInAGap, Priors);
@@ -105,13 +107,6 @@ impl Worded for ModelReason {
                 "The imputation model cannot hold a regression of its own for the subgroup {test}, as {variable} is a partly missing number."
             ),
 
-            Self::OnceFilledIn(reason) => format!(
-                "Once the rows are filled in, {}.",
-                reason.words(voice).trim_end_matches('.')
-            ),
-            Self::TermLostOnceFilledIn(term) => {
-                format!("Once the rows are filled in, they carry no information about {term}.")
-            }
             Self::OnlyImputationsTellApart(aliased) => format!(
                 "The regression has terms that only the imputed values could tell apart: {}.",
                 list(aliased.iter().map(|it| it.words(voice)))
@@ -159,8 +154,8 @@ impl Worded for ModelReason {
                 "The chains did not converge in {} iterations: for {}, R-hat is {} and the effective size {}.",
                 count(*iterations as f64),
                 match of {
-                    Watched::ImputedValues(name) => format!("the imputed values of {name}"),
-                    Watched::Term(term) => term.clone(),
+                    ChainSubject::ImputedValues(name) => format!("the imputed values of {name}"),
+                    ChainSubject::Term(term) => term.clone(),
                 },
                 significant(*r_hat, 3),
                 count(effective_size.round())

@@ -50,6 +50,7 @@ fn the_slovenian_models_have_their_known_scores() {
 }
 
 /// lavaan's fit of the variables, and R's glm for Ozone's indicator; Solar.R misses 7 of 153.
+/// tests/reference/likelihood.R prints both.
 #[test]
 fn a_score_of_numbers_is_in_the_datas_units() {
     let text = "dag { Wind -> Temp; {Wind Temp} -> Solar.R; {Wind Temp Solar.R} -> Ozone; {Wind Temp} -> R_Ozone; R_Solar.R }";
@@ -100,7 +101,7 @@ fn ties_hidden_causes_and_graphs_without_a_score() {
             .outcome
     };
     assert_eq!(test("forth").as_ref().unwrap().df, 1);
-    assert!(test("larger").is_err());
+    assert_is!(test("larger"), Err(Reason::Model(ModelReason::ScoreOfLargerModel)));
 }
 
 #[test]

@@ -24,10 +24,7 @@ fn values_that_no_observed_one_resembles_are_imputed_only_on_request() {
     });
     let mut study = study_of(&table, "mar", "y", &[Method::Mi]);
     let refusal = study::impute(&study, &Job::default()).unwrap().unwrap_err();
-    assert!(
-        refusal.to_string().contains("row that has y") && refusal.to_string().contains("x over"),
-        "{refusal}"
-    );
+    assert_is!(refusal, Reason::Fit(FitReason::Unsupported(rows)) if narrows(rows, "x"));
     study.options.extrapolate = true;
     let imputed = study::impute(&study, &Job::default()).unwrap().unwrap();
     assert!(imputed.warnings.iter().any(|warning| warning.code() == "unsupported-rows"));

@@ -19,7 +19,7 @@ fn a_full_law_that_is_not_identified_withholds_the_likelihood() {
     ));
     assert!(answer(&analysis, Method::Dr, "mean").justified);
     for method in [Method::Em, Method::Bayes] {
-        assert!(reason(&analysis, method).contains("not identified, because of how x1"));
+        assert_is!(reason(&analysis, method), ModelReason::FullLawUnidentified { colluding } if colluding == &["x1"]);
     }
     // The question's part of it is identified, which is all that imputation needs.
     assert!(answer(&analysis, Method::Mi, "mean").justified);
@@ -34,7 +34,9 @@ fn rows_without_support_withhold_until_the_user_extrapolates() {
     });
     let mut study = study_of(&table, "mar", "wage", &ALL_THREE);
     let analysis = run(&study);
-    ALL_THREE.iter().for_each(|&method| assert!(reason(&analysis, method).contains("age")));
+    for method in ALL_THREE {
+        assert_is!(why_withheld(&analysis, method), Reason::Fit(FitReason::Unsupported(rows)) if narrows(rows, "age"));
+    }
     study.options.extrapolate = true;
     assert_near_truth(answer(&run(&study), Method::Em, "mean"), 0.0);
 }
@@ -45,10 +47,8 @@ fn a_column_that_repeats_another_has_no_maximum() {
         let (kg, y) = (70.0 + 9.0 * random.normal(), random.normal());
         [kg, random.hide(2.2 * kg, -1.0), random.hide(y, -1.0)]
     });
-    assert!(
-        reason(&run(&study_of(&table, "mar", "y", &[Method::Em])), Method::Em)
-            .contains("lb is an exact function")
-    );
+    let analysis = run(&study_of(&table, "mar", "y", &[Method::Em]));
+    assert_eq!(reason(&analysis, Method::Em), &ModelReason::ExactDependence("lb".into()));
 }
 
 /// Nothing in the data bears on how a and b relate, though their means are known.
@@ -63,7 +63,9 @@ fn variables_that_are_never_seen_together() {
     assert_near_truth(answer(&ignorable, Method::Em, "mean"), 0.0);
     let analysis =
         run(&study_of(&table, "dag { z -> a -> b; z -> b; a -> R_b; R_a }", "a", &[Method::Em]));
-    assert!(reason(&analysis, Method::Em).contains("No row has b and has a observed"));
+    let (variable, causes) = ("b".into(), vec!["a".into()]);
+    let expected = ModelReason::CausesUnseen { variable, where_missing: false, causes };
+    assert_eq!(reason(&analysis, Method::Em), &expected);
 }
 
 /// The likelihood has no say about three rows. A prior does, and the chains must not drift.
@@ -81,7 +83,7 @@ fn a_rare_level_with_no_observed_value_is_flat_for_em_but_can_be_imputed() {
             "y",
             &[Method::Em, Method::Mi],
         ));
-        assert!(reason(&analysis, Method::Em).contains("flat"));
+        assert_is!(reason(&analysis, Method::Em), ModelReason::FlatLikelihood { term } if term == "mean");
         assert_near_truth(answer(&analysis, Method::Mi, "mean"), 0.0);
     }
 }
@@ -95,7 +97,10 @@ fn chains_that_do_not_converge_give_no_result() {
     let mut study = study_of(&table, "mcar", "y", &[Method::Bayes]);
     study.options.extrapolate = true;
     let analysis = run(&study);
-    assert!(reason(&analysis, Method::Bayes).contains("did not converge"));
+    assert_is!(
+        reason(&analysis, Method::Bayes),
+        ModelReason::ChainsUnconverged { iterations: 12_800, .. }
+    );
     assert!(analysis.likelihood.methods.bayes.is_none());
 }
 

@@ -8,14 +8,18 @@ mod limits;
 mod models;
 mod reference;
 mod validation;
+mod wording;
 
 use std::path::{Path, PathBuf};
 
 use lacuna::data::{ReadOptions, Table};
 use lacuna::graph::{Graph, Preset};
 use lacuna::job::Job;
-use lacuna::question::{Estimand, Estimate, Method};
+use lacuna::notice::{FitReason, ModelNotice, ModelReason, Notice, Reason, Unsupported};
+use lacuna::question::{Condition, Estimand, Estimate, Method};
 use lacuna::study::{self, Analysis, Data, Study};
+
+use crate::facts::why_withheld;
 
 const ALL_THREE: [Method; 3] = [Method::Em, Method::Bayes, Method::Mi];
 
@@ -66,20 +70,14 @@ fn answer<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Estimat
     estimate
 }
 
+/// Why a method that gave no number did not, where a model is the cause.
 #[track_caller]
-fn reason(analysis: &Analysis, method: Method) -> &str {
-    assert!(
-        analysis.estimates.iter().all(|estimate| estimate.method != method),
-        "{method} answered"
-    );
-    analysis
-        .withheld
-        .iter()
-        .find(|withheld| withheld.method == method)
-        .unwrap()
-        .reason
-        .to_string()
-        .leak()
+fn reason(analysis: &Analysis, method: Method) -> &ModelReason {
+    assert!(analysis.estimates.iter().all(|it| it.method != method), "{method} answered");
+    match why_withheld(analysis, method) {
+        Reason::Model(reason) => reason,
+        other => panic!("{other:?}"),
+    }
 }
 
 #[track_caller]
@@ -94,4 +92,10 @@ fn assert_near_truth(estimate: &Estimate, truth: f64) {
         (estimate.estimate - truth).abs() < 3.5 * estimate.se,
         "{estimate:?} is far from {truth}"
     );
+}
+
+/// Whether a test of `variable` is what would leave these rows out.
+fn narrows(rows: &Unsupported, variable: &str) -> bool {
+    let condition: Condition = rows.filter.as_ref().unwrap().parse().unwrap();
+    condition.tests.iter().all(|test| test.column == variable)
 }

@@ -15,7 +15,10 @@ fn em_recovers_an_exact_law() {
                 (Basis::Saturated, Basis::Saturated);
             let analysis = run(&study);
             assert_close(answer(&analysis, Method::Em, "mean").estimate, truth, 1e-8);
-            assert!(reason(&analysis, Method::Mi).contains("Fractions of a person"));
+            assert!(
+                why_withheld(&analysis, Method::Mi).to_string().contains("Fractions of a person")
+            );
+            assert_is!(reason(&analysis, Method::Bayes), ModelReason::PosteriorWithFractions);
         }
     }
 }
@@ -152,7 +155,7 @@ fn groups_subgroups_and_thresholds() {
         assert_near_truth(answer(&grouped, method, "2 - 0"), 0.0);
         assert_near_truth(answer(&narrowed, method, "mean"), 0.5);
     }
-    assert!(narrowed.warnings.iter().any(|warning| warning.code() == "normal-shape"));
+    assert_noticed!(narrowed.warnings, Notice::Model(ModelNotice::NormalThreshold(name)) if name == "y");
 }
 
 #[test]
@@ -204,7 +207,7 @@ fn sampling_weights_give_the_weighted_regression_and_its_sandwich() {
         (answer(&analysis, Method::Em, "mean"), answer(&analysis, Method::Regression, "mean"));
     assert_close(em.estimate, regression.estimate, 1e-7);
     assert_close(em.se, regression.se, 1e-6);
-    assert!(reason(&analysis, Method::Bayes).contains("sampling weights"));
+    assert_is!(reason(&analysis, Method::Bayes), ModelReason::PosteriorWithWeights);
 }
 
 #[test]

@@ -1,7 +1,6 @@
-//! Against results from other software.
+//! Against results from other software. tests/reference/likelihood.R prints those from R.
 
 use lacuna::impute::Pooled;
-use lacuna::likelihood::NormalFit;
 
 use super::*;
 
@@ -11,8 +10,7 @@ const AIR: &str = "mar Ozone Solar.R Wind Temp";
 #[test]
 fn the_normal_fit_of_airquality_matches_lavaan() {
     let study = study_of(&sample_table("airquality.csv"), AIR, "Ozone", &[Method::Em]);
-    let columns = ["Ozone", "Solar.R", "Wind", "Temp"].map(str::to_owned);
-    let fit = NormalFit::new(&study.prepare().unwrap().frame, &columns, &Job::default()).unwrap();
+    let columns = ["Ozone", "Solar.R", "Wind", "Temp"];
     let means = [41.871172812165, 184.846806804154, 9.95751635418856, 77.8823528979478];
     let errors = [2.7824979277404, 7.42837245100892, 0.283885476126388, 0.76271688060239];
     let covariance: [&[f64]; 4] = [
@@ -21,14 +19,14 @@ fn the_normal_fit_of_airquality_matches_lavaan() {
         &[-64.6359282440758, -17.3353807101735, 12.3304174103485],
         &[209.563503484517, 238.073312709064, -15.1723184135529, 89.0057668705497],
     ];
-    assert_close(fit.log_likelihood, -2326.69738279834, 1e-9);
-    for (place, column) in columns.iter().enumerate() {
-        assert_close(fit.means[place], means[place], 1e-6);
-        assert_close(fit.mean_errors[place], errors[place], 1e-4);
-        fit.covariance[place]
-            .iter()
-            .zip(covariance[place])
-            .for_each(|(&found, &expected)| assert_close(found, expected, 1e-6));
+    for (place, column) in columns.into_iter().enumerate() {
+        // Each covariance shows in the slope on a later column.
+        for (other, expected) in columns.iter().zip(&covariance[place][..place]) {
+            let estimand = Estimand::Regression(format!("{other} ~ {column}").parse().unwrap());
+            let analysis = run(&Study { estimand: Some(estimand), ..study.clone() });
+            let slope = answer(&analysis, Method::Em, column).estimate;
+            assert_close(slope * covariance[place][place], *expected, 1e-6);
+        }
         let analysis = run(&Study { estimand: Some(Estimand::mean_of(column)), ..study.clone() });
         assert_close(answer(&analysis, Method::Em, "mean").estimate, means[place], 1e-6);
         assert_close(answer(&analysis, Method::Em, "mean").se, errors[place], 1e-4);
@@ -113,7 +111,7 @@ fn rubins_rules_match_mice() {
     }
 }
 
-/// naniar prints 35.1, 14 and 0.00142.
+/// The statistic from lavaan's fit. naniar prints 35.1, 14 and 0.00142.
 #[test]
 fn littles_test_matches_naniar() {
     let little = run(&study_of(&sample_table("airquality.csv"), "mar", "Ozone", &[Method::Dr]))
