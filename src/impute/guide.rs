@@ -7,7 +7,7 @@ use crate::fit::thresholds::LEAST_BLANKS;
 use crate::graph::Reading;
 use crate::identify::{Mechanism, bits};
 use crate::job::Halt;
-use crate::notice::{ModelFamily, ModelNotice, ModelReason, ModelSketch, Notice};
+use crate::notice::{ModelFamily, ModelLine, ModelNotice, ModelReason, Notice};
 use crate::question::Frame;
 
 pub(super) struct Guide {
@@ -104,9 +104,10 @@ impl Guide {
         }
     }
 
-    pub fn sketch(&self, target: usize, family: ModelFamily, predictors: &[usize]) -> ModelSketch {
+    pub fn line(&self, target: usize, family: ModelFamily, predictors: &[usize]) -> ModelLine {
         let given = predictors.iter().map(|&place| self.name(place)).collect();
-        ModelSketch { modelled: vec![self.name(target)], family, follows_outcome: false, given }
+        let modelled = vec![self.name(target)];
+        ModelLine { modelled, family, follows_outcome: false, given, further: Vec::new() }
     }
 }
 

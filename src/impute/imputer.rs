@@ -66,7 +66,7 @@ impl Imputer {
                 let units = frame.gathered(&tables.rows, Some(tables.expected.clone()));
                 let sources = tables.rows.iter().map(|&row| row as u32).collect();
                 let described = |(input, given): &(usize, Vec<usize>)| {
-                    (guide.name(*input), guide.sketch(*input, ModelFamily::FullTable, given))
+                    (guide.name(*input), guide.line(*input, ModelFamily::FullTable, given))
                 };
                 let (names, models) = guide.targets.iter().map(described).unzip();
                 (units, sources, names, models, Engine::Tables(tables), Vec::new())
@@ -77,9 +77,8 @@ impl Imputer {
                 let plan = ModelPlan::new(guide, &units, question, settings)?;
                 let names = plan.models.iter().map(|model| plan.guide.name(model.input)).collect();
                 let (chains, first) = Schedule::start(plan, job)?;
-                (units, sources, names, chains.plan.sketches(), Engine::Chains(chains), first)
+                (units, sources, names, chains.plan.describe(), Engine::Chains(chains), first)
             };
-        let models = models.iter().map(ToString::to_string).collect(); // SCAFFOLD
         let with_gaps = |name: &String| {
             let input = units.shared_inputs().iter().find(|input| input.name() == name)?;
             Some((input.clone(), units.all().filter(|row| input.column.is_missing(row))))

@@ -12,7 +12,7 @@ use crate::fit::thresholds::{ATOM_SHARE, MOST_SCALE_STEPS, ROWS_PER_COEFFICIENT}
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
-use crate::notice::{CurveInAGap, ModelFamily, ModelReason, ModelSketch};
+use crate::notice::{AddedTerm, CurveInAGap, FurtherTerm, ModelFamily, ModelLine, ModelReason};
 use crate::question::{Estimand, Frame, Traits};
 
 const MOST_COLUMNS: usize = 1500;
@@ -49,7 +49,7 @@ pub(super) struct GapModel {
     /// Its draws are weighted by the likelihood of the question's outcome.
     pub follows_outcome: bool,
     given: Vec<usize>,
-    added: Vec<String>,
+    added: Vec<FurtherTerm>,
     /// The first of those added that is one.
     pub curve_in_a_gap: Option<CurveInAGap>,
 }
@@ -188,7 +188,7 @@ impl ModelPlan {
         &mut self,
         model: usize,
         columns: &[DesignColumn],
-        label: String,
+        term: FurtherTerm,
     ) -> Result<(), Halt> {
         let name = self.guide.inputs[self.models[model].input].name();
         if columns.iter().any(|column| column.reads(name)) {
@@ -197,7 +197,7 @@ impl ModelPlan {
         let mut places = self.place_all(columns)?;
         let model = &mut self.models[model];
         places.retain(|place| !model.predictors.contains(place));
-        model.added.extend((!places.is_empty()).then_some(label));
+        model.added.extend((!places.is_empty()).then_some(term));
         model.predictors.extend(places);
         Ok(())
     }
@@ -225,12 +225,13 @@ impl ModelPlan {
             for members in interactions_within(term)? {
                 let inputs: Vec<&Input> =
                     members.iter().map(|&it| &*self.guide.inputs[it]).collect();
-                let label = inputs.iter().map(|input| input.name()).collect::<Vec<_>>().join(":");
+                let names = members.iter().map(|&it| self.guide.name(it));
+                let term = FurtherTerm::Interaction(names.collect());
                 let columns = inputs.iter().fold(vec![DesignColumn::intercept()], |all, input| {
                     times(&all, &input.linear_columns())
                 });
                 (0..self.models.len())
-                    .try_for_each(|model| self.extend(model, &columns, label.clone()))?;
+                    .try_for_each(|model| self.extend(model, &columns, term.clone()))?;
             }
         }
         Ok(())
@@ -257,13 +258,14 @@ impl ModelPlan {
             let slopes: Vec<DesignColumn> =
                 others.flat_map(|&other| self.guide.inputs[other].linear_columns()).collect();
             if input.categories().is_none() {
-                let label = Shape::Levels(0).label(&[&input]);
-                self.extend(model, &dummies[1.min(dummies.len())..], label)?;
+                let term = FurtherTerm::Shape(AddedTerm::Levels(name.to_owned()));
+                self.extend(model, &dummies[1.min(dummies.len())..], term)?;
             }
             let is_small = dummies.len() * slopes.len() <= MOST_COLUMNS / 4;
             let least = ROWS_PER_COEFFICIENT * (slopes.len() + 1) as f64;
             if is_small && sizes.iter().all(|&size| f64::from(size) >= least) {
-                self.extend(model, &times(&dummies, &slopes), format!("slopes for each {name}"))?;
+                let term = FurtherTerm::SlopesBy(name.to_owned());
+                self.extend(model, &times(&dummies, &slopes), term)?;
             }
         }
         Ok(())
@@ -312,7 +314,7 @@ impl ModelPlan {
             let given = given(&self.models[model]);
             for shape in shapes {
                 let (columns, before) = (shape.columns(&given), self.models[model].added.len());
-                self.extend(model, &columns, shape.label(&given))?;
+                self.extend(model, &columns, FurtherTerm::Shape(shape.named(&given)))?;
                 let is_unseen_number = |input: &Arc<Input>| {
                     input.column.missing() > 0
                         && input.categories().is_none()
@@ -322,7 +324,7 @@ impl ModelPlan {
                     && self.guide.inputs.iter().any(is_unseen_number)
                 {
                     let variable = self.guide.name(self.models[model].input);
-                    let curve = CurveInAGap { term: shape.label(&given), variable };
+                    let curve = CurveInAGap { term: shape.named(&given), variable };
                     self.models[model].curve_in_a_gap.get_or_insert(curve);
                 }
                 if let Shape::Levels(coded) = shape {
@@ -333,19 +335,22 @@ impl ModelPlan {
         Ok(())
     }
 
-    pub fn sketches(&self) -> Vec<ModelSketch> {
-        let sketch = |(place, model): (usize, &GapModel)| {
+    pub fn describe(&self) -> Vec<ModelLine> {
+        let line = |(place, model): (usize, &GapModel)| {
             let family = match model.kind {
                 _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
                 _ if model.missing.is_empty() => ModelFamily::Normal,
                 DrawKind::Classes(_) => ModelFamily::Discriminant,
                 DrawKind::Number { .. } | DrawKind::Steps(_) => ModelFamily::Matched,
             };
-            let mut sketch = self.guide.sketch(model.input, family, &model.given);
-            sketch.given.extend_from_slice(&model.added);
-            ModelSketch { follows_outcome: model.follows_outcome, ..sketch }
+            let (follows_outcome, further) = (model.follows_outcome, model.added.clone());
+            ModelLine {
+                follows_outcome,
+                further,
+                ..self.guide.line(model.input, family, &model.given)
+            }
         };
-        self.models.iter().enumerate().map(sketch).collect()
+        self.models.iter().enumerate().map(line).collect()
     }
 
     pub fn is_logistic(&self) -> bool {

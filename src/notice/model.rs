@@ -1,6 +1,6 @@
 //! Facts about models of all the variables: the likelihood and the imputer.
 
-use super::{Aliased, Reason};
+use super::{AddedTerm, Aliased, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
 #[rustfmt::skip]
@@ -79,17 +79,22 @@ pub enum ChainSubject {
 
 /// How some variables are modelled, given others.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ModelSketch {
+pub struct ModelLine {
     pub modelled: Vec<String>,
     pub family: ModelFamily,
     /// Its draws are weighted by the likelihood of a regression's outcome.
     pub follows_outcome: bool,
-    /// The names of variables, and then the labels of further terms.
     pub given: Vec<String>,
+    pub further: Vec<FurtherTerm>,
 }
 
-// SCAFFOLD
-pub type ModelLine = String;
+/// A term beyond main effects.
+#[derive(Clone, Debug, PartialEq)]
+pub enum FurtherTerm {
+    Interaction(Vec<String>),
+    SlopesBy(String),
+    Shape(AddedTerm),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ModelFamily {
@@ -104,6 +109,6 @@ pub enum ModelFamily {
 /// missing number.
 #[derive(Clone, Debug, PartialEq)]
 pub struct CurveInAGap {
-    pub term: String,
+    pub term: AddedTerm,
     pub variable: String,
 }

@@ -35,7 +35,7 @@ pub struct BayesReport {
     /// Of each chain, the warm-up included.
     pub iterations: usize,
     pub warm_up: usize,
-    pub priors: &'static str,
+    pub priors: Priors,
     pub terms: Vec<BayesTerm>,
 }
 
@@ -115,13 +115,7 @@ fn summarise(
                 let (iterations, warm_up) = (chains.length, chains.warm_up());
                 return Ok((
                     estimates,
-                    BayesReport {
-                        chains: CHAINS,
-                        iterations,
-                        warm_up,
-                        priors: Priors.to_string().leak(),
-                        terms,
-                    },
+                    BayesReport { chains: CHAINS, iterations, warm_up, priors: Priors, terms },
                 ));
             }
         }

@@ -15,7 +15,7 @@ use self::network::ClassBlock;
 use crate::fit::Shape;
 use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
-use crate::notice::{ModelFamily, ModelReason, ModelSketch};
+use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason};
 
 pub use extras::Extras;
 pub use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};
@@ -139,15 +139,17 @@ impl<'a> JointModel<'a> {
     }
 
     /// One for each part.
-    pub fn sketches(&self, sample: &CodedSample) -> Vec<ModelSketch> {
-        let sketch = |nodes: &[usize], family, terms: &Terms, parents: &[usize]| {
-            let mut given = sample.names(parents);
-            given.extend(terms.interactions().map(|nodes| sample.names(&nodes).join(":")));
-            given.extend(terms.curves().into_iter().map(|(node, within)| {
+    pub fn describe(&self, sample: &CodedSample) -> Vec<ModelLine> {
+        let line = |nodes: &[usize], family, terms: &Terms, parents: &[usize]| {
+            let products =
+                terms.interactions().map(|nodes| FurtherTerm::Interaction(sample.names(&nodes)));
+            let curves = terms.curves().into_iter().map(|(node, within)| {
                 let shape = within.map_or(Shape::Curve(node), |by| Shape::CurveBy(node, by));
-                shape.label(&sample.inputs)
-            }));
-            ModelSketch { modelled: sample.names(nodes), family, follows_outcome: false, given }
+                FurtherTerm::Shape(shape.named(&sample.inputs))
+            });
+            let (modelled, given) = (sample.names(nodes), sample.names(parents));
+            let further = products.chain(curves).collect();
+            ModelLine { modelled, family, follows_outcome: false, given, further }
         };
         let of_factor = |factor: &NodeFactor| {
             let family = match factor.law {
@@ -155,20 +157,15 @@ impl<'a> JointModel<'a> {
                 _ if factor.table().is_some() => ModelFamily::FullTable,
                 _ => ModelFamily::Logistic,
             };
-            sketch(&[factor.node], family, factor.terms()[0], &factor.parents())
+            line(&[factor.node], family, factor.terms()[0], &factor.parents())
         };
         match self {
             Self::Normal(NormalModel { outcomes, terms, .. }) => {
                 let parents = (0..sample.variables.len()).filter(|node| !outcomes.contains(node));
-                vec![sketch(outcomes, ModelFamily::Normal, terms, &Vec::from_iter(parents))]
+                vec![line(outcomes, ModelFamily::Normal, terms, &Vec::from_iter(parents))]
             }
             Self::Network(network) => network.factors.iter().map(of_factor).collect(),
         }
-    }
-
-    // SCAFFOLD
-    pub fn describe(&self, sample: &CodedSample) -> Vec<String> {
-        self.sketches(sample).iter().map(ToString::to_string).collect()
     }
 }
 

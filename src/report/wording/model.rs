@@ -5,11 +5,11 @@ use crate::fit::thresholds::SIGNIFICANCE;
 use crate::impute::{ImputationReport, Imputer};
 use crate::likelihood::{LittleTest, Priors};
 use crate::notice::{
-    ChainSubject, CurveInAGap, ModelFamily, ModelNotice, ModelReason, ModelSketch,
+    ChainSubject, CurveInAGap, FurtherTerm, ModelFamily, ModelLine, ModelNotice, ModelReason,
 };
 use crate::text::{brief_list, count, counted, list, number, significant};
 
-spoken_with_flags!(ModelSketch, CurveInAGap, Priors);
+spoken_with_flags!(ModelLine, CurveInAGap, Priors);
 
 impl ModelNotice {
     pub(super) fn code(&self) -> &'static str {
@@ -197,8 +197,8 @@ impl Worded for ModelReason {
 }
 
 /// Such as "bmi: matched, given age, sex and age:sex".
-impl Worded for ModelSketch {
-    fn words(&self, _: Voice) -> String {
+impl Worded for ModelLine {
+    fn words(&self, voice: Voice) -> String {
         let family = match self.family {
             ModelFamily::Normal => "normal",
             ModelFamily::Logistic => "logistic",
@@ -207,8 +207,14 @@ impl Worded for ModelSketch {
             ModelFamily::Matched => "matched",
         };
         let following = if self.follows_outcome { " in line with the regression" } else { "" };
-        let joint = if self.given.is_empty() { "" } else { ", given " };
-        format!("{}: {family}{following}{joint}{}", list(&self.modelled), list(&self.given))
+        let further = self.further.iter().map(|term| match term {
+            FurtherTerm::Interaction(names) => names.join(":"),
+            FurtherTerm::SlopesBy(groups) => format!("slopes for each {groups}"),
+            FurtherTerm::Shape(shape) => shape.words(voice),
+        });
+        let given = list(self.given.iter().cloned().chain(further));
+        let joint = if given.is_empty() { "" } else { ", given " };
+        format!("{}: {family}{following}{joint}{given}", list(&self.modelled))
     }
 }
 

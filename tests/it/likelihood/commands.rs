@@ -52,12 +52,9 @@ fn compare_lists_the_best_fit_first_and_leaves_the_unidentified_unscored() {
             .any(|estimate| estimate["method"] == "em")
     );
     assert!(models[2]["full_law"]["verdict"] == "not-identified" && models[2]["bic"].is_null());
-    let text = printed(&arguments);
-    assert!(
-        text.contains("-3826.7")
-            && text.contains("icin (reference)")
-            && text.contains("is not scored"),
-        "{text}"
+    insta::assert_snapshot!(
+        "compare",
+        printed(&arguments).replace(censored.to_str().unwrap(), "censored.dag")
     );
 }
 
@@ -97,24 +94,22 @@ fn impute_writes_a_file_but_never_its_input_nor_invalid_values() {
     std::fs::write(graph, "dag { Wind -> Ozone -> R_Ozone }").unwrap();
     let refused = lacuna(&["impute", data, graph, "-o", output]);
     assert!(refused.status.code() == Some(3) && !paths[1].exists());
-    assert!(String::from_utf8_lossy(&refused.stderr).contains("Ozone"));
 
-    assert!(
-        printed(&["impute", data, "-m", "2", "-o", output]).contains("is one that was observed")
-    );
+    let said = printed(&["impute", data, "-m", "2", "-o", output]).replace(output, "long.csv");
     assert_eq!(
         std::fs::read_to_string(output).unwrap(),
         printed(&["impute", data, "-m", "2", "-o", "-", "--threads", "1"])
+    );
+    insta::assert_snapshot!(
+        "impute",
+        String::from_utf8_lossy(&refused.stderr).into_owned() + &said
     );
 }
 
 #[test]
 fn estimate_shows_each_methods_diagnostics() {
     let arguments = ["estimate", "airquality.csv", "--methods", "em,bayes,mi"];
-    let text = printed(&arguments);
-    for words in ["EM: converged", "R-hat", "Missing information", "Imputed", "Little's test"] {
-        assert!(text.contains(words), "{words} is not in {text}");
-    }
+    insta::assert_snapshot!("diagnostics", printed(&arguments));
     let likelihood = &json(&arguments)["likelihood"];
     assert_eq!(likelihood["bayes"]["terms"][0]["traces"].as_array().unwrap().len(), 4);
     assert_eq!(likelihood["little"]["df"], 14);

@@ -1,5 +1,6 @@
 //! Scores, tests and search.
 
+use lacuna::notice::{StudyNotice, StudyReason};
 use lacuna::study::{Comparison, Pinned, SearchOptions};
 
 use super::laws::*;
@@ -45,7 +46,7 @@ fn the_slovenian_models_have_their_known_scores() {
         comparison.tests.len() == 3
             && comparison.tests.iter().all(|test| test.smaller == "independent")
     );
-    assert!(comparison.warnings.iter().any(|warning| warning.code() == "poor-fit"));
+    assert_noticed!(comparison.warnings, Notice::Study(StudyNotice::Misfit { .. }));
     assert!(comparison.reference.best.is_some());
 }
 
@@ -89,7 +90,7 @@ fn ties_hidden_causes_and_graphs_without_a_score() {
         model("forth").rank == model("back").rank && model("back").rank == model("hidden").rank
     );
     assert!(model("censored").fit.is_err() && model("censored").rank.is_none());
-    assert!(model("fewer").fit.as_ref().unwrap_err().to_string().contains("not those of forth"));
+    assert_is!(&model("fewer").fit, Err(Reason::Study(StudyReason::OtherVariables { first })) if first == "forth");
     assert!(model("larger").fit.as_ref().unwrap().larger_model);
     assert!(model("back").differing_edges.contains(&"R_x2 -> R_x1".to_owned()));
     let test = |larger: &str| {
@@ -177,9 +178,12 @@ fn search_honours_required_and_forbidden_edges() {
     assert!(range.low < range.lowest && range.lowest <= first && first <= range.highest);
     let refusal =
         |require: &[&str], forbid: &[&str]| format!("{:#}", search(require, forbid).unwrap_err());
-    assert!(refusal(&["x1 -> R_x1"], &[]).contains("no graph has an identified full law"));
-    assert!(refusal(&["x1 -> R_x2"], &["x1 -> R_x2"]).contains("both required and forbidden"));
-    assert!(refusal(&[], &["x9 -> R_x2"]).contains("x9"));
+    let refusals = [
+        refusal(&["x1 -> R_x1"], &[]),
+        refusal(&["x1 -> R_x2"], &["x1 -> R_x2"]),
+        refusal(&[], &["x9 -> R_x2"]),
+    ];
+    insta::assert_snapshot!("search_refusals", refusals.join("\n"));
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn values_that_no_observed_one_resembles_are_imputed_only_on_request() {
     assert_is!(refusal, Reason::Fit(FitReason::Unsupported(rows)) if narrows(rows, "x"));
     study.options.extrapolate = true;
     let imputed = study::impute(&study, &Job::default()).unwrap().unwrap();
-    assert!(imputed.warnings.iter().any(|warning| warning.code() == "unsupported-rows"));
+    assert_noticed!(imputed.warnings, Notice::Fit(FitNotice::UnsupportedRows(_)));
 }
 
 #[test]

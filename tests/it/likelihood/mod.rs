@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use lacuna::data::{ReadOptions, Table};
 use lacuna::graph::{Graph, Preset};
 use lacuna::job::Job;
-use lacuna::notice::{FitReason, ModelNotice, ModelReason, Notice, Reason, Unsupported};
+use lacuna::notice::{FitNotice, FitReason, ModelNotice, ModelReason, Notice, Reason, Unsupported};
 use lacuna::question::{Condition, Estimand, Estimate, Method};
 use lacuna::study::{self, Analysis, Data, Study};
 

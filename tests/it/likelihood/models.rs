@@ -15,8 +15,9 @@ fn em_recovers_an_exact_law() {
                 (Basis::Saturated, Basis::Saturated);
             let analysis = run(&study);
             assert_close(answer(&analysis, Method::Em, "mean").estimate, truth, 1e-8);
-            assert!(
-                why_withheld(&analysis, Method::Mi).to_string().contains("Fractions of a person")
+            assert_is!(
+                why_withheld(&analysis, Method::Mi),
+                Reason::Fit(FitReason::FractionsOfPeople)
             );
             assert_is!(reason(&analysis, Method::Bayes), ModelReason::PosteriorWithFractions);
         }

@@ -1,6 +1,6 @@
 //! The words of every fact about a model.
 
-use lacuna::notice::{Aliased, ChainSubject, CurveInAGap, ModelFamily, ModelSketch};
+use lacuna::notice::{AddedTerm, Aliased, ChainSubject, CurveInAGap, ModelFamily, ModelLine};
 
 use super::*;
 
@@ -98,14 +98,17 @@ fn models_and_their_diagnostics() {
         let models = [lines(&report.methods.model), lines(&mi.model)].join("\n");
         said.push(format!("# {question}\n{models}\n{}\n{little}\n", mi.drawn.sentence()));
     }
-    let sketch = |family| ModelSketch {
+    let line = |family| ModelLine {
         modelled: names(["site"]),
         family,
         follows_outcome: false,
         given: Vec::new(),
+        further: Vec::new(),
     };
-    said.push(lines([ModelFamily::Logistic, ModelFamily::Discriminant].map(sketch)));
-    said.push(CurveInAGap { term: "a curve in bmi".into(), variable: "crp".into() }.to_string());
+    said.push(lines([ModelFamily::Logistic, ModelFamily::Discriminant].map(line)));
+    said.push(
+        CurveInAGap { term: AddedTerm::Curve("bmi".into()), variable: "crp".into() }.to_string(),
+    );
     said.push(lacuna::likelihood::Priors.to_string());
     insta::assert_snapshot!(lines(said));
 }
