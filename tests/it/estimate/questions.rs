@@ -96,8 +96,6 @@ fn known_probabilities_give_the_hajek_mean_and_its_variance() {
     assert!(
         found(&analysis, Dr, "mean").se < se && !found(&analysis, CompleteCase, "mean").justified
     );
-    study.options.response_probability = Some("x".into());
-    insta::assert_snapshot!(format!("{:#}", error(&study)));
 }
 
 #[test]
@@ -137,11 +135,14 @@ fn senseless_questions_name_their_cause() {
     unknown.estimand = Some(Estimand::Regression("y ~ agee".parse().unwrap()));
     let mut negative = asking("y");
     negative.population.weights = Some("v2".into());
+    let mut no_chance = asking("v1");
+    no_chance.options.response_probability = Some("age".into());
     let lone = error(&narrowed(asking("v1 by age"), "age>60"));
     assert_is!(cause(&lone), Reason::Fit(FitReason::TinyGroup { is_empty: false, .. }));
     let studies = [
         unknown,
         negative,
+        no_chance,
         narrowed(asking("cured ~ age"), "cured=yes"),
         asking("arm ~ age"),
         asking("age by y"),
