@@ -6,12 +6,12 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use serde::Serialize;
 
+use super::EdgeTest;
 use super::context::Context;
 use super::fit_check::excess;
 use super::odds_terms::{self, share_a_family};
-use crate::fit::thresholds::{LEAST_TESTED_ROWS, SIGNIFICANCE};
+use crate::fit::thresholds::LEAST_TESTED_ROWS;
 
 use super::response::{FittedTerm, Response};
 
@@ -27,23 +27,6 @@ const MOST_LEVELS: usize = 50;
 /// about so many over all tests. That costs power only where there is plenty.
 const ROWS_PER_TEST: usize = 20_000;
 const ROWS_IN_ALL: usize = 1_000_000;
-
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct EdgeTest {
-    /// A variable, or the earlier of two indicators; a test between indicators has no direction.
-    pub from: String,
-    pub to: String,
-    pub p: f64,
-    /// By Holm's method, over all of the graph's tests.
-    pub p_adjusted: f64,
-}
-
-impl EdgeTest {
-    /// The data contradict the absence of this edge.
-    pub fn rejects(&self) -> bool {
-        self.p_adjusted < SIGNIFICANCE
-    }
-}
 
 /// An absent edge into the indicator with this bit.
 enum Absent<'a> {

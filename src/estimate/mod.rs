@@ -13,12 +13,12 @@ mod edge_tests;
 mod fit_check;
 mod fitted;
 mod known_design;
-
+mod mechanism_report;
 mod odds_model;
 mod odds_table;
 mod odds_terms;
 mod outcome_basis;
-mod outcome_columns;
+
 mod pattern_mixture;
 mod patterns;
 mod pictures;
@@ -31,8 +31,9 @@ pub use calibration::reproducing;
 pub use context::{Context, Memo, Settings};
 pub use copies::{Completed, Copies, check_support, describe_on_copies, multiple_imputation};
 pub use diagnostics::{Diagnostics, Guarantee, Hazard, Imputation, ModelRole, ModelSummary};
-pub use edge_tests::EdgeTest;
+
 pub use fitted::{Findings, Fitted};
-pub use odds_table::{MechanismReport, OddsRatio, Step, describe_mechanism};
+pub use mechanism_report::{EdgeTest, MechanismReport, OddsRatio, Step};
+pub use odds_table::describe_mechanism;
 pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub use sensitivity::{Bound, Departure, bounds};

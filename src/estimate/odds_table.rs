@@ -1,18 +1,17 @@
 //! The odds-ratio table: fitted terms as ratios that a reader can interpret.
 
 use rayon::prelude::*;
-use serde::Serialize;
 
 use super::context::Context;
-use super::edge_tests::{self, EdgeTest};
 use super::odds_model::{OddsModel, OddsRequest};
 use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
+use super::{MechanismReport, OddsRatio, Step, edge_tests};
 use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot, largest_size};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
-use crate::notice::{OddsNote, Qualifier, Remark};
+use crate::notice::{OddsNote, Remark};
 use crate::text;
 
 /// The term of a pair or larger set of indicators, with every input at its mean or reference level.
@@ -20,58 +19,6 @@ const TOGETHER: &str = "(together)";
 const MOST_TERMS: usize = 256;
 const MOST_CELLS_LISTED: usize = 64;
 const MOST_EMPTY_PAIRS: usize = 32;
-
-/// Odds are odds of being missing.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct OddsRatio {
-    pub indicators: Vec<String>,
-    /// A variable, a level such as "sex=f", a cell, or "(together)" for the indicators themselves.
-    pub term: String,
-    /// Absent when it is infinite or has no rows to fit; `note` then says which.
-    pub odds_ratio: Option<f64>,
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-    /// What is compared, when it is not one unit of a number or a level against the reference.
-    pub note: Option<OddsNote>,
-    /// The current estimate rests on this term.
-    pub in_estimate: bool,
-    #[serde(skip)]
-    pub step: Step,
-    /// The inputs in which the two people differ.
-    #[serde(skip)]
-    pub variables: Vec<String>,
-}
-
-impl OddsRatio {
-    /// A row with no value, for a term that no estimate rests on.
-    pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
-        let note = OddsNote::new(Qualifier::default(), vec![why]);
-        Self { indicators, term, note, ..Self::default() }
-    }
-
-    /// Whether it compares the same people as `other`, which is from another copy of the data.
-    pub(super) fn is_for_the_same(&self, other: &Self) -> bool {
-        (&self.indicators, &self.variables, &self.term)
-            == (&other.indicators, &other.variables, &other.term)
-    }
-}
-
-/// How the two people whom an odds ratio compares differ.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Step {
-    Unit,
-    Quartiles,
-    #[default]
-    Level,
-    /// It is a ratio of odds ratios, between the rows with these terms.
-    Interaction([String; 2]),
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct MechanismReport {
-    pub odds_ratios: Vec<OddsRatio>,
-    pub edge_tests: Vec<EdgeTest>,
-}
 
 /// Fits the mechanism of a graph whose full law is identified, tests its absent edges, and lists
 /// the terms that involve an indicator outside `listed`. A term that cannot be fitted blocks nothing else.

@@ -9,10 +9,10 @@ use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
 
 use super::design::CurveSource;
+use super::kernels::BLOCK_ROWS;
 use super::vectors::add_scaled;
 use super::{Cholesky, Design, Gram, Masses, Rows, kernels};
 
-pub(super) const BLOCK_ROWS: usize = 256;
 const LEAST_CHUNK_ROWS: usize = 16 * BLOCK_ROWS;
 const MOST_CHUNKS: usize = 128;
 

@@ -2,8 +2,8 @@
 
 use ndarray::Array2;
 
-use super::block::BLOCK_ROWS;
 use super::kernels;
+use super::kernels::BLOCK_ROWS;
 
 /// Some rows of some columns, in cache-sized blocks that each hold column after column.
 pub struct Dense {

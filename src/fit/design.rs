@@ -2,8 +2,14 @@
 
 use std::sync::Arc;
 
-use super::block::BLOCK_ROWS;
-use super::{Levels, Rows, kernels};
+use super::kernels::BLOCK_ROWS;
+use super::{Rows, kernels};
+
+#[derive(Clone, Debug)]
+pub struct Levels {
+    pub codes: Arc<Vec<u16>>,
+    pub labels: Arc<Vec<String>>,
+}
 
 /// One function of one variable. It is only ever evaluated where that variable is observed.
 #[derive(Clone, Debug)]

@@ -4,7 +4,8 @@
 
 use ndarray::Axis;
 
-use super::block::{BLOCK_ROWS, block_weights};
+use super::block::block_weights;
+use super::kernels::BLOCK_ROWS;
 use super::odds::OddsProblem;
 use super::{Ascent, Cholesky, Concave, Derivatives, FitError, NewtonStep, OddsFit, expit};
 use crate::job::Job;

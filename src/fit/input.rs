@@ -3,17 +3,11 @@
 use std::sync::{Arc, OnceLock};
 
 use super::thresholds::{LEAST_PER_VALUE, MOST_DISCRETE_VALUES};
-use super::{DesignColumn, Feature, Masses};
+use super::{DesignColumn, Feature, Levels, Masses};
 use crate::data::{Column, MISSING_CODE, Values};
 
 /// The four knots at Harrell's quantiles, interleaved with the quartiles.
 const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
-
-#[derive(Clone, Debug)]
-pub struct Levels {
-    pub codes: Arc<Vec<u16>>,
-    pub labels: Arc<Vec<String>>,
-}
 
 #[derive(Debug)]
 pub struct Input {

@@ -6,6 +6,8 @@
 use multiversion::multiversion;
 use ndarray::Array2;
 
+/// The rows of a block, whose columns stay in the cache.
+pub(super) const BLOCK_ROWS: usize = 256;
 const LANES: usize = 8;
 type Lanes = [f64; LANES];
 

@@ -1,6 +1,7 @@
 //! Fitting the log odds of target rows against reference rows.
 
-use super::block::{BLOCK_ROWS, block_weights};
+use super::block::block_weights;
+use super::kernels::BLOCK_ROWS;
 use super::{Ascent, Cholesky, Concave, Derivatives, Design, Gram, Masses, NewtonStep, Rows};
 use crate::job::{Cancelled, Job};
 

@@ -81,11 +81,6 @@ impl Shape {
             Self::Product(a, b) => AddedTerm::Product(name(a), name(b)),
         }
     }
-
-    // SCAFFOLD
-    pub fn label(self, inputs: &[&Input]) -> String {
-        self.named(inputs).to_string()
-    }
 }
 
 /// A model to find further terms for. Sampling weights play no part.

@@ -25,20 +25,6 @@ impl Spread {
         Self { variance, corrected: variance, freedom: f64::INFINITY, skew: 0.0 }
     }
 
-    // SCAFFOLD
-    pub fn sandwich(
-        masses: &super::Masses,
-        _: impl Iterator<Item = usize>,
-        influence: &[f64],
-        _: &[f64],
-    ) -> Self {
-        super::Sampling::from(masses.clone()).spread(
-            &super::Rows::all(influence.len()),
-            influence,
-            None,
-        )
-    }
-
     /// With no more degrees of freedom than the rows that the fits leave over.
     pub fn at_most(self, freedom: f64) -> Self {
         Self { freedom: self.freedom.min(freedom.max(1.0)), ..self }

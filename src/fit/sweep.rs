@@ -177,7 +177,7 @@ impl<'a> Sweep<'a> {
                 let direction = fit.curvature.solve(adjoint);
                 for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {
                     let pulls = model.design.map(&side.rows, |block, out| {
-                        let mut log_odds = [0.0; super::block::BLOCK_ROWS];
+                        let mut log_odds = [0.0; super::kernels::BLOCK_ROWS];
                         block.predict(&fit.coefficients, &mut log_odds[..out.len()]);
                         block.predict(&direction, out);
                         for (out, log_odds) in out.iter_mut().zip(log_odds) {

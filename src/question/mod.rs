@@ -11,11 +11,8 @@ mod term;
 
 pub use answer::{Estimate, Method, Withheld};
 pub use condition::{Condition, Operator, Test};
-pub use equation::{Dispersion, Link, Score, Solution, Traits, WeightedRows};
+pub use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
 pub use formula::Formula;
 pub use frame::{Frame, Population};
 pub use term::{Scale, Term, TermId};
-
-// SCAFFOLD
-pub type Comparison = Operator;

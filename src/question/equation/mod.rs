@@ -17,7 +17,7 @@ use std::fmt::Debug;
 use anyhow::{Context, Result};
 
 use self::score::{Asked, WeightedSum};
-pub use self::score::{Link, Score, Solution, WeightedRows};
+pub use self::score::{Score, Solution, WeightedRows};
 use super::{Estimand, Frame, Term};
 use crate::fit::{Cholesky, Rows};
 use crate::notice::Reason;

@@ -11,13 +11,6 @@ use crate::question::formula::distinct;
 use crate::question::{Estimand, Frame, Term, TermId, Test};
 use crate::text;
 
-// SCAFFOLD
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Link {
-    Identity,
-    Logit,
-}
-
 /// An estimand bound to a frame by [`Score::new`].
 #[derive(Clone, Debug)]
 pub struct Score {
@@ -30,10 +23,6 @@ pub struct Score {
     /// One, or a dummy for each level whose share is wanted.
     pub outcomes: Vec<DesignColumn>,
     pub(super) equation: &'static dyn Equation,
-    // SCAFFOLD
-    pub link: Link,
-    // SCAFFOLD
-    pub is_regression: bool,
     pub terms: Vec<Term>,
     /// The term to show when there is room for one.
     pub headline: usize,
@@ -96,8 +85,6 @@ impl Score {
             predictors: vec![DesignColumn::intercept()],
             outcomes: Vec::new(),
             equation: kind_of(estimand, frame)?,
-            link: if Traits::of(estimand, frame)?.is_linear { Link::Identity } else { Link::Logit },
-            is_regression: matches!(estimand, Estimand::Regression(_)),
             terms: Vec::new(),
             headline: 0,
             seen,

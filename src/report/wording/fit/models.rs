@@ -189,10 +189,3 @@ impl EdgeTest {
         model's form is wrong, and not that this very edge exists. Passing proves nothing: no test can show whether a \
         value causes its own missingness, which is what a sensitivity analysis is for.";
 }
-
-// SCAFFOLD
-impl AsRef<str> for Aliased {
-    fn as_ref(&self) -> &str {
-        &self.column
-    }
-}

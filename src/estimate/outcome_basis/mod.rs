@@ -1,11 +1,14 @@
 //! The basis on which an estimand's score is predicted from the variables that a row has.
 
+mod columns;
+
 use std::sync::Arc;
 
+use self::columns::Additive;
 use super::context::Context;
 use super::diagnostics::{ModelRole, ModelSummary, Notes};
 use super::odds_model::{MOST_COLUMNS, saturated_cells};
-use super::outcome_columns::Additive;
+
 use crate::fit::{
     Basis, Design, DesignColumn, Form, Input, Projection, Rows, Side, Tape, additive_columns,
     cell_design, repeated_columns,
@@ -50,7 +53,7 @@ impl OutcomeModel {
     }
 }
 
-pub(super) struct OutcomeDesign {
+struct OutcomeDesign {
     pub form: Form,
     pub design: Design,
     pub has_products: bool,

@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use std::convert::Infallible;
 use std::sync::Arc;
 
-use super::context::Context;
-use super::odds_model::MOST_COLUMNS;
-use super::outcome_basis::{OutcomeDesign, OutcomeRequest};
+use super::{OutcomeDesign, OutcomeRequest};
+use crate::estimate::context::Context;
+use crate::estimate::odds_model::MOST_COLUMNS;
 use crate::fit::thresholds::{MOST_CANCELLED, ROWS_PER_PRODUCT};
 use crate::fit::{
     Basis, Design, DesignColumn, Feature, Form, Input, Rows, Screen, Shape, additive_columns,

@@ -1,0 +1,75 @@
+//! What is reported of a mechanism: its odds ratios, and the tests of its absent edges.
+
+use serde::Serialize;
+
+use crate::fit::thresholds::SIGNIFICANCE;
+use crate::notice::{OddsNote, Qualifier, Remark};
+
+/// Odds are odds of being missing.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct OddsRatio {
+    pub indicators: Vec<String>,
+    /// A variable, a level such as "sex=f", a cell, or "(together)" for the indicators themselves.
+    pub term: String,
+    /// Absent when it is infinite or has no rows to fit; `note` then says which.
+    pub odds_ratio: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// What is compared, when it is not one unit of a number or a level against the reference.
+    pub note: Option<OddsNote>,
+    /// The current estimate rests on this term.
+    pub in_estimate: bool,
+    #[serde(skip)]
+    pub step: Step,
+    /// The inputs in which the two people differ.
+    #[serde(skip)]
+    pub variables: Vec<String>,
+}
+
+impl OddsRatio {
+    /// A row with no value, for a term that no estimate rests on.
+    pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
+        let note = OddsNote::new(Qualifier::default(), vec![why]);
+        Self { indicators, term, note, ..Self::default() }
+    }
+
+    /// Whether it compares the same people as `other`, which is from another copy of the data.
+    pub(super) fn is_for_the_same(&self, other: &Self) -> bool {
+        (&self.indicators, &self.variables, &self.term)
+            == (&other.indicators, &other.variables, &other.term)
+    }
+}
+
+/// How the two people whom an odds ratio compares differ.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Step {
+    Unit,
+    Quartiles,
+    #[default]
+    Level,
+    /// It is a ratio of odds ratios, between the rows with these terms.
+    Interaction([String; 2]),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct MechanismReport {
+    pub odds_ratios: Vec<OddsRatio>,
+    pub edge_tests: Vec<EdgeTest>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct EdgeTest {
+    /// A variable, or the earlier of two indicators; a test between indicators has no direction.
+    pub from: String,
+    pub to: String,
+    pub p: f64,
+    /// By Holm's method, over all of the graph's tests.
+    pub p_adjusted: f64,
+}
+
+impl EdgeTest {
+    /// The data contradict the absence of this edge.
+    pub fn rejects(&self) -> bool {
+        self.p_adjusted < SIGNIFICANCE
+    }
+}
