@@ -74,6 +74,12 @@ pub fn latex_symbol(c: char) -> Option<&'static str> {
     })
 }
 
+/// A typed name without the spaces and the double quotes or backticks around it.
+pub fn unquoted(word: &str) -> &str {
+    let word = word.trim();
+    ['"', '`'].iter().find_map(|&q| word.strip_prefix(q)?.strip_suffix(q)).unwrap_or(word)
+}
+
 /// The start of a cell's text, short enough for a message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {

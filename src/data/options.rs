@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::notice::ColumnSetting;
+use crate::text::unquoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -274,9 +275,4 @@ fn outside_quotes(separator: char) -> impl FnMut(char) -> bool {
         quoted ^= c == '"' || c == '`';
         c == separator && !quoted
     }
-}
-
-fn unquoted(word: &str) -> &str {
-    let word = word.trim();
-    ['"', '`'].iter().find_map(|&q| word.strip_prefix(q)?.strip_suffix(q)).unwrap_or(word)
 }

@@ -94,18 +94,18 @@ struct Chunk<'a> {
 impl Chunk<'_> {
     fn read(self, reader: ColumnReader) -> Result<()> {
         let leaf = self.leaf;
-        let meaning = Meaning::of(leaf);
-        let integer = |cells: &mut Cells, signed: i64, unsigned: u64| match meaning {
-            Meaning::Unsigned => push_integer(cells, unsigned.into()),
-            Meaning::Decimal(scale) => push_decimal(cells, signed.into(), scale),
-            Meaning::Date => push_moment(cells, signed.saturating_mul(SECONDS_A_DAY)),
-            Meaning::Moment { ticks_a_second } => {
+        let stored = Stored::of(leaf);
+        let integer = |cells: &mut Cells, signed: i64, unsigned: u64| match stored {
+            Stored::Unsigned => push_integer(cells, unsigned.into()),
+            Stored::Decimal(scale) => push_decimal(cells, signed.into(), scale),
+            Stored::Date => push_moment(cells, signed.saturating_mul(SECONDS_A_DAY)),
+            Stored::Moment { ticks_a_second } => {
                 push_moment(cells, signed.div_euclid(ticks_a_second))
             }
-            Meaning::Plain => push_integer(cells, signed.into()),
+            Stored::Plain => push_integer(cells, signed.into()),
         };
-        let bytes = |cells: &mut Cells, bytes: &[u8]| match meaning {
-            Meaning::Decimal(scale) => {
+        let bytes = |cells: &mut Cells, bytes: &[u8]| match stored {
+            Stored::Decimal(scale) => {
                 let unscaled = big_endian(bytes)
                     .ok_or_else(|| anyhow!("{} has too many digits", leaf.name()))?;
                 push_decimal(cells, unscaled, scale);
@@ -190,7 +190,7 @@ impl Chunk<'_> {
 
 /// What a stored integer stands for.
 #[derive(Clone, Copy)]
-enum Meaning {
+enum Stored {
     Plain,
     Unsigned,
     Decimal(i32),
@@ -198,7 +198,7 @@ enum Meaning {
     Moment { ticks_a_second: i64 },
 }
 
-impl Meaning {
+impl Stored {
     fn of(leaf: &ColumnDescriptor) -> Self {
         let moment = |ticks_a_second| Self::Moment { ticks_a_second };
         match (leaf.converted_type(), leaf.logical_type_ref()) {

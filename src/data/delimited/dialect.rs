@@ -159,6 +159,10 @@ fn top_rows(
 
 /// The delimiter that gives the most rows the same number of cells. Commas come last among equals,
 /// since they also turn up inside numbers and titles.
+///
+/// The csv-nose crate would misread files that this reads rightly. Version 1.4 splits a lone column
+/// of `1,5` or `2025/01/03`, splits `weight, kg;age` over `70,5;31` at the commas, and misses the
+/// spaces of R's `write.table`.
 fn find_delimiter(top: &[u8]) -> u8 {
     let top = &top[..top.len().min(limits::CELL_BYTES)];
     let agreement = |delimiter: u8| {

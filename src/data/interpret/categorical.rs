@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use anyhow::{Result, bail};
 use unicode_normalization::UnicodeNormalization;
 
-use super::Reading;
+use super::ColumnReading;
 use super::missing::{self, Codes, is_ordinary_word, may_be_a_level};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::{BLANK, Cell};
@@ -27,7 +27,11 @@ struct Level {
     spellings: Vec<(String, usize)>,
 }
 
-pub fn column(mut raw: RawColumn, mut survey: Survey, reading: &mut Reading) -> Result<Column> {
+pub fn column(
+    mut raw: RawColumn,
+    mut survey: Survey,
+    reading: &mut ColumnReading,
+) -> Result<Column> {
     let name = reading.name;
     let texts = raw.cells.texts.clone();
     let texts = as_strs(&texts);
@@ -75,7 +79,7 @@ fn question_spellings(
     raw: &RawColumn,
     texts: &[&str],
     survey: &mut Survey,
-    reading: &Reading,
+    reading: &ColumnReading,
 ) -> Option<Defect> {
     let has_blanks = survey.counts[BLANK] > 0;
     let words = survey.meanings.iter().filter(|&&meaning| meaning == Meaning::Word).count();
@@ -103,7 +107,7 @@ fn question_spellings(
 
 /// Levels such as -99 or "missing" stop the column. Those such as "unknown" are only pointed out,
 /// since they are often meant as answers.
-fn question_levels(codes: &[u16], levels: &[Level], reading: &mut Reading) -> Option<Defect> {
+fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading) -> Option<Defect> {
     let keep = Codes::new(&reading.options.keep);
     let numbers = || levels.iter().filter_map(|level| level.value);
     let sentinels: Vec<f64> = if numbers().count() == levels.len() {
@@ -147,7 +151,7 @@ fn encode(
     raw: &RawColumn,
     texts: &[&str],
     survey: &Survey,
-    reading: &Reading,
+    reading: &ColumnReading,
 ) -> Option<(Vec<u16>, Vec<Level>)> {
     let labels: HashMap<u64, &String> =
         raw.labels.iter().map(|(c, label)| (c.to_bits(), label)).collect();
@@ -212,13 +216,13 @@ fn folded(text: &str) -> String {
 }
 
 /// Letter case is a slip of the hand, except in genotypes such as Aa and in codes declared real.
-fn keeps_case(text: &str, reading: &Reading) -> bool {
+fn keeps_case(text: &str, reading: &ColumnReading) -> bool {
     let is_pair = |pair: &[u8]| matches!(pair, [a, b] if a.is_ascii_alphabetic() && a.eq_ignore_ascii_case(b));
     text.as_bytes().chunks(2).all(is_pair)
         || reading.options.keep.iter().any(|code| code.eq_ignore_ascii_case(text))
 }
 
-fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut Reading) -> Result<()> {
+fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut ColumnReading) -> Result<()> {
     let mut sorted: Vec<(usize, Level)> = levels.drain(..).enumerate().collect();
     if sorted.iter().all(|(_, level)| level.value.is_some()) {
         sorted.sort_by(|(_, a), (_, b)| a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal));
@@ -276,7 +280,7 @@ fn collation_key(name: &str) -> (Vec<(u8, char)>, String, Reverse<String>) {
     (lower.chars().map(rank).collect(), lower, Reverse(name.to_owned()))
 }
 
-fn note_merged(levels: &[Level], reading: &mut Reading) {
+fn note_merged(levels: &[Level], reading: &mut ColumnReading) {
     let merged = levels.iter().filter(|level| level.spellings.len() > 1).map(|level| {
         let others = level.spellings[1..].iter().map(|(spelling, _)| spelling.clone());
         (level.name.clone(), others.collect())

@@ -1,6 +1,6 @@
 //! Choosing a column's decimal mark, where `1,234` may be a thousand times `1.234`.
 
-use super::Reading;
+use super::ColumnReading;
 use crate::data::cells::{Cell, Cells};
 use crate::data::number::{self, Evidence, Mark};
 use crate::data::options::Kind;
@@ -11,7 +11,7 @@ pub struct Choice {
     pub doubtful: Option<String>,
 }
 
-pub fn choose(cells: &Cells, texts: &[&str], reading: &Reading) -> Choice {
+pub fn choose(cells: &Cells, texts: &[&str], reading: &ColumnReading) -> Choice {
     let sure = |mark| Choice { mark, doubtful: None };
     let notation = reading.notation;
     let is_marked = |text: &&str| text.contains(['.', ',']) && number::is_number(text);

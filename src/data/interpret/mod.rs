@@ -23,7 +23,7 @@ use crate::notice::{DataNotice, DataReason, Reason};
 use crate::text;
 
 /// What reading one column needs to know, and where it leaves its notes.
-struct Reading<'a> {
+struct ColumnReading<'a> {
     name: &'a str,
     options: ColumnOptions,
     /// For the whole file.
@@ -53,7 +53,7 @@ pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
 
     let read = |(raw, name): (RawColumn, &String)| {
         job.check()?;
-        let mut reading = Reading {
+        let mut reading = ColumnReading {
             name,
             options: options.for_column(name),
             all_options: options,
@@ -75,7 +75,7 @@ pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
     Table::read_from(columns, source, lines)
 }
 
-impl Reading<'_> {
+impl ColumnReading<'_> {
     fn column(&mut self, mut raw: RawColumn) -> Result<Column> {
         if self.options.reference.is_some() {
             self.options.kind.get_or_insert(Kind::Categorical);

@@ -1,6 +1,6 @@
 //! Making a numeric column, and the doubts that stop one from being used.
 
-use super::Reading;
+use super::ColumnReading;
 use super::missing::{self, Codes, extremes};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::Cell;
@@ -9,7 +9,7 @@ use crate::data::raw::RawColumn;
 use crate::data::{limits, names, number};
 use crate::notice::{DataNotice, Defect, Doubt};
 
-pub fn column(mut raw: RawColumn, survey: Survey, reading: &mut Reading) -> Column {
+pub fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnReading) -> Column {
     let name = reading.name;
     let mut spellings = survey.spellings(&as_strs(&raw.cells.texts));
     let strays = stray_text(&raw, &survey, reading);
@@ -38,7 +38,7 @@ pub fn column(mut raw: RawColumn, survey: Survey, reading: &mut Reading) -> Colu
     Column::numeric(name, values).with_defect(defect).with_spellings(spellings)
 }
 
-fn stray_text(raw: &RawColumn, survey: &Survey, reading: &Reading) -> Option<Defect> {
+fn stray_text(raw: &RawColumn, survey: &Survey, reading: &ColumnReading) -> Option<Defect> {
     let cells = survey.cells(|meaning| meaning == Meaning::Word);
     if cells == 0 {
         return None;
@@ -70,7 +70,11 @@ fn is_identifier(name: &str, values: &[f64]) -> bool {
         && seen.windows(2).all(|w| w[0] != w[1])
 }
 
-fn doubtful_codes(values: &[f64], labels: &[(f64, String)], reading: &Reading) -> Option<Defect> {
+fn doubtful_codes(
+    values: &[f64],
+    labels: &[(f64, String)],
+    reading: &ColumnReading,
+) -> Option<Defect> {
     let kept = Codes::new(&reading.options.keep).numbers;
     let mut codes = missing::sentinels(values);
     for code in labelled_outliers(values, labels) {

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::missing::{Codes, is_missing_spelling};
-use super::{Reading, decimal};
+use super::{ColumnReading, decimal};
 use crate::data::cells::{BLANK, Cell, Texts};
 use crate::data::number::Mark;
 use crate::data::options::Kind;
@@ -40,7 +40,7 @@ pub fn as_strs(texts: &Texts) -> Vec<&str> {
 }
 
 impl Survey {
-    pub fn of(raw: &mut RawColumn, reading: &Reading) -> Self {
+    pub fn of(raw: &mut RawColumn, reading: &ColumnReading) -> Self {
         let (missing, keep) =
             (Codes::new(&reading.options.missing), Codes::new(&reading.options.keep));
         let counts = raw.cells.text_counts();

@@ -185,14 +185,14 @@ fn taken_rows_keep_their_lines_and_lose_unused_levels() {
 }
 
 #[test]
-fn options_survive_a_study_file_and_flags_override_them() {
+fn options_survive_a_study_file_and_later_ones_override_them() {
     let mut saved =
         options(&[("missing", "-99,\"a,b\""), ("keep", "`x=y`=NA"), ("reference", "arm=placebo")]);
     saved.set_delimiter("tab").unwrap();
     assert_eq!(saved.missing, ["-99", "a,b"]);
     assert_eq!(saved.columns["x=y"].keep, ["NA"]);
     assert_eq!(toml::from_str::<ReadOptions>(&toml::to_string(&saved).unwrap()).unwrap(), saved);
-    saved.overlay(&options(&[("keep", "-99")]));
+    saved.add_keep("-99").unwrap();
     assert_eq!((saved.missing, saved.keep), (vec!["a,b".to_owned()], vec!["-99".to_owned()]));
 }
 
