@@ -34,8 +34,3 @@ pub use source::{Format, Source};
 pub use summary::Summary;
 pub use table::{PresetColumns, Table};
 pub use write::CsvWriter;
-
-// SCAFFOLD
-pub use crate::notice::{Flaw, Flaw as LeftOut, FlawKind};
-// SCAFFOLD
-pub use crate::text::excerpt;

@@ -178,25 +178,6 @@ impl ReadOptions {
         Ok(())
     }
 
-    /// Lays `newer` over these options.
-    pub fn overlay(&mut self, newer: &Self) {
-        self.delimiter = newer.delimiter.or(self.delimiter);
-        self.decimal = newer.decimal.or(self.decimal);
-        self.encoding = newer.encoding.clone().or(self.encoding.take());
-        self.header_row = newer.header_row.or(self.header_row);
-        self.sheet = newer.sheet.clone().or(self.sheet.take());
-        self.empty_rows = newer.empty_rows.or(self.empty_rows);
-        move_codes(&newer.missing, &mut self.keep, &mut self.missing);
-        move_codes(&newer.keep, &mut self.missing, &mut self.keep);
-        for (name, new) in &newer.columns {
-            let old = self.column_mut(name);
-            old.kind = new.kind.or(old.kind);
-            old.reference = new.reference.clone().or(old.reference.take());
-            move_codes(&new.missing, &mut old.keep, &mut old.missing);
-            move_codes(&new.keep, &mut old.missing, &mut old.keep);
-        }
-    }
-
     /// One column's options, with the codes for every column merged in.
     pub(super) fn for_column(&self, name: &str) -> ColumnOptions {
         let own = self.columns.get(name).cloned().unwrap_or_default();

@@ -17,15 +17,6 @@ const SAMPLE: usize = 2_000;
 pub struct Redundancy {
     /// In the order in which they were given. The last follows from the others.
     pub columns: Vec<String>,
-    // SCAFFOLD: this field and `new`.
-    pub reason: String,
-}
-
-impl Redundancy {
-    fn new(columns: Vec<String>) -> Self {
-        let same = Self { columns, reason: String::new() };
-        Self { reason: same.to_string(), ..same }
-    }
 }
 
 /// The columns that follow from earlier ones: rescaled, recoded, or a weighted sum of several.
@@ -48,7 +39,7 @@ pub fn redundancies(columns: &[&Column]) -> Vec<Redundancy> {
     for (column, twin) in columns.iter().zip(twins) {
         match (twin, &column.values) {
             (Some(twin), _) => {
-                found.push(Redundancy::new(vec![twin.name.clone(), column.name.clone()]))
+                found.push(Redundancy { columns: vec![twin.name.clone(), column.name.clone()] })
             }
             (None, Values::Numeric(values)) => {
                 numeric.push((column.name.as_str(), values.as_slice()))
@@ -175,7 +166,7 @@ fn sums(columns: &[(&str, &[f64])]) -> Vec<Redundancy> {
         let pairs = (0..rows).map(|row| (sum(row), values[row])).filter(|(a, b)| !(a + b).is_nan());
         if parts.len() > 1 && unexplained(pairs).is_some_and(|(share, _)| share < 1e-9) {
             let names = parts.iter().chain([&at]).map(|&part| columns[part].0.to_owned());
-            found.push(Redundancy::new(names.collect()));
+            found.push(Redundancy { columns: names.collect() });
         }
     }
     found

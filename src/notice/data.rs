@@ -39,10 +39,7 @@ pub enum DataReason {
 pub struct Flaw {
     pub column: String,
     pub defect: Defect,
-    // SCAFFOLD: these four, `FlawKind` and `Flaw::new`'s body.
-    pub name: String,
-    pub reason: String,
-    pub ambiguous: bool,
+    // SCAFFOLD: this field and `FlawKind`, for tui/edits/repairs.rs.
     pub kind: FlawKind,
 }
 
@@ -76,47 +73,19 @@ pub enum Doubt {
     FarFromOthers { label: Option<String>, rows: usize, low: f64, high: f64 },
 }
 
-// SCAFFOLD
 #[derive(Clone, Debug, PartialEq)]
-pub enum FlawKind {
-    StrayText(Vec<String>),
-    DoubtfulCodes(Vec<String>),
-    Other(bool, &'static str),
-}
+pub struct FlawKind(bool);
 
-// SCAFFOLD
 impl FlawKind {
     pub fn is_ambiguity(&self) -> bool {
-        !matches!(self, Self::Other(false, _))
-    }
-
-    pub fn label(&self) -> &'static str {
-        match self {
-            Self::StrayText(_) => "text among numbers",
-            Self::DoubtfulCodes(_) => "a code that may mean missing",
-            Self::Other(_, label) => label,
-        }
+        self.0
     }
 }
 
 impl Flaw {
     pub fn new(column: &str, defect: Defect) -> Self {
-        let (name, kind) = (column.to_owned(), FlawKind::Other(false, ""));
-        let mut flaw = Self {
-            column: name.clone(),
-            defect,
-            name,
-            reason: String::new(),
-            ambiguous: false,
-            kind,
-        };
-        (flaw.reason, flaw.ambiguous) = (flaw.to_string(), flaw.is_ambiguity());
-        flaw.kind = match &flaw.defect {
-            Defect::StrayText { texts, .. } => FlawKind::StrayText(texts.clone()),
-            Defect::DoubtfulCodes { codes, .. } => FlawKind::DoubtfulCodes(codes.clone()),
-            _ => FlawKind::Other(flaw.ambiguous, flaw.label()),
-        };
-        flaw
+        let flaw = Self { column: column.to_owned(), defect, kind: FlawKind(false) };
+        Self { kind: FlawKind(flaw.is_ambiguity()), ..flaw }
     }
 
     /// Whether the column is probably meant as a variable, and waits for the user's decision.

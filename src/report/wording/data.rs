@@ -11,11 +11,6 @@ impl DataNotice {
     pub(super) fn code(&self) -> &'static str {
         "reading"
     }
-
-    // SCAFFOLD: for tests/it/study_file.
-    pub fn contains(&self, fragment: &str) -> bool {
-        self.to_string().contains(fragment)
-    }
 }
 
 impl Worded for DataNotice {
