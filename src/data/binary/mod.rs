@@ -65,3 +65,21 @@ fn push_date(cells: &mut Cells, year: i32, [month, day, hour, minute, second]: [
     }
     cells.push_text(text.as_bytes());
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn moments_reach_the_ends_of_the_calendar() {
+        let mut cells = Cells::default();
+        for seconds in [-1, 253_402_214_400, 253_402_300_800] {
+            push_moment(&mut cells, seconds);
+        }
+        let beyond = "253402300800 seconds from 1 January 1970";
+        assert_eq!(
+            [0, 1, 2].map(|row| cells.spelt(row)),
+            ["1969-12-31 23:59:59", "9999-12-31", beyond]
+        );
+    }
+}
