@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{anyhow, bail};
 
-use super::draft::{Draft, DraftEdge, DraftNode, DraftRole};
+use super::draft::{Draft, DraftEdge, DraftFault, DraftNode, DraftRole};
 use super::naming::{is_slip, variable_named_by};
 use super::{
     Attributes, Edge, Graph, NodeId, Reading, StatedGraph, StatedNode, TextError, TextFault,
@@ -47,9 +47,15 @@ impl Graph {
                 attributes: edge.attributes.clone(),
             });
         }
-        draft.build().map_err(|fault| TextError {
-            place: fault.edge.map(|edge| edges[edge].place),
-            cause: fault.refusal.into(),
+        draft.build().map_err(|DraftFault { edge, refusal }| {
+            let place = match &refusal {
+                Refusal::NotMeasured { indicator, .. }
+                | Refusal::TwoIndicators { indicators: [_, indicator], .. } => {
+                    nodes.iter().find(|node| node.name == *indicator).map(|node| node.place)
+                }
+                _ => edge.map(|edge| edges[edge].place),
+            };
+            TextError { place, cause: refusal.into() }
         })
     }
 
@@ -183,24 +189,13 @@ fn kind_by_name(name: &str, nodes: &[StatedNode], columns: &[&str]) -> DraftRole
         .map_or(DraftRole::Variable, DraftRole::IndicatorOf)
 }
 
-/// If the node at `place` is an indicator, checks its variable, and adds it if it went unmentioned.
-fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Result<(), TextFault> {
-    let DraftNode { name, kind: kind @ DraftRole::IndicatorOf(variable), .. } = &draft.nodes[place]
-    else {
-        return Ok(());
+/// If the node at `place` is the indicator of a variable that went unmentioned, adds that variable.
+fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Result<(), String> {
+    let DraftNode { name, kind, .. } = &draft.nodes[place];
+    let variable = match kind {
+        DraftRole::IndicatorOf(variable) if !draft.has(variable) => variable.clone(),
+        _ => return Ok(()),
     };
-    let (name, variable) = (name.clone(), variable.clone());
-    if let Some(first) = draft.nodes[..place].iter().find(|other| other.kind == *kind) {
-        return Err(
-            Refusal::TwoIndicators { variable, indicators: [first.name.clone(), name] }.into()
-        );
-    }
-    if let Some(node) = draft.nodes.iter().find(|node| node.name == variable) {
-        if node.kind == DraftRole::Variable {
-            return Ok(());
-        }
-        return Err(Refusal::NotMeasured { indicator: name, variable }.into());
-    }
     // With data, the check against the columns catches a slip. Without, it would change the verdict.
     let mut variables = draft.nodes.iter().filter(|node| node.kind == DraftRole::Variable);
     if columns.is_empty()
@@ -210,8 +205,7 @@ fn complete_indicator(draft: &mut Draft, place: usize, columns: &[&str]) -> Resu
             "{name} is the indicator of {variable}, which is not in the graph; did you mean {}? \
              If not, add {variable} to the graph",
             near.name
-        )
-        .into());
+        ));
     }
     draft.add(&variable, DraftRole::Variable);
     Ok(())

@@ -4,7 +4,7 @@ use super::asked::Asked;
 use super::plan::{self, PLAN_STEPS};
 use super::reduction::{Keep, reduce};
 use super::removals::smallest_removals;
-use super::view::{Budget, GraphView, edges_behind, ends_of};
+use super::view::{Budget, edges_behind, ends_of};
 use super::{Answer, FullLaw, PlanRule, PropensityPlan, Route, TargetLaw, dropout, refutation};
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
 use crate::notice::{Explanation, Grounds};
@@ -15,21 +15,6 @@ const HIDING_ROUNDS: usize = 4;
 /// How many edges beside an obstacle are tried for removal, besides those on it.
 const NEARBY_EDGES: usize = 8;
 
-pub(super) fn judge(
-    view: &GraphView,
-    projection: &Admg,
-    asked: Asked,
-    full_law: &FullLaw,
-    target_law: &TargetLaw,
-) -> Answer {
-    Inquiry { view, asked }.judge(projection, full_law, target_law)
-}
-
-struct Inquiry<'a> {
-    view: &'a GraphView<'a>,
-    asked: Asked,
-}
-
 /// A colluding path in the smallest graph that the question needs.
 struct Obstacle {
     admg: Admg,
@@ -37,24 +22,24 @@ struct Obstacle {
     walk: Vec<Edge>,
 }
 
-impl Inquiry<'_> {
-    fn judge(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
-        let (view, asked) = (self.view, &self.asked);
-        let complete_cases = asked.complete_cases(view, projection, view.indicators_of(asked.all));
+impl Asked<'_> {
+    pub fn answer(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
+        let view = self.view;
+        let complete_cases = self.complete_cases(projection, view.indicators_of(self.all));
         let routes = self.routes(projection, full_law, target_law, complete_cases.valid);
         if let Some(best) = routes.first() {
-            let (subject, grounds) = (asked.subject(view), self.grounds(best, projection));
+            let (subject, grounds) = (self.subject(), self.grounds(best, projection));
             let leans_on_absent_edges = self.leans_on_absent_edges(projection);
             let why = Explanation::Estimable { subject, grounds, leans_on_absent_edges };
             return Answer { leans_on_absent_edges, ..Answer::new(why, routes, complete_cases) };
         }
-        let censored = refutation::self_censoring(view, projection, self.asked.outcome);
+        let censored = refutation::self_censoring(view, projection, self.outcome);
         let obstacle = match censored {
             Some((variable, edge)) => Some(view.describe(projection, variable, &[edge])),
             None => (self.obstacle(projection, &Budget::new(PLAN_STEPS)))
                 .map(|Obstacle { admg, variable, walk }| view.describe(&admg, variable, &walk)),
         };
-        let why = asked.failure(view, obstacle.as_ref(), censored.is_some());
+        let why = self.failure(obstacle.as_ref(), censored.is_some());
         let mut edits =
             smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
         if edits.is_empty() {
@@ -73,15 +58,14 @@ impl Inquiry<'_> {
     ) -> Vec<Route> {
         let (view, budget) = (self.view, &Budget::new(PLAN_STEPS));
         let mut routes = Vec::new();
-        if view.graph.is_icin() && self.asked.all.meets(view.partial) {
+        if view.graph.is_icin() && self.all.meets(view.partial) {
             let mechanism = view.mechanism(projection);
             routes.extend([Route::OddsRatios(mechanism.clone()), Route::Imputation(mechanism)]);
         } else {
             let reduced = self.identified_part(projection, budget);
             // A retry for the whole population may have hidden a variable that picks these rows.
-            let holds_here = |plan: &&PropensityPlan| {
-                self.asked.within.is_empty() || plan.rule() < PlanRule::Retry
-            };
+            let holds_here =
+                |plan: &&PropensityPlan| self.within.is_empty() || plan.rule() < PlanRule::Retry;
             let whole = || target_law.plan().filter(holds_here).cloned();
             let mut plan = self.plan(projection, budget).or_else(whole);
             let hiding =
@@ -92,7 +76,7 @@ impl Inquiry<'_> {
                 plan = plan.or_else(|| hiding.iter().find_map(|admg| self.plan(admg, budget)));
             }
             routes.extend(reduced.map(|admg| Route::OddsRatios(view.mechanism(&admg))));
-            if let Some(dropout) = dropout::route(view, projection, self.asked.all) {
+            if let Some(dropout) = dropout::route(view, projection, self.all) {
                 let place = if dropout.visits.len() > 1 { 0 } else { routes.len() };
                 routes.insert(place, Route::Dropout(dropout));
             }
@@ -110,26 +94,20 @@ impl Inquiry<'_> {
 
     /// Whether [`Self::routes`] would find any, at less cost.
     fn has_route(&self, projection: &Admg, budget: &Budget) -> bool {
-        let solved = |admg| self.identified_part(admg, budget).is_some();
-        let planned = |admg| self.plan(admg, budget).is_some();
-        if refutation::self_censoring(self.view, projection, self.asked.outcome).is_some() {
+        let solved = |admg: &Admg| self.identified_part(admg, budget).is_some();
+        let planned = |admg: &Admg| self.plan(admg, budget).is_some();
+        if refutation::self_censoring(self.view, projection, self.outcome).is_some() {
             return false;
         }
-        if solved(projection)
+        solved(projection)
             || self.selection_walk(projection).is_none()
-            || dropout::route(self.view, projection, self.asked.all).is_some()
+            || dropout::route(self.view, projection, self.all).is_some()
             || planned(projection)
-        {
-            return true;
-        }
-        let hiding = self.hiding(projection, budget);
-        hiding.iter().any(|admg| {
-            self.identified_part(admg, budget).is_some() || self.plan(admg, budget).is_some()
-        })
+            || self.hiding(projection, budget).iter().any(|admg| solved(admg) || planned(admg))
     }
 
     fn reductions(&self, admg: &Admg, budget: &Budget) -> impl Iterator<Item = Admg> {
-        let reduced = move |keep| reduce(self.view, admg, self.asked.all, keep, budget);
+        let reduced = move |keep| reduce(self.view, admg, self.all, keep, budget);
         [Keep::Needed, Keep::Ancestors].into_iter().map(reduced)
     }
 
@@ -142,11 +120,11 @@ impl Inquiry<'_> {
         let view = self.view;
         self.reductions(admg, budget)
             .filter(|reduced| refutation::self_censoring(view, reduced, view.partial).is_none())
-            .find_map(|reduced| plan::find(view, &reduced, self.asked.within, budget))
+            .find_map(|reduced| plan::find(view, &reduced, self.within, budget))
     }
 
     fn obstacle(&self, admg: &Admg, budget: &Budget) -> Option<Obstacle> {
-        let admg = reduce(self.view, admg, self.asked.all, Keep::Ancestors, budget);
+        let admg = reduce(self.view, admg, self.all, Keep::Ancestors, budget);
         let (variable, walk) = self.view.any_colluding_walk(&admg)?;
         Some(Obstacle { admg, variable, walk })
     }
@@ -155,7 +133,7 @@ impl Inquiry<'_> {
     /// colluding paths, then all that are partially observed, then all.
     fn hiding(&self, projection: &Admg, budget: &Budget) -> Vec<Admg> {
         let view = self.view;
-        let spare = view.variables() - self.asked.all;
+        let spare = view.variables() - self.all;
         let hide = |hidden| budget.project(projection, hidden | view.indicators_of(hidden));
         let (mut graphs, mut tried) = (Vec::new(), vec![NodeSet::EMPTY]);
         let mut hidden = NodeSet::EMPTY;
@@ -183,8 +161,7 @@ impl Inquiry<'_> {
 
     /// An open walk from what is averaged to an indicator of the question's own variables.
     fn selection_walk(&self, projection: &Admg) -> Option<Vec<Edge>> {
-        let Asked { averaged, given, all, .. } = self.asked;
-        projection.connecting_walk(averaged, self.view.indicators_of(all), given)
+        projection.connecting_walk(self.averaged, self.view.indicators_of(self.all), self.given)
     }
 
     /// Nothing if the drawn graph has a route, and otherwise the edges whose removal may open one.
@@ -196,7 +173,7 @@ impl Inquiry<'_> {
         if self.has_route(&projection, budget) {
             return None;
         }
-        let mut edges = match refutation::self_censoring(view, &projection, self.asked.outcome) {
+        let mut edges = match refutation::self_censoring(view, &projection, self.outcome) {
             Some((_, edge)) => edges_behind(drawn, &projection, &[edge]),
             None => {
                 let Obstacle { admg, walk, .. } = self.obstacle(&projection, budget)?;
@@ -240,7 +217,7 @@ impl Inquiry<'_> {
             Route::Imputation(guide) => Grounds::Imputing { partial: guide.partial.clone() },
             Route::Dropout(route) => dropout::grounds(self.view, projection, route),
             Route::Propensities(plan) => Grounds::Weighting { partial: plan.partial.clone() },
-            Route::CompleteCases => self.asked.unrelated(self.view),
+            Route::CompleteCases => self.unrelated(),
         }
     }
 }

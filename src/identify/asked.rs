@@ -2,11 +2,12 @@
 
 use super::view::{GraphView, start_of};
 use super::{Answer, ColludingPath, CompleteCases, Query};
-use crate::graph::{Admg, Graph, NodeSet};
+use crate::graph::{Admg, NodeSet};
 use crate::notice::{Explanation, Grounds, Subject};
 use crate::text;
 
-pub(super) struct Asked {
+pub(super) struct Asked<'a> {
+    pub view: &'a GraphView<'a>,
     pub outcome: NodeSet,
     pub given: NodeSet,
     pub within: NodeSet,
@@ -16,7 +17,8 @@ pub(super) struct Asked {
 }
 
 /// The answer that `rules` give, unless a column of the query is no variable of the graph.
-pub(super) fn judge(graph: &Graph, query: &Query, rules: impl FnOnce(Asked) -> Answer) -> Answer {
+pub(super) fn judge(view: &GraphView, query: &Query, rules: impl Fn(&Asked) -> Answer) -> Answer {
+    let graph = view.graph;
     let names = || graph.variables().iter().map(|id| graph.name(id));
     if let Some(name) = query.columns().find(|&column| names().all(|name| name != column)) {
         let nearest = text::nearest(name, names()).map(str::to_owned);
@@ -28,18 +30,19 @@ pub(super) fn judge(graph: &Graph, query: &Query, rules: impl FnOnce(Asked) -> A
         [&query.outcome[..], &query.given, &query.within].map(nodes);
     let given = given - outcome;
     let averaged = (outcome | within) - given;
-    rules(Asked { outcome, given, within, averaged, all: averaged | given })
+    rules(&Asked { view, outcome, given, within, averaged, all: averaged | given })
 }
 
-impl Asked {
-    pub fn subject(&self, view: &GraphView) -> Subject {
-        Subject { outcome: view.graph.names(self.outcome), given: view.graph.names(self.given) }
+impl Asked<'_> {
+    pub fn subject(&self) -> Subject {
+        let [outcome, given] = [self.outcome, self.given].map(|it| self.view.graph.names(it));
+        Subject { outcome, given }
     }
 
     /// Why complete cases are valid, where they are.
-    pub fn unrelated(&self, view: &GraphView) -> Grounds {
-        let [partial, averaged, given] =
-            [self.all & view.partial, self.averaged, self.given].map(|it| view.graph.names(it));
+    pub fn unrelated(&self) -> Grounds {
+        let [partial, averaged, given] = [self.all & self.view.partial, self.averaged, self.given]
+            .map(|it| self.view.graph.names(it));
         if partial.is_empty() {
             return Grounds::NothingAskedMissing;
         }
@@ -47,13 +50,8 @@ impl Asked {
     }
 
     /// Why there is no route. Only an outcome that censors itself refutes the question.
-    pub fn failure(
-        &self,
-        view: &GraphView,
-        obstacle: Option<&ColludingPath>,
-        is_censored: bool,
-    ) -> Explanation {
-        let subject = self.subject(view);
+    pub fn failure(&self, obstacle: Option<&ColludingPath>, is_censored: bool) -> Explanation {
+        let subject = self.subject();
         match obstacle.map(ColludingPath::grounds) {
             Some(grounds) if is_censored => Explanation::Inestimable { subject, grounds },
             grounds => Explanation::NoRule { subject, grounds },
@@ -61,13 +59,8 @@ impl Asked {
     }
 
     /// Judges the analysis of the rows that have the question's variables, which `indicators` select.
-    pub fn complete_cases(
-        &self,
-        view: &GraphView,
-        projection: &Admg,
-        indicators: NodeSet,
-    ) -> CompleteCases {
-        let Self { averaged, given, all, .. } = *self;
+    pub fn complete_cases(&self, projection: &Admg, indicators: NodeSet) -> CompleteCases {
+        let Self { view, averaged, given, all, .. } = *self;
         let graph = view.graph;
         let fault = if graph.is_icin() {
             // With one variable that can be missing, icin says only that it is independent of its
@@ -84,10 +77,8 @@ impl Asked {
                 Some(Grounds::SelectionRelated { variable, path })
             })
         };
-        let sound = || Explanation::CompleteCasesValid(self.unrelated(view));
-        CompleteCases {
-            valid: fault.is_none(),
-            why: fault.map_or_else(sound, Explanation::CompleteCasesBiased),
-        }
+        let sound = || Explanation::CompleteCasesValid(self.unrelated());
+        let valid = fault.is_none();
+        CompleteCases { valid, why: fault.map_or_else(sound, Explanation::CompleteCasesBiased) }
     }
 }

@@ -39,9 +39,10 @@ pub use crate::notice::{Contradiction, PathKind};
 pub use {IdentifyingFormula as Formula, ToggleEffect as Effect};
 
 use crate::graph::Graph;
+use asked::Asked;
 use view::GraphView;
 
-/// Every verdict on a graph. It is fast enough to run on each key press.
+/// Every verdict on a graph. It is fast enough to run after each edit.
 ///
 /// `monotone` names the partially observed variables in the order of dropout, when the data are
 /// monotone. A query about a column that the graph lacks is undetermined.
@@ -69,11 +70,8 @@ pub fn identify(
     let dropout = dropout::route(&view, &projection, view.partial);
     let class = class::classify(&view, &projection, dropout.is_some());
     let target_law = target_law::judge(&view, &projection, &full_law, dropout);
-    let estimand = query.map(|query| {
-        asked::judge(graph, query, |asked| {
-            answer::judge(&view, &projection, asked, &full_law, &target_law)
-        })
-    });
+    let rules = |asked: &Asked| asked.answer(&projection, &full_law, &target_law);
+    let estimand = query.map(|query| asked::judge(&view, query, rules));
     Identification { full_law, target_law, class, estimand }
 }
 

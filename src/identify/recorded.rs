@@ -48,18 +48,18 @@ pub(super) fn identify(
     projection: &Admg,
     query: Option<&Query>,
 ) -> Identification {
-    let judge = Judge { view, projection, breaches: Breaches::new(view).among(projection) };
+    let judge = Judge::new(view, projection);
     let full_law = judge.full_law();
     Identification {
         target_law: judge.target_law(&full_law),
         class: judge.class(),
-        estimand: query.map(|query| asked::judge(view.graph, query, |asked| judge.answer(&asked))),
+        estimand: query.map(|query| asked::judge(view, query, |asked| judge.answer(asked))),
         full_law,
     }
 }
 
 pub(super) fn mechanism(view: &GraphView, projection: &Admg) -> Option<Mechanism> {
-    let judge = Judge { view, projection, breaches: Breaches::new(view).among(projection) };
+    let judge = Judge::new(view, projection);
     judge.breaches.is_empty().then(|| judge.mechanism(view.indicators))
 }
 
@@ -69,7 +69,11 @@ struct Judge<'a> {
     breaches: Vec<(NodeId, Edge)>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    fn new(view: &'a GraphView, projection: &'a Admg) -> Self {
+        Self { view, projection, breaches: Breaches::new(view).among(projection) }
+    }
+
     fn censored(&self, among: NodeSet) -> Option<ColludingPath> {
         let (variable, edge) = refutation::self_censoring(self.view, self.projection, among)?;
         Some(self.view.describe(self.projection, variable, &[edge]))
@@ -212,7 +216,7 @@ impl Judge<'_> {
         let is_sound = |&it: &NodeId| !self.upstream(NodeSet::of(it)).meets(breached);
         let sound: NodeSet = view.indicators.iter().filter(is_sound).collect();
         let own = view.indicators_of(asked.all);
-        let complete_cases = asked.complete_cases(view, self.projection, self.upstream(own));
+        let complete_cases = asked.complete_cases(self.projection, self.upstream(own));
         let mut routes = Vec::new();
         if (own - sound).is_empty() {
             routes.extend(self.dropout(asked.all, sound).map(Route::Dropout));
@@ -220,10 +224,10 @@ impl Judge<'_> {
             routes.push(Route::Imputation(self.mechanism(sound)));
         }
         routes.extend(complete_cases.valid.then_some(Route::CompleteCases));
-        let subject = asked.subject(view);
+        let subject = asked.subject();
         if let Some(best) = routes.first() {
             let grounds = match best {
-                Route::CompleteCases => asked.unrelated(view),
+                Route::CompleteCases => asked.unrelated(),
                 _ if own.is_empty() => Grounds::NothingAskedMissing,
                 _ => Grounds::OnlyRecorded,
             };
@@ -234,7 +238,7 @@ impl Judge<'_> {
         let is_censored = censored.is_some();
         let obstacle = censored.or_else(|| self.censored(view.variables_of(blamed)));
         let why = if obstacle.is_some() {
-            asked.failure(view, obstacle.as_ref(), is_censored)
+            asked.failure(obstacle.as_ref(), is_censored)
         } else {
             let breach = self.breaches.iter().find(|it| blamed.contains(it.0));
             Explanation::Unjudged { subject, grounds: breach.map(|it| self.needs_true_values(it)) }

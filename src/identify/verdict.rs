@@ -1,7 +1,7 @@
-//! What identification finds, with its evidence. Node and edge ids refer to the graph that was judged.
+//! What identification finds, with its evidence. Edges refer to the graph that was judged.
 
 use super::{IdentifyingFormula, Mechanism, PropensityPlan, Route};
-use crate::graph::{Edge, Graph, NodeId};
+use crate::graph::{Edge, Graph};
 use crate::notice::{Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -104,7 +104,6 @@ impl ColludingPath {
 /// Part of the graph as drawn, latents included, for a drawing to light up.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Highlight {
-    pub nodes: Vec<NodeId>,
     pub edges: Vec<Edge>,
 }
 
@@ -112,10 +111,7 @@ impl Highlight {
     pub(super) fn of(mut edges: Vec<Edge>) -> Self {
         edges.sort_unstable();
         edges.dedup();
-        let mut nodes: Vec<NodeId> = edges.iter().flat_map(|edge| [edge.from, edge.to]).collect();
-        nodes.sort_unstable();
-        nodes.dedup();
-        Self { nodes, edges }
+        Self { edges }
     }
 }
 

@@ -68,12 +68,8 @@ impl Simulator {
                 [(edge.from, root.map(f64::abs), 1.0), (edge.to, root, sign(edge.from, edge.to))];
             for (end, beta, sign) in ends {
                 let strength = Strength { beta, ..Strength::default() };
-                hidden_causes.entry(end).or_default().push(Cause {
-                    parent,
-                    strength,
-                    sign,
-                    recorded_by: None,
-                });
+                let cause = Cause { parent, strength, sign, recorded_by: None };
+                hidden_causes.entry(end).or_default().push(cause);
             }
         }
         let timed = timed(graph)?;
@@ -89,19 +85,12 @@ impl Simulator {
             };
             let mut causes = Vec::new();
             for parent in parents.iter() {
-                let strength = Strength::of(graph, Edge::directed(parent, node))?;
-                let sign = sign(parent, node);
-                let recorded_by = recorder(graph, Edge::directed(parent, node));
-                if recorded_by
-                    .is_none_or(|indicator| timed.drawn().parents(node).contains(indicator))
-                {
-                    let recorded_by = recorded_by.map(|indicator| places[indicator.index()]);
-                    causes.push(Cause {
-                        parent: places[parent.index()],
-                        strength,
-                        sign,
-                        recorded_by,
-                    });
+                let arrow = Edge::directed(parent, node);
+                let (strength, recorder) = (Strength::of(graph, arrow)?, recorder(graph, arrow));
+                if recorder.is_none_or(|first| timed.has_edge(Edge::directed(first, node))) {
+                    let (sign, parent) = (sign(parent, node), places[parent.index()]);
+                    let recorded_by = recorder.map(|indicator| places[indicator.index()]);
+                    causes.push(Cause { parent, strength, sign, recorded_by });
                 }
             }
             causes.extend(hidden_causes.remove(&node).unwrap_or_default());
