@@ -61,14 +61,16 @@ fn a_node_like_no_column_becomes_latent_and_keeps_its_edges() {
 #[test]
 fn missing_values_without_an_indicator_are_never_taken_as_mcar() {
     let (problems, g) = mended("age -> income -> weight");
-    assert!(problems[1].sentence().starts_with("weight has 2 missing values but no indicator"));
+    assert_is!(problems[1], Problem::NoIndicator { column, missing: 2 } if column == "weight");
+    insta::assert_snapshot!(problems[1].sentence());
     assert_eq!(g, graph("age -> income -> weight; age -> {R_income R_weight}"));
 }
 
 #[test]
 fn unusable_columns_and_columns_taken_for_indicators_are_problems() {
     let (problems, g) = mended("site -> age -> R_0");
-    assert!(problems[0].sentence().contains("site is constant"));
+    assert_is!(problems[0], Problem::Unusable { .. });
+    insta::assert_snapshot!(problems[0].sentence());
     assert_eq!(problems[1].fix_label(), "make R_0 a variable");
     assert_eq!(g, graph("age -> R_0; R_0 [variable]"));
 }
@@ -77,16 +79,14 @@ fn unusable_columns_and_columns_taken_for_indicators_are_problems() {
 fn a_bad_file_is_named_with_the_place() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("study.dag");
-    let error = || binding::read_graph(&path, None).unwrap_err().to_string();
-    assert!(error().contains("study.dag"));
-    std::fs::write(&path, "dag {\n a -> ]\n}").unwrap();
-    assert!(
-        error().ends_with("study.dag, line 2, column 7: expected a name, found ]"),
-        "{}",
-        error()
-    );
-    std::fs::write(&path, "# nothing yet\n").unwrap();
-    assert!(error().ends_with("study.dag: the graph has no nodes"));
+    let error = |text: &str| {
+        std::fs::write(&path, text).unwrap();
+        let error = binding::read_graph(&path, None).unwrap_err();
+        format!("{error:#}").replace(&*path.to_string_lossy(), "study.dag")
+    };
+    let absent = binding::read_graph(&path, None).unwrap_err();
+    assert!(absent.to_string().contains(&*path.to_string_lossy()), "{absent}");
+    insta::assert_snapshot!(["dag {\n a -> ]\n}", "# nothing yet\n"].map(error).join("\n"));
     let utf16 = "\u{FEFF}größe -> y".encode_utf16().flat_map(u16::to_le_bytes);
     std::fs::write(&path, utf16.collect::<Vec<u8>>()).unwrap();
     assert_eq!(binding::read_graph(&path, None).unwrap(), graph("größe -> y"));

@@ -1,4 +1,4 @@
-//! The parser against dagitty's own.
+//! The parser against dagitty's own, whose output `tests/reference/graph.R` reproduces.
 
 use std::collections::BTreeSet;
 
@@ -88,10 +88,5 @@ fn attributes_mean_what_they_say() {
 
 #[test]
 fn other_kinds_of_edge_are_refused_by_name() {
-    let error = Graph::parse(&text("06_edge_kinds")).unwrap_err().to_string();
-    assert!(error.starts_with("line 1, column 34: undirected edges (--)"), "{error}");
-    for arrow in ["@->", "<-@", "@-@", "@--", "--@"] {
-        let error = Graph::parse(&format!("a {arrow} b")).unwrap_err().to_string();
-        assert!(error.contains(&format!("edges ({arrow}) are not supported")), "{error}");
-    }
+    insta::assert_snapshot!(Graph::parse(&text("06_edge_kinds")).unwrap_err());
 }

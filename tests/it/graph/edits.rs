@@ -1,4 +1,5 @@
-use lacuna::graph::{EdgeKind, Graph, Preset, Toggled};
+use lacuna::graph::{EdgeKind, Graph, Preset, Reading, Toggled};
+use lacuna::notice::Refusal;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
@@ -22,9 +23,7 @@ fn presets_draw_what_they_promise() {
     ] {
         assert_eq!(preset(name.parse().unwrap()), graph(&format!("a -> {{z b}}; z -> b; {edges}")));
     }
-    assert!(
-        "nmar".parse::<Preset>().unwrap_err().to_string().contains("mcar, mar, block-parallel")
-    );
+    insta::assert_snapshot!("nmar".parse::<Preset>().unwrap_err());
 }
 
 #[test]
@@ -33,7 +32,8 @@ fn icin_saves_and_refuses_edges_at_indicators() {
     assert!(graph(&icin.to_text()).is_icin());
     assert_ne!(icin, Graph::preset(Preset::Mcar, &VARIABLES).unwrap());
     let refusal = icin.toggle(icin.parse_edge("z -> R_a").unwrap()).unwrap_err();
-    assert!(refusal.to_string().contains("under icin"));
+    assert_eq!(refusal, Refusal::IndicatorUnderIcin { edge: "z -> R_a".into() });
+    assert_eq!(icin.set_reading(Reading::Recorded), Err(Refusal::IcinAsRecorded));
     assert_eq!(icin.toggle(icin.parse_edge("a -> b").unwrap()), Ok(Toggled::Removed));
 }
 
@@ -76,8 +76,8 @@ fn nodes_come_and_go_in_a_stable_order() {
     g.add_indicator(g.find("a").unwrap()).unwrap();
     g.add_variable("R_a", false).unwrap();
     assert_eq!(names(&g), ["a", "b", "c", "R_a", "R_a_", "R_c", "U"]);
-    assert!(g.add_latent("b").unwrap_err().to_string().contains("already has a node named b"));
-    assert!(g.add_indicator(g.find("U").unwrap()).is_err());
+    assert_eq!(g.add_latent("b"), Err(Refusal::NameTaken { name: "b".into() }));
+    assert_is!(g.add_indicator(g.find("U").unwrap()), Err(Refusal::NotMeasured { .. }));
     g.remove_node(g.find("c").unwrap());
     g.remove_node(g.find("R_a_").unwrap());
     assert_eq!(names(&g), ["a", "b", "R_a", "U"]);
@@ -93,6 +93,15 @@ fn renaming_takes_the_indicator_along_and_merges_variables() {
     g.rename(g.find("d").unwrap(), "y").unwrap();
     assert_eq!(g, graph("a -> y -> c; e; {a y} -> R_y"));
     let before = g.clone();
-    assert!(g.rename(g.find("c").unwrap(), "a").unwrap_err().to_string().contains("cycle"));
+    let merged = g.rename(g.find("c").unwrap(), "a");
+    assert_is!(merged, Err(Refusal::Cycle { cycle, .. }) if cycle == "a -> y -> a");
     assert_eq!(g, before);
+}
+
+#[test]
+fn an_edge_takes_its_attributes_when_it_goes() {
+    let mut g = graph("a -> b [beta=2]; a <-> b [beta=3]");
+    let edge = g.parse_edge("a -> b").unwrap();
+    assert_eq!([g.toggle(edge), g.toggle(edge)], [Ok(Toggled::Removed), Ok(Toggled::Added)]);
+    assert_eq!(g, graph("a -> b; b <-> a [beta=3]"));
 }

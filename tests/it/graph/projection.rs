@@ -48,3 +48,13 @@ fn each_projected_edge_traces_back_to_drawn_edges_that_give_it() {
         }
     }
 }
+
+#[test]
+fn of_the_shortest_paths_the_one_with_the_earliest_last_nodes_is_taken() {
+    for edges in ["{U V} -> b; V <- W <- a -> X -> U", "a -> {X W}; W -> V -> b; X -> U -> b"] {
+        let g = graph(&format!("a; b; {{Y Z U V W X}} [latent]; a -> Y -> Z -> W; {edges}"));
+        let edge = g.parse_edge("a -> b").unwrap();
+        let path = g.drawn().edges_behind(edge, g.latents());
+        assert_eq!(g.walk_label(edge.from, &path), "a -> X -> U -> b");
+    }
+}

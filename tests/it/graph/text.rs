@@ -11,34 +11,34 @@ fn error(text: &str) -> String {
 
 #[test]
 fn errors_give_the_line_the_column_and_the_cause() {
-    for (text, expected) in [
-        ("dag {\n  a -> \n}", "line 3, column 1: expected a name, found }"),
-        ("dag {\n a -> b", "line 1, column 5: this { is never closed"),
-        ("a -> \"b", "line 1, column 6: this quote is never closed"),
-        ("größe -> b-c", "line 1, column 10: a name with a hyphen needs double quotes"),
-        (
-            "a -> b\nb -> c -> a",
-            "line 2, column 8: c -> a is not allowed: it would close the cycle a -> b -> c -> a",
-        ),
-        ("x; R_x -> y", "line 1, column 8: R_x -> y is not allowed: R_x only records"),
-        ("x; U [latent]; U -> y; R_x -> U", "line 1, column 28: R_x -> U is not allowed"),
-        ("a -> a", "line 1, column 3: a -> a is not allowed"),
-        ("a => b", "line 1, column 1: an edge is written ->"),
-        ("a → b", "line 1, column 3: expected a name, found →"),
-        ("“a b” -> c", "line 1, column 1: expected a name, found “; quote names with plain"),
-        ("dag { a } b", "line 1, column 11: expected the end of the graph"),
-        ("a -> b [beta=big]", "line 1, column 3: beta must be a number"),
-        ("U [latent=maybe]", "line 1, column 1: latent is true or false"),
-        ("U [latent]; R_U", "line 1, column 13: R_U cannot be the indicator of U"),
-        ("x; R_x; r_x", "line 1, column 9: x has two indicators, R_x and r_x"),
-        (
-            "bmi -> R_bmii",
-            "line 1, column 8: R_bmii is the indicator of bmii, which is not in the graph; did you mean bmi?",
-        ),
-        ("mag { a -> b }", "line 1, column 1: the edges of a mag mean something else"),
-    ] {
-        assert!(error(text).starts_with(expected), "{text}: {}", error(text));
-    }
+    let texts = [
+        "dag {\n  a -> \n}",
+        "dag {\n a -> b",
+        "a -> \"b",
+        "größe -> b-c",
+        "a -> b\nb -> c -> a",
+        "x; R_x -> y",
+        "x; U [latent]; U -> y; R_x -> U",
+        "a -> a",
+        "a => b",
+        "a → b",
+        "“a b” -> c",
+        "dag { a } b",
+        "a -> b [beta=big]",
+        "U [latent=maybe]",
+        "U [latent]; R_U",
+        "x; R_x; r_x",
+        "bmi -> R_bmii",
+        "mag { a -> b }",
+        "R_x [model=icin, reading=recorded]",
+        "model=icin; x -> R_y",
+        "a @-> b",
+        "a <-@ b",
+        "a @-@ b",
+        "a @-- b",
+        "a --@ b",
+    ];
+    insta::assert_snapshot!(texts.map(|text| format!("{text:?}\n  {}\n", error(text))).concat());
 }
 
 #[test]
@@ -97,20 +97,19 @@ fn text_past_a_limit_is_refused() {
     let names =
         |prefix: &str, count| (0..count).map(|n| format!("{prefix}{n} ")).collect::<String>();
     let many = names("v", 100);
-    for (text, limit) in [
-        ("{".repeat(100_000), "nest at most 32"),
-        (names("v", 129), "at most 128 variables"),
-        (names("R_v", 65), "at most 64 partially observed"),
-        (format!("{{{}}} [latent]", names("u", 65)), "at most 64 latent"),
-        (names("v", 100_000), "at most 256 nodes"),
-        ("a".repeat(2000), "1 to 1024 bytes"),
-        (" ".repeat(MAX_TEXT_BYTES + 1), "at most 16 MB"),
-        (format!("a [{}]", names("k", 100_000)), "at most 64 attributes"),
-        (format!("{{{many}}} -> {{{many}}};").repeat(60), "over 500,000 edges"),
-        (format!("{{{many}}} -> {{{many}}} [k=\"{}\"]", "x".repeat(5000)), "16 MB in all"),
-    ] {
-        assert!(error(&text).contains(limit), "{limit}: {}", error(&text));
-    }
+    let texts = [
+        "{".repeat(100_000),
+        names("v", 129),
+        names("R_v", 65),
+        format!("{{{}}} [latent]", names("u", 65)),
+        names("v", 100_000),
+        "a".repeat(2000),
+        " ".repeat(MAX_TEXT_BYTES + 1),
+        format!("a [{}]", names("k", 100_000)),
+        format!("{{{many}}} -> {{{many}}};").repeat(60),
+        format!("{{{many}}} -> {{{many}}} [k=\"{}\"]", "x".repeat(5000)),
+    ];
+    insta::assert_snapshot!(texts.map(|text| error(&text)).join("\n"));
     let largest = format!("{}{}{{{}}} [latent]", names("v", 128), names("R_v", 64), names("u", 64));
     assert_eq!(graph(&largest).node_count(), 256);
 }

@@ -104,18 +104,6 @@ fn paths_are_named_for_what_they_are() {
 }
 
 #[test]
-fn a_cell_is_explained_in_a_sentence() {
-    let g = graph("age -> bmi; R_bmi -> R_age");
-    let sentence = |edge| Preview::new(&g).sentence(&g, g.parse_edge(edge).unwrap());
-    assert_eq!(
-        sentence("bmi -> R_age"),
-        "Adding bmi -> R_age loses the full law: colluder bmi -> R_age <- R_bmi."
-    );
-    assert_eq!(sentence("age -> bmi"), "Removing age -> bmi keeps the full law identified.");
-    assert!(sentence("bmi -> age").contains("cycle age -> bmi -> age"));
-}
-
-#[test]
 fn a_shared_latent_absorbs_toggles_or_is_why_they_lose() {
     let g = graph("a; b; c; {U V} [latent]; z -> {R_a R_b}; U -> {R_a R_b}; V -> {z c}; R_c");
     let effect = |edge| Preview::new(&g).latent_effect(&g, g.parse_edge(edge).unwrap());

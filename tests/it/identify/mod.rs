@@ -2,6 +2,7 @@
 
 mod coverage;
 mod exact;
+mod explanations;
 mod full_law;
 mod known;
 mod law;

@@ -62,15 +62,5 @@ fn json_has_the_documented_fields() {
 #[test]
 fn the_text_gives_each_verdict_with_its_evidence() {
     let found = identify(&graph("y -> R_y"), Some(&Query::new(&["y"], &[])), None);
-    let text = verdicts::text(&found, true);
-    for line in [
-        "Full law: not identified\n",
-        "(self-censoring y -> R_y)",
-        "  Repairs, each an added assumption:\n  - remove y -> R_y\n",
-        "Target law: not identified\n",
-        "Estimand: not identified\n",
-        "Missingness: MNAR\n",
-    ] {
-        assert!(text.contains(line), "{line} in {text}");
-    }
+    insta::assert_snapshot!(verdicts::text(&found, true));
 }

@@ -70,23 +70,23 @@ fn a_repeated_study_is_the_same_at_any_thread_count() {
 #[test]
 fn bad_requests_are_refused_and_lose_nothing() {
     let folder = folder();
-    for (arguments, cause) in [
-        ("g.dag -n 0", "at least 1"),
-        ("g.dag -o g.dag", "would overwrite the input"),
-        ("g.dag --complete g.dag", "would overwrite the input"),
-        ("g.dag -o a.csv --complete ./a.csv", "a file of their own"),
-        ("g.dag -o a.csv --complete nowhere/b.csv", "cannot save nowhere/b.csv"),
-        ("g.dag --mean y", "goes with --truth or --repeat"),
-        ("g.dag --truth --mean z", "no variable named z"),
-        ("g.dag --repeat 1", "2 to 100000"),
-        ("g.dag --repeat 5 -n 999999999999", "a sample to analyse takes"),
-    ] {
+    let requests = [
+        "g.dag -n 0",
+        "g.dag -o g.dag",
+        "g.dag --complete g.dag",
+        "g.dag -o a.csv --complete ./a.csv",
+        "g.dag -o a.csv --complete nowhere/b.csv",
+        "g.dag --mean y",
+        "g.dag --truth --mean z",
+        "g.dag --repeat 1",
+        "g.dag --repeat 5 -n 999999999999",
+    ];
+    let refusal = |arguments| {
         let output = simulate(folder.path(), arguments);
         let message = String::from_utf8_lossy(&output.stderr);
-        assert!(
-            output.status.code() == Some(2) && message.contains(cause),
-            "{arguments}: {message}"
-        );
-    }
+        assert_eq!(output.status.code(), Some(2), "{arguments}: {message}");
+        format!("{arguments}\n  {}\n", message.lines().next().unwrap())
+    };
+    insta::assert_snapshot!(requests.map(refusal).concat());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }

@@ -119,21 +119,20 @@ fn a_study_keeps_its_question_on_data_like_its_own() {
 
 #[test]
 fn faulty_attributes_are_named() {
-    for (text, cause) in [
-        ("y [missing=0.3]", "missing belongs on an indicator"),
-        ("R_y [missing=30]", "between 0 and 1"),
-        ("R_y [mising=0.3]", "did you mean missing?"),
-        ("R_y [missing=0.3, intercept=1]", "only one of intercept and missing"),
-        ("y [sd=0]", "above 0"),
-        ("y [binary, sd=2]", "y cannot have sd"),
-        ("y [levels=\"a,a\"]", "different names"),
-        ("y [levels=\"a,b,c\", shares=\"0.5,0.5\"]", "3 positive numbers"),
-        ("x -> y [squared=big]", "squared on x -> y must be a number"),
-        ("x -> y [dropout]", "cannot have dropout"),
-        ("x -> y [beta=\"1e300\"]", "too large"),
-        ("u [latent]", "no variable"),
-    ] {
-        let error = Simulator::new(&text.parse().unwrap(), 1).unwrap_err().to_string();
-        assert!(error.contains(cause), "{text}: {error}");
-    }
+    let texts = [
+        "y [missing=0.3]",
+        "R_y [missing=30]",
+        "R_y [mising=0.3]",
+        "R_y [missing=0.3, intercept=1]",
+        "y [sd=0]",
+        "y [binary, sd=2]",
+        "y [levels=\"a,a\"]",
+        "y [levels=\"a,b,c\", shares=\"0.5,0.5\"]",
+        "x -> y [squared=big]",
+        "x -> y [dropout]",
+        "x -> y [beta=\"1e300\"]",
+        "u [latent]",
+    ];
+    let error = |text: &str| Simulator::new(&text.parse().unwrap(), 1).unwrap_err();
+    insta::assert_snapshot!(texts.map(|text| format!("{text}\n  {}\n", error(text))).concat());
 }

@@ -67,7 +67,7 @@ fn self_censoring_misleads_if_ignored_and_is_withheld_if_drawn() {
 fn a_graph_that_does_not_fit_the_samples_is_an_error_and_cancelling_stops() {
     let job = Job::default();
     let error = repeat(&assuming("x -> y"), &model(MAR), REPETITION, &job).unwrap_err();
-    assert!(error.to_string().contains("indicator"), "{error}");
+    insta::assert_snapshot!(format!("{error:#}"));
     job.cancel();
     assert!(repeat(&assuming(MAR), &model(MAR), REPETITION, &job).unwrap_err().is::<Cancelled>());
 }
