@@ -112,6 +112,7 @@ pub struct NodesInOrder(NodeSet);
 
 impl Iterator for NodesInOrder {
     type Item = NodeId;
+    #[inline]
     fn next(&mut self) -> Option<NodeId> {
         self.0.pop()
     }

@@ -1,6 +1,6 @@
 //! The verdict on the user's own question, which often holds when those on the two laws fail.
 
-use super::asked::Asked;
+use super::asked::QueryNodes;
 use super::plan::{self, PLAN_STEPS};
 use super::reduction::{Keep, reduce};
 use super::removals::smallest_removals;
@@ -22,7 +22,7 @@ struct Obstacle {
     walk: Vec<Edge>,
 }
 
-impl Asked<'_> {
+impl QueryNodes<'_> {
     pub fn answer(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
         let view = self.view;
         let complete_cases = self.complete_cases(projection, view.indicators_of(self.all));

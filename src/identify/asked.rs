@@ -3,10 +3,10 @@
 use super::view::{GraphView, start_of};
 use super::{Answer, ColludingPath, CompleteCases, Query};
 use crate::graph::{Admg, NodeSet};
-use crate::notice::{Explanation, Grounds, Subject};
+use crate::notice::{Explanation, Grounds, QuerySubject};
 use crate::text;
 
-pub(super) struct Asked<'a> {
+pub(super) struct QueryNodes<'a> {
     pub view: &'a GraphView<'a>,
     pub outcome: NodeSet,
     pub given: NodeSet,
@@ -17,7 +17,11 @@ pub(super) struct Asked<'a> {
 }
 
 /// The answer that `rules` give, unless a column of the query is no variable of the graph.
-pub(super) fn judge(view: &GraphView, query: &Query, rules: impl Fn(&Asked) -> Answer) -> Answer {
+pub(super) fn judge(
+    view: &GraphView,
+    query: &Query,
+    rules: impl Fn(&QueryNodes) -> Answer,
+) -> Answer {
     let graph = view.graph;
     let names = || graph.variables().iter().map(|id| graph.name(id));
     if let Some(name) = query.columns().find(|&column| names().all(|name| name != column)) {
@@ -30,13 +34,13 @@ pub(super) fn judge(view: &GraphView, query: &Query, rules: impl Fn(&Asked) -> A
         [&query.outcome[..], &query.given, &query.within].map(nodes);
     let given = given - outcome;
     let averaged = (outcome | within) - given;
-    rules(&Asked { view, outcome, given, within, averaged, all: averaged | given })
+    rules(&QueryNodes { view, outcome, given, within, averaged, all: averaged | given })
 }
 
-impl Asked<'_> {
-    pub fn subject(&self) -> Subject {
+impl QueryNodes<'_> {
+    pub fn subject(&self) -> QuerySubject {
         let [outcome, given] = [self.outcome, self.given].map(|it| self.view.graph.names(it));
-        Subject { outcome, given }
+        QuerySubject { outcome, given }
     }
 
     /// Why complete cases are valid, where they are.

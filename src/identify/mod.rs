@@ -35,11 +35,9 @@ pub use verdict::{
 };
 
 pub use crate::notice::{Contradiction, PathKind};
-// SCAFFOLD
-pub use {IdentifyingFormula as Formula, ToggleEffect as Effect};
 
 use crate::graph::Graph;
-use asked::Asked;
+use asked::QueryNodes;
 use view::GraphView;
 
 /// Every verdict on a graph. It is fast enough to run after each edit.
@@ -70,7 +68,7 @@ pub fn identify(
     let dropout = dropout::route(&view, &projection, view.partial);
     let class = class::classify(&view, &projection, dropout.is_some());
     let target_law = target_law::judge(&view, &projection, &full_law, dropout);
-    let rules = |asked: &Asked| asked.answer(&projection, &full_law, &target_law);
+    let rules = |asked: &QueryNodes| asked.answer(&projection, &full_law, &target_law);
     let estimand = query.map(|query| asked::judge(&view, query, rules));
     Identification { full_law, target_law, class, estimand }
 }

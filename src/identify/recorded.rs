@@ -4,7 +4,7 @@
 //! (Rubin, Biometrika 63, 1976). Only two kinds of edge are about a value that may be unseen: one
 //! between a variable and its own indicator, and a hidden cause of a variable and an indicator.
 
-use super::asked::{self, Asked};
+use super::asked::{self, QueryNodes};
 use super::view::{GraphView, edges_behind};
 use super::{
     Answer, Classification, ColludingPath, Dropout, FullLaw, Identification, Mechanism, Query,
@@ -210,7 +210,7 @@ impl<'a> Judge<'a> {
             .then(|| view.mechanism_of(view.observed | indicators, together))
     }
 
-    fn answer(&self, asked: &Asked) -> Answer {
+    fn answer(&self, asked: &QueryNodes) -> Answer {
         let view = self.view;
         let breached: NodeSet = self.breaches.iter().map(|&(indicator, _)| indicator).collect();
         let is_sound = |&it: &NodeId| !self.upstream(NodeSet::of(it)).meets(breached);

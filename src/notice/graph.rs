@@ -28,10 +28,10 @@ pub enum Explanation {
     Unrecoverable { variables: Vec<String>, grounds: Grounds },
     Unsettled { variables: Vec<String> },
     // The question.
-    Estimable { subject: Subject, grounds: Grounds, leans_on_absent_edges: bool },
-    Inestimable { subject: Subject, grounds: Grounds },
-    NoRule { subject: Subject, grounds: Option<Grounds> },
-    Unjudged { subject: Subject, grounds: Option<Grounds> },
+    Estimable { subject: QuerySubject, grounds: Grounds, leans_on_absent_edges: bool },
+    Inestimable { subject: QuerySubject, grounds: Grounds },
+    NoRule { subject: QuerySubject, grounds: Option<Grounds> },
+    Unjudged { subject: QuerySubject, grounds: Option<Grounds> },
     UnknownVariable { name: String, nearest: Option<String> },
     Contradicted { verdict: Box<Explanation>, by: Contradiction },
     CompleteCasesValid(Grounds),
@@ -44,7 +44,7 @@ pub enum Explanation {
 
 /// What a question is about: the distribution of `outcome` given `given`.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Subject {
+pub struct QuerySubject {
     pub outcome: Vec<String>,
     pub given: Vec<String>,
 }

@@ -16,20 +16,21 @@ const MOST_LEVELS: usize = 1000;
 const UNEXPLAINED: f64 = 0.7;
 
 /// Where a node lies: by its intercept, or by a target from which the intercept is solved.
-pub(super) enum Location<T> {
+pub(super) enum Placement<T> {
     Intercept(f64),
     Target(T),
 }
 
 pub(super) enum NodeSpec {
     /// The target is the mean.
-    Numeric { location: Location<f64>, sd: f64 },
+    Numeric { location: Placement<f64>, sd: f64 },
     /// The target is each level's share.
-    Discrete { levels: LevelCoding, location: Location<Vec<f64>> },
+    Discrete { levels: LevelCoding, location: Placement<Vec<f64>> },
 }
 
 impl NodeSpec {
-    pub const STANDARD_NORMAL: Self = Self::Numeric { location: Location::Intercept(0.0), sd: 1.0 };
+    pub const STANDARD_NORMAL: Self =
+        Self::Numeric { location: Placement::Intercept(0.0), sd: 1.0 };
 
     pub fn of(graph: &Graph, node: NodeId, column: Option<&Column>) -> Result<Self> {
         let stated = Stated { attributes: &graph.node(node).attributes, owner: graph.name(node) };
@@ -59,7 +60,7 @@ impl NodeSpec {
         ensure!(sd > 0.0, "the sd of {} must be above 0", stated.owner);
         let location = match stated.number("mean")? {
             Some(mean) => stated.location(&["mean"], mean)?,
-            None => Location::Intercept(stated.number("intercept")?.unwrap_or(0.0)),
+            None => Placement::Intercept(stated.number("intercept")?.unwrap_or(0.0)),
         };
         Ok(Self::Numeric { location, sd })
     }
@@ -73,11 +74,11 @@ impl NodeSpec {
                 shares.get_mut(usize::from(code)).into_iter().for_each(|sum| *sum += 1.0 / seen);
             }
             let levels = LevelCoding::new(levels.labels.to_vec());
-            return Self::Discrete { levels, location: Location::Target(shares) };
+            return Self::Discrete { levels, location: Placement::Target(shares) };
         }
         let (mean, sd) = input.mean_and_deviation();
         let sd = rounded(if has_causes { sd * UNEXPLAINED } else { sd });
-        Self::Numeric { location: Location::Target(mean), sd }
+        Self::Numeric { location: Placement::Target(mean), sd }
     }
 }
 
@@ -170,11 +171,11 @@ impl Stated<'_> {
     }
 
     /// The intercept if there is one, else `target`, which any of `keys` may have stated.
-    fn location<T>(&self, keys: &[&str], target: T) -> Result<Location<T>> {
+    fn location<T>(&self, keys: &[&str], target: T) -> Result<Placement<T>> {
         let rivals: Vec<&str> =
             ["intercept"].iter().chain(keys).copied().filter(|key| self.has(key)).collect();
         ensure!(rivals.len() < 2, "{} can have only one of {}", self.owner, text::list(rivals));
-        Ok(self.number("intercept")?.map_or(Location::Target(target), Location::Intercept))
+        Ok(self.number("intercept")?.map_or(Placement::Target(target), Placement::Intercept))
     }
 
     fn discrete(&self) -> Result<NodeSpec> {

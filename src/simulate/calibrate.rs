@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use sha2::{Digest, Sha256};
 
-use super::attributes::{Location, NodeSpec, Strength};
+use super::attributes::{NodeSpec, Placement, Strength};
 use super::equation::{NodeEquation, Noise, ParentEffect, rounded};
 use crate::fit::{expit, mean};
 use crate::text;
@@ -57,17 +57,17 @@ impl Pilot {
         let too_large = || format!("the effects on {name} are too large to compute with");
         ensure!(signals.iter().all(|signal| signal.abs() < 1e100), too_large());
         equation.noise = match shape {
-            NodeSpec::Numeric { location: Location::Intercept(intercept), sd } => {
+            NodeSpec::Numeric { location: Placement::Intercept(intercept), sd } => {
                 Noise::Normal { intercept, sd }
             }
-            NodeSpec::Numeric { location: Location::Target(target), sd } => {
+            NodeSpec::Numeric { location: Placement::Target(target), sd } => {
                 let intercept = text::to_precision(target - mean(&signals), sd).parse()?;
                 Noise::Normal { intercept, sd }
             }
             NodeSpec::Discrete { levels, location } => {
                 let intercepts = match location {
-                    Location::Intercept(intercept) => vec![intercept],
-                    Location::Target(shares) => (1..shares.len())
+                    Placement::Intercept(intercept) => vec![intercept],
+                    Placement::Target(shares) => (1..shares.len())
                         .map(|j| shares[j..].iter().sum::<f64>() / shares.iter().sum::<f64>())
                         .map(|above| intercept_for(above, &signals))
                         .collect(),

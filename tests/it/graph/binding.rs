@@ -1,5 +1,7 @@
 use lacuna::data::{Column, Table};
-use lacuna::study::binding::{self, Problem};
+use lacuna::notice::Problem;
+use lacuna::report::wording::{Voice, Worded};
+use lacuna::study::binding;
 
 use super::graph;
 
@@ -38,7 +40,7 @@ fn a_column_named_like_an_indicator_is_one_only_if_it_records_the_missing_values
 fn a_misspelt_node_gets_the_nearest_column() {
     let (problems, g) = mended("Age -> incme; Age -> R_incme");
     assert_eq!(
-        problems[1].sentence(),
+        problems[1].words(Voice::FLAGS),
         "The graph names incme, but the data have no such column; did you mean income? \
          If it is unmeasured, mark it [latent]."
     );
@@ -62,15 +64,15 @@ fn a_node_like_no_column_becomes_latent_and_keeps_its_edges() {
 fn missing_values_without_an_indicator_are_never_taken_as_mcar() {
     let (problems, g) = mended("age -> income -> weight");
     assert_is!(problems[1], Problem::NoIndicator { column, missing: 2 } if column == "weight");
-    insta::assert_snapshot!(problems[1].sentence());
+    insta::assert_snapshot!(problems[1].words(Voice::FLAGS));
     assert_eq!(g, graph("age -> income -> weight; age -> {R_income R_weight}"));
 }
 
 #[test]
 fn unusable_columns_and_columns_taken_for_indicators_are_problems() {
     let (problems, g) = mended("site -> age -> R_0");
-    assert_is!(problems[0], Problem::Unusable { .. });
-    insta::assert_snapshot!(problems[0].sentence());
+    assert_is!(problems[0], Problem::Unusable(flaw) if flaw.column == "site");
+    insta::assert_snapshot!(problems[0].words(Voice::FLAGS));
     assert_eq!(problems[1].fix_label(), "make R_0 a variable");
     assert_eq!(g, graph("age -> R_0; R_0 [variable]"));
 }

@@ -3,7 +3,8 @@
 use crate::graph::Reading;
 use crate::identify::{Answer, Verdict};
 use crate::notice::{
-    CauseKind, Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind, Subject,
+    CauseKind, Collusion, Contradiction, Explanation, Grounds, PathKind, QuerySubject,
+    RefutationKind,
 };
 use crate::report::wording::{Voice, Worded, spoken_with_flags};
 use crate::text::{self, brief_list};
@@ -104,7 +105,7 @@ fn law_of(variables: &[String]) -> String {
     }
 }
 
-fn asked(Subject { outcome, given }: &Subject) -> String {
+fn asked(QuerySubject { outcome, given }: &QuerySubject) -> String {
     if given.is_empty() {
         return format!("The distribution of {}", brief_list(outcome));
     }
