@@ -207,7 +207,8 @@ pub(super) fn answers<'a>(rows: Vec<(&'a str, &'a Estimate)>) -> TableOf<(&'a st
 /// Each headline, and the likelihood methods beside it.
 fn estimates(comparison: &Comparison, out: &mut Plain) {
     let Some(estimand) = &comparison.estimand else { return };
-    let which = headlines(comparison).next().map(|(_, best)| headline::which(&best.term));
+    let which =
+        headlines(comparison).next().map(|(_, best)| headline::which(best.term_id, &best.term));
     out.heading(format!("Estimates: {estimand}{}", which.unwrap_or_default()));
     let mut rows = Vec::new();
     for (name, Answers { best, estimates, .. }) in named_answers(comparison) {

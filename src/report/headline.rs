@@ -1,7 +1,7 @@
 //! The question, the one number that every front end leads with, what it adjusts for, and its rival, in words.
 
 use super::blocks::{Cell, Medium};
-use crate::question::Estimate;
+use crate::question::{Estimate, TermId};
 use crate::study::{Analysis, Rival, Study};
 use crate::text;
 
@@ -12,8 +12,8 @@ pub fn question(study: &Study) -> Option<String> {
 }
 
 /// " (yes)", to follow a question; nothing for a term that the question itself names.
-pub fn which(term: &str) -> String {
-    if term == "mean" { String::new() } else { format!(" ({term})") }
+pub fn which(id: TermId, label: &str) -> String {
+    if id.is_plain_mean() { String::new() } else { format!(" ({label})") }
 }
 
 /// "2.41 (95% interval 2.20 to 2.62)".

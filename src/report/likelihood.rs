@@ -28,7 +28,7 @@ pub(super) fn write<M: Medium>(report: &LikelihoodReport, out: &mut M) {
     }
     if let Some(found) = &report.methods.bayes {
         out.table(bayes(found));
-        out.paragraph(found.priors.to_string());
+        out.paragraph(found.priors.words(M::VOICE));
     }
     if let Some(found) = &report.mi {
         lines(IMPUTATION_MODELS, &found.model, out);

@@ -41,8 +41,8 @@ pub fn json(result: &Sensitivity) -> Value {
 
 pub fn text(study: &Study, result: &Sensitivity) -> String {
     let mut out = Plain::default();
-    let question =
-        headline::question(study).unwrap_or_default() + &headline::which(&result.term.label);
+    let question = headline::question(study).unwrap_or_default()
+        + &headline::which(result.term.id, &result.term.label);
     out.heading(format!(
         "Sensitivity of the {question} to the missing values of {}",
         result.variable

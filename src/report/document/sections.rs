@@ -67,7 +67,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
     let result = match analysis.best() {
         Some(best) => format!(
             "If the graph and the models are right, the estimate{} is {}, by {}.",
-            headline::which(&best.term),
+            headline::which(best.term_id, &best.term),
             headline::stated::<Document>(best),
             methods::name(best.method)
         ),
@@ -215,11 +215,7 @@ fn estimates(report: &Report, out: &mut Document) {
     let group = |term: &Term| {
         let own = analysis.estimates.iter().filter(|estimate| estimate.term_id == term.id);
         Group {
-            title: if headline::which(&term.label).is_empty() {
-                report.question()
-            } else {
-                term.label.clone()
-            },
+            title: if term.id.is_plain_mean() { report.question() } else { term.label.clone() },
             null: term.null,
             rows: own.map(|estimate| (estimate.method.title().to_owned(), estimate)).collect(),
         }
@@ -310,7 +306,7 @@ fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
         "The data cannot show whether the missing values of {} differ from what the graph implies. This section \
          follows the estimate{} as they do.",
         found.variable,
-        headline::which(&found.term.label),
+        headline::which(found.term.id, &found.term.label),
     ));
     sensitivity::starting_point(found, out);
     for curve in &found.curves {

@@ -37,12 +37,13 @@ impl Scale {
         (3..9).map(ends).find(|(low, high)| low != high).unwrap_or_else(|| ends(3))
     }
 
-    /// Those values, each under its end; blank if they do not fit.
+    /// Those values, each under its end: with two digits if only those fit, and else blank.
     pub fn labels(&self) -> String {
-        let (low, high) = self.ends();
-        match self.cells.checked_sub(low.len()).filter(|&rest| rest > high.len()) {
-            Some(rest) => low + &cells::right(&high, rest),
-            None => String::new(),
-        }
+        let brief = (text::significant(self.low, 2), text::significant(self.high, 2));
+        let fits = |(low, high): &(String, String)| low.len() + high.len() < self.cells;
+        let ends =
+            Some(self.ends()).filter(fits).or(Some(brief).filter(|it| it.0 != it.1 && fits(it)));
+        ends.map(|(low, high)| low.clone() + &cells::right(&high, self.cells - low.len()))
+            .unwrap_or_default()
     }
 }

@@ -51,7 +51,8 @@ pub fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usi
 fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     let first = comparison::headlines(found).next().map(|(_, best)| best);
     if let Some(question) = results::question(state) {
-        let which = first.map(|first| headline::which(&first.term)).unwrap_or_default();
+        let which =
+            first.map(|first| headline::which(first.term_id, &first.term)).unwrap_or_default();
         sheet.text(&(question + &which), theme::HEADING);
     }
     let figures = first.map(Figures::to_suit);

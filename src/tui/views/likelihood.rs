@@ -2,6 +2,7 @@
 
 use crate::impute::Distribution;
 use crate::report::blocks::Medium;
+use crate::report::wording::Worded;
 use crate::report::{estimate, likelihood};
 use crate::study::Analysis;
 use crate::tui::State;
@@ -40,7 +41,7 @@ pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         Plot { series, x_name: "thinned draws, by chain".to_owned(), ..Plot::default() }
             .write(sheet, 7);
         sheet.point("Chains that agree are mixed together, with no drift and an R-hat near 1.");
-        sheet.point(bayes.priors.to_string());
+        sheet.point(bayes.priors.words(VOICE));
     }
     if let Some(mi) = &report.mi {
         sheet.table(likelihood::pooling(mi));

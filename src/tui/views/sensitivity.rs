@@ -63,7 +63,8 @@ impl Cursor {
 pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
     sheet.heading(
-        &(results::question(state).unwrap_or_default() + &headline::which(&result.term.label)),
+        &(results::question(state).unwrap_or_default()
+            + &headline::which(result.term.id, &result.term.label)),
     );
     sensitivity::doubts(result, sheet);
     let mut gamma = None;
