@@ -74,7 +74,10 @@ fn self_censoring_leads_to_gamma_with_a_tipping_point_and_bounds() {
     bench
         .shows(&expected.curves[0].conclusion.as_ref().unwrap().to_string())
         .shows(&expected.bounds.unwrap().sentence());
-    bench.command("delta ,").shows("grid is empty").command("range 5").shows("such as :range 0,63");
+    let before = bench.state.study().clone();
+    for slip in ["delta ,", "range 5"] {
+        assert!(*bench.command(slip).shows("✗").state.study() == before, "{slip}");
+    }
     bench.command("mean Solar.R");
     assert_eq!(bench.state.study().options.sensitivity, Default::default());
 }
