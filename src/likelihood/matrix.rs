@@ -9,6 +9,19 @@ pub fn zeros(size: usize) -> Array2<f64> {
     Array2::zeros([size; 2])
 }
 
+/// The same in the storage of `spare`.
+#[inline(always)]
+pub fn zeros_in(mut spare: Array2<f64>, size: usize) -> Array2<f64> {
+    if spare.nrows() == size {
+        cells_mut(&mut spare).fill(0.0);
+        return spare;
+    }
+    let (mut cells, _) = spare.into_raw_vec_and_offset();
+    cells.clear();
+    cells.resize(size * size, 0.0);
+    Array2::from_shape_vec([size; 2], cells).expect("the cells make a square")
+}
+
 pub fn square(size: usize, cell: impl Fn(usize, usize) -> f64) -> Array2<f64> {
     Array2::from_shape_fn([size; 2], |(row, column)| cell(row, column))
 }

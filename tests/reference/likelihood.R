@@ -28,19 +28,26 @@ show(
 response <- glm(!is.na(Ozone) ~ Wind + Temp, binomial, air, control = list(epsilon = 1e-15, maxit = 100))
 show("a_score_of_numbers_is_in_the_datas_units", c(lavaan = lavaan::logLik(fit), glm = logLik(response)))
 
+# The coefficients follow from that fit, and their errors from the same model written as a regression.
+moments <- lavaan::fitted(fit)
+slopes <- solve(moments$cov[-1, -1], moments$cov[-1, 1])
 fit <- suppressWarnings(
   lavaan::sem("Ozone ~ Solar.R + Wind + Temp", four, missing = "ml", fixed.x = FALSE, information = "observed")
 )
 estimates <- as.data.frame(lavaan::parameterEstimates(fit))
-show("a_regression_by_em_matches_lavaan", estimates[estimates$lhs == "Ozone" & estimates$op != "~~", 1:5])
+show(
+  "a_regression_by_em_matches_lavaan",
+  c(slopes, intercept = moments$mean[[1]] - sum(slopes * moments$mean[-1])),
+  estimates[estimates$lhs == "Ozone" & estimates$op != "~~", c("rhs", "se")]
+)
 
-pooled <- function(method, copies) {
-  imputed <- mice::mice(four, m = copies, method = method, maxit = 10, seed = 1, printFlag = FALSE)
+pooled <- function(method, copies, sweeps) {
+  imputed <- mice::mice(four, m = copies, method = method, maxit = sweeps, seed = 1, printFlag = FALSE)
   terms <- mice::pool(with(imputed, lm(Ozone ~ Solar.R + Wind + Temp)))$pooled
   data.frame(term = terms$term, estimate = terms$estimate, se = sqrt(terms$t), error = sqrt(terms$b / copies))
 }
-show("the_posterior_of_a_regression_agrees_with_normal_imputation_in_mice", pooled("norm", 200))
-show("a_pooled_regression_agrees_with_mice", pooled("pmm", 500))
+show("the_posterior_of_a_regression_agrees_with_normal_imputation_in_mice", pooled("norm", 200, 10))
+show("a_pooled_regression_agrees_with_mice", pooled("pmm", 500, 5))
 
 rubin <- function(n, k) {
   one <- mice::pool.scalar(c(10.2, 11.1, 9.8, 10.7, 10.4), c(0.81, 0.92, 0.77, 0.88, 0.85), n = n, k = k)

@@ -86,7 +86,10 @@ impl Given<'_> {
         let (terms, mut people) = (self.factor.terms()[0], 0.0);
         let width = terms.width();
         let (mut products, mut values) = (zeros(width + 1), vec![0.0; width + 1]);
-        for (_, record, count) in self.data.units().filter(|(_, record, _)| is_used(record)) {
+        for (_, record, count) in self.data.units() {
+            if !is_used(record) {
+                continue;
+            }
             terms.fill(record, &mut values);
             values[width] = record[self.factor.node];
             add_outer(&mut products, count, &values);

@@ -6,11 +6,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use ndarray::Array2;
-
 use super::quadrature::{Fineness, Quadrature};
 use crate::fit::random::normalise;
 use crate::fit::{Cholesky, add_outer, add_scaled, dot};
+use crate::likelihood::matrix::zeros_in;
 use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
 use crate::likelihood::target::Integrand;
 
@@ -101,17 +100,16 @@ impl Proposal {
     /// Overwrites the record's missing numbers; the result does not depend on what they were.
     pub fn fit(&mut self, network: &Network, gaps: &Gaps, theta: &[f64], record: &mut [f64]) {
         let size = gaps.numbers.len();
+        if size == 0 && self.mean.is_empty() {
+            return;
+        }
         self.mean.clear();
         self.mean.resize(size, 0.0);
         // A residual is linear in each number alone, so unit differences are its derivatives,
         // and one Gauss-Newton step is exact unless two of the numbers are multiplied.
         let (steps, damping) = if gaps.is_curved { (3, 0.7) } else { (1, 1.0) };
         for _ in 0..steps {
-            let (mut cells, _) =
-                std::mem::take(&mut self.precision).into_lower().into_raw_vec_and_offset();
-            cells.clear();
-            cells.resize(size * size, 0.0);
-            let mut precision = Array2::from_shape_vec([size; 2], cells).expect("it is square");
+            let mut precision = zeros_in(std::mem::take(&mut self.precision).into_lower(), size);
             self.pull.clear();
             self.pull.resize(size, 0.0);
             gaps.set_numbers(&self.mean, record);
