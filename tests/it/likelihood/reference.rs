@@ -44,10 +44,10 @@ fn a_regression_by_em_matches_lavaan() {
         &[Method::Em],
     ));
     let lavaan = [
-        ("(Intercept)", -67.7532701, 22.608951),
-        ("Solar.R", 0.06095459, 0.02290992),
-        ("Wind", -3.1126453, 0.6358455),
-        ("Temp", 1.6608563, 0.2486791),
+        ("(Intercept)", -67.7532777, 22.608951),
+        ("Solar.R", 0.06095458, 0.02290992),
+        ("Wind", -3.1126452, 0.6358455),
+        ("Temp", 1.6608564, 0.2486791),
     ];
     for (term, estimate, se) in lavaan {
         assert_close(answer(&analysis, Method::Em, term).estimate, estimate, 1e-5);
@@ -119,8 +119,8 @@ fn littles_test_matches_naniar() {
         .little
         .unwrap();
     assert_eq!(little.df, 14);
-    assert_close(little.statistic, 35.1061749071556, 1e-6);
-    assert_close(little.p, 0.00141775887108674, 1e-5);
+    assert_close(little.statistic, 35.1061750773537, 1e-6);
+    assert_close(little.p, 0.00141775878876695, 1e-5);
 }
 
 /// Under icin the model is saturated, so EM must reach the closed form.
