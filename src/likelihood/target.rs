@@ -253,7 +253,9 @@ impl<'a> Target<'a> {
         let terms = score.own_terms(&self.score.terms)?;
         require!(
             !score.traits().has_slopes || score.terms.len() == self.score.terms.len(),
-            ModelReason::OnlyImputationsTellApart(self.score.aliased.clone())
+            ModelReason::OnlyImputationsTellApart(
+                self.score.aliased.iter().map(|it| it.column.clone()).collect()
+            )
         );
         let solution = score.solve(frame.masses(), &[(frame.all(), None)])?;
         Ok(FilledAnalysis { frame, score, solution, terms })

@@ -1,6 +1,6 @@
 //! Facts about models of all the variables: the likelihood and the imputer.
 
-use super::{AddedTerm, Aliased, Reason};
+use super::{AddedTerm, Reason};
 
 #[derive(Clone, Debug, PartialEq)]
 #[rustfmt::skip]
@@ -36,7 +36,7 @@ pub enum ModelReason {
     IcinWithManyPatterns { most: usize, found: usize },
     EqualityOfNumber { variable: String, test: String },
     SubgroupOfMissingNumber { variable: String, test: String },
-    OnlyImputationsTellApart(Vec<Aliased>),
+    OnlyImputationsTellApart(Vec<String>),
 
     // EM.
     TooManyToSum(Vec<String>),

@@ -107,9 +107,9 @@ impl Worded for ModelReason {
                 "The imputation model cannot hold a regression of its own for the subgroup {test}, as {variable} is a partly missing number."
             ),
 
-            Self::OnlyImputationsTellApart(aliased) => format!(
+            Self::OnlyImputationsTellApart(columns) => format!(
                 "The regression has terms that only the imputed values could tell apart: {}.",
-                list(aliased.iter().map(|it| it.words(voice)))
+                list(columns)
             ),
 
             Self::TooManyToSum(names) => format!(

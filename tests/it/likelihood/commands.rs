@@ -7,8 +7,12 @@ use serde_json::Value;
 use super::*;
 
 fn lacuna(arguments: &[&str]) -> Output {
+    lacuna_in(&sample_path(""), arguments)
+}
+
+fn lacuna_in(folder: &Path, arguments: &[&str]) -> Output {
     std::process::Command::new(env!("CARGO_BIN_EXE_lacuna"))
-        .current_dir(sample_path(""))
+        .current_dir(folder)
         .args(arguments)
         .output()
         .unwrap()
@@ -27,18 +31,25 @@ fn json(arguments: &[&str]) -> Value {
 #[test]
 fn compare_lists_the_best_fit_first_and_leaves_the_unidentified_unscored() {
     let folder = tempfile::tempdir().unwrap();
-    let censored = folder.path().join("censored.dag");
-    std::fs::write(&censored, "dag { secession -> attendance -> independence -> R_independence; R_secession; R_attendance }").unwrap();
+    for name in ["slovenia.csv", "slovenia-mixed.dag", "slovenia-linked.dag"] {
+        std::fs::copy(sample_path(name), folder.path().join(name)).unwrap();
+    }
+    std::fs::write(folder.path().join("censored.dag"), "dag { secession -> attendance -> independence -> R_independence; R_secession; R_attendance }").unwrap();
     let arguments = [
         "compare",
         "slovenia.csv",
-        censored.to_str().unwrap(),
+        "censored.dag",
         "slovenia-mixed.dag",
         "slovenia-linked.dag",
         "--mean",
         "independence=yes",
     ];
-    let report = json(&arguments);
+    let printed = |extra: &[&str]| {
+        let output = lacuna_in(folder.path(), &[&arguments, extra].concat());
+        assert!(output.status.success());
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let report: Value = serde_json::from_str(&printed(&["--json"])).unwrap();
     let models = report["models"].as_array().unwrap();
     assert_eq!(
         (models.len(), &models[0]["graph"], &models[0]["parameters"]),
@@ -52,10 +63,7 @@ fn compare_lists_the_best_fit_first_and_leaves_the_unidentified_unscored() {
             .any(|estimate| estimate["method"] == "em")
     );
     assert!(models[2]["full_law"]["verdict"] == "not-identified" && models[2]["bic"].is_null());
-    insta::assert_snapshot!(
-        "compare",
-        printed(&arguments).replace(censored.to_str().unwrap(), "censored.dag")
-    );
+    insta::assert_snapshot!("compare", printed(&[]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The words of every fact about a model.
 
-use lacuna::notice::{AddedTerm, Aliased, ChainSubject, CurveInAGap, ModelFamily, ModelLine};
+use lacuna::notice::{AddedTerm, ChainSubject, CurveInAGap, ModelFamily, ModelLine};
 
 use super::*;
 
@@ -54,7 +54,7 @@ fn reasons() {
         IcinWithManyPatterns { most: 64, found: 70 },
         EqualityOfNumber { variable: bmi(), test: "bmi=30".into() },
         SubgroupOfMissingNumber { variable: bmi(), test: "bmi>30".into() },
-        OnlyImputationsTellApart(vec![Aliased { column: bmi(), partners: names(["crp"]) }]),
+        OnlyImputationsTellApart(both()),
         TooManyToSum(both()),
         TooManyToHold(both()),
         ExactDependence(bmi()),
