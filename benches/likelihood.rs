@@ -9,7 +9,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use lacuna::impute::Imputer;
 use lacuna::job::{Halt, Job};
-use lacuna::likelihood::{self, Problem, Settings};
+use lacuna::likelihood::{self, ModelProblem, ModelSettings};
 use lacuna::question::Method;
 use lacuna::study::{self, Overrides};
 
@@ -39,9 +39,10 @@ fn main() -> Result<()> {
     )?
     .study;
     let prepared = study.prepare()?;
-    let (graph, frame, settings) = (&study.graph, &prepared.frame, Settings::default());
+    let (graph, frame, settings) = (&study.graph, &prepared.frame, ModelSettings::default());
     let estimand = study.estimand.as_ref().context("there is no question")?;
-    let problem = Problem { graph, frame, estimand, score: prepared.require_score()?, settings };
+    let problem =
+        ModelProblem { graph, frame, estimand, score: prepared.require_score()?, settings };
     let guide = prepared.guide().context("the graph gives no imputations")?;
     let imputing = seconds(10, || {
         let imputer = Imputer::new(frame, guide, None, prepared.settings.imputation, &job);

@@ -48,6 +48,7 @@
 //! # anyhow::Ok(())
 //! ```
 
+pub mod choice;
 pub mod cli;
 pub mod data;
 pub mod estimate;

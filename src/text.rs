@@ -80,6 +80,21 @@ pub fn unquoted(word: &str) -> &str {
     ['"', '`'].iter().find_map(|&q| word.strip_prefix(q)?.strip_suffix(q)).unwrap_or(word)
 }
 
+/// The names in `a, b, "c, d"`. Backticks quote too, and a quote inside a name is part of it.
+pub fn names(list: &str) -> Vec<String> {
+    let (mut open, mut at_start) = (None, true);
+    let between = move |c: char| {
+        if open.take_if(|quote| *quote == c).is_none() && at_start && matches!(c, '"' | '`') {
+            open = Some(c);
+        }
+        let ends = c == ',' && open.is_none();
+        at_start = ends || at_start && c == ' ';
+        ends
+    };
+    let names = list.split(between).map(unquoted);
+    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
+}
+
 /// The start of a cell's text, short enough for a message.
 pub fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {

@@ -12,7 +12,7 @@ use super::{note, print, progress};
 
 use crate::job::Job;
 
-use crate::simulate::{Model, SampleSeed};
+use crate::simulate::{SampleSeed, Simulator};
 use crate::study::settings::{Group, Setting};
 use crate::study::simulation::{self, Repetition};
 use crate::study::{Study, binding};
@@ -88,7 +88,7 @@ impl Accepts for Simulating {
 pub fn run(arguments: &Arguments) -> Result<ExitCode> {
     ensure!(arguments.rows > 0, "-n must be at least 1");
     let graph = binding::read_graph(&arguments.graph, None)?;
-    let model = Model::new(&graph, arguments.model_seed)
+    let model = Simulator::new(&graph, arguments.model_seed)
         .with_context(|| arguments.graph.display().to_string())?;
     if let Some(samples) = arguments.repeated.repeat {
         let study = assumed(arguments, &model)?;
@@ -117,7 +117,7 @@ pub fn run(arguments: &Arguments) -> Result<ExitCode> {
 }
 
 /// The analyst's study, on the first sample.
-fn assumed(arguments: &Arguments, model: &Model) -> Result<Study> {
+fn assumed(arguments: &Arguments, model: &Simulator) -> Result<Study> {
     let (job, flags) = (Job::default(), &arguments.repeated);
     let data = simulation::data(model, arguments.rows, arguments.seed, &job)?;
     let mut study = Study { graph: model.graph().clone(), ..Study::default() };
@@ -130,7 +130,7 @@ fn assumed(arguments: &Arguments, model: &Model) -> Result<Study> {
     Ok(study)
 }
 
-fn write_data(arguments: &Arguments, model: &Model) -> Result<()> {
+fn write_data(arguments: &Arguments, model: &Simulator) -> Result<()> {
     let Arguments { graph, rows, output, complete, .. } = arguments;
     ensure!(
         arguments.flags.0.is_empty(),

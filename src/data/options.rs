@@ -1,5 +1,6 @@
 //! What the user has said about how to read a file. Whatever is unset is worked out from the file.
 
+use crate::choice::choices;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow, bail, ensure};
@@ -94,24 +95,11 @@ pub enum Kind {
     Categorical,
 }
 
-/// Whether a row of empty cells is a subject with every value missing, or only spacing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum EmptyRows {
-    Keep,
-    Skip,
-}
-
-impl std::str::FromStr for EmptyRows {
-    type Err = anyhow::Error;
-
-    fn from_str(word: &str) -> Result<Self> {
-        match word {
-            "keep" => Ok(Self::Keep),
-            "skip" => Ok(Self::Skip),
-            _ => bail!("empty rows can be `keep` or `skip`, not `{word}`"),
-        }
-    }
+choices! {
+    /// Whether a row of empty cells is a subject with every value missing, or only spacing.
+    EmptyRows, "a way to treat empty rows":
+    Keep = "keep",
+    Skip = "skip",
 }
 
 impl ReadOptions {

@@ -28,7 +28,7 @@ pub struct Settings {
     pub response_probability: Option<String>,
     /// The categorical variable whose levels the question compares.
     pub groups: Option<String>,
-    pub imputation: impute::Settings,
+    pub imputation: impute::ImputerSettings,
     /// The imputation route uses at least so many copies.
     pub least_copies: usize,
 }

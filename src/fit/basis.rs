@@ -1,5 +1,6 @@
 //! The kinds of basis that a model can have.
 
+use crate::choice::choices;
 use std::fmt;
 use std::str::FromStr;
 
@@ -15,46 +16,16 @@ use crate::notice::{Aliased, Unsaturable};
 
 const MOST_CELLS: usize = 1 << 16;
 
-/// What the user asks for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Basis {
+choices! {
+    /// What the user asks for.
+    #[derive(Default)]
+    Basis, "a basis":
     /// For each model, the richest that its rows support.
     #[default]
-    Auto,
-    Linear,
-    Spline,
-    Saturated,
-}
-
-impl Basis {
-    pub const ALL: [Self; 4] = [Self::Auto, Self::Linear, Self::Spline, Self::Saturated];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Auto => "auto",
-            Self::Linear => "linear",
-            Self::Spline => "spline",
-            Self::Saturated => "saturated",
-        }
-    }
-}
-
-impl fmt::Display for Basis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Basis {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match Self::ALL.into_iter().find(|basis| basis.name() == name) {
-            Some(basis) => Ok(basis),
-            None => bail!("{name} is not a basis; use auto, linear, spline or saturated"),
-        }
-    }
+    Auto = "auto",
+    Linear = "linear",
+    Spline = "spline",
+    Saturated = "saturated",
 }
 
 /// What a model got.

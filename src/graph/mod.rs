@@ -10,9 +10,9 @@ mod model;
 mod naming;
 mod node_set;
 mod parts;
-mod preset;
+
 mod read;
-mod reading;
+
 mod ready_made;
 mod scanner;
 mod syntax;
@@ -25,8 +25,8 @@ pub use model::Graph;
 pub use naming::{is_slip, variable_named_by};
 pub use node_set::{NodeId, NodeSet};
 pub use parts::{Attributes, Edge, EdgeKind, Node, Role};
-pub use preset::Preset;
-pub use reading::Reading;
+
+pub use crate::choice::{Preset, Reading};
 pub use scanner::{TextError, TextFault, TextPlace};
 pub use syntax::{StatedEdge, StatedGraph, StatedNode};
 pub(crate) use traversal::breadth_first;

@@ -3,6 +3,7 @@
 //! Every `u64` here is a set of bits over the route's own `partial`, and every `Vec<usize>` named
 //! `observed` holds positions in the route's own `observed`.
 
+use crate::choice::choices;
 use crate::graph::Reading;
 
 /// Each but `CompleteCases` recovers the joint law of all the variables that it names.
@@ -181,26 +182,14 @@ pub struct Propensity {
     pub retried: bool,
 }
 
-/// The rules that find a propensity, from the least to the most demanding.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum PlanRule {
-    Conditioning,
-    Weighting,
-    Offsets,
-    Blocks,
-    Retry,
-}
-
-impl PlanRule {
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Conditioning => "conditioning",
-            Self::Weighting => "weighting",
-            Self::Offsets => "offsets",
-            Self::Blocks => "blocks",
-            Self::Retry => "retry",
-        }
-    }
+choices! {
+    /// The rules that find a propensity, from the least to the most demanding.
+    PlanRule, "a rule":
+    Conditioning = "conditioning",
+    Weighting = "weighting",
+    Offsets = "offsets",
+    Blocks = "blocks",
+    Retry = "retry",
 }
 
 impl Propensity {

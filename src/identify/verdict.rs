@@ -1,27 +1,19 @@
 //! What identification finds, with its evidence. Edges refer to the graph that was judged.
 
 use super::{IdentifyingFormula, Mechanism, PropensityPlan, Route};
+use crate::choice::choices;
 use crate::graph::{Edge, Graph};
 use crate::notice::{Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    Identified,
-    NotIdentified,
+choices! {
+    Verdict, "a verdict":
+    Identified = "identified",
+    NotIdentified = "not-identified",
     /// No rule shows either. The full law gets it only when an edge needs the other reading.
-    Undetermined,
+    Undetermined = "undetermined",
 }
 
 impl Verdict {
-    /// As JSON spells it.
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Identified => "identified",
-            Self::NotIdentified => "not-identified",
-            Self::Undetermined => "undetermined",
-        }
-    }
-
     pub fn is_identified(self) -> bool {
         self == Self::Identified
     }
@@ -172,21 +164,11 @@ pub struct Classification {
     pub highlight: Highlight,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Class {
-    Mcar,
-    Mar,
-    Mnar,
-}
-
-impl Class {
-    pub fn code(self) -> &'static str {
-        match self {
-            Self::Mcar => "MCAR",
-            Self::Mar => "MAR",
-            Self::Mnar => "MNAR",
-        }
-    }
+choices! {
+    Class, "a class":
+    Mcar = "MCAR",
+    Mar = "MAR",
+    Mnar = "MNAR",
 }
 
 /// Whether the user's own question can be answered.

@@ -33,6 +33,3 @@ pub(crate) use interactions::interactions_within;
 pub use plan::ImputerSettings;
 pub use pooling::{Pooled, pool};
 pub use report::{ImputationReport, MiReport, MiTerm};
-
-// SCAFFOLD
-pub use ImputerSettings as Settings;

@@ -32,10 +32,3 @@ pub use little::LittleTest;
 pub use methods::{ModelDiagnostics, ModelProblem, Results, estimate};
 pub use model::{ModelSettings, TableUse};
 pub use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Scorer, Space, stepwise};
-
-// SCAFFOLD
-pub use self::{
-    GraphFit as Fit, ModelDiagnostics as Diagnostics, ModelProblem as Problem,
-    ModelSettings as Settings, Ranking as Found, ScoreScope as Scope, TableUse as Tables,
-};
-pub use crate::fit::thresholds::GOOD_FIT;

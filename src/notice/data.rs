@@ -39,8 +39,6 @@ pub enum DataReason {
 pub struct Flaw {
     pub column: String,
     pub defect: Defect,
-    // SCAFFOLD: this field and `FlawKind`, for tui/edits/repairs.rs.
-    pub kind: FlawKind,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -73,19 +71,9 @@ pub enum Doubt {
     FarFromOthers { label: Option<String>, rows: usize, low: f64, high: f64 },
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct FlawKind(bool);
-
-impl FlawKind {
-    pub fn is_ambiguity(&self) -> bool {
-        self.0
-    }
-}
-
 impl Flaw {
     pub fn new(column: &str, defect: Defect) -> Self {
-        let flaw = Self { column: column.to_owned(), defect, kind: FlawKind(false) };
-        Self { kind: FlawKind(flaw.is_ambiguity()), ..flaw }
+        Self { column: column.to_owned(), defect }
     }
 
     /// Whether the column is probably meant as a variable, and waits for the user's decision.

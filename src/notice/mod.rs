@@ -23,17 +23,6 @@ pub enum Notice {
     Fit(FitNotice),
     Model(ModelNotice),
     Study(StudyNotice),
-    #[from(skip)]
-    Untyped {
-        code: &'static str,
-        message: String,
-    },
-}
-
-impl Notice {
-    pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self::Untyped { code, message: message.into() }
-    }
 }
 
 /// Why there is no result. It is also the root cause of any error whose remedy is a setting.
@@ -50,13 +39,6 @@ pub enum Reason {
     /// An error whose cause is a fact, after what it was met in, such as a file's name.
     #[from(skip)]
     Within(String, Box<Reason>),
-    Untyped(String),
-}
-
-impl From<&str> for Reason {
-    fn from(sentence: &str) -> Self {
-        Self::Untyped(sentence.to_owned())
-    }
 }
 
 impl Reason {

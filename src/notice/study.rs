@@ -1,12 +1,10 @@
 //! Facts about a study as a whole.
 
 use super::{
-    Aliased, Contradiction, Explanation, FitNotice, Flaw, Location, ModelNotice, Reason,
-    Unsupported,
+    Aliased, Contradiction, CurveInAGap, Explanation, FitNotice, Flaw, Location, ModelNotice,
+    Reason, Unsupported,
 };
-use crate::graph::{Preset, Reading};
-
-use crate::question::Method;
+use crate::choice::{Method, Preset, Reading};
 
 #[derive(Clone, Debug, PartialEq)]
 #[rustfmt::skip]
@@ -67,12 +65,11 @@ pub enum StudyReason {
     InvalidImputations(Box<Explanation>),
     BiasedImputations { question: String },
     /// The likelihood's models are straight where the data need this term.
-    NeedsCurve(String),
+    NeedsCurve(CurveInAGap),
     FarFromRobust,
     WildOutcomeModels,
     PastEveryValue,
     OtherVariables { first: String },
-    NoGraphFitted(Option<Box<Reason>>),
     RestsOnOneRow { term: String },
     TermNotInSample(String),
 }
@@ -105,15 +102,6 @@ impl super::Notice {
             Self::Model(fact) => matches!(fact, ModelNotice::AddedAssumption { .. }),
             _ => false,
         }
-    }
-
-    /// It bears on how a comparison ranks its graphs.
-    pub fn is_about_ranking(&self) -> bool {
-        matches!(
-            self,
-            Self::Study(StudyNotice::Misfit { .. })
-                | Self::Model(ModelNotice::Truncated { .. } | ModelNotice::MechanismOnly { .. })
-        )
     }
 
     /// It says what a preset assumes of the mechanism.

@@ -1,113 +1,11 @@
 //! What every method returns: estimates, or the reason that there are none.
 
-use std::fmt;
-use std::str::FromStr;
-
-use anyhow::{Error, Result, bail};
-use serde::{Deserialize, Serialize};
+use crate::choice::Method;
+use serde::Serialize;
 
 use super::{Scale, Term, TermId};
 use crate::fit::{Spread, Z_95};
 use crate::notice::Reason;
-use crate::text;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Method {
-    CompleteCase,
-    Regression,
-    Ipw,
-    Aipw,
-    Dr,
-    Em,
-    Bayes,
-    Mi,
-}
-
-impl Method {
-    pub const ALL: [Self; 8] = [
-        Self::CompleteCase,
-        Self::Regression,
-        Self::Ipw,
-        Self::Aipw,
-        Self::Dr,
-        Self::Em,
-        Self::Bayes,
-        Self::Mi,
-    ];
-    pub const DEFAULT: [Self; 4] = [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
-    /// The order in which a single method is picked to stand for an analysis.
-    pub const PREFERRED: [Self; 8] = [
-        Self::Dr,
-        Self::Aipw,
-        Self::Em,
-        Self::Mi,
-        Self::Bayes,
-        Self::Ipw,
-        Self::Regression,
-        Self::CompleteCase,
-    ];
-
-    /// As users and the JSON spell it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CompleteCase => "complete-case",
-            Self::Regression => "regression",
-            Self::Ipw => "ipw",
-            Self::Aipw => "aipw",
-            Self::Dr => "dr",
-            Self::Em => "em",
-            Self::Bayes => "bayes",
-            Self::Mi => "mi",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::CompleteCase => "Complete case",
-            Self::Regression => "Regression",
-            Self::Ipw => "IPW",
-            Self::Aipw => "AIPW",
-            Self::Dr => "Doubly robust",
-            Self::Em => "EM",
-            Self::Bayes => "Bayes",
-            Self::Mi => "Imputation",
-        }
-    }
-
-    pub fn uses_likelihood(self) -> bool {
-        matches!(self, Self::Em | Self::Bayes)
-    }
-
-    /// The methods that rest on a model of all the variables, and run only when asked for.
-    pub fn models_all_variables(self) -> bool {
-        self.uses_likelihood() || self == Self::Mi
-    }
-
-    /// The methods that a route carries out, from models of the response and of the outcome.
-    pub fn follows_a_route(self) -> bool {
-        self != Self::CompleteCase && !self.models_all_variables()
-    }
-}
-
-impl fmt::Display for Method {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
-    }
-}
-
-impl FromStr for Method {
-    type Err = Error;
-
-    fn from_str(name: &str) -> Result<Self> {
-        match Self::ALL.into_iter().find(|method| method.name() == name.trim()) {
-            Some(method) => Ok(method),
-            None => {
-                bail!("{name} is not a method; there are {}", text::list(Self::ALL.map(Self::name)))
-            }
-        }
-    }
-}
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Estimate {

@@ -9,7 +9,8 @@ mod frame;
 mod name;
 mod term;
 
-pub use answer::{Estimate, Method, Withheld};
+pub use crate::choice::Method;
+pub use answer::{Estimate, Withheld};
 pub use condition::{Condition, Operator, Test};
 pub use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;

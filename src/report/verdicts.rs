@@ -76,7 +76,7 @@ pub fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
 }
 
 pub fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
-    out.labelled(format!("Missingness: {}", class.class.code()), class.why.words(M::VOICE));
+    out.labelled(format!("Missingness: {}", class.class.name()), class.why.words(M::VOICE));
 }
 
 /// Nothing when both readings of the graph are the same.
@@ -111,7 +111,7 @@ pub fn json(found: &Identification) -> Value {
     let mut object = json!({
         "full_law": full_law_json(&found.full_law),
         "target_law": target_law_json(&found.target_law),
-        "missingness": {"class": class.class.code(), "because": class.because, "sentence": class.why.words(Voice::FLAGS)},
+        "missingness": {"class": class.class.name(), "because": class.because, "sentence": class.why.words(Voice::FLAGS)},
     });
     if let Some(answer) = &found.estimand {
         object["estimand"] = answer_json(answer);
@@ -122,7 +122,7 @@ pub fn json(found: &Identification) -> Value {
 /// The `full_law` object alone.
 pub fn full_law_json(law: &FullLaw) -> Value {
     json!({
-        "verdict": law.verdict.code(),
+        "verdict": law.verdict.name(),
         "colluding_paths": law.colluding_paths.iter().map(path_json).collect::<Value>(),
         "repairs": repairs_json(&law.repairs),
         "sentence": law.why.words(Voice::FLAGS),
@@ -135,10 +135,10 @@ fn target_law_json(law: &TargetLaw) -> Value {
         json!({"structure": refutation.structure, "variables": refutation.variables, "edges": refutation.labels})
     });
     json!({
-        "verdict": law.verdict.code(),
+        "verdict": law.verdict.name(),
         "sentence": law.why.words(Voice::FLAGS),
         "route": law.route.as_ref().map(Route::code),
-        "plan": law.plan().map(|plan| plan.rule().code()),
+        "plan": law.plan().map(|plan| plan.rule().name()),
         "refutation": refutation,
         "formula": formula_json(law.formula()),
     })
@@ -147,7 +147,7 @@ fn target_law_json(law: &TargetLaw) -> Value {
 fn answer_json(answer: &Answer) -> Value {
     let complete_cases = &answer.complete_cases;
     json!({
-        "verdict": answer.verdict.code(),
+        "verdict": answer.verdict.name(),
         "sentence": answer.why.words(Voice::FLAGS),
         "routes": answer.routes.iter().map(Route::code).collect::<Value>(),
         "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.why.words(Voice::FLAGS)},

@@ -12,7 +12,5 @@ mod rows;
 mod truth;
 
 pub use model::Simulator;
-// SCAFFOLD
-pub use model::Simulator as Model;
 pub use rows::{MOST_CELLS, SampleSeed, SimulatedData};
 pub use truth::{Truth, truth};

@@ -9,7 +9,7 @@ use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
-use crate::likelihood::{Fit, RatioTest, Scope, Scorer};
+use crate::likelihood::{GraphFit, RatioTest, ScoreScope, Scorer};
 use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::question::{Estimand, Estimate, Method, Withheld};
 
@@ -34,7 +34,7 @@ pub struct Compared {
     pub graph: Graph,
     pub full_law: FullLaw,
     /// Or why the graph has no score.
-    pub fit: Result<Fit, Reason>,
+    pub fit: Result<GraphFit, Reason>,
     /// From 1. Graphs that tie share a rank.
     pub rank: Option<usize>,
     /// Above the lowest.
@@ -88,7 +88,7 @@ impl Comparison {
     pub(super) fn of(
         study: &Study,
         mut models: Vec<Compared>,
-        scope: &Scope,
+        scope: &ScoreScope,
         job: &Job,
     ) -> Result<Self> {
         let bic = |model: &Compared| model.fit.as_ref().map_or(f64::INFINITY, |fit| fit.bic);
@@ -116,7 +116,7 @@ impl Comparison {
             estimand: study.estimand.clone(),
             reference: Answers::of(&study.with_graph(preset_on(&best.graph, Preset::Icin)?), job)?,
             tests: Vec::new(),
-            range: range(&models, prepared.score.as_ref().map_or(0, |score| score.terms.len())),
+            range: range(&models),
             is_truncated: scope.is_truncated,
             warnings: super::cautions::about_the_input(&best, &prepared)?,
             models,
@@ -141,13 +141,14 @@ impl Comparison {
         }
         let scored =
             || self.models.iter().filter_map(|model| Some((&model.name, model.fit.as_ref().ok()?)));
-        let test = |((smaller, inner), (larger, outer)): ((&String, &Fit), (&String, &Fit))| {
-            Some(NestedTest {
-                smaller: smaller.clone(),
-                larger: larger.clone(),
-                outcome: inner.test_within(outer)?,
-            })
-        };
+        let test =
+            |((smaller, inner), (larger, outer)): ((&String, &GraphFit), (&String, &GraphFit))| {
+                Some(NestedTest {
+                    smaller: smaller.clone(),
+                    larger: larger.clone(),
+                    outcome: inner.test_within(outer)?,
+                })
+            };
         self.tests = scored()
             .flat_map(|inner| scored().map(move |outer| (inner, outer)))
             .filter_map(test)
@@ -159,7 +160,7 @@ impl Compared {
     pub(super) fn new(
         name: String,
         study: &Study,
-        fit: Result<Fit, Reason>,
+        fit: Result<GraphFit, Reason>,
         job: &Job,
     ) -> Result<Self> {
         Ok(Self {
@@ -241,13 +242,13 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
     Comparison::of(&study, models, &scope, job)
 }
 
-pub(super) fn exact_scope(study: &Study) -> Result<Scope> {
+pub(super) fn exact_scope(study: &Study) -> Result<ScoreScope> {
     let adds_terms = likelihood::settings(&study.options).adds_terms;
-    Scope::new(&study.prepare()?.frame, &study.graph, adds_terms, study.options.truncated)
+    ScoreScope::new(&study.prepare()?.frame, &study.graph, adds_terms, study.options.truncated)
 }
 
 /// `scope` with the study's variables imputed under MAR, for data too wide to sum over.
-pub(super) fn averaged(study: &Study, scope: Scope, job: &Job) -> Result<Scope> {
+pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<ScoreScope> {
     let mut prepared = study.with_graph(preset_on(&study.graph, Preset::Mar)?).prepare()?;
     let guide = prepared.identification.full_law.mechanism.clone().unwrap_or_default();
     let imputer = |prepared: &Prepared| {
@@ -282,7 +283,7 @@ fn edge_labels(graph: &Graph) -> Vec<String> {
     graph.edges().map(label).collect()
 }
 
-fn range(models: &[Compared], terms: usize) -> Option<EstimateRange> {
+fn range(models: &[Compared]) -> Option<EstimateRange> {
     let good = || models.iter().filter(|model| model.delta_bic.is_some_and(|gap| gap <= GOOD_FIT));
     let estimates: Vec<&Estimate> =
         good().filter_map(|model| model.answers.best.as_ref()).collect();
@@ -291,7 +292,7 @@ fn range(models: &[Compared], terms: usize) -> Option<EstimateRange> {
     };
     Some(EstimateRange {
         term: estimates.first()?.term.clone(),
-        is_only_term: terms == 1,
+        is_only_term: estimates[0].term_id.is_plain_mean(),
         within_bic: GOOD_FIT,
         graphs: good().count(),
         answered: estimates.len(),

@@ -172,8 +172,8 @@ impl Data {
     }
 }
 
-/// Remembers the value for the last key. The lock is never held while computing, so a key
-/// press never waits for a worker.
+/// Remembers the value for the last key. The lock is never held while computing, so the
+/// screen never waits for a worker.
 #[derive(Debug)]
 pub(super) struct Latest<K, V>(Mutex<Option<(K, V)>>);
 

@@ -4,15 +4,15 @@
 
 use anyhow::Result;
 
+use super::extrapolation::{is_guess, withhold_extrapolations};
 use super::{Analysis, Prepared, Study, likelihood, second_looks};
 use crate::estimate::EdgeTest;
 use crate::fit::thresholds::{
     DISAGREEMENT_FALSE_ALARM, LEAST_NOISE, MATERIAL_METHOD_GAP, NOISE_UNDER_MNAR, UNSTEADY_RATIO,
-    WILD_RATIO,
 };
 use crate::fit::{Basis, normal_p};
 use crate::job::{Halt, Job};
-use crate::notice::{FitNotice, Notice, StudyNotice, StudyReason};
+use crate::notice::{CurveInAGap, Notice, StudyNotice, StudyReason};
 use crate::question::{Estimate, Method};
 
 pub(super) fn check(
@@ -89,7 +89,7 @@ fn distance(
     let disagreement = worst
         .filter(|it| normal_p(it.0) * (pairs.len() as f64) < DISAGREEMENT_FALSE_ALARM)
         .map(|(_, (own, dr))| {
-            let term = (analysis.terms.len() > 1).then(|| own.term.clone());
+            let term = (!own.term_id.is_plain_mean()).then(|| own.term.clone());
             StudyNotice::MethodsDisagree { method, term, own: own.estimate, robust: dr.estimate }
         });
     let mut sizes = pairs.iter().map(|pair| gap(pair) / pair.0.implied_error());
@@ -98,64 +98,10 @@ fn distance(
 
 /// A curve or interaction in a partly missing number, which the model of one of the question's
 /// variables needs.
-fn curve_in_a_gap(prepared: &Prepared, job: &Job) -> Result<Option<String>> {
+fn curve_in_a_gap(prepared: &Prepared, job: &Job) -> Result<Option<CurveInAGap>> {
     let (Some(guide), Some(score)) = (prepared.guide(), &prepared.score) else { return Ok(None) };
     let imputer = Halt::split(prepared.context(job).imputer(guide, prepared.estimand.as_ref()))?;
-    Ok(imputer.ok().and_then(|imputer| imputer.curve_in_a_gap(&score.variables)))
-}
-
-/// How many times the standard error of `ipw` in `plain` that of `method` is, in the worst of its terms.
-fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
-    let ratio = |own: &Estimate| {
-        Some(
-            (own.spread.corrected / plain.estimate_of(Method::Ipw, own.term_id)?.spread.corrected)
-                .sqrt(),
-        )
-    };
-    let own = analysis.estimates.iter().filter(|it| it.method == method);
-    own.filter_map(ratio).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)
-}
-
-/// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s, or
-/// that has guessed a mean or a share past every observed value.
-pub(super) fn withhold_extrapolations(
-    study: &Study,
-    prepared: &Prepared,
-    analysis: &mut Analysis,
-    plain: Option<&Analysis>,
-) {
-    let is_guess = is_guess(study, plain.unwrap_or(analysis));
-    for method in [Method::Regression, Method::Aipw, Method::Dr] {
-        let mut own = analysis.estimates.iter().filter(|it| it.method == method);
-        if cost(analysis, method, plain.unwrap_or(analysis)) > WILD_RATIO {
-            analysis.withhold(method, StudyReason::WildOutcomeModels);
-        } else if is_guess && own.any(|it| is_impossible(it, prepared)) {
-            analysis.withhold(method, StudyReason::PastEveryValue);
-        }
-    }
-}
-
-/// Whether the user has let through rows that no observed one is like.
-fn is_guess(study: &Study, analysis: &Analysis) -> bool {
-    study.options.extrapolate
-        && analysis
-            .warnings
-            .iter()
-            .any(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. })))
-}
-
-fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
-    let Some(score) = prepared.score.as_ref().filter(|score| score.traits().averages_outcome)
-    else {
-        return false;
-    };
-    let term = score.terms.iter().find(|it| it.id == estimate.term_id && it.null.is_none());
-    term.is_some_and(|term| {
-        let values = || score.seen.indices().map(|row| score.outcomes[term.outcome].in_row(row));
-        let is_inside =
-            values().any(|it| it < estimate.estimate) && values().any(|it| it > estimate.estimate);
-        !is_inside && estimate.se > 0.0
-    })
+    Ok(imputer.ok().and_then(|imputer| imputer.curve_in_gaps_of(&score.variables)))
 }
 
 fn unsteady(analysis: &Analysis) -> Option<StudyNotice> {

@@ -7,7 +7,9 @@ use super::{Analysis, Options, Prepared, Study};
 use crate::fit::Basis;
 use crate::impute::MiReport;
 use crate::job::{Halt, Job};
-use crate::likelihood::{self, Diagnostics, LittleTest, Problem, Settings, Tables};
+use crate::likelihood::{
+    self, LittleTest, ModelDiagnostics, ModelProblem, ModelSettings, TableUse,
+};
 use crate::notice::{Reason, StudyNotice, StudyReason};
 use crate::question::{Method, Withheld};
 
@@ -19,7 +21,7 @@ const MOST_LITTLE_WORK: f64 = 2e7;
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct LikelihoodReport {
     #[serde(flatten)]
-    pub methods: Diagnostics,
+    pub methods: ModelDiagnostics,
     pub mi: Option<MiReport>,
     pub little: Option<LittleTest>,
 }
@@ -87,7 +89,7 @@ pub(super) fn add_estimates(
             .extend(methods.iter().map(|&method| Withheld { method, reason: reason.clone() }));
         return Ok(());
     }
-    let problem = Problem {
+    let problem = ModelProblem {
         graph: &study.graph,
         frame: &prepared.frame,
         estimand,
@@ -113,13 +115,13 @@ pub(super) fn is_ignorable(study: &Study) -> bool {
     !(depends || graph.is_icin()) || graph.is_recorded() || study.visits().is_some()
 }
 
-pub(super) fn settings(options: &Options) -> Settings {
+pub(super) fn settings(options: &Options) -> ModelSettings {
     let tables = match (options.response_basis, options.outcome_basis) {
-        (Basis::Saturated, Basis::Saturated) => Tables::Always,
-        (Basis::Linear, Basis::Linear) => Tables::Never,
-        _ => Tables::WhereSupported,
+        (Basis::Saturated, Basis::Saturated) => TableUse::Always,
+        (Basis::Linear, Basis::Linear) => TableUse::Never,
+        _ => TableUse::WhereSupported,
     };
-    Settings {
+    ModelSettings {
         seed: options.seed,
 
         tables,

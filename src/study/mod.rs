@@ -7,6 +7,7 @@ mod cautions;
 mod comparison;
 mod data;
 mod disagreement;
+mod extrapolation;
 pub mod file;
 mod imputation;
 mod likelihood;

@@ -80,7 +80,7 @@ impl Study {
                 extrapolate: options.extrapolate,
                 response_probability: options.response_probability.clone(),
                 groups: self.compared_groups(&frame),
-                imputation: impute::Settings {
+                imputation: impute::ImputerSettings {
                     seed: options.seed,
                     matching: options.matching,
                     basis: options.outcome_basis,

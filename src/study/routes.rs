@@ -1,5 +1,6 @@
 //! Choosing among the routes that the graph allows, by counts and never by the answers.
 
+use crate::choice::choices;
 use std::collections::HashMap;
 
 use std::str::FromStr;
@@ -18,35 +19,12 @@ use crate::job::{Halt, Job};
 use crate::notice::StudyReason;
 use crate::question::{Frame, Method, Score, Term};
 
-/// How the user wants `dr` found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum RouteChoice {
+choices! {
+    /// How the user wants `dr` found.
+    RouteChoice, "a route":
     /// From complete rows, by any of the routes that weight them.
-    OddsRatios,
-    Imputation,
-}
-
-impl RouteChoice {
-    pub const ALL: [Self; 2] = [Self::OddsRatios, Self::Imputation];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::OddsRatios => "odds-ratios",
-            Self::Imputation => "imputation",
-        }
-    }
-}
-
-impl FromStr for RouteChoice {
-    type Err = anyhow::Error;
-
-    fn from_str(name: &str) -> anyhow::Result<Self> {
-        match Self::ALL.into_iter().find(|choice| choice.name() == name.trim()) {
-            Some(choice) => Ok(choice),
-            None => bail!("{name} is not a route; use odds-ratios or imputation"),
-        }
-    }
+    OddsRatios = "odds-ratios",
+    Imputation = "imputation",
 }
 
 /// A route whose models have been fitted, and found to have support.

@@ -8,8 +8,8 @@ use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::likelihood::{Found, Scope, Scorer, Space, stepwise};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::likelihood::{Ranking, ScoreScope, Scorer, Space, stepwise};
+use crate::notice::{ModelReason, Notice, Reason, StudyNotice, StudyReason};
 
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
 const MOST_NEIGHBOURS: usize = 3;
@@ -91,12 +91,12 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     let mut found = walked
         .transpose()
         .map_err(Halt::into_error)?
-        .unwrap_or(Found { starts: Some(1), ..Found::default() });
+        .unwrap_or(Ranking { starts: Some(1), ..Ranking::default() });
     if !is_dropout {
         add_proposals(&mut found, &base, &forbidden, &scope, job).map_err(Halt::into_error)?;
     }
     let failure = found.failure.map(Box::new);
-    ensure!(!found.ranked.is_empty(), Reason::from(StudyReason::NoGraphFitted(failure)));
+    ensure!(!found.ranked.is_empty(), Reason::from(ModelReason::NoGraphFitted(failure)));
     let lowest = found.ranked[0].1.bic;
     let count = found
         .ranked
@@ -127,10 +127,10 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
 /// Ranks the best mechanism under the recorded reading with the others. If none has been tried yet, so
 /// it does a few under the true-values reading.
 fn add_proposals(
-    found: &mut Found,
+    found: &mut Ranking,
     base: &Graph,
     forbidden: &[Edge],
-    scope: &Scope,
+    scope: &ScoreScope,
     job: &Job,
 ) -> Result<(), Halt> {
     let mut graphs = Vec::from_iter(stepwise::recorded(base, forbidden, scope, job)?);

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::{Analysis, Prepared, Study, disagreement};
+use super::{Analysis, Prepared, Study, extrapolation};
 use crate::estimate::{EdgeTest, MechanismReport, describe_mechanism, describe_on_copies};
 use crate::fit::thresholds::MATERIAL_MOVE;
 use crate::graph::{Edge, Reading};
@@ -139,7 +139,7 @@ fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Est
         analysis.add_imputation(study, &prepared, job)?;
     } else {
         analysis.add_weighting(&[Method::Ipw, Method::Dr], &prepared, false, job)?;
-        disagreement::withhold_extrapolations(study, &prepared, &mut analysis, None);
+        extrapolation::withhold_extrapolations(study, &prepared, &mut analysis, None);
     }
     Ok(analysis.best().cloned())
 }

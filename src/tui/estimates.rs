@@ -87,7 +87,7 @@ fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
     let work = move |job: &_| analyse(&study, job);
     state.attempt(Lane::Analysis, label, work, |state, result| {
         let estimates = &mut state.estimates;
-        estimates.problem = result.as_ref().err().map(|error| error.words(super::command::VOICE));
+        estimates.problem = result.as_ref().err().map(|error| error.words(super::paint::VOICE));
         // A fault in the slow parts leaves the quick ones standing.
         let quick = estimates.analysis.take().filter(|_| estimates.awaited.is_some());
         (estimates.analysis, estimates.is_stale, estimates.awaited) =

@@ -11,7 +11,7 @@ use super::files::{self, Loaded};
 use super::{Lane, State, views};
 use crate::job::Job;
 use crate::question::{Estimand, Population};
-use crate::simulate::Model;
+use crate::simulate::Simulator;
 use crate::study::simulation::{self, Repeated, Repetition, Truth};
 use crate::study::{Data, Study};
 use crate::text;
@@ -21,7 +21,7 @@ const DEFAULT_ROWS: usize = 2_000;
 pub struct Practice {
     pub data: Data,
     /// What the data were drawn from.
-    pub model: Option<Arc<Model>>,
+    pub model: Option<Arc<Simulator>>,
     /// For real data, the answer to one question as it later became known.
     pub known: Option<(Estimand, f64)>,
     /// A lesson's edits are exercises, which nobody is asked to save.

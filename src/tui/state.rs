@@ -3,14 +3,14 @@
 use anyhow::Result;
 use ratatui::layout::Rect;
 
-use super::command::{self, Listing};
+use super::command::Listing;
 use super::document::{Document, Home};
 use super::estimates::{self, Estimates};
 use super::files::{self, Files};
 use super::keys::Scope;
 use super::lesson::Playing;
 use super::overlay::Overlay;
-use super::paint::{Hit, Scroll};
+use super::paint::{Hit, Scroll, VOICE};
 use super::panes::Pane;
 use super::panes::data::{DataPane, Overview};
 use super::panes::graph::GraphPane;
@@ -216,15 +216,12 @@ impl State {
     }
 
     pub(super) fn say(&mut self, text: impl Into<String>) {
-        self.message = Some(Message { text: command::reworded(&text.into()), is_error: false });
+        self.message = Some(Message { text: text.into(), is_error: false });
     }
 
     pub(super) fn complain(&mut self, error: &anyhow::Error) {
         if !error.is::<Cancelled>() {
-            self.message = Some(Message {
-                text: command::reworded(&error.words(command::VOICE)),
-                is_error: true,
-            });
+            self.message = Some(Message { text: error.words(VOICE), is_error: true });
         }
     }
 

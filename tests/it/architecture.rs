@@ -9,7 +9,7 @@ use petgraph::graphmap::DiGraphMap;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 
 /// Highest first. Modules of one layer do not import each other.
-const LAYERS: [&[&str]; 13] = [
+const LAYERS: [&[&str]; 14] = [
     &["cli"],
     &["tui"],
     &["report"],
@@ -22,6 +22,7 @@ const LAYERS: [&[&str]; 13] = [
     &["files"],
     &["job"],
     &["notice"],
+    &["choice"],
     &["text"],
 ];
 

@@ -51,12 +51,6 @@ pub trait Worded {
     fn words(&self, voice: Voice) -> String;
 }
 
-impl Worded for String {
-    fn words(&self, _: Voice) -> String {
-        self.clone()
-    }
-}
-
 impl Notice {
     /// Stable, for scripts.
     pub fn code(&self) -> &'static str {
@@ -65,7 +59,6 @@ impl Notice {
             Self::Fit(fact) => fact.code(),
             Self::Model(fact) => fact.code(),
             Self::Study(fact) => fact.code(),
-            Self::Untyped { code, .. } => code,
         }
     }
 }
@@ -77,7 +70,6 @@ impl Worded for Notice {
             Self::Fit(fact) => fact.words(voice),
             Self::Model(fact) => fact.words(voice),
             Self::Study(fact) => fact.words(voice),
-            Self::Untyped { message, .. } => message.clone(),
         }
     }
 }
@@ -92,7 +84,6 @@ impl Worded for Reason {
             Self::Study(fact) => fact.words(voice),
             Self::BadInput(error) => format!("{error}."),
             Self::Within(context, cause) => format!("{context}: {}.", cause.clause(voice)),
-            Self::Untyped(sentence) => sentence.clone(),
         }
     }
 }

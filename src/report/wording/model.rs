@@ -224,13 +224,6 @@ impl Worded for CurveInAGap {
     }
 }
 
-// SCAFFOLD
-impl Imputer {
-    pub fn curve_in_a_gap(&self, variables: &[String]) -> Option<String> {
-        self.curve_in_gaps_of(variables).map(|curve| curve.to_string())
-    }
-}
-
 impl Worded for Priors {
     fn words(&self, _: Voice) -> String {
         format!(

@@ -133,7 +133,6 @@ impl Worded for StudyReason {
                  {} needs no complete rows.", voice.set("route", "imputation")),
             Self::PastEveryValue => "Its outcome models extrapolate past every observed value; mi draws only observed ones.".into(),
             Self::OtherVariables { first } => format!("Its variables are not those of {first}, so their likelihoods cannot be compared."),
-            Self::NoGraphFitted(why) => format!("No graph could be fitted. {}", why.as_ref().map(|why| why.words(voice)).unwrap_or_default()),
             Self::RestsOnOneRow { term } => format!("{term} rests on one complete row, so it has no estimate."),
             Self::TermNotInSample(term) => format!("A sample had no {term}."),
         }

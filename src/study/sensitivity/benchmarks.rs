@@ -31,12 +31,7 @@ pub(super) fn benchmarks(
         let steps =
             if is_deviation { frame.input(&own.term).ok()?.mean_and_deviation().1 } else { 1.0 };
         let odds_ratio = odds_ratio.powf(steps);
-        let comparison = Contrast {
-            is_deviation,
-            spans_quartiles,
-            at,
-            note: own.note.as_ref().map(ToString::to_string),
-        };
+        let comparison = Contrast { is_deviation, spans_quartiles, at, note: own.note.clone() };
         let gamma = odds_ratio.ln() / unit.unwrap_or(1.0);
         Some(Benchmark { term: own.term.clone(), odds_ratio, comparison, gamma })
     };

@@ -1,8 +1,10 @@
 //! What a sensitivity analysis finds.
 
+use crate::choice::choices;
 use serde::Serialize;
 
 use crate::identify::Contradiction;
+use crate::notice::OddsNote;
 use crate::notice::{Notice, Reason};
 use crate::question::{Estimate, Term};
 
@@ -46,20 +48,10 @@ pub enum Zero {
     MarPreset,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Parameter {
-    Delta,
-    Gamma,
-}
-
-impl Parameter {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Delta => "delta",
-            Self::Gamma => "gamma",
-        }
-    }
+choices! {
+    Parameter, "a parameter":
+    Delta = "delta",
+    Gamma = "gamma",
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -147,5 +139,5 @@ pub struct Contrast {
     pub spans_quartiles: bool,
     /// The level of another covariate in which it holds.
     pub at: Option<String>,
-    pub note: Option<String>, // SCAFFOLD: OddsNote
+    pub note: Option<OddsNote>,
 }

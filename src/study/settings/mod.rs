@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 
 pub use self::overrides::Overrides;
 pub use self::table::{Options, SETTINGS, SearchOptions, SensitivityOptions};
-pub use self::value::{names, switch, unquoted};
+pub use self::value::switch;
 use super::Study;
 use crate::data::ReadOptions;
 use crate::text;

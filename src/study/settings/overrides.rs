@@ -2,11 +2,12 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{SETTINGS, Setting, Takes, Target, names};
+use super::{SETTINGS, Setting, Takes, Target};
 use crate::data::ReadOptions;
 use crate::graph::{Preset, Reading};
 use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 use crate::study::{Study, preset};
+use crate::text::names;
 
 /// What is not given stays as the study has it.
 #[derive(Clone, Debug, Default)]
@@ -19,10 +20,6 @@ pub struct Overrides {
     pub mean: Option<String>,
     /// All that [`Overrides::set`] has been given besides.
     pub others: Others,
-    // SCAFFOLD
-    pub regress: Option<String>,
-    pub by: Option<String>,
-    pub methods: Option<Vec<crate::question::Method>>,
 }
 
 /// Values of settings, as text.
@@ -46,9 +43,6 @@ impl Overrides {
     pub(crate) fn given(&self) -> impl Iterator<Item = (&'static Setting, &str)> {
         let all = || {
             let mean = self.mean.as_deref().map(|mean| ("mean", mean));
-            let scaffold = [("regress", self.regress.as_deref()), ("by", self.by.as_deref())];
-            let mean =
-                mean.into_iter().chain(scaffold.into_iter().filter_map(|(a, b)| Some((a, b?))));
             mean.into_iter().chain(self.others.0.iter().map(|(name, value)| (*name, &**value)))
         };
         SETTINGS.iter().flat_map(move |setting| {
@@ -71,9 +65,6 @@ impl Overrides {
     /// Applies all but how the data are read. Data with no graph get the `mar` preset, and a graph with
     /// data gets a default question. Returns what the user should know about those choices.
     pub fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
-        if let Some(methods) = &self.methods {
-            study.options.methods = methods.clone();
-        }
         let mut questions = self.given().filter(|it| matches!(it.0.takes, Takes::Question));
         if let Some(((first, _), (second, _))) = questions.next().zip(questions.next()) {
             bail!(Reason::from(StudyReason::TwoQuestions([first.name(), second.name()])));

@@ -4,7 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 use toml::Value as Saved;
 
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
-use super::value::{Value, names};
+use super::value::Value;
+use crate::text::names;
 use super::{Group, Setting, Takes, Target};
 use crate::data::{Kind, ReadOptions};
 use crate::fit::Basis;

@@ -6,6 +6,7 @@ use super::Takes;
 use crate::fit::Basis;
 use crate::question::Method;
 use crate::study::RouteChoice;
+use crate::text::names;
 
 pub(super) trait Value: Sized {
     const TAKES: Takes = Takes::Text;
@@ -85,26 +86,4 @@ fn methods(list: &str) -> Result<Vec<Method>> {
         methods.extend(named);
     }
     Ok(methods)
-}
-
-/// The names in `a, b, "c, d"`. Backticks quote too, and a quote inside a name is part of it.
-pub fn names(list: &str) -> Vec<String> {
-    let (mut open, mut at_start) = (None, true);
-    let between = move |c: char| {
-        if open.take_if(|quote| *quote == c).is_none() && at_start && matches!(c, '"' | '`') {
-            open = Some(c);
-        }
-        let ends = c == ',' && open.is_none();
-        at_start = ends || at_start && c == ' ';
-        ends
-    };
-    let names = list.split(between).map(unquoted);
-    names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
-}
-
-/// A name as typed, less any quotes around it.
-pub fn unquoted(name: &str) -> &str {
-    let name = name.trim();
-    let bare = |&quote: &char| name.strip_prefix(quote)?.strip_suffix(quote);
-    ['"', '`'].iter().find_map(bare).unwrap_or(name)
 }

@@ -13,11 +13,11 @@ use crate::graph::{Edge, Preset};
 use crate::job::Job;
 use crate::notice::{Reason, StudyReason};
 pub use crate::simulate::Truth;
-use crate::simulate::{self, Model, SampleSeed};
+use crate::simulate::{self, SampleSeed, Simulator};
 
 /// The model of the study's graph. If the study has data, variables resemble their columns,
 /// and dropout stays dropout.
-pub fn model(study: &Study, seed: u64) -> Result<Model> {
+pub fn model(study: &Study, seed: u64) -> Result<Simulator> {
     let mut graph = study.graph.clone();
     let is_preset = graph.untouched_preset() == Some(Preset::Dropout);
     let visits = if is_preset { Some(study.drawn_visits()) } else { study.visits() };
@@ -25,23 +25,29 @@ pub fn model(study: &Study, seed: u64) -> Result<Model> {
     let indicators: Vec<_> = visits.iter().flatten().filter_map(indicator).collect();
     indicators.windows(2).for_each(|pair| graph.mark_as_dropout(Edge::directed(pair[0], pair[1])));
     match &study.data {
-        Some(data) => Model::like(&graph, data.table(), seed),
-        None => Model::new(&graph, seed),
+        Some(data) => Simulator::like(&graph, data.table(), seed),
+        None => Simulator::new(&graph, seed),
     }
 }
 
 /// One sample, with its missing values.
-pub fn data(model: &Model, rows: usize, seed: u64, job: &Job) -> Result<Data> {
+pub fn data(model: &Simulator, rows: usize, seed: u64, job: &Job) -> Result<Data> {
     Ok(Data::from_table(model.sample(rows, SampleSeed::first(seed), job)?.observed))
 }
 
 /// `study`, with its own graph and question, on one sample from `model`.
-pub fn simulated(study: &Study, model: &Model, rows: usize, seed: u64, job: &Job) -> Result<Study> {
+pub fn simulated(
+    study: &Study,
+    model: &Simulator,
+    rows: usize,
+    seed: u64,
+    job: &Job,
+) -> Result<Study> {
     Ok(on_sample(study, model.sample(rows, SampleSeed::first(seed), job)?.observed))
 }
 
 /// The true value of each term of the study's question. Match them to estimates by `term`.
-pub fn truth(study: &Study, model: &Model, job: &Job) -> Result<Vec<Truth>> {
+pub fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
     let estimand = study.estimand.as_ref();
     let estimand = estimand.ok_or(Reason::from(StudyReason::NoQuestion))?;
     simulate::truth(model, estimand, study.population.filter.as_ref(), job)

@@ -11,7 +11,7 @@ use crate::data::Table;
 use crate::job::{Cancelled, Job};
 use crate::notice::{Reason, StudyReason};
 use crate::question::{Estimate, Frame, Method, Score};
-use crate::simulate::{Model, SampleSeed};
+use crate::simulate::{SampleSeed, Simulator};
 use crate::study::{Study, binding, estimates};
 
 const MOST_SAMPLES: usize = 100_000;
@@ -99,7 +99,12 @@ impl Repeated {
 type Attempt = Result<Vec<Estimate>, Reason>;
 
 /// Draws samples from `model` and analyses each as `study` says. The study's own data are unused.
-pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -> Result<Repeated> {
+pub fn repeat(
+    study: &Study,
+    model: &Simulator,
+    repetition: Repetition,
+    job: &Job,
+) -> Result<Repeated> {
     let Repetition { samples, rows, seed, single_imputation } = repetition;
     ensure!((2..=MOST_SAMPLES).contains(&samples), "the samples must number 2 to {MOST_SAMPLES}");
     let first = model.sample(rows, SampleSeed::first(seed), job)?;
@@ -139,7 +144,7 @@ pub fn repeat(study: &Study, model: &Model, repetition: Repetition, job: &Job) -
 /// An unlucky sample, such as one with an empty group, counts as withheld.
 fn answer(
     study: &Study,
-    model: &Model,
+    model: &Simulator,
     rows: usize,
     seed: SampleSeed,
     estimators: &[Estimator],

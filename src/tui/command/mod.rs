@@ -12,7 +12,6 @@ use self::complete::Completes;
 pub use self::complete::Listing;
 pub use self::line::CommandLine;
 use super::{State, edits};
-use crate::report::wording::Voice;
 use crate::study::settings::{Group, SETTINGS, Setting};
 use crate::text;
 
@@ -105,19 +104,4 @@ pub fn run(state: &mut State, line: &str) -> Result<()> {
             )
         }
     }
-}
-
-/// Here a setting is a command, and its value needs no quotes.
-pub const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
-
-/// Sentences from below the front ends name flags. Here `--where` is `:where`.
-pub fn reworded(sentence: &str) -> String {
-    let mut pieces = sentence.split(" --");
-    let mut text = pieces.next().unwrap_or("").to_owned();
-    for piece in pieces {
-        let name = piece.split(|c: char| !c.is_ascii_lowercase() && c != '-').next().unwrap_or("");
-        text += if find(name).is_some() { " :" } else { " --" };
-        text += piece;
-    }
-    text
 }

@@ -37,7 +37,7 @@ pub static ACTIONS: &[Command] = &[
     // The graph
     command("add", "A,B,C", Columns, "Add variables; with no data, R_x adds x with an indicator", graph::add),
     command("latent", "[NAME]", Nodes, "Add a latent variable, or make a variable latent", graph::latent),
-    command("remove", "NODE", Nodes, "Remove a node and its edges", |state, name| graph::remove(state, state.graph().require(edits::unquoted(name))?)),
+    command("remove", "NODE", Nodes, "Remove a node and its edges", |state, name| graph::remove(state, state.graph().require(crate::text::unquoted(name))?)),
     command("rename", "OLD,NEW", Nodes, "Rename a node", graph::rename),
     command("repair", "", Nothing, "List the ways out of what stands in the way of an answer", |state, _| repairs::offer(state)),
     command("formula", "", Nothing, "Show why the verdicts hold, with the formula", |state, _| done(|| state.show(Page::new("Why", panes::results::evidence)))),

@@ -2,13 +2,13 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{names, unquoted};
 use crate::graph::{Edge, NodeId, Preset, Role, Toggled};
 use crate::report::wording::Worded;
 use crate::study::{self, Study};
+use crate::text::{names, unquoted};
 use crate::tui::State;
-use crate::tui::command::VOICE;
 use crate::tui::overlay::Menu;
+use crate::tui::paint::VOICE;
 use crate::tui::panes::data::dropout_sentence;
 
 pub fn toggle(state: &mut State, edge: Edge) -> Result<()> {

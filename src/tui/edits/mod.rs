@@ -2,7 +2,6 @@
 
 pub mod graph;
 pub mod pins;
-pub mod question;
 pub mod reading;
 pub mod repairs;
 pub mod settings;
@@ -10,8 +9,6 @@ pub mod settings;
 use anyhow::{Context, Result};
 
 use super::State;
-pub use crate::study::settings::names; // SCAFFOLD
-pub use crate::study::settings::unquoted; // SCAFFOLD
 
 pub fn undo(state: &mut State) -> Result<()> {
     // A preset or a file still on its way would land on top of what the user went back to.

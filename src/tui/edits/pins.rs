@@ -2,10 +2,10 @@
 
 use anyhow::{Context, Result, ensure};
 
-use super::unquoted;
 use crate::graph::Graph;
 use crate::study::{Pinned, Study};
 use crate::text;
+use crate::text::unquoted;
 use crate::tui::State;
 
 pub fn names(state: &State) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! The ways out of whatever stands between the user and an answer.
 
+use crate::tui::paint::VOICE;
 use anyhow::Result;
 
 use super::graph;
@@ -36,9 +37,8 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     let (graph, table) = (state.graph(), state.table()?);
     let mut menu = Menu::new("The graph and the data do not match", "");
     let flawed = graph.variables().iter().filter_map(|id| table.find(graph.name(id)));
-    for column in flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.kind.is_ambiguity()))
-    {
-        let reason = column.flaw().map(|flaw| flaw.words(command::VOICE)).unwrap_or_default();
+    for column in flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.is_ambiguity())) {
+        let reason = column.flaw().map(|flaw| flaw.words(VOICE)).unwrap_or_default();
         let settings = column_menu(column);
         menu.entry(format!("Say how to read {}…", column.name), reason, move |state| {
             state.show(settings);
@@ -47,7 +47,7 @@ pub fn mismatches(state: &State) -> Option<Menu> {
     }
     for problem in binding::problems(graph, table) {
         let label = problem.fix_label();
-        menu.entry(label.clone(), problem.words(command::VOICE), move |state| {
+        menu.entry(label.clone(), problem.words(VOICE), move |state| {
             state.edit(|study| {
                 let data = study.require_data()?.clone();
                 problem.fix(&mut study.graph, data.table())?;

@@ -39,7 +39,7 @@ pub fn set(state: &mut State, setting: &'static Setting, typed: &str) -> Result<
                 }
             }
             Takes::Edge if !typed.is_empty() => return constrain(study, setting, typed),
-            Takes::Column | Takes::Text => super::unquoted(typed),
+            Takes::Column | Takes::Text => crate::text::unquoted(typed),
             _ => typed,
         };
         setting.set(study, value)?;

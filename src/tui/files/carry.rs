@@ -10,7 +10,7 @@ use crate::job::Job;
 use crate::notice::DataNotice;
 use crate::report::wording::Worded;
 use crate::study::{Data, Study};
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::{files, text};
 
 /// The data at `path` under the study's settings, and sentences on which were kept and dropped.

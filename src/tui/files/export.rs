@@ -14,8 +14,8 @@ use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
 use crate::report::wording::Worded;
 use crate::study::{self, Origin, Study};
 use crate::tui::command::CommandLine;
-use crate::tui::command::VOICE;
 use crate::tui::overlay::Menu;
+use crate::tui::paint::VOICE;
 use crate::tui::{Lane, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -66,7 +66,7 @@ pub fn follow(state: &mut State) {
 
 /// A path as typed: without quotes, and with `~` for the home folder.
 pub fn typed_path(text: &str) -> PathBuf {
-    let text = super::edits::unquoted(text);
+    let text = crate::text::unquoted(text);
     match (text.strip_prefix("~/"), dirs::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
         _ => PathBuf::from(text),

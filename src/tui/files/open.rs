@@ -10,9 +10,9 @@ use crate::graph::Graph;
 use crate::job::Job;
 use crate::report::wording::Worded;
 use crate::study::{self, Data, FileKind, Origin, Overrides, Study, binding};
-use crate::tui::command::VOICE;
 use crate::tui::document::{Document, Home, Tracked};
 use crate::tui::edits::repairs;
+use crate::tui::paint::VOICE;
 use crate::tui::{Effect, Lane, State, lesson, panes};
 
 pub fn start(state: &mut State) -> Result<()> {

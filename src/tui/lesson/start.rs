@@ -13,7 +13,7 @@ use crate::fit::Basis;
 use crate::graph::Graph;
 use crate::job::Job;
 use crate::question::{Estimand, Method};
-use crate::simulate::Model;
+use crate::simulate::Simulator;
 use crate::study::{Data, Options, SAMPLE_NAMES, Study, binding, simulation};
 use crate::text;
 use crate::tui::files::Loaded;
@@ -101,8 +101,11 @@ impl Start {
 
     pub fn load(&self, lesson: &Lesson, job: &Job) -> Result<Loaded> {
         let (options, reading) = (self.options(), ReadOptions::default());
-        let model =
-            self.simulate.as_ref().map(|text| Model::new(&graph(text, lesson)?, 1)).transpose()?;
+        let model = self
+            .simulate
+            .as_ref()
+            .map(|text| Simulator::new(&graph(text, lesson)?, 1))
+            .transpose()?;
         let data = match (&model, &self.sample) {
             (Some(model), _) => {
                 simulation::data(model, self.rows.unwrap_or(DEFAULT_ROWS), options.seed, job)?

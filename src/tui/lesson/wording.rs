@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 
 use crate::question::Method;
 use crate::study::simulation::Estimator;
-use crate::tui::panes::results::Figures;
+use crate::tui::paint::Figures;
 use crate::tui::{State, practice, views};
 
 enum Piece<'a> {

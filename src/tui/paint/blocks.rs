@@ -6,7 +6,9 @@ use super::{Figures, Sheet, table, theme};
 use crate::report::blocks::{Block, Cell, Digits, Medium, Tone};
 use crate::report::wording::Voice;
 use crate::text;
-use crate::tui::command::VOICE;
+
+/// Here a setting is a command, and its value needs no quotes.
+pub const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
 
 impl Medium for Sheet {
     type Figure = Infallible;

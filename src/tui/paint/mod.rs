@@ -10,6 +10,7 @@ mod sheet;
 mod table;
 pub mod theme;
 
+pub use blocks::VOICE;
 pub use canvas::{Canvas, Hit};
 pub use figures::Figures;
 pub use scroll::Scroll;

@@ -79,7 +79,7 @@ fn pinned_as(state: &State) -> String {
 /// Moves the data pane's cursor to a column, and the matrix's to a variable's row or an
 /// indicator's column.
 pub fn find(state: &mut State, name: &str) -> Result<()> {
-    let name = edits::unquoted(name);
+    let name = crate::text::unquoted(name);
     let graph = state.graph();
     let columns: Vec<&str> = state
         .table()

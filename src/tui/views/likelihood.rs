@@ -7,7 +7,7 @@ use crate::report::{estimate, likelihood};
 use crate::study::Analysis;
 use crate::tui::State;
 use crate::tui::chart::{Plot, Series, histograms};
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 

@@ -26,7 +26,7 @@ use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::study::simulation::Repeated;
 use crate::study::{self, Analysis, Comparison, Search, Sensitivity, Study};
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 
 const WIDEST: u16 = 116;
 const DEFAULT_SAMPLES: usize = 200;

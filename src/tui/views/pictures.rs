@@ -8,7 +8,7 @@ use crate::report::wording::Worded;
 use crate::text;
 use crate::tui::State;
 use crate::tui::chart::{Forest, ForestRow, Interval, Plot, Series, histograms};
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Figures, Sheet, theme};
 use crate::tui::panes::results;
 

@@ -6,7 +6,7 @@ use crate::report::{headline, sensitivity};
 use crate::study::{Curve, Parameter, Point, Sensitivity};
 use crate::text;
 use crate::tui::chart::{Plot, Series};
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 use crate::tui::{Action, State, practice};

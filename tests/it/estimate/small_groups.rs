@@ -110,7 +110,7 @@ fn a_curve_in_a_partly_missing_number_withholds_the_likelihood_and_is_followed_b
     bent.options.methods = vec![Em];
     let analysis = analyse(&bent);
     assert_is!(reason(&analysis, Em), Reason::Study(StudyReason::NeedsCurve(term))
-        if term == "a curve in v1 in the model of v2");
+        if term.to_string() == "a curve in v1 in the model of v2");
     assert!(analysis.likelihood.methods.em.is_none());
     let pinned = [Pinned { name: "dropout".into(), graph: bent.graph.clone() }];
     let compared = lacuna::study::compare(&bent, &pinned, &Job::default()).unwrap();

@@ -226,7 +226,7 @@ impl Verdict {
     pub fn words(self) -> &'static str {
         match self {
             Self::NotIdentified => "not identified",
-            other => other.code(),
+            other => other.name(),
         }
     }
 }

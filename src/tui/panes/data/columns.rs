@@ -7,7 +7,7 @@ use super::{heading, heading_style};
 use crate::data::{Column, Summary, Table};
 use crate::report::describe;
 use crate::report::wording::Worded;
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, bars, cells, theme};
 use crate::tui::{Action, State};
 

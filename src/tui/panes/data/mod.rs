@@ -18,7 +18,7 @@ use crate::data::{Column, Source, Table};
 use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::Worded;
 use crate::text;
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, cells, theme};
 use crate::tui::{Action, Lane, Motion, State, edits, files};
 

@@ -5,8 +5,9 @@ use crate::notice::Defect;
 use crate::report::describe;
 use crate::report::wording::Worded;
 use crate::text;
-use crate::tui::command::{CommandLine, VOICE};
+use crate::tui::command::CommandLine;
 use crate::tui::overlay::Menu;
+use crate::tui::paint::VOICE;
 use crate::tui::{State, edits};
 
 pub fn menu(column: &Column) -> Menu {

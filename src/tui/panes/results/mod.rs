@@ -15,9 +15,7 @@ use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::Worded;
 use crate::report::{diagnostics, estimate, headline};
 use crate::text;
-use crate::tui::command::VOICE;
-// SCAFFOLD: the lessons should import it from `paint`.
-pub use crate::tui::paint::Figures;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
 use crate::tui::{Action, Lane, State, files};
 

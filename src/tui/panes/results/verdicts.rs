@@ -9,7 +9,7 @@ use crate::report::{headline, verdicts};
 use crate::study::Analysis;
 use crate::text;
 use crate::tui::State;
-use crate::tui::command::VOICE;
+use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, cells, theme};
 
 const WIDEST: usize = 56;
