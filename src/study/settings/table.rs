@@ -5,13 +5,13 @@ use toml::Value as Saved;
 
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
 use super::value::Value;
-use crate::text::names;
 use super::{Group, Setting, Takes, Target};
 use crate::data::{Kind, ReadOptions};
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
 use crate::question::{Estimand, Method};
 use crate::study::{RouteChoice, Study};
+use crate::text::names;
 
 /// Makes [`SETTINGS`], and a struct for each group of plain options. An entry of a struct is its help, its
 /// field and default, its names, how its value is written, and perhaps what completes it and a rule.

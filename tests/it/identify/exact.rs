@@ -60,7 +60,7 @@ impl Tally {
     }
 
     fn note_plan(&mut self, plan: &PropensityPlan) {
-        self.note(plan.rule().code());
+        self.note(plan.rule().name());
         if plan.steps.iter().any(|step| !step.restored.is_empty()) {
             self.note("restored");
         }
@@ -156,7 +156,7 @@ impl Case {
         let analysis = analyse(&study, &job).unwrap();
         if !answer.verdict.is_identified() {
             assert!(analysis.best().is_none(), "{question:?} in {}", self.graph.to_line());
-            return tally.note(answer.verdict.code());
+            return tally.note(answer.verdict.name());
         }
         let truth = self.truth(question);
         let compare = |estimates: &[Estimate], what: &str, tally: &mut Tally| {
@@ -206,8 +206,8 @@ impl Case {
                         self.graph.to_line()
                     );
                 } else {
-                    compare(&found.estimates, route.code(), tally);
-                    tally.note(route.code());
+                    compare(&found.estimates, route.name(), tally);
+                    tally.note(route.name());
                 }
                 continue;
             }
@@ -223,11 +223,11 @@ impl Case {
             for method in
                 ADJUSTED.into_iter().filter(|&method| !weights_only || method == Method::Ipw)
             {
-                compare(&fitted.estimates(method, &score.terms).unwrap(), route.code(), tally);
+                compare(&fitted.estimates(method, &score.terms).unwrap(), route.name(), tally);
             }
             match route {
                 Route::Propensities(plan) => tally.note_plan(plan),
-                other => tally.note(other.code()),
+                other => tally.note(other.name()),
             }
         }
         if answer.leans_on_absent_edges {

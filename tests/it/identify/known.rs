@@ -14,9 +14,9 @@ pub fn cases(file: &str) -> Vec<Value> {
 /// Checks both laws, and returns whether the target law was left undetermined.
 fn is_undetermined(case: &Value) -> bool {
     let found = judged(case["graph"].as_str().unwrap());
-    assert_eq!(found.full_law.verdict.code(), case["full_law"], "{case}");
+    assert_eq!(found.full_law.verdict.name(), case["full_law"], "{case}");
     let undetermined = found.target_law.verdict == Verdict::Undetermined;
-    assert!(undetermined || found.target_law.verdict.code() == case["target_law"], "{case}");
+    assert!(undetermined || found.target_law.verdict.name() == case["target_law"], "{case}");
     undetermined
 }
 
@@ -35,7 +35,7 @@ fn plans_on_three_variables_use_the_expected_rule() {
         if let Some(rule) =
             found.target_law.plan().map(|plan| plan.rule()).filter(|&r| r != PlanRule::Retry)
         {
-            assert_eq!(rule.code(), case["plan"], "{case}");
+            assert_eq!(rule.name(), case["plan"], "{case}");
         }
     }
 }
