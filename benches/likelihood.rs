@@ -3,6 +3,13 @@
 //! `cargo bench --bench likelihood` needs R with both packages. Neither side's time includes
 //! reading the file.
 
+// This reaches below the library's public surface, and so compiles the source as tests/all.rs does.
+extern crate self as lacuna;
+
+#[allow(dead_code, unused_imports, reason = "the library's own build checks these")]
+#[path = "../src/lib.rs"]
+mod library;
+
 use std::process::Command;
 use std::time::Instant;
 
@@ -12,6 +19,8 @@ use lacuna::job::{Halt, Job};
 use lacuna::likelihood::{self, ModelProblem, ModelSettings};
 use lacuna::question::Method;
 use lacuna::study::{self, Overrides};
+
+use self::library::*;
 
 /// The best of several runs, since other work on the machine only adds time.
 fn seconds(runs: usize, work: impl Fn() -> Result<()>) -> Result<f64> {

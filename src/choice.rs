@@ -11,9 +11,9 @@ macro_rules! choices {
         }
 
         impl $type {
-            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
+            pub(crate) const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
 
-            pub fn name(self) -> &'static str {
+            pub(crate) fn name(self) -> &'static str {
                 [$($name),+][self as usize]
             }
         }
@@ -50,7 +50,7 @@ choices! {
 }
 
 impl Reading {
-    pub fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::TrueValues => Self::Recorded,
             Self::Recorded => Self::TrueValues,
@@ -69,7 +69,7 @@ choices! {
 }
 
 impl Preset {
-    pub fn reading(self) -> Reading {
+    pub(crate) fn reading(self) -> Reading {
         match self {
             Self::Mcar | Self::Mar | Self::Dropout => Reading::Recorded,
             Self::BlockParallel | Self::Icin => Reading::TrueValues,
@@ -91,9 +91,10 @@ choices! {
 }
 
 impl Method {
-    pub const DEFAULT: [Self; 4] = [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
+    pub(crate) const DEFAULT: [Self; 4] =
+        [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
     /// The order in which a single method is picked to stand for an analysis.
-    pub const PREFERRED: [Self; 8] = [
+    pub(crate) const PREFERRED: [Self; 8] = [
         Self::Dr,
         Self::Aipw,
         Self::Em,
@@ -104,7 +105,7 @@ impl Method {
         Self::CompleteCase,
     ];
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::CompleteCase => "Complete case",
             Self::Regression => "Regression",
@@ -117,17 +118,17 @@ impl Method {
         }
     }
 
-    pub fn uses_likelihood(self) -> bool {
+    pub(crate) fn uses_likelihood(self) -> bool {
         matches!(self, Self::Em | Self::Bayes)
     }
 
     /// The methods that rest on a model of all the variables, and run only when asked for.
-    pub fn models_all_variables(self) -> bool {
+    pub(crate) fn models_all_variables(self) -> bool {
         self.uses_likelihood() || self == Self::Mi
     }
 
     /// The methods that a route carries out, from models of the response and of the outcome.
-    pub fn follows_a_route(self) -> bool {
+    pub(crate) fn follows_a_route(self) -> bool {
         self != Self::CompleteCase && !self.models_all_variables()
     }
 }

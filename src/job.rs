@@ -35,12 +35,12 @@ impl Job {
     }
 
     /// The same cancel flag with no watcher, for the inner work of a stage that reports itself.
-    pub fn quiet(&self) -> Self {
+    pub(crate) fn quiet(&self) -> Self {
         Self { cancelled: Arc::clone(&self.cancelled), watcher: None }
     }
 
     /// The flag that [`Job::cancel`] sets, for a signal handler.
-    pub fn flag(&self) -> Arc<AtomicBool> {
+    pub(crate) fn flag(&self) -> Arc<AtomicBool> {
         Arc::clone(&self.cancelled)
     }
 
@@ -49,12 +49,17 @@ impl Job {
     }
 
     /// Solvers call this once per iteration or chunk.
-    pub fn check(&self) -> Result<(), Cancelled> {
+    pub(crate) fn check(&self) -> Result<(), Cancelled> {
         if self.cancelled.load(Ordering::Relaxed) { Err(Cancelled) } else { Ok(()) }
     }
 
     /// Reports progress, then does what [`Job::check`] does.
-    pub fn advance(&self, stage: &'static str, done: u64, total: u64) -> Result<(), Cancelled> {
+    pub(crate) fn advance(
+        &self,
+        stage: &'static str,
+        done: u64,
+        total: u64,
+    ) -> Result<(), Cancelled> {
         if let Some(watcher) = &self.watcher {
             watcher(Progress { stage, done, total });
         }
@@ -87,7 +92,7 @@ impl Halt {
     }
 
     /// The reason to show, unless the work was cancelled.
-    pub fn reason(self) -> Result<Reason, Cancelled> {
+    pub(crate) fn reason(self) -> Result<Reason, Cancelled> {
         match self {
             Self::Withheld(reason) => Ok(reason),
             Self::Cancelled => Err(Cancelled),
@@ -95,12 +100,12 @@ impl Halt {
     }
 
     /// Separates the reason, which is a result, from cancellation, which is not.
-    pub fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, Reason>, Cancelled> {
+    pub(crate) fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, Reason>, Cancelled> {
         outcome.map_or_else(|halt| halt.reason().map(Err), |value| Ok(Ok(value)))
     }
 
     /// For a command that has nothing else to show.
-    pub fn into_error(self) -> anyhow::Error {
+    pub(crate) fn into_error(self) -> anyhow::Error {
         self.reason().map_or_else(anyhow::Error::new, anyhow::Error::new)
     }
 }

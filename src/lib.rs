@@ -10,8 +10,9 @@
 //! | vary the assumptions | [`study::sensitivity`] |
 //! | write a report | [`report::document::save`] |
 //!
-//! Those are the entry points. The other modules are public for the tests and benchmarks, and may
-//! change in any release.
+//! Results are plain structs to read. Their warnings are [`study::Notice`]s, a withheld number leaves a
+//! [`study::Reason`], and both print as the commands word them. [`study::Overrides::set`] takes any
+//! option of the commands by its name.
 //!
 //! A colluder loses the full law, yet the mean can still be estimated:
 //!
@@ -48,21 +49,24 @@
 //! # anyhow::Ok(())
 //! ```
 
-pub mod choice;
+#![cfg_attr(not(test), warn(unreachable_pub))]
+
 pub mod cli;
-pub mod data;
-pub mod estimate;
-pub mod files;
-pub mod fit;
 pub mod graph;
 pub mod identify;
-pub mod impute;
 pub mod job;
-pub mod likelihood;
-pub mod notice;
 pub mod question;
 pub mod report;
-pub mod simulate;
 pub mod study;
-pub mod text;
-pub mod tui;
+
+pub(crate) mod choice;
+pub(crate) mod data;
+pub(crate) mod estimate;
+pub(crate) mod files;
+pub(crate) mod fit;
+pub(crate) mod impute;
+pub(crate) mod likelihood;
+pub(crate) mod notice;
+pub(crate) mod simulate;
+pub(crate) mod text;
+pub(crate) mod tui;

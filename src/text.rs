@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 /// The one sanitiser for displayed text: characters that would drive a terminal or reorder
 /// a line become visible ASCII marks, such as `^[` and `<U+202E>`.
-pub fn visible(text: &str) -> Cow<'_, str> {
+pub(crate) fn visible(text: &str) -> Cow<'_, str> {
     if !text.chars().any(is_hidden) {
         return Cow::Borrowed(text);
     }
@@ -27,19 +27,19 @@ pub fn visible(text: &str) -> Cow<'_, str> {
 }
 
 /// Whether a character would drive a terminal or reorder a line.
-pub fn is_hidden(c: char) -> bool {
+pub(crate) fn is_hidden(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 /// One or more [`visible`] lines of at most `width` terminal cells. It breaks at spaces, and inside
 /// a word only when that is wider than a line.
-pub fn wrap(text: &str, width: usize) -> Vec<String> {
+pub(crate) fn wrap(text: &str, width: usize) -> Vec<String> {
     lines_of(text, width, width)
 }
 
 /// Like [`wrap`], but a long word, such as a path that someone may copy, overruns its line.
-pub fn wrap_whole_words(text: &str, width: usize) -> Vec<String> {
+pub(crate) fn wrap_whole_words(text: &str, width: usize) -> Vec<String> {
     lines_of(text, width, usize::MAX)
 }
 
@@ -55,7 +55,7 @@ fn lines_of(text: &str, width: usize, widest_word: usize) -> Vec<String> {
 }
 
 /// How LaTeX writes a character that it would otherwise obey, or print as another.
-pub fn latex_symbol(c: char) -> Option<&'static str> {
+pub(crate) fn latex_symbol(c: char) -> Option<&'static str> {
     Some(match c {
         '#' => r"\#",
         '$' => r"\$",
@@ -75,13 +75,13 @@ pub fn latex_symbol(c: char) -> Option<&'static str> {
 }
 
 /// A typed name without the spaces and the double quotes or backticks around it.
-pub fn unquoted(word: &str) -> &str {
+pub(crate) fn unquoted(word: &str) -> &str {
     let word = word.trim();
     ['"', '`'].iter().find_map(|&q| word.strip_prefix(q)?.strip_suffix(q)).unwrap_or(word)
 }
 
 /// The names in `a, b, "c, d"`. Backticks quote too, and a quote inside a name is part of it.
-pub fn names(list: &str) -> Vec<String> {
+pub(crate) fn names(list: &str) -> Vec<String> {
     let (mut open, mut at_start) = (None, true);
     let between = move |c: char| {
         if open.take_if(|quote| *quote == c).is_none() && at_start && matches!(c, '"' | '`') {
@@ -96,7 +96,7 @@ pub fn names(list: &str) -> Vec<String> {
 }
 
 /// The start of a cell's text, short enough for a message.
-pub fn excerpt(text: &str) -> String {
+pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {
         Some((end, _)) => format!("{}...", &text[..end]),
         None => text.to_owned(),
@@ -104,7 +104,7 @@ pub fn excerpt(text: &str) -> String {
 }
 
 /// "a", "a and b", "a, b and c".
-pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
+pub(crate) fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
     let items: Vec<S> = items.into_iter().collect();
     let names: Vec<&str> = items.iter().map(AsRef::as_ref).collect();
     match names.split_last() {
@@ -115,19 +115,19 @@ pub fn list<S: AsRef<str>>(items: impl IntoIterator<Item = S>) -> String {
 }
 
 /// A [`list`] of all of a few names, or of the first few and a count of the others.
-pub fn brief_list<S: AsRef<str>>(names: &[S]) -> String {
+pub(crate) fn brief_list<S: AsRef<str>>(names: &[S]) -> String {
     first_of(names, 4)
 }
 
 /// A [`list`] of so many names and a count of the others, unless that would be of one.
-pub fn first_of<S: AsRef<str>>(names: &[S], shown: usize) -> String {
+pub(crate) fn first_of<S: AsRef<str>>(names: &[S], shown: usize) -> String {
     let shown = if names.len() > shown + 1 { shown } else { names.len() };
     let others = (shown < names.len()).then(|| format!("{} others", names.len() - shown));
     list(names[..shown].iter().map(|name| name.as_ref().to_owned()).chain(others))
 }
 
 /// A count with thousands marks. A small fractional count keeps its digits.
-pub fn count(n: f64) -> String {
+pub(crate) fn count(n: f64) -> String {
     if n < 100.0 && (n - n.round()).abs() > 1e-9 {
         return number(n);
     }
@@ -143,17 +143,17 @@ pub fn count(n: f64) -> String {
 }
 
 /// "1 row", "1,226 rows". For nouns whose plural adds an s.
-pub fn counted(n: f64, noun: &str) -> String {
+pub(crate) fn counted(n: f64, noun: &str) -> String {
     format!("{} {noun}{}", count(n), if n == 1.0 { "" } else { "s" })
 }
 
 /// Four significant digits, for a number inside a sentence or a table.
-pub fn number(x: f64) -> String {
+pub(crate) fn number(x: f64) -> String {
     significant(x, 4)
 }
 
 /// `x` to so many significant digits; whole numbers below a billion are never rounded further.
-pub fn significant(x: f64, digits: usize) -> String {
+pub(crate) fn significant(x: f64, digits: usize) -> String {
     if x == 0.0 {
         return "0".to_owned();
     }
@@ -169,7 +169,7 @@ pub fn significant(x: f64, digits: usize) -> String {
 }
 
 /// `x` to the decimal place that shows `se` to three digits, so that a column of estimates lines up.
-pub fn to_precision(x: f64, se: f64) -> String {
+pub(crate) fn to_precision(x: f64, se: f64) -> String {
     let decimals = 2.0 - se.log10().floor();
     if (-8.0..=8.0).contains(&decimals) && x.abs() < 1e12 {
         format!("{x:.*}", decimals.max(0.0) as usize)
@@ -179,12 +179,15 @@ pub fn to_precision(x: f64, se: f64) -> String {
 }
 
 /// Two significant digits, and no false precision in the far tail.
-pub fn p_value(p: f64) -> String {
+pub(crate) fn p_value(p: f64) -> String {
     if p < 0.0001 { "<0.0001".to_owned() } else { significant(p, 2) }
 }
 
 /// The candidate that `name` is most likely a misspelling of.
-pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn nearest<'a>(
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let name = name.to_lowercase();
     candidates
         .into_iter()
@@ -195,7 +198,7 @@ pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 }
 
 /// "; did you mean x?" or nothing, to end an error about an unknown name.
-pub fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn suggestion<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     nearest(name, candidates).map_or_else(String::new, |near| format!("; did you mean {near}?"))
 }
 

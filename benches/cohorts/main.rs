@@ -4,6 +4,13 @@
 //!
 //! It needs R with mice, survey, carData, survival and AER.
 
+// This reaches below the library's public surface, and so compiles the source as tests/all.rs does.
+extern crate self as lacuna;
+
+#[allow(dead_code, unused_imports, reason = "the library's own build checks these")]
+#[path = "../../src/lib.rs"]
+mod library;
+
 #[path = "../../tests/it/cohorts/designs.rs"]
 mod designs;
 
@@ -21,6 +28,7 @@ use lacuna::study::{self, Analysis};
 use rayon::prelude::*;
 
 use self::designs::{Design, Population};
+use self::library::*;
 
 const POPULATIONS: [(&str, &str); 5] = [
     ("brandsma", "lpo ~ lpr + ses + sex"),

@@ -11,7 +11,7 @@ use std::process::Command;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use lacuna::graph::{Edge, Graph, Preset};
+use lacuna::graph::{Graph, Preset};
 use lacuna::identify::{Query, identify};
 
 use screen::{Workbench, has_estimates};
@@ -45,7 +45,8 @@ fn main() -> Result<()> {
 }
 
 fn row(measure: &str, unit: &str, own: f64, other: f64) {
-    let [own_text, other_text] = [own, other].map(|value| lacuna::text::significant(value, 3));
+    let decimals = |value: f64| (2.0 - value.log10().floor()).clamp(0.0, 6.0) as usize;
+    let [own_text, other_text] = [own, other].map(|value| format!("{value:.*}", decimals(value)));
     let ratio =
         if own < other { format!("1/{:.1}", other / own) } else { format!("{:.1}", own / other) };
     println!("| {measure} | {own_text} {unit} | {other_text} {unit} | {ratio} |");
@@ -234,7 +235,7 @@ fn verdicts(_: &Path) -> Result<()> {
     for preset in [Preset::Mar, Preset::BlockParallel, Preset::Dropout] {
         for (from, to) in [("x1", "R_x0"), ("x0", "R_x0"), ("x4", "R_x2"), ("R_x0", "R_x38")] {
             let mut graph = Graph::preset(preset, &variables)?;
-            graph.toggle(Edge::directed(graph.require(from)?, graph.require(to)?))?;
+            graph.toggle(graph.parse_edge(&format!("{from} -> {to}"))?)?;
             let query = Query::new(&["x38"], &["x0", "x1"]);
             let once = |_| {
                 let started = Instant::now();

@@ -5,7 +5,7 @@ use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::Result;
-use lacuna::fit::expit;
+
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
@@ -115,4 +115,8 @@ pub fn cohort(path: &Path, rows: usize) -> Result<()> {
         };
         normals.iter().enumerate().map(cell).collect()
     })
+}
+
+fn expit(x: f64) -> f64 {
+    1.0 / (1.0 + (-x).exp())
 }

@@ -23,7 +23,7 @@ pub struct Arguments {
     flags: Flags<Analysing>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (job, overrides) = (Job::default(), &arguments.flags.0);
     let (graph_files, mut files): (Vec<PathBuf>, Vec<PathBuf>) =
         arguments.files.iter().cloned().partition(|path| FileKind::of(path) == FileKind::Graph);

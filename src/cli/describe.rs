@@ -33,7 +33,7 @@ impl Accepts for Describing {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (path, overrides, job) = (&arguments.file, &arguments.flags.0, Job::default());
     let read = || Data::read(path, &overrides.reading(Default::default())?, &job);
     let mut study = match FileKind::of(path) {

@@ -18,7 +18,7 @@ pub struct Arguments {
     study: StudyArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (Opened { study, notes, .. }, mut analysis) =
         arguments.study.run(|opened, job| study::analyse(&opened.study, job))?;
     analysis.warnings.splice(0..0, notes);

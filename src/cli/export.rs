@@ -31,7 +31,7 @@ pub struct Arguments {
     sources: Sources,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let Arguments { what, output, format, id, sources } = arguments;
     let output = output.as_deref();
     ensure!(format.is_none() || what == "graph", "--format is for the graph; the rest is CSV");

@@ -37,7 +37,7 @@ impl<const SEARCH: bool, const SENSITIVITY: bool> Accepts for Analysing<SEARCH, 
 pub struct Flags<A>(pub Overrides, PhantomData<A>);
 
 impl<A> Flags<A> {
-    pub fn has_any(&self, group: Group) -> bool {
+    pub(crate) fn has_any(&self, group: Group) -> bool {
         self.0.given().any(|(setting, _)| setting.group == group)
     }
 }
@@ -139,7 +139,10 @@ pub struct StudyArguments<A: Accepts = Analysing> {
 
 impl<A: Accepts> StudyArguments<A> {
     /// Does `work` under a progress bar, and saves the study if that succeeds.
-    pub fn run<T>(&self, work: impl FnOnce(&Opened, &Job) -> Result<T>) -> Result<(Opened, T)> {
+    pub(crate) fn run<T>(
+        &self,
+        work: impl FnOnce(&Opened, &Job) -> Result<T>,
+    ) -> Result<(Opened, T)> {
         let opened = study::open(&self.files, &self.flags.0, &Job::default())?;
         if let Some(path) = &self.save {
             let is_study = FileKind::of(path) == FileKind::Study;

@@ -38,7 +38,7 @@ impl Accepts for Asking {
 }
 
 /// Every file is judged before anything is printed, so the lines always match the files.
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let verdicts: Vec<Identification> =
         arguments.files.iter().map(|path| judge(path, arguments)).collect::<Result<_>>()?;
     for (place, (path, verdicts)) in arguments.files.iter().zip(&verdicts).enumerate() {

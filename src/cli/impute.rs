@@ -23,7 +23,7 @@ pub struct Arguments {
     study: StudyArguments,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (path, is_piped) = (&arguments.output, arguments.output == Path::new("-"));
     let (Opened { notes, .. }, outcome) = arguments.study.run(|opened, job| {
         if !is_piped {

@@ -23,7 +23,7 @@ pub struct Arguments {
     no_mouse: bool,
 }
 
-pub fn run(arguments: &Arguments, ascii: bool) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments, ascii: bool) -> Result<ExitCode> {
     let Some(name) = &arguments.lesson else { return list() };
     if let Some(path) = &arguments.copy {
         files::save_if_unchanged(path, Lesson::built_in(&name.to_string_lossy())?, Stamp::ABSENT)?;

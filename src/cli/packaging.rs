@@ -19,7 +19,7 @@ pub struct Man {
     output: Option<PathBuf>,
 }
 
-pub fn completions(arguments: &Completions) -> Result<ExitCode> {
+pub(crate) fn completions(arguments: &Completions) -> Result<ExitCode> {
     // The generator panics when it cannot write, so it writes to memory.
     let mut script = Vec::new();
     clap_complete::generate(
@@ -32,7 +32,7 @@ pub fn completions(arguments: &Completions) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn man(arguments: &Man) -> Result<ExitCode> {
+pub(crate) fn man(arguments: &Man) -> Result<ExitCode> {
     let command = super::Arguments::command();
     match &arguments.output {
         None => clap_mangen::Man::new(command).render(&mut io::stdout())?,

@@ -14,7 +14,7 @@ const PATIENCE: Duration = Duration::from_millis(300);
 
 /// Runs `work` so that Ctrl-C cancels it cleanly, and a second Ctrl-C ends the program at once.
 /// The bar appears only when standard error is a terminal.
-pub fn watched<T>(work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+pub(crate) fn watched<T>(work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
     let style = ProgressStyle::with_template("{msg} [{bar:30}] {pos}/{len}  Ctrl-C cancels")?
         .progress_chars("=> ");
     let bar = ProgressBar::with_draw_target(None, ProgressDrawTarget::stderr()).with_style(style);

@@ -41,7 +41,7 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn open(&self) -> Result<Opened> {
+    pub(crate) fn open(&self) -> Result<Opened> {
         let mut opened = match self.study_on_stdin {
             true => piped_study(&self.flags.0)?,
             false => study::open(&self.files, &self.flags.0, &Job::default())?,
@@ -55,7 +55,7 @@ impl Sources {
     }
 
     /// A part that was asked for by name must not quietly become a reason for its absence.
-    pub fn report(&self, opened: &Opened) -> Result<Report> {
+    pub(crate) fn report(&self, opened: &Opened) -> Result<Report> {
         let report = progress::watched(|job| Report::new(&opened.study, job))?;
         let asked = [self.flags.has_any(Group::Sensitivity), !self.compare.is_empty()];
         if let Some(reason) =
@@ -81,7 +81,7 @@ fn piped_study(overrides: &Overrides) -> Result<Opened> {
     Ok(Opened { study, inputs, notes })
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let output = &arguments.output;
     Format::of(output)?;
     let opened = arguments.sources.open()?;

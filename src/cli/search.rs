@@ -18,7 +18,7 @@ pub struct Arguments {
     study: StudyArguments<Analysing<true, false>>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (Opened { mut notes, .. }, mut search) = arguments
         .study
         .run(|Opened { study, .. }, job| study::search(study, &study.options.search, job))?;

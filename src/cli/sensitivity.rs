@@ -18,7 +18,7 @@ pub struct Arguments {
     study: StudyArguments<Analysing<false, true>>,
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let (Opened { study, notes, .. }, mut result) =
         arguments.study.run(|opened, job| study::sensitivity(&opened.study, job))?;
     result.warnings.splice(0..0, notes);

@@ -85,7 +85,7 @@ impl Accepts for Simulating {
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<ExitCode> {
+pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     ensure!(arguments.rows > 0, "-n must be at least 1");
     let graph = binding::read_graph(&arguments.graph, None)?;
     let model = Simulator::new(&graph, arguments.model_seed)

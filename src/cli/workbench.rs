@@ -23,12 +23,12 @@ pub struct Arguments {
 }
 
 impl Arguments {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.files.is_empty() && !self.no_mouse && self.flags.0.is_empty()
     }
 }
 
-pub fn run(arguments: Arguments, ascii: bool) -> Result<ExitCode> {
+pub(crate) fn run(arguments: Arguments, ascii: bool) -> Result<ExitCode> {
     ensure!(
         io::stdout().is_terminal(),
         "the workbench needs a terminal; without one, use a subcommand such as `lacuna estimate DATA` (see `lacuna --help`)"

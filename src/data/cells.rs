@@ -11,7 +11,7 @@ use super::{limits, number};
 
 /// The place of a text among a column's [`Texts`].
 pub type TextId = usize;
-pub const BLANK: TextId = 0;
+pub(crate) const BLANK: TextId = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Cell {
@@ -46,25 +46,25 @@ fn unpack(slot: f64) -> Cell {
 }
 
 impl Cells {
-    pub fn with_capacity(rows: usize) -> Self {
+    pub(crate) fn with_capacity(rows: usize) -> Self {
         Self { slots: Vec::with_capacity(rows), ..Self::default() }
     }
 
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.slots.len()
     }
 
     #[inline]
-    pub fn get(&self, row: usize) -> Cell {
+    pub(crate) fn get(&self, row: usize) -> Cell {
         unpack(self.slots[row])
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = Cell> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = Cell> {
         self.slots.iter().map(|&slot| unpack(slot))
     }
 
     /// The number of cells that hold each text, by id.
-    pub fn text_counts(&self) -> Vec<usize> {
+    pub(crate) fn text_counts(&self) -> Vec<usize> {
         let mut counts = vec![0; self.texts.len()];
         if self.may_hold_text {
             for cell in self.iter() {
@@ -76,12 +76,12 @@ impl Cells {
         counts
     }
 
-    pub fn is_blank(&self, row: usize) -> bool {
+    pub(crate) fn is_blank(&self, row: usize) -> bool {
         self.get(row) == Cell::Text(BLANK)
     }
 
     /// The text of a cell that is not a plain number.
-    pub fn text(&self, row: usize) -> Option<&[u8]> {
+    pub(crate) fn text(&self, row: usize) -> Option<&[u8]> {
         match self.get(row) {
             Cell::Text(id) => Some(self.texts.get(id)),
             Cell::Number(_) => None,
@@ -89,7 +89,7 @@ impl Cells {
     }
 
     /// Any cell as text.
-    pub fn spelt(&self, row: usize) -> Cow<'_, str> {
+    pub(crate) fn spelt(&self, row: usize) -> Cow<'_, str> {
         match self.get(row) {
             Cell::Number(value) => number::shortest(value).into(),
             Cell::Text(id) => String::from_utf8_lossy(self.texts.get(id)),
@@ -97,7 +97,7 @@ impl Cells {
     }
 
     #[inline(always)]
-    pub fn push_number(&mut self, number: f64) {
+    pub(crate) fn push_number(&mut self, number: f64) {
         if number.is_finite() {
             self.slots.push(number);
         } else {
@@ -111,14 +111,14 @@ impl Cells {
     }
 
     #[inline]
-    pub fn push_text(&mut self, text: &[u8]) {
+    pub(crate) fn push_text(&mut self, text: &[u8]) {
         let id = self.texts.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.texts).add(text));
         self.slots.push(pack(id));
         self.may_hold_text = true;
     }
 
     /// Makes room for more rows, or says that there is none.
-    pub fn reserve(&mut self, rows: usize) -> Result<()> {
+    pub(crate) fn reserve(&mut self, rows: usize) -> Result<()> {
         if self.slots.capacity() - self.slots.len() >= rows {
             return Ok(());
         }
@@ -127,7 +127,7 @@ impl Cells {
             .map_err(|_| anyhow!("there is not enough memory to hold the table"))
     }
 
-    pub fn append(&mut self, later: &Self) -> Result<()> {
+    pub(crate) fn append(&mut self, later: &Self) -> Result<()> {
         self.reserve(later.len())?;
         self.may_hold_text |= later.may_hold_text;
         if later.texts.len() == 1 {
@@ -148,28 +148,28 @@ impl Cells {
     }
 
     /// Copies the first of these rows into the others.
-    pub fn fill_down(&mut self, rows: Range<usize>) {
+    pub(crate) fn fill_down(&mut self, rows: Range<usize>) {
         if let Some([first, others @ ..]) = self.slots.get_mut(rows) {
             others.fill(*first);
         }
     }
 
-    pub fn truncate(&mut self, rows: usize) {
+    pub(crate) fn truncate(&mut self, rows: usize) {
         self.slots.truncate(rows);
     }
 
-    pub fn retain(&mut self, keep: impl Fn(usize) -> bool) {
+    pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
         let mut rows = 0..;
         self.slots.retain(|_| rows.next().is_some_and(&keep));
     }
 
-    pub fn take(&self, rows: &[usize]) -> Self {
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let slots = rows.iter().map(|&row| self.slots[row]).collect();
         Self { slots, texts: Arc::clone(&self.texts), ..*self }
     }
 
     /// Replaces every cell. A new number must be finite.
-    pub fn rewrite(&mut self, mut new: impl FnMut(Cell) -> Cell) {
+    pub(crate) fn rewrite(&mut self, mut new: impl FnMut(Cell) -> Cell) {
         self.may_hold_text = true;
         for slot in &mut self.slots {
             *slot = match new(unpack(*slot)) {
@@ -180,7 +180,7 @@ impl Cells {
     }
 
     /// The column as numbers, given the number or NaN that each text stands for.
-    pub fn into_numbers(mut self, of_text: &[f64]) -> Vec<f64> {
+    pub(crate) fn into_numbers(mut self, of_text: &[f64]) -> Vec<f64> {
         if self.may_hold_text {
             for slot in &mut self.slots {
                 if let Cell::Text(id) = unpack(*slot) {
@@ -207,12 +207,12 @@ const FEW: usize = 8;
 
 impl Texts {
     /// Counts the blank text, which is always there.
-    pub fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.ends.len() + 1
     }
 
     #[inline]
-    pub fn get(&self, id: TextId) -> &[u8] {
+    pub(crate) fn get(&self, id: TextId) -> &[u8] {
         match id {
             BLANK => &[],
             1 => &self.bytes[..self.ends[0]],
@@ -220,12 +220,12 @@ impl Texts {
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = &[u8]> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &[u8]> {
         (0..self.len()).map(|id| self.get(id))
     }
 
     /// The same texts under the same ids, each rewritten. The result is only for reading.
-    pub fn map(&self, mut rewrite: impl FnMut(&[u8], &mut Vec<u8>)) -> Self {
+    pub(crate) fn map(&self, mut rewrite: impl FnMut(&[u8], &mut Vec<u8>)) -> Self {
         let mut mapped = Self::default();
         for text in self.iter().skip(1) {
             rewrite(text, &mut mapped.bytes);

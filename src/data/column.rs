@@ -8,7 +8,7 @@ use super::number;
 use crate::notice::{Defect, Flaw};
 
 /// The code of a missing cell in a categorical column.
-pub const MISSING_CODE: u16 = u16::MAX;
+pub(crate) const MISSING_CODE: u16 = u16::MAX;
 
 #[derive(Clone, Debug)]
 pub enum Values {
@@ -35,14 +35,14 @@ pub struct Column {
 }
 
 impl Column {
-    pub fn numeric(name: &str, values: Vec<f64>) -> Self {
+    pub(crate) fn numeric(name: &str, values: Vec<f64>) -> Self {
         let missing = values.iter().filter(|value| value.is_nan()).count();
         let constant = only(values.iter().filter(|value| !value.is_nan()));
         let constant = constant.map(|&value| number::shortest(value));
         Self::new(name, Values::Numeric(Arc::new(values)), missing, constant)
     }
 
-    pub fn categorical(name: &str, codes: Vec<u16>, levels: Vec<String>) -> Self {
+    pub(crate) fn categorical(name: &str, codes: Vec<u16>, levels: Vec<String>) -> Self {
         let missing = codes.iter().filter(|&&code| code == MISSING_CODE).count();
         let constant = only(codes.iter().filter(|&&code| code != MISSING_CODE));
         let constant = constant.and_then(|&code| levels.get(usize::from(code)).cloned());
@@ -82,7 +82,7 @@ impl Column {
         Self { spellings, ..self }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         match &self.values {
             Values::Numeric(values) => values.len(),
             Values::Categorical { codes, .. } => codes.len(),
@@ -90,7 +90,7 @@ impl Column {
     }
 
     #[inline]
-    pub fn is_missing(&self, row: usize) -> bool {
+    pub(crate) fn is_missing(&self, row: usize) -> bool {
         match &self.values {
             Values::Numeric(values) => values[row].is_nan(),
             Values::Categorical { codes, .. } => codes[row] == MISSING_CODE,
@@ -98,26 +98,26 @@ impl Column {
     }
 
     /// The number of missing cells.
-    pub fn missing(&self) -> usize {
+    pub(crate) fn missing(&self) -> usize {
         self.missing
     }
 
     /// How the file spelt the missing cells, commonest first. A blank cell is "".
-    pub fn missing_spellings(&self) -> &[(String, usize)] {
+    pub(crate) fn missing_spellings(&self) -> &[(String, usize)] {
         &self.spellings
     }
 
-    pub fn flaw(&self) -> Option<&Flaw> {
+    pub(crate) fn flaw(&self) -> Option<&Flaw> {
         self.read_flaw.as_ref().or(self.value_flaw.as_ref())
     }
 
     /// Whether `values` holds the cells' real values, which it does for most flawed columns too.
-    pub fn has_values(&self) -> bool {
+    pub(crate) fn has_values(&self) -> bool {
         self.unread.is_none()
     }
 
     /// "numeric", "categorical" or "unusable".
-    pub fn type_name(&self) -> &'static str {
+    pub(crate) fn type_name(&self) -> &'static str {
         match (&self.values, self.flaw()) {
             (_, Some(_)) => "unusable",
             (Values::Numeric(_), None) => "numeric",
@@ -126,7 +126,7 @@ impl Column {
     }
 
     /// The cell as text, or `None` if it is missing. A number reads back as exactly itself.
-    pub fn cell(&self, row: usize) -> Option<Cow<'_, str>> {
+    pub(crate) fn cell(&self, row: usize) -> Option<Cow<'_, str>> {
         if self.is_missing(row) {
             return None;
         }
@@ -140,7 +140,7 @@ impl Column {
     }
 
     /// These rows, in this order. Levels that no longer occur are dropped.
-    pub fn take(&self, rows: &[usize]) -> Self {
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         if let (Some(cells), Some(flaw)) = (&self.unread, &self.read_flaw) {
             return Self::unread(&self.name, cells.take(rows), flaw.defect.clone());
         }

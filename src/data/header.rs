@@ -10,7 +10,7 @@ use super::source::Source;
 use crate::notice::{DataNotice, DataReason, Location, Reason};
 
 /// How many rows to look at.
-pub const TOP_ROWS: usize = 200;
+pub(crate) const TOP_ROWS: usize = 200;
 
 /// One of the first rows of a file, with its cells trimmed.
 pub struct TopRow {
@@ -19,7 +19,7 @@ pub struct TopRow {
 }
 
 impl TopRow {
-    pub fn filled(&self) -> usize {
+    pub(crate) fn filled(&self) -> usize {
         self.cells.iter().filter(|cell| !cell.is_empty()).count()
     }
 
@@ -37,7 +37,7 @@ fn is_value(cell: &str) -> bool {
 }
 
 /// The place in `rows` of the names, or `None` if the user says that there are none.
-pub fn find(
+pub(crate) fn find(
     rows: &[TopRow],
     chosen: Option<usize>,
     unit: fn(usize) -> Location,
@@ -73,7 +73,7 @@ pub fn find(
 }
 
 /// Names for a table that has none.
-pub fn numbered(columns: usize) -> Vec<String> {
+pub(crate) fn numbered(columns: usize) -> Vec<String> {
     (1..=columns).map(|place| format!("column_{place}")).collect()
 }
 

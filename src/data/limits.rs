@@ -4,24 +4,24 @@ use anyhow::{Result, ensure};
 
 use crate::text::count;
 
-pub const COLUMNS: usize = 20_000;
+pub(crate) const COLUMNS: usize = 20_000;
 /// Rows times columns.
-pub const CELLS: usize = 2_000_000_000;
-pub const CELL_BYTES: usize = 1 << 20;
-pub const ROW_BYTES: usize = 16 << 20;
+pub(crate) const CELLS: usize = 2_000_000_000;
+pub(crate) const CELL_BYTES: usize = 1 << 20;
+pub(crate) const ROW_BYTES: usize = 16 << 20;
 /// Levels of a categorical variable.
-pub const LEVELS: usize = 200;
+pub(crate) const LEVELS: usize = 200;
 /// Levels of a categorical variable that a preset always takes in unasked, and the rows that it wants
 /// for each level when there are more.
-pub const PRESET_LEVELS: usize = 30;
-pub const ROWS_PER_PRESET_LEVEL: usize = 10;
+pub(crate) const PRESET_LEVELS: usize = 30;
+pub(crate) const ROWS_PER_PRESET_LEVEL: usize = 10;
 /// Different texts in a column that is only used to pick rows.
-pub const DISTINCT_TEXTS: usize = 10_000;
+pub(crate) const DISTINCT_TEXTS: usize = 10_000;
 /// Different texts among numbers that can be listed as missing codes.
 pub(crate) const LISTED_STRAYS: usize = 5;
 /// A packed file may always unpack to this size, and beyond it to [`PACKING_RATIO`] times its own.
-pub const UNPACKED_BYTES: u64 = 64 << 20;
-pub const PACKING_RATIO: u64 = 200;
+pub(crate) const UNPACKED_BYTES: u64 = 64 << 20;
+pub(crate) const PACKING_RATIO: u64 = 200;
 
 /// The most that a file of this size may unpack to.
 pub(super) fn unpacked_bytes(packed: u64) -> u64 {

@@ -10,12 +10,12 @@ use super::raw::RawTable;
 use crate::notice::DataNotice;
 
 /// Notes under a table are looked for in this many of its last rows.
-pub const FOOTER_ROWS: usize = 30;
+pub(crate) const FOOTER_ROWS: usize = 30;
 
 const NOTE_MARKS: [char; 6] = ['*', '#', '(', '`', '©', '†'];
 
 /// Drops totals and notes from the end. `is_ragged` tells the rows of the wrong length.
-pub fn drop_footer(table: &mut RawTable, is_ragged: impl Fn(usize) -> bool) {
+pub(crate) fn drop_footer(table: &mut RawTable, is_ragged: impl Fn(usize) -> bool) {
     let rows = table.rows();
     let mut footer = None;
     for row in (rows.saturating_sub(FOOTER_ROWS).max(1)..rows).rev() {
@@ -78,7 +78,7 @@ fn is_empty(table: &RawTable, row: usize) -> bool {
 }
 
 /// Drops what is only layout from a table whose footer is gone.
-pub fn tidy(table: &mut RawTable, empty_rows: Option<EmptyRows>) {
+pub(crate) fn tidy(table: &mut RawTable, empty_rows: Option<EmptyRows>) {
     drop_empty_columns(table);
     drop_repeated_headers(table);
     drop_units(table);

@@ -10,7 +10,7 @@ use crate::notice::DataNotice;
 const ROW_NAMES: &str = "row_names";
 
 /// Tidy, distinct names for these headers, with a note for each that had to change.
-pub fn distinct(headers: &[String], notes: &mut Vec<DataNotice>) -> Vec<String> {
+pub(crate) fn distinct(headers: &[String], notes: &mut Vec<DataNotice>) -> Vec<String> {
     let tidy: Vec<String> = headers.iter().map(|header| tidied(header)).collect();
     let mut taken: HashSet<String> = tidy.iter().cloned().collect();
     let mut uses: HashMap<String, usize> = HashMap::new();
@@ -38,19 +38,19 @@ pub fn distinct(headers: &[String], notes: &mut Vec<DataNotice>) -> Vec<String> 
 
 /// Without spaces at the ends, with each run of spaces or line breaks as one space, and with
 /// accents composed as a keyboard types them.
-pub fn tidied(text: &str) -> String {
+pub(crate) fn tidied(text: &str) -> String {
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}');
     let spaced = text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
 }
 
 /// Such a column is an identifier if no two rows share a value, and may be a status or a group if they do.
-pub fn names_the_row(name: &str) -> bool {
+pub(crate) fn names_the_row(name: &str) -> bool {
     ["patient", "subject", "participant", "person", "respondent"]
         .contains(&name.to_lowercase().as_str())
 }
 
-pub fn suggests_identifier(name: &str) -> bool {
+pub(crate) fn suggests_identifier(name: &str) -> bool {
     const WHOLE: [&str; 16] = [
         ROW_NAMES,
         "rownames",

@@ -8,18 +8,18 @@ pub enum Mark {
 }
 
 impl Mark {
-    pub fn from_char(mark: char) -> Self {
+    pub(crate) fn from_char(mark: char) -> Self {
         if mark == ',' { Self::Comma } else { Self::Point }
     }
 
-    pub fn byte(self) -> u8 {
+    pub(crate) fn byte(self) -> u8 {
         match self {
             Self::Point => b'.',
             Self::Comma => b',',
         }
     }
 
-    pub fn other(self) -> Self {
+    pub(crate) fn other(self) -> Self {
         match self {
             Self::Point => Self::Comma,
             Self::Comma => Self::Point,
@@ -28,7 +28,7 @@ impl Mark {
 }
 
 /// The shortest text that reads back as exactly this number.
-pub fn shortest(number: f64) -> String {
+pub(crate) fn shortest(number: f64) -> String {
     if number == 0.0 || (1e-7..1e16).contains(&number.abs()) {
         number.to_string()
     } else {
@@ -41,7 +41,7 @@ pub fn shortest(number: f64) -> String {
 ///
 /// It declines `007` and very long whole numbers, which may be codes whose spelling matters.
 #[inline(always)]
-pub fn plain_prefix(bytes: &[u8], mark: Option<Mark>) -> Option<(f64, usize)> {
+pub(crate) fn plain_prefix(bytes: &[u8], mark: Option<Mark>) -> Option<(f64, usize)> {
     const POWERS: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let negative = bytes.first() == Some(&b'-');
@@ -120,13 +120,13 @@ fn long_prefix(bytes: &[u8], end: usize, mark: Option<Mark>) -> Option<(f64, usi
 
 /// A whole cell as a plain number.
 #[inline]
-pub fn plain(cell: &[u8], mark: Option<Mark>) -> Option<f64> {
+pub(crate) fn plain(cell: &[u8], mark: Option<Mark>) -> Option<f64> {
     plain_prefix(cell, mark).filter(|&(_, length)| length == cell.len()).map(|(number, _)| number)
 }
 
 /// A number as people and spreadsheets write it, such as `1 234,5`, `+3`, `$1,200` or `12%`.
 /// Gives its value and its sign of currency or percent, if it has one.
-pub fn written(text: &str, mark: Mark) -> Option<(f64, Option<char>)> {
+pub(crate) fn written(text: &str, mark: Mark) -> Option<(f64, Option<char>)> {
     // East Asian keyboards type a wide copy of each ASCII character.
     let narrow = |c: char| match c {
         '！'..='～' => char::from((u32::from(c) - 0xFEE0) as u8),
@@ -167,11 +167,11 @@ pub fn written(text: &str, mark: Mark) -> Option<(f64, Option<char>)> {
 }
 
 /// The number that a text is with a decimal point, or else with a decimal comma.
-pub fn with_either_mark(text: &str) -> Option<f64> {
+pub(crate) fn with_either_mark(text: &str) -> Option<f64> {
     written(text, Mark::Point).or_else(|| written(text, Mark::Comma)).map(|(number, _)| number)
 }
 
-pub fn is_number(text: &str) -> bool {
+pub(crate) fn is_number(text: &str) -> bool {
     with_either_mark(text).is_some()
 }
 
@@ -204,7 +204,7 @@ pub struct Evidence {
 }
 
 impl Evidence {
-    pub fn see(&mut self, text: &str) {
+    pub(crate) fn see(&mut self, text: &str) {
         if text.contains(['.', ',']) {
             match (written(text, Mark::Point), written(text, Mark::Comma)) {
                 (Some(_), None) => self.point += 1,
@@ -214,7 +214,7 @@ impl Evidence {
         }
     }
 
-    pub fn shows(self, mark: Mark) -> bool {
+    pub(crate) fn shows(self, mark: Mark) -> bool {
         match mark {
             Mark::Point => self.point > 0,
             Mark::Comma => self.comma > 0,
@@ -222,7 +222,7 @@ impl Evidence {
     }
 
     /// The mark, when all the evidence is on one side.
-    pub fn mark(self) -> Option<Mark> {
+    pub(crate) fn mark(self) -> Option<Mark> {
         [Mark::Point, Mark::Comma].into_iter().find(|&m| self.shows(m) && !self.shows(m.other()))
     }
 }

@@ -3,7 +3,7 @@
 use crate::choice::choices;
 use std::collections::BTreeMap;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
 use crate::notice::ColumnSetting;
@@ -103,27 +103,27 @@ choices! {
 }
 
 impl ReadOptions {
-    pub fn is_default(&self) -> bool {
+    pub(crate) fn is_default(&self) -> bool {
         *self == Self::default()
     }
 
     /// The same options, for data that may have changed since they were set.
-    pub fn remember(self) -> Self {
+    pub(crate) fn remember(self) -> Self {
         Self { remembered: Remembered(self.columns.clone()), ..self }
     }
 
     /// What is said of the values, without what is said of one file's layout.
-    pub fn without_layout(self) -> Self {
+    pub(crate) fn without_layout(self) -> Self {
         let Self { missing, keep, columns, remembered, .. } = self;
         Self { missing, keep, columns, remembered, ..Self::default() }
     }
 
-    pub fn column_mut(&mut self, name: &str) -> &mut ColumnOptions {
+    pub(crate) fn column_mut(&mut self, name: &str) -> &mut ColumnOptions {
         self.columns.entry(name.to_owned()).or_default()
     }
 
     /// Takes `-99,999` or `income=-99`. Double quotes protect a comma or an equals sign.
-    pub fn add_missing(&mut self, argument: &str) -> Result<()> {
+    pub(crate) fn add_missing(&mut self, argument: &str) -> Result<()> {
         let (column, codes) = split_codes(argument)?;
         let (missing, keep) = self.code_lists(column.as_deref());
         move_codes(&codes, keep, missing);
@@ -131,19 +131,19 @@ impl ReadOptions {
     }
 
     /// Declares codes real, in the forms of [`ReadOptions::add_missing`].
-    pub fn add_keep(&mut self, argument: &str) -> Result<()> {
+    pub(crate) fn add_keep(&mut self, argument: &str) -> Result<()> {
         let (column, codes) = split_codes(argument)?;
         let (missing, keep) = self.code_lists(column.as_deref());
         move_codes(&codes, missing, keep);
         Ok(())
     }
 
-    pub fn set_kind(&mut self, column: &str, kind: Kind) {
+    pub(crate) fn set_kind(&mut self, column: &str, kind: Kind) {
         self.column_mut(column).kind = Some(kind);
     }
 
     /// Takes `arm=placebo`.
-    pub fn set_reference(&mut self, argument: &str) -> Result<()> {
+    pub(crate) fn set_reference(&mut self, argument: &str) -> Result<()> {
         let (column, level) = split_column(argument);
         let column = column.ok_or_else(|| {
             anyhow!("write the reference level as column=level, not `{argument}`")
@@ -153,7 +153,7 @@ impl ReadOptions {
     }
 
     /// Takes one character, or `tab`, `\t`, `comma`, `semicolon` or `space`.
-    pub fn set_delimiter(&mut self, argument: &str) -> Result<()> {
+    pub(crate) fn set_delimiter(&mut self, argument: &str) -> Result<()> {
         self.delimiter = Some(match argument {
             "tab" | "\\t" => '\t',
             "comma" => ',',

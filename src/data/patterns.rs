@@ -15,7 +15,7 @@ pub struct Pattern {
 }
 
 /// The patterns that occur, commonest first. With `counts`, each row stands for that many rows.
-pub fn patterns(columns: &[&Column], counts: Option<&Column>) -> Vec<Pattern> {
+pub(crate) fn patterns(columns: &[&Column], counts: Option<&Column>) -> Vec<Pattern> {
     const CHUNK: usize = 16_384;
     let counts = RowCounts::of(counts);
     let rows = columns.first().map_or(0, |column| column.rows());
@@ -71,18 +71,18 @@ pub struct Monotone {
 
 impl Monotone {
     /// Two or more columns go missing, and no row breaks the order.
-    pub fn is_dropout(&self) -> bool {
+    pub(crate) fn is_dropout(&self) -> bool {
         self.order.len() >= 2 && self.breaking_rows.is_empty()
     }
 
     /// Dropout but for a few rows.
-    pub fn is_nearly_dropout(&self) -> bool {
+    pub(crate) fn is_nearly_dropout(&self) -> bool {
         !self.breaking_rows.is_empty() && self.breaking_share <= 0.2
     }
 }
 
 /// Looks for an order of dropout: the given one, or else fewest missing values first.
-pub fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone {
+pub(crate) fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone {
     let given = monotone_in_order(columns, counts);
     let missing: Vec<f64> = columns.iter().map(|column| column.counted_missing(counts)).collect();
     let mut order = given.order.clone();
@@ -95,7 +95,7 @@ pub fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone {
 }
 
 /// Checks for dropout with the visits in exactly this order.
-pub fn monotone_in_order(columns: &[&Column], counts: Option<&Column>) -> Monotone {
+pub(crate) fn monotone_in_order(columns: &[&Column], counts: Option<&Column>) -> Monotone {
     let order = (0..columns.len()).filter(|&at| columns[at].counted_missing(counts) > 0.0);
     check_order(columns, order.collect(), counts)
 }

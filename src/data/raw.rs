@@ -37,7 +37,7 @@ pub struct Notation {
 
 impl RawTable {
     /// From a format that stores numbers as numbers, and has rows in place of lines.
-    pub fn typed(format: Format, headers: Vec<String>, columns: Vec<RawColumn>) -> Self {
+    pub(crate) fn typed(format: Format, headers: Vec<String>, columns: Vec<RawColumn>) -> Self {
         let source = Source { format, ..Source::default() };
         Self {
             headers,
@@ -48,7 +48,7 @@ impl RawTable {
         }
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, |column| column.cells.len())
     }
 }

@@ -19,11 +19,11 @@ use crate::job::{Cancelled, Job};
 use crate::notice::Reason;
 
 /// The name of the source when the path is `-`.
-pub const STANDARD_INPUT: &str = "standard input";
+pub(crate) const STANDARD_INPUT: &str = "standard input";
 
 /// Reads a data file, or standard input if the path is `-`. The format is told from the contents.
 /// An error is a chain that starts with the name of the file.
-pub fn read(path: &Path, options: &ReadOptions, job: &Job) -> Result<Table> {
+pub(crate) fn read(path: &Path, options: &ReadOptions, job: &Job) -> Result<Table> {
     if path == Path::new("-") {
         return read_stream(STANDARD_INPUT, io::stdin(), 0, options, job);
     }
@@ -34,7 +34,12 @@ pub fn read(path: &Path, options: &ReadOptions, job: &Job) -> Result<Table> {
 }
 
 /// Reads a file that is already in memory. `name` is for messages.
-pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<Table> {
+pub(crate) fn read_bytes(
+    name: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+    job: &Job,
+) -> Result<Table> {
     read_stream(name, bytes, bytes.len() as u64, options, job)
 }
 

@@ -20,7 +20,7 @@ pub struct Redundancy {
 }
 
 /// The columns that follow from earlier ones: rescaled, recoded, or a weighted sum of several.
-pub fn redundancies(columns: &[&Column]) -> Vec<Redundancy> {
+pub(crate) fn redundancies(columns: &[&Column]) -> Vec<Redundancy> {
     let columns = &columns[..columns.len().min(MOST_COMPARED)];
     let extremes: Vec<[usize; 2]> = columns.par_iter().map(|column| extreme_rows(column)).collect();
     let twin = |at: usize| {

@@ -50,38 +50,38 @@ pub(super) struct Lines {
 }
 
 impl Lines {
-    pub fn new(unit: fn(usize) -> Location) -> Self {
+    pub(crate) fn new(unit: fn(usize) -> Location) -> Self {
         Self { unit, jumps: Vec::new() }
     }
 
     /// Rows must be given in order.
     #[inline]
-    pub fn set(&mut self, row: usize, line: usize) {
+    pub(crate) fn set(&mut self, row: usize, line: usize) {
         let (from_row, from_line) = self.jumps.last().copied().unwrap_or((0, 1));
         if from_line + (row - from_row) != line {
             self.jumps.push((row, line));
         }
     }
 
-    pub fn line(&self, row: usize) -> usize {
+    pub(crate) fn line(&self, row: usize) -> usize {
         let after = self.jumps.partition_point(|&(from_row, _)| from_row <= row);
         let (from_row, from_line) = after.checked_sub(1).map_or((0, 1), |at| self.jumps[at]);
         from_line + (row - from_row)
     }
 
-    pub fn location(&self, row: usize) -> Location {
+    pub(crate) fn location(&self, row: usize) -> Location {
         (self.unit)(self.line(row))
     }
 
     /// Adds the lines of a later part of the file, which counts its own rows and lines afresh.
-    pub fn append(&mut self, part: &Self, rows_before: usize, lines_before: usize) {
+    pub(crate) fn append(&mut self, part: &Self, rows_before: usize, lines_before: usize) {
         self.set(rows_before, lines_before + part.line(0));
         for &(row, line) in &part.jumps {
             self.set(rows_before + row, lines_before + line);
         }
     }
 
-    pub fn take(&self, rows: impl IntoIterator<Item = usize>) -> Self {
+    pub(crate) fn take(&self, rows: impl IntoIterator<Item = usize>) -> Self {
         let mut taken = Self::new(self.unit);
         for (new, old) in rows.into_iter().enumerate() {
             taken.set(new, self.line(old));

@@ -14,12 +14,12 @@ pub enum Summary {
 
 impl Column {
     /// Takes a few passes over the column: keep the result rather than asking at each redraw.
-    pub fn summary(&self) -> Summary {
+    pub(crate) fn summary(&self) -> Summary {
         self.counted_summary(None)
     }
 
     /// The summary when each row stands for `counts` rows.
-    pub fn counted_summary(&self, counts: Option<&Column>) -> Summary {
+    pub(crate) fn counted_summary(&self, counts: Option<&Column>) -> Summary {
         let counts = RowCounts::of(counts);
         match &self.values {
             _ if !self.has_values() => Summary::Nothing,
@@ -37,7 +37,7 @@ impl Column {
     }
 
     /// The missing cells when each row stands for `counts` rows.
-    pub fn counted_missing(&self, counts: Option<&Column>) -> f64 {
+    pub(crate) fn counted_missing(&self, counts: Option<&Column>) -> f64 {
         if counts.is_none() {
             return self.missing() as f64;
         }
@@ -53,7 +53,7 @@ impl Column {
 pub(super) struct RowCounts<'a>(Option<&'a [f64]>);
 
 impl<'a> RowCounts<'a> {
-    pub fn of(counts: Option<&'a Column>) -> Self {
+    pub(crate) fn of(counts: Option<&'a Column>) -> Self {
         match counts.map(|column| &column.values) {
             Some(Values::Numeric(counts)) => Self(Some(counts)),
             _ => Self(None),
@@ -61,7 +61,7 @@ impl<'a> RowCounts<'a> {
     }
 
     #[inline]
-    pub fn at(self, row: usize) -> f64 {
+    pub(crate) fn at(self, row: usize) -> f64 {
         self.0.map_or(1.0, |counts| counts[row].max(0.0))
     }
 }

@@ -25,7 +25,7 @@ pub struct PresetColumns {
 }
 
 impl Table {
-    pub fn new(columns: Vec<Column>) -> Result<Self> {
+    pub(crate) fn new(columns: Vec<Column>) -> Result<Self> {
         Self::read_from(columns, Source::default(), Lines::new(Location::Row))
     }
 
@@ -37,52 +37,52 @@ impl Table {
         Ok(Self { columns, source: Arc::new(source), lines: Arc::new(lines) })
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.columns.first().map_or(0, Column::rows)
     }
 
     /// Every column, the unusable ones included.
-    pub fn columns(&self) -> &[Column] {
+    pub(crate) fn columns(&self) -> &[Column] {
         &self.columns
     }
 
-    pub fn source(&self) -> &Source {
+    pub(crate) fn source(&self) -> &Source {
         &self.source
     }
 
     /// The line of the file, or the row of the sheet, that a row came from, counted from 1.
-    pub fn line(&self, row: usize) -> usize {
+    pub(crate) fn line(&self, row: usize) -> usize {
         self.lines.line(row)
     }
 
-    pub fn location(&self, row: usize) -> Location {
+    pub(crate) fn location(&self, row: usize) -> Location {
         self.lines.location(row)
     }
 
     /// "line 7" or "row 7", for a message.
-    pub fn place(&self, row: usize) -> String {
+    pub(crate) fn place(&self, row: usize) -> String {
         self.location(row).to_string()
     }
 
     /// The column to show, whether or not it is usable.
-    pub fn find(&self, name: &str) -> Option<&Column> {
+    pub(crate) fn find(&self, name: &str) -> Option<&Column> {
         self.columns.iter().find(|column| column.name == name)
     }
 
     /// The column to compute with. The error says why there is none of that name, or why it is
     /// unusable and what to do about it.
-    pub fn column(&self, name: &str) -> Result<&Column> {
+    pub(crate) fn column(&self, name: &str) -> Result<&Column> {
         self.usable(name, |_, _| false)
     }
 
     /// A column of counts, weights or probabilities, or one that picks rows. Unlike a variable it
     /// may be constant, have many levels or look like an identifier.
-    pub fn auxiliary(&self, name: &str) -> Result<&Column> {
+    pub(crate) fn auxiliary(&self, name: &str) -> Result<&Column> {
         self.usable(name, is_harmless)
     }
 
     /// A column that says how many rows each row stands for: numbers, none negative or missing.
-    pub fn counts(&self, name: &str) -> Result<&Column> {
+    pub(crate) fn counts(&self, name: &str) -> Result<&Column> {
         // A count of 999 is only a count, and a negative code is refused below.
         let column = self.usable(name, |column, flaw| {
             matches!(flaw.defect, Defect::DoubtfulCodes { .. }) || is_harmless(column, flaw)
@@ -109,7 +109,7 @@ impl Table {
     }
 
     /// These rows, in this order. They keep their lines in the file.
-    pub fn take(&self, rows: &[usize]) -> Self {
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         Self {
             columns: self.columns.iter().map(|column| column.take(rows)).collect(),
             source: Arc::clone(&self.source),
@@ -117,7 +117,7 @@ impl Table {
         }
     }
 
-    pub fn preset_columns(&self) -> PresetColumns {
+    pub(crate) fn preset_columns(&self) -> PresetColumns {
         let mut presets = PresetColumns::default();
         for column in &self.columns {
             match column.flaw().cloned().or_else(|| unsuited_to_presets(column)) {

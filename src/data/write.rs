@@ -14,17 +14,17 @@ pub struct CsvWriter<W: Write> {
 
 impl<W: Write> CsvWriter<W> {
     /// For data that R or Stata will read: every text stays exactly as it is, and missing is `NA`.
-    pub fn for_data(to: W) -> Self {
+    pub(crate) fn for_data(to: W) -> Self {
         Self { csv: csv::Writer::from_writer(to), for_spreadsheet: false }
     }
 
     /// For tables that a person will open: text that a spreadsheet would run as a formula gets a
     /// leading apostrophe, and missing is blank.
-    pub fn for_spreadsheet(to: W) -> Self {
+    pub(crate) fn for_spreadsheet(to: W) -> Self {
         Self { csv: csv::Writer::from_writer(to), for_spreadsheet: true }
     }
 
-    pub fn text(&mut self, text: &str) -> io::Result<()> {
+    pub(crate) fn text(&mut self, text: &str) -> io::Result<()> {
         let is_formula =
             text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
         if self.for_spreadsheet && is_formula {
@@ -35,7 +35,7 @@ impl<W: Write> CsvWriter<W> {
     }
 
     /// Writes the shortest text that reads back as exactly this number. NaN is missing.
-    pub fn number(&mut self, number: f64) -> io::Result<()> {
+    pub(crate) fn number(&mut self, number: f64) -> io::Result<()> {
         match number {
             _ if number.is_nan() => self.missing(),
             f64::INFINITY => self.field("Inf"),
@@ -44,12 +44,12 @@ impl<W: Write> CsvWriter<W> {
         }
     }
 
-    pub fn missing(&mut self) -> io::Result<()> {
+    pub(crate) fn missing(&mut self) -> io::Result<()> {
         self.field(if self.for_spreadsheet { "" } else { "NA" })
     }
 
     /// Writes one cell of a column, usable or not.
-    pub fn cell(&mut self, column: &Column, row: usize) -> io::Result<()> {
+    pub(crate) fn cell(&mut self, column: &Column, row: usize) -> io::Result<()> {
         match &column.values {
             Values::Numeric(values) => self.number(values[row]),
             Values::Categorical { .. } => match column.cell(row) {
@@ -59,18 +59,21 @@ impl<W: Write> CsvWriter<W> {
         }
     }
 
-    pub fn end_row(&mut self) -> io::Result<()> {
+    pub(crate) fn end_row(&mut self) -> io::Result<()> {
         self.csv.write_record(None::<&[u8]>).map_err(io_error)
     }
 
     /// Writes a whole row of text, such as the header.
-    pub fn row<S: AsRef<str>>(&mut self, texts: impl IntoIterator<Item = S>) -> io::Result<()> {
+    pub(crate) fn row<S: AsRef<str>>(
+        &mut self,
+        texts: impl IntoIterator<Item = S>,
+    ) -> io::Result<()> {
         texts.into_iter().try_for_each(|text| self.text(text.as_ref()))?;
         self.end_row()
     }
 
     /// Writes a table with its header.
-    pub fn table(&mut self, table: &Table) -> io::Result<()> {
+    pub(crate) fn table(&mut self, table: &Table) -> io::Result<()> {
         self.row(table.columns().iter().map(|column| &column.name))?;
         for row in 0..table.rows() {
             table.columns().iter().try_for_each(|column| self.cell(column, row))?;
@@ -79,7 +82,7 @@ impl<W: Write> CsvWriter<W> {
         Ok(())
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
+    pub(crate) fn finish(mut self) -> io::Result<()> {
         self.csv.flush()
     }
 

@@ -14,7 +14,7 @@ const TOLERANCE: f64 = 1e-10;
 /// The weights nearest to `start`, in the chi-squared distance (Deville and Särndal, JASA 87, 1992),
 /// under which the ordinary analysis of the rows that have the question's variables gives `wanted`.
 /// There is one for each row of the frame.
-pub fn reproducing(
+pub(crate) fn reproducing(
     start: &[f64],
     wanted: &[Estimate],
     score: &Score,

@@ -49,7 +49,7 @@ impl Context<'_> {
 
     /// The frame's imputations under `mechanism`. They are kept for as long as an edit leaves each
     /// variable's predictors alone, which under the recorded reading every toggle does.
-    pub fn imputer(
+    pub(crate) fn imputer(
         &self,
         mechanism: &Mechanism,
         question: Option<&Estimand>,
@@ -124,7 +124,7 @@ impl Memo {
     }
 
     /// For another completed copy: no fits, and the terms that this one's screens found.
-    pub fn for_another_copy(&self) -> Self {
+    pub(crate) fn for_another_copy(&self) -> Self {
         Self {
             shapes: self.shapes.as_ref().map(|shapes| Mutex::new(locked(shapes).clone())),
             ..Self::default()

@@ -88,14 +88,14 @@ pub(super) struct Notes {
 }
 
 impl Notes {
-    pub fn warn(&mut self, fact: FitNotice) {
+    pub(crate) fn warn(&mut self, fact: FitNotice) {
         let warning = Notice::from(fact);
         if !self.warnings.contains(&warning) {
             self.warnings.push(warning);
         }
     }
 
-    pub fn add_model(&mut self, model: ModelSummary) {
+    pub(crate) fn add_model(&mut self, model: ModelSummary) {
         if !self.models.contains(&model) {
             self.models.push(model);
         }

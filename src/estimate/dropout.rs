@@ -33,7 +33,7 @@ pub(super) struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    pub fn fit(
+    pub(crate) fn fit(
         dropout: &Dropout,
         score: &Score,
         tilt: Option<&'a Tilt>,
@@ -110,14 +110,14 @@ impl<'a> Sequence<'a> {
     }
 
     /// Those present at the last visit, weighted to stand for everybody.
-    pub fn completers(&self, context: Context) -> Side {
+    pub(crate) fn completers(&self, context: Context) -> Side {
         self.stages
             .last()
             .map_or_else(|| context.frame.all().clone().into(), |stage| stage.staying.clone())
     }
 
     /// On the completers: weights that make them stand for those who had left by `variable`.
-    pub fn unseen_weight(
+    pub(crate) fn unseen_weight(
         &self,
         variable: &str,
         tape: &mut Tape,
@@ -133,11 +133,11 @@ impl<'a> Sequence<'a> {
         Ok(Some(tape.difference(everybody, present)))
     }
 
-    pub fn models(&self) -> Vec<OddsModel> {
+    pub(crate) fn models(&self) -> Vec<OddsModel> {
         self.stages.iter().filter_map(|stage| stage.hazard.clone()).collect()
     }
 
-    pub fn hazards(&self, context: Context) -> Vec<Hazard> {
+    pub(crate) fn hazards(&self, context: Context) -> Vec<Hazard> {
         let masses = context.frame.masses();
         let hazard = |stage: &VisitStage| Hazard {
             visit: stage.variable.clone(),
@@ -149,7 +149,7 @@ impl<'a> Sequence<'a> {
         self.stages.iter().filter(|_| !self.is_staged).map(hazard).collect()
     }
 
-    pub fn averager(&self, mut with: Modelling) -> Result<SequentialAverager, Halt> {
+    pub(crate) fn averager(&self, mut with: Modelling) -> Result<SequentialAverager, Halt> {
         let Modelling { method, tape, context, .. } = with;
         let mut steps = Vec::new();
         for stage in &self.stages {

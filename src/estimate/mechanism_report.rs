@@ -69,7 +69,7 @@ pub struct EdgeTest {
 
 impl EdgeTest {
     /// The data contradict the absence of this edge.
-    pub fn rejects(&self) -> bool {
+    pub(crate) fn rejects(&self) -> bool {
         self.p_adjusted < SIGNIFICANCE
     }
 }

@@ -27,13 +27,15 @@ mod response;
 mod sensitivity;
 mod support;
 
-pub use calibration::reproducing;
-pub use context::{Context, Memo, Settings};
-pub use copies::{Completed, Copies, check_support, describe_on_copies, multiple_imputation};
-pub use diagnostics::{Diagnostics, Guarantee, Hazard, Imputation, ModelRole, ModelSummary};
+pub(crate) use calibration::reproducing;
+pub(crate) use context::{Context, Memo, Settings};
+pub(crate) use copies::{
+    Completed, Copies, check_support, describe_on_copies, multiple_imputation,
+};
+pub(crate) use diagnostics::{Diagnostics, Guarantee, Imputation, ModelRole, ModelSummary};
 
-pub use fitted::{Findings, Fitted};
-pub use mechanism_report::{EdgeTest, MechanismReport, OddsRatio, Step};
-pub use odds_table::describe_mechanism;
-pub use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
-pub use sensitivity::{Bound, Departure, bounds};
+pub(crate) use fitted::{Findings, Fitted};
+pub(crate) use mechanism_report::{EdgeTest, MechanismReport, OddsRatio, Step};
+pub(crate) use odds_table::describe_mechanism;
+pub(crate) use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
+pub(crate) use sensitivity::{Departure, bounds};

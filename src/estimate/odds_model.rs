@@ -38,7 +38,7 @@ pub(super) struct OddsModel {
 
 impl OddsRequest {
     /// Fits the log odds of target against reference rows.
-    pub fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
+    pub(crate) fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
         let sides = [&self.reference, &self.target];
         let (fit, solved) = match self.key.and_then(|key| context.memo.get(key)) {
             Some(solved) => {
@@ -55,7 +55,7 @@ impl OddsRequest {
         Ok(OddsModel { request: self, form, added, fit, solution })
     }
 
-    pub fn subject(&self) -> ModelSubject {
+    pub(crate) fn subject(&self) -> ModelSubject {
         ModelSubject::Odds(self.indicators.clone(), self.qualifier.clone())
     }
 

@@ -22,7 +22,7 @@ const MOST_EMPTY_PAIRS: usize = 32;
 
 /// Fits the mechanism of a graph whose full law is identified, tests its absent edges, and lists
 /// the terms that involve an indicator outside `listed`. A term that cannot be fitted blocks nothing else.
-pub fn describe_mechanism(
+pub(crate) fn describe_mechanism(
     mechanism: &Mechanism,
     listed: &[String],
     context: Context,

@@ -22,7 +22,7 @@ pub(super) struct OddsTerm {
 }
 
 impl OddsTerm {
-    pub fn inputs(&self, mechanism: &Mechanism) -> Vec<String> {
+    pub(crate) fn inputs(&self, mechanism: &Mechanism) -> Vec<String> {
         let observed = self.observed_inputs.iter().map(|&index| mechanism.observed[index].clone());
         observed.chain(named(self.partial_inputs, &mechanism.partial)).collect()
     }

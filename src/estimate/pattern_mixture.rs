@@ -50,11 +50,15 @@ pub(super) struct Mixture {
 }
 
 impl Mixture {
-    pub fn new(complete: Rows, patterns: Vec<Pattern>) -> Self {
+    pub(crate) fn new(complete: Rows, patterns: Vec<Pattern>) -> Self {
         Self { complete, patterns, outcome_models: None }
     }
 
-    pub fn of(response: &mut Response, tape: &mut Tape, context: Context) -> Result<Self, Halt> {
+    pub(crate) fn of(
+        response: &mut Response,
+        tape: &mut Tape,
+        context: Context,
+    ) -> Result<Self, Halt> {
         let mechanism = response.mechanism;
         let complete = response.patterns.complete();
         let occurring: Vec<(Set, Rows)> = response.patterns.incomplete().rev().cloned().collect();
@@ -84,16 +88,16 @@ impl Mixture {
         Ok(Self::new(complete, patterns))
     }
 
-    pub fn forget_outcome_models(&mut self) {
+    pub(crate) fn forget_outcome_models(&mut self) {
         self.outcome_models = None;
     }
 
     /// Every pattern's odds depend only on variables that it has.
-    pub fn is_self_contained(&self) -> bool {
+    pub(crate) fn is_self_contained(&self) -> bool {
         self.patterns.iter().all(|pattern| !pattern.depends_on_unseen)
     }
 
-    pub fn averager(&mut self, mut with: Modelling) -> Result<MixtureAverager, Halt> {
+    pub(crate) fn averager(&mut self, mut with: Modelling) -> Result<MixtureAverager, Halt> {
         let Modelling { method, tape, context, score, .. } = with;
         let nests = method == Method::Dr && !self.is_self_contained();
         let models = match &mut self.outcome_models {

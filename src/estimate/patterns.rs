@@ -26,7 +26,7 @@ pub(super) struct Patterns {
 }
 
 impl Patterns {
-    pub fn new(frame: &Frame, partial: &[&Input]) -> Self {
+    pub(crate) fn new(frame: &Frame, partial: &[&Input]) -> Self {
         let missing = |row: usize| {
             let columns = partial.iter().enumerate();
             columns
@@ -48,16 +48,16 @@ impl Patterns {
         Self { occurring, unions: RefCell::default() }
     }
 
-    pub fn incomplete(&self) -> impl DoubleEndedIterator<Item = &(Set, Rows)> + Clone {
+    pub(crate) fn incomplete(&self) -> impl DoubleEndedIterator<Item = &(Set, Rows)> + Clone {
         self.occurring.iter().filter(|(set, _)| *set != 0)
     }
 
-    pub fn complete(&self) -> Rows {
+    pub(crate) fn complete(&self) -> Rows {
         self.select(Set::MAX, 0)
     }
 
     /// The rows that have all of `seen` observed and all of `missing` missing.
-    pub fn select(&self, seen: Set, missing: Set) -> Rows {
+    pub(crate) fn select(&self, seen: Set, missing: Set) -> Rows {
         let fits = |&index: &usize| {
             self.occurring[index].0 & seen == 0 && is_within(missing, self.occurring[index].0)
         };

@@ -33,7 +33,7 @@ pub(super) struct Response<'a> {
 
 impl<'a> Response<'a> {
     /// Plans the terms and fits none.
-    pub fn new(
+    pub(crate) fn new(
         mechanism: &'a Mechanism,
         tilt: Option<&'a Tilt>,
         context: Context,
@@ -54,7 +54,7 @@ impl<'a> Response<'a> {
     }
 
     /// Fits every term, for an estimate that needs them all.
-    pub fn fit_all(&mut self, tape: &mut Tape, context: Context) -> Result<(), Halt> {
+    pub(crate) fn fit_all(&mut self, tape: &mut Tape, context: Context) -> Result<(), Halt> {
         let names = &self.mechanism.partial;
         if self.patterns.complete().is_empty() {
             return Err(FitReason::NoCompleteRows(names.clone()).into());
@@ -76,7 +76,7 @@ impl<'a> Response<'a> {
     }
 
     /// Fits one term. Those inside it must have been fitted already.
-    pub fn fit_term(
+    pub(crate) fn fit_term(
         &mut self,
         term: OddsTerm,
         tape: &mut Tape,
@@ -114,12 +114,17 @@ impl<'a> Response<'a> {
         Ok(())
     }
 
-    pub fn find(&self, set: Set) -> Option<&FittedTerm> {
+    pub(crate) fn find(&self, set: Set) -> Option<&FittedTerm> {
         self.fitted.iter().find(|fitted| fitted.term.set == set)
     }
 
     /// On complete rows: the odds of missing exactly `pattern` against being complete.
-    pub fn odds(&mut self, tape: &mut Tape, context: Context, pattern: Set) -> Result<Var, Halt> {
+    pub(crate) fn odds(
+        &mut self,
+        tape: &mut Tape,
+        context: Context,
+        pattern: Set,
+    ) -> Result<Var, Halt> {
         if let Some(&known) = self.odds.get(&pattern) {
             return Ok(known);
         }
@@ -131,7 +136,7 @@ impl<'a> Response<'a> {
     }
 
     /// On complete rows: the part of a pattern's odds that depends on what it misses, if any does.
-    pub fn unseen_odds(
+    pub(crate) fn unseen_odds(
         &mut self,
         tape: &mut Tape,
         context: Context,
@@ -154,7 +159,7 @@ impl<'a> Response<'a> {
 
     /// The complete rows, weighted by one over their chance of being complete. Independent
     /// groups of indicators multiply, which also counts their combinations that never occur.
-    pub fn inverse_probabilities(
+    pub(crate) fn inverse_probabilities(
         &mut self,
         tape: &mut Tape,
         context: Context,

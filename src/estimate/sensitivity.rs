@@ -24,7 +24,7 @@ pub struct Departure {
 
 impl Departure {
     /// Those of `visits`, other than its own variable, that it tilts under dropout.
-    pub fn also_tilts(
+    pub(crate) fn also_tilts(
         &self,
         visits: &[Visit],
         score: &Score,
@@ -73,7 +73,7 @@ pub(super) struct Tilt {
 }
 
 impl Tilt {
-    pub fn new(
+    pub(crate) fn new(
         departure: &Departure,
         score: &Score,
         term: &Term,
@@ -109,7 +109,7 @@ impl Tilt {
 
     /// Under dropout, an earlier visit is tilted by its own value too, if it is the same measurement:
     /// one γ cannot serve two scales. With a subgroup the stages need not be visits, so none is.
-    pub fn reaches(&self, frame: &Frame, visit: &str) -> bool {
+    pub(crate) fn reaches(&self, frame: &Frame, visit: &str) -> bool {
         let (Ok(own), Ok(other)) = (frame.input(&self.variable), frame.input(visit)) else {
             return false;
         };
@@ -132,7 +132,7 @@ impl Tilt {
 
     /// Centred between the quartiles, so that the origin of the scale never matters. A number with two
     /// values starts from the lower, so that 0 and 1 give what no and yes do.
-    pub fn on(
+    pub(crate) fn on(
         &self,
         tape: &mut Tape,
         frame: &Frame,
@@ -180,7 +180,7 @@ pub(super) struct Shift {
 impl Shift {
     /// Where the score is linear in the outcome, its change does not depend on the unseen value.
     /// When the rows that miss the outcome have all else that it reads, they give the change exactly.
-    pub fn direct(
+    pub(crate) fn direct(
         departure: &Departure,
         score: &Score,
         tape: &mut Tape,
@@ -202,7 +202,7 @@ impl Shift {
     }
 
     /// `side` stands for the people who miss the variable.
-    pub fn weighted(
+    pub(crate) fn weighted(
         departure: &Departure,
         score: &Score,
         side: Side,
@@ -246,7 +246,7 @@ pub type Bound = Estimate;
 
 /// The least and greatest values of a mean or a difference, whatever the missing values are
 /// (Manski, Journal of Human Resources 24, 1989). `range` holds every value of a numeric outcome.
-pub fn bounds(
+pub(crate) fn bounds(
     score: &Score,
     term: &Term,
     range: Option<(f64, f64)>,

@@ -4,9 +4,9 @@ mod save;
 mod stamp;
 mod text;
 
-pub use save::{ensure_not_input, same_file, save, save_private, save_with};
-pub use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};
-pub use text::{decode, encoding_of, open, read_stamped_text, read_text};
+pub(crate) use save::{ensure_not_input, same_file, save, save_private, save_with};
+pub(crate) use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};
+pub(crate) use text::{decode, encoding_of, open, read_stamped_text, read_text};
 
 use std::io;
 use std::path::Path;

@@ -10,12 +10,15 @@ use atomic_write_file::AtomicWriteFile;
 use super::cause;
 
 /// Replaces the file, keeping its permissions and any symbolic link to it.
-pub fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     save_with(path, |file| Ok(file.write_all(contents.as_ref())?))
 }
 
 /// Like [`save`], for contents written piece by piece. If `write` fails, the old file stays.
-pub fn save_with<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
+pub(crate) fn save_with<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T>,
+) -> Result<T> {
     replace(path, write).map_err(|error| named(path, error))
 }
 
@@ -67,7 +70,7 @@ fn link_target(path: &Path) -> io::Result<PathBuf> {
 
 /// Saves a file that only this user can read, in a folder that only this user can enter. The
 /// folder is made if need be, and must be one of lacuna's own, since its permissions are set.
-pub fn save_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn save_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
     let write = || -> Result<()> {
         let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) else {
             bail!("cannot save {}: a private file needs a folder of its own", path.display());
@@ -103,7 +106,7 @@ fn open_private(folder: &Path, path: &Path) -> io::Result<AtomicWriteFile> {
 
 /// Refuses an output that is one of the inputs under any name. An input of `-` stands for the file
 /// that standard input comes from.
-pub fn ensure_not_input<P: AsRef<Path>>(
+pub(crate) fn ensure_not_input<P: AsRef<Path>>(
     output: &Path,
     inputs: impl IntoIterator<Item = P>,
 ) -> Result<()> {
@@ -122,7 +125,7 @@ pub fn ensure_not_input<P: AsRef<Path>>(
 
 /// Whether two paths lead to one existing file, through links or not.
 #[cfg(unix)]
-pub fn same_file(a: &Path, b: &Path) -> bool {
+pub(crate) fn same_file(a: &Path, b: &Path) -> bool {
     use std::os::unix::fs::MetadataExt;
 
     let identity = |path| fs::metadata(path).map(|file| (file.dev(), file.ino()));
@@ -131,6 +134,6 @@ pub fn same_file(a: &Path, b: &Path) -> bool {
 
 /// Whether two paths lead to one existing file, through symbolic links or not.
 #[cfg(not(unix))]
-pub fn same_file(a: &Path, b: &Path) -> bool {
+pub(crate) fn same_file(a: &Path, b: &Path) -> bool {
     matches!((fs::canonicalize(a), fs::canonicalize(b)), (Ok(a), Ok(b)) if a == b)
 }

@@ -17,14 +17,14 @@ pub struct Stamp(Option<[u8; 32]>);
 
 impl Stamp {
     /// Of a file that is not there. Saving with it never replaces an existing file.
-    pub const ABSENT: Self = Self(None);
+    pub(crate) const ABSENT: Self = Self(None);
 
-    pub fn of_contents(bytes: &[u8]) -> Self {
+    pub(crate) fn of_contents(bytes: &[u8]) -> Self {
         Self(Some(Sha256::digest(bytes).into()))
     }
 
     /// Of the file as it is now. This reads all of it.
-    pub fn of(path: &Path) -> Result<Self> {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
         if !path.is_file() {
             return Ok(Self::ABSENT);
         }
@@ -62,7 +62,11 @@ impl fmt::Display for ChangedOnDisk {
 impl std::error::Error for ChangedOnDisk {}
 
 /// Saves unless the file holds something other than it did at `stamp`. Gives the next stamp.
-pub fn save_if_unchanged(path: &Path, contents: impl AsRef<[u8]>, stamp: Stamp) -> Result<Stamp> {
+pub(crate) fn save_if_unchanged(
+    path: &Path,
+    contents: impl AsRef<[u8]>,
+    stamp: Stamp,
+) -> Result<Stamp> {
     let (now, next) = (Stamp::of(path)?, Stamp::of_contents(contents.as_ref()));
     if ![stamp, next, Stamp::ABSENT].contains(&now) {
         return Err(

@@ -1,12 +1,10 @@
 //! The kinds of basis that a model can have.
 
 use crate::choice::choices;
-use std::fmt;
-use std::str::FromStr;
 
-use anyhow::{Error, Result, bail};
+use anyhow::Result;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::thresholds::{
     ROWS_PER_COEFFICIENT, ROWS_PER_LINEAR_COEFFICIENT, ROWS_PER_SPLINE_COEFFICIENT,
@@ -42,7 +40,7 @@ pub enum Form {
 
 impl Form {
     /// Rows that `auto` wants for each coefficient before it picks this form.
-    pub fn rows_per_coefficient(self) -> f64 {
+    pub(crate) fn rows_per_coefficient(self) -> f64 {
         match self {
             Self::Intercept | Self::Penalised => 0.0,
             Self::Linear => ROWS_PER_LINEAR_COEFFICIENT,
@@ -53,7 +51,7 @@ impl Form {
 }
 
 /// The intercept and main effects, then the splines' further columns when `curved`.
-pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
+pub(crate) fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
     let mut columns = vec![DesignColumn::intercept()];
     // The first call reads each input whole, for its moments and knots.
     let of_each = |columns: fn(&Input) -> Vec<DesignColumn>| {
@@ -67,7 +65,7 @@ pub fn additive_columns(inputs: &[&Input], curved: bool) -> Vec<DesignColumn> {
 }
 
 /// The saturated design, or why there is none.
-pub fn cell_design(inputs: &[&Input]) -> Result<Design, Unsaturable> {
+pub(crate) fn cell_design(inputs: &[&Input]) -> Result<Design, Unsaturable> {
     let mut cells = 1_usize;
     let mut variables = Vec::new();
     for input in inputs {
@@ -84,7 +82,7 @@ pub fn cell_design(inputs: &[&Input]) -> Result<Design, Unsaturable> {
 
 /// Each column that earlier ones explain in `rows`, by its place.
 /// The first column is the intercept.
-pub fn repeated_columns(
+pub(crate) fn repeated_columns(
     columns: &[DesignColumn],
     masses: &Masses,
     rows: &Rows,

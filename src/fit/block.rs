@@ -28,30 +28,30 @@ pub struct RowBlock<'a> {
 
 impl RowBlock<'_> {
     /// Columns by rows. It has no columns when the design is saturated.
-    pub fn matrix(&self) -> ArrayView2<'_, f64> {
+    pub(crate) fn matrix(&self) -> ArrayView2<'_, f64> {
         let shape = (self.columns.len() / self.rows.len(), self.rows.len());
         ArrayView2::from_shape(shape, self.columns).expect("a block holds whole columns")
     }
 
-    pub fn predict(&self, coefficients: &[f64], out: &mut [f64]) {
+    pub(crate) fn predict(&self, coefficients: &[f64], out: &mut [f64]) {
         out.fill(0.0);
         kernels::add_combination(self.columns, coefficients, out);
         out.iter_mut().zip(self.cells).for_each(|(out, &cell)| *out = coefficients[cell]);
     }
 
     /// Adds Xᵀv to `sum`.
-    pub fn add_transposed(&self, v: &[f64], sum: &mut [f64]) {
+    pub(crate) fn add_transposed(&self, v: &[f64], sum: &mut [f64]) {
         kernels::add_transposed(self.columns, v, sum);
         self.cells.iter().zip(v).for_each(|(&cell, value)| sum[cell] += value);
     }
 
     /// Writes gᵀ A⁻¹ g for each row, where `factor` is that of A.
-    pub fn quadratics(&self, factor: &Cholesky, out: &mut [f64]) {
+    pub(crate) fn quadratics(&self, factor: &Cholesky, out: &mut [f64]) {
         factor.quadratics(self.columns, self.cells, out);
     }
 
     /// Adds Xᵀ diag(weights) X to `gram`.
-    pub fn add_gram(&self, weights: &[f64], gram: &mut Gram) {
+    pub(crate) fn add_gram(&self, weights: &[f64], gram: &mut Gram) {
         match gram {
             Gram::Diagonal(diagonal) => self.add_transposed(weights, diagonal),
             Gram::Dense(sum) => kernels::add_lower_gram(
@@ -65,7 +65,7 @@ impl RowBlock<'_> {
 }
 
 impl Design {
-    pub fn zero_gram(&self) -> Gram {
+    pub(crate) fn zero_gram(&self) -> Gram {
         match self {
             Self::Columns(columns) => Gram::Dense(Array2::zeros((columns.len(), columns.len()))),
             Self::Cells(_) => Gram::Diagonal(vec![0.0; self.width()]),
@@ -73,7 +73,7 @@ impl Design {
     }
 
     /// Folds `step` over the blocks of each chunk of `rows`, and returns the chunks' results in order.
-    pub fn fold<A: Send>(
+    pub(crate) fn fold<A: Send>(
         &self,
         rows: &[u32],
         start: impl Fn() -> A + Sync,
@@ -91,7 +91,11 @@ impl Design {
     }
 
     /// One value for each of `rows`, which `step` writes a block at a time.
-    pub fn map(&self, rows: &[u32], step: impl Fn(&RowBlock, &mut [f64]) + Sync) -> Vec<f64> {
+    pub(crate) fn map(
+        &self,
+        rows: &[u32],
+        step: impl Fn(&RowBlock, &mut [f64]) + Sync,
+    ) -> Vec<f64> {
         self.map_blocks(rows, &step)
     }
 
@@ -109,7 +113,7 @@ impl Design {
         out
     }
 
-    pub fn predict(&self, coefficients: &[f64], rows: &[u32]) -> Vec<f64> {
+    pub(crate) fn predict(&self, coefficients: &[f64], rows: &[u32]) -> Vec<f64> {
         if coefficients.iter().all(|&coefficient| coefficient == 0.0) {
             return vec![0.0; rows.len()];
         }
@@ -131,7 +135,7 @@ impl Design {
     }
 
     /// Σ mass · v · g over `rows`, where an absent `v` is one.
-    pub fn transposed(&self, masses: &Masses, rows: &Rows, v: Option<&[f64]>) -> Vec<f64> {
+    pub(crate) fn transposed(&self, masses: &Masses, rows: &Rows, v: Option<&[f64]>) -> Vec<f64> {
         let zeros = || vec![0.0; self.width()];
         // Finding the weights that an estimator amounts to runs it on zeros, which need no pass.
         if v.is_some_and(|v| v.iter().all(|&value| value == 0.0)) {
@@ -147,7 +151,7 @@ impl Design {
     }
 
     /// Σ mass · weight · g gᵀ over `rows`, where an absent weight is one.
-    pub fn gram(&self, masses: &Masses, rows: &Rows, weights: Option<&[f64]>) -> Gram {
+    pub(crate) fn gram(&self, masses: &Masses, rows: &Rows, weights: Option<&[f64]>) -> Gram {
         let parts = self.fold(
             rows,
             || self.zero_gram(),

@@ -22,7 +22,7 @@ pub enum Gram {
 }
 
 impl Gram {
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         match (self, other) {
             (Self::Dense(sum), Self::Dense(other)) => *sum += other,
             (Self::Diagonal(sum), Self::Diagonal(other)) => add_scaled(sum, 1.0, other),
@@ -31,7 +31,7 @@ impl Gram {
     }
 
     #[inline]
-    pub fn at(&self, row: usize, column: usize) -> f64 {
+    pub(crate) fn at(&self, row: usize, column: usize) -> f64 {
         match self {
             Self::Dense(matrix) => matrix[[row.max(column), row.min(column)]],
             Self::Diagonal(diagonal) if row == column => diagonal[row],
@@ -48,7 +48,7 @@ impl Gram {
     }
 
     /// Factors the matrix, dropping each column that is aliased with earlier ones.
-    pub fn factor(&self) -> Cholesky {
+    pub(crate) fn factor(&self) -> Cholesky {
         Cholesky::of(self.clone(), ALIASED, |_| true)
     }
 
@@ -72,7 +72,7 @@ impl Default for Cholesky {
 impl Cholesky {
     /// Of a covariance or a curvature, from its lower triangle and in its own storage. Only what is
     /// rounding error is dropped.
-    pub fn new(matrix: Array2<f64>) -> Self {
+    pub(crate) fn new(matrix: Array2<f64>) -> Self {
         Self::of(Gram::Dense(matrix), ROUNDING, |_| true)
     }
 
@@ -110,13 +110,13 @@ impl Cholesky {
         Self(gram)
     }
 
-    pub fn from_lower(lower: Array2<f64>) -> Self {
+    pub(crate) fn from_lower(lower: Array2<f64>) -> Self {
         Self(Gram::Dense(lower))
     }
 
     /// Gives the storage back, to be filled again.
     #[inline]
-    pub fn into_lower(self) -> Array2<f64> {
+    pub(crate) fn into_lower(self) -> Array2<f64> {
         match self.0 {
             Gram::Dense(lower) => lower,
             Gram::Diagonal(roots) => Array2::from_diag(&ndarray::aview1(&roots)),
@@ -124,7 +124,7 @@ impl Cholesky {
     }
 
     #[inline]
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.0.size()
     }
 
@@ -142,35 +142,35 @@ impl Cholesky {
 
     /// A cell of L.
     #[inline]
-    pub fn at(&self, row: usize, column: usize) -> f64 {
+    pub(crate) fn at(&self, row: usize, column: usize) -> f64 {
         if column <= row { self.0.at(row, column) } else { 0.0 }
     }
 
     #[inline]
-    pub fn is_kept(&self, column: usize) -> bool {
+    pub(crate) fn is_kept(&self, column: usize) -> bool {
         self.0.at(column, column) > 0.0
     }
 
-    pub fn dropped(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn dropped(&self) -> impl Iterator<Item = usize> + '_ {
         (0..self.size()).filter(|&column| !self.is_kept(column))
     }
 
-    pub fn rank(&self) -> usize {
+    pub(crate) fn rank(&self) -> usize {
         self.size() - self.dropped().count()
     }
 
-    pub fn is_definite(&self) -> bool {
+    pub(crate) fn is_definite(&self) -> bool {
         self.dropped().next().is_none()
     }
 
     /// The logarithm of the determinant of L, which is half that of A.
-    pub fn log_root(&self) -> f64 {
+    pub(crate) fn log_root(&self) -> f64 {
         (0..self.size()).map(|column| self.0.at(column, column).ln()).sum()
     }
 
     /// v ← L⁻¹ v.
     #[inline]
-    pub fn solve_lower(&self, v: &mut [f64]) {
+    pub(crate) fn solve_lower(&self, v: &mut [f64]) {
         let rows = self.rows();
         for row in 0..self.size() {
             let (cells, root) = rows(row);
@@ -180,7 +180,7 @@ impl Cholesky {
 
     /// v ← L⁻ᵀ v, which turns standard normal draws into draws of precision A.
     #[inline]
-    pub fn solve_upper(&self, v: &mut [f64]) {
+    pub(crate) fn solve_upper(&self, v: &mut [f64]) {
         let rows = self.rows();
         for row in (0..self.size()).rev() {
             let (cells, root) = rows(row);
@@ -194,19 +194,19 @@ impl Cholesky {
 
     /// v ← A⁻¹ v.
     #[inline]
-    pub fn solve_in_place(&self, v: &mut [f64]) {
+    pub(crate) fn solve_in_place(&self, v: &mut [f64]) {
         self.solve_lower(v);
         self.solve_upper(v);
     }
 
     /// A⁻¹ v.
-    pub fn solve(&self, v: &[f64]) -> Vec<f64> {
+    pub(crate) fn solve(&self, v: &[f64]) -> Vec<f64> {
         let mut solution = v.to_vec();
         self.solve_in_place(&mut solution);
         solution
     }
 
-    pub fn inverse(&self) -> Array2<f64> {
+    pub(crate) fn inverse(&self) -> Array2<f64> {
         let mut inverse = Array2::eye(self.size());
         let rows = inverse.rows_mut().into_iter().filter_map(|row| row.into_slice());
         rows.for_each(|row| self.solve_in_place(row));
@@ -214,7 +214,7 @@ impl Cholesky {
     }
 
     /// vᵀ A⁻¹ v.
-    pub fn quadratic(&self, v: &[f64]) -> f64 {
+    pub(crate) fn quadratic(&self, v: &[f64]) -> f64 {
         dot(v, &self.solve(v))
     }
 

@@ -12,7 +12,7 @@ pub struct Dense {
 }
 
 impl Dense {
-    pub fn gather(columns: &[&[f64]], rows: &[u32]) -> Self {
+    pub(crate) fn gather(columns: &[&[f64]], rows: &[u32]) -> Self {
         let block = |rows: &[u32]| {
             let mut block = Vec::with_capacity(columns.len() * rows.len());
             for column in columns {
@@ -24,7 +24,11 @@ impl Dense {
     }
 
     /// The lower triangle of Xᵀ diag(weights) X over whole columns, a block at a time.
-    pub fn gram_of(columns: &[&[f64]], rows: &[u32], weights: Option<&[f64]>) -> Array2<f64> {
+    pub(crate) fn gram_of(
+        columns: &[&[f64]],
+        rows: &[u32],
+        weights: Option<&[f64]>,
+    ) -> Array2<f64> {
         let mut gram = Array2::zeros([columns.len(); 2]);
         for (index, rows) in rows.chunks(BLOCK_ROWS).enumerate() {
             let weights = weights.map(|weights| &weights[index * BLOCK_ROWS..][..rows.len()]);
@@ -34,7 +38,7 @@ impl Dense {
     }
 
     /// The lower triangle of Xᵀ X.
-    pub fn gram(&self) -> Array2<f64> {
+    pub(crate) fn gram(&self) -> Array2<f64> {
         let mut gram = Array2::zeros([self.width; 2]);
         self.add_gram(None, &mut gram);
         gram
@@ -49,7 +53,7 @@ impl Dense {
     }
 
     /// Every column's product with the one at `place`.
-    pub fn products_with(&self, place: usize) -> Vec<f64> {
+    pub(crate) fn products_with(&self, place: usize) -> Vec<f64> {
         let mut sums = vec![0.0; self.width];
         for block in &self.blocks {
             let rows = block.len() / self.width;
@@ -59,14 +63,14 @@ impl Dense {
     }
 
     /// Replaces the column at `place` by `values`, one for each row.
-    pub fn set(&mut self, place: usize, values: &[f64]) {
+    pub(crate) fn set(&mut self, place: usize, values: &[f64]) {
         for (block, values) in self.blocks.iter_mut().zip(values.chunks(BLOCK_ROWS)) {
             block[place * values.len()..][..values.len()].copy_from_slice(values);
         }
     }
 
     /// With a coefficient for each of the columns at `places`.
-    pub fn predict(&self, places: &[usize], coefficients: &[f64]) -> Vec<f64> {
+    pub(crate) fn predict(&self, places: &[usize], coefficients: &[f64]) -> Vec<f64> {
         let mut all = vec![0.0; self.width];
         places.iter().zip(coefficients).for_each(|(&place, &value)| all[place] = value);
         let mut out = vec![0.0; self.blocks.iter().map(Vec::len).sum::<usize>() / self.width];
@@ -77,7 +81,7 @@ impl Dense {
     }
 
     /// Xθ in `rows` of whole columns.
-    pub fn predict_from(columns: &[&[f64]], coefficients: &[f64], rows: &[u32]) -> Vec<f64> {
+    pub(crate) fn predict_from(columns: &[&[f64]], coefficients: &[f64], rows: &[u32]) -> Vec<f64> {
         let length = columns.first().map_or(0, |column| column.len());
         // Reading every row in order is faster than picking out a fair share of them.
         if 4 * rows.len() < length {

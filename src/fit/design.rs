@@ -27,12 +27,12 @@ pub enum Feature {
 
 impl Feature {
     /// The variable in its own units.
-    pub fn raw(values: Arc<Vec<f64>>) -> Self {
+    pub(crate) fn raw(values: Arc<Vec<f64>>) -> Self {
         Self::Linear { values, centre: 0.0, scale: 1.0 }
     }
 
     /// The feature where its variable equals `x`: a number, or the code of a level.
-    pub fn at(&self, x: f64) -> f64 {
+    pub(crate) fn at(&self, x: f64) -> f64 {
         match self {
             Self::Linear { centre, scale, .. } => (x - centre) / scale,
             Self::Curve { knots, scale, .. } => kernels::bent(x, *knots, scale.recip()),
@@ -41,7 +41,7 @@ impl Feature {
         }
     }
 
-    pub fn in_row(&self, row: usize) -> f64 {
+    pub(crate) fn in_row(&self, row: usize) -> f64 {
         self.at(match self {
             Self::Linear { values, .. }
             | Self::Curve { values, .. }
@@ -87,16 +87,16 @@ pub struct DesignColumn {
 }
 
 impl DesignColumn {
-    pub fn intercept() -> Self {
+    pub(crate) fn intercept() -> Self {
         Self { factors: Vec::new(), label: "(Intercept)".to_owned(), shift: 0.0 }
     }
 
-    pub fn of(variable: &str, feature: Feature, label: String) -> Self {
+    pub(crate) fn of(variable: &str, feature: Feature, label: String) -> Self {
         Self { factors: vec![(variable.to_owned(), feature)], label, shift: 0.0 }
     }
 
     /// The product of two columns without their shifts.
-    pub fn times(&self, other: &Self) -> Self {
+    pub(crate) fn times(&self, other: &Self) -> Self {
         let label = match (self.factors.is_empty(), other.factors.is_empty()) {
             (true, _) => other.label.clone(),
             (_, true) => self.label.clone(),
@@ -105,25 +105,25 @@ impl DesignColumn {
         Self { factors: [&self.factors[..], &other.factors[..]].concat(), label, shift: 0.0 }
     }
 
-    pub fn is_curve(&self) -> bool {
+    pub(crate) fn is_curve(&self) -> bool {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Curve { .. }))
     }
 
     /// It is one value of a number, taken as a level.
-    pub fn is_step(&self) -> bool {
+    pub(crate) fn is_step(&self) -> bool {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Equal { .. }))
     }
 
-    pub fn reads(&self, variable: &str) -> bool {
+    pub(crate) fn reads(&self, variable: &str) -> bool {
         self.factors.iter().any(|(name, _)| name == variable)
     }
 
-    pub fn in_row(&self, row: usize) -> f64 {
+    pub(crate) fn in_row(&self, row: usize) -> f64 {
         self.factors.iter().map(|(_, feature)| feature.in_row(row)).product::<f64>() - self.shift
     }
 
     /// Those of `rows` in which a column of zeros and ones is one.
-    pub fn among(&self, rows: &Rows) -> Rows {
+    pub(crate) fn among(&self, rows: &Rows) -> Rows {
         if self.factors.is_empty() {
             rows.clone()
         } else {
@@ -145,7 +145,7 @@ impl DesignColumn {
     }
 
     /// Writes the column's value in each of `rows` to the matching cell of `out`.
-    pub fn fill(&self, rows: &[u32], out: &mut [f64]) {
+    pub(crate) fn fill(&self, rows: &[u32], out: &mut [f64]) {
         match self.factors.first() {
             None => out.fill(1.0),
             Some((_, first)) => first.fill(rows, out),
@@ -171,7 +171,7 @@ pub(super) struct CurveSource {
 }
 
 impl CurveSource {
-    pub fn of_each(columns: &[DesignColumn]) -> Vec<Option<Self>> {
+    pub(crate) fn of_each(columns: &[DesignColumn]) -> Vec<Option<Self>> {
         let lone = |place: usize| match &columns[place].factors[..] {
             [(_, feature)] if columns[place].shift == 0.0 => Some(feature),
             _ => None,
@@ -197,7 +197,7 @@ impl CurveSource {
     }
 
     /// `earlier` holds the block's columns before this one.
-    pub fn bend(&self, earlier: &[f64], out: &mut [f64]) {
+    pub(crate) fn bend(&self, earlier: &[f64], out: &mut [f64]) {
         out.copy_from_slice(&earlier[self.linear * out.len()..][..out.len()]);
         kernels::bend(out, self.knots, self.inverse);
     }
@@ -211,7 +211,7 @@ pub enum Design {
 }
 
 impl Design {
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         match self {
             Self::Columns(columns) => columns.len(),
             Self::Cells(variables) => {
@@ -221,7 +221,7 @@ impl Design {
     }
 
     /// None for a saturated design.
-    pub fn columns(&self) -> &[DesignColumn] {
+    pub(crate) fn columns(&self) -> &[DesignColumn] {
         match self {
             Self::Columns(columns) => columns,
             Self::Cells(_) => &[],
@@ -229,7 +229,7 @@ impl Design {
     }
 
     /// A column's name, or a cell's levels such as "arm=b, sex=f".
-    pub fn label(&self, index: usize) -> String {
+    pub(crate) fn label(&self, index: usize) -> String {
         match self {
             Self::Columns(columns) => columns[index].label.clone(),
             Self::Cells(variables) => {
@@ -246,7 +246,7 @@ impl Design {
 
     /// The row of the design for someone whose variables have the values that `value_of` gives.
     /// Cells take level codes.
-    pub fn point(&self, value_of: impl Fn(&str) -> f64) -> Vec<f64> {
+    pub(crate) fn point(&self, value_of: impl Fn(&str) -> f64) -> Vec<f64> {
         match self {
             Self::Columns(columns) => columns
                 .iter()

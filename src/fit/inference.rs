@@ -3,29 +3,29 @@
 use statrs::function::{erf::erfc, gamma::checked_gamma_ur};
 
 /// The normal quantile behind every 95% interval.
-pub const Z_95: f64 = 1.959_963_984_540_054;
+pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
 
-pub fn expit(x: f64) -> f64 {
+pub(crate) fn expit(x: f64) -> f64 {
     1.0 / (1.0 + (-x).exp())
 }
 
-pub fn mean(values: &[f64]) -> f64 {
+pub(crate) fn mean(values: &[f64]) -> f64 {
     values.iter().sum::<f64>() / values.len() as f64
 }
 
 /// With divisor n − 1.
-pub fn variance(values: &[f64]) -> f64 {
+pub(crate) fn variance(values: &[f64]) -> f64 {
     let mean = mean(values);
     values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (values.len() - 1) as f64
 }
 
 /// The two-sided p-value of a standard normal statistic.
-pub fn normal_p(z: f64) -> f64 {
+pub(crate) fn normal_p(z: f64) -> f64 {
     erfc(z.abs() / std::f64::consts::SQRT_2)
 }
 
 /// The upper tail of chi-squared; 1 when there is nothing to test.
-pub fn chi_squared_p(statistic: f64, degrees: f64) -> f64 {
+pub(crate) fn chi_squared_p(statistic: f64, degrees: f64) -> f64 {
     if statistic == f64::INFINITY {
         return 0.0;
     }
@@ -33,7 +33,7 @@ pub fn chi_squared_p(statistic: f64, degrees: f64) -> f64 {
 }
 
 /// Holm's adjustment (Scandinavian Journal of Statistics 6, 1979), in the order given.
-pub fn holm(p: &[f64]) -> Vec<f64> {
+pub(crate) fn holm(p: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p.len()).collect();
     order.sort_by(|&a, &b| p[a].total_cmp(&p[b]));
     let mut adjusted = vec![1.0; p.len()];

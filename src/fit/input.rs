@@ -21,7 +21,7 @@ pub struct Input {
 
 impl Input {
     /// Levels that no row has are dropped, so that the reference level is one that occurs.
-    pub fn new(mut column: Column, masses: &Masses) -> Self {
+    pub(crate) fn new(mut column: Column, masses: &Masses) -> Self {
         let levels = match &column.values {
             Values::Numeric(values) => discrete_levels(values),
             Values::Categorical { codes, levels } => {
@@ -43,7 +43,7 @@ impl Input {
 
     /// The same variable with its gaps filled by values that it has. It keeps its levels, centre and
     /// knots, so that a coefficient means the same in every completed copy.
-    pub fn filled(&self, rows: &[u32], cells: &[f64]) -> Self {
+    pub(crate) fn filled(&self, rows: &[u32], cells: &[f64]) -> Self {
         let gaps = || rows.iter().map(|&row| row as usize).zip(cells.iter().copied());
         let values = self.values();
         let code = |cell: f64| match self.categories() {
@@ -79,14 +79,14 @@ impl Input {
     }
 
     /// Whether this variable is missing, as a variable called `name`.
-    pub fn absence(&self, name: &str) -> Self {
+    pub(crate) fn absence(&self, name: &str) -> Self {
         let codes = (0..self.column.rows()).map(|row| u16::from(self.column.is_missing(row)));
         let levels = vec!["seen".to_owned(), "missing".to_owned()];
         Self::new(Column::categorical(name, codes.collect(), levels), &self.masses)
     }
 
     /// A row's value as a [`Feature`] takes it: a category's code, or the number. NaN if missing.
-    pub fn cell(&self, row: usize) -> f64 {
+    pub(crate) fn cell(&self, row: usize) -> f64 {
         match (self.categories(), self.numbers()) {
             (Some(levels), _) if levels.codes[row] != MISSING_CODE => f64::from(levels.codes[row]),
             (None, Some(values)) => values[row],
@@ -95,20 +95,20 @@ impl Input {
     }
 
     /// The different values of a number that has few, in rising order.
-    pub fn values(&self) -> Vec<f64> {
+    pub(crate) fn values(&self) -> Vec<f64> {
         let labels = self.levels().filter(|_| self.numbers().is_some()).map(|it| it.labels.iter());
         labels.into_iter().flatten().filter_map(|label| label.parse().ok()).collect()
     }
 
     /// One where a number has `value`.
-    pub fn step(&self, value: f64) -> Option<DesignColumn> {
+    pub(crate) fn step(&self, value: f64) -> Option<DesignColumn> {
         let feature = Feature::Equal { values: self.numbers()?.clone(), value };
         Some(DesignColumn::of(self.name(), feature, format!("{}={value}", self.name())))
     }
 
     /// The further columns that free a number with few values from its line, as codes need: one for
     /// each common value but the first two.
-    pub fn step_columns(&self) -> Vec<DesignColumn> {
+    pub(crate) fn step_columns(&self) -> Vec<DesignColumn> {
         let Some(levels) = self.levels().filter(|_| self.categories().is_none()) else {
             return Vec::new();
         };
@@ -123,11 +123,11 @@ impl Input {
         common.skip(2).filter_map(|(value, _)| self.step(value)).collect()
     }
 
-    pub fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         &self.column.name
     }
 
-    pub fn numbers(&self) -> Option<&Arc<Vec<f64>>> {
+    pub(crate) fn numbers(&self) -> Option<&Arc<Vec<f64>>> {
         match &self.column.values {
             Values::Numeric(values) => Some(values),
             Values::Categorical { .. } => None,
@@ -135,23 +135,23 @@ impl Input {
     }
 
     /// The levels of a categorical column, or the values of a numeric one that has few.
-    pub fn levels(&self) -> Option<&Levels> {
+    pub(crate) fn levels(&self) -> Option<&Levels> {
         self.levels.as_ref()
     }
 
     /// The levels, when models treat the column as categories: a two-valued number counts.
-    pub fn categories(&self) -> Option<&Levels> {
+    pub(crate) fn categories(&self) -> Option<&Levels> {
         self.levels().filter(|levels| self.numbers().is_none() || levels.labels.len() <= 2)
     }
 
     /// The value at which models hold this variable while they vary another: the mean, or
     /// the code of the reference level.
-    pub fn baseline(&self) -> f64 {
+    pub(crate) fn baseline(&self) -> f64 {
         if self.categories().is_some() { 0.0 } else { self.mean_and_deviation().0 }
     }
 
     /// The rows that have a number, from its lowest value to its highest.
-    pub fn rising(&self) -> &[u32] {
+    pub(crate) fn rising(&self) -> &[u32] {
         self.rising.get_or_init(|| {
             let values = self.numbers().into_iter().flat_map(|values| values.iter().copied());
             let mut rows: Vec<(f64, u32)> =
@@ -161,25 +161,25 @@ impl Input {
         })
     }
 
-    pub fn quartiles(&self) -> (f64, f64) {
+    pub(crate) fn quartiles(&self) -> (f64, f64) {
         let [_, lower, _, _, upper, _] = self.quantiles();
         (lower, upper)
     }
 
     /// Lower and upper ends of the middle 90% of a numeric variable.
-    pub fn bulk(&self) -> (f64, f64) {
+    pub(crate) fn bulk(&self) -> (f64, f64) {
         let [lowest, .., highest] = self.quantiles();
         (lowest, highest)
     }
 
     /// A number in its own units.
-    pub fn raw_column(&self) -> Option<DesignColumn> {
+    pub(crate) fn raw_column(&self) -> Option<DesignColumn> {
         let feature = Feature::raw(self.numbers()?.clone());
         Some(DesignColumn::of(self.name(), feature, self.name().to_owned()))
     }
 
     /// An indicator column for each level, the reference included.
-    pub fn dummies(&self) -> Vec<DesignColumn> {
+    pub(crate) fn dummies(&self) -> Vec<DesignColumn> {
         let Some(levels) = self.levels() else { return Vec::new() };
         let dummy = |(level, label): (usize, &String)| {
             let feature = Feature::Level { codes: levels.codes.clone(), level: level as u16 };
@@ -189,7 +189,7 @@ impl Input {
     }
 
     /// The main effect: one standardised column, or a dummy for each level but the reference.
-    pub fn linear_columns(&self) -> Vec<DesignColumn> {
+    pub(crate) fn linear_columns(&self) -> Vec<DesignColumn> {
         match self.numbers().filter(|_| self.categories().is_none()) {
             None => self.dummies().into_iter().skip(1).collect(),
             Some(values) => {
@@ -201,7 +201,7 @@ impl Input {
     }
 
     /// The two further columns of a natural spline; none when ties leave no room for the knots.
-    pub fn curve_columns(&self) -> Vec<DesignColumn> {
+    pub(crate) fn curve_columns(&self) -> Vec<DesignColumn> {
         let Some(values) = self.numbers().filter(|_| self.categories().is_none()) else {
             return Vec::new();
         };
@@ -221,7 +221,7 @@ impl Input {
     }
 
     /// Of the observed values. The deviation is one for a column that does not vary.
-    pub fn mean_and_deviation(&self) -> (f64, f64) {
+    pub(crate) fn mean_and_deviation(&self) -> (f64, f64) {
         *self.moments.get_or_init(|| {
             let origin = self.observed().next().map_or(0.0, |(value, _)| value);
             let (count, sum, squares) =

@@ -29,7 +29,7 @@ pub(super) fn bend(values: &mut [f64], knots: [f64; 3], inverse: f64) {
 
 /// A natural spline's column at one value, with distances from the knots multiplied by `inverse`.
 #[inline(always)]
-pub fn bent(value: f64, [start, inner, last]: [f64; 3], inverse: f64) -> f64 {
+pub(crate) fn bent(value: f64, [start, inner, last]: [f64; 3], inverse: f64) -> f64 {
     let (at_inner, at_last) = ((last - start) / (last - inner), (inner - start) / (last - inner));
     let [a, b, c] = [value - start, value - inner, value - last];
     let a = if a > 0.0 { a * inverse } else { 0.0 };

@@ -94,7 +94,7 @@ impl Logistic<'_> {
 
     /// By Newton's method from `start`, until a step promises less than `tolerance` in deviance. Each
     /// coefficient has a normal prior around zero with the precision that `ridge` gives for its place.
-    pub fn fit(
+    pub(crate) fn fit(
         &self,
         columns: &[&[f64]],
         ridge: impl Fn(usize) -> f64,
@@ -117,7 +117,7 @@ impl Logistic<'_> {
     /// The maximum of the likelihood with the `forced` columns and those blocks of `optional` ones that
     /// each add more than `price` to twice its logarithm for each of their columns. Also returns the
     /// places of those blocks, strongest first, and the number of coefficients.
-    pub fn select(
+    pub(crate) fn select(
         &self,
         forced: &[&[f64]],
         optional: &[Vec<&[f64]>],

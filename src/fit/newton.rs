@@ -39,7 +39,7 @@ pub struct NewtonStep {
 }
 
 impl NewtonStep {
-    pub fn new(gradient: &[f64], curvature: Cholesky) -> Self {
+    pub(crate) fn new(gradient: &[f64], curvature: Cholesky) -> Self {
         let change = curvature.solve(gradient);
         Self { decrement: dot(&change, gradient), change, curvature }
     }
@@ -56,7 +56,7 @@ pub struct Ascent<Point> {
 
 impl<Point> Ascent<Point> {
     /// Climbs from `coefficients`, where `function` gave `point`.
-    pub fn new<F: Concave<Point = Point>>(
+    pub(crate) fn new<F: Concave<Point = Point>>(
         function: &mut F,
         mut coefficients: Vec<f64>,
         mut point: Point,
@@ -76,7 +76,10 @@ impl<Point> Ascent<Point> {
     }
 
     /// Halves the next step until it leads uphill.
-    pub fn damped_step(&self, function: &impl Concave<Point = Point>) -> Option<(Vec<f64>, Point)> {
+    pub(crate) fn damped_step(
+        &self,
+        function: &impl Concave<Point = Point>,
+    ) -> Option<(Vec<f64>, Point)> {
         (0..MOST_HALVINGS).find_map(|halvings| {
             let moved = self.moved(function.first_length(&self.step) * 0.5_f64.powi(halvings));
             let there = function.at(&moved);
@@ -85,7 +88,7 @@ impl<Point> Ascent<Point> {
     }
 
     /// The coefficients after so much of the next step.
-    pub fn moved(&self, length: f64) -> Vec<f64> {
+    pub(crate) fn moved(&self, length: f64) -> Vec<f64> {
         let mut moved = self.coefficients.clone();
         add_scaled(&mut moved, length, &self.step.change);
         moved
@@ -101,11 +104,11 @@ pub struct Derivatives {
 }
 
 impl Derivatives {
-    pub fn zero(design: &Design) -> Self {
+    pub(crate) fn zero(design: &Design) -> Self {
         Self { gradient: vec![0.0; design.width()], curvature: design.zero_gram(), misfit: 0.0 }
     }
 
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         add_scaled(&mut self.gradient, 1.0, &other.gradient);
         self.curvature.add(&other.curvature);
         self.misfit = self.misfit.max(other.misfit);
@@ -113,7 +116,7 @@ impl Derivatives {
 
     /// Whether `step` has not overshot the top by much. The gradient shows that, except where it has
     /// thrown a small group of rows into the flat tail of the logistic curve, which the misfit shows.
-    pub fn rise_to(&self, there: &Self, step: &NewtonStep) -> bool {
+    pub(crate) fn rise_to(&self, there: &Self, step: &NewtonStep) -> bool {
         dot(&there.gradient, &step.change) > -0.4 * step.decrement
             && there.misfit < 1.25 * self.misfit + 3.0
     }

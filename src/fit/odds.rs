@@ -68,7 +68,7 @@ pub struct OddsFit {
 }
 
 impl OddsFit {
-    pub fn strands_rows(&self) -> bool {
+    pub(crate) fn strands_rows(&self) -> bool {
         self.separation.as_ref().is_some_and(|separation| !separation.stranded.is_empty())
     }
 }
@@ -132,11 +132,11 @@ impl Concave for Climb<'_> {
 }
 
 impl OddsProblem<'_> {
-    pub fn sides(&self) -> [(SideRole, Weighted<'_>); 2] {
+    pub(crate) fn sides(&self) -> [(SideRole, Weighted<'_>); 2] {
         [(SideRole::Reference, self.reference), (SideRole::Target, self.target)]
     }
 
-    pub fn solve(&self, job: &Job) -> Result<OddsFit, FitError> {
+    pub(crate) fn solve(&self, job: &Job) -> Result<OddsFit, FitError> {
         match self.design {
             Design::Cells(_) => Ok(self.solve_cells()),
             Design::Columns(_) => {
@@ -147,13 +147,13 @@ impl OddsProblem<'_> {
     }
 
     /// The overall log odds in the first column, which is the intercept.
-    pub fn level_start(&self) -> Vec<f64> {
+    pub(crate) fn level_start(&self) -> Vec<f64> {
         let mut start = vec![0.0; self.design.width()];
         start[0] = (self.total(self.target) / self.total(self.reference)).ln();
         start
     }
 
-    pub fn total(&self, side: Weighted) -> f64 {
+    pub(crate) fn total(&self, side: Weighted) -> f64 {
         match side.weights {
             None => self.masses.mass_of(side.rows),
             Some(weights) => {
@@ -233,7 +233,7 @@ impl OddsProblem<'_> {
         })
     }
 
-    pub fn derivatives(&self, coefficients: &[f64]) -> Derivatives {
+    pub(crate) fn derivatives(&self, coefficients: &[f64]) -> Derivatives {
         let mut sum = Derivatives::zero(self.design);
         for (role, side) in self.sides() {
             let curved = (self.loss, role) != (Loss::Calibration, SideRole::Target);

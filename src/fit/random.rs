@@ -21,58 +21,58 @@ pub enum Purpose {
 pub struct Stream(ChaCha8Rng);
 
 impl Stream {
-    pub fn new(seed: u64, purpose: Purpose, index: usize) -> Self {
+    pub(crate) fn new(seed: u64, purpose: Purpose, index: usize) -> Self {
         let mut generator = ChaCha8Rng::seed_from_u64(seed);
         generator.set_stream(((purpose as u64 + 1) << 48) + index as u64);
         Self(generator)
     }
 
     /// In (0, 1), so that its logarithm and its normal quantile are finite.
-    pub fn uniform(&mut self) -> f64 {
+    pub(crate) fn uniform(&mut self) -> f64 {
         self.0.sample(rand_distr::Open01)
     }
 
-    pub fn uniforms(&mut self, count: usize) -> Vec<f64> {
+    pub(crate) fn uniforms(&mut self, count: usize) -> Vec<f64> {
         (0..count).map(|_| self.uniform()).collect()
     }
 
-    pub fn normal(&mut self) -> f64 {
+    pub(crate) fn normal(&mut self) -> f64 {
         self.0.sample(StandardNormal)
     }
 
-    pub fn normals(&mut self, count: usize) -> Vec<f64> {
+    pub(crate) fn normals(&mut self, count: usize) -> Vec<f64> {
         (0..count).map(|_| self.normal()).collect()
     }
 
-    pub fn below(&mut self, bound: usize) -> usize {
+    pub(crate) fn below(&mut self, bound: usize) -> usize {
         self.0.random_range(0..bound)
     }
 
-    pub fn shuffle<T>(&mut self, items: &mut [T]) {
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
         items.shuffle(&mut self.0);
     }
 
     /// Of unit scale; zero when the shape is not positive.
-    pub fn gamma(&mut self, shape: f64) -> f64 {
+    pub(crate) fn gamma(&mut self, shape: f64) -> f64 {
         Gamma::new(shape, 1.0).map_or(0.0, |gamma| self.0.sample(gamma))
     }
 
     /// The logarithm of a gamma draw, which for a small shape would itself underflow.
-    pub fn log_gamma(&mut self, shape: f64) -> f64 {
+    pub(crate) fn log_gamma(&mut self, shape: f64) -> f64 {
         self.gamma(shape + 1.0).ln() + self.uniform().ln() / shape
     }
 
-    pub fn chi_squared(&mut self, degrees: f64) -> f64 {
+    pub(crate) fn chi_squared(&mut self, degrees: f64) -> f64 {
         2.0 * self.gamma(degrees / 2.0)
     }
 
     /// An index drawn with the given chances, which add up to one.
-    pub fn pick(&mut self, chances: &[f64]) -> usize {
+    pub(crate) fn pick(&mut self, chances: &[f64]) -> usize {
         quantile(chances, self.uniform())
     }
 
     /// Shares `people` out at random, with the given chances.
-    pub fn multinomial(&mut self, people: f64, chances: &[f64], counts: &mut [f64]) {
+    pub(crate) fn multinomial(&mut self, people: f64, chances: &[f64], counts: &mut [f64]) {
         let (mut people, mut chance_left) = (people.round() as u64, 1.0);
         for (index, (count, &chance)) in counts.iter_mut().zip(chances).enumerate() {
             let is_last = index + 1 == chances.len() || chance >= chance_left;
@@ -84,7 +84,7 @@ impl Stream {
 }
 
 /// The first index at which `chances` add up to more than `share`.
-pub fn quantile(chances: &[f64], mut share: f64) -> usize {
+pub(crate) fn quantile(chances: &[f64], mut share: f64) -> usize {
     let reached = chances.iter().position(|chance| {
         share -= chance;
         share < 0.0
@@ -93,7 +93,7 @@ pub fn quantile(chances: &[f64], mut share: f64) -> usize {
 }
 
 /// Turns log weights into shares that add up to one, and returns the log of their total.
-pub fn normalise(weights: &mut [f64]) -> f64 {
+pub(crate) fn normalise(weights: &mut [f64]) -> f64 {
     let largest = weights.iter().copied().fold(f64::NEG_INFINITY, f64::max);
     let mut total = 0.0;
     for weight in weights.iter_mut() {

@@ -8,19 +8,19 @@ use std::sync::Arc;
 pub struct Rows(Arc<Vec<u32>>);
 
 impl Rows {
-    pub fn all(rows: usize) -> Self {
+    pub(crate) fn all(rows: usize) -> Self {
         (0..rows as u32).collect()
     }
 
-    pub fn same(&self, other: &Self) -> bool {
+    pub(crate) fn same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
     }
 
-    pub fn indices(&self) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
+    pub(crate) fn indices(&self) -> impl ExactSizeIterator<Item = usize> + Clone + '_ {
         self.0.iter().map(|&row| row as usize)
     }
 
-    pub fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
+    pub(crate) fn filter(&self, keep: impl Fn(usize) -> bool) -> Self {
         // With no branch on `keep`, since whether a value is missing cannot be predicted.
         let (mut kept, mut count) = (vec![0; self.len() + 1], 0);
         for &row in self.iter() {
@@ -82,7 +82,7 @@ impl Masses {
         counted.weighted(sums, squares)
     }
 
-    pub fn counted(counts: Vec<f64>) -> Self {
+    pub(crate) fn counted(counts: Vec<f64>) -> Self {
         Self { counts: Some(Arc::new(counts)), weighted: None }
     }
 
@@ -92,7 +92,7 @@ impl Masses {
     }
 
     /// The counts alone.
-    pub fn unweighted(&self) -> Self {
+    pub(crate) fn unweighted(&self) -> Self {
         Self { counts: self.counts.clone(), weighted: None }
     }
 
@@ -100,22 +100,22 @@ impl Masses {
         self.masses().is_none()
     }
 
-    pub fn has_sampling_weights(&self) -> bool {
+    pub(crate) fn has_sampling_weights(&self) -> bool {
         self.weighted.is_some()
     }
 
     /// People in a row. Rules about having enough rows use this.
-    pub fn count(&self, row: usize) -> f64 {
+    pub(crate) fn count(&self, row: usize) -> f64 {
         self.counts.as_ref().map_or(1.0, |counts| counts[row])
     }
 
     /// What a row weighs in an estimating equation.
-    pub fn mass(&self, row: usize) -> f64 {
+    pub(crate) fn mass(&self, row: usize) -> f64 {
         self.masses().map_or(1.0, |masses| masses[row])
     }
 
     /// The mass that a row loses when one of its people is left out.
-    pub fn of_one_person(&self, row: usize) -> f64 {
+    pub(crate) fn of_one_person(&self, row: usize) -> f64 {
         self.mass(row) / self.count(row).max(1.0)
     }
 
@@ -124,16 +124,16 @@ impl Masses {
         self.weighted.as_ref().map_or_else(|| self.count(row), |weights| weights.squares[row])
     }
 
-    pub fn count_of(&self, rows: &Rows) -> f64 {
+    pub(crate) fn count_of(&self, rows: &Rows) -> f64 {
         total(self.counts.as_deref().map(Vec::as_slice), rows)
     }
 
-    pub fn mass_of(&self, rows: &Rows) -> f64 {
+    pub(crate) fn mass_of(&self, rows: &Rows) -> f64 {
         total(self.masses(), rows)
     }
 
     /// Kish's effective number of people, when `rows` get the further `weights`.
-    pub fn effective_count(&self, rows: &Rows, weights: &[f64]) -> f64 {
+    pub(crate) fn effective_count(&self, rows: &Rows, weights: &[f64]) -> f64 {
         let (sum, squares) =
             rows.indices().zip(weights).fold((0.0, 0.0), |(sum, squares), (row, w)| {
                 (sum + self.mass(row) * w, squares + self.square(row) * w * w)
@@ -142,7 +142,7 @@ impl Masses {
     }
 
     /// Multiplies each of `values` by the mass of its row.
-    pub fn apply(&self, rows: &[u32], values: &mut [f64]) {
+    pub(crate) fn apply(&self, rows: &[u32], values: &mut [f64]) {
         if let Some(masses) = self.masses() {
             for (value, &row) in values.iter_mut().zip(rows) {
                 *value *= masses[row as usize];

@@ -31,23 +31,23 @@ impl From<Masses> for Sampling {
 
 impl Sampling {
     /// For rows with these counts of people and sampling weights, out of `sampled` people in all.
-    pub fn new(counts: Option<Vec<f64>>, weights: Option<Vec<f64>>, sampled: f64) -> Self {
+    pub(crate) fn new(counts: Option<Vec<f64>>, weights: Option<Vec<f64>>, sampled: f64) -> Self {
         let survey_factor =
             (weights.is_some() && sampled >= 2.0).then(|| sampled / (sampled - 1.0));
         Self { masses: Masses::new(counts, weights), survey_factor }
     }
 
-    pub fn masses(&self) -> &Masses {
+    pub(crate) fn masses(&self) -> &Masses {
         &self.masses
     }
 
     /// Whether people were drawn independently and with equal chances, as a likelihood assumes.
-    pub fn is_simple(&self) -> bool {
+    pub(crate) fn is_simple(&self) -> bool {
         !self.masses.has_sampling_weights()
     }
 
     /// The sandwich, with divisor n, of one influence for each of `rows`.
-    pub fn variance(&self, rows: &[u32], influence: &[f64]) -> f64 {
+    pub(crate) fn variance(&self, rows: &[u32], influence: &[f64]) -> f64 {
         if self.masses.are_ones() {
             return dot(influence, influence);
         }
@@ -56,14 +56,19 @@ impl Sampling {
     }
 
     /// A model's own variance for a contrast of its coefficients, where the sampling leaves it one.
-    pub fn model_variance(&self, information: &Cholesky, contrast: &[f64]) -> Option<f64> {
+    pub(crate) fn model_variance(&self, information: &Cholesky, contrast: &[f64]) -> Option<f64> {
         self.is_simple().then(|| information.quadratic(contrast))
     }
 
     /// The sandwich of one influence for each of `rows`, with all that an interval needs. `left_out` is each
     /// row's influence had every fit been made without it. The degrees of freedom are Satterthwaite's,
     /// from its fourth moment.
-    pub fn spread(&self, rows: &[u32], influence: &[f64], left_out: Option<&[f64]>) -> Spread {
+    pub(crate) fn spread(
+        &self,
+        rows: &[u32],
+        influence: &[f64],
+        left_out: Option<&[f64]>,
+    ) -> Spread {
         let [mut people, mut variance, mut squares, mut cubes, mut fourths] = [0.0; 5];
         let is_weighted = self.masses.has_sampling_weights();
         for ((&row, plain), left_out) in
@@ -94,7 +99,12 @@ impl Sampling {
     /// For an estimate whose likelihood gives it `variance`. That is right only if the model is, so
     /// the interval is never narrower than the sandwich. Unless the sampling [`Sampling::is_simple`]
     /// the likelihood is a pseudo-likelihood, whose curvature is no variance at all.
-    pub fn spread_with_model(&self, variance: f64, rows: &[u32], influence: &[f64]) -> Spread {
+    pub(crate) fn spread_with_model(
+        &self,
+        variance: f64,
+        rows: &[u32],
+        influence: &[f64],
+    ) -> Spread {
         let robust = self.spread(rows, influence, None);
         match self.is_simple() {
             true => Spread { variance, corrected: robust.corrected.max(variance), ..robust },
@@ -103,17 +113,17 @@ impl Sampling {
     }
 
     /// What the spread of a mean of so many `people` is multiplied by, since the mean was fitted to them.
-    pub fn mean_factor(&self, people: f64) -> f64 {
+    pub(crate) fn mean_factor(&self, people: f64) -> f64 {
         if self.survey_factor.is_some() { 1.0 } else { people / (people - 1.0).max(1.0) }
     }
 
     /// The most degrees of freedom that any interval has. Independent people set no limit.
-    pub fn most_freedom(&self) -> f64 {
+    pub(crate) fn most_freedom(&self) -> f64 {
         f64::INFINITY
     }
 
     /// Of these rows, which may repeat, each standing for its count of people or else for one.
-    pub fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
+    pub(crate) fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
         let weight = |&row: &usize| self.masses.mass(row) / self.masses.count(row);
         let weights = self.masses.has_sampling_weights().then(|| rows.iter().map(weight).collect());
         Self { masses: Masses::new(counts, weights), ..*self }
@@ -121,12 +131,12 @@ impl Sampling {
 
     /// What tells apart rows that must not be merged, however equal their values. Nothing does among
     /// independent people.
-    pub fn unit(&self, _row: usize) -> u32 {
+    pub(crate) fn unit(&self, _row: usize) -> u32 {
         0
     }
 
     /// Of so many rows, when each of these has been merged `into` one of them.
-    pub fn merged(&self, into: &[u32], rows: usize) -> Self {
+    pub(crate) fn merged(&self, into: &[u32], rows: usize) -> Self {
         let add_up = |amount: fn(&Masses, usize) -> f64| {
             let mut sums = vec![0.0; rows];
             into.iter()
@@ -142,7 +152,7 @@ impl Sampling {
     }
 
     /// The people of each of `all` rows in one bootstrap sample: a multinomial draw.
-    pub fn resample(&self, all: &Rows, seed: u64, sample: usize) -> Vec<f64> {
+    pub(crate) fn resample(&self, all: &Rows, seed: u64, sample: usize) -> Vec<f64> {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         random.set_stream(sample as u64);
         let mut left = self.masses.count_of(all);
@@ -158,7 +168,7 @@ impl Sampling {
     }
 
     /// The people of `rows`, each named by its row, dealt at random into at `most` so many groups.
-    pub fn jackknife_groups(&self, rows: &[usize], most: usize) -> Vec<Vec<usize>> {
+    pub(crate) fn jackknife_groups(&self, rows: &[usize], most: usize) -> Vec<Vec<usize>> {
         let each_person = |&row: &usize| std::iter::repeat_n(row, self.masses.count(row) as usize);
         let mut people: Vec<usize> = rows.iter().flat_map(each_person).collect();
         people.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
@@ -167,7 +177,7 @@ impl Sampling {
     }
 
     /// Of `all` rows, with the people of one such `group` left out.
-    pub fn leaving_out(&self, all: &Rows, group: &[usize]) -> Self {
+    pub(crate) fn leaving_out(&self, all: &Rows, group: &[usize]) -> Self {
         let mut shares = vec![1.0; all.len()];
         group.iter().for_each(|&row| shares[row] -= (1.0 - TRACE) / self.masses.count(row));
         let rows = || shares.iter().enumerate();
@@ -177,7 +187,7 @@ impl Sampling {
     }
 
     /// From the `estimates` that could be computed, with each of so many `groups` left out.
-    pub fn jackknife_variance(&self, estimates: &[f64], groups: usize) -> f64 {
+    pub(crate) fn jackknife_variance(&self, estimates: &[f64], groups: usize) -> f64 {
         let mean = mean(estimates);
         let squares: f64 = estimates.iter().map(|value| (value - mean).powi(2)).sum();
         squares / estimates.len() as f64 * (groups as f64 - 1.0)

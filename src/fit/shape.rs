@@ -51,7 +51,7 @@ impl Shape {
             || matches!(self, Self::CurveBy(a, b) if [Self::Curve(a), Self::product(a, b)].contains(&other))
     }
 
-    pub fn columns(self, inputs: &[&Input]) -> Vec<DesignColumn> {
+    pub(crate) fn columns(self, inputs: &[&Input]) -> Vec<DesignColumn> {
         let times = |own: Vec<DesignColumn>, other: usize| {
             let other = inputs[other].linear_columns();
             own.iter().flat_map(|a| other.iter().map(|b| a.times(b))).collect()
@@ -65,14 +65,14 @@ impl Shape {
     }
 
     /// Whether this term leaves `column` nothing to explain: a curve, among levels for each value.
-    pub fn replaces(self, column: &DesignColumn, inputs: &[&Input]) -> bool {
+    pub(crate) fn replaces(self, column: &DesignColumn, inputs: &[&Input]) -> bool {
         let is_own_curve = |input: usize| {
             column.factors.len() == 1 && column.is_curve() && column.reads(inputs[input].name())
         };
         matches!(self, Self::Levels(input) if is_own_curve(input))
     }
 
-    pub fn named(self, inputs: &[&Input]) -> AddedTerm {
+    pub(crate) fn named(self, inputs: &[&Input]) -> AddedTerm {
         let name = |input: usize| inputs[input].name().to_owned();
         match self {
             Self::Curve(input) => AddedTerm::Curve(name(input)),
@@ -94,7 +94,7 @@ pub struct Screen<'a> {
 
 impl Screen<'_> {
     /// For linear models of `responses`, all of which are observed in `rows`.
-    pub fn for_numbers(self, responses: &[DesignColumn], rows: &Rows) -> Vec<Shape> {
+    pub(crate) fn for_numbers(self, responses: &[DesignColumn], rows: &Rows) -> Vec<Shape> {
         let masses = self.masses.unweighted();
         let Some(plan) = self
             .plan(&[rows], Form::Spline.rows_per_coefficient(), None)
@@ -116,7 +116,7 @@ impl Screen<'_> {
 
     /// For the log odds of `target` against `reference` rows. A question that compares the levels
     /// of the input `groups` is hurt most by their sharing slopes, so those part on less evidence.
-    pub fn for_odds(
+    pub(crate) fn for_odds(
         self,
         [reference, target]: [&Rows; 2],
         groups: Option<usize>,
@@ -337,7 +337,7 @@ impl CrossProducts {
     }
 
     /// Of a logistic model, whose one response is its score.
-    pub fn of_score(score: &[f64], information: &Gram) -> Self {
+    pub(crate) fn of_score(score: &[f64], information: &Gram) -> Self {
         let entry = |(i, j): (usize, usize)| match i.max(j) < score.len() {
             true => information.at(i, j),
             false => score.get(i.min(j)).copied().unwrap_or(0.0),
@@ -353,7 +353,7 @@ impl CrossProducts {
         self.left[[column, column]] > EXPLAINED * self.squares[column]
     }
 
-    pub fn partial_out(&mut self, columns: impl IntoIterator<Item = usize>) {
+    pub(crate) fn partial_out(&mut self, columns: impl IntoIterator<Item = usize>) {
         for column in columns {
             if self.is_unexplained(column) {
                 let pivot = self.left.row(column).to_owned();
@@ -365,7 +365,7 @@ impl CrossProducts {
     }
 
     /// The largest score statistic of any response for adding `columns`, and its degrees of freedom.
-    pub fn test(&self, columns: &[usize]) -> (f64, f64) {
+    pub(crate) fn test(&self, columns: &[usize]) -> (f64, f64) {
         let new: Vec<usize> =
             columns.iter().copied().filter(|&column| self.is_unexplained(column)).collect();
         let among = Array2::from_shape_fn([new.len(); 2], |(i, j)| self.left[[new[i], new[j]]]);

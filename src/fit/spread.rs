@@ -21,33 +21,33 @@ pub struct Spread {
 
 impl Spread {
     /// For a variance that is taken as known.
-    pub fn normal(variance: f64) -> Self {
+    pub(crate) fn normal(variance: f64) -> Self {
         Self { variance, corrected: variance, freedom: f64::INFINITY, skew: 0.0 }
     }
 
     /// With no more degrees of freedom than the rows that the fits leave over.
-    pub fn at_most(self, freedom: f64) -> Self {
+    pub(crate) fn at_most(self, freedom: f64) -> Self {
         Self { freedom: self.freedom.min(freedom.max(1.0)), ..self }
     }
 
-    pub fn scaled(self, factor: f64) -> Self {
+    pub(crate) fn scaled(self, factor: f64) -> Self {
         Self { variance: factor * self.variance, corrected: factor * self.corrected, ..self }
     }
 
     /// The standard error of a normal interval that is as wide.
-    pub fn normal_equivalent(&self) -> f64 {
+    pub(crate) fn normal_equivalent(&self) -> f64 {
         self.corrected.sqrt() * student_95(self.freedom) / Z_95
     }
 
     /// How far the interval's centre lies above the estimate. A sample that lacks the long tail has
     /// both too low an estimate and too small an error.
-    pub fn shift(&self) -> f64 {
+    pub(crate) fn shift(&self) -> f64 {
         SKEW_SHIFT * self.corrected.sqrt() * self.skew
     }
 }
 
 /// The standard errors on each side of a 95% interval.
-pub fn student_95(freedom: f64) -> f64 {
+pub(crate) fn student_95(freedom: f64) -> f64 {
     let freedom = freedom.max(1.0);
     if freedom > 1e4 {
         return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);

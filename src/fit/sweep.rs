@@ -15,7 +15,7 @@ use super::{Checkpoint, ModelId, Rows, Tape, Var};
 use crate::job::Cancelled;
 
 /// What a residual is multiplied by when its own row, with this leverage, is left out of the fit.
-pub fn left_out_factor(leverage: f64) -> f64 {
+pub(crate) fn left_out_factor(leverage: f64) -> f64 {
     (1.0 - leverage.min(MOST_LEVERAGE)).recip()
 }
 
@@ -29,14 +29,14 @@ pub enum Seed {
 }
 
 impl Seed {
-    pub fn totals(vars: &[Var]) -> Vec<Self> {
+    pub(crate) fn totals(vars: &[Var]) -> Vec<Self> {
         vars.iter().map(|&var| Self::Total(1.0, var)).collect()
     }
 }
 
 impl Tape {
     /// Each row's influence on the sum of `seeds`.
-    pub fn influence(&self, seeds: &[Seed]) -> Result<Vec<f64>, Cancelled> {
+    pub(crate) fn influence(&self, seeds: &[Seed]) -> Result<Vec<f64>, Cancelled> {
         let mut sweep = Sweep::new(self, 0, self.zeros());
         sweep.run(seeds)?;
         Ok(sweep.influence)
@@ -44,7 +44,10 @@ impl Tape {
 
     /// Each row's influence, and then the same with each least-squares model refitted without one
     /// of the row's people. A model bends towards a row of high leverage, which the first misses.
-    pub fn influence_and_left_out(&self, seeds: &[Seed]) -> Result<[Vec<f64>; 2], Cancelled> {
+    pub(crate) fn influence_and_left_out(
+        &self,
+        seeds: &[Seed],
+    ) -> Result<[Vec<f64>; 2], Cancelled> {
         let mut sweep = Sweep::new(self, 0, self.zeros());
         sweep.left_out =
             Some(LeftOut { excess: self.zeros(), reads: vec![None; self.models.len()] });
@@ -61,7 +64,7 @@ impl Tape {
 
     /// For each of `leaves`, which are data recorded after `since`: the derivative of the sum of
     /// `seeds` in each of its values, per unit of mass.
-    pub fn derivatives(
+    pub(crate) fn derivatives(
         &self,
         seeds: &[Seed],
         since: Checkpoint,

@@ -96,7 +96,7 @@ pub(super) enum Fitting {
 }
 
 impl TapeModel {
-    pub fn coefficients(&self) -> &[f64] {
+    pub(crate) fn coefficients(&self) -> &[f64] {
         match &self.fitting {
             Fitting::Odds { fit, .. } => &fit.coefficients,
             Fitting::LeastSquares { coefficients, .. } => coefficients,
@@ -114,48 +114,48 @@ pub struct Tape {
 }
 
 impl Tape {
-    pub fn new(row_count: usize, masses: &Masses, job: &Job) -> Self {
+    pub(crate) fn new(row_count: usize, masses: &Masses, job: &Job) -> Self {
         let (entries, vectors, models) = (Vec::new(), Vec::new(), Vec::new());
         Self { masses: masses.clone(), row_count, entries, vectors, models, job: job.clone() }
     }
 
-    pub fn job(&self) -> &Job {
+    pub(crate) fn job(&self) -> &Job {
         &self.job
     }
 
-    pub fn masses(&self) -> &Masses {
+    pub(crate) fn masses(&self) -> &Masses {
         &self.masses
     }
 
-    pub fn mark(&self) -> Checkpoint {
+    pub(crate) fn mark(&self) -> Checkpoint {
         Checkpoint(self.entries.len(), self.vectors.len(), self.models.len())
     }
 
     /// Frees everything recorded since `mark`. Handles to it must not be used again.
-    pub fn rewind(&mut self, mark: Checkpoint) {
+    pub(crate) fn rewind(&mut self, mark: Checkpoint) {
         self.entries.truncate(mark.0);
         self.vectors.truncate(mark.1);
         self.models.truncate(mark.2);
     }
 
-    pub fn values(&self, var: Var) -> &[f64] {
+    pub(crate) fn values(&self, var: Var) -> &[f64] {
         &self.vectors[var.0].values
     }
 
-    pub fn rows(&self, var: Var) -> &Rows {
+    pub(crate) fn rows(&self, var: Var) -> &Rows {
         &self.vectors[var.0].rows
     }
 
-    pub fn design(&self, fit: ModelId) -> &Arc<Design> {
+    pub(crate) fn design(&self, fit: ModelId) -> &Arc<Design> {
         &self.models[fit.0].design
     }
 
-    pub fn coefficients(&self, fit: ModelId) -> &[f64] {
+    pub(crate) fn coefficients(&self, fit: ModelId) -> &[f64] {
         self.models[fit.0].coefficients()
     }
 
     /// Σ mass · value.
-    pub fn total(&self, var: Var) -> f64 {
+    pub(crate) fn total(&self, var: Var) -> f64 {
         if self.masses.are_ones() {
             return ndarray::aview1(self.values(var)).sum();
         }
@@ -167,30 +167,30 @@ impl Tape {
     }
 
     /// Values that depend on nothing fitted.
-    pub fn data(&mut self, rows: &Rows, values: Vec<f64>) -> Var {
+    pub(crate) fn data(&mut self, rows: &Rows, values: Vec<f64>) -> Var {
         self.push(rows.clone(), values, Operation::Data)
     }
 
-    pub fn constant(&mut self, rows: &Rows, value: f64) -> Var {
+    pub(crate) fn constant(&mut self, rows: &Rows, value: f64) -> Var {
         self.data(rows, vec![value; rows.len()])
     }
 
     /// A model's linear predictor, on rows where all of its inputs are observed.
-    pub fn predict(&mut self, fit: ModelId, rows: &Rows) -> Var {
+    pub(crate) fn predict(&mut self, fit: ModelId, rows: &Rows) -> Var {
         let model = &self.models[fit.0];
         let values = model.design.predict(model.coefficients(), rows);
         self.push(rows.clone(), values, Operation::Predict(fit))
     }
 
-    pub fn exp(&mut self, var: Var) -> Var {
+    pub(crate) fn exp(&mut self, var: Var) -> Var {
         self.map(var, f64::exp, Operation::Exp(var))
     }
 
-    pub fn reciprocal(&mut self, var: Var) -> Var {
+    pub(crate) fn reciprocal(&mut self, var: Var) -> Var {
         self.map(var, f64::recip, Operation::Reciprocal(var))
     }
 
-    pub fn product(&mut self, a: Var, b: Var) -> Var {
+    pub(crate) fn product(&mut self, a: Var, b: Var) -> Var {
         assert!(self.rows(a).same(self.rows(b)));
         let pairs = self.values(a).par_iter().zip(self.values(b)).with_min_len(PARALLEL_ROWS);
         let values = pairs.map(|(a, b)| a * b).collect();
@@ -198,12 +198,12 @@ impl Tape {
     }
 
     /// `var` times a weight, where no weight is one.
-    pub fn weigh(&mut self, weight: Option<Var>, var: Var) -> Var {
+    pub(crate) fn weigh(&mut self, weight: Option<Var>, var: Var) -> Var {
         weight.map_or(var, |weight| self.product(weight, var))
     }
 
     /// `constant` plus Σ coefficient · var.
-    pub fn linear(&mut self, rows: &Rows, constant: f64, terms: &[(f64, Var)]) -> Var {
+    pub(crate) fn linear(&mut self, rows: &Rows, constant: f64, terms: &[(f64, Var)]) -> Var {
         if let ([(1.0, only)], 0.0) = (terms, constant) {
             return *only;
         }
@@ -220,18 +220,23 @@ impl Tape {
     }
 
     /// `constant` plus the sum of `vars`.
-    pub fn sum(&mut self, rows: &Rows, constant: f64, vars: impl IntoIterator<Item = Var>) -> Var {
+    pub(crate) fn sum(
+        &mut self,
+        rows: &Rows,
+        constant: f64,
+        vars: impl IntoIterator<Item = Var>,
+    ) -> Var {
         let terms: Vec<(f64, Var)> = vars.into_iter().map(|var| (1.0, var)).collect();
         self.linear(rows, constant, &terms)
     }
 
-    pub fn difference(&mut self, a: Var, b: Var) -> Var {
+    pub(crate) fn difference(&mut self, a: Var, b: Var) -> Var {
         self.linear(&self.rows(a).clone(), 0.0, &[(1.0, a), (-1.0, b)])
     }
 
     /// Fits log odds of `target` against `reference`. Both need rows, and a design of columns
     /// starts with the intercept. `penalised` is Firth's logistic regression.
-    pub fn fit_odds(
+    pub(crate) fn fit_odds(
         &mut self,
         design: Arc<Design>,
         loss: Loss,
@@ -252,7 +257,7 @@ impl Tape {
     }
 
     /// Records a fit that was found earlier for the very same rows and weights.
-    pub fn record_odds(
+    pub(crate) fn record_odds(
         &mut self,
         design: Arc<Design>,
         loss: Loss,
@@ -265,14 +270,14 @@ impl Tape {
         )
     }
 
-    pub fn projection(&self, design: Arc<Design>, side: Side) -> Projection {
+    pub(crate) fn projection(&self, design: Arc<Design>, side: Side) -> Projection {
         let gram = design.gram(&self.masses, &side.rows, self.weighted(&side).weights);
         Projection { design, side, factor: Arc::new(gram.factor()), leverages: Arc::default() }
     }
 
     /// Solves Σ g (z − w θ·g) = 0, where w is the projection's weight. For a plain weighted
     /// regression of y, `weighted_response` z is w·y.
-    pub fn project(&mut self, projection: &Projection, weighted_response: Var) -> ModelId {
+    pub(crate) fn project(&mut self, projection: &Projection, weighted_response: Var) -> ModelId {
         let rows = &projection.side.rows;
         assert!(self.rows(weighted_response).same(rows));
         let right =

@@ -7,7 +7,7 @@ const LONG: usize = 16;
 
 /// Over the length of the shorter.
 #[inline(always)]
-pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
     let length = a.len().min(b.len());
     if length >= LONG {
         return aview1(&a[..length]).dot(&aview1(&b[..length]));
@@ -17,13 +17,13 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// Over the length of the shorter.
 #[inline(always)]
-pub fn add_scaled(sum: &mut [f64], scale: f64, other: &[f64]) {
+pub(crate) fn add_scaled(sum: &mut [f64], scale: f64, other: &[f64]) {
     sum.iter_mut().zip(other).for_each(|(sum, other)| *sum += scale * other);
 }
 
 /// Adds weight · v vᵀ to the lower triangle, which is all that a factorisation reads.
 #[inline]
-pub fn add_outer(matrix: &mut Array2<f64>, weight: f64, v: &[f64]) {
+pub(crate) fn add_outer(matrix: &mut Array2<f64>, weight: f64, v: &[f64]) {
     let size = matrix.ncols();
     let cells = matrix.as_slice_mut().expect("matrices are stored row after row");
     for (row, &value) in v.iter().enumerate().filter(|(_, value)| **value != 0.0) {
@@ -31,6 +31,6 @@ pub fn add_outer(matrix: &mut Array2<f64>, weight: f64, v: &[f64]) {
     }
 }
 
-pub fn largest_size(values: &[f64]) -> f64 {
+pub(crate) fn largest_size(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |largest, value| value.abs().max(largest))
 }

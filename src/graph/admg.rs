@@ -30,28 +30,28 @@ impl Admg {
         Self { nodes: (0..count).map(NodeId::at).collect(), links: vec![Links::default(); count] }
     }
 
-    pub fn nodes(&self) -> NodeSet {
+    pub(crate) fn nodes(&self) -> NodeSet {
         self.nodes
     }
 
-    pub fn parents(&self, node: NodeId) -> NodeSet {
+    pub(crate) fn parents(&self, node: NodeId) -> NodeSet {
         self.links[node.index()].parents
     }
 
-    pub fn children(&self, node: NodeId) -> NodeSet {
+    pub(crate) fn children(&self, node: NodeId) -> NodeSet {
         self.links[node.index()].children
     }
 
     /// The nodes joined to `node` by a bidirected edge.
-    pub fn siblings(&self, node: NodeId) -> NodeSet {
+    pub(crate) fn siblings(&self, node: NodeId) -> NodeSet {
         self.links[node.index()].siblings
     }
 
-    pub fn neighbours(&self, node: NodeId) -> NodeSet {
+    pub(crate) fn neighbours(&self, node: NodeId) -> NodeSet {
         self.parents(node) | self.children(node) | self.siblings(node)
     }
 
-    pub fn has(&self, edge: Edge) -> bool {
+    pub(crate) fn has(&self, edge: Edge) -> bool {
         match edge.kind {
             EdgeKind::Directed => self.children(edge.from).contains(edge.to),
             EdgeKind::Bidirected => self.siblings(edge.from).contains(edge.to),
@@ -59,7 +59,7 @@ impl Admg {
     }
 
     /// Adds or removes an edge. The caller keeps the graph acyclic.
-    pub fn set(&mut self, edge: Edge, present: bool) {
+    pub(crate) fn set(&mut self, edge: Edge, present: bool) {
         let change = if present { NodeSet::insert } else { NodeSet::remove };
         let (from, to) = (edge.from.index(), edge.to.index());
         if edge.kind == EdgeKind::Directed {
@@ -72,12 +72,12 @@ impl Admg {
     }
 
     /// Removes the directed edges that leave `node`.
-    pub fn cut_children(&mut self, node: NodeId) {
+    pub(crate) fn cut_children(&mut self, node: NodeId) {
         self.children(node).iter().for_each(|child| self.set(Edge::directed(node, child), false));
     }
 
     /// Every edge, ordered by its first node.
-    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> {
         self.nodes.iter().flat_map(|from| {
             let later = self.siblings(from).iter().filter(move |&to| to > from);
             let directed = self.children(from).iter().map(move |to| Edge::directed(from, to));
@@ -86,18 +86,18 @@ impl Admg {
     }
 
     /// `nodes` and everything with a directed path to one of them.
-    pub fn ancestors(&self, nodes: NodeSet) -> NodeSet {
+    pub(crate) fn ancestors(&self, nodes: NodeSet) -> NodeSet {
         nodes.closure(|node| self.parents(node))
     }
 
     /// `nodes` and everything that a directed path from one of them reaches.
-    pub fn descendants(&self, nodes: NodeSet) -> NodeSet {
+    pub(crate) fn descendants(&self, nodes: NodeSet) -> NodeSet {
         nodes.closure(|node| self.children(node))
     }
 
     /// Parents before children, and otherwise the graph's own order. petgraph's sort breaks ties
     /// another way, and this order decides the random numbers of a simulation and the order of visits.
-    pub fn topological_order(&self) -> Vec<NodeId> {
+    pub(crate) fn topological_order(&self) -> Vec<NodeId> {
         let mut left = self.nodes;
         std::iter::from_fn(|| {
             let next = left.iter().find(|&node| !self.parents(node).meets(left))?;
@@ -108,7 +108,7 @@ impl Admg {
     }
 
     /// The latent projection that removes `hidden`.
-    pub fn project(&self, hidden: NodeSet) -> Self {
+    pub(crate) fn project(&self, hidden: NodeSet) -> Self {
         let mut projected = self.clone();
         (hidden & self.nodes).iter().for_each(|node| projected.eliminate(node));
         projected
@@ -134,14 +134,14 @@ impl Admg {
     }
 
     /// The district of `node` in the subgraph on `within`.
-    pub fn district_within(&self, node: NodeId, within: NodeSet) -> District {
+    pub(crate) fn district_within(&self, node: NodeId, within: NodeSet) -> District {
         let members = NodeSet::of(node).closure(|member| self.siblings(member) & within);
         let family = members | members.union_of(|member| self.parents(member));
         District { members, family: family & within }
     }
 
     /// The districts that hold any of `nodes`, each once.
-    pub fn districts(&self, nodes: NodeSet) -> impl Iterator<Item = District> {
+    pub(crate) fn districts(&self, nodes: NodeSet) -> impl Iterator<Item = District> {
         let mut left = nodes & self.nodes;
         std::iter::from_fn(move || {
             let district = self.district_within(left.first()?, self.nodes);
@@ -151,21 +151,26 @@ impl Admg {
     }
 
     /// Every other node that shares a family with `node`: given these, it is independent of the rest.
-    pub fn blanket(&self, node: NodeId) -> NodeSet {
+    pub(crate) fn blanket(&self, node: NodeId) -> NodeSet {
         let districts = self.districts(self.children(node) | NodeSet::of(node));
         districts.map(|district| district.family).collect::<NodeSet>() - NodeSet::of(node)
     }
 
     /// The edges of a shortest walk from `a` to `b` that `given` leaves open. There is none
     /// exactly when the three sets, which are disjoint, are m-separated.
-    pub fn connecting_walk(&self, a: NodeSet, b: NodeSet, given: NodeSet) -> Option<Vec<Edge>> {
+    pub(crate) fn connecting_walk(
+        &self,
+        a: NodeSet,
+        b: NodeSet,
+        given: NodeSet,
+    ) -> Option<Vec<Edge>> {
         self.walk(a, b, given, self.nodes - given)
     }
 
     /// The edges, in order, of a shortest walk from `starts` to `ends` whose colliders all lie in
     /// `colliders` and whose other inner nodes all lie in `passable`. Which edges may leave a node
     /// depends on the edge that reached it, and petgraph has no such search.
-    pub fn walk(
+    pub(crate) fn walk(
         &self,
         starts: NodeSet,
         ends: NodeSet,
@@ -210,7 +215,12 @@ impl Admg {
     }
 
     /// The edges of a shortest directed path whose inner nodes all lie in `through`.
-    pub fn directed_path(&self, from: NodeId, to: NodeId, through: NodeSet) -> Option<Vec<Edge>> {
+    pub(crate) fn directed_path(
+        &self,
+        from: NodeId,
+        to: NodeId,
+        through: NodeSet,
+    ) -> Option<Vec<Edge>> {
         let mut nearer = Vec::new();
         let first = breadth_first(to, |node| self.parents(node) & through)
             .inspect(|&node| nearer.push(node))
@@ -224,7 +234,7 @@ impl Admg {
     }
 
     /// The edges of this graph that give rise to `edge` once `hidden` is projected out.
-    pub fn edges_behind(&self, edge: Edge, hidden: NodeSet) -> Vec<Edge> {
+    pub(crate) fn edges_behind(&self, edge: Edge, hidden: NodeSet) -> Vec<Edge> {
         if self.has(edge) {
             return vec![edge];
         }

@@ -51,7 +51,7 @@ impl From<DraftFault> for Refusal {
 }
 
 impl Draft {
-    pub fn of(graph: &Graph) -> Self {
+    pub(crate) fn of(graph: &Graph) -> Self {
         let name = |id| graph.name(id).to_owned();
         let node = |id| {
             let kind = match graph.role(id) {
@@ -77,20 +77,20 @@ impl Draft {
         }
     }
 
-    pub fn has(&self, name: &str) -> bool {
+    pub(crate) fn has(&self, name: &str) -> bool {
         self.nodes.iter().any(|node| node.name == name)
     }
 
-    pub fn add(&mut self, name: &str, kind: DraftRole) {
+    pub(crate) fn add(&mut self, name: &str, kind: DraftRole) {
         self.nodes.push(DraftNode { name: name.into(), kind, attributes: Attributes::default() });
     }
 
     /// Adds `R_x`, with underscores after it while a node has that name.
-    pub fn add_indicator(&mut self, variable: &str) {
+    pub(crate) fn add_indicator(&mut self, variable: &str) {
         self.add(&self.free_indicator_name(variable), DraftRole::IndicatorOf(variable.to_owned()));
     }
 
-    pub fn free_indicator_name(&self, variable: &str) -> String {
+    pub(crate) fn free_indicator_name(&self, variable: &str) -> String {
         let mut name = format!("R_{variable}");
         while self.has(&name) {
             name.push('_');
@@ -99,7 +99,7 @@ impl Draft {
     }
 
     /// Removes a node with its edges, and a variable with its indicator.
-    pub fn remove(&mut self, name: &str) {
+    pub(crate) fn remove(&mut self, name: &str) {
         let indicator = DraftRole::IndicatorOf(name.to_owned());
         self.nodes.retain(|node| node.name != name && node.kind != indicator);
         let left: HashSet<&str> = self.nodes.iter().map(|node| node.name.as_str()).collect();
@@ -107,7 +107,7 @@ impl Draft {
     }
 
     /// Gives a node another name. If a node has that name already, it takes over the edges.
-    pub fn rename(&mut self, old: &str, new: &str) {
+    pub(crate) fn rename(&mut self, old: &str, new: &str) {
         if old == new {
             return;
         }
@@ -123,7 +123,7 @@ impl Draft {
         self.edges.retain(|edge| edge.from != edge.to);
     }
 
-    pub fn build(self) -> Result<Graph, DraftFault> {
+    pub(crate) fn build(self) -> Result<Graph, DraftFault> {
         let nodes = ordered(self.nodes).map_err(|refusal| DraftFault { edge: None, refusal })?;
         let ids: HashMap<String, NodeId> = nodes
             .iter()

@@ -19,12 +19,12 @@ impl Graph {
     }
 
     /// Does nothing if the edge is there.
-    pub fn add_edge(&mut self, edge: Edge) -> Result<(), Refusal> {
+    pub(crate) fn add_edge(&mut self, edge: Edge) -> Result<(), Refusal> {
         self.insert(edge, Attributes::default())
     }
 
     /// Returns whether the edge was there.
-    pub fn remove_edge(&mut self, edge: Edge) -> bool {
+    pub(crate) fn remove_edge(&mut self, edge: Edge) -> bool {
         let was_there = self.has_edge(edge);
         self.preset = None;
         self.drawn.set(edge, false);
@@ -48,7 +48,7 @@ impl Graph {
     }
 
     /// The nodes to which an edge of this kind may lead from `from`: a whole row of the edge matrix.
-    pub fn legal_ends(&self, from: NodeId, kind: EdgeKind) -> NodeSet {
+    pub(crate) fn legal_ends(&self, from: NodeId, kind: EdgeKind) -> NodeSet {
         let indicators = self.indicators();
         let mut ends = self.drawn.nodes() - NodeSet::of(from);
         if self.icin {
@@ -65,7 +65,7 @@ impl Graph {
     }
 
     /// Why `edge` cannot be added, if it cannot.
-    pub fn refusal(&self, edge: Edge) -> Option<Refusal> {
+    pub(crate) fn refusal(&self, edge: Edge) -> Option<Refusal> {
         let Edge { from, to, kind } = edge;
         let label = || self.edge_label(edge);
         if from == to {
@@ -95,7 +95,7 @@ impl Graph {
     }
 
     /// Keeps every edge, and changes what they say.
-    pub fn set_reading(&mut self, reading: Reading) -> Result<(), Refusal> {
+    pub(crate) fn set_reading(&mut self, reading: Reading) -> Result<(), Refusal> {
         if self.icin && reading == Reading::Recorded {
             return Err(Refusal::IcinAsRecorded);
         }
@@ -105,7 +105,7 @@ impl Graph {
     }
 
     /// Adds a variable with no edges, and its indicator if it is partially observed.
-    pub fn add_variable(&mut self, name: &str, partial: bool) -> Result<NodeId, Refusal> {
+    pub(crate) fn add_variable(&mut self, name: &str, partial: bool) -> Result<NodeId, Refusal> {
         self.redraft(name, |draft| {
             // A column may be called R_x. It gets the name, and the indicator of x makes way.
             let holder = draft.nodes.iter().find(|node| node.name == name);
@@ -121,7 +121,7 @@ impl Graph {
     }
 
     /// Makes a variable partially observed, and returns its indicator.
-    pub fn add_indicator(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
+    pub(crate) fn add_indicator(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
         if let Some(indicator) = self.indicator_of(variable) {
             return Ok(indicator);
         }
@@ -131,12 +131,12 @@ impl Graph {
     }
 
     /// Adds a latent node with no edges.
-    pub fn add_latent(&mut self, name: &str) -> Result<NodeId, Refusal> {
+    pub(crate) fn add_latent(&mut self, name: &str) -> Result<NodeId, Refusal> {
         self.redraft(name, |draft| draft.add(name, DraftRole::Latent))
     }
 
     /// The first of `U1`, `U2`, ... that names no node.
-    pub fn free_latent_name(&self) -> String {
+    pub(crate) fn free_latent_name(&self) -> String {
         (1..)
             .map(|number| format!("U{number}"))
             .find(|it| self.find(it).is_none())
@@ -144,7 +144,7 @@ impl Graph {
     }
 
     /// Turns a variable into a latent node with the same edges. Its indicator goes.
-    pub fn make_latent(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
+    pub(crate) fn make_latent(&mut self, variable: NodeId) -> Result<NodeId, Refusal> {
         let name = self.name(variable).to_owned();
         let indicator = self.indicator_of(variable).map(|id| self.name(id).to_owned());
         self.redraft(&name, |draft| {
@@ -154,14 +154,14 @@ impl Graph {
     }
 
     /// Turns an indicator or a latent into a fully observed variable with the same edges.
-    pub fn make_variable(&mut self, node: NodeId) -> Result<NodeId, Refusal> {
+    pub(crate) fn make_variable(&mut self, node: NodeId) -> Result<NodeId, Refusal> {
         let name = self.name(node).to_owned();
         self.redraft(&name, |draft| draft.nodes[node.index()].kind = DraftRole::Variable)
     }
 
     /// Removes a node with its edges. A variable takes its indicator along, and the variable of a
     /// removed indicator becomes fully observed.
-    pub fn remove_node(&mut self, node: NodeId) {
+    pub(crate) fn remove_node(&mut self, node: NodeId) {
         let mut draft = Draft::of(self);
         draft.remove(self.name(node));
         // Every part of a legal graph is legal.
@@ -172,7 +172,7 @@ impl Graph {
 
     /// Renames a node, and a variable's indicator with it. A variable renamed as another variable
     /// merges with it, which mends a name that was misspelt in only some places.
-    pub fn rename(&mut self, node: NodeId, name: &str) -> Result<NodeId, Refusal> {
+    pub(crate) fn rename(&mut self, node: NodeId, name: &str) -> Result<NodeId, Refusal> {
         let other = self.find(name).filter(|&other| other != node);
         if other
             .is_some_and(|other| !self.role(other).is_variable() || !self.role(node).is_variable())

@@ -19,31 +19,33 @@ mod syntax;
 mod traversal;
 mod write;
 
-pub use admg::{Admg, District};
+pub(crate) use admg::Admg;
 pub use edit::Toggled;
 pub use model::Graph;
-pub use naming::{is_slip, variable_named_by};
-pub use node_set::{NodeId, NodeSet};
-pub use parts::{Attributes, Edge, EdgeKind, Node, Role};
+pub(crate) use naming::{is_slip, variable_named_by};
+pub(crate) use node_set::{NodeId, NodeSet};
+pub use parts::Edge;
+pub(crate) use parts::{Attributes, EdgeKind, Node, Role};
 
 pub use crate::choice::{Preset, Reading};
-pub use scanner::{TextError, TextFault, TextPlace};
-pub use syntax::{StatedEdge, StatedGraph, StatedNode};
+pub use scanner::TextError;
+pub(crate) use scanner::{TextFault, TextPlace};
+pub(crate) use syntax::{StatedGraph, StatedNode};
 pub(crate) use traversal::breadth_first;
 
 /// The most variables in a graph, fully and partially observed together.
-pub const MAX_VARIABLES: usize = 128;
+pub(crate) const MAX_VARIABLES: usize = 128;
 /// The most partially observed variables, so that a pattern of missing values is one `u64`.
-pub const MAX_PARTIAL: usize = 64;
+pub(crate) const MAX_PARTIAL: usize = 64;
 /// The most latent nodes.
-pub const MAX_LATENTS: usize = 64;
+pub(crate) const MAX_LATENTS: usize = 64;
 /// The most nodes of all kinds.
-pub const MAX_NODES: usize = MAX_VARIABLES + MAX_PARTIAL + MAX_LATENTS;
+pub(crate) const MAX_NODES: usize = MAX_VARIABLES + MAX_PARTIAL + MAX_LATENTS;
 /// The longest name of a node, in bytes.
-pub const MAX_NAME_BYTES: usize = 1024;
+pub(crate) const MAX_NAME_BYTES: usize = 1024;
 /// The longest graph text, in bytes.
-pub const MAX_TEXT_BYTES: usize = 16 << 20;
+pub(crate) const MAX_TEXT_BYTES: usize = 16 << 20;
 /// How deep `{ }` groups may nest in graph text.
-pub const MAX_NESTING: usize = 32;
+pub(crate) const MAX_NESTING: usize = 32;
 /// The most attributes on one node, one edge or the graph.
-pub const MAX_ATTRIBUTES: usize = 64;
+pub(crate) const MAX_ATTRIBUTES: usize = 64;

@@ -26,57 +26,59 @@ pub struct Graph {
 
 impl Graph {
     /// A graph with no nodes.
-    pub fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self::default()
     }
 
     /// Whether this stands for the model in which each indicator may depend on everything but its
     /// own variable. No drawing expresses that, so no edge touches an indicator.
-    pub fn is_icin(&self) -> bool {
+    pub(crate) fn is_icin(&self) -> bool {
         self.icin
     }
 
-    pub fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
     }
 
-    pub fn edge_count(&self) -> usize {
+    pub(crate) fn edge_count(&self) -> usize {
         self.edges().count()
     }
 
     /// Every node, in order.
-    pub fn ids(&self) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
+    pub(crate) fn ids(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = NodeId> + ExactSizeIterator + use<> {
         (0..self.node_count()).map(NodeId::at)
     }
 
     /// The node at a position in the order.
-    pub fn id_at(&self, position: usize) -> Option<NodeId> {
+    pub(crate) fn id_at(&self, position: usize) -> Option<NodeId> {
         self.ids().nth(position)
     }
 
     /// Panics if `id` comes from a graph with more nodes.
-    pub fn node(&self, id: NodeId) -> &Node {
+    pub(crate) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.index()]
     }
 
-    pub fn name(&self, id: NodeId) -> &str {
+    pub(crate) fn name(&self, id: NodeId) -> &str {
         &self.node(id).name
     }
 
-    pub fn names(&self, nodes: NodeSet) -> Vec<String> {
+    pub(crate) fn names(&self, nodes: NodeSet) -> Vec<String> {
         nodes.iter().map(|id| self.name(id).to_owned()).collect()
     }
 
-    pub fn role(&self, id: NodeId) -> Role {
+    pub(crate) fn role(&self, id: NodeId) -> Role {
         self.node(id).role
     }
 
-    pub fn find(&self, name: &str) -> Option<NodeId> {
+    pub(crate) fn find(&self, name: &str) -> Option<NodeId> {
         self.ids().find(|&id| self.name(id) == name)
     }
 
     /// Like [`Self::find`], with an error that suggests the nearest name.
-    pub fn require(&self, name: &str) -> anyhow::Result<NodeId> {
+    pub(crate) fn require(&self, name: &str) -> anyhow::Result<NodeId> {
         self.find(name).ok_or_else(|| {
             let near = text::suggestion(name, self.ids().map(|id| self.name(id)));
             anyhow::anyhow!("the graph has no node named {name}{near}")
@@ -84,25 +86,25 @@ impl Graph {
     }
 
     /// The fully and the partially observed variables.
-    pub fn variables(&self) -> NodeSet {
+    pub(crate) fn variables(&self) -> NodeSet {
         self.with_role(Role::is_variable)
     }
 
     /// The fully observed variables.
-    pub fn observed(&self) -> NodeSet {
+    pub(crate) fn observed(&self) -> NodeSet {
         self.with_role(|role| role == Role::Observed)
     }
 
     /// The partially observed variables.
-    pub fn partial(&self) -> NodeSet {
+    pub(crate) fn partial(&self) -> NodeSet {
         self.with_role(Role::is_partial)
     }
 
-    pub fn indicators(&self) -> NodeSet {
+    pub(crate) fn indicators(&self) -> NodeSet {
         self.with_role(Role::is_indicator)
     }
 
-    pub fn latents(&self) -> NodeSet {
+    pub(crate) fn latents(&self) -> NodeSet {
         self.with_role(|role| role == Role::Latent)
     }
 
@@ -110,14 +112,14 @@ impl Graph {
         self.ids().filter(|&id| wanted(self.role(id))).collect()
     }
 
-    pub fn indicator_of(&self, variable: NodeId) -> Option<NodeId> {
+    pub(crate) fn indicator_of(&self, variable: NodeId) -> Option<NodeId> {
         match self.role(variable) {
             Role::Partial { indicator } => Some(indicator),
             _ => None,
         }
     }
 
-    pub fn variable_of(&self, indicator: NodeId) -> Option<NodeId> {
+    pub(crate) fn variable_of(&self, indicator: NodeId) -> Option<NodeId> {
         match self.role(indicator) {
             Role::Indicator { of } => Some(of),
             _ => None,
@@ -125,32 +127,32 @@ impl Graph {
     }
 
     /// The edges as drawn, latents included: parents, children, ancestors, topological order.
-    pub fn drawn(&self) -> &Admg {
+    pub(crate) fn drawn(&self) -> &Admg {
         &self.drawn
     }
 
     /// The graph on variables and indicators alone, with the latents projected out.
-    pub fn projection(&self) -> Admg {
+    pub(crate) fn projection(&self) -> Admg {
         self.drawn.project(self.latents())
     }
 
     /// Every drawn edge, ordered by its first node.
-    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+    pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> {
         self.drawn.edges()
     }
 
-    pub fn has_edge(&self, edge: Edge) -> bool {
+    pub(crate) fn has_edge(&self, edge: Edge) -> bool {
         self.drawn.has(edge)
     }
 
     /// The preset that drew it, until any edit but the removal of a variable. Text does not keep this.
-    pub fn untouched_preset(&self) -> Option<Preset> {
+    pub(crate) fn untouched_preset(&self) -> Option<Preset> {
         self.preset
     }
 
     /// For simulation: whoever misses the edge's first indicator misses its second. An edge with
     /// attributes of its own is left alone.
-    pub fn mark_as_dropout(&mut self, edge: Edge) {
+    pub(crate) fn mark_as_dropout(&mut self, edge: Edge) {
         if self.has_edge(edge) && self.edge_attributes(edge).is_none() {
             self.edge_attributes.entry(edge).or_default().set("dropout", None);
         }
@@ -158,31 +160,31 @@ impl Graph {
 
     /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a
     /// report can disclose it.
-    pub fn mark_as_searched(&mut self) {
+    pub(crate) fn mark_as_searched(&mut self) {
         self.attributes.set("chosen_by", Some("search"));
     }
 
-    pub fn was_searched(&self) -> bool {
+    pub(crate) fn was_searched(&self) -> bool {
         self.attributes.value("chosen_by") == Some("search")
     }
 
     /// Nothing for an edge that has none.
-    pub fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
+    pub(crate) fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
         self.edge_attributes.get(&edge)
     }
 
     /// The strength that dagitty's `beta` attribute gives an edge.
-    pub fn beta(&self, edge: Edge) -> Option<f64> {
+    pub(crate) fn beta(&self, edge: Edge) -> Option<f64> {
         self.edge_attributes(edge)?.value("beta")?.trim().parse().ok()
     }
 
     /// `bmi -> R_age`, for a sentence. Names are not quoted.
-    pub fn edge_label(&self, edge: Edge) -> String {
+    pub(crate) fn edge_label(&self, edge: Edge) -> String {
         format!("{} {} {}", self.name(edge.from), edge.kind.arrow(), self.name(edge.to))
     }
 
     /// `bmi -> R_age <- R_bmi`, for the edges of a walk from `start`.
-    pub fn walk_label(&self, start: NodeId, walk: &[Edge]) -> String {
+    pub(crate) fn walk_label(&self, start: NodeId, walk: &[Edge]) -> String {
         let (mut label, mut node) = (self.name(start).to_owned(), start);
         for edge in walk {
             let backwards = edge.kind == EdgeKind::Directed && edge.to == node;
@@ -193,16 +195,16 @@ impl Graph {
         label
     }
 
-    pub fn reading(&self) -> Reading {
+    pub(crate) fn reading(&self) -> Reading {
         self.reading
     }
 
-    pub fn is_recorded(&self) -> bool {
+    pub(crate) fn is_recorded(&self) -> bool {
         self.reading == Reading::Recorded
     }
 
     /// The variables that may point to an indicator with its values still missing at random.
-    pub fn harmless_causes(&self, indicator: NodeId) -> NodeSet {
+    pub(crate) fn harmless_causes(&self, indicator: NodeId) -> NodeSet {
         match self.reading {
             Reading::TrueValues => self.observed(),
             Reading::Recorded => self
@@ -214,7 +216,7 @@ impl Graph {
     }
 
     /// The same arrows under the other reading, if some arrow then says something else.
-    pub fn under_other_reading(&self) -> Option<Self> {
+    pub(crate) fn under_other_reading(&self) -> Option<Self> {
         let leads_to_another = |variable| {
             let mut indicators = (self.drawn.children(variable) & self.indicators()).iter();
             indicators.any(|indicator| self.variable_of(indicator) != Some(variable))

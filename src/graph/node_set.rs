@@ -18,7 +18,7 @@ impl NodeId {
         Self(index as u8)
     }
 
-    pub fn index(self) -> usize {
+    pub(crate) fn index(self) -> usize {
         usize::from(self.0)
     }
 }
@@ -27,40 +27,40 @@ impl NodeId {
 pub struct NodeSet([u64; WORDS]);
 
 impl NodeSet {
-    pub const EMPTY: Self = Self([0; WORDS]);
+    pub(crate) const EMPTY: Self = Self([0; WORDS]);
 
-    pub fn of(node: NodeId) -> Self {
+    pub(crate) fn of(node: NodeId) -> Self {
         let mut set = Self::EMPTY;
         set.insert(node);
         set
     }
 
-    pub fn insert(&mut self, node: NodeId) {
+    pub(crate) fn insert(&mut self, node: NodeId) {
         self.0[node.index() / 64] |= 1 << (node.index() % 64);
     }
 
-    pub fn remove(&mut self, node: NodeId) {
+    pub(crate) fn remove(&mut self, node: NodeId) {
         self.0[node.index() / 64] &= !(1 << (node.index() % 64));
     }
 
-    pub fn contains(self, node: NodeId) -> bool {
+    pub(crate) fn contains(self, node: NodeId) -> bool {
         self.0[node.index() / 64] >> (node.index() % 64) & 1 == 1
     }
 
-    pub fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.0[0] | self.0[1] | self.0[2] | self.0[3] == 0
     }
 
-    pub fn len(self) -> usize {
+    pub(crate) fn len(self) -> usize {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Whether the two sets have a node in common.
-    pub fn meets(self, other: Self) -> bool {
+    pub(crate) fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
     }
 
-    pub fn first(self) -> Option<NodeId> {
+    pub(crate) fn first(self) -> Option<NodeId> {
         let mut word = 0;
         while word < WORDS {
             if self.0[word] != 0 {
@@ -72,25 +72,25 @@ impl NodeSet {
     }
 
     /// Removes and returns the first node.
-    pub fn pop(&mut self) -> Option<NodeId> {
+    pub(crate) fn pop(&mut self) -> Option<NodeId> {
         let node = self.first()?;
         self.remove(node);
         Some(node)
     }
 
     /// The nodes in the graph's order.
-    pub fn iter(self) -> NodesInOrder {
+    pub(crate) fn iter(self) -> NodesInOrder {
         NodesInOrder(self)
     }
 
     /// All that `step` gives for any of these nodes.
-    pub fn union_of(self, step: impl Fn(NodeId) -> Self) -> Self {
+    pub(crate) fn union_of(self, step: impl Fn(NodeId) -> Self) -> Self {
         self.iter().map(step).collect()
     }
 
     /// These nodes and all that repeated steps reach. Verdicts and edits ask this in their inner
     /// loops, so it takes a node's edges as one set, where petgraph's searches take them one by one.
-    pub fn closure(self, step: impl Fn(NodeId) -> Self) -> Self {
+    pub(crate) fn closure(self, step: impl Fn(NodeId) -> Self) -> Self {
         let (mut all, mut waiting) = (self, self);
         while let Some(node) = waiting.pop() {
             let new = step(node) - all;

@@ -16,15 +16,15 @@ pub enum Role {
 
 impl Role {
     /// Fully or partially observed: the nodes that stand for columns.
-    pub fn is_variable(self) -> bool {
+    pub(crate) fn is_variable(self) -> bool {
         matches!(self, Self::Observed | Self::Partial { .. })
     }
 
-    pub fn is_partial(self) -> bool {
+    pub(crate) fn is_partial(self) -> bool {
         matches!(self, Self::Partial { .. })
     }
 
-    pub fn is_indicator(self) -> bool {
+    pub(crate) fn is_indicator(self) -> bool {
         matches!(self, Self::Indicator { .. })
     }
 }
@@ -45,7 +45,7 @@ pub enum EdgeKind {
 }
 
 impl EdgeKind {
-    pub fn arrow(self) -> &'static str {
+    pub(crate) fn arrow(self) -> &'static str {
         match self {
             Self::Directed => "->",
             Self::Bidirected => "<->",
@@ -64,23 +64,23 @@ pub struct Edge {
 }
 
 impl Edge {
-    pub fn new(from: NodeId, to: NodeId, kind: EdgeKind) -> Self {
+    pub(crate) fn new(from: NodeId, to: NodeId, kind: EdgeKind) -> Self {
         match kind {
             EdgeKind::Directed => Self { from, to, kind },
             EdgeKind::Bidirected => Self { from: from.min(to), to: from.max(to), kind },
         }
     }
 
-    pub fn directed(from: NodeId, to: NodeId) -> Self {
+    pub(crate) fn directed(from: NodeId, to: NodeId) -> Self {
         Self::new(from, to, EdgeKind::Directed)
     }
 
-    pub fn bidirected(a: NodeId, b: NodeId) -> Self {
+    pub(crate) fn bidirected(a: NodeId, b: NodeId) -> Self {
         Self::new(a, b, EdgeKind::Bidirected)
     }
 
     /// The end that is not `end`.
-    pub fn across_from(self, end: NodeId) -> NodeId {
+    pub(crate) fn across_from(self, end: NodeId) -> NodeId {
         if self.from == end { self.to } else { self.from }
     }
 }
@@ -90,19 +90,19 @@ impl Edge {
 pub struct Attributes(Vec<(String, Option<String>)>);
 
 impl Attributes {
-    pub fn iter(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
         self.0.iter().map(|(key, value)| (key.as_str(), value.as_deref()))
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
-    pub fn has(&self, key: &str) -> bool {
+    pub(crate) fn has(&self, key: &str) -> bool {
         self.iter().any(|(name, _)| name == key)
     }
 
-    pub fn value(&self, key: &str) -> Option<&str> {
+    pub(crate) fn value(&self, key: &str) -> Option<&str> {
         self.iter().find(|(name, _)| *name == key)?.1
     }
 

@@ -19,7 +19,7 @@ impl Graph {
 
     /// Reads dagitty text. A node named as one of `columns` is a variable even if, like `R_x` or
     /// `r_squared`, it looks like an indicator.
-    pub fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
+    pub(crate) fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
         let StatedGraph { title, mut attributes, mut nodes, edges } = StatedGraph::parse(text)?;
         let (icin, reading) = take_marks(&mut attributes, &mut nodes)?;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;

@@ -58,22 +58,22 @@ pub(super) struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(text: &'a str) -> Self {
+    pub(crate) fn new(text: &'a str) -> Self {
         let rest = text.trim_start_matches('\u{FEFF}');
         let mut scanner = Self { rest, place: TextPlace { line: 1, column: 1 } };
         scanner.skip_blanks();
         scanner
     }
 
-    pub fn place(&self) -> TextPlace {
+    pub(crate) fn place(&self) -> TextPlace {
         self.place
     }
 
-    pub fn peek(&self) -> Option<char> {
+    pub(crate) fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
 
-    pub fn eat(&mut self, word: &str) -> bool {
+    pub(crate) fn eat(&mut self, word: &str) -> bool {
         let found = self.rest.starts_with(word);
         if found {
             self.advance(word.len());
@@ -82,7 +82,7 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    pub fn expected(&self, what: &str) -> TextError {
+    pub(crate) fn expected(&self, what: &str) -> TextError {
         self.place.error(match self.peek() {
             None => format!("expected {what}, but the text ends"),
             Some(found @ ('\'' | '`' | '“' | '”' | '‘' | '’')) => {
@@ -92,7 +92,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    pub fn arrow(&mut self) -> Result<Option<Arrow>, TextError> {
+    pub(crate) fn arrow(&mut self) -> Result<Option<Arrow>, TextError> {
         if let Some((edge, kind)) =
             REFUSED_EDGES.iter().find(|(edge, _)| self.rest.starts_with(edge))
         {
@@ -104,7 +104,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// An unquoted name, if one comes next. It may begin with a hyphen but holds no other.
-    pub fn bare_name(&mut self) -> Result<Option<&'a str>, TextError> {
+    pub(crate) fn bare_name(&mut self) -> Result<Option<&'a str>, TextError> {
         let place = self.place;
         let start = usize::from(self.rest.starts_with('-'));
         let end =
@@ -122,7 +122,7 @@ impl<'a> Scanner<'a> {
         Ok(Some(name))
     }
 
-    pub fn name(&mut self, what: &str) -> Result<String, TextError> {
+    pub(crate) fn name(&mut self, what: &str) -> Result<String, TextError> {
         if self.peek() == Some('"') {
             return self.quoted();
         }
@@ -130,7 +130,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// An attribute's value, which may be an unquoted number such as `-1e-3`.
-    pub fn value(&mut self) -> Result<String, TextError> {
+    pub(crate) fn value(&mut self) -> Result<String, TextError> {
         let end = self.rest.find(|c| !is_name_char(c) && !matches!(c, '-' | '+'));
         match end.unwrap_or(self.rest.len()) {
             0 => self.name("a value"),

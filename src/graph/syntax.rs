@@ -40,7 +40,7 @@ pub struct StatedEdge {
 }
 
 impl StatedGraph {
-    pub fn parse(text: &str) -> Result<Self, TextError> {
+    pub(crate) fn parse(text: &str) -> Result<Self, TextError> {
         if text.len() > MAX_TEXT_BYTES {
             let cause = format!("graph text may take at most {} MB", MAX_TEXT_BYTES >> 20);
             return Err(TextError { place: None, cause: cause.into() });

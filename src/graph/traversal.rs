@@ -6,7 +6,7 @@ use super::node_set::{NodeId, NodeSet, NodesInOrder};
 
 /// `start` and all that repeated steps reach: the nearest first, and otherwise in the order found.
 /// The nodes of one step are taken in the graph's order, so the order of edits changes nothing.
-pub fn breadth_first(
+pub(crate) fn breadth_first(
     start: NodeId,
     step: impl Fn(NodeId) -> NodeSet + Copy,
 ) -> impl Iterator<Item = NodeId> {

@@ -15,12 +15,12 @@ impl Graph {
     }
 
     /// dagitty text on one line.
-    pub fn to_line(&self) -> String {
+    pub(crate) fn to_line(&self) -> String {
         format!("{} {{ {} }}", self.header(), self.statements().collect::<Vec<_>>().join("; "))
     }
 
     /// An edge as graph text, with names quoted where the syntax needs it.
-    pub fn edge_text(&self, edge: Edge) -> String {
+    pub(crate) fn edge_text(&self, edge: Edge) -> String {
         let (from, to) = (word(self.name(edge.from)), word(self.name(edge.to)));
         format!("{from} {} {to}", edge.kind.arrow())
     }

@@ -23,7 +23,12 @@ struct Obstacle {
 }
 
 impl QueryNodes<'_> {
-    pub fn answer(&self, projection: &Admg, full_law: &FullLaw, target_law: &TargetLaw) -> Answer {
+    pub(crate) fn answer(
+        &self,
+        projection: &Admg,
+        full_law: &FullLaw,
+        target_law: &TargetLaw,
+    ) -> Answer {
         let view = self.view;
         let complete_cases = self.complete_cases(projection, view.indicators_of(self.all));
         let routes = self.routes(projection, full_law, target_law, complete_cases.valid);

@@ -38,13 +38,13 @@ pub(super) fn judge(
 }
 
 impl QueryNodes<'_> {
-    pub fn subject(&self) -> QuerySubject {
+    pub(crate) fn subject(&self) -> QuerySubject {
         let [outcome, given] = [self.outcome, self.given].map(|it| self.view.graph.names(it));
         QuerySubject { outcome, given }
     }
 
     /// Why complete cases are valid, where they are.
-    pub fn unrelated(&self) -> Grounds {
+    pub(crate) fn unrelated(&self) -> Grounds {
         let [partial, averaged, given] = [self.all & self.view.partial, self.averaged, self.given]
             .map(|it| self.view.graph.names(it));
         if partial.is_empty() {
@@ -54,7 +54,11 @@ impl QueryNodes<'_> {
     }
 
     /// Why there is no route. Only an outcome that censors itself refutes the question.
-    pub fn failure(&self, obstacle: Option<&ColludingPath>, is_censored: bool) -> Explanation {
+    pub(crate) fn failure(
+        &self,
+        obstacle: Option<&ColludingPath>,
+        is_censored: bool,
+    ) -> Explanation {
         let subject = self.subject();
         match obstacle.map(ColludingPath::grounds) {
             Some(grounds) if is_censored => Explanation::Inestimable { subject, grounds },
@@ -63,7 +67,7 @@ impl QueryNodes<'_> {
     }
 
     /// Judges the analysis of the rows that have the question's variables, which `indicators` select.
-    pub fn complete_cases(&self, projection: &Admg, indicators: NodeSet) -> CompleteCases {
+    pub(crate) fn complete_cases(&self, projection: &Admg, indicators: NodeSet) -> CompleteCases {
         let Self { view, averaged, given, all, .. } = *self;
         let graph = view.graph;
         let fault = if graph.is_icin() {

@@ -23,7 +23,7 @@ impl IdentifyingFormula {
     }
 
     /// The joint law of the variables that a route names. Complete cases need no formula.
-    pub fn of_route(route: &Route) -> Option<Self> {
+    pub(crate) fn of_route(route: &Route) -> Option<Self> {
         match route {
             Route::OddsRatios(mechanism) | Route::Imputation(mechanism) => {
                 Some(Self::both(|n| odds_ratios(mechanism, n, false)))

@@ -23,9 +23,9 @@ mod target_law;
 mod verdict;
 mod view;
 
-pub use formula::IdentifyingFormula;
-pub use preview::{LatentEffect, Preview, ToggleEffect};
-pub use route::{
+pub(crate) use formula::IdentifyingFormula;
+pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
+pub(crate) use route::{
     Dropout, Family, Mechanism, Parents, PlanRule, Propensity, PropensityPlan, Route, Visit, bits,
     subsets,
 };
@@ -34,7 +34,7 @@ pub use verdict::{
     Identification, Query, Refutation, Repair, TargetLaw, Verdict,
 };
 
-pub use crate::notice::{Contradiction, PathKind};
+pub(crate) use crate::notice::{Contradiction, PathKind};
 
 use crate::graph::Graph;
 use asked::QueryNodes;
@@ -75,7 +75,7 @@ pub fn identify(
 
 /// The mechanism over every partially observed variable, if the full law is identified. Much
 /// cheaper than [`identify`], for searches over many graphs.
-pub fn mechanism(graph: &Graph) -> Option<Mechanism> {
+pub(crate) fn mechanism(graph: &Graph) -> Option<Mechanism> {
     let (view, projection) = (GraphView::new(graph, None), graph.projection());
     if graph.is_recorded() {
         return recorded::mechanism(&view, &projection);

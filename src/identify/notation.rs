@@ -7,12 +7,12 @@ pub(super) enum MathStyle {
 }
 
 impl MathStyle {
-    pub fn pick(self, text: &'static str, latex: &'static str) -> &'static str {
+    pub(crate) fn pick(self, text: &'static str, latex: &'static str) -> &'static str {
         if self == Self::Text { text } else { latex }
     }
 
     /// A user's name, which stays text.
-    pub fn name(self, name: &str) -> String {
+    pub(crate) fn name(self, name: &str) -> String {
         if self == Self::Text {
             return name.to_owned();
         }
@@ -23,20 +23,20 @@ impl MathStyle {
     }
 
     /// Words of our own inside a formula.
-    pub fn words(self, words: &str) -> String {
+    pub(crate) fn words(self, words: &str) -> String {
         if self == Self::Text { words.to_owned() } else { format!(r"\text{{{words}}}") }
     }
 
-    pub fn equals(self, name: &str, value: u8) -> String {
+    pub(crate) fn equals(self, name: &str, value: u8) -> String {
         format!("{name}{}{value}", self.pick("=", "{=}"))
     }
 
     /// `f(of | given)`, without the bar when nothing is given.
-    pub fn call(self, function: &str, of: &[String], given: &[String]) -> String {
+    pub(crate) fn call(self, function: &str, of: &[String], given: &[String]) -> String {
         format!("{function}({}{})", of.join(", "), self.given(given))
     }
 
-    pub fn expectation(self, factors: &[String], given: &[String]) -> String {
+    pub(crate) fn expectation(self, factors: &[String], given: &[String]) -> String {
         let symbol = self.pick("E", r"\mathrm{E}");
         format!("{symbol}[{}{}]", self.product(factors), self.given(given))
     }
@@ -49,11 +49,11 @@ impl MathStyle {
     }
 
     /// 1 where all the events hold, and 0 elsewhere.
-    pub fn indicator(self, events: &[String]) -> String {
+    pub(crate) fn indicator(self, events: &[String]) -> String {
         self.call(self.pick("1", r"\mathbf{1}"), events, &[])
     }
 
-    pub fn subscript(self, symbol: &str, index: &str) -> String {
+    pub(crate) fn subscript(self, symbol: &str, index: &str) -> String {
         if self == Self::Text {
             format!("{symbol}[{index}]")
         } else {
@@ -61,7 +61,7 @@ impl MathStyle {
         }
     }
 
-    pub fn power(self, base: &str, exponent: &str) -> String {
+    pub(crate) fn power(self, base: &str, exponent: &str) -> String {
         if self == Self::Text {
             format!("{base}^{exponent}")
         } else {
@@ -69,12 +69,12 @@ impl MathStyle {
         }
     }
 
-    pub fn product(self, factors: &[String]) -> String {
+    pub(crate) fn product(self, factors: &[String]) -> String {
         if factors.is_empty() { "1".to_owned() } else { factors.join(self.pick(" * ", r" \cdot ")) }
     }
 
     /// `top` over the product of `bottom`.
-    pub fn over(self, top: &str, bottom: &[String]) -> String {
+    pub(crate) fn over(self, top: &str, bottom: &[String]) -> String {
         let product = self.product(bottom);
         match (self, bottom.len()) {
             (_, 0) => top.to_owned(),

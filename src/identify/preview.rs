@@ -27,7 +27,7 @@ pub enum LatentEffect {
 }
 
 impl LatentEffect {
-    pub fn latents(&self) -> &[NodeId] {
+    pub(crate) fn latents(&self) -> &[NodeId] {
         let (Self::Absorbs(latents) | Self::Loses(latents)) = self;
         latents
     }
@@ -69,7 +69,7 @@ impl FamilyBits {
 }
 
 impl Preview {
-    pub fn new(graph: &Graph) -> Self {
+    pub(crate) fn new(graph: &Graph) -> Self {
         let (view, drawn, projection) =
             (GraphView::new(graph, None), graph.drawn(), graph.projection());
         let colluding = view.any_colluding_walk(&projection);
@@ -96,7 +96,7 @@ impl Preview {
         Self { drawn: drawn.clone(), identified, nodes, restoring, breaches }
     }
 
-    pub fn effect(&self, edge: Edge) -> ToggleEffect {
+    pub(crate) fn effect(&self, edge: Edge) -> ToggleEffect {
         if self.drawn.has(edge) {
             let restores = match &self.breaches {
                 Some(breaches) => !self.identified && !breaches.any_in(&toggled(&self.drawn, edge)),
@@ -120,12 +120,12 @@ impl Preview {
     }
 
     /// Whether the full law of the previewed graph is identified.
-    pub fn is_identified(&self) -> bool {
+    pub(crate) fn is_identified(&self) -> bool {
         self.identified
     }
 
     /// A shortest colluding path once `edge` is added.
-    pub fn path_opened_by(graph: &Graph, edge: Edge) -> Option<ColludingPath> {
+    pub(crate) fn path_opened_by(graph: &Graph, edge: Edge) -> Option<ColludingPath> {
         let mut after = graph.clone();
         after.add_edge(edge).ok()?;
         let paths = match after.is_recorded() {
@@ -137,7 +137,7 @@ impl Preview {
 
     /// Whether latents absorb the toggle of one edge of the previewed graph, or are why it loses the
     /// full law. It costs a few projections, so ask for the cell in hand rather than for all.
-    pub fn latent_effect(&self, graph: &Graph, edge: Edge) -> Option<LatentEffect> {
+    pub(crate) fn latent_effect(&self, graph: &Graph, edge: Edge) -> Option<LatentEffect> {
         let view = GraphView::new(graph, None);
         let others = view.latents - NodeSet::of(edge.from) - NodeSet::of(edge.to);
         if others.is_empty() || !self.identified || graph.is_recorded() {

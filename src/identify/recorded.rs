@@ -22,7 +22,7 @@ pub(super) struct Breaches {
 }
 
 impl Breaches {
-    pub fn new(view: &GraphView) -> Self {
+    pub(crate) fn new(view: &GraphView) -> Self {
         Self { pairs: view.pairs.clone(), variables: view.variables(), latents: view.latents }
     }
 
@@ -38,7 +38,7 @@ impl Breaches {
         found
     }
 
-    pub fn any_in(&self, drawn: &Admg) -> bool {
+    pub(crate) fn any_in(&self, drawn: &Admg) -> bool {
         !self.among(&drawn.project(self.latents)).is_empty()
     }
 }

@@ -53,7 +53,7 @@ struct Roles {
 
 impl Factors {
     /// The indicators in `order` that descend from `k`.
-    pub fn descendants(&self, k: usize) -> u64 {
+    pub(crate) fn descendants(&self, k: usize) -> u64 {
         let reached = self.order.iter().fold(1 << k, |reached: u64, &j| {
             reached | u64::from(self.inputs[j].indicators & reached != 0) << j
         });
@@ -61,7 +61,13 @@ impl Factors {
     }
 
     /// The propensity of `k`, also where the indicators in `zeros` are 0.
-    pub fn step(&self, k: usize, descendants: u64, zeros: u64, budget: &Budget) -> Option<Finding> {
+    pub(crate) fn step(
+        &self,
+        k: usize,
+        descendants: u64,
+        zeros: u64,
+        budget: &Budget,
+    ) -> Option<Finding> {
         let needed = self.inputs[k].partial;
         budget.spend(8);
         if needed & (zeros | 1 << k) != 0 {

@@ -19,7 +19,7 @@ pub enum Route {
 }
 
 impl Route {
-    pub fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::OddsRatios(_) => "odds-ratios",
             Self::Dropout(_) => "dropout",
@@ -30,7 +30,7 @@ impl Route {
     }
 
     /// The mechanism under which the route's variables can be imputed, if they can.
-    pub fn guide(&self) -> Option<Mechanism> {
+    pub(crate) fn guide(&self) -> Option<Mechanism> {
         match self {
             Self::OddsRatios(mechanism) | Self::Imputation(mechanism) => Some(mechanism.clone()),
             Self::Dropout(dropout) => Some(dropout.mechanism()),
@@ -55,7 +55,7 @@ pub struct Mechanism {
 
 impl Mechanism {
     /// The indicators that tell of the variable at `place` beyond what the other variables do.
-    pub fn informing(&self, place: usize) -> u64 {
+    pub(crate) fn informing(&self, place: usize) -> u64 {
         let holding = self.families.iter().filter(|family| family.partial >> place & 1 == 1);
         match self.reading {
             Reading::Recorded => 0,
@@ -67,7 +67,7 @@ impl Mechanism {
 
     /// The variables, and the other indicators, given which the indicator at `place` is independent
     /// of all else.
-    pub fn blanket(&self, place: usize) -> (Vec<String>, u64) {
+    pub(crate) fn blanket(&self, place: usize) -> (Vec<String>, u64) {
         let own = 1 << place;
         let families: Vec<&Family> = match self.reading {
             Reading::Recorded => vec![&self.families[place]],
@@ -193,7 +193,7 @@ choices! {
 }
 
 impl Propensity {
-    pub fn rule(&self) -> PlanRule {
+    pub(crate) fn rule(&self) -> PlanRule {
         match self {
             Self { retried: true, .. } => PlanRule::Retry,
             Self { block, .. } if !block.is_empty() => PlanRule::Blocks,
@@ -204,13 +204,13 @@ impl Propensity {
     }
 
     /// The indicator itself and the rest of its block.
-    pub fn members(&self) -> u64 {
+    pub(crate) fn members(&self) -> u64 {
         self.block.iter().fold(1 << self.parents.of, |all, member| all | 1 << member.of)
     }
 
     /// The fully and the partially observed variables on which the term of a set of members
     /// depends: the parents of each member whose own factor involves the whole set.
-    pub fn term_inputs(&self, set: u64) -> (Vec<usize>, u64) {
+    pub(crate) fn term_inputs(&self, set: u64) -> (Vec<usize>, u64) {
         let members = std::iter::once(&self.parents).chain(&self.block);
         let involved = members.filter(|member| set & !(member.indicators | 1 << member.of) == 0);
         let mut observed: Vec<usize> = involved.clone().flat_map(|m| m.observed.clone()).collect();
@@ -222,13 +222,13 @@ impl Propensity {
 
 impl PropensityPlan {
     /// The most demanding rule that any step uses.
-    pub fn rule(&self) -> PlanRule {
+    pub(crate) fn rule(&self) -> PlanRule {
         self.steps.iter().map(Propensity::rule).max().unwrap_or(PlanRule::Conditioning)
     }
 }
 
 /// The positions of the bits that are set, lowest first.
-pub fn bits(mut set: u64) -> impl Iterator<Item = usize> + Clone {
+pub(crate) fn bits(mut set: u64) -> impl Iterator<Item = usize> + Clone {
     std::iter::from_fn(move || {
         let position = (set != 0).then(|| set.trailing_zeros() as usize)?;
         set &= set - 1;
@@ -237,7 +237,7 @@ pub fn bits(mut set: u64) -> impl Iterator<Item = usize> + Clone {
 }
 
 /// The non-empty subsets of `set`, smallest first.
-pub fn subsets(set: u64) -> Vec<u64> {
+pub(crate) fn subsets(set: u64) -> Vec<u64> {
     let smaller = |&subset: &u64| Some(subset.wrapping_sub(1) & set).filter(|&next| next != 0);
     let mut all: Vec<u64> = std::iter::successors(Some(set), smaller).collect();
     all.sort_by_key(|subset| (subset.count_ones(), *subset));

@@ -37,7 +37,7 @@ impl Query {
         Self { outcome: owned(outcome), given: owned(given), within: Vec::new() }
     }
 
-    pub fn columns(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
         self.outcome.iter().chain(&self.given).chain(&self.within).map(String::as_str)
     }
 }
@@ -66,7 +66,7 @@ pub struct FullLaw {
 
 impl FullLaw {
     /// The identifying formula, written on demand because it can be long.
-    pub fn formula(&self) -> Option<IdentifyingFormula> {
+    pub(crate) fn formula(&self) -> Option<IdentifyingFormula> {
         self.mechanism.as_ref().map(IdentifyingFormula::of_full_law)
     }
 }
@@ -133,11 +133,11 @@ pub struct TargetLaw {
 }
 
 impl TargetLaw {
-    pub fn formula(&self) -> Option<IdentifyingFormula> {
+    pub(crate) fn formula(&self) -> Option<IdentifyingFormula> {
         self.route.as_ref().and_then(IdentifyingFormula::of_route)
     }
 
-    pub fn plan(&self) -> Option<&PropensityPlan> {
+    pub(crate) fn plan(&self) -> Option<&PropensityPlan> {
         match &self.route {
             Some(Route::Propensities(plan)) => Some(plan),
             _ => None,
@@ -209,14 +209,14 @@ impl Answer {
         }
     }
 
-    pub fn contradict(&mut self, contradiction: Contradiction) {
+    pub(crate) fn contradict(&mut self, contradiction: Contradiction) {
         let verdict = Box::new(self.why.clone());
         self.why = Explanation::Contradicted { verdict, by: contradiction.clone() };
         self.contradiction = Some(contradiction);
     }
 
     /// The formula of the best route.
-    pub fn formula(&self) -> Option<IdentifyingFormula> {
+    pub(crate) fn formula(&self) -> Option<IdentifyingFormula> {
         self.routes.first().and_then(IdentifyingFormula::of_route)
     }
 }

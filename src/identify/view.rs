@@ -21,7 +21,7 @@ pub(super) struct GraphView<'g> {
 }
 
 impl<'g> GraphView<'g> {
-    pub fn new(graph: &'g Graph, monotone: Option<&[String]>) -> Self {
+    pub(crate) fn new(graph: &'g Graph, monotone: Option<&[String]>) -> Self {
         let (partial, indicators) = (graph.partial(), graph.indicators());
         let pairs: Vec<_> = partial.iter().zip(indicators.iter()).collect();
         let mut bit = vec![0; graph.node_count()];
@@ -34,15 +34,15 @@ impl<'g> GraphView<'g> {
         Self { graph, observed, partial, indicators, latents, pairs, visits, bit }
     }
 
-    pub fn variables(&self) -> NodeSet {
+    pub(crate) fn variables(&self) -> NodeSet {
         self.observed | self.partial
     }
 
-    pub fn variable_mask(&self, nodes: NodeSet) -> u64 {
+    pub(crate) fn variable_mask(&self, nodes: NodeSet) -> u64 {
         self.mask(nodes & self.partial)
     }
 
-    pub fn indicator_mask(&self, nodes: NodeSet) -> u64 {
+    pub(crate) fn indicator_mask(&self, nodes: NodeSet) -> u64 {
         self.mask(nodes & self.indicators)
     }
 
@@ -50,52 +50,52 @@ impl<'g> GraphView<'g> {
         nodes.iter().fold(0, |mask, node| mask | self.bit[node.index()])
     }
 
-    pub fn variables_in(&self, mask: u64) -> NodeSet {
+    pub(crate) fn variables_in(&self, mask: u64) -> NodeSet {
         bits(mask).map(|k| self.pairs[k].0).collect()
     }
 
-    pub fn indicators_in(&self, mask: u64) -> NodeSet {
+    pub(crate) fn indicators_in(&self, mask: u64) -> NodeSet {
         bits(mask).map(|k| self.pairs[k].1).collect()
     }
 
     /// The indicators of those of `nodes` that are partially observed.
-    pub fn indicators_of(&self, nodes: NodeSet) -> NodeSet {
+    pub(crate) fn indicators_of(&self, nodes: NodeSet) -> NodeSet {
         self.indicators_in(self.variable_mask(nodes))
     }
 
     /// The variables of those of `nodes` that are indicators.
-    pub fn variables_of(&self, nodes: NodeSet) -> NodeSet {
+    pub(crate) fn variables_of(&self, nodes: NodeSet) -> NodeSet {
         self.variables_in(self.indicator_mask(nodes))
     }
 
     /// The families that hold an indicator.
-    pub fn families<'a>(&self, admg: &'a Admg) -> impl Iterator<Item = NodeSet> + use<'a> {
+    pub(crate) fn families<'a>(&self, admg: &'a Admg) -> impl Iterator<Item = NodeSet> + use<'a> {
         admg.districts(self.indicators).map(|district| district.family)
     }
 
     /// Everything in a family with an indicator: all that missingness depends on.
-    pub fn behind_missingness(&self, admg: &Admg) -> NodeSet {
+    pub(crate) fn behind_missingness(&self, admg: &Admg) -> NodeSet {
         self.families(admg).collect()
     }
 
     /// The variables that share a family with their own indicator.
-    pub fn colluding(&self, admg: &Admg) -> NodeSet {
+    pub(crate) fn colluding(&self, admg: &Admg) -> NodeSet {
         self.families(admg).map(|family| self.variables_of(family) & family).collect()
     }
 
     /// A shortest colluding path of the first variable that shows one, with that variable.
-    pub fn any_colluding_walk(&self, admg: &Admg) -> Option<(NodeId, Vec<Edge>)> {
+    pub(crate) fn any_colluding_walk(&self, admg: &Admg) -> Option<(NodeId, Vec<Edge>)> {
         let variable =
             self.families(admg).find_map(|all| (self.variables_of(all) & all).first())?;
         Some((variable, self.colluding_walk(admg, variable)?))
     }
 
-    pub fn colluding_walk(&self, admg: &Admg, variable: NodeId) -> Option<Vec<Edge>> {
+    pub(crate) fn colluding_walk(&self, admg: &Admg, variable: NodeId) -> Option<Vec<Edge>> {
         let start = NodeSet::of(variable);
         admg.walk(start, self.indicators_of(start), admg.nodes(), NodeSet::EMPTY)
     }
 
-    pub fn collusion(&self, variable: NodeId, walk: &[Edge]) -> Collusion {
+    pub(crate) fn collusion(&self, variable: NodeId, walk: &[Edge]) -> Collusion {
         let kind = match walk {
             [_] => PathKind::SelfCensoring,
             [a, b] if a.kind == EdgeKind::Directed && b.kind == a.kind => PathKind::Colluder,
@@ -110,14 +110,14 @@ impl<'g> GraphView<'g> {
     }
 
     /// Describes a colluding path of a projection of the drawn graph.
-    pub fn describe(&self, admg: &Admg, variable: NodeId, walk: &[Edge]) -> ColludingPath {
+    pub(crate) fn describe(&self, admg: &Admg, variable: NodeId, walk: &[Edge]) -> ColludingPath {
         let Collusion { kind, nodes, path } = self.collusion(variable, walk);
         let highlight = Highlight::of(edges_behind(self.graph.drawn(), admg, walk));
         ColludingPath { variable: nodes[0].clone(), kind, nodes, label: path, highlight }
     }
 
     /// The mechanism of the indicators that `admg` keeps. It must have no colluding path.
-    pub fn mechanism(&self, admg: &Admg) -> Mechanism {
+    pub(crate) fn mechanism(&self, admg: &Admg) -> Mechanism {
         if self.graph.is_icin() && admg.nodes().meets(self.indicators) {
             return self.mechanism_of(admg.nodes(), [admg.nodes()]);
         }
@@ -126,7 +126,7 @@ impl<'g> GraphView<'g> {
 
     /// The mechanism of true values with these families, over the indicators and the fully observed
     /// variables among `nodes`.
-    pub fn mechanism_of(
+    pub(crate) fn mechanism_of(
         &self,
         nodes: NodeSet,
         families: impl IntoIterator<Item = NodeSet>,
@@ -146,7 +146,12 @@ impl<'g> GraphView<'g> {
         }
     }
 
-    pub fn visit(&self, variable: NodeId, indicator: NodeId, hazard_inputs: NodeSet) -> Visit {
+    pub(crate) fn visit(
+        &self,
+        variable: NodeId,
+        indicator: NodeId,
+        hazard_inputs: NodeSet,
+    ) -> Visit {
         let [variable, indicator] = [variable, indicator].map(|id| self.graph.name(id).to_owned());
         Visit { variable, indicator, hazard_inputs: self.graph.names(hazard_inputs) }
     }
@@ -182,19 +187,19 @@ pub(super) fn positions(nodes: NodeSet, all: NodeSet) -> Vec<usize> {
 pub(super) struct Budget(Cell<usize>);
 
 impl Budget {
-    pub fn new(steps: usize) -> Self {
+    pub(crate) fn new(steps: usize) -> Self {
         Self(Cell::new(steps))
     }
 
-    pub fn spend(&self, steps: usize) {
+    pub(crate) fn spend(&self, steps: usize) {
         self.0.set(self.0.get().saturating_sub(steps));
     }
 
-    pub fn is_spent(&self) -> bool {
+    pub(crate) fn is_spent(&self) -> bool {
         self.0.get() == 0
     }
 
-    pub fn project(&self, admg: &Admg, hidden: NodeSet) -> Admg {
+    pub(crate) fn project(&self, admg: &Admg, hidden: NodeSet) -> Admg {
         let touched = (hidden & admg.nodes()).iter().map(|node| admg.neighbours(node).len());
         self.spend(admg.nodes().len() + touched.sum::<usize>());
         admg.project(hidden)

@@ -31,7 +31,7 @@ pub(super) struct Schedule {
 
 impl Schedule {
     /// Completes the plan, and returns the first copy of each chain.
-    pub fn start(mut plan: ModelPlan, job: &Job) -> Result<(Self, Vec<GapCells>), Halt> {
+    pub(crate) fn start(mut plan: ModelPlan, job: &Job) -> Result<(Self, Vec<GapCells>), Halt> {
         if plan.settings.basis != Basis::Linear {
             let pilot =
                 run(Workspace::started(&plan, PILOT, job)?, PILOT, 1..FIRST_SWEEPS, job)?.imputed();
@@ -61,7 +61,12 @@ impl Schedule {
     }
 
     /// The copy with this number, given the one `CHAINS` before it.
-    pub fn next(&self, copy: usize, previous: &GapCells, job: &Job) -> Result<GapCells, Cancelled> {
+    pub(crate) fn next(
+        &self,
+        copy: usize,
+        previous: &GapCells,
+        job: &Job,
+    ) -> Result<GapCells, Cancelled> {
         let (start, sweeps) = match self.spacing {
             Some(spacing) => (Workspace::new(&self.plan, previous), spacing),
             None => (Workspace::started(&self.plan, copy, job)?, self.burn_in),

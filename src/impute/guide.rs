@@ -21,7 +21,7 @@ pub(super) struct Guide {
 }
 
 impl Guide {
-    pub fn new(mechanism: &Mechanism, frame: &Frame) -> Result<Self, Halt> {
+    pub(crate) fn new(mechanism: &Mechanism, frame: &Frame) -> Result<Self, Halt> {
         let is_used = |input: &&Arc<Input>| {
             mechanism.observed.iter().chain(&mechanism.partial).any(|name| name == input.name())
         };
@@ -82,18 +82,18 @@ impl Guide {
         Ok(Self { inputs, variables, reading: mechanism.reading, targets, warnings })
     }
 
-    pub fn find(&self, name: &str) -> Option<usize> {
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
         self.inputs.iter().position(|input| input.name() == name)
     }
 
-    pub fn name(&self, input: usize) -> String {
+    pub(crate) fn name(&self, input: usize) -> String {
         self.inputs[input].name().to_owned()
     }
 
     /// Takes from each model the later variables that are missing wherever its own is. Under the recorded
     /// reading they hold only an echo of its last draw, and where one is computed from it, as a body mass
     /// index is from a weight, that echo would make the chain wander.
-    pub fn drop_echoes(&mut self) {
+    pub(crate) fn drop_echoes(&mut self) {
         let order: Vec<usize> = self.targets.iter().map(|&(place, _)| place).collect();
         for (turn, (place, predictors)) in self.targets.iter_mut().enumerate() {
             let is_echo = |other: &usize| {
@@ -104,7 +104,12 @@ impl Guide {
         }
     }
 
-    pub fn line(&self, target: usize, family: ModelFamily, predictors: &[usize]) -> ModelLine {
+    pub(crate) fn line(
+        &self,
+        target: usize,
+        family: ModelFamily,
+        predictors: &[usize],
+    ) -> ModelLine {
         let given = predictors.iter().map(|&place| self.name(place)).collect();
         let modelled = vec![self.name(target)];
         ModelLine { modelled, family, follows_outcome: false, given, further: Vec::new() }

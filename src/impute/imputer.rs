@@ -51,7 +51,7 @@ pub struct Imputer {
 
 impl Imputer {
     /// For the variables of `mechanism`, with models that hold the terms of `question`.
-    pub fn new(
+    pub(crate) fn new(
         frame: &Frame,
         mechanism: &Mechanism,
         question: Option<&Estimand>,
@@ -91,7 +91,7 @@ impl Imputer {
     }
 
     /// The first `count` copies.
-    pub fn draws(&self, count: usize, job: &Job) -> Result<Vec<Draw>, Halt> {
+    pub(crate) fn draws(&self, count: usize, job: &Job) -> Result<Vec<Draw>, Halt> {
         if count.saturating_mul(self.gaps.iter().map(|(_, rows)| rows.len()).sum()) > MOST_VALUES {
             return Err(ModelReason::TooManyImputedValues { most: MOST_VALUES }.into());
         }
@@ -128,30 +128,30 @@ impl Imputer {
         Draw { cells: Arc::new(tables.cells.clone()), people: Some(Arc::new(people)) }
     }
 
-    pub fn has_limit(&self) -> bool {
+    pub(crate) fn has_limit(&self) -> bool {
         matches!(self.engine, Engine::Tables(_))
     }
 
     /// The limit of infinitely many copies, where it can be found.
-    pub fn limit(&self) -> Option<Draw> {
+    pub(crate) fn limit(&self) -> Option<Draw> {
         let Engine::Tables(tables) = &self.engine else { return None };
         Some(Self::of_tables(tables, tables.expected.clone()))
     }
 
     /// The variables that have imputed values.
-    pub fn imputed(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn imputed(&self) -> impl Iterator<Item = &str> {
         self.gaps.iter().filter(|(_, rows)| !rows.is_empty()).map(|(input, _)| input.name())
     }
 
     /// The first in the model of one of `variables`.
-    pub fn curve_in_gaps_of(&self, variables: &[String]) -> Option<CurveInAGap> {
+    pub(crate) fn curve_in_gaps_of(&self, variables: &[String]) -> Option<CurveInAGap> {
         let Engine::Chains(Schedule { plan, .. }) = &self.engine else { return None };
         let mut curves = plan.models.iter().filter_map(|model| model.curve_in_a_gap.as_ref());
         curves.find(|curve| variables.contains(&curve.variable)).cloned()
     }
 
     /// The units with the gaps that `is_filled` accepts, by variable and unit, filled in.
-    pub fn filled(&self, draw: &Draw, is_filled: impl Fn(&str, usize) -> bool) -> Frame {
+    pub(crate) fn filled(&self, draw: &Draw, is_filled: impl Fn(&str, usize) -> bool) -> Frame {
         let fill = |((input, rows), cells): (&(Arc<Input>, Rows), &Vec<f64>)| {
             let (rows, cells): (Vec<u32>, Vec<f64>) = rows
                 .iter()
@@ -164,11 +164,11 @@ impl Imputer {
     }
 
     /// The people whom a unit stands for in a copy.
-    pub fn people(&self, draw: &Draw, unit: usize) -> f64 {
+    pub(crate) fn people(&self, draw: &Draw, unit: usize) -> f64 {
         draw.people.as_ref().map_or_else(|| self.units.masses().count(unit), |people| people[unit])
     }
 
-    pub fn report(&self, draws: &[Draw]) -> ImputationReport {
+    pub(crate) fn report(&self, draws: &[Draw]) -> ImputationReport {
         let (iterations, spacing, correlation) = match &self.engine {
             Engine::Chains(chains) => (chains.burn_in + 1, chains.spacing, chains.correlation),
             Engine::Tables(tables) => (tables.sweeps, None, 0.0),

@@ -4,7 +4,7 @@ use crate::fit::thresholds::HIGHEST_ORDER;
 use crate::notice::ModelReason;
 
 /// Every set of two or more of `term`'s variables, each after those that it contains.
-pub fn interactions_within(term: &[usize]) -> Result<Vec<Vec<usize>>, ModelReason> {
+pub(crate) fn interactions_within(term: &[usize]) -> Result<Vec<Vec<usize>>, ModelReason> {
     if term.len() > HIGHEST_ORDER {
         return Err(ModelReason::InteractionTooHigh { most: HIGHEST_ORDER });
     }

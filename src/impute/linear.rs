@@ -20,7 +20,7 @@ pub(super) struct Linear {
 }
 
 impl Linear {
-    pub fn fit(turn: &Turn, stream: &mut Stream) -> Self {
+    pub(crate) fn fit(turn: &Turn, stream: &mut Stream) -> Self {
         let (predictors, own) = (&turn.predictors, turn.model.own[0]);
         let products = Array2::from_shape_fn([predictors.len(); 2], |(i, j)| {
             turn.product(predictors[i], predictors[j])
@@ -45,7 +45,7 @@ impl Linear {
 
     /// A draw in which only the direction of the predictions varies. Their level and scale are the
     /// donors' to set, who are resampled, so drawing those here would count their error twice.
-    pub fn drawn_direction(&self) -> Vec<f64> {
+    pub(crate) fn drawn_direction(&self) -> Vec<f64> {
         let inner =
             |a: &[f64], b: &[f64]| self.products.dot(&ndarray::aview1(a)).dot(&ndarray::aview1(b));
         let without = |from: &[f64], along: &[f64]| -> Vec<f64> {

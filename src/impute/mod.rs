@@ -27,9 +27,9 @@ mod tables;
 mod turn;
 mod workspace;
 
-pub use distribution::Distribution;
-pub use imputer::{Draw, Imputer};
+pub(crate) use distribution::Distribution;
+pub(crate) use imputer::{Draw, Imputer};
 pub(crate) use interactions::interactions_within;
-pub use plan::ImputerSettings;
-pub use pooling::{Pooled, pool};
-pub use report::{ImputationReport, MiReport, MiTerm};
+pub(crate) use plan::ImputerSettings;
+pub(crate) use pooling::{Pooled, pool};
+pub(crate) use report::{ImputationReport, MiReport, MiTerm};

@@ -24,7 +24,12 @@ pub(super) struct OutcomeLaw {
 }
 
 impl OutcomeLaw {
-    pub fn new(model: &GapModel, fitted: &[f64], error: &[f64], variance: Option<f64>) -> Self {
+    pub(crate) fn new(
+        model: &GapModel,
+        fitted: &[f64],
+        error: &[f64],
+        variance: Option<f64>,
+    ) -> Self {
         let coefficients = fitted.iter().zip(error).map(|(fitted, error)| fitted + error).collect();
         Self {
             input: model.input,
@@ -36,7 +41,11 @@ impl OutcomeLaw {
     }
 
     /// A draw from the normal approximation to the posterior. Its mode is left for the next fit to start from.
-    pub fn logistic(workspace: &mut Workspace, model: &GapModel, stream: &mut Stream) -> Self {
+    pub(crate) fn logistic(
+        workspace: &mut Workspace,
+        model: &GapModel,
+        stream: &mut Stream,
+    ) -> Self {
         let start = std::mem::take(&mut workspace.log_odds);
         let columns = workspace.slices(model.predictors.iter().copied());
         let logistic = Logistic {
@@ -58,11 +67,11 @@ impl OutcomeLaw {
     }
 
     /// Whether `model` is this outcome's own, and its gaps are drawn by [`OutcomeLaw::draw`].
-    pub fn draws(&self, model: &GapModel) -> bool {
+    pub(crate) fn draws(&self, model: &GapModel) -> bool {
         model.input == self.input && self.variance.is_none()
     }
 
-    pub fn draw(&self, model: &GapModel, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
+    pub(crate) fn draw(&self, model: &GapModel, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
         let log_odds = missing.predict(&self.predictors, &self.coefficients);
         let draw = |(row, log_odds): (usize, f64)| f64::from(uniforms[row] > expit(-log_odds));
         model.missing.indices().zip(log_odds).map(draw).collect()
@@ -70,7 +79,7 @@ impl OutcomeLaw {
 
     /// Multiplies each of `weights` by the likelihood of a row's outcome, were `input` the
     /// matching one of `offered`.
-    pub fn weigh(
+    pub(crate) fn weigh(
         &self,
         workspace: &Workspace,
         input: usize,

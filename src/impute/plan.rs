@@ -71,7 +71,7 @@ pub(super) struct ModelPlan {
 
 impl ModelPlan {
     /// With main effects and the question's own terms. `frame` has a row for each person, where it can.
-    pub fn new(
+    pub(crate) fn new(
         mut guide: Guide,
         frame: &Frame,
         question: Option<&Estimand>,
@@ -121,7 +121,7 @@ impl ModelPlan {
         Ok(plan)
     }
 
-    pub fn reads(&self, column: usize, input: usize) -> bool {
+    pub(crate) fn reads(&self, column: usize, input: usize) -> bool {
         self.products[column].iter().any(|(own, _)| *own == input)
     }
 
@@ -287,7 +287,7 @@ impl ModelPlan {
 
     /// Adds the curves and interactions that the data insist on, as they stand with the gaps of each
     /// model filled by `cells`.
-    pub fn add_shapes(&mut self, cells: &[Vec<f64>], job: &Job) -> Result<(), Halt> {
+    pub(crate) fn add_shapes(&mut self, cells: &[Vec<f64>], job: &Job) -> Result<(), Halt> {
         let mut inputs = self.guide.inputs.clone();
         for (model, cells) in self.models.iter().zip(cells).filter(|(_, cells)| !cells.is_empty()) {
             inputs[model.input] = Arc::new(inputs[model.input].filled(&model.missing, cells));
@@ -335,7 +335,7 @@ impl ModelPlan {
         Ok(())
     }
 
-    pub fn describe(&self) -> Vec<ModelLine> {
+    pub(crate) fn describe(&self) -> Vec<ModelLine> {
         let line = |(place, model): (usize, &GapModel)| {
             let family = match model.kind {
                 _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
@@ -353,7 +353,7 @@ impl ModelPlan {
         self.models.iter().enumerate().map(line).collect()
     }
 
-    pub fn is_logistic(&self) -> bool {
+    pub(crate) fn is_logistic(&self) -> bool {
         self.outcome
             .is_some_and(|model| self.guide.inputs[self.models[model].input].categories().is_some())
     }

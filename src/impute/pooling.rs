@@ -20,7 +20,7 @@ pub struct Pooled {
 
 impl Pooled {
     /// From two or more imputations. `complete_freedom` is that of one analysis, and may be infinite.
-    pub fn new(estimates: &[f64], variances: &[f64], complete_freedom: f64) -> Self {
+    pub(crate) fn new(estimates: &[f64], variances: &[f64], complete_freedom: f64) -> Self {
         let count = estimates.len() as f64;
         let (within, between) = (mean(variances), variance(estimates));
         let total = within + (1.0 + 1.0 / count) * between;
@@ -39,14 +39,14 @@ impl Pooled {
     }
 
     /// The standard errors on each side of a 95% interval.
-    pub fn multiplier(&self) -> f64 {
+    pub(crate) fn multiplier(&self) -> f64 {
         student_95(self.degrees_of_freedom)
     }
 }
 
 /// One term's estimates from two or more copies, as one. `limit` is its value in infinitely many
 /// copies, where that is known.
-pub fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Estimate, Pooled) {
+pub(crate) fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Estimate, Pooled) {
     let each = |part: fn(&Estimate) -> f64| Vec::from_iter(copies.iter().map(|copy| part(copy)));
     let (values, freedom) =
         (each(|it| it.estimate), mean(&each(|it| it.spread.freedom.recip())).recip());

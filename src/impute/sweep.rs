@@ -11,7 +11,7 @@ use crate::job::{Cancelled, Job};
 
 impl<'a> Workspace<'a> {
     /// With each variable drawn from those before it alone, which is exact for monotone data.
-    pub fn started(plan: &'a ModelPlan, copy: usize, job: &Job) -> Result<Self, Cancelled> {
+    pub(crate) fn started(plan: &'a ModelPlan, copy: usize, job: &Job) -> Result<Self, Cancelled> {
         let any_value = |model: &GapModel| {
             vec![plan.cells[model.input][model.seen[0] as usize]; model.missing.len()]
         };
@@ -26,7 +26,7 @@ impl<'a> Workspace<'a> {
     }
 
     /// Draws every gap again. No two sweeps may have the same `copy` and `sweep`.
-    pub fn sweep(&mut self, copy: usize, sweep: usize, job: &Job) -> Result<(), Cancelled> {
+    pub(crate) fn sweep(&mut self, copy: usize, sweep: usize, job: &Job) -> Result<(), Cancelled> {
         let plan = self.plan;
         let outcome =
             plan.outcome.map(|place| self.fit_outcome(&plan.models[place], [copy, sweep]));

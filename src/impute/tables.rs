@@ -50,7 +50,7 @@ pub(super) struct FullTables {
 
 impl FullTables {
     /// Nothing when the data do not suit tables.
-    pub fn new(
+    pub(crate) fn new(
         guide: &Guide,
         frame: &Frame,
         basis: Basis,
@@ -169,7 +169,7 @@ impl FullTables {
     }
 
     /// The people of each unit in one copy.
-    pub fn draw(&self, seed: u64, copy: usize, job: &Job) -> Result<Vec<f64>, Cancelled> {
+    pub(crate) fn draw(&self, seed: u64, copy: usize, job: &Job) -> Result<Vec<f64>, Cancelled> {
         let (mut people, mut stream) =
             (self.start.clone(), Stream::new(seed, Purpose::Imputation, copy));
         for _ in 0..self.sweeps {

@@ -29,7 +29,7 @@ pub(super) struct Turn<'a> {
 impl<'a> Turn<'a> {
     /// A model that leaves the outcome out is no model of the observed rows, since the outcome may be
     /// why they are observed. It is fitted on all rows as they stand.
-    pub fn new(
+    pub(crate) fn new(
         workspace: &'a Workspace,
         model: &'a GapModel,
         is_used: impl Fn(usize) -> bool,
@@ -49,18 +49,18 @@ impl<'a> Turn<'a> {
         Self { workspace, model, predictors, rows, gram, missing, outcome, uniforms: Vec::new() }
     }
 
-    pub fn product(&self, a: usize, b: usize) -> f64 {
+    pub(crate) fn product(&self, a: usize, b: usize) -> f64 {
         self.gram[[a.max(b), a.min(b)]]
     }
 
     /// A light ridge for each predictor, and more as the coefficients near the rows in number.
-    pub fn penalty(&self, column: usize) -> f64 {
+    pub(crate) fn penalty(&self, column: usize) -> f64 {
         let rows = 0.05 + (self.predictors.len() as f64).powi(2) / self.rows.len() as f64;
         if column == 0 { 0.0 } else { LEAST_PENALTY.max(rows * self.workspace.variance(column)) }
     }
 
     /// One of `offered` for a row, by `weights` times any likelihood of the outcome.
-    pub fn pick(&self, row: usize, offered: &[f64], weights: &mut [f64]) -> f64 {
+    pub(crate) fn pick(&self, row: usize, offered: &[f64], weights: &mut [f64]) -> f64 {
         if let Some(outcome) = self.outcome {
             outcome.weigh(self.workspace, self.model.input, row, offered, weights);
         }

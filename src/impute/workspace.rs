@@ -23,7 +23,7 @@ pub(super) struct Workspace<'a> {
 
 impl<'a> Workspace<'a> {
     /// With the gaps of each model filled by `cells`.
-    pub fn new(plan: &'a ModelPlan, cells: &[Vec<f64>]) -> Self {
+    pub(crate) fn new(plan: &'a ModelPlan, cells: &[Vec<f64>]) -> Self {
         let borrowed = |all: &'a [Vec<f64>]| all.iter().map(|it| Cow::Borrowed(&it[..])).collect();
         let mut workspace = Self {
             plan,
@@ -42,29 +42,29 @@ impl<'a> Workspace<'a> {
     }
 
     /// For each model, its cells in the rows that miss it.
-    pub fn imputed(&self) -> Vec<Vec<f64>> {
+    pub(crate) fn imputed(&self) -> Vec<Vec<f64>> {
         let of = |model: &GapModel| {
             model.missing.indices().map(|row| self.cells[model.input][row]).collect()
         };
         self.plan.models.iter().map(of).collect()
     }
 
-    pub fn slices(&self, columns: impl IntoIterator<Item = usize>) -> Vec<&[f64]> {
+    pub(crate) fn slices(&self, columns: impl IntoIterator<Item = usize>) -> Vec<&[f64]> {
         columns.into_iter().map(|column| &*self.columns[column]).collect()
     }
 
-    pub fn variance(&self, column: usize) -> f64 {
+    pub(crate) fn variance(&self, column: usize) -> f64 {
         let rows = self.all.len() as f64;
         (self.gram[[column, column]] / rows - (self.gram[[column, 0]] / rows).powi(2)).max(0.0)
     }
 
     /// Every column in the rows that miss a model's variable.
-    pub fn gather(&self, model: &GapModel) -> Dense {
+    pub(crate) fn gather(&self, model: &GapModel) -> Dense {
         Dense::gather(&self.slices(0..self.columns.len()), &model.missing)
     }
 
     /// Gives a model's gaps new `cells`. `missing` is what [`Workspace::gather`] gave for it.
-    pub fn replace(&mut self, model: &GapModel, cells: &[f64], mut missing: Dense) {
+    pub(crate) fn replace(&mut self, model: &GapModel, cells: &[f64], mut missing: Dense) {
         let mut gram = std::mem::take(&mut self.gram);
         self.fill(model, cells, |column, values| {
             let before = missing.products_with(column);

@@ -21,7 +21,7 @@ pub struct LittleTest {
 
 impl LittleTest {
     /// On those of `columns` that are numbers or have two levels.
-    pub fn new(frame: &Frame, columns: &[String], job: &Job) -> Result<Self, Halt> {
+    pub(crate) fn new(frame: &Frame, columns: &[String], job: &Job) -> Result<Self, Halt> {
         let is_usable =
             |input: &Input| input.categories().is_none_or(|levels| levels.labels.len() == 2);
         let variables: Vec<String> =

@@ -5,13 +5,13 @@ use ndarray::Array2;
 
 use crate::fit::dot;
 
-pub fn zeros(size: usize) -> Array2<f64> {
+pub(crate) fn zeros(size: usize) -> Array2<f64> {
     Array2::zeros([size; 2])
 }
 
 /// The same in the storage of `spare`.
 #[inline(always)]
-pub fn zeros_in(mut spare: Array2<f64>, size: usize) -> Array2<f64> {
+pub(crate) fn zeros_in(mut spare: Array2<f64>, size: usize) -> Array2<f64> {
     if spare.nrows() == size {
         cells_mut(&mut spare).fill(0.0);
         return spare;
@@ -22,30 +22,30 @@ pub fn zeros_in(mut spare: Array2<f64>, size: usize) -> Array2<f64> {
     Array2::from_shape_vec([size; 2], cells).expect("the cells make a square")
 }
 
-pub fn square(size: usize, cell: impl Fn(usize, usize) -> f64) -> Array2<f64> {
+pub(crate) fn square(size: usize, cell: impl Fn(usize, usize) -> f64) -> Array2<f64> {
     Array2::from_shape_fn([size; 2], |(row, column)| cell(row, column))
 }
 
 /// The symmetric matrix with this lower triangle.
-pub fn mirrored(lower: &Array2<f64>) -> Array2<f64> {
+pub(crate) fn mirrored(lower: &Array2<f64>) -> Array2<f64> {
     square(lower.nrows(), |a, b| lower[(a.max(b), a.min(b))])
 }
 
 #[inline(always)]
-pub fn cells(matrix: &Array2<f64>) -> &[f64] {
+pub(crate) fn cells(matrix: &Array2<f64>) -> &[f64] {
     matrix.as_slice().expect("matrices are stored row after row")
 }
 
 #[inline(always)]
-pub fn cells_mut(matrix: &mut Array2<f64>) -> &mut [f64] {
+pub(crate) fn cells_mut(matrix: &mut Array2<f64>) -> &mut [f64] {
     matrix.as_slice_mut().expect("matrices are stored row after row")
 }
 
 #[inline(always)]
-pub fn row_of(matrix: &Array2<f64>, row: usize) -> &[f64] {
+pub(crate) fn row_of(matrix: &Array2<f64>, row: usize) -> &[f64] {
     &cells(matrix)[row * matrix.ncols()..][..matrix.ncols()]
 }
 
-pub fn times(matrix: &Array2<f64>, v: &[f64]) -> Vec<f64> {
+pub(crate) fn times(matrix: &Array2<f64>, v: &[f64]) -> Vec<f64> {
     cells(matrix).chunks_exact(v.len()).map(|row| dot(row, v)).collect()
 }

@@ -32,7 +32,7 @@ pub struct ModelDiagnostics {
 
 impl ModelDiagnostics {
     /// For a method whose estimates have been withheld after all.
-    pub fn forget(&mut self, method: Method) {
+    pub(crate) fn forget(&mut self, method: Method) {
         self.em.take_if(|_| method == Method::Em);
         self.bayes.take_if(|_| method == Method::Bayes);
     }
@@ -47,7 +47,7 @@ pub struct Results {
 }
 
 /// Runs those of `methods` that use the likelihood.
-pub fn estimate(
+pub(crate) fn estimate(
     problem: ModelProblem,
     methods: &[Method],
     job: &Job,

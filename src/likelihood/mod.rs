@@ -26,9 +26,9 @@ mod model;
 mod scoring;
 mod target;
 
-pub use bayes::{BayesReport, BayesTerm, Priors};
-pub use em::{EmReport, EmTerm};
-pub use little::LittleTest;
-pub use methods::{ModelDiagnostics, ModelProblem, Results, estimate};
-pub use model::{ModelSettings, TableUse};
-pub use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Scorer, Space, stepwise};
+pub(crate) use bayes::{BayesReport, Priors};
+pub(crate) use em::EmReport;
+pub(crate) use little::LittleTest;
+pub(crate) use methods::{ModelDiagnostics, ModelProblem, estimate};
+pub(crate) use model::{ModelSettings, TableUse};
+pub(crate) use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Scorer, Space, stepwise};

@@ -58,7 +58,7 @@ fn is_equality(test: &Test) -> bool {
 }
 
 /// The numeric columns that the question treats as categories, so that the model must too.
-pub fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
+pub(crate) fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
     let is_scale = |test: &&Test| {
         let levels = frame.input(&test.column).ok().and_then(|input| input.levels());
         levels.is_some_and(|levels| is_equality(test) || levels.labels.len() <= MOST_SCALE_STEPS)
@@ -68,7 +68,7 @@ pub fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> {
 }
 
 impl<'a> Target<'a> {
-    pub fn new(
+    pub(crate) fn new(
         sample: &'a CodedSample<'a>,
         frame: &'a Frame,
         estimand: &'a Estimand,
@@ -104,7 +104,7 @@ impl<'a> Target<'a> {
         Ok(Self { sample, frame, estimand, score, variables, stepped, whole })
     }
 
-    pub fn warnings(&self) -> Vec<Notice> {
+    pub(crate) fn warnings(&self) -> Vec<Notice> {
         let stepped =
             self.sample.names(&self.stepped).into_iter().map(ModelNotice::NormalThreshold);
         let skewed = self.skewed_predictors().into_iter().map(ModelNotice::SkewedPredictor);
@@ -129,7 +129,7 @@ impl<'a> Target<'a> {
         names
     }
 
-    pub fn integrand(&self) -> Integrand {
+    pub(crate) fn integrand(&self) -> Integrand {
         let is_unknown_number = |&it: &usize| self.sample.variables[it].is_partial_number();
         if !self.stepped.is_empty() {
             Integrand::Stepped
@@ -142,7 +142,7 @@ impl<'a> Target<'a> {
 
     /// A regression's terms, each also within the subgroup. For a mean, every combination of the
     /// groups, the subgroup and an event's other variables.
-    pub fn needs(&self) -> Result<Needs, Halt> {
+    pub(crate) fn needs(&self) -> Result<Needs, Halt> {
         let sample = self.sample;
         let places = |names: &[String]| {
             names.iter().filter_map(|name| sample.place(name)).collect::<Vec<_>>()
@@ -226,16 +226,16 @@ impl<'a> Target<'a> {
         cells.iter().all(|&people| people >= LEAST_PER_CROSSED_CELL)
     }
 
-    pub fn is_seen_in(&self, row: usize) -> bool {
+    pub(crate) fn is_seen_in(&self, row: usize) -> bool {
         self.variables.iter().all(|&variable| !self.sample.row(row)[variable].is_nan())
     }
 
-    pub fn cases(&self) -> Cases {
+    pub(crate) fn cases(&self) -> Cases {
         Cases { columns: vec![Vec::new(); self.variables.len()], masses: Vec::new() }
     }
 
     /// Adds `record`, a filled-in copy of `row`.
-    pub fn push(&self, cases: &mut Cases, row: usize, record: &[f64], mass: f64) {
+    pub(crate) fn push(&self, cases: &mut Cases, row: usize, record: &[f64], mass: f64) {
         for (column, &variable) in cases.columns.iter_mut().zip(&self.variables) {
             let value = self.sample.value(row, variable, record[variable]);
             column.push(if self.whole.contains(&variable) { value.round() } else { value });
@@ -243,7 +243,7 @@ impl<'a> Target<'a> {
         cases.masses.push(mass);
     }
 
-    pub fn analyse(&self, cases: Cases) -> Result<FilledAnalysis, Halt> {
+    pub(crate) fn analyse(&self, cases: Cases) -> Result<FilledAnalysis, Halt> {
         let column = |(values, &variable): (Vec<f64>, &usize)| {
             self.sample.variables[variable].column(values)
         };
@@ -263,24 +263,24 @@ impl<'a> Target<'a> {
 }
 
 impl Cases {
-    pub fn append(&mut self, mut other: Self) {
+    pub(crate) fn append(&mut self, mut other: Self) {
         self.columns.iter_mut().zip(&mut other.columns).for_each(|(own, other)| own.append(other));
         self.masses.append(&mut other.masses);
     }
 }
 
 impl FilledAnalysis {
-    pub fn values(&self) -> Vec<f64> {
+    pub(crate) fn values(&self) -> Vec<f64> {
         self.terms.iter().map(|term| self.solution.value(term)).collect()
     }
 
     /// Each case's part in a term's error.
-    pub fn contributions(&self, term: &Term) -> Vec<f64> {
+    pub(crate) fn contributions(&self, term: &Term) -> Vec<f64> {
         self.score.contributions(&self.solution, term, self.frame.all())
     }
 
     /// The variance that each term would have if these rows had been observed.
-    pub fn variances(&self) -> Vec<f64> {
+    pub(crate) fn variances(&self) -> Vec<f64> {
         self.score.model_variances(&self.frame, &self.solution, &self.terms)
     }
 }

@@ -72,18 +72,18 @@ pub enum Doubt {
 }
 
 impl Flaw {
-    pub fn new(column: &str, defect: Defect) -> Self {
+    pub(crate) fn new(column: &str, defect: Defect) -> Self {
         Self { column: column.to_owned(), defect }
     }
 
     /// Whether the column is probably meant as a variable, and waits for the user's decision.
-    pub fn is_ambiguity(&self) -> bool {
+    pub(crate) fn is_ambiguity(&self) -> bool {
         !self.suspects().is_empty()
             || matches!(self.defect, Defect::DoubtfulMark { .. } | Defect::CommaBesidePoints { .. })
     }
 
     /// The texts or codes that may mean missing.
-    pub fn suspects(&self) -> &[String] {
+    pub(crate) fn suspects(&self) -> &[String] {
         match &self.defect {
             Defect::StrayText { texts, .. } | Defect::DoubtfulCodes { codes: texts, .. } => texts,
             _ => &[],

@@ -105,7 +105,7 @@ pub enum CauseKind {
 
 impl CauseKind {
     /// Whether it acts where it is not seen, so that values are missing not at random.
-    pub fn is_unseen(self) -> bool {
+    pub(crate) fn is_unseen(self) -> bool {
         matches!(self, Self::PartlyMissing | Self::OwnValue)
     }
 }

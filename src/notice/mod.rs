@@ -10,11 +10,11 @@ mod study;
 
 use derive_more::From;
 
-pub use data::*;
-pub use fit::*;
-pub use graph::*;
-pub use model::*;
-pub use study::*;
+pub(crate) use data::*;
+pub(crate) use fit::*;
+pub(crate) use graph::*;
+pub(crate) use model::*;
+pub(crate) use study::*;
 
 /// Something to know about a result that is given all the same.
 #[derive(Clone, Debug, PartialEq, From)]
@@ -43,7 +43,7 @@ pub enum Reason {
 
 impl Reason {
     /// The rows that no complete row is like, if they are the reason.
-    pub fn unsupported(&self) -> Option<&Unsupported> {
+    pub(crate) fn unsupported(&self) -> Option<&Unsupported> {
         if let Self::Fit(FitReason::Unsupported(rows)) = self { Some(rows) } else { None }
     }
 }

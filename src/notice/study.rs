@@ -90,7 +90,7 @@ pub enum Problem {
 
 impl super::Notice {
     /// It qualifies the estimates enough to belong in a paper's methods.
-    pub fn is_caveat(&self) -> bool {
+    pub(crate) fn is_caveat(&self) -> bool {
         use StudyNotice::{EdgeRejected, Misfit, ModelOnly, Subgroup};
         match self {
             Self::Study(fact) => {
@@ -105,12 +105,12 @@ impl super::Notice {
     }
 
     /// It says what a preset assumes of the mechanism.
-    pub fn is_about_the_preset(&self) -> bool {
+    pub(crate) fn is_about_the_preset(&self) -> bool {
         matches!(self, Self::Study(StudyNotice::Preset { .. }))
     }
 
     /// It was said when the study was opened, and stays true when the graph is edited.
-    pub fn outlives_edits(&self) -> bool {
+    pub(crate) fn outlives_edits(&self) -> bool {
         matches!(self, Self::Study(StudyNotice::LeftOut(_)))
     }
 }

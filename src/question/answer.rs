@@ -32,7 +32,7 @@ impl Estimate {
     /// With Student's interval; for a proportion, Wilson's at the sample size that its width implies.
     /// At a share of 0 or 1 the standard error vanishes, and the people who have the outcome
     /// observed set the width instead.
-    pub fn new(method: Method, term: &Term, estimate: f64, spread: Spread) -> Self {
+    pub(crate) fn new(method: Method, term: &Term, estimate: f64, spread: Spread) -> Self {
         let (se, people, centre) =
             (spread.normal_equivalent(), term.people, estimate + spread.shift());
         let (mut estimate, mut low, mut high) = (estimate, centre - Z_95 * se, centre + Z_95 * se);
@@ -69,12 +69,12 @@ impl Estimate {
     }
 
     /// The standard error that the interval's width implies, which counts every correction.
-    pub fn implied_error(&self) -> f64 {
+    pub(crate) fn implied_error(&self) -> f64 {
         (self.high - self.low) / (2.0 * Z_95)
     }
 
     /// With the estimate and its interval so much higher, within what its scale allows.
-    pub fn moved(self, by: f64) -> Self {
+    pub(crate) fn moved(self, by: f64) -> Self {
         let (least, most) = self.scale.range();
         let [estimate, low, high] =
             [self.estimate, self.low, self.high].map(|value| (value + by).clamp(least, most));
@@ -82,7 +82,7 @@ impl Estimate {
     }
 
     /// With each end of the interval so many times as far away, within what its scale allows.
-    pub fn stretched(self, factor: f64) -> Self {
+    pub(crate) fn stretched(self, factor: f64) -> Self {
         let (least, most) = self.scale.range();
         let end = |end: f64| (end + (factor - 1.0) * (end - self.estimate)).clamp(least, most);
         Self { low: end(self.low), high: end(self.high), ..self }
@@ -103,7 +103,7 @@ impl Estimate {
     }
 
     /// The odds ratio and its interval, for a logistic coefficient.
-    pub fn odds_ratio(&self) -> Option<[f64; 3]> {
+    pub(crate) fn odds_ratio(&self) -> Option<[f64; 3]> {
         (self.scale == Scale::LogOdds).then(|| [self.estimate, self.low, self.high].map(f64::exp))
     }
 }

@@ -86,7 +86,7 @@ impl fmt::Display for Test {
 
 impl Test {
     /// For each row: 1 where the test holds, 0 where it fails, and the missing code where it is unknown.
-    pub fn outcomes(&self, column: &Column) -> Result<Vec<u16>> {
+    pub(crate) fn outcomes(&self, column: &Column) -> Result<Vec<u16>> {
         let Self { column: name, comparison, value } = self;
         match &column.values {
             Values::Numeric(values) => {

@@ -20,13 +20,13 @@ pub enum Estimand {
 }
 
 impl Estimand {
-    pub fn mean_of(column: &str) -> Self {
+    pub(crate) fn mean_of(column: &str) -> Self {
         Self::Mean { column: column.to_owned(), by: None }
     }
 
     /// Reads what is to be averaged: a column or an event. Text that `is_column` knows is a
     /// name, whatever characters it has.
-    pub fn parse_mean(
+    pub(crate) fn parse_mean(
         source: &str,
         by: Option<String>,
         is_column: impl Fn(&str) -> bool,
@@ -44,7 +44,7 @@ impl Estimand {
     }
 
     /// What [`Estimand::parse_mean`] reads back; nothing for a regression.
-    pub fn mean_text(&self) -> Option<String> {
+    pub(crate) fn mean_text(&self) -> Option<String> {
         match self {
             Self::Mean { column, .. } => Some(quoted(column)),
             Self::Event { condition, .. } => Some(condition.to_string()),
@@ -52,16 +52,16 @@ impl Estimand {
         }
     }
 
-    pub fn formula(&self) -> Option<&Formula> {
+    pub(crate) fn formula(&self) -> Option<&Formula> {
         if let Self::Regression(formula) = self { Some(formula) } else { None }
     }
 
     /// The tests that make up an event; none for any other question.
-    pub fn event_tests(&self) -> &[Test] {
+    pub(crate) fn event_tests(&self) -> &[Test] {
         if let Self::Event { condition, .. } = self { &condition.tests } else { &[] }
     }
 
-    pub fn by(&self) -> Option<&str> {
+    pub(crate) fn by(&self) -> Option<&str> {
         match self {
             Self::Mean { by, .. } | Self::Event { by, .. } => by.as_deref(),
             Self::Regression(_) => None,
@@ -69,14 +69,14 @@ impl Estimand {
     }
 
     /// The same mean or event in other groups. A regression has none and is returned as it is.
-    pub fn grouped_by(mut self, groups: Option<String>) -> Self {
+    pub(crate) fn grouped_by(mut self, groups: Option<String>) -> Self {
         if let Self::Mean { by, .. } | Self::Event { by, .. } = &mut self {
             *by = groups;
         }
         self
     }
 
-    pub fn outcomes(&self) -> Vec<String> {
+    pub(crate) fn outcomes(&self) -> Vec<String> {
         match self {
             Self::Mean { column, .. } => vec![column.clone()],
             Self::Event { condition, .. } => {
@@ -87,14 +87,14 @@ impl Estimand {
     }
 
     /// The predictors, or the grouping column.
-    pub fn conditioned_on(&self) -> Vec<String> {
+    pub(crate) fn conditioned_on(&self) -> Vec<String> {
         match self {
             Self::Mean { by, .. } | Self::Event { by, .. } => by.iter().cloned().collect(),
             Self::Regression(formula) => formula.predictors(),
         }
     }
 
-    pub fn columns(&self) -> Vec<String> {
+    pub(crate) fn columns(&self) -> Vec<String> {
         distinct(self.outcomes().iter().chain(&self.conditioned_on()))
     }
 }

@@ -20,7 +20,7 @@ pub struct Formula {
 
 impl Formula {
     /// Each predictor once, in order of appearance.
-    pub fn predictors(&self) -> Vec<String> {
+    pub(crate) fn predictors(&self) -> Vec<String> {
         distinct(self.terms.iter().flatten())
     }
 

@@ -26,13 +26,13 @@ pub struct Population {
 }
 
 impl Population {
-    pub fn tests(&self) -> &[Test] {
+    pub(crate) fn tests(&self) -> &[Test] {
         self.filter.as_ref().map_or(&[], |filter| &filter.tests)
     }
 
     /// The tests on partly missing columns. Dropping the rows where they are unknown would
     /// select on an indicator, so they define a subgroup of the estimand instead.
-    pub fn subgroup(&self, table: &Table) -> Vec<Test> {
+    pub(crate) fn subgroup(&self, table: &Table) -> Vec<Test> {
         let is_partial =
             |test: &&Test| table.find(&test.column).is_some_and(|column| column.missing() > 0);
         self.tests().iter().filter(is_partial).cloned().collect()
@@ -57,7 +57,7 @@ pub struct Frame {
 
 impl Frame {
     /// `variables` must be fit for analysis; `extras` are further columns that may be constant.
-    pub fn new(
+    pub(crate) fn new(
         table: &Table,
         variables: &[String],
         extras: &[String],
@@ -67,7 +67,7 @@ impl Frame {
     }
 
     /// With one row for each of the table's rows in the population.
-    pub fn uncollapsed(
+    pub(crate) fn uncollapsed(
         table: &Table,
         variables: &[String],
         extras: &[String],
@@ -113,7 +113,7 @@ impl Frame {
     }
 
     /// Other rows for the same question, such as a completed copy or a resample of this frame.
-    pub fn with_columns(&self, columns: Vec<Column>, sampling: impl Into<Sampling>) -> Self {
+    pub(crate) fn with_columns(&self, columns: Vec<Column>, sampling: impl Into<Sampling>) -> Self {
         let sampling = sampling.into();
         Self {
             all: Rows::all(columns.first().map_or(0, Column::rows)),
@@ -127,20 +127,20 @@ impl Frame {
     }
 
     /// The same rows, each now standing for `counts[row]` people of its average weight.
-    pub fn recounted(&self, counts: &[f64]) -> Self {
+    pub(crate) fn recounted(&self, counts: &[f64]) -> Self {
         let rows: Vec<usize> = self.all.indices().filter(|&row| counts[row] > 0.0).collect();
         self.gathered(&rows, Some(rows.iter().map(|&row| counts[row]).collect()))
     }
 
     /// These rows, which may repeat, each standing for its count of people or else for one.
-    pub fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
+    pub(crate) fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
         let columns = self.inputs().map(|input| gather(&input.column, rows)).collect();
         self.with_columns(columns, self.sampling.gathered(rows, counts))
     }
 
     /// A row for each person, in the table's order, with the row here that each comes from. Counts
     /// that are fractions, or too many, stay as they are.
-    pub fn one_row_each(&self) -> (Self, Vec<u32>) {
+    pub(crate) fn one_row_each(&self) -> (Self, Vec<u32>) {
         let members = self.members.as_deref().unwrap_or(self);
         let source =
             |member: usize| self.collapsed_into.as_ref().map_or(member as u32, |into| into[member]);
@@ -158,7 +158,7 @@ impl Frame {
     }
 
     /// The same rows, with these inputs in place of any of the same names.
-    pub fn with_inputs(&self, inputs: impl IntoIterator<Item = Arc<Input>>) -> Self {
+    pub(crate) fn with_inputs(&self, inputs: impl IntoIterator<Item = Arc<Input>>) -> Self {
         let mut frame = Self { members: None, ..self.clone() };
         for input in inputs {
             match frame.inputs.iter_mut().find(|known| known.name() == input.name()) {
@@ -171,7 +171,7 @@ impl Frame {
 
     /// For each row, whether it passes those tests of the subgroup whose columns now have no gaps, and
     /// the frame without those tests.
-    pub fn settle_subgroup(&self) -> Result<(Vec<bool>, Self)> {
+    pub(crate) fn settle_subgroup(&self) -> Result<(Vec<bool>, Self)> {
         let (mut is_inside, mut open) = (vec![true; self.all.len()], Vec::new());
         for test in &self.subgroup {
             let column = &self.input(&test.column)?.column;
@@ -188,7 +188,7 @@ impl Frame {
     }
 
     /// One bootstrap sample.
-    pub fn resampled(&self, seed: u64, sample: usize) -> Self {
+    pub(crate) fn resampled(&self, seed: u64, sample: usize) -> Self {
         // Collapsing has averaged away the differences between sampling weights.
         let from = self.members.as_deref().filter(|_| !self.sampling.is_simple()).unwrap_or(self);
         from.recounted(&from.sampling.resample(&from.all, seed, sample))
@@ -196,7 +196,7 @@ impl Frame {
 
     /// At `most` so many groups for [`Frame::leaving_out`], dealt from an order that depends on the
     /// people's values and not on the file's.
-    pub fn jackknife_groups(&self, most: usize) -> Vec<Vec<usize>> {
+    pub(crate) fn jackknife_groups(&self, most: usize) -> Vec<Vec<usize>> {
         let mut inputs: Vec<&Input> = self.inputs().collect();
         inputs.sort_by_key(|input| input.name());
         let cell = |input: &Input, row: usize| match (input.numbers(), input.levels()) {
@@ -208,7 +208,7 @@ impl Frame {
         self.sampling.jackknife_groups(&rows, most)
     }
 
-    pub fn leaving_out(&self, group: &[usize]) -> Self {
+    pub(crate) fn leaving_out(&self, group: &[usize]) -> Self {
         Self {
             sampling: self.sampling.leaving_out(&self.all, group),
             members: None,
@@ -216,56 +216,56 @@ impl Frame {
         }
     }
 
-    pub fn inputs(&self) -> impl Iterator<Item = &Input> {
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &Input> {
         self.inputs.iter().map(Arc::as_ref)
     }
 
-    pub fn shared_inputs(&self) -> &[Arc<Input>] {
+    pub(crate) fn shared_inputs(&self) -> &[Arc<Input>] {
         &self.inputs
     }
 
-    pub fn input(&self, name: &str) -> Result<&Input> {
+    pub(crate) fn input(&self, name: &str) -> Result<&Input> {
         self.inputs()
             .find(|input| input.name() == name)
             .with_context(|| format!("{name} is not in the graph"))
     }
 
-    pub fn inputs_named<'a>(
+    pub(crate) fn inputs_named<'a>(
         &self,
         names: impl IntoIterator<Item = &'a String>,
     ) -> Result<Vec<&Input>> {
         names.into_iter().map(|name| self.input(name)).collect()
     }
 
-    pub fn sampling(&self) -> &Sampling {
+    pub(crate) fn sampling(&self) -> &Sampling {
         &self.sampling
     }
 
-    pub fn masses(&self) -> &Masses {
+    pub(crate) fn masses(&self) -> &Masses {
         self.sampling.masses()
     }
 
-    pub fn all(&self) -> &Rows {
+    pub(crate) fn all(&self) -> &Rows {
         &self.all
     }
 
     /// The number of people that the rows stand for.
-    pub fn people(&self) -> f64 {
+    pub(crate) fn people(&self) -> f64 {
         self.masses().count_of(&self.all)
     }
 
     /// The people who miss `input`.
-    pub fn people_missing(&self, input: &Input) -> f64 {
+    pub(crate) fn people_missing(&self, input: &Input) -> f64 {
         self.people() - self.masses().count_of(&self.seeing(&[input]))
     }
 
     /// Whether the counts are chances, as when they add up to one. A law supports any model.
-    pub fn is_a_law(&self) -> bool {
+    pub(crate) fn is_a_law(&self) -> bool {
         self.people() < self.all.len() as f64
     }
 
     /// The rows in which all of `inputs` are observed.
-    pub fn seeing(&self, inputs: &[&Input]) -> Rows {
+    pub(crate) fn seeing(&self, inputs: &[&Input]) -> Rows {
         let partial: Vec<&Column> =
             inputs.iter().map(|input| &input.column).filter(|c| c.missing() > 0).collect();
         if partial.is_empty() {
@@ -274,12 +274,12 @@ impl Frame {
         self.all.filter(|row| !partial.iter().any(|column| column.is_missing(row)))
     }
 
-    pub fn subgroup(&self) -> &[Test] {
+    pub(crate) fn subgroup(&self) -> &[Test] {
         &self.subgroup
     }
 
     /// Each row of the table that is in the population, with the row that stands for it here.
-    pub fn origins(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+    pub(crate) fn origins(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
         let members = self.collapsed_into.as_ref().map_or(self.all.len(), |into| into.len());
         (0..members).map(|member| {
             let table_row = self.table_rows.as_ref().map_or(member, |rows| rows[member]);

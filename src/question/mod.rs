@@ -11,9 +11,10 @@ mod term;
 
 pub use crate::choice::Method;
 pub use answer::{Estimate, Withheld};
-pub use condition::{Condition, Operator, Test};
-pub use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
+pub(crate) use condition::{Condition, Operator, Test};
+pub(crate) use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
-pub use formula::Formula;
-pub use frame::{Frame, Population};
-pub use term::{Scale, Term, TermId};
+pub(crate) use formula::Formula;
+pub(crate) use frame::{Frame, Population};
+pub(crate) use term::TermId;
+pub use term::{Scale, Term};

@@ -12,7 +12,7 @@ pub(super) struct NameReader<'a> {
 }
 
 impl<'a> NameReader<'a> {
-    pub fn new(text: &'a str) -> Result<Self> {
+    pub(crate) fn new(text: &'a str) -> Result<Self> {
         ensure!(
             text.len() <= LONGEST_TEXT,
             "a condition or formula may have at most {LONGEST_TEXT} bytes"
@@ -20,18 +20,18 @@ impl<'a> NameReader<'a> {
         Ok(Self { whole: text, rest: text })
     }
 
-    pub fn is_done(&self) -> bool {
+    pub(crate) fn is_done(&self) -> bool {
         self.rest.trim_start().is_empty()
     }
 
-    pub fn take(&mut self, symbol: &str) -> bool {
+    pub(crate) fn take(&mut self, symbol: &str) -> bool {
         let found = self.rest.trim_start().strip_prefix(symbol);
         self.rest = found.unwrap_or(self.rest);
         found.is_some()
     }
 
     /// Text between one of `quotes`, or bare text up to one of `ends`.
-    pub fn word(&mut self, what: &str, quotes: &[char], ends: &[char]) -> Result<String> {
+    pub(crate) fn word(&mut self, what: &str, quotes: &[char], ends: &[char]) -> Result<String> {
         self.rest = self.rest.trim_start();
         let Some(quote) = self.rest.chars().next().filter(|first| quotes.contains(first)) else {
             let (word, rest) = self.rest.split_at(self.rest.find(ends).unwrap_or(self.rest.len()));
@@ -64,7 +64,7 @@ impl<'a> NameReader<'a> {
         }
     }
 
-    pub fn expected<T>(&self, what: &str) -> Result<T> {
+    pub(crate) fn expected<T>(&self, what: &str) -> Result<T> {
         bail!("in '{}' at character {}: expected {what}", self.whole, self.position())
     }
 

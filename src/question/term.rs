@@ -11,7 +11,7 @@ pub struct TermId(u64);
 
 impl TermId {
     /// Whether it is the mean of a number or an event over everybody, which the question names already.
-    pub fn is_plain_mean(self) -> bool {
+    pub(crate) fn is_plain_mean(self) -> bool {
         self == Self::of(None::<&str>)
     }
 

@@ -14,11 +14,11 @@ use crate::text;
 
 const REFERENCE: &str = "icin (reference)";
 
-pub fn json(comparison: &Comparison) -> Value {
+pub(crate) fn json(comparison: &Comparison) -> Value {
     comparison_json(comparison, |model| model.name.clone())
 }
 
-pub fn search_json(search: &Search) -> Value {
+pub(crate) fn search_json(search: &Search) -> Value {
     let mut report = comparison_json(&search.comparison, |model| model.graph.to_line());
     super::merge(
         &mut report,
@@ -71,7 +71,7 @@ fn answers_json(answers: &Answers) -> Value {
     json!({"headline": answers.best, "contradiction": answers.contradiction, "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
 }
 
-pub fn text(comparison: &Comparison) -> String {
+pub(crate) fn text(comparison: &Comparison) -> String {
     let mut out = Plain::default();
     let graphs = text::counted(comparison.models.len() as f64, "graph");
     out.heading(format!("{graphs} on {}", text::counted(comparison.rows, "row")));
@@ -83,7 +83,7 @@ pub fn text(comparison: &Comparison) -> String {
     out.finish()
 }
 
-pub fn search_text(search: &Search) -> String {
+pub(crate) fn search_text(search: &Search) -> String {
     let (mut out, comparison) = (Plain::default(), &search.comparison);
     let rows = text::counted(comparison.rows, "row");
     out.labelled(format!("The mechanisms that fit {rows} best"), search.sentence());
@@ -98,7 +98,7 @@ pub fn search_text(search: &Search) -> String {
 }
 
 /// How well each graph fits, and what to know in reading that.
-pub fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
+pub(crate) fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
     let scored = comparison.models.iter().filter_map(|it| Some((it, it.fit.as_ref().ok()?)));
     let decimal = |value: f64| Cell::decimals(value, 1);
     let table = TableOf::new("fit", "How well each graph fits, lowest BIC first", scored)
@@ -134,14 +134,17 @@ pub fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
     out.list("", Tone::Plain, gaps.take(M::MOST_LISTED));
 }
 
-pub fn differences(comparison: &Comparison, out: &mut impl Medium) {
+pub(crate) fn differences(comparison: &Comparison, out: &mut impl Medium) {
     if comparison.models.len() > 1 {
         out.heading("Edges that not every graph has");
         comparison.models.iter().for_each(|model| edges(model, model.differing_edges.clone(), out));
     }
 }
 
-pub fn mechanisms<'a>(models: impl IntoIterator<Item = &'a Compared>, out: &mut impl Medium) {
+pub(crate) fn mechanisms<'a>(
+    models: impl IntoIterator<Item = &'a Compared>,
+    out: &mut impl Medium,
+) {
     out.heading("Edges into the indicators");
     for model @ Compared { graph, .. } in models {
         let into = graph.edges().filter(|edge| graph.role(edge.to).is_indicator());
@@ -163,7 +166,7 @@ fn edges<M: Medium>(model: &Compared, mut edges: Vec<String>, out: &mut M) {
     out.listing(&model.name_with_reading(), &edges);
 }
 
-pub fn nested_tests<M: Medium>(tests: &[NestedTest], out: &mut M) {
+pub(crate) fn nested_tests<M: Medium>(tests: &[NestedTest], out: &mut M) {
     const TITLE: &str = "Likelihood-ratio tests: a small p speaks against the smaller graph";
     let made = tests.iter().filter_map(|it| Some((it, it.outcome.as_ref().ok()?)));
     let title = if made.clone().next().is_none() { TITLE } else { "" };
@@ -187,7 +190,7 @@ fn named_answers(comparison: &Comparison) -> impl Iterator<Item = (&str, &Answer
 }
 
 /// The headline under each graph that gives one, with that graph's name.
-pub fn headlines(comparison: &Comparison) -> impl Iterator<Item = (&str, &Estimate)> {
+pub(crate) fn headlines(comparison: &Comparison) -> impl Iterator<Item = (&str, &Estimate)> {
     named_answers(comparison).filter_map(|(name, answers)| Some((name, answers.best.as_ref()?)))
 }
 
@@ -224,12 +227,12 @@ fn estimates(comparison: &Comparison, out: &mut Plain) {
     range(comparison, out);
 }
 
-pub fn range(comparison: &Comparison, out: &mut impl Medium) {
+pub(crate) fn range(comparison: &Comparison, out: &mut impl Medium) {
     comparison.range.iter().for_each(|range| out.point(range.sentence()));
 }
 
 /// What qualifies the answers, but for the warnings already `given`. One that graphs share is said once.
-pub fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out: &mut M) {
+pub(crate) fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out: &mut M) {
     out.heading("Before choosing");
 
     out.point(

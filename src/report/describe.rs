@@ -35,7 +35,7 @@ struct Description<'a> {
 
 /// The report for a terminal, with every control character made visible. With `counts`, from
 /// [`Table::counts`], each row stands for that many rows.
-pub fn text(table: &Table, counts: Option<&Column>) -> String {
+pub(crate) fn text(table: &Table, counts: Option<&Column>) -> String {
     let description = Description::of(table, counts);
     let mut out = Plain::default();
     description.heading(&mut out);
@@ -56,7 +56,7 @@ pub fn text(table: &Table, counts: Option<&Column>) -> String {
 }
 
 /// The same report for scripts.
-pub fn json(table: &Table, counts: Option<&Column>) -> Value {
+pub(crate) fn json(table: &Table, counts: Option<&Column>) -> Value {
     let description = Description::of(table, counts);
     let Description { monotone, .. } = &description;
     let source = table.source();
@@ -227,7 +227,7 @@ impl<'a> Description<'a> {
 }
 
 /// A column's recorded values in a phrase.
-pub fn values(summary: &Summary) -> String {
+pub(crate) fn values(summary: &Summary) -> String {
     match *summary {
         Summary::Numeric { mean, sd, min, median, max } => {
             let [mean, sd, min, median, max] = [mean, sd, min, median, max].map(brief);
@@ -243,7 +243,7 @@ pub fn values(summary: &Summary) -> String {
 }
 
 /// How missing cells were written: "NA (2), blank (1)".
-pub fn spellings(counted: &[(String, usize)]) -> String {
+pub(crate) fn spellings(counted: &[(String, usize)]) -> String {
     let one = |(spelling, cells): &(String, usize)| {
         let spelling = if spelling.is_empty() { "blank" } else { spelling };
         format!("{spelling} ({})", text::count(*cells as f64))
@@ -252,7 +252,7 @@ pub fn spellings(counted: &[(String, usize)]) -> String {
 }
 
 /// Whether the patterns are those of dropout over the visits in `order`, and which rows spoil that if few do.
-pub fn dropout(table: &Table, monotone: &Monotone, order: &[&str]) -> Option<String> {
+pub(crate) fn dropout(table: &Table, monotone: &Monotone, order: &[&str]) -> Option<String> {
     let (order, breaking) =
         (some_of(order.iter().map(|&it| it.to_owned())), &monotone.breaking_rows);
     if monotone.is_dropout() {

@@ -5,7 +5,11 @@ use super::wording::Worded;
 use crate::estimate::{Diagnostics, ModelRole, ModelSummary};
 
 /// `more` are sentences to stand with its own.
-pub fn write<M: Medium>(found: &Diagnostics, more: impl IntoIterator<Item = String>, out: &mut M) {
+pub(crate) fn write<M: Medium>(
+    found: &Diagnostics,
+    more: impl IntoIterator<Item = String>,
+    out: &mut M,
+) {
     out.table(hazards(found));
     let imputation = found.imputation.iter().map(|imputation| imputation.sentence());
     let own = imputation.chain([found.weights_sentence(), found.guarantee.sentence().to_owned()]);

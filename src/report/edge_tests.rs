@@ -3,7 +3,7 @@
 use super::blocks::{Cell, Medium, TableOf, Tone};
 use crate::estimate::EdgeTest;
 
-pub fn write<M: Medium>(tests: &[EdgeTest], out: &mut M) {
+pub(crate) fn write<M: Medium>(tests: &[EdgeTest], out: &mut M) {
     if tests.is_empty() {
         return;
     }

@@ -10,7 +10,7 @@ use crate::question::{Estimate, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text;
 
-pub fn json(study: &Study, analysis: &Analysis) -> Value {
+pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
     let mut report = json!({
         "rows": super::count_json(analysis.rows),
         "question": analysis.estimand.as_ref().map(ToString::to_string),
@@ -40,7 +40,7 @@ fn headline_json(analysis: &Analysis) -> Option<Value> {
     Some(with_fields(analysis.best()?, more))
 }
 
-pub fn estimates_json(estimates: &[Estimate]) -> Value {
+pub(crate) fn estimates_json(estimates: &[Estimate]) -> Value {
     estimates.iter().map(|estimate| with_fields(estimate, json!({}))).collect()
 }
 
@@ -57,7 +57,7 @@ fn with_fields(estimate: &Estimate, more: Value) -> Value {
     entry
 }
 
-pub fn text(study: &Study, analysis: &Analysis) -> String {
+pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     let mut out = Plain::default();
     let name = study.data.as_ref().map_or("", |data| &data.table().source().name);
     let filter = study.population.filter.as_ref().map(|it| format!("; the population is {it}"));
@@ -84,7 +84,10 @@ pub fn text(study: &Study, analysis: &Analysis) -> String {
 }
 
 /// The chosen estimates, by term. The screen chooses one method, and names it itself.
-pub fn table(analysis: &Analysis, is_chosen: impl Fn(&Estimate) -> bool) -> TableOf<&Estimate> {
+pub(crate) fn table(
+    analysis: &Analysis,
+    is_chosen: impl Fn(&Estimate) -> bool,
+) -> TableOf<&Estimate> {
     let by_term = analysis
         .terms
         .iter()
@@ -107,7 +110,7 @@ pub fn table(analysis: &Analysis, is_chosen: impl Fn(&Estimate) -> bool) -> Tabl
 }
 
 /// Methods that share a reason share an item. `place` is nothing, or such as " under graph A".
-pub fn withheld<'a, M: Medium>(
+pub(crate) fn withheld<'a, M: Medium>(
     all: impl IntoIterator<Item = &'a Withheld>,
     place: &str,
     out: &mut M,
@@ -119,7 +122,7 @@ pub fn withheld<'a, M: Medium>(
     out.list("", Tone::Bad, items);
 }
 
-pub fn bootstrap(found: &Bootstrap, analysis: &Analysis) -> ResultTable {
+pub(crate) fn bootstrap(found: &Bootstrap, analysis: &Analysis) -> ResultTable {
     let samples = text::counted(found.samples as f64, "sample");
     let term = if analysis.terms.len() > 1 { Priority::Always } else { Priority::Text };
     let cell = |value: Option<f64>, size: Option<f64>, se: Option<f64>| {

@@ -6,25 +6,25 @@ use crate::study::{Analysis, Rival, Study};
 use crate::text;
 
 /// "mean of y by arm where age<=69".
-pub fn question(study: &Study) -> Option<String> {
+pub(crate) fn question(study: &Study) -> Option<String> {
     let filter = study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
     Some(study.estimand.as_ref()?.to_string() + &filter.unwrap_or_default())
 }
 
 /// " (yes)", to follow a question; nothing for a term that the question itself names.
-pub fn which(id: TermId, label: &str) -> String {
+pub(crate) fn which(id: TermId, label: &str) -> String {
     if id.is_plain_mean() { String::new() } else { format!(" ({label})") }
 }
 
 /// "2.41 (95% interval 2.20 to 2.62)".
-pub fn with_interval<M: Medium>([estimate, se, low, high]: [f64; 4]) -> String {
+pub(crate) fn with_interval<M: Medium>([estimate, se, low, high]: [f64; 4]) -> String {
     let [value, low, high] =
         [estimate, low, high].map(|x| M::spell(&Cell::beside(x, estimate, se)));
     format!("{value} (95% interval {low} to {high})")
 }
 
 /// "1.42 (1.21 to 1.67)", for a logistic coefficient.
-pub fn odds_ratio(estimate: &Estimate) -> Option<String> {
+pub(crate) fn odds_ratio(estimate: &Estimate) -> Option<String> {
     let [ratio, low, high] = estimate.odds_ratio()?.map(|ratio| text::significant(ratio, 3));
     Some(format!("{ratio} ({low} to {high})"))
 }
@@ -38,7 +38,7 @@ pub(super) fn stated<M: Medium>(estimate: &Estimate) -> String {
     with_interval::<M>(figures(estimate)) + &odds.unwrap_or_default()
 }
 
-pub fn adjustment(analysis: &Analysis) -> Option<String> {
+pub(crate) fn adjustment(analysis: &Analysis) -> Option<String> {
     let names = analysis.adjusts_for();
     let how = if analysis.rests_on_imputation_alone() { ", by imputation alone" } else { "" };
     (!names.is_empty()).then(|| format!("The estimate adjusts for {}{how}.", text::list(names)))

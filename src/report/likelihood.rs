@@ -39,7 +39,7 @@ pub(super) fn write<M: Medium>(report: &LikelihoodReport, out: &mut M) {
     little(report.little.as_ref(), out);
 }
 
-pub fn model(report: &LikelihoodReport, out: &mut impl Medium) {
+pub(crate) fn model(report: &LikelihoodReport, out: &mut impl Medium) {
     if report.methods.em.is_some() || report.methods.bayes.is_some() {
         lines("The likelihood's model", &report.methods.model, out);
     }
@@ -54,7 +54,7 @@ fn error(value: f64) -> Cell {
     Cell::Number(value, Digits::By(|value| text::significant(value, 2)))
 }
 
-pub fn em(found: &EmReport) -> ResultTable {
+pub(crate) fn em(found: &EmReport) -> ResultTable {
     let steps =
         text::counted(found.log_likelihood_trace.len().saturating_sub(1) as f64, "iteration");
     let starts =
@@ -66,7 +66,7 @@ pub fn em(found: &EmReport) -> ResultTable {
         .into()
 }
 
-pub fn bayes(found: &BayesReport) -> ResultTable {
+pub(crate) fn bayes(found: &BayesReport) -> ResultTable {
     let [iterations, warm_up] = [found.iterations, found.warm_up].map(|n| text::count(n as f64));
     let title = format!(
         "Bayes: {} chains of {iterations} iterations, less {warm_up} of warm-up",
@@ -84,7 +84,7 @@ fn copies(report: &ImputationReport) -> String {
     format!("Imputation: {}", text::counted(report.imputations as f64, "data set"))
 }
 
-pub fn pooling(found: &MiReport) -> ResultTable {
+pub(crate) fn pooling(found: &MiReport) -> ResultTable {
     TableOf::new("pooling", copies(&found.drawn), &found.terms)
         .column("Term", |it| it.term.as_str())
         .column("Missing information", |it| Cell::share(it.pooled.missing_information))
@@ -94,7 +94,7 @@ pub fn pooling(found: &MiReport) -> ResultTable {
 }
 
 /// A row for each number's mean, and for each level's share.
-pub fn imputations(distributions: &[Distribution]) -> ResultTable {
+pub(crate) fn imputations(distributions: &[Distribution]) -> ResultTable {
     let mut rows = Vec::new();
     for found in distributions {
         let means = found.observed_mean.zip(found.imputed_mean);
@@ -116,7 +116,7 @@ pub fn imputations(distributions: &[Distribution]) -> ResultTable {
     table.into()
 }
 
-pub fn little(test: Option<&LittleTest>, out: &mut impl Medium) {
+pub(crate) fn little(test: Option<&LittleTest>, out: &mut impl Medium) {
     let Some(test) = test else { return };
     let (statistic, df, p) = (text::number(test.statistic), test.df, text::p_value(test.p));
     out.labelled(
@@ -125,7 +125,7 @@ pub fn little(test: Option<&LittleTest>, out: &mut impl Medium) {
     );
 }
 
-pub fn imputed_json(imputed: &Imputed, file: &str) -> Value {
+pub(crate) fn imputed_json(imputed: &Imputed, file: &str) -> Value {
     let mut report = json!({"file": file, "rows": imputed.rows(), "model": imputed.model});
     super::merge(&mut report, json!(imputed.report));
     super::merge(
@@ -135,7 +135,7 @@ pub fn imputed_json(imputed: &Imputed, file: &str) -> Value {
     report
 }
 
-pub fn imputed_text(imputed: &Imputed, file: &str) -> String {
+pub(crate) fn imputed_text(imputed: &Imputed, file: &str) -> String {
     let (mut out, report) = (Plain::default(), &imputed.report);
     let (rows, last) = (text::counted(imputed.rows() as f64, "row"), report.imputations);
     out.heading(format!("{file}: {rows} as observed (.imp 0) and completed (.imp 1 to {last})"));

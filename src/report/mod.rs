@@ -1,20 +1,20 @@
 //! Results as text, JSON and documents. Each has a file that writes it as [`blocks`], for any medium.
 
-pub mod blocks;
-pub mod comparison;
-pub mod describe;
-pub mod diagnostics;
+pub(crate) mod blocks;
+pub(crate) mod comparison;
+pub(crate) mod describe;
+pub(crate) mod diagnostics;
 pub mod document;
-pub mod edge_tests;
-pub mod estimate;
-pub mod export;
-pub mod headline;
-pub mod likelihood;
-pub mod odds_ratios;
-pub mod sensitivity;
-pub mod simulation;
-pub mod verdicts;
-pub mod wording;
+pub(crate) mod edge_tests;
+pub(crate) mod estimate;
+pub(crate) mod export;
+pub(crate) mod headline;
+pub(crate) mod likelihood;
+pub(crate) mod odds_ratios;
+pub(crate) mod sensitivity;
+pub(crate) mod simulation;
+pub(crate) mod verdicts;
+pub(crate) mod wording;
 
 use std::path::Path;
 
@@ -25,7 +25,7 @@ use crate::study::Study;
 use crate::{files, text};
 
 /// One line of JSON, in which characters that would drive a terminal are escaped.
-pub fn json_line(value: &Value) -> String {
+pub(crate) fn json_line(value: &Value) -> String {
     let escape = |c: char| {
         if text::is_hidden(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }
     };

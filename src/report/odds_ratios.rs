@@ -5,7 +5,7 @@ use super::wording::Worded;
 use crate::estimate::OddsRatio;
 
 /// The screen shows the ratios of one set of indicators at a time, and names those itself.
-pub fn table<'a, M: Medium>(
+pub(crate) fn table<'a, M: Medium>(
     ratios: impl IntoIterator<Item = &'a OddsRatio>,
 ) -> TableOf<&'a OddsRatio> {
     let is_clear =

@@ -10,7 +10,7 @@ use crate::study::{Curve, Parameter, Point, Sensitivity, Study};
 
 /// The top-level `delta`, `gamma` and `tipping_points` are those of the first arm in `curves`:
 /// all rows, unless one arm was asked for.
-pub fn json(result: &Sensitivity) -> Value {
+pub(crate) fn json(result: &Sensitivity) -> Value {
     let arm = result.curves.first().and_then(|curve| curve.arm.as_ref());
     let main = || result.curves.iter().filter(|curve| curve.arm.as_ref() == arm);
     let points = |parameter: Parameter| {
@@ -39,7 +39,7 @@ pub fn json(result: &Sensitivity) -> Value {
     })
 }
 
-pub fn text(study: &Study, result: &Sensitivity) -> String {
+pub(crate) fn text(study: &Study, result: &Sensitivity) -> String {
     let mut out = Plain::default();
     let question = headline::question(study).unwrap_or_default()
         + &headline::which(result.term.id, &result.term.label);
@@ -66,7 +66,7 @@ pub fn text(study: &Study, result: &Sensitivity) -> String {
     out.finish()
 }
 
-pub fn bounds<M: Medium>(result: &Sensitivity) -> String {
+pub(crate) fn bounds<M: Medium>(result: &Sensitivity) -> String {
     result.bounds.as_ref().map_or_else(|reason| reason.words(M::VOICE), |bounds| bounds.sentence())
 }
 
@@ -81,7 +81,7 @@ pub(super) fn starting_point<M: Medium>(result: &Sensitivity, out: &mut M) {
 }
 
 /// Why there is no estimate to depart from, or why to doubt it.
-pub fn doubts<M: Medium>(result: &Sensitivity, out: &mut M) {
+pub(crate) fn doubts<M: Medium>(result: &Sensitivity, out: &mut M) {
     let withheld = result.base.as_ref().err().map(|it| format!("Withheld: {}", it.words(M::VOICE)));
     out.list("", Tone::Bad, result.contradiction.iter().map(|it| it.sentence()).chain(withheld));
 }
@@ -93,7 +93,7 @@ pub(super) fn departure(curve: &Curve) -> String {
 }
 
 /// The curve's tipping point, and why any of it is absent.
-pub fn outcome<M: Medium>(curve: &Curve, out: &mut M) {
+pub(crate) fn outcome<M: Medium>(curve: &Curve, out: &mut M) {
     out.list("", Tone::Strong, curve.conclusion.iter().map(|it| it.words(M::VOICE)));
     out.list("", Tone::Bad, curve.withheld.iter().map(|it| it.words(M::VOICE)));
 }
@@ -111,7 +111,7 @@ pub(super) fn points<'a>(
 }
 
 /// With a `gamma`, the departing variable leads the covariates at that strength.
-pub fn benchmarks<M: Medium>(result: &Sensitivity, gamma: Option<f64>) -> ResultTable {
+pub(crate) fn benchmarks<M: Medium>(result: &Sensitivity, gamma: Option<f64>) -> ResultTable {
     let own = gamma.filter(|_| !result.benchmarks.is_empty()).map(|gamma| (None, gamma));
     let rows = own.into_iter().chain(result.benchmarks.iter().map(|it| (Some(it), it.gamma)));
     let largest = rows.clone().map(|(_, gamma)| gamma.abs()).fold(0.0, f64::max);

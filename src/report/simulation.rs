@@ -12,11 +12,11 @@ use crate::study::Study;
 use crate::study::simulation::{Performance, Repeated, Truth};
 use crate::text;
 
-pub fn truth_json(model: &Simulator, truth: &[Truth]) -> Value {
+pub(crate) fn truth_json(model: &Simulator, truth: &[Truth]) -> Value {
     json!({"equations": model.equations(), "truth": truth})
 }
 
-pub fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> String {
+pub(crate) fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> String {
     let mut out = Plain::default();
     out.list(
         "Model (an indicator is 1 when its variable is observed)",
@@ -35,7 +35,7 @@ pub fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> String {
     out.finish()
 }
 
-pub fn json(model: &Simulator, repeated: &Repeated) -> Value {
+pub(crate) fn json(model: &Simulator, repeated: &Repeated) -> Value {
     let performance = |p: &Performance| {
         json!({
             "method": p.estimator.name(), "term": p.term, "bias": p.bias,
@@ -53,7 +53,7 @@ pub fn json(model: &Simulator, repeated: &Repeated) -> Value {
     report
 }
 
-pub fn text(study: &Study, repeated: &Repeated) -> String {
+pub(crate) fn text(study: &Study, repeated: &Repeated) -> String {
     let mut out = Plain::default();
     out.heading(format!("{}: {}", size(repeated), headline::question(study).unwrap_or_default()));
     for truth in &repeated.truth {
@@ -81,23 +81,23 @@ pub fn text(study: &Study, repeated: &Repeated) -> String {
 }
 
 /// "200 samples of 300 rows".
-pub fn size(Repeated { repetition, .. }: &Repeated) -> String {
+pub(crate) fn size(Repeated { repetition, .. }: &Repeated) -> String {
     let (samples, rows) = (repetition.samples as f64, repetition.rows as f64);
     format!("{} of {}", text::counted(samples, "sample"), text::counted(rows, "row"))
 }
 
-pub fn performances<'a>(repeated: &'a Repeated, truth: &Truth) -> Vec<&'a Performance> {
+pub(crate) fn performances<'a>(repeated: &'a Repeated, truth: &Truth) -> Vec<&'a Performance> {
     repeated.performances.iter().filter(|it| it.term == truth.term).collect()
 }
 
 /// Rounds the figures of one term alike, to suit the method with the least spread.
-pub fn figure(of_term: &[&Performance]) -> impl Fn(f64) -> Option<Cell> + use<> {
+pub(crate) fn figure(of_term: &[&Performance]) -> impl Fn(f64) -> Option<Cell> + use<> {
     let unit = of_term.iter().map(|it| it.spread).fold(f64::NAN, f64::min);
     move |x| (!x.is_nan()).then(|| Cell::beside(x, unit, unit))
 }
 
 /// How to read the figures, and once for each method why it gave no answer.
-pub fn notes<'a, M: Medium>(
+pub(crate) fn notes<'a, M: Medium>(
     repeated: &Repeated,
     shown: impl IntoIterator<Item = &'a Performance>,
     out: &mut M,

@@ -13,7 +13,7 @@ use crate::identify::{
 use crate::text;
 
 /// Without `in_full` there are no formulas, and no repairs to the full law if the question is answerable anyway.
-pub fn text(found: &Identification, in_full: bool) -> String {
+pub(crate) fn text(found: &Identification, in_full: bool) -> String {
     let mut out = Plain::default();
     write(found, in_full, &mut out);
     out.finish()
@@ -34,7 +34,7 @@ pub(super) fn write(found: &Identification, in_full: bool, out: &mut impl Medium
     class(found, out);
 }
 
-pub fn tone(verdict: Verdict) -> Tone {
+pub(crate) fn tone(verdict: Verdict) -> Tone {
     match verdict {
         Verdict::Identified => Tone::Good,
         Verdict::NotIdentified => Tone::Bad,
@@ -42,7 +42,7 @@ pub fn tone(verdict: Verdict) -> Tone {
     }
 }
 
-pub fn full_law<M: Medium>(law: &FullLaw, with_repairs: bool, out: &mut M) {
+pub(crate) fn full_law<M: Medium>(law: &FullLaw, with_repairs: bool, out: &mut M) {
     let label = format!("Full law: {}", law.verdict.words());
     out.add(Block::Labelled(tone(law.verdict), label, law.why.words(M::VOICE)));
     // The sentence names a path that is the only one.
@@ -59,13 +59,13 @@ pub fn full_law<M: Medium>(law: &FullLaw, with_repairs: bool, out: &mut M) {
     }
 }
 
-pub fn target_law<M: Medium>(law: &TargetLaw, out: &mut M) {
+pub(crate) fn target_law<M: Medium>(law: &TargetLaw, out: &mut M) {
     let label = format!("Target law: {}", law.verdict.words());
     out.add(Block::Labelled(tone(law.verdict), label, law.why.words(M::VOICE)));
 }
 
 /// `subject` is what the medium calls the question.
-pub fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
+pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     let label = format!("{subject}: {}", answer.words());
     let tone = if answer.contradiction.is_some() { Tone::Caution } else { tone(answer.verdict) };
     out.add(Block::Labelled(tone, label, answer.why.words(M::VOICE)));
@@ -75,12 +75,12 @@ pub fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     removals("Edits that make it answerable, each an added assumption:", &answer.edits, out);
 }
 
-pub fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
+pub(crate) fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
     out.labelled(format!("Missingness: {}", class.class.name()), class.why.words(M::VOICE));
 }
 
 /// Nothing when both readings of the graph are the same.
-pub fn reading(graph: &Graph) -> Option<String> {
+pub(crate) fn reading(graph: &Graph) -> Option<String> {
     let reading = graph.under_other_reading().map(|_| graph.reading())?;
     Some(format!("The graph is read as {}: {}.", reading.words(), reading.meaning()))
 }
@@ -106,7 +106,7 @@ fn shortened<M: Medium>(mut items: Vec<String>) -> Vec<String> {
 }
 
 /// An object with `full_law`, `target_law`, `missingness` and, given a query, `estimand`.
-pub fn json(found: &Identification) -> Value {
+pub(crate) fn json(found: &Identification) -> Value {
     let class = &found.class;
     let mut object = json!({
         "full_law": full_law_json(&found.full_law),
@@ -120,7 +120,7 @@ pub fn json(found: &Identification) -> Value {
 }
 
 /// The `full_law` object alone.
-pub fn full_law_json(law: &FullLaw) -> Value {
+pub(crate) fn full_law_json(law: &FullLaw) -> Value {
     json!({
         "verdict": law.verdict.name(),
         "colluding_paths": law.colluding_paths.iter().map(path_json).collect::<Value>(),

@@ -29,10 +29,10 @@ pub(super) enum NodeSpec {
 }
 
 impl NodeSpec {
-    pub const STANDARD_NORMAL: Self =
+    pub(crate) const STANDARD_NORMAL: Self =
         Self::Numeric { location: Placement::Intercept(0.0), sd: 1.0 };
 
-    pub fn of(graph: &Graph, node: NodeId, column: Option<&Column>) -> Result<Self> {
+    pub(crate) fn of(graph: &Graph, node: NodeId, column: Option<&Column>) -> Result<Self> {
         let stated = Stated { attributes: &graph.node(node).attributes, owner: graph.name(node) };
         let is_discrete = ["binary", "levels", "share", "shares"].iter().any(|key| stated.has(key));
         if graph.role(node).is_indicator() {
@@ -91,7 +91,7 @@ pub(super) struct Strength {
 }
 
 impl Strength {
-    pub fn of(graph: &Graph, edge: Edge) -> Result<Self> {
+    pub(crate) fn of(graph: &Graph, edge: Edge) -> Result<Self> {
         let Some(attributes) = graph.edge_attributes(edge) else { return Ok(Self::default()) };
         let stated = Stated { attributes, owner: &graph.edge_label(edge) };
         match edge.kind {

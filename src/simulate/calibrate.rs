@@ -34,13 +34,13 @@ pub(super) struct Pilot {
 }
 
 impl Pilot {
-    pub fn new(seed: u64, nodes: usize) -> Self {
+    pub(crate) fn new(seed: u64, nodes: usize) -> Self {
         let rows = (PILOT_CELLS / nodes.max(1)).clamp(500, 40_000);
         Self { seed, rows, columns: Vec::new(), equations: Vec::new() }
     }
 
     /// Settles a node's equation and returns its position.
-    pub fn add(&mut self, name: &str, shape: NodeSpec, causes: &[Cause]) -> Result<usize> {
+    pub(crate) fn add(&mut self, name: &str, shape: NodeSpec, causes: &[Cause]) -> Result<usize> {
         let unit = if let NodeSpec::Numeric { sd, .. } = shape { sd } else { 1.0 };
         let mut equation = NodeEquation {
             name: name.to_owned(),

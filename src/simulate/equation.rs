@@ -49,7 +49,7 @@ pub(super) struct LevelCoding {
 }
 
 impl LevelCoding {
-    pub fn new(labels: Vec<String>) -> Self {
+    pub(crate) fn new(labels: Vec<String>) -> Self {
         let number = |label: &String| label.parse().ok().filter(|x: &f64| x.is_finite());
         let numbers: Option<Vec<f64>> = labels.iter().map(number).collect();
         let are_numbers = numbers.is_some();
@@ -57,13 +57,13 @@ impl LevelCoding {
         Self { labels, values, are_numbers }
     }
 
-    pub fn binary() -> Self {
+    pub(crate) fn binary() -> Self {
         Self::new(vec!["0".to_owned(), "1".to_owned()])
     }
 }
 
 impl NodeEquation {
-    pub fn levels(&self) -> Option<&LevelCoding> {
+    pub(crate) fn levels(&self) -> Option<&LevelCoding> {
         match &self.noise {
             Noise::Normal { .. } => None,
             Noise::Levels { levels, .. } => Some(levels),
@@ -71,7 +71,7 @@ impl NodeEquation {
     }
 
     /// The sum of the effects, given the value of each earlier equation.
-    pub fn signal(&self, value: impl Fn(usize) -> f64) -> f64 {
+    pub(crate) fn signal(&self, value: impl Fn(usize) -> f64) -> f64 {
         let part = |effect: &ParentEffect| {
             let parent = match effect.unrecorded {
                 Some((indicator, stand_in)) if value(indicator) == 0.0 => stand_in,
@@ -83,7 +83,7 @@ impl NodeEquation {
     }
 
     /// Takes one number from `random` whatever the parents are.
-    pub fn draw(&self, value: impl Fn(usize) -> f64, random: &mut ChaCha8Rng) -> f64 {
+    pub(crate) fn draw(&self, value: impl Fn(usize) -> f64, random: &mut ChaCha8Rng) -> f64 {
         let signal = self.signal(&value);
         match &self.noise {
             Noise::Normal { intercept, sd } => {

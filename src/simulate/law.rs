@@ -25,7 +25,7 @@ pub(super) struct JointLaw<'a> {
 }
 
 impl<'a> JointLaw<'a> {
-    pub fn new(model: &'a Simulator, variables: &'a [ColumnSource]) -> Self {
+    pub(crate) fn new(model: &'a Simulator, variables: &'a [ColumnSource]) -> Self {
         let mut is_needed = vec![false; model.equations.len()];
         variables.iter().for_each(|variable| is_needed[variable.value] = true);
         for (place, equation) in model.equations.iter().enumerate().rev() {
@@ -38,7 +38,7 @@ impl<'a> JointLaw<'a> {
     }
 
     /// The most points for each noise that fit in a table, if four or more do.
-    pub fn affordable_points(&self) -> Option<usize> {
+    pub(crate) fn affordable_points(&self) -> Option<usize> {
         (4..=MOST_POINTS).rev().find(|&points| {
             let levels = self.needed.iter().map(|&place| self.model.equations[place].levels());
             let rows: f64 = levels.map(|l| l.map_or(points, |l| l.values.len()) as f64).product();
@@ -47,7 +47,7 @@ impl<'a> JointLaw<'a> {
     }
 
     /// The variables' columns, and each row's probability.
-    pub fn tabulate(&self, points: usize) -> (Vec<Column>, Vec<f64>) {
+    pub(crate) fn tabulate(&self, points: usize) -> (Vec<Column>, Vec<f64>) {
         let (equations, normal) = (&self.model.equations, gauss_hermite(points));
         let mut slots = vec![0; equations.len()];
         self.needed.iter().enumerate().for_each(|(slot, &place)| slots[place] = slot);

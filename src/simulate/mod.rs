@@ -11,6 +11,6 @@ mod model;
 mod rows;
 mod truth;
 
-pub use model::Simulator;
-pub use rows::{MOST_CELLS, SampleSeed, SimulatedData};
-pub use truth::{Truth, truth};
+pub(crate) use model::Simulator;
+pub(crate) use rows::SampleSeed;
+pub(crate) use truth::{Truth, truth};

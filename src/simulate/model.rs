@@ -11,15 +11,6 @@ use crate::data::Table;
 use crate::graph::{Edge, EdgeKind, Graph, NodeId, NodeSet};
 
 /// A law for the variables and their indicators that obeys a graph.
-///
-/// ```
-/// use lacuna::{job::Job, simulate::{Simulator, SampleSeed}};
-///
-/// let model = Simulator::new(&"x -> y [beta=2]  x -> R_y  R_y [missing=0.3]".parse()?, 1)?;
-/// let sample = model.sample(1000, SampleSeed::first(7), &Job::default())?;
-/// assert!((250..350).contains(&sample.observed.column("y")?.missing()));
-/// # anyhow::Ok(())
-/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Simulator {
     graph: Graph,
@@ -38,17 +29,17 @@ pub(super) struct ColumnSource {
 
 impl Simulator {
     /// `seed` settles the effects that have no `beta`. The error names a faulty attribute.
-    pub fn new(graph: &Graph, seed: u64) -> Result<Self> {
+    pub(crate) fn new(graph: &Graph, seed: u64) -> Result<Self> {
         Self::build(graph, None, seed)
     }
 
     /// The same, where a variable with no attributes takes the levels and shares, or roughly the
     /// mean and spread, of its column, so that a question about `table` can be put to a sample.
-    pub fn like(graph: &Graph, table: &Table, seed: u64) -> Result<Self> {
+    pub(crate) fn like(graph: &Graph, table: &Table, seed: u64) -> Result<Self> {
         Self::build(graph, Some(table), seed)
     }
 
-    pub fn graph(&self) -> &Graph {
+    pub(crate) fn graph(&self) -> &Graph {
         &self.graph
     }
 
@@ -108,7 +99,7 @@ impl Simulator {
     }
 
     /// Every equation with the very numbers that are used, causes first.
-    pub fn equations(&self) -> Vec<String> {
+    pub(crate) fn equations(&self) -> Vec<String> {
         self.equations.iter().flat_map(|equation| self.spell(equation)).collect()
     }
 

@@ -16,7 +16,7 @@ use crate::job::Job;
 use crate::text;
 
 /// The most rows times variables in a sample that is held in memory. CSV has no limit.
-pub const MOST_CELLS: usize = 100_000_000;
+pub(crate) const MOST_CELLS: usize = 100_000_000;
 const CHUNK: usize = 4096;
 /// Chunks drawn at once while streaming.
 const BATCH: usize = 16;
@@ -30,11 +30,11 @@ pub struct SampleSeed {
 }
 
 impl SampleSeed {
-    pub fn first(seed: u64) -> Self {
+    pub(crate) fn first(seed: u64) -> Self {
         Self { seed, number: 0 }
     }
 
-    pub fn stream(self, stream: u64) -> ChaCha8Rng {
+    pub(crate) fn stream(self, stream: u64) -> ChaCha8Rng {
         let mut key = [0; 32];
         key[..8].copy_from_slice(&self.seed.to_le_bytes());
         key[8..16].copy_from_slice(&self.number.to_le_bytes());
@@ -59,7 +59,7 @@ struct Drawn {
 }
 
 impl Simulator {
-    pub fn sample(&self, rows: usize, seed: SampleSeed, job: &Job) -> Result<SimulatedData> {
+    pub(crate) fn sample(&self, rows: usize, seed: SampleSeed, job: &Job) -> Result<SimulatedData> {
         let most = MOST_CELLS / self.variables.len();
         ensure!(
             (1..=most).contains(&rows),
@@ -70,7 +70,7 @@ impl Simulator {
     }
 
     /// Streams the sample as CSV, and the complete data too if they have somewhere to go.
-    pub fn write_csv(
+    pub(crate) fn write_csv(
         &self,
         rows: usize,
         seed: SampleSeed,

@@ -28,7 +28,7 @@ pub struct Truth {
 
 /// Each term of `estimand` in the part of the model's population that passes `filter`. For a
 /// regression that is the best-fitting line, whether or not the model is linear.
-pub fn truth(
+pub(crate) fn truth(
     model: &Simulator,
     estimand: &Estimand,
     filter: Option<&Condition>,

@@ -46,7 +46,7 @@ pub struct Analysis {
 
 impl Analysis {
     /// The rows that no complete row is like, when that is why a method is withheld.
-    pub fn unsupported(&self) -> Option<&Unsupported> {
+    pub(crate) fn unsupported(&self) -> Option<&Unsupported> {
         self.withheld.iter().find_map(|withheld| withheld.reason.unsupported())
     }
 
@@ -69,7 +69,7 @@ impl Analysis {
     }
 
     /// How the headline was found, as the JSON spells it.
-    pub fn headline_route(&self) -> Option<&'static str> {
+    pub(crate) fn headline_route(&self) -> Option<&'static str> {
         Some(match (self.best()?.method, &self.route) {
             (Method::Mi, _) => "imputation",
             (Method::Em | Method::Bayes, _) => "likelihood",
@@ -79,7 +79,7 @@ impl Analysis {
     }
 
     /// The variables, other than the outcome, that the headline adjusts for.
-    pub fn adjusts_for(&self) -> Vec<String> {
+    pub(crate) fn adjusts_for(&self) -> Vec<String> {
         let routes = self.identification.estimand.iter().flat_map(|answer| &answer.routes);
         let imputed =
             || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
@@ -107,7 +107,7 @@ impl Analysis {
     }
 
     /// No variable was left to weight or predict, so the headline's route gives all of its methods one number.
-    pub fn rests_on_imputation_alone(&self) -> bool {
+    pub(crate) fn rests_on_imputation_alone(&self) -> bool {
         self.best().is_some_and(|best| best.method.follows_a_route())
             && self
                 .diagnostics
@@ -116,7 +116,7 @@ impl Analysis {
     }
 
     /// Edges that the data call for, when they move the headline.
-    pub fn contradiction(&self) -> Option<&Contradiction> {
+    pub(crate) fn contradiction(&self) -> Option<&Contradiction> {
         self.identification.estimand.as_ref()?.contradiction.as_ref()
     }
 
@@ -178,7 +178,7 @@ pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
 }
 
 /// All of [`analyse`] but the estimate under the other reading, which can take as long again.
-pub fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
+pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
     let prepared = study.prepare()?;
     let mut analysis = Analysis::start(study, &prepared);
     analysis.warnings = cautions::about_the_input(study, &prepared)?;
@@ -209,7 +209,7 @@ pub fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis> {
 }
 
 /// The estimates that [`analyse`] gives, with nothing about the mechanism or about other graphs.
-pub fn estimates(study: &Study, job: &Job) -> Result<Analysis> {
+pub(crate) fn estimates(study: &Study, job: &Job) -> Result<Analysis> {
     let prepared = study.prepare()?;
     let mut analysis = Analysis::of_estimates(study, &prepared, job)?;
     analysis.add_models_of_all_variables(study, &prepared, job)?;

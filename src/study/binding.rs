@@ -6,12 +6,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use crate::data::{Column, Table};
 use crate::graph::{self, Edge, Graph, NodeId, TextError};
-pub use crate::notice::Problem;
+pub(crate) use crate::notice::Problem;
 use crate::notice::{Reason, StudyReason};
 use crate::{files, text};
 
 /// Reads a graph file. An error names the file, and the line and column if it has them.
-pub fn read_graph(path: &Path, table: Option<&Table>) -> Result<Graph> {
+pub(crate) fn read_graph(path: &Path, table: Option<&Table>) -> Result<Graph> {
     let text = files::read_text(path, graph::MAX_TEXT_BYTES)?;
     let graph = parse_graph(&text, table).map_err(|error| {
         let joint = if error.place.is_some() { "," } else { ":" };
@@ -25,7 +25,7 @@ pub fn read_graph(path: &Path, table: Option<&Table>) -> Result<Graph> {
 
 /// Reads graph text. With a table, a node that is a column is a variable whatever its name, unless
 /// it is called `R_x` and only records where x is missing.
-pub fn parse_graph(text: &str, table: Option<&Table>) -> Result<Graph, TextError> {
+pub(crate) fn parse_graph(text: &str, table: Option<&Table>) -> Result<Graph, TextError> {
     let variables = table.into_iter().flat_map(variable_columns);
     Graph::parse_with_columns(text, &variables.collect::<Vec<_>>())
 }
@@ -49,19 +49,19 @@ fn records_missingness(column: &Column, variable: &Column) -> bool {
 }
 
 /// One problem for each variable that has any, in the graph's order.
-pub fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
+pub(crate) fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
     graph.variables().iter().filter_map(|variable| problem(graph, table, variable)).collect()
 }
 
 /// An error that lists the problems, if there are any.
-pub fn require(graph: &Graph, table: &Table) -> Result<()> {
+pub(crate) fn require(graph: &Graph, table: &Table) -> Result<()> {
     let problems = problems(graph, table);
     ensure!(problems.is_empty(), Reason::from(StudyReason::Mismatches(problems)));
     Ok(())
 }
 
 /// Applies every problem's fix, including those that a fix brings to light. All or nothing.
-pub fn fix_all(graph: &mut Graph, table: &Table) -> Result<()> {
+pub(crate) fn fix_all(graph: &mut Graph, table: &Table) -> Result<()> {
     let mut mended = graph.clone();
     // Indicators come last, so that they depend on the variables as these finally stand.
     let waits = |problem: &Problem| matches!(problem, Problem::NoIndicator { .. });
@@ -103,7 +103,7 @@ fn unknown_node(graph: &Graph, table: &Table, node: String) -> Problem {
 
 impl Problem {
     /// The variable in the graph that it is about.
-    pub fn node(&self) -> &str {
+    pub(crate) fn node(&self) -> &str {
         match self {
             Self::UnknownNode { node, .. } | Self::ColumnAsIndicator { variable: node, .. } => node,
             Self::NoIndicator { column, .. } => column,
@@ -112,7 +112,7 @@ impl Problem {
     }
 
     /// Mends the graph, or leaves it as it was.
-    pub fn fix(&self, graph: &mut Graph, table: &Table) -> Result<()> {
+    pub(crate) fn fix(&self, graph: &mut Graph, table: &Table) -> Result<()> {
         let mut mended = graph.clone();
         let node = mended.require(self.node())?;
         match self {

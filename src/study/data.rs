@@ -62,14 +62,14 @@ impl PartialEq for Data {
 
 impl Data {
     /// Reads a file, or standard input if the path is `-`.
-    pub fn read(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Self> {
+    pub(crate) fn read(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Self> {
         let origin =
             if path == Path::new("-") { Origin::Transient } else { Origin::File(path.to_owned()) };
         Ok(Self::new(origin, reading, data::read(path, reading, job)?, None))
     }
 
     /// Reads standard input so that [`Data::reread`] works.
-    pub fn hold_standard_input(reading: &ReadOptions, job: &Job) -> Result<Self> {
+    pub(crate) fn hold_standard_input(reading: &ReadOptions, job: &Job) -> Result<Self> {
         let mut bytes = Vec::new();
         std::io::stdin()
             .take(MOST_HELD_BYTES + 1)
@@ -82,7 +82,7 @@ impl Data {
         Self::from_bytes(data::STANDARD_INPUT, Arc::new(bytes), reading, job)
     }
 
-    pub fn from_bytes(
+    pub(crate) fn from_bytes(
         name: &str,
         bytes: Arc<Vec<u8>>,
         reading: &ReadOptions,
@@ -96,12 +96,12 @@ impl Data {
         ))
     }
 
-    pub fn from_table(table: Table) -> Self {
+    pub(crate) fn from_table(table: Table) -> Self {
         Self::new(Origin::Transient, &ReadOptions::default(), table, None)
     }
 
     /// One of [`SAMPLE_NAMES`](super::SAMPLE_NAMES).
-    pub fn sample(name: &str, reading: &ReadOptions, job: &Job) -> Result<Self> {
+    pub(crate) fn sample(name: &str, reading: &ReadOptions, job: &Job) -> Result<Self> {
         let table = data::read_bytes(
             &format!("{name}.csv"),
             samples::find(name)?.csv.as_bytes(),
@@ -112,7 +112,7 @@ impl Data {
     }
 
     /// The same source as it is now, read with `reading`.
-    pub fn reread(&self, reading: &ReadOptions, job: &Job) -> Result<Self> {
+    pub(crate) fn reread(&self, reading: &ReadOptions, job: &Job) -> Result<Self> {
         match (&self.origin, &self.bytes) {
             (Origin::File(path), _) => Self::read(path, reading, job),
             (Origin::Sample(name), _) => Self::sample(name, reading, job),
@@ -143,31 +143,31 @@ impl Data {
     }
 
     /// Forgets the settings for columns that these data lack, and returns them.
-    pub fn drop_unused_settings(&mut self) -> BTreeMap<String, ColumnOptions> {
+    pub(crate) fn drop_unused_settings(&mut self) -> BTreeMap<String, ColumnOptions> {
         let settings = std::mem::take(&mut self.reading.columns).into_iter();
         let (used, unused) = settings.partition(|(name, _)| self.table.find(name).is_some());
         self.reading.columns = used;
         unused
     }
 
-    pub fn table(&self) -> &Table {
+    pub(crate) fn table(&self) -> &Table {
         &self.table
     }
 
-    pub fn origin(&self) -> &Origin {
+    pub(crate) fn origin(&self) -> &Origin {
         &self.origin
     }
 
-    pub fn path(&self) -> Option<&Path> {
+    pub(crate) fn path(&self) -> Option<&Path> {
         if let Origin::File(path) = &self.origin { Some(path) } else { None }
     }
 
-    pub fn reading(&self) -> &ReadOptions {
+    pub(crate) fn reading(&self) -> &ReadOptions {
         &self.reading
     }
 
     /// The contents differ from those that the study file was saved with.
-    pub fn has_changed(&self) -> bool {
+    pub(crate) fn has_changed(&self) -> bool {
         self.has_changed
     }
 }
@@ -184,7 +184,7 @@ impl<K, V> Default for Latest<K, V> {
 }
 
 impl<K: PartialEq, V: Clone> Latest<K, V> {
-    pub fn get_or(&self, key: K, compute: impl FnOnce(&K) -> Result<V>) -> Result<V> {
+    pub(crate) fn get_or(&self, key: K, compute: impl FnOnce(&K) -> Result<V>) -> Result<V> {
         let lock = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((_, value)) = lock().as_ref().filter(|(known, _)| *known == key) {
             return Ok(value.clone());

@@ -19,7 +19,7 @@ use crate::graph::Reading;
 use crate::job::Job;
 
 const VERSION: i64 = 1;
-pub const MOST_BYTES: usize = 16 << 20;
+pub(crate) const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -66,7 +66,7 @@ struct PinnedSection {
 
 /// The study as a file's text. The data's path is relative to `folder`, where the file will be;
 /// with none it is absolute.
-pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
+pub(crate) fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
     let section = |data: &Data| {
         Ok::<_, anyhow::Error>(DataSection {
             path: data.path().map(|path| stored_path(path, folder)).transpose()?,
@@ -113,12 +113,12 @@ pub fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
 }
 
 impl StudyFile {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub(crate) fn read(path: &Path) -> Result<Self> {
         Self::parse(&path.display().to_string(), &files::read_text(path, MOST_BYTES)?)
     }
 
     /// `name` is for messages.
-    pub fn parse(name: &str, text: &str) -> Result<Self> {
+    pub(crate) fn parse(name: &str, text: &str) -> Result<Self> {
         #[derive(Deserialize)]
         struct Header {
             version: Option<i64>,
@@ -147,17 +147,17 @@ impl StudyFile {
     }
 
     /// The data file that it points to, given the `folder` that it is in.
-    pub fn data_path(&self, folder: Option<&Path>) -> Option<PathBuf> {
+    pub(crate) fn data_path(&self, folder: Option<&Path>) -> Option<PathBuf> {
         Some(folder.unwrap_or(Path::new("")).join(self.data.as_ref()?.path.as_ref()?))
     }
 
     /// How its data are read.
-    pub fn reading(&self) -> ReadOptions {
+    pub(crate) fn reading(&self) -> ReadOptions {
         self.data.as_ref().map(|data| data.read.clone().remember()).unwrap_or_default()
     }
 
     /// Whether `data` look like its own in another place: the same contents or file name.
-    pub fn recognises(&self, data: &Data) -> bool {
+    pub(crate) fn recognises(&self, data: &Data) -> bool {
         let saved = self.data.as_ref().and_then(|section| section.fingerprint.as_ref());
         let paths = self.data_path(None).zip(data.path());
         saved == Some(&data.table().source().fingerprint)
@@ -176,7 +176,7 @@ impl StudyFile {
     }
 
     /// Reads the data too: `instead` if given, else its own. `overrides` go on top of its read options.
-    pub fn load(
+    pub(crate) fn load(
         &self,
         folder: Option<&Path>,
         instead: Option<&Path>,
@@ -203,7 +203,7 @@ impl StudyFile {
     }
 
     /// The study on data that have been read already, or on none.
-    pub fn with_data(&self, mut data: Option<Data>) -> Result<Study> {
+    pub(crate) fn with_data(&self, mut data: Option<Data>) -> Result<Study> {
         let saved = self.data.as_ref().and_then(|section| section.fingerprint.as_ref());
         if let (Some(data), Some(saved)) = (&mut data, saved) {
             data.has_changed = *saved != data.table().source().fingerprint;
@@ -232,7 +232,7 @@ impl StudyFile {
 }
 
 /// "a.toml, line 3, column 1".
-pub fn place(name: &str, text: &str, span: Range<usize>) -> String {
+pub(crate) fn place(name: &str, text: &str, span: Range<usize>) -> String {
     let before = text.get(..span.start).unwrap_or_default();
     let column = before.rsplit('\n').next().unwrap_or_default().chars().count() + 1;
     format!("{name}, line {}, column {column}", before.matches('\n').count() + 1)

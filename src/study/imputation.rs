@@ -184,7 +184,7 @@ fn one_row_each(study: &Study) -> Result<Study> {
 }
 
 impl Imputed {
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.rows.len()
     }
 

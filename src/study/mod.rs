@@ -1,14 +1,14 @@
 //! A study, and its analysis. Both front ends go through here, so they cannot disagree.
 
 mod analysis;
-pub mod binding;
+pub(crate) mod binding;
 mod bootstrap;
 mod cautions;
 mod comparison;
 mod data;
 mod disagreement;
 mod extrapolation;
-pub mod file;
+pub(crate) mod file;
 mod imputation;
 mod likelihood;
 mod model;
@@ -21,23 +21,26 @@ mod samples;
 mod search;
 mod second_looks;
 mod sensitivity;
-pub mod settings;
-pub mod simulation;
+pub(crate) mod settings;
+pub(crate) mod simulation;
 mod subgroup;
 mod weights;
 
-pub use analysis::{Analysis, analyse, analyse_without_rival, estimates};
+pub use analysis::{Analysis, analyse};
+pub(crate) use analysis::{analyse_without_rival, estimates};
 pub use bootstrap::{Bootstrap, BootstrapInterval};
 pub use comparison::{Answers, Compared, Comparison, EstimateRange, NestedTest, compare};
-pub use data::{AbsentData, Data, Origin};
+pub(crate) use data::{AbsentData, Data, Origin};
 pub use imputation::{Imputed, impute};
-pub use likelihood::LikelihoodReport;
+pub(crate) use likelihood::LikelihoodReport;
 pub use model::{Pinned, Study};
-pub use open::{FileKind, Named, Opened, open, selection_note};
-pub use prepared::Prepared;
-pub use presets::{PresetGraph, preset};
-pub use routes::{Carried, RouteChoice};
-pub use samples::{SAMPLE_NAMES, sample};
+pub(crate) use open::{FileKind, Named, selection_note};
+pub use open::{Opened, open};
+pub(crate) use prepared::Prepared;
+pub(crate) use presets::{PresetGraph, preset};
+pub(crate) use routes::{Carried, RouteChoice};
+pub(crate) use samples::SAMPLE_NAMES;
+pub use samples::sample;
 pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
@@ -45,4 +48,6 @@ pub use sensitivity::{
     Tipping, TippingPoint, Zero, sensitivity,
 };
 pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
-pub use weights::{pictures, row_weights};
+pub(crate) use weights::{pictures, row_weights};
+
+pub use crate::notice::{Notice, Reason};

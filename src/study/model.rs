@@ -33,12 +33,12 @@ pub struct Study {
 }
 
 impl Study {
-    pub fn require_data(&self) -> Result<&Data> {
+    pub(crate) fn require_data(&self) -> Result<&Data> {
         self.data.as_ref().context("there are no data; name a data file")
     }
 
     /// How its data are read, or will be once there are some.
-    pub fn reading(&self) -> crate::data::ReadOptions {
+    pub(crate) fn reading(&self) -> crate::data::ReadOptions {
         let absent = self.absent_data.as_ref().map(|absent| &absent.reading);
         self.data.as_ref().map(Data::reading).or(absent).cloned().unwrap_or_default()
     }
@@ -51,7 +51,7 @@ impl Study {
     }
 
     /// The same study under another graph.
-    pub fn with_graph(&self, graph: Graph) -> Self {
+    pub(crate) fn with_graph(&self, graph: Graph) -> Self {
         Self { graph, ..self.clone() }
     }
 
@@ -64,7 +64,7 @@ impl Study {
         identify::identify(&self.graph, query.as_ref(), self.visits().as_deref())
     }
 
-    pub fn query(&self) -> Option<Query> {
+    pub(crate) fn query(&self) -> Option<Query> {
         let estimand = self.estimand.as_ref()?;
         let subgroup = self
             .data
@@ -81,7 +81,7 @@ impl Study {
     }
 
     /// The mean of the graph's `outcome`, else of its first partly missing variable, else of its first.
-    pub fn default_estimand(&self) -> Option<Estimand> {
+    pub(crate) fn default_estimand(&self) -> Option<Estimand> {
         let graph = &self.graph;
         let variables = || graph.ids().filter(|&id| graph.role(id).is_variable());
         let marked = variables().find(|&id| graph.node(id).attributes.has("outcome"));
@@ -92,7 +92,7 @@ impl Study {
     }
 
     /// The graph's partly missing variables in the order of the visits, when the data are monotone.
-    pub fn visits(&self) -> Option<Vec<String>> {
+    pub(crate) fn visits(&self) -> Option<Vec<String>> {
         let (order, monotone) = self.dropout_order()?;
         (order.len() > 1 && (self.options.monotone || monotone.breaking_rows.is_empty()))
             .then_some(order)
@@ -100,7 +100,7 @@ impl Study {
 
     /// The graph's partly missing variables, fewest missing values first, with the rows of the
     /// population that break that order. The graph orders ties.
-    pub fn dropout_order(&self) -> Option<(Vec<String>, Monotone)> {
+    pub(crate) fn dropout_order(&self) -> Option<(Vec<String>, Monotone)> {
         let data = self.data.as_ref()?;
         let table = data.table();
         let mut columns: Vec<&Column> =
@@ -125,7 +125,7 @@ impl Study {
     }
 
     /// The graph's partly missing variables, in an order that its edges allow for their indicators.
-    pub fn drawn_visits(&self) -> Vec<String> {
+    pub(crate) fn drawn_visits(&self) -> Vec<String> {
         let order = self.graph.drawn().topological_order().into_iter();
         order
             .filter_map(|id| self.graph.variable_of(id))
@@ -134,5 +134,5 @@ impl Study {
     }
 
     /// No more are kept of the rows that break a monotone pattern.
-    pub const MOST_BREAKING_ROWS: usize = 1000;
+    pub(crate) const MOST_BREAKING_ROWS: usize = 1000;
 }

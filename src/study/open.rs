@@ -21,7 +21,7 @@ pub enum FileKind {
 
 impl FileKind {
     /// By its extension. One that could be either, such as `.txt`, is a graph if it reads like one.
-    pub fn of(path: &Path) -> Self {
+    pub(crate) fn of(path: &Path) -> Self {
         match path
             .extension()
             .and_then(|extension| extension.to_str())
@@ -72,7 +72,7 @@ pub struct Named<'a> {
 
 impl<'a> Named<'a> {
     /// At most one of each kind, and no graph beside a preset.
-    pub fn among(paths: &'a [PathBuf], overrides: &Overrides) -> Result<Self> {
+    pub(crate) fn among(paths: &'a [PathBuf], overrides: &Overrides) -> Result<Self> {
         let kinds: Vec<FileKind> = paths.iter().map(|path| FileKind::of(path)).collect();
         let only = |kind: FileKind, name: &str| {
             let mut found = paths.iter().zip(&kinds).filter(|it| *it.1 == kind).map(|it| &**it.0);
@@ -109,7 +109,7 @@ pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opene
 }
 
 /// Says that dagitty's `[selected]` changes nothing here, if the graph has it.
-pub fn selection_note(graph: &Graph) -> Option<Notice> {
+pub(crate) fn selection_note(graph: &Graph) -> Option<Notice> {
     let is_mark = |(key, value): (&str, Option<&str>)| {
         key.eq_ignore_ascii_case("selected") && !matches!(value, Some("0" | "false" | "no"))
     };

@@ -37,7 +37,7 @@ pub struct Prepared {
 
 impl Study {
     /// Fails, naming the cause, on anything that is wrong with the study as input.
-    pub fn prepare(&self) -> Result<Prepared> {
+    pub(crate) fn prepare(&self) -> Result<Prepared> {
         self.options.check()?;
         let data = self.require_data()?;
         let table = data.table();
@@ -104,7 +104,7 @@ impl Study {
     }
 
     /// The study's frame with one row for each of the table's rows in the population.
-    pub fn uncollapsed_frame(&self) -> Result<Frame> {
+    pub(crate) fn uncollapsed_frame(&self) -> Result<Frame> {
         self.frame(Frame::uncollapsed)
     }
 
@@ -132,11 +132,11 @@ impl Study {
 }
 
 impl Prepared {
-    pub fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
+    pub(crate) fn context<'a>(&'a self, job: &'a Job) -> Context<'a> {
         Context { frame: &self.frame, settings: &self.settings, memo: &self.memo, job }
     }
 
-    pub fn require_score(&self) -> Result<&Score> {
+    pub(crate) fn require_score(&self) -> Result<&Score> {
         Ok(self.score.as_ref().ok_or(Reason::from(StudyReason::NoQuestion))?)
     }
 

@@ -18,7 +18,11 @@ pub struct PresetGraph {
 
 /// A preset on `columns`, or on every usable column of the study's data; with no data, on the
 /// variables of its graph. The question's columns are always included.
-pub fn preset(study: &Study, preset: Preset, columns: Option<&[String]>) -> Result<PresetGraph> {
+pub(crate) fn preset(
+    study: &Study,
+    preset: Preset,
+    columns: Option<&[String]>,
+) -> Result<PresetGraph> {
     let Some(data) = &study.data else {
         let variables = study.graph.ids().filter(|&id| study.graph.role(id).is_variable());
         let variables: Vec<_> =

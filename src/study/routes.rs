@@ -3,11 +3,6 @@
 use crate::choice::choices;
 use std::collections::HashMap;
 
-use std::str::FromStr;
-
-use anyhow::bail;
-use serde::Serialize;
-
 use super::Prepared;
 use crate::estimate::{Copies, Findings, Fitted, Pictures};
 use crate::fit::thresholds::{
@@ -34,7 +29,7 @@ pub enum Carried<'a> {
 }
 
 impl Carried<'_> {
-    pub fn find(
+    pub(crate) fn find(
         self,
         methods: &[Method],
         terms: &[Term],
@@ -46,7 +41,7 @@ impl Carried<'_> {
         }
     }
 
-    pub fn pictures(&self) -> Result<Pictures, Halt> {
+    pub(crate) fn pictures(&self) -> Result<Pictures, Halt> {
         match self {
             Self::Direct(fitted) => fitted.pictures(),
             Self::OnCopies(copies) => copies.pictures(),
@@ -54,7 +49,7 @@ impl Carried<'_> {
     }
 
     /// The best method that it offers.
-    pub fn best_method(&self) -> Method {
+    pub(crate) fn best_method(&self) -> Method {
         match self {
             Self::Direct(fitted) => fitted.best_method(),
             Self::OnCopies(_) => Method::Dr,
@@ -64,7 +59,7 @@ impl Carried<'_> {
 
 impl Prepared {
     /// The first route that the data support, or the reason that the best one fails.
-    pub fn carry_out<'a>(&'a self, job: &'a Job) -> Result<(&'a Route, Carried<'a>), Halt> {
+    pub(crate) fn carry_out<'a>(&'a self, job: &'a Job) -> Result<(&'a Route, Carried<'a>), Halt> {
         let (Some(answer), Some(estimand), Some(score)) =
             (&self.identification.estimand, &self.estimand, &self.score)
         else {
@@ -92,7 +87,7 @@ impl Prepared {
     }
 
     /// The mechanism under which the question's variables can be imputed.
-    pub fn guide(&self) -> Option<&Mechanism> {
+    pub(crate) fn guide(&self) -> Option<&Mechanism> {
         self.identification.estimand.as_ref()?.routes.iter().find_map(|route| match route {
             Route::Imputation(mechanism) => Some(mechanism),
             _ => None,

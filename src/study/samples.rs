@@ -10,7 +10,7 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub const SAMPLE_NAMES: [&str; 3] = ["airquality", "slovenia", "bronchitis"];
+pub(crate) const SAMPLE_NAMES: [&str; 3] = ["airquality", "slovenia", "bronchitis"];
 
 pub(super) struct Sample {
     pub csv: &'static str,

@@ -9,7 +9,7 @@ use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
 use crate::likelihood::{Ranking, ScoreScope, Scorer, Space, stepwise};
-use crate::notice::{ModelReason, Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{ModelReason, Notice, Reason, StudyNotice};
 
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
 const MOST_NEIGHBOURS: usize = 3;

@@ -9,7 +9,7 @@ use crate::notice::Reason;
 use crate::question::{Method, Score};
 
 /// The diagnostic pictures of the study's weights, or why it has none.
-pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reason>> {
+pub(crate) fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reason>> {
     let prepared = study.prepare()?;
     prepared.require_score()?;
     Ok(Halt::split(prepared.carry_out(job).and_then(|(_, carried)| carried.pictures()))?)
@@ -17,7 +17,7 @@ pub fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reason>> {
 
 /// For each row of the table, the weight that `method` gives it, on top of any count or sampling
 /// weight; zero where it is not used. A weighted analysis of those rows reproduces the estimate.
-pub fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>> {
+pub(crate) fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>> {
     ensure!(method.follows_a_route(), "{method} has no weights; use ipw, dr, aipw or regression");
     let prepared = study.prepare()?;
     let weights =

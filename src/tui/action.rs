@@ -74,7 +74,7 @@ pub enum Motion {
 
 impl Motion {
     /// The rows to move down by, where a page has `page` of them.
-    pub fn rows(self, page: usize) -> isize {
+    pub(crate) fn rows(self, page: usize) -> isize {
         match self {
             Self::Up => -1,
             Self::Down => 1,
@@ -86,7 +86,7 @@ impl Motion {
         }
     }
 
-    pub fn columns(self, page: usize) -> isize {
+    pub(crate) fn columns(self, page: usize) -> isize {
         match self {
             Self::Left => -1,
             Self::Right => 1,
@@ -97,11 +97,11 @@ impl Motion {
     }
 
     /// Where a cursor on `row` of `total` ends up.
-    pub fn row_from(self, row: usize, page: usize, total: usize) -> usize {
+    pub(crate) fn row_from(self, row: usize, page: usize, total: usize) -> usize {
         row.saturating_add_signed(self.rows(page)).min(total.saturating_sub(1))
     }
 
-    pub fn column_from(self, column: usize, page: usize, total: usize) -> usize {
+    pub(crate) fn column_from(self, column: usize, page: usize, total: usize) -> usize {
         column.saturating_add_signed(self.columns(page)).min(total.saturating_sub(1))
     }
 }

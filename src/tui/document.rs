@@ -47,21 +47,27 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn new(study: Study, notes: Vec<Notice>, home: Home) -> Self {
+    pub(crate) fn new(study: Study, notes: Vec<Notice>, home: Home) -> Self {
         let now = Version { study, notes, ..Version::default() };
         Self { past: Vec::new(), now, future: Vec::new(), homes: vec![home] }
     }
 
-    pub fn home(&self) -> &Home {
+    pub(crate) fn home(&self) -> &Home {
         &self.homes[self.now.home]
     }
 
-    pub fn home_mut(&mut self) -> &mut Home {
+    pub(crate) fn home_mut(&mut self) -> &mut Home {
         &mut self.homes[self.now.home]
     }
 
     /// Makes `study` the present version, in a new home if one is given.
-    pub fn push(&mut self, label: String, study: Study, notes: Vec<Notice>, home: Option<Home>) {
+    pub(crate) fn push(
+        &mut self,
+        label: String,
+        study: Study,
+        notes: Vec<Notice>,
+        home: Option<Home>,
+    ) {
         let place = if home.is_some() { self.homes.len() } else { self.now.home };
         self.homes.extend(home);
         self.past
@@ -75,20 +81,20 @@ impl Document {
     }
 
     /// Returns the label of the edit that it undid.
-    pub fn undo(&mut self) -> Option<String> {
+    pub(crate) fn undo(&mut self) -> Option<String> {
         let undone = std::mem::replace(&mut self.now, self.past.pop()?);
         let label = undone.label.clone();
         self.future.push(undone);
         Some(label)
     }
 
-    pub fn redo(&mut self) -> Option<String> {
+    pub(crate) fn redo(&mut self) -> Option<String> {
         self.past.push(std::mem::replace(&mut self.now, self.future.pop()?));
         Some(self.now.label.clone())
     }
 
     /// The simulation or lesson whose data are open.
-    pub fn practice(&self) -> Option<&Arc<Practice>> {
+    pub(crate) fn practice(&self) -> Option<&Arc<Practice>> {
         self.practice_of(&self.now)
     }
 
@@ -97,7 +103,7 @@ impl Document {
         practice.filter(|practice| version.study.data.as_ref() == Some(&practice.data))
     }
 
-    pub fn is_modified(&self) -> bool {
+    pub(crate) fn is_modified(&self) -> bool {
         self.has_edits(&self.now)
     }
 
@@ -110,20 +116,20 @@ impl Document {
     }
 
     /// The data files of the present study and of those that undo leads back to.
-    pub fn data_files(&self) -> impl Iterator<Item = PathBuf> {
+    pub(crate) fn data_files(&self) -> impl Iterator<Item = PathBuf> {
         let studies = self.homes.iter().map(|home| &home.saved).chain([&self.now.study]);
         studies.filter_map(|study| Some(study.data.as_ref()?.path()?.to_owned()))
     }
 
     /// Those, and the graph and study files.
-    pub fn files(&self) -> Vec<PathBuf> {
+    pub(crate) fn files(&self) -> Vec<PathBuf> {
         let own = self.homes.iter().flat_map(|home| [&home.graph, &home.study]).flatten();
         own.map(|file| file.path.clone()).chain(self.data_files()).collect()
     }
 
     /// The present version if it is unsaved, or else the latest one that was left unsaved when
     /// another file was opened. Edits to real data come before those to a simulation.
-    pub fn unsaved(&self) -> Option<&Version> {
+    pub(crate) fn unsaved(&self) -> Option<&Version> {
         let versions = [&self.now].into_iter().chain(self.past.iter().rev());
         let mut later_home = None;
         let last_of_each_run =
@@ -134,7 +140,7 @@ impl Document {
     }
 
     /// The file changed on disk, which is no edit: every version that had `old` now has `new`.
-    pub fn replace_data(&mut self, old: &Data, new: &Data) {
+    pub(crate) fn replace_data(&mut self, old: &Data, new: &Data) {
         let versions = self.past.iter_mut().chain([&mut self.now]).chain(&mut self.future);
         let studies = versions
             .map(|version| &mut version.study)

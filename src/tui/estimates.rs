@@ -21,12 +21,12 @@ pub struct Estimates {
 }
 
 impl Estimates {
-    pub fn fresh(&self) -> Option<&Analysis> {
+    pub(crate) fn fresh(&self) -> Option<&Analysis> {
         self.analysis.as_ref().filter(|_| !self.is_stale)
     }
 
     /// How far the last edit moved an estimate.
-    pub fn change_in(&self, estimate: &Estimate) -> Option<f64> {
+    pub(crate) fn change_in(&self, estimate: &Estimate) -> Option<f64> {
         let same =
             |before: &&Estimate| before.method == estimate.method && before.term == estimate.term;
         let before = self.before.iter().find(same).filter(|_| !self.is_stale)?;
@@ -35,7 +35,7 @@ impl Estimates {
 }
 
 /// Follows a change from `old`, once the verdicts are up to date.
-pub fn follow(state: &mut State, old: &Study) {
+pub(crate) fn follow(state: &mut State, old: &Study) {
     let (new, estimates) = (&state.document.now.study, &mut state.estimates);
     let origin = |study: &Study| study.data.as_ref().map(|data| data.origin().clone());
     let is_other_sample = origin(new) == Some(Origin::Transient) && old.data != new.data;
@@ -60,7 +60,7 @@ pub fn follow(state: &mut State, old: &Study) {
     analyse(state);
 }
 
-pub fn analyse(state: &mut State) {
+pub(crate) fn analyse(state: &mut State) {
     (state.estimates.is_stale, state.estimates.problem) = (true, None);
     state.estimates.awaited = None;
     let study = state.study().clone();

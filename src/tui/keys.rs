@@ -29,7 +29,7 @@ pub enum Scope {
 
 impl Scope {
     /// In the order of the help.
-    pub const ALL: [Self; 14] = [
+    pub(crate) const ALL: [Self; 14] = [
         Self::Graph,
         Self::Data,
         Self::Panes,
@@ -46,7 +46,7 @@ impl Scope {
         Self::Always,
     ];
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::Always => "Everywhere",
             Self::Moving => "Moving",
@@ -65,7 +65,7 @@ impl Scope {
         }
     }
 
-    pub fn bindings(self) -> impl Iterator<Item = &'static Binding> {
+    pub(crate) fn bindings(self) -> impl Iterator<Item = &'static Binding> {
         BINDINGS.iter().filter(move |binding| binding.scope == self)
     }
 }
@@ -196,7 +196,7 @@ static BINDINGS: &[Binding] = &[
 ];
 
 /// The action of the key called `name` in the first of `scopes` that has one.
-pub fn lookup(name: &str, scopes: &[Scope]) -> Option<Action> {
+pub(crate) fn lookup(name: &str, scopes: &[Scope]) -> Option<Action> {
     let mut bindings = scopes.iter().chain([&Scope::Always]).flat_map(|scope| scope.bindings());
     bindings
         .find(|binding| binding.keys.split(' ').any(|key| key == name))
@@ -204,7 +204,7 @@ pub fn lookup(name: &str, scopes: &[Scope]) -> Option<Action> {
 }
 
 /// A key's name in the table: `q`, `Space`, `Ctrl-R`, `PgUp`.
-pub fn name(key: KeyEvent) -> String {
+pub(crate) fn name(key: KeyEvent) -> String {
     let plain = match key.code {
         KeyCode::Char(c) if key.modifiers.contains(KeyModifiers::CONTROL) => {
             return format!("Ctrl-{}", c.to_ascii_uppercase());

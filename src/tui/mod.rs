@@ -41,14 +41,13 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use self::action::{Action, Motion};
-pub use self::lesson::{BUILT_IN as LESSONS, Lesson};
-pub use self::overlay::help::reference;
-pub use self::paint::theme::Theme;
-pub use self::runtime::show;
-pub use self::state::State;
+pub(crate) use self::lesson::{BUILT_IN as LESSONS, Lesson};
+pub(crate) use self::paint::theme::Theme;
+pub(crate) use self::runtime::show;
+pub(crate) use self::state::State;
 use self::task::Change;
-pub use self::task::{Finished, Lane, Task, Ticket};
-pub use self::update::{Effect, Event, update};
+pub(crate) use self::task::{Finished, Lane, Task, Ticket};
+pub(crate) use self::update::{Effect, Event, update};
 use crate::study::Overrides;
 
 /// What the command line asks for.
@@ -72,7 +71,7 @@ pub struct Environment {
 }
 
 /// Opens the workbench on the terminal. Files that cannot be opened at the start are an error.
-pub fn run(launch: Launch) -> Result<ExitCode> {
+pub(crate) fn run(launch: Launch) -> Result<ExitCode> {
     // `dirs` honours this variable on Linux alone.
     let chosen =
         std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());

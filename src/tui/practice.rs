@@ -36,7 +36,7 @@ pub struct Truths {
 }
 
 /// One sample from the graph as drawn.
-pub fn simulate(state: &mut State, rows: &str) -> Result<()> {
+pub(crate) fn simulate(state: &mut State, rows: &str) -> Result<()> {
     ensure!(state.graph().node_count() > 0, "draw a graph to simulate from");
     let rows = match rows {
         "" => DEFAULT_ROWS,
@@ -66,14 +66,14 @@ pub fn simulate(state: &mut State, rows: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn loaded(study: Study, practice: Practice) -> Loaded {
+pub(crate) fn loaded(study: Study, practice: Practice) -> Loaded {
     let mut loaded = Loaded::new(study, Vec::new());
     loaded.home.practice = Some(Arc::new(practice));
     loaded
 }
 
 /// Undoes everything since the practice began.
-pub fn back(state: &mut State) -> Result<()> {
+pub(crate) fn back(state: &mut State) -> Result<()> {
     let was_learning = state.lesson.take().is_some();
     ensure!(was_learning || state.document.practice().is_some(), "no simulation or lesson is open");
     state.cancel(Lane::Load);
@@ -89,7 +89,7 @@ pub fn back(state: &mut State) -> Result<()> {
 }
 
 /// From the model behind the simulated data, or else from the graph as drawn.
-pub fn repeat(
+pub(crate) fn repeat(
     study: &Study,
     practice: Option<&Practice>,
     samples: usize,
@@ -107,7 +107,7 @@ pub fn repeat(
 }
 
 /// Keeps the truth in step with the question.
-pub fn follow(state: &mut State) {
+pub(crate) fn follow(state: &mut State) {
     let study = state.study();
     let simulation =
         state.document.practice().and_then(|it| Some((it.model.clone()?, it.data.clone())));
@@ -130,7 +130,7 @@ pub fn follow(state: &mut State) {
 }
 
 /// The true value of a term of the present question.
-pub fn truth(state: &State, term: &str) -> Option<f64> {
+pub(crate) fn truth(state: &State, term: &str) -> Option<f64> {
     if let Some(truth) = state.truths.terms.iter().find(|truth| truth.term == term) {
         return Some(truth.value);
     }

@@ -12,11 +12,11 @@ use super::{Action, State, lesson, views};
 const ALL_PANES: (u16, u16) = (80, 24);
 
 /// The status line's two rows and the footer's one.
-pub const BOTTOM_ROWS: u16 = 3;
+pub(crate) const BOTTOM_ROWS: u16 = 3;
 
 impl State {
     /// Draws a frame and notes what can be clicked in it. Returns where the caret is, if anywhere.
-    pub fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
+    pub(crate) fn draw(&mut self, buffer: &mut Buffer) -> Option<Position> {
         let whole = buffer.area;
         let room = Rect { height: whole.height.saturating_sub(BOTTOM_ROWS), ..whole };
         let footer =

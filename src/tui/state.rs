@@ -71,7 +71,7 @@ pub struct State {
 
 impl State {
     /// An empty workbench, which opens `launch`'s files on [`Event::Started`](super::Event).
-    pub fn new(launch: Launch, environment: Environment) -> Self {
+    pub(crate) fn new(launch: Launch, environment: Environment) -> Self {
         let study = Study::default();
         Self {
             verdicts: study.identify(),
@@ -101,11 +101,11 @@ impl State {
         }
     }
 
-    pub fn study(&self) -> &Study {
+    pub(crate) fn study(&self) -> &Study {
         &self.document.now.study
     }
 
-    pub fn graph(&self) -> &Graph {
+    pub(crate) fn graph(&self) -> &Graph {
         &self.study().graph
     }
 
@@ -128,7 +128,7 @@ impl State {
 
     /// Makes one undoable change. `change` works on a copy and returns a label such as "added
     /// a -> b", so that an error leaves everything as it was.
-    pub fn edit(&mut self, change: impl FnOnce(&mut Study) -> Result<String>) -> Result<()> {
+    pub(crate) fn edit(&mut self, change: impl FnOnce(&mut Study) -> Result<String>) -> Result<()> {
         let mut study = self.study().clone();
         let label = change(&mut study)?;
         let mut notes = self.document.now.notes.clone();
@@ -168,7 +168,7 @@ impl State {
 
     /// Runs `work` on a worker and then gives its result to `then`, unless a newer task in the
     /// lane or Esc came first. An error goes to the status line, where `label` shows meanwhile.
-    pub fn spawn<T: Send + 'static>(
+    pub(crate) fn spawn<T: Send + 'static>(
         &mut self,
         lane: Lane,
         label: impl Into<String>,
@@ -179,7 +179,7 @@ impl State {
     }
 
     /// Like [`State::spawn`], where `then` deals with an error too.
-    pub fn attempt<T: Send + 'static>(
+    pub(crate) fn attempt<T: Send + 'static>(
         &mut self,
         lane: Lane,
         label: impl Into<String>,

@@ -56,7 +56,7 @@ pub struct Finished {
 }
 
 impl Task {
-    pub fn run(self, job: &Job) -> Finished {
+    pub(crate) fn run(self, job: &Job) -> Finished {
         Finished { ticket: self.ticket, change: (self.work)(job) }
     }
 }
@@ -120,12 +120,12 @@ impl Tasks {
         }
     }
 
-    pub fn busy(&self, lane: Lane) -> bool {
+    pub(crate) fn busy(&self, lane: Lane) -> bool {
         self.running.iter().any(|task| task.ticket.lane == lane)
     }
 
     /// The task that the user is most likely waiting for.
-    pub fn foremost(&self) -> Option<&Running> {
+    pub(crate) fn foremost(&self) -> Option<&Running> {
         let shown = self.running.iter().filter(|task| !task.label.is_empty());
         shown.min_by_key(|task| task.ticket.lane)
     }

@@ -39,7 +39,7 @@ pub enum Effect {
     Fail(anyhow::Error),
 }
 
-pub fn update(state: &mut State, event: Event) -> Vec<Effect> {
+pub(crate) fn update(state: &mut State, event: Event) -> Vec<Effect> {
     let outcome = match event {
         Event::Started => files::start(state),
         Event::Input(event::Event::Key(key)) if key.kind != KeyEventKind::Release => {

@@ -34,7 +34,7 @@ pub fn sources() -> BTreeMap<Vec<String>, String> {
         let parts = relative.iter().map(|part| part.to_str().unwrap().to_owned());
         (parts.filter(|part| part != "mod").collect(), fs::read_to_string(&file).unwrap())
     };
-    let all = crate::manual::files_under(&root).into_iter().map(entry);
+    let all = crate::it::manual::files_under(&root).into_iter().map(entry);
     all.filter(|(module, _): &(Vec<_>, _)| module != &["lib"] && module != &["main"]).collect()
 }
 

@@ -28,7 +28,7 @@ fn the_commands_in_the_docs_run_and_print_what_is_shown() {
     let programs = Path::new(env!("CARGO_BIN_EXE_lacuna")).parent().unwrap();
     let run_page = |(page, text): &(PathBuf, String)| {
         let folder = tempfile::tempdir().unwrap();
-        fs::rename(crate::cli::folder_of_samples().path(), folder.path().join("sample-data"))
+        fs::rename(crate::it::cli::folder_of_samples().path(), folder.path().join("sample-data"))
             .unwrap();
         let blocks = text.split("```console\n").skip(1).filter_map(|rest| rest.split("```").next());
         let (mut commands, mut printed) = (0, String::new());

@@ -22,11 +22,11 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 const ZIP: &[u8] = b"PK\x03\x04";
 
 /// Whether a file starts as a zip archive or as an Office file from before 2007.
-pub fn starts(bytes: &[u8]) -> bool {
+pub(crate) fn starts(bytes: &[u8]) -> bool {
     bytes.starts_with(ZIP) || bytes.starts_with(b"\xD0\xCF\x11\xE0")
 }
 
-pub fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<RawTable> {
+pub(crate) fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<RawTable> {
     if bytes.starts_with(ZIP) {
         check_archive(bytes, job)?;
     }

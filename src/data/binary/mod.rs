@@ -1,8 +1,8 @@
 //! Formats that store numbers as numbers. Each is read whole into memory, through its crate.
 
-pub mod excel;
-pub mod parquet;
-pub mod stata;
+pub(crate) mod excel;
+pub(crate) mod parquet;
+pub(crate) mod stata;
 mod stata_lengths;
 
 use anyhow::{Result, ensure};

@@ -19,7 +19,7 @@ use crate::data::source::Format;
 use crate::job::Job;
 use crate::notice::DataNotice;
 
-pub fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
+pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
     let packed = bytes.len() as u64;
     let file = SerializedFileReader::new(Bytes::from(bytes))?;
     let metadata = file.metadata();

@@ -25,11 +25,11 @@ use crate::job::Job;
 
 /// Whether a file starts as Stata's do: with a tag, or before version 13 with a release number,
 /// a byte order and two fixed bytes.
-pub fn starts(bytes: &[u8]) -> bool {
+pub(crate) fn starts(bytes: &[u8]) -> bool {
     bytes.starts_with(b"<stata_dta>") || matches!(bytes, [102..=115, 0..=2, 1, 0, ..])
 }
 
-pub fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
+pub(crate) fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
     let file = StataFile::new(bytes);
     let schema_reader = DtaReader::new().from_reader(&file).read_header()?;
     let header = schema_reader.header().clone();

@@ -24,12 +24,12 @@ impl Read for &StataFile<'_> {
 }
 
 impl<'a> StataFile<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: Cell::new(0) }
     }
 
     /// Checks every characteristic. The reader must stand at the start of their section.
-    pub fn check_characteristics(&self, header: &Header) -> Result<()> {
+    pub(crate) fn check_characteristics(&self, header: &Header) -> Result<()> {
         let mut at = self.position.get();
         if header.release().is_xml_like() {
             at = self.after("<characteristics>", at).unwrap_or(at);
@@ -46,7 +46,7 @@ impl<'a> StataFile<'a> {
     }
 
     /// Checks the long string that the reader comes to next, if there is one.
-    pub fn check_long_string(&self, header: &Header) -> Result<()> {
+    pub(crate) fn check_long_string(&self, header: &Header) -> Result<()> {
         let at = self.position.get();
         if let Some(entry) = self.after("GSO", self.after("<strls>", at).unwrap_or(at)) {
             // The variable, the row and a byte for the kind come before the length.
@@ -57,7 +57,7 @@ impl<'a> StataFile<'a> {
     }
 
     /// Checks the set of value labels that the reader comes to next, if there is one.
-    pub fn check_label_set(&self, header: &Header) -> Result<()> {
+    pub(crate) fn check_label_set(&self, header: &Header) -> Result<()> {
         let at = self.position.get();
         let field = if header.release().is_xml_like() {
             self.after("<lbl>", self.after("<value_labels>", at).unwrap_or(at))

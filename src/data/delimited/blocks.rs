@@ -51,7 +51,7 @@ pub struct Blocks<'a> {
 
 impl<'a> Blocks<'a> {
     /// Reads enough of the stream to show how it is laid out.
-    pub fn open(stream: Stream<'a>) -> Result<Self> {
+    pub(crate) fn open(stream: Stream<'a>) -> Result<Self> {
         let mut blocks =
             Self { stream, pending: Vec::new(), all_read: false, returns_end_lines: false };
         blocks.fill(BLOCK_BYTES)?;
@@ -69,19 +69,19 @@ impl<'a> Blocks<'a> {
         Ok(blocks)
     }
 
-    pub fn top(&self) -> &[u8] {
+    pub(crate) fn top(&self) -> &[u8] {
         &self.pending
     }
 
-    pub fn is_all_read(&self) -> bool {
+    pub(crate) fn is_all_read(&self) -> bool {
         self.all_read
     }
 
-    pub fn skip(&mut self, bytes: usize) {
+    pub(crate) fn skip(&mut self, bytes: usize) {
         self.pending.drain(..bytes);
     }
 
-    pub fn next_batch(&mut self, blocks: usize, delimiter: u8) -> Result<Vec<Block>> {
+    pub(crate) fn next_batch(&mut self, blocks: usize, delimiter: u8) -> Result<Vec<Block>> {
         let mut batch = Vec::new();
         while batch.len() < blocks && !(self.all_read && self.pending.is_empty()) {
             batch.push(self.next_block(delimiter)?);
@@ -133,7 +133,7 @@ impl<'a> Blocks<'a> {
 ///
 /// It follows the `csv` crate in what opens and closes a quoted cell. That crate would read an
 /// unclosed quote as one long cell and so lose rows silently; here that is a fault.
-pub fn whole_rows(bytes: &[u8], delimiter: u8, is_end: bool) -> (usize, Option<Fault>) {
+pub(crate) fn whole_rows(bytes: &[u8], delimiter: u8, is_end: bool) -> (usize, Option<Fault>) {
     // Quoted cells that span lines, whose line feeds do not end a row.
     let mut spanning: Vec<(usize, usize)> = Vec::new();
     let (mut end, mut fault) = (bytes.len(), None);

@@ -14,7 +14,7 @@ use crate::data::names::tidied;
 use crate::files;
 
 /// The encoding that a byte-order mark declares, or else the user's label.
-pub fn declared(start: &[u8], label: Option<&str>) -> Result<Option<&'static Encoding>> {
+pub(crate) fn declared(start: &[u8], label: Option<&str>) -> Result<Option<&'static Encoding>> {
     let named = label.map(|label| {
         Encoding::for_label_no_replacement(label.as_bytes()).with_context(|| {
             format!("{label} is not a known encoding; try utf-8, windows-1252 or utf-16le")
@@ -24,7 +24,10 @@ pub fn declared(start: &[u8], label: Option<&str>) -> Result<Option<&'static Enc
 }
 
 /// The stream without its byte-order mark, and as UTF-8 if it was UTF-16.
-pub fn ascii_compatible(stream: impl Read, declared: Option<&'static Encoding>) -> impl Read {
+pub(crate) fn ascii_compatible(
+    stream: impl Read,
+    declared: Option<&'static Encoding>,
+) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(declared.filter(|encoding| !encoding.is_ascii_compatible()))
         .utf8_passthru(true)
@@ -33,7 +36,7 @@ pub fn ascii_compatible(stream: impl Read, declared: Option<&'static Encoding>) 
 }
 
 /// Makes the columns' texts UTF-8. Gives the headers as text, and the file's encoding.
-pub fn texts(
+pub(crate) fn texts(
     headers: &[Vec<u8>],
     columns: &mut [Cells],
     declared: Option<&'static Encoding>,

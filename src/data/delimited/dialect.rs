@@ -30,7 +30,7 @@ pub struct Dialect {
 }
 
 /// A parser of one block. Carriage returns stay in the cells, and are trimmed with the spaces.
-pub fn csv_reader(bytes: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
+pub(crate) fn csv_reader(bytes: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
     csv::ReaderBuilder::new()
         .has_headers(false)
         .flexible(true)
@@ -41,7 +41,7 @@ pub fn csv_reader(bytes: &[u8], delimiter: u8) -> csv::Reader<&[u8]> {
 
 /// A cell without the spaces around it, or the quotes that a leading space hid from the parser.
 #[inline]
-pub fn trimmed(cell: &[u8]) -> &[u8] {
+pub(crate) fn trimmed(cell: &[u8]) -> &[u8] {
     match (cell.first(), cell.trim_ascii()) {
         (Some(b' '), [b'"', inner @ .., b'"']) => inner.trim_ascii(),
         (_, cell) => cell,
@@ -49,7 +49,7 @@ pub fn trimmed(cell: &[u8]) -> &[u8] {
 }
 
 impl Dialect {
-    pub fn find(
+    pub(crate) fn find(
         top: &[u8],
         is_all: bool,
         options: &ReadOptions,
@@ -113,7 +113,7 @@ impl Dialect {
         })
     }
 
-    pub fn format(&self, encoding: &'static str) -> Format {
+    pub(crate) fn format(&self, encoding: &'static str) -> Format {
         let delimiter = (self.delimiter != NO_DELIMITER).then_some(self.delimiter.into());
         let has_decimal_commas = self.notation.plain == Some(Mark::Comma);
         Format::Text { delimiter, has_decimal_commas, encoding }

@@ -22,7 +22,7 @@ use crate::job::Job;
 use crate::notice::{DataNotice, Location};
 
 /// `start` is a copy of the stream's first bytes.
-pub fn read(
+pub(crate) fn read(
     start: &[u8],
     stream: &mut (dyn Read + Send),
     options: &ReadOptions,

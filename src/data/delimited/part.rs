@@ -35,7 +35,7 @@ pub struct Ragged {
 }
 
 impl Ragged {
-    pub fn error(self, lines: &Lines, dialect: &Dialect) -> anyhow::Error {
+    pub(crate) fn error(self, lines: &Lines, dialect: &Dialect) -> anyhow::Error {
         let names = dialect.headers.len();
         let hint = if self.cells > names && dialect.delimiter == b',' {
             "; a value with a comma in it needs quotes around it"
@@ -48,7 +48,7 @@ impl Ragged {
 }
 
 impl Part {
-    pub fn parse(block: &Block, dialect: &Dialect) -> Self {
+    pub(crate) fn parse(block: &Block, dialect: &Dialect) -> Self {
         let bytes = block.bytes.as_slice();
         let most_rows = memchr_iter(b'\n', bytes).count().min(bytes.len() / dialect.headers.len());
         let mut part = Self {

@@ -27,7 +27,7 @@ struct Level {
     spellings: Vec<(String, usize)>,
 }
 
-pub fn column(
+pub(crate) fn column(
     mut raw: RawColumn,
     mut survey: Survey,
     reading: &mut ColumnReading,

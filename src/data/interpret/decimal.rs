@@ -11,7 +11,7 @@ pub struct Choice {
     pub doubtful: Option<String>,
 }
 
-pub fn choose(cells: &Cells, texts: &[&str], reading: &ColumnReading) -> Choice {
+pub(crate) fn choose(cells: &Cells, texts: &[&str], reading: &ColumnReading) -> Choice {
     let sure = |mark| Choice { mark, doubtful: None };
     let notation = reading.notation;
     let is_marked = |text: &&str| text.contains(['.', ',']) && number::is_number(text);

@@ -3,7 +3,7 @@
 use crate::data::number;
 
 /// Whether this text means "missing" among numbers, whatever its letter case.
-pub fn is_missing_spelling(text: &str) -> bool {
+pub(crate) fn is_missing_spelling(text: &str) -> bool {
     const SPELLINGS: [&str; 14] = [
         "", ".", "NA", "N/A", "N.A.", "#N/A", "#NA", "<NA>", "NaN", "-NaN", "NaT", "null",
         "#NULL!", "\\N",
@@ -13,17 +13,17 @@ pub fn is_missing_spelling(text: &str) -> bool {
 }
 
 /// Spellings of "missing" that are ordinary words among other words: sodium, a name.
-pub fn is_ordinary_word(text: &str) -> bool {
+pub(crate) fn is_ordinary_word(text: &str) -> bool {
     matches!(text, "Na" | "Nan" | "Nat" | "nat" | "NAT")
 }
 
 /// Spellings that may be a real answer: North America, not applicable, the null genotype.
-pub fn may_be_a_level(text: &str) -> bool {
+pub(crate) fn may_be_a_level(text: &str) -> bool {
     ["NA", "N/A", "N.A.", "null"].iter().any(|spelling| spelling.eq_ignore_ascii_case(text))
 }
 
 /// Lower-case answers that some analysts count as missing and others as a level.
-pub fn is_non_answer(text: &str) -> bool {
+pub(crate) fn is_non_answer(text: &str) -> bool {
     [
         "unknown",
         "don't know",
@@ -46,19 +46,19 @@ pub struct Codes<'a> {
 }
 
 impl<'a> Codes<'a> {
-    pub fn new(texts: &'a [String]) -> Self {
+    pub(crate) fn new(texts: &'a [String]) -> Self {
         Self {
             texts,
             numbers: texts.iter().filter_map(|it| number::with_either_mark(it)).collect(),
         }
     }
 
-    pub fn has_text(&self, text: &str) -> bool {
+    pub(crate) fn has_text(&self, text: &str) -> bool {
         self.texts.iter().any(|code| code.eq_ignore_ascii_case(text))
     }
 
     /// The numbers that are named, by their labels or as themselves.
-    pub fn numbers_with(&self, labels: &[(f64, String)]) -> Vec<f64> {
+    pub(crate) fn numbers_with(&self, labels: &[(f64, String)]) -> Vec<f64> {
         let labelled = labels.iter().filter(|(_, label)| self.has_text(label));
         labelled.map(|(number, _)| *number).chain(self.numbers.iter().copied()).collect()
     }
@@ -66,7 +66,7 @@ impl<'a> Codes<'a> {
 
 /// Values that look like codes for "missing", such as -99 among positive numbers, with the number
 /// of times that each occurs.
-pub fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
+pub(crate) fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
     let (low, high) = extremes(values.iter().copied());
     if !is_customary(low) && !is_customary(high) {
         return Vec::new();
@@ -107,7 +107,7 @@ pub fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
 }
 
 /// -1, and runs of 7, 8 or 9 such as -9, 88, 997, 9999 and -999.9.
-pub fn is_customary(value: f64) -> bool {
+pub(crate) fn is_customary(value: f64) -> bool {
     let size = value.abs();
     if [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99].contains(&size) || value == -1.0 {
         return true;
@@ -121,7 +121,7 @@ pub fn is_customary(value: f64) -> bool {
 }
 
 /// The least and the greatest, passing over NaN.
-pub fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
+pub(crate) fn extremes(values: impl Iterator<Item = f64>) -> (f64, f64) {
     values.fold((f64::INFINITY, f64::NEG_INFINITY), |(low, high), value| {
         (if value < low { value } else { low }, if value > high { value } else { high })
     })

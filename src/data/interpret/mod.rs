@@ -9,7 +9,7 @@ mod survey;
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-pub use self::missing::is_missing_spelling;
+pub(crate) use self::missing::is_missing_spelling;
 use self::survey::Survey;
 use super::column::Column;
 use super::names;
@@ -34,7 +34,7 @@ struct ColumnReading<'a> {
     source: Source,
 }
 
-pub fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
+pub(crate) fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<Table> {
     ensure!(raw.rows() > 0, "there are no rows of data under the column names");
     let RawTable { headers, columns, lines, mut source, mut notation } = raw;
     let names = names::distinct(&headers, &mut source.notes);

@@ -9,7 +9,7 @@ use crate::data::raw::RawColumn;
 use crate::data::{limits, names, number};
 use crate::notice::{DataNotice, Defect, Doubt};
 
-pub fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnReading) -> Column {
+pub(crate) fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnReading) -> Column {
     let name = reading.name;
     let mut spellings = survey.spellings(&as_strs(&raw.cells.texts));
     let strays = stray_text(&raw, &survey, reading);

@@ -35,12 +35,12 @@ pub struct Survey {
 }
 
 /// The texts by id. Readers leave them as UTF-8.
-pub fn as_strs(texts: &Texts) -> Vec<&str> {
+pub(crate) fn as_strs(texts: &Texts) -> Vec<&str> {
     texts.iter().map(|text| str::from_utf8(text).unwrap_or("\u{FFFD}")).collect()
 }
 
 impl Survey {
-    pub fn of(raw: &mut RawColumn, reading: &ColumnReading) -> Self {
+    pub(crate) fn of(raw: &mut RawColumn, reading: &ColumnReading) -> Self {
         let (missing, keep) =
             (Codes::new(&reading.options.missing), Codes::new(&reading.options.keep));
         let counts = raw.cells.text_counts();
@@ -85,13 +85,13 @@ impl Survey {
     }
 
     /// The cells whose text has a meaning that passes the test.
-    pub fn cells(&self, test: impl Fn(Meaning) -> bool) -> usize {
+    pub(crate) fn cells(&self, test: impl Fn(Meaning) -> bool) -> usize {
         let counted = self.meanings.iter().zip(&self.counts);
         counted.filter(|(meaning, _)| test(**meaning)).map(|(_, count)| count).sum()
     }
 
     /// Numbers with some words among them count as numeric, so that the words are questioned.
-    pub fn likely_kind(&self, raw: &RawColumn, name: &str) -> Kind {
+    pub(crate) fn likely_kind(&self, raw: &RawColumn, name: &str) -> Kind {
         let words = self.cells(|meaning| meaning == Meaning::Word);
         let numbers =
             self.plain_numbers + self.cells(|meaning| matches!(meaning, Meaning::Number(_)));
@@ -127,7 +127,7 @@ impl Survey {
     }
 
     /// How the missing cells were spelt, commonest first.
-    pub fn spellings(&self, texts: &[&str]) -> Vec<(String, usize)> {
+    pub(crate) fn spellings(&self, texts: &[&str]) -> Vec<(String, usize)> {
         let mut tally: BTreeMap<String, usize> = self.blanked.iter().cloned().collect();
         for ((meaning, &count), &text) in self.meanings.iter().zip(&self.counts).zip(texts) {
             if count > 0 && matches!(meaning, Meaning::Missing | Meaning::Spelling) {
@@ -140,7 +140,7 @@ impl Survey {
     }
 
     /// Whether this code, which the user has called missing, is in any cell.
-    pub fn has_code(&self, raw: &RawColumn, code: &String) -> bool {
+    pub(crate) fn has_code(&self, raw: &RawColumn, code: &String) -> bool {
         let code = Codes::new(std::slice::from_ref(code));
         let numbers = code.numbers_with(&raw.labels);
         self.spellings(&as_strs(&raw.cells.texts)).iter().any(|(text, _)| {
@@ -151,7 +151,7 @@ impl Survey {
     }
 
     /// Blanks every missing cell, as a column that is kept unread needs.
-    pub fn blank_missing(&self, raw: &mut RawColumn) {
+    pub(crate) fn blank_missing(&self, raw: &mut RawColumn) {
         raw.cells.rewrite(|cell| match cell {
             Cell::Text(id) if matches!(self.meanings[id], Meaning::Missing | Meaning::Spelling) => {
                 Cell::Text(BLANK)

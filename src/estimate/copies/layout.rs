@@ -26,7 +26,7 @@ pub(super) struct Blanket {
 impl Blanket {
     /// Within `rows` of `units`. The variables in `kept` are usable whatever is recorded of them, and
     /// the indicators in `offered` are if they vary enough.
-    pub fn new(
+    pub(crate) fn new(
         mechanism: &Mechanism,
         place: usize,
         units: &Frame,
@@ -72,7 +72,7 @@ impl Blanket {
     }
 
     /// As a mechanism in which this variable alone is missing.
-    pub fn alone(&self, mechanism: &Mechanism, place: usize) -> Mechanism {
+    pub(crate) fn alone(&self, mechanism: &Mechanism, place: usize) -> Mechanism {
         let observed =
             (0..self.usable.len()).filter(|&at| self.causes.contains(&self.usable[at])).collect();
         Mechanism {
@@ -114,7 +114,7 @@ pub(super) struct Layout {
 impl Layout {
     /// With `variable` blanked again, and none of the others that the question `reads`. Unless it
     /// `infers_visits` from nested blanks alone, it has earlier ones only where the graph links its indicator to another.
-    pub fn new(
+    pub(crate) fn new(
         mechanism: &Mechanism,
         units: &Frame,
         variable: Option<&str>,
@@ -167,14 +167,14 @@ impl Layout {
         Ok(Self { route, indicators: blanket.indicators, visits: names, leaves_at })
     }
 
-    pub fn stays_blank(&self, variable: &str, unit: usize) -> bool {
+    pub(crate) fn stays_blank(&self, variable: &str, unit: usize) -> bool {
         self.visits
             .iter()
             .position(|visit| visit == variable)
             .is_some_and(|visit| visit >= usize::from(self.leaves_at[unit]))
     }
 
-    pub fn is_blanked(&self, variable: &str) -> bool {
+    pub(crate) fn is_blanked(&self, variable: &str) -> bool {
         self.visits.iter().any(|visit| visit == variable)
     }
 }

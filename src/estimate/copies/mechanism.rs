@@ -21,7 +21,7 @@ use crate::question::{Estimand, Frame, Score};
 
 /// Withholds or warns when rows that miss one of `variables` have no observed row like them. It reads
 /// recorded values only, since imputed ones would paper over a hole.
-pub fn check_support(
+pub(crate) fn check_support(
     mechanism: &Mechanism,
     variables: &[String],
     score: Option<&Score>,
@@ -45,7 +45,7 @@ pub fn check_support(
 }
 
 /// Tests every absent edge into an indicator, and gives the odds ratios of those outside `listed`.
-pub fn describe_on_copies(
+pub(crate) fn describe_on_copies(
     mechanism: &Mechanism,
     estimand: Option<&Estimand>,
     listed: &[String],

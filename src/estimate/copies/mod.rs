@@ -12,8 +12,8 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use self::layout::{Layout, variable_to_blank};
-pub use self::mechanism::{check_support, describe_on_copies};
-pub use self::multiple::multiple_imputation;
+pub(crate) use self::mechanism::{check_support, describe_on_copies};
+pub(crate) use self::multiple::multiple_imputation;
 use super::context::{Context, Memo};
 use super::diagnostics::{Guarantee, Imputation};
 use super::fitted::{Findings, Fitted};
@@ -35,7 +35,7 @@ const MOST_COPIES: usize = 120;
 /// Copies of tables cost next to nothing, and serve only to measure a variance.
 const TABLE_COPIES: usize = 100;
 /// For what needs a few copies' average and not their variance.
-pub const FEW_COPIES: usize = 4;
+pub(crate) const FEW_COPIES: usize = 4;
 
 type Found = Result<Vec<Estimate>, Halt>;
 
@@ -63,7 +63,7 @@ impl Completed {
         Ok(Self { frame, score, memo, units })
     }
 
-    pub fn context<'a>(&'a self, outer: Context<'a>) -> Context<'a> {
+    pub(crate) fn context<'a>(&'a self, outer: Context<'a>) -> Context<'a> {
         Context { frame: &self.frame, memo: &self.memo, ..outer }
     }
 }
@@ -101,7 +101,7 @@ pub struct Copies<'a> {
 impl<'a> Copies<'a> {
     /// Imputes, and checks that the data support it. `variable` is blanked again in each copy, and is
     /// by default the one that [`variable_to_blank`] names.
-    pub fn new(
+    pub(crate) fn new(
         mechanism: &'a Mechanism,
         estimand: &'a Estimand,
         score: &'a Score,
@@ -128,12 +128,12 @@ impl<'a> Copies<'a> {
     }
 
     /// The route that answers the question in each copy.
-    pub fn route(&self) -> &Route {
+    pub(crate) fn route(&self) -> &Route {
         &self.layout.route
     }
 
     /// The same imputations with another variable blanked again, in all the rows that miss it.
-    pub fn blanking(&self, variable: &str) -> Result<Self, Halt> {
+    pub(crate) fn blanking(&self, variable: &str) -> Result<Self, Halt> {
         Self::new(self.mechanism, self.estimand, self.score, Some(variable), self.context)
     }
 
@@ -156,7 +156,7 @@ impl<'a> Copies<'a> {
     }
 
     /// A few copies, or just their limit, with the leading copy's curves and interactions.
-    pub fn few(&self) -> Result<Vec<Completed>, Halt> {
+    pub(crate) fn few(&self) -> Result<Vec<Completed>, Halt> {
         Halt::split(self.fit(&self.leading, self.context.job)?.estimates(Method::Dr, &[]))?.ok();
         let draws = self
             .imputer
@@ -166,7 +166,7 @@ impl<'a> Copies<'a> {
     }
 
     /// Each of `methods` for `terms`, pooled over as many copies as they need.
-    pub fn find(
+    pub(crate) fn find(
         &self,
         methods: &[Method],
         terms: &[Term],
@@ -279,12 +279,12 @@ impl<'a> Copies<'a> {
         Ok((self.score.with_differences_of_shares(estimates), needed))
     }
 
-    pub fn pictures(&self) -> Result<Pictures, Halt> {
+    pub(crate) fn pictures(&self) -> Result<Pictures, Halt> {
         self.fit(&self.leading, self.context.job)?.pictures()
     }
 
     /// For each row of the frame, its weight under `method` for the blanked variable, over a few copies.
-    pub fn row_weights(&self, method: Method) -> Result<Vec<f64>, Halt> {
+    pub(crate) fn row_weights(&self, method: Method) -> Result<Vec<f64>, Halt> {
         let rows = self.context.frame.all().len();
         let (mut sums, mut people) = (vec![0.0; rows], vec![0.0; rows]);
         for copy in self.few()? {

@@ -11,7 +11,7 @@ use crate::job::Halt;
 use crate::notice::{FitReason, Notice};
 use crate::question::{Estimand, Estimate, Method, Score};
 
-pub fn multiple_imputation(
+pub(crate) fn multiple_imputation(
     mechanism: &Mechanism,
     estimand: &Estimand,
     score: &Score,

@@ -12,7 +12,7 @@ use crate::question::{Estimate, Method, Score, Term};
 
 impl Fitted<'_> {
     /// One term's estimate when the missing values differ by δ from what the graph implies.
-    pub fn shifted(
+    pub(crate) fn shifted(
         &mut self,
         method: Method,
         term: &Term,
@@ -38,7 +38,7 @@ impl Fitted<'_> {
 
     /// The mean of what `departure` shifts, before it does, among the people who miss it in each of
     /// `groups` that has any in its arm. A route that cannot tell those people gives everybody's.
-    pub fn unseen_means(
+    pub(crate) fn unseen_means(
         &mut self,
         departure: &Departure,
         term: &Term,
@@ -55,7 +55,7 @@ impl Fitted<'_> {
     }
 
     /// One term's estimate when γ times a variable is added to its own log odds of being missing.
-    pub fn tilted_estimate(
+    pub(crate) fn tilted_estimate(
         route: &Route,
         score: &Score,
         method: Method,

@@ -57,7 +57,7 @@ pub struct Fitted<'a> {
 
 impl<'a> Fitted<'a> {
     /// Fits the response models and checks that the data support them.
-    pub fn new(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
+    pub(crate) fn new(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
         let mut fitted = Self::tilted(route, score, None, context)?;
         fitted.check_support()?;
         if let Outcomes::Patterns(mixture) = &fitted.outcomes {
@@ -67,7 +67,11 @@ impl<'a> Fitted<'a> {
     }
 
     /// For one of several completed copies, of which another has been checked.
-    pub fn unchecked(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
+    pub(crate) fn unchecked(
+        route: &Route,
+        score: &'a Score,
+        context: Context<'a>,
+    ) -> Result<Self, Halt> {
         Self::tilted(route, score, None, context)
     }
 
@@ -144,11 +148,11 @@ impl<'a> Fitted<'a> {
     }
 
     /// The best method that this route offers.
-    pub fn best_method(&self) -> Method {
+    pub(crate) fn best_method(&self) -> Method {
         if matches!(self.outcomes, Outcomes::None) { Method::Ipw } else { Method::Dr }
     }
 
-    pub fn find(
+    pub(crate) fn find(
         mut self,
         methods: &[Method],
         terms: &[Term],
@@ -168,7 +172,11 @@ impl<'a> Fitted<'a> {
     }
 
     /// For `regression`, `ipw`, `aipw` and `dr`.
-    pub fn estimates(&mut self, method: Method, terms: &[Term]) -> Result<Vec<Estimate>, Halt> {
+    pub(crate) fn estimates(
+        &mut self,
+        method: Method,
+        terms: &[Term],
+    ) -> Result<Vec<Estimate>, Halt> {
         let (averager, imputes) = self.averager(method)?;
         let is_constant = |column: &DesignColumn| column.factors.is_empty();
         // Weighting alone, and a saturated model with an empty cell, miss the total of a constant.
@@ -190,7 +198,7 @@ impl<'a> Fitted<'a> {
 
     /// The weight that `method` gives each row of the frame; zero for rows that it does not read. A
     /// method that predicts the outcome itself amounts to no one set of weights, and gives those of `ipw`.
-    pub fn row_weights(&mut self, method: Method) -> Result<Vec<f64>, Halt> {
+    pub(crate) fn row_weights(&mut self, method: Method) -> Result<Vec<f64>, Halt> {
         let (averager, imputes) = self.averager(method)?;
         if imputes {
             return self.row_weights(Method::Ipw);
@@ -202,7 +210,7 @@ impl<'a> Fitted<'a> {
         Ok(all)
     }
 
-    pub fn odds_ratios(&self) -> Result<Vec<OddsRatio>, Halt> {
+    pub(crate) fn odds_ratios(&self) -> Result<Vec<OddsRatio>, Halt> {
         odds_table::odds_ratios(
             &self.tape,
             self.context,
@@ -212,7 +220,7 @@ impl<'a> Fitted<'a> {
     }
 
     /// Effective complete rows for each coefficient of the widest model fitted so far.
-    pub fn rows_per_coefficient(&self) -> f64 {
+    pub(crate) fn rows_per_coefficient(&self) -> f64 {
         let masses = self.context.frame.masses();
         masses.effective_count(&self.weighted.rows, &self.weights()) / self.widest_model(true)
     }
@@ -235,12 +243,12 @@ impl<'a> Fitted<'a> {
         self.weighted.weight.map_or_else(ones, |weight| self.tape.values(weight).to_vec())
     }
 
-    pub fn pictures(&self) -> Result<Pictures, Halt> {
+    pub(crate) fn pictures(&self) -> Result<Pictures, Halt> {
         Pictures::new(&self.tape, self.context, &self.weighted, &self.models)
     }
 
     /// Covers the outcome models of the methods asked for so far.
-    pub fn finish(mut self) -> (Diagnostics, Vec<Notice>) {
+    pub(crate) fn finish(mut self) -> (Diagnostics, Vec<Notice>) {
         let (frame, rows) = (self.context.frame, self.weighted.rows.clone());
         let masses = frame.masses();
         let weights = self.weights();

@@ -34,7 +34,7 @@ pub(super) struct Additive<'a> {
 
 impl Additive<'_> {
     /// The richest columns that the rows support.
-    pub fn choose(&self) -> OutcomeDesign {
+    pub(crate) fn choose(&self) -> OutcomeDesign {
         let basis = self.context.settings.outcome_basis;
         let [multipliers, joined] = self.multipliers();
         let linear = distinct([additive_columns(self.inputs, false), joined].concat());

@@ -47,7 +47,7 @@ pub(super) struct OutcomeModel {
 
 impl OutcomeModel {
     /// `regression` has no response model to fall back on, so it needs the products.
-    pub fn serving(&self, method: Method) -> Result<&Projection, FitReason> {
+    pub(crate) fn serving(&self, method: Method) -> Result<&Projection, FitReason> {
         let serves = self.has_products || method != Method::Regression;
         serves.then_some(&self.projection).ok_or(FitReason::TooFewForProducts)
     }
@@ -69,7 +69,7 @@ impl OutcomeDesign {
 }
 
 impl OutcomeRequest<'_> {
-    pub fn prepare(self, with: &mut Modelling) -> Result<OutcomeModel, Halt> {
+    pub(crate) fn prepare(self, with: &mut Modelling) -> Result<OutcomeModel, Halt> {
         let &mut Modelling { imputes, tape, context, score, ref mut notes, .. } = with;
         let masses = context.frame.masses();
         let inputs = context.frame.inputs_named(self.seen)?;
@@ -179,7 +179,7 @@ impl OutcomeRequest<'_> {
         Ok(OutcomeDesign::whole(Form::Saturated, design))
     }
 
-    pub fn observed_part(&self, column: &DesignColumn) -> DesignColumn {
+    pub(crate) fn observed_part(&self, column: &DesignColumn) -> DesignColumn {
         let factors =
             column.factors.iter().filter(|(name, _)| self.seen.contains(name)).cloned().collect();
         DesignColumn { factors, label: column.label.clone(), shift: 0.0 }

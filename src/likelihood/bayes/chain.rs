@@ -22,7 +22,7 @@ pub trait Chain: Clone + Send + Sync {
     fn size(&self) -> usize;
 }
 
-pub const WARM_UP: usize = 50;
+pub(crate) const WARM_UP: usize = 50;
 
 /// One completed copy of the data. A *unit* is some of the people of one row, all filled in alike.
 #[derive(Clone)]
@@ -38,7 +38,7 @@ pub struct Augmented {
 impl Augmented {
     /// A complete row is one unit. `split` may give an incomplete one a number of units to share
     /// its people between; otherwise each person is a unit.
-    pub fn blank(
+    pub(crate) fn blank(
         sample: &CodedSample,
         split: impl Fn(usize) -> Option<usize>,
     ) -> Result<Self, Halt> {
@@ -67,16 +67,16 @@ impl Augmented {
         Ok(Self { rows: Arc::new(rows), counts, records, width: sample.record_width() })
     }
 
-    pub fn record(&self, unit: usize) -> &[f64] {
+    pub(crate) fn record(&self, unit: usize) -> &[f64] {
         &self.records[unit * self.width..][..self.width]
     }
 
-    pub fn record_mut(&mut self, unit: usize) -> &mut [f64] {
+    pub(crate) fn record_mut(&mut self, unit: usize) -> &mut [f64] {
         &mut self.records[unit * self.width..][..self.width]
     }
 
     /// The row, record and count of each unit that has anybody in it.
-    pub fn units(&self) -> impl Iterator<Item = (usize, &[f64], f64)> {
+    pub(crate) fn units(&self) -> impl Iterator<Item = (usize, &[f64], f64)> {
         let all = self.rows.iter().zip(self.records.chunks_exact(self.width)).zip(&self.counts);
         all.filter(|(_, count)| **count > 0.0)
             .map(|((&row, record), &count)| (row as usize, record, count))

@@ -12,7 +12,7 @@ use crate::job::{Halt, Job};
 use crate::likelihood::model::CodedSample;
 use crate::notice::{ChainSubject, ModelReason};
 
-pub const CHAINS: usize = 4;
+pub(crate) const CHAINS: usize = 4;
 
 const FIRST_LENGTH: usize = 200;
 const MOST_LENGTH: usize = 12_800;
@@ -20,7 +20,7 @@ const MOST_LENGTH: usize = 12_800;
 /// Draws the estimand's terms given one completed copy of the data.
 pub type Recorder<'a> = &'a (dyn Fn(&Augmented, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
 
-pub fn streams(seed: u64) -> Vec<Stream> {
+pub(crate) fn streams(seed: u64) -> Vec<Stream> {
     (0..CHAINS).map(|index| Stream::new(seed, Purpose::Chain, index)).collect()
 }
 
@@ -43,7 +43,7 @@ pub struct Chains<'a, C> {
 
 impl<'a, C: Chain> Chains<'a, C> {
     /// Runs the chains, doubling their length until the imputed values have converged.
-    pub fn settled(
+    pub(crate) fn settled(
         sample: &'a CodedSample<'a>,
         chains: Vec<C>,
         streams: Vec<Stream>,
@@ -74,20 +74,24 @@ impl<'a, C: Chain> Chains<'a, C> {
         }
     }
 
-    pub fn can_grow(&self) -> bool {
+    pub(crate) fn can_grow(&self) -> bool {
         self.length < MOST_LENGTH
     }
 
-    pub fn size(&self) -> usize {
+    pub(crate) fn size(&self) -> usize {
         self.runs[0].chain.size()
     }
 
     /// The first quarter of each chain is dropped.
-    pub fn warm_up(&self) -> usize {
+    pub(crate) fn warm_up(&self) -> usize {
         WARM_UP.max(self.length / 4)
     }
 
-    pub fn unconverged(&self, of: ChainSubject, Mixing { r_hat, effective_size }: Mixing) -> Halt {
+    pub(crate) fn unconverged(
+        &self,
+        of: ChainSubject,
+        Mixing { r_hat, effective_size }: Mixing,
+    ) -> Halt {
         ModelReason::ChainsUnconverged { of, iterations: self.length, r_hat, effective_size }.into()
     }
 
@@ -99,12 +103,12 @@ impl<'a, C: Chain> Chains<'a, C> {
     }
 
     /// Each chain's kept draws of one term.
-    pub fn draws(&self, term: usize) -> Result<Vec<Vec<f64>>, Halt> {
+    pub(crate) fn draws(&self, term: usize) -> Result<Vec<Vec<f64>>, Halt> {
         self.runs.iter().try_for_each(|run| run.draws.as_ref().map(drop).map_err(Halt::clone))?;
         Ok(self.kept(term, |run| run.draws.as_deref().unwrap_or_default()))
     }
 
-    pub fn extend_to(&mut self, length: usize, job: &Job) -> Result<(), Halt> {
+    pub(crate) fn extend_to(&mut self, length: usize, job: &Job) -> Result<(), Halt> {
         let (iterations, recorder) = (self.length..length, self.recorder);
         let done = AtomicU64::new((CHAINS * self.length) as u64);
         self.runs.par_iter_mut().try_for_each(|run| {

@@ -10,7 +10,7 @@ pub struct Mixing {
 
 impl Mixing {
     /// Of chains of one length, at least four. A quantity that never moves has mixed.
-    pub fn of(chains: &[Vec<f64>]) -> Self {
+    pub(crate) fn of(chains: &[Vec<f64>]) -> Self {
         let length = chains[0].len() / 2;
         let halves: Vec<&[f64]> = chains
             .iter()
@@ -44,7 +44,7 @@ impl Mixing {
     }
 
     /// False also when either is not a number.
-    pub fn meets(self, (r_hat, effective_size): (f64, f64)) -> bool {
+    pub(crate) fn meets(self, (r_hat, effective_size): (f64, f64)) -> bool {
         self.r_hat <= r_hat && self.effective_size >= effective_size
     }
 }

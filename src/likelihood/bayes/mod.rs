@@ -25,7 +25,7 @@ use crate::likelihood::target::{FilledAnalysis, Target};
 use crate::notice::{ChainSubject, ModelReason};
 use crate::question::{Dispersion, Estimate, Method, Scale, Term};
 
-pub use priors::Priors;
+pub(crate) use priors::Priors;
 
 const TRACE_POINTS: usize = 200;
 
@@ -50,7 +50,7 @@ pub struct BayesTerm {
     pub traces: Vec<Vec<f64>>,
 }
 
-pub fn fit(
+pub(crate) fn fit(
     model: &JointModel,
     target: &Target,
     settings: ModelSettings,

@@ -28,7 +28,7 @@ pub struct NetworkChain<'a> {
 
 impl<'a> NetworkChain<'a> {
     /// Chains start scattered around the highest peak, since none could leave a lower one.
-    pub fn start(
+    pub(crate) fn start(
         sample: &'a CodedSample<'a>,
         network: &'a Network,
         streams: &mut [Stream],

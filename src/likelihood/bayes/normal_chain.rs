@@ -28,7 +28,10 @@ pub struct NormalChain<'a> {
 
 impl<'a> NormalChain<'a> {
     /// Chains start from independent outcomes whose means are scattered far wider than any posterior.
-    pub fn start(model: &'a NormalModel<'a>, streams: &mut [Stream]) -> Result<Vec<Self>, Halt> {
+    pub(crate) fn start(
+        model: &'a NormalModel<'a>,
+        streams: &mut [Stream],
+    ) -> Result<Vec<Self>, Halt> {
         let blank = Arc::new(Augmented::blank(model.sample, |_| None)?);
         let uninformed = uninformed(model);
         let chain = |stream: &mut Stream| {

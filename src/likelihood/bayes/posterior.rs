@@ -32,7 +32,7 @@ pub enum Sampler {
 }
 
 impl Sampler {
-    pub fn new(factor: &NodeFactor, sample: &CodedSample) -> Self {
+    pub(crate) fn new(factor: &NodeFactor, sample: &CodedSample) -> Self {
         let NodeLaw::Classes { count, blocks } = &factor.law else {
             return Self::Normal {
                 indicator: sample.indicator_node(factor.node),
@@ -64,7 +64,13 @@ impl Sampler {
         Self::Logistic(Hamiltonian { prior_precisions, metric: Cholesky::default(), step: 0.7 })
     }
 
-    pub fn draw(&mut self, given: Given, theta: &mut [f64], iteration: usize, stream: &mut Stream) {
+    pub(crate) fn draw(
+        &mut self,
+        given: Given,
+        theta: &mut [f64],
+        iteration: usize,
+        stream: &mut Stream,
+    ) {
         match self {
             Self::Normal { indicator, uninformed } => {
                 if iteration == JUMPS {

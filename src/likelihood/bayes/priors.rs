@@ -15,15 +15,15 @@ pub struct Priors;
 
 impl Priors {
     /// Of a logistic model's coefficients, which are normal around zero.
-    pub const SLOPE_DEVIATION: f64 = 2.5;
-    pub const INTERCEPT_DEVIATION: f64 = 10.0;
+    pub(crate) const SLOPE_DEVIATION: f64 = 2.5;
+    pub(crate) const INTERCEPT_DEVIATION: f64 = 10.0;
     /// For the log odds of a pattern in one cell, under `icin`.
-    pub const CELL_DEVIATION: f64 = 5.0;
+    pub(crate) const CELL_DEVIATION: f64 = 5.0;
 }
 
 /// Adds the priors of a normal model to the cross-products of its `width` predictors and then its
 /// outcomes. Returns their factor, and how many coefficients the data alone settle.
-pub fn normal_posterior(
+pub(crate) fn normal_posterior(
     mut products: Array2<f64>,
     width: usize,
     uninformed: &[usize],

@@ -41,16 +41,16 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    pub fn exact(people: f64) -> Self {
+    pub(crate) fn exact(people: f64) -> Self {
         Self { wanted: 1e-17 * people, enough: 1e-10 * people, noise: 1e-12 * people }
     }
 
-    pub fn approximate(people: f64) -> Self {
+    pub(crate) fn approximate(people: f64) -> Self {
         Self { wanted: 1e-11 * people, enough: 1e-8 * people, noise: 1e-4 * people }
     }
 
     /// For ranking only: a hundredth of a unit of log-likelihood decides nothing.
-    pub fn rough(people: f64) -> Self {
+    pub(crate) fn rough(people: f64) -> Self {
         let wanted = (1e-6 * people).min(1e-3);
         Self { wanted, enough: 10.0 * wanted, noise: 1e-3 * people }
     }
@@ -67,7 +67,7 @@ pub struct Summit {
 
 impl Summit {
     /// `determined` is any variable that the others are found there to settle exactly.
-    pub fn accepted(self, determined: Option<&str>) -> Result<Self, Halt> {
+    pub(crate) fn accepted(self, determined: Option<&str>) -> Result<Self, Halt> {
         if let Some(name) = determined {
             return Err(ModelReason::ExactDependence(name.to_owned()).into());
         }
@@ -83,7 +83,7 @@ struct Secant {
 }
 
 /// `expect` is the E step; it gives nothing outside the parameter space.
-pub fn climb<S: EStep>(
+pub(crate) fn climb<S: EStep>(
     mut theta: Vec<f64>,
     expect: impl Fn(&[f64]) -> Result<Option<S>, Halt>,
     tolerance: Tolerance,

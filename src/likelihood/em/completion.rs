@@ -32,7 +32,7 @@ pub struct Gaps {
 
 impl Gaps {
     /// One for each of the sample's patterns.
-    pub fn of(network: &Network, sample: &CodedSample) -> Vec<Self> {
+    pub(crate) fn of(network: &Network, sample: &CodedSample) -> Vec<Self> {
         let mut record = Vec::new();
         let gaps = sample.patterns.iter().map(|pattern| {
             sample.load(pattern.rows[0], &mut record);
@@ -42,7 +42,12 @@ impl Gaps {
     }
 
     /// When `missing` are unknown in a record with these indicators.
-    pub fn new(network: &Network, sample: &CodedSample, missing: &[usize], record: &[f64]) -> Self {
+    pub(crate) fn new(
+        network: &Network,
+        sample: &CodedSample,
+        missing: &[usize],
+        record: &[f64],
+    ) -> Self {
         let factors = &network.factors;
         let (mut numbers, mut categories) = (Vec::new(), Vec::new());
         for &variable in missing {
@@ -71,18 +76,18 @@ impl Gaps {
     }
 
     /// How many combinations of levels the missing categories have.
-    pub fn combinations(&self) -> usize {
+    pub(crate) fn combinations(&self) -> usize {
         self.categories.iter().fold(1, |count, &(_, levels)| count.saturating_mul(levels))
     }
 
-    pub fn set_combination(&self, mut combination: usize, record: &mut [f64]) {
+    pub(crate) fn set_combination(&self, mut combination: usize, record: &mut [f64]) {
         for &(variable, levels) in &self.categories {
             record[variable] = (combination % levels) as f64;
             combination /= levels;
         }
     }
 
-    pub fn set_numbers(&self, values: &[f64], record: &mut [f64]) {
+    pub(crate) fn set_numbers(&self, values: &[f64], record: &mut [f64]) {
         self.numbers.iter().zip(values).for_each(|(&variable, &value)| record[variable] = value);
     }
 }
@@ -98,7 +103,13 @@ pub struct Proposal {
 
 impl Proposal {
     /// Overwrites the record's missing numbers; the result does not depend on what they were.
-    pub fn fit(&mut self, network: &Network, gaps: &Gaps, theta: &[f64], record: &mut [f64]) {
+    pub(crate) fn fit(
+        &mut self,
+        network: &Network,
+        gaps: &Gaps,
+        theta: &[f64],
+        record: &mut [f64],
+    ) {
         let size = gaps.numbers.len();
         if size == 0 && self.mean.is_empty() {
             return;
@@ -132,7 +143,7 @@ impl Proposal {
     }
 
     /// Puts into the record the numbers that stand where `standard` does in the standard normal law.
-    pub fn place(&mut self, gaps: &Gaps, standard: &[f64], record: &mut [f64]) {
+    pub(crate) fn place(&mut self, gaps: &Gaps, standard: &[f64], record: &mut [f64]) {
         self.pull.copy_from_slice(standard);
         self.precision.solve_upper(&mut self.pull);
         add_scaled(&mut self.pull, 1.0, &self.mean);
@@ -140,7 +151,7 @@ impl Proposal {
     }
 
     /// The log density at `values`, less a constant.
-    pub fn log_kernel(&mut self, values: &[f64]) -> f64 {
+    pub(crate) fn log_kernel(&mut self, values: &[f64]) -> f64 {
         self.pull.fill(0.0);
         for (row, (value, mean)) in values.iter().zip(&self.mean).enumerate() {
             for (column, pull) in self.pull[..=row].iter_mut().enumerate() {
@@ -164,22 +175,22 @@ pub struct FilledRecords {
 }
 
 impl FilledRecords {
-    pub fn clear(&mut self) {
+    pub(crate) fn clear(&mut self) {
         self.records.clear();
         self.chances.clear();
     }
 
-    pub fn push(&mut self, chance: f64) {
+    pub(crate) fn push(&mut self, chance: f64) {
         self.records.extend_from_slice(&self.record);
         self.chances.push(chance);
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
         self.records.chunks_exact(self.record.len()).zip(self.chances.iter().copied())
     }
 
     /// Fills in `self.record`, and returns the log of the integral of the varying factors.
-    pub fn expand(
+    pub(crate) fn expand(
         &mut self,
         network: &Network,
         gaps: &Gaps,
@@ -204,7 +215,7 @@ impl FilledRecords {
 }
 
 /// A rule for each pattern, given how many numbers it misses and what is integrated over them.
-pub fn rules(
+pub(crate) fn rules(
     sample: &CodedSample,
     needs: impl Iterator<Item = (usize, Integrand)>,
     fineness: Fineness,

@@ -72,7 +72,7 @@ pub struct Maximum {
 
 impl<'a> Surface<'a> {
     /// `integrand` is the worst that will be averaged over the completions.
-    pub fn new(
+    pub(crate) fn new(
         sample: &'a CodedSample<'a>,
         network: &'a Network,
         integrand: Integrand,
@@ -87,7 +87,7 @@ impl<'a> Surface<'a> {
     }
 
     /// However much [`Surface::work`] it would be.
-    pub fn unchecked(
+    pub(crate) fn unchecked(
         sample: &'a CodedSample<'a>,
         network: &'a Network,
         integrand: Integrand,
@@ -108,7 +108,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Roughly the multiplications in one E step.
-    pub fn work(&self) -> f64 {
+    pub(crate) fn work(&self) -> f64 {
         let cost = |places: &[usize]| -> f64 {
             let density = |place: usize| {
                 self.network.factors[place]
@@ -126,12 +126,12 @@ impl<'a> Surface<'a> {
         self.gaps.iter().enumerate().map(of_pattern).sum()
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.rules.iter().all(|rule| rule.is_exact)
     }
 
     /// Fills in a row, and returns the log of the integral of the factors that vary.
-    pub fn expand(&self, row: usize, theta: &[f64], out: &mut FilledRecords) -> f64 {
+    pub(crate) fn expand(&self, row: usize, theta: &[f64], out: &mut FilledRecords) -> f64 {
         let pattern = self.sample.pattern_of(row);
         if self.sample.draws() > 0 {
             out.clear();
@@ -152,7 +152,7 @@ impl<'a> Surface<'a> {
     }
 
     /// Appends the derivatives of the log density of a filled-in record under some factors.
-    pub fn score(
+    pub(crate) fn score(
         &self,
         places: impl Iterator<Item = usize>,
         record: &[f64],
@@ -256,7 +256,7 @@ impl<'a> Surface<'a> {
         found.map(|(_, factor)| factor.node)
     }
 
-    pub fn climb(&self, start: Vec<f64>, job: &Job) -> Result<Summit, Halt> {
+    pub(crate) fn climb(&self, start: Vec<f64>, job: &Job) -> Result<Summit, Halt> {
         let people = self.sample.people();
         let tolerance = match self.fineness {
             Fineness::Rough => Tolerance::rough(people),
@@ -267,14 +267,14 @@ impl<'a> Surface<'a> {
     }
 
     /// Passes on a climb that converged.
-    pub fn accept(&self, summit: Summit) -> Result<Summit, Halt> {
+    pub(crate) fn accept(&self, summit: Summit) -> Result<Summit, Halt> {
         let exact = self.degenerate(&summit.theta, LOG_DEGENERATE + 2.0);
         summit.accepted(exact.map(|variable| self.sample.name(variable)))
     }
 
     /// Climbs from zero and, where the likelihood can have several peaks, from scattered starts.
     /// These are fixed, so a fit does not depend on the user's seed.
-    pub fn maximise(&self, job: &Job) -> Result<Maximum, Halt> {
+    pub(crate) fn maximise(&self, job: &Job) -> Result<Maximum, Halt> {
         let is_mechanism =
             |&place: &usize| self.network.factors[place].node >= self.sample.variables.len();
         let has_peaks = self.gaps.iter().any(|gaps| gaps.varying.iter().any(is_mechanism));
@@ -309,7 +309,11 @@ impl<'a> Surface<'a> {
     }
 
     /// The observed information by Louis's identity, and the diagonal of the complete-data one.
-    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Array2<f64>, Vec<f64>), Halt> {
+    pub(crate) fn information(
+        &self,
+        theta: &[f64],
+        job: &Job,
+    ) -> Result<(Array2<f64>, Vec<f64>), Halt> {
         let width = self.network.width();
         let mut information = zeros(width);
         for (place, block) in self.sums(theta, job)?.blocks.iter().enumerate() {
@@ -350,7 +354,12 @@ impl<'a> Surface<'a> {
 }
 
 /// `theta` with normal noise of this spread on every log odds.
-pub fn scattered(network: &Network, theta: &[f64], spread: f64, stream: &mut Stream) -> Vec<f64> {
+pub(crate) fn scattered(
+    network: &Network,
+    theta: &[f64],
+    spread: f64,
+    stream: &mut Stream,
+) -> Vec<f64> {
     let mut theta = theta.to_vec();
     for (place, factor) in network.factors.iter().enumerate() {
         if let NodeLaw::Classes { blocks, .. } = &factor.law {

@@ -61,7 +61,7 @@ struct Margin {
 }
 
 impl<'a> NormalFiller<'a> {
-    pub fn new(
+    pub(crate) fn new(
         model: &'a NormalModel<'a>,
         theta: &'a [f64],
         target: &Target,

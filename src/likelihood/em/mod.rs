@@ -25,10 +25,10 @@ use crate::likelihood::target::{FilledAnalysis, Integrand, Target};
 use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
 
-pub use climb::{EStep, Tolerance, climb};
-pub use completion::{Gaps, Proposal};
-pub use expectation::{Surface, scattered};
-pub use quadrature::Fineness;
+pub(crate) use climb::{EStep, Tolerance, climb};
+pub(crate) use completion::{Gaps, Proposal};
+pub(crate) use expectation::{Surface, scattered};
+pub(crate) use quadrature::Fineness;
 
 /// Filled-in cases times terms: what is held in memory at once.
 const MOST_CONTRIBUTIONS: usize = 40_000_000;
@@ -58,7 +58,7 @@ pub struct EmFit {
     pub warnings: Vec<Notice>,
 }
 
-pub fn fit(model: &JointModel, target: &Target, job: &Job) -> Result<EmFit, Halt> {
+pub(crate) fn fit(model: &JointModel, target: &Target, job: &Job) -> Result<EmFit, Halt> {
     match model {
         JointModel::Normal(model) => of_normal(model, target, job),
         JointModel::Network(network) => of_network(network, target, job),

@@ -104,7 +104,7 @@ impl NormalModel<'_> {
         (0..self.outcomes.len()).find(|&place| root.at(place, place) < bound)
     }
 
-    pub fn maximise(&self, job: &Job) -> Result<Summit, Halt> {
+    pub(crate) fn maximise(&self, job: &Job) -> Result<Summit, Halt> {
         let expect = |theta: &[f64]| self.expect(theta, job);
         let summit = climb(self.origin(), expect, Tolerance::exact(self.mass), job)?;
         let exact = self.degenerate(&summit.theta, 1e-4);
@@ -113,7 +113,11 @@ impl NormalModel<'_> {
 
     /// Minus the second derivative of the observed log-likelihood, in closed form, and the
     /// diagonal of the complete-data information.
-    pub fn information(&self, theta: &[f64], job: &Job) -> Result<(Array2<f64>, Vec<f64>), Halt> {
+    pub(crate) fn information(
+        &self,
+        theta: &[f64],
+        job: &Job,
+    ) -> Result<(Array2<f64>, Vec<f64>), Halt> {
         let (width, size) = (self.terms.width(), self.outcomes.len());
         let (mut information, first) = (zeros(self.width()), width * size);
         let (cells, length) = (cells_mut(&mut information), self.width());
@@ -164,11 +168,11 @@ impl NormalModel<'_> {
 }
 
 /// The cells of a lower triangle, row by row.
-pub fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> {
+pub(crate) fn pairs(size: usize) -> impl Iterator<Item = (usize, usize)> {
     (0..size).flat_map(|a| (0..=a).map(move |b| (a, b)))
 }
 
 /// A variance is one cell of the covariance matrix where a covariance is two.
-pub fn halved(a: usize, b: usize) -> f64 {
+pub(crate) fn halved(a: usize, b: usize) -> f64 {
     if a == b { 0.5 } else { 1.0 }
 }

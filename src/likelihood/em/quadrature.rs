@@ -40,7 +40,12 @@ pub struct Quadrature {
 
 impl Quadrature {
     /// `rows` is how many rows will be integrated over. With many, each needs fewer points.
-    pub fn new(dimensions: usize, integrand: Integrand, fineness: Fineness, rows: usize) -> Self {
+    pub(crate) fn new(
+        dimensions: usize,
+        integrand: Integrand,
+        fineness: Fineness,
+        rows: usize,
+    ) -> Self {
         let by_fineness = |choices: [usize; 3]| choices[fineness as usize];
         let order = match (integrand, dimensions) {
             (_, 0) | (Integrand::Polynomial, 1..=5) => 3,
@@ -57,7 +62,7 @@ impl Quadrature {
         Self { variants: vec![product_rule(dimensions, order)], is_exact }
     }
 
-    pub fn points(&self, row: usize) -> &[Abscissa] {
+    pub(crate) fn points(&self, row: usize) -> &[Abscissa] {
         &self.variants[row % self.variants.len()]
     }
 

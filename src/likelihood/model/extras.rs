@@ -19,12 +19,12 @@ pub struct Extras {
 }
 
 impl Extras {
-    pub fn of(interactions: Vec<Vec<usize>>) -> Self {
+    pub(crate) fn of(interactions: Vec<Vec<usize>>) -> Self {
         Self { interactions, bends: Vec::new() }
     }
 
     /// What the observed values of `node`, a variable or an indicator, ask of its model.
-    pub fn found(
+    pub(crate) fn found(
         sample: &CodedSample,
         node: usize,
         parents: &[usize],
@@ -114,7 +114,7 @@ impl Extras {
         }
     }
 
-    pub fn add(&mut self, other: &Self) {
+    pub(crate) fn add(&mut self, other: &Self) {
         let same = |a: &Vec<usize>, b: &Vec<usize>| {
             a.len() == b.len() && a.iter().all(|node| b.contains(node))
         };
@@ -132,7 +132,7 @@ impl Extras {
 
     /// Those that a node with just these parents can have. Fewer parents give fewer terms, so
     /// nested graphs have nested models.
-    pub fn among(&self, parents: &[usize]) -> Self {
+    pub(crate) fn among(&self, parents: &[usize]) -> Self {
         let mut kept = self.clone();
         kept.interactions.retain(|nodes| nodes.iter().all(|node| parents.contains(node)));
         kept.bends.retain(|bend| {
@@ -141,7 +141,7 @@ impl Extras {
         kept
     }
 
-    pub fn after_main_effects(&self, sample: &CodedSample, parents: &[usize]) -> Terms {
+    pub(crate) fn after_main_effects(&self, sample: &CodedSample, parents: &[usize]) -> Terms {
         Terms::linear(sample, parents, &self.interactions).bent(&self.bends)
     }
 }

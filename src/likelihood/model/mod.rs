@@ -17,12 +17,12 @@ use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
 use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason};
 
-pub use extras::Extras;
-pub use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};
-pub use normal::{Conditional, Group, NormalModel};
-pub use sample::CodedSample;
-pub use structure::{IndicatorModel, Structure};
-pub use terms::Terms;
+pub(crate) use extras::Extras;
+pub(crate) use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};
+pub(crate) use normal::{Conditional, Group, NormalModel};
+pub(crate) use sample::CodedSample;
+pub(crate) use structure::{IndicatorModel, Structure};
+pub(crate) use terms::Terms;
 
 const MOST_COEFFICIENTS: usize = 1500;
 const MOST_ICIN_PATTERNS: usize = 64;
@@ -69,7 +69,7 @@ pub enum JointModel<'a> {
 }
 
 impl<'a> JointModel<'a> {
-    pub fn new(
+    pub(crate) fn new(
         sample: &'a CodedSample<'a>,
         structure: &Structure,
         needs: &Needs,
@@ -133,13 +133,13 @@ impl<'a> JointModel<'a> {
         })
     }
 
-    pub fn has_tables(&self) -> bool {
+    pub(crate) fn has_tables(&self) -> bool {
         let is_wide = |terms: &&Terms| terms.is_table() && terms.nodes().count() > 1;
         matches!(self, Self::Network(network) if network.factors.iter().any(|factor| factor.terms().iter().any(is_wide)))
     }
 
     /// One for each part.
-    pub fn describe(&self, sample: &CodedSample) -> Vec<ModelLine> {
+    pub(crate) fn describe(&self, sample: &CodedSample) -> Vec<ModelLine> {
         let line = |nodes: &[usize], family, terms: &Terms, parents: &[usize]| {
             let products =
                 terms.interactions().map(|nodes| FurtherTerm::Interaction(sample.names(&nodes)));
@@ -169,7 +169,7 @@ impl<'a> JointModel<'a> {
     }
 }
 
-pub fn checked(network: Network) -> Result<Network, Halt> {
+pub(crate) fn checked(network: Network) -> Result<Network, Halt> {
     let most = MOST_COEFFICIENTS;
     require!(network.width() <= most, ModelReason::TooManyParameters { most });
     Ok(network)
@@ -201,7 +201,7 @@ fn table(
     })
 }
 
-pub fn of_node(
+pub(crate) fn of_node(
     sample: &CodedSample,
     node: usize,
     parents: &[usize],
@@ -219,7 +219,7 @@ pub fn of_node(
     }
 }
 
-pub fn of_response(
+pub(crate) fn of_response(
     sample: &CodedSample,
     response: &IndicatorModel,
     extras: &Extras,
@@ -233,7 +233,7 @@ pub fn of_response(
 
 /// The `icin` model: the log odds of a pattern against a complete row add up one term for each
 /// pattern inside it, and a pattern's own term depends on the variables that it leaves observed.
-pub fn of_patterns(sample: &CodedSample, tables: TableUse) -> Result<NodeFactor, Halt> {
+pub(crate) fn of_patterns(sample: &CodedSample, tables: TableUse) -> Result<NodeFactor, Halt> {
     let patterns = &sample.patterns;
     let has_complete_row = patterns.iter().any(|pattern| pattern.missing.is_empty());
     require!(has_complete_row, ModelReason::IcinWithoutCompleteRow);

@@ -8,7 +8,7 @@ use super::terms::Terms;
 use crate::fit::random::normalise;
 use crate::likelihood::matrix::cells_mut;
 
-pub const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
+pub(crate) const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 
 /// Coefficients whose prediction is added to the log odds of some of a node's classes.
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +60,7 @@ pub struct Evaluation {
 impl Evaluation {
     /// Calls `visit` with each coefficient that matters here and the derivative by it.
     #[inline(always)]
-    pub fn score(&self, mut visit: impl FnMut(usize, f64)) {
+    pub(crate) fn score(&self, mut visit: impl FnMut(usize, f64)) {
         for entry in &self.entries {
             visit(entry.index, entry.value * self.slopes[entry.block]);
         }
@@ -68,7 +68,7 @@ impl Evaluation {
 }
 
 impl NodeFactor {
-    pub fn normal(node: usize, terms: Terms) -> Self {
+    pub(crate) fn normal(node: usize, terms: Terms) -> Self {
         Self {
             node,
             width: terms.width().saturating_add(1),
@@ -78,7 +78,7 @@ impl NodeFactor {
     }
 
     /// Each class against the first, all on the same terms.
-    pub fn multinomial(node: usize, count: usize, terms: &Terms) -> Self {
+    pub(crate) fn multinomial(node: usize, count: usize, terms: &Terms) -> Self {
         let stride = count - 1;
         let block = |class| ClassBlock {
             terms: terms.clone(),
@@ -90,7 +90,7 @@ impl NodeFactor {
         Self { node, law, previous: None, width: terms.width().saturating_mul(stride) }
     }
 
-    pub fn terms(&self) -> Vec<&Terms> {
+    pub(crate) fn terms(&self) -> Vec<&Terms> {
         match &self.law {
             NodeLaw::Normal(terms) => vec![terms],
             NodeLaw::Classes { blocks, .. } => blocks.iter().map(|block| &block.terms).collect(),
@@ -98,7 +98,7 @@ impl NodeFactor {
     }
 
     /// The terms, when every class has a free chance in every cell of the parents.
-    pub fn table(&self) -> Option<&Terms> {
+    pub(crate) fn table(&self) -> Option<&Terms> {
         let NodeLaw::Classes { count, blocks } = &self.law else { return None };
         let terms = &blocks.first()?.terms;
         let is_cell = |block: &ClassBlock| {
@@ -107,7 +107,7 @@ impl NodeFactor {
         (terms.is_table() && blocks.iter().all(is_cell)).then_some(terms)
     }
 
-    pub fn parents(&self) -> Vec<usize> {
+    pub(crate) fn parents(&self) -> Vec<usize> {
         let mut parents: Vec<usize> = self.terms().into_iter().flat_map(Terms::nodes).collect();
         parents.sort_unstable();
         parents.dedup();
@@ -115,25 +115,25 @@ impl NodeFactor {
     }
 
     /// Whether it depends, in this record, on any of `nodes`.
-    pub fn reads(&self, nodes: &[usize], record: &[f64]) -> bool {
+    pub(crate) fn reads(&self, nodes: &[usize], record: &[f64]) -> bool {
         self.applies_to(record)
             && (nodes.contains(&self.node)
                 || self.parents().iter().any(|node| nodes.contains(node)))
     }
 
     #[inline(always)]
-    pub fn applies_to(&self, record: &[f64]) -> bool {
+    pub(crate) fn applies_to(&self, record: &[f64]) -> bool {
         self.previous.is_none_or(|previous| record[previous] == 0.0)
     }
 
     /// The standardised residual of a normal law.
-    pub fn residual(&self, record: &[f64], theta: &[f64]) -> Option<f64> {
+    pub(crate) fn residual(&self, record: &[f64], theta: &[f64]) -> Option<f64> {
         let NodeLaw::Normal(terms) = &self.law else { return None };
         Some((record[self.node] - terms.predict(record, theta)) * (-theta[terms.width()]).exp())
     }
 
     /// The log density of a record.
-    pub fn log_density(&self, record: &[f64], theta: &[f64], spare: &mut Evaluation) -> f64 {
+    pub(crate) fn log_density(&self, record: &[f64], theta: &[f64], spare: &mut Evaluation) -> f64 {
         match &self.law {
             _ if !self.applies_to(record) => 0.0,
             NodeLaw::Normal(terms) => {
@@ -150,7 +150,7 @@ impl NodeFactor {
     }
 
     /// The log density of a record, with its derivatives left in `out`.
-    pub fn evaluate(&self, record: &[f64], theta: &[f64], out: &mut Evaluation) -> f64 {
+    pub(crate) fn evaluate(&self, record: &[f64], theta: &[f64], out: &mut Evaluation) -> f64 {
         let Evaluation { entries, slopes, chances, .. } = out;
         entries.clear();
         slopes.clear();
@@ -203,7 +203,12 @@ impl NodeFactor {
 
     /// Adds the complete-data information of the record just evaluated, to the lower triangle.
     /// For a normal law it is the expected information, which at a maximum is the observed one.
-    pub fn add_information(&self, evaluation: &mut Evaluation, weight: f64, sum: &mut Array2<f64>) {
+    pub(crate) fn add_information(
+        &self,
+        evaluation: &mut Evaluation,
+        weight: f64,
+        sum: &mut Array2<f64>,
+    ) {
         let Evaluation { entries, slopes, chances, curvatures } = evaluation;
         if entries.is_empty() {
             return;
@@ -241,7 +246,7 @@ fn class_covariances(blocks: &[ClassBlock], chances: &[f64], out: &mut Vec<f64>)
 
 /// log expit(x) and expit(−x), both accurate far into the tails.
 #[inline(always)]
-pub fn log_expit(x: f64) -> (f64, f64) {
+pub(crate) fn log_expit(x: f64) -> (f64, f64) {
     let small = (-x.abs()).exp();
     (x.min(0.0) - (1.0 + small).ln(), if x > 0.0 { small } else { 1.0 } / (1.0 + small))
 }
@@ -257,7 +262,7 @@ pub struct Network {
 
 impl Network {
     /// Factors without coefficients, such as that of a variable with one level, are left out.
-    pub fn new(mut factors: Vec<NodeFactor>) -> Self {
+    pub(crate) fn new(mut factors: Vec<NodeFactor>) -> Self {
         factors.retain(|factor| factor.width > 0);
         let mut starts = vec![0_usize];
         for factor in &factors {
@@ -268,7 +273,7 @@ impl Network {
 
     /// Among `places` are all of `truncated` or none. With them: the record as it would be with
     /// nothing recorded, and the chance of that.
-    pub fn emptied(
+    pub(crate) fn emptied(
         &self,
         places: &[usize],
         record: &[f64],
@@ -286,17 +291,17 @@ impl Network {
         Some((empty, chance))
     }
 
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.starts[self.factors.len()]
     }
 
     #[inline(always)]
-    pub fn span(&self, factor: usize) -> Range<usize> {
+    pub(crate) fn span(&self, factor: usize) -> Range<usize> {
         self.starts[factor]..self.starts[factor + 1]
     }
 
     /// The log density of a record under the factors at `places`.
-    pub fn log_density(
+    pub(crate) fn log_density(
         &self,
         places: &[usize],
         record: &[f64],

@@ -47,7 +47,7 @@ pub struct Conditional {
 
 impl Conditional {
     /// Sets the wanted outcomes of `row` to their means plus standard normal `noise`, scaled.
-    pub fn fill(&self, noise: &[f64], row: &mut [f64]) {
+    pub(crate) fn fill(&self, noise: &[f64], row: &mut [f64]) {
         for (index, &place) in self.places.iter().enumerate() {
             row[place] = dot(&self.means[index], row) + dot(row_of(&self.spread, index), noise);
         }
@@ -55,7 +55,7 @@ impl Conditional {
 }
 
 impl<'a> NormalModel<'a> {
-    pub fn new(
+    pub(crate) fn new(
         sample: &'a CodedSample<'a>,
         outcomes: Vec<usize>,
         terms: Terms,
@@ -102,7 +102,10 @@ impl<'a> NormalModel<'a> {
     }
 
     /// The predictors' cross-products in some groups, as a lower triangle.
-    pub fn products_of<'g>(&self, groups: impl IntoIterator<Item = &'g Group>) -> Array2<f64> {
+    pub(crate) fn products_of<'g>(
+        &self,
+        groups: impl IntoIterator<Item = &'g Group>,
+    ) -> Array2<f64> {
         let mut products = zeros(self.terms.width());
         for row in groups.into_iter().flat_map(|group| &group.rows) {
             add_outer(&mut products, 1.0, &row[..self.terms.width()]);
@@ -111,7 +114,7 @@ impl<'a> NormalModel<'a> {
     }
 
     /// A record as a row of a group.
-    pub fn lay_out(&self, record: &[f64], row: &mut [f64]) {
+    pub(crate) fn lay_out(&self, record: &[f64], row: &mut [f64]) {
         self.terms.fill(record, row);
         for (cell, &outcome) in row[self.terms.width()..].iter_mut().zip(&self.outcomes) {
             *cell = if record[outcome].is_nan() { 0.0 } else { record[outcome] };
@@ -119,40 +122,45 @@ impl<'a> NormalModel<'a> {
     }
 
     /// Copies the outcomes at `places` from a row back into a record.
-    pub fn write_back(&self, places: &[usize], row: &[f64], record: &mut [f64]) {
+    pub(crate) fn write_back(&self, places: &[usize], row: &[f64], record: &mut [f64]) {
         places
             .iter()
             .for_each(|&place| record[self.outcomes[place]] = row[self.terms.width() + place]);
     }
 
-    pub fn row_length(&self) -> usize {
+    pub(crate) fn row_length(&self) -> usize {
         self.terms.width() + self.outcomes.len()
     }
 
     /// The number of free parameters: the coefficients, then the covariances as a lower triangle.
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         let size = self.outcomes.len();
         self.terms.width() * size + size * (size + 1) / 2
     }
 
-    pub fn coefficients<'t>(&self, theta: &'t [f64], outcome: usize) -> &'t [f64] {
+    pub(crate) fn coefficients<'t>(&self, theta: &'t [f64], outcome: usize) -> &'t [f64] {
         &theta[outcome * self.terms.width()..][..self.terms.width()]
     }
 
-    pub fn covariance(&self, theta: &[f64], among: &[usize]) -> Array2<f64> {
+    pub(crate) fn covariance(&self, theta: &[f64], among: &[usize]) -> Array2<f64> {
         let size = self.outcomes.len();
         let covariance = &theta[self.terms.width() * size..];
         square(among.len(), |a, b| covariance[among[a] * size + among[b]])
     }
 
     /// Independent standard normal outcomes.
-    pub fn origin(&self) -> Vec<f64> {
+    pub(crate) fn origin(&self) -> Vec<f64> {
         let size = self.outcomes.len();
 
         [&vec![0.0; self.terms.width() * size], cells(&Array2::eye(size))].concat()
     }
 
-    pub fn conditional(&self, theta: &[f64], wanted: &[usize], given: &[usize]) -> Conditional {
+    pub(crate) fn conditional(
+        &self,
+        theta: &[f64],
+        wanted: &[usize],
+        given: &[usize],
+    ) -> Conditional {
         let width = self.terms.width();
         let joint = self.covariance(theta, &[given, wanted].concat());
         let known = Cholesky::new(self.covariance(theta, given));
@@ -179,7 +187,7 @@ impl<'a> NormalModel<'a> {
     }
 
     /// The inverse covariance of the outcomes in `among`, with zeros for the others.
-    pub fn precision(&self, theta: &[f64], among: &[usize]) -> (Array2<f64>, f64) {
+    pub(crate) fn precision(&self, theta: &[f64], among: &[usize]) -> (Array2<f64>, f64) {
         let root = Cholesky::new(self.covariance(theta, among));
         let (inverse, mut padded) = (root.inverse(), zeros(self.outcomes.len()));
         for (a, &row) in among.iter().enumerate() {
@@ -190,7 +198,7 @@ impl<'a> NormalModel<'a> {
         (padded, root.log_root())
     }
 
-    pub fn residuals(&self, theta: &[f64], row: &[f64]) -> Vec<f64> {
+    pub(crate) fn residuals(&self, theta: &[f64], row: &[f64]) -> Vec<f64> {
         let outcomes = row[self.terms.width()..].iter().enumerate();
         outcomes
             .map(|(outcome, value)| value - dot(self.coefficients(theta, outcome), row))

@@ -37,27 +37,27 @@ pub struct CodedVariable {
 }
 
 impl CodedVariable {
-    pub fn levels(&self) -> Option<usize> {
+    pub(crate) fn levels(&self) -> Option<usize> {
         match &self.coding {
             Coding::Number { .. } => None,
             Coding::Levels { labels, .. } => Some(labels.len()),
         }
     }
 
-    pub fn is_number(&self) -> bool {
+    pub(crate) fn is_number(&self) -> bool {
         self.levels().is_none()
     }
 
-    pub fn is_partial(&self) -> bool {
+    pub(crate) fn is_partial(&self) -> bool {
         self.missing > 0.0
     }
 
-    pub fn is_partial_number(&self) -> bool {
+    pub(crate) fn is_partial_number(&self) -> bool {
         self.is_number() && self.is_partial()
     }
 
     /// A cell in the data's own units; the code of a level that is not a number.
-    pub fn decode(&self, cell: f64) -> f64 {
+    pub(crate) fn decode(&self, cell: f64) -> f64 {
         match &self.coding {
             Coding::Number { centre, scale } => centre + scale * cell,
             Coding::Levels { numbers: Some(numbers), .. } => numbers[cell as usize],
@@ -66,7 +66,7 @@ impl CodedVariable {
     }
 
     /// A column of decoded values.
-    pub fn column(&self, values: Vec<f64>) -> Column {
+    pub(crate) fn column(&self, values: Vec<f64>) -> Column {
         match &self.coding {
             Coding::Levels { labels, numbers: None } => {
                 let codes = values.into_iter().map(|code| code as u16).collect();
@@ -101,7 +101,11 @@ pub struct CodedSample<'a> {
 
 impl<'a> CodedSample<'a> {
     /// The numeric columns named in `as_levels` are modelled as categories, if they have few values.
-    pub fn new(frame: &'a Frame, names: &[String], as_levels: &[String]) -> Result<Self, Halt> {
+    pub(crate) fn new(
+        frame: &'a Frame,
+        names: &[String],
+        as_levels: &[String],
+    ) -> Result<Self, Halt> {
         let inputs = frame.inputs_named(names)?;
         let (rows, width) = (frame.all().len(), names.len());
         let mut cells = vec![f64::NAN; rows * width];
@@ -139,7 +143,7 @@ impl<'a> CodedSample<'a> {
     }
 
     /// `copies` are its frame with the gaps filled by [`Input::filled`], which keeps each coding.
-    pub fn with_draws(mut self, copies: &[Frame]) -> Result<Self, Halt> {
+    pub(crate) fn with_draws(mut self, copies: &[Frame]) -> Result<Self, Halt> {
         for copy in copies {
             let mut cells = self.cells.clone();
             for (place, variable) in
@@ -156,87 +160,87 @@ impl<'a> CodedSample<'a> {
         Ok(self)
     }
 
-    pub fn draws(&self) -> usize {
+    pub(crate) fn draws(&self) -> usize {
         self.draws.len()
     }
 
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.pattern_of.len()
     }
 
-    pub fn people(&self) -> f64 {
+    pub(crate) fn people(&self) -> f64 {
         self.patterns.iter().map(|pattern| pattern.people).sum()
     }
 
-    pub fn bic(&self, log_likelihood: f64, parameters: usize) -> f64 {
+    pub(crate) fn bic(&self, log_likelihood: f64, parameters: usize) -> f64 {
         parameters as f64 * self.people().ln() - 2.0 * log_likelihood
     }
 
     /// Each pattern holds the next smaller one.
-    pub fn is_monotone(&self) -> bool {
+    pub(crate) fn is_monotone(&self) -> bool {
         let mut patterns: Vec<&[usize]> = self.patterns.iter().map(|it| &it.missing[..]).collect();
         patterns.sort_by_key(|missing| missing.len());
         patterns.windows(2).all(|pair| pair[0].iter().all(|variable| pair[1].contains(variable)))
     }
 
-    pub fn has_fractional_counts(&self) -> bool {
+    pub(crate) fn has_fractional_counts(&self) -> bool {
         (0..self.rows()).any(|row| self.masses.count(row).fract() != 0.0)
     }
 
-    pub fn place(&self, name: &str) -> Option<usize> {
+    pub(crate) fn place(&self, name: &str) -> Option<usize> {
         self.variables.iter().position(|variable| variable.name == name)
     }
 
-    pub fn name(&self, variable: usize) -> &str {
+    pub(crate) fn name(&self, variable: usize) -> &str {
         &self.variables[variable].name
     }
 
-    pub fn names(&self, nodes: &[usize]) -> Vec<String> {
+    pub(crate) fn names(&self, nodes: &[usize]) -> Vec<String> {
         nodes.iter().map(|&node| self.node_name(node)).collect()
     }
 
-    pub fn partial(&self) -> Vec<usize> {
+    pub(crate) fn partial(&self) -> Vec<usize> {
         (0..self.variables.len()).filter(|&place| self.variables[place].is_partial()).collect()
     }
 
     /// The partly missing variables, fewest missing values first.
-    pub fn by_missing(&self) -> Vec<usize> {
+    pub(crate) fn by_missing(&self) -> Vec<usize> {
         let mut order = self.partial();
         order.sort_by(|&a, &b| self.variables[a].missing.total_cmp(&self.variables[b].missing));
         order
     }
 
-    pub fn row(&self, row: usize) -> &[f64] {
+    pub(crate) fn row(&self, row: usize) -> &[f64] {
         &self.cells[row * self.variables.len()..][..self.variables.len()]
     }
 
     /// A row's value in the data's own units, or `cell` decoded where the row has none.
     /// Observed numbers never pass through the standardisation, so they keep every digit.
-    pub fn value(&self, row: usize, variable: usize, cell: f64) -> f64 {
+    pub(crate) fn value(&self, row: usize, variable: usize, cell: f64) -> f64 {
         let observed = self.inputs[variable].numbers().map(|numbers| numbers[row]);
         observed
             .filter(|value| !value.is_nan())
             .unwrap_or_else(|| self.variables[variable].decode(cell))
     }
 
-    pub fn pattern_of(&self, row: usize) -> usize {
+    pub(crate) fn pattern_of(&self, row: usize) -> usize {
         self.pattern_of[row] as usize
     }
 
-    pub fn record_width(&self) -> usize {
+    pub(crate) fn record_width(&self) -> usize {
         2 * self.variables.len() + 1
     }
 
-    pub fn indicator_node(&self, variable: usize) -> usize {
+    pub(crate) fn indicator_node(&self, variable: usize) -> usize {
         self.variables.len() + variable
     }
 
-    pub fn pattern_node(&self) -> usize {
+    pub(crate) fn pattern_node(&self) -> usize {
         2 * self.variables.len()
     }
 
     /// How many values a node takes; nothing for a number.
-    pub fn node_levels(&self, node: usize) -> Option<usize> {
+    pub(crate) fn node_levels(&self, node: usize) -> Option<usize> {
         match self.variables.get(node) {
             Some(variable) => variable.levels(),
             None if node == self.pattern_node() => Some(self.patterns.len()),
@@ -244,7 +248,7 @@ impl<'a> CodedSample<'a> {
         }
     }
 
-    pub fn node_name(&self, node: usize) -> String {
+    pub(crate) fn node_name(&self, node: usize) -> String {
         match node.checked_sub(self.variables.len()) {
             None => self.name(node).to_owned(),
             Some(_) if node == self.pattern_node() => "the missing-data pattern".to_owned(),
@@ -252,7 +256,7 @@ impl<'a> CodedSample<'a> {
         }
     }
 
-    pub fn load(&self, row: usize, record: &mut Vec<f64>) {
+    pub(crate) fn load(&self, row: usize, record: &mut Vec<f64>) {
         record.clear();
         record.extend_from_slice(self.row(row));
         record.extend(self.row(row).iter().map(|cell| f64::from(cell.is_nan())));
@@ -260,7 +264,7 @@ impl<'a> CodedSample<'a> {
     }
 
     /// The same with the row's gaps filled from one of the draws, if there are any.
-    pub fn load_drawn(&self, row: usize, draw: usize, record: &mut Vec<f64>) {
+    pub(crate) fn load_drawn(&self, row: usize, draw: usize, record: &mut Vec<f64>) {
         self.load(row, record);
         if let Some(cells) = self.draws.get(draw) {
             let width = self.variables.len();
@@ -269,14 +273,14 @@ impl<'a> CodedSample<'a> {
     }
 
     /// What standardising took out of the log-likelihood of `variable`.
-    pub fn log_jacobian(&self, variable: usize) -> f64 {
+    pub(crate) fn log_jacobian(&self, variable: usize) -> f64 {
         let Coding::Number { scale, .. } = self.variables[variable].coding else { return 0.0 };
         let seen = (0..self.rows()).filter(|&row| !self.row(row)[variable].is_nan());
         -scale.ln() * seen.map(|row| self.masses.mass(row)).sum::<f64>()
     }
 
     /// Runs `work` on fixed parts of the rows, and returns its results in the rows' order.
-    pub fn in_chunks<T: Send>(
+    pub(crate) fn in_chunks<T: Send>(
         &self,
         job: &Job,
         work: impl Fn(&mut dyn Iterator<Item = usize>) -> T + Sync,

@@ -36,7 +36,7 @@ impl Structure {
     /// Nodes are taken off from the last, each with its family among those left for its parents.
     /// Taking one off only shrinks the other families, so preferring a node whose family is all
     /// its neighbours finds an order that adds no adjacency whenever there is one.
-    pub fn of(graph: &Graph) -> Self {
+    pub(crate) fn of(graph: &Graph) -> Self {
         let edges = graph.projection();
         let mut left = graph.variables() | graph.indicators();
         let (mut taken, mut is_larger) = (Vec::<(NodeId, NodeSet)>::new(), false);
@@ -82,12 +82,12 @@ impl Structure {
         }
     }
 
-    pub fn parents(&self, node: usize) -> &[usize] {
+    pub(crate) fn parents(&self, node: usize) -> &[usize] {
         &self.parents[node]
     }
 
     /// The indicators' models, unless the likelihood is not identified. Under `icin` there are none.
-    pub fn responses(&self, sample: &CodedSample) -> Result<Vec<IndicatorModel>, Halt> {
+    pub(crate) fn responses(&self, sample: &CodedSample) -> Result<Vec<IndicatorModel>, Halt> {
         if self.is_recorded {
             require!(
                 self.colluding.is_empty(),
@@ -131,7 +131,7 @@ impl Structure {
     }
 
     /// The variables with an arrow into a variable's indicator.
-    pub fn causes(&self, variable: usize) -> Vec<usize> {
+    pub(crate) fn causes(&self, variable: usize) -> Vec<usize> {
         let count = self.variables.len();
         self.parents[count + variable].iter().copied().filter(|&parent| parent < count).collect()
     }

@@ -50,7 +50,7 @@ pub struct Terms {
 
 impl Terms {
     /// One column for each combination of the levels of `nodes`; nothing if one is a number.
-    pub fn table(sample: &CodedSample, nodes: &[usize]) -> Option<Self> {
+    pub(crate) fn table(sample: &CodedSample, nodes: &[usize]) -> Option<Self> {
         let with_levels = |&node: &usize| Some((node, sample.node_levels(node)?));
         let categories: Vec<_> = nodes.iter().map(with_levels).collect::<Option<_>>()?;
         let width = columns(&categories);
@@ -59,7 +59,11 @@ impl Terms {
     }
 
     /// An intercept, the main effect of each of `nodes`, and then the `interactions`.
-    pub fn linear(sample: &CodedSample, nodes: &[usize], interactions: &[Vec<usize>]) -> Self {
+    pub(crate) fn linear(
+        sample: &CodedSample,
+        nodes: &[usize],
+        interactions: &[Vec<usize>],
+    ) -> Self {
         let mut terms = Self { products: Vec::new(), bends: Vec::new(), is_table: false, width: 0 };
         let main_effects = nodes.iter().map(std::slice::from_ref);
         let interactions = interactions.iter().map(Vec::as_slice);
@@ -82,40 +86,40 @@ impl Terms {
     }
 
     /// With curves in numbers whose main effects it has.
-    pub fn bent(self, bends: &[Bend]) -> Self {
+    pub(crate) fn bent(self, bends: &[Bend]) -> Self {
         Self { width: self.width.saturating_add(bends.len()), bends: bends.to_vec(), ..self }
     }
 
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.width
     }
 
-    pub fn is_table(&self) -> bool {
+    pub(crate) fn is_table(&self) -> bool {
         self.is_table
     }
 
     /// The most columns that are non-zero in one record.
-    pub fn density(&self) -> usize {
+    pub(crate) fn density(&self) -> usize {
         self.products.len() + self.bends.len()
     }
 
-    pub fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = usize> + '_ {
         self.products.iter().flat_map(NodeProduct::nodes)
     }
 
     /// The nodes of each product of several, other than a table's.
-    pub fn interactions(&self) -> impl Iterator<Item = Vec<usize>> + '_ {
+    pub(crate) fn interactions(&self) -> impl Iterator<Item = Vec<usize>> + '_ {
         let products = self.products.iter().filter(|_| !self.is_table);
         products.map(|product| product.nodes().collect::<Vec<_>>()).filter(|nodes| nodes.len() > 1)
     }
 
     /// Each curved number, with any category in whose levels the curve differs.
-    pub fn curves(&self) -> BTreeSet<(usize, Option<usize>)> {
+    pub(crate) fn curves(&self) -> BTreeSet<(usize, Option<usize>)> {
         self.bends.iter().map(|bend| (bend.node, bend.within.map(|(node, _)| node))).collect()
     }
 
     /// No product holds two of `numbers`, so a prediction is linear in all of them at once.
-    pub fn is_linear_in(&self, numbers: &[usize]) -> bool {
+    pub(crate) fn is_linear_in(&self, numbers: &[usize]) -> bool {
         let held = |product: &NodeProduct| {
             product.numbers.iter().filter(|node| numbers.contains(node)).count()
         };
@@ -124,7 +128,7 @@ impl Terms {
 
     /// Calls `visit` with each non-zero column and its value.
     #[inline(always)]
-    pub fn for_each(&self, record: &[f64], mut visit: impl FnMut(usize, f64)) {
+    pub(crate) fn for_each(&self, record: &[f64], mut visit: impl FnMut(usize, f64)) {
         let skipped = usize::from(!self.is_table);
         'products: for product in &self.products {
             let mut column = 0;
@@ -154,13 +158,13 @@ impl Terms {
     }
 
     #[inline]
-    pub fn predict(&self, record: &[f64], coefficients: &[f64]) -> f64 {
+    pub(crate) fn predict(&self, record: &[f64], coefficients: &[f64]) -> f64 {
         let mut sum = 0.0;
         self.for_each(record, |column, value| sum += coefficients[column] * value);
         sum
     }
 
-    pub fn fill(&self, record: &[f64], columns: &mut [f64]) {
+    pub(crate) fn fill(&self, record: &[f64], columns: &mut [f64]) {
         columns[..self.width].fill(0.0);
         self.for_each(record, |column, value| columns[column] = value);
     }

@@ -48,13 +48,13 @@ pub struct RatioTest {
 }
 
 impl GraphFit {
-    pub fn ties_with(&self, other: &Self) -> bool {
+    pub(crate) fn ties_with(&self, other: &Self) -> bool {
         self.parameters == other.parameters && (self.bic - other.bic).abs() <= TIE
     }
 
     /// The likelihood-ratio test of this model inside `larger`. Nothing when they are not nested,
     /// and a reason when they are but the statistic would not be chi-squared.
-    pub fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, Reason>> {
+    pub(crate) fn test_within(&self, larger: &Self) -> Option<Result<RatioTest, Reason>> {
         let df = larger
             .parameters
             .checked_sub(self.parameters)

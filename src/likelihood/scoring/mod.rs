@@ -5,9 +5,9 @@ mod recorded;
 mod scope;
 mod scorer;
 mod search;
-pub mod stepwise;
+pub(crate) mod stepwise;
 
-pub use graph_fit::{GraphFit, RatioTest};
-pub use scope::ScoreScope;
-pub use scorer::Scorer;
-pub use search::{Ranking, Space};
+pub(crate) use graph_fit::{GraphFit, RatioTest};
+pub(crate) use scope::ScoreScope;
+pub(crate) use scorer::Scorer;
+pub(crate) use search::{Ranking, Space};

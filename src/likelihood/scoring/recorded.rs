@@ -51,7 +51,7 @@ pub struct PatternScorer<'a> {
 }
 
 /// Every column of `terms` in every row, and zero where one of its nodes is missing.
-pub fn columns_of(sample: &CodedSample, terms: &Terms) -> Vec<Vec<f64>> {
+pub(crate) fn columns_of(sample: &CodedSample, terms: &Terms) -> Vec<Vec<f64>> {
     let (mut columns, mut record) = (vec![vec![0.0; sample.rows()]; terms.width()], Vec::new());
     (0..sample.rows()).for_each(|row| {
         sample.load_drawn(row, 0, &mut record);
@@ -63,17 +63,17 @@ pub fn columns_of(sample: &CodedSample, terms: &Terms) -> Vec<Vec<f64>> {
 }
 
 /// A node's columns, without an intercept.
-pub fn main_effect(sample: &CodedSample, node: usize) -> Vec<Vec<f64>> {
+pub(crate) fn main_effect(sample: &CodedSample, node: usize) -> Vec<Vec<f64>> {
     columns_of(sample, &Terms::linear(sample, &[node], &[])).split_off(1)
 }
 
-pub fn slices(columns: &[Vec<f64>]) -> Vec<&[f64]> {
+pub(crate) fn slices(columns: &[Vec<f64>]) -> Vec<&[f64]> {
     columns.iter().map(Vec::as_slice).collect()
 }
 
 impl PatternScorer<'_> {
     /// `sample` has no drawn values.
-    pub fn score(&self, job: &Job) -> Result<PatternScore, Halt> {
+    pub(crate) fn score(&self, job: &Job) -> Result<PatternScore, Halt> {
         let sample = self.sample;
         let effects: Vec<Vec<Vec<f64>>> =
             (0..2 * sample.variables.len()).map(|node| main_effect(sample, node)).collect();

@@ -24,7 +24,7 @@ pub struct ScoreScope {
 
 impl ScoreScope {
     /// `truncated` is what the user says, if anything.
-    pub fn new(
+    pub(crate) fn new(
         frame: &Frame,
         graph: &Graph,
         adds_terms: bool,
@@ -57,7 +57,7 @@ impl ScoreScope {
     }
 
     /// With imputations in place of the sum over missing values.
-    pub fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
+    pub(crate) fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
         let copies = imputer
             .draws(COPIES, job)?
             .iter()
@@ -66,11 +66,11 @@ impl ScoreScope {
         Ok(Self { frame: imputer.units.clone(), copies, ..self })
     }
 
-    pub fn is_exact(&self) -> bool {
+    pub(crate) fn is_exact(&self) -> bool {
         self.copies.is_empty()
     }
 
-    pub fn notes(&self) -> Vec<Notice> {
+    pub(crate) fn notes(&self) -> Vec<Notice> {
         let truncated = ModelNotice::Truncated { expected_rows: self.expected_empty_rows };
         let averaged = ModelNotice::MechanismOnly { copies: COPIES };
         let notes =

@@ -48,7 +48,7 @@ pub struct Scorer<'a> {
 }
 
 impl<'a> Scorer<'a> {
-    pub fn new(graph: &Graph, scope: &'a ScoreScope, job: &Job) -> Result<Self, Halt> {
+    pub(crate) fn new(graph: &Graph, scope: &'a ScoreScope, job: &Job) -> Result<Self, Halt> {
         let frame = &scope.frame;
         require!(frame.sampling().is_simple(), ModelReason::ScoreWithWeights);
         let sample = CodedSample::new(frame, &Structure::of(graph).variables, &[])?;
@@ -67,7 +67,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// From several starts, with the finest integration.
-    pub fn fit(&self, graph: &Graph, job: &Job) -> Result<GraphFit, Halt> {
+    pub(crate) fn fit(&self, graph: &Graph, job: &Job) -> Result<GraphFit, Halt> {
         let fit = self.score(graph, |network| self.thorough(network, job), job)?;
         Ok(GraphFit { pattern_bic: self.pattern_bic(&Structure::of(graph), job)?, ..fit })
     }
@@ -121,7 +121,7 @@ impl<'a> Scorer<'a> {
     }
 
     /// From one start, taken from `near` where it has the same node, and only as closely as ranking needs.
-    pub fn screen(
+    pub(crate) fn screen(
         &self,
         graph: &Graph,
         near: Option<&GraphFit>,
@@ -157,13 +157,13 @@ impl<'a> Scorer<'a> {
     }
 
     /// Roughly the multiplications in one E step of [`Scorer::screen`].
-    pub fn work(&self, graph: &Graph) -> Result<f64, Halt> {
+    pub(crate) fn work(&self, graph: &Graph) -> Result<f64, Halt> {
         let (joint, _) = self.factors(&Structure::of(graph))?;
         Ok(Surface::new(&self.sample, &joint, Integrand::Polynomial, Fineness::Rough)?.work())
     }
 
     /// The same for [`Scorer::fit`], where the scope is exact. It is infinite past the limit on parameters.
-    pub fn exact_work(&self, graph: &Graph) -> Result<f64, Halt> {
+    pub(crate) fn exact_work(&self, graph: &Graph) -> Result<f64, Halt> {
         let structure = Structure::of(graph);
         structure.responses(&self.sample)?;
         if structure.is_icin {
@@ -337,7 +337,7 @@ impl<'a> Scorer<'a> {
 
 impl ScoreScope {
     /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
-    pub fn affords<'g>(
+    pub(crate) fn affords<'g>(
         &self,
         graphs: impl IntoIterator<Item = &'g Graph>,
         job: &Job,

@@ -59,7 +59,7 @@ pub struct Ranking {
 
 impl Space {
     /// `base` must have an identified full law.
-    pub fn new(base: Graph, forbidden: &[Edge], frame: &Frame) -> Result<Self, Halt> {
+    pub(crate) fn new(base: Graph, forbidden: &[Edge], frame: &Frame) -> Result<Self, Halt> {
         let is_missing = |&node: &NodeId| {
             frame.input(base.name(node)).is_ok_and(|input| input.column.missing() > 0)
         };
@@ -94,7 +94,7 @@ impl Space {
 
     /// For monotone data, where `base` links each visit's indicator to the next. Any of `optional`
     /// may be added, and all lead from what is known of those still present.
-    pub fn of_dropout(base: Graph, optional: &[Edge]) -> Result<Self, Halt> {
+    pub(crate) fn of_dropout(base: Graph, optional: &[Edge]) -> Result<Self, Halt> {
         let choices = optional.iter().map(|&edge| vec![Vec::new(), vec![edge]]).collect();
         Self { base, choices: Vec::new(), is_dropout: true }.among(choices)
     }
@@ -168,17 +168,17 @@ impl Space {
     }
 
     /// The graph with the most arrows from variables, which costs most to fit.
-    pub fn densest(&self) -> Graph {
+    pub(crate) fn densest(&self) -> Graph {
         self.graph(&self.fullest()).unwrap_or_else(|| self.base.clone())
     }
 
     /// Whether a greedy search would fit too many graphs, unless each fit is a small table.
-    pub fn is_large(&self) -> bool {
+    pub(crate) fn is_large(&self) -> bool {
         self.choices.len() > MOST_WALKED
     }
 
     /// Ranks at least `wanted` graphs, if there are that many. A greedy search also starts from `drawn`.
-    pub fn search(
+    pub(crate) fn search(
         &self,
         scope: &ScoreScope,
         drawn: &[Edge],

@@ -10,7 +10,7 @@ use crate::job::{Halt, Job};
 use crate::likelihood::model::{CodedSample, Structure};
 
 /// `base`, read as recorded, with the arrows that pay for themselves.
-pub fn recorded(
+pub(crate) fn recorded(
     base: &Graph,
     forbidden: &[Edge],
     scope: &ScoreScope,
@@ -47,7 +47,7 @@ pub fn recorded(
 
 /// `base` with the arrows from true values and from other indicators that pay for themselves in a
 /// completed copy, as far as they keep the full law identified. Also returns them, strongest first.
-pub fn true_values(
+pub(crate) fn true_values(
     base: &Graph,
     forbidden: &[Edge],
     scope: &ScoreScope,

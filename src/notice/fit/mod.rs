@@ -2,7 +2,7 @@
 
 mod models;
 
-pub use self::models::*;
+pub(crate) use self::models::*;
 use super::Reason;
 
 #[derive(Clone, Debug, PartialEq)]

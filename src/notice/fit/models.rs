@@ -51,7 +51,7 @@ pub struct OddsNote {
 
 impl OddsNote {
     /// Nothing when there is nothing to say.
-    pub fn new(model: Qualifier, remarks: Vec<Remark>) -> Option<Self> {
+    pub(crate) fn new(model: Qualifier, remarks: Vec<Remark>) -> Option<Self> {
         (model != Qualifier::default() || !remarks.is_empty()).then_some(Self { model, remarks })
     }
 }

@@ -9,12 +9,16 @@ use crate::question::{Estimate, Frame, Method, Scale, Term};
 
 impl Score {
     /// The ordinary analysis of the rows that have the estimand's variables, with HC0 errors.
-    pub fn complete_case(&self, frame: &Frame) -> Result<Vec<Estimate>, Reason> {
+    pub(crate) fn complete_case(&self, frame: &Frame) -> Result<Vec<Estimate>, Reason> {
         self.ordinary(frame, &self.solve(frame.masses(), &[(&self.seen, None)])?)
     }
 
     /// The same, given its solution.
-    pub fn ordinary(&self, frame: &Frame, solution: &Solution) -> Result<Vec<Estimate>, Reason> {
+    pub(crate) fn ordinary(
+        &self,
+        frame: &Frame,
+        solution: &Solution,
+    ) -> Result<Vec<Estimate>, Reason> {
         let factors = self.left_out_factors(frame, solution, &[(&self.seen, None)]);
         self.with_intervals(&self.terms, &mut |term| {
             let influence = self.contributions(solution, term, &self.seen);
@@ -29,13 +33,13 @@ impl Score {
     }
 
     /// Whether intervals allow for each row's pull on the fits that it is in.
-    pub fn leaves_rows_out(&self, frame: &Frame) -> bool {
+    pub(crate) fn leaves_rows_out(&self, frame: &Frame) -> bool {
         frame.all().len() <= MOST_LEFT_OUT
     }
 
     /// For each row of the frame, what leaving it out of a regression multiplies its residual by, as in
     /// HC3. `parts` are the rows and weights of `solution`, and do not overlap.
-    pub fn left_out_factors(
+    pub(crate) fn left_out_factors(
         &self,
         frame: &Frame,
         solution: &Solution,
@@ -56,7 +60,12 @@ impl Score {
 
     /// Each term's variance with divisor n, when no row lacks a value. A regression's is the model's
     /// own, as in R's `lm` and `glm`; sampling weights leave no such model, and get the sandwich.
-    pub fn model_variances(&self, frame: &Frame, solution: &Solution, terms: &[Term]) -> Vec<f64> {
+    pub(crate) fn model_variances(
+        &self,
+        frame: &Frame,
+        solution: &Solution,
+        terms: &[Term],
+    ) -> Vec<f64> {
         let (sampling, rows) = (frame.sampling(), frame.all());
         let dispersion = match self.traits().dispersion {
             Dispersion::Unmodelled => None,
@@ -82,7 +91,11 @@ impl Score {
     }
 
     /// The same with the divisors of R's `lm` and `glm`, where the sampling is as simple as they assume.
-    pub fn textbook_variances(&self, frame: &Frame, solution: &Solution) -> Option<Vec<f64>> {
+    pub(crate) fn textbook_variances(
+        &self,
+        frame: &Frame,
+        solution: &Solution,
+    ) -> Option<Vec<f64>> {
         frame.sampling().is_simple().then_some(())?;
         let (people, freedom) = self.size(frame);
         let is_fixed = self.traits().dispersion == Dispersion::Fixed;
@@ -98,7 +111,7 @@ impl Score {
     /// A draw of each term from its posterior, when no row lacks a value: Student's where the dispersion
     /// is estimated, and the normal approximation where it is fixed. Where it is unmodelled, the frame's
     /// masses must be a Bayesian bootstrap's, and are all the draw there is.
-    pub fn draw(
+    pub(crate) fn draw(
         &self,
         frame: &Frame,
         solution: &Solution,
@@ -121,7 +134,7 @@ impl Score {
 
     /// Each of `terms` by `estimate`, with Newcombe's interval for a difference of shares, to which a
     /// group with no events would otherwise add no uncertainty.
-    pub fn with_intervals<E>(
+    pub(crate) fn with_intervals<E>(
         &self,
         terms: &[Term],
         estimate: &mut dyn FnMut(&Term) -> Result<Estimate, E>,
@@ -142,7 +155,7 @@ impl Score {
 
     /// The same for estimates that have been found already. A difference whose two sides are not among
     /// them stays as it is.
-    pub fn with_differences_of_shares(&self, estimates: Vec<Estimate>) -> Vec<Estimate> {
+    pub(crate) fn with_differences_of_shares(&self, estimates: Vec<Estimate>) -> Vec<Estimate> {
         let find = |place: usize| estimates.iter().find(|it| it.term_id == self.terms[place].id);
         let combined = |own: &Estimate| {
             let term =
@@ -154,7 +167,7 @@ impl Score {
     }
 
     /// A term's estimate with the interval that suits its scale, given its sandwich.
-    pub fn estimate(
+    pub(crate) fn estimate(
         &self,
         frame: &Frame,
         method: Method,

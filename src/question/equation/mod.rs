@@ -17,7 +17,7 @@ use std::fmt::Debug;
 use anyhow::{Context, Result};
 
 use self::score::{Asked, WeightedSum};
-pub use self::score::{Score, Solution, WeightedRows};
+pub(crate) use self::score::{Score, Solution, WeightedRows};
 use super::{Estimand, Frame, Term};
 use crate::fit::{Cholesky, Rows};
 use crate::notice::Reason;
@@ -117,7 +117,7 @@ fn kind_of(estimand: &Estimand, frame: &Frame) -> Result<&'static dyn Equation> 
 
 impl Traits {
     /// Of a question that need not have any row to be bound to.
-    pub fn of(estimand: &Estimand, frame: &Frame) -> Result<Self> {
+    pub(crate) fn of(estimand: &Estimand, frame: &Frame) -> Result<Self> {
         Ok(kind_of(estimand, frame)?.traits())
     }
 }

@@ -58,7 +58,7 @@ pub(super) struct WeightedSum<'a> {
 pub struct Solution(Vec<Root>);
 
 impl Solution {
-    pub fn value(&self, term: &Term) -> f64 {
+    pub(crate) fn value(&self, term: &Term) -> f64 {
         dot(&self.root(term.outcome).coefficients, &term.contrast)
     }
 
@@ -69,7 +69,7 @@ impl Solution {
 
 impl Score {
     /// Fails, naming the cause, when the question makes no sense for these rows.
-    pub fn new(estimand: &Estimand, frame: &Frame) -> Result<Self> {
+    pub(crate) fn new(estimand: &Estimand, frame: &Frame) -> Result<Self> {
         let variables = distinct(
             estimand.columns().iter().chain(frame.subgroup().iter().map(|test| &test.column)),
         );
@@ -97,30 +97,30 @@ impl Score {
     }
 
     /// The same for rows that have been filled in, where a failure withholds one method.
-    pub fn of_filled(estimand: &Estimand, frame: &Frame) -> Result<Self, Reason> {
+    pub(crate) fn of_filled(estimand: &Estimand, frame: &Frame) -> Result<Self, Reason> {
         Self::new(estimand, frame)
             .map_err(|error| FitReason::OnceFilledIn(Box::new(error.into())).into())
     }
 
-    pub fn traits(&self) -> Traits {
+    pub(crate) fn traits(&self) -> Traits {
         self.equation.traits()
     }
 
-    pub fn term(&self, id: TermId) -> Option<&Term> {
+    pub(crate) fn term(&self, id: TermId) -> Option<&Term> {
         self.terms.iter().find(|term| term.id == id)
     }
 
     /// The term of these filled-in rows that is `wanted` of the incomplete ones.
-    pub fn own_term(&self, wanted: &Term) -> Result<&Term, Reason> {
+    pub(crate) fn own_term(&self, wanted: &Term) -> Result<&Term, Reason> {
         self.term(wanted.id).ok_or_else(|| FitReason::TermLost(wanted.label.clone()).into())
     }
 
-    pub fn own_terms(&self, wanted: &[Term]) -> Result<Vec<Term>, Reason> {
+    pub(crate) fn own_terms(&self, wanted: &[Term]) -> Result<Vec<Term>, Reason> {
         wanted.iter().map(|term| self.own_term(term).cloned()).collect()
     }
 
     /// The level that the terms are about, such as `cured=yes`, if the question models an event.
-    pub fn event(&self) -> Option<&str> {
+    pub(crate) fn event(&self) -> Option<&str> {
         self.outcomes.first().filter(|_| self.traits().models_an_event).map(|it| it.label.as_str())
     }
 
@@ -138,14 +138,14 @@ impl Score {
     }
 
     /// Whether a test of the subgroup, on a variable that `is_known` accepts, fails in `row`.
-    pub fn excludes(&self, row: usize, is_known: impl Fn(&str) -> bool) -> bool {
+    pub(crate) fn excludes(&self, row: usize, is_known: impl Fn(&str) -> bool) -> bool {
         let fails =
             |test: &Feature| matches!(test, Feature::Level { codes, .. } if codes[row] == 0);
         self.gate.factors.iter().any(|(name, test)| fails(test) && is_known(name))
     }
 
     /// Solves the equation over sets of rows with weights, where none means one.
-    pub fn solve(
+    pub(crate) fn solve(
         &self,
         masses: &Masses,
         parts: &[(&Rows, Option<&[f64]>)],
@@ -158,14 +158,18 @@ impl Score {
     }
 
     /// The same, where some parts are scored by an [`Score::altered`] copy.
-    pub fn solve_parts(&self, masses: &Masses, parts: &[WeightedRows]) -> Result<Solution, Reason> {
+    pub(crate) fn solve_parts(
+        &self,
+        masses: &Masses,
+        parts: &[WeightedRows],
+    ) -> Result<Solution, Reason> {
         let root =
             |outcome| self.equation.root(WeightedSum { score: self, outcome, masses, parts });
         (0..self.outcomes.len()).map(root).collect::<Result<_, _>>().map(Solution)
     }
 
     /// A copy in which `alter` replaces each feature of `variable` in the outcomes and predictors.
-    pub fn altered(&self, variable: &str, alter: impl Fn(&Feature) -> Feature) -> Self {
+    pub(crate) fn altered(&self, variable: &str, alter: impl Fn(&Feature) -> Feature) -> Self {
         let mut copy = self.clone();
         let factors = copy
             .outcomes
@@ -180,23 +184,23 @@ impl Score {
 
     /// For each of `rows`, the score projected on `term`: the number whose weighted total has
     /// the same influence function as the term's estimate.
-    pub fn contributions(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
+    pub(crate) fn contributions(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
         self.equation.contributions(self, solution.root(term.outcome), term, rows)
     }
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
-    pub fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
+    pub(crate) fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
         self.design().predict(&solution.root(term.outcome).curvature.solve(&term.contrast), rows)
     }
 
     /// The fitted mean of the first outcome, in a row that has the predictors.
-    pub fn prediction(&self, solution: &Solution, row: usize) -> f64 {
+    pub(crate) fn prediction(&self, solution: &Solution, row: usize) -> f64 {
         let parts = self.predictors.iter().zip(&solution.root(0).coefficients);
         self.equation.mean_and_slope(parts.map(|(column, by)| column.in_row(row) * by).sum()).0
     }
 
     /// When no row lacks a value: the people in the subgroup, and the residual degrees of freedom.
-    pub fn size(&self, frame: &Frame) -> (f64, f64) {
+    pub(crate) fn size(&self, frame: &Frame) -> (f64, f64) {
         let people = Design::Columns(vec![self.gate.clone()]).transposed(
             &frame.masses().unweighted(),
             frame.all(),
@@ -218,12 +222,12 @@ pub(super) struct Asked<'a> {
 impl Asked<'_> {
     /// Those inside for whom `group` is one. Counts may be fractions that add up to one, so distinct rows
     /// count too.
-    pub fn people(self, group: &DesignColumn) -> f64 {
+    pub(crate) fn people(self, group: &DesignColumn) -> f64 {
         let rows = group.among(self.inside);
         self.frame.masses().count_of(&rows).max(rows.len() as f64)
     }
 
-    pub fn ensure_varies(self, outcome: &Input) -> Result<()> {
+    pub(crate) fn ensure_varies(self, outcome: &Input) -> Result<()> {
         let (mut cells, name) =
             (self.inside.indices().map(|row| outcome.cell(row)), outcome.name());
         let first = cells.next();

@@ -8,7 +8,9 @@ mod table;
 
 use std::convert::Infallible;
 
-pub use self::table::{Cell, Digits, INTERVAL, Priority, Purpose, ResultTable, Shown, TableOf};
+pub(crate) use self::table::{
+    Cell, Digits, INTERVAL, Priority, Purpose, ResultTable, Shown, TableOf,
+};
 use super::wording::{Voice, Worded};
 use crate::identify::IdentifyingFormula;
 use crate::notice::Notice;

@@ -65,12 +65,12 @@ impl Medium for Plain {
 }
 
 impl Plain {
-    pub fn finish(self) -> String {
+    pub(crate) fn finish(self) -> String {
         self.0
     }
 
     /// A blank line, unless at the top.
-    pub fn gap(&mut self) {
+    pub(crate) fn gap(&mut self) {
         self.0.extend((!self.0.is_empty()).then_some('\n'));
     }
 

@@ -76,39 +76,39 @@ pub enum Digits {
 }
 
 impl Cell {
-    pub fn count(value: f64) -> Self {
+    pub(crate) fn count(value: f64) -> Self {
         Self::Number(value, Digits::By(text::count))
     }
 
-    pub fn share(value: f64) -> Self {
+    pub(crate) fn share(value: f64) -> Self {
         Self::Number(value, Digits::By(|share| format!("{:.1}%", 100.0 * share)))
     }
 
-    pub fn p(value: f64) -> Self {
+    pub(crate) fn p(value: f64) -> Self {
         Self::Number(value, Digits::By(text::p_value))
     }
 
-    pub fn ratio(value: f64) -> Self {
+    pub(crate) fn ratio(value: f64) -> Self {
         Self::Number(value, Digits::Ratio)
     }
 
-    pub fn decimals(value: f64, decimals: usize) -> Self {
+    pub(crate) fn decimals(value: f64, decimals: usize) -> Self {
         Self::Number(value, Digits::Decimals(decimals))
     }
 
     /// A figure on the scale of an estimate with that standard error.
-    pub fn beside(value: f64, estimate: f64, se: f64) -> Self {
+    pub(crate) fn beside(value: f64, estimate: f64, se: f64) -> Self {
         Self::Number(value, Digits::Estimate { estimate, se })
     }
 
     /// Yes or no, with the words that plain text has for each.
-    pub fn flag(is_so: bool, yes: &str, no: &str) -> Self {
+    pub(crate) fn flag(is_so: bool, yes: &str, no: &str) -> Self {
         let (typeset, plain) = if is_so { ("yes", yes) } else { ("no", no) };
         Self::Spelt { typeset: typeset.to_owned(), plain: plain.to_owned() }
     }
 
     /// As a medium writes it unless it has a way of its own.
-    pub fn usual(&self) -> String {
+    pub(crate) fn usual(&self) -> String {
         match *self {
             Self::Empty => String::new(),
             Self::Text(ref words) | Self::Spelt { typeset: ref words, .. } => words.clone(),
@@ -157,7 +157,7 @@ pub struct TableOf<T> {
 }
 
 impl<T: Copy> TableOf<T> {
-    pub fn new(
+    pub(crate) fn new(
         name: &'static str,
         title: impl Into<String>,
         rows: impl IntoIterator<Item = T>,
@@ -177,23 +177,27 @@ impl<T: Copy> TableOf<T> {
         }
     }
 
-    pub fn legend(mut self, legend: &'static str) -> Self {
+    pub(crate) fn legend(mut self, legend: &'static str) -> Self {
         self.table.legend = legend;
         self
     }
 
     /// Trades the title for a subject over the first column, which saves a line. With none, it just drops the title.
-    pub fn headed(mut self, subject: Option<&str>) -> Self {
+    pub(crate) fn headed(mut self, subject: Option<&str>) -> Self {
         (self.table.title, self.table.subject) = (String::new(), subject.map(str::to_owned));
         self
     }
 
-    pub fn tones(mut self, tone: impl Fn(T) -> Tone) -> Self {
+    pub(crate) fn tones(mut self, tone: impl Fn(T) -> Tone) -> Self {
         self.table.tones = self.rows.iter().copied().map(tone).collect();
         self
     }
 
-    pub fn column<C: Into<Cell>>(mut self, title: &'static str, cell: impl Fn(T) -> C) -> Self {
+    pub(crate) fn column<C: Into<Cell>>(
+        mut self,
+        title: &'static str,
+        cell: impl Fn(T) -> C,
+    ) -> Self {
         let cells = self.rows.iter().map(|&row| cell(row).into()).collect();
         let (priority, purpose, bars) = (Priority::Always, Purpose::Values, Vec::new());
         self.table.columns.push(ResultColumn {
@@ -207,11 +211,11 @@ impl<T: Copy> TableOf<T> {
         self
     }
 
-    pub fn groups<C: Into<Cell>>(self, title: &'static str, cell: impl Fn(T) -> C) -> Self {
+    pub(crate) fn groups<C: Into<Cell>>(self, title: &'static str, cell: impl Fn(T) -> C) -> Self {
         self.column(title, cell).purpose(Purpose::Groups)
     }
 
-    pub fn interval<C: Into<Cell>>(
+    pub(crate) fn interval<C: Into<Cell>>(
         self,
         titles: [&'static str; 2],
         ends: impl Fn(T) -> [C; 2],
@@ -224,7 +228,7 @@ impl<T: Copy> TableOf<T> {
     }
 
     /// The columns of an estimate, its standard error and its interval, from figures in that order.
-    pub fn estimates(self, figures: impl Fn(T) -> [f64; 4]) -> Self {
+    pub(crate) fn estimates(self, figures: impl Fn(T) -> [f64; 4]) -> Self {
         let cells = |row| {
             let all @ [estimate, se, ..] = figures(row);
             all.map(|value| Cell::beside(value, estimate, se))
@@ -236,19 +240,19 @@ impl<T: Copy> TableOf<T> {
             .interval(INTERVAL, |row| [2, 3].map(|end| cells(row)[end].clone()))
     }
 
-    pub fn short(self, title: &'static str) -> Self {
+    pub(crate) fn short(self, title: &'static str) -> Self {
         self.with_last(|column| column.short = title)
     }
 
-    pub fn priority(self, priority: Priority) -> Self {
+    pub(crate) fn priority(self, priority: Priority) -> Self {
         self.with_last(|column| column.priority = priority)
     }
 
-    pub fn purpose(self, purpose: Purpose) -> Self {
+    pub(crate) fn purpose(self, purpose: Purpose) -> Self {
         self.with_last(|column| column.purpose = purpose)
     }
 
-    pub fn bars(self, share: impl Fn(T) -> f64) -> Self {
+    pub(crate) fn bars(self, share: impl Fn(T) -> f64) -> Self {
         let bars = self.rows.iter().copied().map(share).collect();
         self.with_last(|column| column.bars = bars)
     }
@@ -260,7 +264,7 @@ impl<T: Copy> TableOf<T> {
 }
 
 /// The titles over the ends of an interval.
-pub const INTERVAL: [&str; 2] = ["95% low", "95% high"];
+pub(crate) const INTERVAL: [&str; 2] = ["95% low", "95% high"];
 
 impl<T> From<TableOf<T>> for ResultTable {
     fn from(rows: TableOf<T>) -> Self {
@@ -278,12 +282,12 @@ pub struct Shown<'a> {
 }
 
 impl ResultTable {
-    pub fn rows(&self) -> usize {
+    pub(crate) fn rows(&self) -> usize {
         self.tones.len()
     }
 
     /// The columns of at least that priority which hold anything, down to so many rows.
-    pub fn shown<M: Medium>(&self, least: Priority, rows: usize) -> Vec<Shown<'_>> {
+    pub(crate) fn shown<M: Medium>(&self, least: Priority, rows: usize) -> Vec<Shown<'_>> {
         let mut shown = Vec::new();
         for column in self.columns.iter().filter(|column| column.priority >= least) {
             let cells = &column.cells[..rows.min(self.rows())];

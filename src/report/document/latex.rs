@@ -8,7 +8,7 @@ use crate::report::blocks::{Block, ResultTable, Shown};
 
 /// `\lacunachar` sets a character if the engine can, and else its code point in a box.
 /// `\lacunafit` shrinks what is wider than its room.
-pub(in crate::report) const MACROS: &str = r##"\protected\def\lacunacode#1{{\fboxsep=0.6pt\fboxrule=0.2pt\fbox{\tiny#1}}}%
+pub(crate) const MACROS: &str = r##"\protected\def\lacunacode#1{{\fboxsep=0.6pt\fboxrule=0.2pt\fbox{\tiny#1}}}%
 \ifdefined\Umathchar
   \protected\def\lacunachar#1#2{\iffontchar\font"#1 #2\else\lacunacode{#1}\fi}%
 \else

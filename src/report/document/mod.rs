@@ -21,7 +21,7 @@ use anyhow::{Result, bail};
 
 use self::figure::Ruler;
 pub(super) use self::latex::MACROS as LATEX_MACROS;
-pub use self::reproduce::STUDY_FLAG;
+pub(crate) use self::reproduce::STUDY_FLAG;
 use self::writer::Figure;
 use super::blocks::{Block, ResultTable};
 use crate::data::{self, Column, Pattern};
@@ -41,7 +41,7 @@ pub enum Format {
 
 impl Format {
     /// By the file's extension.
-    pub fn of(path: &Path) -> Result<Self> {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
         Ok(match super::extension(path).as_str() {
             "md" | "markdown" => Self::Markdown,
             "html" | "htm" => Self::Html,
@@ -50,7 +50,7 @@ impl Format {
         })
     }
 
-    pub fn extension(self) -> &'static str {
+    pub(crate) fn extension(self) -> &'static str {
         match self {
             Self::Markdown => "md",
             Self::Html => "html",
@@ -88,7 +88,7 @@ pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
 }
 
 impl Report {
-    pub fn new(study: &Study, job: &Job) -> Result<Self> {
+    pub(crate) fn new(study: &Study, job: &Job) -> Result<Self> {
         let prepared = study.prepare()?;
         prepared.require_score()?;
         let frame = prepared.frame.clone();
@@ -109,12 +109,12 @@ impl Report {
     }
 
     /// Adds what was assumed or left out when the study was opened.
-    pub fn with_notes(mut self, notes: Vec<Notice>) -> Self {
+    pub(crate) fn with_notes(mut self, notes: Vec<Notice>) -> Self {
         self.analysis.warnings.splice(0..0, notes);
         self
     }
 
-    pub fn analysis(&self) -> &Analysis {
+    pub(crate) fn analysis(&self) -> &Analysis {
         &self.analysis
     }
 
@@ -123,14 +123,14 @@ impl Report {
     }
 
     /// Why the sensitivity section, or else the comparison, holds only a reason.
-    pub fn omissions(&self) -> [Option<&String>; 2] {
+    pub(crate) fn omissions(&self) -> [Option<&String>; 2] {
         [
             self.sensitivity.as_ref().err(),
             self.comparison.as_ref().and_then(|found| found.as_ref().err()),
         ]
     }
 
-    pub fn render(&self, format: Format) -> Result<String> {
+    pub(crate) fn render(&self, format: Format) -> Result<String> {
         let ruler = if format == Format::Latex { Ruler::Tex } else { Ruler::Browser };
         let document = sections::write(self, ruler, &reproduce::command(&self.study, format)?);
         Ok(match format {
@@ -140,7 +140,7 @@ impl Report {
         })
     }
 
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
         super::ensure_not_data(&self.study, path)?;
         files::save(path, self.render(Format::of(path)?)?)
     }

@@ -13,7 +13,7 @@ use crate::study::{Origin, Study, file};
 use crate::text;
 
 /// The flag of `lacuna report` that reads the study from standard input.
-pub const STUDY_FLAG: &str = "study-on-stdin";
+pub(crate) const STUDY_FLAG: &str = "study-on-stdin";
 /// The name that the command expects for data that came from no file.
 pub(super) const STAND_IN: &str = "data.csv";
 

@@ -70,7 +70,7 @@ impl Medium for Document {
 }
 
 impl Document {
-    pub fn new(title: String, subtitle: String, data: Option<&Data>, ruler: Ruler) -> Self {
+    pub(crate) fn new(title: String, subtitle: String, data: Option<&Data>, ruler: Ruler) -> Self {
         let path = data.map(|data| (data.table().source().name.clone(), data_name(data)));
         Self {
             title,
@@ -81,11 +81,11 @@ impl Document {
         }
     }
 
-    pub fn section(&mut self, title: &str) {
+    pub(crate) fn section(&mut self, title: &str) {
         self.add(Block::Heading(title.to_owned()));
     }
 
-    pub fn figure(&mut self, drawing: Drawing, caption: String, table: Option<ResultTable>) {
+    pub(crate) fn figure(&mut self, drawing: Drawing, caption: String, table: Option<ResultTable>) {
         let table = table.filter(|table| table.rows() > 0);
         self.add(Block::Figure(Figure { caption, drawing, table }));
     }

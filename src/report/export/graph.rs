@@ -20,7 +20,7 @@ pub enum GraphFormat {
 
 impl GraphFormat {
     /// By the file's extension.
-    pub fn of(path: &Path) -> Result<Self> {
+    pub(crate) fn of(path: &Path) -> Result<Self> {
         crate::report::extension(path).parse().ok().with_context(|| {
             format!("a graph's name ends in .dag, .dot, .tex or .svg, unlike {}", path.display())
         })
@@ -42,7 +42,7 @@ impl FromStr for GraphFormat {
 }
 
 /// Only dagitty text reads back; the others are pictures.
-pub fn graph(graph: &Graph, format: GraphFormat) -> String {
+pub(crate) fn graph(graph: &Graph, format: GraphFormat) -> String {
     let drawn = |ruler| draw_graph(graph, &graph.edges().collect::<Vec<Edge>>(), &[], ruler);
     match format {
         GraphFormat::Dagitty => graph.to_text(),

@@ -4,6 +4,6 @@ mod graph;
 mod tables;
 mod weights;
 
-pub use graph::{GraphFormat, graph};
-pub use tables::{CsvTable, TABLE_NAMES, save_tables, table, tables};
-pub use weights::Weights;
+pub(crate) use graph::{GraphFormat, graph};
+pub(crate) use tables::{TABLE_NAMES, save_tables, table};
+pub(crate) use weights::Weights;

@@ -11,7 +11,7 @@ use crate::report::document::Report;
 use crate::{files, text};
 
 /// Every table that a report can have, in its order.
-pub const TABLE_NAMES: [&str; 19] = [
+pub(crate) const TABLE_NAMES: [&str; 19] = [
     "variables",
     "patterns",
     "causes",
@@ -40,7 +40,7 @@ pub struct CsvTable {
 }
 
 /// The tables that this report has.
-pub fn tables(report: &Report) -> Result<Vec<CsvTable>> {
+pub(crate) fn tables(report: &Report) -> Result<Vec<CsvTable>> {
     report
         .tables()
         .iter()
@@ -48,7 +48,7 @@ pub fn tables(report: &Report) -> Result<Vec<CsvTable>> {
         .collect()
 }
 
-pub fn table(report: &Report, name: &str) -> Result<CsvTable> {
+pub(crate) fn table(report: &Report, name: &str) -> Result<CsvTable> {
     let tables = tables(report)?;
     let names = text::list(tables.iter().map(|table| table.name));
     let found = tables.into_iter().find(|table| table.name == name);
@@ -59,7 +59,11 @@ pub fn table(report: &Report, name: &str) -> Result<CsvTable> {
 ///
 /// The user chose none of those names, so a file is replaced only if it holds such a table, and
 /// nothing is written unless that is true of all.
-pub fn save_tables(report: &Report, folder: &Path, inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
+pub(crate) fn save_tables(
+    report: &Report,
+    folder: &Path,
+    inputs: &[PathBuf],
+) -> Result<Vec<PathBuf>> {
     let tables = tables(report)?;
     let paths: Vec<PathBuf> =
         tables.iter().map(|t| folder.join(format!("{}.csv", t.name))).collect();

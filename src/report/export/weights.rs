@@ -26,7 +26,7 @@ pub struct Weights {
 
 impl Weights {
     /// For each weighting method of the study. `id` names a column to copy, to join on.
-    pub fn new(study: &Study, id: Option<&str>, job: &Job) -> Result<Self> {
+    pub(crate) fn new(study: &Study, id: Option<&str>, job: &Job) -> Result<Self> {
         let table = study.require_data()?.table();
         let id =
             id.map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).transpose()?;
@@ -66,7 +66,7 @@ impl Weights {
         Ok(Self { id: id.cloned(), study, columns, withheld, warnings })
     }
 
-    pub fn write(&self, to: &mut dyn Write) -> Result<()> {
+    pub(crate) fn write(&self, to: &mut dyn Write) -> Result<()> {
         let table = self.study.require_data()?.table();
         let mut csv = CsvWriter::for_spreadsheet(to);
         let ids = self.id.iter().map(|column| column.name.clone());
@@ -82,7 +82,7 @@ impl Weights {
     }
 
     /// Never over the data.
-    pub fn save(&self, path: &Path) -> Result<()> {
+    pub(crate) fn save(&self, path: &Path) -> Result<()> {
         crate::report::ensure_not_data(&self.study, path)?;
         files::save_with(path, |file| self.write(file))
     }

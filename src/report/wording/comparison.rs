@@ -5,7 +5,7 @@ use crate::study::{Compared, Comparison, EstimateRange, Search};
 use crate::text;
 
 impl EstimateRange {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let within_bic = self.within_bic;
         let estimate = if self.is_only_term {
             "the estimate".to_owned()
@@ -31,22 +31,22 @@ impl EstimateRange {
 }
 
 impl Comparison {
-    pub const TIE: &str =
+    pub(crate) const TIE: &str =
         "Graphs that tie fit equally well; these data cannot choose between them.";
-    pub const CAUTION: &str = "A good fit does not make a graph true. Every scored graph assumes that no value goes missing \
+    pub(crate) const CAUTION: &str = "A good fit does not make a graph true. Every scored graph assumes that no value goes missing \
         because of what it is. Data cannot test that, and when it fails a wrong graph can fit best and give a biased \
         estimate. A sensitivity analysis shows how much that could matter.";
 }
 
 impl Compared {
     /// With its reading, if that is one in which its arrows say something else than in the paper's.
-    pub fn name_with_reading(&self) -> String {
+    pub(crate) fn name_with_reading(&self) -> String {
         let reading = if self.graph.is_recorded() { ", read as recorded" } else { "" };
         format!("{}{reading}", self.name)
     }
 
     /// Where its gap to the best graph comes from, if the gap is large enough to ask.
-    pub fn gap_sentence(&self) -> Option<String> {
+    pub(crate) fn gap_sentence(&self) -> Option<String> {
         let (gap, patterns) =
             self.delta_bic.zip(self.delta_bic_patterns).filter(|it| it.0 > GOOD_FIT)?;
         Some(format!(
@@ -58,10 +58,10 @@ impl Compared {
 }
 
 impl Search {
-    pub const CAUTION: &str =
+    pub(crate) const CAUTION: &str =
         "The intervals do not allow for the graph having been chosen with these same data.";
 
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let tried = text::counted(self.tried as f64, "identified mechanism");
         let kind = match self.is_dropout {
             true => "The data are monotone, so the candidates are kinds of dropout. ",

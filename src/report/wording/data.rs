@@ -222,7 +222,7 @@ impl Worded for Flaw {
 
 impl Flaw {
     /// A few words for a table, where the whole reason would not fit.
-    pub fn label(&self) -> &'static str {
+    pub(crate) fn label(&self) -> &'static str {
         match self.defect {
             Defect::AllMissing => "no values",
             Defect::Constant(_) => "constant",
@@ -283,7 +283,7 @@ impl Worded for Format {
 
 impl ColumnOptions {
     /// Such as "missing -99 and reference placebo".
-    pub fn description(&self) -> String {
+    pub(crate) fn description(&self) -> String {
         described(&self.settings())
     }
 }

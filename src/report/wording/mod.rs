@@ -25,15 +25,15 @@ pub struct Voice {
 
 impl Voice {
     /// Of the command line, and so of JSON and documents, which outlive a screen.
-    pub const FLAGS: Self = Self { prefix: "--", quote: shell_word };
+    pub(crate) const FLAGS: Self = Self { prefix: "--", quote: shell_word };
 
     /// A setting of `study::SETTINGS`, by its name.
-    pub fn setting(self, name: &str) -> String {
+    pub(crate) fn setting(self, name: &str) -> String {
         format!("{}{name}", self.prefix)
     }
 
     /// A setting with a value.
-    pub fn set(self, name: &str, value: &str) -> String {
+    pub(crate) fn set(self, name: &str, value: &str) -> String {
         format!("{} {}", self.setting(name), (self.quote)(value))
     }
 }
@@ -53,7 +53,7 @@ pub trait Worded {
 
 impl Notice {
     /// Stable, for scripts.
-    pub fn code(&self) -> &'static str {
+    pub(crate) fn code(&self) -> &'static str {
         match self {
             Self::Data(fact) => fact.code(),
             Self::Fit(fact) => fact.code(),

@@ -2,7 +2,7 @@
 
 use super::{Voice, Worded, spoken_with_flags};
 use crate::fit::thresholds::SIGNIFICANCE;
-use crate::impute::{ImputationReport, Imputer};
+use crate::impute::ImputationReport;
 use crate::likelihood::{LittleTest, Priors};
 use crate::notice::{
     ChainSubject, CurveInAGap, FurtherTerm, ModelFamily, ModelLine, ModelNotice, ModelReason,
@@ -238,7 +238,7 @@ impl Worded for Priors {
 
 impl LittleTest {
     /// What the result does and does not show.
-    pub fn reading(&self) -> &'static str {
+    pub(crate) fn reading(&self) -> &'static str {
         if self.p < SIGNIFICANCE {
             "The observed means differ between patterns, which speaks against MCAR; no test can tell MAR from MNAR."
         } else {
@@ -248,7 +248,7 @@ impl LittleTest {
 }
 
 impl ImputationReport {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let sweeps = |count: usize| counted(count as f64, "sweep");
         let first = sweeps(self.iterations);
         let chains = format!("Four chains ran for {first}, and then gave a copy");

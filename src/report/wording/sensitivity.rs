@@ -7,7 +7,7 @@ use crate::text::{list, number};
 spoken_with_flags!(Zero, Meaning, Conclusion, Gaps, Contrast);
 
 impl Bounds {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let [low, high, least, most] =
             [self.low, self.high, self.interval_low, self.interval_high].map(number);
         format!(

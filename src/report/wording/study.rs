@@ -158,7 +158,7 @@ impl Worded for Problem {
 
 impl Problem {
     /// What [`Self::fix`] does, to follow "press a key to".
-    pub fn fix_label(&self) -> String {
+    pub(crate) fn fix_label(&self) -> String {
         match self {
             Self::UnknownNode { node, nearest: Some(column), rename: true } => {
                 format!("rename {node} to {column}")

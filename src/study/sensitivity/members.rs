@@ -27,7 +27,7 @@ pub(super) struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    pub fn departure(&self, frame: &Frame, size: f64) -> Result<Departure, Halt> {
+    pub(crate) fn departure(&self, frame: &Frame, size: f64) -> Result<Departure, Halt> {
         let mut arm = DesignColumn::intercept();
         for test in self.arm.iter().flat_map(|arm| &arm.tests) {
             let holds = Feature::Level {
@@ -49,7 +49,7 @@ pub(super) struct OnCopies {
 
 impl OnCopies {
     /// The departing variable is the one that each copy leaves blank.
-    pub fn new(
+    pub(crate) fn new(
         copies: &Copies,
         score: &Score,
         term: &Term,
@@ -63,7 +63,7 @@ impl OnCopies {
         Ok(Self { pooled, route: departing.route().clone(), few: departing.few()? })
     }
 
-    pub fn members<'a>(
+    pub(crate) fn members<'a>(
         &'a self,
         term: &Term,
         method: Method,
@@ -96,7 +96,7 @@ pub(super) struct Members<'a> {
 
 impl<'a> Members<'a> {
     /// Also returns the estimate with no departure, which is `pooled` if there is one.
-    pub fn new(
+    pub(crate) fn new(
         mut all: Vec<Member<'a>>,
         method: Method,
         pooled: Option<Estimate>,
@@ -109,11 +109,11 @@ impl<'a> Members<'a> {
         Ok((Self { all, method, pooled: pooled.map(|pooled| (pooled, own)) }, base))
     }
 
-    pub fn is_pooled(&self) -> bool {
+    pub(crate) fn is_pooled(&self) -> bool {
         self.pooled.is_some()
     }
 
-    pub fn shifted(&mut self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+    pub(crate) fn shifted(&mut self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
         let method = self.method;
         let shifted = |it: &mut Member| {
             it.fitted.shifted(method, it.term, &subject.departure(it.context.frame, size)?)
@@ -122,7 +122,7 @@ impl<'a> Members<'a> {
         Ok(self.combined(each))
     }
 
-    pub fn tilted(&self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+    pub(crate) fn tilted(&self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
         let tilts: Vec<_> =
             self.all.iter().map(|member| member.tilter(self.method, subject)).collect();
         let frames: Vec<&Frame> = self.all.iter().map(|member| member.context.frame).collect();
@@ -151,7 +151,7 @@ impl<'a> Members<'a> {
 
 impl<'a> Member<'a> {
     /// The estimate at a value of γ, on this member's rows under any weights.
-    pub fn tilter<'s>(
+    pub(crate) fn tilter<'s>(
         &self,
         method: Method,
         subject: Subject<'s>,

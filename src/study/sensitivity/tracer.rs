@@ -33,7 +33,7 @@ pub(super) struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
-    pub fn complete(mut self, base: &Estimate, result: &mut Sensitivity) -> Result<()> {
+    pub(crate) fn complete(mut self, base: &Estimate, result: &mut Sensitivity) -> Result<()> {
         let asked = &self.study.options.sensitivity;
         let input = self.prepared.frame.input(&result.variable)?;
         let unit = self.unit(input);
@@ -77,7 +77,7 @@ impl Tracer<'_> {
     }
 
     /// The variable's standard deviation, unless departures act on the chance of a level or an event.
-    pub fn unit(&self, input: &Input) -> Option<f64> {
+    pub(crate) fn unit(&self, input: &Input) -> Option<f64> {
         let mut factors = self.score.outcomes[self.term.outcome].factors.iter();
         let is_event = factors.any(|(name, feature)| {
             name == input.name() && matches!(feature, Feature::Level { .. })
@@ -89,7 +89,7 @@ impl Tracer<'_> {
     }
 
     /// The variable whose groups the term compares, with their names.
-    pub fn grouping(&self) -> Option<(&Input, &Levels)> {
+    pub(crate) fn grouping(&self) -> Option<(&Input, &Levels)> {
         let predictor = self
             .score
             .predictors

@@ -35,7 +35,7 @@ pub(super) struct Widening<'a> {
 
 impl<'a> Widening<'a> {
     /// Nothing when the rows are enough, or are no sample of whole people.
-    pub fn new(
+    pub(crate) fn new(
         frame: &'a Frame,
         rows_per_coefficient: f64,
         scale: f64,
@@ -54,7 +54,7 @@ impl<'a> Widening<'a> {
         })
     }
 
-    pub fn widen(&mut self, estimate: Estimate, gamma: f64) -> Result<Estimate, Halt> {
+    pub(crate) fn widen(&mut self, estimate: Estimate, gamma: f64) -> Result<Estimate, Halt> {
         let reach = (gamma / self.scale).abs().min(ANCHORS[ANCHORS.len() - 1]);
         let outer = ANCHORS.partition_point(|&anchor| anchor < reach).max(1);
         let (near, far) = (ANCHORS[outer - 1], ANCHORS[outer]);

@@ -9,8 +9,9 @@ mod value;
 use anyhow::{Context, Result, bail};
 
 pub use self::overrides::Overrides;
-pub use self::table::{Options, SETTINGS, SearchOptions, SensitivityOptions};
-pub use self::value::switch;
+pub(crate) use self::table::SETTINGS;
+pub use self::table::{Options, SearchOptions, SensitivityOptions};
+pub(crate) use self::value::switch;
 use super::Study;
 use crate::data::ReadOptions;
 use crate::text;
@@ -77,7 +78,7 @@ pub enum Target {
 }
 
 impl Setting {
-    pub fn find(name: &str) -> Result<&'static Self> {
+    pub(crate) fn find(name: &str) -> Result<&'static Self> {
         let found = SETTINGS.iter().find(|setting| setting.names().any(|known| known == name));
         found.with_context(|| {
             let nearest = text::suggestion(name, SETTINGS.iter().map(Self::name));
@@ -85,22 +86,22 @@ impl Setting {
         })
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.names.split(' ')
     }
 
-    pub fn name(&self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         self.names().next().unwrap_or(self.names)
     }
 
     /// Whether it has a default to go back to.
-    pub fn can_reset(&self) -> bool {
+    pub(crate) fn can_reset(&self) -> bool {
         self.group != Group::Graph
             && !matches!(self.takes, Takes::Question | Takes::Codes | Takes::Columns)
     }
 
     /// For a setting whose target is the study.
-    pub fn set(&self, study: &mut Study, value: &str) -> Result<()> {
+    pub(crate) fn set(&self, study: &mut Study, value: &str) -> Result<()> {
         let Target::Study { set, .. } = self.target else {
             bail!("{} is saved as the graph or under data.read", self.name())
         };
@@ -109,7 +110,7 @@ impl Setting {
     }
 
     /// For a setting whose target is how the data are read.
-    pub fn set_reading(&self, reading: &mut ReadOptions, value: &str) -> Result<()> {
+    pub(crate) fn set_reading(&self, reading: &mut ReadOptions, value: &str) -> Result<()> {
         if let Target::Data(set) = self.target { self.blamed(set(reading, value)) } else { Ok(()) }
     }
 
@@ -119,14 +120,14 @@ impl Setting {
     }
 
     /// Its value in a study, if it has one of its own there.
-    pub fn get(&self, study: &Study) -> Option<toml::Value> {
+    pub(crate) fn get(&self, study: &Study) -> Option<toml::Value> {
         if let Target::Study { get, .. } = self.target { get(study) } else { None }
     }
 }
 
 impl Takes {
     /// The words that it is chosen from, if it is.
-    pub fn choices(self) -> Vec<&'static str> {
+    pub(crate) fn choices(self) -> Vec<&'static str> {
         match self {
             Self::Switch => vec!["on", "off"],
             Self::Choice(choices) | Self::Choices(choices) => choices(),
@@ -135,7 +136,7 @@ impl Takes {
     }
 
     /// Whether several values are given one at a time. Other lists are one value, with commas.
-    pub fn adds(self) -> bool {
+    pub(crate) fn adds(self) -> bool {
         matches!(self, Self::Codes | Self::Edge)
     }
 }

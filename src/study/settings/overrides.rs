@@ -64,7 +64,7 @@ impl Overrides {
 
     /// Applies all but how the data are read. Data with no graph get the `mar` preset, and a graph with
     /// data gets a default question. Returns what the user should know about those choices.
-    pub fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
+    pub(crate) fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
         let mut questions = self.given().filter(|it| matches!(it.0.takes, Takes::Question));
         if let Some(((first, _), (second, _))) = questions.next().zip(questions.next()) {
             bail!(Reason::from(StudyReason::TwoQuestions([first.name(), second.name()])));

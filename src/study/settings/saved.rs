@@ -21,7 +21,7 @@ fn home(setting: &Setting) -> &'static [&'static str] {
 }
 
 /// One table of the file. Estimation's defaults are written too, since they decide numbers.
-pub fn write(study: &Study, name: &str) -> Table {
+pub(crate) fn write(study: &Study, name: &str) -> Table {
     let (mut table, usual) = (Table::new(), Study::default());
     for setting in SETTINGS.iter().filter(|setting| home(setting)[0] == name) {
         let is_news =
@@ -41,7 +41,7 @@ pub fn write(study: &Study, name: &str) -> Table {
 type Key = (&'static Setting, Range<usize>, String);
 
 /// The settings under `question` and `options`, in the order in which they apply.
-pub fn read(text: &str, place: impl Fn(Range<usize>) -> String) -> Result<Vec<Key>> {
+pub(crate) fn read(text: &str, place: impl Fn(Range<usize>) -> String) -> Result<Vec<Key>> {
     let (document, mut keys) = (DeTable::parse(text)?, Vec::new());
     let section = |name| Some((vec![name], document.get_ref().get(name)?.get_ref().as_table()?));
     let mut tables: Vec<_> = ["question", "options"].into_iter().filter_map(section).collect();

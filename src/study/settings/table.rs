@@ -62,7 +62,7 @@ macro_rules! settings {
         )+
 
         /// Settings are applied in this order, whatever order they were given in.
-        pub static SETTINGS: &[Setting] = &[
+        pub(crate) static SETTINGS: &[Setting] = &[
             $($first,)+
             $($(entry($group, $names, $argument, [$($takes,)? <$type>::TAKES][0], $help.trim_ascii(), Target::Study {
                 set: |study, text| match (text, &mut $Options::of_mut(study).$field) {

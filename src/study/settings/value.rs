@@ -66,7 +66,7 @@ impl Value for Vec<String> {
     }
 }
 
-pub fn switch(word: &str) -> Result<bool> {
+pub(crate) fn switch(word: &str) -> Result<bool> {
     match word {
         "on" | "yes" | "true" => Ok(true),
         "off" | "no" | "false" => Ok(false),

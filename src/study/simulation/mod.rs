@@ -5,19 +5,19 @@ mod single_imputation;
 
 use anyhow::Result;
 
-pub use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
+pub(crate) use repeated::{Estimator, Performance, Repeated, Repetition, repeat};
 
 use super::{Data, Study};
 use crate::data::Table;
 use crate::graph::{Edge, Preset};
 use crate::job::Job;
 use crate::notice::{Reason, StudyReason};
-pub use crate::simulate::Truth;
+pub(crate) use crate::simulate::Truth;
 use crate::simulate::{self, SampleSeed, Simulator};
 
 /// The model of the study's graph. If the study has data, variables resemble their columns,
 /// and dropout stays dropout.
-pub fn model(study: &Study, seed: u64) -> Result<Simulator> {
+pub(crate) fn model(study: &Study, seed: u64) -> Result<Simulator> {
     let mut graph = study.graph.clone();
     let is_preset = graph.untouched_preset() == Some(Preset::Dropout);
     let visits = if is_preset { Some(study.drawn_visits()) } else { study.visits() };
@@ -31,12 +31,12 @@ pub fn model(study: &Study, seed: u64) -> Result<Simulator> {
 }
 
 /// One sample, with its missing values.
-pub fn data(model: &Simulator, rows: usize, seed: u64, job: &Job) -> Result<Data> {
+pub(crate) fn data(model: &Simulator, rows: usize, seed: u64, job: &Job) -> Result<Data> {
     Ok(Data::from_table(model.sample(rows, SampleSeed::first(seed), job)?.observed))
 }
 
 /// `study`, with its own graph and question, on one sample from `model`.
-pub fn simulated(
+pub(crate) fn simulated(
     study: &Study,
     model: &Simulator,
     rows: usize,
@@ -47,7 +47,7 @@ pub fn simulated(
 }
 
 /// The true value of each term of the study's question. Match them to estimates by `term`.
-pub fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
+pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
     let estimand = study.estimand.as_ref();
     let estimand = estimand.ok_or(Reason::from(StudyReason::NoQuestion))?;
     simulate::truth(model, estimand, study.population.filter.as_ref(), job)

@@ -38,7 +38,7 @@ pub enum Estimator {
 }
 
 impl Estimator {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::FullData => "full-data",
             Self::Method(method) => method.name(),
@@ -46,7 +46,7 @@ impl Estimator {
         }
     }
 
-    pub fn title(self) -> &'static str {
+    pub(crate) fn title(self) -> &'static str {
         match self {
             Self::FullData => "Full data",
             Self::Method(method) => method.title(),
@@ -91,7 +91,7 @@ pub struct Repeated {
 }
 
 impl Repeated {
-    pub fn of(&self, estimator: Estimator, term: &str) -> Option<&Performance> {
+    pub(crate) fn of(&self, estimator: Estimator, term: &str) -> Option<&Performance> {
         self.performances.iter().find(|found| found.estimator == estimator && found.term == term)
     }
 }
@@ -99,7 +99,7 @@ impl Repeated {
 type Attempt = Result<Vec<Estimate>, Reason>;
 
 /// Draws samples from `model` and analyses each as `study` says. The study's own data are unused.
-pub fn repeat(
+pub(crate) fn repeat(
     study: &Study,
     model: &Simulator,
     repetition: Repetition,

@@ -19,11 +19,11 @@ pub struct Interval {
 }
 
 impl Interval {
-    pub fn point(estimate: f64) -> Self {
+    pub(crate) fn point(estimate: f64) -> Self {
         Self { estimate, low: f64::NAN, high: f64::NAN }
     }
 
-    pub fn of(&Estimate { estimate, low, high, .. }: &Estimate) -> Self {
+    pub(crate) fn of(&Estimate { estimate, low, high, .. }: &Estimate) -> Self {
         Self { estimate, low, high }
     }
 }
@@ -39,7 +39,7 @@ pub struct ForestRow {
 }
 
 impl ForestRow {
-    pub fn new(
+    pub(crate) fn new(
         label: impl Into<String>,
         figures: impl Into<Vec<String>>,
         interval: impl Into<Option<Interval>>,
@@ -48,22 +48,22 @@ impl ForestRow {
         Self { label, figures, interval, hollow: false, style: theme::PLAIN }
     }
 
-    pub fn hollow(self, hollow: bool) -> Self {
+    pub(crate) fn hollow(self, hollow: bool) -> Self {
         Self { hollow, ..self }
     }
 
-    pub fn styled(self, style: Style) -> Self {
+    pub(crate) fn styled(self, style: Style) -> Self {
         Self { style, ..self }
     }
 
     /// As one of a list that a cursor moves along.
-    pub fn listed(self, is_chosen: bool) -> Self {
+    pub(crate) fn listed(self, is_chosen: bool) -> Self {
         let (pointer, style) = if is_chosen { ('▸', theme::STRONG) } else { (' ', self.style) };
         Self { label: format!("{pointer} {}", self.label), style, ..self }
     }
 
     /// Names the value that the plot's line is ruled at.
-    pub fn truth(value: f64, figures: &Figures) -> Self {
+    pub(crate) fn truth(value: f64, figures: &Figures) -> Self {
         Self::new("Truth", [figures.of(value)], Interval::point(value)).styled(theme::GOOD)
     }
 }
@@ -81,7 +81,7 @@ pub struct Forest {
 
 impl Forest {
     /// Writes a header and a line for each row. Returns how many of the columns had room.
-    pub fn write(&self, sheet: &mut Sheet) -> usize {
+    pub(crate) fn write(&self, sheet: &mut Sheet) -> usize {
         let labels = cells::widest(self.rows.iter().map(|row| &row.label).chain([&self.title]));
         let labels = labels.min((sheet.width * 2 / 5).max(13));
         let gap = if sheet.width >= 64 { 2 } else { 1 };

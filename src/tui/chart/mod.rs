@@ -5,6 +5,6 @@ mod forest;
 mod plot;
 mod scale;
 
-pub use forest::{Forest, ForestRow, Interval};
-pub use plot::{Plot, Series, histograms};
-pub use scale::Scale;
+pub(crate) use forest::{Forest, ForestRow, Interval};
+pub(crate) use plot::{Plot, Series, histograms};
+pub(crate) use scale::Scale;

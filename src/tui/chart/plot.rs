@@ -28,7 +28,7 @@ pub struct Plot {
 
 impl Plot {
     /// Writes `height` rows and one for the x axis; nothing if there is nothing finite to draw.
-    pub fn write(&self, sheet: &mut Sheet, height: usize) {
+    pub(crate) fn write(&self, sheet: &mut Sheet, height: usize) {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let levels = (points().map(|point| point.1))
             .chain(self.band.iter().flat_map(|&(_, low, high)| [low, high]))
@@ -96,7 +96,12 @@ fn joined(points: &[(f64, f64)], along: Scale) -> impl Iterator<Item = (usize, f
 }
 
 /// Histograms over the same bins, one above another, each scaled to its own tallest bin.
-pub fn histograms(sheet: &mut Sheet, rows: &[(&str, Vec<f64>)], ends: (f64, f64), height: usize) {
+pub(crate) fn histograms(
+    sheet: &mut Sheet,
+    rows: &[(&str, Vec<f64>)],
+    ends: (f64, f64),
+    height: usize,
+) {
     let labels = cells::widest(rows.iter().map(|row| row.0));
     let bins = rows.iter().map(|row| row.1.len()).max().unwrap_or(0).max(1);
     let thickness = (sheet.width.saturating_sub(labels + 2) / bins).clamp(1, 3);

@@ -12,7 +12,7 @@ pub struct Scale {
 
 impl Scale {
     /// The narrowest scale that holds every finite value, or none if there is no such value.
-    pub fn spanning(values: impl IntoIterator<Item = f64>, cells: usize) -> Option<Self> {
+    pub(crate) fn spanning(values: impl IntoIterator<Item = f64>, cells: usize) -> Option<Self> {
         let finite = values.into_iter().filter(|value| value.is_finite());
         let (low, high) =
             finite.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
@@ -20,25 +20,25 @@ impl Scale {
     }
 
     /// The cell of `value`. Values beyond the scale fall in its end cells.
-    pub fn cell(&self, value: f64) -> usize {
+    pub(crate) fn cell(&self, value: f64) -> usize {
         let share =
             if self.high > self.low { (value - self.low) / (self.high - self.low) } else { 0.5 };
         (share.clamp(0.0, 1.0) * (self.cells - 1) as f64).round() as usize
     }
 
-    pub fn holds(&self, value: f64) -> bool {
+    pub(crate) fn holds(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }
 
     /// The values at the two ends, with the digits that it takes to tell them apart.
-    pub fn ends(&self) -> (String, String) {
+    pub(crate) fn ends(&self) -> (String, String) {
         let ends =
             |digits| (text::significant(self.low, digits), text::significant(self.high, digits));
         (3..9).map(ends).find(|(low, high)| low != high).unwrap_or_else(|| ends(3))
     }
 
     /// Those values, each under its end: with two digits if only those fit, and else blank.
-    pub fn labels(&self) -> String {
+    pub(crate) fn labels(&self) -> String {
         let brief = (text::significant(self.low, 2), text::significant(self.high, 2));
         let fits = |(low, high): &(String, String)| low.len() + high.len() < self.cells;
         let ends =

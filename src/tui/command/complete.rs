@@ -64,7 +64,7 @@ fn path_parts(line: &str) -> Option<(&str, &str)> {
 }
 
 /// Has the folder that `line` has reached listed by a worker, since a folder can be slow.
-pub fn list_folder(state: &mut State, line: &str) {
+pub(crate) fn list_folder(state: &mut State, line: &str) {
     let folder = path_parts(line).map(|(folder, _)| folder.to_owned());
     if folder == state.listing.folder {
         return;
@@ -90,7 +90,7 @@ pub fn list_folder(state: &mut State, line: &str) {
     });
 }
 
-pub fn line(state: &State, line: &str) -> Vec<Completion> {
+pub(crate) fn line(state: &State, line: &str) -> Vec<Completion> {
     let graph = state.graph();
     let nodes = || graph.ids().map(|id| graph.name(id).to_owned()).collect::<Vec<_>>();
     let columns = || match state.table() {

@@ -27,7 +27,7 @@ pub struct CommandLine {
 }
 
 impl CommandLine {
-    pub fn open(state: &mut State, start: &str) {
+    pub(crate) fn open(state: &mut State, start: &str) {
         complete::list_folder(state, start);
         let (input, recalled) = (Input::from(start), state.typed.len());
         state.show(Self { input, stepping: None, recalled, scroll: Scroll::default() });

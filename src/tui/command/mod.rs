@@ -9,15 +9,15 @@ use std::sync::LazyLock;
 use anyhow::{Result, bail, ensure};
 
 use self::complete::Completes;
-pub use self::complete::Listing;
-pub use self::line::CommandLine;
+pub(crate) use self::complete::Listing;
+pub(crate) use self::line::CommandLine;
 use super::{State, edits};
 use crate::study::settings::{Group, SETTINGS, Setting};
 use crate::text;
 
 /// The question's settings, the actions, and then the other settings. Running, completion, the help and the
 /// manual all read this.
-pub static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
+pub(crate) static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
     let settings = |is_question| {
         let own = SETTINGS.iter().filter(move |it| (it.group == Group::Question) == is_question);
         own.map(|setting| Command {
@@ -53,7 +53,7 @@ impl Command {
         self.names.split(' ').next().unwrap_or(self.names)
     }
 
-    pub fn usage(&self) -> String {
+    pub(crate) fn usage(&self) -> String {
         match self.run {
             Run::Setting(setting) if setting.can_reset() || setting.group == Group::Graph => {
                 format!("{} [{}]", self.name(), self.argument)
@@ -76,7 +76,7 @@ fn split(line: &str) -> (Option<&'static Command>, &str) {
     (find(name).filter(|_| !rest.starts_with("->") && !rest.starts_with("<-")), rest)
 }
 
-pub fn run(state: &mut State, line: &str) -> Result<()> {
+pub(crate) fn run(state: &mut State, line: &str) -> Result<()> {
     let edge = (line.contains("->") || line.contains("<-")).then(|| state.graph().parse_edge(line));
     match (split(line), edge) {
         (_, Some(Ok(edge))) => edits::graph::toggle(state, edge),

@@ -25,7 +25,7 @@ const fn command(
 }
 
 #[rustfmt::skip]
-pub static ACTIONS: &[Command] = &[
+pub(crate) static ACTIONS: &[Command] = &[
     // Files
     command("open e", "PATH", Path, "Open a data, graph or study file", files::open),
     command("save w", "[PATH]", Path, "Save the study (.toml) or only the graph (.dag)", files::save),

@@ -11,7 +11,7 @@ use crate::tui::overlay::Menu;
 use crate::tui::paint::VOICE;
 use crate::tui::panes::data::dropout_sentence;
 
-pub fn toggle(state: &mut State, edge: Edge) -> Result<()> {
+pub(crate) fn toggle(state: &mut State, edge: Edge) -> Result<()> {
     let latent = state.preview.latent_effect(state.graph(), edge);
     let aside = latent.as_ref().map(|effect| effect.sentence(state.graph(), edge));
     let latents = latent.iter().flat_map(|effect| effect.latents());
@@ -29,7 +29,7 @@ pub fn toggle(state: &mut State, edge: Edge) -> Result<()> {
 }
 
 /// With data, `name` must be a column. With none, `R_x` gives x an indicator.
-pub fn add(state: &mut State, list: &str) -> Result<()> {
+pub(crate) fn add(state: &mut State, list: &str) -> Result<()> {
     let list = if state.table().is_some_and(|table| table.find(list).is_some()) {
         vec![list.to_owned()]
     } else {
@@ -61,7 +61,7 @@ fn add_one(study: &mut Study, name: &str) -> Result<String> {
 }
 
 /// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption.
-pub fn add_column(study: &mut Study, name: &str) -> Result<String> {
+pub(crate) fn add_column(study: &mut Study, name: &str) -> Result<String> {
     let partial = study.require_data()?.table().column(name)?.missing() > 0;
     let graph = &mut study.graph;
     let new = graph.add_variable(name, partial)?;
@@ -90,14 +90,14 @@ pub fn add_column(study: &mut Study, name: &str) -> Result<String> {
     })
 }
 
-pub fn toggle_column(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn toggle_column(state: &mut State, name: &str) -> Result<()> {
     match state.graph().find(name) {
         Some(node) => remove(state, node),
         None => add(state, name),
     }
 }
 
-pub fn remove(state: &mut State, node: NodeId) -> Result<()> {
+pub(crate) fn remove(state: &mut State, node: NodeId) -> Result<()> {
     let name = state.graph().name(node).to_owned();
     state.edit(|study| {
         if let Some(variable) =
@@ -118,7 +118,7 @@ pub fn remove(state: &mut State, node: NodeId) -> Result<()> {
     })
 }
 
-pub fn toggle_indicator(state: &mut State, node: NodeId) -> Result<()> {
+pub(crate) fn toggle_indicator(state: &mut State, node: NodeId) -> Result<()> {
     match state.graph().role(node) {
         Role::Partial { indicator } => remove(state, indicator),
         Role::Indicator { .. } => remove(state, node),
@@ -133,7 +133,7 @@ pub fn toggle_indicator(state: &mut State, node: NodeId) -> Result<()> {
 }
 
 /// Adds a latent, or hides the variable of that name.
-pub fn latent(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn latent(state: &mut State, name: &str) -> Result<()> {
     let name =
         if name.is_empty() { state.graph().free_latent_name() } else { unquoted(name).to_owned() };
     state.edit(|study| match study.graph.find(&name) {
@@ -154,7 +154,7 @@ pub fn latent(state: &mut State, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn rename(state: &mut State, both: &str) -> Result<()> {
+pub(crate) fn rename(state: &mut State, both: &str) -> Result<()> {
     let [old, new] = &names(both)[..] else {
         bail!("write the old name and the new, with a comma between")
     };
@@ -175,7 +175,7 @@ pub fn rename(state: &mut State, both: &str) -> Result<()> {
 }
 
 /// With no name, switches to the other one.
-pub fn reading(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn reading(state: &mut State, name: &str) -> Result<()> {
     let reading = if name.is_empty() { state.graph().reading().other() } else { name.parse()? };
     state.edit(|study| {
         study.graph.set_reading(reading)?;
@@ -191,7 +191,7 @@ pub fn reading(state: &mut State, name: &str) -> Result<()> {
 }
 
 /// With no name, shows the choice.
-pub fn preset(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn preset(state: &mut State, name: &str) -> Result<()> {
     if !name.is_empty() {
         return build(state, name.parse()?, None);
     }
@@ -209,13 +209,13 @@ pub fn preset(state: &mut State, name: &str) -> Result<()> {
 }
 
 /// The `mar` preset on these columns, or on all usable ones.
-pub fn columns(state: &mut State, list: &str) -> Result<()> {
+pub(crate) fn columns(state: &mut State, list: &str) -> Result<()> {
     state.table().context("there are no data to take columns from")?;
     build(state, Preset::Mar, Some(names(list)))
 }
 
 /// On the graph's own variables unless `columns` are given; no columns means all.
-pub fn build(state: &mut State, preset: Preset, columns: Option<Vec<String>>) -> Result<()> {
+pub(crate) fn build(state: &mut State, preset: Preset, columns: Option<Vec<String>>) -> Result<()> {
     let study = state.study().clone();
     ensure!(
         study.data.is_some() || study.graph.node_count() > 0,

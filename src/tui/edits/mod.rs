@@ -1,16 +1,16 @@
 //! The changes that keys, commands and menus make to the study. Each is one step of undo.
 
-pub mod graph;
-pub mod pins;
-pub mod reading;
-pub mod repairs;
-pub mod settings;
+pub(crate) mod graph;
+pub(crate) mod pins;
+pub(crate) mod reading;
+pub(crate) mod repairs;
+pub(crate) mod settings;
 
 use anyhow::{Context, Result};
 
 use super::State;
 
-pub fn undo(state: &mut State) -> Result<()> {
+pub(crate) fn undo(state: &mut State) -> Result<()> {
     // A preset or a file still on its way would land on top of what the user went back to.
     if state.tasks.busy(super::Lane::Load) && state.stop_foremost_task() {
         return Ok(());
@@ -20,13 +20,13 @@ pub fn undo(state: &mut State) -> Result<()> {
     Ok(())
 }
 
-pub fn redo(state: &mut State) -> Result<()> {
+pub(crate) fn redo(state: &mut State) -> Result<()> {
     let label = state.revise(|document| document.redo()).context("there is nothing to redo")?;
     state.say(format!("Redid: {label}."));
     Ok(())
 }
 
-pub fn uncapitalised(text: &str) -> String {
+pub(crate) fn uncapitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().map(|first| first.to_ascii_lowercase()).into_iter().chain(letters).collect()
 }

@@ -8,12 +8,12 @@ use crate::text;
 use crate::text::unquoted;
 use crate::tui::State;
 
-pub fn names(state: &State) -> Vec<String> {
+pub(crate) fn names(state: &State) -> Vec<String> {
     state.study().pinned.iter().map(|pinned| pinned.name.clone()).collect()
 }
 
 /// The place among the pinned graphs of the one that is drawn.
-pub fn current(study: &Study) -> Option<usize> {
+pub(crate) fn current(study: &Study) -> Option<usize> {
     study.pinned.iter().position(|pinned| pinned.graph == study.graph)
 }
 
@@ -23,7 +23,7 @@ fn free_name(study: &Study, candidates: impl Iterator<Item = String>) -> String 
 }
 
 /// The pinned graphs, and the drawn one if it is not among them.
-pub fn with_current(study: &Study) -> Vec<Pinned> {
+pub(crate) fn with_current(study: &Study) -> Vec<Pinned> {
     let mut graphs = study.pinned.clone();
     if current(study).is_none() {
         let name = free_name(study, (0..).map(|primes| format!("as drawn{}", "'".repeat(primes))));
@@ -33,7 +33,7 @@ pub fn with_current(study: &Study) -> Vec<Pinned> {
 }
 
 /// With no name, under the first free letter.
-pub fn pin(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn pin(state: &mut State, name: &str) -> Result<()> {
     ensure!(state.graph().node_count() > 0, "the graph is empty");
     let letters = ('A'..='Z').map(String::from).chain((27..).map(|number| format!("G{number}")));
     let name = match unquoted(name) {
@@ -59,7 +59,7 @@ fn find(study: &Study, name: &str) -> Result<usize> {
 }
 
 /// With no name, the one that is drawn.
-pub fn unpin(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn unpin(state: &mut State, name: &str) -> Result<()> {
     state.edit(|study| {
         let place = match name {
             "" => current(study).context("this graph is not pinned; name one that is")?,
@@ -70,7 +70,7 @@ pub fn unpin(state: &mut State, name: &str) -> Result<()> {
 }
 
 /// With no name, to the next one that differs from the drawn graph.
-pub fn switch(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn switch(state: &mut State, name: &str) -> Result<()> {
     let study = state.study();
     ensure!(!study.pinned.is_empty(), "no graph is pinned; P pins this one");
     let is_first_of_its_kind = |(place, pinned): &(usize, &Pinned)| {
@@ -88,7 +88,7 @@ pub fn switch(state: &mut State, name: &str) -> Result<()> {
 }
 
 /// Draws `graph` in place of the present one.
-pub fn take(state: &mut State, graph: Graph, label: String) -> Result<()> {
+pub(crate) fn take(state: &mut State, graph: Graph, label: String) -> Result<()> {
     let is_lost = current(state.study()).is_none() && graph != *state.graph();
     state.edit(|study| {
         study.graph = graph;

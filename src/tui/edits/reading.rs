@@ -6,7 +6,7 @@ use crate::data::ReadOptions;
 use crate::study::{self, PresetGraph, Study, binding};
 use crate::tui::{Lane, State};
 
-pub fn change(
+pub(crate) fn change(
     state: &mut State,
     label: String,
     change: impl FnOnce(&mut ReadOptions) -> Result<()>,

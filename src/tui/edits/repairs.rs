@@ -15,7 +15,7 @@ use crate::tui::{State, command};
 
 const MOST_CONTRADICTIONS: usize = 4;
 
-pub fn offer(state: &mut State) -> Result<()> {
+pub(crate) fn offer(state: &mut State) -> Result<()> {
     let menu = mismatches(state).unwrap_or_else(|| ways_out(state));
     if menu.is_empty() {
         let stuck =
@@ -33,7 +33,7 @@ pub fn offer(state: &mut State) -> Result<()> {
 
 /// Where the graph and the data disagree, or a column waits for a decision. Nothing else matters
 /// until these are settled.
-pub fn mismatches(state: &State) -> Option<Menu> {
+pub(crate) fn mismatches(state: &State) -> Option<Menu> {
     let (graph, table) = (state.graph(), state.table()?);
     let mut menu = Menu::new("The graph and the data do not match", "");
     let flawed = graph.variables().iter().filter_map(|id| table.find(graph.name(id)));

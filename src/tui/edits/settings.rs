@@ -11,12 +11,12 @@ use crate::study::{SearchOptions, SensitivityOptions, Study};
 use crate::tui::State;
 use crate::tui::views::{self, View};
 
-pub fn named(state: &mut State, name: &str, typed: &str) -> Result<()> {
+pub(crate) fn named(state: &mut State, name: &str, typed: &str) -> Result<()> {
     set(state, Setting::find(name)?, typed)
 }
 
 /// With nothing typed, a switch flips and anything else goes back to its default.
-pub fn set(state: &mut State, setting: &'static Setting, typed: &str) -> Result<()> {
+pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> Result<()> {
     let name = setting.name();
     match setting.target {
         Target::Preset => return graph::preset(state, typed),
@@ -162,7 +162,7 @@ fn constrain(study: &mut Study, setting: &Setting, typed: &str) -> Result<String
     Ok(format!("made the search {name} {label}"))
 }
 
-pub fn likelihood_methods(state: &mut State, word: &str) -> Result<()> {
+pub(crate) fn likelihood_methods(state: &mut State, word: &str) -> Result<()> {
     state.edit(|study| {
         let methods = &mut study.options.methods;
         let on = switched(word, methods.iter().any(|method| method.models_all_variables()))?;
@@ -178,6 +178,6 @@ pub fn likelihood_methods(state: &mut State, word: &str) -> Result<()> {
 }
 
 /// `on`, `off`, or nothing for the other one.
-pub fn switched(word: &str, now: bool) -> Result<bool> {
+pub(crate) fn switched(word: &str, now: bool) -> Result<bool> {
     if word.is_empty() { Ok(!now) } else { switch(word) }
 }

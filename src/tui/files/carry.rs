@@ -14,7 +14,7 @@ use crate::tui::paint::VOICE;
 use crate::{files, text};
 
 /// The data at `path` under the study's settings, and sentences on which were kept and dropped.
-pub fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)> {
+pub(crate) fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<String>)> {
     let old = study.reading().remember();
     let is_own = |data: &&Data| data.path().is_some_and(|own| files::same_file(own, path));
     let other = study.data.as_ref().filter(|data| !is_own(data));

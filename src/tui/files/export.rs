@@ -40,7 +40,7 @@ impl Output {
     }
 }
 
-pub fn offer(state: &mut State) -> Result<()> {
+pub(crate) fn offer(state: &mut State) -> Result<()> {
     let mut menu = Menu::new("Export", "");
     for (output, label, detail) in [
         (Output::Report, "A report", "As .html, .md or .tex"),
@@ -56,7 +56,7 @@ pub fn offer(state: &mut State) -> Result<()> {
 }
 
 /// With no path, suggests one on the command line.
-pub fn write(state: &mut State, output: Output, path: &str) -> Result<()> {
+pub(crate) fn write(state: &mut State, output: Output, path: &str) -> Result<()> {
     ensure!(state.graph().node_count() > 0, "the graph is empty");
     ensure!(
         output == Output::Graph || state.table().is_some(),

@@ -20,7 +20,7 @@ pub struct Loaded {
 }
 
 impl Loaded {
-    pub fn new(study: Study, notes: Vec<Notice>) -> Self {
+    pub(crate) fn new(study: Study, notes: Vec<Notice>) -> Self {
         // The first verdicts read the rows, which must not happen under a key.
         study.identify();
         Self { home: Home { saved: study.clone(), ..Home::default() }, study, notes }
@@ -29,7 +29,7 @@ impl Loaded {
 
 /// What the command line names. Unlike a command, the workbench keeps piped data in memory, tracks
 /// its files, and opens data too wide for a graph.
-pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
+pub(crate) fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
     if paths.is_empty() {
         let mut study = study::sample(study::SAMPLE_NAMES[0])?;
         study.data = study
@@ -62,7 +62,7 @@ pub fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loa
 
 /// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
 /// those of the question, or with none.
-pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
+pub(crate) fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
     let too_wide = study.data.as_ref().is_some_and(|data| {
         let table = data.table();
         let usable = table
@@ -82,7 +82,7 @@ pub fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>>
     Ok(notes)
 }
 
-pub fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> {
+pub(crate) fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> {
     if path == Path::new("-") {
         ensure!(
             !std::io::IsTerminal::is_terminal(&std::io::stdin()),
@@ -93,7 +93,7 @@ pub fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result<Data> 
     Data::read(path, reading, job)
 }
 
-pub fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
+pub(crate) fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
     // Stamped first, so that a change in between counts as someone else's.
     let stamp = Stamp::of(path)?;
     let graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
@@ -101,7 +101,7 @@ pub fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
     Ok((graph, Tracked { path: path.to_owned(), stamp }))
 }
 
-pub fn read_study(path: &Path) -> Result<(StudyFile, Tracked)> {
+pub(crate) fn read_study(path: &Path) -> Result<(StudyFile, Tracked)> {
     let (text, stamp) = files::read_stamped_text(path, file::MOST_BYTES)?;
     Ok((
         StudyFile::parse(&path.display().to_string(), &text)?,
@@ -110,7 +110,7 @@ pub fn read_study(path: &Path) -> Result<(StudyFile, Tracked)> {
 }
 
 /// A study file on its own data. Where it names none, as when they were piped in, `open` serve.
-pub fn study_on(
+pub(crate) fn study_on(
     file: &StudyFile,
     folder: Option<&Path>,
     open: Option<Data>,

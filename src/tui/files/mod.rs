@@ -1,7 +1,7 @@
 //! Opening, saving, reloading and recovering. All of the I/O happens in tasks.
 
 mod carry;
-pub mod export;
+pub(crate) mod export;
 mod load;
 mod open;
 mod recovery;
@@ -10,12 +10,12 @@ mod save;
 
 use std::path::{Path, PathBuf};
 
-pub use self::load::Loaded;
-pub use self::open::{blank, open, replace, sample, start};
+pub(crate) use self::load::Loaded;
+pub(crate) use self::open::{blank, open, replace, sample, start};
 use self::recovery::Recovery;
-pub use self::recovery::offer as offer_recovery;
-pub use self::reload::{outdated, reload_all, reload_changed};
-pub use self::save::{quit, quit_now, save, save_and_quit};
+pub(crate) use self::recovery::offer as offer_recovery;
+pub(crate) use self::reload::{outdated, reload_all, reload_changed};
+pub(crate) use self::save::{quit, quit_now, save, save_and_quit};
 use super::{Effect, Launch, State};
 use crate::data::ReadOptions;
 use crate::study::Data;
@@ -37,7 +37,7 @@ pub struct Files {
 }
 
 impl Files {
-    pub fn new(launch: Launch, recovery_folder: Option<PathBuf>) -> Self {
+    pub(crate) fn new(launch: Launch, recovery_folder: Option<PathBuf>) -> Self {
         Self {
             launch: Some(launch),
             recovery: recovery_folder.map(Recovery::new),
@@ -52,7 +52,7 @@ impl Files {
 }
 
 /// Keeps the watched files and the recovery file in step with the document.
-pub fn follow(state: &mut State) {
+pub(crate) fn follow(state: &mut State) {
     let home = state.document.home();
     let data = state.study().data.as_ref().and_then(|data| data.path());
     let own = [&home.graph, &home.study].into_iter().flatten().map(|file| file.path.as_path());
@@ -65,7 +65,7 @@ pub fn follow(state: &mut State) {
 }
 
 /// A path as typed: without quotes, and with `~` for the home folder.
-pub fn typed_path(text: &str) -> PathBuf {
+pub(crate) fn typed_path(text: &str) -> PathBuf {
     let text = crate::text::unquoted(text);
     match (text.strip_prefix("~/"), dirs::home_dir()) {
         (Some(rest), Some(home)) => home.join(rest),
@@ -74,6 +74,6 @@ pub fn typed_path(text: &str) -> PathBuf {
 }
 
 /// Without its folders, for a title.
-pub fn short_name(path: &Path) -> String {
+pub(crate) fn short_name(path: &Path) -> String {
     path.file_name().unwrap_or(path.as_os_str()).to_string_lossy().into_owned()
 }

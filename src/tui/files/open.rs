@@ -15,7 +15,7 @@ use crate::tui::edits::repairs;
 use crate::tui::paint::VOICE;
 use crate::tui::{Effect, Lane, State, lesson, panes};
 
-pub fn start(state: &mut State) -> Result<()> {
+pub(crate) fn start(state: &mut State) -> Result<()> {
     let Some(mut launch) = state.files.launch.take() else { return Ok(()) };
     let lesson = launch.lesson.take();
     let is_sample = launch.files.is_empty();
@@ -51,7 +51,7 @@ enum Opened {
     Data(Data),
 }
 
-pub fn open(state: &mut State, path: &str) -> Result<()> {
+pub(crate) fn open(state: &mut State, path: &str) -> Result<()> {
     ensure!(!path.is_empty(), "name a file to open");
     let path = typed_path(path);
     ensure!(path != Path::new("-"), "standard input can be named only when lacuna starts");
@@ -151,7 +151,7 @@ fn ask_something(study: &mut Study) {
     }
 }
 
-pub fn sample(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn sample(state: &mut State, name: &str) -> Result<()> {
     let name = if name.is_empty() { study::SAMPLE_NAMES[0] } else { name }.to_owned();
     let label = format!("opened the {name} sample");
     let work = move |_: &_| Ok(Loaded::new(study::sample(&name)?, Vec::new()));
@@ -162,13 +162,13 @@ pub fn sample(state: &mut State, name: &str) -> Result<()> {
 }
 
 /// No data and no nodes, to draw from nothing.
-pub fn blank(state: &mut State) -> Result<()> {
+pub(crate) fn blank(state: &mut State) -> Result<()> {
     state.cancel(Lane::Load);
     let loaded = Loaded { study: Study::default(), notes: Vec::new(), home: Home::default() };
     replace(state, "started an empty graph".to_owned(), loaded)
 }
 
-pub fn replace(state: &mut State, label: String, loaded: Loaded) -> Result<()> {
+pub(crate) fn replace(state: &mut State, label: String, loaded: Loaded) -> Result<()> {
     let had_edits = state.document.is_modified();
     state.commit(label.clone(), loaded.study, loaded.notes, Some(loaded.home));
     arrive(state);

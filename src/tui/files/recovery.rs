@@ -42,7 +42,7 @@ pub struct Recovery {
 }
 
 impl Recovery {
-    pub fn new(folder: PathBuf) -> Self {
+    pub(crate) fn new(folder: PathBuf) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let path = folder.join(format!("unsaved-{now}-{}.toml", std::process::id()));
         Self {
@@ -62,7 +62,7 @@ fn held<T>(slot: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
 }
 
 /// Writes the unsaved edits, or removes the file when there are none.
-pub fn keep(state: &mut State) {
+pub(crate) fn keep(state: &mut State) {
     let Some(version) = state.document.unsaved() else { return discard(state) };
     let mut study = Study { screen: panes::arrangement(state), ..version.study.clone() };
     let home = &state.document.homes[version.home];
@@ -104,7 +104,7 @@ pub fn keep(state: &mut State) {
     });
 }
 
-pub fn discard(state: &mut State) {
+pub(crate) fn discard(state: &mut State) {
     let Some(recovery) = state.files.recovery.as_mut().filter(|recovery| recovery.exists) else {
         return;
     };
@@ -162,7 +162,7 @@ fn find(folder: &Path, open: &[PathBuf]) -> Option<Abandoned> {
     all.max_by_key(|found| (found.files.iter().any(is_open), found.written))
 }
 
-pub fn offer(state: &mut State, asked: bool) {
+pub(crate) fn offer(state: &mut State, asked: bool) {
     let folder = state.files.recovery.as_ref().map(|recovery| recovery.folder.clone());
     let open = state.files.watched.clone();
     let work = move |_: &_| Ok(folder.and_then(|folder| find(&folder, &open)));

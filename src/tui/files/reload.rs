@@ -24,20 +24,20 @@ struct Changes {
 }
 
 /// Unsaved edits are never replaced by this: the user is told instead.
-pub fn reload_changed(state: &mut State, path: &Path) {
+pub(crate) fn reload_changed(state: &mut State, path: &Path) {
     state.files.data_are_doubtful |= state.study().data.as_ref().and_then(Data::path) == Some(path);
     reload(state, false);
 }
 
 /// Takes the files as they are, even over unsaved edits, which `u` brings back.
-pub fn reload_all(state: &mut State) -> Result<()> {
+pub(crate) fn reload_all(state: &mut State) -> Result<()> {
     ensure!(!state.files.watched.is_empty(), "no file is open");
     reload(state, true);
     Ok(())
 }
 
 /// Stands for as long as the numbers are of rows that the file no longer holds.
-pub fn outdated(state: &State) -> Option<Notice> {
+pub(crate) fn outdated(state: &State) -> Option<Notice> {
     let (data, cause) = state.files.unreadable.as_ref()?;
     (state.study().data.as_ref() == Some(data))
         .then(|| StudyNotice::DataUnreadable(cause.clone().into()).into())

@@ -13,11 +13,11 @@ use crate::tui::overlay::Menu;
 use crate::tui::{Effect, Lane, State, panes};
 
 /// To `path`; with none, to the open study or graph file; with neither, it asks for a name.
-pub fn save(state: &mut State, path: &str) -> Result<()> {
+pub(crate) fn save(state: &mut State, path: &str) -> Result<()> {
     start(state, path, "save")
 }
 
-pub fn save_and_quit(state: &mut State, path: &str) -> Result<()> {
+pub(crate) fn save_and_quit(state: &mut State, path: &str) -> Result<()> {
     start(state, path, "save-quit")?;
     state.files.quit_when_saved = state.files.saving > 0;
     Ok(())
@@ -158,7 +158,7 @@ fn overwrite_menu(path: PathBuf, was_read: bool, quitting: bool) -> Menu {
         })
 }
 
-pub fn quit(state: &mut State) -> Result<()> {
+pub(crate) fn quit(state: &mut State) -> Result<()> {
     if state.files.saving > 0 {
         state.files.quit_when_saved = true;
         return Ok(());
@@ -189,7 +189,7 @@ pub fn quit(state: &mut State) -> Result<()> {
     Ok(())
 }
 
-pub fn quit_now(state: &mut State) -> Result<()> {
+pub(crate) fn quit_now(state: &mut State) -> Result<()> {
     recovery::discard(state);
     state.effects.push(Effect::Quit);
     Ok(())

@@ -22,7 +22,7 @@ macro_rules! built_in {
 }
 
 /// Each name with the text of its file, in the order to take them.
-pub const BUILT_IN: [(&str, &str); 6] =
+pub(crate) const BUILT_IN: [(&str, &str); 6] =
     built_in!("mechanisms", "scenarios", "double-robustness", "imputation", "dropout", "slovenia");
 
 #[derive(Clone, Debug, Deserialize)]
@@ -52,7 +52,7 @@ pub(super) struct Step {
 
 impl Lesson {
     /// The text of a built-in lesson's file.
-    pub fn built_in(name: &str) -> Result<&'static str> {
+    pub(crate) fn built_in(name: &str) -> Result<&'static str> {
         let found = BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text);
         found.with_context(|| {
             format!(
@@ -63,7 +63,7 @@ impl Lesson {
     }
 
     /// A built-in lesson by its name, or else a file.
-    pub fn find(path: &Path) -> Result<Self> {
+    pub(crate) fn find(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         match Self::built_in(&name) {
             Ok(text) => Self::parse(&name, text),

@@ -26,7 +26,7 @@ pub struct Goal {
 }
 
 impl Goal {
-    pub fn check(&self, graph: &Graph) -> Result<()> {
+    pub(crate) fn check(&self, graph: &Graph) -> Result<()> {
         ensure!(
             *self != Self::default(),
             "until is empty; leave it out for a step that is only read"
@@ -37,7 +37,7 @@ impl Goal {
         Ok(())
     }
 
-    pub fn is_met(&self, state: &State) -> bool {
+    pub(crate) fn is_met(&self, state: &State) -> bool {
         let (study, graph) = (state.study(), state.graph());
         let has = |text: &String| graph.parse_edge(text).is_ok_and(|edge| graph.has_edge(edge));
         let depends = graph.is_icin()

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail};
 use ratatui::layout::{Margin, Rect};
 
 use self::file::Step;
-pub use self::file::{BUILT_IN, Lesson};
+pub(crate) use self::file::{BUILT_IN, Lesson};
 use super::overlay::Menu;
 use super::paint::{Canvas, Scroll, Sheet, theme};
 use super::panes::Pane;
@@ -44,7 +44,7 @@ impl Playing {
 }
 
 /// With no name, offers the built-in lessons.
-pub fn learn(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn learn(state: &mut State, name: &str) -> Result<()> {
     if name.is_empty() {
         let mut menu =
             Menu::new("Lessons", "Your own study stays as it is, and :back returns to it.");
@@ -60,7 +60,7 @@ pub fn learn(state: &mut State, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn begin(state: &mut State, lesson: Lesson) -> Result<()> {
+pub(crate) fn begin(state: &mut State, lesson: Lesson) -> Result<()> {
     go_to(state, Arc::new(lesson), 0, None);
     Ok(())
 }
@@ -100,7 +100,7 @@ fn advance(state: &mut State) -> Result<()> {
 }
 
 /// Moves on from a step that is only read, or sets the lesson's data up again.
-pub fn next(state: &mut State) -> Result<()> {
+pub(crate) fn next(state: &mut State) -> Result<()> {
     let playing = state.lesson.as_ref().context("no lesson is open; :learn lists them")?;
     if playing.is_astray(state) {
         let mut steps = playing.lesson.steps[..=playing.step].iter();
@@ -115,7 +115,7 @@ pub fn next(state: &mut State) -> Result<()> {
 }
 
 /// Moves on when the learner has done what the step asks.
-pub fn follow(state: &mut State) -> Result<()> {
+pub(crate) fn follow(state: &mut State) -> Result<()> {
     let Some(playing) = state.lesson.as_ref().filter(|playing| !playing.is_astray(state)) else {
         return Ok(());
     };
@@ -130,7 +130,7 @@ pub fn follow(state: &mut State) -> Result<()> {
 }
 
 /// Draws the lesson at the top of `area`, and returns what is left of it.
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
     let Some(playing) = &state.lesson else { return area };
     let (step, mut sheet) = (playing.step(), Sheet::new(area.width.saturating_sub(4).min(WIDEST)));
     let ask = if playing.is_astray(state) {

@@ -47,7 +47,7 @@ fn graph(text: &Spanned<String>, lesson: &Lesson) -> Result<Graph> {
 
 impl Start {
     /// Finds the faults that need no data, and returns the graph that the learner starts from.
-    pub fn check(&self, lesson: &Lesson, step: Range<usize>) -> Result<Graph> {
+    pub(crate) fn check(&self, lesson: &Lesson, step: Range<usize>) -> Result<Graph> {
         self.simulate.iter().try_for_each(|model| graph(model, lesson).map(drop))?;
         let drawn = graph(&self.graph, lesson)?;
         self.check_settings(&drawn).with_context(|| lesson.place(step))?;
@@ -99,7 +99,7 @@ impl Start {
         }
     }
 
-    pub fn load(&self, lesson: &Lesson, job: &Job) -> Result<Loaded> {
+    pub(crate) fn load(&self, lesson: &Lesson, job: &Job) -> Result<Loaded> {
         let (options, reading) = (self.options(), ReadOptions::default());
         let model = self
             .simulate

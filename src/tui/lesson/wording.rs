@@ -41,12 +41,12 @@ fn number(name: &str) -> Option<Piece<'static>> {
     }
 }
 
-pub fn check(text: &str) -> Result<()> {
+pub(crate) fn check(text: &str) -> Result<()> {
     pieces(text).map(drop)
 }
 
 /// As one paragraph, with an ellipsis for a number that the screen does not have.
-pub fn filled(text: &str, state: &State) -> String {
+pub(crate) fn filled(text: &str, state: &State) -> String {
     let written = |piece: &Piece| written(piece, state).unwrap_or_else(|| "…".to_owned());
     let text: String = pieces(text).unwrap_or_default().iter().map(written).collect();
     text.split_whitespace().collect::<Vec<_>>().join(" ")

@@ -34,7 +34,7 @@ const WORDS: [(&str, &str); 5] = [
     ("odds ratio", "Above 1, the value is more often missing"),
 ];
 
-pub fn page() -> Page {
+pub(crate) fn page() -> Page {
     Page::new("Help", |_, sheet| {
         sheet.text(INTRODUCTION, theme::PLAIN);
         let mut sections = key_sections();
@@ -76,7 +76,7 @@ fn section(sheet: &mut Sheet, title: &str, rows: &Rows) {
 }
 
 /// The tables of keys and commands, exactly as docs/workbench.md must hold them.
-pub fn reference() -> String {
+pub(crate) fn reference() -> String {
     let mut text = String::from("## Keys\n");
     for (title, rows) in key_sections() {
         text += &format!("\n### {title}\n\n| key | what it does |\n|---|---|\n");

@@ -27,7 +27,7 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
+    pub(crate) fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
         Self {
             title: title.into(),
             text: text.into(),
@@ -38,7 +38,7 @@ impl Menu {
     }
 
     /// Adds an entry that the next free digit chooses. `detail` is a fainter line below it.
-    pub fn entry(
+    pub(crate) fn entry(
         &mut self,
         label: impl Into<String>,
         detail: impl Into<String>,
@@ -54,7 +54,7 @@ impl Menu {
     }
 
     /// Adds an entry that `key` chooses. Put the answer that loses nothing first: Enter takes it.
-    pub fn answer(
+    pub(crate) fn answer(
         mut self,
         key: char,
         label: impl Into<String>,
@@ -65,7 +65,7 @@ impl Menu {
         self
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.entries.is_empty()
     }
 

@@ -5,7 +5,7 @@
 //! Open it with [`State::show`]. Results of background work belong in the state, which the
 //! overlay reads each time it is drawn.
 
-pub mod help;
+pub(crate) mod help;
 mod menu;
 mod page;
 
@@ -13,8 +13,8 @@ use anyhow::Result;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
-pub use self::menu::Menu;
-pub use self::page::Page;
+pub(crate) use self::menu::Menu;
+pub(crate) use self::page::Page;
 use super::keys::{self, Scope};
 use super::paint::Canvas;
 use super::{Action, State};

@@ -21,7 +21,7 @@ pub struct Page {
 
 impl Page {
     /// `write` runs for each frame, so the page follows the state and the terminal's size.
-    pub fn new(
+    pub(crate) fn new(
         title: impl Into<String>,
         write: impl Fn(&State, &mut Sheet) + Send + 'static,
     ) -> Self {

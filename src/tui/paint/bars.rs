@@ -1,16 +1,16 @@
 //! Bars, lying and standing.
 
 /// A cell filled to each number of eighths.
-pub const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+pub(crate) const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
 /// A bar `share` of `cells` long. Any share above 0 shows, and only a whole share fills it.
-pub fn bar(share: f64, cells: usize) -> String {
+pub(crate) fn bar(share: f64, cells: usize) -> String {
     let filled = filled(share, cells);
     "█".repeat(filled) + &" ".repeat(cells - filled)
 }
 
 /// The same on a visible track, for progress and for parts of a whole.
-pub fn gauge(share: f64, cells: usize) -> String {
+pub(crate) fn gauge(share: f64, cells: usize) -> String {
     let filled = filled(share, cells);
     "█".repeat(filled) + &"░".repeat(cells - filled)
 }
@@ -26,7 +26,7 @@ fn filled(share: f64, cells: usize) -> usize {
 }
 
 /// A histogram one line high, with a cell for each height. Only a height of 0 is blank.
-pub fn spark(heights: &[f64]) -> String {
+pub(crate) fn spark(heights: &[f64]) -> String {
     let tallest = heights.iter().copied().fold(0.0, f64::max);
     heights.iter().map(|height| STEPS[((height / tallest * 8.0).ceil() as usize).min(8)]).collect()
 }

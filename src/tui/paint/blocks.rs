@@ -8,7 +8,7 @@ use crate::report::wording::Voice;
 use crate::text;
 
 /// Here a setting is a command, and its value needs no quotes.
-pub const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
+pub(crate) const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
 
 impl Medium for Sheet {
     type Figure = Infallible;

@@ -24,12 +24,19 @@ pub struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub fn new(buffer: &'a mut Buffer) -> Self {
+    pub(crate) fn new(buffer: &'a mut Buffer) -> Self {
         Self { buffer, hits: Vec::new(), caret: None }
     }
 
     /// Writes at column `x` and row `y` of `area`, and returns the column after the text.
-    pub fn put(&mut self, area: Rect, x: usize, y: usize, text: &str, style: Style) -> usize {
+    pub(crate) fn put(
+        &mut self,
+        area: Rect,
+        x: usize,
+        y: usize,
+        text: &str,
+        style: Style,
+    ) -> usize {
         let spot = Self::part(area.intersection(self.buffer.area), x, y, usize::MAX);
         if spot.is_empty() {
             return x;
@@ -40,17 +47,17 @@ impl<'a> Canvas<'a> {
     }
 
     /// Writes at the right end of row `y`.
-    pub fn put_right(&mut self, area: Rect, y: usize, text: &str, style: Style) {
+    pub(crate) fn put_right(&mut self, area: Rect, y: usize, text: &str, style: Style) {
         self.put(area, usize::from(area.width).saturating_sub(cells::width(text)), y, text, style);
     }
 
-    pub fn line(&mut self, area: Rect, y: usize, line: &Line) {
+    pub(crate) fn line(&mut self, area: Rect, y: usize, line: &Line) {
         line.spans
             .iter()
             .fold(0, |x, span| self.put(area, x, y, &span.content, line.style.patch(span.style)));
     }
 
-    pub fn lines(&mut self, area: Rect, lines: &[Line]) {
+    pub(crate) fn lines(&mut self, area: Rect, lines: &[Line]) {
         for (y, line) in lines.iter().take(area.height.into()).enumerate() {
             self.line(area, y, line);
         }
@@ -58,14 +65,14 @@ impl<'a> Canvas<'a> {
 
     /// Shows the part of `lines` that `scroll` chooses, and says on the border below `area` how
     /// much is out of sight.
-    pub fn scrolled(&mut self, area: Rect, lines: &[Line], scroll: &Scroll) {
+    pub(crate) fn scrolled(&mut self, area: Rect, lines: &[Line], scroll: &Scroll) {
         let shown = scroll.window(area.height.into(), lines.len());
         self.lines(area, &lines[shown.clone()]);
         self.more(area, shown.start, lines.len() - shown.end);
     }
 
     /// Notes on the border below `area` how many items lie before and after those shown.
-    pub fn more(&mut self, area: Rect, before: usize, after: usize) {
+    pub(crate) fn more(&mut self, area: Rect, before: usize, after: usize) {
         let note = match (before, after) {
             (0, 0) => return,
             (0, _) => format!(" {after} more ▾ "),
@@ -76,7 +83,7 @@ impl<'a> Canvas<'a> {
     }
 
     /// Clears `area`, draws a titled border round it, and returns the inside.
-    pub fn frame(&mut self, area: Rect, title: &str, focused: bool) -> Rect {
+    pub(crate) fn frame(&mut self, area: Rect, title: &str, focused: bool) -> Rect {
         let area = area.intersection(self.buffer.area);
         let (kind, border, heading) = match focused {
             true => (BorderType::Thick, theme::ACCENT, theme::HEADING),
@@ -90,16 +97,23 @@ impl<'a> Canvas<'a> {
     }
 
     /// Fades what has been drawn, so that what comes next stands out.
-    pub fn fade(&mut self, area: Rect) {
+    pub(crate) fn fade(&mut self, area: Rect) {
         self.buffer.set_style(area, Style::reset().patch(theme::FAINT));
     }
 
-    pub fn clear(&mut self, area: Rect) {
+    pub(crate) fn clear(&mut self, area: Rect) {
         Clear.render(area.intersection(self.buffer.area), self.buffer);
     }
 
     /// Makes `width` cells from column `x` of row `y` clickable.
-    pub fn on_click(&mut self, area: Rect, x: usize, y: usize, width: usize, action: Action) {
+    pub(crate) fn on_click(
+        &mut self,
+        area: Rect,
+        x: usize,
+        y: usize,
+        width: usize,
+        action: Action,
+    ) {
         self.hits.push(Hit { area: Self::part(area, x, y, width), action });
     }
 

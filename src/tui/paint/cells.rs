@@ -4,17 +4,17 @@ use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use crate::text::visible;
 
-pub fn width(text: &str) -> usize {
+pub(crate) fn width(text: &str) -> usize {
     visible(text).width()
 }
 
 /// The widest of `texts`, or 0.
-pub fn widest<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> usize {
+pub(crate) fn widest<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> usize {
     texts.into_iter().map(|text| width(text.as_ref())).max().unwrap_or(0)
 }
 
 /// The longest start of `text` that fits in `cells`.
-pub fn start(text: &str, cells: usize) -> String {
+pub(crate) fn start(text: &str, cells: usize) -> String {
     let text = visible(text);
     text[..fitting(&text, cells)].to_owned()
 }
@@ -30,7 +30,7 @@ fn fitting(text: &str, cells: usize) -> usize {
 }
 
 /// `text`, cut short with an ellipsis if it is wider than `cells`.
-pub fn clip(text: &str, cells: usize) -> String {
+pub(crate) fn clip(text: &str, cells: usize) -> String {
     if width(text) <= cells || cells < 2 {
         start(text, cells)
     } else {
@@ -39,19 +39,19 @@ pub fn clip(text: &str, cells: usize) -> String {
 }
 
 /// Exactly `cells` wide, with the text at the left.
-pub fn left(text: &str, cells: usize) -> String {
+pub(crate) fn left(text: &str, cells: usize) -> String {
     let text = clip(text, cells);
     format!("{text}{}", " ".repeat(cells.saturating_sub(text.width())))
 }
 
 /// Exactly `cells` wide, with the text at the right.
-pub fn right(text: &str, cells: usize) -> String {
+pub(crate) fn right(text: &str, cells: usize) -> String {
     let text = clip(text, cells);
     format!("{}{text}", " ".repeat(cells.saturating_sub(text.width())))
 }
 
 /// Exactly `cells` wide, with the text in the middle.
-pub fn centre(text: &str, cells: usize) -> String {
+pub(crate) fn centre(text: &str, cells: usize) -> String {
     let margin = cells.saturating_sub(width(text)) / 2;
     " ".repeat(margin) + &left(text, cells - margin)
 }

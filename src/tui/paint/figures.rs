@@ -9,7 +9,7 @@ pub struct Figures {
 }
 
 impl Figures {
-    pub fn new(estimate: f64, se: f64) -> Self {
+    pub(crate) fn new(estimate: f64, se: f64) -> Self {
         let size = estimate.abs().max(se);
         let digits = |x: f64, wanted: i32| wanted - 1 - x.log10().floor() as i32;
         let decimals = match se > 0.0 {
@@ -21,20 +21,20 @@ impl Figures {
         Self { decimals: is_plain.then_some(decimals.max(0) as usize) }
     }
 
-    pub fn to_suit(estimate: &Estimate) -> Self {
+    pub(crate) fn to_suit(estimate: &Estimate) -> Self {
         Self::new(estimate.estimate, estimate.se)
     }
 
-    pub fn of(&self, x: f64) -> String {
+    pub(crate) fn of(&self, x: f64) -> String {
         self.decimals.map_or_else(|| text::number(x), |decimals| format!("{x:.decimals$}"))
     }
 
-    pub fn interval(&self, estimate: &Estimate) -> String {
+    pub(crate) fn interval(&self, estimate: &Estimate) -> String {
         format!("{} to {}", self.of(estimate.low), self.of(estimate.high))
     }
 
     /// A move too small for these decimals gets up to two more, so that it does not read as none.
-    pub fn change(&self, change: f64) -> String {
+    pub(crate) fn change(&self, change: f64) -> String {
         let finer = |more: usize| {
             Self { decimals: self.decimals.map(|decimals| decimals + more) }.of(change.abs())
         };

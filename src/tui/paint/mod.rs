@@ -1,17 +1,17 @@
 //! What every view draws with.
 
-pub mod bars;
+pub(crate) mod bars;
 mod blocks;
 mod canvas;
-pub mod cells;
+pub(crate) mod cells;
 mod figures;
 mod scroll;
 mod sheet;
 mod table;
-pub mod theme;
+pub(crate) mod theme;
 
-pub use blocks::VOICE;
-pub use canvas::{Canvas, Hit};
-pub use figures::Figures;
-pub use scroll::Scroll;
-pub use sheet::Sheet;
+pub(crate) use blocks::VOICE;
+pub(crate) use canvas::{Canvas, Hit};
+pub(crate) use figures::Figures;
+pub(crate) use scroll::Scroll;
+pub(crate) use sheet::Sheet;

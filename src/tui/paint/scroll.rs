@@ -13,7 +13,7 @@ pub struct Scroll {
 
 impl Scroll {
     /// The items to show, after pulling the position back inside the list.
-    pub fn window(&self, room: usize, total: usize) -> Range<usize> {
+    pub(crate) fn window(&self, room: usize, total: usize) -> Range<usize> {
         let first = self.first.get().min(total.saturating_sub(room));
         self.first.set(first);
         self.room.set(room);
@@ -21,13 +21,13 @@ impl Scroll {
     }
 
     /// The items to show, after moving as little as will show `cursor`.
-    pub fn follow(&self, cursor: usize, room: usize, total: usize) -> Range<usize> {
+    pub(crate) fn follow(&self, cursor: usize, room: usize, total: usize) -> Range<usize> {
         self.first.set(self.first.get().max((cursor + 1).saturating_sub(room)).min(cursor));
         self.window(room, total)
     }
 
     /// Like [`Scroll::follow`], for items of different sizes. Always includes `cursor`.
-    pub fn follow_sized(
+    pub(crate) fn follow_sized(
         &self,
         cursor: usize,
         room: usize,
@@ -53,16 +53,16 @@ impl Scroll {
         first..first + self.room.get()
     }
 
-    pub fn by(&mut self, items: isize) {
+    pub(crate) fn by(&mut self, items: isize) {
         self.first.set(self.first.get().saturating_add_signed(items).min(isize::MAX as usize));
     }
 
-    pub fn is_at_start(&self) -> bool {
+    pub(crate) fn is_at_start(&self) -> bool {
         self.first.get() == 0
     }
 
     /// How far a page key moves.
-    pub fn page(&self) -> usize {
+    pub(crate) fn page(&self) -> usize {
         self.room.get().saturating_sub(1).max(1)
     }
 }

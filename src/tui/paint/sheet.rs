@@ -12,23 +12,23 @@ pub struct Sheet {
 }
 
 impl Sheet {
-    pub fn new(width: impl Into<usize>) -> Self {
+    pub(crate) fn new(width: impl Into<usize>) -> Self {
         Self { width: width.into(), lines: Vec::new() }
     }
 
     /// One line of pieces, which is clipped rather than wrapped.
-    pub fn row(&mut self, pieces: impl IntoIterator<Item = (String, Style)>) {
+    pub(crate) fn row(&mut self, pieces: impl IntoIterator<Item = (String, Style)>) {
         self.lines
             .push(pieces.into_iter().map(|(text, style)| Span::styled(text, style)).collect());
     }
 
     /// A wrapped paragraph.
-    pub fn text(&mut self, text: &str, style: Style) {
+    pub(crate) fn text(&mut self, text: &str, style: Style) {
         self.item("", style, text, style);
     }
 
     /// A wrapped paragraph that hangs from `lead`.
-    pub fn item(&mut self, lead: &str, lead_style: Style, text: &str, style: Style) {
+    pub(crate) fn item(&mut self, lead: &str, lead_style: Style, text: &str, style: Style) {
         let indent = cells::width(lead);
         for (place, line) in wrap(text, self.width.saturating_sub(indent)).into_iter().enumerate() {
             let lead = if place == 0 { lead.to_owned() } else { " ".repeat(indent) };
@@ -37,20 +37,20 @@ impl Sheet {
     }
 
     /// A heading, set off from whatever is above it.
-    pub fn heading(&mut self, text: &str) {
+    pub(crate) fn heading(&mut self, text: &str) {
         self.gap();
         self.text(text, theme::HEADING);
     }
 
     /// One blank line, and never two or one at the top.
-    pub fn gap(&mut self) {
+    pub(crate) fn gap(&mut self) {
         if self.lines.last().is_some_and(|line| line.width() > 0) {
             self.lines.push(Line::default());
         }
     }
 
     /// The text without styles, for the clipboard.
-    pub fn plain(&self) -> String {
+    pub(crate) fn plain(&self) -> String {
         self.lines
             .iter()
             .map(|line| format!("{}\n", visible(line.to_string().trim_end())))
@@ -58,7 +58,7 @@ impl Sheet {
     }
 
     /// Dims every line from `first` on, for numbers that are out of date.
-    pub fn dim_from(&mut self, first: usize) {
+    pub(crate) fn dim_from(&mut self, first: usize) {
         for span in self.lines.iter_mut().skip(first).flat_map(|line| &mut line.spans) {
             span.style = theme::FAINT;
         }

@@ -7,18 +7,18 @@ use ratatui::style::{Color, Modifier, Style};
 use super::cells;
 use crate::report::blocks::Tone;
 
-pub const PLAIN: Style = Style::new();
-pub const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);
-pub const FAINT: Style = Style::new().add_modifier(Modifier::DIM);
-pub const ACCENT: Style = Style::new().fg(Color::Cyan);
-pub const HEADING: Style = ACCENT.add_modifier(Modifier::BOLD);
-pub const GOOD: Style = Style::new().fg(Color::Green).add_modifier(Modifier::BOLD);
-pub const BAD: Style = Style::new().fg(Color::Red);
-pub const ALARM: Style = BAD.add_modifier(Modifier::BOLD);
-pub const CAUTION: Style = Style::new().fg(Color::Magenta);
-pub const CURSOR: Style = Style::new().add_modifier(Modifier::REVERSED);
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const STRONG: Style = Style::new().add_modifier(Modifier::BOLD);
+pub(crate) const FAINT: Style = Style::new().add_modifier(Modifier::DIM);
+pub(crate) const ACCENT: Style = Style::new().fg(Color::Cyan);
+pub(crate) const HEADING: Style = ACCENT.add_modifier(Modifier::BOLD);
+pub(crate) const GOOD: Style = Style::new().fg(Color::Green).add_modifier(Modifier::BOLD);
+pub(crate) const BAD: Style = Style::new().fg(Color::Red);
+pub(crate) const ALARM: Style = BAD.add_modifier(Modifier::BOLD);
+pub(crate) const CAUTION: Style = Style::new().fg(Color::Magenta);
+pub(crate) const CURSOR: Style = Style::new().add_modifier(Modifier::REVERSED);
 
-pub fn of(tone: Tone) -> Style {
+pub(crate) fn of(tone: Tone) -> Style {
     match tone {
         Tone::Plain => PLAIN,
         Tone::Strong => STRONG,
@@ -39,7 +39,7 @@ pub struct Theme {
 
 impl Theme {
     /// Honours `NO_COLOR`, and falls back to ASCII in a locale that is not UTF-8.
-    pub fn from_environment(ascii: bool) -> Self {
+    pub(crate) fn from_environment(ascii: bool) -> Self {
         let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable);
         let unicode = cfg!(windows)

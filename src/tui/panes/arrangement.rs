@@ -21,7 +21,7 @@ fn named<T: Copy>(names: &[(T, &str)], name: Option<&str>) -> Option<T> {
     names.iter().find(|(_, known)| Some(*known) == name).map(|&(value, _)| value)
 }
 
-pub fn arrangement(state: &State) -> BTreeMap<String, String> {
+pub(crate) fn arrangement(state: &State) -> BTreeMap<String, String> {
     let graph = state.graph();
     let cursor = state.graph_pane.cursor(graph);
     let column = state.table().and_then(|table| table.columns().get(state.data_pane.cursor(table)));
@@ -42,7 +42,7 @@ pub fn arrangement(state: &State) -> BTreeMap<String, String> {
 
 /// Sets the panes as the study says. Where it is silent, the cursors go to the target, on an
 /// edge that is worth toggling.
-pub fn arrange(state: &mut State) {
+pub(crate) fn arrange(state: &mut State) {
     let (study, graph) = (&state.document.now.study, &state.document.now.study.graph);
     let saved = |key: &str| study.screen.get(key).map(String::as_str);
     let target =

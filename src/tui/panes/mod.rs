@@ -1,14 +1,14 @@
 //! The three panes. Each has a little state of its own, the actions that change it, and a view.
 
 mod arrangement;
-pub mod data;
-pub mod graph;
-pub mod results;
+pub(crate) mod data;
+pub(crate) mod graph;
+pub(crate) mod results;
 
 use anyhow::{Context, Result, bail, ensure};
 use ratatui::layout::{Margin, Rect};
 
-pub use self::arrangement::{arrange, arrangement};
+pub(crate) use self::arrangement::{arrange, arrangement};
 use super::keys::Scope;
 use super::paint::{Canvas, Sheet};
 use super::{Action, State, edits};
@@ -78,7 +78,7 @@ fn pinned_as(state: &State) -> String {
 
 /// Moves the data pane's cursor to a column, and the matrix's to a variable's row or an
 /// indicator's column.
-pub fn find(state: &mut State, name: &str) -> Result<()> {
+pub(crate) fn find(state: &mut State, name: &str) -> Result<()> {
     let name = crate::text::unquoted(name);
     let graph = state.graph();
     let columns: Vec<&str> = state
@@ -102,7 +102,7 @@ pub fn find(state: &mut State, name: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn copy(state: &mut State, what: &str) -> Result<()> {
+pub(crate) fn copy(state: &mut State, what: &str) -> Result<()> {
     match what {
         "graph" => state.copy("the graph", state.graph().to_text()),
         "" if state.focus == Pane::Graph => return copy(state, "graph"),

@@ -25,7 +25,7 @@ enum Wake {
 }
 
 /// Runs the workbench on the terminal until the user quits or the terminal goes away.
-pub fn show(mut state: State) -> Result<ExitCode> {
+pub(crate) fn show(mut state: State) -> Result<ExitCode> {
     let (wake, woken) = channel();
     sources::watch_signals(wake.clone())?;
     let mut screen = Screen::take(state.mouse).context("cannot use this terminal")?;

@@ -17,7 +17,7 @@ use crate::tui::Event;
 const HUNG_UP: u8 = 129;
 
 /// crossterm reads from the terminal itself, also when standard input is a pipe of data.
-pub fn read_input(wake: Sender<Wake>) {
+pub(crate) fn read_input(wake: Sender<Wake>) {
     thread::spawn(move || {
         loop {
             let message = match event::read() {
@@ -34,7 +34,7 @@ pub fn read_input(wake: Sender<Wake>) {
 }
 
 #[cfg(unix)]
-pub fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
+pub(crate) fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
@@ -62,13 +62,16 @@ pub fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
 }
 
 #[cfg(not(unix))]
-pub fn watch_signals(_wake: Sender<Wake>) -> io::Result<()> {
+pub(crate) fn watch_signals(_wake: Sender<Wake>) -> io::Result<()> {
     Ok(())
 }
 
 /// Reports changes to `files` until it is dropped. It watches their folders, because editors
 /// save by putting a new file in the old one's place.
-pub fn watch_files(files: &[PathBuf], wake: Sender<Wake>) -> notify::Result<RecommendedWatcher> {
+pub(crate) fn watch_files(
+    files: &[PathBuf],
+    wake: Sender<Wake>,
+) -> notify::Result<RecommendedWatcher> {
     let by_real_path: BTreeMap<PathBuf, PathBuf> =
         files.iter().filter_map(|file| Some((file.canonicalize().ok()?, file.clone()))).collect();
     let folders: BTreeSet<PathBuf> =

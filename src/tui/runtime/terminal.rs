@@ -23,7 +23,7 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn take(mouse: bool) -> io::Result<Self> {
+    pub(crate) fn take(mouse: bool) -> io::Result<Self> {
         restore_on_panic();
         let output = Output(BufWriter::with_capacity(1 << 16, stdout()));
         let mut screen = Self { terminal: Terminal::new(CrosstermBackend::new(output))?, mouse };
@@ -32,7 +32,7 @@ impl Screen {
     }
 
     /// Sets the terminal up afresh, as after a shell has had it.
-    pub fn retake(&mut self) -> io::Result<()> {
+    pub(crate) fn retake(&mut self) -> io::Result<()> {
         // crossterm sets raw mode only if it believes that it is off.
         terminal::disable_raw_mode()?;
         terminal::enable_raw_mode()?;
@@ -47,7 +47,7 @@ impl Screen {
         self.capture_mouse(self.mouse)
     }
 
-    pub fn capture_mouse(&mut self, on: bool) -> io::Result<()> {
+    pub(crate) fn capture_mouse(&mut self, on: bool) -> io::Result<()> {
         let was_on = std::mem::replace(&mut self.mouse, on);
         match (on, was_on) {
             (true, _) => execute!(stdout(), EnableMouseCapture),
@@ -56,7 +56,7 @@ impl Screen {
         }
     }
 
-    pub fn draw(&mut self, state: &mut State) -> io::Result<()> {
+    pub(crate) fn draw(&mut self, state: &mut State) -> io::Result<()> {
         self.terminal
             .draw(|frame| {
                 if let Some(caret) = state.draw(frame.buffer_mut()) {
@@ -67,21 +67,21 @@ impl Screen {
     }
 
     /// OSC 52, which reaches the user's own clipboard through SSH.
-    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+    pub(crate) fn copy(&mut self, text: &str) -> io::Result<()> {
         execute!(stdout(), CopyToClipboard::to_clipboard_from(text))
     }
 
     /// Stops the whole job, as Ctrl-Z does outside raw mode, and returns after `fg`. Where no
     /// shell could resume the job, the kernel ignores the signal and this returns at once.
     #[cfg(unix)]
-    pub fn suspend(&mut self) -> io::Result<()> {
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
         restore();
         rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
         self.retake()
     }
 
     #[cfg(not(unix))]
-    pub fn suspend(&mut self) -> io::Result<()> {
+    pub(crate) fn suspend(&mut self) -> io::Result<()> {
         Ok(())
     }
 }

@@ -26,11 +26,11 @@ pub struct Workers {
 }
 
 impl Workers {
-    pub fn new(wake: Sender<Wake>) -> Self {
+    pub(crate) fn new(wake: Sender<Wake>) -> Self {
         Self { lanes: BTreeMap::new(), wake }
     }
 
-    pub fn start(&mut self, task: Task) -> io::Result<()> {
+    pub(crate) fn start(&mut self, task: Task) -> io::Result<()> {
         let lane = task.ticket.lane;
         if lane != Lane::Save {
             self.cancel(lane);
@@ -46,14 +46,14 @@ impl Workers {
         Ok(())
     }
 
-    pub fn cancel(&self, lane: Lane) {
+    pub(crate) fn cancel(&self, lane: Lane) {
         if let Some(worker) = self.lanes.get(&lane) {
             worker.newest.cancel();
         }
     }
 
     /// Waits for the saves that were asked for; everything else is abandoned.
-    pub fn finish(mut self) {
+    pub(crate) fn finish(mut self) {
         let saver = self.lanes.remove(&Lane::Save);
         self.lanes.values().for_each(|worker| worker.newest.cancel());
         if let Some(Worker { queue, thread, .. }) = saver {

@@ -11,7 +11,7 @@ use crate::tui::{State, practice};
 /// The header, the reference and the truth.
 const LINES_AROUND_THE_LIST: usize = 3;
 
-pub fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
+pub(crate) fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     forest(state, found, sheet, room);
     if found.models.len() == 1 {
         sheet.gap();
@@ -26,7 +26,7 @@ pub fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) 
 }
 
 /// The edges that the search must or must not use. They show even while it runs, or if it fails.
-pub fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
+pub(crate) fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
     let lists =
         [("Required: ", "require", &options.require), ("Forbidden: ", "forbid", &options.forbid)];
     for (lead, setting, edges) in lists.into_iter().filter(|list| !list.2.is_empty()) {
@@ -36,7 +36,7 @@ pub fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
     }
 }
 
-pub fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {
+pub(crate) fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {
     let found = &search.comparison;
     forest(state, found, sheet, room);
     comparison::mechanisms(found.models.get(state.views.row).or(found.models.last()), sheet);

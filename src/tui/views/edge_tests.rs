@@ -7,7 +7,7 @@ use crate::study::Analysis;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
 
-pub fn write(_: &State, analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn write(_: &State, analysis: &Analysis, sheet: &mut Sheet) {
     sheet.text("Each edge that you left out is a claim. Do the data contradict it?", theme::STRONG);
     edge_tests::write(&analysis.edge_tests, sheet);
     if analysis.edge_tests.is_empty() {

@@ -11,7 +11,7 @@ use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 
-pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     if !state.study().options.methods.iter().any(|method| method.models_all_variables()) {
         sheet.text("EM, Bayes and imputation are off. Press M to switch them on.", theme::CAUTION);
     }

@@ -22,7 +22,7 @@ const ENTRIES: [(char, &str, &str); 13] = [
     ('l', "learn", "Lessons"),
 ];
 
-pub fn offer(state: &mut State) -> Result<()> {
+pub(crate) fn offer(state: &mut State) -> Result<()> {
     let mut menu = Menu::new("More", "");
     for (key, line, label) in ENTRIES {
         menu = menu.answer(key, label, move |state| command::run(state, line));

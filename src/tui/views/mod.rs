@@ -6,7 +6,7 @@
 mod comparison;
 mod edge_tests;
 mod likelihood;
-pub mod menu;
+pub(crate) mod menu;
 mod pictures;
 mod repeated;
 mod sensitivity;
@@ -45,7 +45,7 @@ pub enum View {
 }
 
 impl View {
-    pub fn scopes(self) -> &'static [Scope] {
+    pub(crate) fn scopes(self) -> &'static [Scope] {
         use Scope::{Moving, Tools, View};
         match self {
             Self::Compare => &[Scope::Compare, Tools, View, Moving],
@@ -106,7 +106,7 @@ impl Views {
     }
 }
 
-pub fn open(state: &mut State, view: View) -> Result<()> {
+pub(crate) fn open(state: &mut State, view: View) -> Result<()> {
     ensure!(state.graph().node_count() > 0, "the graph is empty; open data or add variables");
     ensure!(view == View::Repeat || state.table().is_some(), "there are no data; o opens a file");
     if state.views.open != Some(view) {
@@ -116,7 +116,7 @@ pub fn open(state: &mut State, view: View) -> Result<()> {
     Ok(())
 }
 
-pub fn close(state: &mut State) {
+pub(crate) fn close(state: &mut State) {
     state.cancel(Lane::View);
     state.hits.clear();
     let views = &mut state.views;
@@ -126,7 +126,7 @@ pub fn close(state: &mut State) {
 }
 
 /// Esc says that it stops the task in the status line, so a file being written comes first.
-pub fn leave(state: &mut State) {
+pub(crate) fn leave(state: &mut State) {
     let lane = state.tasks.foremost().map(|task| task.ticket.lane);
     if matches!(lane, Some(Lane::View | Lane::Request | Lane::Load)) {
         state.stop_foremost_task();
@@ -136,7 +136,7 @@ pub fn leave(state: &mut State) {
     }
 }
 
-pub fn repeat(state: &mut State, samples: &str) -> Result<()> {
+pub(crate) fn repeat(state: &mut State, samples: &str) -> Result<()> {
     if !samples.is_empty() {
         let samples = samples.parse().ok().context("the samples must be a whole number")?;
         state.views.samples = Some(samples);
@@ -146,7 +146,7 @@ pub fn repeat(state: &mut State, samples: &str) -> Result<()> {
 }
 
 /// The repeated-sampling results, if they are of the study as it is now.
-pub fn repeated(state: &State) -> Option<&Repeated> {
+pub(crate) fn repeated(state: &State) -> Option<&Repeated> {
     let computed = state.views.computed.get(&View::Repeat);
     match &computed.filter(|computed| computed.study == *state.study())?.content {
         Some(Ok(Content::Repeated(repeated))) => Some(repeated),
@@ -154,7 +154,7 @@ pub fn repeated(state: &State) -> Option<&Repeated> {
     }
 }
 
-pub fn follow(state: &mut State) {
+pub(crate) fn follow(state: &mut State) {
     let Some(view) = state.views.open else { return };
     if state.views.computed.get(&view).is_some_and(|computed| computed.study == *state.study()) {
         return;
@@ -195,7 +195,7 @@ pub fn follow(state: &mut State) {
     });
 }
 
-pub fn act(state: &mut State, action: Action) -> Result<()> {
+pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
     let views = &mut state.views;
     let content = views.open.and_then(|view| views.computed.get(&view)?.content.as_ref());
     let (mut rows, mut graphs) = (0, None);
@@ -244,7 +244,7 @@ pub fn act(state: &mut State, action: Action) -> Result<()> {
     Ok(())
 }
 
-pub fn draw(state: &State, view: View, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, view: View, canvas: &mut Canvas, area: Rect) {
     let inside = canvas.frame(area, view.title(), state.overlays.is_empty());
     let inside = inside.inner(Margin::new(1, 0));
     let sheet = sheet(state, inside.width.min(WIDEST), inside.height.into());
@@ -279,7 +279,7 @@ fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
 }
 
 /// For the status line: what to do on this screen.
-pub fn hint(state: &State, sheet: &mut Sheet) {
+pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let hint = match state.views.shown() {
         Some(Content::Comparison(_)) => {
             "Up and Down choose a graph. Lower BIC fits better; a gap over 10 is large."
@@ -307,6 +307,6 @@ fn of_analysis(state: &State, sheet: &mut Sheet, write: fn(&State, &Analysis, &m
     }
 }
 
-pub fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     if share.is_nan() { "–".to_owned() } else { format!("{:.0}%", 100.0 * share.max(0.0)) }
 }

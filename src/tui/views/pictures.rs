@@ -15,7 +15,7 @@ use crate::tui::panes::results;
 /// In standard deviations, by the usual rule of thumb.
 const SMALL_GAP: f64 = 0.1;
 
-pub fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet) {
     let heights = |bins: &[Bin]| bins.iter().map(|bin| bin.rows).collect::<Vec<_>>();
     sheet.heading("Weights: how many rows each complete row stands for");
     match pictures.weights.first().zip(pictures.weights.last()) {

@@ -13,7 +13,7 @@ use crate::tui::panes::results;
 
 const SAMPLES_DRAWN: usize = 20;
 
-pub fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
     let place = (repeated.headline + state.views.term) % repeated.truth.len().max(1);
     let Some(truth) = repeated.truth.get(place) else { return };
     let own = simulation::performances(repeated, truth);

@@ -46,7 +46,7 @@ impl Cursor {
     }
 
     /// Keys that come before the result does still count.
-    pub fn act(&mut self, result: Option<&Sensitivity>, action: &Action) {
+    pub(crate) fn act(&mut self, result: Option<&Sensitivity>, action: &Action) {
         match (action, result.and_then(|result| self.curve(result))) {
             (Action::Move(motion), Some(curve)) => {
                 let (points, zero, place) = self.on(curve);
@@ -60,7 +60,7 @@ impl Cursor {
     }
 }
 
-pub fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
+pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
     sheet.heading(
         &(results::question(state).unwrap_or_default()

@@ -8,7 +8,7 @@ use lacuna::study::settings::{Group, SETTINGS, Setting, Takes};
 use lacuna::study::{self, Overrides, Study};
 
 use super::{folder_of_samples, run_in};
-use crate::workbench::bench::Folder;
+use crate::it::workbench::bench::Folder;
 
 /// A value other than the default, for the data below. Most follow from what the setting takes.
 fn example(setting: &Setting) -> &'static str {
@@ -103,7 +103,7 @@ fn a_saved_constraint_binds_the_next_search_and_a_flag_switches_off_what_is_save
 /// A sentence names a setting by a string, which the compiler cannot check.
 #[test]
 fn every_remedy_names_a_setting() {
-    let sources = crate::architecture::sources();
+    let sources = crate::it::architecture::sources();
     let calls = sources.iter().flat_map(|(_, text)| {
         ["voice.set(\"", "voice.setting(\""].into_iter().flat_map(|call| text.split(call).skip(1))
     });

@@ -5,7 +5,7 @@ use lacuna::job::Job;
 use lacuna::study::{self, Comparison, Pinned, SearchOptions, Study};
 
 use super::{by_default, nhefs};
-use crate::estimate::designs::{draw, kept};
+use crate::it::estimate::designs::{draw, kept};
 
 fn compare_presets(study: &Study, presets: &[Preset]) -> Comparison {
     let pin = |&preset: &Preset| Pinned {

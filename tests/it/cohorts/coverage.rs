@@ -6,8 +6,8 @@ use lacuna::study::{self, RouteChoice, Study};
 use rayon::prelude::*;
 
 use super::nhefs;
-use crate::estimate::designs::{SCENARIO_2, draw, scenario_2};
-use crate::estimate::study;
+use crate::it::estimate::designs::{SCENARIO_2, draw, scenario_2};
+use crate::it::estimate::study;
 
 fn estimate(mut study: Study, term: Option<&str>) -> Option<Estimate> {
     study.options.methods = vec![Method::Ipw, Method::Dr];
@@ -148,7 +148,7 @@ fn intervals_allow_for_skewed_and_small_samples() {
         (estimate(study(data, "mar: x,y", "y"), None), 0.625_f64.exp())
     };
     let small =
-        |seed: u64| (estimate(crate::estimate::designs::small_regression(60, seed), None), 1.0);
+        |seed: u64| (estimate(crate::it::estimate::designs::small_regression(60, seed), None), 1.0);
     let (skewed, _) = tally(&(0..1000).into_par_iter().map(lognormal).collect::<Vec<_>>());
     let (few, _) = tally(&(0..1000).into_par_iter().map(small).collect::<Vec<_>>());
     println!("{skewed} {few}");

@@ -11,8 +11,8 @@ use rayon::prelude::*;
 
 use super::by_default;
 use super::designs::Population;
-use crate::estimate::designs::draw;
-use crate::estimate::{analyse, read};
+use crate::it::estimate::designs::draw;
+use crate::it::estimate::{analyse, read};
 
 fn fixture(name: &str) -> Data {
     read(&format!("tests/fixtures/cohorts/{name}.csv"))

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use super::nhefs;
-use crate::cli::{Run, run_in};
+use crate::it::cli::{Run, run_in};
 
 /// A sample of a design as `d.csv`.
 fn folder(letter: char, rows: usize) -> TempDir {

@@ -13,7 +13,7 @@ use self::designs::Population;
 
 /// Real rows: systolic blood pressure and seven covariates.
 fn nhefs() -> Population {
-    let data = crate::estimate::read("tests/fixtures/cohorts/nhefs.csv");
+    let data = crate::it::estimate::read("tests/fixtures/cohorts/nhefs.csv");
     Population::of(data.table(), "sbp ~ age + wt71 + sex").unwrap()
 }
 

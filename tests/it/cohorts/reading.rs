@@ -6,8 +6,8 @@ use lacuna::job::Job;
 use lacuna::question::Method;
 use lacuna::study::{self, Study};
 
-use crate::estimate::designs::{draw, kept};
-use crate::estimate::{analyse, assert_close, found, study};
+use crate::it::estimate::designs::{draw, kept};
+use crate::it::estimate::{analyse, assert_close, found, study};
 
 /// dagitty keeps the attributes of nodes, and drops those of the graph.
 #[test]

@@ -21,7 +21,7 @@ use lacuna::job::Job;
 use lacuna::notice::Location::{Line, Row};
 use lacuna::notice::{DataNotice, DataReason, Defect, Doubt, Reason};
 
-use crate::facts::cause;
+use crate::it::facts::cause;
 
 fn fixture_path(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/data").join(name)

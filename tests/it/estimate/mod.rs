@@ -86,7 +86,7 @@ pub fn found<'a>(analysis: &'a Analysis, method: Method, term: &str) -> &'a Esti
 #[track_caller]
 fn reason(analysis: &Analysis, method: Method) -> &Reason {
     assert!(analysis.estimates.iter().all(|estimate| estimate.method != method));
-    crate::facts::why_withheld(analysis, method)
+    crate::it::facts::why_withheld(analysis, method)
 }
 
 #[track_caller]

@@ -12,7 +12,7 @@ use super::{
     ADJUSTED, analyse, assert_close, error, fit_reason, found, narrowed, reason, study, trial,
     with_basis,
 };
-use crate::facts::cause;
+use crate::it::facts::cause;
 
 #[test]
 fn groups_equal_separate_analyses_and_their_difference_adds_variances() {

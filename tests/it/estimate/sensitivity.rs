@@ -12,7 +12,7 @@ use super::designs::{
     tilted_dropout,
 };
 use super::{analyse, assert_close, found, read, study, trial, with_basis};
-use crate::facts::cause;
+use crate::it::facts::cause;
 
 fn run(study: &Study) -> Sensitivity {
     study::sensitivity(study, &Job::default()).unwrap()

@@ -10,7 +10,7 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::StandardNormal;
 
-use crate::graph::graph;
+use crate::it::graph::graph;
 
 /// The mean of c in every design.
 const TRUTH: f64 = 1.0;

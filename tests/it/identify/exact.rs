@@ -15,8 +15,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::known::cases;
 use super::law::{COUNTS, Law};
-use crate::graph::graph;
-use crate::graph::random::Shape;
+use crate::it::graph::graph;
+use crate::it::graph::random::Shape;
 
 const TOLERANCE: f64 = 1e-8;
 const ADJUSTED: [Method; 4] = [Method::Regression, Method::Ipw, Method::Aipw, Method::Dr];

@@ -10,7 +10,7 @@ use lacuna::notice::{
 use lacuna::report::wording::{Voice, Worded};
 
 use super::{asked, judged};
-use crate::graph::graph;
+use crate::it::graph::graph;
 
 const HIDDEN_CAUSE: &str = "R_y [reading=recorded]; y <- x <-> R_y";
 

@@ -6,8 +6,8 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::judged;
-use crate::graph::graph;
-use crate::graph::random::{Shape, all_cells, m_connected};
+use crate::it::graph::graph;
+use crate::it::graph::random::{Shape, all_cells, m_connected};
 
 fn graphs(seed: u64, count: usize) -> impl Iterator<Item = Graph> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);

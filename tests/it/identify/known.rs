@@ -4,7 +4,7 @@ use lacuna::identify::{PlanRule, Verdict};
 use serde_json::Value;
 
 use super::{asked, judged};
-use crate::graph::fixture;
+use crate::it::graph::fixture;
 
 pub fn cases(file: &str) -> Vec<Value> {
     let text = std::fs::read_to_string(fixture(file)).unwrap();

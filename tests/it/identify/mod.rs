@@ -11,7 +11,7 @@ mod written;
 
 use lacuna::identify::{Answer, Identification, Query, identify};
 
-use crate::graph::graph;
+use crate::it::graph::graph;
 
 fn judged(text: &str) -> Identification {
     identify(&graph(text), None, None)

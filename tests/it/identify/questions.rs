@@ -7,8 +7,8 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::{asked, judged};
-use crate::graph::graph;
-use crate::graph::random::Shape;
+use crate::it::graph::graph;
+use crate::it::graph::random::Shape;
 
 fn routes(answer: &Answer) -> Vec<&str> {
     answer.routes.iter().map(Route::code).collect()

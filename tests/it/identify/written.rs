@@ -5,7 +5,7 @@ use lacuna::report::verdicts;
 use serde_json::json;
 
 use super::judged;
-use crate::graph::graph;
+use crate::it::graph::graph;
 
 #[test]
 fn the_full_law_is_written_out_term_by_term() {

@@ -19,7 +19,7 @@ use lacuna::notice::{FitNotice, FitReason, ModelNotice, ModelReason, Notice, Rea
 use lacuna::question::{Condition, Estimand, Estimate, Method};
 use lacuna::study::{self, Analysis, Data, Study};
 
-use crate::facts::why_withheld;
+use crate::it::facts::why_withheld;
 
 const ALL_THREE: [Method; 3] = [Method::Em, Method::Bayes, Method::Mi];
 

@@ -10,7 +10,7 @@ use lacuna::study::file::{StudyFile, to_text};
 use lacuna::study::{self, Overrides, Study};
 use proptest::prelude::*;
 
-use crate::cli::{folder_of_samples, run_in};
+use crate::it::cli::{folder_of_samples, run_in};
 
 /// Kept for good: every later release must open it.
 const VERSION_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/study/version-1.toml");

@@ -17,7 +17,7 @@ pub(super) struct Axis {
 
 impl Axis {
     /// Covers the finite `values`, and `margin` times their range beyond.
-    pub fn over(values: impl IntoIterator<Item = f64>, margin: f64, ends: [f64; 2]) -> Self {
+    pub(crate) fn over(values: impl IntoIterator<Item = f64>, margin: f64, ends: [f64; 2]) -> Self {
         let finite = values.into_iter().filter(|value| value.is_finite());
         let range = finite.map(|x| (x, x)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         let (low, high) = range.unwrap_or((0.0, 1.0));
@@ -26,15 +26,15 @@ impl Axis {
         Self { low: low - margin, high: high + margin, ends, is_log: false }
     }
 
-    pub fn of_logarithms(self) -> Self {
+    pub(crate) fn of_logarithms(self) -> Self {
         Self { is_log: true, ..self }
     }
 
-    pub fn holds(&self, value: f64) -> bool {
+    pub(crate) fn holds(&self, value: f64) -> bool {
         (self.low..=self.high).contains(&value)
     }
 
-    pub fn at(&self, value: f64) -> f64 {
+    pub(crate) fn at(&self, value: f64) -> f64 {
         let share = (value - self.low) / (self.high - self.low);
         let share = if share.is_nan() { 0.0 } else { share.clamp(0.0, 1.0) };
         self.ends[0] + share * (self.ends[1] - self.ends[0])
@@ -66,7 +66,7 @@ impl Axis {
     }
 
     /// Draws itself along the height `y`.
-    pub fn draw_across(&self, drawing: &mut Drawing, y: f64) {
+    pub(crate) fn draw_across(&self, drawing: &mut Drawing, y: f64) {
         let pen = Pen::line(GREY, 0.5);
         drawing.line([self.ends[0], y], [self.ends[1], y], pen);
         let widest = self.ticks(24.0).iter().map(|(_, l)| drawing.width_of(l)).fold(14.0, f64::max);
@@ -77,7 +77,7 @@ impl Axis {
     }
 
     /// Draws itself upright, as grid lines between two sides.
-    pub fn draw_upright(&self, drawing: &mut Drawing, [left, right]: [f64; 2]) {
+    pub(crate) fn draw_upright(&self, drawing: &mut Drawing, [left, right]: [f64; 2]) {
         for (y, label) in self.ticks(14.0) {
             drawing.line([left, y], [right, y], Pen::line(PALE, 0.5));
             drawing.text([left - 3.0, y], &label, Anchor::End, GREY);
@@ -113,7 +113,7 @@ pub(super) struct Panel {
 
 impl Panel {
     /// The `place`th of a grid that is `columns` wide on a page.
-    pub fn in_grid(place: usize, columns: usize) -> Self {
+    pub(crate) fn in_grid(place: usize, columns: usize) -> Self {
         let width = (450.0 / columns as f64).min(280.0);
         let height = if columns > 2 { 72.0 } else { 96.0 };
         let left = (place % columns) as f64 * width;
@@ -121,7 +121,7 @@ impl Panel {
         Self { across: [left + 32.0, left + width - 10.0], up: [top + height, top] }
     }
 
-    pub fn name(&self, drawing: &mut Drawing, title: &str, x_label: &str) {
+    pub(crate) fn name(&self, drawing: &mut Drawing, title: &str, x_label: &str) {
         let [left, right] = self.across;
         let (middle, room) = ((left + right) / 2.0, right - left + 30.0);
         drawing.fitted([middle, self.up[1] - 10.0], title, Anchor::Middle, room, true);

@@ -11,7 +11,7 @@ use crate::text;
 const ROW: f64 = 12.0;
 
 /// A row for each variable and a column for each pattern, under a bar of its frequency.
-pub fn patterns(names: &[(usize, &str)], patterns: &[Pattern], ruler: Ruler) -> Drawing {
+pub(crate) fn patterns(names: &[(usize, &str)], patterns: &[Pattern], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let counts: Vec<String> = patterns.iter().map(|pattern| text::count(pattern.rows)).collect();
     let step = counts.iter().map(|count| drawing.width_of(count) + 4.0).fold(22.0, f64::max);
@@ -34,7 +34,7 @@ pub fn patterns(names: &[(usize, &str)], patterns: &[Pattern], ruler: Ruler) -> 
     drawing
 }
 
-pub fn weights(bins: &[Bin], ruler: Ruler) -> Drawing {
+pub(crate) fn weights(bins: &[Bin], ruler: Ruler) -> Drawing {
     let (mut drawing, panel) = (Drawing::new(ruler), Panel::in_grid(0, 1));
     let edges = bins.iter().flat_map(|bin| [bin.from.ln(), bin.to.ln()]);
     let x = Axis::over(edges, 0.0, panel.across).of_logarithms();
@@ -52,7 +52,7 @@ pub fn weights(bins: &[Bin], ruler: Ruler) -> Drawing {
 }
 
 /// Mirrored histograms, each side as shares of its own rows.
-pub fn overlap(overlaps: &[Overlap], ruler: Ruler) -> Drawing {
+pub(crate) fn overlap(overlaps: &[Overlap], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     for (place, Overlap { indicator, observed, missing }) in overlaps.iter().enumerate() {
         let panel = Panel::in_grid(place, overlaps.len().min(3));
@@ -81,7 +81,7 @@ pub fn overlap(overlaps: &[Overlap], ruler: Ruler) -> Drawing {
     drawing
 }
 
-pub fn balance(covariates: &[Balance], ruler: Ruler) -> Drawing {
+pub(crate) fn balance(covariates: &[Balance], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let values = covariates.iter().flat_map(|found| [found.before, found.after]);
     let x = Axis::over(values.chain([-0.1, 0.1]), 0.08, [0.0, 260.0]);
@@ -105,7 +105,7 @@ pub fn balance(covariates: &[Balance], ruler: Ruler) -> Drawing {
     drawing
 }
 
-pub fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing {
+pub(crate) fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let columns = if curves.len() == 4 { 2 } else { curves.len().min(3) };
     for (place, ResponseCurve { indicator, variable, levels, points }) in curves.iter().enumerate()
@@ -135,7 +135,7 @@ pub fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing {
     drawing
 }
 
-pub fn sensitivity(curves: &[&Curve], null: Option<f64>, ruler: Ruler) -> Drawing {
+pub(crate) fn sensitivity(curves: &[&Curve], null: Option<f64>, ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let ends =
         curves.iter().flat_map(|curve| &curve.points).flat_map(|point| [point.low, point.high]);

@@ -9,14 +9,14 @@ use crate::text;
 const ROW: f64 = 13.0;
 const PLOT: f64 = 220.0;
 
-pub(in crate::report::document) struct Group<'a> {
+pub(crate) struct Group<'a> {
     pub title: String,
     pub null: Option<f64>,
     pub rows: Vec<(String, &'a Estimate)>,
 }
 
 /// Logistic coefficients are shown as odds ratios.
-pub(in crate::report::document) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
+pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let labels = groups.iter().flat_map(|group| &group.rows);
     let left = labels.map(|(label, _)| drawing.width_of(label)).fold(0.0, f64::max) + 12.0;

@@ -27,12 +27,7 @@ impl Place {
 }
 
 /// Draws `edges` of the graph, and those in `marked` in another colour.
-pub(in crate::report) fn draw_graph(
-    graph: &Graph,
-    edges: &[Edge],
-    marked: &[Edge],
-    ruler: Ruler,
-) -> Drawing {
+pub(crate) fn draw_graph(graph: &Graph, edges: &[Edge], marked: &[Edge], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let half_width = |node| (drawing.width_of(graph.name(node)) / 2.0 + 6.0).max(12.0);
     let places = lay_out(graph, &graph.ids().map(half_width).collect::<Vec<_>>());

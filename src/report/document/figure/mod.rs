@@ -9,9 +9,9 @@ mod tikz;
 
 use unicode_width::UnicodeWidthChar;
 
-pub(in crate::report) use graph::draw_graph;
-pub(in crate::report) use svg::svg;
-pub(in crate::report) use tikz::tikz;
+pub(crate) use graph::draw_graph;
+pub(crate) use svg::svg;
+pub(crate) use tikz::tikz;
 
 use crate::text::visible;
 
@@ -32,13 +32,13 @@ const LONGEST_LABEL: usize = 34;
 
 /// Guesses how wide text will be set.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::report) enum Ruler {
+pub(crate) enum Ruler {
     Browser,
     Tex,
 }
 
 impl Ruler {
-    pub fn width(self, text: &str, size: f64) -> f64 {
+    pub(crate) fn width(self, text: &str, size: f64) -> f64 {
         let ems = |c: char| match c {
             'i' | 'l' | 'j' | 't' | 'f' | 'r' | ' ' | '.' | ',' | '(' | ')' | '|' => 0.36,
             'm' | 'w' | 'M' | 'W' | '%' | '@' | '→' | '↔' => 0.9,
@@ -107,7 +107,7 @@ struct Label {
     width: f64,
 }
 
-pub(in crate::report) struct Drawing {
+pub(crate) struct Drawing {
     ruler: Ruler,
     shapes: Vec<Shape>,
 }
@@ -168,7 +168,7 @@ impl Drawing {
         [extreme(f64::min, -3.0), extreme(f64::max, 3.0)]
     }
 
-    pub fn height(&self) -> f64 {
+    pub(crate) fn height(&self) -> f64 {
         let [top_left, bottom_right] = self.bounds();
         bottom_right[1] - top_left[1]
     }

@@ -7,7 +7,7 @@ use crate::report::document::escape::html as escape;
 const ZOOM: f64 = 1.55;
 
 /// `description` is for readers who cannot see it.
-pub(in crate::report) fn svg(drawing: &Drawing, description: &str) -> String {
+pub(crate) fn svg(drawing: &Drawing, description: &str) -> String {
     let corners @ [[left, top], [right, bottom]] = drawing.bounds();
     let (width, height) = (right - left, bottom - top);
     let paper = Shape::Box(corners, 0.0, Pen::solid(WHITE));

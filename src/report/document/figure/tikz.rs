@@ -3,7 +3,7 @@
 use super::{Anchor, Colour, Drawing, FONT, Pen, Point, Shape};
 use crate::report::document::escape::latex as escape;
 
-pub(in crate::report) fn tikz(drawing: &Drawing) -> String {
+pub(crate) fn tikz(drawing: &Drawing) -> String {
     let [from, to] = drawing.bounds().map(point);
     format!(
         "\\begin{{tikzpicture}}[x=1pt,y=-1pt,inner sep=0pt,font=\\sffamily\\fontsize{{{FONT}}}{{10}}\\selectfont]\n\

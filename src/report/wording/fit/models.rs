@@ -99,7 +99,7 @@ impl fmt::Display for Form {
 }
 
 impl Imputation {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let copies = text::count(self.copies as f64);
         let filled = match self.variables.len() {
             0 => "Gaps before a later visit are".to_owned(),
@@ -118,7 +118,7 @@ impl Imputation {
 }
 
 impl Diagnostics {
-    pub fn weights_sentence(&self) -> String {
+    pub(crate) fn weights_sentence(&self) -> String {
         if self.guarantee == Guarantee::ImputationModels {
             return "The outcome is never missing, so no row is weighted.".to_owned();
         }
@@ -137,7 +137,7 @@ impl Diagnostics {
 }
 
 impl Guarantee {
-    pub fn sentence(self) -> &'static str {
+    pub(crate) fn sentence(self) -> &'static str {
         match self {
             Self::EitherModel => {
                 "The doubly robust estimate is consistent if either the response or the outcome models are right; \
@@ -171,7 +171,7 @@ impl Guarantee {
 
 impl ModelSummary {
     /// Such as "spline, with age:sex".
-    pub fn basis_in_words(&self) -> String {
+    pub(crate) fn basis_in_words(&self) -> String {
         match &self.added[..] {
             [] => self.basis.to_string(),
             added => format!(
@@ -185,7 +185,7 @@ impl ModelSummary {
 
 impl EdgeTest {
     /// What the tests can and cannot show, for every place that reports them.
-    pub const CAUTION: &str = "A rejection shows that some path between the two is missing from the graph, or that a \
+    pub(crate) const CAUTION: &str = "A rejection shows that some path between the two is missing from the graph, or that a \
         model's form is wrong, and not that this very edge exists. Passing proves nothing: no test can show whether a \
         value causes its own missingness, which is what a sensitivity analysis is for.";
 }

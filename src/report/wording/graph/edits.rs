@@ -68,7 +68,7 @@ impl std::error::Error for TextError {}
 
 impl Preview {
     /// What toggling one edge of the previewed graph would do.
-    pub fn sentence(&self, graph: &Graph, edge: Edge) -> String {
+    pub(crate) fn sentence(&self, graph: &Graph, edge: Edge) -> String {
         let verb = if graph.has_edge(edge) { "Removing" } else { "Adding" };
         let outcome = match self.effect(edge) {
             ToggleEffect::Illegal => {
@@ -89,7 +89,7 @@ impl Preview {
 }
 
 impl LatentEffect {
-    pub fn sentence(&self, graph: &Graph, edge: Edge) -> String {
+    pub(crate) fn sentence(&self, graph: &Graph, edge: Edge) -> String {
         let latents: NodeSet = self.latents().iter().copied().collect();
         let tied = latents.union_of(|latent| graph.drawn().children(latent));
         let [names, tied] = [latents, tied].map(|nodes| brief_list(&graph.names(nodes)));

@@ -16,7 +16,7 @@ impl Worded for GraphReason {
 
 impl Preset {
     /// What it assumes, to follow "whether a value is missing depends on".
-    pub fn depends_on(self) -> &'static str {
+    pub(crate) fn depends_on(self) -> &'static str {
         match self {
             Self::Mcar => "no variable",
             Self::Mar => "the other values that are recorded in its row",
@@ -33,14 +33,14 @@ impl Preset {
 
 impl Reading {
     /// To follow "read as".
-    pub fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::TrueValues => "true values",
             Self::Recorded => "recorded values",
         }
     }
 
-    pub fn meaning(self) -> &'static str {
+    pub(crate) fn meaning(self) -> &'static str {
         match self {
             Self::TrueValues => {
                 "an arrow from a partly missing variable to an indicator acts whether or not that variable is recorded"

@@ -213,7 +213,7 @@ impl Worded for RefutationKind {
 }
 
 impl PathKind {
-    pub fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::SelfCensoring => "self-censoring",
             Self::Colluder => "colluder",
@@ -223,7 +223,7 @@ impl PathKind {
 }
 
 impl Verdict {
-    pub fn words(self) -> &'static str {
+    pub(crate) fn words(self) -> &'static str {
         match self {
             Self::NotIdentified => "not identified",
             other => other.name(),
@@ -233,7 +233,7 @@ impl Verdict {
 
 impl Answer {
     /// The verdict, with what the data say of the graph that it rests on.
-    pub fn words(&self) -> &'static str {
+    pub(crate) fn words(&self) -> &'static str {
         if self.contradiction.is_some() {
             "identified, but contradicted"
         } else {
@@ -243,7 +243,7 @@ impl Answer {
 }
 
 impl Contradiction {
-    pub fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let [as_drawn, estimate, low, high] = [self.as_drawn, self.estimate, self.low, self.high]
             .map(|value| text::to_precision(value, self.se));
         let term = if self.term == "mean" { String::new() } else { format!(" for {}", self.term) };

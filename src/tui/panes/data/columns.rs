@@ -14,7 +14,13 @@ use crate::tui::{Action, State};
 /// From this width on there is room for the pictures.
 const ROOMY: u16 = 76;
 
-pub fn draw(state: &State, table: &Table, overview: &Overview, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(
+    state: &State,
+    table: &Table,
+    overview: &Overview,
+    canvas: &mut Canvas,
+    area: Rect,
+) {
     let pane = &state.data_pane;
     let columns = table.columns();
     let shown = pane.rows_of_columns.follow(
@@ -64,6 +70,6 @@ pub fn draw(state: &State, table: &Table, overview: &Overview, canvas: &mut Canv
 }
 
 /// The recorded values in a phrase, or why they cannot be used.
-pub fn values(column: &Column, summary: &Summary) -> String {
+pub(crate) fn values(column: &Column, summary: &Summary) -> String {
     column.flaw().map_or_else(|| describe::values(summary), |flaw| flaw.words(VOICE))
 }

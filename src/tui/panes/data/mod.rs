@@ -10,9 +10,9 @@ use anyhow::Result;
 use ratatui::layout::Rect;
 use ratatui::style::Style;
 
-pub use self::overview::Overview;
-pub use self::patterns::dropout_sentence;
-pub use self::settings::menu as column_menu;
+pub(crate) use self::overview::Overview;
+pub(crate) use self::patterns::dropout_sentence;
+pub(crate) use self::settings::menu as column_menu;
 use super::Pane;
 use crate::data::{Column, Source, Table};
 use crate::report::blocks::{Medium, Tone};
@@ -46,7 +46,7 @@ impl DataPane {
         self.column.min(table.columns().len().saturating_sub(1))
     }
 
-    pub fn go_to(&mut self, column: usize) {
+    pub(crate) fn go_to(&mut self, column: usize) {
         self.column = column;
     }
 
@@ -68,12 +68,12 @@ impl DataPane {
     }
 }
 
-pub const DROPOUT_OFFER: &str =
+pub(crate) const DROPOUT_OFFER: &str =
     "The data look like dropout: :preset dropout lets leaving depend on earlier visits.";
 
 impl State {
     /// The data are monotone, and the graph does not yet let a visit bear on leaving.
-    pub(in crate::tui) fn wants_dropout_preset(&self) -> bool {
+    pub(crate) fn wants_dropout_preset(&self) -> bool {
         let graph = self.graph();
         let is_monotone =
             self.overview.as_ref().is_some_and(|overview| overview.monotone.is_dropout());
@@ -82,7 +82,7 @@ impl State {
     }
 
     /// The data's file name without its folders.
-    pub(in crate::tui) fn data_name(&self) -> String {
+    pub(crate) fn data_name(&self) -> String {
         self.table()
             .map(|table| match table.source().name.as_str() {
                 "" => "simulated".to_owned(),
@@ -92,7 +92,7 @@ impl State {
     }
 }
 
-pub fn act(state: &mut State, action: Action) -> Result<()> {
+pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
     let Some(table) = state.table() else { return Ok(()) };
     let columns = table.columns().len();
     let Some(column) = table.columns().get(state.data_pane.cursor(table)).cloned() else {
@@ -125,7 +125,7 @@ pub fn act(state: &mut State, action: Action) -> Result<()> {
     Ok(())
 }
 
-pub fn title(state: &State) -> String {
+pub(crate) fn title(state: &State) -> String {
     let Some(table) = state.table() else { return "Data".to_owned() };
     let view = match state.data_pane.view {
         View::Rows => "Data",
@@ -135,7 +135,7 @@ pub fn title(state: &State) -> String {
     format!("{view}: {}, {}", state.data_name(), text::counted(table.rows() as f64, "row"))
 }
 
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let Some(table) = state.table() else {
         let mut sheet = Sheet::new(area.width);
         sheet.aside(match state.tasks.busy(Lane::Load) {
@@ -163,7 +163,7 @@ fn completeness(overview: &Overview) -> String {
     format!("{}, {patterns}", text::counted(overview.complete_rows(), "complete row"))
 }
 
-pub fn hint(state: &State, sheet: &mut Sheet) {
+pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let (Some(table), Some(overview)) = (state.table(), &state.overview) else { return };
     if state.data_pane.view == View::Patterns {
         let dropout = dropout_sentence(table, overview);
@@ -194,7 +194,7 @@ pub fn hint(state: &State, sheet: &mut Sheet) {
 }
 
 /// The page that says how the file was read.
-pub fn describe(state: &State, sheet: &mut Sheet) {
+pub(crate) fn describe(state: &State, sheet: &mut Sheet) {
     let Some(table) = state.table() else { return sheet.paragraph("No data are open.") };
     let Source { name, format, notes, .. } = table.source();
     let rows = text::counted(table.rows() as f64, "row");

@@ -26,7 +26,7 @@ pub struct Overview {
 }
 
 impl Overview {
-    pub fn of(
+    pub(crate) fn of(
         table: &Table,
         variables: Vec<String>,
         counts: Option<&str>,
@@ -54,7 +54,7 @@ impl Overview {
         })
     }
 
-    pub fn complete_rows(&self) -> f64 {
+    pub(crate) fn complete_rows(&self) -> f64 {
         self.patterns
             .iter()
             .find(|pattern| pattern.missing.is_empty())
@@ -62,7 +62,7 @@ impl Overview {
     }
 
     /// `part` as a percentage of the rows. Only none is 0% and only all is 100%.
-    pub fn percent(&self, part: f64) -> String {
+    pub(crate) fn percent(&self, part: f64) -> String {
         match 100.0 * part / self.rows {
             _ if part <= 0.0 => "0%".to_owned(),
             share if share < 1.0 => "<1%".to_owned(),
@@ -72,7 +72,7 @@ impl Overview {
     }
 
     /// The partly missing variables in the order in which subjects leave.
-    pub fn visits(&self) -> Vec<&str> {
+    pub(crate) fn visits(&self) -> Vec<&str> {
         self.monotone.order.iter().map(|&place| self.variables[place].as_str()).collect()
     }
 }

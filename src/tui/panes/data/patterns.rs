@@ -9,7 +9,7 @@ use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Canvas, bars, cells, theme};
 
-pub fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect) {
     let pane = &state.data_pane;
     // Only the partly missing variables, in the order of dropout, in which it shows as a staircase.
     let variables = &overview.monotone.order;
@@ -60,7 +60,7 @@ pub fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect)
     canvas.more(area, rows.start, overview.patterns.len() - rows.end);
 }
 
-pub fn dropout_sentence(table: &Table, overview: &Overview) -> Option<String> {
+pub(crate) fn dropout_sentence(table: &Table, overview: &Overview) -> Option<String> {
     let sentence = describe::dropout(table, &overview.monotone, &overview.visits())?;
     let remedy = " Blank the values after each gap to analyse them as dropout.";
     Some(sentence + if overview.monotone.is_dropout() { "" } else { remedy })

@@ -12,7 +12,7 @@ const WIDEST_COLUMN: usize = 16;
 /// Widths allow for these first rows wherever the view is, so that scrolling seldom changes them.
 const SAMPLED_ROWS: usize = 100;
 
-pub fn draw(state: &State, table: &Table, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, table: &Table, canvas: &mut Canvas, area: Rect) {
     let pane = &state.data_pane;
     let columns = table.columns();
     let rows = pane.rows.window(usize::from(area.height).saturating_sub(2), table.rows());

@@ -10,7 +10,7 @@ use crate::tui::overlay::Menu;
 use crate::tui::paint::VOICE;
 use crate::tui::{State, edits};
 
-pub fn menu(column: &Column) -> Menu {
+pub(crate) fn menu(column: &Column) -> Menu {
     let name = &column.name;
     let about = match column.flaw() {
         Some(flaw) => format!("{}.", flaw.words(VOICE)),
@@ -91,7 +91,7 @@ fn set(
 }
 
 /// "no missing values", or how many there are and how the file spelt them.
-pub fn missing_cells(column: &Column) -> String {
+pub(crate) fn missing_cells(column: &Column) -> String {
     match (text::counted(column.missing() as f64, "missing value"), column.missing_spellings()) {
         _ if column.missing() == 0 => "no missing values".to_owned(),
         (missing, []) => missing,

@@ -40,13 +40,13 @@ const FEW_VARIABLES: usize = 3;
 const FEW_UNJOINED: usize = 3;
 
 /// The rows that the drawing would like, whatever its edges are.
-pub fn wanted_rows(graph: &Graph) -> usize {
+pub(crate) fn wanted_rows(graph: &Graph) -> usize {
     let lanes =
         graph.variables().len().min(4) + graph.indicators().len() + graph.latents().len().min(2);
     1 + FIXED_ROWS + lanes
 }
 
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
     let Some((row, column)) = pane.cursor(graph) else { return };
     let heads: Vec<NodeId> = (graph.variables() | graph.latents()).iter().collect();

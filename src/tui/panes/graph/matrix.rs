@@ -14,7 +14,7 @@ use crate::tui::paint::{Canvas, cells, theme};
 use crate::tui::panes::Pane;
 use crate::tui::{Action, State};
 
-pub const HEADER_ROWS: usize = 2;
+pub(crate) const HEADER_ROWS: usize = 2;
 
 /// Each mark in a few words. Those that warn come first, in case room is short.
 const LEGEND: [(char, &str, Style); 6] = [
@@ -27,7 +27,7 @@ const LEGEND: [(char, &str, Style); 6] = [
 ];
 
 /// Draws the matrix at the top of `area` and, if rows are left, the legend of the marks in sight.
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: usize) {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: usize) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
     let Some((row, column)) = pane.cursor(graph) else { return };
     let nodes: Vec<NodeId> = graph.ids().collect();

@@ -34,18 +34,18 @@ pub struct GraphPane {
 
 impl GraphPane {
     /// The nodes of the cursor's row and column; none in an empty graph.
-    pub(in crate::tui::panes) fn cursor(&self, graph: &Graph) -> Option<(NodeId, NodeId)> {
+    pub(crate) fn cursor(&self, graph: &Graph) -> Option<(NodeId, NodeId)> {
         let last = graph.node_count().checked_sub(1)?;
         graph.id_at(self.row.min(last)).zip(graph.id_at(self.column.min(last)))
     }
 
-    pub fn go_to(&mut self, row: Option<NodeId>, column: Option<NodeId>) {
+    pub(crate) fn go_to(&mut self, row: Option<NodeId>, column: Option<NodeId>) {
         self.row = row.map_or(self.row, NodeId::index);
         self.column = column.map_or(self.column, NodeId::index);
     }
 
     /// Moves to an edge. A bidirected one has two cells, and either will do.
-    pub fn go_to_edge(&mut self, edge: Edge) {
+    pub(crate) fn go_to_edge(&mut self, edge: Edge) {
         if edge.kind == EdgeKind::Directed
             || (self.row, self.column) != (edge.to.index(), edge.from.index())
         {
@@ -90,7 +90,7 @@ fn contradiction(state: &State, from: NodeId, to: NodeId) -> Option<&EdgeTest> {
         .find(|test| is(test, from, to) || graph.role(from).is_indicator() && is(test, to, from))
 }
 
-pub fn act(state: &mut State, action: Action) -> Result<()> {
+pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
     let nodes = state.graph().node_count();
     let Some((row, column)) = state.graph_pane.cursor(state.graph()) else { return Ok(()) };
     let pane = &mut state.graph_pane;
@@ -126,7 +126,7 @@ pub fn act(state: &mut State, action: Action) -> Result<()> {
     Ok(())
 }
 
-pub fn title(state: &State) -> String {
+pub(crate) fn title(state: &State) -> String {
     let home = state.document.home();
     let file = home.study.as_ref().or(home.graph.as_ref());
     let name = file.map(|file| format!(": {}", files::short_name(&file.path))).unwrap_or_default();
@@ -134,7 +134,7 @@ pub fn title(state: &State) -> String {
     format!("Graph{name}{reading}{}", if state.document.is_modified() { " *" } else { "" })
 }
 
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let graph = state.graph();
     if graph.node_count() == 0 {
         let mut sheet = Sheet::new(area.width);
@@ -180,7 +180,7 @@ fn split(graph: &Graph, area: Rect, legend: usize, zoomed: bool) -> (Rect, Rect)
 }
 
 /// What Space would do, before it is pressed.
-pub fn hint(state: &State, sheet: &mut Sheet) {
+pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let graph = state.graph();
     let Some((row, column)) = state.graph_pane.cursor(graph) else { return };
     let (arrow, both_ways) = (Edge::directed(row, column), Edge::bidirected(row, column));

@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 /// The rows that hold no lane: the two tiers, and the arrowheads next to each.
-pub const FIXED_ROWS: usize = 4;
+pub(crate) const FIXED_ROWS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tier {
@@ -91,7 +91,7 @@ pub struct Board<'a> {
 
 impl Board<'_> {
     /// Draws `wires`, or nothing if their lanes need more rows than there are.
-    pub fn route(&self, wires: &[Wire]) -> Option<Grid> {
+    pub(crate) fn route(&self, wires: &[Wire]) -> Option<Grid> {
         let lanes = self.lanes(wires)?;
         let mut strokes: Vec<Stroke> = Vec::new();
         for (number, wire) in wires.iter().enumerate() {
@@ -119,7 +119,7 @@ impl Board<'_> {
         Some(grid)
     }
 
-    pub fn row_of(&self, tier: Tier) -> usize {
+    pub(crate) fn row_of(&self, tier: Tier) -> usize {
         if tier == Tier::Variables { 0 } else { self.height.saturating_sub(1) }
     }
 

@@ -13,7 +13,7 @@ use crate::tui::{State, practice};
 /// From this width on, every method's interval is written out beside its plot.
 const WIDE: usize = 54;
 
-pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let place = (analysis.headline + state.results_pane.term) % analysis.terms.len().max(1);
     if let Some(term) = analysis.terms.get(place) {
         if analysis.terms.len() > 1 {
@@ -50,7 +50,7 @@ fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
 
 impl Figures {
     /// As the forest plot writes the term with that label.
-    pub fn of_term(analysis: &Analysis, label: &str) -> Option<Self> {
+    pub(crate) fn of_term(analysis: &Analysis, label: &str) -> Option<Self> {
         let term = analysis.terms.iter().find(|term| term.label == label)?;
         ranked(analysis, term).first().map(|first| Self::to_suit(first))
     }
@@ -114,7 +114,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
     }
 }
 
-pub fn table(analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn table(analysis: &Analysis, sheet: &mut Sheet) {
     if let Some(&Estimate { method, .. }) = analysis.best().filter(|_| analysis.terms.len() > 1) {
         sheet.table(
             estimate::table(analysis, |it| it.method == method).headed(Some(method.title())),

@@ -7,7 +7,7 @@ use crate::report::verdicts;
 use crate::tui::State;
 use crate::tui::paint::Sheet;
 
-pub fn evidence(state: &State, sheet: &mut Sheet) {
+pub(crate) fn evidence(state: &State, sheet: &mut Sheet) {
     let all = &state.verdicts;
     // The laws often share a formula, which is then written once.
     let mut shown = Vec::new();
@@ -41,7 +41,7 @@ pub fn evidence(state: &State, sheet: &mut Sheet) {
 }
 
 /// The formula nearest to the user's question.
-pub fn latex(state: &State) -> Option<String> {
+pub(crate) fn latex(state: &State) -> Option<String> {
     let all = &state.verdicts;
     let formula = all
         .estimand

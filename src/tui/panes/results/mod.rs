@@ -7,8 +7,8 @@ mod verdicts;
 
 use ratatui::layout::Rect;
 
-pub use self::evidence::{evidence, latex};
-pub use self::verdicts::question;
+pub(crate) use self::evidence::{evidence, latex};
+pub(crate) use self::verdicts::question;
 use super::data::DROPOUT_OFFER;
 use crate::identify::Identification;
 use crate::report::blocks::{Medium, Tone};
@@ -29,7 +29,7 @@ pub struct ResultsPane {
     term: usize,
 }
 
-pub fn act(state: &mut State, action: Action) {
+pub(crate) fn act(state: &mut State, action: Action) {
     let terms = state.estimates.analysis.as_ref().map_or(0, |analysis| analysis.terms.len()).max(1);
     let pane = &mut state.results_pane;
     if let Action::Move(motion) = action {
@@ -38,7 +38,7 @@ pub fn act(state: &mut State, action: Action) {
     }
 }
 
-pub fn title(state: &State) -> String {
+pub(crate) fn title(state: &State) -> String {
     let warnings = state.estimates.fresh().map_or(0, |analysis| analysis.warnings.len());
     match state.estimates.is_stale {
         true if state.tasks.busy(Lane::Analysis) => "Results: updating…".to_owned(),
@@ -48,7 +48,7 @@ pub fn title(state: &State) -> String {
     }
 }
 
-pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let mut sheet = Sheet::new(area.width.min(110));
     let is_short = area.height < ROOMY_ROWS;
     write(state, &mut sheet, is_short);
@@ -59,7 +59,7 @@ pub fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
 }
 
 /// What changes with each toggle comes first, and what explains it after.
-pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
+pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     if state.graph().node_count() == 0 {
         return notes(state, sheet);
     }
@@ -106,7 +106,7 @@ pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
 }
 
 /// Says which slow parts of the analysis have yet to come.
-pub fn awaited(state: &State, sheet: &mut Sheet) {
+pub(crate) fn awaited(state: &State, sheet: &mut Sheet) {
     match &state.estimates.awaited {
         Some(parts) if state.tasks.busy(Lane::Analysis) => {
             sheet.text(&format!("Running {parts}…"), theme::FAINT)
@@ -122,7 +122,7 @@ fn notes(state: &State, sheet: &mut Sheet) {
     sheet.list("Notes", Tone::Plain, state.document.now.notes.iter().map(|it| it.words(VOICE)));
 }
 
-pub fn hint(state: &State, sheet: &mut Sheet) {
+pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let Identification { estimand, target_law, .. } = &state.verdicts;
     if state.graph().node_count() > 0 {
         sheet.paragraph(estimand.as_ref().map_or(&target_law.why, |it| &it.why).words(VOICE));

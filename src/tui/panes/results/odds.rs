@@ -13,7 +13,7 @@ const BRIEF_ROWS: usize = 3;
 
 /// Where the full tables are far down, a few rows of the one that the graph's cursor is on: the cursor's
 /// own, and then the clearest.
-pub fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     if analysis.odds_ratios.len() + 4 * analysis.terms.len() <= MANY_ROWS {
         return;
     }
@@ -41,7 +41,7 @@ pub fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     sheet.table(table.priority(Priority::Text));
 }
 
-pub fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     for term in analysis.odds_ratios.chunk_by(|a, b| a.indicators == b.indicators) {
         sheet.table(odds_ratios::table::<Sheet>(term).headed(Some(&title(state, &term[0]))));
         if !term[0].in_estimate && analysis.best().is_some() {

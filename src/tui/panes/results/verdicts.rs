@@ -19,7 +19,7 @@ fn style(verdict: Verdict) -> Style {
 }
 
 /// "Mean of y by arm where age<=69".
-pub fn question(state: &State) -> Option<String> {
+pub(crate) fn question(state: &State) -> Option<String> {
     let mut question = headline::question(state.study())?;
     question.get_mut(..1).map(str::make_ascii_uppercase);
     Some(question)
@@ -38,7 +38,7 @@ fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, (words, style): 
     }
 }
 
-pub fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
+pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
     if let Some((question, answer)) = question(state).zip(verdicts.estimand.as_ref()) {

@@ -1,4 +1,4 @@
-//! Tests through the public library and the real binary, built as one program so that it links once.
+//! The tests, by subject.
 
 #[macro_use]
 mod facts;
