@@ -6,6 +6,7 @@ macro_rules! choices {
     ($(#[$doc:meta])* $type:ident, $noun:literal: $($(#[$note:meta])* $variant:ident = $name:literal,)+) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+        #[allow(unreachable_pub, reason = "only some choices are exported")]
         pub enum $type {
             $($(#[$note])* #[serde(rename = $name)] $variant,)+
         }

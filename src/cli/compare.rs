@@ -12,7 +12,7 @@ use crate::report;
 use crate::study::{self, Comparison, FileKind, Opened, Overrides, Pinned, binding};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// DATA GRAPH..., or a study file (.toml) with its pinned graphs. --preset adds one more graph
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,

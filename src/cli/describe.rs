@@ -14,7 +14,7 @@ use crate::study::settings::{Group, Setting};
 use crate::study::{Data, FileKind, Study};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// A data file or a study file (.toml). - reads standard input
     #[arg(value_name = "DATA")]
     file: PathBuf,

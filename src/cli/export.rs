@@ -14,7 +14,7 @@ use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
 use crate::{files, text};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// The graph, each row's weights, all of a report's tables, or one table by name
     #[arg(value_parser = PossibleValuesParser::new(["graph", "weights", "tables"].iter().chain(&TABLE_NAMES)))]
     what: String,

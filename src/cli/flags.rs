@@ -13,7 +13,7 @@ use crate::study::settings::{Group, SETTINGS, Setting, Takes};
 use crate::study::{self, FileKind, Opened, Overrides};
 
 /// Which settings a command takes. One that would change nothing is refused, and not ignored.
-pub trait Accepts {
+pub(super) trait Accepts {
     fn accepts(setting: &Setting) -> bool;
 
     fn adjust(_: &Setting, flag: Arg) -> Arg {
@@ -22,7 +22,7 @@ pub trait Accepts {
 }
 
 /// Everything that shapes an analysis, and perhaps what shapes a search or a sensitivity analysis.
-pub struct Analysing<const SEARCH: bool = false, const SENSITIVITY: bool = false>;
+pub(super) struct Analysing<const SEARCH: bool = false, const SENSITIVITY: bool = false>;
 
 impl<const SEARCH: bool, const SENSITIVITY: bool> Accepts for Analysing<SEARCH, SENSITIVITY> {
     fn accepts(setting: &Setting) -> bool {
@@ -34,7 +34,7 @@ impl<const SEARCH: bool, const SENSITIVITY: bool> Accepts for Analysing<SEARCH, 
     }
 }
 
-pub struct Flags<A>(pub Overrides, PhantomData<A>);
+pub(super) struct Flags<A>(pub Overrides, PhantomData<A>);
 
 impl<A> Flags<A> {
     pub(crate) fn has_any(&self, group: Group) -> bool {
@@ -126,7 +126,7 @@ impl<A: Accepts> FromArgMatches for Flags<A> {
 
 /// The files and flags of a command that analyses one study.
 #[derive(Args)]
-pub struct StudyArguments<A: Accepts = Analysing> {
+pub(super) struct StudyArguments<A: Accepts = Analysing> {
     /// DATA [GRAPH], or a study file (.toml). - reads the data from standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,

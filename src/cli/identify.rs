@@ -15,7 +15,7 @@ use crate::study::{FileKind, Study, binding, selection_note};
 use crate::{report, text};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// Graph files in dagitty's syntax, or study files (.toml)
     #[arg(value_name = "GRAPH", required = true)]
     files: Vec<PathBuf>,

@@ -12,7 +12,7 @@ use crate::study::{self, Opened};
 use crate::{files, report};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// The CSV file to write, in the long format that R's mice::as.mids reads; - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,

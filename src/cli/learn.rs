@@ -11,7 +11,7 @@ use crate::files::{self, Stamp};
 use crate::tui::{self, LESSONS, Launch, Lesson};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// A built-in lesson, or a lesson file [default: list the lessons]
     #[arg(value_name = "NAME|FILE")]
     lesson: Option<PathBuf>,

@@ -8,12 +8,12 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 
 #[derive(clap::Args)]
-pub struct Completions {
+pub(super) struct Completions {
     shell: clap_complete::Shell,
 }
 
 #[derive(clap::Args)]
-pub struct Man {
+pub(super) struct Man {
     /// Write lacuna.1 and a page for each command into this folder
     #[arg(short, long, value_name = "FOLDER")]
     output: Option<PathBuf>,

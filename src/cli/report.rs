@@ -16,7 +16,7 @@ use crate::study::{self, Data, Opened, Overrides, Pinned, binding};
 use crate::{data, files};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// The report, as .html, .md or .tex
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -26,7 +26,7 @@ pub struct Arguments {
 
 /// Everything that goes into a report.
 #[derive(clap::Args)]
-pub struct Sources {
+pub(super) struct Sources {
     /// DATA [GRAPH], or a study file (.toml). - reads the data from standard input
     #[arg(value_name = "FILE", required_unless_present = "study_on_stdin")]
     files: Vec<PathBuf>,

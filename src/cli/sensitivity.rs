@@ -10,7 +10,7 @@ use crate::report;
 use crate::study::{self, Opened};
 
 #[derive(clap::Args)]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// Print one line of JSON
     #[arg(long)]
     json: bool,

@@ -20,7 +20,7 @@ use crate::{files, report};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("report").args(["truth", "repeat"]))]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// The true graph, in dagitty's syntax. Edges may have beta=..., and nodes binary or missing=...
     graph: PathBuf,
     /// The rows in a sample

@@ -11,7 +11,7 @@ use crate::tui::{self, Launch};
 
 #[derive(clap::Args)]
 #[group(id = "workbench")]
-pub struct Arguments {
+pub(super) struct Arguments {
     /// Data, graph or study files, in any order. - reads the data from standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,

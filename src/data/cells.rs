@@ -10,11 +10,11 @@ use anyhow::{Result, anyhow};
 use super::{limits, number};
 
 /// The place of a text among a column's [`Texts`].
-pub type TextId = usize;
+pub(super) type TextId = usize;
 pub(crate) const BLANK: TextId = 0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cell {
+pub(super) enum Cell {
     Number(f64),
     Text(TextId),
 }
@@ -22,7 +22,7 @@ pub enum Cell {
 /// Each cell takes eight bytes: a number, or a NaN whose payload is a [`TextId`]. A numeric column
 /// is thus built in place, and never held twice.
 #[derive(Clone, Debug, Default)]
-pub struct Cells {
+pub(super) struct Cells {
     slots: Vec<f64>,
     pub texts: Arc<Texts>,
     /// False only if every cell is a number, which saves passes over the column.
@@ -196,7 +196,7 @@ impl Cells {
 /// The texts of a column, end to end. The first [`limits::DISTINCT_TEXTS`] are stored once each.
 /// Later ones may repeat, since an index of a million identifiers would cost more than it saves.
 #[derive(Clone, Debug, Default)]
-pub struct Texts {
+pub(super) struct Texts {
     bytes: Vec<u8>,
     ends: Vec<usize>,
     index: HashMap<Box<[u8]>, TextId>,

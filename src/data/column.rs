@@ -11,7 +11,7 @@ use crate::notice::{Defect, Flaw};
 pub(crate) const MISSING_CODE: u16 = u16::MAX;
 
 #[derive(Clone, Debug)]
-pub enum Values {
+pub(crate) enum Values {
     /// Finite numbers, with NaN for a missing cell.
     Numeric(Arc<Vec<f64>>),
     /// Codes into `levels`. Every level occurs, and the first is the reference level.
@@ -20,7 +20,7 @@ pub enum Values {
 
 /// Make one with its constructors and leave `values` as it is, since counts of it are cached.
 #[derive(Clone, Debug)]
-pub struct Column {
+pub(crate) struct Column {
     pub name: String,
     pub values: Values,
     missing: usize,

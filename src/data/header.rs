@@ -13,7 +13,7 @@ use crate::notice::{DataNotice, DataReason, Location, Reason};
 pub(crate) const TOP_ROWS: usize = 200;
 
 /// One of the first rows of a file, with its cells trimmed.
-pub struct TopRow {
+pub(super) struct TopRow {
     pub line: usize,
     pub cells: Vec<String>,
 }

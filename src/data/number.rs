@@ -2,7 +2,7 @@
 
 /// A decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mark {
+pub(super) enum Mark {
     Point,
     Comma,
 }
@@ -198,7 +198,7 @@ fn ungrouped(whole: &str, separator: char) -> Option<String> {
 
 /// How many cells can be read with only one of the two decimal marks.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Evidence {
+pub(super) struct Evidence {
     point: usize,
     comma: usize,
 }

@@ -11,7 +11,7 @@ use crate::text::unquoted;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ReadOptions {
+pub(crate) struct ReadOptions {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub delimiter: Option<char>,
     /// `.` or `,`.
@@ -43,7 +43,7 @@ pub struct ReadOptions {
 /// The column settings that were made for earlier data. One that no longer applies gives a warning,
 /// where one just typed is an error. It changes no value that is read, so all are equal.
 #[derive(Clone, Debug, Default)]
-pub struct Remembered(BTreeMap<String, ColumnOptions>);
+pub(crate) struct Remembered(BTreeMap<String, ColumnOptions>);
 
 impl PartialEq for Remembered {
     fn eq(&self, _: &Self) -> bool {
@@ -62,7 +62,7 @@ impl Remembered {
 /// Options for one column. They win over those for every column.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct ColumnOptions {
+pub(crate) struct ColumnOptions {
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub kind: Option<Kind>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -90,7 +90,7 @@ impl ColumnOptions {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum Kind {
+pub(crate) enum Kind {
     Numeric,
     Categorical,
 }

@@ -8,7 +8,7 @@ use super::column::Column;
 use super::summary::RowCounts;
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pattern {
+pub(crate) struct Pattern {
     /// The missing columns, as places in the list that was asked about, in rising order.
     pub missing: Vec<usize>,
     pub rows: f64,
@@ -60,7 +60,7 @@ pub(crate) fn patterns(columns: &[&Column], counts: Option<&Column>) -> Vec<Patt
 
 /// How close the data are to dropout, where a subject who misses one visit misses all later ones.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Monotone {
+pub(crate) struct Monotone {
     /// The partially observed columns, earliest visit first, as places in the list asked about.
     pub order: Vec<usize>,
     /// The rows that have a value after a missing one. `Table::place` gives their lines.

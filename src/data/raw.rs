@@ -6,7 +6,7 @@ use super::source::{Format, Lines, Source};
 use crate::notice::Location;
 
 /// A rectangle of cells whose texts are UTF-8, without stray spaces.
-pub struct RawTable {
+pub(super) struct RawTable {
     pub headers: Vec<String>,
     pub columns: Vec<RawColumn>,
     pub lines: Lines,
@@ -14,7 +14,7 @@ pub struct RawTable {
     pub notation: Notation,
 }
 
-pub struct RawColumn {
+pub(super) struct RawColumn {
     pub cells: Cells,
     /// Stata's value labels.
     pub labels: Vec<(f64, String)>,
@@ -28,7 +28,7 @@ impl From<Cells> for RawColumn {
 
 /// What is known of how the file spells its numbers.
 #[derive(Clone, Copy, Default)]
-pub struct Notation {
+pub(super) struct Notation {
     /// The decimal mark with which the reader took cells as plain numbers.
     pub plain: Option<Mark>,
     pub evidence: Evidence,

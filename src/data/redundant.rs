@@ -14,7 +14,7 @@ const MOST_COMBINED: usize = 100;
 const SAMPLE: usize = 2_000;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Redundancy {
+pub(crate) struct Redundancy {
     /// In the order in which they were given. The last follows from the others.
     pub columns: Vec<String>,
 }

@@ -4,7 +4,7 @@ use crate::notice::{DataNotice, Location};
 
 /// All its text is the user's: pass it through `text::visible` to show it.
 #[derive(Clone, Debug, Default)]
-pub struct Source {
+pub(crate) struct Source {
     /// The path as given, or "standard input". Empty for a table built in memory.
     pub name: String,
     pub format: Format,
@@ -23,7 +23,7 @@ impl Source {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum Format {
+pub(crate) enum Format {
     #[default]
     InMemory,
     /// A file with one column has no delimiter.

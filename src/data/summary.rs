@@ -3,7 +3,7 @@
 use super::column::{Column, MISSING_CODE, Values};
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Summary {
+pub(crate) enum Summary {
     /// `sd` is NaN for a single value.
     Numeric { mean: f64, sd: f64, min: f64, median: f64, max: f64 },
     /// The rows at each level, in the levels' order.
@@ -13,13 +13,8 @@ pub enum Summary {
 }
 
 impl Column {
-    /// Takes a few passes over the column: keep the result rather than asking at each redraw.
-    pub(crate) fn summary(&self) -> Summary {
-        self.counted_summary(None)
-    }
-
-    /// The summary when each row stands for `counts` rows.
-    pub(crate) fn counted_summary(&self, counts: Option<&Column>) -> Summary {
+    /// Each row stands for `counts` rows. Takes a few passes over the column, so keep the result.
+    pub(crate) fn summary(&self, counts: Option<&Column>) -> Summary {
         let counts = RowCounts::of(counts);
         match &self.values {
             _ if !self.has_values() => Summary::Nothing,

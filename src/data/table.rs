@@ -11,7 +11,7 @@ use crate::notice::{DataReason, Defect, Flaw, Location, Reason};
 use crate::text;
 
 #[derive(Clone, Debug)]
-pub struct Table {
+pub(crate) struct Table {
     columns: Vec<Column>,
     source: Arc<Source>,
     lines: Arc<Lines>,
@@ -19,7 +19,7 @@ pub struct Table {
 
 /// The columns that a preset takes when the user names none.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct PresetColumns {
+pub(crate) struct PresetColumns {
     pub used: Vec<String>,
     pub left_out: Vec<Flaw>,
 }

@@ -7,7 +7,7 @@ use super::number;
 use super::table::Table;
 
 /// Writes a cell at a time. Call [`CsvWriter::finish`] to learn whether all was written.
-pub struct CsvWriter<W: Write> {
+pub(crate) struct CsvWriter<W: Write> {
     csv: csv::Writer<W>,
     for_spreadsheet: bool,
 }
@@ -72,9 +72,10 @@ impl<W: Write> CsvWriter<W> {
         self.end_row()
     }
 
-    /// Writes a table with its header.
-    pub(crate) fn table(&mut self, table: &Table) -> io::Result<()> {
-        self.row(table.columns().iter().map(|column| &column.name))?;
+    pub(crate) fn table(&mut self, table: &Table, with_header: bool) -> io::Result<()> {
+        if with_header {
+            self.row(table.columns().iter().map(|column| &column.name))?;
+        }
         for row in 0..table.rows() {
             table.columns().iter().try_for_each(|column| self.cell(column, row))?;
             self.end_row()?;

@@ -19,7 +19,7 @@ const MOST_MEMOS: usize = 4096;
 const MOST_IMPUTERS: usize = 4;
 
 #[derive(Clone, Debug, Hash)]
-pub struct Settings {
+pub(crate) struct Settings {
     pub response_basis: Basis,
     pub outcome_basis: Basis,
     /// Answer even when many incomplete rows have no complete row like them.
@@ -34,7 +34,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
+pub(crate) struct Context<'a> {
     pub frame: &'a Frame,
     pub settings: &'a Settings,
     /// Must belong to `frame` alone.
@@ -101,7 +101,7 @@ pub(super) struct Solved {
 /// Odds models already fitted to one frame, so that an edit refits only the terms that it
 /// touches. A key spells out a model's rows, inputs and basis, and the keys of the terms below it.
 #[derive(Default)]
-pub struct Memo {
+pub(crate) struct Memo {
     solved: Mutex<HashMap<u64, Solved>>,
     /// The most recently used first.
     imputers: Mutex<Vec<(u64, Arc<Imputer>)>>,

@@ -52,7 +52,7 @@ pub enum Step {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct MechanismReport {
+pub(crate) struct MechanismReport {
     pub odds_ratios: Vec<OddsRatio>,
     pub edge_tests: Vec<EdgeTest>,
 }

@@ -14,7 +14,7 @@ const CURVE_POINTS: usize = 25;
 const MOST_ITEMS: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
-pub struct Pictures {
+pub(crate) struct Pictures {
     /// The inverse probability weights of the complete rows, in bins of equal ratio.
     pub weights: Vec<Bin>,
     pub overlap: Vec<Overlap>,
@@ -23,7 +23,7 @@ pub struct Pictures {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Bin {
+pub(crate) struct Bin {
     pub from: f64,
     pub to: f64,
     pub rows: f64,
@@ -31,7 +31,7 @@ pub struct Bin {
 
 /// The fitted chance of being missing, among rows that are and are not.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Overlap {
+pub(crate) struct Overlap {
     pub indicator: ModelSubject,
     pub observed: Vec<Bin>,
     pub missing: Vec<Bin>,
@@ -40,7 +40,7 @@ pub struct Overlap {
 /// How far the complete rows' mean of a fully observed covariate is from everybody's, in
 /// standard deviations.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Balance {
+pub(crate) struct Balance {
     pub covariate: String,
     pub before: f64,
     pub after: f64,
@@ -49,7 +49,7 @@ pub struct Balance {
 /// The fitted chance of being missing along one variable, with the others at their means or
 /// reference levels and the other indicators observed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct ResponseCurve {
+pub(crate) struct ResponseCurve {
     pub indicator: ModelSubject,
     pub variable: String,
     /// For a categorical variable, the level at each position.

@@ -15,7 +15,7 @@ const LARGEST_LOG_TILT: f64 = 100.0;
 
 /// A value of δ or γ, and where it applies.
 #[derive(Clone, Debug)]
-pub struct Departure {
+pub(crate) struct Departure {
     pub variable: String,
     pub size: f64,
     /// One in the rows of the arm that departs; the intercept when all rows do.
@@ -242,7 +242,7 @@ impl Shift {
 }
 
 /// One end of the range that the data allow, with its standard error.
-pub type Bound = Estimate;
+pub(super) type Bound = Estimate;
 
 /// The least and greatest values of a mean or a difference, whatever the missing values are
 /// (Manski, Journal of Human Resources 24, 1989). `range` holds every value of a numeric outcome.

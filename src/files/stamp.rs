@@ -13,7 +13,7 @@ use super::{save, unreadable};
 /// What a file held at some moment. It goes by the contents, since times are too coarse on some
 /// disks and an editor may rewrite a file unchanged.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stamp(Option<[u8; 32]>);
+pub(crate) struct Stamp(Option<[u8; 32]>);
 
 impl Stamp {
     /// Of a file that is not there. Saving with it never replaces an existing file.
@@ -45,7 +45,7 @@ impl Stamp {
 /// Saving would lose someone else's work. Find it in an `anyhow::Error` with
 /// `is::<ChangedOnDisk>()`, ask, and then use [`save`].
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ChangedOnDisk {
+pub(crate) struct ChangedOnDisk {
     pub path: PathBuf,
     /// The file was read before. Otherwise it was not known to exist.
     pub was_read: bool,

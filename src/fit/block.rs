@@ -17,7 +17,7 @@ const LEAST_CHUNK_ROWS: usize = 16 * BLOCK_ROWS;
 const MOST_CHUNKS: usize = 128;
 
 /// A design evaluated on a few consecutive members of a set of rows.
-pub struct RowBlock<'a> {
+pub(crate) struct RowBlock<'a> {
     pub rows: &'a [u32],
     /// Where `rows` lie in the set, for indexing vectors that run parallel to it.
     pub span: Range<usize>,

@@ -14,7 +14,7 @@ const ALIASED: f64 = 1e-10;
 const ROUNDING: f64 = 1e-12;
 
 #[derive(Clone, Debug)]
-pub enum Gram {
+pub(crate) enum Gram {
     /// Only the lower triangle is kept up.
     Dense(Array2<f64>),
     /// Of a saturated design, whose columns never overlap.
@@ -61,7 +61,7 @@ impl Gram {
 /// The lower factor L of A = L Lᵀ. A column that earlier ones explain is dropped: it is zero, and so
 /// is its part of every solution. Its row stays, so that L Lᵀ is still A.
 #[derive(Clone, Debug)]
-pub struct Cholesky(Gram);
+pub(crate) struct Cholesky(Gram);
 
 impl Default for Cholesky {
     fn default() -> Self {

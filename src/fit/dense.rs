@@ -6,7 +6,7 @@ use super::kernels;
 use super::kernels::BLOCK_ROWS;
 
 /// Some rows of some columns, in cache-sized blocks that each hold column after column.
-pub struct Dense {
+pub(crate) struct Dense {
     width: usize,
     blocks: Vec<Vec<f64>>,
 }

@@ -6,14 +6,14 @@ use super::kernels::BLOCK_ROWS;
 use super::{Rows, kernels};
 
 #[derive(Clone, Debug)]
-pub struct Levels {
+pub(crate) struct Levels {
     pub codes: Arc<Vec<u16>>,
     pub labels: Arc<Vec<String>>,
 }
 
 /// One function of one variable. It is only ever evaluated where that variable is observed.
 #[derive(Clone, Debug)]
-pub enum Feature {
+pub(crate) enum Feature {
     /// (x − centre) / scale.
     Linear { values: Arc<Vec<f64>>, centre: f64, scale: f64 },
     /// The natural cubic spline column that starts to bend at `knots[0]` and is straight
@@ -79,7 +79,7 @@ impl Feature {
 
 /// A product of features, less a constant. With no features it is the intercept.
 #[derive(Clone, Debug)]
-pub struct DesignColumn {
+pub(crate) struct DesignColumn {
     /// Each feature with the name of its variable.
     pub factors: Vec<(String, Feature)>,
     pub label: String,
@@ -204,7 +204,7 @@ impl CurveSource {
 }
 
 #[derive(Clone, Debug)]
-pub enum Design {
+pub(crate) enum Design {
     Columns(Vec<DesignColumn>),
     /// One coefficient for each combination of the named variables' levels; the first varies slowest.
     Cells(Vec<(String, Levels)>),

@@ -10,7 +10,7 @@ use crate::data::{Column, MISSING_CODE, Values};
 const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
 
 #[derive(Debug)]
-pub struct Input {
+pub(crate) struct Input {
     pub column: Column,
     masses: Masses,
     levels: Option<Levels>,

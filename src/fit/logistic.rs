@@ -14,14 +14,14 @@ const MOST_ROUNDS: usize = 4;
 
 /// Columns run over all rows, and the first is the intercept.
 #[derive(Clone, Copy)]
-pub struct Logistic<'a> {
+pub(crate) struct Logistic<'a> {
     /// One or zero in each of `rows`.
     pub outcomes: &'a [f64],
     pub rows: &'a Rows,
     pub masses: &'a Masses,
 }
 
-pub struct LogisticFit {
+pub(crate) struct LogisticFit {
     pub coefficients: Vec<f64>,
     pub curvature: Cholesky,
     pub log_likelihood: f64,

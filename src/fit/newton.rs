@@ -7,7 +7,7 @@ const MOST_HALVINGS: i32 = 60;
 
 /// A concave function to maximise. It says how a step is judged, since some know their own height
 /// and others only their derivatives.
-pub trait Concave {
+pub(crate) trait Concave {
     /// What is learnt by evaluating it once.
     type Point;
     const MOST_STEPS: usize;
@@ -31,7 +31,7 @@ pub trait Concave {
     }
 }
 
-pub struct NewtonStep {
+pub(crate) struct NewtonStep {
     pub change: Vec<f64>,
     /// Twice the gain that it promises.
     pub decrement: f64,
@@ -46,7 +46,7 @@ impl NewtonStep {
 }
 
 /// Where the solver ended, and the step that it would have taken next.
-pub struct Ascent<Point> {
+pub(crate) struct Ascent<Point> {
     pub coefficients: Vec<f64>,
     pub point: Point,
     pub step: NewtonStep,
@@ -96,7 +96,7 @@ impl<Point> Ascent<Point> {
 }
 
 /// A gradient and minus the second derivative, as sums over rows.
-pub struct Derivatives {
+pub(crate) struct Derivatives {
     pub gradient: Vec<f64>,
     pub curvature: Gram,
     /// The largest log odds that any row has against what was seen in it; zero where that is not tracked.

@@ -15,7 +15,7 @@ const NEARLY_FLAT: f64 = 1e-7;
 const WARM_START_ROWS: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
+pub(crate) enum Loss {
     /// Logistic regression of target against reference.
     Logistic,
     /// Solves Σ_reference w·exp(θ·g)·g = Σ_target w·g.
@@ -45,7 +45,7 @@ impl Loss {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FitError {
+pub(crate) enum FitError {
     Cancelled,
     /// The equation has no root: no weighting of the reference rows resembles the target rows.
     NoSolution,
@@ -58,7 +58,7 @@ impl From<Cancelled> for FitError {
 }
 
 #[derive(Clone, Debug)]
-pub struct OddsFit {
+pub(crate) struct OddsFit {
     pub coefficients: Vec<f64>,
     /// Of minus the equation's derivative; its inverse is the model-based covariance.
     pub curvature: Cholesky,
@@ -75,7 +75,7 @@ impl OddsFit {
 
 /// The fit improves without end along `direction`, so some odds are zero or infinite.
 #[derive(Clone, Debug)]
-pub struct Separation {
+pub(crate) struct Separation {
     pub direction: Vec<f64>,
     /// Target rows whose odds are infinite: no reference row is like them.
     pub stranded: Rows,

@@ -8,7 +8,7 @@ use rand_distr::{Binomial, Gamma, StandardNormal};
 
 /// What a stream is for. Streams of different purposes never overlap.
 #[derive(Clone, Copy)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     Rule,
     Start,
     Chain,
@@ -18,7 +18,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone, Debug)]
-pub struct Stream(ChaCha8Rng);
+pub(crate) struct Stream(ChaCha8Rng);
 
 impl Stream {
     pub(crate) fn new(seed: u64, purpose: Purpose, index: usize) -> Self {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 /// Row numbers, in rising order. Clones share their storage, and only clones are the [`Rows::same`] set.
 #[derive(Clone, Debug, Default)]
-pub struct Rows(Arc<Vec<u32>>);
+pub(crate) struct Rows(Arc<Vec<u32>>);
 
 impl Rows {
     pub(crate) fn all(rows: usize) -> Self {
@@ -56,7 +56,7 @@ impl FromIterator<u32> for Rows {
 /// A row may stand for many people, each with a sampling weight. The default is one
 /// person of weight one in every row.
 #[derive(Clone, Debug, Default)]
-pub struct Masses {
+pub(crate) struct Masses {
     counts: Option<Arc<Vec<f64>>>,
     weighted: Option<Arc<SamplingWeights>>,
 }

@@ -16,7 +16,7 @@ use super::{Cholesky, Masses, Rows, Spread, dot, mean};
 const TRACE: f64 = 1e-6;
 
 #[derive(Clone, Debug)]
-pub struct Sampling {
+pub(crate) struct Sampling {
     masses: Masses,
     /// A survey's variance has n − 1 for its divisor, with n counted before any subgroup is taken.
     survey_factor: Option<f64>,

@@ -30,7 +30,7 @@ const EXPLAINED: f64 = 1e-8;
 
 /// A term beyond main effects, by places among a model's inputs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Shape {
+pub(crate) enum Shape {
     /// The earlier input first.
     Product(usize, usize),
     Curve(usize),
@@ -85,7 +85,7 @@ impl Shape {
 
 /// A model to find further terms for. Sampling weights play no part.
 #[derive(Clone, Copy)]
-pub struct Screen<'a> {
+pub(crate) struct Screen<'a> {
     pub inputs: &'a [&'a Input],
     pub masses: &'a Masses,
     /// The model has a spline in every number already.

@@ -21,7 +21,7 @@ pub(crate) fn left_out_factor(leverage: f64) -> f64 {
 
 /// One summand of the quantity to differentiate.
 #[derive(Clone, Debug)]
-pub enum Seed {
+pub(crate) enum Seed {
     /// A multiple of [`Tape::total`].
     Total(f64, Var),
     /// A linear combination of a model's coefficients.

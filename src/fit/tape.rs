@@ -16,19 +16,19 @@ pub(super) const PARALLEL_ROWS: usize = 1 << 14;
 
 /// One value for each row of a set. Those that are combined must be on the same [`Rows`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Var(pub(super) usize);
+pub(crate) struct Var(pub(super) usize);
 
 /// A fitted model.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct ModelId(pub(super) usize);
+pub(crate) struct ModelId(pub(super) usize);
 
 /// A length of the tape to return to.
 #[derive(Clone, Copy, Debug)]
-pub struct Checkpoint(pub(super) usize, usize, usize);
+pub(crate) struct Checkpoint(pub(super) usize, usize, usize);
 
 /// Rows, with weights that may themselves be estimated. No weight means one.
 #[derive(Clone, Debug)]
-pub struct Side {
+pub(crate) struct Side {
     pub rows: Rows,
     pub weight: Option<Var>,
 }
@@ -41,7 +41,7 @@ impl From<Rows> for Side {
 
 /// A weighted least-squares problem, factored once for any number of responses.
 #[derive(Clone, Debug)]
-pub struct Projection {
+pub(crate) struct Projection {
     pub design: Arc<Design>,
     pub side: Side,
     pub factor: Arc<Cholesky>,
@@ -104,7 +104,7 @@ impl TapeModel {
     }
 }
 
-pub struct Tape {
+pub(crate) struct Tape {
     pub(super) masses: Masses,
     pub(super) row_count: usize,
     pub(super) entries: Vec<TapeEntry>,

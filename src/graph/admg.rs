@@ -4,7 +4,7 @@ use super::{Edge, EdgeKind, NodeId, NodeSet, breadth_first};
 
 /// The edges of a [`Graph`](super::Graph), or of a projection of it, under the same node ids.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Admg {
+pub(crate) struct Admg {
     nodes: NodeSet,
     links: Vec<Links>,
 }
@@ -19,7 +19,7 @@ struct Links {
 /// A component under bidirected edges. Two nodes are joined by a path of colliders exactly when
 /// some district's family holds both.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct District {
+pub(crate) struct District {
     pub members: NodeSet,
     /// The members and all their parents.
     pub family: NodeSet,

@@ -25,11 +25,6 @@ pub struct Graph {
 }
 
 impl Graph {
-    /// A graph with no nodes.
-    pub(crate) fn new() -> Self {
-        Self::default()
-    }
-
     /// Whether this stands for the model in which each indicator may depend on everything but its
     /// own variable. No drawing expresses that, so no edge touches an indicator.
     pub(crate) fn is_icin(&self) -> bool {
@@ -38,10 +33,6 @@ impl Graph {
 
     pub(crate) fn node_count(&self) -> usize {
         self.nodes.len()
-    }
-
-    pub(crate) fn edge_count(&self) -> usize {
-        self.edges().count()
     }
 
     /// Every node, in order.

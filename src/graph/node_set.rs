@@ -24,7 +24,7 @@ impl NodeId {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub struct NodeSet([u64; WORDS]);
+pub(crate) struct NodeSet([u64; WORDS]);
 
 impl NodeSet {
     pub(crate) const EMPTY: Self = Self([0; WORDS]);
@@ -108,7 +108,7 @@ impl NodeSet {
 }
 
 #[derive(Clone)]
-pub struct NodesInOrder(NodeSet);
+pub(crate) struct NodesInOrder(NodeSet);
 
 impl Iterator for NodesInOrder {
     type Item = NodeId;

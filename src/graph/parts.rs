@@ -3,7 +3,7 @@
 use super::NodeId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
+pub(crate) enum Role {
     /// A variable with no missing values.
     Observed,
     /// A variable that is seen only where its indicator is 1.
@@ -30,7 +30,7 @@ impl Role {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Node {
+pub(crate) struct Node {
     pub name: String,
     pub role: Role,
     /// Those that do not decide the role, such as dagitty's `pos` and `exposure`.
@@ -87,7 +87,7 @@ impl Edge {
 
 /// dagitty attributes in the order first given. A flag such as `exposure` has no value.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Attributes(Vec<(String, Option<String>)>);
+pub(crate) struct Attributes(Vec<(String, Option<String>)>);
 
 impl Attributes {
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, Option<&str>)> {

@@ -14,7 +14,7 @@ const MAX_STATED_EDGES: usize = 500_000;
 
 /// What a text states, each node and edge once, in the order of first mention.
 #[derive(Debug, Default)]
-pub struct StatedGraph {
+pub(crate) struct StatedGraph {
     /// The name between `dag` and `{`.
     pub title: Option<String>,
     pub attributes: Attributes,
@@ -23,14 +23,14 @@ pub struct StatedGraph {
 }
 
 #[derive(Debug)]
-pub struct StatedNode {
+pub(crate) struct StatedNode {
     pub name: String,
     pub attributes: Attributes,
     pub place: TextPlace,
 }
 
 #[derive(Debug)]
-pub struct StatedEdge {
+pub(crate) struct StatedEdge {
     /// Positions in [`StatedGraph::nodes`].
     pub from: usize,
     pub to: usize,

@@ -11,7 +11,7 @@ const MOST_JOINT_TERMS: usize = 26;
 
 /// Equations, the main one first and then its pieces in the order in which they are found.
 #[derive(Clone, Debug, PartialEq)]
-pub struct IdentifyingFormula {
+pub(crate) struct IdentifyingFormula {
     pub text: Vec<String>,
     /// The same lines for math mode with `amsmath`. Names are escaped.
     pub latex: Vec<String>,

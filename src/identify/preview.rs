@@ -6,7 +6,7 @@ use super::{ColludingPath, full_law};
 use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet, breadth_first};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ToggleEffect {
+pub(crate) enum ToggleEffect {
     /// The edge cannot be added.
     Illegal,
     /// Adding it loses the full law.
@@ -19,7 +19,7 @@ pub enum ToggleEffect {
 
 /// The part that latents play in a toggle. Removing the latents named ends it.
 #[derive(Clone, Debug, PartialEq)]
-pub enum LatentEffect {
+pub(crate) enum LatentEffect {
     /// The toggle changes no fitted term, though it would without them.
     Absorbs(Vec<NodeId>),
     /// The toggle loses the full law, though it would not without them.
@@ -35,7 +35,7 @@ impl LatentEffect {
 
 /// Made once for a graph, after which [`Preview::effect`] takes a few machine operations.
 #[derive(Clone, Debug)]
-pub struct Preview {
+pub(crate) struct Preview {
     drawn: Admg,
     identified: bool,
     nodes: Vec<Ends>,

@@ -22,7 +22,7 @@ const MOST_VALUES: usize = 200_000_000;
 
 /// One completed copy, as the values that it gives to the gaps.
 #[derive(Clone, Debug)]
-pub struct Draw {
+pub(crate) struct Draw {
     cells: Arc<GapCells>,
     /// The people of each unit, when the units are all the ways to complete a row.
     people: Option<Arc<Vec<f64>>>,
@@ -34,7 +34,7 @@ enum Engine {
 }
 
 /// Copy number k is the same whenever it is asked for, and however many are.
-pub struct Imputer {
+pub(crate) struct Imputer {
     /// The rows that a copy fills in, gaps and all: people, or ways to complete a row.
     pub units: Frame,
     /// For each unit, its row in the frame that was imputed.

@@ -18,7 +18,7 @@ use crate::question::{Estimand, Frame, Traits};
 const MOST_COLUMNS: usize = 1500;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ImputerSettings {
+pub(crate) struct ImputerSettings {
     pub seed: u64,
     /// A donor's own value is copied, with no allowance for the gap between the predicted means.
     pub matching: bool,

@@ -13,7 +13,7 @@ use crate::question::{Estimand, Estimate, Frame, Method, Score, Withheld};
 
 /// A question, with a frame that holds every variable of the graph.
 #[derive(Clone, Copy)]
-pub struct ModelProblem<'a> {
+pub(crate) struct ModelProblem<'a> {
     pub graph: &'a Graph,
     pub frame: &'a Frame,
     pub estimand: &'a Estimand,
@@ -39,7 +39,7 @@ impl ModelDiagnostics {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Results {
+pub(crate) struct Results {
     pub estimates: Vec<Estimate>,
     pub withheld: Vec<Withheld>,
     pub warnings: Vec<Notice>,

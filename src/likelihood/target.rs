@@ -13,7 +13,7 @@ use crate::question::{Estimand, Frame, Operator, Score, Solution, Term, Test};
 
 /// What is integrated against the normal law.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub enum Integrand {
+pub(super) enum Integrand {
     /// Of degree four at most: scores and their products.
     Polynomial,
     Smooth,
@@ -21,7 +21,7 @@ pub enum Integrand {
     Stepped,
 }
 
-pub struct Target<'a> {
+pub(super) struct Target<'a> {
     pub sample: &'a CodedSample<'a>,
     pub frame: &'a Frame,
     pub estimand: &'a Estimand,
@@ -35,13 +35,13 @@ pub struct Target<'a> {
 }
 
 /// Filled-in rows of the estimand's variables.
-pub struct Cases {
+pub(super) struct Cases {
     columns: Vec<Vec<f64>>,
     pub masses: Vec<f64>,
 }
 
 /// The ordinary analysis of some [`Cases`].
-pub struct FilledAnalysis {
+pub(super) struct FilledAnalysis {
     pub frame: Frame,
     pub score: Score,
     pub solution: Solution,

@@ -42,7 +42,7 @@ impl Population {
 /// Some columns of a table, narrowed to a population. When every column is discrete, equal
 /// rows are collapsed into one with their masses added. Cloning shares everything.
 #[derive(Clone, Debug)]
-pub struct Frame {
+pub(crate) struct Frame {
     inputs: Vec<Arc<Input>>,
     sampling: Sampling,
     all: Rows,

@@ -153,7 +153,7 @@ impl<'a> Description<'a> {
             .column("", |(_, missing)| self.share(missing))
             .column("Values", |(it, _)| match it.flaw() {
                 Some(flaw) => flaw.label().to_owned(),
-                None => values(&it.counted_summary(self.counts)),
+                None => values(&it.summary(self.counts)),
             });
         out.table(table);
     }
@@ -204,7 +204,7 @@ impl<'a> Description<'a> {
         if let Some(flaw) = column.flaw() {
             fields["reason"] = json!(flaw);
         } else {
-            match column.counted_summary(self.counts) {
+            match column.summary(self.counts) {
                 Summary::Numeric { mean, sd, min, median, max } => {
                     for (key, value) in
                         [("mean", mean), ("sd", sd), ("min", min), ("median", median), ("max", max)]

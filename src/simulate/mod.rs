@@ -8,7 +8,7 @@ mod calibrate;
 mod equation;
 mod law;
 mod model;
-mod rows;
+pub(crate) mod rows;
 mod truth;
 
 pub(crate) use model::Simulator;

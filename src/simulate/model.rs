@@ -12,7 +12,7 @@ use crate::graph::{Edge, EdgeKind, Graph, NodeId, NodeSet};
 
 /// A law for the variables and their indicators that obeys a graph.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Simulator {
+pub(crate) struct Simulator {
     graph: Graph,
     /// Parents come before their children.
     pub(super) equations: Vec<NodeEquation>,

@@ -23,7 +23,7 @@ const BATCH: usize = 16;
 
 /// Names one sample among all that a model can give.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct SampleSeed {
+pub(crate) struct SampleSeed {
     pub seed: u64,
     /// Counts the samples of a repeated study.
     pub number: u64,
@@ -46,7 +46,7 @@ impl SampleSeed {
 
 /// The same rows after and before values went missing.
 #[derive(Clone, Debug)]
-pub struct SimulatedData {
+pub(crate) struct SimulatedData {
     pub observed: Table,
     pub complete: Table,
 }
@@ -187,13 +187,7 @@ pub(super) fn column(equation: &NodeEquation, values: Vec<f64>) -> Column {
 fn csv(table: &Table, with_header: bool) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut csv = CsvWriter::for_data(&mut bytes);
-    if with_header {
-        csv.row(table.columns().iter().map(|column| &column.name))?;
-    }
-    for row in 0..table.rows() {
-        table.columns().iter().try_for_each(|column| csv.cell(column, row))?;
-        csv.end_row()?;
-    }
+    csv.table(table, with_header)?;
     csv.finish()?;
     Ok(bytes)
 }

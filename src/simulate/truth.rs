@@ -19,7 +19,7 @@ const AGREEMENT: f64 = 1e-3;
 const COUNTS: &str = "";
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub struct Truth {
+pub(crate) struct Truth {
     pub term: String,
     pub value: f64,
     /// The standard error of a value taken from a million rows; nothing when it is exact.

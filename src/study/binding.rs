@@ -60,18 +60,6 @@ pub(crate) fn require(graph: &Graph, table: &Table) -> Result<()> {
     Ok(())
 }
 
-/// Applies every problem's fix, including those that a fix brings to light. All or nothing.
-pub(crate) fn fix_all(graph: &mut Graph, table: &Table) -> Result<()> {
-    let mut mended = graph.clone();
-    // Indicators come last, so that they depend on the variables as these finally stand.
-    let waits = |problem: &Problem| matches!(problem, Problem::NoIndicator { .. });
-    while let Some(problem) = problems(&mended, table).into_iter().min_by_key(waits) {
-        problem.fix(&mut mended, table)?;
-    }
-    *graph = mended;
-    Ok(())
-}
-
 fn problem(graph: &Graph, table: &Table, variable: NodeId) -> Option<Problem> {
     let name = graph.name(variable).to_owned();
     let indicator = graph.indicator_of(variable);

@@ -18,7 +18,7 @@ use crate::question::{Frame, Population};
 const MOST_HELD_BYTES: u64 = 1 << 30;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Origin {
+pub(crate) enum Origin {
     File(PathBuf),
     /// Built into the program, by name.
     Sample(String),

@@ -23,7 +23,7 @@ pub(crate) const MOST_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct StudyFile {
+pub(crate) struct StudyFile {
     version: i64,
     #[serde(default)]
     graph: String,

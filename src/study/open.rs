@@ -13,7 +13,7 @@ use crate::job::Job;
 use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FileKind {
+pub(crate) enum FileKind {
     Data,
     Graph,
     Study,
@@ -64,7 +64,7 @@ pub struct Opened {
 }
 
 /// The files that a user names, in any order.
-pub struct Named<'a> {
+pub(crate) struct Named<'a> {
     pub data: Option<&'a Path>,
     pub graph: Option<&'a Path>,
     pub study: Option<&'a Path>,

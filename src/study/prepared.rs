@@ -17,7 +17,7 @@ use crate::notice::{Reason, StudyReason};
 use crate::question::{Estimand, Frame, Score};
 
 #[derive(Clone)]
-pub struct Prepared {
+pub(crate) struct Prepared {
     /// Holds the graph's variables, and any column of response probabilities.
     pub frame: Frame,
     pub identification: Identification,

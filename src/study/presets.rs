@@ -10,7 +10,7 @@ use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
 
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
 
-pub struct PresetGraph {
+pub(crate) struct PresetGraph {
     pub graph: Graph,
     /// What it assumes, and which columns it leaves out.
     pub notes: Vec<Notice>,

@@ -23,7 +23,7 @@ choices! {
 }
 
 /// A route whose models have been fitted, and found to have support.
-pub enum Carried<'a> {
+pub(crate) enum Carried<'a> {
     Direct(Box<Fitted<'a>>),
     OnCopies(Box<Copies<'a>>),
 }

@@ -5,7 +5,7 @@ use tui_input::InputRequest;
 use super::panes::Pane;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Action {
+pub(super) enum Action {
     /// Runs a `:` command, so that a key and its command cannot differ.
     Command(&'static str),
     /// Opens the command line with this much typed.
@@ -59,7 +59,7 @@ pub enum Action {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Motion {
+pub(super) enum Motion {
     Up,
     Down,
     Left,

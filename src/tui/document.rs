@@ -13,7 +13,7 @@ const MOST_UNDO_STEPS: usize = 500;
 
 /// A file with what it held when it was last read or written.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Tracked {
+pub(super) struct Tracked {
     pub path: PathBuf,
     pub stamp: Stamp,
 }
@@ -21,7 +21,7 @@ pub struct Tracked {
 /// Where a run of versions is saved. Opening a file starts a new run, so that undoing past that
 /// point cannot save the old graph into the new file.
 #[derive(Clone, Default)]
-pub struct Home {
+pub(super) struct Home {
     pub graph: Option<Tracked>,
     pub study: Option<Tracked>,
     /// The study as it was opened or last saved.
@@ -30,7 +30,7 @@ pub struct Home {
 }
 
 #[derive(Clone, Default)]
-pub struct Version {
+pub(super) struct Version {
     pub study: Study,
     /// What a preset assumed or left out.
     pub notes: Vec<Notice>,
@@ -39,7 +39,7 @@ pub struct Version {
     pub home: usize,
 }
 
-pub struct Document {
+pub(super) struct Document {
     past: Vec<Version>,
     pub now: Version,
     future: Vec<Version>,

@@ -8,7 +8,7 @@ use crate::study::{self, Analysis, Origin, Study};
 use crate::text;
 
 #[derive(Default)]
-pub struct Estimates {
+pub(super) struct Estimates {
     pub analysis: Option<Analysis>,
     /// The analysis is of the study before the last edit.
     pub is_stale: bool,

@@ -8,7 +8,7 @@ use super::panes::Pane;
 
 /// Where a key applies. A key is looked up in the narrowest scope first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scope {
+pub(super) enum Scope {
     /// Over panes, pages, menus and the command line alike.
     Always,
     Moving,
@@ -70,7 +70,7 @@ impl Scope {
     }
 }
 
-pub struct Binding {
+pub(super) struct Binding {
     pub scope: Scope,
     /// Names as [`name`] gives them, separated by spaces. The footer shows the first.
     pub keys: &'static str,

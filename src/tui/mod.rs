@@ -24,7 +24,7 @@ mod estimates;
 mod files;
 mod keys;
 mod lesson;
-mod overlay;
+pub(crate) mod overlay;
 mod paint;
 mod panes;
 mod practice;
@@ -52,7 +52,7 @@ use crate::study::Overrides;
 
 /// What the command line asks for.
 #[derive(Clone, Debug, Default)]
-pub struct Launch {
+pub(crate) struct Launch {
     /// Data, graph and study files in any order. With none, a sample opens.
     pub files: Vec<PathBuf>,
     pub overrides: Overrides,
@@ -64,7 +64,7 @@ pub struct Launch {
 
 /// What the workbench takes from its surroundings.
 #[derive(Clone, Debug)]
-pub struct Environment {
+pub(crate) struct Environment {
     pub theme: Theme,
     /// Where unsaved edits are kept. With none they are not.
     pub recovery_folder: Option<PathBuf>,

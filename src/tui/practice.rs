@@ -18,7 +18,7 @@ use crate::text;
 
 const DEFAULT_ROWS: usize = 2_000;
 
-pub struct Practice {
+pub(super) struct Practice {
     pub data: Data,
     /// What the data were drawn from.
     pub model: Option<Arc<Simulator>>,
@@ -30,7 +30,7 @@ pub struct Practice {
 
 /// The true terms of one question about one simulation.
 #[derive(Default)]
-pub struct Truths {
+pub(super) struct Truths {
     asked: Option<(Data, Option<Estimand>, Population)>,
     terms: Vec<Truth>,
 }

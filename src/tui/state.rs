@@ -29,12 +29,12 @@ use crate::report::wording::Worded;
 use crate::study::Study;
 
 /// Shown in the status line until the next key.
-pub struct Message {
+pub(super) struct Message {
     pub text: String,
     pub is_error: bool,
 }
 
-pub struct State {
+pub(crate) struct State {
     pub(super) document: Document,
     pub(super) files: Files,
 

@@ -11,7 +11,7 @@ use crate::job::{Job, Progress};
 /// Each lane has one worker. A new task cancels the one before it in its lane, except in
 /// [`Lane::Save`], where every task runs to its end, in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Lane {
+pub(crate) enum Lane {
     /// Opening files and building presets.
     Load,
     /// What the open view shows, such as a search.
@@ -33,24 +33,24 @@ pub enum Lane {
 
 /// Names one task, so that the result of a superseded one can be dropped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Ticket {
+pub(crate) struct Ticket {
     pub lane: Lane,
     number: u64,
 }
 
 /// A change to the state, made later: by a finished task or a chosen menu entry.
 /// An error goes to the status line.
-pub type Change = Box<dyn FnOnce(&mut State) -> Result<()> + Send>;
+pub(super) type Change = Box<dyn FnOnce(&mut State) -> Result<()> + Send>;
 
 type Work = Box<dyn FnOnce(&Job) -> Change + Send>;
 
-pub struct Task {
+pub(crate) struct Task {
     pub ticket: Ticket,
     work: Work,
 }
 
 /// What a task leaves for [`super::Event::Finished`].
-pub struct Finished {
+pub(crate) struct Finished {
     pub(super) ticket: Ticket,
     pub(super) change: Change,
 }
@@ -62,7 +62,7 @@ impl Task {
 }
 
 /// A task that has started and not yet finished.
-pub struct Running {
+pub(super) struct Running {
     pub ticket: Ticket,
     /// Shown in the status line; empty for work that the user need not know of.
     pub label: String,
@@ -70,7 +70,7 @@ pub struct Running {
 }
 
 #[derive(Default)]
-pub struct Tasks {
+pub(super) struct Tasks {
     issued: u64,
     running: Vec<Running>,
 }

@@ -15,7 +15,7 @@ use super::{
 };
 use crate::job::Progress;
 
-pub enum Event {
+pub(crate) enum Event {
     /// The first event, which opens what the command line named.
     Started,
     Input(event::Event),
@@ -25,7 +25,7 @@ pub enum Event {
     FileChanged(PathBuf),
 }
 
-pub enum Effect {
+pub(crate) enum Effect {
     Start(Task),
     Cancel(Lane),
     /// Watch these files, and no others.

@@ -12,7 +12,7 @@ type Stream<'a> = Box<dyn Read + Send + 'a>;
 
 const BLOCK_BYTES: usize = 256 << 10;
 
-pub struct Block {
+pub(super) struct Block {
     /// Whole rows, each ending in a line feed.
     pub bytes: Vec<u8>,
     /// What is wrong with the row after them, which ends the reading.
@@ -20,7 +20,7 @@ pub struct Block {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub enum Fault {
+pub(super) enum Fault {
     UnclosedQuote,
     LongRow,
     LongCell,
@@ -40,7 +40,7 @@ impl fmt::Display for Fault {
     }
 }
 
-pub struct Blocks<'a> {
+pub(super) struct Blocks<'a> {
     stream: Stream<'a>,
     /// Read but not yet handed out. It starts at the start of a row.
     pending: Vec<u8>,

@@ -18,7 +18,7 @@ use crate::notice::{DataReason, Location, Reason};
 /// Stands for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = 0x1F;
 
-pub struct Dialect {
+pub(super) struct Dialect {
     pub delimiter: u8,
     pub notation: Notation,
     /// Not yet decoded.

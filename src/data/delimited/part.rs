@@ -15,7 +15,7 @@ use crate::notice::Location;
 use crate::text;
 
 /// One block's rows. Rows and lines count from the start of the block.
-pub struct Part {
+pub(super) struct Part {
     pub columns: Vec<Cells>,
     pub rows: usize,
     pub lines: Lines,
@@ -29,7 +29,7 @@ pub struct Part {
 
 /// A row with the wrong number of cells. It is padded or cut, in case it is part of a footer.
 #[derive(Clone, Copy)]
-pub struct Ragged {
+pub(super) struct Ragged {
     pub row: usize,
     pub cells: usize,
 }

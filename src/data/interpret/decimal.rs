@@ -5,7 +5,7 @@ use crate::data::cells::{Cell, Cells};
 use crate::data::number::{self, Evidence, Mark};
 use crate::data::options::Kind;
 
-pub struct Choice {
+pub(super) struct Choice {
     pub mark: Mark,
     /// A cell that the other mark would read differently, when nothing settles which is meant.
     pub doubtful: Option<String>,

@@ -40,7 +40,7 @@ pub(crate) fn is_non_answer(text: &str) -> bool {
 }
 
 /// Codes that the user has named. A number matches however it is spelt.
-pub struct Codes<'a> {
+pub(super) struct Codes<'a> {
     texts: &'a [String],
     pub numbers: Vec<f64>,
 }

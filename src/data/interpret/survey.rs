@@ -11,7 +11,7 @@ use crate::data::raw::RawColumn;
 use crate::data::{names, number};
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Meaning {
+pub(super) enum Meaning {
     /// Blank, or a code that the user has called missing.
     Missing,
     /// A usual spelling of "missing", such as NA.
@@ -20,7 +20,7 @@ pub enum Meaning {
     Word,
 }
 
-pub struct Survey {
+pub(super) struct Survey {
     /// By text id, as is `counts`.
     pub meanings: Vec<Meaning>,
     pub counts: Vec<usize>,

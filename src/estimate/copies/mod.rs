@@ -40,7 +40,7 @@ pub(crate) const FEW_COPIES: usize = 4;
 type Found = Result<Vec<Estimate>, Halt>;
 
 /// One copy, with the question bound to it.
-pub struct Completed {
+pub(crate) struct Completed {
     pub frame: Frame,
     pub score: Score,
     memo: Memo,
@@ -84,7 +84,7 @@ fn with_people(
     (filled.recounted(&people), Some(units.filter(|&unit| people[unit] > 0.0).collect()))
 }
 
-pub struct Copies<'a> {
+pub(crate) struct Copies<'a> {
     context: Context<'a>,
     mechanism: &'a Mechanism,
     estimand: &'a Estimand,

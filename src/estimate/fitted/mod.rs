@@ -31,7 +31,7 @@ enum Outcomes<'a> {
 
 /// What a route gives for some methods.
 #[derive(Clone)]
-pub struct Findings {
+pub(crate) struct Findings {
     /// For each method in turn, each term.
     pub estimates: Vec<Result<Vec<Estimate>, Halt>>,
     pub odds_ratios: Vec<OddsRatio>,
@@ -41,7 +41,7 @@ pub struct Findings {
     pub warnings: Vec<Notice>,
 }
 
-pub struct Fitted<'a> {
+pub(crate) struct Fitted<'a> {
     context: Context<'a>,
     score: &'a Score,
     tape: Tape,

@@ -10,7 +10,7 @@ use crate::notice::ModelReason;
 const MOST_UNITS: f64 = 5e6;
 
 /// A Markov chain that draws the missing values given the parameters, and those given the values.
-pub trait Chain: Clone + Send + Sync {
+pub(super) trait Chain: Clone + Send + Sync {
     /// The chain may tune itself while `iteration` is below [`WARM_UP`].
     fn step(&mut self, iteration: usize, stream: &mut Stream);
     /// Sums and cross-products of the completed data, each with the imputed variable that it
@@ -26,7 +26,7 @@ pub(crate) const WARM_UP: usize = 50;
 
 /// One completed copy of the data. A *unit* is some of the people of one row, all filled in alike.
 #[derive(Clone)]
-pub struct Augmented {
+pub(super) struct Augmented {
     /// Each unit's row in the sample.
     pub rows: Arc<Vec<u32>>,
     pub counts: Vec<f64>,

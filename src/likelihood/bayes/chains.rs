@@ -18,7 +18,8 @@ const FIRST_LENGTH: usize = 200;
 const MOST_LENGTH: usize = 12_800;
 
 /// Draws the estimand's terms given one completed copy of the data.
-pub type Recorder<'a> = &'a (dyn Fn(&Augmented, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
+pub(super) type Recorder<'a> =
+    &'a (dyn Fn(&Augmented, &mut Stream) -> Result<Vec<f64>, Halt> + Sync);
 
 pub(crate) fn streams(seed: u64) -> Vec<Stream> {
     (0..CHAINS).map(|index| Stream::new(seed, Purpose::Chain, index)).collect()
@@ -34,7 +35,7 @@ struct Run<C> {
     draws: Result<Vec<Vec<f64>>, Halt>,
 }
 
-pub struct Chains<'a, C> {
+pub(super) struct Chains<'a, C> {
     runs: Vec<Run<C>>,
     recorder: Recorder<'a>,
     /// Iterations of each chain so far.

@@ -3,7 +3,7 @@
 use crate::fit::{dot, mean, variance};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Mixing {
+pub(super) struct Mixing {
     pub r_hat: f64,
     pub effective_size: f64,
 }

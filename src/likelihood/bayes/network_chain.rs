@@ -17,7 +17,7 @@ use crate::likelihood::target::Integrand;
 const MOST_START_WORK: f64 = 1e8;
 
 #[derive(Clone)]
-pub struct NetworkChain<'a> {
+pub(super) struct NetworkChain<'a> {
     sample: &'a CodedSample<'a>,
     network: &'a Network,
     gaps: Arc<Vec<Gaps>>,

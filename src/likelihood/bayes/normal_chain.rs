@@ -17,7 +17,7 @@ use crate::likelihood::matrix::{row_of, square, zeros};
 use crate::likelihood::model::{Conditional, NormalModel};
 
 #[derive(Clone)]
-pub struct NormalChain<'a> {
+pub(super) struct NormalChain<'a> {
     model: &'a NormalModel<'a>,
     blank: Arc<Augmented>,
     uninformed: Vec<usize>,

@@ -14,13 +14,13 @@ const JUMPS: usize = 5;
 
 /// The factor whose coefficients are drawn, and the data that they are drawn from.
 #[derive(Clone, Copy)]
-pub struct Given<'a> {
+pub(super) struct Given<'a> {
     pub factor: &'a NodeFactor,
     pub data: &'a Augmented,
 }
 
 #[derive(Clone)]
-pub enum Sampler {
+pub(super) enum Sampler {
     /// With the node's indicator, and the coefficients that no observed value bears on.
     Normal {
         indicator: usize,
@@ -137,7 +137,7 @@ impl Given<'_> {
 /// Hamiltonian Monte Carlo, with the information found during warm-up for its metric. In those
 /// coordinates the posterior is close to standard normal, and two steps cross it.
 #[derive(Clone)]
-pub struct Hamiltonian {
+pub(super) struct Hamiltonian {
     prior_precisions: Vec<f64>,
     metric: Cholesky,
     step: f64,

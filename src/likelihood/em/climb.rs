@@ -23,7 +23,7 @@ const MEMORY: usize = 25;
 const LONGEST_STEP: f64 = 2.0;
 
 /// The result of one E step.
-pub trait EStep {
+pub(crate) trait EStep {
     fn log_likelihood(&self) -> f64;
     fn gradient(&self) -> &[f64];
     /// Divides by the complete-data information.
@@ -32,7 +32,7 @@ pub trait EStep {
 
 /// How close to a maximum is close enough, as the gain in log-likelihood that an EM step promises.
 #[derive(Clone, Copy)]
-pub struct Tolerance {
+pub(crate) struct Tolerance {
     pub wanted: f64,
     /// Accepted when rounding or quadrature error allows no further step.
     pub enough: f64,
@@ -57,7 +57,7 @@ impl Tolerance {
 }
 
 #[derive(Clone, Debug)]
-pub struct Summit {
+pub(crate) struct Summit {
     pub theta: Vec<f64>,
     pub log_likelihood: f64,
     /// The log-likelihood at the start and after each iteration.

@@ -15,7 +15,7 @@ use crate::likelihood::target::Integrand;
 
 /// What a network leaves unknown in the rows of one pattern.
 #[derive(Clone, Debug)]
-pub struct Gaps {
+pub(crate) struct Gaps {
     pub numbers: Vec<usize>,
     /// Each missing categorical variable with its number of levels.
     pub categories: Vec<(usize, usize)>,
@@ -94,7 +94,7 @@ impl Gaps {
 
 /// The normal law that the normal factors give a record's missing numbers.
 #[derive(Clone, Default)]
-pub struct Proposal {
+pub(crate) struct Proposal {
     mean: Vec<f64>,
     precision: Cholesky,
     slopes: Vec<f64>,
@@ -164,7 +164,7 @@ impl Proposal {
 
 /// Filled-in copies of one record.
 #[derive(Clone, Default)]
-pub struct FilledRecords {
+pub(crate) struct FilledRecords {
     pub records: Vec<f64>,
     /// They add up to one.
     pub chances: Vec<f64>,

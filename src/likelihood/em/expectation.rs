@@ -22,7 +22,7 @@ const MOST_WORK: f64 = 4e9;
 const LOG_DEGENERATE: f64 = -11.0;
 
 /// The observed-data log-likelihood of a network, as a function of its coefficients.
-pub struct Surface<'a> {
+pub(crate) struct Surface<'a> {
     pub sample: &'a CodedSample<'a>,
     pub network: &'a Network,
     gaps: Vec<Gaps>,
@@ -30,7 +30,7 @@ pub struct Surface<'a> {
     fineness: Fineness,
 }
 
-pub struct Expectation {
+pub(super) struct Expectation {
     log_likelihood: f64,
     gradient: Vec<f64>,
     /// The complete-data information of each factor.
@@ -63,7 +63,7 @@ struct ExpectedSums {
 
 /// The best of several climbs.
 #[derive(Clone, Debug)]
-pub struct Maximum {
+pub(crate) struct Maximum {
     pub summit: Summit,
     pub starts: usize,
     /// The highest other local maximum that a start ended at.

@@ -12,7 +12,7 @@ use crate::likelihood::matrix::times;
 use crate::likelihood::model::{Conditional, Evaluation, NormalModel};
 use crate::likelihood::target::Target;
 
-pub trait Filler: Sync {
+pub(super) trait Filler: Sync {
     /// Fills in at least the estimand's variables.
     fn fill(&self, row: usize, out: &mut FilledRecords);
     /// Puts into the empty `out` the derivatives of the log density of what `record` holds.
@@ -26,7 +26,7 @@ pub trait Filler: Sync {
     fn is_exact(&self) -> bool;
 }
 
-pub struct NetworkFiller<'a> {
+pub(super) struct NetworkFiller<'a> {
     pub surface: Surface<'a>,
     pub theta: &'a [f64],
 }
@@ -46,7 +46,7 @@ impl Filler for NetworkFiller<'_> {
 }
 
 /// Normal laws have normal margins, so the missing values that the estimand ignores stay unfilled.
-pub struct NormalFiller<'a> {
+pub(super) struct NormalFiller<'a> {
     model: &'a NormalModel<'a>,
     theta: &'a [f64],
     patterns: Vec<Margin>,

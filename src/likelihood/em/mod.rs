@@ -52,7 +52,7 @@ pub struct EmTerm {
     pub integration_error: f64,
 }
 
-pub struct EmFit {
+pub(super) struct EmFit {
     pub estimates: Vec<Estimate>,
     pub report: EmReport,
     pub warnings: Vec<Notice>,

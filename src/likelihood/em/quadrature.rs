@@ -17,7 +17,7 @@ const SCATTERED_POINTS: usize = 8192;
 
 /// How closely an integral without a closed form is approximated.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fineness {
+pub(crate) enum Fineness {
     /// Enough to rank starts and candidate graphs.
     Rough,
     Coarse,
@@ -25,7 +25,7 @@ pub enum Fineness {
 }
 
 #[derive(Clone, Debug)]
-pub struct Abscissa {
+pub(crate) struct Abscissa {
     pub at: Vec<f64>,
     pub weight: f64,
     /// log(weight / normal density), which turns the rule into one for plain integrals.
@@ -33,7 +33,7 @@ pub struct Abscissa {
 }
 
 #[derive(Clone, Debug)]
-pub struct Quadrature {
+pub(crate) struct Quadrature {
     variants: Vec<Vec<Abscissa>>,
     pub is_exact: bool,
 }

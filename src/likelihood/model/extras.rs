@@ -12,7 +12,7 @@ use crate::job::{Cancelled, Job};
 const MOST_LEVELS_SCREENED: usize = 8;
 
 #[derive(Clone, Debug, Default)]
-pub struct Extras {
+pub(crate) struct Extras {
     /// Products of variables, each after those that it contains.
     pub interactions: Vec<Vec<usize>>,
     bends: Vec<Bend>,

@@ -30,7 +30,7 @@ const MOST_TABLE_COEFFICIENTS: usize = 512;
 
 /// When a categorical node with categorical parents gets a full table, and not main effects.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub enum TableUse {
+pub(crate) enum TableUse {
     #[default]
     WhereSupported,
     Always,
@@ -38,7 +38,7 @@ pub enum TableUse {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct ModelSettings {
+pub(crate) struct ModelSettings {
     pub seed: u64,
     pub tables: TableUse,
     /// Models gain the curves and interactions that the data insist on.
@@ -55,7 +55,7 @@ impl Default for ModelSettings {
 
 /// What the analysis needs the model to contain.
 #[derive(Clone, Debug, Default)]
-pub struct Needs {
+pub(super) struct Needs {
     pub outcome: Option<usize>,
     /// Products of variables in the outcome's model, each after those that it contains.
     pub interactions: Vec<Vec<usize>>,
@@ -63,7 +63,7 @@ pub struct Needs {
     pub outcome_last: bool,
 }
 
-pub enum JointModel<'a> {
+pub(super) enum JointModel<'a> {
     Normal(NormalModel<'a>),
     Network(Network),
 }

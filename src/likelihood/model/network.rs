@@ -12,7 +12,7 @@ pub(crate) const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
 
 /// Coefficients whose prediction is added to the log odds of some of a node's classes.
 #[derive(Clone, Debug, PartialEq)]
-pub struct ClassBlock {
+pub(crate) struct ClassBlock {
     pub terms: Terms,
     /// In ascending order.
     pub classes: Vec<usize>,
@@ -22,7 +22,7 @@ pub struct ClassBlock {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum NodeLaw {
+pub(crate) enum NodeLaw {
     /// The coefficients, then the logarithm of the residual standard deviation.
     Normal(Terms),
     /// Log-linear in the classes. Tables and logistic regressions are both of this form.
@@ -30,7 +30,7 @@ pub enum NodeLaw {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct NodeFactor {
+pub(crate) struct NodeFactor {
     pub node: usize,
     pub law: NodeLaw,
     /// Under dropout, the indicator of the visit before. Who missed that is no longer at risk.
@@ -47,7 +47,7 @@ struct ActiveColumn {
 
 /// What [`NodeFactor::evaluate`] leaves behind, from which the derivatives follow.
 #[derive(Clone, Default)]
-pub struct Evaluation {
+pub(crate) struct Evaluation {
     entries: Vec<ActiveColumn>,
     /// For each block, the derivative of the log density by its prediction.
     slopes: Vec<f64>,
@@ -253,7 +253,7 @@ pub(crate) fn log_expit(x: f64) -> (f64, f64) {
 
 /// Factors whose coefficients lie end to end in one vector.
 #[derive(Clone, Debug)]
-pub struct Network {
+pub(crate) struct Network {
     pub factors: Vec<NodeFactor>,
     starts: Vec<usize>,
     /// The places of the indicators' factors, when densities are conditional on not all being missing.

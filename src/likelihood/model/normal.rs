@@ -14,7 +14,7 @@ use crate::likelihood::matrix::{cells, row_of, square, zeros};
 
 /// The rows of one pattern, or fewer rows with the same cross-products.
 #[derive(Clone, Debug)]
-pub struct Group {
+pub(crate) struct Group {
     /// Places among the outcomes.
     pub seen: Vec<usize>,
     pub unseen: Vec<usize>,
@@ -25,7 +25,7 @@ pub struct Group {
 
 /// outcomes = coefficients · predictors + noise. Theta holds each outcome's coefficients, and
 /// then the whole covariance matrix of the noise.
-pub struct NormalModel<'a> {
+pub(crate) struct NormalModel<'a> {
     pub sample: &'a CodedSample<'a>,
     pub outcomes: Vec<usize>,
     pub terms: Terms,
@@ -37,7 +37,7 @@ pub struct NormalModel<'a> {
 }
 
 /// The law of some outcomes given others.
-pub struct Conditional {
+pub(crate) struct Conditional {
     /// For each wanted outcome, its mean as a function of a row.
     means: Vec<Vec<f64>>,
     /// The lower factor of their covariance.

@@ -16,7 +16,7 @@ use crate::question::Frame;
 const MOST_CHUNKS: usize = 32;
 
 #[derive(Clone, Debug)]
-pub enum Coding {
+pub(crate) enum Coding {
     Number {
         centre: f64,
         scale: f64,
@@ -29,7 +29,7 @@ pub enum Coding {
 }
 
 #[derive(Clone, Debug)]
-pub struct CodedVariable {
+pub(crate) struct CodedVariable {
     pub name: String,
     pub coding: Coding,
     /// People in whom it is missing.
@@ -79,7 +79,7 @@ impl CodedVariable {
 
 /// The rows that miss the same variables.
 #[derive(Clone, Debug)]
-pub struct PatternRows {
+pub(crate) struct PatternRows {
     pub missing: Vec<usize>,
     pub rows: Vec<usize>,
     pub people: f64,
@@ -88,7 +88,7 @@ pub struct PatternRows {
 /// A *record* is one row as a slice of nodes: each variable, NaN where it is missing; then each
 /// variable's indicator, 1 where it is missing; then the number of the row's pattern.
 #[derive(Debug)]
-pub struct CodedSample<'a> {
+pub(crate) struct CodedSample<'a> {
     pub variables: Vec<CodedVariable>,
     pub patterns: Vec<PatternRows>,
     pub masses: &'a Masses,

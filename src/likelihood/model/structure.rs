@@ -8,7 +8,7 @@ use crate::notice::ModelReason;
 
 /// Nodes are numbered as in a [`CodedSample`]'s records: the variables, then an indicator for each.
 #[derive(Clone, Debug)]
-pub struct Structure {
+pub(crate) struct Structure {
     /// Parents before children.
     pub variables: Vec<String>,
     parents: Vec<Vec<usize>>,
@@ -23,7 +23,7 @@ pub struct Structure {
 
 /// The model of one indicator that is not constant in the sample.
 #[derive(Clone, Debug)]
-pub struct IndicatorModel {
+pub(crate) struct IndicatorModel {
     pub node: usize,
     pub parents: Vec<usize>,
     /// Under dropout, the indicator of the visit before, whose absence settles this one.

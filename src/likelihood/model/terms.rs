@@ -22,7 +22,7 @@ impl NodeProduct {
 
 /// On the scale of a record.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum BendForm {
+pub(crate) enum BendForm {
     /// One column of a natural spline, by its knots.
     Curve([f64; 3]),
     /// One at this value.
@@ -31,7 +31,7 @@ pub enum BendForm {
 
 /// A column that frees a number from its line. The number is seen wherever the node is modelled.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Bend {
+pub(crate) struct Bend {
     pub node: usize,
     pub form: BendForm,
     /// A categorical node and the one level of it in which the column is not zero.
@@ -39,7 +39,7 @@ pub struct Bend {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Terms {
+pub(crate) struct Terms {
     products: Vec<NodeProduct>,
     /// The last columns.
     bends: Vec<Bend>,

@@ -25,7 +25,7 @@ const MOST_FREE_PATTERNS: usize = 128;
 const MOST_OFFERS: usize = 32;
 
 #[derive(Clone, Debug, Default)]
-pub struct PatternScore {
+pub(super) struct PatternScore {
     pub log_likelihood: f64,
     pub parameters: usize,
     /// Each cause and the variable whose indicator it was found to drive, of those that had to earn it.
@@ -39,7 +39,7 @@ impl PatternScore {
     }
 }
 
-pub struct PatternScorer<'a> {
+pub(super) struct PatternScorer<'a> {
     pub sample: &'a CodedSample<'a>,
     /// For each variable, those with an arrow into its indicator.
     pub causes: Vec<Vec<usize>>,

@@ -11,7 +11,7 @@ use crate::question::Frame;
 const COPIES: usize = 8;
 
 #[derive(Clone)]
-pub struct ScoreScope {
+pub(crate) struct ScoreScope {
     pub frame: Frame,
     /// Models gain the curves and interactions that the data insist on.
     pub adds_terms: bool,

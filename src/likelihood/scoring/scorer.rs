@@ -38,7 +38,7 @@ struct PartFit {
 type FactorKey = (usize, Option<usize>, Vec<usize>);
 
 /// Scores graphs that share their variables and the edges between those.
-pub struct Scorer<'a> {
+pub(crate) struct Scorer<'a> {
     sample: CodedSample<'a>,
     scope: &'a ScoreScope,
     /// For each node, the further terms that it has whenever their variables are its parents.

@@ -30,7 +30,7 @@ const MOST_ENUMERATED: f64 = 20_000.0;
 const MOST_CHOICES: usize = 400;
 const MOST_WALKED: usize = 24;
 
-pub struct Space {
+pub(crate) struct Space {
     /// What every candidate has: the edges between variables, and those that are required.
     base: Graph,
     /// For each choice, the edges of each of its options. The first option has none.
@@ -43,7 +43,7 @@ pub struct Space {
 type Candidate = Vec<usize>;
 
 #[derive(Default)]
-pub struct Ranking {
+pub(crate) struct Ranking {
     /// Lowest BIC first.
     pub ranked: Vec<(Graph, GraphFit)>,
     /// How many graphs were tried, and how many of those the data could not fit.

@@ -31,7 +31,7 @@ const KINDS: [&dyn Equation; 3] =
 
 /// What methods may rely on, for one kind of question.
 #[derive(Clone, Copy, Debug)]
-pub struct Traits {
+pub(crate) struct Traits {
     /// What a formula leaves unsaid, such as "logistic".
     pub family: Option<&'static str>,
     /// Each term is the outcome's mean in a group, or a difference of those, so the outcome's range bounds it.
@@ -51,7 +51,7 @@ pub struct Traits {
 
 /// What the question's own model says of the outcome's variance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dispersion {
+pub(crate) enum Dispersion {
     /// Nothing, so only a sandwich or resampling can tell.
     Unmodelled,
     /// The mean settles it.

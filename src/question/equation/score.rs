@@ -13,7 +13,7 @@ use crate::text;
 
 /// An estimand bound to a frame by [`Score::new`].
 #[derive(Clone, Debug)]
-pub struct Score {
+pub(crate) struct Score {
     /// Every variable that it reads, those of the subgroup included.
     pub variables: Vec<String>,
     /// One inside the subgroup and zero outside; the intercept when there is none.
@@ -38,7 +38,7 @@ pub struct Score {
 
 /// Rows in an estimating equation, with weights where none means one.
 #[derive(Clone, Copy)]
-pub struct WeightedRows<'a> {
+pub(crate) struct WeightedRows<'a> {
     pub score: &'a Score,
     pub rows: &'a Rows,
     pub weights: Option<&'a [f64]>,
@@ -55,7 +55,7 @@ pub(super) struct WeightedSum<'a> {
 
 /// The root for each outcome.
 #[derive(Clone, Debug)]
-pub struct Solution(Vec<Root>);
+pub(crate) struct Solution(Vec<Root>);
 
 impl Solution {
     pub(crate) fn value(&self, term: &Term) -> f64 {

@@ -18,7 +18,7 @@ use crate::question::Method;
 
 /// How a passage should strike the reader. It only repeats what the words say, so a medium may ignore it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tone {
+pub(crate) enum Tone {
     Plain,
     Strong,
     Faint,
@@ -27,7 +27,7 @@ pub enum Tone {
     Bad,
 }
 
-pub enum Block<Figure = Infallible> {
+pub(crate) enum Block<Figure = Infallible> {
     Heading(String),
     /// A paragraph, and the few words that it opens with. The tone is of those words.
     Labelled(Tone, String, String),
@@ -40,7 +40,7 @@ pub enum Block<Figure = Infallible> {
     Code(String),
 }
 
-pub trait Medium {
+pub(crate) trait Medium {
     /// A picture among its blocks; [`Infallible`] where there can be none.
     type Figure;
 

@@ -13,7 +13,7 @@ const INDENT: &str = "  ";
 const BULLET: &str = "  - ";
 
 #[derive(Default)]
-pub struct Plain(String);
+pub(crate) struct Plain(String);
 
 impl Medium for Plain {
     type Figure = Infallible;

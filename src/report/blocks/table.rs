@@ -4,7 +4,7 @@ use super::{Medium, Tone};
 use crate::question::Method;
 use crate::text;
 
-pub struct ResultTable {
+pub(crate) struct ResultTable {
     /// As `lacuna export` knows it.
     pub name: &'static str,
     /// With no full stop. Empty under a heading that says as much.
@@ -18,7 +18,7 @@ pub struct ResultTable {
     pub tones: Vec<Tone>,
 }
 
-pub struct ResultColumn {
+pub(crate) struct ResultColumn {
     /// `lacuna export` derives the column's name from it.
     pub title: &'static str,
     /// The title where room is short.
@@ -32,7 +32,7 @@ pub struct ResultColumn {
 
 /// Where a column is shown. Each level adds to those before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Priority {
+pub(crate) enum Priority {
     Documents,
     Text,
     WideScreen,
@@ -40,7 +40,7 @@ pub enum Priority {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+pub(crate) enum Purpose {
     Values,
     /// A cell that repeats the one above is shown blank.
     Groups,
@@ -51,7 +51,7 @@ pub enum Purpose {
 }
 
 #[derive(Clone)]
-pub enum Cell {
+pub(crate) enum Cell {
     Empty,
     Text(String),
     /// What plain text writes in its own way: as it would be typed, or louder for want of colour.
@@ -64,7 +64,7 @@ pub enum Cell {
 }
 
 #[derive(Clone, Copy)]
-pub enum Digits {
+pub(crate) enum Digits {
     By(fn(f64) -> String),
     Decimals(usize),
     /// As many as the standard error of this estimate warrants.
@@ -151,7 +151,7 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
 }
 
 /// A table being built, with a row for each `T`. What takes no title applies to the last column.
-pub struct TableOf<T> {
+pub(crate) struct TableOf<T> {
     rows: Vec<T>,
     table: ResultTable,
 }
@@ -274,7 +274,7 @@ impl<T> From<TableOf<T>> for ResultTable {
 
 /// A column as a reader sees it.
 #[derive(Clone)]
-pub struct Shown<'a> {
+pub(crate) struct Shown<'a> {
     pub column: &'a ResultColumn,
     pub is_numeric: bool,
     /// The title, and then one for each row.

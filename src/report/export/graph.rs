@@ -11,7 +11,7 @@ use crate::report::document::figure::{Ruler, draw_graph, svg, tikz};
 use crate::text::visible;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum GraphFormat {
+pub(crate) enum GraphFormat {
     Dagitty,
     Dot,
     Tikz,

@@ -1,7 +1,7 @@
 //! Parts of a study for other programs: the graph, the tables, and each row's weight.
 
 mod graph;
-mod tables;
+pub(crate) mod tables;
 mod weights;
 
 pub(crate) use graph::{GraphFormat, graph};

@@ -33,7 +33,7 @@ pub(crate) const TABLE_NAMES: [&str; 19] = [
     "benchmarks",
 ];
 
-pub struct CsvTable {
+pub(crate) struct CsvTable {
     /// One of [`TABLE_NAMES`].
     pub name: &'static str,
     pub csv: String,

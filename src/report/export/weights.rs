@@ -1,12 +1,10 @@
 //! Each row's weight, for an analysis in R or Stata.
 
 use std::io::Write;
-use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use crate::data::{Column, CsvWriter, Values};
-use crate::files;
 use crate::job::{Cancelled, Job};
 use crate::notice::{Notice, StudyNotice};
 use crate::question::{Method, Withheld};
@@ -14,7 +12,7 @@ use crate::study::{self, Analysis, Study};
 
 /// The whole weight of every row of the data, counts and sampling weights included. The ordinary
 /// analysis of the rows, with these weights, gives the method's estimate.
-pub struct Weights {
+pub(crate) struct Weights {
     study: Study,
     id: Option<Column>,
     pub columns: Vec<(Method, Vec<f64>)>,
@@ -79,12 +77,6 @@ impl Weights {
             csv.end_row()?;
         }
         Ok(csv.finish()?)
-    }
-
-    /// Never over the data.
-    pub(crate) fn save(&self, path: &Path) -> Result<()> {
-        crate::report::ensure_not_data(&self.study, path)?;
-        files::save_with(path, |file| self.write(file))
     }
 }
 

@@ -17,7 +17,7 @@ use crate::notice::{Notice, Reason};
 
 /// How a front end writes a setting that a sentence offers as a remedy.
 #[derive(Clone, Copy)]
-pub struct Voice {
+pub(crate) struct Voice {
     pub prefix: &'static str,
     /// Makes a value ready to be typed after the setting's name.
     pub quote: fn(&str) -> String,
@@ -46,7 +46,7 @@ fn shell_word(word: &str) -> String {
     }
 }
 
-pub trait Worded {
+pub(crate) trait Worded {
     /// The text is raw: it holds users' names as they came.
     fn words(&self, voice: Voice) -> String;
 }

@@ -17,7 +17,7 @@ use crate::data::ReadOptions;
 use crate::text;
 
 #[derive(Debug)]
-pub struct Setting {
+pub(crate) struct Setting {
     /// Its name, then any aliases.
     pub names: &'static str,
     pub group: Group,
@@ -30,7 +30,7 @@ pub struct Setting {
 
 /// Decides a setting's heading in the help, the commands that take it and its place in a study file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Group {
+pub(crate) enum Group {
     Question,
     /// What a row stands for.
     Design,
@@ -43,7 +43,7 @@ pub enum Group {
 
 /// What a setting's value is made of.
 #[derive(Clone, Copy, Debug)]
-pub enum Takes {
+pub(crate) enum Takes {
     /// On or off.
     Switch,
     /// Numbers, or other text that nothing can complete.
@@ -63,7 +63,7 @@ pub enum Takes {
 
 /// Where a value goes. An empty one restores the default.
 #[derive(Clone, Copy, Debug)]
-pub enum Target {
+pub(crate) enum Target {
     /// `get` gives what the study file holds, which `set` reads back.
     Study {
         set: fn(&mut Study, &str) -> Result<()>,

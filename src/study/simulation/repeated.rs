@@ -19,7 +19,7 @@ const MOST_SAMPLES: usize = 100_000;
 const MOST_INTERVALS: usize = 10_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Repetition {
+pub(crate) struct Repetition {
     pub samples: usize,
     /// In each sample.
     pub rows: usize,
@@ -29,7 +29,7 @@ pub struct Repetition {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Estimator {
+pub(crate) enum Estimator {
     /// The ordinary analysis of the sample before any value went missing: the best possible.
     FullData,
     Method(Method),
@@ -58,7 +58,7 @@ impl Estimator {
 /// One estimator on one term. Its figures are over the samples in which it gave an answer, and
 /// are NaN when there are too few of those.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Performance {
+pub(crate) struct Performance {
     pub estimator: Estimator,
     pub term: String,
     /// The mean estimate less the truth.
@@ -81,7 +81,7 @@ pub struct Performance {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Repeated {
+pub(crate) struct Repeated {
     pub repetition: Repetition,
     pub truth: Vec<Truth>,
     /// The position in `truth` of the term to show when there is room for one.

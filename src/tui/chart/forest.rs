@@ -11,7 +11,7 @@ const NARROWEST_PLOT: usize = 9;
 const WIDEST_PLOT: usize = 48;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Interval {
+pub(crate) struct Interval {
     pub estimate: f64,
     /// NaN for an estimate without an interval.
     pub low: f64,
@@ -28,7 +28,7 @@ impl Interval {
     }
 }
 
-pub struct ForestRow {
+pub(crate) struct ForestRow {
     label: String,
     /// One for each of the plot's `columns`.
     figures: Vec<String>,
@@ -69,7 +69,7 @@ impl ForestRow {
 }
 
 #[derive(Default)]
-pub struct Forest {
+pub(crate) struct Forest {
     /// Heads the labels.
     pub title: String,
     /// The names of the figures, most important first: the last are dropped when room is short.

@@ -10,13 +10,13 @@ use crate::tui::paint::{Sheet, cells, theme};
 const WIDEST: usize = 90;
 
 /// Points in the order of x, which are joined by straight lines.
-pub struct Series {
+pub(crate) struct Series {
     pub points: Vec<(f64, f64)>,
     pub mark: char,
 }
 
 #[derive(Default)]
-pub struct Plot {
+pub(crate) struct Plot {
     pub series: Vec<Series>,
     /// Each x with the band's lower and upper edge.
     pub band: Vec<(f64, f64, f64)>,

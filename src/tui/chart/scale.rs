@@ -4,7 +4,7 @@ use crate::text;
 use crate::tui::paint::cells;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Scale {
+pub(crate) struct Scale {
     low: f64,
     high: f64,
     pub cells: usize,

@@ -15,7 +15,7 @@ const MOST_ENTRIES: usize = 5_000;
 
 /// What a command's argument is made of.
 #[derive(Clone, Copy)]
-pub enum Completes {
+pub(super) enum Completes {
     Nothing,
     Path,
     /// The data's columns, or with no data the graph's variables.
@@ -40,7 +40,7 @@ impl From<Takes> for Completes {
     }
 }
 
-pub struct Completion {
+pub(super) struct Completion {
     /// The whole line once it is taken.
     pub line: String,
     pub label: String,
@@ -49,7 +49,7 @@ pub struct Completion {
 
 /// The names in the folder that is being typed. A folder's own name ends in a slash.
 #[derive(Default)]
-pub struct Listing {
+pub(crate) struct Listing {
     folder: Option<String>,
     names: Vec<String>,
 }

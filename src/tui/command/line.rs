@@ -17,7 +17,7 @@ use crate::tui::{Action, Motion, State};
 const LONGEST: usize = 4096;
 const LIST_ROWS: usize = 8;
 
-pub struct CommandLine {
+pub(crate) struct CommandLine {
     input: Input,
     /// While Tab steps through completions: those of the text as it was typed, and the one taken.
     stepping: Option<(Vec<Completion>, usize)>,

@@ -32,7 +32,7 @@ pub(crate) static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
 });
 
 #[derive(Clone, Copy)]
-pub struct Command {
+pub(super) struct Command {
     /// Its name, then any aliases.
     names: &'static str,
     /// Empty for a command that takes none.

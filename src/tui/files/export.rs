@@ -19,7 +19,7 @@ use crate::tui::paint::VOICE;
 use crate::tui::{Lane, State};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Output {
+pub(crate) enum Output {
     Report,
     Graph,
     Tables,

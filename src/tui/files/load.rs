@@ -13,7 +13,7 @@ use crate::study::file::{self, StudyFile};
 use crate::study::{self, Data, Named, Overrides, Study, binding};
 use crate::tui::document::{Home, Tracked};
 
-pub struct Loaded {
+pub(crate) struct Loaded {
     pub study: Study,
     pub notes: Vec<Notice>,
     pub home: Home,

@@ -20,7 +20,7 @@ use super::{Effect, Launch, State};
 use crate::data::ReadOptions;
 use crate::study::Data;
 
-pub struct Files {
+pub(super) struct Files {
     /// Until the workbench has started.
     launch: Option<Launch>,
     recovery: Option<Recovery>,

@@ -29,7 +29,7 @@ const STUDY_FILE: &str = "study-file";
 /// Present if nothing but the graph was edited, so that saving the graph saves it all.
 const ONLY_GRAPH: &str = "only-graph";
 
-pub struct Recovery {
+pub(super) struct Recovery {
     folder: PathBuf,
     path: PathBuf,
     /// What the file should hold next. A burst of edits is written once.

@@ -27,7 +27,7 @@ pub(crate) const BUILT_IN: [(&str, &str); 6] =
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Lesson {
+pub(crate) struct Lesson {
     pub title: String,
     #[serde(default)]
     pub summary: String,

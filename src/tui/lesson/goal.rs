@@ -12,7 +12,7 @@ use crate::tui::views::View;
 /// Met when every part that is given holds.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-pub struct Goal {
+pub(super) struct Goal {
     edges: Vec<String>,
     no_edges: Vec<String>,
     /// Whether some edge leads from a variable to an indicator.

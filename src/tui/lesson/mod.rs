@@ -20,7 +20,7 @@ use crate::study::Data;
 
 const WIDEST: u16 = 116;
 
-pub struct Playing {
+pub(super) struct Playing {
     lesson: Arc<Lesson>,
     step: usize,
     /// What the steps since the last start are about.

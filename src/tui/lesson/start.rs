@@ -24,7 +24,7 @@ const MOST_ROWS: usize = 1_000_000;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Start {
+pub(super) struct Start {
     simulate: Option<Spanned<String>>,
     rows: Option<usize>,
     sample: Option<String>,

@@ -50,16 +50,16 @@ pub(crate) fn page() -> Page {
     })
 }
 
-type Rows = Vec<(String, &'static str)>;
+pub(crate) type Rows = Vec<(String, &'static str)>;
 
-fn key_sections() -> Vec<(&'static str, Rows)> {
+pub(crate) fn key_sections() -> Vec<(&'static str, Rows)> {
     let rows = |scope: Scope| {
         scope.bindings().map(|binding| (binding.keys.to_owned(), binding.help)).collect()
     };
     Scope::ALL.into_iter().map(|scope| (scope.title(), rows(scope))).collect()
 }
 
-fn commands() -> Rows {
+pub(crate) fn commands() -> Rows {
     let edge = ("A -> B".to_owned(), "Toggle an edge; also A <-> B");
     [edge]
         .into_iter()
@@ -73,20 +73,4 @@ fn section(sheet: &mut Sheet, title: &str, rows: &Rows) {
     for (term, help) in rows {
         sheet.item(&format!(" {}  ", cells::left(term, terms)), theme::STRONG, help, theme::PLAIN);
     }
-}
-
-/// The tables of keys and commands, exactly as docs/workbench.md must hold them.
-pub(crate) fn reference() -> String {
-    let mut text = String::from("## Keys\n");
-    for (title, rows) in key_sections() {
-        text += &format!("\n### {title}\n\n| key | what it does |\n|---|---|\n");
-        for (keys, help) in rows {
-            text += &format!("| `{}` | {help} |\n", keys.replace(' ', "` `"));
-        }
-    }
-    text += "\n## Commands\n\n| after `:` | what it does |\n|---|---|\n";
-    for (usage, help) in commands() {
-        text += &format!("| `{}` | {help} |\n", usage.replace('|', "\\|"));
-    }
-    text
 }

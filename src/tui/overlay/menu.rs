@@ -18,7 +18,7 @@ struct Entry {
     change: Change,
 }
 
-pub struct Menu {
+pub(crate) struct Menu {
     title: String,
     text: String,
     entries: Vec<Entry>,

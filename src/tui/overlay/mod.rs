@@ -20,12 +20,12 @@ use super::paint::Canvas;
 use super::{Action, State};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Then {
+pub(super) enum Then {
     Stay,
     Close,
 }
 
-pub trait Overlay: Send {
+pub(super) trait Overlay: Send {
     /// The keys that apply, narrowest scope first. The footer shows the first scope's.
     fn scopes(&self) -> &'static [Scope];
 

@@ -13,7 +13,7 @@ const WIDEST: u16 = 110;
 
 type Write = Box<dyn Fn(&State, &mut Sheet) + Send>;
 
-pub struct Page {
+pub(crate) struct Page {
     title: String,
     write: Write,
     scroll: Scroll,

@@ -11,12 +11,12 @@ use crate::text::visible;
 use crate::tui::Action;
 
 /// What a click on part of the screen does. Later hits lie on top of earlier ones.
-pub struct Hit {
+pub(crate) struct Hit {
     pub area: Rect,
     pub action: Action,
 }
 
-pub struct Canvas<'a> {
+pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
     pub hits: Vec<Hit>,
     /// Where the terminal's own cursor shows, while the user types.

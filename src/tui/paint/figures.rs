@@ -4,7 +4,7 @@ use crate::question::Estimate;
 use crate::text;
 
 /// Figures that share the decimals which their intervals' width deserves.
-pub struct Figures {
+pub(crate) struct Figures {
     decimals: Option<usize>,
 }
 

@@ -6,7 +6,7 @@ use std::ops::Range;
 /// Only drawing knows how much room there is, so drawing settles the position. This is the one
 /// thing that a view writes.
 #[derive(Clone, Debug, Default)]
-pub struct Scroll {
+pub(crate) struct Scroll {
     first: Cell<usize>,
     room: Cell<usize>,
 }

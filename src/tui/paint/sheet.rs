@@ -6,7 +6,7 @@ use ratatui::text::{Line, Span};
 use super::{cells, theme};
 use crate::text::{visible, wrap};
 
-pub struct Sheet {
+pub(crate) struct Sheet {
     pub width: usize,
     pub lines: Vec<Line<'static>>,
 }

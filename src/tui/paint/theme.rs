@@ -32,7 +32,7 @@ pub(crate) fn of(tone: Tone) -> Style {
 /// What the terminal can show. Views always draw in colour and Unicode; the finished frame is
 /// then reduced to this, so no view can forget.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Theme {
+pub(crate) struct Theme {
     pub colour: bool,
     pub ascii: bool,
 }

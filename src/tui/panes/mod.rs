@@ -15,7 +15,7 @@ use super::{Action, State, edits};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Pane {
+pub(super) enum Pane {
     Graph,
     Data,
     Results,

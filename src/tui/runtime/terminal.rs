@@ -17,7 +17,7 @@ use crate::tui::State;
 
 static TAKEN: AtomicBool = AtomicBool::new(false);
 
-pub struct Screen {
+pub(super) struct Screen {
     terminal: Terminal<CrosstermBackend<Output>>,
     mouse: bool,
 }

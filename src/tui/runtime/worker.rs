@@ -20,7 +20,7 @@ struct Worker {
     thread: JoinHandle<()>,
 }
 
-pub struct Workers {
+pub(super) struct Workers {
     lanes: BTreeMap<Lane, Worker>,
     wake: Sender<Wake>,
 }

@@ -34,7 +34,7 @@ const DEFAULT_SAMPLES: usize = 200;
 /// A lesson names one by its command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub enum View {
+pub(super) enum View {
     Compare,
     Search,
     Sensitivity,
@@ -84,7 +84,7 @@ struct Computed {
 }
 
 #[derive(Default)]
-pub struct Views {
+pub(super) struct Views {
     pub open: Option<View>,
     computed: BTreeMap<View, Computed>,
     scroll: Scroll,

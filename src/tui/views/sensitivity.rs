@@ -17,7 +17,7 @@ const ROWS_OF_TEXT: usize = 10;
 const PAGE: usize = 5;
 
 #[derive(Default)]
-pub struct Cursor {
+pub(super) struct Cursor {
     /// From the usual parameter: gamma for a variable that censors itself, and otherwise delta.
     is_switched: bool,
     arm: usize,

@@ -28,15 +28,7 @@ impl Run {
         self.err.trim_end()
     }
 
-    #[track_caller]
-    pub fn assert_refused(&self, cause: &str) {
-        assert!(
-            self.status == 2 && self.out.is_empty() && self.err.contains(cause),
-            "{}: {}",
-            self.status,
-            self.err
-        );
-    }
+
 }
 
 pub fn run_in(folder: &Path, arguments: &[&str], input: &str) -> Run {

@@ -104,7 +104,7 @@ fn levels<'a>(table: &'a Table, name: &str) -> &'a [String] {
 
 #[track_caller]
 fn mean(table: &Table, name: &str) -> f64 {
-    match table.column(name).unwrap().summary() {
+    match table.column(name).unwrap().summary(None) {
         Summary::Numeric { mean, .. } => mean,
         other => panic!("{name} is {other:?}"),
     }

@@ -64,13 +64,13 @@ fn counts_stand_for_repeated_rows() {
     let counts = counted.counts("n").ok();
     for name in ["y", "g"] {
         assert_eq!(
-            counted.column(name).unwrap().counted_summary(counts),
-            repeated.column(name).unwrap().summary()
+            counted.column(name).unwrap().summary(counts),
+            repeated.column(name).unwrap().summary(None)
         );
     }
     let sd = 8.7_f64.sqrt();
     assert_eq!(
-        repeated.columns()[0].summary(),
+        repeated.columns()[0].summary(None),
         Summary::Numeric { mean: 4.5, sd, min: 1.0, median: 5.5, max: 7.0 }
     );
     assert_eq!(data::patterns(&all(&counted)[..2], counts), data::patterns(&all(&repeated), None));

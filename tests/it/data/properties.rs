@@ -83,7 +83,7 @@ fn written_data_reads_back_unchanged() {
     let table = Table::new(columns).unwrap();
     let mut bytes = Vec::new();
     let mut writer = CsvWriter::for_data(&mut bytes);
-    writer.table(&table).unwrap();
+    writer.table(&table, true).unwrap();
     writer.finish().unwrap();
     assert_eq!(contents(&read(bytes)), contents(&table));
 }

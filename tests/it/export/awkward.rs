@@ -32,7 +32,7 @@ fn study() -> (TempDir, Study) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("names.csv");
     let mut csv = CsvWriter::for_data(fs::File::create(&path).unwrap());
-    csv.table(&table).unwrap();
+    csv.table(&table, true).unwrap();
     csv.finish().unwrap();
 
     let mut overrides = Overrides { mean: Some(NAMES[0].to_owned()), ..Overrides::default() };
@@ -108,7 +108,7 @@ fn no_cell_is_a_formula_and_no_label_leaves_its_quotes() {
     let job = Job::default();
     let mut weights = Vec::new();
     export::Weights::new(&study, Some(NAMES[1]), &job).unwrap().write(&mut weights).unwrap();
-    let tables = export::tables(&Report::new(&study, &job).unwrap()).unwrap();
+    let tables = export::tables::tables(&Report::new(&study, &job).unwrap()).unwrap();
     let files = tables.into_iter().map(|table| table.csv).chain(String::from_utf8(weights));
     let cells: Vec<String> = files.flat_map(|csv| records(&csv)).flatten().collect();
     assert!(

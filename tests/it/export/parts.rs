@@ -103,7 +103,7 @@ fn every_format_has_the_whole_graph() {
         let text = read(&folder, file);
         assert_eq!(
             [node, edge].map(|mark| text.matches(mark).count()),
-            [graph.node_count(), graph.edge_count()]
+            [graph.node_count(), graph.edges().count()]
         );
     }
 }

@@ -1,4 +1,5 @@
 use lacuna::data::{Column, Table};
+use lacuna::graph::Graph;
 use lacuna::notice::Problem;
 use lacuna::report::wording::{Voice, Worded};
 use lacuna::study::binding;
@@ -19,10 +20,10 @@ fn table() -> Table {
     .unwrap()
 }
 
-fn mended(text: &str) -> (Vec<Problem>, lacuna::graph::Graph) {
+fn mended(text: &str) -> (Vec<Problem>, Graph) {
     let mut g = graph(text);
     let problems = binding::problems(&g, &table());
-    binding::fix_all(&mut g, &table()).unwrap();
+    fix_all(&mut g);
     binding::require(&g, &table()).unwrap();
     (problems, g)
 }
@@ -51,7 +52,7 @@ fn a_misspelt_node_gets_the_nearest_column() {
 #[test]
 fn a_slip_in_one_place_merges_with_the_variable() {
     let mut g = binding::parse_graph("age -> income; age -> R_incme", Some(&table())).unwrap();
-    binding::fix_all(&mut g, &table()).unwrap();
+    fix_all(&mut g);
     assert_eq!(g, graph("age -> income; age -> R_income"));
 }
 
@@ -92,4 +93,12 @@ fn a_bad_file_is_named_with_the_place() {
     let utf16 = "\u{FEFF}größe -> y".encode_utf16().flat_map(u16::to_le_bytes);
     std::fs::write(&path, utf16.collect::<Vec<u8>>()).unwrap();
     assert_eq!(binding::read_graph(&path, None).unwrap(), graph("größe -> y"));
+}
+
+/// Indicators come last, so that they depend on the variables as these finally stand.
+fn fix_all(graph: &mut Graph) {
+    let waits = |problem: &Problem| matches!(problem, Problem::NoIndicator { .. });
+    while let Some(problem) = binding::problems(graph, &table()).into_iter().min_by_key(waits) {
+        problem.fix(graph, &table()).unwrap();
+    }
 }

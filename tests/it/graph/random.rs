@@ -17,7 +17,7 @@ pub struct Shape {
 
 impl Shape {
     pub fn draw(self, rng: &mut ChaCha8Rng) -> Graph {
-        let mut graph = Graph::new();
+        let mut graph = Graph::default();
         for number in 1..=self.partial + self.observed {
             graph.add_variable(&format!("v{number}"), number <= self.partial).unwrap();
         }

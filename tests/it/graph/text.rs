@@ -178,7 +178,7 @@ proptest! {
         nodes in prop::collection::vec((prop_oneof![pieces(4), ".{1,4}"], 0..3u8), 1..6),
         toggles in prop::collection::vec(any::<prop::sample::Index>(), 0..8),
     ) {
-        let mut built = Graph::new();
+        let mut built = Graph::default();
         for (name, kind) in &nodes {
             let _ = if *kind == 2 { built.add_latent(name) } else { built.add_variable(name, *kind == 1) };
         }

@@ -206,8 +206,8 @@ impl Case {
                         self.graph.to_line()
                     );
                 } else {
-                    compare(&found.estimates, route.name(), tally);
-                    tally.note(route.name());
+                    compare(&found.estimates, route.code(), tally);
+                    tally.note(route.code());
                 }
                 continue;
             }
@@ -223,11 +223,11 @@ impl Case {
             for method in
                 ADJUSTED.into_iter().filter(|&method| !weights_only || method == Method::Ipw)
             {
-                compare(&fitted.estimates(method, &score.terms).unwrap(), route.name(), tally);
+                compare(&fitted.estimates(method, &score.terms).unwrap(), route.code(), tally);
             }
             match route {
                 Route::Propensities(plan) => tally.note_plan(plan),
-                other => tally.note(other.name()),
+                other => tally.note(other.code()),
             }
         }
         if answer.leans_on_absent_edges {

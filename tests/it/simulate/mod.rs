@@ -7,7 +7,7 @@ mod truth;
 
 use lacuna::data::{Table, Values};
 use lacuna::job::Job;
-use lacuna::simulate::{SampleSeed, SimulatedData, Simulator};
+use lacuna::simulate::{SampleSeed, Simulator, rows::SimulatedData};
 
 fn model(text: &str) -> Simulator {
     Simulator::new(&text.parse().unwrap(), 1).unwrap()

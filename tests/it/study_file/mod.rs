@@ -32,9 +32,9 @@ fn a_version_1_file_opens_whole() {
     assert_eq!(study.population.filter.as_ref().unwrap().to_string(), "age<=69");
     assert_eq!(
         (
-            study.graph.edge_count(),
+            study.graph.edges().count(),
             study.pinned[0].name.as_str(),
-            study.pinned[0].graph.edge_count()
+            study.pinned[0].graph.edges().count()
         ),
         (2, "by chance", 1)
     );

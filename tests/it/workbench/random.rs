@@ -46,7 +46,7 @@ fn wander(seed: u64, events: usize) -> usize {
     let mut bench = Bench::start(Launch::default(), Environment { theme, recovery_folder: None });
     let (keys, lines): (Vec<&str>, Vec<&str>) =
         (KEYS.split_whitespace().collect(), LINES.split('|').collect());
-    let (mut last, mut changes) = (Graph::new(), 0);
+    let (mut last, mut changes) = (Graph::default(), 0);
     bench.slow = true;
     for _ in 0..events {
         let press = |bench: &mut Bench, name: &str| {

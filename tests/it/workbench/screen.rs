@@ -1,6 +1,7 @@
 //! Sizes, themes, the command line, the help and the manual.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
+use lacuna::tui::overlay::help;
 use lacuna::tui::{self, Theme};
 use ratatui::style::Color;
 
@@ -106,9 +107,9 @@ fn the_manual_lists_exactly_the_keys_and_commands() {
     let manual = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
     let (prose, tables) = manual.split_at(manual.find("## Keys").unwrap());
     if std::env::var_os("UPDATE_DOCS").is_some() {
-        return std::fs::write(path, format!("{prose}{}", tui::reference())).unwrap();
+        return std::fs::write(path, format!("{prose}{}", reference())).unwrap();
     }
-    assert_eq!(tables, tui::reference());
+    assert_eq!(tables, reference());
 }
 
 #[test]
@@ -116,4 +117,20 @@ fn escape_and_a_key_that_arrive_together_are_both_obeyed() {
     let mut bench = Bench::sample(FULL);
     let together = KeyEvent::new(KeyCode::Char('2'), KeyModifiers::ALT);
     bench.press("?").send(tui::Event::Input(Event::Key(together))).lacks("Help").shows("t target");
+}
+
+/// The tables of keys and commands, exactly as docs/workbench.md must hold them.
+fn reference() -> String {
+    let mut text = String::from("## Keys\n");
+    for (title, rows) in help::key_sections() {
+        text += &format!("\n### {title}\n\n| key | what it does |\n|---|---|\n");
+        for (keys, help) in rows {
+            text += &format!("| `{}` | {help} |\n", keys.replace(' ', "` `"));
+        }
+    }
+    text += "\n## Commands\n\n| after `:` | what it does |\n|---|---|\n";
+    for (usage, help) in help::commands() {
+        text += &format!("| `{}` | {help} |\n", usage.replace('|', "\\|"));
+    }
+    text
 }

@@ -31,7 +31,7 @@ pub(super) enum View {
 }
 
 #[derive(Default)]
-pub struct DataPane {
+pub(crate) struct DataPane {
     pub(super) view: View,
     column: usize,
     rows: Scroll,

@@ -7,7 +7,7 @@ use crate::job::Job;
 
 const HISTOGRAM_BINS: usize = 12;
 
-pub struct ColumnOverview {
+pub(crate) struct ColumnOverview {
     pub summary: Summary,
     pub missing: f64,
     /// Rows in equal bins, or at each level.
@@ -15,7 +15,7 @@ pub struct ColumnOverview {
 }
 
 /// With a column of counts, every number here counts people and not lines of the file.
-pub struct Overview {
+pub(crate) struct Overview {
     pub rows: f64,
     /// One for each of the table's columns.
     pub columns: Vec<ColumnOverview>,
@@ -36,7 +36,7 @@ impl Overview {
         let mut columns = Vec::new();
         for column in table.columns() {
             job.check()?;
-            let summary = column.counted_summary(counts);
+            let summary = column.summary(counts);
             let histogram = histogram(column, &summary, counts);
             columns.push(ColumnOverview {
                 summary,

@@ -21,7 +21,7 @@ const NARROWEST_HALF: usize = 37;
 const FEWEST_DRAWING_ROWS: usize = wiring::FIXED_ROWS + 2;
 
 #[derive(Default)]
-pub struct GraphPane {
+pub(crate) struct GraphPane {
     pub(super) row: usize,
     pub(super) column: usize,
     pub(super) focus_view: bool,

@@ -10,14 +10,14 @@ use std::collections::BTreeMap;
 pub(crate) const FIXED_ROWS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tier {
+pub(super) enum Tier {
     Variables,
     Indicators,
 }
 
 /// The columns that a variable, and its indicator below it, take up.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub(super) struct Slot {
     pub x: usize,
     /// At least 3, and at least 5 with an indicator, so that every line has a column to itself.
     pub width: usize,
@@ -25,13 +25,13 @@ pub struct Slot {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Place {
+pub(super) struct Place {
     pub slot: usize,
     pub tier: Tier,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Wire {
+pub(super) struct Wire {
     pub from: Place,
     pub to: Place,
     pub bidirected: bool,
@@ -39,7 +39,7 @@ pub struct Wire {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Emphasis {
+pub(super) enum Emphasis {
     None,
     /// Under the matrix's cursor.
     Cursor,
@@ -48,7 +48,7 @@ pub enum Emphasis {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Mark {
+pub(super) struct Mark {
     pub glyph: char,
     pub emphasis: Emphasis,
     /// The wire that a click here stands for.
@@ -56,7 +56,7 @@ pub struct Mark {
 }
 
 /// Marks by row and column.
-pub type Grid = BTreeMap<(usize, usize), Mark>;
+pub(super) type Grid = BTreeMap<(usize, usize), Mark>;
 
 /// Lanes are stacked in this order, which lets the lines into a variable and into its indicator
 /// share a column.
@@ -84,7 +84,7 @@ struct Lane {
     row: usize,
 }
 
-pub struct Board<'a> {
+pub(super) struct Board<'a> {
     pub slots: &'a [Slot],
     pub height: usize,
 }

@@ -23,7 +23,7 @@ use crate::tui::{Action, Lane, State, files};
 const ROOMY_ROWS: u16 = 18;
 
 #[derive(Default)]
-pub struct ResultsPane {
+pub(crate) struct ResultsPane {
     pub scroll: Scroll,
     /// How many terms on from the headline the forest plot is.
     term: usize,
