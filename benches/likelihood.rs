@@ -15,7 +15,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use lacuna::impute::Imputer;
-use lacuna::job::{Halt, Job};
+use lacuna::job::Job;
 use lacuna::likelihood::{self, ModelProblem, ModelSettings};
 use lacuna::question::Method;
 use lacuna::study::{self, Overrides};
@@ -55,7 +55,7 @@ fn main() -> Result<()> {
     let guide = prepared.guide().context("the graph gives no imputations")?;
     let imputing = seconds(10, || {
         let imputer = Imputer::new(frame, guide, None, prepared.settings.imputation, &job);
-        imputer.and_then(|imputer| imputer.draws(20, &job)).map(drop).map_err(Halt::into_error)
+        imputer.and_then(|imputer| imputer.draws(20, &job)).map(drop).map_err(anyhow::Error::from)
     })?;
     let fitting = seconds(30, || {
         ensure!(

@@ -1,7 +1,6 @@
 //! The handle through which a front end stops long work and watches it advance, and the ways in
 //! which such work ends without a result.
 
-use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -68,16 +67,9 @@ impl Job {
 }
 
 /// The work was stopped on request. Find it in an `anyhow::Error` with `is::<Cancelled>()`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("cancelled")]
 pub struct Cancelled;
-
-impl fmt::Display for Cancelled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("cancelled")
-    }
-}
-
-impl std::error::Error for Cancelled {}
 
 /// Why a fit gives no number.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,10 +79,6 @@ pub enum Halt {
 }
 
 impl Halt {
-    pub(crate) fn because(reason: impl Into<Reason>) -> Self {
-        Self::Withheld(reason.into())
-    }
-
     /// The reason to show, unless the work was cancelled.
     pub(crate) fn reason(self) -> Result<Reason, Cancelled> {
         match self {
@@ -103,10 +91,12 @@ impl Halt {
     pub(crate) fn split<T>(outcome: Result<T, Self>) -> Result<Result<T, Reason>, Cancelled> {
         outcome.map_or_else(|halt| halt.reason().map(Err), |value| Ok(Ok(value)))
     }
+}
 
-    /// For a command that has nothing else to show.
-    pub(crate) fn into_error(self) -> anyhow::Error {
-        self.reason().map_or_else(anyhow::Error::new, anyhow::Error::new)
+/// For a command that has nothing else to show.
+impl From<Halt> for anyhow::Error {
+    fn from(halt: Halt) -> Self {
+        halt.reason().map_or_else(Self::new, Self::new)
     }
 }
 
@@ -118,6 +108,6 @@ impl From<Cancelled> for Halt {
 
 impl<T: Into<Reason>> From<T> for Halt {
     fn from(reason: T) -> Self {
-        Self::because(reason)
+        Self::Withheld(reason.into())
     }
 }

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::flags::{Analysing, Flags};
 use super::{print, progress, status};
 use crate::job::Job;
-use crate::report;
-use crate::study::{self, Comparison, FileKind, Opened, Overrides, Pinned, binding};
+use crate::report::comparison::{json, text};
+use crate::study::{self, Comparison, FileKind, Opened, Overrides, Pinned};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -36,36 +37,22 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     files.extend(graph_files.first().cloned());
     let Opened { study, mut notes, .. } =
         study::open(&files, &Overrides { preset: None, ..overrides.clone() }, &job)?;
-    let table = study.require_data()?.table();
-    let read = |path: &PathBuf| {
-        Ok(Pinned {
-            name: path.display().to_string(),
-            graph: binding::read_graph(path, Some(table))?,
-        })
-    };
-    let mut graphs: Vec<Pinned> = graph_files.iter().map(read).collect::<Result<_>>()?;
+    let table = study.table()?;
+    let mut graphs: Vec<Pinned> =
+        graph_files.iter().map(|path| Pinned::read(path, Some(table))).try_collect()?;
     if graphs.is_empty() && study.pinned.iter().all(|pinned| pinned.graph != study.graph) {
-        graphs.extend(
-            study_file.map(|path| Pinned {
-                name: path.display().to_string(),
-                graph: study.graph.clone(),
-            }),
-        );
+        let name = study_file.map(|path| path.display().to_string());
+        graphs.extend(name.map(|name| Pinned { name, graph: study.graph.clone() }));
     }
     graphs.extend(study.pinned.iter().cloned());
     if let Some(preset) = overrides.preset {
-        let built =
-            study::preset(&study, preset, Some(&study.graph.names(study.graph.variables())))?;
+        let built = study::preset(&study, preset, Some(&study.graph.variable_names()))?;
         graphs.push(Pinned { name: preset.name().to_owned(), graph: built.graph });
         notes.extend(built.notes);
     }
     let mut comparison = progress::watched(|job| study::compare(&study, &graphs, job))?;
     comparison.warnings.splice(0..0, notes);
-    print(
-        arguments.json,
-        || report::comparison::json(&comparison),
-        || report::comparison::text(&comparison),
-    )?;
+    print(arguments.json, || json(&comparison), || text(&comparison))?;
     Ok(status(has_result(&comparison)))
 }
 

@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::flags::{Accepts, Flags};
 use super::print;
 use crate::job::Job;
-use crate::report;
+use crate::report::describe::{json, text};
 use crate::study::file::StudyFile;
 use crate::study::settings::{Group, Setting};
 use crate::study::{Data, FileKind, Study};
@@ -44,12 +44,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     for (setting, value) in overrides.given().filter(|it| it.0.group == Group::Design) {
         setting.set(&mut study, value)?;
     }
-    let table = study.require_data()?.table();
+    let table = study.table()?;
     let counts = study.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
-    print(
-        arguments.json,
-        || report::describe::json(table, counts),
-        || report::describe::text(table, counts),
-    )?;
+    print(arguments.json, || json(table, counts), || text(table, counts))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -43,40 +43,32 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut report = || -> Result<Report> {
         let report = sources.report(&opened)?;
         let analysis = report.analysis();
-        analysis.contradiction().iter().for_each(|it| note(&it.sentence()));
-        analysis.warnings.iter().for_each(|warning| note(&warning.to_string()));
-        is_justified = analysis.estimates.iter().any(|estimate| estimate.justified);
+        analysis.contradiction().iter().for_each(|it| note(it.sentence()));
+        analysis.warnings.iter().for_each(note);
+        is_justified = analysis.is_justified();
         Ok(report)
     };
     match what.as_str() {
         "graph" => {
             let by_name = || output.map_or(Ok(GraphFormat::Dagitty), GraphFormat::of);
-            opened.notes.iter().for_each(|warning| note(&warning.to_string()));
+            opened.notes.iter().for_each(note);
             let graph = export::graph(&opened.study.graph, format.map_or_else(by_name, Ok)?);
             write(output, |to| Ok(to.write_all(graph.as_bytes())?))?;
         }
         "weights" => {
             let weights = progress::watched(|job| Weights::new(&opened.study, id.as_deref(), job))?;
-            opened
-                .notes
-                .iter()
-                .chain(&weights.warnings)
-                .for_each(|warning| note(&warning.to_string()));
-            weights
-                .withheld
-                .iter()
-                .for_each(|one| note(&format!("no {} weights. {}", one.method, one.reason)));
+            opened.notes.iter().chain(&weights.warnings).for_each(note);
+            for one in &weights.withheld {
+                note(format!("no {} weights. {}", one.method, one.reason));
+            }
             write(output, |to| weights.write(to))?;
         }
         "tables" => {
             let folder = output
                 .context("name a folder for the tables with -o, or ask for one table by name")?;
             let paths = export::save_tables(&report()?, folder, &opened.inputs)?;
-            note(&format!(
-                "wrote {} in {}",
-                text::counted(paths.len() as f64, "table"),
-                folder.display()
-            ));
+            let tables = text::counted(paths.len() as f64, "table");
+            note(format!("wrote {tables} in {}", folder.display()));
         }
         name => {
             let table = export::table(&report()?, name)?;

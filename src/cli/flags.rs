@@ -130,6 +130,9 @@ pub(super) struct StudyArguments<A: Accepts = Analysing> {
     /// DATA [GRAPH], or a study file (.toml). - reads the data from standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
+    /// Print one line of JSON
+    #[arg(long)]
+    pub json: bool,
     /// Also write the study to this new .toml file, to reopen or rerun it
     #[arg(long, value_name = "FILE")]
     save: Option<PathBuf>,

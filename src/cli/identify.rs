@@ -43,13 +43,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         arguments.files.iter().map(|path| judge(path, arguments)).collect::<Result<_>>()?;
     for (place, (path, verdicts)) in arguments.files.iter().zip(&verdicts).enumerate() {
         let readable = || {
-            let name = path.display().to_string();
-            format!(
-                "{}{}\n{}",
-                if place > 0 { "\n" } else { "" },
-                text::visible(&name),
-                report::verdicts::text(verdicts, true)
-            )
+            let (gap, name) = (if place > 0 { "\n" } else { "" }, path.display().to_string());
+            format!("{gap}{}\n{}", text::visible(&name), report::verdicts::text(verdicts, true))
         };
         print(arguments.json, || report::verdicts::json(verdicts), readable)?;
     }
@@ -81,7 +76,7 @@ fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
         ensure!(graph.role(node).is_variable(), "{}: {name} is not a variable", path.display());
     }
     if let Some(warning) = selection_note(graph) {
-        note(&format!("{}: {warning}", path.display()));
+        note(format!("{}: {warning}", path.display()));
     }
     Ok(if arguments.monotone {
         identify(graph, query.as_ref(), Some(&study.drawn_visits()))

@@ -8,17 +8,15 @@ use anyhow::Result;
 
 use super::flags::StudyArguments;
 use super::{note, print, status};
+use crate::files;
+use crate::report::likelihood::{imputed_json, imputed_text};
 use crate::study::{self, Opened};
-use crate::{files, report};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// The CSV file to write, in the long format that R's mice::as.mids reads; - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-    /// Print the summary as one line of JSON
-    #[arg(long)]
-    json: bool,
     #[command(flatten)]
     study: StudyArguments,
 }
@@ -40,20 +38,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let mut imputed = match outcome {
         Ok(imputed) => imputed,
         Err(reason) => {
-            note(&format!("nothing was written. {reason}"));
+            note(format!("nothing was written. {reason}"));
             return Ok(status(false));
         }
     };
     imputed.warnings.splice(0..0, notes);
     if is_piped {
-        imputed.contradiction.iter().for_each(|it| note(&it.sentence()));
-        imputed.warnings.iter().for_each(|warning| note(&warning.to_string()));
+        imputed.contradiction.iter().for_each(|it| note(it.sentence()));
+        imputed.warnings.iter().for_each(note);
     } else {
         let file = path.display().to_string();
         print(
-            arguments.json,
-            || report::likelihood::imputed_json(&imputed, &file),
-            || report::likelihood::imputed_text(&imputed, &file),
+            arguments.study.json,
+            || imputed_json(&imputed, &file),
+            || imputed_text(&imputed, &file),
         )?;
     }
     Ok(ExitCode::SUCCESS)

@@ -27,7 +27,7 @@ pub(crate) fn run(arguments: &Arguments, ascii: bool) -> Result<ExitCode> {
     let Some(name) = &arguments.lesson else { return list() };
     if let Some(path) = &arguments.copy {
         files::save_if_unchanged(path, Lesson::built_in(&name.to_string_lossy())?, Stamp::ABSENT)?;
-        note(&format!("wrote {0}; play it with `lacuna learn {0}`", path.display()));
+        note(format!("wrote {0}; play it with `lacuna learn {0}`", path.display()));
         return Ok(ExitCode::SUCCESS);
     }
     let lesson = Lesson::find(name)?;

@@ -1,8 +1,8 @@
 //! The commands: arguments in, a report out, and an exit status.
 
+mod analyse;
 mod compare;
 mod describe;
-mod estimate;
 mod export;
 mod flags;
 mod identify;
@@ -11,8 +11,6 @@ mod learn;
 mod packaging;
 mod progress;
 mod report;
-mod search;
-mod sensitivity;
 mod simulate;
 mod workbench;
 
@@ -22,6 +20,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use self::flags::{Analysing, StudyArguments};
 use crate::job::Cancelled;
 use crate::text;
 
@@ -38,7 +37,6 @@ const INTERRUPTED: u8 = 130;
 /// on the files given, or on a sample.
 #[derive(Parser)]
 #[command(name = "lacuna", version, max_term_width = 100)]
-
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -59,15 +57,15 @@ enum Command {
     /// Show a data file's columns, missing values and patterns
     Describe(describe::Arguments),
     /// Give verdicts, odds ratios, estimates and diagnostics
-    Estimate(estimate::Arguments),
+    Estimate(StudyArguments),
     /// Score rival graphs side by side, best fit first, with the estimate under each
     Compare(compare::Arguments),
     /// Find the identified mechanisms that fit the data best
-    Search(search::Arguments),
+    Search(StudyArguments<Analysing<true, false>>),
     /// Write multiply imputed data, in the long format of R's mice
     Impute(impute::Arguments),
     /// Show how the answer moves if the graph is wrong: bounds, shifts, tilts and tipping points
-    Sensitivity(sensitivity::Arguments),
+    Sensitivity(StudyArguments<Analysing<false, true>>),
     /// Draw data from a graph, or see how each method does over many samples
     Simulate(simulate::Arguments),
     /// Write the whole analysis as HTML, Markdown or LaTeX
@@ -91,14 +89,11 @@ pub fn main() -> ExitCode {
     if error.is::<Cancelled>() {
         return ExitCode::from(INTERRUPTED);
     }
-    if error
-        .chain()
-        .filter_map(|cause| cause.downcast_ref::<io::Error>())
-        .any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
-    {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    note(&format!("{error:#}"));
+    note(format!("{error:#}"));
     ExitCode::from(BAD_INPUT)
 }
 
@@ -116,11 +111,11 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
     match command {
         Command::Identify(arguments) => identify::run(&arguments),
         Command::Describe(arguments) => describe::run(&arguments),
-        Command::Estimate(arguments) => estimate::run(&arguments),
+        Command::Estimate(arguments) => analyse::estimate(&arguments),
         Command::Compare(arguments) => compare::run(&arguments),
-        Command::Search(arguments) => search::run(&arguments),
+        Command::Search(arguments) => analyse::search(&arguments),
         Command::Impute(arguments) => impute::run(&arguments),
-        Command::Sensitivity(arguments) => sensitivity::run(&arguments),
+        Command::Sensitivity(arguments) => analyse::sensitivity(&arguments),
         Command::Simulate(arguments) => simulate::run(&arguments),
         Command::Report(arguments) => report::run(&arguments),
         Command::Export(arguments) => export::run(&arguments),
@@ -131,8 +126,8 @@ fn run(arguments: Arguments) -> Result<ExitCode> {
 }
 
 /// A line on standard error. If that is closed there is nobody to tell.
-fn note(message: &str) {
-    _ = writeln!(io::stderr(), "lacuna: {}", text::visible(message));
+fn note(message: impl std::fmt::Display) {
+    _ = writeln!(io::stderr(), "lacuna: {}", text::visible(&message.to_string()));
 }
 
 /// Writes a report: as JSON on one line, or as text that has been made safe for a terminal.

@@ -1,10 +1,9 @@
 //! `lacuna report`.
 
-use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::flags::{Analysing, Flags};
 use super::{note, progress, status};
@@ -12,7 +11,7 @@ use crate::job::Job;
 use crate::report::document::{Format, Report, STUDY_FLAG};
 use crate::study::file::{MOST_BYTES, StudyFile};
 use crate::study::settings::Group;
-use crate::study::{self, Data, Opened, Overrides, Pinned, binding};
+use crate::study::{self, Opened, Overrides, Pinned};
 use crate::{data, files};
 
 #[derive(clap::Args)]
@@ -47,8 +46,8 @@ impl Sources {
             false => study::open(&self.files, &self.flags.0, &Job::default())?,
         };
         for path in &self.compare {
-            let graph = binding::read_graph(path, opened.study.data.as_ref().map(Data::table))?;
-            opened.study.pinned.push(Pinned { name: path.display().to_string(), graph });
+            let pinned = Pinned::read(path, opened.study.table().ok())?;
+            opened.study.pinned.push(pinned);
             opened.inputs.push(path.clone());
         }
         Ok(opened)
@@ -68,12 +67,8 @@ impl Sources {
 }
 
 fn piped_study(overrides: &Overrides) -> Result<Opened> {
-    let (job, mut bytes) = (Job::default(), Vec::new());
-    io::stdin()
-        .take(MOST_BYTES as u64 + 1)
-        .read_to_end(&mut bytes)
-        .context("cannot read standard input")?;
-    ensure!(bytes.len() <= MOST_BYTES, "standard input is too long to be a study");
+    let (job, bytes) = (Job::default(), files::standard_input(MOST_BYTES as u64)?);
+    let bytes = bytes.context("standard input is too long to be a study")?;
     let file = StudyFile::parse(data::STANDARD_INPUT, &files::decode(&bytes))?;
     let mut study = file.load(None, None, overrides, &job)?;
     let notes = overrides.apply(&mut study)?;
@@ -88,8 +83,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     files::ensure_not_input(output, &opened.inputs)?;
     let report = arguments.sources.report(&opened)?;
     report.save(output)?;
-    let is_justified = report.analysis().estimates.iter().any(|estimate| estimate.justified);
+    let is_justified = report.analysis().is_justified();
     let caveat = if is_justified { "" } else { "; no estimate in it is justified" };
-    note(&format!("wrote {}{caveat}", output.display()));
+    note(format!("wrote {}{caveat}", output.display()));
     Ok(status(is_justified))
 }

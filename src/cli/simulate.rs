@@ -9,14 +9,15 @@ use clap::Arg;
 
 use super::flags::{Accepts, Flags};
 use super::{note, print, progress};
+use crate::report::simulation::{json, text, truth_json, truth_text};
 
 use crate::job::Job;
 
+use crate::files;
 use crate::simulate::{SampleSeed, Simulator};
 use crate::study::settings::{Group, Setting};
 use crate::study::simulation::{self, Repetition};
 use crate::study::{Study, binding};
-use crate::{files, report};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("report").args(["truth", "repeat"]))]
@@ -97,18 +98,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         let repetition = Repetition { samples, rows, seed, single_imputation };
         let repeated =
             progress::watched(|job| simulation::repeat(&study, &model, repetition, job))?;
-        print(
-            arguments.json,
-            || report::simulation::json(&model, &repeated),
-            || report::simulation::text(&study, &repeated),
-        )?;
+        print(arguments.json, || json(&model, &repeated), || text(&study, &repeated))?;
     } else if arguments.truth {
         let study = assumed(arguments, &model)?;
         let truth = progress::watched(|job| simulation::truth(&study, &model, job))?;
         print(
             arguments.json,
-            || report::simulation::truth_json(&model, &truth),
-            || report::simulation::truth_text(&study, &model, &truth),
+            || truth_json(&model, &truth),
+            || truth_text(&study, &model, &truth),
         )?;
     } else {
         write_data(arguments, &model)?;
@@ -126,7 +123,7 @@ fn assumed(arguments: &Arguments, model: &Simulator) -> Result<Study> {
         study.graph = binding::read_graph(path, Some(data.table()))?;
     }
     study.data = Some(data);
-    arguments.flags.0.apply(&mut study)?.iter().for_each(|warning| note(&warning.to_string()));
+    arguments.flags.0.apply(&mut study)?.iter().for_each(note);
     Ok(study)
 }
 

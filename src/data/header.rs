@@ -7,7 +7,7 @@ use anyhow::{Result, anyhow, bail};
 use super::interpret::is_missing_spelling;
 use super::number::is_number;
 use super::source::Source;
-use crate::notice::{DataNotice, DataReason, Location, Reason};
+use crate::notice::{DataNotice, DataReason, Location};
 
 /// How many rows to look at.
 pub(crate) const TOP_ROWS: usize = 200;
@@ -57,7 +57,7 @@ pub(crate) fn find(
             let header = filled.iter().copied().find(|&at| !is_title(rows, at, widest));
             let header = header.unwrap_or(first);
             if rows[header].is_all_values() {
-                bail!(Reason::from(DataReason::NumbersForNames(unit(rows[header].line))));
+                bail!(DataReason::NumbersForNames(unit(rows[header].line)));
             }
             header
         }

@@ -31,6 +31,6 @@ pub(crate) use patterns::{Monotone, Pattern, monotone, monotone_in_order, patter
 pub(crate) use read::{STANDARD_INPUT, read, read_bytes};
 pub(crate) use redundant::{Redundancy, redundancies};
 pub(crate) use source::{Format, Source};
-pub(crate) use summary::Summary;
+pub(crate) use summary::{RowCounts, Summary};
 pub(crate) use table::Table;
 pub(crate) use write::CsvWriter;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::notice::DataNotice;
@@ -40,7 +41,7 @@ pub(crate) fn distinct(headers: &[String], notes: &mut Vec<DataNotice>) -> Vec<S
 /// accents composed as a keyboard types them.
 pub(crate) fn tidied(text: &str) -> String {
     let is_space = |c: char| c.is_whitespace() || matches!(c, '\u{200B}' | '\u{FEFF}');
-    let spaced = text.split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
+    let spaced = text.split(is_space).filter(|word| !word.is_empty()).join(" ");
     if spaced.is_ascii() { spaced } else { spaced.nfc().collect() }
 }
 

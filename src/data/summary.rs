@@ -45,7 +45,7 @@ impl Column {
 
 /// How many rows each row stands for.
 #[derive(Clone, Copy)]
-pub(super) struct RowCounts<'a>(Option<&'a [f64]>);
+pub(crate) struct RowCounts<'a>(Option<&'a [f64]>);
 
 impl<'a> RowCounts<'a> {
     pub(crate) fn of(counts: Option<&'a Column>) -> Self {

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use super::column::{Column, Values};
 use super::source::{Lines, Source};
 use super::{limits, names};
-use crate::notice::{DataReason, Defect, Flaw, Location, Reason};
+use crate::notice::{DataReason, Defect, Flaw, Location};
 use crate::text;
 
 #[derive(Clone, Debug)]
@@ -103,7 +103,7 @@ impl Table {
             bail!("the data have no column named {name}{}", text::suggestion(name, names));
         };
         match column.flaw().filter(|flaw| !is_excused(column, flaw)) {
-            Some(flaw) => bail!(Reason::from(DataReason::Unusable(Box::new(flaw.clone())))),
+            Some(flaw) => bail!(DataReason::Unusable(Box::new(flaw.clone()))),
             None => Ok(column),
         }
     }

@@ -11,7 +11,7 @@ use super::sensitivity::Tilt;
 use crate::fit::{Loss, Projection, Rows, Side, Tape, Var};
 use crate::identify::Dropout;
 use crate::job::Halt;
-use crate::notice::{FitReason, ModelSubject, Qualifier};
+use crate::notice::{FitReason, ModelSubject, Qualifier, require};
 use crate::question::{Method, Score};
 
 struct VisitStage {
@@ -50,9 +50,7 @@ impl<'a> Sequence<'a> {
                 .filter(|row| !score.excludes(row, |name| history.iter().any(|seen| seen == name)));
             let staying = followed.filter(|row| !column.is_missing(row));
             let leaving = followed.filter(|row| column.is_missing(row));
-            if staying.is_empty() {
-                return Err(FitReason::NobodyPresent(visit.variable.clone()).into());
-            }
+            require!(!staying.is_empty(), FitReason::NobodyPresent(visit.variable.clone()));
             let tilt = tilt.filter(|tilt| tilt.reaches(context.frame, &visit.variable));
             let tilted = tilt
                 .map(|tilt| tilt.on(tape, context.frame, &visit.variable, &staying))

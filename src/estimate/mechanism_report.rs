@@ -1,5 +1,6 @@
 //! What is reported of a mechanism: its odds ratios, and the tests of its absent edges.
 
+use itertools::Itertools;
 use serde::Serialize;
 
 use crate::fit::thresholds::SIGNIFICANCE;
@@ -68,6 +69,11 @@ pub struct EdgeTest {
 }
 
 impl EdgeTest {
+    /// The tests that reject, the strongest first.
+    pub(crate) fn rejected(tests: &[Self]) -> impl Iterator<Item = &Self> {
+        tests.iter().filter(|test| test.rejects()).sorted_by(|a, b| a.p.total_cmp(&b.p))
+    }
+
     /// The data contradict the absence of this edge.
     pub(crate) fn rejects(&self) -> bool {
         self.p_adjusted < SIGNIFICANCE

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::context::{Context, Solved};
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{
-    Basis, Design, FitError, Form, Input, Loss, ModelId, OddsFit, Screen, Side, Tape,
-    additive_columns, cell_design,
+    Basis, Design, Form, Input, Loss, ModelId, OddsFit, Screen, Side, Tape, additive_columns,
+    cell_design,
 };
 use crate::job::Halt;
 use crate::notice::{AddedTerm, FitReason, ModelSubject, Qualifier};
@@ -68,19 +68,16 @@ impl OddsRequest {
         let plain = plain.into_iter().map(|(form, design)| (form, design, Vec::new()));
         for (form, design, added) in shaped.transpose()?.flatten().into_iter().chain(plain) {
             let (design, mark) = (Arc::new(design), tape.mark());
-            match tape.fit_odds(
-                design.clone(),
-                self.loss,
-                form == Form::Penalised,
-                [&self.reference, &self.target],
-            ) {
+            let (is_penalised, sides) = (form == Form::Penalised, [&self.reference, &self.target]);
+            match tape.fit_odds(design.clone(), self.loss, is_penalised, sides)? {
                 // Terms that nobody asked for must not be what makes rows unsupported.
-                Ok((_, solution)) if !added.is_empty() && solution.strands_rows() => {
+                Some((_, solution)) if !added.is_empty() && solution.strands_rows() => {
                     tape.rewind(mark);
                 }
-                Ok((fit, solution)) => return Ok((fit, Solved { form, added, design, solution })),
-                Err(FitError::Cancelled) => return Err(Halt::Cancelled),
-                Err(FitError::NoSolution) => {}
+                Some((fit, solution)) => {
+                    return Ok((fit, Solved { form, added, design, solution }));
+                }
+                None => {}
             }
         }
         Err(FitReason::NotConverged(self.subject()).into())

@@ -10,7 +10,7 @@ use super::sensitivity::Tilt;
 use crate::fit::{Loss, Rows, Side, Tape, Var};
 use crate::identify::Mechanism;
 use crate::job::Halt;
-use crate::notice::{FitReason, Qualifier};
+use crate::notice::{FitReason, Qualifier, require};
 
 pub(super) struct FittedTerm {
     pub term: OddsTerm,
@@ -56,9 +56,7 @@ impl<'a> Response<'a> {
     /// Fits every term, for an estimate that needs them all.
     pub(crate) fn fit_all(&mut self, tape: &mut Tape, context: Context) -> Result<(), Halt> {
         let names = &self.mechanism.partial;
-        if self.patterns.complete().is_empty() {
-            return Err(FitReason::NoCompleteRows(names.clone()).into());
-        }
+        require!(!self.patterns.complete().is_empty(), FitReason::NoCompleteRows(names.clone()));
         let sets: Vec<Set> = self.patterns.incomplete().map(|&(set, _)| set).collect();
         if let Some((bit, together)) =
             odds_terms::unidentifiable(self.mechanism, &self.planned, &sets)

@@ -7,7 +7,7 @@ use crate::fit::thresholds::SAME_SCALE;
 use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
-use crate::notice::{FitReason, Reason, TiltOverflow};
+use crate::notice::{FitReason, Reason, TiltOverflow, require};
 use crate::question::{Estimate, Frame, Method, Score, Term};
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
@@ -81,12 +81,7 @@ impl Tilt {
     ) -> Result<Self, Halt> {
         let name = &departure.variable;
         let input = frame.input(name)?;
-        if departure
-            .arm
-            .factors
-            .iter()
-            .any(|(arm, _)| frame.input(arm).is_ok_and(|arm| arm.column.missing() > 0))
-        {
+        if departure.arm.factors.iter().any(|(arm, _)| frame.has_gaps(arm)) {
             return Err(FitReason::ArmHasGaps.into());
         }
         let asked = score.outcomes[term.outcome]
@@ -252,14 +247,9 @@ pub(crate) fn bounds(
     range: Option<(f64, f64)>,
     frame: &Frame,
 ) -> Result<[Bound; 2], Reason> {
-    if !score.traits().averages_outcome {
-        return Err(FitReason::NoBounds.into());
-    }
+    require!(score.traits().averages_outcome, FitReason::NoBounds);
     let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
-    if let Some((name, _)) = groups
-        .into_iter()
-        .find(|(name, _)| frame.input(name).is_ok_and(|input| input.column.missing() > 0))
-    {
+    if let Some((name, _)) = groups.into_iter().find(|(name, _)| frame.has_gaps(name)) {
         return Err(FitReason::GroupsUnknown(name.clone()).into());
     }
     let outcome = &score.outcomes[term.outcome];

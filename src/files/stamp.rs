@@ -1,6 +1,5 @@
 //! Noticing that someone else has changed a file since it was read.
 
-use std::fmt;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -44,22 +43,13 @@ impl Stamp {
 
 /// Saving would lose someone else's work. Find it in an `anyhow::Error` with
 /// `is::<ChangedOnDisk>()`, ask, and then use [`save`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
+#[display("{} {}, so it was not replaced", path.display(), if *was_read { "has been changed since it was read" } else { "already exists" })]
 pub(crate) struct ChangedOnDisk {
     pub path: PathBuf,
     /// The file was read before. Otherwise it was not known to exist.
     pub was_read: bool,
 }
-
-impl fmt::Display for ChangedOnDisk {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let what =
-            if self.was_read { "has been changed since it was read" } else { "already exists" };
-        write!(f, "{} {what}, so it was not replaced", self.path.display())
-    }
-}
-
-impl std::error::Error for ChangedOnDisk {}
 
 /// Saves unless the file holds something other than it did at `stamp`. Gives the next stamp.
 pub(crate) fn save_if_unchanged(

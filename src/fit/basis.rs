@@ -10,7 +10,7 @@ use super::thresholds::{
     ROWS_PER_COEFFICIENT, ROWS_PER_LINEAR_COEFFICIENT, ROWS_PER_SPLINE_COEFFICIENT,
 };
 use super::{Design, DesignColumn, Input, Masses, Rows};
-use crate::notice::{Aliased, Unsaturable};
+use crate::notice::{Aliased, Unsaturable, require};
 
 const MOST_CELLS: usize = 1 << 16;
 
@@ -74,9 +74,7 @@ pub(crate) fn cell_design(inputs: &[&Input]) -> Result<Design, Unsaturable> {
         cells = cells.saturating_mul(levels.labels.len());
         variables.push((input.name().to_owned(), levels.clone()));
     }
-    if cells > MOST_CELLS {
-        return Err(Unsaturable::MoreCellsThan(MOST_CELLS));
-    }
+    require!(cells <= MOST_CELLS, Unsaturable::MoreCellsThan(MOST_CELLS));
     Ok(Design::Cells(variables))
 }
 

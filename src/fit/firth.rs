@@ -7,8 +7,8 @@ use ndarray::Axis;
 use super::block::block_weights;
 use super::kernels::BLOCK_ROWS;
 use super::odds::OddsProblem;
-use super::{Ascent, Cholesky, Concave, Derivatives, FitError, NewtonStep, OddsFit, expit};
-use crate::job::Job;
+use super::{Ascent, Cholesky, Concave, Derivatives, NewtonStep, OddsFit, expit};
+use crate::job::{Cancelled, Job};
 
 const CONVERGED: f64 = 1e-14;
 
@@ -75,7 +75,7 @@ impl Concave for Intercept<'_> {
 }
 
 impl OddsProblem<'_> {
-    pub(super) fn solve_penalised(&self, job: &Job) -> Result<OddsFit, FitError> {
+    pub(super) fn solve_penalised(&self, job: &Job) -> Result<Option<OddsFit>, Cancelled> {
         let start = self.level_start();
         let aliased = self.derivatives(&start).curvature.factor().dropped().collect();
         let mut penalised = Penalised { problem: self, aliased, job };
@@ -83,13 +83,13 @@ impl OddsProblem<'_> {
         let top = Ascent::new(&mut penalised, start, here);
         job.check()?;
         if !top.was_stopped {
-            return Err(FitError::NoSolution);
+            return Ok(None);
         }
         let here = self.derivatives(&top.coefficients);
         let level = Ascent::new(&mut Intercept(self), top.coefficients, here);
         let coefficients = level.moved(f64::from(level.was_stopped));
         let (curvature, aliased) = (top.step.curvature, penalised.aliased);
-        Ok(OddsFit { coefficients, curvature, aliased, separation: None })
+        Ok(Some(OddsFit { coefficients, curvature, aliased, separation: None }))
     }
 
     /// The penalty acts as half of each row's leverage added to either side.

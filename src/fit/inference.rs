@@ -45,6 +45,13 @@ pub(crate) fn holm(p: &[f64]) -> Vec<f64> {
     adjusted
 }
 
+/// The value with this share of `sorted` below it, interpolated as R's `quantile` does.
+pub(crate) fn quantile(sorted: &[f64], share: f64) -> f64 {
+    let rank = share * (sorted.len() - 1) as f64;
+    let (below, above) = (sorted[rank.floor() as usize], sorted[rank.ceil() as usize]);
+    below + rank.fract() * (above - below)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

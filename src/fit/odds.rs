@@ -44,19 +44,6 @@ impl Loss {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum FitError {
-    Cancelled,
-    /// The equation has no root: no weighting of the reference rows resembles the target rows.
-    NoSolution,
-}
-
-impl From<Cancelled> for FitError {
-    fn from(_: Cancelled) -> Self {
-        Self::Cancelled
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct OddsFit {
     pub coefficients: Vec<f64>,
@@ -136,9 +123,9 @@ impl OddsProblem<'_> {
         [(SideRole::Reference, self.reference), (SideRole::Target, self.target)]
     }
 
-    pub(crate) fn solve(&self, job: &Job) -> Result<OddsFit, FitError> {
+    pub(crate) fn solve(&self, job: &Job) -> Result<Option<OddsFit>, Cancelled> {
         match self.design {
-            Design::Cells(_) => Ok(self.solve_cells()),
+            Design::Cells(_) => Ok(Some(self.solve_cells())),
             Design::Columns(_) => {
                 let start = self.warm_start(job).unwrap_or_else(|| self.level_start());
                 self.newton(start, job)
@@ -208,11 +195,11 @@ impl OddsProblem<'_> {
             target: Weighted { rows: &target.0, weights: Some(&target.1) },
             ..*self
         };
-        let fit = thinned.newton(thinned.level_start(), job).ok()?;
+        let fit = thinned.newton(thinned.level_start(), job).ok()??;
         fit.separation.is_none().then_some(fit.coefficients)
     }
 
-    fn newton(&self, start: Vec<f64>, job: &Job) -> Result<OddsFit, FitError> {
+    fn newton(&self, start: Vec<f64>, job: &Job) -> Result<Option<OddsFit>, Cancelled> {
         let here = self.derivatives(&start);
         let aliased = here.curvature.factor().dropped().collect();
         let scale = self.total(self.reference).min(self.total(self.target));
@@ -222,15 +209,9 @@ impl OddsProblem<'_> {
         let Climb { aliased, separation, .. } = climb;
         let is_stuck =
             |j: usize| !aliased.contains(&j) && top.point.gradient[j].abs() > 1e-5 * scale;
-        if !top.was_stopped || top.step.curvature.dropped().any(is_stuck) {
-            return Err(FitError::NoSolution);
-        }
-        Ok(OddsFit {
-            coefficients: top.moved(1.0),
-            curvature: top.step.curvature,
-            aliased,
-            separation,
-        })
+        let is_solved = top.was_stopped && !top.step.curvature.dropped().any(is_stuck);
+        let (coefficients, curvature) = (top.moved(1.0), top.step.curvature);
+        Ok(is_solved.then_some(OddsFit { coefficients, curvature, aliased, separation }))
     }
 
     pub(crate) fn derivatives(&self, coefficients: &[f64]) -> Derivatives {

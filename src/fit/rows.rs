@@ -1,10 +1,11 @@
 //! Sets of rows, and how much each row counts.
 
-use std::ops::Deref;
 use std::sync::Arc;
 
 /// Row numbers, in rising order. Clones share their storage, and only clones are the [`Rows::same`] set.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, derive_more::Deref, derive_more::From)]
+#[deref(forward)]
+#[from(Vec<u32>)]
 pub(crate) struct Rows(Arc<Vec<u32>>);
 
 impl Rows {
@@ -30,20 +31,6 @@ impl Rows {
         kept.truncate(count);
         kept.shrink_to_fit();
         kept.into()
-    }
-}
-
-impl Deref for Rows {
-    type Target = [u32];
-
-    fn deref(&self) -> &[u32] {
-        &self.0
-    }
-}
-
-impl From<Vec<u32>> for Rows {
-    fn from(rows: Vec<u32>) -> Self {
-        Self(Arc::new(rows))
     }
 }
 

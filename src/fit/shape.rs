@@ -14,7 +14,7 @@ use super::thresholds::{
     ROWS_PER_CURVED_LEVEL, ROWS_PER_LEVEL, SHAPE_FALSE_ALARM, VALUES_PER_DOUBT,
 };
 use super::{
-    Derivatives, Design, DesignColumn, FitError, Form, Gram, Input, Loss, Masses, Rows, add_scaled,
+    Derivatives, Design, DesignColumn, Form, Gram, Input, Loss, Masses, Rows, add_scaled,
     additive_columns, chi_squared_p, expit,
 };
 use crate::job::{Cancelled, Job};
@@ -131,10 +131,8 @@ impl Screen<'_> {
         let base = Design::Columns(plan.columns[..plan.base].to_vec());
         let null =
             OddsProblem { design: &base, masses: &masses, loss: Loss::Logistic, reference, target };
-        let null = match null.solve(job) {
-            Ok(fit) => fit.coefficients,
-            Err(FitError::NoSolution) => return Ok(Vec::new()),
-            Err(FitError::Cancelled) => return Err(Cancelled),
+        let Some(null) = null.solve(job)?.map(|fit| fit.coefficients) else {
+            return Ok(Vec::new());
         };
         let design = Design::Columns(plan.columns.clone());
         let mut sum = Derivatives::zero(&design);

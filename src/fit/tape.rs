@@ -8,8 +8,8 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 
 use super::odds::{OddsProblem, Weighted};
-use super::{Cholesky, Design, FitError, Loss, Masses, OddsFit, Rows};
-use crate::job::Job;
+use super::{Cholesky, Design, Loss, Masses, OddsFit, Rows};
+use crate::job::{Cancelled, Job};
 
 /// Shorter vectors are not worth handing to another thread.
 pub(super) const PARALLEL_ROWS: usize = 1 << 14;
@@ -235,14 +235,14 @@ impl Tape {
     }
 
     /// Fits log odds of `target` against `reference`. Both need rows, and a design of columns
-    /// starts with the intercept. `penalised` is Firth's logistic regression.
+    /// starts with the intercept. `penalised` is Firth's logistic regression. `None`: no solution.
     pub(crate) fn fit_odds(
         &mut self,
         design: Arc<Design>,
         loss: Loss,
         penalised: bool,
         [reference, target]: [&Side; 2],
-    ) -> Result<(ModelId, Arc<OddsFit>), FitError> {
+    ) -> Result<Option<(ModelId, Arc<OddsFit>)>, Cancelled> {
         let problem = OddsProblem {
             design: &design,
             masses: &self.masses,
@@ -252,8 +252,8 @@ impl Tape {
         };
         let fit =
             if penalised { problem.solve_penalised(&self.job) } else { problem.solve(&self.job) };
-        let fit = Arc::new(fit?);
-        Ok((self.record_odds(design, loss, [reference, target], fit.clone()), fit))
+        let fit = fit?.map(Arc::new);
+        Ok(fit.map(|fit| (self.record_odds(design, loss, [reference, target], fit.clone()), fit)))
     }
 
     /// Records a fit that was found earlier for the very same rows and weights.

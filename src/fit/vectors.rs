@@ -34,3 +34,9 @@ pub(crate) fn add_outer(matrix: &mut Array2<f64>, weight: f64, v: &[f64]) {
 pub(crate) fn largest_size(values: &[f64]) -> f64 {
     values.iter().fold(0.0, |largest, value| value.abs().max(largest))
 }
+
+/// The least and the greatest of the finite values.
+pub(crate) fn extremes(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
+    let finite = values.into_iter().filter(|value| value.is_finite());
+    finite.map(|value| (value, value)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+}

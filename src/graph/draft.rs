@@ -6,7 +6,7 @@ use super::{
     Admg, Attributes, Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL,
     MAX_VARIABLES, Node, NodeId, Reading, Role,
 };
-use crate::notice::Refusal;
+use crate::notice::{Refusal, require};
 
 #[derive(Default)]
 pub(super) struct Draft {
@@ -196,12 +196,8 @@ fn ordered(nodes: Vec<DraftNode>) -> Result<Vec<Node>, Refusal> {
 fn check_names(nodes: &[DraftNode]) -> Result<(), Refusal> {
     let mut seen = HashSet::new();
     for DraftNode { name, .. } in nodes {
-        if name.is_empty() || name.len() > MAX_NAME_BYTES {
-            return Err(Refusal::NameLength);
-        }
-        if !seen.insert(name) {
-            return Err(Refusal::NameTaken { name: name.clone() });
-        }
+        require!((1..=MAX_NAME_BYTES).contains(&name.len()), Refusal::NameLength);
+        require!(seen.insert(name), Refusal::NameTaken { name: name.clone() });
     }
     Ok(())
 }

@@ -25,6 +25,10 @@ pub struct Graph {
 }
 
 impl Graph {
+    pub(crate) fn variable_names(&self) -> Vec<String> {
+        self.names(self.variables())
+    }
+
     /// Whether this stands for the model in which each indicator may depend on everything but its
     /// own variable. No drawing expresses that, so no edge touches an indicator.
     pub(crate) fn is_icin(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use anyhow::{anyhow, bail};
+use anyhow::{anyhow, ensure};
 
 use super::draft::{Draft, DraftEdge, DraftFault, DraftNode, DraftRole};
 use super::naming::{is_slip, variable_named_by};
@@ -86,9 +86,7 @@ impl Graph {
 
     fn typed_node(&self, typed: &str) -> anyhow::Result<NodeId> {
         let typed = typed.trim();
-        if typed.is_empty() {
-            bail!("an edge needs a name at each end");
-        }
+        ensure!(!typed.is_empty(), "an edge needs a name at each end");
         let name = match StatedGraph::parse(typed) {
             Ok(mut graph) if typed.starts_with('"') && graph.nodes.len() == 1 => {
                 graph.nodes.remove(0).name

@@ -2,7 +2,7 @@
 
 use derive_more::From;
 
-use crate::notice::Refusal;
+use crate::notice::{Refusal, require};
 
 /// Both count from 1, the column in characters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,9 +164,7 @@ impl<'a> Scanner<'a> {
             if !self.eat("+") {
                 return Ok(text);
             }
-            if self.peek() != Some('"') {
-                return Err(self.expected("a quoted name after +"));
-            }
+            require!(self.peek() == Some('"'), self.expected("a quoted name after +"));
         }
     }
 

@@ -7,7 +7,7 @@ use super::{
     Attributes, EdgeKind, MAX_ATTRIBUTES, MAX_NAME_BYTES, MAX_NESTING, MAX_NODES, MAX_TEXT_BYTES,
     NodeId, NodeSet, TextError, TextPlace,
 };
-use crate::notice::Refusal;
+use crate::notice::{Refusal, require};
 
 /// Groups multiply what a statement says, so the text's size alone does not bound the work.
 const MAX_STATED_EDGES: usize = 500_000;
@@ -77,9 +77,7 @@ impl Parser<'_> {
         } else {
             self.statements(0)?;
         }
-        if self.scanner.peek().is_some() {
-            return Err(self.scanner.expected("the end of the graph"));
-        }
+        require!(self.scanner.peek().is_none(), self.scanner.expected("the end of the graph"));
         match class {
             Some(class) if matches!(&*class, "pag" | "mag" | "pdag") => Err(start.error(format!(
                 "the edges of a {class} mean something else; a missing-data graph starts with dag"
@@ -134,9 +132,7 @@ impl Parser<'_> {
         let Ok(word) = ahead.name("") else { return Ok(false) };
         let mut stated = Attributes::default();
         if ahead.eat("=") {
-            if ahead.peek() == Some('>') {
-                return Err(place.error("an edge is written ->, not =>"));
-            }
+            require!(ahead.peek() != Some('>'), place.error("an edge is written ->, not =>"));
             stated.set(&word, Some(&ahead.value()?));
             self.scanner = ahead;
         } else if !quoted && word == "graph" && ahead.peek() == Some('[') {
@@ -193,9 +189,7 @@ impl Parser<'_> {
         if let Some(&node) = self.nodes.get(&name) {
             return Ok(NodeSet::of(node));
         }
-        if name.is_empty() || name.len() > MAX_NAME_BYTES {
-            return Err(place.error(Refusal::NameLength));
-        }
+        require!((1..=MAX_NAME_BYTES).contains(&name.len()), place.error(Refusal::NameLength));
         if self.nodes.len() == MAX_NODES {
             return Err(place.error(format!("a graph holds at most {MAX_NODES} nodes")));
         }

@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::fmt;
 
+use itertools::Itertools;
+
 use super::naming::variable_named_by;
 use super::{Attributes, Edge, Graph, NodeId, Role};
 
@@ -16,7 +18,7 @@ impl Graph {
 
     /// dagitty text on one line.
     pub(crate) fn to_line(&self) -> String {
-        format!("{} {{ {} }}", self.header(), self.statements().collect::<Vec<_>>().join("; "))
+        format!("{} {{ {} }}", self.header(), self.statements().join("; "))
     }
 
     /// An edge as graph text, with names quoted where the syntax needs it.

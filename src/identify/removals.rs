@@ -2,6 +2,8 @@
 
 use std::collections::{HashSet, VecDeque};
 
+use itertools::Itertools;
+
 use super::Repair;
 use super::view::Budget;
 use crate::graph::{Admg, Edge, Graph};
@@ -26,10 +28,12 @@ pub(super) fn smallest_removals(
     if found.is_empty() {
         found.extend(search.greedy());
     }
-    let mut found: Vec<Vec<Edge>> =
-        found.into_iter().filter_map(|set| search.trimmed(set)).collect();
-    found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-    found.dedup();
+    let found: Vec<Vec<Edge>> = found
+        .into_iter()
+        .filter_map(|set| search.trimmed(set))
+        .sorted_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
+        .dedup()
+        .collect();
     found.into_iter().map(|edges| Repair::of(graph, edges)).collect()
 }
 

@@ -3,6 +3,8 @@
 //! Every `u64` here is a set of bits over the route's own `partial`, and every `Vec<usize>` named
 //! `observed` holds positions in the route's own `observed`.
 
+use itertools::Itertools;
+
 use crate::choice::choices;
 use crate::graph::Reading;
 
@@ -213,9 +215,8 @@ impl Propensity {
     pub(crate) fn term_inputs(&self, set: u64) -> (Vec<usize>, u64) {
         let members = std::iter::once(&self.parents).chain(&self.block);
         let involved = members.filter(|member| set & !(member.indicators | 1 << member.of) == 0);
-        let mut observed: Vec<usize> = involved.clone().flat_map(|m| m.observed.clone()).collect();
-        observed.sort_unstable();
-        observed.dedup();
+        let observed: Vec<usize> =
+            involved.clone().flat_map(|m| m.observed.clone()).sorted_unstable().dedup().collect();
         (observed, involved.fold(0, |all, member| all | member.partial))
     }
 }

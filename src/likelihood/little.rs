@@ -6,7 +6,7 @@ use super::matrix::times;
 use super::model::{CodedSample, NormalModel, Terms};
 use crate::fit::{Input, chi_squared_p, dot};
 use crate::job::{Halt, Job};
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 use crate::question::Frame;
 
 const MOST_COLUMNS: usize = 50;

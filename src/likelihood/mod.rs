@@ -7,16 +7,6 @@
 //! An estimand never enters the model's parameters: it is computed from rows that the model has
 //! filled in (`target`), so every method serves every estimand.
 
-/// Withholds the result for this reason, unless the condition holds.
-macro_rules! require {
-    ($condition:expr, $reason:expr $(,)?) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($reason.into());
-        }
-    };
-}
-
 mod bayes;
 mod em;
 mod little;
@@ -31,4 +21,4 @@ pub(crate) use em::EmReport;
 pub(crate) use little::LittleTest;
 pub(crate) use methods::{ModelDiagnostics, ModelProblem, estimate};
 pub(crate) use model::{ModelSettings, TableUse};
-pub(crate) use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Scorer, Space, stepwise};
+pub(crate) use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Space, stepwise};

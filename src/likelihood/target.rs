@@ -8,7 +8,7 @@ use crate::fit::thresholds::{
 };
 use crate::impute::interactions_within;
 use crate::job::Halt;
-use crate::notice::{ModelNotice, ModelReason, Notice};
+use crate::notice::{ModelNotice, ModelReason, Notice, require};
 use crate::question::{Estimand, Frame, Operator, Score, Solution, Term, Test};
 
 /// What is integrated against the normal law.

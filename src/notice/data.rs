@@ -1,7 +1,5 @@
 //! Facts about reading a file.
 
-use std::fmt;
-
 /// What was skipped, renamed, merged or taken as missing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DataNotice {
@@ -102,17 +100,10 @@ pub enum ColumnSetting {
 }
 
 /// A line of a text file or a row of any other, counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
 pub enum Location {
+    #[display("line {_0}")]
     Line(usize),
+    #[display("row {_0}")]
     Row(usize),
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Line(line) => write!(f, "line {line}"),
-            Self::Row(row) => write!(f, "row {row}"),
-        }
-    }
 }

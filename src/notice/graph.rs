@@ -115,6 +115,8 @@ impl CauseKind {
 pub struct Contradiction {
     pub edges: Vec<String>,
     pub term: String,
+    #[serde(skip)]
+    pub is_plain_mean: bool,
     pub as_drawn: f64,
     /// With the edges added, and its 95% interval.
     pub estimate: f64,

@@ -16,6 +16,17 @@ pub(crate) use graph::*;
 pub(crate) use model::*;
 pub(crate) use study::*;
 
+/// Returns this reason as the error, unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $reason:expr $(,)?) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($reason.into());
+        }
+    };
+}
+pub(crate) use require;
+
 /// Something to know about a result that is given all the same.
 #[derive(Clone, Debug, PartialEq, From)]
 pub enum Notice {
@@ -64,3 +75,15 @@ impl From<anyhow::Error> for Reason {
         Self::from(&error)
     }
 }
+
+/// Lets a fact leave through `?`, as the [`Reason`] at the root of an error.
+macro_rules! errors {
+    ($($fact:ty),+) => {$(
+        impl From<$fact> for anyhow::Error {
+            fn from(fact: $fact) -> Self {
+                Reason::from(fact).into()
+            }
+        }
+    )+};
+}
+errors!(DataReason, FitReason, ModelReason, StudyReason);

@@ -61,7 +61,7 @@ pub enum StudyReason {
     /// What the complete cases alone run into.
     FewCompleteCases(Box<Reason>),
     AliasedInCompleteCases(Box<Aliased>),
-    KnownChancesUnused { column: String },
+    KnownChancesUnused(String),
     InvalidImputations(Box<Explanation>),
     BiasedImputations { question: String },
     /// The likelihood's models are straight where the data need this term.

@@ -4,13 +4,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail};
+use itertools::Itertools;
 
 use super::name::{NameReader, checked, quoted};
 use crate::data::{Column, MISSING_CODE, Values};
 use crate::text;
 
 /// Holds when all of its tests do.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display("{}", tests.iter().format(" & "))]
 pub struct Condition {
     pub tests: Vec<Test>,
 }
@@ -65,12 +67,6 @@ impl FromStr for Condition {
                 return cursor.expected("& or the end; tests can only be joined by &");
             }
         }
-    }
-}
-
-impl fmt::Display for Condition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.tests.iter().map(Test::to_string).collect::<Vec<_>>().join(" & "))
     }
 }
 

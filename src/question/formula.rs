@@ -4,6 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use anyhow::{Error, Result, ensure};
+use itertools::Itertools;
 
 use super::name::{NameReader, checked, quoted};
 
@@ -99,8 +100,7 @@ fn crossing(cursor: &mut NameReader) -> Result<Vec<Vec<String>>> {
 
 impl fmt::Display for Formula {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let written =
-            |term: &Vec<String>| term.iter().map(|name| quoted(name)).collect::<Vec<_>>().join(":");
+        let written = |term: &Vec<String>| term.iter().map(|name| quoted(name)).join(":");
         let terms: Vec<String> = self.terms.iter().map(written).collect();
         write!(
             f,

@@ -230,6 +230,10 @@ impl Frame {
             .with_context(|| format!("{name} is not in the graph"))
     }
 
+    pub(crate) fn has_gaps(&self, name: &str) -> bool {
+        self.input(name).is_ok_and(|input| input.column.missing() > 0)
+    }
+
     pub(crate) fn inputs_named<'a>(
         &self,
         names: impl IntoIterator<Item = &'a String>,

@@ -6,7 +6,7 @@ use super::blocks::plain::Plain;
 use super::blocks::{Block, Cell, Medium, Priority, TableOf, Tone, WARNINGS};
 use super::estimate::{self, estimates_json};
 use super::wording::Worded;
-use super::{headline, verdicts};
+use super::{headline, merged, verdicts};
 use crate::notice::Notice;
 use crate::question::Estimate;
 use crate::study::{Answers, Compared, Comparison, NestedTest, Search};
@@ -19,47 +19,36 @@ pub(crate) fn json(comparison: &Comparison) -> Value {
 }
 
 pub(crate) fn search_json(search: &Search) -> Value {
-    let mut report = comparison_json(&search.comparison, |model| model.graph.to_line());
-    super::merge(
-        &mut report,
-        json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts, "dropout": search.is_dropout, "stepwise": search.is_stepwise}),
-    );
-    report
+    let how = json!({"exhaustive": search.starts.is_none(), "tried": search.tried, "starts": search.starts,
+        "dropout": search.is_dropout, "stepwise": search.is_stepwise});
+    merged([comparison_json(&search.comparison, |model| model.graph.to_line()), how])
 }
 
 fn comparison_json(comparison: &Comparison, label: impl Fn(&Compared) -> String) -> Value {
     let entry = |model: &Compared| {
-        let mut entry = json!({
+        let entry = json!({
             "graph": label(model), "name": model.name, "full_law": verdicts::full_law_json(&model.full_law),
             "log_likelihood": null, "parameters": null, "bic": null, "deviance": null,
         });
-        super::merge(&mut entry, json!(model.fit.as_ref().ok()));
+
         let standing = json!({
             "not_scored": model.fit.as_ref().err(), "rank": model.rank, "delta_bic": model.delta_bic,
             "delta_bic_patterns": model.delta_bic_patterns, "delta_bic_values": model.delta_bic.zip(model.delta_bic_patterns).map(|(all, patterns)| all - patterns),
             "reading": model.graph.reading(), "ties_with": model.ties_with, "differing_edges": model.differing_edges,
         });
-        super::merge(&mut entry, standing);
-        super::merge(&mut entry, answers_json(&model.answers));
-        entry
+        merged([entry, json!(model.fit.as_ref().ok()), standing, answers_json(&model.answers)])
     };
     let test = |test: &NestedTest| {
-        let mut entry = json!({"smaller": test.smaller, "larger": test.larger, "statistic": null, "df": null, "p": null});
-        super::merge(
-            &mut entry,
-            test.outcome
-                .as_ref()
-                .map_or_else(|reason| json!({"withheld": reason}), |test| json!(test)),
-        );
-        entry
+        let entry = json!({"smaller": test.smaller, "larger": test.larger, "statistic": null, "df": null, "p": null});
+        let found = test.outcome.as_ref().map(|test| json!(test));
+        merged([entry, found.unwrap_or_else(|reason| json!({"withheld": reason}))])
     };
-    let mut reference = json!({"graph": "icin"});
-    super::merge(&mut reference, answers_json(&comparison.reference));
+
     json!({
         "rows": super::count_json(comparison.rows),
         "question": comparison.estimand.as_ref().map(ToString::to_string),
         "models": comparison.models.iter().map(entry).collect::<Value>(),
-        "reference": reference,
+        "reference": merged([json!({"graph": "icin"}), answers_json(&comparison.reference)]),
         "likelihood_ratio_tests": comparison.tests.iter().map(test).collect::<Value>(),
         "range": comparison.range,
         "truncated": comparison.is_truncated,
@@ -195,16 +184,13 @@ pub(crate) fn headlines(comparison: &Comparison) -> impl Iterator<Item = (&str, 
 }
 
 pub(super) fn answers<'a>(rows: Vec<(&'a str, &'a Estimate)>) -> TableOf<(&'a str, &'a Estimate)> {
-    TableOf::new(
-        "comparison",
-        "The answer under each graph, by the most trusted method that it justifies",
-        rows,
-    )
-    .groups("Graph", |(name, _)| name)
-    .column("Term", |(_, it)| it.term.as_str())
-    .priority(Priority::Documents)
-    .column("Method", |(_, it)| it.method)
-    .estimates(|(_, it)| headline::figures(it))
+    let title = "The answer under each graph, by the most trusted method that it justifies";
+    TableOf::new("comparison", title, rows)
+        .groups("Graph", |(name, _)| name)
+        .column("Term", |(_, it)| it.term.as_str())
+        .priority(Priority::Documents)
+        .column("Method", |(_, it)| it.method)
+        .estimates(|(_, it)| headline::figures(it))
 }
 
 /// Each headline, and the likelihood methods beside it.
@@ -241,10 +227,9 @@ pub(crate) fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out
     );
     out.point(Comparison::CAUTION);
     for (name, answers) in named_answers(comparison) {
-        answers
-            .contradiction
-            .iter()
-            .for_each(|it| out.problem(format!("Under {name}: {}", it.sentence())));
+        let moved =
+            answers.contradiction.iter().map(|it| format!("Under {name}: {}", it.sentence()));
+        out.list("", Tone::Bad, moved);
         estimate::withheld(&answers.withheld, &format!(" under {name}"), out);
     }
     let common = comparison.warnings.iter().filter(|it| !given.contains(it));

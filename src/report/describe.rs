@@ -1,5 +1,6 @@
 //! What a data file holds and how it was read, as text and as JSON.
 
+use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
 use super::blocks::plain::Plain;
@@ -127,11 +128,8 @@ impl<'a> Description<'a> {
 
     fn heading(&self, out: &mut Plain) {
         let source = self.table.source();
-        let size = [
-            (self.rows, "row"),
-            (self.columns.len() as f64, "column"),
-            (self.complete_rows(), "complete row"),
-        ];
+        let counts = [self.rows, self.columns.len() as f64, self.complete_rows()];
+        let size = counts.into_iter().zip(["row", "column", "complete row"]);
         let size = size.map(|(count, noun)| text::counted(count, noun)).join(", ");
         if source.name.is_empty() {
             return out.heading(size);
@@ -206,11 +204,9 @@ impl<'a> Description<'a> {
         } else {
             match column.summary(self.counts) {
                 Summary::Numeric { mean, sd, min, median, max } => {
-                    for (key, value) in
-                        [("mean", mean), ("sd", sd), ("min", min), ("median", median), ("max", max)]
-                    {
-                        fields[key] = json!(value);
-                    }
+                    let more =
+                        json!({"mean": mean, "sd": sd, "min": min, "median": median, "max": max});
+                    fields = super::merged([fields, more]);
                 }
                 Summary::Categorical(levels) => {
                     let level = |(level, rows)| json!({"level": level, "rows": count_json(rows)});
@@ -248,7 +244,7 @@ pub(crate) fn spellings(counted: &[(String, usize)]) -> String {
         let spelling = if spelling.is_empty() { "blank" } else { spelling };
         format!("{spelling} ({})", text::count(*cells as f64))
     };
-    counted.iter().map(one).collect::<Vec<_>>().join(", ")
+    counted.iter().map(one).join(", ")
 }
 
 /// Whether the patterns are those of dropout over the visits in `order`, and which rows spoil that if few do.
@@ -286,6 +282,6 @@ fn brief(number: f64) -> String {
 
 fn some_of(items: impl ExactSizeIterator<Item = String>) -> String {
     let more = items.len().saturating_sub(ITEMS_SHOWN);
-    let shown = items.take(ITEMS_SHOWN).collect::<Vec<_>>().join(", ");
+    let shown = items.take(ITEMS_SHOWN).join(", ");
     if more == 0 { shown } else { format!("{shown} and {} more", text::count(more as f64)) }
 }

@@ -29,6 +29,7 @@ pub(super) fn hazards(found: &Diagnostics) -> ResultTable {
 }
 
 pub(super) fn models<M: Medium>(found: &Diagnostics) -> TableOf<&ModelSummary> {
+    let inputs = |model: &ModelSummary| model.inputs.join(", ");
     TableOf::new("models", "The fitted models", &found.models)
         .legend(
             "Rows are those with the values missing for a response model, \
@@ -36,10 +37,7 @@ pub(super) fn models<M: Medium>(found: &Diagnostics) -> TableOf<&ModelSummary> {
         )
         .groups("Model", |it| if it.role == ModelRole::Response { "Response" } else { "Outcome" })
         .column("For", |it| it.subject.words(M::VOICE))
-        .column(
-            "Inputs",
-            |it| if it.inputs.is_empty() { "(none)".into() } else { it.inputs.join(", ") },
-        )
+        .column("Inputs", |it| if it.inputs.is_empty() { "(none)".into() } else { inputs(it) })
         .priority(Priority::Documents)
         .column("Basis", |it| it.basis_in_words())
         .column("Coefficients", |it| Cell::count(it.coefficients as f64))

@@ -5,18 +5,18 @@ use serde_json::{Value, json};
 use super::blocks::plain::Plain;
 use super::blocks::{Cell, INTERVAL, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
 use super::wording::Worded;
-use super::{diagnostics, edge_tests, headline, likelihood, odds_ratios, verdicts};
+use super::{diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts};
 use crate::question::{Estimate, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text;
 
 pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
-    let mut report = json!({
+    let input = json!({
         "rows": super::count_json(analysis.rows),
         "question": analysis.estimand.as_ref().map(ToString::to_string),
         "graph": study.graph.to_line(),
     });
-    super::merge(&mut report, verdicts::json(&analysis.identification));
+
     let rival = analysis.rival.as_ref();
     let rest = json!({
         "reading": study.graph.reading(),
@@ -31,8 +31,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "bootstrap": analysis.bootstrap,
         "warnings": analysis.warnings,
     });
-    super::merge(&mut report, rest);
-    report
+    merged([input, verdicts::json(&analysis.identification), rest])
 }
 
 fn headline_json(analysis: &Analysis) -> Option<Value> {
@@ -46,15 +45,8 @@ pub(crate) fn estimates_json(estimates: &[Estimate]) -> Value {
 
 /// A logistic coefficient also carries its odds ratio.
 fn with_fields(estimate: &Estimate, more: Value) -> Value {
-    let mut entry = json!(estimate);
-    if let Some([ratio, low, high]) = estimate.odds_ratio() {
-        super::merge(
-            &mut entry,
-            json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high}),
-        );
-    }
-    super::merge(&mut entry, more);
-    entry
+    let odds = |[ratio, low, high]: [f64; 3]| json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high});
+    merged([json!(estimate), json!(estimate.odds_ratio().map(odds)), more])
 }
 
 pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
@@ -88,10 +80,8 @@ pub(crate) fn table(
     analysis: &Analysis,
     is_chosen: impl Fn(&Estimate) -> bool,
 ) -> TableOf<&Estimate> {
-    let by_term = analysis
-        .terms
-        .iter()
-        .flat_map(|term| analysis.estimates.iter().filter(|it| it.term_id == term.id));
+    let of_term = |id| analysis.estimates.iter().filter(move |it| it.term_id == id);
+    let by_term = analysis.terms.iter().flat_map(|term| of_term(term.id));
     let ratio = |it: &Estimate, place: usize| it.odds_ratio().map(|all| Cell::ratio(all[place]));
     let title = "Estimates with standard errors and 95% intervals";
     let legend = "A justified estimate is one whose method is valid for this question if the graph is right.";
@@ -128,17 +118,14 @@ pub(crate) fn bootstrap(found: &Bootstrap, analysis: &Analysis) -> ResultTable {
     let cell = |value: Option<f64>, size: Option<f64>, se: Option<f64>| {
         Some(Cell::beside(value?, size?, se.unwrap_or(f64::NAN)))
     };
-    TableOf::new(
-        "bootstrap",
-        format!("Bootstrap cross-check: {samples}, percentile intervals"),
-        &found.intervals,
-    )
-    .groups("Term", |it| it.term.as_str())
-    .priority(term)
-    .column("Method", |it| it.method)
-    .column("SE", |it| cell(it.se, it.high.or(it.se), it.se))
-    .priority(Priority::WideScreen)
-    .interval(INTERVAL, |it| [it.low, it.high].map(|end| cell(end, it.high.or(end), it.se)))
-    .column("Failed", |it| Cell::count(it.failed as f64))
-    .into()
+    let title = format!("Bootstrap cross-check: {samples}, percentile intervals");
+    TableOf::new("bootstrap", title, &found.intervals)
+        .groups("Term", |it| it.term.as_str())
+        .priority(term)
+        .column("Method", |it| it.method)
+        .column("SE", |it| cell(it.se, it.high.or(it.se), it.se))
+        .priority(Priority::WideScreen)
+        .interval(INTERVAL, |it| [it.low, it.high].map(|end| cell(end, it.high.or(end), it.se)))
+        .column("Failed", |it| Cell::count(it.failed as f64))
+        .into()
 }

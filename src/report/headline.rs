@@ -52,11 +52,8 @@ pub(super) fn rival<M: Medium>(Rival { reading, estimate }: &Rival) -> String {
 pub(super) fn write<M: Medium>(analysis: &Analysis, out: &mut M) {
     let Some(best) = analysis.best() else { return };
     let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
-    out.paragraph(format!(
-        "Headline{term}: {}, by {}.",
-        stated::<M>(best),
-        M::name_of(best.method)
-    ));
+    let (found, method) = (stated::<M>(best), M::name_of(best.method));
+    out.paragraph(format!("Headline{term}: {found}, by {method}."));
     let silent = analysis.silent_reading.map(|reading| {
         let (words, setting) = (reading.words(), M::VOICE.set("reading", &reading.to_string()));
         format!("With the same arrows read as {words} there is no estimate; {setting} says why.")

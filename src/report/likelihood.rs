@@ -1,5 +1,6 @@
 //! The diagnostics of the likelihood methods, Little's test, and the report of `lacuna impute`.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::blocks::plain::Plain;
@@ -18,9 +19,8 @@ pub(super) const IMPUTATION_MODELS: &str = "The imputation models";
 pub(super) fn write<M: Medium>(report: &LikelihoodReport, out: &mut M) {
     if let Some(found) = &report.methods.em {
         out.table(em(found));
-        let mut steps: Vec<String> =
-            found.log_likelihood_trace.iter().map(|value| format!("{value:.3}")).collect();
-        steps.dedup();
+        let steps = found.log_likelihood_trace.iter().map(|value| format!("{value:.3}"));
+        let mut steps = steps.dedup().collect_vec();
         if steps.len() > TRACE_STEPS {
             steps.splice(TRACE_STEPS - 2..steps.len() - 1, ["...".to_owned()]);
         }
@@ -68,10 +68,9 @@ pub(crate) fn em(found: &EmReport) -> ResultTable {
 
 pub(crate) fn bayes(found: &BayesReport) -> ResultTable {
     let [iterations, warm_up] = [found.iterations, found.warm_up].map(|n| text::count(n as f64));
-    let title = format!(
-        "Bayes: {} chains of {iterations} iterations, less {warm_up} of warm-up",
-        found.chains
-    );
+    let chains = found.chains;
+    let title =
+        format!("Bayes: {chains} chains of {iterations} iterations, less {warm_up} of warm-up");
     TableOf::new("bayes", title, &found.terms)
         .column("Term", |it| it.term.as_str())
         .column("R-hat", |it| Cell::decimals(it.r_hat, 3))
@@ -119,20 +118,14 @@ pub(crate) fn imputations(distributions: &[Distribution]) -> ResultTable {
 pub(crate) fn little(test: Option<&LittleTest>, out: &mut impl Medium) {
     let Some(test) = test else { return };
     let (statistic, df, p) = (text::number(test.statistic), test.df, text::p_value(test.p));
-    out.labelled(
-        format!("Little's test of MCAR: chi-squared {statistic} on {df} df, p {p}"),
-        test.reading(),
-    );
+    let label = format!("Little's test of MCAR: chi-squared {statistic} on {df} df, p {p}");
+    out.labelled(label, test.reading());
 }
 
 pub(crate) fn imputed_json(imputed: &Imputed, file: &str) -> Value {
-    let mut report = json!({"file": file, "rows": imputed.rows(), "model": imputed.model});
-    super::merge(&mut report, json!(imputed.report));
-    super::merge(
-        &mut report,
-        json!({"contradiction": imputed.contradiction, "warnings": imputed.warnings}),
-    );
-    report
+    let written = json!({"file": file, "rows": imputed.rows(), "model": imputed.model});
+    let doubts = json!({"contradiction": imputed.contradiction, "warnings": imputed.warnings});
+    super::merged([written, json!(imputed.report), doubts])
 }
 
 pub(crate) fn imputed_text(imputed: &Imputed, file: &str) -> String {

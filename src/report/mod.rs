@@ -32,20 +32,16 @@ pub(crate) fn json_line(value: &Value) -> String {
     value.to_string().chars().map(escape).collect()
 }
 
-/// Adds the fields of one JSON object to another.
-fn merge(object: &mut Value, more: Value) {
-    if let (Value::Object(object), Value::Object(more)) = (object, more) {
-        object.extend(more);
-    }
+/// One object with the fields of all, where a later value replaces an earlier one.
+fn merged<const N: usize>(objects: [Value; N]) -> Value {
+    let fields = |value| if let Value::Object(fields) = value { Some(fields) } else { None };
+    objects.into_iter().filter_map(fields).flatten().collect()
 }
 
 /// A whole count as an integer.
 fn count_json(count: f64) -> Value {
-    if count.fract() == 0.0 && count < 1e15 {
-        Value::from(count as u64)
-    } else {
-        Value::from(count)
-    }
+    let is_whole = count.fract() == 0.0 && count < 1e15;
+    if is_whole { Value::from(count as u64) } else { Value::from(count) }
 }
 
 /// Each key with its values, in the order in which the keys first come.

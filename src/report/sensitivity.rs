@@ -14,10 +14,8 @@ pub(crate) fn json(result: &Sensitivity) -> Value {
     let arm = result.curves.first().and_then(|curve| curve.arm.as_ref());
     let main = || result.curves.iter().filter(|curve| curve.arm.as_ref() == arm);
     let points = |parameter: Parameter| {
-        main()
-            .filter(|curve| curve.parameter == parameter)
-            .flat_map(|curve| &curve.points)
-            .collect::<Vec<_>>()
+        let own = main().filter(|curve| curve.parameter == parameter);
+        Vec::from_iter(own.flat_map(|curve| &curve.points))
     };
     json!({
         "variable": result.variable,
@@ -43,10 +41,8 @@ pub(crate) fn text(study: &Study, result: &Sensitivity) -> String {
     let mut out = Plain::default();
     let question = headline::question(study).unwrap_or_default()
         + &headline::which(result.term.id, &result.term.label);
-    out.heading(format!(
-        "Sensitivity of the {question} to the missing values of {}",
-        result.variable
-    ));
+    let variable = &result.variable;
+    out.heading(format!("Sensitivity of the {question} to the missing values of {variable}"));
     starting_point(result, &mut out);
     if result.null.is_none() && !result.curves.is_empty() {
         let setting = Plain::VOICE.set("null", "VALUE");
@@ -115,20 +111,17 @@ pub(crate) fn benchmarks<M: Medium>(result: &Sensitivity, gamma: Option<f64>) ->
     let own = gamma.filter(|_| !result.benchmarks.is_empty()).map(|gamma| (None, gamma));
     let rows = own.into_iter().chain(result.benchmarks.iter().map(|it| (Some(it), it.gamma)));
     let largest = rows.clone().map(|(_, gamma)| gamma.abs()).fold(0.0, f64::max);
-    TableOf::new(
-        "benchmarks",
-        "A scale for gamma: how much the observed covariates bear on being missing",
-        rows,
-    )
-    .legend("Beside each is the gamma at which the unseen value would bear as much.")
-    .tones(|(found, _)| if found.is_some() { Tone::Plain } else { Tone::Strong })
-    .groups("Covariate", |(found, _)| found.map_or(&result.variable, |it| &it.term).as_str())
-    .column("For", |(found, _)| {
-        found.map_or("the chosen gamma".into(), |it| it.comparison.words(M::VOICE))
-    })
-    .column("Odds ratio", |(found, _)| found.map(|it| Cell::ratio(it.odds_ratio)))
-    .short("OR")
-    .column("As gamma", |(_, gamma)| gamma)
-    .bars(|(_, gamma)| gamma.abs() / largest)
-    .into()
+    let title = "A scale for gamma: how much the observed covariates bear on being missing";
+    TableOf::new("benchmarks", title, rows)
+        .legend("Beside each is the gamma at which the unseen value would bear as much.")
+        .tones(|(found, _)| if found.is_some() { Tone::Plain } else { Tone::Strong })
+        .groups("Covariate", |(found, _)| found.map_or(&result.variable, |it| &it.term).as_str())
+        .column("For", |(found, _)| {
+            found.map_or("the chosen gamma".into(), |it| it.comparison.words(M::VOICE))
+        })
+        .column("Odds ratio", |(found, _)| found.map(|it| Cell::ratio(it.odds_ratio)))
+        .short("OR")
+        .column("As gamma", |(_, gamma)| gamma)
+        .bars(|(_, gamma)| gamma.abs() / largest)
+        .into()
 }

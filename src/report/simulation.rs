@@ -18,51 +18,32 @@ pub(crate) fn truth_json(model: &Simulator, truth: &[Truth]) -> Value {
 
 pub(crate) fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> String {
     let mut out = Plain::default();
-    out.list(
-        "Model (an indicator is 1 when its variable is observed)",
-        Tone::Plain,
-        model.equations(),
-    );
-    let table = TableOf::new(
-        "truth",
-        format!("True {}", headline::question(study).unwrap_or_default()),
-        truth,
-    )
-    .column("Term", |it| it.term.as_str())
-    .column("Value", |it| Cell::Number(it.value, Digits::By(|x| text::significant(x, 6))))
-    .column("", precision);
+    let title = "Model (an indicator is 1 when its variable is observed)";
+    out.list(title, Tone::Plain, model.equations());
+    let title = format!("True {}", headline::question(study).unwrap_or_default());
+    let table = TableOf::new("truth", title, truth)
+        .column("Term", |it| it.term.as_str())
+        .column("Value", |it| Cell::Number(it.value, Digits::By(|x| text::significant(x, 6))))
+        .column("", precision);
     out.table(table);
     out.finish()
 }
 
 pub(crate) fn json(model: &Simulator, repeated: &Repeated) -> Value {
-    let performance = |p: &Performance| {
-        json!({
-            "method": p.estimator.name(), "term": p.term, "bias": p.bias,
-            "bias_error": p.bias_error, "spread": p.spread, "mean_se": p.mean_se,
-            "coverage": p.coverage, "withheld": p.withheld, "reason": p.reason,
-            "justified": p.justified,
-        })
-    };
-    let mut report = json!({
+    let report = json!({
         "samples": repeated.repetition.samples,
         "rows": repeated.repetition.rows,
-        "performance": repeated.performances.iter().map(performance).collect::<Vec<_>>(),
+        "performance": repeated.performances,
     });
-    super::merge(&mut report, truth_json(model, &repeated.truth));
-    report
+    super::merged([report, truth_json(model, &repeated.truth)])
 }
 
 pub(crate) fn text(study: &Study, repeated: &Repeated) -> String {
     let mut out = Plain::default();
     out.heading(format!("{}: {}", size(repeated), headline::question(study).unwrap_or_default()));
     for truth in &repeated.truth {
-        let title = format!(
-            "{}: the truth is {} ({})",
-            truth.term,
-            text::significant(truth.value, 6),
-            precision(truth)
-        );
+        let value = text::significant(truth.value, 6);
+        let title = format!("{}: the truth is {value} ({})", truth.term, precision(truth));
         let own = performances(repeated, truth);
         let (number, share) = (figure(&own), |x: f64| (!x.is_nan()).then(|| Cell::share(x)));
         let table = TableOf::new("performance", title, own)
@@ -107,8 +88,8 @@ pub(crate) fn notes<'a, M: Medium>(
         "Coverage is how often the 95% interval held the truth; by chance alone it varies by {luck:.1} \
          points either way. Spread is the standard deviation of the estimates, which the mean SE should match."
     ));
-    let failures =
-        shown.into_iter().filter_map(|it| Some((it.estimator, (it.withheld, it.reason.as_ref()?))));
+    let failure = |it: &'a Performance| Some((it.estimator, (it.withheld, it.reason.as_ref()?)));
+    let failures = shown.into_iter().filter_map(failure);
     for (estimator, terms) in super::grouped(failures) {
         let (title, share, reason) =
             (estimator.title(), 100.0 * terms[0].0, terms[0].1.words(M::VOICE));
@@ -119,8 +100,6 @@ pub(crate) fn notes<'a, M: Medium>(
 }
 
 fn precision(truth: &Truth) -> String {
-    truth.error.map_or_else(
-        || "exact".to_owned(),
-        |error| format!("from a million rows, standard error {}", text::significant(error, 2)),
-    )
+    let Some(error) = truth.error else { return "exact".to_owned() };
+    format!("from a million rows, standard error {}", text::significant(error, 2))
 }

@@ -1,6 +1,7 @@
 //! From a study to everything that the front ends show.
 
 use anyhow::Result;
+use itertools::Itertools;
 
 use super::bootstrap::{self, Bootstrap};
 use super::{
@@ -45,6 +46,11 @@ pub struct Analysis {
 }
 
 impl Analysis {
+    /// Whether the graph justifies any of the estimates.
+    pub fn is_justified(&self) -> bool {
+        self.estimates.iter().any(|estimate| estimate.justified)
+    }
+
     /// The rows that no complete row is like, when that is why a method is withheld.
     pub(crate) fn unsupported(&self) -> Option<&Unsupported> {
         self.withheld.iter().find_map(|withheld| withheld.reason.unsupported())
@@ -62,10 +68,8 @@ impl Analysis {
     /// The headline term by the most trusted method that the graph justifies.
     pub fn best(&self) -> Option<&Estimate> {
         let term = self.terms.get(self.headline)?.id;
-        Method::PREFERRED
-            .iter()
-            .filter_map(|&method| self.estimate_of(method, term))
-            .find(|estimate| estimate.justified)
+        let found = Method::PREFERRED.map(|method| self.estimate_of(method, term));
+        found.into_iter().flatten().find(|estimate| estimate.justified)
     }
 
     /// How the headline was found, as the JSON spells it.
@@ -83,27 +87,17 @@ impl Analysis {
         let routes = self.identification.estimand.iter().flat_map(|answer| &answer.routes);
         let imputed =
             || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
-        let mut names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics)
-        {
+        let names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics) {
             (None | Some(Method::CompleteCase), _) => Vec::new(),
             (Some(method), Some(found))
                 if method.follows_a_route() && found.imputation.is_none() =>
             {
                 found.models.iter().flat_map(|model| model.inputs.clone()).collect()
             }
-            _ => imputed()
-                .into_iter()
-                .flat_map(|guide| guide.observed.into_iter().chain(guide.partial))
-                .collect(),
+            _ => imputed().map_or_else(Vec::new, |guide| [guide.observed, guide.partial].concat()),
         };
-        let mut known = self.estimand.as_ref().map(Estimand::outcomes).unwrap_or_default();
-        names.retain(|name| {
-            !known.contains(name) && {
-                known.push(name.clone());
-                true
-            }
-        });
-        names
+        let outcomes = self.estimand.as_ref().map(Estimand::outcomes).unwrap_or_default();
+        names.into_iter().unique().filter(|name| !outcomes.contains(name)).collect()
     }
 
     /// No variable was left to weight or predict, so the headline's route gives all of its methods one number.
@@ -138,15 +132,10 @@ impl Analysis {
         method: Method,
         outcome: Result<Vec<Estimate>, Halt>,
     ) -> Result<(), Cancelled> {
-        let is_left_out = |estimate: &Estimate| {
-            self.terms
-                .iter()
-                .any(|term| term.id == estimate.term_id && cautions::rests_on_one_row(term))
-        };
+        let lone = || self.terms.iter().filter(|term| cautions::rests_on_one_row(term));
+        let is_kept = |estimate: &Estimate| lone().all(|term| term.id != estimate.term_id);
         match Halt::split(outcome)? {
-            Ok(estimates) => {
-                self.estimates.extend(estimates.into_iter().filter(|it| !is_left_out(it)))
-            }
+            Ok(estimates) => self.estimates.extend(estimates.into_iter().filter(is_kept)),
             Err(reason) => self.withheld.push(Withheld { method, reason }),
         }
         Ok(())
@@ -167,11 +156,9 @@ impl Analysis {
 /// ```
 pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     let mut analysis = analyse_without_rival(study, job)?;
-    analysis.rival = analysis
-        .best()
-        .map(|headline| second_looks::rival(study, headline, job))
-        .transpose()?
-        .flatten();
+    if let Some(headline) = analysis.best() {
+        analysis.rival = second_looks::rival(study, headline, job)?;
+    }
     let other = study.graph.under_other_reading().map(|graph| graph.reading());
     analysis.silent_reading = other.filter(|_| analysis.rival.is_none());
     Ok(analysis)
@@ -190,13 +177,11 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     analysis.edge_tests = report.edge_tests;
     analysis.warnings.extend(prepared.score.iter().filter_map(cautions::name_event));
     disagreement::check(study, &prepared, &mut analysis, job)?;
-    let moved = analysis
-        .best()
-        .map(|headline| second_looks::contradiction(study, headline, &analysis.edge_tests, job));
-    if let Some((contradiction, answer)) =
-        moved.transpose()?.flatten().zip(analysis.identification.estimand.as_mut())
+    if let Some(best) = analysis.best()
+        && let Some(moved) = second_looks::contradiction(study, best, &analysis.edge_tests, job)?
+        && let Some(answer) = &mut analysis.identification.estimand
     {
-        answer.contradict(contradiction);
+        answer.contradict(moved);
     }
     analysis.warnings.extend(cautions::rejection(&analysis.edge_tests));
     let place = |method: Method| study.options.methods.iter().position(|&asked| asked == method);
@@ -262,14 +247,10 @@ impl Analysis {
         self.warnings.extend(cautions::small_groups(&score.terms));
         if methods.contains(&Method::CompleteCase) {
             let justified = complete_cases_are_valid(prepared, score);
-            let estimates = prepared
-                .no_complete_cases
-                .clone()
-                .map_or_else(|| score.complete_case(&prepared.frame), Err);
-            let judge = |estimates: Vec<Estimate>| {
-                estimates.into_iter().map(|estimate| Estimate { justified, ..estimate }).collect()
-            };
-            self.record(Method::CompleteCase, estimates.map(judge).map_err(Halt::from))?;
+            let refusal = prepared.no_complete_cases.clone();
+            let mut found = refusal.map_or_else(|| score.complete_case(&prepared.frame), Err);
+            found.iter_mut().flatten().for_each(|estimate| estimate.justified = justified);
+            self.record(Method::CompleteCase, found.map_err(Halt::from))?;
         }
         let adjusted: Vec<Method> =
             methods.iter().copied().filter(|method| method.follows_a_route()).collect();
@@ -281,16 +262,13 @@ impl Analysis {
             Err(halt) => {
                 job.check()?;
                 self.no_route = Some(halt.clone().reason()?);
-                adjusted
-                    .into_iter()
-                    .try_for_each(|method| self.record(method, Err(halt.clone())))?;
+                adjusted.iter().try_for_each(|&method| self.record(method, Err(halt.clone())))?;
                 return Ok(Vec::new());
             }
         };
-        adjusted
-            .into_iter()
-            .zip(found.estimates)
-            .try_for_each(|(method, own)| self.record(method, own))?;
+        for (method, own) in adjusted.into_iter().zip(found.estimates) {
+            self.record(method, own)?;
+        }
         if prepared.staged.as_ref() == Some(route) {
             found.diagnostics.hazards.clear();
         }
@@ -324,17 +302,10 @@ impl Analysis {
         else {
             return Ok(());
         };
+        let (copies, context) = (study.options.imputations, prepared.context(job));
         let outcome = match (&study.options.response_probability, prepared.guide()) {
-            (Some(column), _) => {
-                Err(StudyReason::KnownChancesUnused { column: column.clone() }.into())
-            }
-            (None, Some(guide)) => multiple_imputation(
-                guide,
-                estimand,
-                score,
-                study.options.imputations,
-                prepared.context(job),
-            ),
+            (Some(column), _) => Err(StudyReason::KnownChancesUnused(column.clone()).into()),
+            (None, Some(guide)) => multiple_imputation(guide, estimand, score, copies, context),
             (None, None) => Err(prepared.invalid_imputations().into()),
         };
         let estimates = outcome.map(|(estimates, report, warnings)| {
@@ -354,7 +325,7 @@ fn complete_cases_are_valid(prepared: &Prepared, score: &Score) -> bool {
         prepared.settings.response_probability.as_ref().and_then(|name| frame.input(name).ok());
     let is_even = chances
         .is_none_or(|chances| chances.levels().is_some_and(|levels| levels.labels.len() == 1));
-    let by_graph =
-        prepared.identification.estimand.as_ref().is_some_and(|answer| answer.complete_cases.valid);
+    let answer = prepared.identification.estimand.as_ref();
+    let by_graph = answer.is_some_and(|answer| answer.complete_cases.valid);
     score.seen.len() == frame.all().len() || (by_graph && is_even)
 }

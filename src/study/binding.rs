@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, anyhow, ensure};
 
 use crate::data::{Column, Table};
 use crate::graph::{self, Edge, Graph, NodeId, TextError};
 pub(crate) use crate::notice::Problem;
-use crate::notice::{Reason, StudyReason};
+use crate::notice::{StudyReason, require};
 use crate::{files, text};
 
 /// Reads a graph file. An error names the file, and the line and column if it has them.
@@ -17,9 +17,7 @@ pub(crate) fn read_graph(path: &Path, table: Option<&Table>) -> Result<Graph> {
         let joint = if error.place.is_some() { "," } else { ":" };
         anyhow!("{}{joint} {error}", path.display())
     })?;
-    if graph.node_count() == 0 {
-        bail!("{}: the graph has no nodes", path.display());
-    }
+    ensure!(graph.node_count() != 0, "{}: the graph has no nodes", path.display());
     Ok(graph)
 }
 
@@ -56,7 +54,7 @@ pub(crate) fn problems(graph: &Graph, table: &Table) -> Vec<Problem> {
 /// An error that lists the problems, if there are any.
 pub(crate) fn require(graph: &Graph, table: &Table) -> Result<()> {
     let problems = problems(graph, table);
-    ensure!(problems.is_empty(), Reason::from(StudyReason::Mismatches(problems)));
+    require!(problems.is_empty(), StudyReason::Mismatches(problems));
     Ok(())
 }
 
@@ -132,4 +130,11 @@ fn add_indicator(graph: &mut Graph, table: &Table, variable: NodeId) -> Result<(
         }
     }
     Ok(())
+}
+
+impl super::Pinned {
+    /// A graph file, under the name of its path.
+    pub(crate) fn read(path: &Path, table: Option<&Table>) -> Result<Self> {
+        Ok(Self { name: path.display().to_string(), graph: read_graph(path, table)? })
+    }
 }

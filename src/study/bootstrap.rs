@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::{Analysis, Prepared, Study};
 use crate::fit::thresholds::WORRYING_FAILURES;
+use crate::fit::{quantile, variance};
 use crate::job::{Cancelled, Job};
 use crate::notice::StudyNotice;
 use crate::question::{Estimate, Method, TermId};
@@ -39,11 +40,8 @@ pub(super) fn run(
     analysis: &mut Analysis,
     job: &Job,
 ) -> Result<Option<Bootstrap>> {
-    let wanted: Vec<&Estimate> = analysis
-        .estimates
-        .iter()
-        .filter(|estimate| !estimate.method.models_all_variables())
-        .collect();
+    let is_resampled = |estimate: &&Estimate| !estimate.method.models_all_variables();
+    let wanted: Vec<&Estimate> = analysis.estimates.iter().filter(is_resampled).collect();
     if wanted.is_empty() {
         return Ok(None);
     }
@@ -81,23 +79,15 @@ pub(super) fn run(
 
 fn summarise(estimate: &Estimate, mut values: Vec<f64>, samples: usize) -> BootstrapInterval {
     values.sort_by(f64::total_cmp);
-    let size = values.len() as f64;
     let is_enough = 2 * values.len() > samples;
-    let mean = values.iter().sum::<f64>() / size;
-    let percentile = |share: f64| {
-        let rank = share * (size - 1.0);
-        let (below, above) = (values[rank.floor() as usize], values[rank.ceil() as usize]);
-        below + rank.fract() * (above - below)
-    };
+
     BootstrapInterval {
         method: estimate.method,
         term: estimate.term.clone(),
         term_id: estimate.term_id,
         failed: samples - values.len(),
-        se: is_enough.then(|| {
-            (values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / (size - 1.0)).sqrt()
-        }),
-        low: is_enough.then(|| percentile(0.025)),
-        high: is_enough.then(|| percentile(0.975)),
+        se: is_enough.then(|| variance(&values).sqrt()),
+        low: is_enough.then(|| quantile(&values, 0.025)),
+        high: is_enough.then(|| quantile(&values, 0.975)),
     }
 }

@@ -17,13 +17,8 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
     if data.has_changed() {
         notices.push(StudyNotice::DataChanged { file: source.name.clone() }.into());
     }
-    notices.extend(
-        prepared
-            .score
-            .iter()
-            .flat_map(|score| score.aliased.clone())
-            .map(|it| FitNotice::Aliased(it).into()),
-    );
+    let aliased = prepared.score.iter().flat_map(|score| score.aliased.clone());
+    notices.extend(aliased.map(|it| FitNotice::Aliased(it).into()));
     for test in frame.subgroup() {
         let (column, unknown) =
             (test.column.clone(), frame.people_missing(frame.input(&test.column)?));
@@ -42,9 +37,9 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
 }
 
 pub(super) fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
-    let rejected = || tests.iter().filter(|test| test.rejects());
-    let EdgeTest { from, to, .. } = rejected().min_by(|a, b| a.p.total_cmp(&b.p))?.clone();
-    Some(StudyNotice::EdgeRejected { from, to, others: rejected().count() - 1 }.into())
+    let mut rejected = EdgeTest::rejected(tests);
+    let EdgeTest { from, to, .. } = rejected.next()?.clone();
+    Some(StudyNotice::EdgeRejected { from, to, others: rejected.count() }.into())
 }
 
 /// The sandwich of a group with one row is zero, so such a term gets no weighting estimate.

@@ -1,5 +1,8 @@
 //! Rival graphs side by side: how well each fits, and the answer under each.
 
+use itertools::{Itertools, iproduct};
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
@@ -9,9 +12,9 @@ use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
-use crate::likelihood::{GraphFit, RatioTest, ScoreScope, Scorer};
+use crate::likelihood::{GraphFit, RatioTest, ScoreScope};
 use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
-use crate::question::{Estimand, Estimate, Method, Withheld};
+use crate::question::{Estimand, Estimate, Method, TermId, Withheld};
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
@@ -71,7 +74,7 @@ pub struct NestedTest {
 pub struct EstimateRange {
     pub term: String,
     #[serde(skip)]
-    pub is_only_term: bool,
+    pub term_id: TermId,
     pub within_bic: f64,
     /// The graphs that fit well, and those of them that give an estimate.
     pub graphs: usize,
@@ -101,9 +104,8 @@ impl Comparison {
             let ties =
                 |other: &Compared| other.fit.as_ref().is_ok_and(|other| other.ties_with(fit));
             let rank = models.iter().position(ties).map(|first| first + 1);
-            let others =
-                models.iter().enumerate().filter(|&(other, model)| other != place && ties(model));
-            let ties_with = others.map(|(_, model)| model.name.clone()).collect();
+            let others = models.iter().positions(ties).filter(|&other| other != place);
+            let ties_with = others.map(|other| models[other].name.clone()).collect();
             let delta_bic = Some(rank.map_or(fit.bic, |rank| bic(&models[rank - 1])) - lowest);
             let delta_bic_patterns = Some(fit.pattern_bic - best_patterns);
             let model = &mut models[place];
@@ -133,26 +135,14 @@ impl Comparison {
         let edges: Vec<Vec<String>> =
             self.models.iter().map(|model| edge_labels(&model.graph)).collect();
         for (model, own) in self.models.iter_mut().zip(&edges) {
-            model.differing_edges = own
-                .iter()
-                .filter(|edge| edges.iter().any(|other| !other.contains(edge)))
-                .cloned()
-                .collect();
+            let differs = |edge: &&String| edges.iter().any(|other| !other.contains(edge));
+            model.differing_edges = own.iter().filter(differs).cloned().collect();
         }
-        let scored =
-            || self.models.iter().filter_map(|model| Some((&model.name, model.fit.as_ref().ok()?)));
-        let test =
-            |((smaller, inner), (larger, outer)): ((&String, &GraphFit), (&String, &GraphFit))| {
-                Some(NestedTest {
-                    smaller: smaller.clone(),
-                    larger: larger.clone(),
-                    outcome: inner.test_within(outer)?,
-                })
-            };
-        self.tests = scored()
-            .flat_map(|inner| scored().map(move |outer| (inner, outer)))
-            .filter_map(test)
-            .collect();
+        let test = |(inner, outer): (&Compared, &Compared)| {
+            let outcome = inner.fit.as_ref().ok()?.test_within(outer.fit.as_ref().ok()?)?;
+            Some(NestedTest { smaller: inner.name.clone(), larger: outer.name.clone(), outcome })
+        };
+        self.tests = iproduct!(&self.models, &self.models).filter_map(test).collect();
     }
 }
 
@@ -204,18 +194,12 @@ impl Answers {
 pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison> {
     ensure!(!graphs.is_empty(), "there is no graph to compare");
     let mut study = study.clone();
-    let variables = |graph: &Graph| {
-        let mut names = graph.names(graph.variables());
-        names.sort();
-        names
-    };
+    let variables = |graph: &Graph| BTreeSet::from_iter(graph.variable_names());
     let first = study.with_graph(graphs[0].graph.clone());
-    let alike = graphs
-        .iter()
-        .map(|pinned| &pinned.graph)
-        .filter(|graph| variables(graph) == variables(&first.graph));
+    let is_alike = |graph: &&Graph| variables(graph) == variables(&first.graph);
+    let alike = graphs.iter().map(|pinned| &pinned.graph).filter(is_alike);
     let mut scope = exact_scope(&first).with_context(|| graphs[0].name.clone())?;
-    if !scope.affords(alike, job).map_err(Halt::into_error)? {
+    if !scope.affords(alike, job)? {
         scope = averaged(&first, scope, job)?;
     } else if study.options.methods == Method::DEFAULT {
         study.options.methods.push(Method::Em);
@@ -225,16 +209,14 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         job.advance("Comparing", place as u64, graphs.len() as u64 + 1)?;
         let own = study.with_graph(graph.clone());
         let prepared = own.prepare().with_context(|| name.clone())?;
-        let fit = if variables(graph) != variables(&graphs[0].graph) {
+        let fit = if !is_alike(&graph) {
             Err(StudyReason::OtherVariables { first: graphs[0].name.clone() }.into())
         } else if !prepared.identification.full_law.verdict.is_identified()
             && (own.visits().is_none() || graph.is_recorded())
         {
             Err(prepared.identification.full_law.why.clone().into())
         } else {
-            Halt::split(
-                Scorer::new(graph, &scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
-            )?
+            Halt::split(scope.fit(graph, job))?
         };
         models.push(Compared::new(name.clone(), &own, fit, job)?);
     }
@@ -251,23 +233,19 @@ pub(super) fn exact_scope(study: &Study) -> Result<ScoreScope> {
 pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<ScoreScope> {
     let mut prepared = study.with_graph(preset_on(&study.graph, Preset::Mar)?).prepare()?;
     let guide = prepared.identification.full_law.mechanism.clone().unwrap_or_default();
-    let imputer = |prepared: &Prepared| {
-        prepared.context(job).imputer(&guide, study.estimand.as_ref()).map_err(Halt::into_error)
-    };
+    let imputer =
+        |prepared: &Prepared| prepared.context(job).imputer(&guide, study.estimand.as_ref());
     // Copies of tables differ in their counts, and a score needs them to differ in their cells.
     if imputer(&prepared)?.has_limit() {
         prepared.settings.imputation.basis = Basis::Linear;
     }
-    scope.averaged_over(&*imputer(&prepared)?, job).map_err(Halt::into_error)
+    Ok(scope.averaged_over(&*imputer(&prepared)?, job)?)
 }
 
 /// A preset on the variables of `graph`.
 pub(super) fn preset_on(graph: &Graph, preset: Preset) -> Result<Graph> {
-    let variables: Vec<_> = graph
-        .variables()
-        .iter()
-        .map(|node| (graph.name(node), graph.role(node).is_partial()))
-        .collect();
+    let variable = |node| (graph.name(node), graph.role(node).is_partial());
+    let variables: Vec<_> = graph.variables().iter().map(variable).collect();
     Ok(Graph::preset(preset, &variables)?)
 }
 
@@ -292,7 +270,7 @@ fn range(models: &[Compared]) -> Option<EstimateRange> {
     };
     Some(EstimateRange {
         term: estimates.first()?.term.clone(),
-        is_only_term: estimates[0].term_id.is_plain_mean(),
+        term_id: estimates[0].term_id,
         within_bic: GOOD_FIT,
         graphs: good().count(),
         answered: estimates.len(),

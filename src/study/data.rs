@@ -1,11 +1,10 @@
 //! A table with where it came from, and what has already been computed from it.
 
 use std::collections::BTreeMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
 use super::samples;
 use crate::data::{self, ColumnOptions, Monotone, ReadOptions, Table};
@@ -70,15 +69,9 @@ impl Data {
 
     /// Reads standard input so that [`Data::reread`] works.
     pub(crate) fn hold_standard_input(reading: &ReadOptions, job: &Job) -> Result<Self> {
-        let mut bytes = Vec::new();
-        std::io::stdin()
-            .take(MOST_HELD_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .context("cannot read standard input")?;
-        ensure!(
-            bytes.len() as u64 <= MOST_HELD_BYTES,
-            "standard input is over 1 GB; save it to a file and open that"
-        );
+        let bytes = crate::files::standard_input(MOST_HELD_BYTES)?;
+        let bytes =
+            bytes.context("standard input is over 1 GB; save it to a file and open that")?;
         Self::from_bytes(data::STANDARD_INPUT, Arc::new(bytes), reading, job)
     }
 
@@ -88,12 +81,8 @@ impl Data {
         reading: &ReadOptions,
         job: &Job,
     ) -> Result<Self> {
-        Ok(Self::new(
-            Origin::Transient,
-            reading,
-            data::read_bytes(name, &bytes, reading, job)?,
-            Some(bytes),
-        ))
+        let table = data::read_bytes(name, &bytes, reading, job)?;
+        Ok(Self::new(Origin::Transient, reading, table, Some(bytes)))
     }
 
     pub(crate) fn from_table(table: Table) -> Self {
@@ -102,12 +91,8 @@ impl Data {
 
     /// One of [`SAMPLE_NAMES`](super::SAMPLE_NAMES).
     pub(crate) fn sample(name: &str, reading: &ReadOptions, job: &Job) -> Result<Self> {
-        let table = data::read_bytes(
-            &format!("{name}.csv"),
-            samples::find(name)?.csv.as_bytes(),
-            reading,
-            job,
-        )?;
+        let csv = samples::find(name)?.csv.as_bytes();
+        let table = data::read_bytes(&format!("{name}.csv"), csv, reading, job)?;
         Ok(Self::new(Origin::Sample(name.to_owned()), reading, table, None))
     }
 
@@ -130,16 +115,8 @@ impl Data {
         bytes: Option<Arc<Vec<u8>>>,
     ) -> Self {
         let (frame, little, monotone) = Default::default();
-        Self {
-            origin,
-            reading: reading.clone(),
-            table: Arc::new(table),
-            bytes,
-            has_changed: false,
-            frame,
-            little,
-            monotone,
-        }
+        let (reading, table) = (reading.clone(), Arc::new(table));
+        Self { origin, reading, table, bytes, has_changed: false, frame, little, monotone }
     }
 
     /// Forgets the settings for columns that these data lack, and returns them.

@@ -63,9 +63,8 @@ pub(super) fn check(
             None => first_disagreement = first_disagreement.or(disagreement),
         }
     }
-    analysis
-        .warnings
-        .extend(first_disagreement.into_iter().chain(unsteady(analysis)).map(Notice::from));
+    let notices = first_disagreement.into_iter().chain(unsteady(analysis));
+    analysis.warnings.extend(notices.map(Notice::from));
     Ok(())
 }
 

@@ -8,10 +8,8 @@ use crate::question::{Estimate, Method};
 /// How many times the standard error of `ipw` in `plain` that of `method` is, in the worst of its terms.
 fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
     let ratio = |own: &Estimate| {
-        Some(
-            (own.spread.corrected / plain.estimate_of(Method::Ipw, own.term_id)?.spread.corrected)
-                .sqrt(),
-        )
+        let weighted = plain.estimate_of(Method::Ipw, own.term_id)?;
+        Some((own.spread.corrected / weighted.spread.corrected).sqrt())
     };
     let own = analysis.estimates.iter().filter(|it| it.method == method);
     own.filter_map(ratio).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)
@@ -38,11 +36,8 @@ pub(super) fn withhold_extrapolations(
 
 /// Whether the user has let through rows that no observed one is like.
 pub(super) fn is_guess(study: &Study, analysis: &Analysis) -> bool {
-    study.options.extrapolate
-        && analysis
-            .warnings
-            .iter()
-            .any(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. })))
+    let is_unsupported = |it: &Notice| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. }));
+    study.options.extrapolate && analysis.warnings.iter().any(is_unsupported)
 }
 
 fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {

@@ -67,42 +67,35 @@ struct PinnedSection {
 /// The study as a file's text. The data's path is relative to `folder`, where the file will be;
 /// with none it is absolute.
 pub(crate) fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
-    let section = |data: &Data| {
-        Ok::<_, anyhow::Error>(DataSection {
-            path: data.path().map(|path| stored_path(path, folder)).transpose()?,
+    let stored = |path: Option<&Path>| path.map(|path| stored_path(path, folder)).transpose();
+    let data = match (&study.data, &study.absent_data) {
+        (Some(data), _) => Some(DataSection {
+            path: stored(data.path())?,
             sample: if let Origin::Sample(name) = data.origin() {
                 Some(name.clone())
             } else {
                 None
             },
             fingerprint: Some(data.table().source().fingerprint.clone())
-                .filter(|fingerprint| !fingerprint.is_empty()),
+                .filter(|it| !it.is_empty()),
             read: data.reading().clone(),
-        })
-    };
-    let absent_section = |absent: &AbsentData| {
-        Ok(DataSection {
-            path: absent.path.as_deref().map(|path| stored_path(path, folder)).transpose()?,
+        }),
+        (None, Some(absent)) => Some(DataSection {
+            path: stored(absent.path.as_deref())?,
             sample: None,
             fingerprint: absent.fingerprint.clone(),
             read: absent.reading.clone(),
-        })
+        }),
+        (None, None) => None,
     };
-    let data = study.data.as_ref().map(section);
+    let pin = |it: &Pinned| PinnedSection { name: it.name.clone(), graph: it.graph.to_text() };
     let file = StudyFile {
         version: VERSION,
         graph: study.graph.to_text(),
-        data: data.or_else(|| study.absent_data.as_ref().map(absent_section)).transpose()?,
+        data,
         question: saved::write(study, "question"),
         options: saved::write(study, "options"),
-        pinned: study
-            .pinned
-            .iter()
-            .map(|pinned| PinnedSection {
-                name: pinned.name.clone(),
-                graph: pinned.graph.to_text(),
-            })
-            .collect(),
+        pinned: study.pinned.iter().map(pin).collect(),
         screen: study.screen.clone(),
         ..StudyFile::default()
     };
@@ -189,10 +182,8 @@ impl StudyFile {
             (Some(path), ..) => Some(Data::read(path, &reading, job)?),
             (_, Some(path), _) => {
                 ensure!(path != Path::new("-"), "{}: the data's path cannot be -", self.name);
-                Some(
-                    Data::read(&path, &reading, job)
-                        .with_context(|| format!("the data of {}", self.name))?,
-                )
+                let data = Data::read(&path, &reading, job);
+                Some(data.with_context(|| format!("the data of {}", self.name))?)
             }
             (.., Some(name)) => {
                 Some(Data::sample(name, &reading, job).with_context(|| self.name.clone())?)
@@ -248,9 +239,8 @@ fn stored_path(path: &Path, folder: Option<&Path>) -> Result<String> {
     let absolute =
         real(path.parent().unwrap_or(Path::new("")))?.join(path.file_name().unwrap_or_default());
     let unicode = |path: &Path| {
-        path.to_str()
-            .map(str::to_owned)
-            .with_context(|| format!("the path {} is not Unicode", path.display()))
+        let not_unicode = || format!("the path {} is not Unicode", path.display());
+        path.to_str().map(str::to_owned).with_context(not_unicode)
     };
     let Some(folder) = folder.map(real).transpose()? else { return unicode(&absolute) };
     // Paths on two drives share no root.

@@ -12,7 +12,7 @@ use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
 use crate::job::{Halt, Job};
-use crate::notice::{FitReason, ModelLine, Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{FitReason, ModelLine, Notice, Reason, StudyNotice, StudyReason, require};
 use crate::question::{Method, Population};
 use crate::text;
 
@@ -41,20 +41,17 @@ pub struct Imputed {
 /// study's question. The inner error is why the graph or the data allow no valid imputations.
 pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
     let prepared = study.prepare()?;
-    let table = study.require_data()?.table();
+    let table = study.table()?;
     for name in OWN_COLUMNS {
         ensure!(
             table.find(name).is_none(),
             "the data already have a column named {name}, which the output needs for itself"
         );
     }
-    ensure!(
-        study.options.response_probability.is_none(),
-        Reason::from(StudyReason::ImputingWithKnownChances)
-    );
+    require!(study.options.response_probability.is_none(), StudyReason::ImputingWithKnownChances);
     let blanks = study.options.monotone
         && study.dropout_order().is_some_and(|(_, monotone)| !monotone.breaking_rows.is_empty());
-    ensure!(!blanks, Reason::from(StudyReason::ImputingOverObserved));
+    require!(!blanks, StudyReason::ImputingOverObserved);
     let Some(guide) = prepared.identification.target_law.route.as_ref().and_then(Route::guide)
     else {
         return Ok(Err(prepared.invalid_imputations().into()));
@@ -94,7 +91,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
     let left = Vec::from_iter(table.columns().iter().filter(is_left).map(|it| it.name.clone()));
     warnings.extend((!left.is_empty()).then(|| StudyNotice::OutsideTheGraph(left).into()));
     Ok(Ok(Imputed {
-        table: people.require_data()?.table().clone(),
+        table: people.table()?.clone(),
         rows: frame.origins().map(|(row, _)| row).collect(),
         counts: study.population.counts.clone(),
         model: imputer.models.clone(),
@@ -121,9 +118,8 @@ fn unguided(
             Err(Halt::Withheld(Reason::Fit(FitReason::Unsupported(rows))))
                 if score.is_some_and(|it| !it.variables.contains(name)) =>
             {
-                warnings.push(
-                    StudyNotice::Unguided { variable: name.clone(), rows: rows.into() }.into(),
-                );
+                let (variable, rows) = (name.clone(), rows.into());
+                warnings.push(StudyNotice::Unguided { variable, rows }.into());
                 names.push(name.clone());
             }
             Err(halt) => return Err(halt),
@@ -175,12 +171,9 @@ fn one_row_each(study: &Study) -> Result<Study> {
         );
         rows.extend(std::iter::repeat_n(table_row, count as usize));
     }
-    let data = Data::from_table(study.require_data()?.table().take(&rows));
-    Ok(Study {
-        data: Some(data),
-        population: Population { counts: None, ..study.population.clone() },
-        ..study.clone()
-    })
+    let data = Data::from_table(study.table()?.take(&rows));
+    let population = Population { counts: None, ..study.population.clone() };
+    Ok(Study { data: Some(data), population, ..study.clone() })
 }
 
 impl Imputed {
@@ -190,12 +183,8 @@ impl Imputed {
 
     /// The data as they are under `.imp` 0, then each completed copy; `.id` numbers the rows.
     pub fn write(&self, to: &mut dyn Write, job: &Job) -> Result<()> {
-        let columns: Vec<&Column> = self
-            .table
-            .columns()
-            .iter()
-            .filter(|column| Some(&column.name) != self.counts.as_ref())
-            .collect();
+        let is_written = |column: &&Column| Some(&column.name) != self.counts.as_ref();
+        let columns: Vec<&Column> = self.table.columns().iter().filter(is_written).collect();
         let mut csv = CsvWriter::for_data(to);
         csv.row(OWN_COLUMNS.into_iter().chain(columns.iter().map(|column| column.name.as_str())))?;
         // Most cells are the same in every copy, so their text is made once.
@@ -214,12 +203,9 @@ impl Imputed {
             let has_person =
                 |&unit: &usize| draw.is_none_or(|draw| self.imputer.people(draw, unit) > 0.0);
             let mut units = vec![0; self.rows.len()];
-            self.imputer
-                .units
-                .all()
-                .indices()
-                .filter(has_person)
-                .for_each(|unit| units[self.imputer.sources[unit] as usize] = unit);
+            for unit in self.imputer.units.all().indices().filter(has_person) {
+                units[self.imputer.sources[unit] as usize] = unit;
+            }
             let label = copy.to_string();
             for (id, unit) in units.into_iter().enumerate() {
                 job.check()?;
@@ -236,11 +222,5 @@ impl Imputed {
             }
         }
         Ok(csv.finish()?)
-    }
-}
-
-impl std::fmt::Debug for Imputed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Imputed").field("model", &self.model).finish_non_exhaustive()
     }
 }

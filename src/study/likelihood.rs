@@ -41,7 +41,7 @@ pub(super) fn add_little(
     job: &Job,
 ) -> Result<()> {
     let (graph, rows) = (&study.graph, prepared.frame.all().len() as f64);
-    let columns = graph.names(graph.variables());
+    let columns = graph.variable_names();
     let patterns = rows.min(2_f64.powi(graph.partial().len() as i32));
     let work = (columns.len() as f64).powi(2) * (rows + 30.0 * patterns * columns.len() as f64);
     let is_asked = study.options.methods.iter().any(|method| method.uses_likelihood());
@@ -69,33 +69,24 @@ pub(super) fn add_estimates(
         return Ok(());
     };
     // A likelihood would fill the same gap in the data without a word.
-    let is_identified = prepared
-        .identification
-        .estimand
-        .as_ref()
-        .is_some_and(|answer| answer.verdict.is_identified());
+    let answer = prepared.identification.estimand.as_ref();
+    let is_identified = answer.is_some_and(|answer| answer.verdict.is_identified());
     let doubt = analysis.no_route.clone().filter(|_| is_identified);
     let lacks_support =
         analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
     let refusal = match &study.options.response_probability {
-        Some(column) => Some(StudyReason::KnownChancesUnused { column: column.clone() }.into()),
+        Some(column) => Some(StudyReason::KnownChancesUnused(column.clone()).into()),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
         None => doubt.clone().filter(|_| lacks_support || !is_ignorable(study)),
     };
     if let Some(reason) = refusal {
-        analysis
-            .withheld
-            .extend(methods.iter().map(|&method| Withheld { method, reason: reason.clone() }));
+        let withheld = methods.iter().map(|&method| Withheld { method, reason: reason.clone() });
+        analysis.withheld.extend(withheld);
         return Ok(());
     }
-    let problem = ModelProblem {
-        graph: &study.graph,
-        frame: &prepared.frame,
-        estimand,
-        score,
-        settings: settings(&study.options),
-    };
+    let (graph, frame, settings) = (&study.graph, &prepared.frame, settings(&study.options));
+    let problem = ModelProblem { graph, frame, estimand, score, settings };
     let results = likelihood::estimate(problem, &methods, job)?;
     if !results.estimates.is_empty() {
         analysis.warnings.extend(doubt.map(|why| StudyNotice::ModelOnly(why.into()).into()));
@@ -110,8 +101,8 @@ pub(super) fn add_estimates(
 /// No indicator depends on a value where it is unseen, or the data are monotone.
 pub(super) fn is_ignorable(study: &Study) -> bool {
     let (graph, edges) = (&study.graph, study.graph.projection());
-    let depends =
-        graph.indicators().iter().any(|indicator| edges.blanket(indicator).meets(graph.partial()));
+    let is_tied = |indicator| edges.blanket(indicator).meets(graph.partial());
+    let depends = graph.indicators().iter().any(is_tied);
     !(depends || graph.is_icin()) || graph.is_recorded() || study.visits().is_some()
 }
 
@@ -121,11 +112,6 @@ pub(super) fn settings(options: &Options) -> ModelSettings {
         (Basis::Linear, Basis::Linear) => TableUse::Never,
         _ => TableUse::WhereSupported,
     };
-    ModelSettings {
-        seed: options.seed,
-
-        tables,
-        adds_terms: options.outcome_basis != Basis::Linear,
-        iterations: None,
-    }
+    let adds_terms = options.outcome_basis != Basis::Linear;
+    ModelSettings { seed: options.seed, tables, adds_terms, iterations: None }
 }

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use super::{Data, Options};
-use crate::data::{Column, Monotone, monotone_in_order};
+use crate::data::{Column, Monotone, Table, monotone_in_order};
 use crate::graph::Graph;
 use crate::identify::{self, Identification, Query};
 use crate::question::{Estimand, Population};
@@ -33,6 +34,27 @@ pub struct Study {
 }
 
 impl Study {
+    /// Whether the question has a route that does more than keep the complete cases.
+    pub(super) fn can_be_adjusted(&self) -> bool {
+        let routes = self.identify().estimand.map(|answer| answer.routes);
+        routes.iter().flatten().any(|route| *route != identify::Route::CompleteCases)
+    }
+
+    /// Whether the question involves this column.
+    pub(crate) fn asks_about(&self, name: &str) -> bool {
+        self.estimand.iter().flat_map(Estimand::columns).any(|column| column == name)
+    }
+
+    /// Whether there is a question, and the graph has all that it involves.
+    pub(crate) fn has_drawn_question(&self) -> bool {
+        let is_drawn = |name: &String| self.graph.find(name).is_some();
+        self.estimand.as_ref().is_some_and(|estimand| estimand.columns().iter().all(is_drawn))
+    }
+
+    pub(crate) fn table(&self) -> Result<&Table> {
+        self.require_data().map(Data::table)
+    }
+
     pub(crate) fn require_data(&self) -> Result<&Data> {
         self.data.as_ref().context("there are no data; name a data file")
     }
@@ -58,25 +80,19 @@ impl Study {
     /// All verdicts. After the first call for a set of variables it reads no rows.
     /// An estimand whose columns the graph lacks gets no verdict.
     pub fn identify(&self) -> Identification {
-        let query = self
-            .query()
-            .filter(|query| query.columns().all(|name| self.graph.find(name).is_some()));
+        let is_drawn = |query: &Query| query.columns().all(|name| self.graph.find(name).is_some());
+        let query = self.query().filter(is_drawn);
         identify::identify(&self.graph, query.as_ref(), self.visits().as_deref())
     }
 
     pub(crate) fn query(&self) -> Option<Query> {
         let estimand = self.estimand.as_ref()?;
-        let subgroup = self
-            .data
-            .as_ref()
-            .map(|data| self.population.subgroup(data.table()))
-            .unwrap_or_default();
+        let subgroup = self.table().map(|it| self.population.subgroup(it)).unwrap_or_default();
         let tests = self.population.tests().iter();
         let in_graph =
             tests.filter(|test| self.graph.find(&test.column).is_some() || subgroup.contains(test));
-        let mut within: Vec<String> = in_graph.map(|test| test.column.clone()).collect();
-        within.sort();
-        within.dedup();
+        let within: Vec<String> =
+            in_graph.map(|test| test.column.clone()).sorted().dedup().collect();
         Some(Query { outcome: estimand.outcomes(), given: estimand.conditioned_on(), within })
     }
 
@@ -127,10 +143,8 @@ impl Study {
     /// The graph's partly missing variables, in an order that its edges allow for their indicators.
     pub(crate) fn drawn_visits(&self) -> Vec<String> {
         let order = self.graph.drawn().topological_order().into_iter();
-        order
-            .filter_map(|id| self.graph.variable_of(id))
-            .map(|id| self.graph.name(id).to_owned())
-            .collect()
+        let visits = order.filter_map(|id| self.graph.variable_of(id));
+        visits.map(|id| self.graph.name(id).to_owned()).collect()
     }
 
     /// No more are kept of the rows that break a monotone pattern.

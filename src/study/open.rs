@@ -3,14 +3,14 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::file::StudyFile;
 use super::{Data, Overrides, Study, binding};
 use crate::files;
 use crate::graph::Graph;
 use crate::job::Job;
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{Notice, StudyNotice, StudyReason, require};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum FileKind {
@@ -22,12 +22,8 @@ pub(crate) enum FileKind {
 impl FileKind {
     /// By its extension. One that could be either, such as `.txt`, is a graph if it reads like one.
     pub(crate) fn of(path: &Path) -> Self {
-        match path
-            .extension()
-            .and_then(|extension| extension.to_str())
-            .map(str::to_lowercase)
-            .as_deref()
-        {
+        let extension = path.extension().and_then(|it| it.to_str()).map(str::to_lowercase);
+        match extension.as_deref() {
             Some("toml") => Self::Study,
             Some("dag" | "dagitty" | "dot" | "gv") => Self::Graph,
             Some("txt") | None if starts_as_graph(path) => Self::Graph,
@@ -39,16 +35,11 @@ impl FileKind {
 fn starts_as_graph(path: &Path) -> bool {
     let mut start = Vec::new();
     // Looking into a pipe would use up its contents.
-    let is_read = path.is_file()
-        && std::fs::File::open(path)
-            .and_then(|file| file.take(4096).read_to_end(&mut start))
-            .is_ok();
+    let read = |file: std::fs::File| file.take(4096).read_to_end(&mut start);
+    let is_read = path.is_file() && std::fs::File::open(path).and_then(read).is_ok();
     let text = files::decode(&start);
-    let first = text
-        .lines()
-        .map(str::trim)
-        .find(|line| !line.is_empty() && !line.starts_with('#'))
-        .unwrap_or_default();
+    let mut lines = text.lines().map(str::trim);
+    let first = lines.find(|line| !line.is_empty() && !line.starts_with('#')).unwrap_or_default();
     is_read
         && (first.contains("->")
             || first.contains("<-")
@@ -85,7 +76,7 @@ impl<'a> Named<'a> {
             bail!("{first} and {second} are both {name} files; name one. A graph file ends in .dag")
         };
         let (data, graph) = (only(FileKind::Data, "data")?, only(FileKind::Graph, "graph")?);
-        ensure!(graph.zip(overrides.preset).is_none(), Reason::from(StudyReason::GraphAndPreset));
+        require!(graph.zip(overrides.preset).is_none(), StudyReason::GraphAndPreset);
         Ok(Self { data, graph, study: only(FileKind::Study, "study")? })
     }
 }
@@ -100,7 +91,7 @@ pub fn open(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Opene
         None => Study { data: named.data.map(read).transpose()?, ..Study::default() },
     };
     if let Some(path) = named.graph {
-        study.graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
+        study.graph = binding::read_graph(path, study.table().ok())?;
     }
     let mut notes = overrides.apply(&mut study)?;
     notes.extend(selection_note(&study.graph));

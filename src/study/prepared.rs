@@ -60,16 +60,11 @@ impl Study {
         let is_staged = !frame.subgroup().is_empty()
             && routes.first().is_some_and(|route| !matches!(route, Route::Dropout(_)));
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
-        let bound = self
-            .estimand
-            .as_ref()
-            .map(|estimand| bind(estimand, &frame, can_impute))
-            .transpose()?;
-        let (score, no_complete_cases) = bound.unzip();
+        let (score, no_complete_cases) = bind(self.estimand.as_ref(), &frame, can_impute)?;
         Ok(Prepared {
             staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
             score,
-            no_complete_cases: no_complete_cases.flatten(),
+            no_complete_cases,
             estimand: self.estimand.clone(),
             reading: self.graph.reading(),
             route_choice: options.route,
@@ -85,11 +80,9 @@ impl Study {
                     matching: options.matching,
                     basis: options.outcome_basis,
                 },
-                least_copies: if options.imputations > Options::IMPUTATIONS {
-                    options.imputations
-                } else {
-                    0
-                },
+                least_copies: Some(options.imputations)
+                    .filter(|&asked| asked > Options::IMPUTATIONS)
+                    .unwrap_or(0),
             },
             frame,
             memo,
@@ -111,14 +104,14 @@ impl Study {
     pub(super) fn frame_key(&self) -> super::data::FrameKey {
         let blanked = self.visits().filter(|_| self.options.monotone).unwrap_or_default();
         let extras = self.options.response_probability.iter().cloned().collect();
-        (self.graph.names(self.graph.variables()), extras, self.population.clone(), blanked)
+        (self.graph.variable_names(), extras, self.population.clone(), blanked)
     }
 
     fn frame(
         &self,
         build: fn(&Table, &[String], &[String], &crate::question::Population) -> Result<Frame>,
     ) -> Result<Frame> {
-        let table = self.require_data()?.table();
+        let table = self.table()?;
         let (variables, extras, population, blanked) = self.frame_key();
         let mut frame = build(table, &variables, &extras, &population)?;
         if !blanked.is_empty() {
@@ -137,7 +130,7 @@ impl Prepared {
     }
 
     pub(crate) fn require_score(&self) -> Result<&Score> {
-        Ok(self.score.as_ref().ok_or(Reason::from(StudyReason::NoQuestion))?)
+        Ok(self.score.as_ref().ok_or(StudyReason::NoQuestion)?)
     }
 
     pub(super) fn invalid_imputations(&self) -> StudyReason {
@@ -146,25 +139,20 @@ impl Prepared {
 
     /// The same question of other rows, such as a resample.
     pub(super) fn on(&self, frame: Frame) -> Result<Self> {
-        let bound = self
-            .estimand
-            .as_ref()
-            .map(|estimand| bind(estimand, &frame, self.guide().is_some()))
-            .transpose()?;
-        let (score, no_complete_cases) = bound.unzip();
-        Ok(Self {
-            frame,
-            score,
-            no_complete_cases: no_complete_cases.flatten(),
-            memo: Arc::default(),
-            ..self.clone()
-        })
+        let can_impute = self.guide().is_some();
+        let (score, no_complete_cases) = bind(self.estimand.as_ref(), &frame, can_impute)?;
+        Ok(Self { frame, score, no_complete_cases, memo: Arc::default(), ..self.clone() })
     }
 }
 
 /// The question bound to the frame, and why its complete cases cannot answer it, if they cannot and
 /// imputation may.
-fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, Option<Reason>)> {
+fn bind(
+    estimand: Option<&Estimand>,
+    frame: &Frame,
+    can_impute: bool,
+) -> Result<(Option<Score>, Option<Reason>)> {
+    let Some(estimand) = estimand else { return Ok((None, None)) };
     let own = Score::new(estimand, frame);
     let fault = match &own {
         Ok(score) if score.aliased.is_empty() => None,
@@ -178,7 +166,7 @@ fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, 
         Ok(score) => Some(StudyReason::AliasedInCompleteCases(Box::new(score.aliased[0].clone()))),
         Err(error) => Some(StudyReason::FewCompleteCases(Box::new(error.into()))),
     };
-    let Some(fault) = fault.filter(|_| can_impute) else { return Ok((own?, None)) };
+    let Some(fault) = fault.filter(|_| can_impute) else { return Ok((Some(own?), None)) };
     let fill = |input: &Input| {
         let missing = frame.all().filter(|row| input.column.is_missing(row));
         let seen = frame.seeing(&[input]);
@@ -193,9 +181,9 @@ fn bind(estimand: &Estimand, frame: &Frame, can_impute: bool) -> Result<(Score, 
             if !own.as_ref().is_ok_and(|own| own.terms.len() >= score.terms.len())
                 && estimand.by().is_none() =>
         {
-            Ok((score, Some(fault.into())))
+            Ok((Some(score), Some(fault.into())))
         }
-        _ => Ok((own?, None)),
+        _ => Ok((Some(own?), None)),
     }
 }
 
@@ -222,16 +210,10 @@ fn made_monotone(table: &Table, visits: &[String]) -> Result<Table> {
     let mut has_left = vec![false; table.rows()];
     for name in visits {
         let Some(column) = columns.iter_mut().find(|column| column.name == *name) else { continue };
-        has_left
-            .iter_mut()
-            .enumerate()
-            .for_each(|(row, has_left)| *has_left |= column.is_missing(row));
+        (0..table.rows()).for_each(|row| has_left[row] |= column.is_missing(row));
         fn blank<T: Copy>(cells: &[T], has_left: &[bool], missing: T) -> Vec<T> {
-            cells
-                .iter()
-                .zip(has_left)
-                .map(|(&cell, &has_left)| if has_left { missing } else { cell })
-                .collect()
+            let cell = |(&cell, &has_left)| if has_left { missing } else { cell };
+            cells.iter().zip(has_left).map(cell).collect()
         }
         *column = match &column.values {
             Values::Numeric(values) => Column::numeric(name, blank(values, &has_left, f64::NAN)),

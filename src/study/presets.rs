@@ -1,12 +1,11 @@
 //! Presets built from the data: which columns, and in what order.
 
-use std::collections::HashSet;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
+use itertools::Itertools;
 
 use super::Study;
 use crate::data::{Column, Table};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{Notice, StudyNotice, StudyReason, require};
 
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
 
@@ -24,13 +23,8 @@ pub(crate) fn preset(
     columns: Option<&[String]>,
 ) -> Result<PresetGraph> {
     let Some(data) = &study.data else {
-        let variables = study.graph.ids().filter(|&id| study.graph.role(id).is_variable());
-        let variables: Vec<_> =
-            variables.map(|id| (study.graph.name(id), study.graph.role(id).is_partial())).collect();
-        return Ok(PresetGraph {
-            graph: Graph::preset(preset, &variables)?,
-            notes: vec![assumption(preset)],
-        });
+        let graph = super::comparison::preset_on(&study.graph, preset)?;
+        return Ok(PresetGraph { graph, notes: vec![assumption(preset)] });
     };
     let mut notes = Vec::new();
     let mut columns = choose_columns(study, data.table(), columns, &mut notes)?;
@@ -40,9 +34,9 @@ pub(crate) fn preset(
     let variables: Vec<(&str, bool)> =
         columns.iter().map(|column| (column.name.as_str(), column.missing() > 0)).collect();
     let partial = variables.iter().filter(|(_, partial)| *partial).count();
-    ensure!(
+    require!(
         variables.len() <= MAX_VARIABLES && partial <= MAX_PARTIAL,
-        Reason::from(StudyReason::TooManyColumns { variables: variables.len(), partial })
+        StudyReason::TooManyColumns { variables: variables.len(), partial }
     );
     notes.insert(0, assumption(preset));
     Ok(PresetGraph { graph: Graph::preset(preset, &variables)?, notes })
@@ -77,9 +71,11 @@ fn choose_columns<'a>(
         }
     };
     names.extend(needed);
-    let mut known = HashSet::new();
-    names.retain(|name| known.insert(name.clone()));
-    names.iter().map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).collect()
+    names
+        .iter()
+        .unique()
+        .map(|name| table.find(name).map_or_else(|| table.column(name), Ok))
+        .collect()
 }
 
 fn assumption(preset: Preset) -> Notice {

@@ -11,8 +11,8 @@ use crate::fit::thresholds::{
 use crate::graph::Reading;
 use crate::identify::{Dropout, Mechanism, Route};
 use crate::job::{Halt, Job};
-use crate::notice::StudyReason;
-use crate::question::{Frame, Method, Score, Term};
+use crate::notice::{StudyReason, require};
+use crate::question::{Estimand, Frame, Method, Score, Term};
 
 choices! {
     /// How the user wants `dr` found.
@@ -67,15 +67,11 @@ impl Prepared {
         };
         let mut first_reason = None;
         for route in self.ranked_routes(&answer.routes, score)? {
+            let context = self.context(job);
             let carried = match route {
-                Route::Imputation(mechanism) => {
-                    Copies::new(mechanism, estimand, score, None, self.context(job))
-                        .map(Box::new)
-                        .map(Carried::OnCopies)
-                }
-                _ => {
-                    Fitted::new(route, score, self.context(job)).map(Box::new).map(Carried::Direct)
-                }
+                Route::Imputation(guide) => Copies::new(guide, estimand, score, None, context)
+                    .map(|it| Carried::OnCopies(Box::new(it))),
+                _ => Fitted::new(route, score, context).map(Box::new).map(Carried::Direct),
             };
             match carried {
                 Ok(carried) => return Ok((route, carried)),
@@ -108,22 +104,15 @@ impl Prepared {
             return Ok(routes);
         } else if self.settings.response_probability.is_some() {
             // Known chances need no route, so any stands in.
-            return Ok(vec![
-                routes
-                    .iter()
-                    .find(|it| !is_imputation(it))
-                    .copied()
-                    .unwrap_or(&Route::CompleteCases),
-            ]);
+            let direct = routes.into_iter().find(|it| !is_imputation(it));
+            return Ok(vec![direct.unwrap_or(&Route::CompleteCases)]);
         } else if !has_gaps {
             routes.retain(|route| !is_imputation(route));
         } else if choice == Some(RouteChoice::Imputation)
             || self.no_complete_cases.is_some() && choice.is_none()
         {
             routes.retain(|route| is_imputation(route));
-            if routes.is_empty() {
-                return Err(StudyReason::NoImputationRoute.into());
-            }
+            require!(!routes.is_empty(), StudyReason::NoImputationRoute);
         } else if choice == Some(RouteChoice::OddsRatios) {
             routes.retain(|route| {
                 !is_imputation(route) && (**route != Route::CompleteCases || guide.is_none())
@@ -131,7 +120,7 @@ impl Prepared {
             if routes.is_empty() {
                 return Err(StudyReason::NoOddsRatioRoute.into());
             } else if let Some(reason) = &self.no_complete_cases {
-                return Err(Halt::because(reason.clone()));
+                return Err(Halt::from(reason.clone()));
             }
         } else if guide.is_some_and(|guide| self.prefers_imputation(routes[0], guide, score)) {
             routes.sort_by_key(|route| !is_imputation(route));
@@ -142,11 +131,9 @@ impl Prepared {
     /// Whether imputation under `guide` should be tried before `best`, the graph's first route.
     fn prefers_imputation(&self, best: &Route, guide: &Mechanism, score: &Score) -> bool {
         let frame = &self.frame;
-        let has_gaps =
-            |name: &String| frame.input(name).is_ok_and(|input| input.column.missing() > 0);
+        let has_gaps = |name: &String| frame.has_gaps(name);
         // Any route that one more blank would replace must be the imputation route's own special case.
-        let lacks_predictor =
-            || self.estimand.iter().flat_map(|it| it.conditioned_on()).any(|name| has_gaps(&name));
+        let predictors = self.estimand.as_ref().map(Estimand::conditioned_on).unwrap_or_default();
         match (best, self.reading) {
             (Route::Dropout(Dropout { is_staged: true, .. }), _) => false,
             (Route::Dropout(dropout), Reading::Recorded) => {
@@ -156,7 +143,7 @@ impl Prepared {
                     dropout.visits.iter().rev().nth(1).is_some_and(|visit| {
                         blanks(&visit.variable) < LEAST_DROPOUT * frame.people()
                     });
-                stray || lacks_predictor()
+                stray || predictors.iter().any(has_gaps)
             }
             (Route::OddsRatios(_), Reading::Recorded) => {
                 guide.partial.iter().filter(|name| has_gaps(name)).count() > 1
@@ -178,9 +165,8 @@ fn strains_complete_rows(mechanism: &Mechanism, score: &Score, frame: &Frame) ->
     }
     let mut patterns: HashMap<u64, f64> = HashMap::new();
     for row in frame.all().indices() {
-        let pattern = partial
-            .iter()
-            .fold(0, |pattern, input| pattern << 1 | u64::from(input.column.is_missing(row)));
+        let gaps = partial.iter().map(|input| u64::from(input.column.is_missing(row)));
+        let pattern = gaps.fold(0, |pattern, gap| pattern << 1 | gap);
         *patterns.entry(pattern).or_default() += frame.masses().count(row);
     }
     let (complete, variables) =

@@ -1,6 +1,7 @@
 //! The identified mechanisms that fit the data best.
 
 use anyhow::{Context, Result, ensure};
+use itertools::Itertools;
 
 use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
 use super::{SearchOptions, Study};
@@ -8,8 +9,8 @@ use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::likelihood::{Ranking, ScoreScope, Scorer, Space, stepwise};
-use crate::notice::{ModelReason, Notice, Reason, StudyNotice};
+use crate::likelihood::{Ranking, ScoreScope, Space, stepwise};
+use crate::notice::{ModelReason, Notice, StudyNotice, require};
 
 /// Of the graphs that lack one of the weakest arrows of a stepwise proposal.
 const MOST_NEIGHBOURS: usize = 3;
@@ -37,13 +38,9 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         "no value of the graph's variables is missing, so there is no mechanism to search for"
     );
     let mut base = without_mechanism(&study.graph)?;
-    let parse = |edges: &[String], base: &Graph| -> Result<Vec<Edge>> {
-        edges
-            .iter()
-            .map(|edge| base.parse_edge(edge).with_context(|| format!("in the edge '{edge}'")))
-            .collect()
-    };
-    let (required, forbidden) = (parse(&options.require, &base)?, parse(&options.forbid, &base)?);
+    let parse = |it: &String| base.parse_edge(it).with_context(|| format!("in the edge '{it}'"));
+    let required: Vec<Edge> = options.require.iter().map(parse).try_collect()?;
+    let forbidden: Vec<Edge> = options.forbid.iter().map(parse).try_collect()?;
     forbidden.iter().for_each(|&edge| _ = base.remove_edge(edge));
     let dropout = study.visits().and_then(|visits| DropoutEdges::new(&base, &visits));
     let dropout = dropout.filter(|edges| edges.allow(&base, &required, &forbidden));
@@ -57,11 +54,8 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         );
     }
     let same_edge = |edge: Edge| {
-        Some(Edge::new(
-            base.find(study.graph.name(edge.from))?,
-            base.find(study.graph.name(edge.to))?,
-            edge.kind,
-        ))
+        let [from, to] = [edge.from, edge.to].map(|end| base.find(study.graph.name(end)));
+        Some(Edge::new(from?, to?, edge.kind))
     };
     let drawn: Vec<Edge> = study.graph.edges().filter_map(same_edge).collect();
     let mut is_dropout = dropout.is_some();
@@ -78,7 +72,7 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     let (mut scope, space) = (exact_scope(study)?, Halt::split(space)?.ok());
     let is_tabular = frame.inputs().all(|input| input.categories().is_some());
     let space = space.filter(|space| is_dropout || is_tabular || !space.is_large());
-    let affords = |space: &Space| scope.affords([&space.densest()], job).map_err(Halt::into_error);
+    let affords = |space: &Space| scope.affords([&space.densest()], job);
     let is_exact = space.as_ref().map(affords).transpose()?.unwrap_or(false);
     if !is_exact {
         scope = averaged(study, scope, job)?;
@@ -88,31 +82,21 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     is_dropout &= !is_stepwise;
     let walked =
         space.map(|space| space.search(&scope, &drawn, options.top, study.options.seed, job));
-    let mut found = walked
-        .transpose()
-        .map_err(Halt::into_error)?
-        .unwrap_or(Ranking { starts: Some(1), ..Ranking::default() });
+    let unwalked = Ranking { starts: Some(1), ..Ranking::default() };
+    let mut found = walked.transpose()?.unwrap_or(unwalked);
     if !is_dropout {
-        add_proposals(&mut found, &base, &forbidden, &scope, job).map_err(Halt::into_error)?;
+        add_proposals(&mut found, &base, &forbidden, &scope, job)?;
     }
     let failure = found.failure.map(Box::new);
-    ensure!(!found.ranked.is_empty(), Reason::from(ModelReason::NoGraphFitted(failure)));
+    require!(!found.ranked.is_empty(), ModelReason::NoGraphFitted(failure));
     let lowest = found.ranked[0].1.bic;
-    let count = found
-        .ranked
-        .iter()
-        .filter(|(_, fit)| fit.bic <= lowest + GOOD_FIT)
-        .count()
-        .max(options.top);
+    let good = found.ranked.iter().filter(|(_, fit)| fit.bic <= lowest + GOOD_FIT);
+    let count = good.count().max(options.top);
     let mut models = Vec::new();
     for (place, (graph, fit)) in found.ranked.into_iter().take(count).enumerate() {
         job.advance("Estimating under each graph", place as u64, count as u64)?;
-        models.push(Compared::new(
-            (place + 1).to_string(),
-            &study.with_graph(graph),
-            Ok(fit),
-            job,
-        )?);
+        let name = (place + 1).to_string();
+        models.push(Compared::new(name, &study.with_graph(graph), Ok(fit), job)?);
     }
     let mut comparison = Comparison::of(study, models, &scope, job)?;
     comparison.keep(options.top);
@@ -142,15 +126,12 @@ fn add_proposals(
             without.remove_edge(weak);
             graphs.push(without);
         }
-        graphs.extend(
-            [Some(graph), (!arrows.is_empty()).then(|| base.clone())].into_iter().flatten(),
-        );
+        graphs.push(graph);
+        graphs.extend((!arrows.is_empty()).then(|| base.clone()));
     }
     for (place, graph) in graphs.iter().enumerate() {
         job.advance("Fitting the best graphs", place as u64, graphs.len() as u64)?;
-        match Halt::split(
-            Scorer::new(graph, scope, job).and_then(|scorer| scorer.fit(graph, &job.quiet())),
-        )? {
+        match Halt::split(scope.fit(graph, job))? {
             // Where the readings agree it is one of the graphs that have been ranked already.
             Ok(fit) if best.is_some_and(|best| fit.bic > best - 1.0) => continue,
             Ok(fit) => found.ranked.push((graph.clone(), fit)),
@@ -200,10 +181,8 @@ fn is_mechanism(graph: &Graph, edge: &Edge) -> bool {
 fn without_mechanism(graph: &Graph) -> Result<Graph> {
     let mut base = if graph.is_icin() { preset_on(graph, Preset::Mcar)? } else { graph.clone() };
     base.set_reading(Reading::TrueValues)?;
-    graph
-        .edges()
-        .filter(|edge| is_mechanism(graph, edge))
-        .for_each(|edge| _ = base.remove_edge(edge));
+    let mechanism = graph.edges().filter(|edge| is_mechanism(graph, edge));
+    mechanism.for_each(|edge| _ = base.remove_edge(edge));
     while let Some(idle) =
         base.latents().iter().find(|&latent| base.drawn().children(latent).is_empty())
     {

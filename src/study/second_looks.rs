@@ -34,11 +34,10 @@ pub(super) fn mechanism(
     };
     let is_on_copies =
         mechanism.reading == Reading::Recorded || matches!(route, Some(Route::Imputation(_)));
+    let context = prepared.context(job);
     let report = match is_on_copies && mechanism.partial.len() > 1 {
-        true => {
-            describe_on_copies(mechanism, prepared.estimand.as_ref(), listed, prepared.context(job))
-        }
-        false => describe_mechanism(mechanism, listed, prepared.context(job)),
+        true => describe_on_copies(mechanism, prepared.estimand.as_ref(), listed, context),
+        false => describe_mechanism(mechanism, listed, context),
     };
     Ok(Halt::split(report)?.unwrap_or_default())
 }
@@ -50,23 +49,16 @@ pub(super) fn contradiction(
     tests: &[EdgeTest],
     job: &Job,
 ) -> Result<Option<Contradiction>> {
-    let mut rejected: Vec<&EdgeTest> = tests.iter().filter(|test| test.rejects()).collect();
-    rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
     let (mut amended, mut edges) = (study.clone(), Vec::new());
-    for test in rejected {
+    for test in EdgeTest::rejected(tests) {
         let Some((from, to)) = study.graph.find(&test.from).zip(study.graph.find(&test.to)) else {
             continue;
         };
         // A test between two indicators has no direction, and one from a variable has no other that is legal.
         for edge in [Edge::directed(from, to), Edge::directed(to, from)] {
             let mut wider = amended.clone();
-            let adjusts = |study: &Study| {
-                study
-                    .identify()
-                    .estimand
-                    .is_some_and(|it| it.routes.iter().any(|route| *route != Route::CompleteCases))
-            };
-            if wider.graph.add_edge(edge).is_ok() && adjusts(&wider) {
+
+            if wider.graph.add_edge(edge).is_ok() && wider.can_be_adjusted() {
                 edges.push(study.graph.edge_label(edge));
                 amended = wider;
                 break;
@@ -80,15 +72,11 @@ pub(super) fn contradiction(
     let moved = moved.filter(|it| {
         (it.estimate - headline.estimate).abs() > MATERIAL_MOVE * headline.implied_error()
     });
-    Ok(moved.map(|Estimate { term, estimate, se, low, high, .. }| Contradiction {
-        edges,
-        term,
-        as_drawn: headline.estimate,
-        estimate,
-        se,
-        low,
-        high,
-    }))
+    let Some(Estimate { term, term_id, estimate, se, low, high, .. }) = moved else {
+        return Ok(None);
+    };
+    let (is_plain_mean, as_drawn) = (term_id.is_plain_mean(), headline.estimate);
+    Ok(Some(Contradiction { edges, term, is_plain_mean, as_drawn, estimate, se, low, high }))
 }
 
 /// For a command that has an estimate of the study's question, and has not tested the graph yet.
@@ -121,14 +109,8 @@ pub(super) fn rival(study: &Study, headline: &Estimate, job: &Job) -> Result<Opt
 /// By the most trusted method of the study's routes, or by `mi` if `headline` is.
 fn same_term(study: &Study, headline: &Estimate, job: &Job) -> Result<Option<Estimate>> {
     let Ok(prepared) = study.prepare() else { return Ok(None) };
-    let Some(term) = prepared
-        .score
-        .iter()
-        .flat_map(|score| &score.terms)
-        .find(|term| term.id == headline.term_id)
-    else {
-        return Ok(None);
-    };
+    let term = prepared.score.as_ref().and_then(|score| score.term(headline.term_id));
+    let Some(term) = term else { return Ok(None) };
     let mut analysis = Analysis::start(study, &prepared);
     // The other terms only decide how many copies are drawn, which is worth repeating where it is quick.
     if prepared.frame.all().len() * prepared.frame.inputs().count() > FEW_CELLS {

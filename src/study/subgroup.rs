@@ -5,6 +5,8 @@
 //! column that picks the population is treated as a visit, and then the other variables, among
 //! the rows known to be inside.
 
+use itertools::Itertools;
+
 use super::Study;
 use crate::graph::Edge;
 use crate::identify::{Dropout, Route, Visit};
@@ -26,22 +28,15 @@ pub(super) fn staged_route(study: &Study, subgroup: &[Test]) -> Option<Route> {
             && graph.variable_of(edge.to).is_some_and(|other| !picks(graph.name(other)))
     };
     study.graph.edges().filter(is_skip).for_each(|edge| _ = inside.remove_edge(edge));
-    let mechanism =
-        study.with_graph(inside).identify().estimand?.routes.into_iter().find_map(|route| {
-            match route {
-                Route::OddsRatios(mechanism)
-                    if mechanism.families.iter().all(|family| family.partial == 0) =>
-                {
-                    Some(mechanism)
-                }
-                _ => None,
-            }
-        })?;
+    let routes = study.with_graph(inside).identify().estimand?.routes;
+    let mechanism = routes.into_iter().find_map(|route| match route {
+        Route::OddsRatios(it) if it.families.iter().all(|family| family.partial == 0) => Some(it),
+        _ => None,
+    })?;
     let is_parent =
         |index: &usize| mechanism.families.iter().any(|family| family.observed.contains(index));
-    let parents = (0..mechanism.observed.len())
-        .filter(is_parent)
-        .map(|index| mechanism.observed[index].clone());
+    let parents = (0..mechanism.observed.len()).filter(is_parent);
+    let parents = parents.map(|index| mechanism.observed[index].clone());
     let (first, later): (Vec<_>, Vec<_>) =
         mechanism.partial.iter().zip(&mechanism.indicators).partition(|(name, _)| picks(name));
     // A filter such as age>50 leaves its column free to vary inside the population.
@@ -49,9 +44,7 @@ pub(super) fn staged_route(study: &Study, subgroup: &[Test]) -> Option<Route> {
         .iter()
         .filter(|test| test.comparison != Operator::Equal)
         .map(|test| test.column.clone());
-    let mut varying: Vec<String> = varying.collect();
-    varying.sort();
-    varying.dedup();
+    let varying: Vec<String> = varying.sorted().dedup().collect();
     let visit = |(variable, indicator): &(&String, &String)| Visit {
         variable: (*variable).clone(),
         indicator: (*indicator).clone(),

@@ -20,9 +20,8 @@ pub(crate) fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reas
 pub(crate) fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>> {
     ensure!(method.follows_a_route(), "{method} has no weights; use ipw, dr, aipw or regression");
     let prepared = study.prepare()?;
-    let weights =
-        of_frame(&prepared, prepared.require_score()?, method, job).map_err(Halt::into_error)?;
-    let mut by_table_row = vec![0.0; study.require_data()?.table().rows()];
+    let weights = of_frame(&prepared, prepared.require_score()?, method, job)?;
+    let mut by_table_row = vec![0.0; study.table()?.rows()];
     prepared.frame.origins().for_each(|(table_row, row)| by_table_row[table_row] = weights[row]);
     Ok(by_table_row)
 }
@@ -34,7 +33,7 @@ fn of_frame(
     job: &Job,
 ) -> Result<Vec<f64>, Halt> {
     if let Some(reason) = &prepared.no_complete_cases {
-        return Err(Halt::because(reason.clone()));
+        return Err(Halt::from(reason.clone()));
     }
     let (frame, (_, mut carried)) = (&prepared.frame, prepared.carry_out(job)?);
     let start = match &mut carried {
@@ -42,11 +41,8 @@ fn of_frame(
         Carried::OnCopies(copies) => {
             let mut partial = frame.inputs_named(&score.variables)?;
             partial.retain(|input| input.column.missing() > 0);
-            let method = if partial.len() == 1 && score.traits().averages_outcome {
-                method
-            } else {
-                Method::Ipw
-            };
+            let is_simple = partial.len() == 1 && score.traits().averages_outcome;
+            let method = if is_simple { method } else { Method::Ipw };
             // Each variable's own weight. The calibration makes up for their going missing together.
             let mut product = vec![1.0; frame.all().len()];
             for input in partial {

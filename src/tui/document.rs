@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::practice::Practice;
 use crate::files::Stamp;
 use crate::notice::Notice;
@@ -70,8 +72,8 @@ impl Document {
     ) {
         let place = if home.is_some() { self.homes.len() } else { self.now.home };
         self.homes.extend(home);
-        self.past
-            .push(std::mem::replace(&mut self.now, Version { study, notes, label, home: place }));
+        let new = Version { study, notes, label, home: place };
+        self.past.push(std::mem::replace(&mut self.now, new));
         self.future.clear();
         if self.past.len() > MOST_UNDO_STEPS {
             // The last version of a run stays, since it is the way back to that study.
@@ -131,9 +133,7 @@ impl Document {
     /// another file was opened. Edits to real data come before those to a simulation.
     pub(crate) fn unsaved(&self) -> Option<&Version> {
         let versions = [&self.now].into_iter().chain(self.past.iter().rev());
-        let mut later_home = None;
-        let last_of_each_run =
-            versions.filter(|version| later_home.replace(version.home) != Some(version.home));
+        let last_of_each_run = versions.dedup_by(|a, b| a.home == b.home);
         last_of_each_run
             .filter(|version| self.has_edits(version))
             .min_by_key(|version| self.practice_of(version).is_some())
@@ -142,9 +142,8 @@ impl Document {
     /// The file changed on disk, which is no edit: every version that had `old` now has `new`.
     pub(crate) fn replace_data(&mut self, old: &Data, new: &Data) {
         let versions = self.past.iter_mut().chain([&mut self.now]).chain(&mut self.future);
-        let studies = versions
-            .map(|version| &mut version.study)
-            .chain(self.homes.iter_mut().map(|home| &mut home.saved));
+        let saved = self.homes.iter_mut().map(|home| &mut home.saved);
+        let studies = versions.map(|version| &mut version.study).chain(saved);
         for data in studies.filter_map(|study| study.data.as_mut()).filter(|data| *data == old) {
             *data = new.clone();
         }

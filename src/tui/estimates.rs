@@ -49,12 +49,9 @@ pub(crate) fn follow(state: &mut State, old: &Study) {
     if !state.verdicts.estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified()) {
         estimates.analysis = None;
     }
-    let variables = |study: &Study| study.graph.names(study.graph.variables());
     let other_cells = old.data != new.data;
-    if other_cells
-        || variables(old) != variables(new)
-        || old.population.counts != new.population.counts
-    {
+    let other_variables = old.graph.variable_names() != new.graph.variable_names();
+    if other_cells || other_variables || old.population.counts != new.population.counts {
         summarise(state, other_cells);
     }
     analyse(state);
@@ -66,8 +63,7 @@ pub(crate) fn analyse(state: &mut State) {
     let study = state.study().clone();
     if study.data.is_none() || study.graph.node_count() == 0 {
         state.estimates = Estimates::default();
-        state.cancel(Lane::Analysis);
-        return;
+        return state.cancel(Lane::Analysis);
     }
     // The weighting estimates take a moment, and must not wait for what takes many.
     let mut quick = study.clone();
@@ -111,10 +107,9 @@ fn summarise(state: &mut State, other_cells: bool) {
         state.overview = None;
     }
     let Study { data: Some(data), graph, population, .. } = state.study().clone() else {
-        state.cancel(Lane::Summary);
-        return;
+        return state.cancel(Lane::Summary);
     };
-    let variables = graph.names(graph.variables());
+    let variables = graph.variable_names();
     let work =
         move |job: &_| Overview::of(data.table(), variables, population.counts.as_deref(), job);
     state.spawn(Lane::Summary, "", work, move |state, overview| {

@@ -5,66 +5,31 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::action::Action::{self, Command, Focus, Move, Type};
 use super::action::Motion;
 use super::panes::Pane;
+use crate::choice::choices;
 
-/// Where a key applies. A key is looked up in the narrowest scope first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Scope {
-    /// Over panes, pages, menus and the command line alike.
-    Always,
-    Moving,
-    Panes,
-    Graph,
-    Data,
+choices! {
+    /// Where a key applies. A key is looked up in the narrowest scope first.
+    /// Each has its title in the help, in this order.
+    Scope, "a scope":
+    Graph = "In the graph pane",
+    Data = "In the data pane",
+    Panes = "In any pane",
     /// In the panes and in the views.
-    Tools,
-    View,
-    Compare,
-    Search,
-    Sensitivity,
-    Diagnostics,
-    Page,
-    Menu,
-    Line,
+    Tools = "Beyond the panes",
+    View = "In any view",
+    Compare = "In the comparison",
+    Search = "In the search",
+    Sensitivity = "In the sensitivity analysis",
+    Diagnostics = "In the diagnostics",
+    Moving = "Moving",
+    Page = "On a page, such as the help",
+    Menu = "In a menu",
+    Line = "On the command line",
+    /// Over panes, pages, menus and the command line alike.
+    Always = "Everywhere",
 }
 
 impl Scope {
-    /// In the order of the help.
-    pub(crate) const ALL: [Self; 14] = [
-        Self::Graph,
-        Self::Data,
-        Self::Panes,
-        Self::Tools,
-        Self::View,
-        Self::Compare,
-        Self::Search,
-        Self::Sensitivity,
-        Self::Diagnostics,
-        Self::Moving,
-        Self::Page,
-        Self::Menu,
-        Self::Line,
-        Self::Always,
-    ];
-
-    pub(crate) fn title(self) -> &'static str {
-        match self {
-            Self::Always => "Everywhere",
-            Self::Moving => "Moving",
-            Self::Panes => "In any pane",
-            Self::Graph => "In the graph pane",
-            Self::Data => "In the data pane",
-            Self::Tools => "Beyond the panes",
-            Self::View => "In any view",
-            Self::Compare => "In the comparison",
-            Self::Search => "In the search",
-            Self::Sensitivity => "In the sensitivity analysis",
-            Self::Diagnostics => "In the diagnostics",
-            Self::Page => "On a page, such as the help",
-            Self::Menu => "In a menu",
-            Self::Line => "On the command line",
-        }
-    }
-
     pub(crate) fn bindings(self) -> impl Iterator<Item = &'static Binding> {
         BINDINGS.iter().filter(move |binding| binding.scope == self)
     }
@@ -198,9 +163,8 @@ static BINDINGS: &[Binding] = &[
 /// The action of the key called `name` in the first of `scopes` that has one.
 pub(crate) fn lookup(name: &str, scopes: &[Scope]) -> Option<Action> {
     let mut bindings = scopes.iter().chain([&Scope::Always]).flat_map(|scope| scope.bindings());
-    bindings
-        .find(|binding| binding.keys.split(' ').any(|key| key == name))
-        .map(|binding| binding.action.clone())
+    let found = bindings.find(|binding| binding.keys.split(' ').any(|key| key == name));
+    found.map(|binding| binding.action.clone())
 }
 
 /// A key's name in the table: `q`, `Space`, `Ctrl-R`, `PgUp`.

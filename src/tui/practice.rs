@@ -48,10 +48,8 @@ pub(crate) fn simulate(state: &mut State, rows: &str) -> Result<()> {
         let model = simulation::model(&study, 1)?;
         let study = simulation::simulated(&study, &model, rows, study.options.seed, job)?;
         let data = study.require_data()?.clone();
-        Ok(loaded(
-            study,
-            Practice { data, model: Some(model.into()), known: None, is_lesson: false },
-        ))
+        let model = Some(model.into());
+        Ok(loaded(study, Practice { data, model, known: None, is_lesson: false }))
     };
     state.spawn(Lane::Load, "Simulating", work, move |state, loaded| {
         let rows = text::counted(rows as f64, "row");

@@ -76,12 +76,8 @@ fn status(state: &State, canvas: &mut Canvas, area: Rect) {
         let style = if message.is_error { theme::BAD } else { theme::PLAIN };
         let lead = if message.is_error { "✗ " } else { "" };
         for (place, line) in message.text.lines().enumerate() {
-            sheet.item(
-                &cells::left(if place == 0 { lead } else { "" }, cells::width(lead)),
-                theme::ALARM,
-                line,
-                style,
-            );
+            let lead = cells::left(if place == 0 { lead } else { "" }, cells::width(lead));
+            sheet.item(&lead, theme::ALARM, line, style);
         }
     }
     if let Some(task) =
@@ -104,12 +100,11 @@ fn status(state: &State, canvas: &mut Canvas, area: Rect) {
         }
         // A message gives up its spare row only to a hint that fits there whole.
         if sheet.lines.is_empty() || sheet.lines.len() + hint.lines.len() <= rows {
-            if hint.lines.len() > rows {
-                let last = &mut hint.lines[rows - 1];
-                if let Some(end) = last.spans.last_mut() {
-                    end.content =
-                        (cells::start(&end.content, sheet.width.saturating_sub(1)) + "…").into();
-                }
+            if hint.lines.len() > rows
+                && let Some(end) = hint.lines[rows - 1].spans.last_mut()
+            {
+                let start = cells::start(&end.content, sheet.width.saturating_sub(1));
+                end.content = (start + "…").into();
             }
             sheet.lines.extend(hint.lines.into_iter().take(rows));
         }
@@ -126,11 +121,8 @@ fn keys(state: &State, canvas: &mut Canvas, area: Rect) {
         Some(overlay) => &overlay.scopes()[..1],
         None => state.scopes(),
     };
-    let mut shown: Vec<&Binding> = scopes
-        .iter()
-        .flat_map(|scope| scope.bindings())
-        .filter(|binding| !binding.hint.is_empty())
-        .collect();
+    let bindings = scopes.iter().flat_map(|scope| scope.bindings());
+    let mut shown: Vec<&Binding> = bindings.filter(|binding| !binding.hint.is_empty()).collect();
     let key = |binding: &Binding| binding.keys.split(' ').next().unwrap_or("");
     let width = |binding: &&Binding| key(binding).len() + binding.hint.len() + 3;
     while shown.len() > 1 && shown.iter().map(width).sum::<usize>() > usize::from(area.width) + 1 {

@@ -201,10 +201,9 @@ impl State {
         let Some(task) = self.tasks.foremost().filter(|task| task.ticket.lane != Lane::Save) else {
             return false;
         };
-        let (lane, message) =
-            (task.ticket.lane, format!("Stopped {}.", super::edits::uncapitalised(&task.label)));
+        let (lane, label) = (task.ticket.lane, super::edits::uncapitalised(&task.label));
         self.cancel(lane);
-        self.say(message);
+        self.say(format!("Stopped {label}."));
         true
     }
 
@@ -233,7 +232,7 @@ impl State {
 
 /// A label as a sentence. Labels start with a word of ours, never with a user's name.
 fn sentence(label: &str) -> String {
-    let mut letters = label.chars();
-    let first = letters.next().map(|first| first.to_ascii_uppercase());
-    first.into_iter().chain(letters).chain(['.']).collect()
+    let mut sentence = format!("{label}.");
+    sentence.get_mut(..1).map(str::make_ascii_uppercase);
+    sentence
 }

@@ -140,7 +140,7 @@ fn act(state: &mut State, action: Action) -> Result<()> {
 fn act_on_panes(state: &mut State, action: Action) -> Result<()> {
     match action {
         Action::Command(line) => return command::run(state, line),
-        Action::Type(start) => CommandLine::open(state, start),
+        Action::Type(start) => return CommandLine::open(state, start),
         Action::Back | Action::Interrupt if state.views.open.is_some() => views::leave(state),
         action if state.views.open.is_some() => return views::act(state, action),
         Action::Focus(pane) => state.focus = pane,

@@ -1,6 +1,5 @@
 //! Cutting a stream into blocks of whole rows, which can be parsed independently.
 
-use std::fmt;
 use std::io::Read;
 
 use anyhow::Result;
@@ -19,25 +18,14 @@ pub(super) struct Block {
     pub fault: Option<Fault>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, derive_more::Display)]
 pub(super) enum Fault {
+    #[display("a quote opens a cell and is not closed at its end")]
     UnclosedQuote,
+    #[display("the row is over the limit of {} MB", limits::ROW_BYTES >> 20)]
     LongRow,
+    #[display("a cell is over the limit of {} MB", limits::CELL_BYTES >> 20)]
     LongCell,
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::UnclosedQuote => f.write_str("a quote opens a cell and is not closed at its end"),
-            Self::LongRow => {
-                write!(f, "the row is over the limit of {} MB", limits::ROW_BYTES >> 20)
-            }
-            Self::LongCell => {
-                write!(f, "a cell is over the limit of {} MB", limits::CELL_BYTES >> 20)
-            }
-        }
-    }
 }
 
 pub(super) struct Blocks<'a> {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use csv::ByteRecord;
 use memchr::{memchr, memchr_iter};
 
@@ -13,7 +13,7 @@ use crate::data::number::{self, Evidence, Mark};
 use crate::data::options::ReadOptions;
 use crate::data::raw::Notation;
 use crate::data::source::{Format, Source};
-use crate::notice::{DataReason, Location, Reason};
+use crate::notice::{DataReason, Location};
 
 /// Stands for the delimiter of a file with one column.
 const NO_DELIMITER: u8 = 0x1F;
@@ -57,7 +57,7 @@ impl Dialect {
     ) -> Result<Self> {
         let line_at = |at| memchr_iter(b'\n', &top[..at]).count() + 1;
         if let Some(at) = memchr(0, top) {
-            bail!(Reason::from(DataReason::ZeroByte(Location::Line(line_at(at)))));
+            bail!(DataReason::ZeroByte(Location::Line(line_at(at))));
         }
         let wanted = options.header_row.unwrap_or(0).saturating_add(TOP_ROWS);
         let (hint, start) = excel_hint(top);
@@ -86,9 +86,7 @@ impl Dialect {
                 (names.into_iter().map(String::into_bytes).collect(), start)
             }
         };
-        if headers.is_empty() {
-            bail!("the header row has no names");
-        }
+        ensure!(!headers.is_empty(), "the header row has no names");
         if let Some(long) = headers.iter().find(|name| name.len() > limits::CELL_BYTES) {
             if delimiter == NO_DELIMITER {
                 // A line of nothing but commas shows no delimiter, yet its fault is its width.

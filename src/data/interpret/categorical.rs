@@ -4,6 +4,7 @@ use std::cmp::{Ordering, Reverse};
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
+use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
 use super::ColumnReading;
@@ -98,9 +99,8 @@ fn question_spellings(
     }
     let first = Cell::Text(*doubtful.first()?);
     let first = reading.lines.location(raw.cells.iter().position(|cell| cell == first)?);
-    let mut codes: Vec<String> = doubtful.iter().map(|&id| texts[id].to_owned()).collect();
-    codes.sort();
-    codes.dedup();
+    let codes: Vec<String> =
+        doubtful.iter().map(|&id| texts[id].to_owned()).sorted().dedup().collect();
     let doubt = if has_blanks { Doubt::BesideBlanks } else { Doubt::BesideOneLevel };
     Some(Defect::DoubtfulCodes { codes, first, doubt })
 }

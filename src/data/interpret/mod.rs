@@ -19,7 +19,7 @@ use super::raw::{Notation, RawColumn, RawTable};
 use super::source::{Lines, Source};
 use super::table::Table;
 use crate::job::Job;
-use crate::notice::{DataNotice, DataReason, Reason};
+use crate::notice::{DataNotice, DataReason};
 use crate::text;
 
 /// What reading one column needs to know, and where it leaves its notes.
@@ -42,7 +42,7 @@ pub(crate) fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<T
         let (column, settings) = (name.clone(), own.settings());
         if options.remembered.column(name) != Some(own) {
             let nearest = text::nearest(name, names.iter().map(String::as_str)).map(str::to_owned);
-            bail!(Reason::from(DataReason::NoColumnToSet { column, settings, nearest }));
+            bail!(DataReason::NoColumnToSet { column, settings, nearest });
         }
         source.warn(DataNotice::ColumnGone { column, settings });
     }

@@ -8,7 +8,7 @@ use crate::fit::Spread;
 use crate::identify::Mechanism;
 use crate::impute::{Draw, MiReport, MiTerm, pool};
 use crate::job::Halt;
-use crate::notice::{FitReason, Notice};
+use crate::notice::{FitReason, Notice, require};
 use crate::question::{Estimand, Estimate, Method, Score};
 
 pub(crate) fn multiple_imputation(
@@ -18,12 +18,8 @@ pub(crate) fn multiple_imputation(
     copies: usize,
     context: Context,
 ) -> Result<(Vec<Estimate>, MiReport, Vec<Notice>), Halt> {
-    if copies < 2 {
-        return Err(FitReason::TooFewImputations.into());
-    }
-    if context.frame.is_a_law() {
-        return Err(FitReason::FractionsOfPeople.into());
-    }
+    require!(copies >= 2, FitReason::TooFewImputations);
+    require!(!context.frame.is_a_law(), FitReason::FractionsOfPeople);
     let mut warnings = check_support(mechanism, &score.variables, Some(score), context)?;
     let imputer = context.imputer(mechanism, Some(estimand))?;
     let draws = imputer.draws(copies, context.job)?;

@@ -14,7 +14,7 @@ use super::patterns::{Patterns, Set};
 use crate::fit::{Input, ModelId, Rows, Side, Tape, Var};
 use crate::identify::{PropensityPlan, bits};
 use crate::job::Halt;
-use crate::notice::FitReason;
+use crate::notice::{FitReason, require};
 
 /// Log odds of being missing that vanish beside one.
 const NEVER: f64 = -40.0;
@@ -30,9 +30,7 @@ pub(super) fn fit(
     let partial = context.frame.inputs_named(&plan.partial)?;
     let patterns = Patterns::new(context.frame, &partial);
     let rows = patterns.complete();
-    if rows.is_empty() {
-        return Err(FitReason::NoCompleteRows(plan.partial.clone()).into());
-    }
+    require!(!rows.is_empty(), FitReason::NoCompleteRows(plan.partial.clone()));
     let mut fitter = Fitter {
         plan,
         tape,

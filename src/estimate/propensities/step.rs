@@ -6,7 +6,7 @@ use crate::estimate::patterns::{Set, is_within, named};
 use crate::fit::{Loss, ModelId, Rows, Side, Var};
 use crate::identify::{Propensity, bits, subsets};
 use crate::job::Halt;
-use crate::notice::{FitReason, Qualifier};
+use crate::notice::{FitReason, Qualifier, require};
 
 /// The number of combinations of indicator parents can double with each one.
 const MOST_MODELS: usize = 500;
@@ -160,9 +160,7 @@ impl Fitter<'_> {
     }
 
     fn record(&mut self, request: OddsRequest) -> Result<ModelId, Halt> {
-        if self.models.len() == MOST_MODELS {
-            return Err(FitReason::TooManyModels(MOST_MODELS).into());
-        }
+        require!(self.models.len() != MOST_MODELS, FitReason::TooManyModels(MOST_MODELS));
         let model = request.fit(self.tape, self.context)?;
         let fit = model.fit;
         self.models.push(model);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::fit::random::Stream;
 use crate::job::Halt;
 use crate::likelihood::model::CodedSample;
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 
 const MOST_UNITS: f64 = 5e6;
 

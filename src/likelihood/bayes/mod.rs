@@ -22,7 +22,7 @@ use crate::fit::{Spread, mean, variance};
 use crate::job::{Halt, Job};
 use crate::likelihood::model::{JointModel, ModelSettings};
 use crate::likelihood::target::{FilledAnalysis, Target};
-use crate::notice::{ChainSubject, ModelReason};
+use crate::notice::{ChainSubject, ModelReason, require};
 use crate::question::{Dispersion, Estimate, Method, Scale, Term};
 
 pub(crate) use priors::Priors;

@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use crate::fit::{add_scaled, dot, largest_size};
 use crate::job::{Halt, Job};
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 
 const MOST_ITERATIONS: usize = 1000;
 /// A coefficient that heads for infinity, as those of a very rare blank do, gains less and less for ever.

@@ -13,7 +13,7 @@ use crate::job::{Halt, Job};
 use crate::likelihood::matrix::{cells_mut, zeros};
 use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
 use crate::likelihood::target::Integrand;
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 
 /// Limits on one E step: the filled-in records of one row, and multiplications in all.
 const MOST_COMPLETIONS: f64 = 2e5;

@@ -22,7 +22,7 @@ use crate::job::{Halt, Job};
 
 use crate::likelihood::model::{Evaluation, JointModel, Network, NormalModel};
 use crate::likelihood::target::{FilledAnalysis, Integrand, Target};
-use crate::notice::{ModelNotice, ModelReason, Notice};
+use crate::notice::{ModelNotice, ModelReason, Notice, require};
 use crate::question::{Estimate, Method, Scale};
 
 pub(crate) use climb::{EStep, Tolerance, climb};

@@ -15,7 +15,7 @@ use self::network::ClassBlock;
 use crate::fit::Shape;
 use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
-use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason};
+use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason, require};
 
 pub(crate) use extras::Extras;
 pub(crate) use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ndarray::Array2;
 
 use super::terms::Terms;
@@ -108,9 +109,8 @@ impl NodeFactor {
     }
 
     pub(crate) fn parents(&self) -> Vec<usize> {
-        let mut parents: Vec<usize> = self.terms().into_iter().flat_map(Terms::nodes).collect();
-        parents.sort_unstable();
-        parents.dedup();
+        let parents: Vec<usize> =
+            self.terms().into_iter().flat_map(Terms::nodes).sorted_unstable().dedup().collect();
         parents
     }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::data::{Column, MISSING_CODE};
 use crate::fit::{Input, Masses};
 use crate::job::{Halt, Job};
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 use crate::question::Frame;
 
 /// Sums are taken over at most this many parts of the rows, whatever the number of threads.

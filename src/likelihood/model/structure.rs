@@ -4,7 +4,7 @@ use super::sample::CodedSample;
 use crate::graph::{Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::Halt;
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 
 /// Nodes are numbered as in a [`CodedSample`]'s records: the variables, then an indicator for each.
 #[derive(Clone, Debug)]

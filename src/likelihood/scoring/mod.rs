@@ -9,5 +9,4 @@ pub(crate) mod stepwise;
 
 pub(crate) use graph_fit::{GraphFit, RatioTest};
 pub(crate) use scope::ScoreScope;
-pub(crate) use scorer::Scorer;
 pub(crate) use search::{Ranking, Space};

@@ -14,6 +14,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use crate::fit::random::normalise;
 use crate::fit::{Cholesky, Dense, Gram, Logistic, Rows};
 use crate::job::{Halt, Job};
@@ -185,9 +187,8 @@ impl PatternScorer<'_> {
                 .flat_map(|&to| self.causes[to].iter().map(move |&from| (from, to)));
             let arrows: Vec<(usize, usize)> =
                 arrows.filter(|(from, _)| !pattern.missing.contains(from)).collect();
-            let mut causes: Vec<usize> = arrows.iter().map(|&(from, _)| from).collect();
-            causes.sort_unstable();
-            causes.dedup();
+            let causes: Vec<usize> =
+                arrows.iter().map(|&(from, _)| from).sorted_unstable().dedup().collect();
             let is_owed = |cause: &usize| {
                 self.is_forced(*cause)
                     && arrows.iter().any(|it| it.0 == *cause && !paid.contains(it))

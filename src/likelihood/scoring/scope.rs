@@ -1,11 +1,13 @@
 //! What all the graphs of one comparison share, so that their scores can be set side by side.
 
+use anyhow::bail;
+
 use crate::fit::Input;
 use crate::fit::thresholds::LEAST_TESTED_ROWS;
 use crate::graph::Graph;
 use crate::impute::Imputer;
 use crate::job::{Halt, Job};
-use crate::notice::{ModelNotice, ModelReason, Notice, Reason};
+use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::Frame;
 
 const COPIES: usize = 8;
@@ -42,7 +44,7 @@ impl ScoreScope {
         if truncated == Some(true) && !empty.is_empty() {
             let variables = partial.iter().map(|input| input.name().to_owned()).collect();
             let rows = frame.masses().count_of(&empty);
-            anyhow::bail!(Reason::from(ModelReason::NotTruncated { rows, variables }));
+            bail!(ModelReason::NotTruncated { rows, variables });
         }
         // The empty pattern is clearly absent only when chance alone would have given several rows of it.
         let is_truncated =

@@ -18,7 +18,7 @@ use crate::likelihood::model::{
     checked, of_node, of_patterns, of_response,
 };
 use crate::likelihood::target::Integrand;
-use crate::notice::ModelReason;
+use crate::notice::{ModelReason, require};
 
 /// A standardised log odds this large stands for a chance of zero or one.
 const BOUNDARY: f64 = 12.0;
@@ -336,6 +336,10 @@ impl<'a> Scorer<'a> {
 }
 
 impl ScoreScope {
+    pub(crate) fn fit(&self, graph: &Graph, job: &Job) -> Result<GraphFit, Halt> {
+        Scorer::new(graph, self, job)?.fit(graph, &job.quiet())
+    }
+
     /// Whether the likelihood of the values can be summed for each of `graphs` in reasonable time.
     pub(crate) fn affords<'g>(
         &self,

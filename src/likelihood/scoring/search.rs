@@ -18,7 +18,7 @@ use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, NodeId, NodeSet};
 use crate::identify;
 use crate::job::{Halt, Job};
-use crate::notice::{ModelReason, Reason};
+use crate::notice::{ModelReason, Reason, require};
 use crate::question::Frame;
 
 /// How much a quick fit may overstate a BIC and the graph still be fitted properly.

@@ -4,7 +4,7 @@ use super::{Dispersion, Score, Solution};
 use crate::fit::random::Stream;
 use crate::fit::thresholds::{FEW_PEOPLE, MOST_LEFT_OUT};
 use crate::fit::{Rows, Spread, left_out_factor};
-use crate::notice::{FitReason, Reason};
+use crate::notice::{FitReason, Reason, require};
 use crate::question::{Estimate, Frame, Method, Scale, Term};
 
 impl Score {
@@ -175,9 +175,7 @@ impl Score {
         value: f64,
         spread: Spread,
     ) -> Result<Estimate, Reason> {
-        if !(value.is_finite() && spread.corrected.is_finite()) {
-            return Err(FitReason::NumbersOverflow.into());
-        }
+        require!(value.is_finite() && spread.corrected.is_finite(), FitReason::NumbersOverflow);
         let (sampling, people) = (frame.sampling(), term.people);
         // A mean is a fit too. A regression's own leverage is in the spread already.
         let corrected = if self.traits().allows_for_leverage {

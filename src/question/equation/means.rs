@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::score::{Asked, conjunction, unit};
 use super::{Dispersion, Equation, MOST_TERMS, Score, Traits};
 use crate::fit::{DesignColumn, Input};
-use crate::notice::{FitReason, Reason};
+use crate::notice::FitReason;
 use crate::question::{Estimand, Frame, Scale, Term, TermId};
 
 /// A level, and its people who have the question's variables.
@@ -123,7 +123,7 @@ fn set_groups(score: &mut Score, by: &Input, asked: Asked) -> Result<Vec<Group>>
             let (variable, level) = (name.to_owned(), level.clone());
             let outcomes = score.variables.iter().filter(|it| *it != name).cloned().collect();
             let reason = FitReason::TinyGroup { variable, level, outcomes, is_empty: size == 0.0 };
-            return Err(Reason::from(reason).into());
+            return Err(reason.into());
         }
         score.smallest_group = score.smallest_group.min(size);
         score.predictors.push(dummy);

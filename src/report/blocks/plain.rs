@@ -96,11 +96,9 @@ impl Plain {
             let width = shown.lines.iter().map(|cell| visible(cell).width()).max().unwrap_or(0);
             for (line, cell) in lines.iter_mut().zip(&shown.lines) {
                 let padding = " ".repeat(width - visible(cell).width());
-                line.extend(if shown.is_numeric {
-                    [INDENT, &padding, cell]
-                } else {
-                    [INDENT, cell, &padding]
-                });
+                let [left, right] =
+                    if shown.is_numeric { [&padding, cell] } else { [cell, &padding] };
+                line.extend([INDENT, left, right]);
             }
         }
         lines.iter().for_each(|line| self.line(line));

@@ -50,9 +50,10 @@ pub(crate) enum Purpose {
     Remarks,
 }
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::From)]
 pub(crate) enum Cell {
     Empty,
+    #[from(String, &str)]
     Text(String),
     /// What plain text writes in its own way: as it would be typed, or louder for want of colour.
     Spelt {
@@ -120,18 +121,6 @@ impl Cell {
     }
 }
 
-impl From<String> for Cell {
-    fn from(words: String) -> Self {
-        Self::Text(words)
-    }
-}
-
-impl From<&str> for Cell {
-    fn from(words: &str) -> Self {
-        Self::Text(words.to_owned())
-    }
-}
-
 impl From<f64> for Cell {
     fn from(value: f64) -> Self {
         Self::Number(value, Digits::By(text::number))
@@ -164,17 +153,8 @@ impl<T: Copy> TableOf<T> {
     ) -> Self {
         let (title, rows) = (title.into(), Vec::from_iter(rows));
         let tones = vec![Tone::Plain; rows.len()];
-        Self {
-            rows,
-            table: ResultTable {
-                name,
-                title,
-                legend: "",
-                subject: None,
-                columns: Vec::new(),
-                tones,
-            },
-        }
+        let (legend, subject, columns) = ("", None, Vec::new());
+        Self { rows, table: ResultTable { name, title, legend, subject, columns, tones } }
     }
 
     pub(crate) fn legend(mut self, legend: &'static str) -> Self {
@@ -200,14 +180,8 @@ impl<T: Copy> TableOf<T> {
     ) -> Self {
         let cells = self.rows.iter().map(|&row| cell(row).into()).collect();
         let (priority, purpose, bars) = (Priority::Always, Purpose::Values, Vec::new());
-        self.table.columns.push(ResultColumn {
-            title,
-            short: title,
-            priority,
-            purpose,
-            cells,
-            bars,
-        });
+        let column = ResultColumn { title, short: title, priority, purpose, cells, bars };
+        self.table.columns.push(column);
         self
     }
 

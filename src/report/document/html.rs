@@ -1,5 +1,7 @@
 //! A document as one HTML page that runs no script and fetches nothing.
 
+use itertools::Itertools;
+
 use super::escape::html as escape;
 use super::writer::{Document, printed, rows};
 use super::{figure, html_formula};
@@ -41,10 +43,8 @@ pub(super) fn render(document: &Document) -> String {
             }
             Block::Formula(formula) => {
                 let lines = formula.latex.iter().zip(&formula.text).map(|(latex, text)| {
-                    format!(
-                        "<p>{}</p>\n",
-                        html_formula::typeset(latex).unwrap_or_else(|| escape(text))
-                    )
+                    let line = html_formula::typeset(latex).unwrap_or_else(|| escape(text));
+                    format!("<p>{line}</p>\n")
                 });
                 format!("<div class=\"formula\">\n{}</div>", lines.collect::<String>())
             }
@@ -84,8 +84,7 @@ fn table(table: &ResultTable, number: usize) -> String {
 fn breakable(text: &str) -> String {
     let word = |word: &str| {
         let chars: Vec<char> = word.chars().collect();
-        let pieces = chars.chunks(LONGEST_WORD).map(|piece| escape(&String::from_iter(piece)));
-        pieces.collect::<Vec<_>>().join("<wbr>")
+        chars.chunks(LONGEST_WORD).map(|piece| escape(&String::from_iter(piece))).join("<wbr>")
     };
-    text.split(' ').map(word).collect::<Vec<_>>().join(" ")
+    text.split(' ').map(word).join(" ")
 }

@@ -44,12 +44,8 @@ impl Reader<'_> {
         let name: String =
             std::iter::from_fn(|| self.0.next_if(char::is_ascii_alphabetic)).collect();
         let symbol = match name.as_str() {
-            "" => {
-                return self
-                    .0
-                    .next()
-                    .map(|c| if c == ',' { " ".into() } else { escape(&c.to_string()) });
-            }
+            "" if self.0.next_if_eq(&',').is_some() => " ",
+            "" => return self.0.next().map(|c| escape(&c.to_string())),
             "text" | "mathrm" => return self.argument(true),
             "mathbf" => return Some(format!("<b>{}</b>", self.argument(true)?)),
             "frac" => {

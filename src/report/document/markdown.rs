@@ -1,5 +1,6 @@
 //! A document as GitHub-flavoured Markdown. It is one plain file, so tables stand in for figures.
 
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::writer::{Document, printed, rows};
@@ -13,11 +14,9 @@ pub(super) fn render(document: &Document) -> String {
             Block::Heading(title) => format!("## {}", escape(title)),
             Block::Paragraph(_, words) => escape(words),
             Block::Labelled(_, label, words) => format!("**{}** {}", escape(label), escape(words)),
-            Block::List(_, items) => items
-                .iter()
-                .map(|item| format!("- {}", escape(item)))
-                .collect::<Vec<_>>()
-                .join("\n"),
+            Block::List(_, items) => {
+                items.iter().map(|item| format!("- {}", escape(item))).join("\n")
+            }
             Block::Table(found) => table(found),
             Block::Figure(figure) => table(figure.table.as_ref()?),
             Block::Formula(formula) => fenced("text", formula.text.iter().map(String::as_str)),

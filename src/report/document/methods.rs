@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::Report;
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
@@ -33,14 +35,12 @@ pub(super) fn name(method: Method) -> &'static str {
 
 pub(super) fn paragraph(report: &Report) -> String {
     let analysis = &report.analysis;
-    let mut used: Vec<Method> = analysis.estimates.iter().map(|estimate| estimate.method).collect();
-    used.dedup();
+    let used = analysis.estimates.iter().map(|estimate| estimate.method).dedup().collect_vec();
     let mut sentences = setting(report);
     sentences.extend(estimators(report, &used));
 
-    if let Some(diagnostics) =
-        analysis.diagnostics.as_ref().filter(|_| used.iter().any(|method| method.follows_a_route()))
-    {
+    let is_weighted = used.iter().any(|method| method.follows_a_route());
+    if let Some(diagnostics) = analysis.diagnostics.as_ref().filter(|_| is_weighted) {
         sentences.extend(weighting(report, diagnostics, &used));
     }
     sentences.extend(uncertainty(report, &used));
@@ -55,12 +55,8 @@ pub(super) fn paragraph(report: &Report) -> String {
     let is_random = analysis.bootstrap.is_some()
         || is_on_copies(report)
         || used.iter().any(|method| method.models_all_variables());
-    let seed = if is_random {
-        format!(", with seed {}", report.study.options.seed)
-    } else {
-        String::new()
-    };
-    sentences.push(format!("The analysis used {PROGRAM}{seed}."));
+    let seed = is_random.then(|| format!(", with seed {}", report.study.options.seed));
+    sentences.push(format!("The analysis used {PROGRAM}{}.", seed.unwrap_or_default()));
     sentences.join(" ")
 }
 
@@ -87,7 +83,7 @@ fn setting(report: &Report) -> Vec<String> {
         100.0 * complete / report.analysis.rows,
         named(&report.score.variables, "variable")
     )];
-    let mut others = study.graph.names(study.graph.variables());
+    let mut others = study.graph.variable_names();
     others
         .retain(|name| !report.score.variables.contains(name) && report.frame.input(name).is_ok());
     if !others.is_empty() {
@@ -138,18 +134,10 @@ fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let is_justified =
         |method: Method| analysis.estimates.iter().any(|e| e.method == method && e.justified);
-    let names = |justified: bool| {
-        text::list(
-            used.iter().filter(|&&method| is_justified(method) == justified).map(|&m| name(m)),
-        )
-    };
-    let mut sentences = Vec::new();
-    if used.iter().any(|&method| is_justified(method)) {
-        sentences.push(format!("It was estimated by {}.", names(true)));
-    }
-    if !used.iter().all(|&method| is_justified(method)) {
-        sentences.push(format!("Results of {} are shown for comparison only, since the assumptions do not justify them.", names(false)));
-    }
+    let (valid, invalid): (Vec<_>, Vec<_>) = used.iter().partition(|&&method| is_justified(method));
+    let names = |all: Vec<Method>| (!all.is_empty()).then(|| text::list(all.into_iter().map(name)));
+    let mut sentences = Vec::from_iter(names(valid).map(|it| format!("It was estimated by {it}.")));
+    sentences.extend(names(invalid).map(|all| format!("Results of {all} are shown for comparison only, since the assumptions do not justify them.")));
     let withheld = analysis.withheld.iter().map(|it| (&it.reason, name(it.method)));
     for (reason, methods) in grouped(withheld) {
         sentences.push(format!("No estimate is given by {}. {reason}", text::list(methods)));
@@ -241,12 +229,8 @@ fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<Stri
         (Form::Intercept, "an intercept only"),
     ];
     let parts = forms.into_iter().filter_map(|(form, words)| {
-        let mut subjects: Vec<String> = Vec::new();
-        for model in
-            diagnostics.models.iter().filter(|model| model.role == role && model.basis == form)
-        {
-            subjects.extend(Some(model.subject.to_string()).filter(|new| !subjects.contains(new)));
-        }
+        let models = diagnostics.models.iter().filter(|it| it.role == role && it.basis == form);
+        let subjects = models.map(|model| model.subject.to_string()).unique().collect_vec();
         match subjects.len() {
             0 => None,
             1..=MOST_MODELS_NAMED => Some(format!("{words} ({})", subjects.join("; "))),
@@ -339,13 +323,8 @@ fn sensitivity(found: &Sensitivity) -> Option<String> {
         (has(Parameter::Delta), "shifting them (delta)"),
         (has(Parameter::Gamma), "letting each value bear on its own odds of being missing (gamma)"),
     ];
-    let parts = text::list(
-        parts.into_iter().filter(|(done, _)| *done).map(|(_, words)| format!("by {words}")),
-    );
-    (!parts.is_empty()).then(|| {
-        format!(
-            "Sensitivity to the missing values of {} was assessed {parts}.{zero}",
-            found.variable
-        )
-    })
+    let done = parts.into_iter().filter(|(is_done, _)| *is_done);
+    let parts = text::list(done.map(|(_, words)| format!("by {words}")));
+    let subject = format!("Sensitivity to the missing values of {}", found.variable);
+    (!parts.is_empty()).then(|| format!("{subject} was assessed {parts}.{zero}"))
 }

@@ -90,20 +90,18 @@ pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
 impl Report {
     pub(crate) fn new(study: &Study, job: &Job) -> Result<Self> {
         let prepared = study.prepare()?;
-        prepared.require_score()?;
-        let frame = prepared.frame.clone();
+        let (score, frame) = (prepared.require_score()?.clone(), prepared.frame);
         let counts = frame.all().indices().map(|row| frame.masses().count(row)).collect();
         let columns: Vec<&Column> = frame.inputs().map(|input| &input.column).collect();
+        let compare = |all: Vec<Pinned>| or_reason(study::compare(study, &all, job));
         Ok(Self {
             study: study.clone(),
             analysis: study::analyse(study, job)?,
             patterns: data::patterns(&columns, Some(&Column::numeric("rows", counts))),
-            score: prepared.require_score()?.clone(),
+            score,
             pictures: study::pictures(study, job)?.unwrap_or_default(),
             sensitivity: or_reason(study::sensitivity(study, job))?,
-            comparison: rivals(study)
-                .map(|all| or_reason(study::compare(study, &all, job)))
-                .transpose()?,
+            comparison: rivals(study).map(compare).transpose()?,
             frame,
         })
     }
@@ -124,10 +122,8 @@ impl Report {
 
     /// Why the sensitivity section, or else the comparison, holds only a reason.
     pub(crate) fn omissions(&self) -> [Option<&String>; 2] {
-        [
-            self.sensitivity.as_ref().err(),
-            self.comparison.as_ref().and_then(|found| found.as_ref().err()),
-        ]
+        let comparison = self.comparison.as_ref().and_then(|found| found.as_ref().err());
+        [self.sensitivity.as_ref().err(), comparison]
     }
 
     pub(crate) fn render(&self, format: Format) -> Result<String> {

@@ -49,9 +49,8 @@ fn escaped(toml: &str, is_ascii: bool) -> String {
             }
             TokenKind::MlLiteralString => {
                 let lines = &raw[3..raw.len() - 3];
-                TomlStringBuilder::new(lines.strip_prefix('\n').unwrap_or(lines))
-                    .as_ml_basic()
-                    .to_toml_value()
+                let lines = lines.strip_prefix('\n').unwrap_or(lines);
+                TomlStringBuilder::new(lines).as_ml_basic().to_toml_value()
             }
             _ => raw.to_owned(),
         }
@@ -61,11 +60,6 @@ fn escaped(toml: &str, is_ascii: bool) -> String {
         code @ ..=0xFFFF => format!("\\u{code:04X}"),
         code => format!("\\U{code:08X}"),
     };
-    toml_parser::Source::new(toml)
-        .lex()
-        .map(basic)
-        .collect::<String>()
-        .chars()
-        .map(escape)
-        .collect()
+    let plain: String = toml_parser::Source::new(toml).lex().map(basic).collect();
+    plain.chars().map(escape).collect()
 }

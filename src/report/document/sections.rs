@@ -1,5 +1,7 @@
 //! What a report says, in the order in which an analysis is planned.
 
+use itertools::Itertools;
+
 use super::figure::forest::{Group, forest};
 use super::figure::{Ruler, charts, draw_graph};
 use super::methods::{self, link};
@@ -81,7 +83,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
         headline::adjustment(analysis),
         analysis.rival.as_ref().map(headline::rival::<Document>),
     ];
-    out.labelled("Result", Vec::from_iter(sentences.into_iter().flatten()).join(" "));
+    out.labelled("Result", sentences.into_iter().flatten().join(" "));
     out.warnings(WARNINGS, &analysis.warnings);
 }
 
@@ -176,17 +178,12 @@ fn identification(report: &Report, out: &mut Document) {
     verdicts::target_law(&found.target_law, out);
     let Some(answer) = &found.estimand else { return };
     verdicts::answer("This question", answer, out);
+    let route = report.analysis.route.as_ref().or(answer.routes.first());
     if let Some(name) = &report.study.options.response_probability {
         out.paragraph(format!(
             "The weights do not come from the graph: the chances of being observed in {name} are taken as known by design."
         ));
-    } else if let Some(formula) = report
-        .analysis
-        .route
-        .as_ref()
-        .or(answer.routes.first())
-        .and_then(IdentifyingFormula::of_route)
-    {
+    } else if let Some(formula) = route.and_then(IdentifyingFormula::of_route) {
         out.paragraph("The distribution that the question needs is recovered from observed quantities as follows.");
         out.add(Block::Formula(formula));
     }
@@ -241,15 +238,10 @@ fn estimates(report: &Report, out: &mut Document) {
 fn checks(report: &Report, out: &mut Document) {
     let (analysis, pictures, ruler) = (&report.analysis, &report.pictures, out.ruler);
     out.section("Diagnostics");
-    out.paragraph(analysis.diagnostics.as_ref().map_or_else(
-        || "No weights were fitted for this question.".to_owned(),
-        |diagnostics| diagnostics.weights_sentence(),
-    ));
+    let weights = analysis.diagnostics.as_ref().map(|found| found.weights_sentence());
+    out.paragraph(weights.as_deref().unwrap_or("No weights were fitted for this question."));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {
-        out.paragraph(format!(
-            "{} The weights and pictures here are of one copy.",
-            imputation.sentence()
-        ));
+        out.paragraph(imputation.sentence() + " The weights and pictures here are of one copy.");
         likelihood::lines(likelihood::IMPUTATION_MODELS, &imputation.models, out);
     }
     if pictures.weights.iter().filter(|bin| bin.rows > 0.0).count() > 1 {
@@ -268,11 +260,8 @@ fn checks(report: &Report, out: &mut Document) {
             "Balance: each fully observed covariate's mean in the complete rows less its mean in all rows, in standard \
              deviations, before weighting (hollow) and after (solid). The dashed lines are at ±0.1.{cut}"
         );
-        out.figure(
-            charts::balance(shown, ruler),
-            caption,
-            Some(tables::balance(&pictures.balance)),
-        );
+        let table = tables::balance(&pictures.balance);
+        out.figure(charts::balance(shown, ruler), caption, Some(table));
     }
     if let (shown @ [_, ..], cut) = first(&pictures.curves, MOST_PANELS) {
         let caption = format!(
@@ -326,10 +315,8 @@ fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
         out.figure(charts::sensitivity(shown, found.null, out.ruler), caption, Some(table));
     }
     out.table(sensitivity::benchmarks::<Document>(found, None));
-    out.warnings(
-        WARNINGS,
-        found.warnings.iter().filter(|it| !report.analysis.warnings.contains(it)),
-    );
+    let fresh = found.warnings.iter().filter(|it| !report.analysis.warnings.contains(it));
+    out.warnings(WARNINGS, fresh);
 }
 
 fn reproduction(report: &Report, command: &str, out: &mut Document) {

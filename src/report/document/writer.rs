@@ -72,13 +72,8 @@ impl Medium for Document {
 impl Document {
     pub(crate) fn new(title: String, subtitle: String, data: Option<&Data>, ruler: Ruler) -> Self {
         let path = data.map(|data| (data.table().source().name.clone(), data_name(data)));
-        Self {
-            title,
-            subtitle,
-            blocks: Vec::new(),
-            ruler,
-            path: path.filter(|(path, _)| !path.is_empty()),
-        }
+        let path = path.filter(|(path, _)| !path.is_empty());
+        Self { title, subtitle, blocks: Vec::new(), ruler, path }
     }
 
     pub(crate) fn section(&mut self, title: &str) {

@@ -41,11 +41,8 @@ pub(crate) struct CsvTable {
 
 /// The tables that this report has.
 pub(crate) fn tables(report: &Report) -> Result<Vec<CsvTable>> {
-    report
-        .tables()
-        .iter()
-        .map(|table| Ok(CsvTable { name: table.name, csv: csv(table)? }))
-        .collect()
+    let written = |table: &ResultTable| Ok(CsvTable { name: table.name, csv: csv(table)? });
+    report.tables().iter().map(written).collect()
 }
 
 pub(crate) fn table(report: &Report, name: &str) -> Result<CsvTable> {

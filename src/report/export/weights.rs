@@ -25,7 +25,7 @@ pub(crate) struct Weights {
 impl Weights {
     /// For each weighting method of the study. `id` names a column to copy, to join on.
     pub(crate) fn new(study: &Study, id: Option<&str>, job: &Job) -> Result<Self> {
-        let table = study.require_data()?.table();
+        let table = study.table()?;
         let id =
             id.map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).transpose()?;
         study.prepare()?.require_score()?;
@@ -47,16 +47,13 @@ impl Weights {
             if withheld.iter().any(|withheld| withheld.method == method) {
                 continue;
             }
-            let own = match study::row_weights(&study, method, job) {
-                Ok(own) => own,
+            let weighted =
+                |own: Vec<f64>| own.iter().zip(&design).map(|(a, b)| a * b + 0.0).collect();
+            match study::row_weights(&study, method, job) {
+                Ok(own) => columns.push((method, weighted(own))),
                 Err(error) if error.is::<Cancelled>() => return Err(error),
-                Err(error) => {
-                    withheld.push(Withheld { method, reason: error.into() });
-                    continue;
-                }
-            };
-            // Adding zero keeps a negative weight outside a subgroup from printing as -0.
-            columns.push((method, own.iter().zip(&design).map(|(a, b)| a * b + 0.0).collect()));
+                Err(error) => withheld.push(Withheld { method, reason: error.into() }),
+            }
         }
         if let Some(first) = withheld.first().filter(|_| columns.is_empty()) {
             return Err(first.reason.clone()).context("there are no weights");
@@ -65,7 +62,7 @@ impl Weights {
     }
 
     pub(crate) fn write(&self, to: &mut dyn Write) -> Result<()> {
-        let table = self.study.require_data()?.table();
+        let table = self.study.table()?;
         let mut csv = CsvWriter::for_spreadsheet(to);
         let ids = self.id.iter().map(|column| column.name.clone());
         let weights = self.columns.iter().map(|(method, _)| format!("weight_{method}"));
@@ -82,7 +79,7 @@ impl Weights {
 
 /// Each row's count times its sampling weight, and zero outside a subgroup.
 fn design_weights(study: &Study) -> Result<Vec<f64>> {
-    let (table, population) = (study.require_data()?.table(), &study.population);
+    let (table, population) = (study.table()?, &study.population);
     let mut weights = vec![1.0; table.rows()];
     for column in
         population.counts.iter().chain(&population.weights).filter_map(|name| table.find(name))

@@ -1,5 +1,7 @@
 //! The words for facts about reading a file.
 
+use itertools::Itertools;
+
 use super::{Voice, Worded, spoken_with_flags};
 use crate::data::{ColumnOptions, Format, Redundancy, code_argument, limits, shortest};
 use crate::notice::{ColumnSetting, DataNotice, DataReason, Defect, Doubt, Flaw, Location};
@@ -97,8 +99,7 @@ impl Worded for DataNotice {
                 let merged = levels.iter().take(5).map(|(name, others)| {
                     format!("{} as {}", list(others.iter().map(|it| excerpt(it))), excerpt(name))
                 });
-                let merged = merged.collect::<Vec<_>>().join("; ");
-                format!("In {column}, spellings of one word are merged: {merged}.")
+                format!("In {column}, spellings of one word are merged: {}.", merged.format("; "))
             }
         }
     }

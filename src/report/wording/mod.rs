@@ -10,6 +10,7 @@ mod study;
 
 use std::fmt;
 
+use itertools::Itertools;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
@@ -102,7 +103,7 @@ impl Worded for anyhow::Error {
             Some(reason) => reason.words(voice),
             None => cause.to_string(),
         };
-        self.chain().map(word).collect::<Vec<_>>().join(": ")
+        self.chain().map(word).join(": ")
     }
 }
 
@@ -129,14 +130,14 @@ use spoken_with_flags;
 
 spoken_with_flags!(Reason);
 
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.words(Voice::FLAGS))
-    }
-}
-
 impl Serialize for Notice {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         json!({"code": self.code(), "message": self.to_string()}).serialize(serializer)
+    }
+}
+
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.words(Voice::FLAGS))
     }
 }

@@ -1,5 +1,7 @@
 //! The words for facts about a study as a whole.
 
+use itertools::Itertools;
+
 use super::{Voice, Worded};
 use crate::graph::{MAX_PARTIAL, MAX_VARIABLES};
 use crate::notice::{Problem, StudyNotice, StudyReason};
@@ -107,7 +109,7 @@ impl Worded for StudyReason {
             Self::Mismatches(problems) => {
                 let further = problems.len().checked_sub(MOST_PROBLEMS_SHOWN).filter(|&count| count > 0);
                 let shown = problems.iter().take(MOST_PROBLEMS_SHOWN).map(|problem| problem.words(voice));
-                shown.chain(further.map(|count| format!("Variables with further problems: {count}."))).collect::<Vec<_>>().join(" ")
+                shown.chain(further.map(|count| format!("Variables with further problems: {count}."))).join(" ")
             }
             Self::ImputingWithKnownChances => format!(
                 "imputation makes no use of {}; put the variables that set it in the graph", voice.setting("response-probability")),
@@ -118,7 +120,7 @@ impl Worded for StudyReason {
                  use {}, or {}.", voice.set("route", "imputation"), voice.set("reading", "true-values")),
             Self::FewCompleteCases(cause) => format!("There are too few complete cases: {}.", cause.clause(voice)),
             Self::AliasedInCompleteCases(notice) => format!("Among the complete cases, {}", notice.words(voice)),
-            Self::KnownChancesUnused { column } => format!(
+            Self::KnownChancesUnused(column) => format!(
                 "A model of all the variables makes no use of the known probabilities in {column}; put the variables that set them in the graph, \
                  and leave out {}.", voice.setting("response-probability")),
             Self::InvalidImputations(why) => format!("Imputations would not be valid. {}", why.words(voice)),

@@ -30,10 +30,8 @@ impl Subject<'_> {
     pub(crate) fn departure(&self, frame: &Frame, size: f64) -> Result<Departure, Halt> {
         let mut arm = DesignColumn::intercept();
         for test in self.arm.iter().flat_map(|arm| &arm.tests) {
-            let holds = Feature::Level {
-                codes: Arc::new(test.outcomes(&frame.input(&test.column)?.column)?),
-                level: 1,
-            };
+            let codes = Arc::new(test.outcomes(&frame.input(&test.column)?.column)?);
+            let holds = Feature::Level { codes, level: 1 };
             arm = arm.times(&DesignColumn::of(&test.column, holds, test.to_string()));
         }
         Ok(Departure { variable: self.variable.to_owned(), size, arm })
@@ -71,19 +69,11 @@ impl OnCopies {
     ) -> Result<(Members<'a>, Estimate), Halt> {
         let member = |copy: &'a Completed| {
             let (context, route, score) = (copy.context(outer), &self.route, &copy.score);
-            Ok(Member {
-                context,
-                route,
-                score,
-                term: score.own_term(term)?,
-                fitted: Fitted::unchecked(route, score, context)?,
-            })
+            let (term, fitted) = (score.own_term(term)?, Fitted::unchecked(route, score, context)?);
+            Ok(Member { context, route, score, term, fitted })
         };
-        Members::new(
-            self.few.iter().map(member).collect::<Result<_, Halt>>()?,
-            method,
-            self.pooled.clone(),
-        )
+        let members = self.few.iter().map(member).collect::<Result<_, Halt>>()?;
+        Members::new(members, method, self.pooled.clone())
     }
 }
 
@@ -136,15 +126,12 @@ impl<'a> Members<'a> {
     fn combined(&self, mut each: Vec<Estimate>) -> Estimate {
         let Some((pooled, at_zero)) = &self.pooled else { return each.remove(0) };
         let change = |of: fn(&Estimate) -> f64| {
-            mean(&Vec::from_iter(
-                each.iter().zip(at_zero).map(|(now, before)| of(now) - of(before)),
-            ))
+            let changes = each.iter().zip(at_zero).map(|(now, before)| of(now) - of(before));
+            mean(&Vec::from_iter(changes))
         };
         let ratio = |of: fn(&Estimate) -> f64| (1.0 + change(of) / of(pooled)).max(0.25).sqrt();
-        let moved = pooled
-            .clone()
-            .moved(change(|it| it.estimate))
-            .stretched(ratio(|it| it.implied_error().powi(2)));
+        let moved = pooled.clone().moved(change(|it| it.estimate));
+        let moved = moved.stretched(ratio(|it| it.implied_error().powi(2)));
         Estimate { se: pooled.se * ratio(|it| it.se * it.se), ..moved }
     }
 }
@@ -160,14 +147,8 @@ impl<'a> Member<'a> {
         move |frame, size| {
             let (memo, job) = (context.memo.for_another_copy(), context.job.quiet());
             let context = Context { frame, memo: &memo, job: &job, ..context };
-            Fitted::tilted_estimate(
-                route,
-                score,
-                method,
-                term,
-                &subject.departure(frame, size)?,
-                context,
-            )
+            let departure = subject.departure(frame, size)?;
+            Fitted::tilted_estimate(route, score, method, term, &departure, context)
         }
     }
 }

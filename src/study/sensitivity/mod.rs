@@ -10,10 +10,7 @@ mod widening;
 
 use anyhow::{Context as _, Result, bail, ensure};
 
-pub use self::findings::{
-    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity,
-    Tipping, TippingPoint, Zero,
-};
+pub use self::findings::*;
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
 use super::{Carried, Prepared, Study, cautions, preset, second_looks};
@@ -38,10 +35,8 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     let term = match &asked.term {
         None => &score.terms[score.headline],
         Some(label) => score.terms.iter().find(|term| term.label == *label).with_context(|| {
-            format!(
-                "there is no term {label}; there are {}",
-                text::list(score.terms.iter().map(|term| &term.label))
-            )
+            let all = text::list(score.terms.iter().map(|term| &term.label));
+            format!("there is no term {label}; there are {all}")
         })?,
     };
     let range = asked.range.map(|[low, high]| (low, high));
@@ -71,16 +66,11 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         Err(reason) => result.base = Err(reason),
         Ok((route, carried)) => {
             trace(study, &prepared, (route, carried), term, &mut result, job)?;
-            let moved = result.base.as_ref().ok().map(|base| {
-                second_looks::contradiction_of(
-                    &reference_study,
-                    &prepared,
-                    Some(route),
-                    base,
-                    &quiet,
-                )
-            });
-            result.contradiction = moved.transpose()?.flatten();
+            if let Ok(base) = &result.base {
+                let (study, route) = (&reference_study, Some(route));
+                result.contradiction =
+                    second_looks::contradiction_of(study, &prepared, route, base, &quiet)?;
+            }
         }
     }
     Ok(result)
@@ -131,8 +121,7 @@ fn trace(
 
 /// The one asked for; else, among the question's partly missing variables, one that censors itself, or the first.
 fn departing_variable(study: &Study, prepared: &Prepared) -> Result<String> {
-    let is_partial =
-        |name: &&String| prepared.frame.input(name).is_ok_and(|input| input.column.missing() > 0);
+    let is_partial = |name: &&String| prepared.frame.has_gaps(name);
     let partial: Vec<&String> =
         prepared.require_score()?.variables.iter().filter(is_partial).collect();
     if let Some(name) = &study.options.sensitivity.variable {
@@ -162,20 +151,14 @@ fn reference(study: &Study, variable: &str) -> Result<(Study, Zero, bool)> {
     let mut removed = self_censoring_edges(study, variable);
     let is_self_censoring = !removed.is_empty();
     removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
-    let has_weights = |study: &Study| {
-        study
-            .identify()
-            .estimand
-            .is_some_and(|answer| answer.routes.iter().any(|route| *route != Route::CompleteCases))
-    };
-    if !has_weights(&reference) {
+
+    if !reference.can_be_adjusted() {
         let edit = reference.identify().estimand.and_then(|answer| answer.edits.into_iter().next());
         removed.extend(edit.into_iter().flat_map(|edit| edit.edges));
         removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
     }
-    let zero = if !has_weights(&reference) {
-        reference.graph =
-            preset(study, Preset::Mar, Some(&study.graph.names(study.graph.variables())))?.graph;
+    let zero = if !reference.can_be_adjusted() {
+        reference.graph = preset(study, Preset::Mar, Some(&study.graph.variable_names()))?.graph;
         Zero::MarPreset
     } else if removed.is_empty() {
         Zero::AsDrawn

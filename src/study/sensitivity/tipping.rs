@@ -33,12 +33,8 @@ pub(super) fn solve(
             if let Some(end) = crossed.min_by(|&a, &b| near.1[a].abs().total_cmp(&near.1[b].abs()))
             {
                 let mut gap = |value: f64| Ok(path(value)?.map(|estimate| gaps(&estimate)[end]));
-                found.extend(root(
-                    &mut gap,
-                    (near.0, near.1[end]),
-                    (far.0, far.1[end]),
-                    TOLERANCE * base.se,
-                )?);
+                let [near, far] = [near, far].map(|(value, gaps)| (value, gaps[end]));
+                found.extend(root(&mut gap, near, far, TOLERANCE * base.se)?);
                 break;
             }
             near = far;

@@ -38,29 +38,21 @@ impl Tracer<'_> {
         let input = self.prepared.frame.input(&result.variable)?;
         let unit = self.unit(input);
         let ratios = Halt::split(self.members.all[0].fitted.odds_ratios())?.unwrap_or_default();
-        result.benchmarks =
-            benchmarks(ratios, &self.study.graph, &self.prepared.frame, &result.variable, unit);
+        let (graph, frame) = (&self.study.graph, &self.prepared.frame);
+        result.benchmarks = benchmarks(ratios, graph, frame, &result.variable, unit);
         let arms = self.arms()?;
         let grids = [(Parameter::Delta, &asked.delta), (Parameter::Gamma, &asked.gamma)];
-        let grids: Vec<_> = grids
-            .into_iter()
-            .filter(|(_, grid)| grid.is_some() || (asked.delta.is_none() && asked.gamma.is_none()))
-            .collect();
-        for arm in &arms {
-            for &(parameter, grid) in &grids {
-                self.job.advance(
-                    "Sensitivity",
-                    result.curves.len() as u64,
-                    (arms.len() * grids.len()) as u64,
-                )?;
-                let scale = match parameter {
-                    Parameter::Delta => unit.unwrap_or(0.3),
-                    Parameter::Gamma => unit.map_or(2.0, f64::recip),
-                };
-                let curve =
-                    self.curve(result, base, parameter, arm.as_ref(), grid.as_deref(), scale)?;
-                result.curves.push(curve);
-            }
+        let are_all_asked = asked.delta.is_none() && asked.gamma.is_none();
+        let grids = Vec::from_iter(grids.iter().filter(|it| it.1.is_some() || are_all_asked));
+        for (arm, &&(parameter, grid)) in itertools::iproduct!(&arms, &grids) {
+            let (done, total) = (result.curves.len(), arms.len() * grids.len());
+            self.job.advance("Sensitivity", done as u64, total as u64)?;
+            let scale = match parameter {
+                Parameter::Delta => unit.unwrap_or(0.3),
+                Parameter::Gamma => unit.map_or(2.0, f64::recip),
+            };
+            let arm = arm.as_ref();
+            result.curves.push(self.curve(result, base, parameter, arm, grid.as_deref(), scale)?);
         }
         let (is_pooled, fitted) =
             (self.members.is_pooled(), self.members.all.swap_remove(0).fitted);
@@ -90,14 +82,9 @@ impl Tracer<'_> {
 
     /// The variable whose groups the term compares, with their names.
     pub(crate) fn grouping(&self) -> Option<(&Input, &Levels)> {
-        let predictor = self
-            .score
-            .predictors
-            .iter()
-            .zip(&self.term.contrast)
-            .rfind(|(_, share)| **share != 0.0);
-        let tested =
-            predictor.and_then(|(column, _)| column.factors.first()).map(|(name, _)| name.as_str());
+        let mut predictors = self.score.predictors.iter().zip(&self.term.contrast);
+        let predictor = predictors.rfind(|(_, share)| **share != 0.0);
+        let tested = predictor.and_then(|(column, _)| Some(column.factors.first()?.0.as_str()));
         let by = self.study.estimand.as_ref().and_then(|estimand| estimand.by());
         let input = self.prepared.frame.input(by.or(tested)?).ok()?;
         Some((input, if by.is_some() { input.levels() } else { input.categories() }?))
@@ -108,12 +95,8 @@ impl Tracer<'_> {
         let (groups, levels) =
             self.grouping().filter(|(input, _)| input.column.missing() == 0).unzip();
         let condition = |level: &String| {
-            let test = |input: &Input| Test {
-                column: input.name().to_owned(),
-                comparison: Operator::Equal,
-                value: level.clone(),
-            };
-            Some(Condition { tests: groups.map(test).into_iter().collect() })
+            let (column, value) = (groups?.name().to_owned(), level.clone());
+            Some(Condition { tests: vec![Test { column, comparison: Operator::Equal, value }] })
         };
         let labels = levels.map_or(&[][..], |levels| &levels.labels);
         Ok(match &self.study.options.sensitivity.arm {
@@ -146,8 +129,7 @@ impl Tracer<'_> {
             test.outcomes(column)?;
         }
         let subject = Subject { variable: &result.variable, arm };
-        let departure =
-            subject.departure(self.members.all[0].context.frame, 0.0).map_err(Halt::into_error)?;
+        let departure = subject.departure(self.members.all[0].context.frame, 0.0)?;
         let arm = arm.map(ToString::to_string);
         let meaning = self.meaning(parameter, &departure, arm.clone())?;
         let possible = match parameter {
@@ -158,9 +140,9 @@ impl Tracer<'_> {
         let first = &self.members.all[0];
         let tilted = first.tilter(self.members.method, subject);
 
-        let mut widening =
-            Widening::new(first.context.frame, first.fitted.rows_per_coefficient(), scale, &tilted)
-                .filter(|_| !self.score.traits().allows_for_leverage);
+        let (frame, rows) = (first.context.frame, first.fitted.rows_per_coefficient());
+        let mut widening = Widening::new(frame, rows, scale, &tilted)
+            .filter(|_| !self.score.traits().allows_for_leverage);
         let members = &mut self.members;
         let mut at = |size: f64| match (parameter, &mut widening) {
             _ if size == 0.0 => Ok(base.clone()),
@@ -214,10 +196,8 @@ impl Tracer<'_> {
             let tipping = Some(Tipping { null, holds_at_first, at: roots.first().copied() });
             let arm = curve.arm.clone();
             curve.conclusion = Some(Conclusion { parameter, arm, tipping, is_too_weak: false });
-            curve.tipping_points = roots
-                .into_iter()
-                .map(|value| TippingPoint { parameter, value, arm: curve.arm.clone() })
-                .collect();
+            let point = |value| TippingPoint { parameter, value, arm: curve.arm.clone() };
+            curve.tipping_points = roots.into_iter().map(point).collect();
         }
         Ok(curve)
     }
@@ -243,16 +223,12 @@ impl Tracer<'_> {
                 false => input.dummies().pop().map(|dummy| dummy.label),
             });
         }
+        let frame = first.context.frame;
         let other_visits = match first.route {
             Route::Dropout(dropout)
                 if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
             {
-                let others = departure.also_tilts(
-                    &dropout.visits,
-                    first.score,
-                    first.term,
-                    first.context.frame,
-                );
+                let others = departure.also_tilts(&dropout.visits, first.score, first.term, frame);
                 Some(others.into_iter().map(String::from).collect())
             }
             _ => None,
@@ -267,7 +243,6 @@ fn default_grid(scale: f64) -> Vec<f64> {
     let exponent = (scale / f64::from(STEPS)).log10().floor() as i32;
     let leading = (scale / f64::from(STEPS) / 10.0_f64.powi(exponent)).round() as i32;
     // Through text, so that 0.3 is the number that a user would type.
-    (-STEPS..=STEPS)
-        .filter_map(|step| format!("{}e{exponent}", step * leading).parse().ok())
-        .collect()
+    let value = |step: i32| format!("{}e{exponent}", step * leading).parse().ok();
+    (-STEPS..=STEPS).filter_map(value).collect()
 }

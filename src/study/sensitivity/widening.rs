@@ -45,13 +45,8 @@ impl<'a> Widening<'a> {
         let is_wanted = rows_per_coefficient < ROWS_PER_UNWIDENED_COEFFICIENT
             && frame.people() <= MOST_WIDENED_PEOPLE
             && frame.all().indices().all(is_whole);
-        is_wanted.then(|| Self {
-            frame,
-            tilted,
-            scale,
-            groups: frame.jackknife_groups(MOST_REPLICATES),
-            known: HashMap::new(),
-        })
+        let groups = is_wanted.then(|| frame.jackknife_groups(MOST_REPLICATES))?;
+        Some(Self { frame, tilted, scale, groups, known: HashMap::new() })
     }
 
     pub(crate) fn widen(&mut self, estimate: Estimate, gamma: f64) -> Result<Estimate, Halt> {

@@ -1,11 +1,11 @@
 //! Settings given on top of a study's files.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 use super::{SETTINGS, Setting, Takes, Target};
 use crate::data::ReadOptions;
 use crate::graph::{Preset, Reading};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{Notice, StudyNotice, StudyReason, require};
 use crate::study::{Study, preset};
 use crate::text::names;
 
@@ -46,9 +46,7 @@ impl Overrides {
             mean.into_iter().chain(self.others.0.iter().map(|(name, value)| (*name, &**value)))
         };
         SETTINGS.iter().flat_map(move |setting| {
-            all()
-                .filter(|(name, _)| *name == setting.name())
-                .map(move |(_, value)| (setting, value))
+            all().filter(|it| it.0 == setting.name()).map(move |(_, value)| (setting, value))
         })
     }
 
@@ -67,7 +65,7 @@ impl Overrides {
     pub(crate) fn apply(&self, study: &mut Study) -> Result<Vec<Notice>> {
         let mut questions = self.given().filter(|it| matches!(it.0.takes, Takes::Question));
         if let Some(((first, _), (second, _))) = questions.next().zip(questions.next()) {
-            bail!(Reason::from(StudyReason::TwoQuestions([first.name(), second.name()])));
+            bail!(StudyReason::TwoQuestions([first.name(), second.name()]));
         }
         // The preset takes in the question's columns, and the default question is read off the graph.
         let (mut reading, mut groups) = (None::<Reading>, None);
@@ -98,10 +96,10 @@ impl Overrides {
     fn draw(&self, study: &mut Study) -> Result<Vec<Notice>> {
         let lacks_graph = study.data.is_some() && study.graph.node_count() == 0;
         if self.preset.is_none() && !lacks_graph {
-            ensure!(self.columns.is_none(), Reason::from(StudyReason::ColumnsWithGraph));
+            require!(self.columns.is_none(), StudyReason::ColumnsWithGraph);
             return Ok(Vec::new());
         }
-        let kept = (!lacks_graph).then(|| study.graph.names(study.graph.variables()));
+        let kept = (!lacks_graph).then(|| study.graph.variable_names());
         let columns = self.columns.as_deref().or(kept.as_deref());
         let built = preset(study, self.preset.unwrap_or(Preset::Mar), columns)?;
         study.graph = built.graph;

@@ -1,6 +1,7 @@
 //! The types that an option can have, and how each is typed.
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 
 use super::Takes;
 use crate::fit::Basis;
@@ -81,9 +82,7 @@ fn number<T: std::str::FromStr>(digits: &str, kind: &str) -> Result<T> {
 fn methods(list: &str) -> Result<Vec<Method>> {
     let mut methods = Vec::new();
     for name in list.split([',', ' ']).filter(|name| !name.is_empty()) {
-        let mut named = if name == "all" { Method::ALL.to_vec() } else { vec![name.parse()?] };
-        named.retain(|method| !methods.contains(method));
-        methods.extend(named);
+        methods.extend(if name == "all" { Method::ALL.to_vec() } else { vec![name.parse()?] });
     }
-    Ok(methods)
+    Ok(methods.into_iter().unique().collect())
 }

@@ -11,7 +11,7 @@ use super::{Data, Study};
 use crate::data::Table;
 use crate::graph::{Edge, Preset};
 use crate::job::Job;
-use crate::notice::{Reason, StudyReason};
+use crate::notice::StudyReason;
 pub(crate) use crate::simulate::Truth;
 use crate::simulate::{self, SampleSeed, Simulator};
 
@@ -49,7 +49,7 @@ pub(crate) fn simulated(
 /// The true value of each term of the study's question. Match them to estimates by `term`.
 pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
     let estimand = study.estimand.as_ref();
-    let estimand = estimand.ok_or(Reason::from(StudyReason::NoQuestion))?;
+    let estimand = estimand.ok_or(StudyReason::NoQuestion)?;
     simulate::truth(model, estimand, study.population.filter.as_ref(), job)
 }
 

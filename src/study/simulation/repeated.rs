@@ -28,24 +28,18 @@ pub(crate) struct Repetition {
     pub single_imputation: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub(crate) enum Estimator {
     /// The ordinary analysis of the sample before any value went missing: the best possible.
     FullData,
-    Method(Method),
     /// One regression imputation, analysed as if the data were complete.
     SingleImputation,
+    #[serde(untagged)]
+    Method(Method),
 }
 
 impl Estimator {
-    pub(crate) fn name(self) -> &'static str {
-        match self {
-            Self::FullData => "full-data",
-            Self::Method(method) => method.name(),
-            Self::SingleImputation => "single-imputation",
-        }
-    }
-
     pub(crate) fn title(self) -> &'static str {
         match self {
             Self::FullData => "Full data",
@@ -57,8 +51,9 @@ impl Estimator {
 
 /// One estimator on one term. Its figures are over the samples in which it gave an answer, and
 /// are NaN when there are too few of those.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize)]
 pub(crate) struct Performance {
+    #[serde(rename = "method")]
     pub estimator: Estimator,
     pub term: String,
     /// The mean estimate less the truth.
@@ -77,6 +72,7 @@ pub(crate) struct Performance {
     /// The study's graph, right or wrong, called most of the answers valid.
     pub justified: bool,
     /// The estimate and the two ends of its interval, in the order of the samples.
+    #[serde(skip)]
     pub intervals: Vec<[f64; 3]>,
 }
 
@@ -111,14 +107,12 @@ pub(crate) fn repeat(
     let mut study = on_sample(study, first.observed);
     study.options.bootstrap = 0;
     study.options.check()?;
-    binding::require(&study.graph, study.require_data()?.table())?;
+    binding::require(&study.graph, study.table()?)?;
     let headline = study.prepare()?.require_score()?.headline;
     let truth = super::truth(&study, model, job)?;
-    let estimators: Vec<Estimator> = [Estimator::FullData]
-        .into_iter()
-        .chain(study.options.methods.iter().map(|&method| Estimator::Method(method)))
-        .chain(single_imputation.then_some(Estimator::SingleImputation))
-        .collect();
+    let mut estimators = vec![Estimator::FullData];
+    estimators.extend(study.options.methods.iter().map(|&method| Estimator::Method(method)));
+    estimators.extend(single_imputation.then_some(Estimator::SingleImputation));
     ensure!(
         samples * estimators.len() * truth.len() <= MOST_INTERVALS,
         "that would be more than {MOST_INTERVALS} estimates; ask for fewer samples or terms"
@@ -167,12 +161,10 @@ fn answer(
             .map_err(Reason::from),
         Estimator::Method(method) => {
             let analysis = analysis.as_ref().map_err(Reason::clone)?;
-            match analysis.withheld.iter().find(|withheld| withheld.method == method) {
-                Some(withheld) => Err(withheld.reason.clone()),
-                None => {
-                    Ok(analysis.estimates.iter().filter(|e| e.method == method).cloned().collect())
-                }
+            if let Some(withheld) = analysis.withheld.iter().find(|it| it.method == method) {
+                return Err(withheld.reason.clone());
             }
+            Ok(analysis.estimates.iter().filter(|e| e.method == method).cloned().collect())
         }
     };
     Ok(estimators.iter().map(answer).collect())

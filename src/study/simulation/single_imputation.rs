@@ -5,6 +5,7 @@ use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
 use crate::data::{Column, Table, Values};
+use crate::fit::extremes;
 
 use crate::question::{Estimand, Formula, Frame, Population, Score};
 use crate::study::Study;
@@ -12,7 +13,7 @@ use crate::study::Study;
 /// The columns of the study's question, each completed from the graph's fully observed variables:
 /// a number by its prediction, and a binary value by one draw at its predicted chance.
 pub(super) fn completed(study: &Study, random: &mut ChaCha8Rng) -> Result<Table> {
-    let table = study.require_data()?.table();
+    let table = study.table()?;
     let mut names = study.estimand.as_ref().map(Estimand::columns).unwrap_or_default();
     names.extend(study.population.tests().iter().map(|test| test.column.clone()));
     names.sort();
@@ -46,8 +47,7 @@ fn filled(
     let rows = 0..table.rows();
     Ok(match &column.values {
         Values::Numeric(values) => {
-            let seen = || values.iter().copied().filter(|value| !value.is_nan());
-            let ends = [seen().fold(f64::MAX, f64::min), seen().fold(f64::MIN, f64::max)];
+            let ends: [f64; 2] = extremes(values.iter().copied()).unwrap_or_default().into();
             let value = |row: usize| match (column.is_missing(row), is_event) {
                 (false, _) => values[row],
                 (true, false) => fill(row),

@@ -85,12 +85,9 @@ impl Forest {
         let labels = cells::widest(self.rows.iter().map(|row| &row.label).chain([&self.title]));
         let labels = labels.min((sheet.width * 2 / 5).max(13));
         let gap = if sheet.width >= 64 { 2 } else { 1 };
-        let mut widths: Vec<usize> = (self.columns.iter().enumerate())
-            .map(|(column, name)| {
-                gap + cells::widest(self.rows.iter().filter_map(|row| row.figures.get(column)))
-                    .max(name.len())
-            })
-            .collect();
+        let figures = |at: usize| self.rows.iter().filter_map(move |row| row.figures.get(at));
+        let width = |(at, name): (usize, &&str)| gap + cells::widest(figures(at)).max(name.len());
+        let mut widths: Vec<usize> = self.columns.iter().enumerate().map(width).collect();
         let room = |widths: &[usize]| {
             sheet.width.saturating_sub(labels + widths.iter().sum::<usize>() + gap)
         };

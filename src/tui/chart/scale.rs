@@ -1,5 +1,6 @@
 //! From values to cells.
 
+use crate::fit::extremes;
 use crate::text;
 use crate::tui::paint::cells;
 
@@ -13,10 +14,7 @@ pub(crate) struct Scale {
 impl Scale {
     /// The narrowest scale that holds every finite value, or none if there is no such value.
     pub(crate) fn spanning(values: impl IntoIterator<Item = f64>, cells: usize) -> Option<Self> {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        let (low, high) =
-            finite.fold((f64::MAX, f64::MIN), |(low, high), x| (low.min(x), high.max(x)));
-        (low <= high && cells > 0).then_some(Self { low, high, cells })
+        extremes(values).filter(|_| cells > 0).map(|(low, high)| Self { low, high, cells })
     }
 
     /// The cell of `value`. Values beyond the scale fall in its end cells.

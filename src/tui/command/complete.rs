@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::is_separator;
 
+use itertools::Itertools;
 use nucleo_matcher::pattern::{Atom, AtomKind, CaseMatching, Normalization};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
 
@@ -72,17 +73,13 @@ pub(crate) fn list_folder(state: &mut State, line: &str) {
     state.listing = Listing { folder: folder.clone(), names: Vec::new() };
     let Some(folder) = folder else { return state.cancel(Lane::Listing) };
     let work = move |_: &_| {
-        let entries =
-            fs::read_dir(files::typed_path(&format!("{folder}."))).into_iter().flatten().flatten();
+        let entries = fs::read_dir(files::typed_path(&format!("{folder}.")));
         let name = |entry: fs::DirEntry| {
-            Some(
-                entry.file_name().into_string().ok()?
-                    + if entry.path().is_dir() { "/" } else { "" },
-            )
+            let slash = if entry.path().is_dir() { "/" } else { "" };
+            Some(entry.file_name().into_string().ok()? + slash)
         };
-        let mut names: Vec<String> = entries.take(MOST_ENTRIES).filter_map(name).collect();
-        names.sort();
-        Ok(names)
+        let entries = entries.into_iter().flatten().flatten().take(MOST_ENTRIES);
+        Ok(entries.filter_map(name).sorted().collect())
     };
     state.spawn(Lane::Listing, "", work, |state, names| {
         state.listing.names = names;
@@ -90,12 +87,15 @@ pub(crate) fn list_folder(state: &mut State, line: &str) {
     });
 }
 
+/// The text to insert, its label and a note.
+type Choice = (String, String, &'static str);
+
 pub(crate) fn line(state: &State, line: &str) -> Vec<Completion> {
     let graph = state.graph();
     let nodes = || graph.ids().map(|id| graph.name(id).to_owned()).collect::<Vec<_>>();
     let columns = || match state.table() {
         Some(table) => table.columns().iter().map(|column| column.name.clone()).collect(),
-        None => graph.names(graph.variables()),
+        None => graph.variable_names(),
     };
     let plain =
         |names: Vec<String>| names.into_iter().map(|name| (name.clone(), name, "")).collect();
@@ -103,62 +103,43 @@ pub(crate) fn line(state: &State, line: &str) -> Vec<Completion> {
         |names: Vec<String>| names.into_iter().map(|name| (protected(&name), name, "")).collect();
     let after = |ends: &[char]| line.rsplit(ends).next().unwrap_or(line).trim_start();
 
-    let (word, choices): (&str, Vec<(String, String, &str)>) =
-        match (split(line).0, path_parts(line)) {
-            (_, Some((_, name))) => {
-                let shown = state
-                    .listing
-                    .names
-                    .iter()
-                    .filter(|entry| name.starts_with('.') || !entry.starts_with('.'));
-                (name, plain(shown.cloned().collect()))
-            }
-            _ if !line.trim_start().contains([' ', '>', '<']) => {
-                let space = |argument: &str| if argument.is_empty() { "" } else { " " };
-                let commands = COMMANDS.iter().map(|at| {
-                    (format!("{}{}", at.name(), space(at.argument)), at.name().to_owned(), at.help)
-                });
-                (
-                    line.trim_start(),
-                    commands
-                        .chain(
-                            nodes().into_iter().map(|name| {
-                                (format!("{name} -> "), name, "Toggle an edge from it")
-                            }),
-                        )
-                        .collect(),
-                )
-            }
-            (None, _) if line.contains("->") => (after(&['>']), plain(nodes())),
-            (None, _) if line.contains("<-") => {
-                (line.rsplit("<-").next().unwrap_or(line).trim_start(), plain(nodes()))
-            }
-            (None, _) => return Vec::new(),
-            (Some(command), _) => (
-                after(&[' ', ',', '+', '~', ':', '&', '*']),
-                match command.completes {
-                    Completes::Nothing | Completes::Path => Vec::new(),
-                    Completes::Columns => quoted(columns()),
-                    Completes::Nodes => quoted(nodes()),
-                    Completes::Anything => quoted(
-                        nodes()
-                            .into_iter()
-                            .chain(columns().into_iter().filter(|name| graph.find(name).is_none()))
-                            .collect(),
-                    ),
-                    Completes::Words(words) => plain(words(state)),
-                    Completes::Choices(takes) => {
-                        plain(takes.choices().into_iter().map(str::to_owned).collect())
-                    }
-                },
-            ),
-        };
-    let start = &line[..line.len() - word.len()];
-    let completion = |(text, label, note): (String, String, &'static str)| Completion {
-        line: format!("{start}{text}"),
-        label,
-        note,
+    let (word, choices): (&str, Vec<Choice>) = match (split(line).0, path_parts(line)) {
+        (_, Some((_, name))) => {
+            let is_shown = |entry: &&String| name.starts_with('.') || !entry.starts_with('.');
+            (name, plain(state.listing.names.iter().filter(is_shown).cloned().collect()))
+        }
+        _ if !line.trim_start().contains([' ', '>', '<']) => {
+            let commands = COMMANDS.iter().map(|at| {
+                let space = if at.argument.is_empty() { "" } else { " " };
+                (format!("{}{space}", at.name()), at.name().to_owned(), at.help)
+            });
+            let edge = |name| (format!("{name} -> "), name, "Toggle an edge from it");
+            (line.trim_start(), commands.chain(nodes().into_iter().map(edge)).collect())
+        }
+        (None, _) if line.contains("->") => (after(&['>']), plain(nodes())),
+        (None, _) if line.contains("<-") => {
+            (line.rsplit("<-").next().unwrap_or(line).trim_start(), plain(nodes()))
+        }
+        (None, _) => return Vec::new(),
+        (Some(command), _) => (
+            after(&[' ', ',', '+', '~', ':', '&', '*']),
+            match command.completes {
+                Completes::Nothing | Completes::Path => Vec::new(),
+                Completes::Columns => quoted(columns()),
+                Completes::Nodes => quoted(nodes()),
+                Completes::Anything => {
+                    quoted(nodes().into_iter().chain(columns()).unique().collect())
+                }
+                Completes::Words(words) => plain(words(state)),
+                Completes::Choices(takes) => {
+                    plain(takes.choices().into_iter().map_into().collect())
+                }
+            },
+        ),
     };
+    let start = &line[..line.len() - word.len()];
+    let completion =
+        |(text, label, note)| Completion { line: format!("{start}{text}"), label, note };
     matching(word, choices.into_iter().map(completion).collect())
 }
 
@@ -176,9 +157,8 @@ fn matching(word: &str, mut choices: Vec<Completion>) -> Vec<Completion> {
     let score = |choice: Completion| {
         Some((atom.score(Utf32Str::new(&choice.label, &mut buffer), &mut matcher)?, choice))
     };
-    let mut scored: Vec<(u16, Completion)> = choices.into_iter().filter_map(score).collect();
-    scored.sort_by_key(|(score, _)| std::cmp::Reverse(*score));
-    scored.into_iter().map(|(_, choice)| choice).collect()
+    let scored = choices.into_iter().filter_map(score);
+    scored.sorted_by_key(|it| std::cmp::Reverse(it.0)).map(|(_, choice)| choice).collect()
 }
 
 /// In backticks, if a formula or a list would otherwise split the name.

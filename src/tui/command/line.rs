@@ -16,6 +16,7 @@ use crate::tui::{Action, Motion, State};
 /// Far above any real command; it stops a file pasted by mistake.
 const LONGEST: usize = 4096;
 const LIST_ROWS: usize = 8;
+const USAGE: &str = "A command, or an edge to toggle, such as age -> R_bmi";
 
 pub(crate) struct CommandLine {
     input: Input,
@@ -27,18 +28,18 @@ pub(crate) struct CommandLine {
 }
 
 impl CommandLine {
-    pub(crate) fn open(state: &mut State, start: &str) {
+    pub(crate) fn open(state: &mut State, start: &str) -> Result<()> {
         complete::list_folder(state, start);
         let (input, recalled) = (Input::from(start), state.typed.len());
         state.show(Self { input, stepping: None, recalled, scroll: Scroll::default() });
+        Ok(())
     }
 
     fn step(&mut self, state: &State, forwards: bool) {
         let (completions, taken) = match self.stepping.take() {
             Some((completions, taken)) => {
-                let taken =
-                    (taken + if forwards { 1 } else { completions.len() - 1 }) % completions.len();
-                (completions, taken)
+                let count = completions.len();
+                (completions, (taken + if forwards { 1 } else { count - 1 }) % count)
             }
             None => (complete::line(state, self.input.value()), 0),
         };
@@ -49,13 +50,9 @@ impl CommandLine {
     }
 
     fn draw_list(&self, state: &State, canvas: &mut Canvas, area: Rect) {
-        let fresh;
         let (completions, taken) = match &self.stepping {
             Some((completions, taken)) => (completions, Some(*taken)),
-            None => {
-                fresh = complete::line(state, self.input.value());
-                (&fresh, None)
-            }
+            None => (&complete::line(state, self.input.value()), None),
         };
         let rows = completions.len().min(LIST_ROWS).min(usize::from(area.height).saturating_sub(2));
         if rows == 0 {
@@ -71,10 +68,8 @@ impl CommandLine {
         for (y, place) in shown.clone().enumerate() {
             let style = if taken == Some(place) { theme::CURSOR } else { theme::PLAIN };
             canvas.put(inside, 0, y, &cells::left(&completions[place].label, labels), style);
-            let note = cells::clip(
-                completions[place].note,
-                usize::from(inside.width).saturating_sub(labels + 2),
-            );
+            let room = usize::from(inside.width).saturating_sub(labels + 2);
+            let note = cells::clip(completions[place].note, room);
             canvas.put(inside, labels + 2, y, &note, theme::FAINT);
         }
         canvas.more(inside, shown.start, completions.len() - shown.end);
@@ -111,11 +106,8 @@ impl Overlay for CommandLine {
             Action::Edit(request) => drop(self.input.handle(request)),
             Action::Paste(text) => {
                 for c in text.trim_end_matches(['\r', '\n']).chars().take(LONGEST) {
-                    self.input.handle(InputRequest::InsertChar(if c.is_control() {
-                        ' '
-                    } else {
-                        c
-                    }));
+                    let c = if c.is_control() { ' ' } else { c };
+                    self.input.handle(InputRequest::InsertChar(c));
                 }
             }
             Action::Move(motion @ (Motion::Left | Motion::Right)) => {
@@ -144,20 +136,14 @@ impl Overlay for CommandLine {
                 let x = canvas.put(rows, 1, 0, &command.usage(), theme::ACCENT);
                 canvas.put(rows, x + 2, 0, command.help, theme::FAINT)
             }
-            None => canvas.put(
-                rows,
-                1,
-                0,
-                "A command, or an edge to toggle, such as age -> R_bmi",
-                theme::FAINT,
-            ),
+            None => canvas.put(rows, 1, 0, USAGE, theme::FAINT),
         };
         // A line longer than the screen loses its start, so that the caret stays in sight.
         let room = usize::from(rows.width).saturating_sub(4);
         let caret = text.char_indices().nth(self.input.cursor()).map_or(text.len(), |(at, _)| at);
         let starts = text[..caret].char_indices().rev().map(|(at, _)| at);
-        let start =
-            starts.take_while(|&at| cells::width(&text[at..caret]) <= room).last().unwrap_or(caret);
+        let fits = |&at: &usize| cells::width(&text[at..caret]) <= room;
+        let start = starts.take_while(fits).last().unwrap_or(caret);
         canvas.put(rows, 1, 1, ":", theme::HEADING);
         canvas.put(rows, 2, 1, &text[start..], theme::PLAIN);
         canvas.caret =

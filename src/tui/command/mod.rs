@@ -82,11 +82,8 @@ pub(crate) fn run(state: &mut State, line: &str) -> Result<()> {
         (_, Some(Ok(edge))) => edits::graph::toggle(state, edge),
         ((Some(command), argument), _) => {
             let argument = argument.trim_end();
-            ensure!(
-                argument.is_empty() || !command.argument.is_empty(),
-                "{} takes nothing after it",
-                command.name()
-            );
+            let is_stray = !argument.is_empty() && command.argument.is_empty();
+            ensure!(!is_stray, "{} takes nothing after it", command.name());
             // Reports and the manual quote values for a shell, and those get copied here.
             let bare = argument.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
             let argument = bare.filter(|bare| !bare.contains('\'')).unwrap_or(argument);
@@ -98,10 +95,8 @@ pub(crate) fn run(state: &mut State, line: &str) -> Result<()> {
         (_, Some(Err(error))) => Err(error),
         ((None, _), None) => {
             let name = line.split(' ').next().unwrap_or(line);
-            bail!(
-                "there is no command {name}{}",
-                text::suggestion(name, COMMANDS.iter().map(Command::name))
-            )
+            let nearest = text::suggestion(name, COMMANDS.iter().map(Command::name));
+            bail!("there is no command {name}{nearest}")
         }
     }
 }

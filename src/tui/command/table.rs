@@ -98,10 +98,7 @@ fn done(work: impl FnOnce()) -> Result<()> {
 fn mouse(state: &mut State, word: &str) -> Result<()> {
     state.mouse = settings::switched(word, state.mouse)?;
     state.effects.push(Effect::CaptureMouse(state.mouse));
-    state.say(if state.mouse {
-        "The mouse is on."
-    } else {
-        "The mouse is off, and selects text as usual."
-    });
+    let how = if state.mouse { "on" } else { "off, and selects text as usual" };
+    state.say(format!("The mouse is {how}."));
     Ok(())
 }

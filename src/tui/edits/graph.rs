@@ -30,11 +30,8 @@ pub(crate) fn toggle(state: &mut State, edge: Edge) -> Result<()> {
 
 /// With data, `name` must be a column. With none, `R_x` gives x an indicator.
 pub(crate) fn add(state: &mut State, list: &str) -> Result<()> {
-    let list = if state.table().is_some_and(|table| table.find(list).is_some()) {
-        vec![list.to_owned()]
-    } else {
-        names(list)
-    };
+    let is_column = state.table().is_some_and(|table| table.find(list).is_some());
+    let list = if is_column { vec![list.to_owned()] } else { names(list) };
     ensure!(!list.is_empty(), "name the variable to add");
     state.edit(|study| {
         let labels = list.iter().map(|name| add_one(study, name)).collect::<Result<Vec<_>>>()?;
@@ -62,20 +59,15 @@ fn add_one(study: &mut Study, name: &str) -> Result<String> {
 
 /// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption.
 pub(crate) fn add_column(study: &mut Study, name: &str) -> Result<String> {
-    let partial = study.require_data()?.table().column(name)?.missing() > 0;
+    let partial = study.table()?.column(name)?.missing() > 0;
     let graph = &mut study.graph;
     let new = graph.add_variable(name, partial)?;
     let mut edges: Vec<Edge> =
         graph.variables().iter().map(|other| Edge::directed(other, new)).collect();
     for indicator in graph.indicators().iter() {
         let is_new = |cause: &NodeId| *cause == new || graph.variable_of(indicator) == Some(new);
-        edges.extend(
-            graph
-                .harmless_causes(indicator)
-                .iter()
-                .filter(is_new)
-                .map(|cause| Edge::directed(cause, indicator)),
-        );
+        let causes = graph.harmless_causes(indicator).iter().filter(is_new);
+        edges.extend(causes.map(|cause| Edge::directed(cause, indicator)));
     }
     for edge in edges {
         if graph.refusal(edge).is_none() {
@@ -110,7 +102,7 @@ pub(crate) fn remove(state: &mut State, node: NodeId) -> Result<()> {
             );
         }
         study.graph.remove_node(node);
-        if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(&name)) {
+        if study.asks_about(&name) {
             study.estimand = None;
             return Ok(format!("removed {name}, and the question with it"));
         }
@@ -138,16 +130,15 @@ pub(crate) fn latent(state: &mut State, name: &str) -> Result<()> {
         if name.is_empty() { state.graph().free_latent_name() } else { unquoted(name).to_owned() };
     state.edit(|study| match study.graph.find(&name) {
         Some(variable) => {
-            let asked =
-                study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(&name));
+            let asked = study.asks_about(&name);
             ensure!(!asked, "the question is about {name}, so it cannot be latent");
             study.graph.make_latent(variable)?;
             Ok(format!("made {name} latent"))
         }
-        None => Ok(study
-            .graph
-            .add_latent(&name)
-            .map(|_| format!("added the latent {name}; now give it arrows"))?),
+        None => {
+            study.graph.add_latent(&name)?;
+            Ok(format!("added the latent {name}; now give it arrows"))
+        }
     })?;
     let row = state.graph().find(&name);
     state.graph_pane.go_to(row, None);
@@ -166,7 +157,7 @@ pub(crate) fn rename(state: &mut State, both: &str) -> Result<()> {
             "the graph already has a node named {new}"
         );
         study.graph.rename(study.graph.require(old)?, new)?;
-        if study.estimand.as_ref().is_some_and(|estimand| estimand.columns().contains(old)) {
+        if study.asks_about(old) {
             study.estimand = None;
             return Ok(format!("renamed {old} as {new}, and dropped the question about it"));
         }
@@ -181,11 +172,8 @@ pub(crate) fn reading(state: &mut State, name: &str) -> Result<()> {
         study.graph.set_reading(reading)?;
         Ok(format!("read the arrows as {}", reading.words()))
     })?;
-    let same = if state.graph().under_other_reading().is_none() {
-        " This graph has no such arrow."
-    } else {
-        ""
-    };
+    let is_same = state.graph().under_other_reading().is_none();
+    let same = if is_same { " This graph has no such arrow." } else { "" };
     state.say(format!("Now {}.{same}", reading.meaning()));
     Ok(())
 }
@@ -195,10 +183,7 @@ pub(crate) fn preset(state: &mut State, name: &str) -> Result<()> {
     if !name.is_empty() {
         return build(state, name.parse()?, None);
     }
-    let dropout = state
-        .table()
-        .zip(state.overview.as_ref())
-        .and_then(|(table, overview)| dropout_sentence(table, overview));
+    let dropout = dropout_sentence(state);
     let text = format!("{} Whether a value is missing depends on:", dropout.unwrap_or_default());
     let mut menu = Menu::new("Presets", text.trim_start());
     for preset in Preset::ALL {
@@ -221,7 +206,7 @@ pub(crate) fn build(state: &mut State, preset: Preset, columns: Option<Vec<Strin
         study.data.is_some() || study.graph.node_count() > 0,
         "add some variables first, or open data"
     );
-    let columns = columns.unwrap_or_else(|| study.graph.names(study.graph.variables()));
+    let columns = columns.unwrap_or_else(|| study.graph.variable_names());
     let built = study::preset(&study, preset, Some(&columns[..]).filter(|all| !all.is_empty()))?;
     let mut study = study.with_graph(built.graph);
     if study.estimand.is_none() && study.data.is_some() {

@@ -47,6 +47,6 @@ pub(crate) fn change(
 /// A preset follows from which columns have missing values, so a column that now has some needs its
 /// indicator drawn. A column that has gone is for the menu of mismatches to settle.
 fn redrawn(study: &Study) -> Option<PresetGraph> {
-    let columns = study.graph.names(study.graph.variables());
+    let columns = study.graph.variable_names();
     study::preset(study, study.graph.untouched_preset()?, Some(&columns)).ok()
 }

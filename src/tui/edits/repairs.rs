@@ -1,5 +1,6 @@
 //! The ways out of whatever stands between the user and an answer.
 
+use crate::estimate::EdgeTest;
 use crate::tui::paint::VOICE;
 use anyhow::Result;
 
@@ -9,9 +10,9 @@ use crate::identify::{Repair, Verdict};
 use crate::report::wording::Worded;
 use crate::study::binding;
 use crate::text;
-use crate::tui::overlay::Menu;
+use crate::tui::State;
+use crate::tui::overlay::{Menu, running, typing};
 use crate::tui::panes::data::{column_menu, dropout_sentence};
-use crate::tui::{State, command};
 
 const MOST_CONTRADICTIONS: usize = 4;
 
@@ -20,11 +21,8 @@ pub(crate) fn offer(state: &mut State) -> Result<()> {
     if menu.is_empty() {
         let stuck =
             !state.verdicts.full_law.verdict.is_identified() || state.estimates.problem.is_some();
-        state.say(if stuck {
-            "No small change mends this; u undoes the last edit."
-        } else {
-            "Nothing needs repair."
-        });
+        let no_way = "No small change mends this; u undoes the last edit.";
+        state.say(if stuck { no_way } else { "Nothing needs repair." });
     } else {
         state.show(menu);
     }
@@ -51,12 +49,7 @@ pub(crate) fn mismatches(state: &State) -> Option<Menu> {
             state.edit(|study| {
                 let data = study.require_data()?.clone();
                 problem.fix(&mut study.graph, data.table())?;
-                let lacks = |name: &String| study.graph.find(name).is_none();
-                if study
-                    .estimand
-                    .as_ref()
-                    .is_none_or(|estimand| estimand.columns().iter().any(lacks))
-                {
+                if !study.has_drawn_question() {
                     study.estimand = study.default_estimand();
                 }
                 Ok(format!("mended the graph ({label})"))
@@ -77,20 +70,14 @@ fn ways_out(state: &State) -> Menu {
         menu = Menu::new("Ways out", "");
     }
     if state.verdicts.full_law.verdict == Verdict::Undetermined {
-        menu.entry(
-            "Read the arrows as true values",
-            "A hidden cause of a variable and an indicator needs that reading.",
-            |state| command::run(state, "reading true-values"),
-        );
+        let detail = "A hidden cause of a variable and an indicator needs that reading.";
+        menu.entry("Read the arrows as true values", detail, running("reading true-values"));
     }
     if state.table().is_some()
         && state.verdicts.estimand.as_ref().is_some_and(|answer| !answer.verdict.is_identified())
     {
-        menu.entry(
-            "Keep the graph, and see how much it matters",
-            "A sensitivity analysis, with bounds that assume nothing.",
-            |state| command::run(state, "sensitivity"),
-        );
+        let detail = "A sensitivity analysis, with bounds that assume nothing.";
+        menu.entry("Keep the graph, and see how much it matters", detail, running("sensitivity"));
     }
     support(state, &mut menu);
     contradictions(state, &mut menu);
@@ -99,18 +86,16 @@ fn ways_out(state: &State) -> Menu {
 }
 
 fn removals(state: &State, menu: &mut Menu) {
-    for name in
-        state.graph_pane.latents_in_the_way.iter().filter(|name| state.graph().find(name).is_some())
-    {
+    let latents = state.graph_pane.latents_in_the_way.iter();
+    for name in latents.filter(|name| state.graph().find(name).is_some()) {
         let (label, name) = (format!("Remove the latent {name}"), name.clone());
         let detail = "Assumes that what it points to has no hidden common cause.";
         menu.entry(label, detail, move |state| graph::remove(state, state.graph().require(&name)?));
     }
     let edits = state.verdicts.estimand.as_ref().map_or(&[][..], |answer| &answer.edits);
     let repairs = &state.verdicts.full_law.repairs;
-    for Repair { edges, labels } in
-        edits.iter().chain(repairs.iter().filter(|repair| !edits.contains(repair)))
-    {
+    let others = repairs.iter().filter(|repair| !edits.contains(repair));
+    for Repair { edges, labels } in edits.iter().chain(others) {
         let detail = match repairs.iter().any(|repair| repair.edges == *edges) {
             true => "Restores the full law.",
             false => "Makes your question answerable, though not the full law.",
@@ -134,46 +119,33 @@ fn support(state: &State, menu: &mut Menu) {
         return;
     };
     let line = format!("where {}", rows.filter.as_deref().unwrap_or_default());
-    menu.entry(
-        "Narrow the population…",
-        "Ask only about rows that have complete rows like them.",
-        move |state| {
-            command::CommandLine::open(state, &line);
-            Ok(())
-        },
-    );
+    let detail = "Ask only about rows that have complete rows like them.";
+    menu.entry("Narrow the population…", detail, typing(line));
     let detail = "Assumes that the models hold where no complete row can check them.";
-    menu.entry("Extrapolate", detail, |state| command::run(state, "extrapolate on"));
+    menu.entry("Extrapolate", detail, running("extrapolate on"));
 }
 
 fn contradictions(state: &State, menu: &mut Menu) {
-    let (graph, tests) =
-        (state.graph(), state.estimates.fresh().map_or(&[][..], |analysis| &analysis.edge_tests));
-    let mut rejected: Vec<_> = tests.iter().filter(|test| test.rejects()).collect();
-    rejected.sort_by(|a, b| a.p.total_cmp(&b.p));
-    let edges = rejected
-        .iter()
-        .filter_map(|test| Some(Edge::directed(graph.find(&test.from)?, graph.find(&test.to)?)));
+    let (graph, tests) = (state.graph(), state.estimates.fresh().map(|it| &it.edge_tests[..]));
+    let edge = |it: &EdgeTest| Some(Edge::directed(graph.find(&it.from)?, graph.find(&it.to)?));
+    let edges = EdgeTest::rejected(tests.unwrap_or_default()).filter_map(edge);
     for edge in edges.filter(|&edge| graph.refusal(edge).is_none()).take(MOST_CONTRADICTIONS) {
         let detail =
             format!("The data contradict its absence. {}", state.preview.sentence(graph, edge));
         let typed = graph.edge_text(edge);
-        menu.entry(format!("Add {}", graph.edge_label(edge)), detail, move |state| {
-            command::run(state, &typed)
-        });
+        menu.entry(format!("Add {}", graph.edge_label(edge)), detail, running(typed));
     }
 }
 
 fn dropout(state: &State, menu: &mut Menu) {
-    let (Some(table), Some(overview)) = (state.table(), &state.overview) else { return };
-    let Some(sentence) = dropout_sentence(table, overview) else { return };
+    let (Some(sentence), Some(overview)) = (dropout_sentence(state), &state.overview) else {
+        return;
+    };
     if state.graph().is_recorded() && !state.wants_dropout_preset() {
         return;
     }
     if !overview.monotone.is_dropout() && !state.study().options.monotone {
-        menu.entry("Treat values after a gap as missing", sentence, |state| {
-            command::run(state, "monotone on")
-        });
+        menu.entry("Treat values after a gap as missing", sentence, running("monotone on"));
     } else if state.wants_dropout_preset() || !overview.monotone.is_dropout() {
         menu.entry("Use the dropout preset", sentence, |state| {
             graph::build(state, Preset::Dropout, None)

@@ -31,13 +31,8 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
     state.edit(|study| {
         let (old, is_on) = (study.clone(), setting.get(study) == Some(true.into()));
         let value = match setting.takes {
-            Takes::Switch => {
-                if switched(typed, is_on)? {
-                    "on"
-                } else {
-                    "off"
-                }
-            }
+            Takes::Switch if switched(typed, is_on)? => "on",
+            Takes::Switch => "off",
             Takes::Edge if !typed.is_empty() => return constrain(study, setting, typed),
             Takes::Column | Takes::Text => crate::text::unquoted(typed),
             _ => typed,
@@ -102,7 +97,7 @@ fn include(study: &mut Study, name: &str) -> Result<String> {
 /// A partly missing column that picks the population must be in the graph.
 fn narrow(study: &mut Study, mut label: String) -> Result<String> {
     for test in study.population.tests().to_vec() {
-        let column = study.require_data()?.table().auxiliary(&test.column)?;
+        let column = study.table()?.auxiliary(&test.column)?;
         test.outcomes(column)?;
         if column.missing() > 0 {
             label += &include(study, &test.column)?;
@@ -121,14 +116,14 @@ fn set_design_aside(study: &mut Study, old: &Study) -> Result<String> {
         let stays = |name| format!("; {name} stays out of the graph until you :add it");
         return Ok(freed.map(stays).unwrap_or_default());
     };
-    let table = study.require_data()?.table();
+    let table = study.table()?;
     let is_counts = study.population.counts.as_ref() == Some(name);
     let column = if is_counts { table.counts(name)? } else { table.auxiliary(name)? };
     ensure!(
         column.missing() == 0 || study.population.filter.is_some(),
         "{name} has missing values, so it cannot describe the rows"
     );
-    let is_asked = study.estimand.as_ref().is_some_and(|asked| asked.columns().contains(name));
+    let is_asked = study.asks_about(name);
     ensure!(
         !is_asked || study.estimand == study.default_estimand(),
         "the question is about {name}, so it cannot describe the rows too"

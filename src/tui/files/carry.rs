@@ -40,11 +40,8 @@ pub(crate) fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<S
         }
     }
     let warnings = data.table().source().warnings.iter();
-    sentences.extend(
-        warnings
-            .filter(|it| matches!(it, DataNotice::ReferenceGone { .. }))
-            .map(|it| it.words(VOICE)),
-    );
+    let gone = warnings.filter(|it| matches!(it, DataNotice::ReferenceGone { .. }));
+    sentences.extend(gone.map(|it| it.words(VOICE)));
     Ok((data, sentences))
 }
 
@@ -59,5 +56,5 @@ fn all_settings(reading: &ReadOptions) -> Vec<String> {
 }
 
 fn column_settings(columns: &BTreeMap<String, ColumnOptions>) -> Vec<String> {
-    columns.iter().map(|(name, settings)| format!("{name} ({})", settings.description())).collect()
+    columns.iter().map(|(name, own)| format!("{name} ({})", own.description())).collect()
 }

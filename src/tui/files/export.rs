@@ -9,12 +9,13 @@ use super::typed_path;
 use crate::files::{self, Stamp};
 use crate::job::Job;
 use crate::notice::Notice;
+use crate::question::Withheld;
 use crate::report::document::{Format, Report};
 use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
 use crate::report::wording::Worded;
 use crate::study::{self, Origin, Study};
 use crate::tui::command::CommandLine;
-use crate::tui::overlay::Menu;
+use crate::tui::overlay::{Menu, typing};
 use crate::tui::paint::VOICE;
 use crate::tui::{Lane, State};
 
@@ -71,8 +72,7 @@ pub(crate) fn write(state: &mut State, output: Output, path: &str) -> Result<()>
         Some(Origin::Sample(name)) => format!("{name}-"),
         Some(Origin::Transient) | None => String::new(),
     };
-    CommandLine::open(state, &format!("{command} {stem}{ending}"));
-    Ok(())
+    CommandLine::open(state, &format!("{command} {stem}{ending}"))
 }
 
 fn start(state: &mut State, output: Output, path: PathBuf, replace: bool) -> Result<()> {
@@ -90,13 +90,10 @@ fn start(state: &mut State, output: Output, path: PathBuf, replace: bool) -> Res
     state.spawn(Lane::Request, format!("Writing {what}"), work, move |state, remarks| {
         let name = path.display().to_string();
         let Some(remarks) = remarks else {
-            let clash =
-                if output == Output::Tables { "holds tables already" } else { "already exists" };
+            let is_folder = output == Output::Tables;
+            let clash = if is_folder { "holds tables already" } else { "already exists" };
             let menu = Menu::new("Replace the file?", format!("{name} {clash}."))
-                .answer('n', "No, write under another name", move |state| {
-                    CommandLine::open(state, &format!("{command} {name}"));
-                    Ok(())
-                })
+                .answer('n', "No, write under another name", typing(format!("{command} {name}")))
                 .answer('y', "Yes, replace it", move |state| start(state, output, path, true));
             state.show(menu);
             return Ok(());
@@ -138,7 +135,7 @@ impl Order {
         };
         let save_text = |text: String| save(&|file| Ok(file.write_all(text.as_bytes())?));
         let report = || anyhow::Ok(Report::new(study, job)?.with_notes(notes.clone()));
-        let messages = |warnings: &[Notice]| warnings.iter().map(|it| it.words(VOICE)).collect();
+        let messages = |all: &[Notice]| Vec::from_iter(all.iter().map(|it| it.words(VOICE)));
         Ok(Some(match output {
             Output::Report => {
                 let format = Format::of(path)?;
@@ -158,11 +155,9 @@ impl Order {
             Output::Weights => {
                 let weights = Weights::new(study, None, job)?;
                 save(&|file| weights.write(file))?;
-                let absent = weights
-                    .withheld
-                    .iter()
-                    .map(|it| format!("No {} weights. {}", it.method, it.reason.words(VOICE)));
-                absent.chain::<Vec<String>>(messages(&weights.warnings)).collect()
+                let why =
+                    |it: &Withheld| format!("No {} weights. {}", it.method, it.reason.words(VOICE));
+                [weights.withheld.iter().map(why).collect(), messages(&weights.warnings)].concat()
             }
             Output::Imputations => {
                 let imputed = study::impute(study, job)?;

@@ -32,10 +32,8 @@ impl Loaded {
 pub(crate) fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Result<Loaded> {
     if paths.is_empty() {
         let mut study = study::sample(study::SAMPLE_NAMES[0])?;
-        study.data = study
-            .data
-            .map(|data| data.reread(&overrides.reading(ReadOptions::default())?, job))
-            .transpose()?;
+        let reading = overrides.reading(ReadOptions::default())?;
+        study.data = Some(study.require_data()?.reread(&reading, job)?);
         let notes = overrides.apply(&mut study)?;
         return Ok(Loaded::new(study, notes));
     }
@@ -63,15 +61,10 @@ pub(crate) fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Res
 /// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
 /// those of the question, or with none.
 pub(crate) fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
-    let too_wide = study.data.as_ref().is_some_and(|data| {
-        let table = data.table();
-        let usable = table
-            .columns()
-            .iter()
-            .filter(|column| column.flaw().is_none_or(|flaw| flaw.is_ambiguity()));
-        usable.clone().count() > MAX_VARIABLES
-            || usable.filter(|column| column.missing() > 0).count() > MAX_PARTIAL
-    });
+    let columns = study.table().map_or(&[][..], |table| table.columns()).iter();
+    let usable = columns.filter(|column| column.flaw().is_none_or(|flaw| flaw.is_ambiguity()));
+    let too_wide = usable.clone().count() > MAX_VARIABLES
+        || usable.filter(|column| column.missing() > 0).count() > MAX_PARTIAL;
     if !too_wide || study.graph.node_count() > 0 || overrides.columns.is_some() {
         let notes = overrides.apply(study)?;
         return Ok(study::selection_note(&study.graph).into_iter().chain(notes).collect());
@@ -96,17 +89,15 @@ pub(crate) fn read_data(path: &Path, reading: &ReadOptions, job: &Job) -> Result
 pub(crate) fn read_graph(path: &Path, study: &Study) -> Result<(Graph, Tracked)> {
     // Stamped first, so that a change in between counts as someone else's.
     let stamp = Stamp::of(path)?;
-    let graph = binding::read_graph(path, study.data.as_ref().map(Data::table))?;
+    let graph = binding::read_graph(path, study.table().ok())?;
 
     Ok((graph, Tracked { path: path.to_owned(), stamp }))
 }
 
 pub(crate) fn read_study(path: &Path) -> Result<(StudyFile, Tracked)> {
     let (text, stamp) = files::read_stamped_text(path, file::MOST_BYTES)?;
-    Ok((
-        StudyFile::parse(&path.display().to_string(), &text)?,
-        Tracked { path: path.to_owned(), stamp },
-    ))
+    let file = StudyFile::parse(&path.display().to_string(), &text)?;
+    Ok((file, Tracked { path: path.to_owned(), stamp }))
 }
 
 /// A study file on its own data. Where it names none, as when they were piped in, `open` serve.

@@ -20,6 +20,7 @@ use super::{Effect, Launch, State};
 use crate::data::ReadOptions;
 use crate::study::Data;
 
+#[derive(Default)]
 pub(super) struct Files {
     /// Until the workbench has started.
     launch: Option<Launch>,
@@ -38,16 +39,8 @@ pub(super) struct Files {
 
 impl Files {
     pub(crate) fn new(launch: Launch, recovery_folder: Option<PathBuf>) -> Self {
-        Self {
-            launch: Some(launch),
-            recovery: recovery_folder.map(Recovery::new),
-            watched: Vec::new(),
-            data_are_doubtful: false,
-            unreadable: None,
-            saving: 0,
-            quit_when_saved: false,
-            pending_reading: None,
-        }
+        let recovery = recovery_folder.map(Recovery::new);
+        Self { launch: Some(launch), recovery, ..Self::default() }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::load::{self, Loaded};
 use super::{carry, recovery, short_name, typed_path};
@@ -63,7 +64,7 @@ pub(crate) fn open(state: &mut State, path: &str) -> Result<()> {
         take(state, &name, opened)?;
         if !sentences.is_empty() {
             let said = state.message.take().map(|message| message.text);
-            state.say(said.into_iter().chain(sentences).collect::<Vec<_>>().join(" "));
+            state.say(said.into_iter().chain(sentences).join(" "));
         }
         Ok(())
     });
@@ -128,7 +129,7 @@ fn read(
         FileKind::Data => {
             let data;
             (data, sentences) = carry::read(path, study, job)?;
-            let names = study.graph.names(study.graph.variables());
+            let names = study.graph.variable_names();
             let found = names.iter().filter(|name| data.table().find(name).is_some()).count();
             // A graph drawn with no data was drawn for these, even if some names need mending.
             if is_own_graph && found > 0 && (found == names.len() || study.data.is_none()) {
@@ -145,8 +146,7 @@ fn read(
 
 /// Keeps the question if the graph has its variables, and otherwise picks one.
 fn ask_something(study: &mut Study) {
-    let has = |name: &String| study.graph.find(name).is_some();
-    if !study.estimand.as_ref().is_some_and(|estimand| estimand.columns().iter().all(has)) {
+    if !study.has_drawn_question() {
         study.estimand = study.default_estimand().filter(|_| study.data.is_some());
     }
 }

@@ -5,9 +5,10 @@
 //! the next one tells abandoned edits from those of a workbench that is still running.
 
 use std::fs::{self, File};
+use std::mem::replace;
 use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
@@ -15,7 +16,7 @@ use anyhow::{Context, Result};
 use super::load::{self, Loaded};
 use super::{open, short_name};
 use crate::files::{self, Stamp};
-use crate::job::Job;
+use crate::job::{Job, locked};
 use crate::notice::StudyNotice;
 use crate::study::file::{self, StudyFile};
 use crate::study::{Data, Study};
@@ -29,6 +30,7 @@ const STUDY_FILE: &str = "study-file";
 /// Present if nothing but the graph was edited, so that saving the graph saves it all.
 const ONLY_GRAPH: &str = "only-graph";
 
+#[derive(Default)]
 pub(super) struct Recovery {
     folder: PathBuf,
     path: PathBuf,
@@ -45,20 +47,8 @@ impl Recovery {
     pub(crate) fn new(folder: PathBuf) -> Self {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
         let path = folder.join(format!("unsaved-{now}-{}.toml", std::process::id()));
-        Self {
-            folder,
-            path,
-            wanted: Arc::default(),
-            lock: Arc::default(),
-            is_written: Arc::default(),
-            exists: false,
-            has_failed: false,
-        }
+        Self { folder, path, ..Self::default() }
     }
-}
-
-fn held<T>(slot: &Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    slot.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Writes the unsaved edits, or removes the file when there are none.
@@ -75,14 +65,14 @@ pub(crate) fn keep(state: &mut State) {
     }
     let Some(recovery) = &mut state.files.recovery else { return };
     recovery.exists = true;
-    *held(&recovery.wanted) = Some(study);
+    *locked(&recovery.wanted) = Some(study);
     let (path, wanted, lock) =
         (recovery.path.clone(), recovery.wanted.clone(), recovery.lock.clone());
     let is_written = recovery.is_written.clone();
     let work = move |_: &_| {
-        let Some(study) = held(&wanted).take() else { return Ok(()) };
+        let Some(study) = locked(&wanted).take() else { return Ok(()) };
         is_written.store(false, Ordering::SeqCst);
-        let mut lock = held(&lock);
+        let mut lock = locked(&lock);
         if lock.is_none() {
             files::save_private(&path.with_extension("lock"), "")?;
             *lock = claim(&path);
@@ -94,13 +84,10 @@ pub(crate) fn keep(state: &mut State) {
     state.attempt(Lane::Save, "", work, |state, written| {
         // Said once, and not after every edit.
         let recovery = state.files.recovery.as_mut();
-        let had_failed = recovery
-            .is_some_and(|recovery| std::mem::replace(&mut recovery.has_failed, written.is_err()));
-        if had_failed {
-            Ok(())
-        } else {
-            written.context("your edits are not protected against a crash, so save them")
-        }
+        let has_failed = written.is_err();
+        let had_failed = recovery.is_some_and(|it| replace(&mut it.has_failed, has_failed));
+        let news = if had_failed { Ok(()) } else { written };
+        news.context("your edits are not protected against a crash, so save them")
     });
 }
 
@@ -110,11 +97,11 @@ pub(crate) fn discard(state: &mut State) {
     };
     recovery.exists = false;
     // Later edits get a new slot, so that this removal cannot overtake their writing.
-    *held(&recovery.wanted) = None;
+    *locked(&recovery.wanted) = None;
     recovery.wanted = Arc::default();
     let (path, lock) = (recovery.path.clone(), recovery.lock.clone());
     let work = move |_: &_| {
-        remove(&path, held(&lock).take());
+        remove(&path, locked(&lock).take());
         Ok(())
     };
     state.spawn(Lane::Save, "", work, |_, ()| Ok(()));
@@ -144,17 +131,13 @@ struct Abandoned {
 /// The newest, but before all others those for one of the files that are `open`.
 fn find(folder: &Path, open: &[PathBuf]) -> Option<Abandoned> {
     let abandoned = |entry: fs::DirEntry| {
-        let path = Some(entry.path())
-            .filter(|path| path.extension().is_some_and(|ending| ending == "toml"))?;
+        let path = Some(entry.path()).filter(|it| it.extension().is_some_and(|it| it == "toml"))?;
         claim(&path)?;
         let text = files::read_text(&path, file::MOST_BYTES).ok()?;
         let contents = StudyFile::parse("the unsaved edits", &text).ok()?;
         let screen = contents.with_data(None).ok()?.screen;
-        let own = [STUDY_FILE, GRAPH_FILE]
-            .into_iter()
-            .filter_map(|key| screen.get(key))
-            .map(PathBuf::from);
-        let files = own.chain(contents.data_path(None)).collect();
+        let own = [STUDY_FILE, GRAPH_FILE].into_iter().filter_map(|key| screen.get(key));
+        let files = own.map(PathBuf::from).chain(contents.data_path(None)).collect();
         Some(Abandoned { written: entry.metadata().ok()?.modified().ok()?, path, contents, files })
     };
     let is_open = |file: &PathBuf| open.iter().any(|open| files::same_file(open, file));
@@ -185,35 +168,25 @@ fn menu(found: Abandoned) -> Menu {
         minutes => format!("{} days", minutes / 1440),
     };
     let path = found.path.clone();
-    Menu::new(
-        "Recover unsaved edits?",
-        format!("lacuna ended with unsaved edits{to}, made {ago} ago."),
-    )
-    .answer('y', "Yes, bring them back", |state| {
+    let bring_back = |state: &mut State| {
         let (open, path) = (state.study().data.clone(), found.path.clone());
         let home = state.document.home().clone();
-        state.spawn(
-            Lane::Load,
-            "Recovering",
-            move |job| restore(&found, open, &home, job),
-            |state, loaded| {
-                open::replace(state, "recovered the unsaved edits".to_owned(), loaded)?;
-                // Queued behind this workbench's own copy, and kept if that could not be written.
-                let own = state.files.recovery.as_ref().map(|recovery| recovery.is_written.clone());
-                forget(state, path, own.filter(|_| state.document.is_modified()));
-                Ok(())
-            },
-        );
+        let work = move |job: &_| restore(&found, open, &home, job);
+        state.spawn(Lane::Load, "Recovering", work, |state, loaded| {
+            open::replace(state, "recovered the unsaved edits".to_owned(), loaded)?;
+            let own = state.files.recovery.as_ref().map(|recovery| recovery.is_written.clone());
+            forget(state, path, own.filter(|_| state.document.is_modified()))
+        });
         Ok(())
-    })
-    .answer('n', "Not now; :recover asks again", |_| Ok(()))
-    .answer('d', "Discard them for good", |state| {
-        forget(state, path, None);
-        Ok(())
-    })
+    };
+    let text = format!("lacuna ended with unsaved edits{to}, made {ago} ago.");
+    Menu::new("Recover unsaved edits?", text)
+        .answer('y', "Yes, bring them back", bring_back)
+        .answer('n', "Not now; :recover asks again", |_| Ok(()))
+        .answer('d', "Discard them for good", |state| forget(state, path, None))
 }
 
-fn forget(state: &mut State, path: PathBuf, once_copied: Option<Arc<AtomicBool>>) {
+fn forget(state: &mut State, path: PathBuf, once_copied: Option<Arc<AtomicBool>>) -> Result<()> {
     let work = move |_: &_| {
         if once_copied.is_none_or(|is_written| is_written.load(Ordering::SeqCst)) {
             remove(&path, None);
@@ -221,6 +194,7 @@ fn forget(state: &mut State, path: PathBuf, once_copied: Option<Arc<AtomicBool>>
         Ok(())
     };
     state.spawn(Lane::Save, "", work, |_, ()| Ok(()));
+    Ok(())
 }
 
 /// The edits on their own data, or else on those that are `open` if they are the same ones, moved.
@@ -249,17 +223,13 @@ fn restore(found: &Abandoned, open: Option<Data>, now: &Home, job: &Job) -> Resu
             .filter(|open| !path.exists() && open.path.file_name() == path.file_name());
         let path = moved.map_or(path, |open| open.path.clone());
         // A file that changed after the edits were made holds someone else's work, so saving asks.
-        let is_older = fs::metadata(&path)
-            .and_then(|file| file.modified())
-            .is_ok_and(|at| at <= found.written);
+        let modified = fs::metadata(&path).and_then(|file| file.modified());
+        let is_older = modified.is_ok_and(|at| at <= found.written);
         let stamp = Stamp::of(&path).ok().filter(|_| is_older).unwrap_or(Stamp::ABSENT);
         Some(Tracked { path, stamp })
     };
-    let mut home = Home {
-        graph: track(GRAPH_FILE, &now.graph),
-        study: track(STUDY_FILE, &now.study),
-        ..Home::default()
-    };
+    let (graph, file) = (track(GRAPH_FILE, &now.graph), track(STUDY_FILE, &now.study));
+    let mut home = Home { graph, study: file, ..Home::default() };
     if study.screen.remove(ONLY_GRAPH).is_some() {
         home.saved = study.with_graph(Default::default());
     }

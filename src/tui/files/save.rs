@@ -9,7 +9,7 @@ use crate::files::{self, ChangedOnDisk, Stamp};
 use crate::study::{FileKind, Origin, Study, file};
 use crate::tui::command::CommandLine;
 use crate::tui::document::{Home, Tracked, Version};
-use crate::tui::overlay::Menu;
+use crate::tui::overlay::{Menu, typing};
 use crate::tui::{Effect, Lane, State, panes};
 
 /// To `path`; with none, to the open study or graph file; with neither, it asks for a name.
@@ -35,18 +35,15 @@ fn start(state: &mut State, path: &str, command: &str) -> Result<()> {
         _ if !path.is_empty() => write(state, typed_path(path), false),
         Some(path) => write(state, path, false),
         None => {
-            let data = state.table().map(|table| Path::new(&table.source().name));
-            let is_file =
-                state.study().data.as_ref().is_some_and(|data| *data.origin() != Origin::Transient);
-            let name = match data {
-                Some(data) if is_file => data.with_extension("toml").display().to_string(),
-                None if home.graph.is_none() && is_only_graph(state.study()) => {
-                    "graph.dag".to_owned()
+            let study = state.study();
+            let name = match &study.data {
+                Some(data) if *data.origin() != Origin::Transient => {
+                    Path::new(&data.table().source().name).with_extension("toml")
                 }
-                _ => "study.toml".to_owned(),
+                None if home.graph.is_none() && is_only_graph(study) => "graph.dag".into(),
+                _ => "study.toml".into(),
             };
-            CommandLine::open(state, &format!("{command} {name}"));
-            Ok(())
+            CommandLine::open(state, &format!("{command} {}", name.display()))
         }
     }
 }
@@ -126,32 +123,20 @@ fn record(home: &mut Home, kind: FileKind, file: Tracked, study: Study) -> Strin
     }
     home.graph = Some(file);
     if let Some(open) = &home.study {
-        return format!(
-            "Saved the graph in {name}. Press s to save the study, {}.",
-            short_name(&open.path)
-        );
+        let study = short_name(&open.path);
+        return format!("Saved the graph in {name}. Press s to save the study, {study}.");
     }
     home.saved.graph = study.graph.clone();
-    match home.saved == study {
-        true => format!("Saved the graph in {name}."),
-        false => format!(
-            "Saved the graph in {name}. To keep the question and settings too, use :save NAME.toml."
-        ),
-    }
+    let rest = " To keep the question and settings too, use :save NAME.toml.";
+    format!("Saved the graph in {name}.{}", if home.saved == study { "" } else { rest })
 }
 
 fn overwrite_menu(path: PathBuf, was_read: bool, quitting: bool) -> Menu {
-    let what = if was_read {
-        "has been changed by someone else since it was read"
-    } else {
-        "already exists"
-    };
+    let changed = "has been changed by someone else since it was read";
+    let what = if was_read { changed } else { "already exists" };
     let start = format!("{} {}", if quitting { "save-quit" } else { "save" }, path.display());
     Menu::new("Replace the file?", format!("{} {what}.", path.display()))
-        .answer('n', "No, save under another name", move |state| {
-            CommandLine::open(state, &start);
-            Ok(())
-        })
+        .answer('n', "No, save under another name", typing(start))
         .answer('y', "Yes, replace it", move |state| {
             state.files.quit_when_saved = quitting;
             write(state, path, true)
@@ -185,7 +170,8 @@ pub(crate) fn quit(state: &mut State) -> Result<()> {
             Ok(())
         }),
     };
-    state.show(menu.answer('y', "Quit and discard them", quit_now).answer('n', "Stay", |_| Ok(())));
+    let menu = menu.answer('y', "Quit and discard them", quit_now);
+    state.show(menu.answer('n', "Stay", |_| Ok(())));
     Ok(())
 }
 

@@ -55,10 +55,8 @@ impl Lesson {
     pub(crate) fn built_in(name: &str) -> Result<&'static str> {
         let found = BUILT_IN.iter().find(|(known, _)| *known == name).map(|(_, text)| *text);
         found.with_context(|| {
-            format!(
-                "there is no lesson named {name}; there are {}",
-                text::list(BUILT_IN.map(|it| it.0))
-            )
+            let known = text::list(BUILT_IN.map(|it| it.0));
+            format!("there is no lesson named {name}; there are {known}")
         })
     }
 
@@ -99,10 +97,8 @@ impl Lesson {
                 graph = Some(start.check(self, step.span())?);
             }
             let Some(graph) = &graph else {
-                bail!(
-                    "{}: the first step needs a [step.start] with its data",
-                    self.place(step.span())
-                );
+                let here = self.place(step.span());
+                bail!("{here}: the first step needs a [step.start] with its data");
             };
             wording::check(text.get_ref()).with_context(|| self.place(text.span()))?;
             if let Some(goal) = until {

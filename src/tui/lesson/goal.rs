@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 
 use crate::fit::Basis;
-use crate::graph::Graph;
+use crate::graph::{Edge, Graph};
 use crate::question::Method;
 use crate::tui::State;
 use crate::tui::views::View;
@@ -40,10 +40,9 @@ impl Goal {
     pub(crate) fn is_met(&self, state: &State) -> bool {
         let (study, graph) = (state.study(), state.graph());
         let has = |text: &String| graph.parse_edge(text).is_ok_and(|edge| graph.has_edge(edge));
-        let depends = graph.is_icin()
-            || graph
-                .edges()
-                .any(|it| graph.role(it.from).is_variable() && graph.role(it.to).is_indicator());
+        let is_cause =
+            |it: Edge| graph.role(it.from).is_variable() && graph.role(it.to).is_indicator();
+        let depends = graph.is_icin() || graph.edges().any(is_cause);
         self.edges.iter().all(has)
             && !self.no_edges.iter().any(has)
             && self.depends_on_values.is_none_or(|wanted| wanted == depends)

@@ -56,16 +56,11 @@ impl Start {
 
     fn check_settings(&self, graph: &Graph) -> Result<()> {
         let sources = [self.simulate.is_some(), self.sample.is_some(), self.data.is_some()];
-        ensure!(
-            sources.into_iter().filter(|&given| given).count() == 1,
-            "a start needs exactly one of simulate, sample and data"
-        );
+        let given = sources.into_iter().filter(|&is_given| is_given).count();
+        ensure!(given == 1, "a start needs exactly one of simulate, sample and data");
         if let Some(name) = &self.sample {
-            let known = text::list(SAMPLE_NAMES);
-            ensure!(
-                SAMPLE_NAMES.contains(&name.as_str()),
-                "{name} is no sample; there are {known}"
-            );
+            let (is_known, known) = (SAMPLE_NAMES.contains(&&**name), text::list(SAMPLE_NAMES));
+            ensure!(is_known, "{name} is no sample; there are {known}");
         }
         ensure!((1..=MOST_ROWS).contains(&self.rows.unwrap_or(1)), "rows must be 1 to {MOST_ROWS}");
         ensure!(self.truth.is_none_or(f64::is_finite), "the truth is not a finite number");
@@ -101,11 +96,8 @@ impl Start {
 
     pub(crate) fn load(&self, lesson: &Lesson, job: &Job) -> Result<Loaded> {
         let (options, reading) = (self.options(), ReadOptions::default());
-        let model = self
-            .simulate
-            .as_ref()
-            .map(|text| Simulator::new(&graph(text, lesson)?, 1))
-            .transpose()?;
+        let model = |text| Simulator::new(&graph(text, lesson)?, 1);
+        let model = self.simulate.as_ref().map(model).transpose()?;
         let data = match (&model, &self.sample) {
             (Some(model), _) => {
                 simulation::data(model, self.rows.unwrap_or(DEFAULT_ROWS), options.seed, job)?
@@ -121,16 +113,10 @@ impl Start {
         binding::require(&graph, data.table())?;
         let estimand = self.question(&graph)?;
         let known = self.truth.map(|value| (estimand.clone(), value));
-        let study = Study {
-            data: Some(data.clone()),
-            graph,
-            estimand: Some(estimand),
-            options,
-            ..Study::default()
-        };
-        Ok(practice::loaded(
-            study,
-            Practice { data, model: model.map(Into::into), known, is_lesson: true },
-        ))
+        let estimand = Some(estimand);
+        let study =
+            Study { data: Some(data.clone()), graph, estimand, options, ..Study::default() };
+        let model = model.map(Into::into);
+        Ok(practice::loaded(study, Practice { data, model, known, is_lesson: true }))
     }
 }

@@ -2,6 +2,7 @@
 //! text cannot disagree with them.
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 use crate::question::Method;
 use crate::study::simulation::Estimator;
@@ -33,11 +34,7 @@ fn number(name: &str) -> Option<Piece<'static>> {
     match name.strip_prefix("coverage ") {
         None if name == "truth" => Some(Piece::Truth),
         None => name.parse().ok().map(Piece::Estimate),
-        Some(name) => {
-            let others = [Estimator::FullData, Estimator::SingleImputation];
-            let mut all = Method::ALL.map(Estimator::Method).into_iter().chain(others);
-            all.find(|estimator| estimator.name() == name).map(Piece::Coverage)
-        }
+        Some(name) => serde_json::from_value(name.into()).ok().map(Piece::Coverage),
     }
 }
 
@@ -49,7 +46,7 @@ pub(crate) fn check(text: &str) -> Result<()> {
 pub(crate) fn filled(text: &str, state: &State) -> String {
     let written = |piece: &Piece| written(piece, state).unwrap_or_else(|| "…".to_owned());
     let text: String = pieces(text).unwrap_or_default().iter().map(written).collect();
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().join(" ")
 }
 
 fn written(piece: &Piece, state: &State) -> Option<String> {

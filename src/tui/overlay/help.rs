@@ -56,7 +56,7 @@ pub(crate) fn key_sections() -> Vec<(&'static str, Rows)> {
     let rows = |scope: Scope| {
         scope.bindings().map(|binding| (binding.keys.to_owned(), binding.help)).collect()
     };
-    Scope::ALL.into_iter().map(|scope| (scope.title(), rows(scope))).collect()
+    Scope::ALL.into_iter().map(|scope| (scope.name(), rows(scope))).collect()
 }
 
 pub(crate) fn commands() -> Rows {

@@ -5,6 +5,7 @@ use crossterm::event::KeyEvent;
 use ratatui::layout::{Constraint, Margin, Rect};
 
 use super::{Overlay, Then};
+use crate::tui::command::{self, CommandLine};
 use crate::tui::keys::{self, Scope};
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
 use crate::tui::{Action, Change, State};
@@ -18,6 +19,7 @@ struct Entry {
     change: Change,
 }
 
+#[derive(Default)]
 pub(crate) struct Menu {
     title: String,
     text: String,
@@ -28,13 +30,7 @@ pub(crate) struct Menu {
 
 impl Menu {
     pub(crate) fn new(title: impl Into<String>, text: impl Into<String>) -> Self {
-        Self {
-            title: title.into(),
-            text: text.into(),
-            entries: Vec::new(),
-            cursor: 0,
-            scroll: Scroll::default(),
-        }
+        Self { title: title.into(), text: text.into(), ..Self::default() }
     }
 
     /// Adds an entry that the next free digit chooses. `detail` is a fainter line below it.
@@ -42,15 +38,11 @@ impl Menu {
         &mut self,
         label: impl Into<String>,
         detail: impl Into<String>,
-        change: impl FnOnce(&mut State) -> Result<()> + Send + 'static,
+        change: impl Choice,
     ) {
         let key = char::from_digit(self.entries.len() as u32 + 1, 10);
-        self.entries.push(Entry {
-            key,
-            label: label.into(),
-            detail: detail.into(),
-            change: Box::new(change),
-        });
+        let (label, detail) = (label.into(), detail.into());
+        self.entries.push(Entry { key, label, detail, change: Box::new(change) });
     }
 
     /// Adds an entry that `key` chooses. Put the answer that loses nothing first: Enter takes it.
@@ -58,7 +50,7 @@ impl Menu {
         mut self,
         key: char,
         label: impl Into<String>,
-        change: impl FnOnce(&mut State) -> Result<()> + Send + 'static,
+        change: impl Choice,
     ) -> Self {
         let (key, detail) = (Some(key), String::new());
         self.entries.push(Entry { key, label: label.into(), detail, change: Box::new(change) });
@@ -80,12 +72,8 @@ impl Menu {
         for (place, entry) in self.entries.iter().enumerate() {
             let (pointer, style) =
                 if place == self.cursor { ('▸', theme::CURSOR) } else { (' ', theme::PLAIN) };
-            sheet.item(
-                &format!("{pointer} {} ", entry.key.unwrap_or(' ')),
-                theme::HEADING,
-                &entry.label,
-                style,
-            );
+            let lead = format!("{pointer} {} ", entry.key.unwrap_or(' '));
+            sheet.item(&lead, theme::HEADING, &entry.label, style);
             if !entry.detail.is_empty() {
                 sheet.item("    ", theme::PLAIN, &entry.detail, theme::FAINT);
             }
@@ -102,10 +90,8 @@ impl Overlay for Menu {
 
     fn action_of(&self, key: KeyEvent) -> Option<Action> {
         let name = keys::name(key);
-        let chosen = self
-            .entries
-            .iter()
-            .position(|entry| entry.key.is_some_and(|key| key.to_string() == name));
+        let is_pressed = |entry: &Entry| entry.key.is_some_and(|key| key.to_string() == name);
+        let chosen = self.entries.iter().position(is_pressed);
         chosen.map(Action::Choose).or_else(|| keys::lookup(&name, self.scopes()))
     }
 
@@ -149,4 +135,18 @@ impl Overlay for Menu {
             }
         }
     }
+}
+
+/// What choosing an entry does.
+pub(crate) trait Choice: FnOnce(&mut State) -> Result<()> + Send + 'static {}
+impl<F: FnOnce(&mut State) -> Result<()> + Send + 'static> Choice for F {}
+
+/// Runs a command.
+pub(crate) fn running(line: impl AsRef<str> + Send + 'static) -> impl Choice {
+    move |state: &mut State| command::run(state, line.as_ref())
+}
+
+/// Opens the command line with this much typed.
+pub(crate) fn typing(start: String) -> impl Choice {
+    move |state: &mut State| CommandLine::open(state, &start)
 }

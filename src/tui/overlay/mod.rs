@@ -13,7 +13,7 @@ use anyhow::Result;
 use crossterm::event::KeyEvent;
 use ratatui::layout::Rect;
 
-pub(crate) use self::menu::Menu;
+pub(crate) use self::menu::{Menu, running, typing};
 pub(crate) use self::page::Page;
 use super::keys::{self, Scope};
 use super::paint::Canvas;

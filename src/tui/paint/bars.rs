@@ -5,8 +5,7 @@ pub(crate) const STEPS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '�
 
 /// A bar `share` of `cells` long. Any share above 0 shows, and only a whole share fills it.
 pub(crate) fn bar(share: f64, cells: usize) -> String {
-    let filled = filled(share, cells);
-    "█".repeat(filled) + &" ".repeat(cells - filled)
+    gauge(share, cells).replace('░', " ")
 }
 
 /// The same on a visible track, for progress and for parts of a whole.

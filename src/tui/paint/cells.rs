@@ -31,11 +31,8 @@ fn fitting(text: &str, cells: usize) -> usize {
 
 /// `text`, cut short with an ellipsis if it is wider than `cells`.
 pub(crate) fn clip(text: &str, cells: usize) -> String {
-    if width(text) <= cells || cells < 2 {
-        start(text, cells)
-    } else {
-        start(text, cells - 1) + "…"
-    }
+    let is_whole = width(text) <= cells || cells < 2;
+    if is_whole { start(text, cells) } else { start(text, cells - 1) + "…" }
 }
 
 /// Exactly `cells` wide, with the text at the left.

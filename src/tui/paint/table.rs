@@ -33,16 +33,12 @@ pub(super) fn write(table: &ResultTable, sheet: &mut Sheet) {
         labels.lines[1..].iter_mut().for_each(|label| label.insert_str(0, "  "));
     }
     if needed(&columns, 2) > sheet.width {
-        for Shown { column, lines, .. } in
-            columns.iter_mut().filter(|it| it.lines[0] == it.column.title)
-        {
-            lines[0] = column.short.to_owned();
+        for it in columns.iter_mut().filter(|it| it.lines[0] == it.column.title) {
+            it.lines[0] = it.column.short.to_owned();
         }
     }
-    columns.retain({
-        let is_roomy = needed(&columns, 1) <= sheet.width;
-        move |shown| is_roomy || shown.column.priority == Priority::Always
-    });
+    let is_roomy = needed(&columns, 1) <= sheet.width;
+    columns.retain(|shown| is_roomy || shown.column.priority == Priority::Always);
     match &columns[..] {
         [labels, rest @ ..]
             if rest.len() >= 4
@@ -106,10 +102,8 @@ fn grid(table: &ResultTable, columns: &[Shown], sheet: &mut Sheet) {
     let gap = if needed(columns, 2) <= sheet.width { 2 } else { 1 };
     let mut widths = Vec::from_iter(columns.iter().map(|it| cells::widest(&it.lines)));
     for _ in sheet.width..needed(columns, gap) {
-        let words = widths
-            .iter_mut()
-            .zip(columns)
-            .filter(|(width, it)| !it.is_numeric && **width > NARROWEST);
+        let words =
+            widths.iter_mut().zip(columns).filter(|it| !it.1.is_numeric && *it.0 > NARROWEST);
         let Some(widest) = words.map(|(width, _)| width).max() else { break };
         *widest -= 1;
     }

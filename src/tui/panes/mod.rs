@@ -12,22 +12,21 @@ pub(crate) use self::arrangement::{arrange, arrangement};
 use super::keys::Scope;
 use super::paint::{Canvas, Sheet};
 use super::{Action, State, edits};
+use crate::choice::choices;
 use crate::text;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Pane {
-    Graph,
-    Data,
-    Results,
+choices! {
+    #[derive(Default)]
+    Pane, "a pane":
+    #[default]
+    Graph = "graph",
+    Data = "data",
+    Results = "results",
 }
 
 impl Pane {
     pub(super) fn next(self) -> Self {
-        match self {
-            Self::Graph => Self::Data,
-            Self::Data => Self::Results,
-            Self::Results => Self::Graph,
-        }
+        Self::ALL[(self as usize + 1) % Self::ALL.len()]
     }
 
     pub(super) fn scopes(self) -> &'static [Scope] {
@@ -42,10 +41,7 @@ impl Pane {
         match self {
             Self::Graph => graph::act(state, action),
             Self::Data => data::act(state, action),
-            Self::Results => {
-                results::act(state, action);
-                Ok(())
-            }
+            Self::Results => results::act(state, action),
         }
     }
 
@@ -81,12 +77,8 @@ fn pinned_as(state: &State) -> String {
 pub(crate) fn find(state: &mut State, name: &str) -> Result<()> {
     let name = crate::text::unquoted(name);
     let graph = state.graph();
-    let columns: Vec<&str> = state
-        .table()
-        .iter()
-        .flat_map(|table| table.columns())
-        .map(|column| column.name.as_str())
-        .collect();
+    let columns = state.table().map_or(&[][..], |table| table.columns());
+    let columns: Vec<&str> = columns.iter().map(|column| column.name.as_str()).collect();
     let known = || graph.ids().map(|id| graph.name(id)).chain(columns.iter().copied());
     let starts = |known: &&str| known.to_lowercase().starts_with(&name.to_lowercase());
     let found = known().find(|&known| known == name).or_else(|| known().find(starts));

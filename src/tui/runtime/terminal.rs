@@ -57,13 +57,10 @@ impl Screen {
     }
 
     pub(crate) fn draw(&mut self, state: &mut State) -> io::Result<()> {
-        self.terminal
-            .draw(|frame| {
-                if let Some(caret) = state.draw(frame.buffer_mut()) {
-                    frame.set_cursor_position(caret);
-                }
-            })
-            .map(drop)
+        let paint = |frame: &mut ratatui::Frame| {
+            state.draw(frame.buffer_mut()).into_iter().for_each(|at| frame.set_cursor_position(at))
+        };
+        self.terminal.draw(paint).map(drop)
     }
 
     /// OSC 52, which reaches the user's own clipboard through SSH.

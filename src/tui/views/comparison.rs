@@ -58,12 +58,8 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     let figures = first.map(Figures::to_suit);
     let row = |label: &str, standing: String, answers: &Answers| match (&answers.best, &figures) {
         (Some(best), Some(figures)) => {
-            let written = [
-                figures.of(best.estimate),
-                standing,
-                best.method.to_string(),
-                figures.interval(best),
-            ];
+            let (value, interval) = (figures.of(best.estimate), figures.interval(best));
+            let written = [value, standing, best.method.to_string(), interval];
             ForestRow::new(label, written, Interval::of(best))
         }
         _ => ForestRow::new(label, ["none".to_owned(), standing], None),
@@ -84,9 +80,8 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     }
     rows.push(row("  icin", "reference".to_owned(), &found.reference).styled(theme::ACCENT));
     let truth = first.and_then(|first| practice::truth(state, &first.term));
-    rows.extend(
-        truth.zip(figures.as_ref()).map(|(value, it)| ForestRow::truth(value, it).listed(false)),
-    );
+    let known = truth.zip(figures.as_ref());
+    rows.extend(known.map(|(value, it)| ForestRow::truth(value, it).listed(false)));
     let reference = truth.or(found.reference.best.as_ref().map(|best| best.estimate));
     let title = match shown < total {
         true => format!("  Graphs {}–{} of {total}", skipped + 1, skipped + shown),

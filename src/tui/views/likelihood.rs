@@ -16,11 +16,8 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         sheet.text("EM, Bayes and imputation are off. Press M to switch them on.", theme::CAUTION);
     }
     results::awaited(state, sheet);
-    estimate::withheld(
-        analysis.withheld.iter().filter(|it| it.method.models_all_variables()),
-        "",
-        sheet,
-    );
+    let withheld = analysis.withheld.iter().filter(|it| it.method.models_all_variables());
+    estimate::withheld(withheld, "", sheet);
     let report = &analysis.likelihood;
     if let Some(em) = &report.methods.em {
         sheet.table(likelihood::em(em));

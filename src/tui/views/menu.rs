@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use crate::tui::overlay::Menu;
-use crate::tui::{State, command};
+use crate::tui::State;
+use crate::tui::overlay::{Menu, running};
 
 /// Each capital is also that entry's key outside the menu.
 const ENTRIES: [(char, &str, &str); 13] = [
@@ -25,11 +25,11 @@ const ENTRIES: [(char, &str, &str); 13] = [
 pub(crate) fn offer(state: &mut State) -> Result<()> {
     let mut menu = Menu::new("More", "");
     for (key, line, label) in ENTRIES {
-        menu = menu.answer(key, label, move |state| command::run(state, line));
+        menu = menu.answer(key, label, running(line));
     }
     if state.document.practice().is_some() {
         let label = "Back to what was open before the simulation or lesson";
-        menu = menu.answer('b', label, |state| command::run(state, "back"));
+        menu = menu.answer('b', label, running("back"));
     }
     state.show(menu);
     Ok(())

@@ -174,11 +174,10 @@ pub(crate) fn follow(state: &mut State) {
     state.views.computed.insert(view, Computed { study: study.clone(), content: None });
     let work = move |job: &Job| {
         Ok(match view {
-            View::Compare => Content::Comparison(study::compare(
-                &study,
-                &edits::pins::with_current(&study),
-                job,
-            )?),
+            View::Compare => {
+                let graphs = edits::pins::with_current(&study);
+                Content::Comparison(study::compare(&study, &graphs, job)?)
+            }
             View::Search => Content::Search(study::search(&study, &study.options.search, job)?),
             View::Sensitivity => Content::Sensitivity(study::sensitivity(&study, job)?.into()),
             View::Repeat => {
@@ -235,10 +234,7 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
             edits::pins::take(state, graph, format!("{how} {name}"))?;
         }
         (Action::Unpin, Some((name, _))) => edits::pins::unpin(state, &name)?,
-        (Action::Copy, _) => {
-            let text = sheet(state, WIDEST, 30).plain();
-            state.copy("the page", text);
-        }
+        (Action::Copy, _) => state.copy("the page", sheet(state, WIDEST, 30).plain()),
         _ => {}
     }
     Ok(())
@@ -263,17 +259,13 @@ fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
         (View::Tests, _) => of_analysis(state, &mut sheet, edge_tests::write),
         (_, None) => sheet.text("Working… Esc stops it and goes back.", theme::FAINT),
         (_, Some(Err(reason))) => sheet.problem(reason),
-        (_, Some(Ok(Content::Comparison(found)))) => {
-            comparison::write(state, found, &mut sheet, rows)
-        }
-        (_, Some(Ok(Content::Search(found)))) => {
-            comparison::write_search(state, found, &mut sheet, rows)
-        }
-        (_, Some(Ok(Content::Sensitivity(found)))) => {
-            sensitivity::write(state, found, &mut sheet, rows);
-        }
-        (_, Some(Ok(Content::Pictures(found)))) => pictures::write(state, found, &mut sheet),
-        (_, Some(Ok(Content::Repeated(found)))) => repeated::write(state, found, &mut sheet),
+        (_, Some(Ok(content))) => match content {
+            Content::Comparison(found) => comparison::write(state, found, &mut sheet, rows),
+            Content::Search(found) => comparison::write_search(state, found, &mut sheet, rows),
+            Content::Sensitivity(found) => sensitivity::write(state, found, &mut sheet, rows),
+            Content::Pictures(found) => pictures::write(state, found, &mut sheet),
+            Content::Repeated(found) => repeated::write(state, found, &mut sheet),
+        },
     }
     sheet
 }

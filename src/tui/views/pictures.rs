@@ -30,10 +30,8 @@ pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet) {
         sheet.text(&found.weights_sentence(), theme::PLAIN);
     }
     for overlap in &pictures.overlap {
-        sheet.heading(&format!(
-            "Overlap: the fitted chance of being missing, for {}",
-            overlap.indicator.words(VOICE)
-        ));
+        let indicator = overlap.indicator.words(VOICE);
+        sheet.heading(&format!("Overlap: the fitted chance of being missing, for {indicator}"));
         let rows =
             [("recorded", heights(&overlap.observed)), ("missing", heights(&overlap.missing))];
         histograms(sheet, &rows, (0.0, 1.0), 2);

@@ -55,9 +55,8 @@ pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
             let misses = !(low..=high).contains(&truth.value);
             let (word, style) = if misses { ("misses", theme::BAD) } else { ("", theme::PLAIN) };
             let (label, figures) = ((place + 1).to_string(), [number(estimate), word.to_owned()]);
-            ForestRow::new(label, figures, Interval { estimate, low, high })
-                .hollow(misses)
-                .styled(style)
+            let interval = Interval { estimate, low, high };
+            ForestRow::new(label, figures, interval).hollow(misses).styled(style)
         };
         let rows = it.intervals.iter().take(SAMPLES_DRAWN).enumerate().map(row).collect();
         Forest { title: String::new(), columns: vec!["est", ""], rows, reference }.write(sheet);

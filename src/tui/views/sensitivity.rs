@@ -62,10 +62,8 @@ impl Cursor {
 
 pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
-    sheet.heading(
-        &(results::question(state).unwrap_or_default()
-            + &headline::which(result.term.id, &result.term.label)),
-    );
+    let which = headline::which(result.term.id, &result.term.label);
+    sheet.heading(&(results::question(state).unwrap_or_default() + &which));
     sensitivity::doubts(result, sheet);
     let mut gamma = None;
     if let Some(curve) = cursor.curve(result) {

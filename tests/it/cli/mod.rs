@@ -27,8 +27,6 @@ impl Run {
         assert!(self.status == 2 && self.out.is_empty(), "{}: {}", self.status, self.err);
         self.err.trim_end()
     }
-
-
 }
 
 pub fn run_in(folder: &Path, arguments: &[&str], input: &str) -> Run {

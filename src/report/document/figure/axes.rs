@@ -1,6 +1,7 @@
 //! Scales, their ticks, and the panels that they frame.
 
 use super::{Anchor, Drawing, GREY, PALE, Pen, Point};
+use crate::fit::extremes;
 use crate::report::document::escape::with_minus;
 use crate::text;
 
@@ -18,9 +19,7 @@ pub(super) struct Axis {
 impl Axis {
     /// Covers the finite `values`, and `margin` times their range beyond.
     pub(crate) fn over(values: impl IntoIterator<Item = f64>, margin: f64, ends: [f64; 2]) -> Self {
-        let finite = values.into_iter().filter(|value| value.is_finite());
-        let range = finite.map(|x| (x, x)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        let (low, high) = range.unwrap_or((0.0, 1.0));
+        let (low, high) = extremes(values).unwrap_or((0.0, 1.0));
         let is_flat = high - low <= 1e-12 * high.abs();
         let margin = if is_flat { (0.1 * high.abs()).max(0.1) } else { margin * (high - low) };
         Self { low: low - margin, high: high + margin, ends, is_log: false }

@@ -68,10 +68,8 @@ pub(crate) fn overlap(overlaps: &[Overlap], ruler: Ruler) -> Drawing {
         for (bins, sign, colour) in [(missing, -1.0, ORANGE), (observed, 1.0, BLUE)] {
             for (bin, share) in bins.iter().zip(shares(bins)).filter(|(bin, _)| bin.rows > 0.0) {
                 let end = middle + sign * (reach * share / tallest).max(1.0);
-                let corners = [
-                    [x.at(bin.from) + 0.3, end.min(middle)],
-                    [x.at(bin.to) - 0.3, end.max(middle)],
-                ];
+                let (left, right) = (x.at(bin.from) + 0.3, x.at(bin.to) - 0.3);
+                let corners = [[left, end.min(middle)], [right, end.max(middle)]];
                 drawing.add(Shape::Box(corners, 0.0, Pen::solid(colour)));
             }
         }
@@ -86,11 +84,8 @@ pub(crate) fn balance(covariates: &[Balance], ruler: Ruler) -> Drawing {
     let values = covariates.iter().flat_map(|found| [found.before, found.after]);
     let x = Axis::over(values.chain([-0.1, 0.1]), 0.08, [0.0, 260.0]);
     let bottom = covariates.len() as f64 * ROW;
-    for (value, pen) in [
-        (-0.1, Pen::line(GREY, 0.4).dashed()),
-        (0.0, Pen::line(GREY, 0.6)),
-        (0.1, Pen::line(GREY, 0.4).dashed()),
-    ] {
+    let (solid, dashed) = (Pen::line(GREY, 0.6), Pen::line(GREY, 0.4).dashed());
+    for (value, pen) in [(-0.1, dashed), (0.0, solid), (0.1, dashed)] {
         drawing.line([x.at(value), -ROW], [x.at(value), bottom], pen);
     }
     for (row, Balance { covariate, before, after }) in covariates.iter().enumerate() {

@@ -45,12 +45,8 @@ pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
                 Some(ratios) => ratios.map(|ratio| text::significant(ratio, 3)),
                 None => plain.map(|x| with_minus(&text::to_precision(x, 10.0 * estimate.se))),
             };
-            drawing.text(
-                [left + PLOT + 10.0, y],
-                &format!("{value} ({low} to {high})"),
-                Anchor::Start,
-                ink,
-            );
+            let figures = format!("{value} ({low} to {high})");
+            drawing.text([left + PLOT + 10.0, y], &figures, Anchor::Start, ink);
         }
         axis.draw_across(&mut drawing, bottom);
         y = bottom + 28.0;

@@ -13,6 +13,7 @@ pub(crate) use graph::draw_graph;
 pub(crate) use svg::svg;
 pub(crate) use tikz::tikz;
 
+use crate::fit::extremes;
 use crate::text::visible;
 
 /// In printer's points, with y running down.
@@ -156,16 +157,14 @@ impl Drawing {
                 vec![[x - radius, y - radius], [x + radius, y + radius]]
             }
             Shape::Text(Label { at: [x, y], anchor, width, .. }) => {
-                let left = x - width * f64::from(*anchor as u8) / 2.0;
+                let left = x - width * anchor.pick([0.0, 0.5, 1.0]);
                 vec![[left, y - 0.6 * FONT], [left + width, y + 0.6 * FONT]]
             }
         });
         let corners: Vec<Point> = corners.collect();
-        let extreme = |pick: fn(f64, f64) -> f64, margin: f64| {
-            [0, 1]
-                .map(|axis| corners.iter().map(|at| at[axis]).reduce(pick).unwrap_or(0.0) + margin)
-        };
-        [extreme(f64::min, -3.0), extreme(f64::max, 3.0)]
+        let [x, y] =
+            [0, 1].map(|axis| extremes(corners.iter().map(|at| at[axis])).unwrap_or_default());
+        [[x.0 - 3.0, y.0 - 3.0], [x.1 + 3.0, y.1 + 3.0]]
     }
 
     pub(crate) fn height(&self) -> f64 {
@@ -194,4 +193,10 @@ fn along(curve: &[Point; 4], steps: [f64; 3]) -> Point {
         }
     }
     points[0]
+}
+
+impl Anchor {
+    fn pick<T: Copy>(self, start_middle_end: [T; 3]) -> T {
+        start_middle_end[self as usize]
+    }
 }

@@ -1,6 +1,6 @@
 //! A drawing as SVG, for a page or a file of its own.
 
-use super::{Anchor, Colour, Drawing, FONT, Pen, Point, Shape, WHITE};
+use super::{Colour, Drawing, FONT, Pen, Point, Shape, WHITE};
 use crate::report::document::escape::html as escape;
 
 /// Pixels to a point, so that labels are about as large as a page's small print.
@@ -44,11 +44,7 @@ fn element(shape: &Shape) -> String {
             format!("<circle cx=\"{x:.1}\" cy=\"{y:.1}\" r=\"{radius}\"{}/>\n", style(pen))
         }
         Shape::Text(label) => {
-            let anchor = match label.anchor {
-                Anchor::Start => "start",
-                Anchor::Middle => "middle",
-                Anchor::End => "end",
-            };
+            let anchor = label.anchor.pick(["start", "middle", "end"]);
             format!(
                 "<text x=\"{:.1}\" y=\"{:.1}\" text-anchor=\"{anchor}\" fill=\"{}\"{}>{}</text>\n",
                 label.at[0],

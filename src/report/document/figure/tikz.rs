@@ -1,6 +1,8 @@
 //! A drawing as a `tikzpicture`. It needs no TikZ library, only the macros of `latex::MACROS`.
 
-use super::{Anchor, Colour, Drawing, FONT, Pen, Point, Shape};
+use itertools::Itertools;
+
+use super::{Colour, Drawing, FONT, Pen, Point, Shape};
 use crate::report::document::escape::latex as escape;
 
 pub(crate) fn tikz(drawing: &Drawing) -> String {
@@ -31,11 +33,7 @@ fn command(shape: &Shape) -> String {
             format!("\\path[{}] {} circle[radius={radius}pt];\n", style(pen), point(*at))
         }
         Shape::Text(label) => {
-            let anchor = match label.anchor {
-                Anchor::Start => "base west",
-                Anchor::Middle => "base",
-                Anchor::End => "base east",
-            };
+            let anchor = label.anchor.pick(["base west", "base", "base east"]);
             format!(
                 "\\node[anchor={anchor},text={}] at {} {{\\lacunafit{{{:.0}pt}}{{{}{}}}}};\n",
                 rgb(label.colour),
@@ -53,7 +51,7 @@ fn style(pen: &Pen) -> String {
         pen.stroke.map(|(colour, width)| format!("draw={},line width={width}pt", rgb(colour)));
     let fill = pen.fill.map(|colour| format!("fill={}", rgb(colour)));
     let dashes = pen.is_dashed.then(|| "dash pattern=on 3pt off 2pt".to_owned());
-    [stroke, fill, dashes].into_iter().flatten().collect::<Vec<_>>().join(",")
+    [stroke, fill, dashes].into_iter().flatten().join(",")
 }
 
 fn point([x, y]: Point) -> String {

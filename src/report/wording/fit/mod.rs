@@ -2,6 +2,8 @@
 
 mod models;
 
+use itertools::Itertools;
+
 use super::{Voice, Worded, spoken_with_flags};
 use crate::notice::{
     Extent, FitNotice, FitReason, ModelSubject, Reason, TiltOverflow, Unsaturable, Unsupported,
@@ -225,7 +227,7 @@ impl Worded for Unsupported {
             Some(name) => (format!("row that has {name}"), "row"),
             None => ("complete row".to_owned(), "incomplete row"),
         };
-        let all = |extents: &[Extent]| Vec::from_iter(extents.iter().map(extent)).join(" and ");
+        let all = |extents: &[Extent]| extents.iter().map(extent).join(" and ");
         let place = match &self.place {
             Whereabouts::With(extents) => format!("with {}", all(extents)),
             Whereabouts::SuchAs(extents) => format!("such as those with {}", all(extents)),

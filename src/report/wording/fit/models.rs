@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use itertools::Itertools;
+
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, Imputation, ModelSummary};
 use crate::fit::Form;
 use crate::notice::{AddedTerm, Aliased, ModelSubject, OddsNote, Qualifier, Remark};
@@ -27,8 +29,7 @@ impl Worded for Qualifier {
     fn words(&self, _: Voice) -> String {
         let given =
             self.given.iter().map(|(name, is_seen)| format!("{name}={}", u8::from(*is_seen)));
-        Vec::from_iter(given.chain(self.hides_variables.then(|| "variables hidden".into())))
-            .join(", ")
+        given.chain(self.hides_variables.then(|| "variables hidden".into())).join(", ")
     }
 }
 
@@ -60,7 +61,7 @@ impl Worded for OddsNote {
     fn words(&self, voice: Voice) -> String {
         let remarks = Vec::from_iter(self.remarks.iter().map(|remark| remark.words(voice)));
         let parts = [self.model.words(voice), remarks.join(", ")];
-        Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("; ")
+        parts.into_iter().filter(|part| !part.is_empty()).join("; ")
     }
 }
 
@@ -122,11 +123,8 @@ impl Diagnostics {
         if self.guarantee == Guarantee::ImputationModels {
             return "The outcome is never missing, so no row is weighted.".to_owned();
         }
-        let needs = if self.needs.is_empty() {
-            String::new()
-        } else {
-            format!(" in {}", text::list(&self.needs))
-        };
+        let needs = (!self.needs.is_empty()).then(|| format!(" in {}", text::list(&self.needs)));
+        let needs = needs.unwrap_or_default();
         format!(
             "{} complete{needs}, worth {} under their weights; the largest weight is {}, and none is trimmed.",
             text::counted(self.complete_rows, "row"),
@@ -172,13 +170,11 @@ impl Guarantee {
 impl ModelSummary {
     /// Such as "spline, with age:sex".
     pub(crate) fn basis_in_words(&self) -> String {
-        match &self.added[..] {
-            [] => self.basis.to_string(),
-            added => format!(
-                "{}, with {}",
-                self.basis,
-                text::list(added.iter().map(AddedTerm::to_string))
-            ),
+        let added = text::list(self.added.iter().map(AddedTerm::to_string));
+        if added.is_empty() {
+            self.basis.to_string()
+        } else {
+            format!("{}, with {added}", self.basis)
         }
     }
 }

@@ -234,11 +234,7 @@ impl Verdict {
 impl Answer {
     /// The verdict, with what the data say of the graph that it rests on.
     pub(crate) fn words(&self) -> &'static str {
-        if self.contradiction.is_some() {
-            "identified, but contradicted"
-        } else {
-            self.verdict.words()
-        }
+        self.contradiction.as_ref().map_or(self.verdict.words(), |_| "identified, but contradicted")
     }
 }
 
@@ -246,7 +242,7 @@ impl Contradiction {
     pub(crate) fn sentence(&self) -> String {
         let [as_drawn, estimate, low, high] = [self.as_drawn, self.estimate, self.low, self.high]
             .map(|value| text::to_precision(value, self.se));
-        let term = if self.term == "mean" { String::new() } else { format!(" for {}", self.term) };
+        let term = if self.is_plain_mean { String::new() } else { format!(" for {}", self.term) };
         format!(
             "The data contradict the graph, and it matters: with {} added, the estimate{term} moves from {as_drawn} to {estimate} ({low} to {high}).",
             brief_list(&self.edges)

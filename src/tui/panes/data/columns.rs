@@ -23,24 +23,16 @@ pub(crate) fn draw(
 ) {
     let pane = &state.data_pane;
     let columns = table.columns();
-    let shown = pane.rows_of_columns.follow(
-        pane.cursor(table),
-        usize::from(area.height).saturating_sub(1),
-        columns.len(),
-    );
+    let room = usize::from(area.height).saturating_sub(1);
+    let shown = pane.rows_of_columns.follow(pane.cursor(table), room, columns.len());
     let names = cells::widest(columns.iter().map(|column| &column.name)).max(4) + 2;
     let names = names.min(usize::from(area.width) / 3);
     let roomy = area.width >= ROOMY;
 
     let pictures =
         if roomy { format!("{:12}{:13}{:14}", "", "type", "shape") } else { String::new() };
-    canvas.put(
-        area,
-        0,
-        0,
-        &format!("{} missing {pictures}values", cells::left("column", names)),
-        theme::FAINT,
-    );
+    let titles = format!("{} missing {pictures}values", cells::left("column", names));
+    canvas.put(area, 0, 0, &titles, theme::FAINT);
     for (y, place) in (1..).zip(shown.clone()) {
         let (column, about) = (&columns[place], &overview.columns[place]);
         let missing = if about.missing > 0.0 { theme::CAUTION } else { theme::FAINT };
@@ -52,18 +44,12 @@ pub(crate) fn draw(
             x = canvas.put(area, x, y, &bars::gauge(about.missing / overview.rows, 10), missing)
                 + 2;
             x = canvas.put(area, x, y, &cells::left(column.type_name(), 13), theme::PLAIN);
-            x = canvas.put(
-                area,
-                x,
-                y,
-                &cells::left(&bars::spark(&about.histogram), 14),
-                theme::ACCENT,
-            );
+            let shape = cells::left(&bars::spark(&about.histogram), 14);
+            x = canvas.put(area, x, y, &shape, theme::ACCENT);
         }
         let style = if column.flaw().is_some() { theme::FAINT } else { theme::PLAIN };
-        let values =
-            cells::clip(&values(column, &about.summary), usize::from(area.width).saturating_sub(x));
-        canvas.put(area, x, y, &values, style);
+        let room = usize::from(area.width).saturating_sub(x);
+        canvas.put(area, x, y, &cells::clip(&values(column, &about.summary), room), style);
         canvas.on_click(area, 0, y, usize::MAX, Action::ClickColumn(place));
     }
     canvas.more(area, shown.start, columns.len() - shown.end);

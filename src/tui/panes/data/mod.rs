@@ -14,6 +14,7 @@ pub(crate) use self::overview::Overview;
 pub(crate) use self::patterns::dropout_sentence;
 pub(crate) use self::settings::menu as column_menu;
 use super::Pane;
+use crate::choice::choices;
 use crate::data::{Column, Source, Table};
 use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::Worded;
@@ -22,12 +23,13 @@ use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, cells, theme};
 use crate::tui::{Action, Lane, Motion, State, edits, files};
 
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(super) enum View {
+choices! {
+    #[derive(Default)]
+    View, "a view of the data":
     #[default]
-    Rows,
-    Columns,
-    Patterns,
+    Rows = "rows",
+    Columns = "columns",
+    Patterns = "patterns",
 }
 
 #[derive(Default)]
@@ -83,12 +85,10 @@ impl State {
 
     /// The data's file name without its folders.
     pub(crate) fn data_name(&self) -> String {
-        self.table()
-            .map(|table| match table.source().name.as_str() {
-                "" => "simulated".to_owned(),
-                name => files::short_name(name.as_ref()),
-            })
-            .unwrap_or_default()
+        match self.table().map(|table| table.source().name.as_str()) {
+            Some("") => "simulated".to_owned(),
+            name => files::short_name(name.unwrap_or_default().as_ref()),
+        }
     }
 }
 
@@ -102,13 +102,7 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
     match action {
         Action::Move(motion) => pane.shift(motion, columns),
         Action::ClickColumn(place) => pane.column = place,
-        Action::NextDataView => {
-            pane.view = match pane.view {
-                View::Rows => View::Columns,
-                View::Columns => View::Patterns,
-                View::Patterns => View::Rows,
-            };
-        }
+        Action::NextDataView => pane.view = View::ALL[(pane.view as usize + 1) % View::ALL.len()],
         // The patterns show no cursor, so there is no column to act on.
         _ if pane.view == View::Patterns => {
             state.say("Press v to see the columns, and choose one there.")
@@ -127,11 +121,7 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
 
 pub(crate) fn title(state: &State) -> String {
     let Some(table) = state.table() else { return "Data".to_owned() };
-    let view = match state.data_pane.view {
-        View::Rows => "Data",
-        View::Columns => "Columns",
-        View::Patterns => "Patterns",
-    };
+    let view = ["Data", "Columns", "Patterns"][state.data_pane.view as usize];
     format!("{view}: {}, {}", state.data_name(), text::counted(table.rows() as f64, "row"))
 }
 
@@ -166,14 +156,10 @@ fn completeness(overview: &Overview) -> String {
 pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let (Some(table), Some(overview)) = (state.table(), &state.overview) else { return };
     if state.data_pane.view == View::Patterns {
-        let dropout = dropout_sentence(table, overview);
-        let legend = || {
-            format!(
-                "{}. Each line is the rows that miss the same variables.",
-                completeness(overview)
-            )
-        };
-        return sheet.text(&dropout.unwrap_or_else(legend), theme::PLAIN);
+        let dropout = dropout_sentence(state);
+        let legend =
+            completeness(overview) + ". Each line is the rows that miss the same variables.";
+        return sheet.paragraph(dropout.unwrap_or(legend));
     }
     let place = state.data_pane.cursor(table);
     let (Some(column), Some(about)) = (table.columns().get(place), overview.columns.get(place))
@@ -181,15 +167,13 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         return;
     };
     if let Some(flaw) = column.flaw() {
-        return sheet
-            .text(&format!("{}. Press c for its settings.", flaw.words(VOICE)), theme::CAUTION);
+        let words = flaw.words(VOICE) + ". Press c for its settings.";
+        return sheet.text(&words, theme::CAUTION);
     }
     let missing = format!("{} missing", text::count(about.missing));
     let facts = format!("{}, {missing}, {}", column.type_name(), part_in_study(state, column));
-    sheet.row([
-        (format!("{}: ", cells::clip(&column.name, 30)), theme::STRONG),
-        (facts, theme::PLAIN),
-    ]);
+    let name = cells::clip(&column.name, 30) + ": ";
+    sheet.row([(name, theme::STRONG), (facts, theme::PLAIN)]);
     sheet.text(&cells::clip(&columns::values(column, &about.summary), sheet.width), theme::FAINT);
 }
 
@@ -202,7 +186,7 @@ pub(crate) fn describe(state: &State, sheet: &mut Sheet) {
     sheet.paragraph(format!("{name}: {rows} and {columns}, read as {format}."));
     notes.iter().for_each(|note| sheet.point(note.words(VOICE)));
     let Some(overview) = &state.overview else { return };
-    sheet.list("", Tone::Plain, dropout_sentence(table, overview));
+    sheet.list("", Tone::Plain, dropout_sentence(state));
     sheet.heading("Columns");
     for (column, about) in table.columns().iter().zip(&overview.columns) {
         let (missing, values) =

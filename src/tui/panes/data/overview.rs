@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use crate::data::{self, Column, Monotone, Pattern, Summary, Table, Values};
+use crate::data::{self, Column, Monotone, Pattern, RowCounts, Summary, Table, Values};
 use crate::job::Job;
 
 const HISTOGRAM_BINS: usize = 12;
@@ -38,15 +38,12 @@ impl Overview {
             job.check()?;
             let summary = column.summary(counts);
             let histogram = histogram(column, &summary, counts);
-            columns.push(ColumnOverview {
-                summary,
-                missing: column.counted_missing(counts),
-                histogram,
-            });
+            let missing = column.counted_missing(counts);
+            columns.push(ColumnOverview { summary, missing, histogram });
         }
         let chosen: Vec<&Column> = variables.iter().filter_map(|name| table.find(name)).collect();
         Ok(Self {
-            rows: (0..table.rows()).map(|row| count_at(counts, row)).sum(),
+            rows: (0..table.rows()).map(|row| RowCounts::of(counts).at(row)).sum(),
             columns,
             variables: chosen.iter().map(|column| column.name.clone()).collect(),
             patterns: data::patterns(&chosen, counts),
@@ -55,10 +52,7 @@ impl Overview {
     }
 
     pub(crate) fn complete_rows(&self) -> f64 {
-        self.patterns
-            .iter()
-            .find(|pattern| pattern.missing.is_empty())
-            .map_or(0.0, |pattern| pattern.rows)
+        self.patterns.iter().find(|it| it.missing.is_empty()).map_or(0.0, |it| it.rows)
     }
 
     /// `part` as a percentage of the rows. Only none is 0% and only all is 100%.
@@ -77,20 +71,13 @@ impl Overview {
     }
 }
 
-fn count_at(counts: Option<&Column>, row: usize) -> f64 {
-    match counts.map(|column| &column.values) {
-        Some(Values::Numeric(counts)) => counts[row],
-        _ => 1.0,
-    }
-}
-
 fn histogram(column: &Column, summary: &Summary, counts: Option<&Column>) -> Vec<f64> {
     match (summary, &column.values) {
         (Summary::Numeric { min, max, .. }, Values::Numeric(values)) => {
             let mut bins = vec![0.0; HISTOGRAM_BINS];
             for (row, value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
                 let bin = ((value - min) / (max - min) * HISTOGRAM_BINS as f64) as usize;
-                bins[bin.min(HISTOGRAM_BINS - 1)] += count_at(counts, row);
+                bins[bin.min(HISTOGRAM_BINS - 1)] += RowCounts::of(counts).at(row);
             }
             bins
         }

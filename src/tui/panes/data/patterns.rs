@@ -3,7 +3,6 @@
 use ratatui::layout::Rect;
 
 use super::overview::Overview;
-use crate::data::Table;
 use crate::report::describe;
 use crate::text;
 use crate::tui::State;
@@ -37,8 +36,8 @@ pub(crate) fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area
         canvas.put(area, counts + 2, 0, "◂ ▸", theme::ACCENT);
     }
     for (y, pattern) in (1..).zip(&overview.patterns[rows.clone()]) {
-        let x =
-            canvas.put(area, 0, y, &cells::right(&text::count(pattern.rows), counts), theme::PLAIN);
+        let people = cells::right(&text::count(pattern.rows), counts);
+        let x = canvas.put(area, 0, y, &people, theme::PLAIN);
         canvas.put(area, x, y, &cells::right(&overview.percent(pattern.rows), 5), theme::FAINT);
         for (x, place) in (left..).step_by(width).zip(columns.clone()) {
             match pattern.missing.contains(&variables[place]) {
@@ -48,19 +47,15 @@ pub(crate) fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area
         }
         let spare = usize::from(area.width).saturating_sub(after + 1).min(30);
         if spare >= 6 {
-            canvas.put(
-                area,
-                after + 1,
-                y,
-                &bars::bar(pattern.rows / overview.rows, spare),
-                theme::FAINT,
-            );
+            let bar = bars::bar(pattern.rows / overview.rows, spare);
+            canvas.put(area, after + 1, y, &bar, theme::FAINT);
         }
     }
     canvas.more(area, rows.start, overview.patterns.len() - rows.end);
 }
 
-pub(crate) fn dropout_sentence(table: &Table, overview: &Overview) -> Option<String> {
+pub(crate) fn dropout_sentence(state: &State) -> Option<String> {
+    let (table, overview) = state.table().zip(state.overview.as_ref())?;
     let sentence = describe::dropout(table, &overview.monotone, &overview.visits())?;
     let remedy = " Blank the values after each gap to analyse them as dropout.";
     Some(sentence + if overview.monotone.is_dropout() { "" } else { remedy })

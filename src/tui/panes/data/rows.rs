@@ -18,9 +18,8 @@ pub(crate) fn draw(state: &State, table: &Table, canvas: &mut Canvas, area: Rect
     let rows = pane.rows.window(usize::from(area.height).saturating_sub(2), table.rows());
     let margin = table.rows().to_string().len().max("missing".len());
     let width = |place: usize| {
-        let texts = (0..table.rows().min(SAMPLED_ROWS))
-            .chain(rows.clone())
-            .map(|row| cell(&columns[place], row));
+        let sampled = (0..table.rows().min(SAMPLED_ROWS)).chain(rows.clone());
+        let texts = sampled.map(|row| cell(&columns[place], row));
         cells::widest(texts.chain([heading(state, &columns[place])])).clamp(4, WIDEST_COLUMN) + 1
     };
     let room = usize::from(area.width).saturating_sub(margin);
@@ -39,13 +38,8 @@ pub(crate) fn draw(state: &State, table: &Table, canvas: &mut Canvas, area: Rect
     for place in shown {
         let (column, inner) = (&columns[place], width(place) - 1);
         x += 1 + spare.min(2);
-        canvas.put(
-            area,
-            x,
-            0,
-            &cells::right(&heading(state, column), inner),
-            heading_style(state, table, place),
-        );
+        let title = cells::right(&heading(state, column), inner);
+        canvas.put(area, x, 0, &title, heading_style(state, table, place));
         let present =
             if state.graph().find(&column.name).is_some() { theme::PLAIN } else { theme::FAINT };
         for (y, row) in rows.clone().enumerate() {

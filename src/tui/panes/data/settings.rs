@@ -5,8 +5,7 @@ use crate::notice::Defect;
 use crate::report::describe;
 use crate::report::wording::Worded;
 use crate::text;
-use crate::tui::command::CommandLine;
-use crate::tui::overlay::Menu;
+use crate::tui::overlay::{Menu, typing};
 use crate::tui::paint::VOICE;
 use crate::tui::{State, edits};
 
@@ -37,20 +36,14 @@ pub(crate) fn menu(column: &Column) -> Menu {
             offer(format!("Read it as {words}"), Box::new(move |it| it.kind = Some(kind)));
         }
     }
-    offer(
-        "Forget its settings".to_owned(),
-        Box::new(|options| *options = ColumnOptions::default()),
-    );
+    offer("Forget its settings".to_owned(), Box::new(|it| *it = ColumnOptions::default()));
 
     let quoted = if name.contains([',', '=']) { format!("\"{name}\"") } else { name.clone() };
     for (label, command) in
         [("Name more missing codes…", "missing"), ("Name codes that are real values…", "keep")]
     {
         let start = format!("{command} {quoted}=");
-        menu.entry(label, "", move |state| {
-            CommandLine::open(state, &start);
-            Ok(())
-        });
+        menu.entry(label, "", typing(start));
     }
     if let (Values::Categorical { levels, .. }, None) = (&column.values, column.flaw()) {
         let levels = reference_menu(name, levels);
@@ -63,10 +56,8 @@ pub(crate) fn menu(column: &Column) -> Menu {
 }
 
 fn reference_menu(name: &str, levels: &[String]) -> Menu {
-    let mut menu = Menu::new(
-        format!("Reference level of {name}"),
-        "The other levels are compared with this one.",
-    );
+    let text = "The other levels are compared with this one.";
+    let mut menu = Menu::new(format!("Reference level of {name}"), text);
     for level in levels {
         let (name, level) = (name.to_owned(), level.clone());
         menu.entry(level.clone(), "", move |state| {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use ratatui::layout::Rect;
 
 use super::wiring::{Board, Emphasis, FIXED_ROWS, Grid, Place, Slot, Tier, Wire};
@@ -153,30 +154,23 @@ fn draw_caption(canvas: &mut Canvas, area: Rect, caption: &str, shown: Range<usi
     let after =
         if shown.end < total { format!(" {}▸", total - shown.end) } else { String::new() };
     let room = usize::from(area.width).saturating_sub(cells::width(&before) + cells::width(&after));
-    canvas.put(
-        area,
-        0,
-        0,
-        &format!("{before}{}{after}", cells::centre(caption, room)),
-        theme::FAINT,
-    );
+    let caption = before + &cells::centre(caption, room) + &after;
+    canvas.put(area, 0, 0, &caption, theme::FAINT);
 }
 
 fn set_slots(graph: &Graph, heads: &[NodeId], room: usize) -> (Spacing, Vec<Slot>) {
     let set = |spacing: Spacing| {
         let mut x = 0;
-        let slot =
-            |&head: &NodeId| {
-                let indicator = graph.indicator_of(head);
-                let names =
-                    cells::widest([head].into_iter().chain(indicator).map(|node| graph.name(node)));
-                let brackets =
-                    if spacing.brackets || graph.role(head) == Role::Latent { 2 } else { 0 };
-                let width = (names.min(spacing.longest_name) + brackets)
-                    .max(if indicator.is_some() { 5 } else { 3 });
-                x += width + spacing.gap;
-                Slot { x: x - width - spacing.gap, width, has_indicator: indicator.is_some() }
-            };
+        let slot = |&head: &NodeId| {
+            let indicator = graph.indicator_of(head);
+            let names =
+                cells::widest([head].into_iter().chain(indicator).map(|node| graph.name(node)));
+            let brackets = if spacing.brackets || graph.role(head) == Role::Latent { 2 } else { 0 };
+            let least = if indicator.is_some() { 5 } else { 3 };
+            let width = (names.min(spacing.longest_name) + brackets).max(least);
+            x += width + spacing.gap;
+            Slot { x: x - width - spacing.gap, width, has_indicator: indicator.is_some() }
+        };
         (spacing, heads.iter().map(slot).collect::<Vec<_>>())
     };
     let fits = |(_, slots): &(Spacing, Vec<Slot>)| {
@@ -199,14 +193,11 @@ fn label(graph: &Graph, node: NodeId, spacing: Spacing, width: usize) -> String 
 /// Presets join every pair of variables, which says "nothing is assumed" and would only clutter.
 fn all_joined(graph: &Graph) -> Option<String> {
     let variables = graph.variables();
-    let unjoined = variables.iter().flat_map(|a| {
-        let others = variables - graph.drawn().parents(a) - graph.drawn().children(a);
-        others
-            .iter()
-            .filter(move |&b| a < b)
-            .map(move |b| format!("{}–{}", graph.name(a), graph.name(b)))
-    });
-    let unjoined: Vec<String> = unjoined.take(FEW_UNJOINED + 1).collect();
+    let pairs = variables.iter().collect_vec().into_iter().tuple_combinations();
+    let is_apart =
+        |&(a, b): &_| !(graph.drawn().parents(a) | graph.drawn().children(a)).contains(b);
+    let named = |(a, b)| format!("{}–{}", graph.name(a), graph.name(b));
+    let unjoined = pairs.filter(is_apart).map(named).take(FEW_UNJOINED + 1).collect_vec();
     let allowed = FEW_UNJOINED.min(variables.len().checked_sub(FEW_VARIABLES + 1)? + 1);
     match unjoined.len() {
         0 => Some("every pair of variables is joined".to_owned()),

@@ -40,22 +40,14 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: 
     };
     let columns =
         pane.columns.follow(column.index(), room.saturating_sub(labels) / width, nodes.len());
-    let rows = pane.rows.follow(
-        row.index(),
-        usize::from(area.height).saturating_sub(HEADER_ROWS + legend_rows),
-        nodes.len(),
-    );
+    let height = usize::from(area.height).saturating_sub(HEADER_ROWS + legend_rows);
+    let rows = pane.rows.follow(row.index(), height, nodes.len());
     let left = room.saturating_sub(labels + width * columns.len()) / 2;
     let x_of = |place: usize| left + labels + (place - columns.start) * width;
     let name_style = |is_cursor: bool| if is_cursor { theme::HEADING } else { theme::PLAIN };
 
-    canvas.put(
-        area,
-        left,
-        0,
-        &cells::right(&hidden(&columns, nodes.len(), "◂", "to", "▸"), labels - 1),
-        theme::FAINT,
-    );
+    let corner = cells::right(&hidden(&columns, nodes.len(), "◂", "to", "▸"), labels - 1);
+    canvas.put(area, left, 0, &corner, theme::FAINT);
     canvas.put(area, left, 1, &hidden(&rows, nodes.len(), "▴", "from", "▾"), theme::FAINT);
     for place in columns.clone() {
         let (node, style) = (nodes[place], name_style(nodes[place] == column));
@@ -65,25 +57,13 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: 
         }
         let short = abbreviated(graph, variable.unwrap_or(node), width - 1);
         canvas.put(area, x_of(place), 1, &cells::centre(&short, width), style);
-        (0..HEADER_ROWS).for_each(|y| {
-            canvas.on_click(
-                area,
-                x_of(place),
-                y,
-                width,
-                Action::ClickNode { row: None, column: Some(place) },
-            )
-        });
+        let click = Action::ClickNode { row: None, column: Some(place) };
+        (0..HEADER_ROWS).for_each(|y| canvas.on_click(area, x_of(place), y, width, click.clone()));
     }
     let (lit, mut seen) = (state.lit_edges(), String::new());
     for (y, from) in (HEADER_ROWS..).zip(rows.clone()) {
-        canvas.put(
-            area,
-            left,
-            y,
-            &row_name(graph.name(nodes[from]), labels - 1),
-            name_style(nodes[from] == row),
-        );
+        let name = row_name(graph.name(nodes[from]), labels - 1);
+        canvas.put(area, left, y, &name, name_style(nodes[from] == row));
         canvas.on_click(area, left, y, labels, Action::ClickNode { row: Some(from), column: None });
         for to in columns.clone() {
             let (mut marks, mut style) = cell(state, &lit, nodes[from], nodes[to]);
@@ -95,13 +75,8 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: 
             }
             let x = x_of(to) + (width - cells::width(&marks)) / 2;
             canvas.put(area, x, y, &marks, style);
-            canvas.on_click(
-                area,
-                x_of(to),
-                y,
-                width,
-                Action::ClickEdge { from, to, bidirected: false },
-            );
+            let click = Action::ClickEdge { from, to, bidirected: false };
+            canvas.on_click(area, x_of(to), y, width, click);
         }
     }
     let top =
@@ -161,11 +136,8 @@ fn legend(canvas: &mut Canvas, area: Rect, top: usize, seen: &str) {
 
 /// `word`, with an arrow towards each side on which nodes are out of sight.
 fn hidden(shown: &Range<usize>, total: usize, before: &str, word: &str, after: &str) -> String {
-    format!(
-        "{}{word}{}",
-        if shown.start > 0 { before } else { "" },
-        if shown.end < total { after } else { "" }
-    )
+    let before = if shown.start > 0 { before } else { "" };
+    format!("{before}{word}{}", if shown.end < total { after } else { "" })
 }
 
 /// Long names often differ only in their ends, so it is the middle that goes.

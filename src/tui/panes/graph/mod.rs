@@ -104,10 +104,8 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
         }
         Action::ClickEdge { from, to, bidirected } => {
             (pane.row, pane.column) = (from, to);
-            return act(
-                state,
-                if bidirected { Action::ToggleBidirected } else { Action::ToggleArrow },
-            );
+            let toggle = if bidirected { Action::ToggleBidirected } else { Action::ToggleArrow };
+            return act(state, toggle);
         }
         Action::FocusView => {
             pane.focus_view = !pane.focus_view;
@@ -196,10 +194,8 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.extend(fate_of_question(state, edge));
     }
     if let Some(test) = contradiction(state, row, column) {
-        sentences.push(format!(
-            "The data contradict its absence (adjusted p = {}).",
-            text::significant(test.p_adjusted, 2)
-        ));
+        let p = text::significant(test.p_adjusted, 2);
+        sentences.push(format!("The data contradict its absence (adjusted p = {p})."));
     }
     sentences.extend(
         state.preview.latent_effect(graph, edge).map(|latent| latent.sentence(graph, edge)),
@@ -219,9 +215,6 @@ fn fate_of_question(state: &State, edge: Edge) -> Option<String> {
     let mut graph = state.graph().clone();
     graph.toggle(edge).ok()?;
     let after = state.study().with_graph(graph).identify().estimand?.verdict;
-    Some(format!(
-        "The {estimand} would {} {}.",
-        if after == now { "stay" } else { "become" },
-        after.words()
-    ))
+    let verb = if after == now { "stay" } else { "become" };
+    Some(format!("The {estimand} would {verb} {}.", after.words()))
 }

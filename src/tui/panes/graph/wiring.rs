@@ -143,10 +143,8 @@ impl Board<'_> {
         }
         let Slot { x, width, .. } = self.slots[wire.from.slot];
         let inset = usize::from(width >= 7);
-        (
-            if wire.from.tier == Tier::Variables { x + inset } else { x + width - 1 - inset },
-            middle(wire.to),
-        )
+        let offset = if wire.from.tier == Tier::Variables { inset } else { width - 1 - inset };
+        (x + offset, middle(wire.to))
     }
 
     fn lanes(&self, wires: &[Wire]) -> Option<BTreeMap<LaneOwner, Lane>> {
@@ -155,11 +153,8 @@ impl Board<'_> {
             wires.iter().enumerate().filter(|(_, wire)| self.gap_between(wire).is_none())
         {
             let (tail, head) = self.ports(wire);
-            let lane = lanes.entry(owner(number, wire)).or_insert(Lane {
-                left: head,
-                right: head,
-                row: 0,
-            });
+            let point = Lane { left: head, right: head, row: 0 };
+            let lane = lanes.entry(owner(number, wire)).or_insert(point);
             (lane.left, lane.right) =
                 (lane.left.min(tail).min(head), lane.right.max(tail).max(head));
         }
@@ -209,12 +204,8 @@ impl Board<'_> {
                 let side = if x == lane.left { 0 } else { 1 + usize::from(x < lane.right) };
                 stroke(Layer::Corner, x, lane.row, corners[side]);
             } else {
-                stroke(
-                    Layer::Dot,
-                    x,
-                    lane.row,
-                    if wire.emphasis == Emphasis::Lit { '◆' } else { '●' },
-                );
+                let dot = if wire.emphasis == Emphasis::Lit { '◆' } else { '●' };
+                stroke(Layer::Dot, x, lane.row, dot);
             }
         }
     }

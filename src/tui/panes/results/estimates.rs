@@ -35,11 +35,8 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
 /// One line, with as many names as it has room for.
 fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
     let names = analysis.adjusts_for();
-    let lead = if analysis.rests_on_imputation_alone() && sheet.width >= WIDE {
-        "Adjusts, by imputation, for"
-    } else {
-        "Adjusts for"
-    };
+    let says_how = analysis.rests_on_imputation_alone() && sheet.width >= WIDE;
+    let lead = if says_how { "Adjusts, by imputation, for" } else { "Adjusts for" };
     let line = |shown: usize| format!("{lead} {}.", text::first_of(&names, shown));
     if !names.is_empty() {
         let shown =
@@ -73,24 +70,18 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
     }
     let figures = Figures::to_suit(first);
     let row = |label: &str, it: &Estimate, change: String| {
-        ForestRow::new(
-            label,
-            [figures.of(it.estimate), change, figures.interval(it)],
-            Interval::of(it),
-        )
+        let written = [figures.of(it.estimate), change, figures.interval(it)];
+        ForestRow::new(label, written, Interval::of(it))
     };
-    let mut rows = Vec::from_iter(estimates.iter().map(|it| {
-        match state.estimates.change_in(it) {
-            // The graph allows a bias, which is not to say that there is one.
-            _ if !it.justified => {
-                row(it.method.title(), it, "biased?".to_owned()).hollow(true).styled(theme::FAINT)
-            }
-            change => {
-                row(it.method.title(), it, change.map(|by| figures.change(by)).unwrap_or_default())
-                    .styled(if it.method == first.method { theme::STRONG } else { theme::PLAIN })
-            }
+    let own = |it: &&Estimate| {
+        if !it.justified {
+            return row(it.method.title(), it, "biased?".into()).hollow(true).styled(theme::FAINT);
         }
-    }));
+        let change = state.estimates.change_in(it).map(|by| figures.change(by));
+        let style = if it.method == first.method { theme::STRONG } else { theme::PLAIN };
+        row(it.method.title(), it, change.unwrap_or_default()).styled(style)
+    };
+    let mut rows = Vec::from_iter(estimates.iter().map(own));
     if let Some(Rival { reading, estimate }) =
         analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id)
     {
@@ -116,8 +107,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
 
 pub(crate) fn table(analysis: &Analysis, sheet: &mut Sheet) {
     if let Some(&Estimate { method, .. }) = analysis.best().filter(|_| analysis.terms.len() > 1) {
-        sheet.table(
-            estimate::table(analysis, |it| it.method == method).headed(Some(method.title())),
-        );
+        let own = estimate::table(analysis, |it| it.method == method);
+        sheet.table(own.headed(Some(method.title())));
     }
 }

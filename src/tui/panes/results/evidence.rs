@@ -22,10 +22,9 @@ pub(crate) fn evidence(state: &State, sheet: &mut Sheet) {
         formula(answer.formula(), sheet);
     }
     verdicts::target_law(&all.target_law, sheet);
-    all.target_law
-        .refutation
-        .iter()
-        .for_each(|it| sheet.listing(&it.structure.to_string(), &it.labels));
+    if let Some(refutation) = &all.target_law.refutation {
+        sheet.listing(&refutation.structure.to_string(), &refutation.labels);
+    }
     formula(all.target_law.formula(), sheet);
     verdicts::full_law(&all.full_law, true, sheet);
     formula(all.full_law.formula(), sheet);
@@ -43,10 +42,7 @@ pub(crate) fn evidence(state: &State, sheet: &mut Sheet) {
 /// The formula nearest to the user's question.
 pub(crate) fn latex(state: &State) -> Option<String> {
     let all = &state.verdicts;
-    let formula = all
-        .estimand
-        .as_ref()
-        .and_then(|answer| answer.formula())
-        .or_else(|| all.target_law.formula())?;
+    let own = all.estimand.as_ref().and_then(|answer| answer.formula());
+    let formula = own.or_else(|| all.target_law.formula())?;
     Some(format!("\\begin{{gather*}}\n{}\n\\end{{gather*}}\n", formula.latex.join(" \\\\\n")))
 }

@@ -29,13 +29,14 @@ pub(crate) struct ResultsPane {
     term: usize,
 }
 
-pub(crate) fn act(state: &mut State, action: Action) {
+pub(crate) fn act(state: &mut State, action: Action) -> anyhow::Result<()> {
     let terms = state.estimates.analysis.as_ref().map_or(0, |analysis| analysis.terms.len()).max(1);
     let pane = &mut state.results_pane;
     if let Action::Move(motion) = action {
         pane.scroll.by(motion.rows(pane.scroll.page()));
         pane.term = (pane.term + terms).saturating_add_signed(motion.columns(1)) % terms;
     }
+    Ok(())
 }
 
 pub(crate) fn title(state: &State) -> String {
@@ -73,10 +74,9 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         sheet.item("! ", theme::ALARM, &warning.words(VOICE), theme::BAD);
     }
     if state.estimates.is_stale && !state.tasks.busy(Lane::Analysis) {
-        sheet.text(
-            "Stopped, so any numbers are from before the last edit. :estimate runs it again.",
-            theme::CAUTION,
-        );
+        let words =
+            "Stopped, so any numbers are from before the last edit. :estimate runs it again.";
+        sheet.text(words, theme::CAUTION);
     }
     if let Some(analysis) = &state.estimates.analysis {
         let first = sheet.lines.len();
@@ -91,11 +91,8 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
         odds::write(state, analysis, sheet);
         if let Some(found) = &analysis.diagnostics {
             let cases = state.verdicts.estimand.iter().map(|it| it.complete_cases.why.words(VOICE));
-            diagnostics::write(
-                found,
-                headline::adjustment(analysis).into_iter().chain(cases),
-                sheet,
-            );
+            let more = headline::adjustment(analysis).into_iter().chain(cases);
+            diagnostics::write(found, more, sheet);
         }
         analysis.bootstrap.iter().for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
         if state.estimates.is_stale {

@@ -1,5 +1,7 @@
 //! The odds ratios of being missing, as a table for each indicator or set of indicators.
 
+use itertools::Itertools;
+
 use crate::estimate::OddsRatio;
 use crate::report::blocks::{Medium, Priority};
 use crate::report::odds_ratios;
@@ -31,9 +33,8 @@ pub(crate) fn at_the_cursor(state: &State, analysis: &Analysis, sheet: &mut Shee
     let is_at_cursor = |ratio: &OddsRatio| ratio.variables.iter().any(|name| name == cause);
     let mut rows: Vec<&OddsRatio> = term.iter().collect();
     rows.sort_by(|a, b| {
-        is_at_cursor(b)
-            .cmp(&is_at_cursor(a))
-            .then(clarity(b).unwrap_or(0.0).total_cmp(&clarity(a).unwrap_or(0.0)))
+        let [x, y] = [a, b].map(|it| clarity(it).unwrap_or(0.0));
+        is_at_cursor(b).cmp(&is_at_cursor(a)).then(y.total_cmp(&x))
     });
     rows.truncate(BRIEF_ROWS);
     let table = odds_ratios::table::<Sheet>(rows).headed(Some(&title(state, &term[0])));
@@ -54,13 +55,8 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
 fn title(state: &State, ratio: &OddsRatio) -> String {
     let graph = state.graph();
     let variable = |name: &String| {
-        graph
-            .find(name)
-            .and_then(|id| graph.variable_of(id))
-            .map_or(name.clone(), |id| graph.name(id).to_owned())
+        let variable = graph.find(name).and_then(|id| graph.variable_of(id));
+        variable.map_or(name.clone(), |id| graph.name(id).to_owned())
     };
-    format!(
-        "Odds of missing {}",
-        ratio.indicators.iter().map(variable).collect::<Vec<_>>().join(" × ")
-    )
+    format!("Odds of missing {}", ratio.indicators.iter().map(variable).join(" × "))
 }

@@ -44,11 +44,8 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     if let Some((question, answer)) = question(state).zip(verdicts.estimand.as_ref()) {
         let is_contradicted =
             state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
-        let words = if is_contradicted {
-            ("contradicted", style(Verdict::Undetermined))
-        } else {
-            worded(answer.verdict)
-        };
+        let contradicted = ("contradicted", style(Verdict::Undetermined));
+        let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
         let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
         let is_long = is_short && text::wrap(&question, room).len() > 2;
         let question = if is_long { cells::clip(&question, room) } else { question };
@@ -82,11 +79,9 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     }
     if state.estimand().is_none() {
         sheet.gap();
-        let how = if state.table().is_some() {
-            "Press t on a column in the data pane"
-        } else {
-            "Type :mean and a variable"
-        };
+        let how = state
+            .table()
+            .map_or("Type :mean and a variable", |_| "Press t on a column in the data pane");
         sheet.text(&format!("{how} to ask a question."), theme::FAINT);
     }
 }
