@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::fit::Input;
+use crate::fit::{Input, extremes};
 
 const BINS: usize = 24;
 
@@ -28,17 +28,13 @@ impl Distribution {
         mut imputed: impl Iterator<Item = (f64, f64)>,
     ) -> Self {
         let levels = input.categories().map_or_else(Vec::new, |levels| levels.labels.to_vec());
-        let (lowest, highest) = (observed.clone())
-            .fold((f64::MAX, f64::MIN), |(low, high), (cell, _)| (low.min(cell), high.max(cell)));
+        let (lowest, highest) = extremes(observed.clone().map(|it| it.0)).unwrap_or_default();
         let (is_number, width) = (levels.is_empty(), (highest - lowest) / BINS as f64);
         let tally = |cells: &mut dyn Iterator<Item = (f64, f64)>| {
             let (mut bins, mut sum) = (vec![0.0; if is_number { BINS } else { levels.len() }], 0.0);
             for (cell, people) in cells {
-                bins[if is_number {
-                    (((cell - lowest) / width) as usize).min(BINS - 1)
-                } else {
-                    cell as usize
-                }] += people;
+                let bin = if is_number { (cell - lowest) / width } else { cell } as usize;
+                bins[if is_number { bin.min(BINS - 1) } else { bin }] += people;
                 sum += people * cell;
             }
             let people: f64 = bins.iter().sum();
@@ -48,14 +44,7 @@ impl Distribution {
             (tally(&mut observed), tally(&mut imputed));
         let edges =
             (0..=BINS).filter(|_| is_number).map(|bin| lowest + width * bin as f64).collect();
-        Self {
-            variable: input.name().to_owned(),
-            levels,
-            edges,
-            observed,
-            imputed,
-            observed_mean,
-            imputed_mean,
-        }
+        let variable = input.name().to_owned();
+        Self { variable, levels, edges, observed, imputed, observed_mean, imputed_mean }
     }
 }

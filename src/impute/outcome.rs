@@ -31,13 +31,8 @@ impl OutcomeLaw {
         variance: Option<f64>,
     ) -> Self {
         let coefficients = fitted.iter().zip(error).map(|(fitted, error)| fitted + error).collect();
-        Self {
-            input: model.input,
-            own: model.own[0],
-            predictors: model.predictors.clone(),
-            coefficients,
-            variance,
-        }
+        let (input, own, predictors) = (model.input, model.own[0], model.predictors.clone());
+        Self { input, own, predictors, coefficients, variance }
     }
 
     /// A draw from the normal approximation to the posterior. Its mode is left for the next fit to start from.

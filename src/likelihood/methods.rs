@@ -119,15 +119,9 @@ impl Results {
         method: Method,
         outcome: Result<(Vec<Estimate>, R), Halt>,
     ) -> Result<Option<R>, Cancelled> {
-        match outcome {
-            Ok((estimates, report)) => {
-                self.estimates.extend(estimates);
-                Ok(Some(report))
-            }
-            Err(halt) => {
-                self.withheld.push(Withheld { method, reason: halt.reason()? });
-                Ok(None)
-            }
-        }
+        let withhold = |reason| self.withheld.push(Withheld { method, reason });
+        let (estimates, report) = Halt::split(outcome)?.map_err(withhold).ok().unzip();
+        self.estimates.extend(estimates.into_iter().flatten());
+        Ok(report)
     }
 }

@@ -1,6 +1,8 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
+use itertools::Itertools;
+
 use super::model::{CodedSample, Needs, Terms};
 use crate::fit::Masses;
 use crate::fit::thresholds::{
@@ -154,12 +156,9 @@ impl<'a> Target<'a> {
         let others: Vec<usize> =
             self.variables.iter().copied().filter(|&variable| Some(variable) != outcome).collect();
         let categories = |among: Vec<usize>| -> Vec<usize> {
-            among
-                .into_iter()
-                .filter(|variable| {
-                    others.contains(variable) && !sample.variables[*variable].is_number()
-                })
-                .collect()
+            let is_category =
+                |it: &usize| others.contains(it) && !sample.variables[*it].is_number();
+            among.into_iter().filter(is_category).collect()
         };
         let products: Vec<Vec<usize>> = match self.estimand.formula() {
             Some(formula) => {
@@ -174,10 +173,9 @@ impl<'a> Target<'a> {
             None => [vec![categories(others.clone())], self.slopes_by_group()].concat(),
         };
         let mut interactions = Vec::new();
-        for mut product in products {
-            product.sort_unstable();
-            product.dedup();
-            interactions.extend(interactions_within(&product)?);
+        for product in products {
+            interactions
+                .extend(interactions_within(&product.into_iter().sorted().dedup().collect_vec())?);
         }
         interactions.sort_by_key(|nodes: &Vec<usize>| (nodes.len(), nodes.clone()));
         interactions.dedup();
@@ -204,11 +202,8 @@ impl<'a> Target<'a> {
         let covariates: Vec<usize> = (0..sample.variables.len()).filter(is_covariate).collect();
         let width = Terms::linear(sample, &covariates, &[]).width() as f64;
         let is_supported = self.score.smallest_group >= ROWS_PER_COEFFICIENT * width;
-        covariates
-            .into_iter()
-            .filter(|&covariate| is_supported && self.fills_cells(groups, covariate))
-            .map(|covariate| vec![groups, covariate])
-            .collect()
+        let is_crossed = |&covariate: &usize| is_supported && self.fills_cells(groups, covariate);
+        covariates.into_iter().filter(is_crossed).map(|covariate| vec![groups, covariate]).collect()
     }
 
     /// A level with hardly an observed row in some group would leave that cell's coefficient free.

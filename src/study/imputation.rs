@@ -19,12 +19,14 @@ use crate::text;
 const MOST_PEOPLE: f64 = 5e6;
 const OWN_COLUMNS: [&str; 2] = [".imp", ".id"];
 
+#[derive(derive_more::Debug)]
 pub struct Imputed {
     table: Table,
     /// The table's rows that are in the population.
     rows: Vec<usize>,
     /// A column of counts, which is left out since each person has a row.
     counts: Option<String>,
+    #[debug(skip)]
     imputer: Arc<Imputer>,
     draws: Vec<Draw>,
     /// Variables whose imputations are guesses, and are not written.

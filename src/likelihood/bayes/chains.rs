@@ -114,11 +114,8 @@ impl<'a, C: Chain> Chains<'a, C> {
         let done = AtomicU64::new((CHAINS * self.length) as u64);
         self.runs.par_iter_mut().try_for_each(|run| {
             for iteration in iterations.clone() {
-                job.advance(
-                    "Sampling",
-                    done.fetch_add(1, Ordering::Relaxed),
-                    (CHAINS * length) as u64,
-                )?;
+                let done = done.fetch_add(1, Ordering::Relaxed);
+                job.advance("Sampling", done, (CHAINS * length) as u64)?;
                 run.chain.step(iteration, &mut run.stream);
                 if iteration < WARM_UP {
                     continue;

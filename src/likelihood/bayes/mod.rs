@@ -18,7 +18,7 @@ use self::network_chain::NetworkChain;
 use self::normal_chain::NormalChain;
 use crate::fit::random::Stream;
 use crate::fit::thresholds::WELL_MIXED;
-use crate::fit::{Spread, mean, variance};
+use crate::fit::{Spread, mean, quantile, variance};
 use crate::job::{Halt, Job};
 use crate::likelihood::model::{JointModel, ModelSettings};
 use crate::likelihood::target::{FilledAnalysis, Target};
@@ -105,18 +105,17 @@ fn summarise(
         match mixings.iter().position(|mixing| !mixing.meets(WELL_MIXED)) {
             Some(_) if chains.can_grow() => chains.extend_to(2 * chains.length, job)?,
             Some(worst) => {
-                return Err(chains
-                    .unconverged(ChainSubject::Term(terms[worst].label.clone()), mixings[worst]));
+                let term = ChainSubject::Term(terms[worst].label.clone());
+                return Err(chains.unconverged(term, mixings[worst]));
             }
             None => {
                 let summaries = terms.iter().zip(&draws).zip(mixings);
                 let (estimates, terms) =
                     summaries.map(|((term, draws), mixing)| summary(term, draws, mixing)).unzip();
                 let (iterations, warm_up) = (chains.length, chains.warm_up());
-                return Ok((
-                    estimates,
-                    BayesReport { chains: CHAINS, iterations, warm_up, priors: Priors, terms },
-                ));
+                let report =
+                    BayesReport { chains: CHAINS, iterations, warm_up, priors: Priors, terms };
+                return Ok((estimates, report));
             }
         }
     }
@@ -125,13 +124,10 @@ fn summarise(
 fn summary(term: &Term, chains: &[Vec<f64>], mixing: Mixing) -> (Estimate, BayesTerm) {
     let mut draws = chains.concat();
     draws.sort_by(f64::total_cmp);
-    let quantile = |share: f64| {
-        let rank = share * (draws.len() - 1) as f64;
-        draws[rank as usize] + rank.fract() * (draws[rank as usize + 1] - draws[rank as usize])
-    };
+
     let se = variance(&draws).sqrt();
     let mut estimate = Estimate::new(Method::Bayes, term, mean(&draws), Spread::normal(se * se));
-    let (low, high) = (quantile(0.025), quantile(0.975));
+    let (low, high) = (quantile(&draws, 0.025), quantile(&draws, 0.975));
     // The bootstrap never draws an event that nobody has, so at 0 or 1 the count sets the width.
     let is_at_bound = term.scale == Scale::Proportion && (low < 1e-12 || high > 1.0 - 1e-12);
     (estimate.low, estimate.high) = if is_at_bound {

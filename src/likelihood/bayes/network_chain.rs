@@ -55,29 +55,16 @@ impl<'a> NetworkChain<'a> {
             network.factors.iter().map(|factor| Sampler::new(factor, sample)).collect();
         let chain = |stream: &mut Stream| {
             let theta = scattered(network, &centre, 0.5, stream);
-            Self {
-                sample,
-                network,
-                gaps: Arc::clone(&gaps),
-                theta,
-                samplers: samplers.clone(),
-                state: state.clone(),
-            }
+            let (gaps, samplers, state) = (Arc::clone(&gaps), samplers.clone(), state.clone());
+            Self { sample, network, gaps, theta, samplers, state }
         };
         Ok(streams.iter_mut().map(chain).collect())
     }
 
     fn draw_missing(&mut self, is_first: bool, stream: &mut Stream) {
         let Self { sample, network, gaps, theta, state, .. } = self;
-        let mut draw = GapSampler {
-            network,
-            theta,
-            stream,
-            spare: Evaluation::default(),
-            proposal: Proposal::default(),
-            values: Vec::new(),
-            noise: Vec::new(),
-        };
+        let (spare, proposal, values, noise) = Default::default();
+        let mut draw = GapSampler { network, theta, stream, spare, proposal, values, noise };
         let mut unit = 0;
         while let Some(&row) = state.rows.get(unit) {
             let own = &gaps[sample.pattern_of(row as usize)];

@@ -38,13 +38,8 @@ impl<'a> NormalChain<'a> {
             let mut theta = model.origin();
             (0..model.outcomes.len())
                 .for_each(|outcome| theta[outcome * model.terms.width()] = stream.normal());
-            Self {
-                model,
-                blank: Arc::clone(&blank),
-                uninformed: uninformed.clone(),
-                theta,
-                products: zeros(0),
-            }
+            let (blank, uninformed) = (Arc::clone(&blank), uninformed.clone());
+            Self { model, blank, uninformed, theta, products: zeros(0) }
         };
         Ok(streams.iter_mut().map(chain).collect())
     }

@@ -230,10 +230,6 @@ impl Concave for LogPosterior<'_> {
         NewtonStep::new(gradient, Cholesky::new(information.clone()))
     }
 
-    fn is_uphill(&self, _: &Self::Point, _: &Self::Point, _: &NewtonStep) -> bool {
-        true
-    }
-
     fn stops_at(&mut self, _: &NewtonStep) -> bool {
         false
     }

@@ -23,12 +23,14 @@ const MEMORY: usize = 25;
 const LONGEST_STEP: f64 = 2.0;
 
 /// The result of one E step.
-pub(crate) trait EStep {
-    fn log_likelihood(&self) -> f64;
-    fn gradient(&self) -> &[f64];
-    /// Divides by the complete-data information.
-    fn precondition(&self, direction: &mut [f64]);
+pub(crate) struct EStep<'a> {
+    pub log_likelihood: f64,
+    pub gradient: Vec<f64>,
+    /// Divides a direction by the complete-data information.
+    pub precondition: Precondition<'a>,
 }
+
+type Precondition<'a> = Box<dyn Fn(&mut [f64]) + 'a>;
 
 /// How close to a maximum is close enough, as the gain in log-likelihood that an EM step promises.
 #[derive(Clone, Copy)]
@@ -83,29 +85,25 @@ struct Secant {
 }
 
 /// `expect` is the E step; it gives nothing outside the parameter space.
-pub(crate) fn climb<S: EStep>(
+pub(crate) fn climb<'a>(
     mut theta: Vec<f64>,
-    expect: impl Fn(&[f64]) -> Result<Option<S>, Halt>,
+    expect: impl Fn(&[f64]) -> Result<Option<EStep<'a>>, Halt>,
     tolerance: Tolerance,
     job: &Job,
 ) -> Result<Summit, Halt> {
     let expect = |theta: &[f64]| {
         job.check()?;
         let is_finite =
-            |slope: &S| (slope.log_likelihood() + slope.gradient().iter().sum::<f64>()).is_finite();
+            |slope: &EStep| (slope.log_likelihood + slope.gradient.iter().sum::<f64>()).is_finite();
         Ok::<_, Halt>(expect(theta)?.filter(is_finite))
     };
     let Some(mut here) = expect(&theta)? else {
-        return Ok(Summit {
-            theta,
-            log_likelihood: f64::NEG_INFINITY,
-            trace: Vec::new(),
-            converged: false,
-        });
+        let log_likelihood = f64::NEG_INFINITY;
+        return Ok(Summit { theta, log_likelihood, trace: Vec::new(), converged: false });
     };
-    let mut trace = vec![here.log_likelihood()];
+    let mut trace = vec![here.log_likelihood];
     let mut secants = VecDeque::new();
-    let promise = |slope: &S| dot(slope.gradient(), &direction(slope, &VecDeque::new()));
+    let promise = |slope: &EStep| dot(&slope.gradient, &direction(slope, &VecDeque::new()));
     let first_promise = promise(&here);
     while trace.len() <= MOST_ITERATIONS && promise(&here) > tolerance.wanted {
         // Convergence is about linear in the logarithm of what is left to gain.
@@ -134,48 +132,44 @@ pub(crate) fn climb<S: EStep>(
             continue;
         };
         let fall: Vec<f64> =
-            here.gradient().iter().zip(there.gradient()).map(|(a, b)| a - b).collect();
+            here.gradient.iter().zip(&there.gradient).map(|(a, b)| a - b).collect();
         let curvature = dot(&step, &fall);
-        if curvature > 1e-8 * dot(&step, here.gradient()) {
+        if curvature > 1e-8 * dot(&step, &here.gradient) {
             secants.push_front(Secant { step, fall, curvature });
             secants.truncate(MEMORY);
         }
         (theta, here) = (moved, there);
-        trace.push(here.log_likelihood());
+        trace.push(here.log_likelihood);
         let earlier = trace.iter().rev().nth(STALLED_ITERATIONS);
-        let gain = earlier.map_or(f64::INFINITY, |earlier| here.log_likelihood() - earlier);
+        let gain = earlier.map_or(f64::INFINITY, |earlier| here.log_likelihood - earlier);
         let little = (NEXT_TO_NOTHING * theta.len() as f64).min(1e-3 * trace[0].abs());
         if largest_size(&theta) > DRIFTING && gain < little {
-            return Ok(Summit {
-                theta,
-                log_likelihood: here.log_likelihood(),
-                trace,
-                converged: true,
-            });
+            let log_likelihood = here.log_likelihood;
+            return Ok(Summit { theta, log_likelihood, trace, converged: true });
         }
     }
     let converged = promise(&here) <= tolerance.enough;
-    Ok(Summit { theta, log_likelihood: here.log_likelihood(), trace, converged })
+    Ok(Summit { theta, log_likelihood: here.log_likelihood, trace, converged })
 }
 
 /// Near the top the gain drowns in the error of the log-likelihood, but not in that of its slope.
-fn is_uphill<S: EStep>(here: &S, there: &S, step: &[f64], tolerance: Tolerance) -> bool {
-    let (before, after) = (dot(here.gradient(), step), dot(there.gradient(), step));
-    let gain = there.log_likelihood() - here.log_likelihood();
+fn is_uphill(here: &EStep, there: &EStep, step: &[f64], tolerance: Tolerance) -> bool {
+    let (before, after) = (dot(&here.gradient, step), dot(&there.gradient, step));
+    let gain = there.log_likelihood - here.log_likelihood;
     let is_small = gain.abs() <= tolerance.noise && before <= 100.0 * tolerance.noise;
     before > 0.0 && if is_small { after > -0.9 * before } else { gain > 1e-4 * before }
 }
 
 /// `secants` has the newest first.
-fn direction(slope: &impl EStep, secants: &VecDeque<Secant>) -> Vec<f64> {
-    let mut direction = slope.gradient().to_vec();
+fn direction(slope: &EStep, secants: &VecDeque<Secant>) -> Vec<f64> {
+    let mut direction = slope.gradient.to_vec();
     let mut shares = Vec::new();
     for secant in secants {
         let share = dot(&secant.step, &direction) / secant.curvature;
         add_scaled(&mut direction, -share, &secant.fall);
         shares.push(share);
     }
-    slope.precondition(&mut direction);
+    (slope.precondition)(&mut direction);
     for (secant, share) in secants.iter().zip(shares).rev() {
         let taken = dot(&secant.fall, &direction) / secant.curvature;
         add_scaled(&mut direction, share - taken, &secant.step);

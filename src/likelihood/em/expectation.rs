@@ -30,31 +30,6 @@ pub(crate) struct Surface<'a> {
     fineness: Fineness,
 }
 
-pub(super) struct Expectation {
-    log_likelihood: f64,
-    gradient: Vec<f64>,
-    /// The complete-data information of each factor.
-    blocks: Vec<Cholesky>,
-}
-
-impl EStep for Expectation {
-    fn log_likelihood(&self) -> f64 {
-        self.log_likelihood
-    }
-
-    fn gradient(&self) -> &[f64] {
-        &self.gradient
-    }
-
-    fn precondition(&self, mut direction: &mut [f64]) {
-        for block in &self.blocks {
-            let (own, rest) = direction.split_at_mut(block.size());
-            block.solve_in_place(own);
-            direction = rest;
-        }
-    }
-}
-
 struct ExpectedSums {
     log_likelihood: f64,
     gradient: Vec<f64>,
@@ -95,10 +70,8 @@ impl<'a> Surface<'a> {
     ) -> Self {
         let gaps = Gaps::of(network, sample);
         let needs = gaps.iter().map(|gaps| {
-            (
-                gaps.numbers.len(),
-                if gaps.is_normal { integrand } else { integrand.max(Integrand::Smooth) },
-            )
+            let least = if gaps.is_normal { Integrand::Polynomial } else { Integrand::Smooth };
+            (gaps.numbers.len(), integrand.max(least))
         });
         Self { sample, network, rules: rules(sample, needs, fineness), gaps, fineness }
     }
@@ -137,12 +110,8 @@ impl<'a> Surface<'a> {
             out.clear();
             for draw in 0..self.sample.draws() {
                 self.sample.load_drawn(row, draw, &mut out.record);
-                let density = self.network.log_density(
-                    &self.gaps[pattern].varying,
-                    &out.record,
-                    theta,
-                    &mut out.evaluation,
-                );
+                let (varying, spare) = (&self.gaps[pattern].varying, &mut out.evaluation);
+                let density = self.network.log_density(varying, &out.record, theta, spare);
                 out.push(density);
             }
             return normalise(&mut out.chances) - (self.sample.draws() as f64).ln();
@@ -189,11 +158,8 @@ impl<'a> Surface<'a> {
                             sums.gradient[span.start + index] += share * weight * value
                         });
                         if information > 0.0 {
-                            factor.add_information(
-                                &mut spare,
-                                share * information,
-                                &mut sums.blocks[place],
-                            );
+                            let block = &mut sums.blocks[place];
+                            factor.add_information(&mut spare, share * information, block);
                         }
                     }
                     density
@@ -231,7 +197,7 @@ impl<'a> Surface<'a> {
         Ok(total)
     }
 
-    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<Expectation>, Halt> {
+    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<EStep<'_>>, Halt> {
         if self.degenerate(theta, LOG_DEGENERATE).is_some() {
             return Ok(None);
         }
@@ -242,8 +208,13 @@ impl<'a> Surface<'a> {
             block.diag_mut().iter_mut().for_each(|cell| *cell += floor);
             Cholesky::new(block)
         };
-        let blocks = blocks.into_iter().map(root).collect();
-        Ok(Some(Expectation { log_likelihood, gradient, blocks }))
+        let blocks: Vec<Cholesky> = blocks.into_iter().map(root).collect();
+        let precondition = Box::new(move |direction: &mut [f64]| {
+            for (place, block) in blocks.iter().enumerate() {
+                block.solve_in_place(&mut direction[self.network.span(place)]);
+            }
+        });
+        Ok(Some(EStep { log_likelihood, gradient, precondition }))
     }
 
     /// A number whose log residual deviation is below `bound`.
@@ -288,12 +259,8 @@ impl<'a> Surface<'a> {
         for index in 0..starts {
             job.advance("EM", index as u64, starts as u64)?;
             let mut stream = Stream::new(0, Purpose::Start, index);
-            let start = scattered(
-                self.network,
-                &vec![0.0; self.network.width()],
-                index.min(1) as f64,
-                &mut stream,
-            );
+            let (origin, spread) = (vec![0.0; self.network.width()], index.min(1) as f64);
+            let start = scattered(self.network, &origin, spread, &mut stream);
             summits.push(self.climb(start, &if starts > 1 { job.quiet() } else { job.clone() })?);
         }
         // Among climbs that reach the same height the earliest wins, so that rounding cannot choose.

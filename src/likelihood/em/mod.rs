@@ -25,7 +25,7 @@ use crate::likelihood::target::{FilledAnalysis, Integrand, Target};
 use crate::notice::{ModelNotice, ModelReason, Notice, require};
 use crate::question::{Estimate, Method, Scale};
 
-pub(crate) use climb::{EStep, Tolerance, climb};
+pub(crate) use climb::{EStep, Summit, Tolerance, climb};
 pub(crate) use completion::{Gaps, Proposal};
 pub(crate) use expectation::{Surface, scattered};
 pub(crate) use quadrature::Fineness;
@@ -107,19 +107,11 @@ fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Ha
             warnings.push(ModelNotice::SecondPeak { term: estimate.term.clone(), value }.into());
         }
     }
-    let variables = network
-        .factors
-        .iter()
-        .map(|factor| factor.node)
-        .filter(|&node| node < target.sample.variables.len());
-    // Refining the rule shifts the computed log-likelihood a little, which would read as a fall.
-    let trace = in_units(&maximum.summit.trace, variables, target);
-    let report = EmReport {
-        log_likelihood_trace: trace,
-        starts: maximum.starts,
-        exact: fine.is_exact(),
-        terms,
-    };
+    let nodes = network.factors.iter().map(|factor| factor.node);
+    let variables = nodes.filter(|&node| node < target.sample.variables.len());
+    let log_likelihood_trace = in_units(&maximum.summit.trace, variables, target);
+    let (starts, exact) = (maximum.starts, fine.is_exact());
+    let report = EmReport { log_likelihood_trace, starts, exact, terms };
     Ok(EmFit { estimates, report, warnings })
 }
 

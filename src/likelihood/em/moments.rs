@@ -8,44 +8,6 @@ use crate::job::{Halt, Job};
 use crate::likelihood::matrix::{cells_mut, mirrored, row_of, times, zeros};
 use crate::likelihood::model::{Group, LOG_ROOT_TWO_PI, NormalModel};
 
-struct Moments<'m> {
-    model: &'m NormalModel<'m>,
-    covariance: Array2<f64>,
-    log_likelihood: f64,
-    gradient: Vec<f64>,
-}
-
-impl EStep for Moments<'_> {
-    fn log_likelihood(&self) -> f64 {
-        self.log_likelihood
-    }
-
-    fn gradient(&self) -> &[f64] {
-        &self.gradient
-    }
-
-    fn precondition(&self, direction: &mut [f64]) {
-        let (width, size) = (self.model.terms.width(), self.covariance.nrows());
-        let mixed = |rows: &[f64], length: usize| -> Vec<f64> {
-            let mut mixed = vec![0.0; rows.len()];
-            for (outcome, sum) in mixed.chunks_exact_mut(length).enumerate() {
-                let shares = rows.chunks_exact(length).zip(row_of(&self.covariance, outcome));
-                shares.for_each(|(row, &share)| add_scaled(sum, share, row));
-            }
-            mixed
-        };
-        let (coefficients, covariance) = direction.split_at_mut(width * size);
-        coefficients.copy_from_slice(&mixed(coefficients, width));
-        coefficients.chunks_exact_mut(width).for_each(|own| self.model.gram.solve_in_place(own));
-        let half = mixed(covariance, size);
-        for (a, b) in pairs(size) {
-            let value =
-                2.0 * dot(&half[a * size..][..size], row_of(&self.covariance, b)) / self.model.mass;
-            (covariance[a * size + b], covariance[b * size + a]) = (value, value);
-        }
-    }
-}
-
 /// A group's sums under given parameters, with u = precision · residual.
 struct GroupSums {
     log_likelihood: f64,
@@ -56,6 +18,27 @@ struct GroupSums {
 }
 
 impl NormalModel<'_> {
+    /// Divides by the complete-data information where the outcomes have the covariance `spread`.
+    fn precondition(&self, spread: &Array2<f64>, direction: &mut [f64]) {
+        let (width, size) = (self.terms.width(), spread.nrows());
+        let mixed = |rows: &[f64], length: usize| -> Vec<f64> {
+            let mut mixed = vec![0.0; rows.len()];
+            for (outcome, sum) in mixed.chunks_exact_mut(length).enumerate() {
+                let shares = rows.chunks_exact(length).zip(row_of(spread, outcome));
+                shares.for_each(|(row, &share)| add_scaled(sum, share, row));
+            }
+            mixed
+        };
+        let (coefficients, covariance) = direction.split_at_mut(width * size);
+        coefficients.copy_from_slice(&mixed(coefficients, width));
+        coefficients.chunks_exact_mut(width).for_each(|own| self.gram.solve_in_place(own));
+        let half = mixed(covariance, size);
+        for (a, b) in pairs(size) {
+            let value = 2.0 * dot(&half[a * size..][..size], row_of(spread, b)) / self.mass;
+            (covariance[a * size + b], covariance[b * size + a]) = (value, value);
+        }
+    }
+
     fn all(&self) -> Vec<usize> {
         (0..self.outcomes.len()).collect()
     }
@@ -77,7 +60,7 @@ impl NormalModel<'_> {
         GroupSums { log_likelihood, precision, with_predictors, squares }
     }
 
-    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<Moments<'_>>, Halt> {
+    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<EStep<'_>>, Halt> {
         if self.degenerate(theta, 1e-5).is_some() {
             return Ok(None);
         }
@@ -95,7 +78,8 @@ impl NormalModel<'_> {
             }
         }
         let covariance = self.covariance(theta, &self.all());
-        Ok(Some(Moments { model: self, covariance, log_likelihood, gradient }))
+        let precondition = Box::new(move |step: &mut [f64]| self.precondition(&covariance, step));
+        Ok(Some(EStep { log_likelihood, gradient, precondition }))
     }
 
     /// An outcome whose deviation, given the earlier ones, is below `bound`.
@@ -128,18 +112,14 @@ impl NormalModel<'_> {
             let gram = mirrored(&self.products_of([group]));
             let w = mirrored(&squares) - 0.5 * group.mass * &k;
             for index in (0..first).filter(|index| group.seen.contains(&(index / width))) {
-                let blocks = cells[index * length..][..length]
-                    .chunks_mut(width)
-                    .zip(row_of(&k, index / width));
-                blocks.for_each(|(block, &share)| {
-                    add_scaled(block, share, row_of(&gram, index % width))
-                });
+                let blocks = cells[index * length..][..length].chunks_mut(width);
+                for (block, &share) in blocks.zip(row_of(&k, index / width)) {
+                    add_scaled(block, share, row_of(&gram, index % width));
+                }
             }
-            for (index, &(s, t)) in pairs
-                .iter()
-                .enumerate()
-                .filter(|(_, (s, t))| group.seen.contains(s) && group.seen.contains(t))
-            {
+            let are_seen =
+                |(s, t): &(usize, usize)| group.seen.contains(s) && group.seen.contains(t);
+            for (index, &(s, t)) in pairs.iter().enumerate().filter(|it| are_seen(it.1)) {
                 let (with_coefficients, with_pairs) =
                     cells[(first + index) * length..][..length].split_at_mut(first);
                 for (outcome, block) in with_coefficients.chunks_exact_mut(width).enumerate() {

@@ -1,13 +1,11 @@
 //! Points and weights that stand in for a standard normal law.
 
-use std::f64::consts::{PI, SQRT_2};
-use std::num::NonZeroUsize;
+use std::f64::consts::SQRT_2;
 
-use gauss_quad::GaussHermite;
 use statrs::function::erf::erfc_inv;
 
 use crate::fit::random::{Purpose, Stream};
-use crate::fit::{Cholesky, add_outer, dot};
+use crate::fit::{Cholesky, add_outer, dot, gauss_hermite};
 use crate::likelihood::matrix::zeros;
 use crate::likelihood::model::LOG_ROOT_TWO_PI;
 use crate::likelihood::target::Integrand;
@@ -112,27 +110,9 @@ fn product_rule(dimensions: usize, order: usize) -> Vec<Abscissa> {
     points.into_iter().map(|(at, weight)| point(at, weight)).collect()
 }
 
-/// Nodes and weights for the standard normal law. The crate's are for the kernel exp(−x²).
-fn gauss_hermite(order: usize) -> Vec<(f64, f64)> {
-    let rule = NonZeroUsize::new(order).map(GaussHermite::new).into_iter().flatten();
-    rule.map(|(node, weight)| (SQRT_2 * node, weight / PI.sqrt())).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn hermite_rules_have_the_normal_moments() {
-        for order in [3, 4, 5, 6, 7, 9, 15] {
-            let nodes = gauss_hermite(order);
-            assert_eq!(nodes.len(), order);
-            for (power, moment) in [(0, 1.0), (1, 0.0), (2, 1.0), (4, 3.0)] {
-                let sum: f64 = nodes.iter().map(|(node, weight)| weight * node.powi(power)).sum();
-                assert!((sum - moment).abs() < 1e-12, "order {order}, power {power}: {sum}");
-            }
-        }
-    }
 
     #[test]
     fn scattered_rules_have_unit_covariance_and_the_right_tails() {

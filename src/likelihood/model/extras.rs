@@ -88,11 +88,8 @@ impl Extras {
         for (_, feature) in sample.inputs[node].curve_columns().iter().flat_map(|it| &it.factors) {
             if let Feature::Curve { knots, .. } = feature {
                 let knots = knots.map(|knot| (knot - centre) / scale);
-                bends.extend(levels.iter().map(|&within| Bend {
-                    node,
-                    form: BendForm::Curve(knots),
-                    within,
-                }));
+                let form = BendForm::Curve(knots);
+                bends.extend(levels.iter().map(|&within| Bend { node, form, within }));
             }
         }
         Self { interactions: Vec::new(), bends }
@@ -108,10 +105,8 @@ impl Extras {
             }
             _ => None,
         };
-        Self {
-            interactions: Vec::new(),
-            bends: sample.inputs[node].step_columns().iter().filter_map(step).collect(),
-        }
+        let bends = sample.inputs[node].step_columns().iter().filter_map(step).collect();
+        Self { interactions: Vec::new(), bends }
     }
 
     pub(crate) fn add(&mut self, other: &Self) {

@@ -211,11 +211,10 @@ pub(crate) fn of_node(
     let linear = || extras.after_main_effects(sample, parents);
     match sample.node_levels(node) {
         None => NodeFactor::normal(node, linear()),
-        Some(classes) => NodeFactor::multinomial(
-            node,
-            classes,
-            &table(sample, parents, classes, tables).unwrap_or_else(linear),
-        ),
+        Some(classes) => {
+            let terms = table(sample, parents, classes, tables).unwrap_or_else(linear);
+            NodeFactor::multinomial(node, classes, &terms)
+        }
     }
 }
 
@@ -225,10 +224,8 @@ pub(crate) fn of_response(
     extras: &Extras,
     tables: TableUse,
 ) -> NodeFactor {
-    NodeFactor {
-        previous: response.previous,
-        ..of_node(sample, response.node, &response.parents, extras, tables)
-    }
+    let factor = of_node(sample, response.node, &response.parents, extras, tables);
+    NodeFactor { previous: response.previous, ..factor }
 }
 
 /// The `icin` model: the log odds of a pattern against a complete row add up one term for each
@@ -257,12 +254,8 @@ pub(crate) fn of_patterns(sample: &CodedSample, tables: TableUse) -> Result<Node
         };
         let first = width;
         width = width.saturating_add(terms.width());
-        blocks.push(ClassBlock {
-            terms,
-            classes: (0..patterns.len()).filter(holds).collect(),
-            first,
-            stride: 1,
-        });
+        let classes = (0..patterns.len()).filter(holds).collect();
+        blocks.push(ClassBlock { terms, classes, first, stride: 1 });
     }
     let law = NodeLaw::Classes { count: patterns.len(), blocks };
     Ok(NodeFactor { node: sample.pattern_node(), law, previous: None, width })

@@ -70,12 +70,8 @@ impl Evaluation {
 
 impl NodeFactor {
     pub(crate) fn normal(node: usize, terms: Terms) -> Self {
-        Self {
-            node,
-            width: terms.width().saturating_add(1),
-            law: NodeLaw::Normal(terms),
-            previous: None,
-        }
+        let width = terms.width().saturating_add(1);
+        Self { node, width, law: NodeLaw::Normal(terms), previous: None }
     }
 
     /// Each class against the first, all on the same terms.
@@ -109,9 +105,7 @@ impl NodeFactor {
     }
 
     pub(crate) fn parents(&self) -> Vec<usize> {
-        let parents: Vec<usize> =
-            self.terms().into_iter().flat_map(Terms::nodes).sorted_unstable().dedup().collect();
-        parents
+        self.terms().into_iter().flat_map(Terms::nodes).sorted_unstable().dedup().collect()
     }
 
     /// Whether it depends, in this record, on any of `nodes`.

@@ -62,14 +62,8 @@ impl<'a> NormalModel<'a> {
         job: &Job,
     ) -> Result<Self, Halt> {
         let length = terms.width() + outcomes.len();
-        let mut model = Self {
-            sample,
-            outcomes,
-            terms,
-            groups: Vec::new(),
-            gram: Cholesky::default(),
-            mass: 0.0,
-        };
+        let (groups, gram) = Default::default();
+        let mut model = Self { sample, outcomes, terms, groups, gram, mass: 0.0 };
         let mut values = vec![0.0; length];
         for pattern in &sample.patterns {
             let is_seen = |&place: &usize| !pattern.missing.contains(&model.outcomes[place]);

@@ -1,7 +1,6 @@
 //! The rows of a frame as the models read them: numbers standardised, categories as codes.
 
 use std::collections::HashMap;
-use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -125,11 +124,8 @@ impl<'a> CodedSample<'a> {
             missing.extend((0..width).filter(|place| cells[row * width + place].is_nan()));
             let place = places.get(&missing).copied().unwrap_or_else(|| {
                 places.insert(missing.clone(), patterns.len());
-                patterns.push(PatternRows {
-                    missing: missing.clone(),
-                    rows: Vec::new(),
-                    people: 0.0,
-                });
+                let missing = missing.clone();
+                patterns.push(PatternRows { missing, rows: Vec::new(), people: 0.0 });
                 patterns.len() - 1
             });
             patterns[place].rows.push(row);
@@ -149,11 +145,8 @@ impl<'a> CodedSample<'a> {
             for (place, variable) in
                 self.variables.iter().enumerate().filter(|(_, it)| it.is_partial())
             {
-                encode(
-                    copy.input(&variable.name)?,
-                    false,
-                    cells.iter_mut().skip(place).step_by(self.variables.len()),
-                );
+                let column = cells.iter_mut().skip(place).step_by(self.variables.len());
+                encode(copy.input(&variable.name)?, false, column);
             }
             self.draws.push(cells);
         }
@@ -286,14 +279,10 @@ impl<'a> CodedSample<'a> {
         work: impl Fn(&mut dyn Iterator<Item = usize>) -> T + Sync,
     ) -> Result<Vec<T>, Halt> {
         let size = self.rows().div_ceil(MOST_CHUNKS).max(128);
-        let chunks: Vec<Range<usize>> = (0..self.rows())
-            .step_by(size)
-            .map(|start| start..self.rows().min(start + size))
-            .collect();
-        let results = chunks
-            .into_par_iter()
-            .map(|rows| work(&mut rows.take_while(|_| job.check().is_ok())))
-            .collect();
+        let chunks = (0..self.rows()).into_par_iter().step_by(size);
+        let chunks = chunks.map(|start| start..self.rows().min(start + size));
+        let results =
+            chunks.map(|rows| work(&mut rows.take_while(|_| job.check().is_ok()))).collect();
         job.check()?;
         Ok(results)
     }

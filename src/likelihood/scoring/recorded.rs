@@ -116,15 +116,11 @@ impl PatternScorer<'_> {
                 let optional: Vec<Vec<&[f64]>> = nodes.map(|node| slices(&effects[node])).collect();
                 let logistic =
                     Logistic { outcomes: &effects[node][0], rows, masses: sample.masses };
-                let (fit, chosen, parameters) = logistic.select(
-                    &[slices(&forced_columns), slices(groups)].concat(),
-                    &optional,
-                    sample.people().ln(),
-                );
-                let chosen = chosen
-                    .into_iter()
-                    .filter_map(|block| Some((*open.get(block)?, variable)))
-                    .collect();
+                let fixed = [slices(&forced_columns), slices(groups)].concat();
+                let (fit, chosen, parameters) =
+                    logistic.select(&fixed, &optional, sample.people().ln());
+                let arrow = |block| Some((*open.get(block)?, variable));
+                let chosen = chosen.into_iter().filter_map(arrow).collect();
                 PatternScore { log_likelihood: fit.log_likelihood, parameters, chosen }
             };
             // Whoever has missed all the others is in the file only by having the last.
@@ -141,18 +137,13 @@ impl PatternScorer<'_> {
                     *outcomes.entry(so_far[row]).or_default() |=
                         1 << u8::from(self.misses(row, variable))
                 });
-                let mut mixed: Vec<u64> = outcomes
-                    .iter()
-                    .filter(|(_, seen)| **seen == 3)
-                    .map(|(&start, _)| start)
-                    .collect();
-                mixed.sort_unstable();
+                let mixed = outcomes.iter().filter(|it| *it.1 == 3).map(|it| it.0).sorted();
                 let group =
                     |start: &u64| so_far.iter().map(|own| f64::from(own == start)).collect();
                 let rows = Rows::all(sample.rows()).filter(|row| outcomes[&so_far[row]] == 3);
                 let free = match rows.is_empty() {
                     true => PatternScore::default(),
-                    false => fit(&rows, &Vec::from_iter(mixed[1..].iter().map(group)), &[]),
+                    false => fit(&rows, &Vec::from_iter(mixed.skip(1).map(group)), &[]),
                 };
                 own = own.better(Some(free), sample);
             }
@@ -206,13 +197,8 @@ impl PatternScorer<'_> {
                 Vec::from_iter(causes.iter().flat_map(|&cause| slices(&effects[cause])))
             };
             let optional: Vec<_> = open.iter().map(|&cause| slices(&effects[cause])).collect();
-            let picked = logistic
-                .select(
-                    &[vec![&ones[..]], columns(&used)].concat(),
-                    &optional,
-                    sample.people().ln(),
-                )
-                .1;
+            let fixed = [vec![&ones[..]], columns(&used)].concat();
+            let picked = logistic.select(&fixed, &optional, sample.people().ln()).1;
             for cause in picked.into_iter().map(|block| open[block]) {
                 chosen.extend(arrows.iter().filter(|it| it.0 == cause));
                 used.push(cause);
@@ -230,12 +216,8 @@ impl PatternScorer<'_> {
             offers.push(Offer { rows: as_rows(&pattern.rows), columns, first, scale });
         }
         let model = Offers { sample, complete: as_rows(&complete.rows), offers };
-        let summit = climb(
-            start,
-            |theta| Ok(Some(model.slope(theta))),
-            Tolerance::rough(sample.people()),
-            &job.quiet(),
-        )?;
+        let tolerance = Tolerance::rough(sample.people());
+        let summit = climb(start, |theta| Ok(Some(model.slope(theta))), tolerance, &job.quiet())?;
         chosen.sort_unstable();
         chosen.dedup();
         let parameters = model.offers.iter().map(|offer| offer.scale.rank()).sum();
@@ -258,14 +240,8 @@ struct Offers<'a> {
     offers: Vec<Offer<'a>>,
 }
 
-struct OfferStep<'a> {
-    model: &'a Offers<'a>,
-    log_likelihood: f64,
-    gradient: Vec<f64>,
-}
-
 impl Offers<'_> {
-    fn slope(&self, theta: &[f64]) -> OfferStep<'_> {
+    fn slope(&self, theta: &[f64]) -> EStep<'_> {
         let (masses, mut gradient) = (self.sample.masses, vec![0.0; theta.len()]);
         let mut shares: Vec<f64> = self.offers.iter().map(|offer| theta[offer.first]).collect();
         normalise(&mut shares);
@@ -282,12 +258,8 @@ impl Offers<'_> {
         let declined: Vec<Vec<f64>> = self.offers.iter().zip(&shares).map(declined).collect();
         let chances: Vec<f64> =
             (0..self.complete.len()).map(|at| declined.iter().map(|own| own[at]).sum()).collect();
-        let mut log_likelihood: f64 = self
-            .complete
-            .indices()
-            .zip(&chances)
-            .map(|(row, chance)| masses.mass(row) * chance.ln())
-            .sum();
+        let complete = self.complete.indices().zip(&chances);
+        let mut log_likelihood: f64 = complete.map(|(row, it)| masses.mass(row) * it.ln()).sum();
         for ((offer, share), declined) in self.offers.iter().zip(&shares).zip(&declined) {
             // A row's people who were made this offer, and what they add to the slope in its log odds.
             let mut add = |row: usize, offered: f64, residual: f64| {
@@ -309,23 +281,12 @@ impl Offers<'_> {
             }
             gradient[offer.first] -= self.sample.people() * share;
         }
-        OfferStep { model: self, log_likelihood, gradient }
-    }
-}
-
-impl EStep for OfferStep<'_> {
-    fn log_likelihood(&self) -> f64 {
-        self.log_likelihood
-    }
-
-    fn gradient(&self) -> &[f64] {
-        &self.gradient
-    }
-
-    fn precondition(&self, direction: &mut [f64]) {
-        direction[0] *= 4.0 / self.model.sample.people();
-        for offer in &self.model.offers {
-            offer.scale.solve_in_place(&mut direction[offer.first..][..offer.columns.len()]);
-        }
+        let precondition = Box::new(|direction: &mut [f64]| {
+            direction[0] *= 4.0 / self.sample.people();
+            for offer in &self.offers {
+                offer.scale.solve_in_place(&mut direction[offer.first..][..offer.columns.len()]);
+            }
+        });
+        EStep { log_likelihood, gradient, precondition }
     }
 }

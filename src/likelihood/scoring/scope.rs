@@ -49,22 +49,14 @@ impl ScoreScope {
         // The empty pattern is clearly absent only when chance alone would have given several rows of it.
         let is_truncated =
             truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= LEAST_TESTED_ROWS);
-        Ok(Self {
-            frame: frame.clone(),
-            adds_terms,
-            is_truncated,
-            copies: Vec::new(),
-            expected_empty_rows,
-        })
+        let (frame, copies) = (frame.clone(), Vec::new());
+        Ok(Self { frame, adds_terms, is_truncated, copies, expected_empty_rows })
     }
 
     /// With imputations in place of the sum over missing values.
     pub(crate) fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
-        let copies = imputer
-            .draws(COPIES, job)?
-            .iter()
-            .map(|draw| imputer.filled(draw, |_, _| true))
-            .collect();
+        let draws = imputer.draws(COPIES, job)?;
+        let copies = draws.iter().map(|draw| imputer.filled(draw, |_, _| true)).collect();
         Ok(Self { frame: imputer.units.clone(), copies, ..self })
     }
 

@@ -12,7 +12,7 @@ use crate::fit::thresholds::LEAST_TESTED_ROWS;
 use crate::fit::{chi_squared_p, largest_size};
 use crate::graph::Graph;
 use crate::job::{Halt, Job, locked};
-use crate::likelihood::em::{Fineness, Surface};
+use crate::likelihood::em::{Fineness, Summit, Surface};
 use crate::likelihood::model::{
     CodedSample, Extras, IndicatorModel, Network, NodeFactor, NodeLaw, Structure, TableUse, Terms,
     checked, of_node, of_patterns, of_response,
@@ -27,13 +27,6 @@ const MOST_EXACT_WORK: f64 = 1.5e8;
 /// With more partly missing variables than this, a fit takes some thirty times as many steps.
 const FEW_PARTIAL: usize = 4;
 
-/// The maximum of some factors that share no missing value with the rest.
-#[derive(Clone)]
-struct PartFit {
-    log_likelihood: f64,
-    theta: Vec<f64>,
-}
-
 /// A node, the visit before it, and its parents.
 type FactorKey = (usize, Option<usize>, Vec<usize>);
 
@@ -44,7 +37,7 @@ pub(crate) struct Scorer<'a> {
     /// For each node, the further terms that it has whenever their variables are its parents.
     extras: Vec<Extras>,
     /// Thorough fits. Many graphs share a part.
-    parts: Mutex<HashMap<Vec<FactorKey>, PartFit>>,
+    parts: Mutex<HashMap<Vec<FactorKey>, Summit>>,
 }
 
 impl<'a> Scorer<'a> {
@@ -56,10 +49,8 @@ impl<'a> Scorer<'a> {
         let variables: Vec<usize> = (0..sample.variables.len()).collect();
         let mut extras = vec![Extras::default(); sample.record_width()];
         for variable in sample.partial().into_iter().filter(|_| scope.adds_terms) {
-            for node in [variable, sample.indicator_node(variable)]
-                .into_iter()
-                .skip(usize::from(!scope.is_exact()))
-            {
+            let nodes = [variable, sample.indicator_node(variable)];
+            for &node in &nodes[usize::from(!scope.is_exact())..] {
                 extras[node] = Extras::found(&sample, node, &variables, job)?;
             }
         }
@@ -95,10 +86,8 @@ impl<'a> Scorer<'a> {
         if let Some(score) = self.recorded(structure, |_| Vec::new(), job)? {
             return Ok(sample.bic(score.log_likelihood, score.parameters));
         } else if structure.is_icin {
-            let each = sample
-                .patterns
-                .iter()
-                .map(|pattern| pattern.people * (pattern.people / sample.people()).ln());
+            let people = sample.patterns.iter().map(|pattern| pattern.people);
+            let each = people.map(|people| people * (people / sample.people()).ln());
             return Ok(sample.bic(each.sum(), sample.patterns.len() - 1));
         }
         let bare = |mut response: IndicatorModel| {
@@ -146,12 +135,11 @@ impl<'a> Scorer<'a> {
             let surface =
                 Surface::new(&self.sample, network, Integrand::Polynomial, Fineness::Rough)?;
             let summit = surface.climb(network.factors.iter().flat_map(start).collect(), job)?;
-            let summit = if summit.converged {
-                surface.accept(summit)?
+            if summit.converged {
+                surface.accept(summit)
             } else {
-                surface.maximise(job)?.summit
-            };
-            Ok(PartFit { log_likelihood: summit.log_likelihood, theta: summit.theta })
+                Ok(surface.maximise(job)?.summit)
+            }
         };
         self.score(graph, quick, job)
     }
@@ -175,12 +163,9 @@ impl<'a> Scorer<'a> {
         Ok(self.factors(&structure).map_or(f64::INFINITY, work))
     }
 
-    fn thorough(&self, network: &Network, job: &Job) -> Result<PartFit, Halt> {
-        let key: Vec<_> = network
-            .factors
-            .iter()
-            .map(|factor| (factor.node, factor.previous, factor.parents()))
-            .collect();
+    fn thorough(&self, network: &Network, job: &Job) -> Result<Summit, Halt> {
+        let key = |factor: &NodeFactor| (factor.node, factor.previous, factor.parents());
+        let key: Vec<FactorKey> = network.factors.iter().map(key).collect();
 
         if let Some(part) = locked(&self.parts).get(&key) {
             return Ok(part.clone());
@@ -198,9 +183,8 @@ impl<'a> Scorer<'a> {
             let nearer = surface(Fineness::Coarse)?.climb(near, job)?.theta;
             fine.accept(fine.climb(nearer, job)?)?
         };
-        let part = PartFit { log_likelihood: summit.log_likelihood, theta: summit.theta };
-        locked(&self.parts).insert(key, part.clone());
-        Ok(part)
+        locked(&self.parts).insert(key, summit.clone());
+        Ok(summit)
     }
 
     /// The factors that missing values tie together, and those that stand alone.
@@ -225,10 +209,8 @@ impl<'a> Scorer<'a> {
         let (joint, alone): (Vec<_>, Vec<_>) =
             factors.into_iter().partition(|(_, is_tied)| *is_tied);
         let alone = alone.into_iter().map(|(factor, _)| checked(Network::new(vec![factor])));
-        Ok((
-            self.tied(joint.into_iter().map(|(factor, _)| factor).collect())?,
-            alone.collect::<Result<_, _>>()?,
-        ))
+        let joint = self.tied(joint.into_iter().map(|(factor, _)| factor).collect())?;
+        Ok((joint, alone.collect::<Result<_, _>>()?))
     }
 
     fn node_fit(&self, factor: &NodeFactor, theta: &[f64]) -> NodeFit {
@@ -244,7 +226,7 @@ impl<'a> Scorer<'a> {
     fn score(
         &self,
         graph: &Graph,
-        fit_joint: impl Fn(&Network) -> Result<PartFit, Halt>,
+        fit_joint: impl Fn(&Network) -> Result<Summit, Halt>,
         job: &Job,
     ) -> Result<GraphFit, Halt> {
         let (structure, sample) = (Structure::of(graph), &self.sample);
@@ -308,30 +290,22 @@ impl<'a> Scorer<'a> {
             * always.map(|(&levels, _)| levels as f64).product::<f64>();
         let cells: f64 = if sample.is_monotone() {
             let seen = |missing: &[usize]| {
-                (0..levels.len())
-                    .filter(|place| !missing.contains(place))
-                    .map(|place| levels[place] as f64)
-                    .product::<f64>()
+                let places = (0..levels.len()).filter(|place| !missing.contains(place));
+                places.map(|place| levels[place] as f64).product::<f64>()
             };
             sample.patterns.iter().map(|pattern| seen(&pattern.missing)).sum()
         } else {
-            levels
-                .iter()
-                .zip(&sample.variables)
-                .map(|(&levels, variable)| levels as f64 + f64::from(variable.is_partial()))
-                .product::<f64>()
+            let each = levels.iter().zip(&sample.variables);
+            each.map(|(&levels, it)| levels as f64 + f64::from(it.is_partial())).product::<f64>()
                 - empty
         };
         let mut counts = BTreeMap::<Vec<u64>, f64>::new();
         for row in 0..sample.rows() {
-            *counts
-                .entry(sample.row(row).iter().map(|cell| cell.to_bits()).collect())
-                .or_default() += sample.masses.count(row);
+            let cells = sample.row(row).iter().map(|cell| cell.to_bits()).collect();
+            *counts.entry(cells).or_default() += sample.masses.count(row);
         }
-        Some((
-            counts.values().map(|count| count * (count / sample.people()).ln()).sum(),
-            cells - 1.0,
-        ))
+        let best = counts.values().map(|count| count * (count / sample.people()).ln()).sum();
+        Some((best, cells - 1.0))
     }
 }
 
@@ -349,9 +323,8 @@ impl ScoreScope {
         let (mut plain, mut seen) = (self.clone(), HashSet::new());
         plain.adds_terms = false;
         for graph in graphs.into_iter().filter(|graph| seen.insert(graph.to_line())) {
-            let work = Halt::split(
-                Scorer::new(graph, &plain, job).and_then(|scorer| scorer.exact_work(graph)),
-            )?;
+            let scorer = Scorer::new(graph, &plain, job);
+            let work = Halt::split(scorer.and_then(|scorer| scorer.exact_work(graph)))?;
             // Among many variables, some pattern that an exact score needs is sure never to occur.
             let is_too_much = match graph.partial().len() {
                 ..=FEW_PARTIAL => work.is_ok_and(|work| work > MOST_EXACT_WORK),

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use itertools::{Itertools, iproduct};
 use rayon::prelude::*;
 
 use super::graph_fit::GraphFit;
@@ -60,9 +61,7 @@ pub(crate) struct Ranking {
 impl Space {
     /// `base` must have an identified full law.
     pub(crate) fn new(base: Graph, forbidden: &[Edge], frame: &Frame) -> Result<Self, Halt> {
-        let is_missing = |&node: &NodeId| {
-            frame.input(base.name(node)).is_ok_and(|input| input.column.missing() > 0)
-        };
+        let is_missing = |&node: &NodeId| frame.has_gaps(base.name(node));
         let partial: NodeSet = base.partial().iter().filter(is_missing).collect();
         let pairs: Vec<(NodeId, NodeId)> =
             partial.iter().filter_map(|node| Some((node, base.indicator_of(node)?))).collect();
@@ -77,16 +76,9 @@ impl Space {
                 (base.variables() - partial).iter().map(|from| options(&[from], indicator)),
             );
             for &(other, its_indicator) in &pairs[..place] {
-                let (there, back) = (
-                    options(&[variable, indicator], its_indicator),
-                    options(&[other, its_indicator], indicator),
-                );
-                choices.push(
-                    there
-                        .iter()
-                        .flat_map(|a| back.iter().map(move |b| [&a[..], b].concat()))
-                        .collect(),
-                );
+                let there = options(&[variable, indicator], its_indicator);
+                let back = options(&[other, its_indicator], indicator);
+                choices.push(iproduct!(&there, &back).map(|(a, b)| [&a[..], b].concat()).collect());
             }
         }
         Self { base, choices: Vec::new(), is_dropout: false }.among(choices)
@@ -115,23 +107,12 @@ impl Space {
     }
 
     fn graph(&self, candidate: &[usize]) -> Option<Graph> {
-        self.with(
-            self.choices
-                .iter()
-                .zip(candidate)
-                .flat_map(|(options, &taken)| options[taken].iter().copied()),
-        )
+        let taken = self.choices.iter().zip(candidate).flat_map(|(options, &it)| &options[it]);
+        self.with(taken.copied())
     }
 
     fn all(&self) -> Vec<Candidate> {
-        self.choices.iter().fold(vec![Vec::new()], |partial, options| {
-            partial
-                .iter()
-                .flat_map(|start| {
-                    (0..options.len()).map(move |taken| [&start[..], &[taken]].concat())
-                })
-                .collect()
-        })
+        self.choices.iter().map(|options| 0..options.len()).multi_cartesian_product().collect()
     }
 
     /// Takes the option that `pick` names at each choice, unless that makes the graph illegal.
@@ -152,10 +133,8 @@ impl Space {
             edges.iter().filter(|edge| self.base.role(edge.from).is_variable()).count()
         };
         self.assemble(|options| {
-            (0..options.len())
-                .rev()
-                .max_by_key(|&taken| from_variables(&options[taken]))
-                .unwrap_or(0)
+            let latest_first = (0..options.len()).rev();
+            latest_first.max_by_key(|&taken| from_variables(&options[taken])).unwrap_or(0)
         })
     }
 
@@ -206,10 +185,9 @@ impl Space {
                 self.assemble(|options| stream.below(options.len()))
             }));
             let count = origins.len();
-            origins
-                .into_iter()
-                .enumerate()
-                .try_for_each(|(index, origin)| walk.descend(origin, index, count))?;
+            for (index, origin) in origins.into_iter().enumerate() {
+                walk.descend(origin, index, count)?;
+            }
             starts = Some(count);
         }
         walk.conclude(wanted, starts)
@@ -225,10 +203,8 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn bic(&self, candidate: &Candidate) -> f64 {
-        self.fits
-            .get(candidate)
-            .and_then(|fit| fit.as_ref().ok())
-            .map_or(f64::INFINITY, |fit| fit.bic)
+        let fit = self.fits.get(candidate).and_then(|fit| fit.as_ref().ok());
+        fit.map_or(f64::INFINITY, |fit| fit.bic)
     }
 
     /// Fits the legal candidates that are new, quickly, starting from the fit of `near`.
@@ -264,11 +240,8 @@ impl Walk<'_> {
             if unchanged == count {
                 break;
             }
-            self.job.advance(
-                "Searching",
-                (start * count + unchanged) as u64,
-                (starts * count) as u64,
-            )?;
+            let done = start * count + unchanged;
+            self.job.advance("Searching", done as u64, (starts * count) as u64)?;
             let taking = |taken| [&current[..place], &[taken], &current[place + 1..]].concat();
             let neighbours: Vec<Candidate> =
                 (0..self.space.choices[place].len()).map(taking).collect();
@@ -294,11 +267,8 @@ impl Walk<'_> {
             within(GOOD_FIT + SCREENING_SLACK).min(MOST_FINALISTS).max(wanted).min(screened.len());
         let (done, quiet) = (AtomicU64::new(0), self.job.quiet());
         let refit = |graph: Graph| {
-            self.job.advance(
-                "Fitting the best graphs",
-                done.fetch_add(1, Ordering::Relaxed),
-                count as u64,
-            )?;
+            let done = done.fetch_add(1, Ordering::Relaxed);
+            self.job.advance("Fitting the best graphs", done, count as u64)?;
             Ok(Halt::split(self.scorer.fit(&graph, &quiet))?.map(|fit| (graph, fit)))
         };
         let finalists = screened[..count].par_iter().filter_map(|it| self.space.graph(it));
@@ -310,13 +280,7 @@ impl Walk<'_> {
         require!(!ranked.is_empty(), ModelReason::NoGraphFitted(failure.map(Box::new)));
         ranked.sort_by(|a, b| a.1.bic.total_cmp(&b.1.bic));
         let unfitted = self.fits.len() - screened.len() + count - ranked.len();
-        Ok(Ranking {
-            ranked,
-            tried: self.fits.len(),
-            unfitted,
-            failure,
-            starts,
-            is_cut_short: within(GOOD_FIT) > count,
-        })
+        let (tried, is_cut_short) = (self.fits.len(), within(GOOD_FIT) > count);
+        Ok(Ranking { ranked, tried, unfitted, failure, starts, is_cut_short })
     }
 }

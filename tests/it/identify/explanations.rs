@@ -93,6 +93,7 @@ fn each_front_end_spells_the_switch_of_reading() {
 fn a_contradiction_follows_the_verdict_that_it_weakens() {
     let mut answer = asked("x -> y; R_y", "y", &["x"]);
     answer.contradict(Contradiction {
+        is_plain_mean: false,
         edges: vec!["x -> R_y".into()],
         term: "x".into(),
         as_drawn: 1.0,
