@@ -3,7 +3,6 @@
 use anyhow::Result;
 
 use super::{Asked, Dispersion, Equation, Score, Traits, regression};
-
 use crate::question::{Estimand, Frame, Scale};
 
 #[derive(Debug)]
