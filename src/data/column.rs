@@ -164,7 +164,7 @@ fn only<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
     values.all(|value| value == first).then_some(first)
 }
 
-fn drop_unused_levels(codes: &mut [u16], levels: &[String]) -> Vec<String> {
+pub(crate) fn drop_unused_levels(codes: &mut [u16], levels: &[String]) -> Vec<String> {
     let mut new_codes = vec![MISSING_CODE; levels.len()];
     for &code in codes.iter().filter(|&&code| code != MISSING_CODE) {
         new_codes[usize::from(code)] = 0;

@@ -23,7 +23,7 @@ mod summary;
 mod table;
 mod write;
 
-pub(crate) use column::{Column, MISSING_CODE, Values};
+pub(crate) use column::{Column, MISSING_CODE, Values, drop_unused_levels};
 pub(crate) use number::shortest;
 pub(crate) use options::code_argument;
 pub(crate) use options::{ColumnOptions, Kind, ReadOptions};

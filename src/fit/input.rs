@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::thresholds::{LEAST_PER_VALUE, MOST_DISCRETE_VALUES};
 use super::{DesignColumn, Feature, Levels, Masses};
-use crate::data::{Column, MISSING_CODE, Values};
+use crate::data::{Column, MISSING_CODE, Values, drop_unused_levels};
 
 /// The four knots at Harrell's quantiles, interleaved with the quartiles.
 const QUANTILES: [f64; 6] = [0.05, 0.25, 0.35, 0.65, 0.75, 0.95];
@@ -308,14 +308,9 @@ fn occurring_levels(codes: &Arc<Vec<u16>>, labels: &Arc<Vec<String>>) -> Levels 
     if !occurs.contains(&false) {
         return Levels { codes: codes.clone(), labels: labels.clone() };
     }
-    let mut kept = Vec::new();
-    let mut recoded = vec![MISSING_CODE; labels.len()];
-    for old in (0..labels.len()).filter(|&old| occurs[old]) {
-        recoded[old] = kept.len() as u16;
-        kept.push(labels[old].clone());
-    }
-    let recode = |&code: &u16| recoded.get(usize::from(code)).copied().unwrap_or(MISSING_CODE);
-    Levels { codes: Arc::new(codes.iter().map(recode).collect()), labels: Arc::new(kept) }
+    let mut codes = codes.to_vec();
+    let labels = Arc::new(drop_unused_levels(&mut codes, labels));
+    Levels { codes: Arc::new(codes), labels }
 }
 
 #[cfg(test)]

@@ -68,7 +68,7 @@ pub(crate) fn size(Repeated { repetition, .. }: &Repeated) -> String {
 }
 
 pub(crate) fn performances<'a>(repeated: &'a Repeated, truth: &Truth) -> Vec<&'a Performance> {
-    repeated.performances.iter().filter(|it| it.term == truth.term).collect()
+    repeated.performances.iter().filter(|it| it.term_id == truth.term_id).collect()
 }
 
 /// Rounds the figures of one term alike, to suit the method with the least spread.

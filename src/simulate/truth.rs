@@ -8,7 +8,7 @@ use super::model::ColumnSource;
 use super::{SampleSeed, Simulator};
 use crate::data::{Column, Table};
 use crate::job::Job;
-use crate::question::{Condition, Estimand, Estimate, Frame, Population, Score};
+use crate::question::{Condition, Estimand, Estimate, Frame, Population, Score, TermId};
 use crate::text;
 
 /// The rows of the sample that stands in for the law when that cannot be summed.
@@ -21,6 +21,8 @@ const COUNTS: &str = "";
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub(crate) struct Truth {
     pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
     pub value: f64,
     /// The standard error of a value taken from a million rows; nothing when it is exact.
     pub error: Option<f64>,
@@ -34,11 +36,8 @@ pub(crate) fn truth(
     filter: Option<&Condition>,
     job: &Job,
 ) -> Result<Vec<Truth>> {
-    let event =
-        if let Estimand::Event { condition, .. } = estimand { Some(condition) } else { None };
-    let tested: Vec<String> = (event.into_iter().chain(filter))
-        .flat_map(|condition| condition.tests.iter().map(|test| test.column.clone()))
-        .collect();
+    let tests = estimand.event_tests().iter().chain(filter.iter().flat_map(|it| &it.tests));
+    let tested: Vec<String> = tests.map(|test| test.column.clone()).collect();
     let mut names = [estimand.columns(), tested.clone()].concat();
     names.sort();
     names.dedup();
@@ -75,8 +74,9 @@ pub(crate) fn truth(
             solve(model.complete_columns(&variables, LARGE, seed, job)?, None)?
         }
     };
-    let truth = |Estimate { term, estimate, se, .. }| Truth {
+    let truth = |Estimate { term, term_id, estimate, se, .. }| Truth {
         term,
+        term_id,
         // A zero that was summed from many parts carries their rounding.
         value: if estimate.abs() < 1e-8 * se { 0.0 } else { estimate },
         error: (!is_exact).then_some(se),

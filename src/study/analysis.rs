@@ -175,7 +175,8 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     let report = second_looks::mechanism(&prepared, analysis.route.as_ref(), &listed, job)?;
     analysis.odds_ratios.extend(report.odds_ratios);
     analysis.edge_tests = report.edge_tests;
-    analysis.warnings.extend(prepared.score.iter().filter_map(cautions::name_event));
+    let event = prepared.score.as_ref().and_then(|it| cautions::name_event(it, &prepared.frame));
+    analysis.warnings.extend(event);
     disagreement::check(study, &prepared, &mut analysis, job)?;
     if let Some(best) = analysis.best()
         && let Some(moved) = second_looks::contradiction(study, best, &analysis.edge_tests, job)?

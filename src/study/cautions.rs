@@ -6,7 +6,7 @@ use super::{Prepared, Study};
 use crate::estimate::EdgeTest;
 use crate::fit::thresholds::FEW_PEOPLE;
 use crate::notice::{FitNotice, Notice, StudyNotice};
-use crate::question::{Score, Term};
+use crate::question::{Frame, Score, Term};
 
 const MOST_ROWS_NAMED: usize = 8;
 
@@ -55,9 +55,8 @@ pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
 }
 
 /// Which of two levels is the event is plain only for the likes of yes and 1.
-pub(super) fn name_event(score: &Score) -> Option<Notice> {
-    let label = score.event()?;
-    let is_plain =
-        ["=1", "=yes", "=true"].iter().any(|level| label.to_lowercase().ends_with(level));
-    (!is_plain).then(|| StudyNotice::Event(label.to_owned()).into())
+pub(super) fn name_event(score: &Score, frame: &Frame) -> Option<Notice> {
+    let (label, (outcome, _)) = (score.event()?, score.outcomes[0].factors.first()?);
+    let level = frame.input(outcome).ok()?.levels()?.labels.last()?.to_lowercase();
+    (!["1", "yes", "true"].contains(&&*level)).then(|| StudyNotice::Event(label.to_owned()).into())
 }

@@ -27,8 +27,9 @@ impl Estimates {
 
     /// How far the last edit moved an estimate.
     pub(crate) fn change_in(&self, estimate: &Estimate) -> Option<f64> {
-        let same =
-            |before: &&Estimate| before.method == estimate.method && before.term == estimate.term;
+        let same = |before: &&Estimate| {
+            before.method == estimate.method && before.term_id == estimate.term_id
+        };
         let before = self.before.iter().find(same).filter(|_| !self.is_stale)?;
         Some(estimate.estimate - before.estimate)
     }

@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use super::files::{self, Loaded};
 use super::{Lane, State, views};
 use crate::job::Job;
-use crate::question::{Estimand, Population};
+use crate::question::{Estimand, Population, TermId};
 use crate::simulate::Simulator;
 use crate::study::simulation::{self, Repeated, Repetition, Truth};
 use crate::study::{Data, Study};
@@ -128,14 +128,14 @@ pub(crate) fn follow(state: &mut State) {
 }
 
 /// The true value of a term of the present question.
-pub(crate) fn truth(state: &State, term: &str) -> Option<f64> {
-    if let Some(truth) = state.truths.terms.iter().find(|truth| truth.term == term) {
+pub(crate) fn truth(state: &State, term: TermId) -> Option<f64> {
+    if let Some(truth) = state.truths.terms.iter().find(|truth| truth.term_id == term) {
         return Some(truth.value);
     }
     let (estimand, value) = state.document.practice()?.known.as_ref()?;
     let analysis = state.estimates.analysis.as_ref()?;
     let applies = state.estimand() == Some(estimand)
         && state.study().population == Population::default()
-        && analysis.terms.get(analysis.headline)?.label == term;
+        && analysis.terms.get(analysis.headline)?.id == term;
     applies.then_some(*value)
 }

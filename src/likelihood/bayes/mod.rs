@@ -23,7 +23,7 @@ use crate::job::{Halt, Job};
 use crate::likelihood::model::{JointModel, ModelSettings};
 use crate::likelihood::target::{FilledAnalysis, Target};
 use crate::notice::{ChainSubject, ModelReason, require};
-use crate::question::{Dispersion, Estimate, Method, Scale, Term};
+use crate::question::{Dispersion, Estimate, Method, Scale, Term, TermId};
 
 pub(crate) use priors::Priors;
 
@@ -42,6 +42,8 @@ pub struct BayesReport {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct BayesTerm {
     pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
     pub r_hat: f64,
     pub effective_size: f64,
     /// Of the posterior mean.
@@ -142,6 +144,7 @@ fn summary(term: &Term, chains: &[Vec<f64>], mixing: Mixing) -> (Estimate, Bayes
     };
     let report = BayesTerm {
         term: term.label.clone(),
+        term_id: term.id,
         r_hat: mixing.r_hat,
         effective_size: mixing.effective_size,
         monte_carlo_error: se / mixing.effective_size.sqrt(),

@@ -10,7 +10,7 @@ use super::{Truth, on_sample, single_imputation};
 use crate::data::Table;
 use crate::job::{Cancelled, Job};
 use crate::notice::{Reason, StudyReason};
-use crate::question::{Estimate, Frame, Method, Score};
+use crate::question::{Estimate, Frame, Method, Score, TermId};
 use crate::simulate::{SampleSeed, Simulator};
 use crate::study::{Study, binding, estimates};
 
@@ -56,6 +56,8 @@ pub(crate) struct Performance {
     #[serde(rename = "method")]
     pub estimator: Estimator,
     pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
     /// The mean estimate less the truth.
     pub bias: f64,
     /// The simulation's own standard error for `bias`, with that of an inexact truth.
@@ -87,8 +89,8 @@ pub(crate) struct Repeated {
 }
 
 impl Repeated {
-    pub(crate) fn of(&self, estimator: Estimator, term: &str) -> Option<&Performance> {
-        self.performances.iter().find(|found| found.estimator == estimator && found.term == term)
+    pub(crate) fn of(&self, estimator: Estimator, term: TermId) -> Option<&Performance> {
+        self.performances.iter().find(|it| it.estimator == estimator && it.term_id == term)
     }
 }
 
@@ -184,7 +186,7 @@ fn judge<'a>(
     let samples = answers.len() as f64;
     let (mut found, mut reason) = (Vec::new(), None);
     for answer in answers {
-        match answer.as_ref().map(|all| all.iter().find(|e| e.term == truth.term)) {
+        match answer.as_ref().map(|all| all.iter().find(|e| e.term_id == truth.term_id)) {
             Ok(Some(estimate)) => found.push(estimate),
             Ok(None) => {
                 reason = reason.or(Some(StudyReason::TermNotInSample(truth.term.clone()).into()))
@@ -199,6 +201,7 @@ fn judge<'a>(
     Performance {
         estimator,
         term: truth.term.clone(),
+        term_id: truth.term_id,
         bias: centre - truth.value,
         bias_error: (spread / n.sqrt()).hypot(truth.error.unwrap_or(0.0)),
         spread,

@@ -52,14 +52,14 @@ pub(crate) fn filled(text: &str, state: &State) -> String {
 fn written(piece: &Piece, state: &State) -> Option<String> {
     let headline = || {
         let analysis = state.estimates.fresh()?;
-        let term = &analysis.terms.get(analysis.headline)?.label;
-        Some((analysis, term, Figures::of_term(analysis, term)?))
+        let term = analysis.terms.get(analysis.headline)?;
+        Some((analysis, term.id, Figures::of_term(analysis, term)?))
     };
     match *piece {
         Piece::Words(words) => Some(words.to_owned()),
         Piece::Estimate(method) => {
             let (analysis, term, figures) = headline()?;
-            Some(figures.of(analysis.estimate(method, term)?.estimate))
+            Some(figures.of(analysis.estimate_of(method, term)?.estimate))
         }
         Piece::Truth => {
             let (_, term, figures) = headline()?;
@@ -67,7 +67,7 @@ fn written(piece: &Piece, state: &State) -> Option<String> {
         }
         Piece::Coverage(estimator) => {
             let repeated = views::repeated(state)?;
-            let found = repeated.of(estimator, &repeated.truth.get(repeated.headline)?.term)?;
+            let found = repeated.of(estimator, repeated.truth.get(repeated.headline)?.term_id)?;
             Some(views::percent(found.coverage))
         }
     }

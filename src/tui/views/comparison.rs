@@ -79,7 +79,7 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
         rows.push(row(&model.name, standing, &model.answers).listed(place == chosen));
     }
     rows.push(row("  icin", "reference".to_owned(), &found.reference).styled(theme::ACCENT));
-    let truth = first.and_then(|first| practice::truth(state, &first.term));
+    let truth = first.and_then(|first| practice::truth(state, first.term_id));
     let known = truth.zip(figures.as_ref());
     rows.extend(known.map(|(value, it)| ForestRow::truth(value, it).listed(false)));
     let reference = truth.or(found.reference.best.as_ref().map(|best| best.estimate));

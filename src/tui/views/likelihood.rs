@@ -1,6 +1,7 @@
 //! Whether EM, data augmentation and multiple imputation can be trusted here.
 
 use crate::impute::Distribution;
+use crate::question::Term;
 use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::report::{estimate, likelihood};
@@ -29,11 +30,12 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     if let Some(bayes) = &report.methods.bayes {
         sheet.table(likelihood::bayes(bayes));
         let place = (analysis.headline + state.views.term) % analysis.terms.len().max(1);
-        let term = analysis.terms.get(place).map_or("", |term| &term.label);
-        if analysis.terms.len() > 1 {
-            sheet.text(&format!("{term}  ◂ Left and Right choose the term ▸"), theme::STRONG);
+        let term = analysis.terms.get(place);
+        if let Some(Term { label, .. }) = term.filter(|_| analysis.terms.len() > 1) {
+            sheet.text(&format!("{label}  ◂ Left and Right choose the term ▸"), theme::STRONG);
         }
-        let chains = bayes.terms.iter().filter(|it| it.term == term).flat_map(|it| &it.traces);
+        let own = bayes.terms.iter().filter(|it| term.is_some_and(|term| term.id == it.term_id));
+        let chains = own.flat_map(|it| &it.traces);
         let series = chains.zip('1'..).map(|(draws, mark)| trace(draws, mark)).collect();
         Plot { series, x_name: "thinned draws, by chain".to_owned(), ..Plot::default() }
             .write(sheet, 7);

@@ -99,7 +99,7 @@ fn reading(curve: &Curve, at: &Point, sheet: &mut Sheet) {
 
 fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at: &Point) -> Plot {
     let null = result.null.map(|null| (null, format!("null {null}")));
-    let truth = practice::truth(state, &result.term.label);
+    let truth = practice::truth(state, result.term.id);
     let line = points.iter().map(|point| (point.value, point.estimate)).collect();
     Plot {
         series: vec![Series { points: line, mark: '•' }],

@@ -21,7 +21,7 @@ fn run(truth: &str, study: &Study) -> Repeated {
 }
 
 fn of(repeated: &Repeated, method: lacuna::question::Method) -> &Performance {
-    repeated.of(Estimator::Method(method), "mean").unwrap()
+    repeated.of(Estimator::Method(method), repeated.truth[0].term_id).unwrap()
 }
 
 /// Three standard errors of a 95% coverage over 400 samples are 3.3 points.
@@ -36,11 +36,11 @@ fn assert_sound(found: &Performance) {
 fn the_right_graph_covers_and_a_single_imputation_does_not() {
     let repeated = run(MAR, &assuming(MAR));
     [Regression, Ipw, Dr].into_iter().for_each(|method| assert_sound(of(&repeated, method)));
-    let full = repeated.of(Estimator::FullData, "mean").unwrap();
+    let full = repeated.of(Estimator::FullData, repeated.truth[0].term_id).unwrap();
     assert_sound(full);
     assert_near(full.mean_se, (2.0_f64 / 500.0).sqrt(), 0.001);
     assert!(of(&repeated, CompleteCase).bias < -0.2 && !of(&repeated, CompleteCase).justified);
-    let single = repeated.of(Estimator::SingleImputation, "mean").unwrap();
+    let single = repeated.of(Estimator::SingleImputation, repeated.truth[0].term_id).unwrap();
     assert_near(single.bias, of(&repeated, Regression).bias, 1e-9);
     assert!(single.coverage < 0.9 && single.mean_se < full.mean_se, "{single:?}");
 }

@@ -47,8 +47,7 @@ fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
 
 impl Figures {
     /// As the forest plot writes the term with that label.
-    pub(crate) fn of_term(analysis: &Analysis, label: &str) -> Option<Self> {
-        let term = analysis.terms.iter().find(|term| term.label == label)?;
+    pub(crate) fn of_term(analysis: &Analysis, term: &Term) -> Option<Self> {
         ranked(analysis, term).first().map(|first| Self::to_suit(first))
     }
 }
@@ -88,7 +87,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
         let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
         rows.insert(1, row(label, estimate, String::new()).styled(theme::ACCENT));
     }
-    let truth = practice::truth(state, &term.label);
+    let truth = practice::truth(state, term.id);
     rows.extend(truth.map(|value| ForestRow::truth(value, &figures)));
     if let Some(ratio) =
         headline::odds_ratio(first).filter(|_| first.justified && term.null.is_some())
