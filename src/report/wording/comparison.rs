@@ -1,14 +1,15 @@
 //! The words for what a comparison or a search finds.
 
 use crate::fit::thresholds::GOOD_FIT;
-use crate::report::headline::which;
+
 use crate::study::{Compared, Comparison, EstimateRange, Search};
 use crate::text;
 
 impl EstimateRange {
     pub(crate) fn sentence(&self) -> String {
         let within_bic = self.within_bic;
-        let estimate = format!("the estimate{}", which(self.term_id, &self.term));
+        let term = (!self.term_id.is_plain_mean()).then(|| format!(" ({})", self.term));
+        let estimate = format!("the estimate{}", term.unwrap_or_default());
         let [lowest, highest, low, high] = [self.lowest, self.highest, self.low, self.high]
             .map(|value| text::to_precision(value, (self.high - self.low) / 4.0));
         if self.graphs == 1 {

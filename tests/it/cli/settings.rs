@@ -22,6 +22,7 @@ fn example(setting: &Setting) -> &'static str {
         ("preset", _) => "mcar",
         ("reading", _) => "true-values",
         ("range", _) => "-50,50",
+        ("gamma", _) => "0.1",
         ("term", _) => "mean",
         ("delimiter", _) => ",",
         ("decimal", _) => ".",
@@ -52,21 +53,27 @@ fn open(folder: &Folder, name: &str) -> Study {
 #[test]
 fn a_flag_and_a_command_make_the_same_study_and_a_file_keeps_it() {
     let folder = folder();
-    let usual = open(&folder, "d.csv");
+    fs::copy(
+        concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/data/clinic.xlsx"),
+        folder.path("d.xlsx"),
+    )
+    .unwrap();
     for setting in SETTINGS {
         let (name, value) = (setting.name(), example(setting));
+        let data = if name == "sheet" { "d.xlsx" } else { "d.csv" };
+        let usual = open(&folder, data);
         let command = match setting.group {
             Group::Search => "search",
             Group::Sensitivity => "sensitivity",
             _ => "estimate",
         };
         let (flag, file) = (format!("--{name}={value}"), format!("{name}.toml"));
-        let run = run_in(folder.root(), &[command, "d.csv", &flag, "--save", &file], "");
+        let run = run_in(folder.root(), &[command, data, &flag, "--save", &file], "");
         assert_eq!(run.status, 0, "{flag}: {}", run.err);
         let saved = open(&folder, &file);
         assert!(saved != usual, "{flag} was not saved");
 
-        let mut bench = folder.open(&["d.csv"]);
+        let mut bench = folder.open(&[data]);
         bench.press("Esc").command(&format!("{name} {value}"));
         let texts = [bench.state.study(), &saved].map(|study| to_text(study, None).unwrap());
         assert_eq!(texts[0], texts[1], "{name}");
