@@ -62,11 +62,10 @@ impl Concave for Intercept<'_> {
     }
 
     fn step(&self, _: &[f64], here: &Derivatives) -> NewtonStep {
-        NewtonStep::new(&here.gradient, here.curvature.factor_among(|j| j == 0))
-    }
-
-    fn first_length(&self, step: &NewtonStep) -> f64 {
-        step.change[0].abs().recip().min(1.0)
+        let mut step = NewtonStep::new(&here.gradient, here.curvature.factor_among(|j| j == 0));
+        // A curvature of zero must still give a step, which the factor alone would not.
+        step.change[0] = (here.gradient[0] / here.curvature.at(0, 0)).clamp(-1.0, 1.0);
+        step
     }
 
     fn stops_at(&mut self, step: &NewtonStep) -> bool {

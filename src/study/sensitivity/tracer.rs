@@ -229,7 +229,7 @@ impl Tracer<'_> {
                 if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
             {
                 let others = departure.also_tilts(&dropout.visits, first.score, first.term, frame);
-                Some(others.into_iter().map(String::from).collect())
+                Some(others)
             }
             _ => None,
         };

@@ -91,7 +91,7 @@ settings! {
             get: |study| Some(study.estimand.as_ref()?.by()?.into()),
         }),
         entry(Question, "where", "CONDITION", Takes::Condition, "Narrow the population, such as age<=69 & sex=f", Target::Study {
-            set: |study, condition| Ok(study.population.filter = given(condition).map(str::parse).transpose()?),
+            set: |study, condition| given(condition).map(str::parse).transpose().map(|it| study.population.filter = it),
             get: |study| Some(study.population.filter.as_ref()?.to_string().into()),
         }),
         entry(Design, "counts", "COLUMN", Takes::Column, "Let each row stand for so many rows; fractions are allowed", Target::Study {
@@ -175,14 +175,14 @@ settings! {
         data("numeric", "COLUMNS", Takes::Columns, "Read these columns as numbers", |reading, list| kinds(reading, list, Kind::Numeric)),
         data("reference", "COLUMN=LEVEL", Takes::Codes, "Choose the level that the others are compared with, such as arm=placebo", ReadOptions::set_reference),
         data("delimiter", "MARK", Takes::Text, "Say what separates the cells: one character, or tab, comma, semicolon or space", |reading, mark| match mark {
-            "" => Ok(reading.delimiter = None),
+            "" => { reading.delimiter = None; Ok(()) }
             mark => reading.set_delimiter(mark),
         }),
-        data("decimal", "MARK", Takes::Text, "Say whether the decimal mark is . or ,", |reading, mark| Ok(reading.decimal = given(mark).map(str::parse).transpose().ok().context("write . or ,")?)),
+        data("decimal", "MARK", Takes::Text, "Say whether the decimal mark is . or ,", |reading, mark| given(mark).map(str::parse).transpose().ok().context("write . or ,").map(|it| reading.decimal = it)),
         data("encoding", "NAME", Takes::Text, "Say what the text's encoding is, such as windows-1252", |reading, name| reading.encoding.assign(name)),
         data("header-row", "LINE", Takes::Text, "Say which line holds the column names, from 1; 0 if none does", |reading, line| reading.header_row.assign(line)),
         data("sheet", "NAME|N", Takes::Text, "Choose a workbook's sheet", |reading, name| reading.sheet.assign(name)),
-        data("empty-rows", "keep|skip", Takes::Choice(|| vec!["keep", "skip"]), "Say whether empty rows inside the table are people with everything missing", |reading, word| Ok(reading.empty_rows = given(word).map(str::parse).transpose()?)),
+        data("empty-rows", "keep|skip", Takes::Choice(|| vec!["keep", "skip"]), "Say whether empty rows inside the table are people with everything missing", |reading, word| given(word).map(str::parse).transpose().map(|it| reading.empty_rows = it)),
     ]
 }
 
