@@ -17,7 +17,7 @@ use crate::files;
 use crate::simulate::{SampleSeed, Simulator};
 use crate::study::settings::{Group, Setting};
 use crate::study::simulation::{self, Repetition};
-use crate::study::{Study, binding};
+use crate::study::{FileKind, Study, binding};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("report").args(["truth", "repeat"]))]
@@ -88,6 +88,8 @@ impl Accepts for Simulating {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     ensure!(arguments.rows > 0, "-n must be at least 1");
+    let is_study = FileKind::of(&arguments.graph) == FileKind::Study;
+    ensure!(!is_study, "simulate takes a graph; `lacuna export graph` writes a study's");
     let graph = binding::read_graph(&arguments.graph, None)?;
     let model = Simulator::new(&graph, arguments.model_seed)
         .with_context(|| arguments.graph.display().to_string())?;

@@ -67,7 +67,7 @@ pub enum StudyReason {
     /// The likelihood's models are straight where the data need this term.
     NeedsCurve(CurveInAGap),
     FarFromRobust,
-    WildOutcomeModels,
+    WildOutcomeModels { is_imputed: bool },
     PastEveryValue,
     OtherVariables { first: String },
     RestsOnOneRow { term: String },

@@ -2,6 +2,7 @@
 
 use super::{Analysis, Prepared, Study};
 use crate::fit::thresholds::WILD_RATIO;
+use crate::identify::Route;
 use crate::notice::{FitNotice, Notice, StudyReason};
 use crate::question::{Estimate, Method};
 
@@ -15,8 +16,8 @@ fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
     own.filter_map(ratio).filter(|ratio| ratio.is_finite()).fold(0.0, f64::max)
 }
 
-/// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s, or
-/// that has guessed a mean or a share past every observed value.
+/// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s, and
+/// any method that has guessed a mean or a share past every observed value.
 pub(super) fn withhold_extrapolations(
     study: &Study,
     prepared: &Prepared,
@@ -24,10 +25,12 @@ pub(super) fn withhold_extrapolations(
     plain: Option<&Analysis>,
 ) {
     let is_guess = is_guess(study, plain.unwrap_or(analysis));
-    for method in [Method::Regression, Method::Aipw, Method::Dr] {
+    let is_imputed = matches!(analysis.route, Some(Route::Imputation(_)));
+    for method in [Method::Regression, Method::Aipw, Method::Dr, Method::Em, Method::Bayes] {
         let mut own = analysis.estimates.iter().filter(|it| it.method == method);
-        if cost(analysis, method, plain.unwrap_or(analysis)) > WILD_RATIO {
-            analysis.withhold(method, StudyReason::WildOutcomeModels);
+        let is_wild = cost(analysis, method, plain.unwrap_or(analysis)) > WILD_RATIO;
+        if is_wild && method.follows_a_route() {
+            analysis.withhold(method, StudyReason::WildOutcomeModels { is_imputed });
         } else if is_guess && own.any(|it| is_impossible(it, prepared)) {
             analysis.withhold(method, StudyReason::PastEveryValue);
         }
@@ -40,7 +43,7 @@ pub(super) fn is_guess(study: &Study, analysis: &Analysis) -> bool {
     study.options.extrapolate && analysis.warnings.iter().any(is_unsupported)
 }
 
-fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
+pub(super) fn is_impossible(estimate: &Estimate, prepared: &Prepared) -> bool {
     let Some(score) = prepared.score.as_ref().filter(|score| score.traits().averages_outcome)
     else {
         return false;

@@ -130,9 +130,9 @@ impl Worded for StudyReason {
             Self::NeedsCurve(term) => format!(
                 "The data insist on {term}, and the likelihood's models are straight in a partly missing number; dr and mi are not."),
             Self::FarFromRobust => "Its models do not fit these data: it is further than chance allows from dr, which needs fewer of them to be right.".into(),
-            Self::WildOutcomeModels => format!(
-                "Its outcome models extrapolate from too few complete rows, which makes it far less precise than weighting alone; \
-                 {} needs no complete rows.", voice.set("route", "imputation")),
+            Self::WildOutcomeModels { is_imputed } => format!(
+                "Its outcome models extrapolate from too few complete rows, which makes it far less precise than weighting alone{}.",
+                if *is_imputed { String::new() } else { format!("; {} needs no complete rows", voice.set("route", "imputation")) }),
             Self::PastEveryValue => "Its outcome models extrapolate past every observed value; mi draws only observed ones.".into(),
             Self::OtherVariables { first } => format!("Its variables are not those of {first}, so their likelihoods cannot be compared."),
             Self::RestsOnOneRow { term } => format!("{term} rests on one complete row, so it has no estimate."),

@@ -13,6 +13,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 pub use self::findings::*;
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
+use super::extrapolation::is_impossible;
 use super::{Carried, Prepared, Study, cautions, preset, second_looks};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
@@ -111,6 +112,9 @@ fn trace(
     };
     match Halt::split(members)? {
         Err(reason) => result.base = Err(reason),
+        Ok((_, base)) if study.options.extrapolate && is_impossible(&base, prepared) => {
+            result.base = Err(StudyReason::PastEveryValue.into());
+        }
         Ok((members, base)) => {
             result.base = Ok(base.clone());
             Tracer { study, prepared, members, score, term, job }.complete(&base, result)?;

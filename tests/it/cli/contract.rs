@@ -168,3 +168,32 @@ fn completions_and_the_manual_know_every_command() {
         );
     }
 }
+
+/// y rises with x and is seen only in the top third of x, so a straight line puts its mean below zero.
+#[test]
+fn no_method_and_no_curve_guesses_past_every_observed_value() {
+    let row = |x: u32| match x.checked_sub(200) {
+        Some(over) => format!("{x},{}\n", over + x * 7 % 11),
+        None => format!("{x},\n"),
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let csv = format!("x,y\n{}", String::from_iter((0..300).map(row)));
+    std::fs::write(folder.path().join("d.csv"), csv).unwrap();
+    let run = |command| {
+        let arguments = [command, "d.csv", "--extrapolate", "--methods", "all", "--json"];
+        serde_json::from_str::<serde_json::Value>(&run_in(folder.path(), &arguments, "").out)
+            .unwrap()
+    };
+    let found = run("estimate");
+    let withheld = found["withheld"].as_array().unwrap();
+    assert!(
+        ["em", "bayes", "dr"]
+            .iter()
+            .all(|method| withheld.iter().any(|it| it["method"] == *method))
+    );
+    assert!(
+        found["estimates"].as_array().unwrap().iter().all(|it| it["estimate"].as_f64() > Some(0.0))
+    );
+    let found = run("sensitivity");
+    assert!(found["estimate"].is_null() && found["withheld"].is_string());
+}

@@ -111,7 +111,7 @@ fn a_saved_constraint_binds_the_next_search_and_a_flag_switches_off_what_is_save
 #[test]
 fn every_remedy_names_a_setting() {
     let sources = crate::it::architecture::sources();
-    let calls = sources.iter().flat_map(|(_, text)| {
+    let calls = sources.values().flat_map(|text| {
         ["voice.set(\"", "voice.setting(\""].into_iter().flat_map(|call| text.split(call).skip(1))
     });
     let names: Vec<&str> = calls.filter_map(|rest| rest.split('"').next()).collect();
