@@ -1,6 +1,6 @@
 //! The missing-data graph and its text.
 //!
-//! A [`Graph`] is what the user drew, and is always legal. An [`Admg`] is its edges as bit sets,
+//! A [`Graph`] is what the user drew, and is always legal. An `Admg` is its edges as bit sets,
 //! on which latent projection and m-separation run.
 
 mod admg;

@@ -185,7 +185,7 @@ pub struct Answer {
     pub obstacle: Option<ColludingPath>,
     /// The smallest removals found that make the question answerable. Each is an added assumption.
     pub edits: Vec<Repair>,
-    /// Only an analysis of data sets this, by [`Answer::contradict`].
+    /// Only an analysis of data sets this, by `Answer::contradict`.
     pub contradiction: Option<Contradiction>,
 }
 

@@ -1,4 +1,4 @@
-//! Results as text, JSON and documents. Each has a file that writes it as [`blocks`], for any medium.
+//! Results as text, JSON and documents. Each has a file that writes it as `blocks`, for any medium.
 
 pub(crate) mod blocks;
 pub(crate) mod comparison;

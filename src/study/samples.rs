@@ -43,7 +43,7 @@ pub(super) fn find(name: &str) -> Result<&'static Sample> {
     })
 }
 
-/// One of [`SAMPLE_NAMES`], with a graph and a question.
+/// One of `airquality`, `slovenia` and `bronchitis`, with a graph and a question.
 pub fn sample(name: &str) -> Result<Study> {
     let sample = find(name)?;
     Ok(Study {

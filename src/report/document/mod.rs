@@ -1,6 +1,6 @@
 //! The full report of a study, as Markdown, HTML or LaTeX.
 //!
-//! [`Report::new`] does all the computing. `sections` then writes a document that knows no format,
+//! `Report::new` does all the computing. `sections` then writes a document that knows no format,
 //! and a renderer for each format escapes it. Only aggregates go in: never a row of the data.
 
 mod escape;
