@@ -123,6 +123,7 @@ impl OddsProblem<'_> {
         [(SideRole::Reference, self.reference), (SideRole::Target, self.target)]
     }
 
+    /// `None` if the equation has no root: no weighting of the reference rows resembles the target rows.
     pub(crate) fn solve(&self, job: &Job) -> Result<Option<OddsFit>, Cancelled> {
         match self.design {
             Design::Cells(_) => Ok(Some(self.solve_cells())),

@@ -17,7 +17,7 @@ fn cost(analysis: &Analysis, method: Method, plain: &Analysis) -> f64 {
 }
 
 /// Withholds each method with outcome models that is far less precise than `ipw`, its own or `plain`'s, and
-/// any method that has guessed a mean or a share past every observed value.
+/// each that has guessed a mean or a share past every observed value.
 pub(super) fn withhold_extrapolations(
     study: &Study,
     prepared: &Prepared,

@@ -109,6 +109,7 @@ fn of_network(network: &Network, target: &Target, job: &Job) -> Result<EmFit, Ha
     }
     let nodes = network.factors.iter().map(|factor| factor.node);
     let variables = nodes.filter(|&node| node < target.sample.variables.len());
+    // Refining the rule shifts the computed log-likelihood a little, which would read as a fall.
     let log_likelihood_trace = in_units(&maximum.summit.trace, variables, target);
     let (starts, exact) = (maximum.starts, fine.is_exact());
     let report = EmReport { log_likelihood_trace, starts, exact, terms };

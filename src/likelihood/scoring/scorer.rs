@@ -36,7 +36,7 @@ pub(crate) struct Scorer<'a> {
     scope: &'a ScoreScope,
     /// For each node, the further terms that it has whenever their variables are its parents.
     extras: Vec<Extras>,
-    /// Thorough fits. Many graphs share a part.
+    /// Thorough fits of factors that share no missing value with the rest. Many graphs share a part.
     parts: Mutex<HashMap<Vec<FactorKey>, Summit>>,
 }
 

@@ -47,6 +47,7 @@ impl Weights {
             if withheld.iter().any(|withheld| withheld.method == method) {
                 continue;
             }
+            // Adding zero keeps a negative weight outside a subgroup from printing as -0.
             let weighted =
                 |own: Vec<f64>| own.iter().zip(&design).map(|(a, b)| a * b + 0.0).collect();
             match study::row_weights(&study, method, job) {

@@ -46,7 +46,7 @@ pub(crate) fn simulated(
     Ok(on_sample(study, model.sample(rows, SampleSeed::first(seed), job)?.observed))
 }
 
-/// The true value of each term of the study's question. Match them to estimates by `term`.
+/// The true value of each term of the study's question. Match them to estimates by `term_id`.
 pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
     let estimand = study.estimand.as_ref();
     let estimand = estimand.ok_or(StudyReason::NoQuestion)?;

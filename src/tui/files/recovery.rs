@@ -174,6 +174,7 @@ fn menu(found: Abandoned) -> Menu {
         let work = move |job: &_| restore(&found, open, &home, job);
         state.spawn(Lane::Load, "Recovering", work, |state, loaded| {
             open::replace(state, "recovered the unsaved edits".to_owned(), loaded)?;
+            // Queued behind this workbench's own copy, and kept if that could not be written.
             let own = state.files.recovery.as_ref().map(|recovery| recovery.is_written.clone());
             forget(state, path, own.filter(|_| state.document.is_modified()))
         });

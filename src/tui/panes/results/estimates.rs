@@ -46,7 +46,7 @@ fn adjustment(analysis: &Analysis, sheet: &mut Sheet) {
 }
 
 impl Figures {
-    /// As the forest plot writes the term with that label.
+    /// As the forest plot writes the term.
     pub(crate) fn of_term(analysis: &Analysis, term: &Term) -> Option<Self> {
         ranked(analysis, term).first().map(|first| Self::to_suit(first))
     }
@@ -73,6 +73,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, sheet: &mut Sheet) {
         ForestRow::new(label, written, Interval::of(it))
     };
     let own = |it: &&Estimate| {
+        // The graph allows a bias, which is not to say that there is one.
         if !it.justified {
             return row(it.method.title(), it, "biased?".into()).hollow(true).styled(theme::FAINT);
         }
