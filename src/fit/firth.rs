@@ -122,3 +122,25 @@ impl OddsProblem<'_> {
         sum
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::design::{Design, DesignColumn};
+    use crate::fit::odds::{Loss, Weighted};
+    use crate::fit::{Masses, Rows};
+
+    #[test]
+    fn the_intercept_reaches_the_log_odds_from_where_the_curvature_is_zero() {
+        let (reference, target) = (Rows::from_iter(0..6), Rows::from_iter(6..8));
+        let [reference, target] =
+            [&reference, &target].map(|rows| Weighted { rows, weights: None });
+        let design = &Design::Columns(vec![DesignColumn::intercept()]);
+        let masses = &Masses::new(None, None);
+        let problem = OddsProblem { design, masses, loss: Loss::Logistic, reference, target };
+        let here = problem.derivatives(&[800.0]);
+        assert_eq!(here.curvature.at(0, 0), 0.0);
+        let top = Ascent::new(&mut Intercept(&problem), vec![800.0], here);
+        assert!((top.coefficients[0] - (2.0_f64 / 6.0).ln()).abs() < 1e-9);
+    }
+}

@@ -76,3 +76,5 @@ report("tails_and_adjustment_match_r", list(
   pchisq(35.1061749071556, 14, lower.tail = FALSE),
   p.adjust(c(0.25, 0.0625, 0.125, 0.125), "holm")
 ))
+
+report("quantiles_match_r", list(quantile(c(1, 2, 4, 8, 16), c(0, 0.025, 0.6, 0.975, 1))))
