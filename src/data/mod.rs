@@ -25,8 +25,7 @@ mod write;
 
 pub(crate) use column::{Column, MISSING_CODE, Values, drop_unused_levels};
 pub(crate) use number::shortest;
-pub(crate) use options::code_argument;
-pub(crate) use options::{ColumnOptions, Kind, ReadOptions};
+pub(crate) use options::{ColumnOptions, EmptyRows, Kind, ReadOptions, code_argument};
 pub(crate) use patterns::{Monotone, Pattern, monotone, monotone_in_order, patterns};
 pub(crate) use read::{STANDARD_INPUT, read, read_bytes};
 pub(crate) use redundant::{Redundancy, redundancies};

@@ -2,7 +2,6 @@
 //!
 //! The weights cannot show this: where nobody responds there is no row to carry a large one.
 
-use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::context::Context;
@@ -72,13 +71,10 @@ pub(super) fn check(
     regions.sort_by(|a, b| rank(b).total_cmp(&rank(a)));
     let stranded =
         stranded.iter().copied().filter(|&row| status[row as usize] == Status::Incomplete);
-    let unsupported: Vec<u32> = regions
-        .iter()
-        .flat_map(|region| region.incomplete.clone())
-        .chain(stranded)
-        .sorted_unstable()
-        .dedup()
-        .collect();
+    let mut unsupported: Vec<u32> =
+        regions.iter().flat_map(|region| region.incomplete.clone()).chain(stranded).collect();
+    unsupported.sort_unstable();
+    unsupported.dedup();
     if unsupported.is_empty() {
         return Ok(());
     }

@@ -27,7 +27,7 @@ impl Stream {
         Self(generator)
     }
 
-    /// In (0, 1), so that its logarithm and its normal quantile are finite.
+    /// In (0, 1), so that its logarithm and its normal index_past are finite.
     pub(crate) fn uniform(&mut self) -> f64 {
         self.0.sample(rand_distr::Open01)
     }
@@ -68,7 +68,7 @@ impl Stream {
 
     /// An index drawn with the given chances, which add up to one.
     pub(crate) fn pick(&mut self, chances: &[f64]) -> usize {
-        quantile(chances, self.uniform())
+        index_past(chances, self.uniform())
     }
 
     /// Shares `people` out at random, with the given chances.
@@ -84,7 +84,7 @@ impl Stream {
 }
 
 /// The first index at which `chances` add up to more than `share`.
-pub(crate) fn quantile(chances: &[f64], mut share: f64) -> usize {
+pub(crate) fn index_past(chances: &[f64], mut share: f64) -> usize {
     let reached = chances.iter().position(|chance| {
         share -= chance;
         share < 0.0

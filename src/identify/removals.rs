@@ -2,8 +2,6 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use itertools::Itertools;
-
 use super::Repair;
 use super::view::Budget;
 use crate::graph::{Admg, Edge, Graph};
@@ -28,12 +26,10 @@ pub(super) fn smallest_removals(
     if found.is_empty() {
         found.extend(search.greedy());
     }
-    let found: Vec<Vec<Edge>> = found
-        .into_iter()
-        .filter_map(|set| search.trimmed(set))
-        .sorted_by(|a, b| (a.len(), a).cmp(&(b.len(), b)))
-        .dedup()
-        .collect();
+    let mut found: Vec<Vec<Edge>> =
+        found.into_iter().filter_map(|set| search.trimmed(set)).collect();
+    found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    found.dedup();
     found.into_iter().map(|edges| Repair::of(graph, edges)).collect()
 }
 

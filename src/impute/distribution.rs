@@ -33,8 +33,12 @@ impl Distribution {
         let tally = |cells: &mut dyn Iterator<Item = (f64, f64)>| {
             let (mut bins, mut sum) = (vec![0.0; if is_number { BINS } else { levels.len() }], 0.0);
             for (cell, people) in cells {
-                let bin = if is_number { (cell - lowest) / width } else { cell } as usize;
-                bins[if is_number { bin.min(BINS - 1) } else { bin }] += people;
+                let bin = if is_number {
+                    (((cell - lowest) / width) as usize).min(BINS - 1)
+                } else {
+                    cell as usize
+                };
+                bins[bin] += people;
                 sum += people * cell;
             }
             let people: f64 = bins.iter().sum();

@@ -5,7 +5,7 @@ use ndarray::Array2;
 use super::outcome::OutcomeLaw;
 use super::plan::GapModel;
 use super::workspace::Workspace;
-use crate::fit::random::quantile;
+use crate::fit::random::index_past;
 use crate::fit::{Dense, Rows};
 
 /// A coefficient that no observed row bears on is drawn within about two residual deviations.
@@ -64,6 +64,6 @@ impl<'a> Turn<'a> {
         if let Some(outcome) = self.outcome {
             outcome.weigh(self.workspace, self.model.input, row, offered, weights);
         }
-        offered[quantile(weights, self.uniforms[row] * weights.iter().sum::<f64>())]
+        offered[index_past(weights, self.uniforms[row] * weights.iter().sum::<f64>())]
     }
 }

@@ -119,9 +119,15 @@ impl Results {
         method: Method,
         outcome: Result<(Vec<Estimate>, R), Halt>,
     ) -> Result<Option<R>, Cancelled> {
-        let withhold = |reason| self.withheld.push(Withheld { method, reason });
-        let (estimates, report) = Halt::split(outcome)?.map_err(withhold).ok().unzip();
-        self.estimates.extend(estimates.into_iter().flatten());
-        Ok(report)
+        match Halt::split(outcome)? {
+            Ok((estimates, report)) => {
+                self.estimates.extend(estimates);
+                Ok(Some(report))
+            }
+            Err(reason) => {
+                self.withheld.push(Withheld { method, reason });
+                Ok(None)
+            }
+        }
     }
 }

@@ -1,8 +1,6 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use itertools::Itertools;
-
 use super::model::{CodedSample, Needs, Terms};
 use crate::fit::Masses;
 use crate::fit::thresholds::{
@@ -173,9 +171,10 @@ impl<'a> Target<'a> {
             None => [vec![categories(others.clone())], self.slopes_by_group()].concat(),
         };
         let mut interactions = Vec::new();
-        for product in products {
-            interactions
-                .extend(interactions_within(&product.into_iter().sorted().dedup().collect_vec())?);
+        for mut product in products {
+            product.sort_unstable();
+            product.dedup();
+            interactions.extend(interactions_within(&product)?);
         }
         interactions.sort_by_key(|nodes: &Vec<usize>| (nodes.len(), nodes.clone()));
         interactions.dedup();

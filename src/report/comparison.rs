@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::blocks::plain::Plain;
 use super::blocks::{Block, Cell, Medium, Priority, TableOf, Tone, WARNINGS};
 use super::estimate::{self, estimates_json};
-use super::wording::Worded;
+use super::wording::{self, Worded};
 use super::{headline, merged, verdicts};
 use crate::notice::Notice;
 use crate::question::Estimate;
@@ -197,7 +197,7 @@ pub(super) fn answers<'a>(rows: Vec<(&'a str, &'a Estimate)>) -> TableOf<(&'a st
 fn estimates(comparison: &Comparison, out: &mut Plain) {
     let Some(estimand) = &comparison.estimand else { return };
     let which =
-        headlines(comparison).next().map(|(_, best)| headline::which(best.term_id, &best.term));
+        headlines(comparison).next().map(|(_, best)| wording::which(best.term_id, &best.term));
     out.heading(format!("Estimates: {estimand}{}", which.unwrap_or_default()));
     let mut rows = Vec::new();
     for (name, Answers { best, estimates, .. }) in named_answers(comparison) {

@@ -1,7 +1,7 @@
 //! The question, the one number that every front end leads with, what it adjusts for, and its rival, in words.
 
 use super::blocks::{Cell, Medium};
-use crate::question::{Estimate, TermId};
+use crate::question::Estimate;
 use crate::study::{Analysis, Rival, Study};
 use crate::text;
 
@@ -9,11 +9,6 @@ use crate::text;
 pub(crate) fn question(study: &Study) -> Option<String> {
     let filter = study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
     Some(study.estimand.as_ref()?.to_string() + &filter.unwrap_or_default())
-}
-
-/// " (yes)", to follow a question; nothing for a term that the question itself names.
-pub(crate) fn which(id: TermId, label: &str) -> String {
-    if id.is_plain_mean() { String::new() } else { format!(" ({label})") }
 }
 
 /// "2.41 (95% interval 2.20 to 2.62)".

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::blocks::plain::Plain;
 use super::blocks::{Cell, Digits, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
 use super::headline;
-use super::wording::Worded;
+use super::wording::{self, Worded};
 use crate::study::{Curve, Parameter, Point, Sensitivity, Study};
 
 /// The top-level `delta`, `gamma` and `tipping_points` are those of the first arm in `curves`:
@@ -40,7 +40,7 @@ pub(crate) fn json(result: &Sensitivity) -> Value {
 pub(crate) fn text(study: &Study, result: &Sensitivity) -> String {
     let mut out = Plain::default();
     let question = headline::question(study).unwrap_or_default()
-        + &headline::which(result.term.id, &result.term.label);
+        + &wording::which(result.term.id, &result.term.label);
     let variable = &result.variable;
     out.heading(format!("Sensitivity of the {question} to the missing values of {variable}"));
     starting_point(result, &mut out);

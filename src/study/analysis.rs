@@ -68,8 +68,8 @@ impl Analysis {
     /// The headline term by the most trusted method that the graph justifies.
     pub fn best(&self) -> Option<&Estimate> {
         let term = self.terms.get(self.headline)?.id;
-        let found = Method::PREFERRED.map(|method| self.estimate_of(method, term));
-        found.into_iter().flatten().find(|estimate| estimate.justified)
+        let mut found = Method::PREFERRED.into_iter().filter_map(|it| self.estimate_of(it, term));
+        found.find(|estimate| estimate.justified)
     }
 
     /// How the headline was found, as the JSON spells it.

@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use anyhow::{Context, Result, ensure};
 use serde::Serialize;
 
+use super::presets::preset_on;
 use super::{Pinned, Prepared, Study, likelihood, second_looks};
 use crate::fit::Basis;
 use crate::fit::thresholds::GOOD_FIT;
@@ -240,13 +241,6 @@ pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<Sc
         prepared.settings.imputation.basis = Basis::Linear;
     }
     Ok(scope.averaged_over(&*imputer(&prepared)?, job)?)
-}
-
-/// A preset on the variables of `graph`.
-pub(super) fn preset_on(graph: &Graph, preset: Preset) -> Result<Graph> {
-    let variable = |node| (graph.name(node), graph.role(node).is_partial());
-    let variables: Vec<_> = graph.variables().iter().map(variable).collect();
-    Ok(Graph::preset(preset, &variables)?)
 }
 
 /// With a bidirected edge's ends in alphabetical order, so that equal edges read alike in any graph.

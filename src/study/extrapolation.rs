@@ -28,8 +28,9 @@ pub(super) fn withhold_extrapolations(
     let is_imputed = matches!(analysis.route, Some(Route::Imputation(_)));
     for method in [Method::Regression, Method::Aipw, Method::Dr, Method::Em, Method::Bayes] {
         let mut own = analysis.estimates.iter().filter(|it| it.method == method);
-        let is_wild = cost(analysis, method, plain.unwrap_or(analysis)) > WILD_RATIO;
-        if is_wild && method.follows_a_route() {
+        if method.follows_a_route()
+            && cost(analysis, method, plain.unwrap_or(analysis)) > WILD_RATIO
+        {
             analysis.withhold(method, StudyReason::WildOutcomeModels { is_imputed });
         } else if is_guess && own.any(|it| is_impossible(it, prepared)) {
             analysis.withhold(method, StudyReason::PastEveryValue);

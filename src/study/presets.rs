@@ -23,7 +23,7 @@ pub(crate) fn preset(
     columns: Option<&[String]>,
 ) -> Result<PresetGraph> {
     let Some(data) = &study.data else {
-        let graph = super::comparison::preset_on(&study.graph, preset)?;
+        let graph = preset_on(&study.graph, preset)?;
         return Ok(PresetGraph { graph, notes: vec![assumption(preset)] });
     };
     let mut notes = Vec::new();
@@ -40,6 +40,13 @@ pub(crate) fn preset(
     );
     notes.insert(0, assumption(preset));
     Ok(PresetGraph { graph: Graph::preset(preset, &variables)?, notes })
+}
+
+/// A preset on the variables of `graph`.
+pub(super) fn preset_on(graph: &Graph, preset: Preset) -> Result<Graph> {
+    let variable = |node| (graph.name(node), graph.role(node).is_partial());
+    let variables: Vec<_> = graph.variables().iter().map(variable).collect();
+    Ok(Graph::preset(preset, &variables)?)
 }
 
 /// A column that is only ambiguous, such as one with a stray -99, stays in: the analysis then

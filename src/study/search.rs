@@ -3,7 +3,8 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::comparison::{Compared, Comparison, averaged, exact_scope, preset_on};
+use super::comparison::{Compared, Comparison, averaged, exact_scope};
+use super::presets::preset_on;
 use super::{SearchOptions, Study};
 use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, Preset, Reading};

@@ -11,7 +11,7 @@ use crate::graph::{Edge, EdgeKind, Preset};
 use crate::identify::{Contradiction, IdentifyingFormula};
 use crate::question::Term;
 use crate::report::blocks::{Block, Medium, WARNINGS};
-use crate::report::wording::Worded;
+use crate::report::wording::{self, Worded};
 use crate::report::{
     comparison, diagnostics, edge_tests, estimate, headline, likelihood, odds_ratios, sensitivity,
     verdicts,
@@ -69,7 +69,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
     let result = match analysis.best() {
         Some(best) => format!(
             "If the graph and the models are right, the estimate{} is {}, by {}.",
-            headline::which(best.term_id, &best.term),
+            wording::which(best.term_id, &best.term),
             headline::stated::<Document>(best),
             methods::name(best.method)
         ),
@@ -295,7 +295,7 @@ fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
         "The data cannot show whether the missing values of {} differ from what the graph implies. This section \
          follows the estimate{} as they do.",
         found.variable,
-        headline::which(found.term.id, &found.term.label),
+        wording::which(found.term.id, &found.term.label),
     ));
     sensitivity::starting_point(found, out);
     for curve in &found.curves {

@@ -1,15 +1,13 @@
 //! The words for what a comparison or a search finds.
 
 use crate::fit::thresholds::GOOD_FIT;
-
 use crate::study::{Compared, Comparison, EstimateRange, Search};
 use crate::text;
 
 impl EstimateRange {
     pub(crate) fn sentence(&self) -> String {
         let within_bic = self.within_bic;
-        let term = (!self.term_id.is_plain_mean()).then(|| format!(" ({})", self.term));
-        let estimate = format!("the estimate{}", term.unwrap_or_default());
+        let estimate = format!("the estimate{}", super::which(self.term_id, &self.term));
         let [lowest, highest, low, high] = [self.lowest, self.highest, self.low, self.high]
             .map(|value| text::to_precision(value, (self.high - self.low) / 4.0));
         if self.graphs == 1 {

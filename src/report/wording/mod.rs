@@ -15,6 +15,12 @@ use serde::{Serialize, Serializer};
 use serde_json::json;
 
 use crate::notice::{Notice, Reason};
+use crate::question::TermId;
+
+/// " (yes)", to follow a question; nothing for a term that the question itself names.
+pub(crate) fn which(id: TermId, label: &str) -> String {
+    if id.is_plain_mean() { String::new() } else { format!(" ({label})") }
+}
 
 /// How a front end writes a setting that a sentence offers as a remedy.
 #[derive(Clone, Copy)]

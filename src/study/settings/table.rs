@@ -6,7 +6,7 @@ use toml::Value as Saved;
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
 use super::value::Value;
 use super::{Group, Setting, Takes, Target};
-use crate::data::{Kind, ReadOptions};
+use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
 use crate::question::{Estimand, Method};
@@ -182,7 +182,7 @@ settings! {
         data("encoding", "NAME", Takes::Text, "Say what the text's encoding is, such as windows-1252", |reading, name| reading.encoding.assign(name)),
         data("header-row", "LINE", Takes::Text, "Say which line holds the column names, from 1; 0 if none does", |reading, line| reading.header_row.assign(line)),
         data("sheet", "NAME|N", Takes::Text, "Choose a workbook's sheet", |reading, name| reading.sheet.assign(name)),
-        data("empty-rows", "keep|skip", Takes::Choice(|| vec!["keep", "skip"]), "Say whether empty rows inside the table are people with everything missing", |reading, word| given(word).map(str::parse).transpose().map(|it| reading.empty_rows = it)),
+        data("empty-rows", "keep|skip", Takes::Choice(|| EmptyRows::ALL.map(EmptyRows::name).into()), "Say whether empty rows inside the table are people with everything missing", |reading, word| given(word).map(str::parse).transpose().map(|it| reading.empty_rows = it)),
     ]
 }
 

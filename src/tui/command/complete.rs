@@ -88,7 +88,7 @@ pub(crate) fn list_folder(state: &mut State, line: &str) {
 }
 
 /// The text to insert, its label and a note.
-type Choice = (String, String, &'static str);
+type Candidate = (String, String, &'static str);
 
 pub(crate) fn line(state: &State, line: &str) -> Vec<Completion> {
     let graph = state.graph();
@@ -103,7 +103,7 @@ pub(crate) fn line(state: &State, line: &str) -> Vec<Completion> {
         |names: Vec<String>| names.into_iter().map(|name| (protected(&name), name, "")).collect();
     let after = |ends: &[char]| line.rsplit(ends).next().unwrap_or(line).trim_start();
 
-    let (word, choices): (&str, Vec<Choice>) = match (split(line).0, path_parts(line)) {
+    let (word, choices): (&str, Vec<Candidate>) = match (split(line).0, path_parts(line)) {
         (_, Some((_, name))) => {
             let is_shown = |entry: &&String| name.starts_with('.') || !entry.starts_with('.');
             (name, plain(state.listing.names.iter().filter(is_shown).cloned().collect()))

@@ -16,9 +16,7 @@ use crate::choice::choices;
 use crate::text;
 
 choices! {
-    #[derive(Default)]
     Pane, "a pane":
-    #[default]
     Graph = "graph",
     Data = "data",
     Results = "results",

@@ -58,7 +58,9 @@ impl Screen {
 
     pub(crate) fn draw(&mut self, state: &mut State) -> io::Result<()> {
         let paint = |frame: &mut ratatui::Frame| {
-            state.draw(frame.buffer_mut()).into_iter().for_each(|at| frame.set_cursor_position(at))
+            if let Some(at) = state.draw(frame.buffer_mut()) {
+                frame.set_cursor_position(at);
+            }
         };
         self.terminal.draw(paint).map(drop)
     }

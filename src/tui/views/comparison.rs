@@ -1,7 +1,7 @@
 //! Rival graphs, pinned or found by a search: the estimate under each in one forest plot, and how well each fits.
 
 use crate::report::blocks::Medium;
-use crate::report::{comparison, headline};
+use crate::report::{comparison, wording};
 use crate::study::{Answers, Comparison, Search, SearchOptions};
 use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, theme};
@@ -52,7 +52,7 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     let first = comparison::headlines(found).next().map(|(_, best)| best);
     if let Some(question) = results::question(state) {
         let which =
-            first.map(|first| headline::which(first.term_id, &first.term)).unwrap_or_default();
+            first.map(|first| wording::which(first.term_id, &first.term)).unwrap_or_default();
         sheet.text(&(question + &which), theme::HEADING);
     }
     let figures = first.map(Figures::to_suit);

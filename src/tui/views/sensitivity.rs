@@ -1,8 +1,8 @@
 //! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
 
 use crate::report::blocks::Medium;
-use crate::report::wording::Worded;
-use crate::report::{headline, sensitivity};
+use crate::report::sensitivity;
+use crate::report::wording::{self, Worded};
 use crate::study::{Curve, Parameter, Point, Sensitivity};
 use crate::text;
 use crate::tui::chart::{Plot, Series};
@@ -62,7 +62,7 @@ impl Cursor {
 
 pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
-    let which = headline::which(result.term.id, &result.term.label);
+    let which = wording::which(result.term.id, &result.term.label);
     sheet.heading(&(results::question(state).unwrap_or_default() + &which));
     sensitivity::doubts(result, sheet);
     let mut gamma = None;

@@ -33,17 +33,18 @@ impl Overview {
         job: &Job,
     ) -> Result<Self> {
         let counts = counts.and_then(|name| table.counts(name).ok());
+        let people = RowCounts::of(counts);
         let mut columns = Vec::new();
         for column in table.columns() {
             job.check()?;
             let summary = column.summary(counts);
-            let histogram = histogram(column, &summary, counts);
+            let histogram = histogram(column, &summary, people);
             let missing = column.counted_missing(counts);
             columns.push(ColumnOverview { summary, missing, histogram });
         }
         let chosen: Vec<&Column> = variables.iter().filter_map(|name| table.find(name)).collect();
         Ok(Self {
-            rows: (0..table.rows()).map(|row| RowCounts::of(counts).at(row)).sum(),
+            rows: (0..table.rows()).map(|row| people.at(row)).sum(),
             columns,
             variables: chosen.iter().map(|column| column.name.clone()).collect(),
             patterns: data::patterns(&chosen, counts),
@@ -71,13 +72,13 @@ impl Overview {
     }
 }
 
-fn histogram(column: &Column, summary: &Summary, counts: Option<&Column>) -> Vec<f64> {
+fn histogram(column: &Column, summary: &Summary, people: RowCounts) -> Vec<f64> {
     match (summary, &column.values) {
         (Summary::Numeric { min, max, .. }, Values::Numeric(values)) => {
             let mut bins = vec![0.0; HISTOGRAM_BINS];
             for (row, value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
                 let bin = ((value - min) / (max - min) * HISTOGRAM_BINS as f64) as usize;
-                bins[bin.min(HISTOGRAM_BINS - 1)] += RowCounts::of(counts).at(row);
+                bins[bin.min(HISTOGRAM_BINS - 1)] += people.at(row);
             }
             bins
         }
