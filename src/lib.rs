@@ -65,6 +65,7 @@ pub(crate) mod estimate;
 pub(crate) mod files;
 pub(crate) mod fit;
 pub(crate) mod impute;
+pub(crate) mod layout;
 pub(crate) mod likelihood;
 pub(crate) mod notice;
 pub(crate) mod simulate;

@@ -52,7 +52,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
         "graph" => {
             let by_name = || output.map_or(Ok(GraphFormat::Dagitty), GraphFormat::of);
             opened.notes.iter().for_each(note);
-            let graph = export::graph(&opened.study.graph, format.map_or_else(by_name, Ok)?);
+            let graph = export::graph(&opened.study, format.map_or_else(by_name, Ok)?);
             write(output, |to| Ok(to.write_all(graph.as_bytes())?))?;
         }
         "weights" => {

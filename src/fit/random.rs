@@ -15,6 +15,7 @@ pub(crate) enum Purpose {
     Posterior,
     Imputation,
     Search,
+    Layout,
 }
 
 #[derive(Clone, Debug)]

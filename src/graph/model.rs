@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
+use super::parts::POSITION;
+use super::{
+    Admg, Attributes, Edge, EdgeKind, MAX_ATTRIBUTES, Node, NodeId, NodeSet, Preset, Reading, Role,
+};
 use crate::text;
 
 /// A legal missing-data graph: no directed cycle, and no directed path from an indicator to a
@@ -163,6 +166,27 @@ impl Graph {
         self.attributes.value("chosen_by") == Some("search")
     }
 
+    /// dagitty's `pos`, with y running down. One that is not two ordinary numbers counts as none.
+    pub(crate) fn position(&self, id: NodeId) -> Option<[f64; 2]> {
+        let (x, y) = self.node(id).attributes.value(POSITION)?.split_once(',')?;
+        let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.abs() < 1e12);
+        Some([number(x)?, number(y)?])
+    }
+
+    pub(crate) fn set_position(&mut self, id: NodeId, position: Option<[f64; 2]>) {
+        let attributes = &mut self.nodes[id.index()].attributes;
+        match position {
+            // With one more attribute than the limit, the text would not read back.
+            Some(_) if !attributes.has(POSITION) && attributes.len() + 2 >= MAX_ATTRIBUTES => {}
+            Some([x, y]) => attributes.set(POSITION, Some(&format!("{x:.3},{y:.3}"))),
+            None => drop(attributes.take(POSITION)),
+        }
+    }
+
+    pub(crate) fn has_same_positions(&self, other: &Self) -> bool {
+        self.ids().map(|id| self.position(id)).eq(other.ids().map(|id| other.position(id)))
+    }
+
     /// Nothing for an edge that has none.
     pub(crate) fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
         self.edge_attributes.get(&edge)
@@ -224,7 +248,8 @@ impl Graph {
     }
 }
 
-/// Equal graphs have the same nodes in the same order, and the same edges however they were added.
+/// Equal graphs have the same nodes in the same order, and the same edges however they were added,
+/// wherever they are drawn.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
         (self.icin, self.reading, &self.drawn, &self.title, &self.attributes)

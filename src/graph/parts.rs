@@ -29,12 +29,24 @@ impl Role {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub name: String,
     pub role: Role,
     /// Those that do not decide the role, such as dagitty's `pos` and `exposure`.
     pub attributes: Attributes,
+}
+
+/// The attribute in which dagitty keeps where a node is drawn.
+pub(super) const POSITION: &str = "pos";
+
+/// Where a node is drawn assumes nothing, so it makes no other graph.
+impl PartialEq for Node {
+    fn eq(&self, other: &Self) -> bool {
+        let [own, others] =
+            [self, other].map(|it| it.attributes.iter().filter(|it| it.0 != POSITION));
+        (&self.name, self.role) == (&other.name, other.role) && own.eq(others)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -20,7 +20,10 @@ pub(crate) enum ToggleEffect {
 /// The part that latents play in a toggle. Removing the latents named ends it.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum LatentEffect {
-    /// The toggle changes no fitted term, though it would without them.
+    /// They already say all that the edge does, so the model is the same with it and without.
+    Implies(Vec<NodeId>),
+    /// The toggle changes no odds-ratio term, though it would without them. It is still another model,
+    /// with another likelihood.
     Absorbs(Vec<NodeId>),
     /// The toggle loses the full law, though it would not without them.
     Loses(Vec<NodeId>),
@@ -28,7 +31,7 @@ pub(crate) enum LatentEffect {
 
 impl LatentEffect {
     pub(crate) fn latents(&self) -> &[NodeId] {
-        let (Self::Absorbs(latents) | Self::Loses(latents)) = self;
+        let (Self::Implies(latents) | Self::Absorbs(latents) | Self::Loses(latents)) = self;
         latents
     }
 }
@@ -119,6 +122,15 @@ impl Preview {
         if self.identified && colludes { ToggleEffect::Loses } else { ToggleEffect::Keeps }
     }
 
+    /// The effect of any change, given the preview of the graph after it.
+    pub(crate) fn change_to(&self, after: &Self) -> ToggleEffect {
+        match (self.identified, after.identified) {
+            (true, false) => ToggleEffect::Loses,
+            (false, true) => ToggleEffect::Restores,
+            _ => ToggleEffect::Keeps,
+        }
+    }
+
     /// Whether the full law of the previewed graph is identified.
     pub(crate) fn is_identified(&self) -> bool {
         self.identified
@@ -154,7 +166,10 @@ impl Preview {
                 if matters(graph.drawn()) {
                     return None;
                 }
-                fewest_removed(graph.drawn(), others, matters).map(LatentEffect::Absorbs)
+                let model = |drawn: &Admg| drawn.project(view.latents);
+                let is_same = model(graph.drawn()) == model(&toggled(graph.drawn(), edge));
+                let effect = if is_same { LatentEffect::Implies } else { LatentEffect::Absorbs };
+                fewest_removed(graph.drawn(), others, matters).map(effect)
             }
             ToggleEffect::Illegal | ToggleEffect::Restores => None,
         }

@@ -7,8 +7,9 @@ use itertools::Itertools;
 
 use super::{Data, Options};
 use crate::data::{Column, Monotone, Table, monotone_in_order};
-use crate::graph::Graph;
+use crate::graph::{Graph, NodeSet};
 use crate::identify::{self, Identification, Query};
+use crate::layout::{Folding, Layout};
 use crate::question::{Estimand, Population};
 
 /// A graph kept under a name, for comparison.
@@ -70,6 +71,17 @@ impl Study {
         let Self { population, options, .. } = self;
         let columns = [&population.counts, &population.weights, &options.response_probability];
         columns.into_iter().flatten().cloned().collect()
+    }
+
+    /// The nodes that the question is about, which a drawing never folds away.
+    pub(crate) fn outcome_nodes(&self) -> NodeSet {
+        let names = self.estimand.iter().flat_map(Estimand::outcomes);
+        names.filter_map(|name| self.graph.find(&name)).collect()
+    }
+
+    /// From the graph's own `pos`, or else a new one.
+    pub(crate) fn layout(&self) -> Layout {
+        Layout::of(&self.graph, Folding::IfLarge(self.outcome_nodes()))
     }
 
     /// The same study under another graph.

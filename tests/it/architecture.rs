@@ -16,7 +16,7 @@ const LAYERS: [&[&str]; 14] = [
     &["study"],
     &["estimate", "likelihood", "simulate"],
     &["impute"],
-    &["identify", "question"],
+    &["identify", "question", "layout"],
     &["graph", "fit"],
     &["data"],
     &["files"],

@@ -11,6 +11,7 @@ mod estimate;
 mod export;
 mod graph;
 mod identify;
+mod layout;
 mod likelihood;
 mod manual;
 mod simulate;

@@ -7,7 +7,7 @@ use super::figure::{Ruler, charts, draw_graph};
 use super::methods::{self, link};
 use super::writer::{Document, data_name};
 use super::{Report, tables};
-use crate::graph::{Edge, EdgeKind, Preset};
+use crate::graph::Preset;
 use crate::identify::{Contradiction, IdentifyingFormula};
 use crate::question::Term;
 use crate::report::blocks::{Block, Medium, WARNINGS};
@@ -22,8 +22,6 @@ use crate::text;
 /// In points. A taller figure would not fit a page with its caption.
 const TALLEST: f64 = 600.0;
 const MOST_DRAWN_EDGES: usize = 200;
-/// The edges among more variables than this are not drawn when every pair has one.
-const MOST_JOINED: usize = 4;
 const MOST_PANELS: usize = 12;
 const MOST_FOREST_ROWS: usize = 42;
 
@@ -136,22 +134,14 @@ fn assumptions(report: &Report, out: &mut Document) {
         "An indicator is 1 when its variable is observed. {meaning} The analysis also assumes that rows are \
          independent, and that every kind of row has some chance of being complete (positivity)."
     ));
-    let variables = graph.variables();
-    let is_inner = |edge: &Edge| {
-        edge.kind == EdgeKind::Directed
-            && variables.contains(edge.from)
-            && variables.contains(edge.to)
-    };
-    let pairs = variables.len() * variables.len().saturating_sub(1) / 2;
-    let are_joined =
-        variables.len() > MOST_JOINED && graph.edges().filter(is_inner).count() == pairs;
-    let edges: Vec<Edge> = graph.edges().filter(|edge| !(are_joined && is_inner(edge))).collect();
+    let layout = report.study.layout();
+    let links = layout.links(graph);
     let marked =
         found.full_law.colluding_paths.first().map_or(&[][..], |path| &path.highlight.edges);
     let drawing =
-        (edges.len() <= MOST_DRAWN_EDGES).then(|| draw_graph(graph, &edges, marked, out.ruler));
+        (links.len() <= MOST_DRAWN_EDGES).then(|| draw_graph(graph, &layout, marked, out.ruler));
     let Some(drawing) = drawing.filter(|drawing| drawing.height() <= TALLEST) else {
-        out.paragraph("The graph is too large for a page; lacuna export graph draws it whole.");
+        out.paragraph("The graph is too large for a page; lacuna export graph draws it.");
         return out.table(tables::causes(graph));
     };
     let notes = [
@@ -161,11 +151,10 @@ fn assumptions(report: &Report, out: &mut Document) {
         ),
         (!graph.latents().is_empty(), " Dashed nodes are unmeasured."),
         (
-            edges.iter().any(|e| e.kind == EdgeKind::Bidirected),
+            links.iter().any(|link| link.is_bidirected),
             " A dashed edge is an unmeasured common cause.",
         ),
         (!marked.is_empty(), " The orange edges form a colluding path."),
-        (are_joined, " Every pair of variables is joined, by edges that are not drawn."),
     ];
     let caption = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     out.figure(drawing, caption, Some(tables::causes(graph)));

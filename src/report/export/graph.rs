@@ -8,6 +8,7 @@ use anyhow::{Context, Error, Result, bail};
 use crate::graph::{Edge, EdgeKind, Graph, Role};
 use crate::report::document::LATEX_MACROS;
 use crate::report::document::figure::{Ruler, draw_graph, svg, tikz};
+use crate::study::Study;
 use crate::text::visible;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,8 +43,9 @@ impl FromStr for GraphFormat {
 }
 
 /// Only dagitty text reads back; the others are pictures.
-pub(crate) fn graph(graph: &Graph, format: GraphFormat) -> String {
-    let drawn = |ruler| draw_graph(graph, &graph.edges().collect::<Vec<Edge>>(), &[], ruler);
+pub(crate) fn graph(study: &Study, format: GraphFormat) -> String {
+    let graph = &study.graph;
+    let drawn = |ruler| draw_graph(graph, &study.layout(), &[], ruler);
     match format {
         GraphFormat::Dagitty => graph.to_text(),
         GraphFormat::Dot => dot(graph),

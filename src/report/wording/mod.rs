@@ -3,7 +3,7 @@
 mod comparison;
 mod data;
 mod fit;
-mod graph;
+pub(crate) mod graph;
 mod model;
 mod sensitivity;
 mod study;

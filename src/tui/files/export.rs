@@ -143,7 +143,7 @@ impl Order {
                 Vec::new()
             }
             Output::Graph => {
-                save_text(export::graph(&study.graph, GraphFormat::of(path)?))?;
+                save_text(export::graph(&study, GraphFormat::of(path)?))?;
                 Vec::new()
             }
             Output::Tables => {

@@ -53,7 +53,7 @@ fn html_and_svg_gain_no_element() {
     let (_folder, study) = study();
     let ours = "!DOCTYPE html head meta title style body header main nav a h1 h2 p b i span sub sup ul li div \
                 table caption thead tbody tr th td figure figcaption pre wbr svg rect path circle text";
-    for page in [rendered(&study, Format::Html), export::graph(&study.graph, GraphFormat::Svg)] {
+    for page in [rendered(&study, Format::Html), export::graph(&study, GraphFormat::Svg)] {
         for tag in page.split('<').skip(1) {
             let name = tag.trim_start_matches('/').split([' ', '>']).next().unwrap();
             assert!(ours.split(' ').any(|known| known == name), "{name}");
@@ -86,7 +86,7 @@ fn markdown_keeps_its_tables_and_fences() {
 #[test]
 fn latex_gains_no_command_and_meets_no_unknown_character() {
     let (_folder, study) = study();
-    for tex in [rendered(&study, Format::Latex), export::graph(&study.graph, GraphFormat::Tikz)] {
+    for tex in [rendered(&study, Format::Latex), export::graph(&study, GraphFormat::Tikz)] {
         let flat = tex.replace("\\allowbreak{}%\n", "");
         assert!(
             flat.contains(r"a\_b\%\$\#\&\{\}\textbackslash{}\textasciitilde{}\textasciicircum{}")
@@ -117,6 +117,6 @@ fn no_cell_is_a_formula_and_no_label_leaves_its_quotes() {
     for cell in cells.iter().filter(|cell| cell.starts_with(['=', '+', '-', '@'])) {
         assert!(cell.parse::<f64>().is_ok(), "{cell}");
     }
-    let dot = export::graph(&study.graph, GraphFormat::Dot);
+    let dot = export::graph(&study, GraphFormat::Dot);
     assert!(dot.contains(r#"label="a_b%$#&amp;{}\\~^""#) && dot.contains(r#"label="q\"\"\"'"#));
 }

@@ -14,6 +14,7 @@ pub(crate) use svg::svg;
 pub(crate) use tikz::tikz;
 
 use crate::fit::extremes;
+use crate::layout::geometry::along;
 use crate::text::visible;
 
 /// In printer's points, with y running down.
@@ -149,9 +150,7 @@ impl Drawing {
     fn bounds(&self) -> [Point; 2] {
         let corners = self.shapes.iter().flat_map(|shape| match shape {
             Shape::Line(points, _) => points.clone(),
-            Shape::Bezier(curve, _) => {
-                (0..=8).map(|t| along(curve, [f64::from(t) / 8.0; 3])).collect()
-            }
+            Shape::Bezier(curve, _) => (0..=8).map(|t| along(curve, f64::from(t) / 8.0)).collect(),
             Shape::Box(corners, ..) => corners.to_vec(),
             Shape::Dot([x, y], radius, _) => {
                 vec![[x - radius, y - radius], [x + radius, y + radius]]
@@ -181,18 +180,6 @@ fn shortened(text: &str, most: usize) -> String {
     }
     let tail = most / 3;
     chars[..most - tail - 1].iter().chain(&['…']).chain(&chars[chars.len() - tail..]).collect()
-}
-
-/// The blossom of a cubic Bézier curve: its point at t for `[t, t, t]`, and the control points of
-/// its part from a to b for `[a, a, b]` and `[a, b, b]`.
-fn along(curve: &[Point; 4], steps: [f64; 3]) -> Point {
-    let mut points = *curve;
-    for (round, t) in steps.into_iter().enumerate() {
-        for j in 0..3 - round {
-            points[j] = [0, 1].map(|axis| points[j][axis] * (1.0 - t) + points[j + 1][axis] * t);
-        }
-    }
-    points[0]
 }
 
 impl Anchor {

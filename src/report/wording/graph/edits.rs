@@ -3,13 +3,13 @@
 use std::fmt;
 
 use crate::graph::{
-    Edge, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL, MAX_VARIABLES, NodeSet, TextError,
-    TextFault, TextPlace,
+    Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL, MAX_VARIABLES, NodeId,
+    NodeSet, TextError, TextFault, TextPlace,
 };
 use crate::identify::{LatentEffect, Preview, ToggleEffect};
 use crate::notice::Refusal;
 use crate::report::wording::{Voice, Worded, spoken_with_flags};
-use crate::text::brief_list;
+use crate::text::{brief_list, first_of};
 
 impl Worded for Refusal {
     fn words(&self, _: Voice) -> String {
@@ -78,13 +78,48 @@ impl Preview {
                 Some(path) => format!("loses the full law: {} {}", path.kind.words(), path.label),
                 None => "needs the true-values reading".to_owned(),
             },
-            ToggleEffect::Restores => "restores the full law".to_owned(),
-            ToggleEffect::Keeps if self.is_identified() => {
-                "keeps the full law identified".to_owned()
-            }
-            ToggleEffect::Keeps => "leaves the full law not identified".to_owned(),
+            effect => self.outcome(effect).to_owned(),
         };
         format!("{verb} {} {outcome}.", graph.edge_label(edge))
+    }
+
+    /// The same for several edges of one kind, which [`Graph::toggle_all`] would change to `effect`.
+    pub(crate) fn sentence_on_many(
+        &self,
+        graph: &Graph,
+        edges: &[Edge],
+        effect: ToggleEffect,
+    ) -> String {
+        let absent: Vec<Edge> =
+            edges.iter().copied().filter(|&edge| !graph.has_edge(edge)).collect();
+        let (verb, changed) =
+            if absent.is_empty() { ("Removing", edges) } else { ("Adding", &absent[..]) };
+        format!("{verb} {} {}.", graph.edges_label(changed), self.outcome(effect))
+    }
+
+    fn outcome(&self, effect: ToggleEffect) -> &'static str {
+        match effect {
+            ToggleEffect::Loses => "loses the full law",
+            ToggleEffect::Restores => "restores the full law",
+            _ if self.is_identified() => "keeps the full law identified",
+            _ => "leaves the full law not identified",
+        }
+    }
+}
+
+impl Graph {
+    /// "7 arrows from age and 6 others to R_bmi".
+    pub(crate) fn edges_label(&self, edges: &[Edge]) -> String {
+        let ends =
+            |end: fn(&Edge) -> NodeId| first_of(&self.names(edges.iter().map(end).collect()), 1);
+        let (count, from, to) = (edges.len(), ends(|edge| edge.from), ends(|edge| edge.to));
+        match edges {
+            [only] => self.edge_label(*only),
+            [Edge { kind: EdgeKind::Bidirected, .. }, ..] => {
+                format!("{count} bidirected edges of {from} with {to}")
+            }
+            _ => format!("{count} arrows from {from} to {to}"),
+        }
     }
 }
 
@@ -95,7 +130,8 @@ impl LatentEffect {
         let [names, tied] = [latents, tied].map(|nodes| brief_list(&graph.names(nodes)));
         let (noun, verb) = if latents.len() == 1 { ("cause", "ties") } else { ("causes", "tie") };
         let outcome = match self {
-            Self::Absorbs(_) => "makes no difference to the fit,",
+            Self::Implies(_) => "makes no difference,",
+            Self::Absorbs(_) => "can move the likelihood, but changes no term of the odds ratios,",
             Self::Loses(_) => "loses the full law only",
         };
         let edge = graph.edge_label(edge);

@@ -1,5 +1,6 @@
 //! The words for facts about graphs and what they identify.
 
+pub(crate) mod drawing;
 mod edits;
 mod verdicts;
 
