@@ -20,6 +20,13 @@ pub(super) enum Action {
     Edit(InputRequest),
     Paste(String),
 
+    /// In the picker's checklist.
+    Tick,
+    TickAll,
+    PreviousStep,
+    /// A click on one of the picker's steps.
+    Step(usize),
+
     Focus(Pane),
     NextPane,
     PreviousPane,

@@ -24,6 +24,8 @@ choices! {
     Moving = "Moving",
     Page = "On a page, such as the help",
     Menu = "In a menu",
+    Picker = "In the question picker, where typing filters the list",
+    Checklist = "In the picker's checklist",
     Line = "On the command line",
     /// Over panes, pages, menus and the command line alike.
     Always = "Everywhere",
@@ -93,7 +95,9 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Panes, "? F1", Command("help"), "help", "Help"),
     key(Scope::Panes, "q", Command("quit"), "quit", "Quit; asks first if there are unsaved edits"),
 
+    key(Scope::Tools, "K", Command("glossary"), "glossary", "The glossary, starting with the terms on the screen"),
     key(Scope::Tools, "m", Command("more"), "more", "A menu of all of these, with simulation and lessons"),
+    key(Scope::Tools, "Q", Command("ask"), "", "Pick the question: the outcome, and what to ask about it"),
     key(Scope::Tools, "S", Command("sensitivity"), "", "Sensitivity analysis: bounds, curves and tipping points"),
     key(Scope::Tools, "P", Command("pin"), "", "Pin the graph under the next free letter; :pin NAME names it"),
     key(Scope::Tools, "]", Command("switch"), "", "Switch to the next pinned graph"),
@@ -105,7 +109,7 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Tools, "E", Command("likelihood"), "", "Diagnostics of those three"),
     key(Scope::Tools, "R", Command("report"), "", "Write a report"),
     key(Scope::Tools, "X", Command("export"), "", "Export the graph, tables, weights or imputed data"),
-    key(Scope::Tools, "n", Command("next"), "", "Go on in a lesson"),
+    key(Scope::Tools, "n", Command("next"), "", "Go on in a lesson, or back to its step after a slip"),
 
     key(Scope::View, "Space", Move(Motion::PageDown), "page", "Down a page"),
     key(Scope::View, "y", Action::Copy, "copy", "Copy the view to the clipboard"),
@@ -143,10 +147,22 @@ static BINDINGS: &[Binding] = &[
 
     key(Scope::Page, "Space", Move(Motion::PageDown), "more", "Down a page"),
     key(Scope::Page, "y", Action::Copy, "copy", "Copy the page to the clipboard"),
+    key(Scope::Page, "K", Command("glossary"), "glossary", "The glossary, starting with the terms in sight"),
     key(Scope::Page, "Esc q Enter", Action::Back, "close", "Close the page"),
 
     key(Scope::Menu, "Enter Space Ctrl-J", Action::Accept, "choose", "Choose the highlighted entry; so does the key shown beside an entry"),
+    key(Scope::Menu, "K", Command("glossary"), "glossary", "The glossary, starting with the terms in sight"),
     key(Scope::Menu, "Esc", Action::Back, "cancel", "Close the menu and change nothing"),
+
+    key(Scope::Picker, "Enter Ctrl-J", Action::Accept, "next", "Take the highlighted entry and go on; in the checklist, tick a name just typed, or else ask"),
+    key(Scope::Picker, "Ctrl-K", Command("glossary"), "glossary", "The glossary, starting with the terms in sight"),
+    key(Scope::Picker, "F1", Command("help"), "", "Help"),
+    key(Scope::Picker, "Left Shift-Tab", Action::PreviousStep, "back", "Go back a step"),
+    key(Scope::Picker, ":", Type(""), "command", "Type a command; running it closes the picker"),
+    key(Scope::Picker, "Esc", Action::Back, "skip", "Close the picker and keep the present question"),
+
+    key(Scope::Checklist, "Space", Action::Tick, "tick", "Tick or untick the highlighted column"),
+    key(Scope::Checklist, "Ctrl-A", Action::TickAll, "all", "Tick or untick all that pass the filter"),
 
     key(Scope::Line, "Enter Ctrl-J", Action::Accept, "run", "Run the command"),
     key(Scope::Line, "Tab", Move(Motion::Right), "complete", "Complete a command, a name or a path; again for the next"),

@@ -11,6 +11,8 @@
 //! | an undoable change | [`State::edit`] |
 //! | long work, with progress and Esc | [`State::spawn`] in [`Lane::Request`] |
 //! | a page or a menu | `overlay` |
+//! | a kind of question to pick | a row in `overlay/picker/kinds.rs` |
+//! | a term | a row in `overlay/glossary/terms.rs` |
 //! | a screen that follows the study | `views` |
 //! | a lesson | a file in `assets/lessons`, and its name in `lesson/file.rs` |
 //! | a chart | `chart`, written to a `paint::Sheet` |

@@ -4,6 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
 
 use super::keys::{Binding, Scope};
+use super::overlay::glossary;
 use super::paint::{Canvas, Sheet, bars, cells, theme};
 use super::panes::Pane;
 use super::{Action, State, lesson, views};
@@ -47,6 +48,10 @@ impl State {
         }
         let Canvas { hits, caret, .. } = canvas;
         (self.hits, self.pane_areas) = (hits, panes);
+        // A typed `:glossary` is about what lay under the command line.
+        if self.scopes() != [Scope::Line] {
+            self.on_screen = glossary::prose(buffer, Rect { height: footer.y - whole.y, ..whole });
+        }
         self.theme.reduce(buffer);
         caret
     }
@@ -117,11 +122,7 @@ fn status(state: &State, canvas: &mut Canvas, area: Rect) {
 
 /// As many keys as fit, and always the last three of a pane's: the command line, help and quit.
 fn keys(state: &State, canvas: &mut Canvas, area: Rect) {
-    let scopes: &[Scope] = match state.overlays.last() {
-        Some(overlay) => &overlay.scopes()[..1],
-        None => state.scopes(),
-    };
-    let bindings = scopes.iter().flat_map(|scope| scope.bindings());
+    let bindings = state.scopes().iter().flat_map(|scope| scope.bindings());
     let mut shown: Vec<&Binding> = bindings.filter(|binding| !binding.hint.is_empty()).collect();
     let key = |binding: &Binding| binding.keys.split(' ').next().unwrap_or("");
     let width = |binding: &&Binding| key(binding).len() + binding.hint.len() + 3;

@@ -59,9 +59,14 @@ pub(crate) struct State {
     pub(super) message: Option<Message>,
     /// The commands typed so far, oldest first.
     pub(super) typed: Vec<String>,
+    /// While a study is opening, the lines entered meanwhile.
+    pub(super) held_lines: Option<Vec<String>>,
     pub(super) listing: Listing,
+    /// Data were opened with no question, and the picker has yet to ask for one.
+    pub(super) lacks_question: bool,
 
-    // Left by the last frame, for the mouse.
+    // Left by the last frame, for the glossary and the mouse.
+    pub(super) on_screen: String,
     pub(super) hits: Vec<Hit>,
     pub(super) pane_areas: Vec<(Pane, Rect)>,
 
@@ -93,7 +98,10 @@ impl State {
             overlays: Vec::new(),
             message: None,
             typed: Vec::new(),
+            held_lines: None,
             listing: Listing::default(),
+            lacks_question: false,
+            on_screen: String::new(),
             hits: Vec::new(),
             pane_areas: Vec::new(),
             tasks: Tasks::default(),
@@ -191,6 +199,7 @@ impl State {
     }
 
     pub(super) fn cancel(&mut self, lane: Lane) {
+        self.held_lines.take_if(|_| lane == Lane::Load);
         if self.tasks.forget(lane) {
             self.effects.push(Effect::Cancel(lane));
         }

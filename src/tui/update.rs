@@ -9,7 +9,7 @@ use crossterm::event::{
 use ratatui::layout::Position;
 
 use super::command::{self, CommandLine};
-use super::overlay::Then;
+use super::overlay::{Then, picker};
 use super::{
     Action, Finished, Lane, Motion, State, Task, Ticket, files, keys, lesson, practice, views,
 };
@@ -52,16 +52,23 @@ pub(crate) fn update(state: &mut State, event: Event) -> Vec<Effect> {
             state.tasks.advance(ticket, progress);
             Ok(())
         }
-        Event::Finished(Finished { ticket, change }) if state.tasks.finish(ticket) => change(state),
+        Event::Finished(Finished { ticket, change }) if state.tasks.finish(ticket) => {
+            let outcome = change(state);
+            state.held_lines.take_if(|_| ticket.lane == Lane::Load && outcome.is_err());
+            outcome
+        }
         Event::Finished(_) => Ok(()),
         Event::FileChanged(path) => {
             files::reload_changed(state, &path);
             Ok(())
         }
     };
-    if let Err(error) = outcome.and(lesson::follow(state)) {
+    // A lesson must have seen its goal unmet before a held line meets it.
+    let outcome = outcome.and(lesson::follow(state)).and(command::release_typed(state));
+    if let Err(error) = outcome {
         state.complain(&error);
     }
+    picker::follow(state);
     practice::follow(state);
     views::follow(state);
     std::mem::take(&mut state.effects)
@@ -116,8 +123,12 @@ fn point(state: &mut State, mouse: MouseEvent) -> Result<()> {
 }
 
 fn act(state: &mut State, action: Action) -> Result<()> {
-    state.message = None;
+    // What was said of a file as it opened is still to be read once the picker has closed.
+    let is_picking = state.is_picking();
+    state.message.take_if(|message| message.is_error || !is_picking);
     match action {
+        Action::Command(line) => return command::run(state, line),
+        Action::Type(start) => return CommandLine::open(state, start),
         Action::Suspend => state.effects.push(Effect::Suspend),
         Action::Redraw => state.effects.push(Effect::Redraw),
         Action::Back | Action::Interrupt if !state.overlays.is_empty() => {
@@ -139,8 +150,6 @@ fn act(state: &mut State, action: Action) -> Result<()> {
 
 fn act_on_panes(state: &mut State, action: Action) -> Result<()> {
     match action {
-        Action::Command(line) => return command::run(state, line),
-        Action::Type(start) => return CommandLine::open(state, start),
         Action::Back | Action::Interrupt if state.views.open.is_some() => views::leave(state),
         action if state.views.open.is_some() => return views::act(state, action),
         Action::Focus(pane) => state.focus = pane,

@@ -96,7 +96,7 @@ impl Overlay for CommandLine {
                 if !line.is_empty() {
                     state.typed.retain(|earlier| *earlier != line);
                     state.typed.push(line.clone());
-                    super::run(state, &line)?;
+                    super::typed::enter(state, &line)?;
                 }
                 return Ok(Then::Close);
             }

@@ -3,6 +3,7 @@
 mod complete;
 mod line;
 mod table;
+mod typed;
 
 use std::sync::LazyLock;
 
@@ -11,6 +12,7 @@ use anyhow::{Result, bail, ensure};
 use self::complete::Completes;
 pub(crate) use self::complete::Listing;
 pub(crate) use self::line::CommandLine;
+pub(crate) use self::typed::{hold_typed, release_typed};
 use super::{State, edits};
 use crate::study::settings::{Group, SETTINGS, Setting};
 use crate::text;
@@ -26,6 +28,7 @@ pub(crate) static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
             completes: setting.takes.into(),
             help: setting.help,
             run: Run::Setting(setting),
+            needs_study: true,
         })
     };
     settings(true).chain(table::ACTIONS.iter().copied()).chain(settings(false)).collect()
@@ -40,6 +43,8 @@ pub(super) struct Command {
     completes: Completes,
     pub help: &'static str,
     run: Run,
+    /// Typed while a study is opening, it waits for that study.
+    needs_study: bool,
 }
 
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use super::{Command, Run};
 use crate::study::SAMPLE_NAMES;
 use crate::tui::edits::{self, graph, pins, repairs, settings};
 use crate::tui::files::export::{self, Output};
-use crate::tui::overlay::{Page, help};
+use crate::tui::overlay::{Page, glossary, help, picker};
 use crate::tui::views::{self, View};
 use crate::tui::{Effect, LESSONS, State, estimates, files, lesson, panes, practice};
 
@@ -21,17 +21,24 @@ const fn command(
     help: &'static str,
     run: fn(&mut State, &str) -> Result<()>,
 ) -> Command {
-    Command { names, argument, completes, help, run: Run::Action(run) }
+    Command { names, argument, completes, help, run: Run::Action(run), needs_study: true }
+}
+
+/// For a command that runs even while a file is opening, which may take for ever.
+const fn at_once(command: Command) -> Command {
+    Command { needs_study: false, ..command }
 }
 
 #[rustfmt::skip]
 pub(crate) static ACTIONS: &[Command] = &[
+    command("ask", "", Nothing, "Pick the question from lists, starting from the present one", |state, _| picker::open(state)),
+
     // Files
-    command("open e", "PATH", Path, "Open a data, graph or study file", files::open),
+    at_once(command("open e", "PATH", Path, "Open a data, graph or study file", files::open)),
     command("save w", "[PATH]", Path, "Save the study (.toml) or only the graph (.dag)", files::save),
     command("reload", "", Nothing, "Read the open files again, even over unsaved edits", |state, _| files::reload_all(state)),
-    command("sample", "[NAME]", SAMPLES, "Open one of the built-in studies", files::sample),
-    command("new", "", Nothing, "Start an empty graph, with no data", |state, _| files::blank(state)),
+    at_once(command("sample", "[NAME]", SAMPLES, "Open one of the built-in studies", files::sample)),
+    at_once(command("new", "", Nothing, "Start an empty graph, with no data", |state, _| files::blank(state))),
     command("recover", "", Nothing, "Look for unsaved edits from an earlier run", |state, _| done(|| files::offer_recovery(state, true))),
 
     // The graph
@@ -73,20 +80,22 @@ pub(crate) static ACTIONS: &[Command] = &[
     // Practice
     command("simulate", "[ROWS]", Nothing, "Draw data from this graph, with the truth marked", practice::simulate),
     command("repeat", "[SAMPLES]", Nothing, "Show each method's bias and coverage over many samples", views::repeat),
-    command("learn", "[NAME|FILE]", Words(|_| LESSONS.map(|(name, _)| name.to_owned()).into()), "Play a lesson; alone, list them", lesson::learn),
-    command("next", "", Nothing, "Go on in a lesson", |state, _| lesson::next(state)),
-    command("back", "", Nothing, "Leave a simulation or lesson for what was open before", |state, _| practice::back(state)),
+    at_once(command("learn", "[NAME|FILE]", Words(|_| LESSONS.map(|(name, _)| name.to_owned()).into()), "Play a lesson; alone, list them", lesson::learn)),
+    command("next", "", Nothing, "Go on in a lesson, or back to its step after a slip", |state, _| lesson::next(state)),
+    command("next!", "", Nothing, "In a lesson from a file, go on with changes that its step did not expect", |state, _| lesson::insist(state)),
+    at_once(command("back", "", Nothing, "Leave a simulation or lesson for what was open before", |state, _| practice::back(state))),
 
     // The workbench itself
     command("more", "", Nothing, "Open the menu of everything beyond the panes", |state, _| views::menu::offer(state)),
     command("find", "NAME", Anything, "Move the cursors to a variable", panes::find),
     command("copy", "[results|graph|latex]", Words(|_| ["results", "graph", "latex"].map(str::to_owned).into()), "Copy to the clipboard, also over SSH", panes::copy),
-    command("mouse", "[on|off]", SWITCH, "Turn the mouse off to select text with it", mouse),
-    command("ascii", "[on|off]", SWITCH, "Draw with ASCII characters only", |state, word| settings::switched(word, state.theme.ascii).map(|on| state.theme.ascii = on)),
-    command("help", "", Nothing, "Help", |state, _| done(|| state.show(help::page()))),
-    command("quit q", "", Nothing, "Quit; asks first if there are unsaved edits", |state, _| files::quit(state)),
+    at_once(command("mouse", "[on|off]", SWITCH, "Turn the mouse off to select text with it", mouse)),
+    at_once(command("ascii", "[on|off]", SWITCH, "Draw with ASCII characters only", |state, word| settings::switched(word, state.theme.ascii).map(|on| state.theme.ascii = on))),
+    at_once(command("glossary", "[TERM]", Words(glossary::names), "Explain a term; alone, those on the screen first", glossary::open)),
+    at_once(command("help", "", Nothing, "Help", |state, _| done(|| state.show(help::page())))),
+    at_once(command("quit q", "", Nothing, "Quit; asks first if there are unsaved edits", |state, _| files::quit(state))),
     command("save-quit wq", "[PATH]", Path, "Save, then quit", files::save_and_quit),
-    command("quit! q!", "", Nothing, "Quit and discard unsaved edits", |state, _| files::quit_now(state)),
+    at_once(command("quit! q!", "", Nothing, "Quit and discard unsaved edits", |state, _| files::quit_now(state))),
 ];
 
 /// For commands that cannot fail.

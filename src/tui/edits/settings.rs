@@ -57,6 +57,15 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
     }
 }
 
+/// The edit that `:mean`, `:by` and `:regress` make, for a question that is already built.
+pub(crate) fn ask_for(state: &mut State, question: Estimand) -> Result<()> {
+    state.edit(|study| {
+        let old = study.clone();
+        study.estimand = Some(question);
+        ask(study, &old, None)
+    })
+}
+
 /// Follows a new question, which keeps `groups` unless they are what it is now about.
 fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
     let Some(mut estimand) = study.estimand.take() else { return Ok(String::new()) };

@@ -1,13 +1,14 @@
-//! Carrying a study's column settings over to another data file.
+//! Carrying a study's column settings and its question over to another data file.
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use anyhow::Result;
 
-use crate::data::{ColumnOptions, ReadOptions};
+use crate::data::{ColumnOptions, ReadOptions, Table};
 use crate::job::Job;
 use crate::notice::DataNotice;
+use crate::question::{Estimand, Population};
 use crate::report::wording::Worded;
 use crate::study::{Data, Study};
 use crate::tui::paint::VOICE;
@@ -43,6 +44,15 @@ pub(crate) fn read(path: &Path, study: &Study, job: &Job) -> Result<(Data, Vec<S
     let gone = warnings.filter(|it| matches!(it, DataNotice::ReferenceGone { .. }));
     sentences.extend(gone.map(|it| it.words(VOICE)));
     Ok((data, sentences))
+}
+
+/// The question that the user chose, if `table` can answer it too. One about a narrowed or weighted
+/// population would become another question, so it stays behind.
+pub(crate) fn question(study: &Study, table: &Table) -> Option<Estimand> {
+    let is_chosen = study.estimand != study.default_estimand();
+    let applies = |asked: &Estimand| asked.columns().iter().all(|name| table.column(name).is_ok());
+    let is_whole = study.population == Population::default();
+    study.estimand.clone().filter(|asked| is_chosen && is_whole && applies(asked))
 }
 
 fn all_settings(reading: &ReadOptions) -> Vec<String> {

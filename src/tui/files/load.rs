@@ -10,6 +10,7 @@ use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES};
 use crate::job::Job;
 use crate::notice::{Notice, StudyNotice};
 use crate::study::file::{self, StudyFile};
+use crate::study::settings::Takes;
 use crate::study::{self, Data, Named, Overrides, Study, binding};
 use crate::tui::document::{Home, Tracked};
 
@@ -17,13 +18,16 @@ pub(crate) struct Loaded {
     pub study: Study,
     pub notes: Vec<Notice>,
     pub home: Home,
+    /// Its question is a default, which neither the files nor the flags chose.
+    pub lacks_question: bool,
 }
 
 impl Loaded {
     pub(crate) fn new(study: Study, notes: Vec<Notice>) -> Self {
         // The first verdicts read the rows, which must not happen under a key.
         study.identify();
-        Self { home: Home { saved: study.clone(), ..Home::default() }, study, notes }
+        let home = Home { saved: study.clone(), ..Home::default() };
+        Self { home, study, notes, lacks_question: false }
     }
 }
 
@@ -52,15 +56,27 @@ pub(crate) fn launch(paths: &[PathBuf], overrides: &Overrides, job: &Job) -> Res
         let (graph, tracked) = read_graph(path, &study)?;
         (study.graph, graph_file) = (graph, Some(tracked));
     }
-    let notes = complete(&mut study, overrides)?;
-    let mut loaded = Loaded::new(study, notes);
+    let mut loaded = completed(study, overrides)?;
     (loaded.home.graph, loaded.home.study) = (graph_file, study_file.map(|(_, tracked)| tracked));
     Ok(loaded)
 }
 
+/// A study as its files gave it, with the flags applied and a default for whatever is still lacking.
+pub(crate) fn completed(mut study: Study, overrides: &Overrides) -> Result<Loaded> {
+    let is_flagged = overrides.given().any(|(setting, _)| matches!(setting.takes, Takes::Question));
+    let is_given = is_flagged || study.estimand.is_some() || marks_outcome(&study.graph);
+    let lacks_question = study.data.is_some() && !is_given;
+    let notes = complete(&mut study, overrides)?;
+    Ok(Loaded { lacks_question, ..Loaded::new(study, notes) })
+}
+
+pub(super) fn marks_outcome(graph: &Graph) -> bool {
+    graph.variables().iter().any(|id| graph.node(id).attributes.has("outcome"))
+}
+
 /// Gives data a graph and a question. Where the columns are too many for a graph, it starts with
 /// those of the question, or with none.
-pub(crate) fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
+fn complete(study: &mut Study, overrides: &Overrides) -> Result<Vec<Notice>> {
     let columns = study.table().map_or(&[][..], |table| table.columns()).iter();
     let usable = columns.filter(|column| column.flaw().is_none_or(|flaw| flaw.is_ambiguity()));
     let too_wide = usable.clone().count() > MAX_VARIABLES

@@ -11,10 +11,11 @@ use crate::graph::Graph;
 use crate::job::Job;
 use crate::report::wording::Worded;
 use crate::study::{self, Data, FileKind, Origin, Overrides, Study, binding};
-use crate::tui::document::{Document, Home, Tracked};
+use crate::tui::document::{Document, Tracked};
 use crate::tui::edits::repairs;
+use crate::tui::overlay::picker;
 use crate::tui::paint::VOICE;
-use crate::tui::{Effect, Lane, State, lesson, panes};
+use crate::tui::{Effect, Lane, State, command, lesson, panes};
 
 pub(crate) fn start(state: &mut State) -> Result<()> {
     let Some(mut launch) = state.files.launch.take() else { return Ok(()) };
@@ -24,13 +25,13 @@ pub(crate) fn start(state: &mut State) -> Result<()> {
     state.attempt(Lane::Load, "Opening", work, move |state, loaded| {
         match loaded {
             Err(error) => state.effects.push(Effect::Fail(error)),
-            Ok(Loaded { study, notes, home }) => {
+            Ok(Loaded { study, notes, home, lacks_question }) => {
                 state.revise(|document| match document.is_modified() {
                     // What was drawn while the files were being read stays within reach of undo.
                     true => document.push("opened the files".to_owned(), study, notes, Some(home)),
                     false => *document = Document::new(study, notes, home),
                 });
-                arrive(state);
+                arrive(state, lacks_question);
                 if let Some(lesson) = lesson {
                     return lesson::begin(state, lesson);
                 }
@@ -42,6 +43,7 @@ pub(crate) fn start(state: &mut State) -> Result<()> {
         }
         Ok(())
     });
+    command::hold_typed(state);
     Ok(())
 }
 
@@ -68,6 +70,7 @@ pub(crate) fn open(state: &mut State, path: &str) -> Result<()> {
         }
         Ok(())
     });
+    command::hold_typed(state);
     Ok(())
 }
 
@@ -88,10 +91,15 @@ fn take(state: &mut State, name: &str, opened: Opened) -> Result<()> {
                 home.saved.estimand = study.estimand.clone();
             }
             let notes = study::selection_note(&study.graph).into_iter().collect();
-            replace(state, format!("opened {name}"), Loaded { study, notes, home })
+            replace(
+                state,
+                format!("opened {name}"),
+                Loaded { study, notes, home, lacks_question: false },
+            )
         }
         Opened::Data(data) => {
             (study.data, study.absent_data) = (Some(data), None);
+            let lacks_question = !study.has_drawn_question() && !load::marks_outcome(&study.graph);
             ask_something(&mut study);
             let saved = &mut state.document.home_mut().saved;
             if is_reading_saved {
@@ -102,7 +110,7 @@ fn take(state: &mut State, name: &str, opened: Opened) -> Result<()> {
             }
             let notes = study::selection_note(&study.graph).into_iter().collect();
             state.commit(format!("opened {name} under the same graph"), study, notes, None);
-            arrive(state);
+            arrive(state, lacks_question);
             Ok(())
         }
     }
@@ -116,7 +124,7 @@ fn read(
     job: &Job,
 ) -> Result<(Opened, Vec<String>)> {
     let (mut file, mut sentences) = (None, Vec::new());
-    let mut study = match FileKind::of(path) {
+    let study = match FileKind::of(path) {
         FileKind::Graph => {
             let (graph, file) = load::read_graph(path, study)?;
             return Ok((Opened::Graph(graph, file), sentences));
@@ -135,11 +143,11 @@ fn read(
             if is_own_graph && found > 0 && (found == names.len() || study.data.is_none()) {
                 return Ok((Opened::Data(data), sentences));
             }
-            Study { data: Some(data), ..Study::default() }
+            let estimand = carry::question(study, data.table());
+            Study { data: Some(data), estimand, ..Study::default() }
         }
     };
-    let notes = load::complete(&mut study, &Overrides::default())?;
-    let mut loaded = Loaded::new(study, notes);
+    let mut loaded = load::completed(study, &Overrides::default())?;
     loaded.home.study = file;
     Ok((Opened::Whole(Box::new(loaded)), sentences))
 }
@@ -164,14 +172,14 @@ pub(crate) fn sample(state: &mut State, name: &str) -> Result<()> {
 /// No data and no nodes, to draw from nothing.
 pub(crate) fn blank(state: &mut State) -> Result<()> {
     state.cancel(Lane::Load);
-    let loaded = Loaded { study: Study::default(), notes: Vec::new(), home: Home::default() };
+    let loaded = Loaded::new(Study::default(), Vec::new());
     replace(state, "started an empty graph".to_owned(), loaded)
 }
 
 pub(crate) fn replace(state: &mut State, label: String, loaded: Loaded) -> Result<()> {
     let had_edits = state.document.is_modified();
     state.commit(label.clone(), loaded.study, loaded.notes, Some(loaded.home));
-    arrive(state);
+    arrive(state, loaded.lacks_question);
     if let Some(message) = state.message.as_mut().filter(|_| had_edits) {
         message.text += " Press u for the edits that you had not saved.";
     }
@@ -179,7 +187,9 @@ pub(crate) fn replace(state: &mut State, label: String, loaded: Loaded) -> Resul
 }
 
 /// Sets the cursors, and says what the user should know first about a study just opened.
-fn arrive(state: &mut State) {
+fn arrive(state: &mut State, lacks_question: bool) {
+    picker::dismiss(state);
+    state.lacks_question = lacks_question;
     panes::arrange(state);
     let data = state.study().data.as_ref();
     if data.is_some_and(|data| data.has_changed() && *data.origin() != Origin::Transient) {

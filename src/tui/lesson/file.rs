@@ -22,8 +22,15 @@ macro_rules! built_in {
 }
 
 /// Each name with the text of its file, in the order to take them.
-pub(crate) const BUILT_IN: [(&str, &str); 6] =
-    built_in!("mechanisms", "scenarios", "double-robustness", "imputation", "dropout", "slovenia");
+pub(crate) const BUILT_IN: [(&str, &str); 7] = built_in!(
+    "mechanisms",
+    "readings",
+    "scenarios",
+    "double-robustness",
+    "imputation",
+    "dropout",
+    "slovenia"
+);
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -39,6 +46,8 @@ pub(crate) struct Lesson {
     /// Where its data files are.
     #[serde(skip)]
     pub(super) folder: PathBuf,
+    #[serde(skip)]
+    pub(super) is_built_in: bool,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -64,7 +73,7 @@ impl Lesson {
     pub(crate) fn find(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
         match Self::built_in(&name) {
-            Ok(text) => Self::parse(&name, text),
+            Ok(text) => Ok(Self { is_built_in: true, ..Self::parse(&name, text)? }),
             Err(error) if path.extension().is_none() && !path.exists() => Err(error),
             Err(_) => {
                 let lesson = Self::parse(&name, &files::read_text(path, MOST_BYTES)?)?;

@@ -8,7 +8,7 @@ use crate::tui::paint::{Sheet, cells, theme};
 const INTRODUCTION: &str = "Draw why values go missing, and see what can still be estimated. Each variable x with \
     missing values has an indicator R_x, which says whether x was recorded. An arrow into R_x says that the chance \
     of x being missing depends on where the arrow comes from. Every arrow that you leave out is an assumption. \
-    Move with the arrow keys, and go between the panes with Tab.";
+    Move with the arrow keys, and go between the panes with Tab. K explains the terms on the screen.";
 
 const MARKS: [(&str, &str); 7] = [
     (">", "An arrow from the row to the column"),
@@ -23,17 +23,6 @@ const MARKS: [(&str, &str); 7] = [
     ),
 ];
 
-const WORDS: [(&str, &str); 5] = [
-    (
-        "identified",
-        "Under this graph, enough data would pin it down. If not, no amount of data can",
-    ),
-    ("target law", "The joint distribution of the variables, had nothing been missing"),
-    ("full law", "The target law together with how values go missing"),
-    ("withheld", "Identified, but these data cannot support an estimate"),
-    ("odds ratio", "Above 1, the value is more often missing"),
-];
-
 pub(crate) fn page() -> Page {
     Page::new("Help", |_, sheet| {
         sheet.text(INTRODUCTION, theme::PLAIN);
@@ -43,7 +32,6 @@ pub(crate) fn page() -> Page {
         };
         sections.insert(1, ("Marks in the edge matrix", fixed(&MARKS)));
         sections.insert(5, ("Commands, typed after :", commands()));
-        sections.push(("Words", fixed(&WORDS)));
         for (title, rows) in sections {
             section(sheet, title, &rows);
         }

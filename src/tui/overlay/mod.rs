@@ -5,9 +5,11 @@
 //! Open it with [`State::show`]. Results of background work belong in the state, which the
 //! overlay reads each time it is drawn.
 
+pub(crate) mod glossary;
 pub(crate) mod help;
 mod menu;
 mod page;
+pub(crate) mod picker;
 
 use anyhow::Result;
 use crossterm::event::KeyEvent;
@@ -26,7 +28,7 @@ pub(super) enum Then {
 }
 
 pub(super) trait Overlay: Send {
-    /// The keys that apply, narrowest scope first. The footer shows the first scope's.
+    /// The keys that apply, narrowest scope first.
     fn scopes(&self) -> &'static [Scope];
 
     /// What a key means here. Override it for keys that depend on the content.
@@ -34,8 +36,8 @@ pub(super) trait Overlay: Send {
         keys::lookup(&keys::name(key), self.scopes())
     }
 
-    /// [`Action::Back`] never arrives here: it closes any overlay. An error closes it too, and
-    /// goes to the status line.
+    /// [`Action::Back`] never arrives here, since it closes any overlay; nor does a command, which
+    /// runs over it. An error closes it too, and goes to the status line.
     fn act(&mut self, state: &mut State, action: Action) -> Result<Then>;
 
     /// `area` is where the panes are. The two rows below it are the status line's.

@@ -6,7 +6,7 @@ use crate::tui::State;
 use crate::tui::overlay::{Menu, running};
 
 /// Each capital is also that entry's key outside the menu.
-const ENTRIES: [(char, &str, &str); 13] = [
+const ENTRIES: [(char, &str, &str); 14] = [
     ('S', "sensitivity", "Sensitivity: how far could the missing values move the answer?"),
     ('P', "pin", "Pin this graph, to compare it with others"),
     ('C', "compare", "Compare the pinned graphs side by side"),
@@ -20,6 +20,7 @@ const ENTRIES: [(char, &str, &str); 13] = [
     ('s', "simulate", "Simulate data from this graph, so that the truth is known"),
     ('r', "repeat", "Repeated sampling: each method's bias and coverage"),
     ('l', "learn", "Lessons"),
+    ('Q', "ask", "Ask another question"),
 ];
 
 pub(crate) fn offer(state: &mut State) -> Result<()> {

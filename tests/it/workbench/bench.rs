@@ -8,6 +8,7 @@ use crossterm::event::{
     self, KeyCode, KeyEvent, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
 };
 use lacuna::job::Job;
+use lacuna::study::Overrides;
 use lacuna::tui::{Effect, Environment, Event, Launch, State, Task, Theme, update};
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
@@ -58,12 +59,27 @@ impl Folder {
         paths.filter(|path| path.extension().is_some_and(|ending| ending == "toml")).collect()
     }
 
-    /// A workbench at 120x36 on these files of the folder.
+    /// A workbench at 120x36 on these files of the folder, whose user always skips the picker.
     pub fn open(&self, files: &[&str]) -> Bench {
+        let mut bench = self.open_with_picker(files);
+        bench.skips_picker = true;
+        bench.skip_picker();
+        bench
+    }
+
+    pub fn open_with_picker(&self, files: &[&str]) -> Bench {
+        let mut bench = self.opening(files, Overrides::default());
+        bench.slow = false;
+        bench.settle();
+        bench
+    }
+
+    /// A slow workbench that has yet to read these files.
+    pub fn opening(&self, files: &[&str], overrides: Overrides) -> Bench {
         let files = files.iter().map(|name| self.path(name)).collect();
         let environment =
             Environment { theme: FULL, recovery_folder: Some(self.path("state/lacuna")) };
-        Bench::start(Launch { files, ..Launch::default() }, environment)
+        Bench::starting(Launch { files, overrides, ..Launch::default() }, environment)
     }
 }
 
@@ -77,17 +93,26 @@ pub struct Bench {
     pub waiting: VecDeque<Task>,
     pub clipboard: String,
     pub has_quit: bool,
+    skips_picker: bool,
 }
 
 impl Bench {
     pub fn start(launch: Launch, environment: Environment) -> Self {
+        let mut bench = Self::starting(launch, environment);
+        bench.slow = false;
+        bench.settle();
+        bench
+    }
+
+    fn starting(launch: Launch, environment: Environment) -> Self {
         let mut bench = Self {
             state: State::new(launch, environment),
             size: (120, 36),
-            slow: false,
+            slow: true,
             waiting: VecDeque::new(),
             clipboard: String::new(),
             has_quit: false,
+            skips_picker: false,
         };
         bench.send(Event::Started);
         bench
@@ -124,6 +149,13 @@ impl Bench {
                 Effect::Quit => self.has_quit = true,
                 _ => {}
             }
+        }
+        self.skip_picker();
+    }
+
+    fn skip_picker(&mut self) {
+        if self.skips_picker && self.state.is_picking() {
+            self.take(Event::Input(event::Event::Key(key("Esc"))));
         }
     }
 

@@ -9,6 +9,8 @@ use lacuna::tui::LESSONS;
 
 use super::bench::{Bench, FULL, Folder};
 
+const ASTRAY: &str = "This step describes another study";
+
 fn lesson(name: &str) -> Bench {
     let mut bench = Bench::sample(FULL).sized(80, 24);
     bench.command(&format!("learn {name}"));
@@ -19,7 +21,7 @@ impl Bench {
     /// The step is on screen whole, with every number filled in.
     #[track_caller]
     fn at(&mut self, step: usize) -> &mut Self {
-        let screen = self.shows(&format!("step {step} of")).screen();
+        let screen = self.shows(&format!("step {step} of")).lacks(ASTRAY).screen();
         let text: String =
             screen.lines().skip(1).take_while(|line| line.starts_with('│')).collect();
         assert!(!text.contains('…') && text.contains('▸'), "{screen}");
@@ -42,6 +44,29 @@ impl Bench {
         self
     }
 
+    /// Exactly these absent edges are contradicted, and so marked `?`.
+    #[track_caller]
+    fn marking(&mut self, expected: &[&str]) -> &mut Self {
+        let analysis = study::analyse(self.state.study(), &Job::default()).unwrap();
+        let rejected = analysis.edge_tests.iter().filter(|test| test.rejects());
+        let mut marked: Vec<_> =
+            rejected.map(|test| format!("{} -> {}", test.from, test.to)).collect();
+        marked.sort();
+        assert_eq!(marked, expected);
+        self
+    }
+
+    fn estimate(&self, method: Method) -> f64 {
+        let analysis = study::analyse(self.state.study(), &Job::default()).unwrap();
+        analysis.estimate(method, &analysis.terms[analysis.headline].label).unwrap().estimate
+    }
+
+    /// The step's text has given way to a notice of this difference.
+    #[track_caller]
+    fn astray(&mut self, step: usize, difference: &str) -> &mut Self {
+        self.shows(&format!("step {step} of")).shows(ASTRAY).shows(difference)
+    }
+
     /// The figures on the line of the screen that starts with `label`.
     fn figures(&mut self, label: &str) -> Vec<f64> {
         let screen = self.screen();
@@ -62,11 +87,15 @@ impl Bench {
 fn mechanisms() {
     let mut bench = lesson("mechanisms");
     bench.at(1).shows("the truth: 130.0").holding(130.0, &[(Method::CompleteCase, true)]);
-    bench.press("n").at(2).holding(130.0, &[(Method::CompleteCase, false)]).shows("2 warnings");
+    bench
+        .press("n")
+        .at(2)
+        .holding(130.0, &[(Method::CompleteCase, false)])
+        .marking(&["age -> R_bp"]);
     bench.press("n").at(2).shows("once you have done what it asks");
     bench.press("Space").at(3).shows("biased").holding(130.0, &[(Method::Ipw, true)]);
-    bench.press("n").at(4).lacks("warning").holding(130.0, &[(Method::Dr, false)]);
-    bench.press("Down Space").at(5).shows("NOT IDENTIFIED");
+    bench.press("n").at(4).marking(&[]).holding(130.0, &[(Method::Dr, false)]);
+    bench.press("Space").at(5).shows("NOT IDENTIFIED");
     bench.press("S").at(6).press("Right Right Right Right Right Right Right Right Right");
     let [gamma, _, low, high] = bench
         .screen()
@@ -84,13 +113,24 @@ fn mechanisms() {
 }
 
 #[test]
+fn readings() {
+    let is_mar = |bench: &mut Bench| bench.state.graph().is_recorded();
+    let mut bench = lesson("readings");
+    assert!(is_mar(bench.at(1).holding(130.0, &[(Method::Dr, false)])));
+    assert!(!is_mar(bench.press("w").at(2).holding(130.0, &[(Method::Dr, true)]).shows("MNAR")));
+    assert!(!is_mar(bench.press("n").at(3).holding(130.0, &[(Method::Dr, false)])));
+    assert!(is_mar(bench.press("w").at(4).holding(130.0, &[(Method::Dr, true)])));
+    bench.finishes();
+}
+
+#[test]
 fn scenarios() {
     let mut bench = lesson("scenarios");
-    bench.at(1).shows("IPW gives 0.286").shows("2 warnings");
-    bench.command("tar -> R_bronchitis").at(2).shows("IPW moves to 0.311").lacks("warning");
-    bench.command("smoking <-> bronchitis").at(3).lacks("NOT IDENTIFIED");
-    bench.command("tar <-> R_bronchitis").at(4).shows("stays at 0.311").lacks("NOT IDENTIFIED");
-    bench.command("R_smoking <-> R_bronchitis").at(5).shows("NOT IDENTIFIED");
+    bench.at(1).shows("IPW gives 0.286").marking(&["tar -> R_bronchitis"]);
+    bench.press("Space").at(2).shows("IPW moves to 0.311").marking(&[]);
+    bench.press("b").at(3).lacks("NOT IDENTIFIED");
+    bench.press("b").at(4).shows("stays at 0.311").lacks("NOT IDENTIFIED");
+    bench.press("b").at(5).shows("NOT IDENTIFIED");
     bench.press("f").shows("smoking -> R_bronchitis <-> R_smoking");
     bench.press("Esc u").at(6).finishes();
 }
@@ -126,9 +166,11 @@ fn imputation() {
 fn dropout() {
     let mut bench = lesson("dropout");
     bench.at(1).holding(16.0, &[(Method::CompleteCase, false)]);
-    bench.command("entry -> R_v1").at(2).holding(16.0, &[(Method::Ipw, false)]).shows("warning");
-    bench.command("v1 -> R_v2").at(3).holding(16.0, &[(Method::Ipw, true)]);
-    bench.command("v2 -> R_v2").at(4).shows("Press S to see");
+    let stayers = bench.marking(&["entry -> R_v2", "v1 -> R_v2"]).estimate(Method::CompleteCase);
+    let moved = bench.press("Space").at(2).marking(&["entry -> R_v1"]).estimate(Method::Ipw);
+    assert!((0.5..1.0).contains(&((moved - stayers) / (16.0 - stayers))) && stayers < 16.0);
+    bench.press("Space").at(3).marking(&[]).holding(16.0, &[(Method::Ipw, true)]);
+    bench.press("Space").at(4).shows("Press S to see");
     bench.press("S").at(5).shows("At gamma = 0").press("g").shows("At delta = 0").finishes();
 }
 
@@ -144,6 +186,67 @@ fn slovenia() {
     bench.holding(0.885, &[(Method::Dr, false)]);
     assert!(bench.figures("A ")[1] > 10.0, "{}", bench.screen());
     bench.press("S").at(6).press("End").shows("between 0.6938 and 0.9055").finishes();
+}
+
+#[test]
+fn a_slip_replaces_the_text_until_n_or_undo_takes_it_back() {
+    let mut bench = lesson("mechanisms");
+    let described = bench.press("n Space").at(3).state.study().clone();
+    bench.press("Space").astray(3, "age -> R_bp is removed").lacks("holds the truth");
+    bench.press("u").at(3).press("U").astray(3, "is removed");
+    for (line, difference) in [
+        ("mean age", "the question is the mean of age"),
+        ("where age>50", "where is set to age>50"),
+        ("methods ipw", "methods is set to ipw"),
+        ("reading", "the arrows are read as recorded"),
+        ("latent", "the graph has other nodes"),
+        ("missing age=50", "not the lesson's data"),
+        ("sample", "not the lesson's data"),
+    ] {
+        bench.press("n").at(3).command(line).astray(3, difference);
+    }
+    assert!(*bench.press("n").at(3).shows("holds the truth").state.study() == described);
+    bench.press("P").at(3).press("n").at(4).shows("misses 130.0");
+}
+
+#[test]
+fn a_goal_met_beside_a_stray_edit_waits() {
+    let mut bench = lesson("dropout");
+    bench.command("entry -> R_v2").command("v1 -> R_v2").astray(1, "Here, entry -> R_v2 is added.");
+    bench.command("next!").astray(1, "a lesson from a file").command("entry -> R_v2").at(2);
+    bench.command("preset mar").astray(2, "is added").press("n").at(2).press("Space").at(3);
+}
+
+#[test]
+fn slovenia_takes_any_graph_of_the_search_and_no_other() {
+    let mut bench = lesson("slovenia");
+    let slip = "secession -> R_attendance";
+    bench.command(slip).press("P").command(slip).astray(1, "another graph is pinned as A");
+    bench.press("n P F").at(3).command(slip).astray(3, slip).press("n Esc n").at(3);
+    bench.press("Down Down Down Enter").at(4).holding(0.885, &[(Method::Dr, false)]);
+    bench.command("unpin A").astray(4, "pinned as A is gone");
+}
+
+#[test]
+fn a_teachers_goals_may_take_several_edits_or_say_less_than_their_steps_ask() {
+    let step = |text: &str, ask: &str, until: &str| {
+        format!("[[step]]\ntext = '{text}'\nask = '{ask}'\nuntil = {{ {until} }}\n")
+    };
+    let text = [
+        "title = 'Mine'\n".to_owned(),
+        step("No causes.", "Add both.", "edges = ['a -> R_y', 'b -> R_y']"),
+        "[step.start]\nsimulate = 'a -> y b -> y R_y'\ngraph = 'a -> y b -> y R_y'\nmean = 'y'\n"
+            .into(),
+        step("Two.", "Type :preset mcar.", "no-edges = ['a -> R_y']"),
+        step("None.", "Add any cause.", "depends-on-values = true"),
+        step("One.", "Change the seed, then press T.", "view = 'tests'"),
+        "[[step]]\ntext = 'The end.'\n".to_owned(),
+    ];
+    let folder = Folder::with(&[("own.toml", &text.concat())]);
+    let mut bench = lesson(&folder.path("own.toml").display().to_string());
+    bench.press("Space").at(1).lacks("No causes").shows("So far, a -> R_y is added. ▸ Add both");
+    bench.press("Space").at(2).command("preset mcar").at(3).command("b -> R_y").at(4);
+    bench.command("seed 2").press("T").astray(4, ":next! goes on").command("next!").at(5);
 }
 
 #[test]

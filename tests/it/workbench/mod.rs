@@ -3,8 +3,10 @@
 pub mod bench;
 mod data_pane;
 mod files;
+mod glossary;
 mod graph_pane;
 mod lessons;
+mod picker;
 #[cfg(unix)]
 mod pty;
 mod random;

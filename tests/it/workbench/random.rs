@@ -15,7 +15,7 @@ use super::bench::{Bench, key};
 const KEYS: &str = "Space Space Space Space b b Enter Enter Esc Esc Esc Esc Tab Tab Shift-Tab Backspace Delete Up Up Up \
     Down Down Down Down Left Left Left Right Right Right Right PgUp PgDn Home End < > 1 1 2 3 4 u u U z f r r p y n \
     / : ? q v v a L i x t g c G h j k l é 体 - Ctrl-C Ctrl-L Ctrl-Z Ctrl-R Ctrl-W Ctrl-A \
-    m S P ] C F T D E R X 0";
+    m Q K S P ] C F T D E R X 0";
 
 const LINES: &str = "sample|sample airquality|sample slovenia|new|add a, R_b, R_c, 体重|add Solar.R|add Month|latent|\
     latent Wind|remove a|rename a,b|rename Wind,\u{1b}[2J|mean b|mean Ozone>40|by Month|by|regress Ozone ~ Wind * Temp|\
@@ -23,7 +23,7 @@ const LINES: &str = "sample|sample airquality|sample slovenia|new|add a, R_b, R_
     counts Day|counts|weights Wind|weights|categorical Month|numeric Month|missing Wind=7.4|missing 5|reference Month=7|\
     delimiter ;|header-row 0|methods ipw,aipw|basis saturated|monotone|extrapolate|describe|find R|copy latex|\
     copy results|Ozone -> R_Ozone|R_Ozone -> Wind|b <-> R_c|R_b -> R_c|b -> R_c|seed -1|\
-    simulate 60|repeat 3|back|learn|learn mechanisms|learn dropout|pin 体|unpin|require Wind -> R_Ozone|forbid b -> R_c|\
+    simulate 60|repeat 3|back|learn|learn mechanisms|learn dropout|learn readings|next!|glossary mar|pin 体|unpin|require Wind -> R_Ozone|forbid b -> R_c|\
     null 1e300|range 0,200|gamma 1e9|delta 5|likelihood-methods off|`|->";
 
 const MOUSE: [MouseEventKind; 6] = [

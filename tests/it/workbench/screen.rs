@@ -83,7 +83,7 @@ fn tab_completes_commands_names_and_paths() {
     bench
         .press("o")
         .write(&folder.path("ai").display().to_string())
-        .press("Tab Enter")
+        .press("Tab Enter Esc")
         .shows("Data: air quality.csv");
 }
 

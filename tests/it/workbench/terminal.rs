@@ -11,6 +11,7 @@ use super::bench::{AIRQUALITY, FULL, Folder};
 use super::pty::{LACUNA, Session, command};
 
 const HEADLINE: &str = "Doubly robust";
+const PICKER: &str = "What do you want to know?";
 
 fn folder() -> Folder {
     Folder::with(&[
@@ -68,6 +69,7 @@ fn a_toggle_moves_the_estimate_self_censoring_removes_it_and_undo_brings_it_back
 fn one_toggle_writes_under_eight_kilobytes_and_rest_writes_nothing() {
     let folder = folder();
     let mut session = Session::start(command(&folder, &[LACUNA, "air.csv"]));
+    session.sees(PICKER).send("\x1b").until("the panes", |it| !it.text().contains(PICKER));
     session.sees(HEADLINE).at_rest().written.clear();
     session.send(" ").sees("Removed").at_rest();
     assert!((200..8_000).contains(&session.written.len()), "{} bytes", session.written.len());
@@ -136,7 +138,7 @@ fn it_exits_when_the_terminal_goes_though_no_signal_says_so() {
     let folder = folder();
     // The shell leads the session, so it alone is sent SIGHUP, and it ignores that.
     let mut session = shell(&folder, r#"trap '' HUP; "$0" air.csv; echo $? > status"#);
-    session.sees(HEADLINE).hang_up().exit_code();
+    session.sees(PICKER).hang_up().exit_code();
     assert_eq!(folder.read("status").trim(), "129");
 }
 
@@ -169,7 +171,7 @@ fn it_suspends_to_the_shell_and_comes_back() {
 fn keys_come_from_the_terminal_when_data_come_from_a_pipe() {
     let folder = folder();
     let mut session = shell(&folder, r#"cat air.csv | "$0" -"#);
-    session.sees("standard input").sees(HEADLINE);
+    session.sees(PICKER).send("Ozone\r\r").sees("standard input").sees(HEADLINE);
     session.send(":categorical Month\r").sees("Month=6");
     assert_eq!(session.send(":q!\r").exit_code(), 0);
 }
