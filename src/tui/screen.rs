@@ -46,6 +46,10 @@ impl State {
         if let Some(overlay) = self.overlays.last() {
             overlay.draw(self, &mut canvas, room);
         }
+        if self.is_picking() {
+            // A long message reaches up into the picker, which must not hide its start.
+            status(self, &mut canvas, Rect { height: footer.y - whole.y, ..whole });
+        }
         let Canvas { hits, caret, .. } = canvas;
         (self.hits, self.pane_areas) = (hits, panes);
         // A typed `:glossary` is about what lay under the command line.

@@ -25,7 +25,7 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
         sheet = Sheet::new(width);
         let notice = format!("This step describes another study. Here, {}.", listed(&stray));
         sheet.text(&notice, theme::CAUTION);
-        ask(&mut sheet, "Explore as you like. Press n to go back to the step, or u to undo.");
+        ask(&mut sheet, "Explore as you like. Press n to go back to the step.");
         if playing.can_insist(state) {
             sheet.text("  If the step meant you to do this, :next! goes on.", theme::FAINT);
         }

@@ -2,19 +2,23 @@
 
 use anyhow::Result;
 
+use crate::graph::Edge;
 use crate::study::Study;
-use crate::tui::State;
 use crate::tui::document::Version;
 use crate::tui::views::{self, View};
+use crate::tui::{State, panes};
 
 pub(super) struct Scene {
     version: Version,
+    cursor: Option<Edge>,
     pub view: Option<View>,
 }
 
 impl Scene {
     pub(super) fn of(state: &State) -> Self {
-        Self { version: state.document.now.clone(), view: state.views.open }
+        let cursor = state.graph_pane.cursor(state.graph());
+        let cursor = cursor.map(|(from, to)| Edge::directed(from, to));
+        Self { version: state.document.now.clone(), cursor, view: state.views.open }
     }
 
     pub(super) fn study(&self) -> &Study {
@@ -29,8 +33,9 @@ impl Scene {
         let is_other_study = home.is_some();
         state.commit(label, study, notes, home);
         if is_other_study {
-            crate::tui::panes::arrange(state);
+            panes::arrange(state);
         }
+        self.cursor.into_iter().for_each(|edge| state.graph_pane.go_to_edge(edge));
         views::close(state);
         self.view.map_or(Ok(()), |view| views::open(state, view))
     }

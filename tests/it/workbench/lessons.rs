@@ -200,13 +200,20 @@ fn a_slip_replaces_the_text_until_n_or_undo_takes_it_back() {
         ("methods ipw", "methods is set to ipw"),
         ("reading", "the arrows are read as recorded"),
         ("latent", "the graph has other nodes"),
-        ("missing age=50", "not the lesson's data"),
+        ("simulate 50", "not the lesson's data"),
         ("sample", "not the lesson's data"),
     ] {
         bench.press("n").at(3).command(line).astray(3, difference);
     }
     assert!(*bench.press("n").at(3).shows("holds the truth").state.study() == described);
-    bench.press("P").at(3).press("n").at(4).shows("misses 130.0");
+    bench
+        .press("Space")
+        .astray(3, "age -> R_bp is removed")
+        .press("n P")
+        .at(3)
+        .press("n")
+        .at(4)
+        .shows("misses 130.0");
 }
 
 #[test]

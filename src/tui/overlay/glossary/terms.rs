@@ -45,7 +45,7 @@ pub(super) static TERMS: &[Term] = &[
     term("criss-cross", "", "Two linked variables each affect whether the other is recorded, and an arrow joins their indicators too. The target law is then not identified."),
     term("preset", "", "A standard graph drawn for you: mcar, mar, dropout, block-parallel or icin. It is an assumption like any other graph."),
     term("block-parallel", "", "A preset in which each variable's being missing may depend on the true values of all the others, but not on its own value or on whether they are missing. It is MNAR, yet identified."),
-    term("icin", "no self-censoring", "Itemwise conditionally independent nonresponse: being missing may depend on everything except the value itself, other indicators included. Graphs with no colluding path are special cases of it."),
+    term("icin", "no self-censoring", "Itemwise conditionally independent nonresponse: being missing may depend on everything except the value itself, other indicators included. Under true values, every graph with no colluding path is a special case of it."),
     term("pinned", "pin", "A graph kept under a name, so that you can return to it or compare it with others."),
 
     // Verdicts

@@ -1,22 +1,27 @@
 //! The picker on screen: the steps so far, the filter, the list, and what the cursor is on.
 
+use std::cmp::Ordering;
+use std::ops::Range;
+
 use ratatui::layout::{Constraint, Margin, Position, Rect};
 
 use super::kinds::KINDS;
-use super::{FIRST_ROLE_STEP, KIND_STEP, OUTCOME_STEP, Picker, columns};
+use super::{KIND_STEP, OUTCOME_STEP, Picker, columns};
 use crate::report::describe;
 use crate::text;
 use crate::tui::paint::{Canvas, Sheet, bars, cells, theme};
 use crate::tui::{Action, State};
 
 const TITLE: &str = "What do you want to know?";
-const WIDTH: u16 = 96;
+const WIDTH: u16 = 110;
 /// The steps, a blank row, the prompt and the list's headings.
 const ROWS_ABOVE: usize = 4;
 /// A blank row and two of explanation.
 const ROWS_BELOW: usize = 3;
-const TYPE_CELLS: usize = 19;
+const TYPE_CELLS: usize = 20;
 const GAUGE_CELLS: usize = 8;
+/// In a narrower list the reasons need the gauge's room.
+const NARROWEST_WITH_GAUGE: usize = 90;
 
 pub(super) fn draw(picker: &Picker, state: &State, canvas: &mut Canvas, area: Rect) {
     canvas.fade(area);
@@ -61,9 +66,9 @@ fn steps(picker: &Picker, state: &State, canvas: &mut Canvas, area: Rect) {
             _ => format!("{name}: {}", cells::clip(&text::list(picker.chosen(step)), 24)),
         };
         let style = match step.cmp(&picker.step) {
-            std::cmp::Ordering::Less => theme::PLAIN,
-            std::cmp::Ordering::Equal => theme::HEADING,
-            std::cmp::Ordering::Greater => theme::FAINT,
+            Ordering::Less => theme::PLAIN,
+            Ordering::Equal => theme::HEADING,
+            Ordering::Greater => theme::FAINT,
         };
         if step != OUTCOME_STEP {
             x = canvas.put(area, x, 0, "  →  ", theme::FAINT);
@@ -128,11 +133,12 @@ fn column_list(
     listed: &[usize],
     canvas: &mut Canvas,
     area: Rect,
-) -> std::ops::Range<usize> {
+) -> Range<usize> {
     let (columns, width) = (columns(state), usize::from(area.width));
     let boxes = if picker.is_checklist() { "[x] ".len() } else { 0 };
     let names = cells::widest(columns.iter().map(|column| &column.name)).max(6).min(width / 3);
-    let headings = format!("{}  missing {:GAUGE_CELLS$}  type", cells::left("column", names), "");
+    let gauge = if width < NARROWEST_WITH_GAUGE { 0 } else { GAUGE_CELLS };
+    let headings = format!("{}  missing {:gauge$}  type", cells::left("column", names), "");
     canvas.put(area, 2 + boxes, 0, &headings, theme::FAINT);
     let room = usize::from(area.height).saturating_sub(1);
     let shown = picker.scroll.follow(picker.cursor, room, listed.len());
@@ -150,11 +156,11 @@ fn column_list(
         if let Some((overview, about)) = about {
             let is_lit = about.missing > 0.0 && refusal.is_none();
             let share = cells::right(&overview.percent(about.missing), 7);
-            let gauge = bars::bar(about.missing / overview.rows, GAUGE_CELLS);
+            let bar = bars::bar(about.missing / overview.rows, gauge);
             let style = if is_lit { theme::CAUTION } else { theme::FAINT };
-            canvas.put(area, x, y, &format!("{share} {gauge}"), style);
+            canvas.put(area, x, y, &format!("{share} {bar}"), style);
         }
-        let x = x + 8 + GAUGE_CELLS + 2;
+        let x = x + "missing ".len() + gauge + 2;
         let shape = picker.shape(state, &column.name).filter(|_| column.flaw().is_none());
         let kind = shape.map_or(column.type_name().to_owned(), |shape| shape.type_words());
         canvas.put(area, x, y, &kind, if refusal.is_some() { theme::FAINT } else { theme::PLAIN });
@@ -172,7 +178,7 @@ fn column_list(
 /// Why the cursor's entry cannot be picked, or else what Enter would do.
 fn explanation(picker: &Picker, state: &State, place: Option<usize>, width: u16) -> Sheet {
     let mut sheet = Sheet::new(width);
-    let is_ticked = picker.step >= FIRST_ROLE_STEP && !picker.chosen(picker.step).is_empty();
+    let is_ticked = !picker.chosen(picker.step).is_empty();
     if let Some(reason) = place.and_then(|place| picker.refusal(state, place)) {
         sheet.item("✗ ", theme::ALARM, &format!("Cannot be picked: {reason}."), theme::PLAIN);
     } else if picker.is_checklist() && is_ticked {

@@ -30,7 +30,7 @@ pub(super) struct Role {
 pub(super) static KINDS: [Kind; 3] = [
     Kind {
         name: |outcome| if is_share(outcome) { "Shares" } else { "Mean" },
-        gives: |outcome| Ok(format!("{}, over everyone", summary(outcome))),
+        gives: |outcome| Ok(summary(outcome)),
         roles: &[],
         build: |outcome, _, _| Estimand::mean_of(outcome),
         picks_of: |asked| (asked.formula().is_none() && asked.by().is_none()).then(Vec::new),
