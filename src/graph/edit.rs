@@ -20,18 +20,19 @@ impl Graph {
 
     /// Removes the edges if all are there, and otherwise adds those that are not. One that the others
     /// make illegal is left out, and its refusal is returned only if nothing could be added.
-    pub(crate) fn toggle_all(&mut self, edges: &[Edge]) -> Result<(Toggled, usize), Refusal> {
+    pub(crate) fn toggle_all(&mut self, edges: &[Edge]) -> Result<Toggled, Refusal> {
         let absent: Vec<Edge> =
             edges.iter().copied().filter(|&edge| !self.has_edge(edge)).collect();
         if absent.is_empty() {
             edges.iter().for_each(|&edge| _ = self.remove_edge(edge));
-            return Ok((Toggled::Removed, edges.len()));
+            return Ok(Toggled::Removed);
         }
         let mut refusals: Vec<Refusal> =
             absent.iter().filter_map(|&edge| self.add_edge(edge).err()).collect();
-        match absent.len() - refusals.len() {
-            0 => Err(refusals.swap_remove(0)),
-            added => Ok((Toggled::Added, added)),
+        if refusals.len() == absent.len() {
+            Err(refusals.swap_remove(0))
+        } else {
+            Ok(Toggled::Added)
         }
     }
 

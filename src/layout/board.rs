@@ -4,7 +4,7 @@ use super::geometry::{Curve, Label, Point, Size, trace};
 use super::outline::Link;
 
 // What a line pays for a cell, where an empty one costs nothing but its length.
-const BESIDE_A_NAME: f32 = 1.6;
+const BESIDE_A_NAME: f32 = 1.1;
 const ON_A_LINE: f32 = 3.5;
 const BESIDE_A_LINE: f32 = 0.7;
 /// Such a line could be taken for the one that the arrowhead, or the tail, belongs to.

@@ -12,11 +12,11 @@ use super::outline::Link;
 /// How far an arc's control points stand from the straight line, in columns.
 const BENDS: [f64; 7] = [0.0, 2.5, 5.0, 8.0, 12.0, 17.0, 24.0];
 const PER_CELL: f64 = 0.12;
-const PER_COLUMN_OF_BEND: f64 = 0.4;
+const PER_COLUMN_OF_BEND: f64 = 0.55;
 /// Any bend at all, since the eye follows a straight line best.
-const BENT: f64 = 1.5;
+const BENT: f64 = 4.0;
 /// A bidirected edge is an arc by convention.
-const STRAIGHT_BIDIRECTED: f64 = 7.0;
+const STRAIGHT_BIDIRECTED: f64 = 12.0;
 /// The ports that are tried at each end, for each bend.
 const PORTS_TRIED: usize = 3;
 

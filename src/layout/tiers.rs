@@ -2,10 +2,11 @@
 //! depend on the arrows into indicators, so it suits whichever are drawn later.
 
 use super::geometry::{Point, Size};
-use super::outline::Outline;
+use super::outline::{Link, Outline};
 
 /// The columns that an arrow between neighbours needs.
 const LEAST_GAP: usize = 4;
+const BARE_GAP: usize = 3;
 
 /// Nothing if the names are too long for the room.
 pub(super) fn places(outline: &Outline, [width, height]: Size) -> Option<Vec<Point>> {
@@ -19,7 +20,9 @@ pub(super) fn places(outline: &Outline, [width, height]: Size) -> Option<Vec<Poi
     let gaps = slots.len().saturating_sub(1);
     let spare = width as f64 - slots.iter().sum::<usize>() as f64;
     // Neighbours that would touch take turns to step outwards.
-    let is_staggered = spare < (LEAST_GAP * gaps) as f64;
+    let is_level = |link: &Link| outline.kin[link.from].is_some() == outline.kin[link.to].is_some();
+    let least_gap = if outline.links.iter().any(is_level) { LEAST_GAP } else { BARE_GAP };
+    let is_staggered = spare < (least_gap * gaps) as f64;
     if spare < -4.0 * gaps as f64 {
         return None;
     }

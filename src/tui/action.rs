@@ -3,6 +3,8 @@
 use tui_input::InputRequest;
 
 use super::panes::Pane;
+use super::panes::graph::{Editor, Reach};
+use super::panes::sizes::Divider;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Action {
@@ -31,19 +33,30 @@ pub(super) enum Action {
     NextPane,
     PreviousPane,
     Zoom,
+    FitPanes,
 
-    ToggleArrow,
-    ToggleBidirected,
+    /// The button went down on a border between panes.
+    PressDivider(Divider),
+
+    Toggle(Reach),
+    StartHere,
+    Carry,
+    Fold,
+    UseEditor(Editor),
     ToggleIndicator,
     RemoveNode,
     FocusView,
-    /// A click on the matrix or on an edge of the drawing, by the places of its nodes.
+    /// A click on a cell, a tick or an arrowhead, by the places of its nodes.
     ClickEdge {
         from: usize,
         to: usize,
         bidirected: bool,
+        /// There a node may stand for its box.
+        in_drawing: bool,
     },
-    /// A click on a node's name moves the matrix's cursor to its row or its column.
+    /// The button went down on a node of the drawing, by its place.
+    PressNode(usize),
+    /// A click that moves the cursor to a row, a column or both.
     ClickNode {
         row: Option<usize>,
         column: Option<usize>,
@@ -101,6 +114,12 @@ impl Motion {
             Self::PageRight => page as isize,
             _ => 0,
         }
+    }
+
+    /// For an arrow key, one step across and down.
+    pub(crate) fn direction(self) -> Option<[f64; 2]> {
+        let is_arrow = matches!(self, Self::Up | Self::Down | Self::Left | Self::Right);
+        is_arrow.then(|| [self.columns(0) as f64, self.rows(0) as f64])
     }
 
     /// Where a cursor on `row` of `total` ends up.

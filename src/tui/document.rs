@@ -7,6 +7,7 @@ use itertools::Itertools;
 
 use super::practice::Practice;
 use crate::files::Stamp;
+use crate::layout::Layout;
 use crate::notice::Notice;
 use crate::study::{Data, Study};
 
@@ -28,6 +29,8 @@ pub(super) struct Home {
     pub study: Option<Tracked>,
     /// The study as it was opened or last saved.
     pub saved: Study,
+    /// The [`Version::arrangement`] of that study.
+    pub saved_arrangement: u64,
     pub practice: Option<Arc<Practice>>,
 }
 
@@ -39,6 +42,29 @@ pub(super) struct Version {
     /// The edit that made this version, such as "added a -> b".
     pub label: String,
     pub home: usize,
+    /// Of this version's graph; nothing until it has been made.
+    pub layout: Option<Arc<Layout>>,
+    /// Names the last change of places that the user asked for.
+    pub arrangement: u64,
+}
+
+impl Version {
+    /// The study with its places as the graph's `pos`, as it is saved, copied and exported.
+    pub(crate) fn placed(&self) -> Study {
+        let graph = &self.study.graph;
+        self.study
+            .with_graph(self.layout.as_ref().map_or_else(|| graph.clone(), |it| it.stamped(graph)))
+    }
+}
+
+/// Why the places change.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Rearranging {
+    /// It goes on from the last change if that has the same label, so that a drag is one step of undo.
+    Move,
+    Anew,
+    /// A box opens or folds, which is nothing that needs saving.
+    Look,
 }
 
 pub(super) struct Document {
@@ -46,12 +72,14 @@ pub(super) struct Document {
     pub now: Version,
     future: Vec<Version>,
     pub homes: Vec<Home>,
+    /// How many times the user has changed the places.
+    pub arrangements: u64,
 }
 
 impl Document {
     pub(crate) fn new(study: Study, notes: Vec<Notice>, home: Home) -> Self {
         let now = Version { study, notes, ..Version::default() };
-        Self { past: Vec::new(), now, future: Vec::new(), homes: vec![home] }
+        Self { past: Vec::new(), now, future: Vec::new(), homes: vec![home], arrangements: 0 }
     }
 
     pub(crate) fn home(&self) -> &Home {
@@ -68,17 +96,30 @@ impl Document {
         label: String,
         study: Study,
         notes: Vec<Notice>,
+        layout: Option<Arc<Layout>>,
         home: Option<Home>,
     ) {
+        let arrangement = home.as_ref().map_or(self.now.arrangement, |home| home.saved_arrangement);
         let place = if home.is_some() { self.homes.len() } else { self.now.home };
         self.homes.extend(home);
-        let new = Version { study, notes, label, home: place };
+        let new = Version { study, notes, label, home: place, layout, arrangement };
         self.past.push(std::mem::replace(&mut self.now, new));
         self.future.clear();
         if self.past.len() > MOST_UNDO_STEPS {
             // The last version of a run stays, since it is the way back to that study.
             let spare = self.past.windows(2).position(|pair| pair[0].home == pair[1].home);
             self.past.remove(spare.unwrap_or(0));
+        }
+    }
+
+    pub(crate) fn rearrange(&mut self, label: String, layout: Layout, why: Rearranging) {
+        if why != Rearranging::Move || label != self.now.label || !self.future.is_empty() {
+            self.push(label, self.now.study.clone(), self.now.notes.clone(), None, None);
+        }
+        self.now.layout = Some(Arc::new(layout));
+        if why != Rearranging::Look {
+            self.arrangements += 1;
+            self.now.arrangement = self.arrangements;
         }
     }
 
@@ -114,7 +155,8 @@ impl Document {
         let is_exercise = self.practice_of(version).is_some_and(|practice| practice.is_lesson)
             && home.graph.is_none()
             && home.study.is_none();
-        !is_exercise && version.study != home.saved
+        !is_exercise
+            && (version.study != home.saved || version.arrangement != home.saved_arrangement)
     }
 
     /// The data files of the present study and of those that undo leads back to.

@@ -2,10 +2,12 @@
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::action::Action::{self, Command, Focus, Move, Type};
+use super::action::Action::{self, Command, Focus, Move, Toggle, Type};
 use super::action::Motion;
 use super::panes::Pane;
+use super::panes::graph::Reach;
 use crate::choice::choices;
+use crate::graph::EdgeKind;
 
 choices! {
     /// Where a key applies. A key is looked up in the narrowest scope first.
@@ -25,7 +27,7 @@ choices! {
     Page = "On a page, such as the help",
     Menu = "In a menu",
     Picker = "In the question picker, where typing filters the list",
-    Checklist = "In the picker's checklist",
+    Ticking = "In the picker's checklist",
     Line = "On the command line",
     /// Over panes, pages, menus and the command line alike.
     Always = "Everywhere",
@@ -60,13 +62,20 @@ const fn key(
 /// Within a scope, the keys that matter most come first: the footer shows as many as fit.
 #[rustfmt::skip]
 static BINDINGS: &[Binding] = &[
-    key(Scope::Graph, "Space Enter", Action::ToggleArrow, "toggle", "Add or remove the arrow from the cursor's row to its column"),
-    key(Scope::Graph, "b", Action::ToggleBidirected, "bidirected", "Add or remove a hidden common cause of the two (a bidirected edge)"),
+    key(Scope::Graph, "Space Enter", Toggle(Reach::Pair(EdgeKind::Directed)), "toggle", "Add or remove the cursor's arrow, or all the arrows of a box"),
+    key(Scope::Graph, "c", Action::StartHere, "connect", "Start arrows from this node of the drawing; then go to another and press Space"),
+    key(Scope::Graph, "e", Command("editor"), "editor", "Edit in the drawing, the checklist or the matrix"),
+    key(Scope::Graph, "b", Toggle(Reach::Pair(EdgeKind::Bidirected)), "", "Add or remove a hidden common cause of the two (a bidirected edge)"),
+    key(Scope::Graph, "-", Toggle(Reach::Row), "", "Toggle a whole row: the arrows from the cursor's cause to every indicator, or to every variable"),
+    key(Scope::Graph, "|", Toggle(Reach::Column), "", "Toggle a whole column: the arrows into the cursor's effect from every variable, or from every indicator"),
+    key(Scope::Graph, "g", Action::Carry, "", "Pick the node up, so that the arrow keys move it, or set it down"),
+    key(Scope::Graph, "A", Command("arrange"), "", "Lay the graph out anew"),
+    key(Scope::Graph, "Z", Action::Fold, "", "Open this box, or on a single node fold all like nodes into boxes"),
     key(Scope::Graph, "v", Action::FocusView, "", "Draw only the cursor's edges, or all of them again"),
     key(Scope::Graph, "a", Type("add "), "", "Add a variable"),
     key(Scope::Graph, "L", Type("latent "), "", "Add a latent variable"),
-    key(Scope::Graph, "i", Action::ToggleIndicator, "", "Give the row's variable an indicator of being observed, or take it away"),
-    key(Scope::Graph, "x Delete", Action::RemoveNode, "", "Remove the row's node"),
+    key(Scope::Graph, "i", Action::ToggleIndicator, "", "Give the cursor's variable an indicator of being observed, or take it away"),
+    key(Scope::Graph, "x Delete", Action::RemoveNode, "", "Remove the cursor's node; in the checklist and the matrix, the row's"),
 
     key(Scope::Data, "t Enter", Action::Target, "target", "Estimate the mean of this column"),
     key(Scope::Data, "g", Action::Group, "groups", "Compare the groups of this column, or stop comparing them"),
@@ -82,6 +91,11 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Panes, "u", Command("undo"), "undo", "Undo"),
     key(Scope::Panes, "U Ctrl-R", Command("redo"), "", "Redo"),
     key(Scope::Panes, "z", Action::Zoom, "zoom", "Give the pane the whole screen, or show all three again"),
+    key(Scope::Panes, "}", Command("graph-width +4"), "", "Make the graph wider"),
+    key(Scope::Panes, "{", Command("graph-width -4"), "", "Make the graph narrower"),
+    key(Scope::Panes, ")", Command("results-height +2"), "", "Make the results taller"),
+    key(Scope::Panes, "(", Command("results-height -2"), "", "Make the results shorter"),
+    key(Scope::Panes, "=", Action::FitPanes, "", "Size the panes to their contents again"),
     key(Scope::Panes, "f", Command("formula"), "formula", "Show why the verdicts hold, with the identifying formula"),
     key(Scope::Panes, "r", Command("repair"), "repair", "List the ways out of whatever stands in the way of an answer"),
     key(Scope::Panes, "w", Command("reading"), "reading", "Read arrows from partly missing variables the other way: as recorded values or as true values"),
@@ -161,8 +175,8 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Picker, ":", Type(""), "command", "Type a command; running it closes the picker"),
     key(Scope::Picker, "Esc", Action::Back, "skip", "Close the picker and keep the present question"),
 
-    key(Scope::Checklist, "Space", Action::Tick, "tick", "Tick or untick the highlighted column"),
-    key(Scope::Checklist, "Ctrl-A", Action::TickAll, "all", "Tick or untick all that pass the filter"),
+    key(Scope::Ticking, "Space", Action::Tick, "tick", "Tick or untick the highlighted column"),
+    key(Scope::Ticking, "Ctrl-A", Action::TickAll, "all", "Tick or untick all that pass the filter"),
 
     key(Scope::Line, "Enter Ctrl-J", Action::Accept, "run", "Run the command"),
     key(Scope::Line, "Tab", Move(Motion::Right), "complete", "Complete a command, a name or a path; again for the next"),

@@ -29,6 +29,7 @@ mod lesson;
 pub(crate) mod overlay;
 mod paint;
 mod panes;
+mod pointer;
 mod practice;
 mod runtime;
 mod screen;

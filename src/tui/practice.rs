@@ -43,7 +43,7 @@ pub(crate) fn simulate(state: &mut State, rows: &str) -> Result<()> {
         rows => rows.replace(',', "").parse().ok().context("the rows must be a whole number")?,
     };
     ensure!(rows > 0, "simulate at least one row");
-    let study = state.study().clone();
+    let study = state.document.now.placed();
     let work = move |job: &_| {
         let model = simulation::model(&study, 1)?;
         let study = simulation::simulated(&study, &model, rows, study.options.seed, job)?;

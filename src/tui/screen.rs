@@ -1,12 +1,12 @@
 //! The whole frame: the panes, the status line and the footer.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
+use ratatui::layout::{Margin, Position, Rect};
 
 use super::keys::{Binding, Scope};
 use super::overlay::glossary;
 use super::paint::{Canvas, Sheet, bars, cells, theme};
-use super::panes::Pane;
+use super::panes::sizes;
 use super::{Action, State, lesson, views};
 
 /// Below this size one pane shows at a time.
@@ -32,12 +32,13 @@ impl State {
                 Vec::new()
             }
             None if alone => vec![(self.focus, above)],
-            None => three_panes(above, self.focus),
+            None => sizes::three_panes(self, above),
         };
         for &(pane, area) in &panes {
             canvas.hits.push(super::paint::Hit { area, action: Action::Focus(pane) });
             pane.draw(self, &mut canvas, area);
         }
+        canvas.hits.extend(sizes::dividers(&panes));
         if !self.overlays.is_empty() {
             canvas.hits.clear();
         }
@@ -59,21 +60,6 @@ impl State {
         self.theme.reduce(buffer);
         caret
     }
-}
-
-/// In a short terminal the data give way to the results, except while they have the focus.
-fn three_panes(area: Rect, focus: Pane) -> Vec<(Pane, Rect)> {
-    let [graph, right] =
-        Layout::horizontal([Constraint::Length(area.width / 2 - 1), Constraint::Fill(1)])
-            .areas(area);
-    if area.height < ALL_PANES.1 - BOTTOM_ROWS && focus != Pane::Data {
-        // A lesson has taken the top rows.
-        return vec![(Pane::Graph, graph), (Pane::Results, right)];
-    }
-    let data_rows = (area.height * 3 / 10).max(if focus == Pane::Data { 9 } else { 6 });
-    let [results, data] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(data_rows)]).areas(right);
-    vec![(Pane::Graph, graph), (Pane::Data, data), (Pane::Results, results)]
 }
 
 /// Says what just happened, or else what the cursor is on. It sits at the bottom of `area`, and

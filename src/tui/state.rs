@@ -1,10 +1,13 @@
 //! Everything that the workbench knows, and the few ways in which it changes.
 
+use std::sync::Arc;
+
 use anyhow::Result;
 use ratatui::layout::Rect;
 
 use super::command::Listing;
 use super::document::{Document, Home};
+use super::edits::places;
 use super::estimates::{self, Estimates};
 use super::files::{self, Files};
 use super::keys::Scope;
@@ -15,6 +18,8 @@ use super::panes::Pane;
 use super::panes::data::{DataPane, Overview};
 use super::panes::graph::GraphPane;
 use super::panes::results::ResultsPane;
+use super::panes::sizes::Sizes;
+use super::pointer::Held;
 use super::practice::Truths;
 use super::task::Tasks;
 use super::views::Views;
@@ -23,6 +28,7 @@ use crate::data::Table;
 use crate::graph::Graph;
 use crate::identify::{Identification, Preview};
 use crate::job::{Cancelled, Job};
+use crate::layout::Layout;
 use crate::notice::Notice;
 use crate::question::Estimand;
 use crate::report::wording::Worded;
@@ -49,6 +55,8 @@ pub(crate) struct State {
     pub(super) mouse: bool,
     pub(super) focus: Pane,
     pub(super) zoomed: bool,
+    pub(super) sizes: Sizes,
+    pub(super) held: Option<Held>,
     pub(super) graph_pane: GraphPane,
     pub(super) data_pane: DataPane,
     pub(super) results_pane: ResultsPane,
@@ -90,6 +98,8 @@ impl State {
             files: Files::new(launch, environment.recovery_folder),
             focus: Pane::Graph,
             zoomed: false,
+            sizes: Sizes::default(),
+            held: None,
             graph_pane: GraphPane::default(),
             data_pane: DataPane::default(),
             results_pane: ResultsPane::default(),
@@ -115,6 +125,11 @@ impl State {
 
     pub(crate) fn graph(&self) -> &Graph {
         &self.study().graph
+    }
+
+    /// Nothing while a worker is making one.
+    pub(crate) fn layout(&self) -> Option<&Arc<Layout>> {
+        self.document.now.layout.as_ref()
     }
 
     pub(super) fn table(&self) -> Option<&Table> {
@@ -155,7 +170,9 @@ impl State {
     ) {
         self.say(sentence(&label));
         if study != *self.study() || home.is_some() || notes != self.document.now.notes {
-            self.revise(|document| document.push(label, study, notes, home));
+            let is_anew = home.is_some() || places::are_outdated(&self.document.now, &study);
+            let layout = self.layout().filter(|_| !is_anew).cloned();
+            self.revise(|document| document.push(label, study, notes, layout, home));
         }
     }
 
@@ -163,7 +180,11 @@ impl State {
     pub(super) fn revise<T>(&mut self, change: impl FnOnce(&mut Document) -> T) -> T {
         let old = self.study().clone();
         let outcome = change(&mut self.document);
-        if old != *self.study() {
+        let is_other_study = old != *self.study();
+        if is_other_study || self.layout().is_none() {
+            places::follow(self);
+        }
+        if is_other_study {
             self.verdicts = self.study().identify();
             self.preview = Preview::new(self.graph());
             self.results_pane.scroll = Scroll::default();
@@ -240,7 +261,7 @@ impl State {
 }
 
 /// A label as a sentence. Labels start with a word of ours, never with a user's name.
-fn sentence(label: &str) -> String {
+pub(super) fn sentence(label: &str) -> String {
     let mut sentence = format!("{label}.");
     sentence.get_mut(..1).map(str::make_ascii_uppercase);
     sentence

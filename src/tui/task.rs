@@ -21,6 +21,8 @@ pub(crate) enum Lane {
     Save,
     /// The estimates for the current study.
     Analysis,
+    /// Places for the nodes.
+    Layout,
     /// The true answer for simulated data.
     Truth,
     /// Column summaries and patterns.

@@ -3,15 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use crossterm::event::{
-    self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEvent, MouseEventKind,
-};
-use ratatui::layout::Position;
+use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 
 use super::command::{self, CommandLine};
 use super::overlay::{Then, picker};
 use super::{
-    Action, Finished, Lane, Motion, State, Task, Ticket, files, keys, lesson, practice, views,
+    Action, Finished, Lane, State, Task, Ticket, files, keys, lesson, panes, pointer, practice,
+    views,
 };
 use crate::job::Progress;
 
@@ -45,7 +43,7 @@ pub(crate) fn update(state: &mut State, event: Event) -> Vec<Effect> {
         Event::Input(event::Event::Key(key)) if key.kind != KeyEventKind::Release => {
             press(state, key)
         }
-        Event::Input(event::Event::Mouse(mouse)) => point(state, mouse),
+        Event::Input(event::Event::Mouse(mouse)) => pointer::point(state, mouse),
         Event::Input(event::Event::Paste(text)) => act(state, Action::Paste(text)),
         Event::Input(_) => Ok(()),
         Event::Progress(ticket, progress) => {
@@ -92,37 +90,7 @@ fn press(state: &mut State, key: KeyEvent) -> Result<()> {
     }
 }
 
-fn point(state: &mut State, mouse: MouseEvent) -> Result<()> {
-    let at = Position::new(mouse.column, mouse.row);
-    let motion = match mouse.kind {
-        MouseEventKind::Down(button) => {
-            // Taken, so that a second click before the next frame cannot act on what has gone.
-            let hits = std::mem::take(&mut state.hits);
-            for hit in hits.into_iter().filter(|hit| hit.area.contains(at)) {
-                let action = match hit.action {
-                    Action::ClickEdge { from, to, .. } if button != MouseButton::Left => {
-                        Action::ClickEdge { from, to, bidirected: true }
-                    }
-                    action => action,
-                };
-                act(state, action)?;
-            }
-            return Ok(());
-        }
-        MouseEventKind::ScrollUp => Motion::Up,
-        MouseEventKind::ScrollDown => Motion::Down,
-        MouseEventKind::ScrollLeft => Motion::Left,
-        MouseEventKind::ScrollRight => Motion::Right,
-        _ => return Ok(()),
-    };
-    if !state.overlays.is_empty() || state.views.open.is_some() {
-        return act(state, Action::Move(motion));
-    }
-    let under = state.pane_areas.iter().find(|(_, area)| area.contains(at)).map(|&(pane, _)| pane);
-    under.map_or(Ok(()), |pane| pane.act(state, Action::Move(motion)))
-}
-
-fn act(state: &mut State, action: Action) -> Result<()> {
+pub(super) fn act(state: &mut State, action: Action) -> Result<()> {
     // What was said of a file as it opened is still to be read once the picker has closed.
     let is_picking = state.is_picking();
     state.message.take_if(|message| message.is_error || !is_picking);
@@ -156,6 +124,9 @@ fn act_on_panes(state: &mut State, action: Action) -> Result<()> {
         Action::NextPane => state.focus = state.focus.next(),
         Action::PreviousPane => state.focus = state.focus.next().next(),
         Action::Zoom => state.zoomed = !state.zoomed,
+        Action::FitPanes => state.sizes = Default::default(),
+        Action::UseEditor(editor) => return panes::graph::use_editor(state, editor.name()),
+        Action::Back if state.graph_pane.lets_go() => {}
         Action::Back | Action::Interrupt if state.stop_foremost_task() => {}
         Action::Back => state.zoomed = false,
         Action::Interrupt => return command::run(state, "quit"),

@@ -5,9 +5,11 @@ use anyhow::Result;
 use super::complete::Completes::{self, Anything, Columns, Nodes, Nothing, Path, Words};
 use super::{Command, Run};
 use crate::study::SAMPLE_NAMES;
-use crate::tui::edits::{self, graph, pins, repairs, settings};
+use crate::tui::edits::{self, graph, pins, places, repairs, settings};
 use crate::tui::files::export::{self, Output};
 use crate::tui::overlay::{Page, glossary, help, picker};
+use crate::tui::panes::graph::Editor;
+use crate::tui::panes::sizes::Divider;
 use crate::tui::views::{self, View};
 use crate::tui::{Effect, LESSONS, State, estimates, files, lesson, panes, practice};
 
@@ -46,6 +48,8 @@ pub(crate) static ACTIONS: &[Command] = &[
     command("latent", "[NAME]", Nodes, "Add a latent variable, or make a variable latent", graph::latent),
     command("remove", "NODE", Nodes, "Remove a node and its edges", |state, name| graph::remove(state, state.graph().require(crate::text::unquoted(name))?)),
     command("rename", "OLD,NEW", Nodes, "Rename a node", graph::rename),
+    command("editor", "[drawing|checklist|matrix]", Words(|_| Editor::ALL.map(|it| it.to_string()).into()), "Choose how to edit the graph; alone, the next way", panes::graph::use_editor),
+    command("arrange", "", Nothing, "Lay the graph out anew", |state, _| places::arrange(state)),
     command("repair", "", Nothing, "List the ways out of what stands in the way of an answer", |state, _| repairs::offer(state)),
     command("formula", "", Nothing, "Show why the verdicts hold, with the formula", |state, _| done(|| state.show(Page::new("Why", panes::results::evidence)))),
     command("undo", "", Nothing, "Undo", |state, _| edits::undo(state)),
@@ -88,6 +92,8 @@ pub(crate) static ACTIONS: &[Command] = &[
     // The workbench itself
     command("more", "", Nothing, "Open the menu of everything beyond the panes", |state, _| views::menu::offer(state)),
     command("find", "NAME", Anything, "Move the cursors to a variable", panes::find),
+    command("graph-width", "[PERCENT]", Nothing, "Give the graph so much of the width; alone, what it needs", |state, typed| Divider::Upright.command(state, typed)),
+    command("results-height", "[PERCENT]", Nothing, "Give the results so much of the height; alone, what they need", |state, typed| Divider::Level.command(state, typed)),
     command("copy", "[results|graph|latex]", Words(|_| ["results", "graph", "latex"].map(str::to_owned).into()), "Copy to the clipboard, also over SSH", panes::copy),
     at_once(command("mouse", "[on|off]", SWITCH, "Turn the mouse off to select text with it", mouse)),
     at_once(command("ascii", "[on|off]", SWITCH, "Draw with ASCII characters only", |state, word| settings::switched(word, state.theme.ascii).map(|on| state.theme.ascii = on))),

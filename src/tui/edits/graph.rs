@@ -28,6 +28,19 @@ pub(crate) fn toggle(state: &mut State, edge: Edge) -> Result<()> {
     Ok(())
 }
 
+/// Removes the edges if all are there, and otherwise adds the rest.
+pub(crate) fn toggle_all(state: &mut State, edges: &[Edge]) -> Result<()> {
+    state.graph_pane.latents_in_the_way.clear();
+    state.edit(|study| {
+        let before = study.graph.clone();
+        let verb =
+            if study.graph.toggle_all(edges)? == Toggled::Added { "added" } else { "removed" };
+        let is_changed = |edge: &Edge| before.has_edge(*edge) != study.graph.has_edge(*edge);
+        let changed: Vec<Edge> = edges.iter().copied().filter(is_changed).collect();
+        Ok(format!("{verb} {}", before.edges_label(&changed)))
+    })
+}
+
 /// With data, `name` must be a column. With none, `R_x` gives x an indicator.
 pub(crate) fn add(state: &mut State, list: &str) -> Result<()> {
     let is_column = state.table().is_some_and(|table| table.find(list).is_some());

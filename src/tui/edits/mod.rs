@@ -2,6 +2,7 @@
 
 pub(crate) mod graph;
 pub(crate) mod pins;
+pub(crate) mod places;
 pub(crate) mod reading;
 pub(crate) mod repairs;
 pub(crate) mod settings;

@@ -63,7 +63,10 @@ pub(crate) fn ask_for(state: &mut State, question: Estimand) -> Result<()> {
         let old = study.clone();
         study.estimand = Some(question);
         ask(study, &old, None)
-    })
+    })?;
+    let [from, to] = crate::tui::panes::worth_toggling(state.study());
+    state.graph_pane.go_to(from, to);
+    Ok(())
 }
 
 /// Follows a new question, which keeps `groups` unless they are what it is now about.

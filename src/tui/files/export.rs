@@ -81,7 +81,7 @@ fn start(state: &mut State, output: Output, path: PathBuf, replace: bool) -> Res
     let order = Order {
         output,
         path: path.clone(),
-        study: state.study().clone(),
+        study: state.document.now.placed(),
         notes: super::outdated(state).into_iter().chain(state.document.now.notes.clone()).collect(),
         open_files: state.document.files(),
     };
@@ -143,7 +143,7 @@ impl Order {
                 Vec::new()
             }
             Output::Graph => {
-                save_text(export::graph(&study, GraphFormat::of(path)?))?;
+                save_text(export::graph(study, GraphFormat::of(path)?))?;
                 Vec::new()
             }
             Output::Tables => {

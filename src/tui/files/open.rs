@@ -28,7 +28,7 @@ pub(crate) fn start(state: &mut State) -> Result<()> {
             Ok(Loaded { study, notes, home, lacks_question }) => {
                 state.revise(|document| match document.is_modified() {
                     // What was drawn while the files were being read stays within reach of undo.
-                    true => document.push("opened the files".to_owned(), study, notes, Some(home)),
+                    true => document.push("opened the files".to_owned(), study, notes, None, Some(home)),
                     false => *document = Document::new(study, notes, home),
                 });
                 arrive(state, lacks_question);

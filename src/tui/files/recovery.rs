@@ -54,7 +54,7 @@ impl Recovery {
 /// Writes the unsaved edits, or removes the file when there are none.
 pub(crate) fn keep(state: &mut State) {
     let Some(version) = state.document.unsaved() else { return discard(state) };
-    let mut study = Study { screen: panes::arrangement(state), ..version.study.clone() };
+    let mut study = Study { screen: panes::arrangement(state), ..version.placed() };
     let home = &state.document.homes[version.home];
     for (key, file) in [(GRAPH_FILE, &home.graph), (STUDY_FILE, &home.study)] {
         let path = file.as_ref().and_then(|file| path::absolute(&file.path).ok());

@@ -11,6 +11,7 @@ use crate::job::Job;
 use crate::notice::{Notice, Reason, StudyNotice};
 use crate::study::{Data, Study, selection_note};
 use crate::tui::document::{Home, Tracked};
+use crate::tui::state::sentence;
 use crate::tui::{Lane, State};
 
 /// A save arrives as a burst of events, each of which starts this wait again.
@@ -129,15 +130,25 @@ fn edited_file(
 fn take(state: &mut State, file: Tracked, read: Study, asked: bool) {
     let (name, home) = (short_name(&file.path), state.document.home());
     let is_graph = home.graph.as_ref().is_some_and(|graph| graph.path == file.path);
-    let has_edits =
-        if is_graph { home.saved.graph != *state.graph() } else { state.document.is_modified() };
+    let is_moved = home.saved_arrangement != state.document.now.arrangement;
+    let has_edits = if is_graph {
+        home.saved.graph != *state.graph() || is_moved
+    } else {
+        state.document.is_modified()
+    };
     if has_edits && !asked {
         return state.say(format!(
             "{name} changed on disk. Your unsaved edits are kept; :reload takes the file instead."
         ));
     }
     let study = if is_graph { state.study().with_graph(read.graph) } else { read };
+    let (arrangement, placed) = (state.document.now.arrangement, state.document.now.placed());
+    let has_places = study.graph.ids().any(|node| study.graph.position(node).is_some());
+    let has_other_places = is_moved || has_places && !study.graph.has_same_positions(&placed.graph);
     let home = state.document.home_mut();
+    if !is_graph || home.study.is_none() {
+        home.saved_arrangement = arrangement;
+    }
     if !is_graph {
         (home.study, home.saved) = (Some(file), study.clone());
     } else {
@@ -146,10 +157,14 @@ fn take(state: &mut State, file: Tracked, read: Study, asked: bool) {
             home.saved.graph = study.graph.clone();
         }
     }
-    if study == *state.study() {
+    let (label, notes) =
+        (format!("reloaded {name}"), selection_note(&study.graph).into_iter().collect());
+    if has_other_places {
+        state.say(sentence(&label));
+        state.revise(|document| document.push(label, study, notes, None, None));
+    } else if study == *state.study() {
         super::follow(state);
     } else {
-        let notes = selection_note(&study.graph).into_iter().collect();
-        state.commit(format!("reloaded {name}"), study, notes, None);
+        state.commit(label, study, notes, None);
     }
 }

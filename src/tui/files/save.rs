@@ -60,9 +60,9 @@ fn graph_file_is_enough(study: &Study, home: &Home) -> bool {
 
 fn write(state: &mut State, path: PathBuf, replace: bool) -> Result<()> {
     let (place, home) = (state.document.now.home, state.document.home().clone());
-    let study = state.study().clone();
+    let (study, arrangement) = (state.study().clone(), state.document.now.arrangement);
     let (to_write, target) =
-        (Study { screen: panes::arrangement(state), ..study.clone() }, path.clone());
+        (Study { screen: panes::arrangement(state), ..state.document.now.placed() }, path.clone());
     let data_files: Vec<PathBuf> = state.document.data_files().collect();
     let work = move |_: &_| {
         files::ensure_not_input(&target, &data_files)?;
@@ -75,8 +75,9 @@ fn write(state: &mut State, path: PathBuf, replace: bool) -> Result<()> {
         state.files.quit_when_saved &= written.is_ok() && state.files.saving > 0;
         match written {
             Ok((kind, file)) => {
-                let message =
-                    state.revise(|document| record(&mut document.homes[place], kind, file, study));
+                let message = state.revise(|document| {
+                    record(&mut document.homes[place], kind, file, study, arrangement)
+                });
                 state.say(message);
                 if quitting { quit(state) } else { Ok(()) }
             }
@@ -115,10 +116,16 @@ fn write_file(
 }
 
 /// Notes a finished save, and returns what to tell the user.
-fn record(home: &mut Home, kind: FileKind, file: Tracked, study: Study) -> String {
+fn record(
+    home: &mut Home,
+    kind: FileKind,
+    file: Tracked,
+    study: Study,
+    arrangement: u64,
+) -> String {
     let name = file.path.display().to_string();
     if kind == FileKind::Study {
-        (home.study, home.saved) = (Some(file), study);
+        (home.study, home.saved, home.saved_arrangement) = (Some(file), study, arrangement);
         return format!("Saved the study in {name}.");
     }
     home.graph = Some(file);
@@ -126,7 +133,7 @@ fn record(home: &mut Home, kind: FileKind, file: Tracked, study: Study) -> Strin
         let study = short_name(&open.path);
         return format!("Saved the graph in {name}. Press s to save the study, {study}.");
     }
-    home.saved.graph = study.graph.clone();
+    (home.saved.graph, home.saved_arrangement) = (study.graph.clone(), arrangement);
     let rest = " To keep the question and settings too, use :save NAME.toml.";
     format!("Saved the graph in {name}.{}", if home.saved == study { "" } else { rest })
 }

@@ -3,6 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 
 use super::difference::Difference;
+use super::file::Step;
 use super::{Playing, wording};
 use crate::text;
 use crate::tui::State;
@@ -18,8 +19,6 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
     let mut sheet = Sheet::new(width);
     sheet.text(&wording::filled(playing.step().text.get_ref(), state), theme::PLAIN);
     ask(&mut sheet, task(playing, state));
-    // A notice takes the text's room, so that the panes do not jump under a slip.
-    let text_rows = sheet.lines.len();
     let (asked, stray) = playing.differences(state);
     if !stray.is_empty() {
         sheet = Sheet::new(width);
@@ -34,8 +33,10 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
         sheet.text(&format!("So far, {}.", listed(&asked)), theme::PLAIN);
         ask(&mut sheet, task(playing, state));
     }
+    // The same for every step and notice, so that no toggle moves a node by changing the panes' room.
+    let rows = playing.lesson.steps.iter().map(|step| rows_for(step.get_ref(), width)).max();
     let height =
-        (sheet.lines.len().max(text_rows) + 2).min(usize::from(area.height) * 2 / 3) as u16;
+        (sheet.lines.len().max(rows.unwrap_or(0)) + 2).min(usize::from(area.height) * 2 / 3) as u16;
     let (number, steps) = (playing.step + 1, playing.lesson.steps.len());
     let title = format!("{}: step {number} of {steps}", playing.lesson.title);
     let inside = canvas.frame(Rect { height, ..area }, &title, false).inner(Margin::new(1, 0));
@@ -44,6 +45,14 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) -> Rect {
     scroll.by(isize::MAX);
     canvas.scrolled(inside, &sheet.lines, &scroll);
     Rect { y: area.y + height, height: area.height - height, ..area }
+}
+
+fn rows_for(step: &Step, width: u16) -> usize {
+    const FEWEST_ROWS: usize = 3;
+    let mut sheet = Sheet::new(width);
+    sheet.text(&wording::sketched(step.text.get_ref()), theme::PLAIN);
+    ask(&mut sheet, step.ask.as_deref().unwrap_or("Press n."));
+    sheet.lines.len().max(FEWEST_ROWS)
 }
 
 fn task<'a>(playing: &'a Playing, state: &State) -> &'a str {

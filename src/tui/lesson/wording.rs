@@ -44,8 +44,18 @@ pub(crate) fn check(text: &str) -> Result<()> {
 
 /// As one paragraph, with an ellipsis for a number that the screen does not have.
 pub(crate) fn filled(text: &str, state: &State) -> String {
-    let written = |piece: &Piece| written(piece, state).unwrap_or_else(|| "…".to_owned());
-    let text: String = pieces(text).unwrap_or_default().iter().map(written).collect();
+    paragraph(text, |piece| written(piece, state).unwrap_or_else(|| "…".to_owned()))
+}
+
+/// With a stand-in of ample length for each number, to tell how much room the text needs.
+pub(crate) fn sketched(text: &str) -> String {
+    paragraph(text, |piece| {
+        if let Piece::Words(words) = piece { words } else { "0.0000" }.to_owned()
+    })
+}
+
+fn paragraph(text: &str, write: impl Fn(&Piece) -> String) -> String {
+    let text: String = pieces(text).unwrap_or_default().iter().map(write).collect();
     text.split_whitespace().join(" ")
 }
 

@@ -4,11 +4,12 @@ mod arrangement;
 pub(crate) mod data;
 pub(crate) mod graph;
 pub(crate) mod results;
+pub(crate) mod sizes;
 
 use anyhow::{Context, Result, bail, ensure};
 use ratatui::layout::{Margin, Rect};
 
-pub(crate) use self::arrangement::{arrange, arrangement};
+pub(crate) use self::arrangement::{arrange, arrangement, worth_toggling};
 use super::keys::Scope;
 use super::paint::{Canvas, Sheet};
 use super::{Action, State, edits};
@@ -51,7 +52,7 @@ impl Pane {
         };
         let inside = canvas.frame(area, &title, state.focus == self && state.overlays.is_empty());
         // At 80 columns every cell is needed; with more, the text stands clear of the border.
-        let margin = u16::from(inside.width > 44);
+        let margin = u16::from(inside.width > 46);
         draw(state, canvas, inside.inner(Margin::new(margin, 0)));
     }
 
@@ -70,8 +71,8 @@ fn pinned_as(state: &State) -> String {
     pinned.map(|pinned| format!(", pinned as {}", pinned.name)).unwrap_or_default()
 }
 
-/// Moves the data pane's cursor to a column, and the matrix's to a variable's row or an
-/// indicator's column.
+/// Moves the data pane's cursor to a column, and the graph's to a variable as the cause or an
+/// indicator as the effect. In the drawing the node leaves its box, so that Space toggles its edge alone.
 pub(crate) fn find(state: &mut State, name: &str) -> Result<()> {
     let name = crate::text::unquoted(name);
     let graph = state.graph();
@@ -88,13 +89,17 @@ pub(crate) fn find(state: &mut State, name: &str) -> Result<()> {
         Some(node) => state.graph_pane.go_to(Some(node), None),
         None => state.focus = Pane::Data,
     }
+    let is_drawn = state.graph_pane.editor == graph::Editor::Drawing;
+    if let Some(node) = node.filter(|&node| is_drawn && edits::places::is_boxed(state, node)) {
+        edits::places::open(state, crate::graph::NodeSet::of(node));
+    }
     column.into_iter().for_each(|column| state.data_pane.go_to(column));
     Ok(())
 }
 
 pub(crate) fn copy(state: &mut State, what: &str) -> Result<()> {
     match what {
-        "graph" => state.copy("the graph", state.graph().to_text()),
+        "graph" => state.copy("the graph", state.document.now.placed().graph.to_text()),
         "" if state.focus == Pane::Graph => return copy(state, "graph"),
         "" | "results" => {
             ensure!(

@@ -284,7 +284,7 @@ fn columns(state: &State) -> &[Column] {
 impl Overlay for Picker {
     fn scopes(&self) -> &'static [Scope] {
         if self.is_checklist() {
-            &[Scope::Checklist, Scope::Picker, Scope::Moving]
+            &[Scope::Ticking, Scope::Picker, Scope::Moving]
         } else {
             &[Scope::Picker, Scope::Moving]
         }

@@ -1,207 +1,271 @@
-//! The picture of the graph: variables above, each indicator under its variable.
+//! The node-link drawing: a name for each node, and for each edge a line with an arrowhead of its own.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
+use ratatui::style::{Modifier, Style};
 
-use super::wiring::{Board, Emphasis, FIXED_ROWS, Grid, Place, Slot, Tier, Wire};
-use crate::graph::{Edge, EdgeKind, Graph, NodeId, Role};
+use super::ink::{Ink, Pen, Weight};
+use super::key::{self, Key};
+use super::marks::{called_for, lit_edges};
+use super::picture::Picture;
+use super::{Editor, selection};
+use crate::graph::{Edge, Role};
+use crate::layout::geometry::{Label, Size};
+use crate::layout::{Layout, Link, Route};
+use crate::report::wording::graph::drawing as words;
 use crate::tui::paint::{Canvas, cells, theme};
+use crate::tui::panes::Pane;
 use crate::tui::{Action, State};
 
-/// How tightly the nodes are set.
-#[derive(Clone, Copy)]
-struct Spacing {
-    gap: usize,
-    brackets: bool,
-    longest_name: usize,
+/// The absent edges that the data call for most strongly are drawn, up to so many.
+const MOST_CALLED_FOR: usize = 3;
+
+/// What a line stands for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Meaning {
+    /// An absent edge that the cursor is on.
+    Proposed,
+    /// An absent edge that the data call for.
+    CalledFor,
+    Edge,
+    /// On the path that loses identification.
+    Blamed,
 }
 
-const fn spacing(gap: usize, brackets: bool, longest_name: usize) -> Spacing {
-    Spacing { gap, brackets, longest_name }
+impl Meaning {
+    pub(super) fn pen(self, is_bidirected: bool) -> Pen {
+        let (weight, style) = match self {
+            Self::Proposed => (Weight::Ghost, theme::HEADING),
+            Self::CalledFor => (Weight::Ghost, theme::CAUTION),
+            Self::Edge if is_bidirected => (Weight::Light, theme::CAUTION),
+            Self::Edge => (Weight::Light, theme::PLAIN),
+            Self::Blamed => (Weight::Heavy, theme::ALARM),
+        };
+        Pen { weight, is_dashed: is_bidirected, style }
+    }
 }
 
-/// The first of these that fits is used. If none does, the drawing scrolls.
-const SPACINGS: [Spacing; 8] = [
-    spacing(6, true, 20),
-    spacing(4, true, 20),
-    spacing(3, true, 16),
-    spacing(2, true, 14),
-    spacing(2, false, 14),
-    spacing(1, false, 14),
-    spacing(1, false, 9),
-    spacing(1, false, 7),
-];
-const SCROLLING: Spacing = spacing(1, false, 12);
-
-/// With this many variables or fewer, their edges are always drawn.
-const FEW_VARIABLES: usize = 3;
-/// The most unjoined pairs that the note on the variables will list.
-const FEW_UNJOINED: usize = 3;
-
-/// The rows that the drawing would like, whatever its edges are.
-pub(crate) fn wanted_rows(graph: &Graph) -> usize {
-    let lanes =
-        graph.variables().len().min(4) + graph.indicators().len() + graph.latents().len().min(2);
-    1 + FIXED_ROWS + lanes
+struct Line {
+    link: Link,
+    route: Route,
+    meaning: Meaning,
+    is_at_cursor: bool,
 }
 
-pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+/// The part of the board that is in sight, and where it is on screen.
+struct View {
+    area: Rect,
+    shown: [Range<usize>; 2],
+}
+
+impl View {
+    fn spot(&self, [x, y]: [usize; 2]) -> Option<[usize; 2]> {
+        let [columns, rows] = &self.shown;
+        (columns.contains(&x) && rows.contains(&y)).then(|| [x - columns.start, y - rows.start])
+    }
+}
+
+/// Draws the graph in `area` and the key to it in `below`.
+pub(super) fn draw(
+    state: &State,
+    layout: &Arc<Layout>,
+    canvas: &mut Canvas,
+    area: Rect,
+    below: Rect,
+) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
-    let Some((row, column)) = pane.cursor(graph) else { return };
-    let heads: Vec<NodeId> = (graph.variables() | graph.latents()).iter().collect();
-    let place = |node: NodeId| {
-        let tier = if graph.role(node).is_indicator() { Tier::Indicators } else { Tier::Variables };
-        let head = graph.variable_of(node).unwrap_or(node);
-        Place { slot: heads.binary_search(&head).unwrap_or(0), tier }
-    };
-    let room = usize::from(area.width);
-    let (spacing, slots) = set_slots(graph, &heads, room);
+    let Some((from, to)) = pane.cursor(graph) else { return };
+    let room = [area.width, area.height].map(usize::from);
+    let lit = lit_edges(state).into_iter().map(|edge| layout.link_of(edge)).collect_vec();
+    let all = layout.links(graph);
+    let here = layout.spot_of(pane.here(graph).unwrap_or(to));
+    let links = chosen(&all, &lit, here, pane.focus_view, room);
+    let picture = pane.picture.of(graph, layout, links, room);
+    let view = view(state, &picture, here, area);
+    pane.corner
+        .set([0, 1].map(|axis| i32::from([area.x, area.y][axis]) - view.shown[axis].start as i32));
 
-    let lit = state.lit_edges();
-    let note = all_joined(graph);
-    let in_note = |edge: &Edge| {
-        let among_variables =
-            graph.variables().contains(edge.from) && graph.variables().contains(edge.to);
-        note.is_some() && edge.kind == EdgeKind::Directed && among_variables
-    };
-    let emphasis = |edge: &Edge| match edge {
-        _ if lit.contains(edge) => Emphasis::Lit,
-        _ if [Edge::directed(row, column), Edge::bidirected(row, column)].contains(edge) => {
-            Emphasis::Cursor
+    let lines = lines(state, layout, &picture, &lit);
+    draw_lines(state, layout, &lines, canvas, &view);
+    for (place, (spot, &label)) in layout.spots.iter().zip(&picture.board.labels).enumerate() {
+        let is_blamed = lit.iter().any(|link| link.ends().contains(&place));
+        let mut style = if is_blamed { theme::ALARM } else { theme::STRONG };
+        if spot.members.contains(from) || spot.members.contains(to) {
+            style = if is_blamed { style } else { theme::HEADING };
+            let is_active =
+                place == here && state.focus == Pane::Graph && pane.editor == Editor::Drawing;
+            style = style.add_modifier(if is_active {
+                Modifier::REVERSED
+            } else {
+                Modifier::UNDERLINED
+            });
         }
-        _ => Emphasis::None,
-    };
-    let mut edges: Vec<Edge> =
-        graph.edges().filter(|edge| !in_note(edge) || lit.contains(edge)).collect();
-    let drawable = edges.len();
-
-    let picture = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
-    let board = Board { slots: &slots, height: picture.height.into() };
-    let route = |edges: &[Edge]| -> Option<Grid> {
-        let wire = |edge: &Edge| Wire {
-            from: place(edge.from),
-            to: place(edge.to),
-            bidirected: edge.kind == EdgeKind::Bidirected,
-            emphasis: emphasis(edge),
-        };
-        board.route(&edges.iter().map(wire).collect::<Vec<_>>())
-    };
-    let mut grid = if pane.focus_view { None } else { route(&edges) };
-    if grid.is_none() {
-        // What matters least comes last, and goes first when even these do not fit.
-        let into_column = |edge: &Edge| {
-            edge.to == column || edge.kind == EdgeKind::Bidirected && edge.from == column
-        };
-        edges.retain(|edge| {
-            emphasis(edge) != Emphasis::None || into_column(edge) || edge.from == row
-        });
-        edges.sort_by_key(|edge| (std::cmp::Reverse(emphasis(edge)), !into_column(edge)));
-        let counts: Vec<usize> = (1..=edges.len()).collect();
-        edges.truncate(counts.partition_point(|&count| route(&edges[..count]).is_some()));
-        grid = route(&edges);
+        let text = bracketed(graph.role(spot.leader), &picture.names[place], label.width);
+        draw_name(canvas, &view, label, &text, style, Action::PressNode(spot.leader.index()));
     }
 
-    let size = |slot: usize| slots[slot].width + spacing.gap;
-    let follow =
-        |node| pane.drawing.follow_sized(place(node).slot, room + spacing.gap, slots.len(), size);
-    follow(row);
-    let shown = follow(column);
-    let used = slots[shown.end - 1].x + slots[shown.end - 1].width - slots[shown.start].x;
-    let margin = room.saturating_sub(used) / 2;
-    let screen_x = |x: usize| (x + margin).checked_sub(slots[shown.start].x);
+    let drawn = lines
+        .iter()
+        .filter(|line| all.contains(&line.link) && line.meaning >= Meaning::Edge)
+        .count();
+    let is_seen =
+        |it: &&Label| [it.x, it.x + it.width - 1].iter().all(|&x| view.spot([x, it.y]).is_some());
+    let unseen = picture.board.labels.iter().filter(|label| !is_seen(label)).count();
+    let notes = [
+        (picture.links.len() < all.len())
+            .then(|| format!("the cursor's edges: {drawn} of {}", all.len())),
+        (picture.links.len() >= all.len() && drawn < all.len())
+            .then(|| format!("no room for {} of {} edges", all.len() - drawn, all.len())),
+        (unseen > 0).then(|| format!("{unseen} out of sight")),
+        graph.is_icin().then(|| "icin has no edges to draw".to_owned()),
+        words::joined(graph),
+    ];
+    let mut key = Key::new(notes.into_iter().flatten());
+    key::explain_drawing(
+        &mut key,
+        state,
+        layout,
+        lines.iter().map(|it| (it.meaning, it.link.is_bidirected)),
+    );
+    key.draw(canvas, below);
+}
 
-    for (&(y, x), mark) in grid.iter().flatten() {
-        let Some(x) = screen_x(x) else { continue };
-        let style = match mark.emphasis {
-            Emphasis::None => theme::PLAIN,
-            Emphasis::Cursor => theme::HEADING,
-            Emphasis::Lit => theme::ALARM,
-        };
-        canvas.put(picture, x, y, mark.glyph.encode_utf8(&mut [0; 4]), style);
-        if let Some(edge) = mark.wire.map(|wire| edges[wire]) {
-            let (from, to) = (edge.from.index(), edge.to.index());
-            let bidirected = edge.kind == EdgeKind::Bidirected;
-            canvas.on_click(picture, x, y, 1, Action::ClickEdge { from, to, bidirected });
+/// Every link while they are few enough to follow, and otherwise the blamed ones and those of one node.
+fn chosen(
+    all: &[Link],
+    lit: &[Link],
+    here: usize,
+    only_here: bool,
+    [columns, rows]: Size,
+) -> Vec<Link> {
+    let most = (12 + columns * rows / 45).min(100);
+    let is_whole = all.len() <= most && !only_here;
+    let own = all.iter().filter(|link| is_whole || link.ends().contains(&here));
+    let own = own.sorted_by_key(|link| !is_whole && link.to != here);
+    // Sorted, so that a change of blame does not route the same links in another order.
+    lit.iter().chain(own.take(most)).copied().sorted().dedup().collect()
+}
+
+fn view(state: &State, picture: &Picture, here: usize, area: Rect) -> View {
+    let (Label { x, y, width }, [columns, rows]) = (picture.board.labels[here], picture.board.size);
+    let [across, down] = &state.graph_pane.panned;
+    // Beyond both ends of the name, so that its arrowheads show too.
+    across.follow((x + width + 2).min(columns - 1), area.width.into(), columns);
+    down.follow((y + 2).min(rows - 1), area.height.into(), rows);
+    let shown = [
+        across.follow(x.saturating_sub(2), area.width.into(), columns),
+        down.follow(y.saturating_sub(2), area.height.into(), rows),
+    ];
+    View { area, shown }
+}
+
+/// The picture's lines, and then those that come and go with the cursor and the tests, which are
+/// routed round the others and so disturb none. The ones that matter most are last.
+fn lines(state: &State, layout: &Layout, picture: &Picture, lit: &[Link]) -> Vec<Line> {
+    let graph = state.graph();
+    let cursor = selection::previewed(state);
+    let at_cursor = cursor.first().map(|&edge| layout.link_of(edge)).filter(|it| it.from != it.to);
+    let line = |link: Link, route, meaning| Line {
+        link,
+        route,
+        meaning,
+        is_at_cursor: Some(link) == at_cursor,
+    };
+    let mut lines = Vec::new();
+    for (&link, route) in picture.links.iter().zip(&picture.routes) {
+        let meaning = if lit.contains(&link) { Meaning::Blamed } else { Meaning::Edge };
+        lines.extend(route.clone().map(|route| line(link, route, meaning)));
+    }
+    let is_legal = |edge: &Edge| graph.refusal(*edge).is_none();
+    let called = called_for(state).filter(is_legal).map(|edge| layout.link_of(edge));
+    let called = called.dedup().take(MOST_CALLED_FOR).map(|link| (link, Meaning::CalledFor));
+    let own = match cursor.iter().any(|&edge| graph.has_edge(edge)) {
+        true => at_cursor.map(|link| (link, Meaning::Edge)),
+        false => {
+            at_cursor.filter(|_| cursor.iter().any(is_legal)).map(|link| (link, Meaning::Proposed))
+        }
+    };
+    let mut board = picture.board.clone();
+    for (link, meaning) in called.chain(own).filter(|(link, _)| link.from != link.to) {
+        if let Some(route) =
+            lines.iter().all(|it| it.link != link).then(|| board.route(link)).flatten()
+        {
+            board.lay(&route, 1);
+            lines.push(line(link, route, meaning));
         }
     }
-    for node in graph.ids().filter(|&node| shown.contains(&place(node).slot)) {
-        let (slot, y) = (slots[place(node).slot], board.row_of(place(node).tier));
-        let x = screen_x(slot.x).unwrap_or(0);
-        let style = match node {
-            _ if lit.iter().any(|edge| edge.from == node || edge.to == node) => theme::ALARM,
-            _ if node == row || node == column => theme::HEADING,
-            _ => theme::STRONG,
-        };
-        canvas.put(picture, x, y, &label(graph, node, spacing, slot.width), style);
-        let at = Some(node.index());
-        let (row, column) = if graph.role(node).is_indicator() { (None, at) } else { (at, None) };
-        canvas.on_click(picture, x, y, slot.width, Action::ClickNode { row, column });
+    lines.sort_by_key(|line| (line.meaning == Meaning::Blamed, line.is_at_cursor, line.meaning));
+    lines
+}
+
+fn draw_lines(state: &State, layout: &Layout, lines: &[Line], canvas: &mut Canvas, view: &View) {
+    let pen = |line: &Line| {
+        let pen = line.meaning.pen(line.link.is_bidirected);
+        let is_marked = line.is_at_cursor && line.meaning != Meaning::Blamed;
+        if is_marked { Pen { style: theme::HEADING, ..pen } } else { pen }
+    };
+    let mut ink = Ink::new(state.theme.ascii);
+    lines.iter().enumerate().for_each(|(place, line)| ink.stroke(&line.route, pen(line), place));
+    let mut put = |cell, glyph: char, style, action| {
+        let Some([x, y]) = view.spot(cell) else { return };
+        canvas.put(view.area, x, y, glyph.encode_utf8(&mut [0; 4]), style);
+        canvas.on_click(view.area, x, y, 1, action);
+    };
+    let ends = |line: &Line| line.link.ends().map(|end| layout.spots[end].leader.index());
+    for (cell, glyph, style, place) in ink.cells() {
+        let [row, column] = ends(&lines[place]).map(Some);
+        put(cell, glyph, style, Action::ClickNode { row, column });
     }
-
-    let caption = match note {
-        _ if edges.len() < drawable => format!("the cursor's edges: {} of {drawable}", edges.len()),
-        _ if graph.is_icin() => "icin is a model, with no edges to draw".to_owned(),
-        note => note.unwrap_or_default(),
-    };
-    draw_caption(canvas, area, &caption, shown, slots.len());
-}
-
-/// The top row: the caption, between counts of the variables scrolled out of sight.
-fn draw_caption(canvas: &mut Canvas, area: Rect, caption: &str, shown: Range<usize>, total: usize) {
-    let before = if shown.start > 0 { format!("◂{} ", shown.start) } else { String::new() };
-    let after =
-        if shown.end < total { format!(" {}▸", total - shown.end) } else { String::new() };
-    let room = usize::from(area.width).saturating_sub(cells::width(&before) + cells::width(&after));
-    let caption = before + &cells::centre(caption, room) + &after;
-    canvas.put(area, 0, 0, &caption, theme::FAINT);
-}
-
-fn set_slots(graph: &Graph, heads: &[NodeId], room: usize) -> (Spacing, Vec<Slot>) {
-    let set = |spacing: Spacing| {
-        let mut x = 0;
-        let slot = |&head: &NodeId| {
-            let indicator = graph.indicator_of(head);
-            let names =
-                cells::widest([head].into_iter().chain(indicator).map(|node| graph.name(node)));
-            let brackets = if spacing.brackets || graph.role(head) == Role::Latent { 2 } else { 0 };
-            let least = if indicator.is_some() { 5 } else { 3 };
-            let width = (names.min(spacing.longest_name) + brackets).max(least);
-            x += width + spacing.gap;
-            Slot { x: x - width - spacing.gap, width, has_indicator: indicator.is_some() }
-        };
-        (spacing, heads.iter().map(slot).collect::<Vec<_>>())
-    };
-    let fits = |(_, slots): &(Spacing, Vec<Slot>)| {
-        slots.last().is_none_or(|last| last.x + last.width <= room)
-    };
-    SPACINGS.into_iter().map(set).find(fits).unwrap_or_else(|| set(SCROLLING))
-}
-
-/// `[variable]`, `(indicator)` or `{latent}`. A latent keeps its braces however tight the room is.
-fn label(graph: &Graph, node: NodeId, spacing: Spacing, width: usize) -> String {
-    let (open, close) = match graph.role(node) {
-        Role::Latent => ("{", "}"),
-        _ if !spacing.brackets => ("", ""),
-        Role::Indicator { .. } => ("(", ")"),
-        Role::Observed | Role::Partial { .. } => ("[", "]"),
-    };
-    format!("{open}{}{close}", cells::centre(graph.name(node), width - 2 * open.len()))
-}
-
-/// Presets join every pair of variables, which says "nothing is assumed" and would only clutter.
-fn all_joined(graph: &Graph) -> Option<String> {
-    let variables = graph.variables();
-    let pairs = variables.iter().collect_vec().into_iter().tuple_combinations();
-    let is_apart =
-        |&(a, b): &_| !(graph.drawn().parents(a) | graph.drawn().children(a)).contains(b);
-    let named = |(a, b)| format!("{}–{}", graph.name(a), graph.name(b));
-    let unjoined = pairs.filter(is_apart).map(named).take(FEW_UNJOINED + 1).collect_vec();
-    let allowed = FEW_UNJOINED.min(variables.len().checked_sub(FEW_VARIABLES + 1)? + 1);
-    match unjoined.len() {
-        0 => Some("every pair of variables is joined".to_owned()),
-        few if few <= allowed => Some(format!("all joined but {}", unjoined.join(", "))),
-        _ => None,
+    for line in lines {
+        let ([from, to], pen) = (ends(line), pen(line));
+        for port in line.route.ports.iter().filter(|port| port.has_arrowhead) {
+            let glyph =
+                if line.meaning == Meaning::CalledFor { '?' } else { pen.arrowhead(port.side) };
+            let click = Action::ClickEdge {
+                from,
+                to,
+                bidirected: line.link.is_bidirected,
+                in_drawing: true,
+            };
+            put(port.cell, glyph, pen.style.add_modifier(Modifier::BOLD), click);
+        }
     }
+}
+
+/// `[variable]`, `(indicator)` or `{latent}`.
+pub(super) fn bracketed(role: Role, name: &str, width: usize) -> String {
+    let (open, close) = match role {
+        Role::Latent => ('{', '}'),
+        Role::Indicator { .. } => ('(', ')'),
+        Role::Observed | Role::Partial { .. } => ('[', ']'),
+    };
+    format!("{open}{}{close}", cells::centre(name, width - 2))
+}
+
+fn draw_name(
+    canvas: &mut Canvas,
+    view: &View,
+    label: Label,
+    text: &str,
+    style: Style,
+    action: Action,
+) {
+    let hidden = view.shown[0].start.saturating_sub(label.x);
+    let gone = cells::start(text, hidden);
+    if let Some([x, y]) = view.spot([label.x + hidden, label.y]).filter(|_| hidden < label.width) {
+        canvas.put(view.area, x, y, text.get(gone.len()..).unwrap_or(""), style);
+        canvas.on_click(view.area, x, y, label.width - hidden, action);
+    }
+}
+
+/// Where on the board the pointer is, as shares of its width and height.
+pub(crate) fn share_at(state: &State, at: Position) -> Option<[f64; 2]> {
+    let (size, corner) =
+        (state.graph_pane.picture.get()?.board.size, state.graph_pane.corner.get());
+    Some([0, 1].map(|axis| {
+        (f64::from(i32::from([at.x, at.y][axis]) - corner[axis]) + 0.5) / size[axis] as f64
+    }))
 }

@@ -3,18 +3,24 @@
 
 use std::ops::Range;
 
-use ratatui::layout::{Margin, Rect};
+use itertools::Itertools;
+use ratatui::layout::Rect;
 use ratatui::style::Style;
-use ratatui::text::{Line, Span};
 
-use super::{contradiction, restores};
+use super::key::Key;
+use super::marks::{contradiction, lit_edges, restores};
 use crate::graph::{Edge, Graph, NodeId};
 use crate::identify::ToggleEffect;
+use crate::layout::cut_apart;
 use crate::tui::paint::{Canvas, cells, theme};
 use crate::tui::panes::Pane;
 use crate::tui::{Action, State};
 
-pub(crate) const HEADER_ROWS: usize = 2;
+const HEADER_ROWS: usize = 2;
+const KEY_ROWS: usize = 2;
+const LONGEST_ROW_NAME: usize = 20;
+/// A cell and the gap after it, where the columns do not all fit.
+const SCROLLING_COLUMN: usize = 6;
 
 /// Each mark in a few words. Those that warn come first, in case room is short.
 const LEGEND: [(char, &str, Style); 6] = [
@@ -26,21 +32,31 @@ const LEGEND: [(char, &str, Style); 6] = [
     ('#', "both", theme::STRONG),
 ];
 
-/// Draws the matrix at the top of `area` and, if rows are left, the legend of the marks in sight.
-pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: usize) {
+/// The columns and rows that show it whole.
+pub(super) fn wanted_size(graph: &Graph) -> [usize; 2] {
+    let widest = cells::widest(graph.ids().map(|node| graph.name(node)));
+    let nodes = graph.node_count();
+    [widest.min(LONGEST_ROW_NAME) + 1 + SCROLLING_COLUMN * nodes, HEADER_ROWS + nodes + KEY_ROWS]
+}
+
+/// Draws the matrix at the top of `area` and, if rows are left, the key to the marks in sight.
+pub(super) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
+    let key_rows = if area.height >= 10 { KEY_ROWS } else { 0 };
     let (graph, pane) = (state.graph(), &state.graph_pane);
     let Some((row, column)) = pane.cursor(graph) else { return };
     let nodes: Vec<NodeId> = graph.ids().collect();
     let room = usize::from(area.width);
     let widest = cells::widest(nodes.iter().map(|&node| graph.name(node)));
-    let labels = widest.min((room / 4 + 1).max(room.saturating_sub(5 * nodes.len()))).min(20) + 1;
+    let labels =
+        widest.min((room / 4 + 1).max(room.saturating_sub(5 * nodes.len()))).min(LONGEST_ROW_NAME)
+            + 1;
     let width = match room.saturating_sub(labels) / nodes.len() {
-        0..3 => 4,
-        fitting => fitting.min(widest.clamp(3, 7) + 1),
+        0..4 => SCROLLING_COLUMN.min(widest.max(3) + 1),
+        fitting => fitting.min(widest.clamp(3, 12) + 1),
     };
     let columns =
         pane.columns.follow(column.index(), room.saturating_sub(labels) / width, nodes.len());
-    let height = usize::from(area.height).saturating_sub(HEADER_ROWS + legend_rows);
+    let height = usize::from(area.height).saturating_sub(HEADER_ROWS + key_rows);
     let rows = pane.rows.follow(row.index(), height, nodes.len());
     let left = room.saturating_sub(labels + width * columns.len()) / 2;
     let x_of = |place: usize| left + labels + (place - columns.start) * width;
@@ -49,21 +65,25 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: 
     let corner = cells::right(&hidden(&columns, nodes.len(), "◂", "to", "▸"), labels - 1);
     canvas.put(area, left, 0, &corner, theme::FAINT);
     canvas.put(area, left, 1, &hidden(&rows, nodes.len(), "▴", "from", "▾"), theme::FAINT);
+    // An indicator's column has its variable's name, under an R_.
+    let named = (graph.variables() | graph.latents()).iter().collect_vec();
+    let headers = cut_apart(&named.iter().map(|&node| graph.name(node)).collect_vec(), width - 1);
+    let row_names =
+        cut_apart(&nodes.iter().map(|&node| graph.name(node)).collect_vec(), labels - 1);
     for place in columns.clone() {
         let (node, style) = (nodes[place], name_style(nodes[place] == column));
         let variable = graph.variable_of(node);
         if variable.is_some() {
             canvas.put(area, x_of(place), 0, &cells::centre("R_", width), style);
         }
-        let short = abbreviated(graph, variable.unwrap_or(node), width - 1);
-        canvas.put(area, x_of(place), 1, &cells::centre(&short, width), style);
+        let short = &headers[named.binary_search(&variable.unwrap_or(node)).unwrap_or(0)];
+        canvas.put(area, x_of(place), 1, &cells::centre(short, width), style);
         let click = Action::ClickNode { row: None, column: Some(place) };
         (0..HEADER_ROWS).for_each(|y| canvas.on_click(area, x_of(place), y, width, click.clone()));
     }
-    let (lit, mut seen) = (state.lit_edges(), String::new());
+    let (lit, mut seen) = (lit_edges(state), String::new());
     for (y, from) in (HEADER_ROWS..).zip(rows.clone()) {
-        let name = row_name(graph.name(nodes[from]), labels - 1);
-        canvas.put(area, left, y, &name, name_style(nodes[from] == row));
+        canvas.put(area, left, y, &row_names[from], name_style(nodes[from] == row));
         canvas.on_click(area, left, y, labels, Action::ClickNode { row: Some(from), column: None });
         for to in columns.clone() {
             let (mut marks, mut style) = cell(state, &lit, nodes[from], nodes[to]);
@@ -75,13 +95,17 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect, legend_rows: 
             }
             let x = x_of(to) + (width - cells::width(&marks)) / 2;
             canvas.put(area, x, y, &marks, style);
-            let click = Action::ClickEdge { from, to, bidirected: false };
+            let click = Action::ClickEdge { from, to, bidirected: false, in_drawing: false };
             canvas.on_click(area, x_of(to), y, width, click);
         }
     }
-    let top =
-        (HEADER_ROWS + rows.len() + 1).min(usize::from(area.height).saturating_sub(legend_rows));
-    legend(canvas, area, top, &seen);
+    let mut key = Key::default();
+    for (mark, words, style) in LEGEND.into_iter().filter(|(mark, ..)| seen.contains(*mark)) {
+        key.add(mark, style, words);
+    }
+    let top = (HEADER_ROWS + rows.len()) as u16;
+    let height = area.height.saturating_sub(top).min(key_rows as u16);
+    key.draw(canvas, Rect { y: area.y + top, height, ..area });
 }
 
 /// A mark for what is there, then one for what to know about it.
@@ -118,49 +142,8 @@ fn cell(state: &State, lit: &[Edge], from: NodeId, to: NodeId) -> (String, Style
     }
 }
 
-fn legend(canvas: &mut Canvas, area: Rect, top: usize, seen: &str) {
-    let room = usize::from(area.width);
-    let mut lines: Vec<Line> = Vec::new();
-    for (mark, words, style) in LEGEND.into_iter().filter(|(mark, ..)| seen.contains(*mark)) {
-        let entry = [Span::styled(format!("{mark} "), style), Span::styled(words, theme::FAINT)];
-        match lines.last_mut().filter(|line| line.width() + words.len() + 4 <= room) {
-            Some(line) => line.spans.extend([Span::raw("  ")].into_iter().chain(entry)),
-            None => lines.push(Line::from_iter(entry)),
-        }
-    }
-    for (y, line) in (top..).zip(&lines) {
-        let margin = (room.saturating_sub(line.width()) / 2) as u16;
-        canvas.line(area.inner(Margin::new(margin, 0)), y, line);
-    }
-}
-
 /// `word`, with an arrow towards each side on which nodes are out of sight.
 fn hidden(shown: &Range<usize>, total: usize, before: &str, word: &str, after: &str) -> String {
     let before = if shown.start > 0 { before } else { "" };
     format!("{before}{word}{}", if shown.end < total { after } else { "" })
-}
-
-/// Long names often differ only in their ends, so it is the middle that goes.
-fn row_name(name: &str, width: usize) -> String {
-    if cells::width(name) <= width || width < 6 {
-        return cells::clip(name, width);
-    }
-    let end: String = name.chars().skip(name.chars().count().saturating_sub(2)).collect();
-    let end = cells::start(&end, 4);
-    cells::clip(name, width - cells::width(&end)) + &end
-}
-
-/// The start of a name, or where others share that, its first letter and what sets it apart.
-fn abbreviated(graph: &Graph, node: NodeId, width: usize) -> String {
-    let name = graph.name(node);
-    let others = (graph.variables() | graph.latents()).iter().filter(|&other| other != node);
-    let shared =
-        |other| name.chars().zip(graph.name(other).chars()).take_while(|(a, b)| a == b).count();
-    let shared = others.map(shared).max().unwrap_or(0);
-    let length = name.chars().count();
-    if shared < width || length <= width {
-        return cells::start(name, width);
-    }
-    let distinct = name.chars().take(1).chain(name.chars().skip(shared.min(length + 1 - width)));
-    cells::start(&distinct.collect::<String>(), width)
 }

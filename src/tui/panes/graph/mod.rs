@@ -1,35 +1,65 @@
-//! The graph pane: the drawing above, and below it the matrix in which edges are toggled.
+//! The graph pane: three editors of one graph, which share a cursor and the previews of a toggle.
 
+mod checklist;
+mod cursor;
 mod drawing;
+mod hint;
+mod ink;
+mod key;
+mod marks;
 mod matrix;
-mod wiring;
+mod picture;
+mod room;
+mod selection;
 
-use anyhow::Result;
-use ratatui::layout::{Constraint, Layout, Rect};
+use std::cell::Cell;
 
-use crate::estimate::EdgeTest;
+use anyhow::{Context, Result};
+use ratatui::layout::Rect;
+
+pub(crate) use self::drawing::share_at;
+pub(crate) use self::hint::hint;
+use self::picture::LastPicture;
+pub(crate) use self::room::wanted_width;
+pub(crate) use self::selection::Reach;
+use crate::choice::choices;
 use crate::graph::{Edge, EdgeKind, Graph, NodeId};
-use crate::identify::{Route, ToggleEffect};
-use crate::text;
+use crate::identify::Route;
+use crate::tui::edits::{self, places};
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
-use crate::tui::{Action, Lane, State, edits, files};
+use crate::tui::{Action, Lane, State, files};
 
-const LEGEND_ROWS: usize = 2;
-/// The drawing and the matrix stand side by side only if each gets this many columns.
-const NARROWEST_HALF: usize = 37;
-/// The caption, both tiers, their arrowheads and one lane.
-const FEWEST_DRAWING_ROWS: usize = wiring::FIXED_ROWS + 2;
+choices! {
+    #[derive(Default)]
+    Editor, "an editor":
+    #[default]
+    Drawing = "drawing",
+    Checklist = "checklist",
+    Matrix = "matrix",
+}
 
+/// The cursor is an edge that the graph has or could have: from the node of a row to that of a column.
 #[derive(Default)]
 pub(crate) struct GraphPane {
-    pub(super) row: usize,
-    pub(super) column: usize,
+    row: usize,
+    column: usize,
+    /// In the drawing the cursor stands on the column's node, unless the row's was the last to be chosen.
+    is_on_row: bool,
+    pub(super) editor: Editor,
     pub(super) focus_view: bool,
+    /// The arrow keys move the node, and not the cursor.
+    pub is_carrying: bool,
+    /// A click has picked the row's node, so the next click on a node toggles the edge.
+    pub is_joining: bool,
     /// The latents that absorbed the last toggle, or made it lose identification.
     pub latents_in_the_way: Vec<String>,
     rows: Scroll,
     columns: Scroll,
-    drawing: Scroll,
+    /// Across and down a drawing that is larger than the pane.
+    panned: [Scroll; 2],
+    picture: LastPicture,
+    /// Where on screen the last frame had the drawing's upper left corner.
+    corner: Cell<[i32; 2]>,
 }
 
 impl GraphPane {
@@ -39,9 +69,21 @@ impl GraphPane {
         graph.id_at(self.row.min(last)).zip(graph.id_at(self.column.min(last)))
     }
 
+    /// The node that keys for one node act on.
+    pub(crate) fn here(&self, graph: &Graph) -> Option<NodeId> {
+        let (row, column) = self.cursor(graph)?;
+        Some(if self.is_on_row || self.editor != Editor::Drawing { row } else { column })
+    }
+
     pub(crate) fn go_to(&mut self, row: Option<NodeId>, column: Option<NodeId>) {
         self.row = row.map_or(self.row, NodeId::index);
         self.column = column.map_or(self.column, NodeId::index);
+        (self.is_on_row, self.is_joining) = (column.is_none(), false);
+    }
+
+    /// Sets down a node that is being carried, or drops an edge that a click began. Says whether it did.
+    pub(crate) fn lets_go(&mut self) -> bool {
+        std::mem::take(&mut self.is_carrying) | std::mem::take(&mut self.is_joining)
     }
 
     /// Moves to an edge. A bidirected one has two cells, and either will do.
@@ -55,17 +97,6 @@ impl GraphPane {
 }
 
 impl State {
-    /// The edges that are why the gravest of the failing verdicts fails.
-    fn lit_edges(&self) -> Vec<Edge> {
-        let verdicts = &self.verdicts;
-        let obstacle = verdicts.estimand.as_ref().and_then(|answer| answer.obstacle.as_ref());
-        let refuted =
-            verdicts.target_law.refutation.as_ref().map(|refutation| &refutation.highlight);
-        let path =
-            obstacle.or(verdicts.full_law.colluding_paths.first()).map(|path| &path.highlight);
-        refuted.or(path).map(|highlight| highlight.edges.clone()).unwrap_or_default()
-    }
-
     /// Whether the data's being monotone is what the question, or the target law, rests on.
     pub(super) fn uses_dropout(&self) -> bool {
         let routes = self.verdicts.estimand.iter().flat_map(|answer| answer.routes.first());
@@ -75,37 +106,41 @@ impl State {
     }
 }
 
-/// Whether removing this one edge restores the full law, or makes the question answerable.
-fn restores(state: &State, edge: Edge) -> bool {
-    let mut edits = state.verdicts.estimand.iter().flat_map(|answer| &answer.edits);
-    state.preview.effect(edge) == ToggleEffect::Restores || edits.any(|edit| edit.edges == [edge])
-}
-
-/// The test that rejects the absence of an edge. One between indicators has no direction.
-fn contradiction(state: &State, from: NodeId, to: NodeId) -> Option<&EdgeTest> {
-    let graph = state.graph();
-    let is = |test: &EdgeTest, from, to| test.from == graph.name(from) && test.to == graph.name(to);
-    let mut rejected = state.estimates.fresh()?.edge_tests.iter().filter(|test| test.rejects());
-    rejected
-        .find(|test| is(test, from, to) || graph.role(from).is_indicator() && is(test, to, from))
-}
-
 pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
-    let nodes = state.graph().node_count();
-    let Some((row, column)) = state.graph_pane.cursor(state.graph()) else { return Ok(()) };
+    let Some(here) = state.graph_pane.here(state.graph()) else { return Ok(()) };
+    let [row, column] = match action {
+        Action::ClickNode { row, column } => [row, column],
+        Action::ClickEdge { from, to, .. } => [Some(from), Some(to)],
+        _ => [None; 2],
+    }
+    .map(|place| state.graph().id_at(place?));
     let pane = &mut state.graph_pane;
+    let (was_carrying, editor) = (std::mem::take(&mut pane.is_carrying), pane.editor);
+    pane.is_joining = false;
     match action {
-        Action::Move(motion) => {
-            pane.row = motion.row_from(row.index(), pane.rows.page(), nodes);
-            pane.column = motion.column_from(column.index(), pane.columns.page(), nodes);
+        Action::Move(motion) if was_carrying => {
+            pane.is_carrying = true;
+            places::nudge(state, here, motion);
         }
-        Action::ClickNode { row, column } => {
-            (pane.row, pane.column) = (row.unwrap_or(pane.row), column.unwrap_or(pane.column));
+        Action::Carry | Action::Toggle(Reach::Pair(EdgeKind::Directed)) if was_carrying => {}
+        Action::Carry => {
+            (pane.is_carrying, pane.editor) = (true, Editor::Drawing);
+            pane.is_on_row |= editor != Editor::Drawing;
         }
-        Action::ClickEdge { from, to, bidirected } => {
-            (pane.row, pane.column) = (from, to);
-            let toggle = if bidirected { Action::ToggleBidirected } else { Action::ToggleArrow };
-            return act(state, toggle);
+        Action::Move(motion) => cursor::step(state, motion),
+        Action::StartHere => {
+            pane.go_to(Some(here), Some(here));
+            pane.editor = Editor::Drawing;
+        }
+        Action::ClickNode { .. } => pane.go_to(row, column),
+        Action::ClickEdge { bidirected, in_drawing, .. } => {
+            pane.go_to(row, column);
+            let kind = if bidirected { EdgeKind::Bidirected } else { EdgeKind::Directed };
+            return toggle(
+                state,
+                Reach::Pair(kind),
+                if in_drawing { Editor::Drawing } else { Editor::Matrix },
+            );
         }
         Action::FocusView => {
             pane.focus_view = !pane.focus_view;
@@ -113,13 +148,35 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
                 if pane.focus_view { "only the cursor's edges" } else { "every edge that fits" };
             state.say(format!("Drawing {which}."));
         }
-        Action::ToggleArrow => return edits::graph::toggle(state, Edge::directed(row, column)),
-        Action::ToggleBidirected => {
-            return edits::graph::toggle(state, Edge::bidirected(row, column));
+        Action::Toggle(reach) => return toggle(state, reach, editor),
+        Action::Fold => return places::fold(state, here),
+        Action::ToggleIndicator => return edits::graph::toggle_indicator(state, here),
+        Action::RemoveNode if editor == Editor::Drawing && places::is_boxed(state, here) => {
+            anyhow::bail!("this is a box of several nodes; Z opens it")
         }
-        Action::ToggleIndicator => return edits::graph::toggle_indicator(state, row),
-        Action::RemoveNode => return edits::graph::remove(state, row),
+        Action::RemoveNode => return edits::graph::remove(state, here),
         _ => {}
+    }
+    Ok(())
+}
+
+fn toggle(state: &mut State, reach: Reach, editor: Editor) -> Result<()> {
+    match selection::edges(state, reach, editor)[..] {
+        [edge] => edits::graph::toggle(state, edge),
+        ref edges => {
+            edges.first().context("no arrow can be drawn there")?;
+            edits::graph::toggle_all(state, edges)
+        }
+    }
+}
+
+/// With no name, the next one.
+pub(crate) fn use_editor(state: &mut State, name: &str) -> Result<()> {
+    let next = Editor::ALL[(state.graph_pane.editor as usize + 1) % Editor::ALL.len()];
+    state.graph_pane.editor = if name.is_empty() { next } else { name.parse()? };
+    (state.graph_pane.is_carrying, state.focus) = (false, super::Pane::Graph);
+    if state.graph_pane.editor == Editor::Checklist {
+        cursor::settle_in_checklist(state);
     }
     Ok(())
 }
@@ -133,8 +190,7 @@ pub(crate) fn title(state: &State) -> String {
 }
 
 pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
-    let graph = state.graph();
-    if graph.node_count() == 0 {
+    if state.graph().node_count() == 0 {
         let mut sheet = Sheet::new(area.width);
         let text = match state.table() {
             _ if state.tasks.busy(Lane::Load) => "Opening…",
@@ -149,72 +205,29 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
         sheet.text(text, theme::FAINT);
         return canvas.lines(area, &sheet.lines);
     }
-    let legend = if area.height >= 14 { LEGEND_ROWS } else { 0 };
-    let (drawing, matrix) = split(graph, area, legend, state.zoomed);
-    if !drawing.is_empty() {
-        drawing::draw(state, canvas, drawing);
+    let parts = room::divide(state, area);
+    if let Some(((drawing, key), layout)) = parts.drawing.zip(state.layout()) {
+        drawing::draw(state, layout, canvas, drawing, key);
     }
-    matrix::draw(state, canvas, matrix, legend);
+    match (parts.list, state.graph_pane.editor) {
+        (None, _) => {}
+        (Some(area), Editor::Matrix) => matrix::draw(state, canvas, area),
+        (Some(area), Editor::Checklist | Editor::Drawing) => checklist::draw(state, canvas, area),
+    }
+    draw_tabs(state, canvas, area);
 }
 
-/// The drawing's room and the matrix's. They depend on the nodes alone, so a toggle moves nothing.
-fn split(graph: &Graph, area: Rect, legend: usize, zoomed: bool) -> (Rect, Rect) {
-    let rows = usize::from(area.height);
-    let matrix = matrix::HEADER_ROWS + graph.node_count() + legend;
-    // Zooming is how to see every edge, so it leaves lanes to spare.
-    let wanted = drawing::wanted_rows(graph) + if zoomed { graph.variables().len() + 2 } else { 0 };
-    let half = usize::from(area.width / 2);
-    if wanted + matrix > rows && half >= NARROWEST_HALF.max(12 + 3 * graph.node_count()) {
-        let [left, right] = Layout::horizontal([Constraint::Fill(1); 2]).spacing(1).areas(area);
-        return (Rect { height: wanted.min(rows) as u16, ..left }, right);
+/// The three editors' names on the lower border, so that the other two can be found.
+fn draw_tabs(state: &State, canvas: &mut Canvas, area: Rect) {
+    let border = Rect { y: area.bottom(), height: 1, ..area };
+    let mut x = 0;
+    for editor in Editor::ALL {
+        let is_open = editor == state.graph_pane.editor;
+        let (text, style) = match is_open {
+            true => (format!("[{editor}]"), theme::HEADING),
+            false => (format!(" {editor} "), theme::FAINT),
+        };
+        canvas.on_click(border, x, 0, text.len(), Action::UseEditor(editor));
+        x = canvas.put(border, x, 0, &text, ratatui::style::Style::reset().patch(style));
     }
-    let drawing = wanted.min(rows.saturating_sub(matrix).max(rows * 2 / 5));
-    let drawing = if drawing < FEWEST_DRAWING_ROWS { 0 } else { drawing };
-    let gap = rows.saturating_sub(drawing + matrix).min(2).min(drawing);
-    let lengths =
-        [Constraint::Length(drawing as u16), Constraint::Length(gap as u16), Constraint::Fill(1)];
-    let [above, _, below] = Layout::vertical(lengths).areas(area);
-    (above, below)
-}
-
-/// What Space would do, before it is pressed.
-pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
-    let graph = state.graph();
-    let Some((row, column)) = state.graph_pane.cursor(graph) else { return };
-    let (arrow, both_ways) = (Edge::directed(row, column), Edge::bidirected(row, column));
-    let edge = if graph.has_edge(both_ways) && !graph.has_edge(arrow) { both_ways } else { arrow };
-    let effect = state.preview.effect(edge);
-    let mut sentences = vec![state.preview.sentence(graph, edge)];
-    if edge == both_ways {
-        sentences.push("Press b for that.".to_owned());
-    }
-    if effect == ToggleEffect::Loses
-        || effect == ToggleEffect::Keeps && !state.verdicts.full_law.verdict.is_identified()
-    {
-        sentences.extend(fate_of_question(state, edge));
-    }
-    if let Some(test) = contradiction(state, row, column) {
-        let p = text::significant(test.p_adjusted, 2);
-        sentences.push(format!("The data contradict its absence (adjusted p = {p})."));
-    }
-    sentences.extend(
-        state.preview.latent_effect(graph, edge).map(|latent| latent.sentence(graph, edge)),
-    );
-    let style = match effect {
-        ToggleEffect::Illegal => theme::FAINT,
-        ToggleEffect::Loses => theme::BAD,
-        ToggleEffect::Restores => theme::GOOD,
-        ToggleEffect::Keeps => theme::PLAIN,
-    };
-    sheet.text(&sentences.join(" "), style);
-}
-
-/// A question can outlive the full law, so it gets its own sentence when that is at stake.
-fn fate_of_question(state: &State, edge: Edge) -> Option<String> {
-    let (estimand, now) = (state.estimand()?, state.verdicts.estimand.as_ref()?.verdict);
-    let mut graph = state.graph().clone();
-    graph.toggle(edge).ok()?;
-    let after = state.study().with_graph(graph).identify().estimand?.verdict;
-    let verb = if after == now { "stay" } else { "become" };
-    Some(format!("The {estimand} would {verb} {}.", after.words()))
 }

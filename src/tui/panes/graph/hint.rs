@@ -1,0 +1,61 @@
+//! What Space would do, said before it is pressed, in the same words for every editor.
+
+use super::marks::{contradiction, fate_of_question};
+use super::{Editor, selection};
+use crate::graph::{Edge, EdgeKind};
+use crate::identify::{Preview, ToggleEffect};
+use crate::text;
+use crate::tui::State;
+use crate::tui::paint::{Sheet, theme};
+
+pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
+    let (graph, pane) = (state.graph(), &state.graph_pane);
+    let (edges, mut sentences) = (selection::previewed(state), Vec::new());
+    let (Some(&edge), Some(here)) = (edges.first(), pane.here(graph)) else { return };
+    let members = state.layout().map(|layout| layout.spots[layout.spot_of(here)].members);
+    let members = members.filter(|it| it.len() > 1 && pane.editor == Editor::Drawing);
+    let holds =
+        members.map(|it| format!("The box holds {}.", text::first_of(&graph.names(it), 12)));
+    if pane.is_carrying {
+        return sheet.text(
+            "The arrow keys move the node. Press g, Enter or Esc to set it down.",
+            theme::ACCENT,
+        );
+    } else if edge.from == edge.to && pane.editor == Editor::Drawing {
+        let how = "Now go to the node that it points to and press Space, or click that node.";
+        return sheet.text(format!("{how} {}", holds.unwrap_or_default()).trim_end(), theme::PLAIN);
+    }
+    let (mut after, mut effect) = (graph.clone(), state.preview.effect(edge));
+    let is_legal = after.toggle_all(&edges).is_ok();
+    if edges.len() > 1 {
+        effect = state.preview.change_to(&Preview::new(&after));
+        sentences.push(state.preview.sentence_on_many(graph, &edges, effect));
+    } else {
+        sentences.push(state.preview.sentence(graph, edge));
+    }
+    sentences.extend((edge.kind == EdgeKind::Bidirected).then(|| "Press b for that.".to_owned()));
+    // A question can outlive the full law, so it gets its own sentence when that is at stake.
+    let is_at_stake = effect == ToggleEffect::Loses
+        || effect == ToggleEffect::Keeps && !state.preview.is_identified();
+    if let Some((estimand, answer)) = state.estimand().zip(state.verdicts.estimand.as_ref())
+        && let Some(fate) =
+            (is_legal && is_at_stake).then(|| fate_of_question(state, after)).flatten()
+    {
+        let verb = if fate == answer.verdict { "stay" } else { "become" };
+        sentences.push(format!("The {estimand} would {verb} {}.", fate.words()));
+    }
+    if let [Edge { from, to, .. }] = edges[..] {
+        let p = contradiction(state, from, to).map(|test| text::significant(test.p_adjusted, 2));
+        sentences.extend(p.map(|p| format!("The data contradict its absence (adjusted p = {p}).")));
+        let latent = state.preview.latent_effect(graph, edge);
+        sentences.extend(latent.map(|latent| latent.sentence(graph, edge)));
+    }
+    sentences.extend(holds);
+    let style = match effect {
+        ToggleEffect::Illegal => theme::FAINT,
+        ToggleEffect::Loses => theme::BAD,
+        ToggleEffect::Restores => theme::GOOD,
+        ToggleEffect::Keeps => theme::PLAIN,
+    };
+    sheet.text(&sentences.join(" "), style);
+}

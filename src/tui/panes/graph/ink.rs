@@ -1,0 +1,163 @@
+//! Lines as characters: braille dots, box-drawing where a line is level or upright, or `/ \ | -`.
+
+use std::collections::BTreeMap;
+
+use ratatui::style::Style;
+
+use crate::layout::geometry::{Point, between, run};
+use crate::layout::{Route, Side};
+
+/// Braille has this many dots across and down a cell.
+const DOTS: Point = [2.0, 4.0];
+/// The bit of each dot, by its column and row.
+const BITS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+
+/// How a line looks apart from its colour, so that it reads without any.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Pen {
+    pub weight: Weight,
+    pub is_dashed: bool,
+    pub style: Style,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Weight {
+    /// Of an edge that the graph does not have.
+    Ghost,
+    Light,
+    Heavy,
+}
+
+impl Pen {
+    /// Its character for a level line, and for an upright one.
+    pub(super) fn rules(self, is_ascii: bool) -> [char; 2] {
+        match (self.weight, self.is_dashed, is_ascii) {
+            (Weight::Ghost, _, true) => ['.', '.'],
+            (Weight::Heavy, false, true) => ['#', '#'],
+            (Weight::Heavy, true, true) => ['%', '%'],
+            (Weight::Light, false, true) => ['-', '|'],
+            (Weight::Light, true, true) => ['~', ':'],
+            (Weight::Ghost, _, false) => ['·', '·'],
+            (Weight::Heavy, false, false) => ['━', '┃'],
+            (Weight::Heavy, true, false) => ['╍', '╏'],
+            (Weight::Light, false, false) => ['─', '│'],
+            (Weight::Light, true, false) => ['╌', '╎'],
+        }
+    }
+
+    /// The arrowhead that points at a name from one of its sides.
+    pub(super) fn arrowhead(self, side: Side) -> char {
+        let heads = if self.weight == Weight::Ghost {
+            ['▽', '△', '▷', '◁']
+        } else {
+            ['▼', '▲', '▶', '◀']
+        };
+        heads[side as usize]
+    }
+
+    fn inks(self, dot: usize) -> bool {
+        match self.weight {
+            Weight::Ghost => dot % 4 == 1,
+            _ => !self.is_dashed || dot % 5 < 3,
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Mark {
+    dots: u8,
+    /// In place of the dots, while only one line is in the cell.
+    glyph: Option<char>,
+    style: Style,
+    line: usize,
+}
+
+/// The cells that lines pass through. A later line gives a shared cell its colour.
+pub(super) struct Ink {
+    is_ascii: bool,
+    marks: BTreeMap<[usize; 2], Mark>,
+}
+
+impl Ink {
+    pub(super) fn new(is_ascii: bool) -> Self {
+        Self { is_ascii, marks: BTreeMap::new() }
+    }
+
+    /// Draws a route without its arrowheads. `line` is a number of the caller's for it.
+    pub(super) fn stroke(&mut self, route: &Route, pen: Pen, line: usize) {
+        // A tail runs on to the edge of its name.
+        let [start, end] = route.ports.map(|port| {
+            let ([x, y], [out_x, out_y]) = (port.centre(), port.side.outwards());
+            [x - 0.45 * out_x, y - 0.45 * out_y]
+        });
+        let lead =
+            (0..4).map(|step| between(start, route.ports[0].centre(), f64::from(step) / 4.0));
+        let points: Vec<Point> = lead.chain(route.points(8.0)).collect();
+        if self.is_ascii {
+            return self.type_out(&points[4..], pen, line);
+        }
+        let is_fixed = |axis: usize| points.iter().all(|at| (at[axis] - end[axis]).abs() < 1e-6);
+        let rule = [1, 0].into_iter().zip(pen.rules(false)).find(|(axis, _)| is_fixed(*axis));
+        let glyph = rule.map(|(_, glyph)| glyph);
+        for (count, (at, heading)) in spaced(&points, DOTS).into_iter().enumerate() {
+            let [x, y] = [0, 1].map(|axis| (at[axis] * DOTS[axis] - 0.01) as usize);
+            // The second dot of a heavy line stays in the same cell, clear of any name.
+            let beside = if heading[0].abs() > heading[1].abs() { [x, y ^ 1] } else { [x ^ 1, y] };
+            let dots = [[x, y], if pen.weight == Weight::Heavy { beside } else { [x, y] }];
+            if pen.inks(count) || glyph.is_some() && pen.weight != Weight::Ghost {
+                let dots = dots.iter().fold(0, |bits, [x, y]| bits | BITS[x % 2][y % 4]);
+                self.mark([x / 2, y / 4], Mark { dots, glyph, style: pen.style, line });
+            }
+        }
+    }
+
+    fn type_out(&mut self, points: &[Point], pen: Pen, line: usize) {
+        let [level, upright] = pen.rules(true);
+        for (at, [across, down]) in spaced(points, [1.0; 2]) {
+            let is_plain = pen.weight == Weight::Light && !pen.is_dashed;
+            let glyph = match (down / across).abs() {
+                ..0.8 => level,
+                ..4.0 if is_plain && across * down > 0.0 => '\\',
+                ..4.0 if is_plain => '/',
+                _ => upright,
+            };
+            let mark = Mark { dots: 0, glyph: Some(glyph), style: pen.style, line };
+            self.marks.insert(at.map(|part| part as usize), mark);
+        }
+    }
+
+    fn mark(&mut self, cell: [usize; 2], new: Mark) {
+        let old = self.marks.entry(cell).or_insert(new);
+        // Where a rule crosses dots it stays whole, and the other line is seen to go on beyond it.
+        let glyph = new.glyph.or(old.glyph);
+        let style = if new.glyph.is_none() && old.glyph.is_some() { old.style } else { new.style };
+        *old = Mark { dots: old.dots | new.dots, glyph, style, line: new.line };
+    }
+
+    /// Each cell with its character, its style and the line that was drawn there last.
+    pub(super) fn cells(&self) -> impl Iterator<Item = ([usize; 2], char, Style, usize)> {
+        self.marks.iter().map(|(&cell, mark)| {
+            let braille = char::from_u32(0x2800 + u32::from(mark.dots));
+            (cell, mark.glyph.or(braille).unwrap_or(' '), mark.style, mark.line)
+        })
+    }
+}
+
+/// One point for each step of a grid with `scale` steps to a cell, with the line's direction there.
+fn spaced(points: &[Point], scale: Point) -> Vec<(Point, Point)> {
+    let mut kept: Vec<(Point, Point)> = Vec::new();
+    let mut steps = points.windows(2).map(|pair| (pair[0], run(pair[0], pair[1])));
+    let grid = |at: Point| [0, 1].map(|axis| (at[axis] * scale[axis] - 0.01) as isize);
+    let touches =
+        |a: Point, b: Point| (0..2).all(|axis| (grid(a)[axis] - grid(b)[axis]).abs() <= 1);
+    kept.extend(steps.next());
+    for (at, heading) in steps.filter(|(_, heading)| *heading != [0.0; 2]) {
+        match kept[..] {
+            [.., (last, _)] if grid(last) == grid(at) => {}
+            // A corner of three steps is drawn as a diagonal of two.
+            [.., (before, _), ref mut last] if touches(before, at) => *last = (at, heading),
+            _ => kept.push((at, heading)),
+        }
+    }
+    kept
+}

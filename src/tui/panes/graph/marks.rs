@@ -1,0 +1,46 @@
+//! What is known of an edge before it is toggled. The drawing, the matrix and the checklist all mark from this.
+
+use crate::estimate::EdgeTest;
+use crate::graph::{Edge, Graph, NodeId};
+use crate::identify::{ToggleEffect, Verdict};
+use crate::tui::State;
+
+/// The edges that are why the gravest of the failing verdicts fails.
+pub(super) fn lit_edges(state: &State) -> Vec<Edge> {
+    let verdicts = &state.verdicts;
+    let obstacle = verdicts.estimand.as_ref().and_then(|answer| answer.obstacle.as_ref());
+    let refuted = verdicts.target_law.refutation.as_ref().map(|refutation| &refutation.highlight);
+    let path = obstacle.or(verdicts.full_law.colluding_paths.first()).map(|path| &path.highlight);
+    refuted.or(path).map(|highlight| highlight.edges.clone()).unwrap_or_default()
+}
+
+/// Whether removing this one edge restores the full law, or makes the question answerable.
+pub(super) fn restores(state: &State, edge: Edge) -> bool {
+    let mut edits = state.verdicts.estimand.iter().flat_map(|answer| &answer.edits);
+    state.preview.effect(edge) == ToggleEffect::Restores || edits.any(|edit| edit.edges == [edge])
+}
+
+fn rejected(state: &State) -> impl Iterator<Item = &EdgeTest> {
+    EdgeTest::rejected(state.estimates.fresh().map_or(&[], |analysis| &analysis.edge_tests))
+}
+
+/// The test that rejects the absence of an edge. One between indicators has no direction.
+pub(super) fn contradiction(state: &State, from: NodeId, to: NodeId) -> Option<&EdgeTest> {
+    let graph = state.graph();
+    let is = |test: &EdgeTest, from, to| test.from == graph.name(from) && test.to == graph.name(to);
+    let tests = state.estimates.fresh()?.edge_tests.iter();
+    tests
+        .filter(|test| test.rejects())
+        .find(|test| is(test, from, to) || graph.role(from).is_indicator() && is(test, to, from))
+}
+
+/// The absent arrows that the data call for, the strongest first.
+pub(crate) fn called_for(state: &State) -> impl Iterator<Item = Edge> {
+    let find = |name: &str| state.graph().find(name);
+    rejected(state).filter_map(move |test| Some(Edge::directed(find(&test.from)?, find(&test.to)?)))
+}
+
+/// The verdict on the question under another graph.
+pub(super) fn fate_of_question(state: &State, graph: Graph) -> Option<Verdict> {
+    Some(state.study().with_graph(graph).identify().estimand?.verdict)
+}

@@ -1,0 +1,114 @@
+//! The mouse: clicks, the wheel, and dragging a node or the border between panes.
+
+use anyhow::Result;
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::layout::Position;
+
+use super::edits::places;
+use super::panes::graph;
+use super::panes::sizes::Divider;
+use super::update::act;
+use super::{Action, Motion, State};
+use crate::layout::geometry::Point;
+
+/// What the button went down on, until it comes up.
+#[derive(Clone, Copy)]
+pub(super) enum Held {
+    Node {
+        place: usize,
+        /// From the pointer to the node's middle, so that it does not jump when it is picked up.
+        grip: Point,
+        pressed: Position,
+        has_moved: bool,
+    },
+    Divider(Divider),
+}
+
+pub(super) fn point(state: &mut State, mouse: MouseEvent) -> Result<()> {
+    let at = Position::new(mouse.column, mouse.row);
+    let motion = match mouse.kind {
+        MouseEventKind::Down(button) => return press(state, button, at),
+        MouseEventKind::Up(button) => return release(state, button),
+        MouseEventKind::Drag(_) => return Ok(drag(state, at)),
+        MouseEventKind::Moved => return Ok(hover(state, at)),
+        MouseEventKind::ScrollUp => Motion::Up,
+        MouseEventKind::ScrollDown => Motion::Down,
+        MouseEventKind::ScrollLeft => Motion::Left,
+        MouseEventKind::ScrollRight => Motion::Right,
+    };
+    if !state.overlays.is_empty() || state.views.open.is_some() {
+        return act(state, Action::Move(motion));
+    }
+    let under = state.pane_areas.iter().find(|(_, area)| area.contains(at)).map(|&(pane, _)| pane);
+    under.map_or(Ok(()), |pane| pane.act(state, Action::Move(motion)))
+}
+
+fn press(state: &mut State, button: MouseButton, at: Position) -> Result<()> {
+    state.held = None;
+    // Taken, so that a second click before the next frame cannot act on what has gone.
+    let hits = std::mem::take(&mut state.hits).into_iter().filter(|hit| hit.area.contains(at));
+    let (focus, rest): (Vec<_>, Vec<_>) =
+        hits.map(|hit| hit.action).partition(|it| matches!(it, Action::Focus(_)));
+    // The pane takes the focus, and only what lies on top in it takes the click.
+    for action in focus.into_iter().chain(rest.into_iter().last()) {
+        match action {
+            Action::PressNode(place) => state.held = hold(state, place, at),
+            Action::PressDivider(divider) => state.held = Some(Held::Divider(divider)),
+            Action::ClickEdge { from, to, in_drawing, .. } if button != MouseButton::Left => {
+                act(state, Action::ClickEdge { from, to, bidirected: true, in_drawing })?
+            }
+            action => act(state, action)?,
+        }
+    }
+    state.graph_pane.is_joining &= matches!(state.held, Some(Held::Node { .. }));
+    Ok(())
+}
+
+fn hold(state: &State, place: usize, pressed: Position) -> Option<Held> {
+    let (layout, pointer) = (state.layout()?, graph::share_at(state, pressed)?);
+    let middle = layout.spots[layout.spot_of(state.graph().id_at(place)?)].at;
+    let grip = [middle[0] - pointer[0], 0.0];
+    Some(Held::Node { place, grip, pressed, has_moved: false })
+}
+
+fn drag(state: &mut State, at: Position) {
+    match state.held {
+        Some(Held::Node { place, grip, pressed, has_moved }) if has_moved || at != pressed => {
+            state.held = Some(Held::Node { place, grip, pressed, has_moved: true });
+            state.graph_pane.is_joining = false;
+            if let Some((node, [x, y])) = state.graph().id_at(place).zip(graph::share_at(state, at))
+            {
+                places::move_to(state, node, [x + grip[0], y + grip[1]]);
+            }
+        }
+        Some(Held::Divider(divider)) => divider.drag(state, at),
+        _ => {}
+    }
+}
+
+/// A click on one node picks it, and a click on another then toggles the edge between them.
+fn release(state: &mut State, button: MouseButton) -> Result<()> {
+    let Some(Held::Node { place: to, has_moved: false, .. }) = state.held.take() else {
+        return Ok(());
+    };
+    let Some((from, _)) = state.graph_pane.cursor(state.graph()) else { return Ok(()) };
+    let (from, was_joining) = (from.index(), state.graph_pane.is_joining);
+    if was_joining && from != to {
+        let bidirected = button != MouseButton::Left;
+        return act(state, Action::ClickEdge { from, to, bidirected, in_drawing: true });
+    }
+    act(state, Action::UseEditor(graph::Editor::Drawing))?;
+    act(state, Action::ClickNode { row: Some(to), column: Some(to) })?;
+    state.graph_pane.is_joining = !was_joining;
+    Ok(())
+}
+
+/// Between the two clicks, the node under the pointer previews the second.
+fn hover(state: &mut State, at: Position) {
+    let under = state.hits.iter().rfind(|hit| hit.area.contains(at)).map(|hit| &hit.action);
+    if let Some(&Action::PressNode(place)) = under.filter(|_| state.graph_pane.is_joining) {
+        let node = state.graph().id_at(place);
+        state.graph_pane.go_to(None, node);
+        state.graph_pane.is_joining = true;
+    }
+}
