@@ -131,7 +131,7 @@ pub(crate) fn count(n: f64) -> String {
     if n < 100.0 && (n - n.round()).abs() > 1e-9 {
         return number(n);
     }
-    let digits = format!("{n:.0}");
+    let digits = fixed(n, 0);
     let mut marked = String::new();
     for (place, digit) in digits.chars().enumerate() {
         if place > 0 && (digits.len() - place).is_multiple_of(3) {
@@ -168,11 +168,18 @@ pub(crate) fn significant(x: f64, digits: usize) -> String {
     format!("{x:.decimals$}")
 }
 
+/// `x` to so many decimals. What rounds to zero has no sign.
+pub(crate) fn fixed(x: f64, decimals: usize) -> String {
+    let written = format!("{x:.decimals$}");
+    let size = written.trim_start_matches('-');
+    if size.chars().all(|c| matches!(c, '0' | '.')) { size.to_owned() } else { written }
+}
+
 /// `x` to the decimal place that shows `se` to three digits, so that a column of estimates lines up.
 pub(crate) fn to_precision(x: f64, se: f64) -> String {
     let decimals = 2.0 - se.log10().floor();
     if (-8.0..=8.0).contains(&decimals) && x.abs() < 1e12 {
-        format!("{x:.*}", decimals.max(0.0) as usize)
+        fixed(x, decimals.max(0.0) as usize)
     } else {
         number(x)
     }
@@ -228,5 +235,11 @@ mod tests {
         assert_eq!(number(41.875_519), "41.88");
         assert_eq!(number(-0.000_001_234_56), "-1.235e-6");
         assert_eq!(list(["a", "b", "c"]), "a, b and c");
+    }
+
+    #[test]
+    fn zero_has_no_sign() {
+        assert_eq!([-0.04, -0.0, -0.06].map(|x| fixed(x, 1)), ["0.0", "0.0", "-0.1"]);
+        assert_eq!([to_precision(-0.001, 2.0), count(-0.0)], ["0.00", "0"]);
     }
 }

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use crate::fit::Increment;
 use crate::fit::thresholds::SIGNIFICANCE;
 use crate::notice::{OddsNote, Qualifier, Remark};
 
@@ -20,6 +21,12 @@ pub struct OddsRatio {
     pub note: Option<OddsNote>,
     /// The current estimate rests on this term.
     pub in_estimate: bool,
+    /// Of the ratio and its ends, which stay exact where the ratio for one unit overflows or rounds to 1.
+    #[serde(skip)]
+    pub logarithms: Option<[f64; 3]>,
+    /// What the ratio is shown for.
+    #[serde(skip)]
+    pub increment: Increment,
     #[serde(skip)]
     pub step: Step,
     /// The inputs in which the two people differ.
@@ -32,6 +39,20 @@ impl OddsRatio {
     pub(super) fn absent(indicators: Vec<String>, term: String, why: Remark) -> Self {
         let note = OddsNote::new(Qualifier::default(), vec![why]);
         Self { indicators, term, note, ..Self::default() }
+    }
+
+    /// With this log odds ratio, and an interval that reaches `margin` to each side of it.
+    pub(super) fn valued(self, log_ratio: f64, margin: f64) -> Self {
+        let logarithms = [log_ratio, log_ratio - margin, log_ratio + margin];
+        let [odds_ratio, low, high] =
+            logarithms.map(|log| Some(log.exp()).filter(|ratio| ratio.is_finite()));
+        Self { odds_ratio, low, high, logarithms: Some(logarithms), ..self }
+    }
+
+    /// How many half-widths of its interval it lies from 1. Above 1, the interval excludes 1.
+    pub(crate) fn clarity(&self) -> f64 {
+        let clarity = self.logarithms.map(|[centre, _, high]| centre.abs() / (high - centre));
+        clarity.filter(|it| !it.is_nan()).unwrap_or(0.0)
     }
 
     /// Whether it compares the same people as `other`, which is from another copy of the data.

@@ -8,7 +8,7 @@ use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
 use super::{MechanismReport, OddsRatio, Step, edge_tests};
-use crate::fit::{Design, Form, Input, Loss, Seed, Tape, Z_95, dot, largest_size};
+use crate::fit::{Design, Form, Increment, Input, Loss, Seed, Tape, Z_95, dot, largest_size};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::notice::{OddsNote, Remark};
@@ -140,6 +140,7 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
         for change in InputChange::all_of(input, design) {
             let remarks = [change.span(false), held.clone()];
             let own = row(change.term.clone(), &[input], &remarks, change.step.clone());
+            let own = OddsRatio { increment: change.increment.clone(), ..own };
             found.push((own, change.effect(|value| point(design, inputs, &[(input, value)]))));
             for &other in inputs[place + 1..].iter().filter(|other| interact(design, input, other))
             {
@@ -152,7 +153,9 @@ fn comparisons(model: &OddsModel, design: &Design, inputs: &[&Input]) -> Vec<Odd
                     let terms = [change.term.clone(), second.term.clone()];
                     let both =
                         row(terms.join(":"), &[input, other], &remarks, Step::Interaction(terms));
-                    interactions.push((both, second.effect(at)));
+                    let increment =
+                        Increment::product([&change, &second].map(|it| it.increment.clone()));
+                    interactions.push((OddsRatio { increment, ..both }, second.effect(at)));
                 }
             }
         }
@@ -170,13 +173,16 @@ struct InputChange {
     /// Divides the effect, so that it is for one unit.
     units: f64,
     step: Step,
+    increment: Increment,
 }
 
 impl InputChange {
     fn all_of(input: &Input, design: &Design) -> Vec<Self> {
         let term = input.name().to_owned();
-        let level =
-            |label: String, from, to| Self { term: label, from, to, units: 1.0, step: Step::Level };
+        let level = |term: String, from, to| {
+            let increment = Increment::of_level(input.name());
+            Self { term, from, to, units: 1.0, step: Step::Level, increment }
+        };
         if let Some(levels) = input.categories() {
             let others = levels.labels.iter().enumerate().skip(1).take(MOST_CELLS_LISTED);
             others.map(|(code, label)| level(format!("{term}={label}"), 0.0, code as f64)).collect()
@@ -185,10 +191,11 @@ impl InputChange {
             values[1..].iter().map(|&to| level(format!("{term}={to}"), values[0], to)).collect()
         } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
             let (from, to) = input.quartiles();
-            vec![Self { term, from, to, units: 1.0, step: Step::Quartiles }]
+            vec![Self { step: Step::Quartiles, ..level(term, from, to) }]
         } else {
             let (from, units) = input.mean_and_deviation();
-            vec![Self { term, from, to: from + units, units, step: Step::Unit }]
+            let increment = Increment::of_number(input);
+            vec![Self { term, from, to: from + units, units, step: Step::Unit, increment }]
         }
     }
 
@@ -255,10 +262,13 @@ fn ratio(
         Some(variance) if is_plain_likelihood => variance,
         _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
     };
-    let [odds_ratio, low, high] = [0.0, -Z_95, Z_95]
-        .map(|z| Some((log_ratio + z * variance.sqrt()).exp()).filter(|ratio| ratio.is_finite()));
-    if odds_ratio.is_none() {
+    if !bare.increment.ratio(log_ratio).is_finite() {
         return Ok(noted(None, Remark::TooLarge));
     }
-    Ok(OddsRatio { odds_ratio, low, high, ..bare })
+    let mut row = bare.valued(log_ratio, Z_95 * variance.sqrt());
+    if row.odds_ratio.is_none() {
+        let remarks = row.note.into_iter().flat_map(|note| note.remarks).chain([Remark::TooLarge]);
+        row.note = OddsNote::new(model.request.qualifier.clone(), remarks.collect());
+    }
+    Ok(row)
 }

@@ -6,6 +6,7 @@ mod data;
 mod fit;
 mod graph;
 mod model;
+mod severity;
 mod study;
 
 use derive_more::From;
@@ -14,6 +15,7 @@ pub(crate) use data::*;
 pub(crate) use fit::*;
 pub(crate) use graph::*;
 pub(crate) use model::*;
+pub(crate) use severity::Severity;
 pub(crate) use study::*;
 
 /// Returns this reason as the error, unless the condition holds.

@@ -4,7 +4,7 @@ use crate::choice::Method;
 use serde::Serialize;
 
 use super::{Scale, Term, TermId};
-use crate::fit::{Spread, Z_95};
+use crate::fit::{Increment, Spread, Z_95};
 use crate::notice::Reason;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,6 +24,9 @@ pub struct Estimate {
     /// The graph makes this method valid for this estimand.
     pub justified: bool,
     pub scale: Scale,
+    /// Its term's. The figures here are for one unit all the same.
+    #[serde(skip)]
+    pub increment: Increment,
     #[serde(skip)]
     pub spread: Spread,
 }
@@ -64,6 +67,7 @@ impl Estimate {
             df: Some(spread.freedom).filter(|df| df.is_finite()),
             justified: true,
             scale: term.scale,
+            increment: term.increment.clone(),
             spread,
         }
     }
@@ -102,7 +106,7 @@ impl Estimate {
         Self { low: low.max(-1.0), high: high.min(1.0), ..self }
     }
 
-    /// The odds ratio and its interval, for a logistic coefficient.
+    /// The odds ratio and its interval for one unit, for a logistic coefficient.
     pub(crate) fn odds_ratio(&self) -> Option<[f64; 3]> {
         (self.scale == Scale::LogOdds).then(|| [self.estimate, self.low, self.high].map(f64::exp))
     }

@@ -4,6 +4,8 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde::Serialize;
 
+use crate::fit::Increment;
+
 /// Tells a term from the others of its question. It is the same whatever rows the question is bound
 /// to, even those that lack some level, where a term's place is not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,6 +53,9 @@ pub struct Term {
     pub scale: Scale,
     /// The value that means "no effect", for a difference or a slope.
     pub null: Option<f64>,
+    /// What a logistic coefficient's odds ratio is shown for.
+    #[serde(skip)]
+    pub increment: Increment,
     #[serde(skip)]
     pub outcome: usize,
     #[serde(skip)]

@@ -1,12 +1,13 @@
 //! Rival graphs side by side, whether the user chose them or a search did.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::blocks::plain::Plain;
 use super::blocks::{Block, Cell, Medium, Priority, TableOf, Tone, WARNINGS};
 use super::estimate::{self, estimates_json};
 use super::wording::{self, Worded};
-use super::{headline, merged, verdicts};
+use super::{differences, headline, merged, verdicts};
 use crate::notice::Notice;
 use crate::question::Estimate;
 use crate::study::{Answers, Compared, Comparison, NestedTest, Search};
@@ -65,7 +66,7 @@ pub(crate) fn text(comparison: &Comparison) -> String {
     let graphs = text::counted(comparison.models.len() as f64, "graph");
     out.heading(format!("{graphs} on {}", text::counted(comparison.rows, "row")));
     scores(comparison, &mut out);
-    differences(comparison, &mut out);
+    differences::write(comparison, &mut out);
     nested_tests(&comparison.tests, &mut out);
     estimates(comparison, &mut out);
     cautions(comparison, &[], &mut out);
@@ -78,7 +79,7 @@ pub(crate) fn search_text(search: &Search) -> String {
     out.labelled(format!("The mechanisms that fit {rows} best"), search.sentence());
     out.paragraph(Search::CAUTION);
     scores(comparison, &mut out);
-    mechanisms(&comparison.models, &mut out);
+    differences::mechanisms(&comparison.models, &mut out);
     estimates(comparison, &mut out);
     cautions(comparison, &[], &mut out);
     out.heading("The first graph");
@@ -121,38 +122,6 @@ pub(crate) fn scores<M: Medium>(comparison: &Comparison, out: &mut M) {
     out.list("", Tone::Plain, (!ties.is_empty()).then(|| ties + Comparison::TIE));
     let gaps = comparison.models.iter().filter_map(Compared::gap_sentence);
     out.list("", Tone::Plain, gaps.take(M::MOST_LISTED));
-}
-
-pub(crate) fn differences(comparison: &Comparison, out: &mut impl Medium) {
-    if comparison.models.len() > 1 {
-        out.heading("Edges that not every graph has");
-        comparison.models.iter().for_each(|model| edges(model, model.differing_edges.clone(), out));
-    }
-}
-
-pub(crate) fn mechanisms<'a>(
-    models: impl IntoIterator<Item = &'a Compared>,
-    out: &mut impl Medium,
-) {
-    out.heading("Edges into the indicators");
-    for model @ Compared { graph, .. } in models {
-        let into = graph.edges().filter(|edge| graph.role(edge.to).is_indicator());
-        edges(model, into.map(|edge| graph.edge_label(edge)).collect(), out);
-    }
-}
-
-fn edges<M: Medium>(model: &Compared, mut edges: Vec<String>, out: &mut M) {
-    // Several edges share a line, so there is room for more of them than of other evidence.
-    let most = M::MOST_LISTED.saturating_mul(3);
-    if model.graph.is_icin() {
-        edges = vec!["every indicator depends on everything but its own variable".to_owned()];
-    } else if edges.is_empty() {
-        edges.push("none".to_owned());
-    } else if edges.len() / 2 > most {
-        let more = edges.split_off(most).len();
-        edges.push(format!("and {more} more"));
-    }
-    out.listing(&model.name_with_reading(), &edges);
 }
 
 pub(crate) fn nested_tests<M: Medium>(tests: &[NestedTest], out: &mut M) {
@@ -233,10 +202,14 @@ pub(crate) fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out
         estimate::withheld(&answers.withheld, &format!(" under {name}"), out);
     }
     let common = comparison.warnings.iter().filter(|it| !given.contains(it));
+    let common = common.map(|it| (it.severity(), it.words(M::VOICE)));
     let own = named_answers(comparison)
         .flat_map(|(name, it)| it.warnings.iter().map(move |it| (it, name)));
     let own = super::grouped(own).into_iter().map(|(warning, names)| {
-        format!("Under {}: {}", text::list(names), warning.words(M::VOICE))
+        let is_shared = names.len() > comparison.models.len();
+        let names = if is_shared { "every graph".to_owned() } else { text::list(names) };
+        (warning.severity(), format!("Under {names}: {}", warning.words(M::VOICE)))
     });
-    out.list(WARNINGS, Tone::Caution, common.map(|it| it.words(M::VOICE)).chain(own));
+    let ranked = common.chain(own).sorted_by_key(|(severity, _)| *severity);
+    out.list(WARNINGS, Tone::Caution, ranked.map(|(_, words)| words));
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::blocks::plain::Plain;
 use super::blocks::{Cell, INTERVAL, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
+use super::ratio::Ratio;
 use super::wording::Worded;
 use super::{diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts};
 use crate::question::{Estimate, Withheld};
@@ -24,7 +25,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "rival": rival.map(|rival| with_fields(&rival.estimate, json!({"reading": rival.reading}))),
         "estimates": estimates_json(&analysis.estimates),
         "withheld": analysis.withheld,
-        "odds_ratios": analysis.odds_ratios,
+        "odds_ratios": odds_ratios::json(&analysis.odds_ratios),
         "edge_tests": analysis.edge_tests,
         "diagnostics": analysis.diagnostics,
         "likelihood": analysis.likelihood,
@@ -46,7 +47,8 @@ pub(crate) fn estimates_json(estimates: &[Estimate]) -> Value {
 /// A logistic coefficient also carries its odds ratio.
 fn with_fields(estimate: &Estimate, more: Value) -> Value {
     let odds = |[ratio, low, high]: [f64; 3]| json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high});
-    merged([json!(estimate), json!(estimate.odds_ratio().map(odds)), more])
+    let stepped = Ratio::of_coefficient(estimate).map(|ratio| ratio.json());
+    merged([json!(estimate), json!(estimate.odds_ratio().map(odds)), json!(stepped), more])
 }
 
 pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
@@ -62,7 +64,7 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
         if analysis.best().is_some() {
             out.gap();
         }
-        out.table(table(analysis, |_| true).headed(None));
+        out.table(table(analysis).headed(None));
         withheld(&analysis.withheld, "", &mut out);
     }
     analysis.bootstrap.iter().for_each(|found| out.table(bootstrap(found, analysis)));
@@ -75,28 +77,27 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     out.finish()
 }
 
-/// The chosen estimates, by term. The screen chooses one method, and names it itself.
-pub(crate) fn table(
-    analysis: &Analysis,
-    is_chosen: impl Fn(&Estimate) -> bool,
-) -> TableOf<&Estimate> {
+/// Every estimate, by term.
+pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
     let of_term = |id| analysis.estimates.iter().filter(move |it| it.term_id == id);
     let by_term = analysis.terms.iter().flat_map(|term| of_term(term.id));
-    let ratio = |it: &Estimate, place: usize| it.odds_ratio().map(|all| Cell::ratio(all[place]));
     let title = "Estimates with standard errors and 95% intervals";
     let legend = "A justified estimate is one whose method is valid for this question if the graph is right.";
-    TableOf::new("estimates", title, by_term.filter(|it| is_chosen(it)))
+    TableOf::new("estimates", title, by_term)
         .legend(legend)
         .groups("Term", |it| it.term.as_str())
         .column("Method", |it| it.method)
-        .priority(Priority::Text)
         .estimates(headline::figures)
-        .column("OR", |it| ratio(it, 0))
-        .interval(["OR low", "OR high"], |it| [ratio(it, 1), ratio(it, 2)])
+        .column("OR", |it| Ratio::of_coefficient(it).map(|ratio| ratio.value()))
+        .interval(["OR low", "OR high"], |it| {
+            Ratio::of_coefficient(it).map_or([Cell::Empty, Cell::Empty], |ratio| ratio.ends())
+        })
+        .exported(|it| [0, 1, 2].map(|place| it.odds_ratio().map(|all| all[place])))
+        .column("OR per", |it| Ratio::of_coefficient(it).and_then(|ratio| ratio.amount()))
+        .unexported()
         .column("Justified", |it| {
             Cell::flag(it.justified, "justified", "NOT justified by the graph")
         })
-        .priority(Priority::Text)
 }
 
 /// Methods that share a reason share an item. `place` is nothing, or such as " under graph A".

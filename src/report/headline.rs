@@ -1,6 +1,7 @@
 //! The question, the one number that every front end leads with, what it adjusts for, and its rival, in words.
 
 use super::blocks::{Cell, Medium};
+use super::ratio::Ratio;
 use crate::question::Estimate;
 use crate::study::{Analysis, Rival, Study};
 use crate::text;
@@ -18,18 +19,15 @@ pub(crate) fn with_interval<M: Medium>([estimate, se, low, high]: [f64; 4]) -> S
     format!("{value} (95% interval {low} to {high})")
 }
 
-/// "1.42 (1.21 to 1.67)", for a logistic coefficient.
-pub(crate) fn odds_ratio(estimate: &Estimate) -> Option<String> {
-    let [ratio, low, high] = estimate.odds_ratio()?.map(|ratio| text::significant(ratio, 3));
-    Some(format!("{ratio} ({low} to {high})"))
-}
-
-pub(super) fn figures(estimate: &Estimate) -> [f64; 4] {
+pub(crate) fn figures(estimate: &Estimate) -> [f64; 4] {
     [estimate.estimate, estimate.se, estimate.low, estimate.high]
 }
 
 pub(super) fn stated<M: Medium>(estimate: &Estimate) -> String {
-    let odds = odds_ratio(estimate).map(|ratio| format!(", an odds ratio of {ratio}"));
+    let odds = Ratio::of_coefficient(estimate).map(|ratio| {
+        let [value, low, high] = ratio.brief();
+        ratio.label(&format!(", an odds ratio of {value} ({low} to {high})"))
+    });
     with_interval::<M>(figures(estimate)) + &odds.unwrap_or_default()
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod blocks;
 pub(crate) mod comparison;
 pub(crate) mod describe;
 pub(crate) mod diagnostics;
+pub(crate) mod differences;
 pub mod document;
 pub(crate) mod edge_tests;
 pub(crate) mod estimate;
@@ -11,8 +12,10 @@ pub(crate) mod export;
 pub(crate) mod headline;
 pub(crate) mod likelihood;
 pub(crate) mod odds_ratios;
+pub(crate) mod ratio;
 pub(crate) mod sensitivity;
 pub(crate) mod simulation;
+pub(crate) mod ticks;
 pub(crate) mod verdicts;
 pub(crate) mod wording;
 
@@ -45,7 +48,9 @@ fn count_json(count: f64) -> Value {
 }
 
 /// Each key with its values, in the order in which the keys first come.
-fn grouped<K: PartialEq, V>(pairs: impl IntoIterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {
+pub(crate) fn grouped<K: PartialEq, V>(
+    pairs: impl IntoIterator<Item = (K, V)>,
+) -> Vec<(K, Vec<V>)> {
     let mut groups: Vec<(K, Vec<V>)> = Vec::new();
     for (key, value) in pairs {
         match groups.iter_mut().find(|(known, _)| *known == key) {

@@ -1,31 +1,45 @@
 //! The odds ratios of being missing.
 
+use serde_json::{Value, json};
+
 use super::blocks::{Cell, INTERVAL, Medium, Priority, Purpose, TableOf, Tone};
+use super::ratio::Ratio;
 use super::wording::Worded;
 use crate::estimate::OddsRatio;
+
+/// Its label with its step, its ratio and its interval: "time per 1,000", "0.549" and "0.405–0.745".
+pub(crate) fn written<M: Medium>(found: &OddsRatio) -> [String; 3] {
+    let ratio = Ratio::of_being_missing(found);
+    let (value, interval) = ratio.written::<M>();
+    [ratio.label(&found.term), value, interval]
+}
+
+pub(super) fn json(ratios: &[OddsRatio]) -> Value {
+    ratios.iter().map(|it| super::merged([json!(it), Ratio::of_being_missing(it).json()])).collect()
+}
 
 /// The screen shows the ratios of one set of indicators at a time, and names those itself.
 pub(crate) fn table<'a, M: Medium>(
     ratios: impl IntoIterator<Item = &'a OddsRatio>,
 ) -> TableOf<&'a OddsRatio> {
-    let is_clear =
-        |it: &OddsRatio| it.low.zip(it.high).is_some_and(|(low, high)| low > 1.0 || high < 1.0);
     let indicators = |it: &OddsRatio| Cell::Spelt {
         typeset: it.indicators.join(" × "),
         plain: it.indicators.join(" x "),
     };
     TableOf::new("odds-ratios", "Odds ratios of being missing", ratios)
         .legend(
-            "Each is for one unit of a number or against the reference level, unless noted. \
+            "Each is for the stated amount of a number, or else for one unit or against the reference level, unless noted. \
              The estimates rest on the terms marked as used.",
         )
-        .tones(|it| if is_clear(it) { Tone::Strong } else { Tone::Plain })
+        .tones(|it| if it.clarity() > 1.0 { Tone::Strong } else { Tone::Plain })
         .groups("Indicators", indicators)
         .priority(Priority::Text)
-        .column("Term", |it| it.term.as_str())
-        .column("Odds ratio", |it| it.odds_ratio.map(Cell::ratio))
+        .column("Term", |it| Ratio::of_being_missing(it).label(&it.term))
+        .exported(|it| [it.term.as_str()])
+        .column("Odds ratio", |it| Ratio::of_being_missing(it).value())
         .short("OR")
-        .interval(INTERVAL, |it| [it.low, it.high].map(|end| end.map(Cell::ratio)))
+        .interval(INTERVAL, |it| Ratio::of_being_missing(it).ends())
+        .exported(|it| [it.odds_ratio, it.low, it.high])
         .column("Used", |it| if it.in_estimate { "yes" } else { "no" })
         .priority(Priority::Documents)
         .column("Note", |it| it.note.as_ref().map(|note| note.words(M::VOICE)))

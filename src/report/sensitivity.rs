@@ -102,7 +102,9 @@ pub(super) fn points<'a>(
         .legend("Its size is delta for a shift and gamma for a tilt.")
         .groups("Departure", |(curve, _)| departure(curve))
         .priority(Priority::Documents)
-        .column("Size", |(_, at)| Cell::Number(at.value, Digits::By(|size| size.to_string())))
+        .column("Size", |(_, at)| {
+            Cell::Number(at.value, Digits::By(|size| (size + 0.0).to_string()))
+        })
         .estimates(|(_, at)| [at.estimate, at.se, at.low, at.high])
 }
 

@@ -134,8 +134,13 @@ impl Analysis {
     ) -> Result<(), Cancelled> {
         let lone = || self.terms.iter().filter(|term| cautions::rests_on_one_row(term));
         let is_kept = |estimate: &Estimate| lone().all(|term| term.id != estimate.term_id);
+        // A completed copy has spreads of its own, and every method must be shown for the same amount.
+        let aligned = |it: Estimate| match self.terms.iter().find(|term| term.id == it.term_id) {
+            Some(term) => Estimate { increment: term.increment.clone(), ..it },
+            None => it,
+        };
         match Halt::split(outcome)? {
-            Ok(estimates) => self.estimates.extend(estimates.into_iter().filter(is_kept)),
+            Ok(found) => self.estimates.extend(found.into_iter().filter(is_kept).map(aligned)),
             Err(reason) => self.withheld.push(Withheld { method, reason }),
         }
         Ok(())

@@ -25,13 +25,13 @@ impl Estimates {
         self.analysis.as_ref().filter(|_| !self.is_stale)
     }
 
-    /// How far the last edit moved an estimate.
-    pub(crate) fn change_in(&self, estimate: &Estimate) -> Option<f64> {
+    /// What an estimate was before the last edit.
+    pub(crate) fn before(&self, estimate: &Estimate) -> Option<f64> {
         let same = |before: &&Estimate| {
             before.method == estimate.method && before.term_id == estimate.term_id
         };
         let before = self.before.iter().find(same).filter(|_| !self.is_stale)?;
-        Some(estimate.estimate - before.estimate)
+        Some(before.estimate)
     }
 }
 

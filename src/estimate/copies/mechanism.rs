@@ -162,7 +162,7 @@ pub(super) fn pool_odds_ratios(
             table.get(place).filter(is_same).or_else(|| table.iter().find(is_same))
         });
         let on_log_scale = |it: &OddsRatio| {
-            Some((it.odds_ratio?.ln(), ((it.high? / it.low?).ln() / (2.0 * Z_95)).powi(2)))
+            it.logarithms.map(|[centre, _, high]| (centre, ((high - centre) / Z_95).powi(2)))
         };
         let (values, variances): (Vec<f64>, Vec<f64>) =
             same.filter_map(on_log_scale).filter(|it| it.1.is_finite()).unzip();
@@ -174,9 +174,7 @@ pub(super) fn pool_odds_ratios(
             if is_limit { own } else { pooled.estimate },
             pooled.multiplier() * pooled.total.sqrt(),
         );
-        let [odds_ratio, low, high] =
-            [0.0, -margin, margin].map(|by| Some((centre + by).exp()).filter(|it| it.is_finite()));
-        OddsRatio { odds_ratio, low, high, ..row.clone() }
+        row.clone().valued(centre, margin)
     };
     leading.iter().enumerate().map(pooled).collect()
 }

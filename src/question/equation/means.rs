@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, conjunction, unit};
 use super::{Dispersion, Equation, MOST_TERMS, Score, Traits};
-use crate::fit::{DesignColumn, Input};
+use crate::fit::{DesignColumn, Increment, Input};
 use crate::notice::FitReason;
 use crate::question::{Estimand, Frame, Scale, Term, TermId};
 
@@ -73,6 +73,7 @@ fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups:
         label: name.clone(),
         scale,
         null: None,
+        increment: Increment::default(),
         outcome: at,
         contrast: vec![1.0],
         rarest_group: None,

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, unit};
 use super::{Dispersion, MOST_TERMS, Score, Traits};
-use crate::fit::{Design, DesignColumn, Feature, Input, repeated_columns};
+use crate::fit::{Design, DesignColumn, Feature, Increment, Input, repeated_columns};
 use crate::question::{Formula, Frame, Scale, Term, TermId};
 use crate::text;
 
@@ -70,12 +70,21 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
             label: column.label.clone(),
             scale,
             null: (j > 0).then_some(0.0),
+            increment: increment(column, asked.frame)?,
             outcome: 0,
             contrast,
         });
     }
     score.headline = 1.min(width - 1);
     Ok(())
+}
+
+fn increment(column: &DesignColumn, frame: &Frame) -> Result<Increment> {
+    let part = |(name, feature): &(String, Feature)| match feature {
+        Feature::Linear { .. } => frame.input(name).map(Increment::of_number),
+        _ => Ok(Increment::of_level(name)),
+    };
+    Ok(Increment::product(column.factors.iter().map(part).collect::<Result<Vec<_>>>()?))
 }
 
 /// The rarest of the groups that a coefficient compares: the rows where its levels hold, and the

@@ -3,13 +3,14 @@
 //! Each result is written once, as blocks, to a [`Medium`]: plain text, a document or the screen.
 //! All text in a block is raw, and each medium escapes it in its own way.
 
+pub(crate) mod formula;
 pub(super) mod plain;
 mod table;
 
 use std::convert::Infallible;
 
 pub(crate) use self::table::{
-    Cell, Digits, INTERVAL, Priority, Purpose, ResultTable, Shown, TableOf,
+    Cell, Digits, Exported, INTERVAL, Priority, Purpose, ResultTable, Shown, TableOf,
 };
 use super::wording::{Voice, Worded};
 use crate::identify::IdentifyingFormula;
@@ -97,8 +98,10 @@ pub(crate) trait Medium {
         self.point(format!("{label}: {}", things.join(", ")));
     }
 
+    /// Worst first.
     fn warnings<'a>(&mut self, title: &str, warnings: impl IntoIterator<Item = &'a Notice>) {
-        self.list(title, Tone::Caution, warnings.into_iter().map(|it| it.words(Self::VOICE)));
+        let ranked = Notice::ranked(warnings).into_iter();
+        self.list(title, Tone::Caution, ranked.map(|it| it.words(Self::VOICE)));
     }
 
     /// Adds nothing when there are no rows.

@@ -4,7 +4,7 @@ use std::convert::Infallible;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{Block, Cell, Medium, Priority, Purpose, ResultTable};
+use super::{Block, Cell, Medium, Priority, Purpose, ResultTable, formula};
 use crate::report::wording::Voice;
 use crate::text::{self, visible};
 
@@ -43,22 +43,30 @@ impl Medium for Plain {
             Block::Paragraph(_, words) => self.wrap(INDENT, &words),
             Block::List(_, items) => items.iter().for_each(|item| self.wrap(BULLET, item)),
             Block::Table(table) => self.grid(&table),
-            Block::Formula(formula) => {
+            Block::Formula(found) => {
                 self.paragraph("Formula:");
-                formula.text.into_iter().for_each(|line| self.point(line));
+                for equation in found.text {
+                    self.hang(BULLET, &formula::lines(&equation, WIDTH - BULLET.len()));
+                }
             }
             Block::Code(code) => self.line(&format!("{INDENT}{code}")),
         }
     }
 
-    /// A line breaks between things, never inside one.
+    /// A line breaks between things, and inside one only if that is wider than a line.
     fn listing(&mut self, label: &str, things: &[String]) {
         let mut line = format!("{BULLET}{label}:");
         for (place, thing) in things.iter().enumerate() {
             if line.width() + thing.width() + 2 > WIDTH {
                 self.line(&std::mem::replace(&mut line, "   ".to_owned()));
             }
-            line.extend([" ", thing, if place + 1 < things.len() { ";" } else { "" }]);
+            for (nth, part) in text::wrap_whole_words(thing, WIDTH - 5).iter().enumerate() {
+                if nth > 0 {
+                    self.line(&std::mem::replace(&mut line, "   ".to_owned()));
+                }
+                line.extend([" ", part]);
+            }
+            line.extend((place + 1 < things.len()).then_some(';'));
         }
         self.line(&line);
     }
@@ -79,7 +87,11 @@ impl Plain {
     }
 
     fn wrap(&mut self, lead: &str, words: &str) {
-        for (place, line) in text::wrap_whole_words(words, WIDTH - lead.len()).iter().enumerate() {
+        self.hang(lead, &text::wrap_whole_words(words, WIDTH - lead.len()));
+    }
+
+    fn hang(&mut self, lead: &str, lines: &[String]) {
+        for (place, line) in lines.iter().enumerate() {
             self.line(&format!("{:1$}{line}", if place == 0 { lead } else { "" }, lead.len()));
         }
     }

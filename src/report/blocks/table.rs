@@ -28,6 +28,14 @@ pub(crate) struct ResultColumn {
     pub cells: Vec<Cell>,
     /// If not empty, a share of a full bar for each cell, which the screen draws beside it.
     pub bars: Vec<f64>,
+    pub exported: Exported,
+}
+
+/// What a CSV file holds of a column. A script needs ratios for one unit, whatever a reader is shown.
+pub(crate) enum Exported {
+    AsShown,
+    Instead(Vec<Cell>),
+    Never,
 }
 
 /// Where a column is shown. Each level adds to those before it.
@@ -73,7 +81,39 @@ pub(crate) enum Digits {
         estimate: f64,
         se: f64,
     },
-    Ratio,
+    /// A few significant digits, and at least so many decimals.
+    Ratio {
+        decimals: usize,
+    },
+}
+
+impl Digits {
+    fn write(self, value: f64) -> String {
+        match self {
+            Self::By(write) => write(value),
+            Self::Decimals(decimals) => text::fixed(value, decimals),
+            Self::Estimate { se, .. } => text::to_precision(value, se),
+            Self::Ratio { decimals } => ratio(value, 4, decimals),
+        }
+    }
+
+    /// With a ratio one digit shorter, unless it is so near 1 that it needs that digit to show its side.
+    pub(crate) fn briefly(self, value: f64) -> String {
+        match self {
+            Self::Ratio { decimals } if !(1.0..1.005).contains(&value) => ratio(value, 3, decimals),
+            _ => self.write(value),
+        }
+    }
+}
+
+fn ratio(value: f64, digits: usize, decimals: usize) -> String {
+    let usual = text::significant(value, digits);
+    let has = usual.split_once('.').map_or(0, |(_, decimals)| decimals.len());
+    if has < decimals && (0.1..10.0).contains(&value) {
+        text::fixed(value, decimals)
+    } else {
+        usual
+    }
 }
 
 impl Cell {
@@ -90,7 +130,7 @@ impl Cell {
     }
 
     pub(crate) fn ratio(value: f64) -> Self {
-        Self::Number(value, Digits::Ratio)
+        Self::Number(value, Digits::Ratio { decimals: 0 })
     }
 
     pub(crate) fn decimals(value: f64, decimals: usize) -> Self {
@@ -113,10 +153,7 @@ impl Cell {
         match *self {
             Self::Empty => String::new(),
             Self::Text(ref words) | Self::Spelt { typeset: ref words, .. } => words.clone(),
-            Self::Number(value, Digits::By(write)) => write(value),
-            Self::Number(value, Digits::Decimals(decimals)) => format!("{value:.decimals$}"),
-            Self::Number(value, Digits::Estimate { se, .. }) => text::to_precision(value, se),
-            Self::Number(value, Digits::Ratio) => text::number(value),
+            Self::Number(value, digits) => digits.write(value),
         }
     }
 }
@@ -180,7 +217,8 @@ impl<T: Copy> TableOf<T> {
     ) -> Self {
         let cells = self.rows.iter().map(|&row| cell(row).into()).collect();
         let (priority, purpose, bars) = (Priority::Always, Purpose::Values, Vec::new());
-        let column = ResultColumn { title, short: title, priority, purpose, cells, bars };
+        let (short, exported) = (title, Exported::AsShown);
+        let column = ResultColumn { title, short, priority, purpose, cells, bars, exported };
         self.table.columns.push(column);
         self
     }
@@ -229,6 +267,23 @@ impl<T: Copy> TableOf<T> {
     pub(crate) fn bars(self, share: impl Fn(T) -> f64) -> Self {
         let bars = self.rows.iter().copied().map(share).collect();
         self.with_last(|column| column.bars = bars)
+    }
+
+    /// Gives the last `N` columns other cells in a CSV file.
+    pub(crate) fn exported<C: Into<Cell>, const N: usize>(
+        mut self,
+        cells: impl Fn(T) -> [C; N],
+    ) -> Self {
+        let rows = Vec::from_iter(self.rows.iter().map(|&row| cells(row).map(Into::<Cell>::into)));
+        for (column, place) in self.table.columns.iter_mut().rev().zip((0..N).rev()) {
+            column.exported =
+                Exported::Instead(rows.iter().map(|row| row[place].clone()).collect());
+        }
+        self
+    }
+
+    pub(crate) fn unexported(self) -> Self {
+        self.with_last(|column| column.exported = Exported::Never)
     }
 
     fn with_last(mut self, change: impl FnOnce(&mut ResultColumn)) -> Self {

@@ -13,8 +13,8 @@ use crate::question::Term;
 use crate::report::blocks::{Block, Medium, WARNINGS};
 use crate::report::wording::{self, Worded};
 use crate::report::{
-    comparison, diagnostics, edge_tests, estimate, headline, likelihood, odds_ratios, sensitivity,
-    verdicts,
+    comparison, diagnostics, differences, edge_tests, estimate, headline, likelihood, odds_ratios,
+    sensitivity, verdicts,
 };
 use crate::study::{Comparison, Curve, Origin, Sensitivity};
 use crate::text;
@@ -207,7 +207,7 @@ fn models(report: &Report, out: &mut Document) {
 fn estimates(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Estimates");
-    out.table(estimate::table(analysis, |_| true));
+    out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
     let group = |term: &Term| {
         let own = analysis.estimates.iter().filter(|estimate| estimate.term_id == term.id);
@@ -275,7 +275,7 @@ fn checks(report: &Report, out: &mut Document) {
 }
 
 fn rivals(found: &Comparison, report: &Report, out: &mut Document) {
-    comparison::differences(found, out);
+    differences::write(found, out);
     comparison::scores(found, out);
     comparison::nested_tests(&found.tests, out);
     let best = Vec::from_iter(comparison::headlines(found));

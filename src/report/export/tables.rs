@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::data::CsvWriter;
-use crate::report::blocks::{Cell, ResultTable};
+use crate::report::blocks::{Cell, Exported, ResultTable};
 use crate::report::document::Report;
 use crate::{files, text};
 
@@ -85,10 +85,15 @@ fn csv(table: &ResultTable) -> Result<String> {
     // Headings become names that R and Stata take as they are.
     let name =
         |title: &str| title.trim_start_matches("95% ").to_lowercase().replace([' ', '-'], "_");
-    csv.row(table.columns.iter().map(|column| name(column.title)))?;
+    let columns = Vec::from_iter(table.columns.iter().filter_map(|it| match &it.exported {
+        Exported::AsShown => Some((it.title, &it.cells)),
+        Exported::Instead(cells) => Some((it.title, cells)),
+        Exported::Never => None,
+    }));
+    csv.row(columns.iter().map(|(title, _)| name(title)))?;
     for row in 0..table.rows() {
-        for column in &table.columns {
-            match &column.cells[row] {
+        for (_, cells) in &columns {
+            match &cells[row] {
                 Cell::Number(value, _) => csv.number(*value),
                 Cell::Empty => csv.missing(),
                 words => csv.text(&words.usual()),

@@ -46,9 +46,10 @@ impl Compared {
         let (gap, patterns) =
             self.delta_bic.zip(self.delta_bic_patterns).filter(|it| it.0 > GOOD_FIT)?;
         Some(format!(
-            "Of the gap of {gap:.1} under {}, {patterns:.1} comes from how often each pattern occurs and {:.1} from the values.",
+            "Of the gap of {gap:.1} under {}, {} comes from how often each pattern occurs and {} from the values.",
             self.name,
-            gap - patterns
+            text::fixed(patterns, 1),
+            text::fixed(gap - patterns, 1)
         ))
     }
 }

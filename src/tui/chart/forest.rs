@@ -8,7 +8,9 @@ use crate::tui::paint::{Figures, Sheet, cells, theme};
 
 /// Narrower than this, intervals cannot be told apart.
 const NARROWEST_PLOT: usize = 9;
-const WIDEST_PLOT: usize = 48;
+/// A third column of figures must leave the plot this much.
+const ROOMY_PLOT: usize = 14;
+const WIDEST_PLOT: usize = 160;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Interval {
@@ -36,6 +38,8 @@ pub(crate) struct ForestRow {
     /// Drawn with an open mark: shown for comparison, and not to be trusted.
     hollow: bool,
     style: Style,
+    /// Has a line of its own under the label, so that no width loses it.
+    remark: Option<&'static str>,
 }
 
 impl ForestRow {
@@ -45,7 +49,7 @@ impl ForestRow {
         interval: impl Into<Option<Interval>>,
     ) -> Self {
         let (label, figures, interval) = (label.into(), figures.into(), interval.into());
-        Self { label, figures, interval, hollow: false, style: theme::PLAIN }
+        Self { label, figures, interval, hollow: false, style: theme::PLAIN, remark: None }
     }
 
     pub(crate) fn hollow(self, hollow: bool) -> Self {
@@ -54,6 +58,10 @@ impl ForestRow {
 
     pub(crate) fn styled(self, style: Style) -> Self {
         Self { style, ..self }
+    }
+
+    pub(crate) fn remarked(self, remark: &'static str) -> Self {
+        Self { remark: Some(remark), ..self }
     }
 
     /// As one of a list that a cursor moves along.
@@ -72,46 +80,68 @@ impl ForestRow {
 pub(crate) struct Forest {
     /// Heads the labels.
     pub title: String,
-    /// The names of the figures, most important first: the last are dropped when room is short.
+    /// The names of the figures, most important first: the last are dropped when room is short,
+    /// and so is any that is blank.
     pub columns: Vec<&'static str>,
     pub rows: Vec<ForestRow>,
     /// A value to rule a line at, such as no difference, or the truth.
     pub reference: Option<f64>,
+    /// The values are log odds, and the axis shows the odds ratio for so many units.
+    pub logarithms: Option<f64>,
 }
 
 impl Forest {
-    /// Writes a header and a line for each row. Returns how many of the columns had room.
-    pub(crate) fn write(&self, sheet: &mut Sheet) -> usize {
+    /// Writes a header, a line for each row, and the axis.
+    pub(crate) fn write(&self, sheet: &mut Sheet) {
         let labels = cells::widest(self.rows.iter().map(|row| &row.label).chain([&self.title]));
-        let labels = labels.min((sheet.width * 2 / 5).max(13));
-        let gap = if sheet.width >= 64 { 2 } else { 1 };
-        let figures = |at: usize| self.rows.iter().filter_map(move |row| row.figures.get(at));
-        let width = |(at, name): (usize, &&str)| gap + cells::widest(figures(at)).max(name.len());
-        let mut widths: Vec<usize> = self.columns.iter().enumerate().map(width).collect();
-        let room = |widths: &[usize]| {
-            sheet.width.saturating_sub(labels + widths.iter().sum::<usize>() + gap)
+        let labels = labels.min((sheet.width * 2 / 5).max(14));
+        let gap = if sheet.width >= 50 { 2 } else { 1 };
+        let column = |(at, name): (usize, &&str)| {
+            let widest = cells::widest(self.rows.iter().filter_map(|row| row.figures.get(at)));
+            (widest > 0).then_some((at, gap + widest.max(name.len())))
         };
-        while widths.len() > 1 && room(&widths) < NARROWEST_PLOT {
-            widths.pop();
+        let mut columns = Vec::from_iter(self.columns.iter().enumerate().filter_map(column));
+        let left = |columns: &[(usize, usize)]| {
+            labels + columns.iter().map(|(_, width)| width).sum::<usize>() + gap
+        };
+        while let [_, .., (last, _)] = columns[..]
+            && sheet.width < left(&columns) + if last > 1 { ROOMY_PLOT } else { NARROWEST_PLOT }
+        {
+            columns.pop();
         }
+        let left = left(&columns);
         let intervals = self.rows.iter().filter_map(|row| row.interval);
         let values = intervals.flat_map(|at| [at.low, at.estimate, at.high]).chain(self.reference);
-        let scale = Scale::spanning(values, room(&widths).min(WIDEST_PLOT))
-            .filter(|scale| scale.cells >= 5);
+        let scale = Scale::spanning(values, sheet.width.saturating_sub(left).min(WIDEST_PLOT))
+            .filter(|scale| scale.cells >= 5)
+            .map(|scale| scale.of_logarithms(self.logarithms));
 
-        let set = |label: &str, figures: &mut dyn Iterator<Item = &str>| {
-            let figures =
-                widths.iter().map(|&width| cells::right(figures.next().unwrap_or(""), width));
-            cells::left(label, labels) + &figures.collect::<String>() + &" ".repeat(gap)
+        let set = |label: &str, figures: Vec<&str>| {
+            let figure =
+                |&(at, width): &(usize, usize)| cells::right(figures.get(at).unwrap_or(&""), width);
+            cells::left(label, labels)
+                + &columns.iter().map(figure).collect::<String>()
+                + &" ".repeat(gap)
         };
-        let axis = scale.map(|scale| scale.labels()).unwrap_or_default();
-        sheet.row([(set(&self.title, &mut self.columns.iter().copied()) + &axis, theme::FAINT)]);
-        for row in &self.rows {
-            let figures = set(&row.label, &mut row.figures.iter().map(String::as_str));
-            let plot = scale.map(|scale| self.plot(row, scale)).unwrap_or_default();
-            sheet.row([(figures + &plot, row.style)]);
+        let [rule, ticks] = scale.map(|scale| scale.axis()).unwrap_or_default();
+        let mut rule = scale.map(|_| rule);
+        sheet.row([(set(&self.title, self.columns.clone()), theme::FAINT)]);
+        for (place, row) in self.rows.iter().enumerate() {
+            let figures = set(&row.label, row.figures.iter().map(String::as_str).collect());
+            let plot =
+                |row: &ForestRow| scale.map(|scale| self.plot(row, scale)).unwrap_or_default();
+            sheet.row([(figures + &plot(row), row.style)]);
+            if let Some(remark) = row.remark {
+                // The last one shares the line of the axis.
+                let beside = rule.take_if(|_| place + 1 == self.rows.len());
+                let beside = beside.unwrap_or_else(|| plot(&ForestRow::new("", [], None)));
+                let remark = cells::left(&format!(" └ {remark}"), left);
+                sheet.row([(remark, theme::CAUTION), (beside, theme::FAINT)]);
+            }
         }
-        widths.len()
+        for line in rule.into_iter().chain(scale.map(|_| ticks)) {
+            sheet.row([(" ".repeat(left) + &line, theme::FAINT)]);
+        }
     }
 
     fn plot(&self, row: &ForestRow, scale: Scale) -> String {
@@ -153,6 +183,15 @@ mod tests {
         Forest { columns: vec!["est"], rows, reference: Some(0.0), ..Forest::default() }
             .write(&mut sheet);
         let lines: Vec<String> = sheet.lines.iter().map(ToString::to_string).collect();
-        assert_eq!(lines, ["  est -1.00  9.00", "a   1 ├┼●─┤      ", "b   7  ┊    ├─○─┤"]);
+        assert_eq!(
+            lines,
+            [
+                "  est ",
+                "a   1 ├┼●─┤      ",
+                "b   7  ┊    ├─○─┤",
+                "      ─┬────┬────",
+                "       0    5"
+            ]
+        );
     }
 }

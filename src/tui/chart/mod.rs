@@ -2,9 +2,11 @@
 //! it scrolls with the words around it.
 
 mod forest;
+mod histogram;
 mod plot;
 mod scale;
 
 pub(crate) use forest::{Forest, ForestRow, Interval};
-pub(crate) use plot::{Plot, Series, histograms};
+pub(crate) use histogram::Histograms;
+pub(crate) use plot::{Landmark, Plot, Series};
 pub(crate) use scale::Scale;

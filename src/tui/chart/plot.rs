@@ -1,19 +1,24 @@
-//! Curves over a pair of axes, with an interval band, level lines and a cursor.
+//! Curves over a pair of axes, with an interval band, level lines, landmarks and a cursor.
 
 use ratatui::style::Style;
 
 use super::Scale;
-use crate::text;
-use crate::tui::paint::bars::STEPS;
 use crate::tui::paint::{Sheet, cells, theme};
-
-const WIDEST: usize = 90;
 
 /// Points in the order of x, which are joined by straight lines.
 pub(crate) struct Series {
     pub points: Vec<(f64, f64)>,
     pub mark: char,
 }
+
+/// A point that is marked, and named at the top of a line through it.
+pub(crate) struct Landmark {
+    pub x: f64,
+    pub y: f64,
+    pub name: String,
+}
+
+type Grid = Vec<Vec<(char, Style)>>;
 
 #[derive(Default)]
 pub(crate) struct Plot {
@@ -22,44 +27,70 @@ pub(crate) struct Plot {
     pub band: Vec<(f64, f64, f64)>,
     /// Levels to rule a line at, each with its name.
     pub rules: Vec<(f64, String)>,
+    pub landmarks: Vec<Landmark>,
     pub cursor: Option<(f64, f64)>,
     pub x_name: String,
+    pub y_name: String,
 }
 
 impl Plot {
-    /// Writes `height` rows and one for the x axis; nothing if there is nothing finite to draw.
+    /// The rows that the axes and their names take.
+    pub(crate) const FRAME_ROWS: usize = 4;
+
+    /// Writes `height` rows and the frame; nothing if there is nothing finite to draw.
     pub(crate) fn write(&self, sheet: &mut Sheet, height: usize) {
         let points = || self.series.iter().flat_map(|series| &series.points);
         let levels = (points().map(|point| point.1))
             .chain(self.band.iter().flat_map(|&(_, low, high)| [low, high]))
             .chain(self.rules.iter().map(|rule| rule.0));
-        let Some(up) = Scale::spanning(levels, height) else { return };
-        let (bottom, top) = up.ends();
-        let left = bottom.len().max(top.len());
-        let names = cells::widest(self.rules.iter().map(|rule| &rule.1));
-        let room = sheet.width.min(WIDEST).saturating_sub(left + names + 3);
+        let Some((up, ticks)) = Scale::upright(levels, height) else { return };
+        let left = cells::widest(ticks.iter().map(|tick| &tick.1)) + 1;
+        let names = cells::widest(self.rules.iter().map(|rule| format!(" {}", rule.1)));
+        let room = sheet.width.saturating_sub(left + 1 + names);
         let Some(along) = Scale::spanning(points().map(|point| point.0), room) else { return };
 
+        self.write_names(along, left + 1, sheet);
         for (row, line) in self.grid(along, up).into_iter().enumerate().rev() {
-            let label = match row {
-                0 => bottom.as_str(),
-                _ if row + 1 == height => top.as_str(),
-                _ => "",
+            let axis = match ticks.iter().find(|tick| tick.0 == row) {
+                Some((_, label)) => cells::right(label, left - 1) + " ┤",
+                None => " ".repeat(left) + "│",
             };
             let rules = self.rules.iter().filter(|rule| up.cell(rule.0) == row);
             let names = rules.map(|rule| format!(" {}", rule.1)).collect();
-            let axis = (cells::right(label, left) + " │", theme::FAINT);
-            let marks = line.into_iter().map(|(mark, style)| (mark.to_string(), style));
-            sheet.row([axis].into_iter().chain(marks).chain([(names, theme::CAUTION)]));
+            let runs = line.chunk_by(|a, b| a.1 == b.1);
+            let marks = runs.map(|run| (run.iter().map(|(mark, _)| mark).collect(), run[0].1));
+            sheet.row(
+                [(axis, theme::FAINT)].into_iter().chain(marks).chain([(names, theme::CAUTION)]),
+            );
         }
-        let (first, last) = along.ends();
-        let between = along.cells.saturating_sub(first.len() + last.len());
-        let axis = format!("{first}{}{last}", cells::centre(&self.x_name, between));
-        sheet.row([(" ".repeat(left + 2) + &axis, theme::FAINT)]);
+        level_axis(along, left, &self.x_name, sheet);
+    }
+
+    /// The line above the plot. The name of the y axis gives way to those of the landmarks.
+    fn write_names(&self, along: Scale, left: usize, sheet: &mut Sheet) {
+        let mut marks = Vec::from_iter(self.landmarks.iter().filter(|it| along.holds(it.x)));
+        marks.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let (mut pieces, mut used) = (Vec::new(), 0);
+        for (place, Landmark { x, name, .. }) in marks.into_iter().enumerate() {
+            let (at, width) = (left + along.cell(*x), cells::width(name) + 2);
+            let (start, words) = match at + width <= sheet.width {
+                true => (at, format!("▾ {name}")),
+                false => ((at + 1).saturating_sub(width), format!("{name} ▾")),
+            };
+            let Some(gap) = start.checked_sub(used) else { continue };
+            let fits = place == 0 && cells::width(&self.y_name) < gap;
+            pieces.push((cells::left(if fits { &self.y_name } else { "" }, gap), theme::FAINT));
+            pieces.push((words, theme::ALARM));
+            used = start + width;
+        }
+        if pieces.is_empty() {
+            pieces.push((self.y_name.clone(), theme::FAINT));
+        }
+        sheet.row(pieces);
     }
 
     /// Rows from the bottom up.
-    fn grid(&self, along: Scale, up: Scale) -> Vec<Vec<(char, Style)>> {
+    fn grid(&self, along: Scale, up: Scale) -> Grid {
         let mut grid = vec![vec![(' ', theme::PLAIN); along.cells]; up.cells];
         let lower: Vec<_> = self.band.iter().map(|&(x, low, _)| (x, low)).collect();
         let upper: Vec<_> = self.band.iter().map(|&(x, _, high)| (x, high)).collect();
@@ -68,6 +99,10 @@ impl Plot {
         }
         for (level, _) in &self.rules {
             grid[up.cell(*level)].fill(('─', theme::CAUTION));
+        }
+        let landmarks = || self.landmarks.iter().filter(|it| along.holds(it.x));
+        for landmark in landmarks() {
+            grid.iter_mut().for_each(|row| row[along.cell(landmark.x)] = ('┊', theme::BAD));
         }
         for (turn, Series { points, mark }) in self.series.iter().enumerate() {
             // Several series take turns at the columns, so that the last does not hide the rest.
@@ -81,7 +116,20 @@ impl Plot {
             grid.iter_mut().for_each(|row| row[along.cell(x)] = ('│', theme::STRONG));
             grid[up.cell(y)][along.cell(x)] = ('█', theme::STRONG);
         }
+        for landmark in landmarks() {
+            grid[up.cell(landmark.y)][along.cell(landmark.x)] = ('◆', theme::ALARM);
+        }
         grid
+    }
+}
+
+/// Three lines under a plot whose upright axis is `left` cells in.
+pub(super) fn level_axis(along: Scale, left: usize, name: &str, sheet: &mut Sheet) {
+    let [rule, labels] = along.axis();
+    for line in
+        [format!("└{rule}"), format!(" {labels}"), format!(" {}", cells::centre(name, along.cells))]
+    {
+        sheet.row([(" ".repeat(left) + &line, theme::FAINT)]);
     }
 }
 
@@ -95,35 +143,6 @@ fn joined(points: &[(f64, f64)], along: Scale) -> impl Iterator<Item = (usize, f
     })
 }
 
-/// Histograms over the same bins, one above another, each scaled to its own tallest bin.
-pub(crate) fn histograms(
-    sheet: &mut Sheet,
-    rows: &[(&str, Vec<f64>)],
-    ends: (f64, f64),
-    height: usize,
-) {
-    let labels = cells::widest(rows.iter().map(|row| row.0));
-    let bins = rows.iter().map(|row| row.1.len()).max().unwrap_or(0).max(1);
-    let thickness = (sheet.width.saturating_sub(labels + 2) / bins).clamp(1, 3);
-    for (place, (label, heights)) in rows.iter().enumerate() {
-        let tallest = heights.iter().copied().fold(0.0, f64::max);
-        for level in (0..height).rev() {
-            let bar = |bin: &f64| {
-                let eighths = (bin / tallest * (8 * height) as f64).ceil() as usize;
-                STEPS[eighths.saturating_sub(8 * level).min(8)].to_string().repeat(thickness)
-            };
-            sheet.row([
-                (cells::left(if level == 0 { label } else { "" }, labels), theme::PLAIN),
-                (" │".to_owned(), theme::FAINT),
-                (heights.iter().map(bar).collect(), [theme::ACCENT, theme::CAUTION][place % 2]),
-            ]);
-        }
-    }
-    let [first, last] = [ends.0, ends.1].map(|end| text::significant(end, 3));
-    let last = cells::right(&last, (bins * thickness).saturating_sub(first.len()));
-    sheet.row([(" ".repeat(labels + 2) + &first + &last, theme::FAINT)]);
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -132,16 +151,28 @@ mod tests {
         Plot {
             series: vec![Series { points: vec![(0.0, 0.0), (1.0, top)], mark: '*' }],
             rules: vec![(1.0, "n".to_owned())],
+            landmarks: vec![Landmark { x: 0.5, y: 1.0, name: "m".to_owned() }],
             cursor: Some((1.0, top)),
+            x_name: "x".to_owned(),
+            y_name: "y".to_owned(),
             ..Plot::default()
         }
     }
 
     #[test]
     fn a_line_rises_through_its_rule_to_the_cursor() {
-        let mut sheet = Sheet::new(13_usize);
+        let mut sheet = Sheet::new(14_usize);
         rising(2.0).write(&mut sheet, 3);
-        assert_eq!(sheet.plain(), "2.00 │   *█\n     │─**─│ n\n   0 │*   │\n      01.00\n");
+        let lines = [
+            "y      ▾ m",
+            "2 ┤    ┊ **█",
+            "1 ┤──**◆*──│ n",
+            "0 ┤**  ┊   │",
+            "  └┬───────┬",
+            "   0       1",
+            "       x",
+        ];
+        assert_eq!(Vec::from_iter(sheet.plain().lines()), lines);
     }
 
     #[test]
@@ -150,8 +181,7 @@ mod tests {
             for (width, height) in (0..20_usize).flat_map(|w| (0..3).map(move |h| (w, h))) {
                 let mut sheet = Sheet::new(width);
                 rising(top).write(&mut sheet, height);
-                histograms(&mut sheet, &[("a", vec![top, 0.0]), ("b", vec![])], (0.0, top), height);
-                assert!(sheet.lines.len() <= 3 * height + 2);
+                assert!(sheet.lines.len() <= height + Plot::FRAME_ROWS);
             }
         }
     }

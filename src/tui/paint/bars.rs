@@ -24,8 +24,11 @@ fn filled(share: f64, cells: usize) -> usize {
     }
 }
 
-/// A histogram one line high, with a cell for each height. Only a height of 0 is blank.
-pub(crate) fn spark(heights: &[f64]) -> String {
+/// A histogram one line high, in at most `cells`. Only a height of 0 is blank. Neighbouring bins are
+/// pooled if there are too many.
+pub(crate) fn spark(heights: &[f64], cells: usize) -> String {
+    let pooled = heights.chunks(heights.len().div_ceil(cells.max(1)).max(1));
+    let heights = Vec::from_iter(pooled.map(|bins| bins.iter().sum::<f64>()));
     let tallest = heights.iter().copied().fold(0.0, f64::max);
     heights.iter().map(|height| STEPS[((height / tallest * 8.0).ceil() as usize).min(8)]).collect()
 }
@@ -40,6 +43,6 @@ mod tests {
             [0.0, 0.001, 0.999, 1.0].map(|share| gauge(share, 4)),
             ["░░░░", "█░░░", "███░", "████"]
         );
-        assert_eq!(spark(&[0.0, 0.1, 4.0, 8.0]), " ▁▄█");
+        assert_eq!([4, 3].map(|cells| spark(&[0.0, 0.1, 4.0, 8.0], cells)), [" ▁▄█", "▁█"]);
     }
 }

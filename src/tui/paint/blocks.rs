@@ -3,9 +3,8 @@
 use std::convert::Infallible;
 
 use super::{Figures, Sheet, table, theme};
-use crate::report::blocks::{Block, Cell, Digits, Medium, Tone};
+use crate::report::blocks::{Block, Cell, Digits, Medium, Tone, formula};
 use crate::report::wording::Voice;
-use crate::text;
 
 /// Here a setting is a command, and its value needs no quotes.
 pub(crate) const VOICE: Voice = Voice { prefix: ":", quote: str::to_owned };
@@ -21,10 +20,7 @@ impl Medium for Sheet {
             Cell::Number(value, Digits::Estimate { estimate, se }) => {
                 Figures::new(estimate, se).of(value)
             }
-            // A ratio near 1, as for one unit of a large number, needs a further digit to show its side.
-            Cell::Number(ratio, Digits::Ratio) => {
-                text::significant(ratio, if (1.0..1.02).contains(&ratio) { 4 } else { 3 })
-            }
+            Cell::Number(value, digits) => digits.briefly(value),
             _ => cell.usual(),
         }
     }
@@ -47,9 +43,12 @@ impl Medium for Sheet {
                 items.iter().for_each(|item| self.item(mark, style, item, theme::of(tone)));
             }
             Block::Table(found) => table::write(&found, self),
-            Block::Formula(formula) => {
+            Block::Formula(found) => {
                 self.gap();
-                formula.text.into_iter().for_each(|line| self.add(Block::Code(line)));
+                let room = self.width.saturating_sub(2);
+                for line in found.text.iter().flat_map(|it| formula::lines(it, room)) {
+                    self.row([(format!("  {line}"), theme::STRONG)]);
+                }
             }
             Block::Code(code) => self.item("    ", theme::PLAIN, &code, theme::STRONG),
         }

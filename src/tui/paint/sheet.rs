@@ -8,12 +8,18 @@ use crate::text::{visible, wrap};
 
 pub(crate) struct Sheet {
     pub width: usize,
+    /// Prose wraps at this, if the sheet is wider.
+    pub measure: usize,
     pub lines: Vec<Line<'static>>,
 }
 
 impl Sheet {
     pub(crate) fn new(width: impl Into<usize>) -> Self {
-        Self { width: width.into(), lines: Vec::new() }
+        Self { width: width.into(), measure: usize::MAX, lines: Vec::new() }
+    }
+
+    pub(crate) fn with_measure(self, measure: usize) -> Self {
+        Self { measure, ..self }
     }
 
     /// One line of pieces, which is clipped rather than wrapped.
@@ -30,7 +36,8 @@ impl Sheet {
     /// A wrapped paragraph that hangs from `lead`.
     pub(crate) fn item(&mut self, lead: &str, lead_style: Style, text: &str, style: Style) {
         let indent = cells::width(lead);
-        for (place, line) in wrap(text, self.width.saturating_sub(indent)).into_iter().enumerate() {
+        let room = self.width.min(self.measure).saturating_sub(indent);
+        for (place, line) in wrap(text, room).into_iter().enumerate() {
             let lead = if place == 0 { lead.to_owned() } else { " ".repeat(indent) };
             self.row([(lead, lead_style), (line, style)]);
         }

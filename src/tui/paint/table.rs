@@ -68,7 +68,7 @@ fn join(lower: &mut Shown, upper: &Shown) {
         lower.lines.iter_mut().zip(&upper.lines).skip(1).zip(&upper.column.cells)
     {
         match cell {
-            Cell::Number(_, Digits::Ratio) => low.extend(["–", high]),
+            Cell::Number(_, Digits::Ratio { .. }) => low.extend(["–", high]),
             Cell::Number(..) => low.extend([" to ", high]),
             _ => low.clear(),
         }

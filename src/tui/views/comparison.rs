@@ -1,15 +1,20 @@
 //! Rival graphs, pinned or found by a search: the estimate under each in one forest plot, and how well each fits.
 
+use itertools::Itertools;
+
+use super::columns::Columns;
+use crate::question::Scale;
 use crate::report::blocks::Medium;
-use crate::report::{comparison, wording};
+use crate::report::{comparison, differences, wording};
 use crate::study::{Answers, Comparison, Search, SearchOptions};
 use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, theme};
 use crate::tui::panes::results;
 use crate::tui::{State, practice};
 
-/// The header, the reference and the truth.
-const LINES_AROUND_THE_LIST: usize = 3;
+/// The header, the reference, the truth and the axis.
+const LINES_AROUND_THE_LIST: usize = 5;
+const NARROWEST_COLUMN: usize = 80;
 
 pub(crate) fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     forest(state, found, sheet, room);
@@ -19,10 +24,13 @@ pub(crate) fn write(state: &State, found: &Comparison, sheet: &mut Sheet, room: 
         sheet.text(how, theme::CAUTION);
     }
     comparison::range(found, sheet);
-    comparison::scores(found, sheet);
-    comparison::differences(found, sheet);
-    comparison::nested_tests(&found.tests, sheet);
-    comparison::cautions(found, &[], sheet);
+    let mut columns = Columns::across(sheet, NARROWEST_COLUMN, 2);
+    let facts = columns.panel();
+    differences::write(found, facts);
+    comparison::scores(found, facts);
+    comparison::nested_tests(&found.tests, facts);
+    comparison::cautions(found, &[], columns.panel());
+    columns.write(sheet);
 }
 
 /// The edges that the search must or must not use. They show even while it runs, or if it fails.
@@ -39,12 +47,14 @@ pub(crate) fn constraints(options: &SearchOptions, sheet: &mut Sheet) {
 pub(crate) fn write_search(state: &State, search: &Search, sheet: &mut Sheet, room: usize) {
     let found = &search.comparison;
     forest(state, found, sheet, room);
-    comparison::mechanisms(found.models.get(state.views.row).or(found.models.last()), sheet);
+    differences::mechanisms(found.models.get(state.views.row).or(found.models.last()), sheet);
     comparison::range(found, sheet);
     sheet.point(search.sentence());
     sheet.point(Search::CAUTION);
-    comparison::scores(found, sheet);
-    comparison::cautions(found, &[], sheet);
+    let mut columns = Columns::across(sheet, NARROWEST_COLUMN, 2);
+    comparison::scores(found, columns.panel());
+    comparison::cautions(found, &[], columns.panel());
+    columns.write(sheet);
 }
 
 /// Lists as many graphs as `room` lines can show, always with the chosen one among them.
@@ -53,13 +63,17 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     if let Some(question) = results::question(state) {
         let which =
             first.map(|first| wording::which(first.term_id, &first.term)).unwrap_or_default();
-        sheet.text(&(question + &which), theme::HEADING);
+        let is_odds = first.is_some_and(|first| first.scale == Scale::LogOdds);
+        let scale = if is_odds { ", as log odds" } else { "" };
+        sheet.text(&(question + &which + scale), theme::HEADING);
     }
     let figures = first.map(Figures::to_suit);
+    let is_one_method = comparison::headlines(found).map(|(_, best)| best.method).all_equal();
     let row = |label: &str, standing: String, answers: &Answers| match (&answers.best, &figures) {
         (Some(best), Some(figures)) => {
             let (value, interval) = (figures.of(best.estimate), figures.interval(best));
-            let written = [value, standing, best.method.to_string(), interval];
+            let method = if is_one_method { String::new() } else { best.method.to_string() };
+            let written = [value, standing, method, interval];
             ForestRow::new(label, written, Interval::of(best))
         }
         _ => ForestRow::new(label, ["none".to_owned(), standing], None),
@@ -83,9 +97,11 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     let known = truth.zip(figures.as_ref());
     rows.extend(known.map(|(value, it)| ForestRow::truth(value, it).listed(false)));
     let reference = truth.or(found.reference.best.as_ref().map(|best| best.estimate));
+    let method = first.filter(|_| is_one_method).map(|it| format!(", by {}", it.method));
     let title = match shown < total {
         true => format!("  Graphs {}–{} of {total}", skipped + 1, skipped + shown),
-        false => "  Graph".to_owned(),
+        false => format!("  Graph{}", method.unwrap_or_default()),
     };
-    Forest { title, columns: vec!["est", "BIC", "by", "95% CI"], rows, reference }.write(sheet);
+    let columns = vec!["est", "BIC", "by", "95% CI"];
+    Forest { title, columns, rows, reference, ..Forest::default() }.write(sheet);
 }

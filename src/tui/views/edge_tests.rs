@@ -1,13 +1,17 @@
-//! The tests of absent edges, and what they can and cannot show.
+//! The tests of absent edges, what they can and cannot show, and the odds ratios of the edges drawn.
 
+use super::columns::Columns;
 use crate::estimate::EdgeTest;
 use crate::report::blocks::Medium;
 use crate::report::{edge_tests, likelihood};
 use crate::study::Analysis;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
+use crate::tui::panes::results;
 
-pub(crate) fn write(_: &State, analysis: &Analysis, sheet: &mut Sheet) {
+const NARROWEST_TABLE: usize = 52;
+
+pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     sheet.text("Each edge that you left out is a claim. Do the data contradict it?", theme::STRONG);
     edge_tests::write(&analysis.edge_tests, sheet);
     if analysis.edge_tests.is_empty() {
@@ -20,4 +24,12 @@ pub(crate) fn write(_: &State, analysis: &Analysis, sheet: &mut Sheet) {
     }
     sheet.text("Press S to see how much that could matter.", theme::ACCENT);
     likelihood::little(analysis.likelihood.little.as_ref(), sheet);
+    let tables = results::odds_tables(analysis);
+    if !tables.is_empty() {
+        sheet.gap();
+        sheet.text("How strong are the edges that you drew?", theme::STRONG);
+        let mut columns = Columns::across(sheet, NARROWEST_TABLE, tables.len());
+        tables.iter().for_each(|table| table.write(state, analysis, columns.panel()));
+        columns.write(sheet);
+    }
 }

@@ -1,5 +1,7 @@
 //! Whether EM, data augmentation and multiple imputation can be trusted here.
 
+use super::columns::Columns;
+use super::percent;
 use crate::impute::Distribution;
 use crate::question::Term;
 use crate::report::blocks::Medium;
@@ -7,12 +9,14 @@ use crate::report::wording::Worded;
 use crate::report::{estimate, likelihood};
 use crate::study::Analysis;
 use crate::tui::State;
-use crate::tui::chart::{Plot, Series, histograms};
+use crate::tui::chart::{Histograms, Plot, Series};
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 
-pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+const NARROWEST_PANEL: usize = 72;
+
+pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows: usize) {
     if !state.study().options.methods.iter().any(|method| method.models_all_variables()) {
         sheet.text("EM, Bayes and imputation are off. Press M to switch them on.", theme::CAUTION);
     }
@@ -20,14 +24,18 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let withheld = analysis.withheld.iter().filter(|it| it.method.models_all_variables());
     estimate::withheld(withheld, "", sheet);
     let report = &analysis.likelihood;
+    let height = (rows / 3).clamp(6, 18);
+    let mut columns = Columns::across(sheet, NARROWEST_PANEL, 3);
     if let Some(em) = &report.methods.em {
+        let sheet = columns.panel();
         sheet.table(likelihood::em(em));
         sheet.aside("Missing information is the share of the variance that is due to the gaps.");
         let series = vec![trace(&em.log_likelihood_trace, '•')];
-        Plot { series, x_name: "log-likelihood by iteration".to_owned(), ..Plot::default() }
-            .write(sheet, 5);
+        let (x_name, y_name) = ("iteration".to_owned(), "log-likelihood".to_owned());
+        Plot { series, x_name, y_name, ..Plot::default() }.write(sheet, height);
     }
     if let Some(bayes) = &report.methods.bayes {
+        let sheet = columns.panel();
         sheet.table(likelihood::bayes(bayes));
         let place = (analysis.headline + state.views.term) % analysis.terms.len().max(1);
         let term = analysis.terms.get(place);
@@ -37,34 +45,39 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         let own = bayes.terms.iter().filter(|it| term.is_some_and(|term| term.id == it.term_id));
         let chains = own.flat_map(|it| &it.traces);
         let series = chains.zip('1'..).map(|(draws, mark)| trace(draws, mark)).collect();
-        Plot { series, x_name: "thinned draws, by chain".to_owned(), ..Plot::default() }
-            .write(sheet, 7);
+        let x_name = "thinned draw".to_owned();
+        let y_name = "the estimate in each numbered chain".to_owned();
+        Plot { series, x_name, y_name, ..Plot::default() }.write(sheet, height);
         sheet.point("Chains that agree are mixed together, with no drift and an R-hat near 1.");
         sheet.point(bayes.priors.words(VOICE));
     }
     if let Some(mi) = &report.mi {
+        let sheet = columns.panel();
         sheet.table(likelihood::pooling(mi));
         let (more, how) = (VOICE.set("imputations", "N"), mi.drawn.sentence());
         sheet.point(format!("More imputations ({more}) reduce the Monte Carlo error. {how}"));
         sheet.table(likelihood::imputations(&mi.drawn.distributions));
-        mi.drawn.distributions.iter().for_each(|found| distribution(found, sheet));
         sheet.point(
             "Imputed values may rightly differ from the observed; ask if they are plausible.",
         );
+        for found in &mi.drawn.distributions {
+            distribution(found, columns.panel(), height / 3);
+        }
     }
-    likelihood::model(report, sheet);
-    likelihood::little(report.little.as_ref(), sheet);
+    likelihood::model(report, columns.panel());
+    likelihood::little(report.little.as_ref(), columns.panel());
+    columns.write(sheet);
 }
 
 fn trace(values: &[f64], mark: char) -> Series {
     Series { points: (0..).map(f64::from).zip(values.iter().copied()).collect(), mark }
 }
 
-fn distribution(found: &Distribution, sheet: &mut Sheet) {
+fn distribution(found: &Distribution, sheet: &mut Sheet, height: usize) {
     if let Some((&first, &last)) = found.edges.first().zip(found.edges.last()) {
         sheet.gap();
-        sheet.text(&found.variable, theme::ACCENT);
-        let rows = [("observed", found.observed.clone()), ("imputed", found.imputed.clone())];
-        histograms(sheet, &rows, (first, last), 2);
+        let rows = vec![("observed", found.observed.clone()), ("imputed", found.imputed.clone())];
+        let (ends, x_name) = ([first, last], found.variable.as_str());
+        Histograms { rows, ends, is_logarithmic: false, x_name, top: percent }.write(sheet, height);
     }
 }

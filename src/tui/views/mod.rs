@@ -3,6 +3,7 @@
 //! The open view follows the study: after each event [`follow`] starts the work for it, unless
 //! that was last done for the same study. A result for any other study is never drawn.
 
+mod columns;
 mod comparison;
 mod edge_tests;
 mod likelihood;
@@ -19,6 +20,7 @@ use serde::Deserialize;
 
 use super::keys::Scope;
 use super::paint::{Canvas, Scroll, Sheet, theme};
+use super::panes::results::MEASURE;
 use super::{Action, Lane, Motion, State, edits, practice};
 use crate::estimate::Pictures;
 use crate::job::Job;
@@ -28,7 +30,6 @@ use crate::study::simulation::Repeated;
 use crate::study::{self, Analysis, Comparison, Search, Sensitivity, Study};
 use crate::tui::paint::VOICE;
 
-const WIDEST: u16 = 116;
 const DEFAULT_SAMPLES: usize = 200;
 
 /// A lesson names one by its command.
@@ -63,7 +64,7 @@ impl View {
             Self::Sensitivity => "Sensitivity: what if the missing values differ?",
             Self::Diagnostics => "Diagnostics of the weights",
             Self::Likelihood => "Diagnostics of EM, Bayes and imputation",
-            Self::Tests => "Tests of the graph",
+            Self::Tests => "Tests of the graph, and its odds ratios",
             Self::Repeat => "Repeated sampling",
         }
     }
@@ -234,7 +235,7 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
             edits::pins::take(state, graph, format!("{how} {name}"))?;
         }
         (Action::Unpin, Some((name, _))) => edits::pins::unpin(state, &name)?,
-        (Action::Copy, _) => state.copy("the page", sheet(state, WIDEST, 30).plain()),
+        (Action::Copy, _) => state.copy("the page", sheet(state, MEASURE, 30).plain()),
         _ => {}
     }
     Ok(())
@@ -243,28 +244,32 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
 pub(crate) fn draw(state: &State, view: View, canvas: &mut Canvas, area: Rect) {
     let inside = canvas.frame(area, view.title(), state.overlays.is_empty());
     let inside = inside.inner(Margin::new(1, 0));
-    let sheet = sheet(state, inside.width.min(WIDEST), inside.height.into());
+    let sheet = sheet(state, inside.width.into(), inside.height.into());
     canvas.scrolled(inside, &sheet.lines, &state.views.scroll);
 }
 
 /// `rows` are in sight at once, which sets the height of plots and lists.
-fn sheet(state: &State, width: u16, rows: usize) -> Sheet {
-    let mut sheet = Sheet::new(width);
+fn sheet(state: &State, width: usize, rows: usize) -> Sheet {
+    let mut sheet = Sheet::new(width).with_measure(MEASURE);
     let Some(view) = state.views.open else { return sheet };
     if view == View::Search {
         comparison::constraints(&state.study().options.search, &mut sheet);
     }
     match (view, state.views.content(view)) {
-        (View::Likelihood, _) => of_analysis(state, &mut sheet, likelihood::write),
-        (View::Tests, _) => of_analysis(state, &mut sheet, edge_tests::write),
+        (View::Likelihood, _) => of_analysis(state, &mut sheet, |found, sheet| {
+            likelihood::write(state, found, sheet, rows)
+        }),
+        (View::Tests, _) => {
+            of_analysis(state, &mut sheet, |found, sheet| edge_tests::write(state, found, sheet))
+        }
         (_, None) => sheet.text("Working… Esc stops it and goes back.", theme::FAINT),
         (_, Some(Err(reason))) => sheet.problem(reason),
         (_, Some(Ok(content))) => match content {
             Content::Comparison(found) => comparison::write(state, found, &mut sheet, rows),
             Content::Search(found) => comparison::write_search(state, found, &mut sheet, rows),
             Content::Sensitivity(found) => sensitivity::write(state, found, &mut sheet, rows),
-            Content::Pictures(found) => pictures::write(state, found, &mut sheet),
-            Content::Repeated(found) => repeated::write(state, found, &mut sheet),
+            Content::Pictures(found) => pictures::write(state, found, &mut sheet, rows),
+            Content::Repeated(found) => repeated::write(state, found, &mut sheet, rows),
         },
     }
     sheet
@@ -290,9 +295,9 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     sheet.text(hint, theme::FAINT);
 }
 
-fn of_analysis(state: &State, sheet: &mut Sheet, write: fn(&State, &Analysis, &mut Sheet)) {
+fn of_analysis(state: &State, sheet: &mut Sheet, write: impl FnOnce(&Analysis, &mut Sheet)) {
     match (state.estimates.fresh(), &state.estimates.problem) {
-        (Some(analysis), _) => write(state, analysis, sheet),
+        (Some(analysis), _) => write(analysis, sheet),
         (None, Some(reason)) => sheet.problem(reason),
         (None, None) if state.tasks.busy(Lane::Analysis) => sheet.text("Working…", theme::FAINT),
         (None, None) => sheet.text("There are no estimates; :estimate runs them.", theme::PLAIN),
@@ -300,5 +305,9 @@ fn of_analysis(state: &State, sheet: &mut Sheet, write: fn(&State, &Analysis, &m
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    if share.is_nan() { "–".to_owned() } else { format!("{:.0}%", 100.0 * share.max(0.0)) }
+    if share.is_nan() {
+        "–".to_owned()
+    } else {
+        crate::text::fixed(100.0 * share.max(0.0), 0) + "%"
+    }
 }

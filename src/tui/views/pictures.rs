@@ -1,27 +1,49 @@
 //! The weights, overlap, balance, response curves and bootstrap, as pictures.
 
+use super::columns::Columns;
 use super::percent;
-use crate::estimate::{Balance, Bin, Pictures, ResponseCurve};
+use crate::estimate::{Balance, Bin, OddsRatio, Overlap, Pictures, ResponseCurve};
+use crate::notice::{ModelSubject, Qualifier};
 use crate::question::Estimate;
 use crate::report::blocks::Medium;
+use crate::report::odds_ratios;
 use crate::report::wording::Worded;
 use crate::text;
 use crate::tui::State;
-use crate::tui::chart::{Forest, ForestRow, Interval, Plot, Series, histograms};
+use crate::tui::chart::{Forest, ForestRow, Histograms, Interval, Plot, Series};
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Figures, Sheet, theme};
 use crate::tui::panes::results;
 
 /// In standard deviations, by the usual rule of thumb.
 const SMALL_GAP: f64 = 0.1;
+const NARROWEST_PANEL: usize = 54;
 
-pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet) {
-    let heights = |bins: &[Bin]| bins.iter().map(|bin| bin.rows).collect::<Vec<_>>();
+/// `rows` are in sight at once, and two panels should fit in them.
+pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet, rows: usize) {
+    let height = (rows / 2).saturating_sub(Plot::FRAME_ROWS + 4).clamp(6, 18);
+    let mut columns = Columns::across(sheet, NARROWEST_PANEL, 3);
+    weights(state, &pictures.weights, columns.panel(), height);
+    pictures.overlap.iter().for_each(|found| overlap(found, columns.panel(), height / 2));
+    balance(&pictures.balance, columns.panel());
+    pictures.curves.iter().for_each(|curve| response(state, curve, columns.panel(), height + 1));
+    bootstrap(state, columns.panel());
+    columns.write(sheet);
+}
+
+fn heights(bins: &[Bin]) -> Vec<f64> {
+    bins.iter().map(|bin| bin.rows).collect()
+}
+
+fn weights(state: &State, bins: &[Bin], sheet: &mut Sheet, height: usize) {
     sheet.heading("Weights: how many rows each complete row stands for");
-    match pictures.weights.first().zip(pictures.weights.last()) {
+    match bins.first().zip(bins.last()) {
         Some((first, last)) => {
-            histograms(sheet, &[("rows", heights(&pictures.weights))], (first.from, last.to), 3);
-            sheet.aside("On a log scale. A few large weights make an estimate fragile.");
+            let (rows, ends) = (vec![("rows", heights(bins))], [first.from, last.to]);
+            let x_name = "weight, on a log scale";
+            Histograms { rows, ends, is_logarithmic: true, x_name, top: text::count }
+                .write(sheet, height);
+            sheet.aside("A few large weights make an estimate fragile.");
         }
         None => sheet.aside("No row needs a weight."),
     }
@@ -29,19 +51,15 @@ pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet) {
     {
         sheet.text(&found.weights_sentence(), theme::PLAIN);
     }
-    for overlap in &pictures.overlap {
-        let indicator = overlap.indicator.words(VOICE);
-        sheet.heading(&format!("Overlap: the fitted chance of being missing, for {indicator}"));
-        let rows =
-            [("recorded", heights(&overlap.observed)), ("missing", heights(&overlap.missing))];
-        histograms(sheet, &rows, (0.0, 1.0), 2);
-    }
-    if !pictures.overlap.is_empty() {
-        sheet.aside("Missing rows with no recorded rows above them have nobody to stand for them.");
-    }
-    balance(&pictures.balance, sheet);
-    pictures.curves.iter().for_each(|curve| response(curve, sheet));
-    bootstrap(state, sheet);
+}
+
+fn overlap(found: &Overlap, sheet: &mut Sheet, height: usize) {
+    sheet.heading(&format!("Overlap, for {}", found.indicator.words(VOICE)));
+    let rows = vec![("recorded", heights(&found.observed)), ("missing", heights(&found.missing))];
+    let x_name = "fitted chance of being missing";
+    Histograms { rows, ends: [0.0, 1.0], is_logarithmic: false, x_name, top: text::count }
+        .write(sheet, height);
+    sheet.aside("Missing rows with no recorded rows above them have nobody to stand for them.");
 }
 
 fn balance(balances: &[Balance], sheet: &mut Sheet) {
@@ -50,7 +68,7 @@ fn balance(balances: &[Balance], sheet: &mut Sheet) {
     }
     sheet.heading("Balance: complete rows against all rows, in standard deviations");
     let row = |label: &str, when: &str, gap: f64| {
-        ForestRow::new(label, [when.to_owned(), format!("{gap:+.2}")], Interval::point(gap))
+        ForestRow::new(label, [when.to_owned(), text::fixed(gap, 2)], Interval::point(gap))
     };
     let pair = |it: &Balance| {
         [row(&it.covariate, "unweighted", it.before).hollow(true), row("", "weighted", it.after)]
@@ -63,22 +81,40 @@ fn balance(balances: &[Balance], sheet: &mut Sheet) {
     sheet.aside("Good weights bring each gap close to the line at zero.");
 }
 
-fn response(curve: &ResponseCurve, sheet: &mut Sheet) {
+fn response(state: &State, curve: &ResponseCurve, sheet: &mut Sheet, height: usize) {
     let ResponseCurve { variable, levels, points, .. } = curve;
-    let indicator = curve.indicator.words(VOICE);
-    sheet
-        .heading(&format!("Response: the chance of being missing, for {indicator}, by {variable}"));
+    sheet.heading(&format!("Response, for {}, by {variable}", curve.indicator.words(VOICE)));
     if levels.is_empty() {
-        let series =
-            vec![Series { points: points.iter().map(|at| (at[0], at[1])).collect(), mark: '•' }];
-        let band = points.iter().map(|at| (at[0], at[2], at[3])).collect();
-        return Plot { series, band, x_name: variable.clone(), ..Plot::default() }.write(sheet, 7);
+        let line = points.iter().map(|at| (at[0], at[1])).collect();
+        let plot = Plot {
+            series: vec![Series { points: line, mark: '•' }],
+            band: points.iter().map(|at| (at[0], at[2], at[3])).collect(),
+            x_name: variable.clone(),
+            y_name: "chance of being missing, 95% CI".to_owned(),
+            ..Plot::default()
+        };
+        plot.write(sheet, height);
+        if let Some([label, ratio, interval]) =
+            slope(state, curve).map(odds_ratios::written::<Sheet>)
+        {
+            sheet.aside(format!("Odds ratio for {label}: {ratio} ({interval})"));
+        }
+        return;
     }
     let row = |(level, &[_, estimate, low, high]): (&String, &[f64; 4])| {
         ForestRow::new(level, [percent(estimate)], Interval { estimate, low, high })
     };
     let rows = levels.iter().zip(points).map(row).collect();
-    Forest { columns: vec!["chance"], rows, ..Forest::default() }.write(sheet);
+    Forest { columns: vec!["chance missing"], rows, ..Forest::default() }.write(sheet);
+}
+
+/// The one odds ratio that sums up a curve, if it needs no note to be understood.
+fn slope<'a>(state: &'a State, curve: &ResponseCurve) -> Option<&'a OddsRatio> {
+    let ModelSubject::Odds(indicators, qualifier) = &curve.indicator else { return None };
+    let mut ratios = state.estimates.fresh()?.odds_ratios.iter();
+    let found = ratios.find(|it| it.indicators == *indicators && it.term == curve.variable)?;
+    (found.in_estimate && found.note.is_none() && *qualifier == Qualifier::default())
+        .then_some(found)
 }
 
 fn bootstrap(state: &State, sheet: &mut Sheet) {
@@ -104,6 +140,6 @@ fn bootstrap(state: &State, sheet: &mut Sheet) {
         rows.push(row("  bootstrap", &resampled, found.failed.to_string()));
     }
     let (title, columns) = (term.label.clone(), vec!["95% CI", "failed"]);
-    Forest { title, columns, rows, reference: term.null }.write(sheet);
+    Forest { title, columns, rows, reference: term.null, ..Forest::default() }.write(sheet);
     sheet.aside(format!("From {}.", text::counted(bootstrap.samples as f64, "sample")));
 }

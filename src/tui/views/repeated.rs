@@ -11,9 +11,12 @@ use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 
-const SAMPLES_DRAWN: usize = 20;
+/// So many samples are drawn even where they need scrolling.
+const FEWEST_DRAWN: usize = 20;
+/// The header and the axis.
+const LINES_AROUND_THE_LIST: usize = 3;
 
-pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
+pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet, room: usize) {
     let place = (repeated.headline + state.views.term) % repeated.truth.len().max(1);
     let Some(truth) = repeated.truth.get(place) else { return };
     let own = simulation::performances(repeated, truth);
@@ -37,7 +40,7 @@ pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
     };
     let (columns, reference) = (vec!["coverage", "bias", "spread", "mean SE"], Some(truth.value));
     let rows = own.iter().enumerate().map(row).collect();
-    Forest { title: String::new(), columns, rows, reference }.write(sheet);
+    Forest { columns, rows, reference, ..Forest::default() }.write(sheet);
 
     sheet.gap();
     simulation::notes(repeated, own.iter().copied(), sheet);
@@ -58,7 +61,9 @@ pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet) {
             let interval = Interval { estimate, low, high };
             ForestRow::new(label, figures, interval).hollow(misses).styled(style)
         };
-        let rows = it.intervals.iter().take(SAMPLES_DRAWN).enumerate().map(row).collect();
-        Forest { title: String::new(), columns: vec!["est", ""], rows, reference }.write(sheet);
+        let drawn =
+            room.saturating_sub(sheet.lines.len() + LINES_AROUND_THE_LIST).max(FEWEST_DRAWN);
+        let rows = it.intervals.iter().take(drawn).enumerate().map(row).collect();
+        Forest { columns: vec!["est", ""], rows, reference, ..Forest::default() }.write(sheet);
     }
 }

@@ -1,18 +1,20 @@
 //! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
 
+use crate::question::Scale;
 use crate::report::blocks::Medium;
 use crate::report::sensitivity;
 use crate::report::wording::{self, Worded};
 use crate::study::{Curve, Parameter, Point, Sensitivity};
 use crate::text;
-use crate::tui::chart::{Plot, Series};
+use crate::tui::chart::{Landmark, Plot, Series};
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, theme};
 use crate::tui::panes::results;
 use crate::tui::{Action, State, practice};
 
-/// The rows that the words above and below the plot need.
-const ROWS_OF_TEXT: usize = 10;
+/// The plot takes so many rows before the words below it get any but their first few.
+const ROOMY_ROWS: usize = 14;
+const FEWEST_ROWS: usize = 5;
 /// The points that a page key moves by.
 const PAGE: usize = 5;
 
@@ -65,23 +67,33 @@ pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows
     let which = wording::which(result.term.id, &result.term.label);
     sheet.heading(&(results::question(state).unwrap_or_default() + &which));
     sensitivity::doubts(result, sheet);
-    let mut gamma = None;
-    if let Some(curve) = cursor.curve(result) {
-        let (points, _, place) = cursor.on(curve);
-        if let Some(at) = points.get(place) {
-            reading(curve, at, sheet);
-            let height = rows.saturating_sub(ROWS_OF_TEXT).clamp(5, 16);
-            plot(state, result, curve, &points, at).write(sheet, height);
-            gamma = (curve.parameter == Parameter::Gamma).then_some(at.value);
-        }
-        sheet.point(curve.meaning.words(VOICE));
-        sensitivity::outcome(curve, sheet);
+    let curve = cursor.curve(result);
+    let points = curve.map(|curve| cursor.on(curve));
+    let at = points.as_ref().and_then(|(points, _, place)| points.get(*place));
+    let mut below = Sheet::new(sheet.width).with_measure(sheet.measure);
+    if let Some(curve) = curve {
+        sensitivity::outcome(curve, &mut below);
+        below.point(curve.meaning.words(VOICE));
     }
-    sheet.point(sensitivity::bounds::<Sheet>(result));
-    sheet.point(result.reference.words(VOICE));
+    let needed = below.lines.len();
+    let is_gamma = curve.is_some_and(|curve| curve.parameter == Parameter::Gamma);
+    notes(result, at.filter(|_| is_gamma).map(|at| at.value), &mut below);
+    if let (Some(curve), Some((points, ..)), Some(at)) = (curve, &points, at) {
+        reading(curve, at, sheet);
+        let room = rows.saturating_sub(sheet.lines.len() + Plot::FRAME_ROWS);
+        let least = room.saturating_sub(needed).clamp(FEWEST_ROWS, ROOMY_ROWS);
+        let height = room.saturating_sub(below.lines.len()).max(least);
+        plot(state, result, curve, points, at).write(sheet, height);
+    }
+    sheet.lines.append(&mut below.lines);
+}
+
+fn notes(result: &Sensitivity, gamma: Option<f64>, sheet: &mut Sheet) {
     if result.null.is_none() && !result.curves.is_empty() {
         sheet.point("For a tipping point, press 0 and give the value that would change your mind.");
     }
+    sheet.point(sensitivity::bounds::<Sheet>(result));
+    sheet.point(result.reference.words(VOICE));
     if gamma.is_some() {
         sheet.table(sensitivity::benchmarks::<Sheet>(result, gamma));
     }
@@ -92,7 +104,7 @@ fn reading(curve: &Curve, at: &Point, sheet: &mut Sheet) {
     let [estimate, low, high] =
         [at.estimate, at.low, at.high].map(|x| text::to_precision(x, at.se));
     let arm = curve.arm.as_ref().map(|arm| format!(" where {arm}")).unwrap_or_default();
-    let (name, value) = (curve.parameter.name(), at.value);
+    let (name, value) = (curve.parameter.name(), at.value + 0.0);
     let text = format!("At {name} = {value}{arm}: {estimate} (95% CI {low} to {high})");
     sheet.text(&text, theme::STRONG);
 }
@@ -101,11 +113,23 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
     let null = result.null.map(|null| (null, format!("null {null}")));
     let truth = practice::truth(state, result.term.id);
     let line = points.iter().map(|point| (point.value, point.estimate)).collect();
+    let name = curve.parameter.name();
+    let tipping = |value: f64| {
+        let name = format!("tipping point, {name} = {}", text::significant(value, 3));
+        Some(Landmark { x: value, y: result.null?, name })
+    };
+    let y_name = if result.term.scale == Scale::LogOdds { "log odds" } else { "estimate" };
+    let meaning = match curve.parameter {
+        Parameter::Delta => "shift in the missing values",
+        Parameter::Gamma => "log odds ratio of being missing",
+    };
     Plot {
         series: vec![Series { points: line, mark: '•' }],
         band: points.iter().map(|point| (point.value, point.low, point.high)).collect(),
         rules: null.into_iter().chain(truth.map(|value| (value, "truth".to_owned()))).collect(),
         cursor: Some((at.value, at.estimate)),
-        x_name: format!("◂ {} ▸", curve.parameter.name()),
+        landmarks: curve.tipping_points.iter().filter_map(|it| tipping(it.value)).collect(),
+        x_name: format!("◂ {name}: {meaning} ▸"),
+        y_name: format!("{y_name}, 95% CI"),
     }
 }

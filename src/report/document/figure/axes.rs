@@ -3,7 +3,7 @@
 use super::{Anchor, Drawing, GREY, PALE, Pen, Point};
 use crate::fit::extremes;
 use crate::report::document::escape::with_minus;
-use crate::text;
+use crate::report::ticks::{round_numbers, round_ratios};
 
 /// Maps values to places on the page. Nothing is ever placed outside it.
 #[derive(Clone, Copy)]
@@ -44,19 +44,11 @@ impl Axis {
         let most = (self.ends[1] - self.ends[0]).abs() / apart;
         if !self.is_log {
             let ticks = round_numbers(self.low, self.high, most).into_iter();
-            return ticks.map(|(value, label)| (self.at(value), label)).collect();
+            return ticks.map(|(value, label)| (self.at(value), with_minus(&label))).collect();
         }
-        let candidates = if self.high - self.low < 2.0 {
-            round_numbers(self.low.exp(), self.high.exp(), 1.5 * most)
-        } else {
-            let powers =
-                (-30..30).flat_map(|power| [1, 2, 5].map(|digit| format!("{digit}e{power}")));
-            let values = powers.filter_map(|power| power.parse::<f64>().ok());
-            values.map(|value| (value, text::significant(value, 1))).collect()
-        };
         let mut ticks: Vec<(f64, String)> = Vec::new();
-        for (value, label) in candidates.into_iter().filter(|(value, _)| self.holds(value.ln())) {
-            let place = self.at(value.ln());
+        for (value, label) in round_ratios(self.low, self.high, 1.5 * most) {
+            let place = self.at(value);
             if ticks.last().is_none_or(|(last, _)| (place - last).abs() >= 0.6 * apart) {
                 ticks.push((place, label));
             }
@@ -82,24 +74,6 @@ impl Axis {
             drawing.text([left - 3.0, y], &label, Anchor::End, GREY);
         }
     }
-}
-
-fn round_numbers(low: f64, high: f64, most: f64) -> Vec<(f64, String)> {
-    let least = (high - low) / most;
-    let power = 10_f64.powf(least.log10().floor());
-    let Some(step) =
-        [1.0, 2.0, 5.0, 10.0].map(|digit| digit * power).into_iter().find(|&s| s >= least)
-    else {
-        return Vec::new();
-    };
-    let decimals = (-(step.log10() + 1e-9).floor()).max(0.0) as usize;
-    let values = (0..40).map(|k| ((low / step - 1e-9).ceil() + f64::from(k)) * step);
-    let label = |value: f64| match decimals > 6 || value.abs() >= 1e9 {
-        true => text::significant(value, 3),
-        false => format!("{value:.decimals$}"),
-    };
-    let inside = values.take_while(|value| *value <= high + 1e-9 * step);
-    inside.map(|value| (value, with_minus(&label(value)))).collect()
 }
 
 /// One plot's place among several of a size.

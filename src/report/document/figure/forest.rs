@@ -2,8 +2,9 @@
 
 use super::axes::Axis;
 use super::{Anchor, BLUE, Drawing, GREY, INK, Pen, Ruler, Shape, WHITE};
-use crate::question::{Estimate, Scale};
+use crate::question::Estimate;
 use crate::report::document::escape::with_minus;
+use crate::report::ratio::Ratio;
 use crate::text;
 
 const ROW: f64 = 13.0;
@@ -22,14 +23,22 @@ pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
     let left = labels.map(|(label, _)| drawing.width_of(label)).fold(0.0, f64::max) + 12.0;
     let mut y = 0.0;
     for Group { title, null, rows } in groups {
-        let is_odds = rows.iter().any(|(_, estimate)| estimate.scale == Scale::LogOdds);
-        let title = if is_odds { format!("{title} (odds ratio)") } else { title.clone() };
+        // The first row's amount serves for all, since they share an axis.
+        let first = rows.first().map(|&(_, estimate)| estimate);
+        let odds = first.and_then(|it| Some((Ratio::of_coefficient(it)?, &it.increment)));
+        let title = match &odds {
+            Some((ratio, _)) => format!("{title} ({})", ratio.label("odds ratio")),
+            None => title.clone(),
+        };
+        let size = odds.as_ref().map_or(1.0, |(_, increment)| increment.size());
         drawing.fitted([0.0, y], &title, Anchor::Start, left + PLOT, true);
         let values = rows.iter().flat_map(|(_, estimate)| [estimate.low, estimate.high]);
-        let axis = Axis::over(values.chain(*null), 0.06, [left, left + PLOT]);
-        let axis = if is_odds { axis.of_logarithms() } else { axis };
+        let axis =
+            Axis::over(values.chain(*null).map(|value| value * size), 0.06, [left, left + PLOT]);
+        let axis = if odds.is_some() { axis.of_logarithms() } else { axis };
+        let at = |value: f64| axis.at(value * size);
         let bottom = y + ROW * (rows.len() as f64 + 0.7);
-        if let Some(x) = null.map(|null| axis.at(null)) {
+        if let Some(x) = null.map(at) {
             drawing.line([x, y + 6.0], [x, bottom], Pen::line(GREY, 0.5).dashed());
         }
         for (label, estimate) in rows {
@@ -38,11 +47,11 @@ pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
                 if estimate.justified { (BLUE, INK, BLUE) } else { (GREY, GREY, WHITE) };
             let pen = Pen::line(colour, 1.1);
             drawing.text([0.0, y], label, Anchor::Start, ink);
-            drawing.line([axis.at(estimate.low), y], [axis.at(estimate.high), y], pen);
-            drawing.add(Shape::Dot([axis.at(estimate.estimate), y], 2.3, pen.filled(fill)));
+            drawing.line([at(estimate.low), y], [at(estimate.high), y], pen);
+            drawing.add(Shape::Dot([at(estimate.estimate), y], 2.3, pen.filled(fill)));
             let plain = [estimate.estimate, estimate.low, estimate.high];
-            let [value, low, high] = match estimate.odds_ratio() {
-                Some(ratios) => ratios.map(|ratio| text::significant(ratio, 3)),
+            let [value, low, high] = match &odds {
+                Some((_, increment)) => Ratio::new(increment, plain).brief(),
                 None => plain.map(|x| with_minus(&text::to_precision(x, 10.0 * estimate.se))),
             };
             let figures = format!("{value} ({low} to {high})");

@@ -11,8 +11,9 @@ use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, bars, cells, theme};
 use crate::tui::{Action, State};
 
-/// From this width on there is room for the pictures.
-const ROOMY: u16 = 76;
+/// From these widths on there is room for the gauge of what is missing, and for the type and shape.
+const MIDDLING: usize = 52;
+const ROOMY: usize = 76;
 
 pub(crate) fn draw(
     state: &State,
@@ -27,10 +28,11 @@ pub(crate) fn draw(
     let shown = pane.rows_of_columns.follow(pane.cursor(table), room, columns.len());
     let names = cells::widest(columns.iter().map(|column| &column.name)).max(4) + 2;
     let names = names.min(usize::from(area.width) / 3);
-    let roomy = area.width >= ROOMY;
+    let width = usize::from(area.width);
+    let (gauge, roomy) = (if width >= MIDDLING { (width / 8).min(30) } else { 0 }, width >= ROOMY);
 
-    let pictures =
-        if roomy { format!("{:12}{:13}{:14}", "", "type", "shape") } else { String::new() };
+    let mut pictures = " ".repeat(if gauge > 0 { gauge + 2 } else { 0 });
+    pictures.extend(roomy.then(|| format!("{:13}{:14}", "type", "shape")));
     let titles = format!("{} missing {pictures}values", cells::left("column", names));
     canvas.put(area, 0, 0, &titles, theme::FAINT);
     for (y, place) in (1..).zip(shown.clone()) {
@@ -40,11 +42,13 @@ pub(crate) fn draw(
         let mut x = canvas.put(area, 0, y, &name, heading_style(state, table, place));
         x = canvas.put(area, x + 1, y, &cells::right(&overview.percent(about.missing), 7), missing)
             + 1;
+        if gauge > 0 {
+            let gauge = bars::gauge(about.missing / overview.rows, gauge);
+            x = canvas.put(area, x, y, &gauge, missing) + 2;
+        }
         if roomy {
-            x = canvas.put(area, x, y, &bars::gauge(about.missing / overview.rows, 10), missing)
-                + 2;
             x = canvas.put(area, x, y, &cells::left(column.type_name(), 13), theme::PLAIN);
-            let shape = cells::left(&bars::spark(&about.histogram), 14);
+            let shape = cells::left(&bars::spark(&about.histogram, 12), 14);
             x = canvas.put(area, x, y, &shape, theme::ACCENT);
         }
         let style = if column.flaw().is_some() { theme::FAINT } else { theme::PLAIN };

@@ -1,26 +1,38 @@
-//! The results pane: verdicts, estimates, odds ratios and diagnostics, as one scrolling sheet.
+//! The results pane: the answer, and then what stands behind it, as one scrolling sheet.
 
-mod estimates;
+mod answer;
+mod assumption;
 mod evidence;
+mod methods;
+mod notices;
 mod odds;
 mod verdicts;
 
 use ratatui::layout::Rect;
 
 pub(crate) use self::evidence::{evidence, latex};
+use self::notices::Notices;
+pub(crate) use self::odds::tables as odds_tables;
 pub(crate) use self::verdicts::question;
 use super::data::DROPOUT_OFFER;
 use crate::identify::Identification;
-use crate::report::blocks::{Medium, Tone};
+use crate::notice::Severity;
+use crate::question::Term;
+use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::report::{diagnostics, estimate, headline};
+use crate::study::Analysis;
 use crate::text;
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, theme};
 use crate::tui::{Action, Lane, State, files};
 
+/// Longer lines of prose are hard to read.
+pub(crate) const MEASURE: usize = 116;
 /// With fewer rows than this, sections follow each other with no blank line.
 const ROOMY_ROWS: u16 = 18;
+/// With more terms than this, what they assume goes above them, to stay in sight.
+const FEW_TERMS: usize = 6;
 
 #[derive(Default)]
 pub(crate) struct ResultsPane {
@@ -39,8 +51,15 @@ pub(crate) fn act(state: &mut State, action: Action) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// The term that the forest plot is of, with its place.
+fn chosen_term<'a>(state: &State, analysis: &'a Analysis) -> Option<(usize, &'a Term)> {
+    let place = (analysis.headline + state.results_pane.term) % analysis.terms.len().max(1);
+    Some((place, analysis.terms.get(place)?))
+}
+
 pub(crate) fn title(state: &State) -> String {
-    let warnings = state.estimates.fresh().map_or(0, |analysis| analysis.warnings.len());
+    let notices = state.estimates.fresh().into_iter().flat_map(|analysis| &analysis.warnings);
+    let warnings = notices.filter(|notice| notice.severity() < Severity::Note).count();
     match state.estimates.is_stale {
         true if state.tasks.busy(Lane::Analysis) => "Results: updating…".to_owned(),
         true => "Results: stopped".to_owned(),
@@ -50,7 +69,7 @@ pub(crate) fn title(state: &State) -> String {
 }
 
 pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
-    let mut sheet = Sheet::new(area.width.min(110));
+    let mut sheet = Sheet::new(area.width).with_measure(MEASURE);
     let is_short = area.height < ROOMY_ROWS;
     write(state, &mut sheet, is_short);
     if is_short {
@@ -59,13 +78,32 @@ pub(crate) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     canvas.scrolled(area, &sheet.lines, &state.results_pane.scroll);
 }
 
-/// What changes with each toggle comes first, and what explains it after.
+/// The answer and what it assumes; then the methods, the odds of being missing and the worst notices; and
+/// last what is there to be looked up.
 pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
-    if state.graph().node_count() == 0 {
-        return notes(state, sheet);
+    let notices = Notices::of(state);
+    if state.graph().node_count() > 0 {
+        lead(state, sheet, is_short);
+        numbers(state, sheet, |analysis, sheet| {
+            methods::write(state, analysis, sheet);
+            awaited(state, sheet);
+            if state.wants_dropout_preset() {
+                sheet.item("• ", theme::ACCENT, DROPOUT_OFFER, theme::ACCENT);
+            }
+            odds::write(state, analysis, sheet);
+        });
     }
-    verdicts::write(state, sheet, is_short);
-    sheet.gap();
+    let first = sheet.lines.len();
+    notices.write_leading(sheet);
+    numbers(state, sheet, |analysis, sheet| details(state, analysis, sheet));
+    notices.write_rest(sheet);
+    if state.estimates.is_stale {
+        sheet.dim_from(first);
+    }
+}
+
+fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
+    verdicts::lead(state, sheet, is_short);
     if let Some(problem) = &state.estimates.problem {
         sheet.problem(problem);
         sheet.item("  ", theme::PLAIN, "r lists any fixes; u undoes the last edit.", theme::FAINT);
@@ -78,28 +116,40 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
             "Stopped, so any numbers are from before the last edit. :estimate runs it again.";
         sheet.text(words, theme::CAUTION);
     }
-    if let Some(analysis) = &state.estimates.analysis {
-        let first = sheet.lines.len();
-        estimates::write(state, analysis, sheet);
-        awaited(state, sheet);
-        odds::at_the_cursor(state, analysis, sheet);
-        estimates::table(analysis, sheet);
-        sheet.warnings("", &analysis.warnings);
-        if state.wants_dropout_preset() {
-            sheet.item("• ", theme::ACCENT, DROPOUT_OFFER, theme::ACCENT);
-        }
-        odds::write(state, analysis, sheet);
-        if let Some(found) = &analysis.diagnostics {
-            let cases = state.verdicts.estimand.iter().map(|it| it.complete_cases.why.words(VOICE));
-            let more = headline::adjustment(analysis).into_iter().chain(cases);
-            diagnostics::write(found, more, sheet);
-        }
-        analysis.bootstrap.iter().for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
-        if state.estimates.is_stale {
-            sheet.dim_from(first);
-        }
+    let is_long = state.estimates.analysis.as_ref().is_some_and(|it| it.terms.len() > FEW_TERMS);
+    if is_long {
+        verdicts::grounds(state, sheet, is_short);
     }
-    notes(state, sheet);
+    numbers(state, sheet, |analysis, sheet| answer::write(state, analysis, sheet));
+    if !is_long {
+        verdicts::grounds(state, sheet, is_short);
+    }
+    numbers(state, sheet, answer::method);
+}
+
+/// A part of the analysis, if there is one. It is dim while it is of the study before the last edit.
+fn numbers(state: &State, sheet: &mut Sheet, write: impl FnOnce(&Analysis, &mut Sheet)) {
+    let Some(analysis) = &state.estimates.analysis else { return };
+    let first = sheet.lines.len();
+    write(analysis, sheet);
+    if state.estimates.is_stale {
+        sheet.dim_from(first);
+    }
+}
+
+/// The graph or the data allow no answer, so that a biased number would be taken for one.
+fn is_unanswered(state: &State, analysis: &Analysis) -> bool {
+    !analysis.is_justified() && (!verdicts::is_identified(state) || !analysis.withheld.is_empty())
+}
+
+fn details(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+    answer::log_odds(analysis, sheet);
+    let bootstrap = analysis.bootstrap.iter().filter(|_| !is_unanswered(state, analysis));
+    bootstrap.for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
+    if let Some(found) = &analysis.diagnostics {
+        let cases = state.verdicts.estimand.iter().map(|it| it.complete_cases.why.words(VOICE));
+        diagnostics::write(found, headline::adjustment(analysis).into_iter().chain(cases), sheet);
+    }
 }
 
 /// Says which slow parts of the analysis have yet to come.
@@ -113,10 +163,6 @@ pub(crate) fn awaited(state: &State, sheet: &mut Sheet) {
         }
         None => {}
     }
-}
-
-fn notes(state: &State, sheet: &mut Sheet) {
-    sheet.list("Notes", Tone::Plain, state.document.now.notes.iter().map(|it| it.words(VOICE)));
 }
 
 pub(crate) fn hint(state: &State, sheet: &mut Sheet) {

@@ -1,8 +1,9 @@
-//! The three verdicts, and in one sentence what they assume or why one fails.
+//! The verdicts, which take one line while they agree, and what they assume or why one fails.
 
 use ratatui::style::Style;
 
-use crate::identify::{Class, Verdict};
+use super::assumption;
+use crate::identify::Verdict;
 use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
 use crate::report::{headline, verdicts};
@@ -12,7 +13,10 @@ use crate::tui::State;
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Sheet, cells, theme};
 
-const WIDEST: usize = 56;
+/// Further from its subject than this, a verdict no longer seems to belong to it.
+const WIDEST: usize = 72;
+/// In a pane narrower than this and short too, the assumption is only named.
+const NARROW: usize = 50;
 
 fn style(verdict: Verdict) -> Style {
     theme::STRONG.patch(theme::of(verdicts::tone(verdict)))
@@ -38,25 +42,42 @@ fn line(sheet: &mut Sheet, subject: &str, subject_style: Style, (words, style): 
     }
 }
 
-pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
+pub(super) fn is_identified(state: &State) -> bool {
+    state.verdicts.estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified())
+}
+
+/// The question with its verdict; with no question, the laws with theirs.
+pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
+    let Some((question, answer)) = question(state).zip(state.verdicts.estimand.as_ref()) else {
+        return laws(state, None, sheet);
+    };
+    let is_contradicted = state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
+    let contradicted = ("contradicted", style(Verdict::Undetermined));
+    let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
+    let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
+    let is_long = is_short && text::wrap(&question, room).len() > 2;
+    let question = if is_long { cells::clip(&question, room) } else { question };
+    line(sheet, &question, theme::STRONG, words);
+}
+
+/// Those whose verdict is not the one already `given`.
+fn laws(state: &State, given: Option<Verdict>, sheet: &mut Sheet) {
+    let (full, target) = (state.verdicts.full_law.verdict, state.verdicts.target_law.verdict);
+    let laws = match full == target {
+        // The full law holds the target law.
+        true if full.is_identified() => vec![("Full law", full)],
+        true => vec![("Target and full law", full)],
+        false => vec![("Target law", target), ("Full law", full)],
+    };
+    for (name, verdict) in laws.into_iter().filter(|law| Some(law.1) != given) {
+        line(sheet, name, theme::PLAIN, worded(verdict));
+    }
+}
+
+/// What the verdict assumes, or why it fails and what to do; and whatever disagrees with it.
+pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
-    if let Some((question, answer)) = question(state).zip(verdicts.estimand.as_ref()) {
-        let is_contradicted =
-            state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
-        let contradicted = ("contradicted", style(Verdict::Undetermined));
-        let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
-        let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
-        let is_long = is_short && text::wrap(&question, room).len() > 2;
-        let question = if is_long { cells::clip(&question, room) } else { question };
-        line(sheet, &question, theme::STRONG, words);
-    }
-    // The full law holds the target law.
-    if !(is_short && full.verdict.is_identified()) {
-        line(sheet, "Target law", theme::PLAIN, worded(target.verdict));
-    }
-    line(sheet, "Full law", theme::PLAIN, worded(full.verdict));
-
     let failing = match &verdicts.estimand {
         Some(answer) if !answer.verdict.is_identified() => Some(answer.why.words(VOICE)),
         Some(_) => None,
@@ -65,42 +86,31 @@ pub(crate) fn write(state: &State, sheet: &mut Sheet, is_short: bool) {
     };
     match failing {
         Some(sentence) => {
+            let is_asked = state.table().is_some() && state.estimand().is_some();
+            if is_asked {
+                sheet.text("No adjusted estimate can be given.", theme::STRONG);
+            }
             sheet.paragraph(sentence);
-            if state.table().is_some() && state.estimand().is_some() {
+            if is_asked {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
             }
             sheet.text("Press r for ways out, or f for why.", theme::FAINT);
         }
         None if state.estimates.problem.is_some() => {}
-        None => sheet.text(&assumption(state, sheet.width), theme::FAINT),
+        None => sheet.paragraph(assumption::sentence(state, is_short && sheet.width < NARROW)),
     }
     if let Some(contradiction) = state.estimates.fresh().and_then(Analysis::contradiction) {
         sheet.item("! ", theme::ALARM, &contradiction.sentence(), theme::BAD);
     }
-    if state.estimand().is_none() {
-        sheet.gap();
-        let how = state
-            .table()
-            .map_or("Type :mean and a variable", |_| "Press t on a column in the data pane");
-        sheet.text(&format!("{how} to ask a question."), theme::FAINT);
-    }
-}
-
-/// Short enough to stay on screen at 80x24. The evidence page has the full sentences.
-fn assumption(state: &State, width: usize) -> String {
-    let (verdicts, graph) = (&state.verdicts, state.graph());
-    let class = &verdicts.class;
-    match (class.class, &class.because) {
-        _ if graph.partial().is_empty() => "Nothing in the graph is missing.".to_owned(),
-        _ if state.uses_dropout() && !graph.is_recorded() && !verdicts.full_law.verdict.is_identified() => {
-            "The colluder is harmless here: whoever has left stays gone, so the earlier visits of those at risk are known."
-                .to_owned()
+    match &verdicts.estimand {
+        Some(answer) => laws(state, Some(answer.verdict), sheet),
+        None if state.estimand().is_some() => {}
+        None => {
+            sheet.gap();
+            let how = state
+                .table()
+                .map_or("Type :mean and a variable", |_| "Press t on a column in the data pane");
+            sheet.text(&format!("{how} to ask a question."), theme::FAINT);
         }
-        (Class::Mcar, _) => "Assumes MCAR: missing by pure chance.".to_owned(),
-        (Class::Mar, _) if graph.is_recorded() && width < WIDEST => "Assumes MAR, on recorded values.".to_owned(),
-        (Class::Mar, _) if width < WIDEST => "Assumes MAR: missing at random.".to_owned(),
-        (Class::Mar, _) => "Assumes MAR: only recorded values drive what is missing.".to_owned(),
-        (Class::Mnar, Some(because)) => format!("Assumes MNAR, through {because}."),
-        (Class::Mnar, None) => class.why.words(VOICE),
     }
 }

@@ -1,0 +1,83 @@
+//! The answer: one estimate with its interval, or a table of every term, by the most trusted method.
+
+use crate::question::{Estimate, Scale, Term};
+use crate::report::blocks::{INTERVAL, Medium, TableOf, Tone};
+use crate::report::ratio::Ratio;
+use crate::report::{estimate, headline};
+use crate::study::Analysis;
+use crate::text;
+use crate::tui::State;
+use crate::tui::paint::{Figures, Sheet, cells, theme};
+
+pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+    let Some(best) = analysis.best() else {
+        // Where the question is not identified, its verdict gives the reason.
+        if super::verdicts::is_identified(state) {
+            estimate::withheld(&analysis.withheld, "", sheet);
+        }
+        return;
+    };
+    if analysis.terms.len() == 1 {
+        let figures = Figures::to_suit(best);
+        let value = figures.of(best.estimate) + "  ";
+        let interval = format!("95% CI {}", figures.interval(best));
+        return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
+    }
+    let chosen = super::chosen_term(state, analysis).map(|(_, term)| term.id);
+    let table = terms(analysis, best)
+        .tones(|(term, _)| if Some(term.id) == chosen { Tone::Strong } else { Tone::Plain });
+    // It belongs to the question, so no blank line comes between them.
+    let mut own = Sheet::new(sheet.width);
+    own.table(table);
+    sheet.lines.append(&mut own.lines);
+}
+
+fn rows<'a>(analysis: &'a Analysis, best: &Estimate) -> Vec<(&'a Term, &'a Estimate)> {
+    let row = |term: &'a Term| Some((term, analysis.estimate_of(best.method, term.id)?));
+    analysis.terms.iter().filter_map(row).collect()
+}
+
+fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a Estimate)> {
+    let mut rows = rows(analysis, best);
+    if best.scale == Scale::LogOdds {
+        // The intercept is no ratio. It is with the coefficients.
+        rows.retain(|(term, _)| term.null.is_some());
+        let ratio = |it: &'a Estimate| Ratio::new(&it.increment, [it.estimate, it.low, it.high]);
+        return TableOf::new("estimates", "", rows)
+            .column("Predictor", |(term, it)| ratio(it).label(&term.label))
+            .column("Odds ratio", |(_, it)| ratio(it).value())
+            .short("OR")
+            .interval(INTERVAL, |(_, it)| ratio(it).ends());
+    }
+    let title = match &analysis.estimand {
+        Some(estimand) if estimand.formula().is_some() => "Term",
+        Some(estimand) if estimand.by().is_some() => "Group",
+        _ => "Level",
+    };
+    TableOf::new("estimates", "", rows)
+        .column(title, |(term, _)| term.label.as_str())
+        .estimates(|(_, it)| headline::figures(it))
+}
+
+/// The method, and as many of the variables that it adjusts for as a line has room for.
+pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
+    let Some(method) = analysis.best().map(|best| best.method.title()) else { return };
+    let names = analysis.adjusts_for();
+    let how = if analysis.rests_on_imputation_alone() { " by imputation" } else { "" };
+    let line = |shown: usize| match names.len() {
+        0 => format!("{method} estimate."),
+        _ => format!("{method}; adjusts{how} for {}.", text::first_of(&names, shown)),
+    };
+    let shown = (1..=names.len()).rev().find(|&shown| cells::width(&line(shown)) <= sheet.width);
+    sheet.aside(line(shown.unwrap_or(1)));
+}
+
+/// What a logistic regression's odds ratios come from.
+pub(super) fn log_odds(analysis: &Analysis, sheet: &mut Sheet) {
+    if let Some(best) = analysis.best().filter(|best| best.scale == Scale::LogOdds) {
+        let table = TableOf::new("estimates", "As log odds, for one unit", rows(analysis, best))
+            .column("Term", |(term, _)| term.label.as_str())
+            .estimates(|(_, it)| headline::figures(it));
+        sheet.table(table);
+    }
+}

@@ -1,0 +1,93 @@
+//! The forest plot of one term by every method.
+
+use crate::graph::Reading;
+use crate::question::{Estimate, Method, Term};
+use crate::report::estimate;
+use crate::report::ratio::Ratio;
+use crate::study::{Analysis, Rival};
+use crate::tui::chart::{Forest, ForestRow, Interval};
+use crate::tui::paint::{Figures, Sheet, cells, theme};
+use crate::tui::{State, practice};
+
+pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
+    let Some((place, term)) = super::chosen_term(state, analysis) else { return };
+    let truth = practice::truth(state, term.id);
+    // Beside the truth, a biased number is a lesson.
+    if super::is_unanswered(state, analysis) && truth.is_none() {
+        return;
+    }
+    sheet.gap();
+    if analysis.terms.len() > 1 {
+        let counter = format!("  ◂ {} of {} ▸", place + 1, analysis.terms.len());
+        let label = cells::clip(&term.label, sheet.width.saturating_sub(cells::width(&counter)));
+        sheet.row([(label, theme::HEADING), (counter, theme::FAINT)]);
+    }
+    forest(state, analysis, term, truth, sheet);
+    if analysis.best().is_some() {
+        estimate::withheld(&analysis.withheld, "", sheet);
+    }
+}
+
+impl Figures {
+    /// As the forest plot writes the term.
+    pub(crate) fn of_term(analysis: &Analysis, term: &Term) -> Option<Self> {
+        ranked(analysis, term).first().map(|first| Self::as_reported(first))
+    }
+}
+
+/// The most trusted first.
+fn ranked<'a>(analysis: &'a Analysis, term: &Term) -> Vec<&'a Estimate> {
+    let mut estimates =
+        Vec::from_iter(analysis.estimates.iter().filter(|it| it.term_id == term.id));
+    let trust = |method| Method::PREFERRED.iter().position(|&known| known == method);
+    estimates.sort_by_key(|it| (!it.justified, trust(it.method)));
+    estimates
+}
+
+fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, sheet: &mut Sheet) {
+    let mut estimates = ranked(analysis, term);
+    let Some(&first) = estimates.first() else { return };
+    if analysis.rests_on_imputation_alone() {
+        estimates.retain(|it| it.method == first.method || !it.method.follows_a_route());
+    }
+    let figures = Figures::as_reported(first);
+    let row = |label: &str, it: &Estimate, change: String| {
+        let written = [figures.of(it.estimate), change, figures.interval(it)];
+        ForestRow::new(label, written, Interval::of(it))
+    };
+    let own = |it: &&Estimate| {
+        // The graph allows a bias, which is not to say that there is one.
+        if !it.justified {
+            let row = row(it.method.title(), it, String::new()).hollow(true);
+            return row.styled(theme::FAINT).remarked("can be biased");
+        }
+        let change = state.estimates.before(it).map(|before| figures.change(before, it.estimate));
+        let style = if it.method == first.method { theme::STRONG } else { theme::PLAIN };
+        row(it.method.title(), it, change.unwrap_or_default()).styled(style)
+    };
+    let mut rows = Vec::from_iter(estimates.iter().map(own));
+    if let Some(Rival { reading, estimate }) =
+        analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id)
+    {
+        let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
+        rows.insert(1, row(label, estimate, String::new()).styled(theme::ACCENT));
+    }
+    rows.extend(truth.map(|value| ForestRow::truth(value, &figures)));
+    let ratio = Ratio::of_coefficient(first);
+    let name = match ratio {
+        Some(_) if term.null.is_some() => "OR",
+        Some(_) => "odds",
+        None => "est",
+    };
+    let forest = Forest {
+        title: ratio
+            .as_ref()
+            .and_then(Ratio::amount)
+            .map_or("Method".into(), |it| format!("Per {it}")),
+        columns: vec![name, "change", "95% CI"],
+        rows,
+        reference: truth.or(term.null),
+        logarithms: ratio.map(|_| first.increment.size()),
+    };
+    forest.write(sheet);
+}
