@@ -114,12 +114,13 @@ fn mechanisms() {
 
 #[test]
 fn readings() {
-    let is_mar = |bench: &mut Bench| bench.state.graph().is_recorded();
+    let (wrong, right) = ([(Method::Dr, false)], [(Method::Dr, true)]);
     let mut bench = lesson("readings");
-    assert!(is_mar(bench.at(1).holding(130.0, &[(Method::Dr, false)])));
-    assert!(!is_mar(bench.press("w").at(2).holding(130.0, &[(Method::Dr, true)]).shows("MNAR")));
-    assert!(!is_mar(bench.press("n").at(3).holding(130.0, &[(Method::Dr, false)])));
-    assert!(is_mar(bench.press("w").at(4).holding(130.0, &[(Method::Dr, true)])));
+    bench.at(1).shows("as recorded").holding(130.0, &wrong).marking(&["bp -> R_weight"]);
+    bench.press("w").at(2).holding(130.0, &right).marking(&[]);
+    bench.press("n").at(3).holding(130.0, &wrong).marking(&["bp -> R_weight"]);
+    bench.press("w").at(4).holding(130.0, &right).marking(&[]);
+    assert!(bench.state.graph().is_recorded());
     bench.finishes();
 }
 
