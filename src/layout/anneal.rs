@@ -11,7 +11,7 @@ const CROWDED: f64 = 14.0;
 const THROUGH_A_NAME: f64 = 2.6;
 const SHALLOW_CROSSING: f64 = 3.0;
 const NARROW_FAN: f64 = 1.6;
-const PER_COLUMN: f64 = 0.022;
+const PER_COLUMN: f64 = 0.016;
 const UPWARDS: f64 = 0.35;
 const PER_COLUMN_FROM_KIN: f64 = 0.01;
 /// Spreads the nodes over the room.
@@ -150,7 +150,7 @@ impl<'a> Annealer<'a> {
         let apart = length(run([ax, ay], [bx, by]));
         let are_kin = self.outline.kin[a] == Some(b) || self.outline.kin[b] == Some(a);
         let kinship = if are_kin { PER_COLUMN_FROM_KIN * apart } else { 0.0 };
-        CROWDED * lack * lack.max(0.4) + kinship + REPULSION / (1.0 + apart * apart / 8.0)
+        CROWDED * lack * lack.max(0.4) + kinship + REPULSION / (1.0 + apart * apart / 14.0)
     }
 
     /// For a line that passes through a name or brushes it.

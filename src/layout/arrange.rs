@@ -57,7 +57,11 @@ impl Layout {
         groups.sort_by_key(|group| !group.meets(placed));
         let (mut layout, outline) = Self::planned(graph, &shown, &groups);
         let positions = groups.iter().filter_map(|it| graph.position(it.first()?)).collect_vec();
-        layout.frame = Frame::around(&positions, &outline.widths, layout.room, 1.0);
+        // A few nodes in two tiers need rows above and below for their arcs.
+        let is_tiered = is_for_tiers(graph, &groups) && outline.links.len() <= HELD[0].1;
+        let (room, spare_rows) = if is_tiered { (ROOMS[0], 2.0) } else { (layout.room, 1.0) };
+        (layout.room, layout.frame) =
+            (room, Frame::around(&positions, &outline.widths, room, spare_rows));
         let shares = positions.iter().map(|&at| layout.frame.share(at)).collect();
         layout.is_by_hand = true;
         layout.filled(&outline, &groups, shares)

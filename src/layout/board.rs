@@ -5,10 +5,10 @@ use super::outline::Link;
 
 // What a line pays for a cell, where an empty one costs nothing but its length.
 const BESIDE_A_NAME: f32 = 1.1;
-const ON_A_LINE: f32 = 3.5;
-const BESIDE_A_LINE: f32 = 0.7;
+const ON_A_LINE: f32 = 2.2;
+const BESIDE_A_LINE: f32 = 0.45;
 /// Such a line could be taken for the one that the arrowhead, or the tail, belongs to.
-const BESIDE_AN_END: f32 = 2.5;
+const BESIDE_AN_END: f32 = 2.0;
 
 /// Lines are checked at so many points to a cell.
 pub(super) const DENSITY: f64 = 1.5;

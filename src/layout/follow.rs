@@ -53,7 +53,8 @@ impl Layout {
         if has_new_nodes || !apart.is_empty() {
             let room = arrange::room_for(&spots::outline(graph, &shown, &groups, LONGEST_NAME));
             let is_outgrown = room[0] * room[1] > self.room[0] * self.room[1];
-            if !self.is_by_hand && (is_outgrown || arrange::is_for_tiers(graph, &groups)) {
+            let is_crowded = is_outgrown && room != arrange::ROOMS[1];
+            if !self.is_by_hand && (is_crowded || arrange::is_for_tiers(graph, &groups)) {
                 return None;
             }
             layout.room = if is_outgrown { room } else { self.room };

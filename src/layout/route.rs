@@ -11,14 +11,16 @@ use super::outline::Link;
 
 /// How far an arc's control points stand from the straight line, in columns.
 const BENDS: [f64; 7] = [0.0, 2.5, 5.0, 8.0, 12.0, 17.0, 24.0];
-const PER_CELL: f64 = 0.12;
-const PER_COLUMN_OF_BEND: f64 = 0.55;
+const PER_CELL: f64 = 0.25;
+const PER_SQUARE_OF_BEND: f64 = 0.075;
 /// Any bend at all, since the eye follows a straight line best.
 const BENT: f64 = 4.0;
 /// A bidirected edge is an arc by convention.
-const STRAIGHT_BIDIRECTED: f64 = 12.0;
+const STRAIGHT_BIDIRECTED: f64 = 8.0;
+/// An arc within a row keeps to the outside, and leaves the middle to the lines between rows.
+const INWARDS: f64 = 12.0;
 /// The ports that are tried at each end, for each bend.
-const PORTS_TRIED: usize = 3;
+const PORTS_TRIED: usize = 4;
 
 /// Whether a line may pass over, and end on, other lines' arrowheads.
 #[derive(Clone, Copy, PartialEq)]
@@ -49,11 +51,14 @@ impl Board {
         let mut best: Option<(f64, Route)> = None;
         for bend in BENDS.into_iter().flat_map(|bend| [bend, -bend]).skip(1) {
             let shape = match (bend.abs(), link.is_bidirected) {
-                (..4.0, true) => STRAIGHT_BIDIRECTED,
+                (0.0, true) => STRAIGHT_BIDIRECTED,
                 (0.0, false) => 0.0,
-                (size, _) => BENT + PER_COLUMN_OF_BEND * size,
+                (size, _) => BENT + PER_SQUARE_OF_BEND * size * size,
             };
             let [_, first, second, _] = bent(from, to, 1.3 * bend);
+            let middle = self.size[1] as f64 / 2.0;
+            let is_inwards = from[1] == to[1] && (first[1] - from[1]) * (middle - from[1]) > 0.0;
+            let shape = shape + if is_inwards { INWARDS } else { 0.0 };
             let aims = if bend == 0.0 { [to, from] } else { [first, second] };
             let tails = self.facing(&ports[0], from, aims[0]);
             let heads = self.facing(&ports[1], to, aims[1]);

@@ -11,8 +11,6 @@ use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet, Role};
 
 /// The columns that a name leaves to the brackets round it.
 pub(super) const BRACKETS: usize = 2;
-/// A shorter name is padded, so that several arrowheads can touch it.
-const NARROWEST_NAME: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Spot {
@@ -60,9 +58,10 @@ pub(super) fn names(graph: &Graph, groups: &[NodeSet], longest: usize) -> Vec<St
     cut_apart(&groups.iter().zip(&leaders).map(name).collect_vec(), longest)
 }
 
-/// The columns that a name takes in a drawing.
+/// The columns that a name takes in a drawing. One of a single letter is padded, so that several
+/// arrowheads can touch it.
 pub(crate) fn label_width(name: &str) -> usize {
-    name.width().max(NARROWEST_NAME) + BRACKETS
+    BRACKETS + if name.width() < 2 { 3 } else { name.width() }
 }
 
 /// The line that stands for an edge, given the group of each node.

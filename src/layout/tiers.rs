@@ -4,9 +4,9 @@
 use super::geometry::{Point, Size};
 use super::outline::{Link, Outline};
 
-/// The columns that an arrow between neighbours needs.
+/// The columns that an arrow between neighbours needs, and those that keep two names apart.
 const LEAST_GAP: usize = 4;
-const BARE_GAP: usize = 3;
+const BARE_GAP: usize = 2;
 
 /// Nothing if the names are too long for the room.
 pub(super) fn places(outline: &Outline, [width, height]: Size) -> Option<Vec<Point>> {

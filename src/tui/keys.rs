@@ -63,7 +63,7 @@ const fn key(
 #[rustfmt::skip]
 static BINDINGS: &[Binding] = &[
     key(Scope::Graph, "Space Enter", Toggle(Reach::Pair(EdgeKind::Directed)), "toggle", "Add or remove the cursor's arrow, or all the arrows of a box"),
-    key(Scope::Graph, "c", Action::StartHere, "connect", "Start arrows from this node of the drawing; then go to another and press Space"),
+    key(Scope::Graph, "c", Action::StartHere, "link", "Start arrows from this node of the drawing; then go to another and press Space"),
     key(Scope::Graph, "e", Command("editor"), "editor", "Edit in the drawing, the checklist or the matrix"),
     key(Scope::Graph, "b", Toggle(Reach::Pair(EdgeKind::Bidirected)), "", "Add or remove a hidden common cause of the two (a bidirected edge)"),
     key(Scope::Graph, "-", Toggle(Reach::Row), "", "Toggle a whole row: the arrows from the cursor's cause to every indicator, or to every variable"),

@@ -50,7 +50,9 @@ fn press(state: &mut State, button: MouseButton, at: Position) -> Result<()> {
     let (focus, rest): (Vec<_>, Vec<_>) =
         hits.map(|hit| hit.action).partition(|it| matches!(it, Action::Focus(_)));
     // The pane takes the focus, and only what lies on top in it takes the click.
-    for action in focus.into_iter().chain(rest.into_iter().last()) {
+    let top = rest.into_iter().last();
+    let is_on_border = matches!(top, Some(Action::PressDivider(_)));
+    for action in focus.into_iter().filter(|_| !is_on_border).chain(top) {
         match action {
             Action::PressNode(place) => state.held = hold(state, place, at),
             Action::PressDivider(divider) => state.held = Some(Held::Divider(divider)),

@@ -95,7 +95,8 @@ pub(crate) fn three_panes(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     if area.height < FEWEST_ROWS_FOR_THREE && state.focus != Pane::Data && chosen.is_none() {
         return vec![(Pane::Graph, graph), (Pane::Results, right)];
     }
-    let height = chosen.unwrap_or_else(|| {
+    let unshared = state.table().is_none().then(|| area.height.saturating_sub(LOWEST));
+    let height = chosen.or(unshared).unwrap_or_else(|| {
         let mut sheet = Sheet::new(right.width.saturating_sub(2 * BORDERS));
         results::write(state, &mut sheet, false);
         let data = if state.focus == Pane::Data {

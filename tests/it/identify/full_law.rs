@@ -110,6 +110,7 @@ fn a_shared_latent_absorbs_toggles_or_is_why_they_lose() {
     let shared = vec![g.find("U").unwrap()];
     assert_eq!(effect("z -> R_a"), Some(LatentEffect::Absorbs(shared.clone())));
     assert_eq!(effect("R_a -> R_b"), Some(LatentEffect::Absorbs(shared.clone())));
+    assert_eq!(effect("R_a <-> R_b"), Some(LatentEffect::Implies(shared.clone())));
     assert_eq!(effect("a -> R_b"), Some(LatentEffect::Loses(shared)));
     for unaffected in ["a -> R_a", "c -> R_a", "a -> b", "R_a -> a"] {
         assert_eq!(effect(unaffected), None, "{unaffected}");

@@ -194,7 +194,17 @@ impl Bench {
 
     pub fn click(&mut self, at: (u16, u16)) -> &mut Self {
         self.frame();
-        self.mouse(MouseEventKind::Down(MouseButton::Left), at)
+        self.mouse(MouseEventKind::Down(MouseButton::Left), at);
+        self.mouse(MouseEventKind::Up(MouseButton::Left), at)
+    }
+
+    pub fn drag(&mut self, from: (u16, u16), to: (u16, u16)) -> &mut Self {
+        self.frame();
+        self.mouse(MouseEventKind::Down(MouseButton::Left), from);
+        for at in [(from.0, to.1), to] {
+            self.mouse(MouseEventKind::Drag(MouseButton::Left), at).frame();
+        }
+        self.mouse(MouseEventKind::Up(MouseButton::Left), to)
     }
 
     pub fn frame(&mut self) -> Buffer {
@@ -229,10 +239,15 @@ impl Bench {
         place
     }
 
+    /// The column at which the panes on the right start.
+    pub fn divider(&mut self) -> Option<usize> {
+        self.screen().lines().find_map(|line| Some(line[..line.find(" 3 Results")?].width() - 2))
+    }
+
     /// Whether `phrase` is on screen, even if it is wrapped over lines within a pane.
     pub fn has(&mut self, phrase: &str) -> bool {
         let screen = self.screen();
-        let half = usize::from(self.size.0 / 2).saturating_sub(1);
+        let half = self.divider().unwrap_or(usize::from(self.size.0 / 2));
         let part = |skip: usize, take: usize| {
             let lines =
                 screen.lines().map(|line| line.chars().skip(skip).take(take).collect::<String>());

@@ -1,22 +1,25 @@
-//! The drawing, the matrix, and the edits made in them.
+//! The edits made in the drawing, the matrix and the checklist.
 
 use std::fmt::Write;
+
+use crossterm::event::{MouseButton, MouseEventKind};
+use itertools::Itertools;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::bench::{AIRQUALITY, Bench, FULL, Folder, assert_screen};
 
 const COLLUDER: &str = "age -> bmi -> crp; bmi -> R_age; R_bmi -> R_age; age -> R_crp";
 
-fn drawn(graph: &str) -> Bench {
+pub fn drawn(graph: &str) -> Bench {
     Folder::with(&[("g.dag", graph)]).open(&["g.dag"])
 }
 
 /// The matrix's marks in one row.
 fn marks(bench: &mut Bench, row: &str) -> Vec<String> {
-    let screen = bench.screen();
-    let pane = |line: &str| {
-        line.chars().skip(1).take(usize::from(bench.size.0) / 2 - 3).collect::<String>()
-    };
-    let lines = screen.lines().map(pane).skip_while(|line| !line.contains("from"));
+    let (screen, width) = (bench.command("editor matrix").screen(), bench.divider().unwrap());
+    let pane = |line: &str| line.chars().skip(1).take(width - 2).collect::<String>();
+    let lines = screen.lines().map(pane).skip_while(|line| !line.trim_start().starts_with("from"));
     let line = lines.into_iter().find(|line| line.split_whitespace().next() == Some(row)).unwrap();
     line.split_whitespace().skip(1).map(|mark| mark.trim_matches(['[', ']']).to_owned()).collect()
 }
@@ -32,45 +35,6 @@ fn the_matrix_says_beforehand_which_toggles_lose_and_restore() {
     bench.press("Space").shows("Full law NOT IDENTIFIED");
     assert_eq!(marks(&mut bench, "bmi"), [">+", "·"]);
     bench.press("Esc").shows("Removing bmi -> R_age restores the full law");
-}
-
-#[test]
-fn the_colluding_path_is_lit_without_colour() {
-    let mut bench = drawn(COLLUDER);
-    let screen = bench.screen();
-    assert_eq!((screen.matches('◆').count(), screen.matches('●').count()), (1, 1), "{screen}");
-    assert_screen!("colluder", bench.resized(80, 24));
-    bench.command("bmi -> R_age").lacks("◆");
-}
-
-#[test]
-fn no_toggle_moves_a_node() {
-    for size in [(80, 24), (120, 36)] {
-        let mut bench = drawn(COLLUDER).sized(size.0, size.1);
-        let names = ["age", "bmi", "crp", "R_age", "R_bmi", "R_crp"];
-        let places = |bench: &mut Bench| {
-            let screen = bench.screen();
-            let drawing = screen
-                .lines()
-                .take_while(|line| !line.contains("from"))
-                .map(|line| line.chars().take(38).collect::<String>());
-            let letters = drawing.enumerate().skip(2).flat_map(|(y, line)| {
-                line.chars()
-                    .enumerate()
-                    .filter(|(_, c)| c.is_alphabetic())
-                    .map(|(x, c)| (x, y, c))
-                    .collect::<Vec<_>>()
-            });
-            letters.collect::<Vec<_>>()
-        };
-        let before = places(&mut bench);
-        for (from, to) in names.iter().flat_map(|from| names.map(|to| (from, to))) {
-            for arrow in ["->", "<->"] {
-                bench.command(&format!("{from} {arrow} {to}")).press("Esc");
-                assert_eq!(places(&mut bench), before, "{}", bench.screen());
-            }
-        }
-    }
 }
 
 #[test]
@@ -106,7 +70,7 @@ fn a_graph_can_be_drawn_from_nothing() {
         .shows("Mean of y NOT IDENTIFIED");
     bench.press("x").shows("Removed U1").shows("Mean of y IDENTIFIED");
     bench.command("find x").press("i").shows("Added R_x");
-    bench.command("y <-> R_x").shows("╎");
+    bench.command("y <-> R_x").shows("hidden cause");
     assert_eq!(bench.state.graph().node_count(), 4);
 }
 
@@ -115,7 +79,7 @@ fn a_latent_that_absorbs_a_toggle_is_named_and_can_be_removed() {
     let mut bench = drawn("x -> R_a; a; b; U [latent]; U -> R_a; U -> R_b");
     bench
         .command("x -> R_b")
-        .shows("makes no difference to the fit")
+        .shows("can move the likelihood, but changes no term of the odds ratios")
         .press("r")
         .shows("Remove the latent U")
         .press("1");
@@ -123,15 +87,108 @@ fn a_latent_that_absorbs_a_toggle_is_named_and_can_be_removed() {
 }
 
 #[test]
-fn clicks_toggle_edges_in_the_matrix_and_in_the_drawing() {
+fn clicks_toggle_edges_in_every_editor() {
     let mut bench = Bench::sample(FULL);
-    let (x, y) = bench.place_of("[>]");
-    assert!(!bench.click((x + 1, y)).has_edge("Wind -> R_Ozone"));
-    assert!(bench.click((x + 1, y)).has_edge("Wind -> R_Ozone"));
+    for (editor, mark) in [("matrix", "[>]"), ("checklist", "[x] Wind")] {
+        let (x, y) = bench.command(&format!("editor {editor}")).place_of(mark);
+        assert!(!bench.click((x + 1, y)).has_edge("Wind -> R_Ozone"));
+        assert!(bench.click((x + 1, y)).has_edge("Wind -> R_Ozone"));
+    }
 
-    let mut bench = drawn("x -> R_y; y");
-    let dot = bench.place_of("●");
-    assert!(bench.click(dot).edges().is_empty());
+    let mut bench = drawn("x -> y; R_y");
+    let [x, y, indicator] = ["[ x ]", "[ y ]", "(R_y)"].map(|name| bench.place_of(name));
+    bench.click(x).frame();
+    bench.mouse(MouseEventKind::Moved, y).shows("Removing x -> y keeps");
+    assert_eq!(bench.click(indicator).edges(), ["x -> y", "x -> R_y"]);
+    assert_eq!(bench.click((y.0 - 1, y.1)).edges(), ["x -> R_y"]);
+    bench.click(y).frame();
+    bench
+        .mouse(MouseEventKind::Down(MouseButton::Right), x)
+        .mouse(MouseEventKind::Up(MouseButton::Right), x);
+    assert_eq!(bench.edges(), ["x -> R_y", "x <-> y"]);
+    // Esc, or a click on nothing, drops the first node.
+    bench.click(x).press("Esc").click(y).click((2, 2)).click(indicator);
+    assert_eq!(bench.edges().len(), 2);
+}
+
+#[test]
+fn keys_pick_one_node_and_then_another() {
+    let mut bench = drawn("age -> bmi; R_age; R_bmi");
+    bench.press("Home c").shows("Now go to the node").press("Right Down");
+    bench.shows("Adding age -> R_bmi keeps").shows("Space adds");
+    assert_eq!(
+        bench.press("Space c Left b").edges(),
+        ["age -> bmi", "age -> R_bmi", "R_age <-> R_bmi"]
+    );
+}
+
+#[test]
+fn the_three_editors_give_one_preview() {
+    let mut bench = drawn("age -> bmi; R_bmi -> R_age");
+    bench.command("find bmi").command("find R_age");
+    for editor in ["[checklist]", "[matrix]", "[drawing]"] {
+        bench.press("e").shows(editor).shows("Adding bmi -> R_age loses the full law");
+    }
+}
+
+#[test]
+fn the_checklist_gives_each_cause_its_ratio_or_its_risk() {
+    let mut bench = Bench::sample(FULL).sized(80, 24);
+    bench
+        .press("e")
+        .shows("Why is Ozone missing? (24%)")
+        .shows("[ ] Ozone itself loses the answer");
+    // R: exp(coef(glm(is.na(Ozone) ~ Wind + Temp, binomial, airquality))) is 1.0419 and 1.0076.
+    bench.shows("[x] Wind 1.04").shows("[x] Temp 1.008");
+    bench.press("Down Space").shows("[ ] Temp").press("Right").shows("What may cause Wind?");
+}
+
+#[test]
+fn a_row_a_column_and_a_box_toggle_at_once_and_never_to_an_own_indicator() {
+    let mut bench = drawn("a; b; c; z; R_a; R_b; R_c; z -> R_b");
+    bench.command("editor matrix").command("find a").command("find R_b");
+    assert_eq!(bench.press("-").edges(), ["a -> R_b", "a -> R_c", "z -> R_b"]);
+    assert_eq!(bench.press("|").edges(), ["a -> R_b", "a -> R_c", "c -> R_b", "z -> R_b"]);
+    assert_eq!(
+        bench.press("|").shows("Removed 3 arrows from a and 2 others to R_b").edges(),
+        ["a -> R_c"]
+    );
+    assert_eq!(bench.press("u").edges().len(), 4);
+
+    let mut bench = cohort();
+    let all = bench.edges().len();
+    bench.shows("Removing 6 arrows from full0 and 5 others to R_gap0 keeps the full law");
+    assert_eq!(bench.press("Space").edges().len(), all - 6);
+    let [from, to] = ["[5 with gaps]", "(5 indicators)"].map(|name| bench.place_of(name));
+    assert_eq!(bench.click(from).click(to).edges().len(), all - 6 - 5 * 4);
+    assert_eq!(bench.press("Space").edges().len(), all - 6);
+    bench.shows("IDENTIFIED").lacks("NOT IDENTIFIED").press("x").shows("Z opens it");
+}
+
+/// Twelve columns, half of them with gaps, under the default graph and question.
+pub fn cohort() -> Bench {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut csv =
+        ["full", "gap"].map(|kind| (0..6).map(|n| format!("{kind}{n}")).join(",")).join(",");
+    for _ in 0..120 {
+        let cell = |column| match rng.random::<f64>() {
+            value if column < 6 || rng.random_bool(0.9) => format!("{value:.2}"),
+            _ => String::new(),
+        };
+        write!(csv, "\n{}", (0..12).map(cell).join(",")).unwrap();
+    }
+    Folder::with(&[("cohort.csv", &csv)]).open(&["cohort.csv"])
+}
+
+#[test]
+fn long_names_stay_distinct_in_every_editor() {
+    let visits: String =
+        (4..8).map(|n| format!("CHANGE_FROM_BASELINE.{n}; R_CHANGE_FROM_BASELINE.{n};")).collect();
+    let mut bench = drawn(&(visits + "arm -> R_CHANGE_FROM_BASELINE.7")).sized(80, 24);
+    for _ in 0..3 {
+        let screen = bench.press("e").screen();
+        assert!((4..7).all(|n| screen.matches(&format!(".{n}")).count() >= 2), "{screen}");
+    }
 }
 
 #[test]
@@ -149,6 +206,7 @@ fn an_absent_edge_that_the_data_contradict_is_marked() {
     }
     let folder = Folder::with(&[("d.csv", &csv), ("g.dag", "x -> y; z -> y; R_y")]);
     let mut bench = folder.open(&["d.csv", "g.dag"]);
+    bench.shows("·? data call for it").shows("[ ] x data call for it");
     assert_eq!(marks(&mut bench, "x").last().unwrap(), "?");
     assert_eq!(marks(&mut bench, "z").last().unwrap(), "·");
     bench
@@ -166,8 +224,8 @@ fn a_preset_collapses_to_a_note_and_states_its_assumption() {
     bench
         .shows("The mar preset assumes")
         .shows("Assumes MAR")
-        .shows("every pair of variables is joined");
-    bench.command("Wind -> Temp").shows("all joined but Wind–Temp");
+        .shows("all variables joined, not drawn");
+    bench.command("Wind -> Temp").shows("all variables joined but Wind–Temp");
     bench.press("p").shows("block-parallel").press("3").shows("Assumes MNAR");
 }
 
@@ -180,13 +238,18 @@ fn forty_variables_stay_navigable() {
     bench.press("/").write("v37").press("Enter /").write("R_v40").press("Enter");
     assert_screen!("forty_variables", bench);
     assert!(bench.press("Space").has_edge("v37 -> R_v40"));
-    bench.press("Home < < < < < < < < < < < < < < < < Right").shows("Removing v1 -> v2");
+    bench
+        .command("editor matrix")
+        .press("Home < < < < < < < < < < < < < < < < Right")
+        .shows("Removing v1 -> v2");
 }
 
 #[test]
 fn zooming_shows_the_edges_that_a_small_pane_leaves_out() {
-    let more = "; age <-> crp; R_crp -> R_bmi; bmi <-> R_crp; age -> R_bmi";
-    let mut bench = drawn(&(COLLUDER.to_owned() + more)).sized(80, 24);
+    let arrows: String = (0..11)
+        .flat_map(|a| (a + 1..11.min(a + 5)).map(move |b| format!("v{a} -> v{b};")))
+        .collect();
+    let mut bench = drawn(&arrows).sized(80, 24);
     bench.shows("the cursor's edges").press("z").lacks("the cursor's edges");
     bench.press("v").shows("the cursor's edges");
 }

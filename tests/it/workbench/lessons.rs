@@ -18,7 +18,7 @@ fn lesson(name: &str) -> Bench {
 }
 
 impl Bench {
-    /// The step is on screen whole, with every number filled in.
+    /// The step is on screen whole, with every number filled in, and so is its drawing.
     #[track_caller]
     fn at(&mut self, step: usize) -> &mut Self {
         let screen = self.shows(&format!("step {step} of")).lacks(ASTRAY).screen();
@@ -29,6 +29,9 @@ impl Bench {
             screen.lines().take(9).any(|line| line.starts_with('╰') && !line.contains("more")),
             "{screen}"
         );
+        if screen.contains("[drawing]") {
+            super::drawing::assert_whole(self);
+        }
         self
     }
 

@@ -2,6 +2,7 @@
 
 pub mod bench;
 mod data_pane;
+mod drawing;
 mod files;
 mod glossary;
 mod graph_pane;

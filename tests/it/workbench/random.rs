@@ -15,7 +15,7 @@ use super::bench::{Bench, key};
 const KEYS: &str = "Space Space Space Space b b Enter Enter Esc Esc Esc Esc Tab Tab Shift-Tab Backspace Delete Up Up Up \
     Down Down Down Down Left Left Left Right Right Right Right PgUp PgDn Home End < > 1 1 2 3 4 u u U z f r r p y n \
     / : ? q v v a L i x t g c G h j k l é 体 - Ctrl-C Ctrl-L Ctrl-Z Ctrl-R Ctrl-W Ctrl-A \
-    m Q K S P ] C F T D E R X 0";
+    m Q K S P ] C F T D E R X 0 e e A Z | { } ( ) =";
 
 const LINES: &str = "sample|sample airquality|sample slovenia|new|add a, R_b, R_c, 体重|add Solar.R|add Month|latent|\
     latent Wind|remove a|rename a,b|rename Wind,\u{1b}[2J|mean b|mean Ozone>40|by Month|by|regress Ozone ~ Wind * Temp|\
@@ -26,7 +26,11 @@ const LINES: &str = "sample|sample airquality|sample slovenia|new|add a, R_b, R_
     simulate 60|repeat 3|back|learn|learn mechanisms|learn dropout|learn readings|next!|glossary mar|pin 体|unpin|require Wind -> R_Ozone|forbid b -> R_c|\
     null 1e300|range 0,200|gamma 1e9|delta 5|likelihood-methods off|`|->";
 
-const MOUSE: [MouseEventKind; 6] = [
+const MOUSE: [MouseEventKind; 10] = [
+    MouseEventKind::Up(MouseButton::Left),
+    MouseEventKind::Up(MouseButton::Right),
+    MouseEventKind::Drag(MouseButton::Left),
+    MouseEventKind::Moved,
     MouseEventKind::Down(MouseButton::Left),
     MouseEventKind::Down(MouseButton::Left),
     MouseEventKind::Down(MouseButton::Right),
@@ -66,7 +70,7 @@ fn wander(seed: u64, events: usize) -> usize {
                 )));
                 press(&mut bench, "Enter");
             }
-            4..14 => {
+            4..20 => {
                 let at =
                     (random.random_range(0..=bench.size.0), random.random_range(0..=bench.size.1));
                 let kind = *MOUSE.choose(&mut random).unwrap();

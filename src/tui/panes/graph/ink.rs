@@ -57,7 +57,7 @@ impl Pen {
 
     fn inks(self, dot: usize) -> bool {
         match self.weight {
-            Weight::Ghost => dot % 4 == 1,
+            Weight::Ghost => dot % 3 == 1,
             _ => !self.is_dashed || dot % 5 < 3,
         }
     }

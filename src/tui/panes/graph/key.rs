@@ -57,15 +57,16 @@ pub(super) fn explain_drawing(
     layout: &Layout,
     drawn: impl Iterator<Item = (Meaning, bool)>,
 ) {
-    const LINES: [(Meaning, bool, &str); 5] = [
-        (Meaning::Blamed, false, "to blame"),
+    let is_lost = state.verdicts.estimand.as_ref().is_some_and(|it| !it.verdict.is_identified());
+    let lines = [
+        (Meaning::Blamed, false, if is_lost { "loses the answer" } else { "loses the full law" }),
         (Meaning::CalledFor, false, "data call for it"),
         (Meaning::Proposed, false, "Space adds"),
         (Meaning::Edge, true, "hidden cause"),
         (Meaning::Edge, false, "may cause"),
     ];
     let (graph, drawn) = (state.graph(), drawn.collect_vec());
-    for (meaning, is_bidirected, words) in LINES {
+    for (meaning, is_bidirected, words) in lines {
         let is_like = |it: &(Meaning, bool)| match is_bidirected {
             true => it.1,
             false => it.0 == meaning && (meaning != Meaning::Edge || !it.1),

@@ -86,12 +86,13 @@ impl GraphPane {
         std::mem::take(&mut self.is_carrying) | std::mem::take(&mut self.is_joining)
     }
 
-    /// Moves to an edge. A bidirected one has two cells, and either will do.
+    /// Moves to an edge and stands on its cause, unless it is there already. A bidirected edge has two
+    /// cells, and either will do.
     pub(crate) fn go_to_edge(&mut self, edge: Edge) {
-        if edge.kind == EdgeKind::Directed
-            || (self.row, self.column) != (edge.to.index(), edge.from.index())
-        {
+        let (now, [from, to]) = ([self.row, self.column], [edge.from, edge.to].map(NodeId::index));
+        if now != [from, to] && (edge.kind == EdgeKind::Directed || now != [to, from]) {
             self.go_to(Some(edge.from), Some(edge.to));
+            self.is_on_row = true;
         }
     }
 }

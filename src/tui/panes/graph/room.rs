@@ -58,7 +58,7 @@ pub(super) fn divide(state: &State, area: Rect) -> Parts {
         return Parts { drawing: None, list: Some(area) };
     }
     let height = match is_shared {
-        true => beside_list.min((rows * growth * 1.15) as u16),
+        true => beside_list.min((rows * growth * 1.4) as u16),
         false => free.min((rows * growth * 1.6) as u16),
     };
     let upper = if is_shared { height } else { free };
