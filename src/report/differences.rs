@@ -36,10 +36,12 @@ fn changes(model: &Compared, base: &Compared, out: &mut impl Medium) {
     let (name, other) = (&model.name, &base.name);
     let (added, lacking) = (beyond(&model.graph, &base.graph), beyond(&base.graph, &model.graph));
     if !added.is_empty() {
-        out.listing(&format!("{name} adds to {other}"), &gathered(&model.graph, &added));
+        out.listing(&format!("{name} is {other}, plus"), &gathered(&model.graph, &added));
     }
     if !lacking.is_empty() {
-        out.listing(&format!("{name} drops from {other}"), &gathered(&base.graph, &lacking));
+        let lead =
+            if added.is_empty() { format!("is {other}, without") } else { "also lacks".into() };
+        out.listing(&format!("{name} {lead}"), &gathered(&base.graph, &lacking));
     }
     if model.graph.is_recorded() != base.graph.is_recorded() {
         let [own, theirs] = [model, base].map(|it| it.graph.reading().words());

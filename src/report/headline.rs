@@ -8,8 +8,12 @@ use crate::text;
 
 /// "mean of y by arm where age<=69".
 pub(crate) fn question(study: &Study) -> Option<String> {
-    let filter = study.population.filter.as_ref().map(|filter| format!(" where {filter}"));
-    Some(study.estimand.as_ref()?.to_string() + &filter.unwrap_or_default())
+    Some(study.estimand.as_ref()?.to_string() + &population(study))
+}
+
+/// " where age<=69", or nothing for all rows.
+pub(crate) fn population(study: &Study) -> String {
+    study.population.filter.as_ref().map(|filter| format!(" where {filter}")).unwrap_or_default()
 }
 
 /// "2.41 (95% interval 2.20 to 2.62)".

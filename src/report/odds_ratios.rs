@@ -6,6 +6,8 @@ use super::blocks::{Cell, INTERVAL, Medium, Priority, Purpose, TableOf, Tone};
 use super::ratio::Ratio;
 use super::wording::Worded;
 use crate::estimate::OddsRatio;
+use crate::notice::Remark;
+use crate::text;
 
 /// Its label with its step, its ratio and its interval: "time per 1,000", "0.549" and "0.405–0.745".
 pub(crate) fn written<M: Medium>(found: &OddsRatio) -> [String; 3] {
@@ -46,6 +48,61 @@ pub(crate) fn table<'a, M: Medium>(
         .purpose(Purpose::Remarks)
 }
 
+/// The ratios of one set of indicators.
+pub(crate) struct OddsTable<'a> {
+    /// Any of them, which says whose they are.
+    pub first: &'a OddsRatio,
+    pub rows: Vec<&'a OddsRatio>,
+    /// Causes that have no ratio, since they are missing whenever this variable is.
+    pub unrecorded: Vec<&'a OddsRatio>,
+    /// A ratio of each other set that this stands for.
+    pub twins: Vec<&'a OddsRatio>,
+}
+
+impl<'a> OddsTable<'a> {
+    pub(crate) fn each(ratios: &'a [OddsRatio]) -> impl Iterator<Item = Self> {
+        ratios.chunk_by(|a, b| a.indicators == b.indicators).map(|own| {
+            let (unrecorded, rows) = own.iter().partition(|ratio| {
+                let mut remarks = ratio.note.iter().flat_map(|note| &note.remarks);
+                remarks.any(|remark| matches!(remark, Remark::NotRecorded(_)))
+            });
+            Self { first: &own[0], rows, unrecorded, twins: Vec::new() }
+        })
+    }
+
+    /// Sets with the very same ratios, as when their variables go missing together, share a table.
+    pub(crate) fn distinct(ratios: &'a [OddsRatio]) -> Vec<Self> {
+        let mut tables: Vec<Self> = Vec::new();
+        for table in Self::each(ratios) {
+            match tables.iter_mut().find(|known| known.is_twin_of(&table)) {
+                Some(known) => known.twins.push(table.first),
+                None => tables.push(table),
+            }
+        }
+        tables
+    }
+
+    fn is_twin_of(&self, other: &Self) -> bool {
+        let shown = |it: &&'a OddsRatio| {
+            (&it.term, it.odds_ratio, it.logarithms, &it.increment, &it.note, it.in_estimate)
+        };
+        self.rows.iter().any(|it| it.logarithms.is_some())
+            && self.rows.iter().map(shown).eq(other.rows.iter().map(shown))
+    }
+
+    /// What its rows leave out. `name` says whose a ratio is.
+    pub(crate) fn notes(&self, name: impl Fn(&OddsRatio) -> String) -> Vec<String> {
+        let own = name(self.first);
+        let causes = text::list(self.unrecorded.iter().map(|it| &it.term));
+        let why = self.unrecorded.first().and_then(|it| it.note.as_ref());
+        let unrecorded = why.map(|why| format!("No ratio for {causes}: {why}."));
+        let twins = text::list(self.twins.iter().map(|it| name(it)));
+        let twins = (!twins.is_empty())
+            .then(|| format!("The ratios for {own} are also those for {twins}."));
+        unrecorded.into_iter().chain(twins).collect()
+    }
+}
+
 /// The terms behind the estimates apart from the rest.
 pub(super) fn write<M: Medium>(ratios: &[OddsRatio], out: &mut M) {
     let has_both = ratios.iter().any(|ratio| ratio.in_estimate);
@@ -55,6 +112,9 @@ pub(super) fn write<M: Medium>(ratios: &[OddsRatio], out: &mut M) {
             (false, true) => "Odds of being missing: the rest of the mechanism",
             (false, false) => "Odds of being missing",
         });
-        out.table(table::<M>(part).headed(None));
+        let tables = OddsTable::distinct(part);
+        out.table(table::<M>(tables.iter().flat_map(|it| it.rows.iter().copied())).headed(None));
+        let notes = tables.iter().flat_map(|it| it.notes(|ratio| ratio.indicators.join(" x ")));
+        out.list("", Tone::Plain, notes);
     }
 }

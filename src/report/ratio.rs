@@ -95,3 +95,16 @@ impl<'a> Ratio<'a> {
         json!({"per_step": {"step": self.increment.size(), "odds_ratio": ratio, "low": low, "high": high}})
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_narrow_interval_gets_the_digits_that_tell_its_ends_apart() {
+        let unit = Increment::default();
+        let ratio = Ratio::new(&unit, [1e-5, -2e-4, 2.2e-4]);
+        assert_eq!(ratio.brief(), ["1.00001", "0.99980", "1.00022"]);
+        assert_eq!(ratio.ends().map(|end| end.usual()), ["0.99980", "1.00022"]);
+    }
+}

@@ -4,33 +4,35 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text;
 
-/// Leads every line but the first.
-const HANG: &str = "    ";
+/// Cells that lead the later lines of an equation, and once more those of a broken factor.
+const HANG: usize = 3;
 
 /// Lines of at most `width` cells. Each after the first starts with its operator. Only a factor that
 /// is wider than a line is broken: at its own operators, or else at its bar or its commas.
 pub(crate) fn lines(equation: &str, width: usize) -> Vec<String> {
-    let equation = text::visible(equation);
-    if equation.width() <= width {
-        return vec![equation.into_owned()];
-    }
-    let mut lines = broken(&equation, width.saturating_sub(HANG.len()).max(1));
-    lines.iter_mut().skip(1).for_each(|line| line.insert_str(0, HANG));
-    lines
+    broken(&text::visible(equation), width, 0)
 }
 
-fn broken(part: &str, width: usize) -> Vec<String> {
+/// The first line is `indent` cells in, and the others hang further.
+fn broken(part: &str, width: usize, indent: usize) -> Vec<String> {
     let places = outermost_breaks(part);
-    if part.width() <= width || places.is_empty() {
-        return text::wrap(part, width);
+    let lead = " ".repeat(indent);
+    if indent + part.width() <= width || places.is_empty() {
+        let lines = text::wrap(part, width.saturating_sub(indent).max(1));
+        return lines.into_iter().map(|line| format!("{lead}{line}")).collect();
     }
     let starts = [0].into_iter().chain(places.iter().map(|space| space + 1));
     let ends = places.iter().copied().chain([part.len()]);
-    let mut lines: Vec<String> = Vec::new();
+    let hanging = (indent + HANG).min(width / 3);
+    let (mut lines, mut is_open) = (Vec::<String>::new(), false);
     for piece in starts.zip(ends).map(|(start, end)| &part[start..end]) {
-        match lines.last_mut() {
+        match lines.last_mut().filter(|_| is_open) {
             Some(line) if line.width() + 1 + piece.width() <= width => line.extend([" ", piece]),
-            _ => lines.extend(broken(piece, width)),
+            _ => {
+                let own = broken(piece, width, if lines.is_empty() { indent } else { hanging });
+                is_open = own.len() == 1;
+                lines.extend(own);
+            }
         }
     }
     lines
@@ -64,7 +66,7 @@ mod tests {
     fn lines_break_between_factors() {
         assert_eq!(
             lines(EQUATION, 36),
-            ["p(a, b) = p(a, b, R_b=1)", "    * odds[R_b]^(1-R_b)", "    / p(R_b=1 | a, c)"]
+            ["p(a, b) = p(a, b, R_b=1)", "   * odds[R_b]^(1-R_b)", "   / p(R_b=1 | a, c)"]
         );
     }
 
@@ -73,7 +75,7 @@ mod tests {
         for width in 0..70 {
             let lines = lines(EQUATION, width);
             assert_eq!(lines.concat().replace(' ', ""), EQUATION.replace(' ', ""));
-            assert!(lines.iter().all(|line| line.len() <= width.max(5)), "{lines:?}");
+            assert!(lines.iter().all(|line| line.len() <= width.max(1)), "{lines:?}");
         }
     }
 }

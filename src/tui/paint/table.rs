@@ -108,12 +108,20 @@ fn grid(table: &ResultTable, columns: &[Shown], sheet: &mut Sheet) {
         *widest -= 1;
     }
     let styles = [theme::ACCENT].into_iter().chain(table.tones.iter().copied().map(theme::of));
+    let is_of_figures = columns.iter().skip(1).all(|it| it.is_numeric);
     for (row, style) in styles.enumerate() {
-        let wrapped =
+        let mut wrapped =
             Vec::from_iter(columns.iter().zip(&widths).map(|(it, &width)| match &it.lines[row] {
                 cell if cells::width(cell) > width => indented(cell, width),
                 cell => vec![cell.clone()],
             }));
+        // A label too long for its column reads best whole, on a line above its figures.
+        if let Some(label) = wrapped.first_mut().filter(|label| is_of_figures && label.len() > 1) {
+            *label = vec![String::new()];
+            for line in indented(&columns[0].lines[row], sheet.width) {
+                sheet.row([(line, style)]);
+            }
+        }
         // The rest of a row starts beside the last line of its label.
         let drop = |column: usize| if column == 0 { 0 } else { wrapped[0].len() - 1 };
         for line in 0..(0..columns.len()).map(|j| drop(j) + wrapped[j].len()).max().unwrap_or(0) {

@@ -3,6 +3,7 @@
 use super::columns::Columns;
 use crate::estimate::EdgeTest;
 use crate::report::blocks::Medium;
+use crate::report::odds_ratios::OddsTable;
 use crate::report::{edge_tests, likelihood};
 use crate::study::Analysis;
 use crate::tui::State;
@@ -24,12 +25,14 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     }
     sheet.text("Press S to see how much that could matter.", theme::ACCENT);
     likelihood::little(analysis.likelihood.little.as_ref(), sheet);
-    let tables = results::odds_tables(analysis);
+    let tables = OddsTable::distinct(&analysis.odds_ratios);
     if !tables.is_empty() {
         sheet.gap();
         sheet.text("How strong are the edges that you drew?", theme::STRONG);
         let mut columns = Columns::across(sheet, NARROWEST_TABLE, tables.len());
-        tables.iter().for_each(|table| table.write(state, analysis, columns.panel()));
+        tables
+            .iter()
+            .for_each(|table| results::odds_table(state, analysis, table, columns.panel()));
         columns.write(sheet);
     }
 }

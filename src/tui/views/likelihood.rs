@@ -24,7 +24,7 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows:
     let withheld = analysis.withheld.iter().filter(|it| it.method.models_all_variables());
     estimate::withheld(withheld, "", sheet);
     let report = &analysis.likelihood;
-    let height = (rows / 3).clamp(6, 18);
+    let height = (rows * 2 / 5).clamp(6, 24);
     let mut columns = Columns::across(sheet, NARROWEST_PANEL, 3);
     if let Some(em) = &report.methods.em {
         let sheet = columns.panel();

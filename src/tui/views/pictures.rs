@@ -21,7 +21,7 @@ const NARROWEST_PANEL: usize = 54;
 
 /// `rows` are in sight at once, and two panels should fit in them.
 pub(crate) fn write(state: &State, pictures: &Pictures, sheet: &mut Sheet, rows: usize) {
-    let height = (rows / 2).saturating_sub(Plot::FRAME_ROWS + 4).clamp(6, 18);
+    let height = (rows / 2).saturating_sub(Plot::FRAME_ROWS + 4).clamp(6, 14);
     let mut columns = Columns::across(sheet, NARROWEST_PANEL, 3);
     weights(state, &pictures.weights, columns.panel(), height);
     pictures.overlap.iter().for_each(|found| overlap(found, columns.panel(), height / 2));

@@ -115,7 +115,7 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
     let line = points.iter().map(|point| (point.value, point.estimate)).collect();
     let name = curve.parameter.name();
     let tipping = |value: f64| {
-        let name = format!("tipping point, {name} = {}", text::significant(value, 3));
+        let name = format!("tipping point, {name} = {}", text::number(value));
         Some(Landmark { x: value, y: result.null?, name })
     };
     let y_name = if result.term.scale == Scale::LogOdds { "log odds" } else { "estimate" };

@@ -4,6 +4,7 @@ mod awkward;
 mod methods;
 mod parts;
 mod report;
+mod steps;
 mod texts;
 
 use std::fs;

@@ -110,3 +110,12 @@ fn wide_characters_line_up_and_control_characters_show_as_marks() {
     assert!(!screen.chars().any(|c| c.is_control() && c != '\n'));
     assert_eq!(bench.place_of(" 5 ").0, bench.place_of("66 ").0);
 }
+
+#[test]
+fn the_patterns_keep_long_names_apart() {
+    let csv = "x,measurement1,measurement2,measurement3\n1,2,3,4\n2,3,5,\n3,1,,\n4,,,\n5,7,1,2\n";
+    let folder = Folder::with(&[("d.csv", csv)]);
+    let mut bench = folder.open(&["d.csv"]).sized(36, 10);
+    bench.press("2 v v").shows("measu…1 measu…2 measu…3");
+    bench.resized(36, 20).shows("measure measure measure rows ment1 ment2 ment3");
+}

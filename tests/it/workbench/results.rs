@@ -29,7 +29,7 @@ fn the_screen_shows_what_the_library_computes_and_how_far_an_edit_moved_it() {
 fn numbers_from_an_older_graph_are_dimmed_and_vanish_with_identification() {
     let mut bench = Bench::sample(FULL);
     let is_dim = |bench: &mut Bench| {
-        let place = bench.place_of("Doubly robust");
+        let place = bench.place_of("41.8");
         bench.frame()[place].modifier.contains(Modifier::DIM)
     };
     assert!(!is_dim(&mut bench));
@@ -40,6 +40,7 @@ fn numbers_from_an_older_graph_are_dimmed_and_vanish_with_identification() {
     bench.command("Ozone -> R_Ozone").shows("Mean of Ozone NOT IDENTIFIED").lacks("Doubly robust");
     // The superseded task finishes too, and must not bring its numbers back.
     bench.settle().lacks("Doubly robust").shows("No adjusted estimate").lacks("updating");
+    bench.lacks("Complete case").lacks("42.13");
 }
 
 #[test]
@@ -84,7 +85,7 @@ fn every_option_has_a_command() {
         .shows("Mean of Ozone where Temp>60")
         .shows(&expected)
         .shows("AIPW")
-        .lacks("Complete case 4");
+        .lacks("Complete case");
 }
 
 #[test]
@@ -207,9 +208,7 @@ fn a_logistic_coefficient_leads_with_its_odds_ratio() {
     let mut bench = Bench::sample(FULL).sized(80, 24);
     bench.command("sample bronchitis").command("regress bronchitis ~ smoking");
     let [ratio, ..] = analysis(&bench).best().unwrap().odds_ratio().unwrap();
-    bench
-        .shows(&format!("Odds ratio {}", lacuna::text::significant(ratio, 3)))
-        .shows("As log odds");
+    bench.shows(&format!("Odds ratio 95% CI smoking=yes {ratio:.2}"));
     assert_screen!("logistic_in_a_narrow_pane", bench.resized(41, 80).press("3"));
 }
 
@@ -222,12 +221,71 @@ fn one_key_switches_the_reading_and_the_rival_changes_places() {
         .map(|it| it.estimate);
     bench
         .shows("Graph, as recorded")
-        .shows("Adjusts for Wind")
+        .shows("adjusts for Wind")
         .shows(&format!("w: true values {rival:.2}"));
     bench
         .press("w")
-        .lacks("as recorded")
+        .lacks("Graph, as recorded")
         .shows(&format!("Doubly robust {rival:.2}"))
         .shows(&format!("w: recorded {own:.2}"));
     bench.press("u").shows(&format!("Doubly robust {own:.2}"));
+}
+
+/// The results pane alone, 34 cells by 12 inside.
+fn smallest(bench: &mut Bench) -> &mut Bench {
+    bench.resized(36, 17).press("3")
+}
+
+#[test]
+fn the_answer_is_whole_at_the_top_of_the_smallest_pane() {
+    let mut bench = Bench::sample(FULL);
+    smallest(&mut bench)
+        .shows("Mean of Ozone IDENTIFIED 41.88 95% CI 36.73 to 47.86 Assumes MAR")
+        .shows("can be biased")
+        .lacks("Full law");
+    assert_screen!("smallest_groups", bench.command("by Month").command("where Month>7"));
+    bench.command("regress Ozone ~ Solar.R + Wind + Temp + Day");
+    assert_screen!("smallest_regression", bench.shows("Month>7").shows("Assumes"));
+}
+
+#[test]
+fn a_law_gets_a_line_only_when_its_verdict_is_not_the_questions() {
+    let mut bench = Bench::sample(FULL);
+    bench.command("Ozone -> R_Ozone").shows("Mean of Ozone NOT IDENTIFIED").lacks("law NOT");
+    bench.command("mean Wind").shows("Mean of Wind IDENTIFIED");
+    bench.shows("Target and full law NOT IDENTIFIED");
+}
+
+#[test]
+fn notices_come_worst_first_and_like_ones_wait_at_the_end() {
+    let row = |row: usize| {
+        let (x, is_missing) = (row % 20, row % 20 > 9 && !row.is_multiple_of(7));
+        let y = if is_missing { String::new() } else { (x + row % 3).to_string() };
+        format!("a,b,c,{x},{y}\n")
+    };
+    let csv = "k1,k2,k3,x,y\n".to_owned() + &(0..400).map(row).collect::<String>();
+    let folder = Folder::with(&[("d.csv", &csv)]);
+    let mut bench = folder.open(&["d.csv"]).sized(79, 90);
+    bench.command("mean y").command("x -> R_y").press("3");
+    bench.shows("(2 more like it)").shows("2 more notices at the end");
+    let order = ["The data contradict the graph:", "k1 ", "More notices", "k2 ", "k3 "];
+    assert!(order.map(|words| bench.place_of(words).1).is_sorted(), "{}", bench.screen());
+}
+
+#[test]
+fn of_many_odds_ratios_the_pane_gives_a_few_and_the_tests_give_all() {
+    let row = |row: usize| {
+        let value = |k: usize| (row * row * (2 * k + 3) + row * k) % (89 + 2 * k);
+        let gone =
+            |k: usize| if row.is_multiple_of(5) { String::new() } else { value(k).to_string() };
+        let seen = (0..9).map(|k| (value(k) * 100).to_string());
+        seen.chain([gone(9), gone(10)]).collect::<Vec<_>>().join(",") + "\n"
+    };
+    let csv = "a,b,c,d,e,f,g,h,i,y,z\n".to_owned() + &(0..400).map(row).collect::<String>();
+    let folder = Folder::with(&[("d.csv", &csv)]);
+    let mut bench = folder.open(&["d.csv"]).sized(79, 90);
+    let ratios = |bench: &mut Bench| bench.screen().matches(" per 1,000").count();
+    bench.command("mean y").press("3").shows("T lists all 18 odds ratios");
+    assert!((4..=8).contains(&ratios(&mut bench)), "{}", bench.screen());
+    assert!(ratios(bench.press("T").shows("i per 1,000")) >= 9);
 }

@@ -30,6 +30,30 @@ fn pinned_graphs_are_switched_compared_and_unpinned() {
 }
 
 #[test]
+fn a_comparison_gives_each_graph_as_changes_to_the_most_like_it() {
+    let folder = Folder::with(&[("air.csv", AIRQUALITY)]);
+    let mut bench = folder.open(&["air.csv"]);
+    bench.command("mean Ozone").command("pin full").command("Day -> R_Ozone").command("pin less");
+    bench.command("preset mcar").command("pin none").press("C");
+    bench.shows("full is less, plus: Day -> R_Ozone").shows("every other variable -> R_Solar.R");
+    assert_eq!(bench.screen().matches("->").count(), 3, "{}", bench.screen());
+}
+
+#[test]
+fn plots_grow_with_the_screen_and_panels_stand_side_by_side() {
+    let mut bench = Bench::sample(FULL);
+    bench.press("S");
+    for (width, height) in [(80, 24), (120, 36), (240, 60)] {
+        let screen = bench.resized(width, height).screen();
+        let axis = screen.lines().position(|line| line.contains('└')).unwrap();
+        let rule = screen.lines().nth(axis).unwrap().matches(['─', '┬']).count();
+        assert!(rule + 10 > width.into() && axis + 13 > height.into(), "{screen}");
+    }
+    bench.press("Esc D");
+    assert_eq!(bench.place_of("Weights:").1, bench.place_of("Overlap").1);
+}
+
+#[test]
 fn a_long_comparison_keeps_the_chosen_graph_in_sight() {
     let mut bench = small();
     for pin in 10..35 {
@@ -67,6 +91,8 @@ fn self_censoring_leads_to_gamma_with_a_tipping_point_and_bounds() {
     let mut bench = Bench::sample(FULL);
     bench.command("Ozone -> R_Ozone").shows("Press S to see").press("S").shows("At gamma = 0:");
     assert_screen!("sensitivity", bench.press("0").write("35").press("Enter"));
+    let [name, mark, null] = ["▾ tipping point", "◆", "null 35"].map(|it| bench.place_of(it));
+    assert_eq!(mark, (name.0, null.1));
     bench.press("g Right Right").command("range 0,200");
     let expected = study::sensitivity(bench.state.study(), &Job::default()).unwrap();
     let at = expected.curves[0].points.iter().filter(|point| point.value > 0.0).nth(1).unwrap();

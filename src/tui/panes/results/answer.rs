@@ -18,8 +18,9 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         return;
     };
     if analysis.terms.len() == 1 {
-        let figures = Figures::to_suit(best);
-        let value = figures.of(best.estimate) + "  ";
+        let figures = Figures::as_reported(best);
+        let kind = if best.scale == Scale::LogOdds { "Odds " } else { "" };
+        let value = format!("{kind}{}  ", figures.of(best.estimate));
         let interval = format!("95% CI {}", figures.interval(best));
         return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
     }

@@ -66,9 +66,8 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         row(it.method.title(), it, change.unwrap_or_default()).styled(style)
     };
     let mut rows = Vec::from_iter(estimates.iter().map(own));
-    if let Some(Rival { reading, estimate }) =
-        analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id)
-    {
+    let rival = analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id);
+    if let Some(Rival { reading, estimate }) = rival {
         let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
         rows.insert(1, row(label, estimate, String::new()).styled(theme::ACCENT));
     }
@@ -90,4 +89,8 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         logarithms: ratio.map(|_| first.increment.size()),
     };
     forest.write(sheet);
+    if let Some(Rival { reading, .. }) = rival {
+        let words = format!("w: the same arrows read as {}; w switches.", reading.words());
+        sheet.text(&words, theme::FAINT);
+    }
 }

@@ -12,7 +12,7 @@ use ratatui::layout::Rect;
 
 pub(crate) use self::evidence::{evidence, latex};
 use self::notices::Notices;
-pub(crate) use self::odds::tables as odds_tables;
+pub(crate) use self::odds::table as odds_table;
 pub(crate) use self::verdicts::question;
 use super::data::DROPOUT_OFFER;
 use crate::identify::Identification;

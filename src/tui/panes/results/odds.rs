@@ -3,11 +3,9 @@
 use itertools::Itertools;
 
 use crate::estimate::OddsRatio;
-use crate::notice::Remark;
 use crate::report::blocks::Medium;
-use crate::report::{grouped, odds_ratios};
+use crate::report::odds_ratios::{self, OddsTable};
 use crate::study::Analysis;
-use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
 
@@ -18,8 +16,10 @@ const BRIEF_ROWS: usize = 4;
 /// All of a few ratios. Of many, the clearest for the outcome and for the indicator that the
 /// graph's cursor is on, where the cursor's own leads.
 pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
-    if analysis.odds_ratios.len() <= MANY_ROWS {
-        return tables(analysis).iter().for_each(|it| it.write(state, analysis, sheet));
+    let ratios = &analysis.odds_ratios;
+    let total = OddsTable::each(ratios).map(|it| it.rows.len()).sum::<usize>();
+    if total <= MANY_ROWS {
+        return OddsTable::distinct(ratios).iter().for_each(|it| table(state, analysis, it, sheet));
     }
     let graph = state.graph();
     let cursor =
@@ -27,86 +27,33 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let [cause, indicator] = cursor.unwrap_or_default();
     let outcomes = state.estimand().map(|it| it.outcomes()).unwrap_or_default();
     let own = outcomes.iter().find_map(|name| graph.indicator_of(graph.find(name)?));
-    let wanted = own.map(|id| graph.name(id)).into_iter().chain([indicator]).unique();
-    let mut chosen = wanted
-        .filter_map(|name| terms(analysis).find(|it| it[0].indicators == [name]))
-        .collect_vec();
-    if chosen.is_empty() {
-        chosen.extend(terms(analysis).next());
-    }
-    for term in chosen {
+    let place = |name: &str| OddsTable::each(ratios).position(|it| it.first.indicators == [name]);
+    let leading = own.and_then(|id| place(graph.name(id))).unwrap_or(0);
+    let places = [leading].into_iter().chain(place(indicator)).unique();
+    for mut brief in places.filter_map(|place| OddsTable::each(ratios).nth(place)) {
         let is_at_cursor = |ratio: &OddsRatio| {
             ratio.indicators == [indicator] && ratio.variables.iter().any(|name| name == cause)
         };
-        let mut table = OddsTable { unrecorded: Vec::new(), ..OddsTable::of(term) };
-        table.rows.sort_by(|a, b| {
+        brief.rows.sort_by(|a, b| {
             is_at_cursor(b).cmp(&is_at_cursor(a)).then(b.clarity().total_cmp(&a.clarity()))
         });
-        table.rows.truncate(BRIEF_ROWS);
-        table.write(state, analysis, sheet);
+        brief.rows.truncate(BRIEF_ROWS);
+        brief.unrecorded.retain(|ratio| ratio.term == cause && ratio.indicators == [indicator]);
+        table(state, analysis, &brief, sheet);
     }
-    let total =
-        tables(analysis).iter().map(|it| it.rows.len() * (1 + it.twins.len())).sum::<usize>();
-    sheet.aside(format!("These are the clearest; T lists all {total}."));
+    sheet.aside(format!("T lists all {total} odds ratios."));
 }
 
-/// Every ratio. Indicators that have the very same ratios, as when they go missing together, share a table.
-pub(crate) fn tables(analysis: &Analysis) -> Vec<OddsTable<'_>> {
-    let keyed = terms(analysis).map(OddsTable::of).map(|table| {
-        let rows = table.rows.iter().map(|it| (&it.term, it.logarithms, &it.note)).collect_vec();
-        ((table.first.in_estimate, rows), table)
-    });
-    let merged = |(_, alike): (_, Vec<_>)| {
-        let mut alike = Vec::<OddsTable>::into_iter(alike);
-        let first = alike.next()?;
-        Some(OddsTable { twins: alike.map(|it| it.first).collect(), ..first })
-    };
-    grouped(keyed).into_iter().filter_map(merged).collect()
-}
-
-fn terms(analysis: &Analysis) -> impl Iterator<Item = &[OddsRatio]> {
-    analysis.odds_ratios.chunk_by(|a, b| a.indicators == b.indicators)
-}
-
-pub(crate) struct OddsTable<'a> {
-    first: &'a OddsRatio,
-    rows: Vec<&'a OddsRatio>,
-    /// Causes that have no ratio, since they are missing whenever this variable is.
-    unrecorded: Vec<&'a OddsRatio>,
-    /// A ratio of each other table that this stands for.
-    twins: Vec<&'a OddsRatio>,
-}
-
-impl<'a> OddsTable<'a> {
-    fn of(term: &'a [OddsRatio]) -> Self {
-        let (unrecorded, rows) = term.iter().partition(|ratio| {
-            let mut remarks = ratio.note.iter().flat_map(|note| &note.remarks);
-            remarks.any(|remark| matches!(remark, Remark::NotRecorded(_)))
-        });
-        Self { first: &term[0], rows, unrecorded, twins: Vec::new() }
+pub(crate) fn table(state: &State, analysis: &Analysis, found: &OddsTable, sheet: &mut Sheet) {
+    let title = format!("Odds of missing {}", variables(state, found.first));
+    match found.rows.is_empty() {
+        true => sheet.heading(&title),
+        false => sheet.table(odds_ratios::table::<Sheet>(found.rows.clone()).headed(Some(&title))),
     }
-
-    pub(crate) fn write(&self, state: &State, analysis: &Analysis, sheet: &mut Sheet) {
-        let name = variables(state, self.first);
-        let title = format!("Odds of missing {name}");
-        match self.rows.is_empty() {
-            true => sheet.heading(&title),
-            false => {
-                sheet.table(odds_ratios::table::<Sheet>(self.rows.clone()).headed(Some(&title)))
-            }
-        }
-        let mut note = |words: &str| sheet.item("  ", theme::FAINT, words, theme::FAINT);
-        if !self.unrecorded.is_empty() {
-            let causes = text::list(self.unrecorded.iter().map(|it| &it.term));
-            note(&format!("Not recorded where {name} is missing: {causes}."));
-        }
-        if !self.twins.is_empty() {
-            let twins = text::list(self.twins.iter().map(|it| variables(state, it)));
-            note(&format!("The ratios are the same for {twins}."));
-        }
-        if !self.first.in_estimate && analysis.best().is_some() {
-            note("The estimate does not rest on these.");
-        }
+    let is_unused = !found.first.in_estimate && analysis.best().is_some();
+    let unused = is_unused.then(|| "Not used by the estimate.".to_owned());
+    for note in found.notes(|ratio| variables(state, ratio)).into_iter().chain(unused) {
+        sheet.item("  ", theme::FAINT, &note, theme::FAINT);
     }
 }
 

@@ -29,6 +29,12 @@ pub(crate) fn question(state: &State) -> Option<String> {
     Some(question)
 }
 
+/// "Regression of y where age<=69", since the table under it names the predictors.
+fn without_predictors(state: &State) -> Option<String> {
+    let outcome = &state.estimand()?.formula()?.outcome;
+    Some(format!("Regression of {outcome}{}", headline::population(state.study())))
+}
+
 fn worded(verdict: Verdict) -> (&'static str, Style) {
     (verdict.words(), style(verdict))
 }
@@ -56,7 +62,7 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
     let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
     let is_long = is_short && text::wrap(&question, room).len() > 2;
-    let question = if is_long { cells::clip(&question, room) } else { question };
+    let question = without_predictors(state).filter(|_| is_long).unwrap_or(question);
     line(sheet, &question, theme::STRONG, words);
 }
 
