@@ -221,7 +221,7 @@ fn one_key_switches_the_reading_and_the_rival_changes_places() {
         .map(|it| it.estimate);
     bench
         .shows("Graph, as recorded")
-        .shows("adjusts for Wind")
+        .shows("Adjusts for Wind")
         .shows(&format!("w: true values {rival:.2}"));
     bench
         .press("w")

@@ -1,6 +1,6 @@
 //! The answer: one estimate with its interval, or a table of every term, by the most trusted method.
 
-use crate::question::{Estimate, Scale, Term};
+use crate::question::{Estimate, Method, Scale, Term};
 use crate::report::blocks::{INTERVAL, Medium, TableOf, Tone};
 use crate::report::ratio::Ratio;
 use crate::report::{estimate, headline};
@@ -62,12 +62,16 @@ fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a 
 
 /// The method, and as many of the variables that it adjusts for as a line has room for.
 pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
-    let Some(method) = analysis.best().map(|best| best.method.title()) else { return };
+    let Some(&Estimate { method, .. }) = analysis.best() else { return };
+    let method = match method {
+        Method::Ipw | Method::Aipw | Method::Em | Method::Bayes => method.title().to_owned(),
+        _ => method.title().to_lowercase(),
+    };
     let names = analysis.adjusts_for();
     let how = if analysis.rests_on_imputation_alone() { " by imputation" } else { "" };
     let line = |shown: usize| match names.len() {
-        0 => format!("{method} estimate."),
-        _ => format!("{method}; adjusts{how} for {}.", text::first_of(&names, shown)),
+        0 => format!("Method: {method}."),
+        _ => format!("Adjusts{how} for {} ({method}).", text::first_of(&names, shown)),
     };
     let shown = (1..=names.len()).rev().find(|&shown| cells::width(&line(shown)) <= sheet.width);
     sheet.aside(line(shown.unwrap_or(1)));

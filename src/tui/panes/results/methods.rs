@@ -9,6 +9,9 @@ use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, cells, theme};
 use crate::tui::{State, practice};
 
+/// So many intervals' widths away, a line at no effect would leave the methods no room to differ.
+const FAR: f64 = 3.0;
+
 pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let Some((place, term)) = super::chosen_term(state, analysis) else { return };
     let truth = practice::truth(state, term.id);
@@ -78,6 +81,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         Some(_) => "odds",
         None => "est",
     };
+    let is_near = |null: &f64| (first.estimate - null).abs() <= FAR * (first.high - first.low);
     let forest = Forest {
         title: ratio
             .as_ref()
@@ -85,7 +89,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
             .map_or("Method".into(), |it| format!("Per {it}")),
         columns: vec![name, "change", "95% CI"],
         rows,
-        reference: truth.or(term.null),
+        reference: truth.or(term.null.filter(is_near)),
         logarithms: ratio.map(|_| first.increment.size()),
     };
     forest.write(sheet);
