@@ -9,6 +9,9 @@ use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, cells, theme};
 use crate::tui::{State, practice};
 
+/// So many intervals' widths away, a line at no effect would leave the methods no room to differ.
+const FAR: f64 = 3.0;
+
 pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let Some((place, term)) = super::chosen_term(state, analysis) else { return };
     let truth = practice::truth(state, term.id);
@@ -66,9 +69,8 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         row(it.method.title(), it, change.unwrap_or_default()).styled(style)
     };
     let mut rows = Vec::from_iter(estimates.iter().map(own));
-    if let Some(Rival { reading, estimate }) =
-        analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id)
-    {
+    let rival = analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id);
+    if let Some(Rival { reading, estimate }) = rival {
         let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
         rows.insert(1, row(label, estimate, String::new()).styled(theme::ACCENT));
     }
@@ -79,6 +81,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         Some(_) => "odds",
         None => "est",
     };
+    let is_near = |null: &f64| (first.estimate - null).abs() <= FAR * (first.high - first.low);
     let forest = Forest {
         title: ratio
             .as_ref()
@@ -86,8 +89,12 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
             .map_or("Method".into(), |it| format!("Per {it}")),
         columns: vec![name, "change", "95% CI"],
         rows,
-        reference: truth.or(term.null),
+        reference: truth.or(term.null.filter(is_near)),
         logarithms: ratio.map(|_| first.increment.size()),
     };
     forest.write(sheet);
+    if let Some(Rival { reading, .. }) = rival {
+        let words = format!("w: the same arrows read as {}; w switches.", reading.words());
+        sheet.text(&words, theme::FAINT);
+    }
 }
