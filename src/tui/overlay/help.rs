@@ -10,17 +10,29 @@ const INTRODUCTION: &str = "Draw why values go missing, and see what can still b
     of x being missing depends on where the arrow comes from. Every arrow that you leave out is an assumption. \
     Move with the arrow keys, and go between the panes with Tab. K explains the terms on the screen.";
 
-const MARKS: [(&str, &str); 7] = [
-    (">", "An arrow from the row to the column"),
-    ("~", "A hidden common cause of the two (a bidirected edge); # is that and an arrow"),
+const IN_THE_DRAWING: [(&str, &str); 7] = [
+    (
+        "[x] (R_x) {U}",
+        "A variable, its indicator, and a latent. One with a count is a box of like nodes",
+    ),
+    ("─▶", "An arrow: the first may cause the second"),
+    ("◀╌▶", "A hidden common cause of the two (a bidirected edge)"),
+    ("━▶", "On the path that loses identification"),
+    ("·▷", "The arrow that Space would add"),
+    ("·?", "An absent arrow that the data call for"),
+    (
+        "mouse",
+        "Click one node and then another to toggle the arrow, or right-click the second for a hidden cause. Drag a node to move it",
+    ),
+];
+
+const IN_THE_LISTS: [(&str, &str); 6] = [
+    ("> [x]", "An arrow from the row to the column"),
+    ("~ #", "A bidirected edge; and that with an arrow too"),
     ("·", "No edge. A blank is an arrow that cannot be drawn"),
     ("!", "Adding the arrow would lose identification of the full law"),
     ("+", "Removing the edge would restore identification"),
     ("?", "The data contradict the absence of this arrow"),
-    (
-        "◆",
-        "In the drawing, an edge on the path that loses identification; an ordinary edge is a dot",
-    ),
 ];
 
 pub(crate) fn page() -> Page {
@@ -30,8 +42,9 @@ pub(crate) fn page() -> Page {
         let fixed = |rows: &[(&str, &'static str)]| {
             rows.iter().map(|&(term, help)| (term.to_owned(), help)).collect()
         };
-        sections.insert(1, ("Marks in the edge matrix", fixed(&MARKS)));
-        sections.insert(5, ("Commands, typed after :", commands()));
+        sections.insert(1, ("Marks in the drawing", fixed(&IN_THE_DRAWING)));
+        sections.insert(2, ("Marks in the matrix and the checklist", fixed(&IN_THE_LISTS)));
+        sections.insert(6, ("Commands, typed after :", commands()));
         for (title, rows) in sections {
             section(sheet, title, &rows);
         }
