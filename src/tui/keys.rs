@@ -117,7 +117,7 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Tools, "]", Command("switch"), "", "Switch to the next pinned graph"),
     key(Scope::Tools, "C", Command("compare"), "", "Compare the pinned graphs and the one drawn"),
     key(Scope::Tools, "F", Command("search"), "", "Find the graphs that fit best"),
-    key(Scope::Tools, "T", Command("tests"), "", "List the tests of absent edges"),
+    key(Scope::Tools, "T", Command("tests"), "", "List the tests of absent edges, and every odds ratio of being missing"),
     key(Scope::Tools, "D", Command("diagnostics"), "", "Pictures of the weights, overlap, balance and response curves"),
     key(Scope::Tools, "M", Command("likelihood-methods"), "", "Switch EM, Bayes and multiple imputation on or off"),
     key(Scope::Tools, "E", Command("likelihood"), "", "Diagnostics of those three"),

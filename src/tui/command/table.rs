@@ -67,7 +67,7 @@ pub(crate) static ACTIONS: &[Command] = &[
     command("search",  "", Nothing, "Find the graphs that fit best", |state, _| views::open(state, View::Search)),
 
     // Checking an answer
-    command("tests", "", Nothing, "List the tests of absent edges, and Little's test", |state, _| views::open(state, View::Tests)),
+    command("tests", "", Nothing, "List the tests of absent edges, Little's test and every odds ratio", |state, _| views::open(state, View::Tests)),
     command("diagnostics", "", Nothing, "Show the weights, overlap, balance and response curves", |state, _| views::open(state, View::Diagnostics)),
     command("likelihood-methods", "[on|off]", SWITCH, "Add em, bayes and mi to the methods, or drop them", settings::likelihood_methods),
     command("likelihood", "", Nothing, "Show the diagnostics of em, bayes and mi", |state, _| views::open(state, View::Likelihood)),

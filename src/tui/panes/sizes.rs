@@ -97,7 +97,8 @@ pub(crate) fn three_panes(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     }
     let unshared = state.table().is_none().then(|| area.height.saturating_sub(LOWEST));
     let height = chosen.or(unshared).unwrap_or_else(|| {
-        let mut sheet = Sheet::new(right.width.saturating_sub(2 * BORDERS));
+        let mut sheet =
+            Sheet::new(right.width.saturating_sub(2 * BORDERS)).with_measure(results::MEASURE);
         results::write(state, &mut sheet, false);
         let data = if state.focus == Pane::Data {
             (area.height * 2 / 5).max(9)

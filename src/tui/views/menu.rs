@@ -11,7 +11,7 @@ const ENTRIES: [(char, &str, &str); 14] = [
     ('P', "pin", "Pin this graph, to compare it with others"),
     ('C', "compare", "Compare the pinned graphs side by side"),
     ('F', "search", "Find the graphs that fit the data best"),
-    ('T', "tests", "Tests of the graph's absent edges"),
+    ('T', "tests", "Tests of absent edges, and every odds ratio"),
     ('D', "diagnostics", "Diagnostics: weights, overlap, balance and the bootstrap"),
     ('M', "likelihood-methods", "More methods on or off: EM, Bayes and multiple imputation"),
     ('E', "likelihood", "Diagnostics of EM, Bayes and imputation"),

@@ -161,6 +161,7 @@ fn ratio(state: &State, arrow: Edge, room: usize) -> Option<(String, Style)> {
                 .trim_start()
                 .to_owned()
         }
+        // Its note, which says what it compares, has no room here.
         [_] => return None,
         _ => format!("{} ratios", own.len()),
     };

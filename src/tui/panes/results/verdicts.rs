@@ -64,6 +64,10 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     let is_long = is_short && text::wrap(&question, room).len() > 2;
     let question = without_predictors(state).filter(|_| is_long).unwrap_or(question);
     line(sheet, &question, theme::STRONG, words);
+    // With no number to lead with, the other verdicts come before the reasons, which can be long.
+    if !answer.verdict.is_identified() {
+        laws(state, Some(answer.verdict), sheet);
+    }
 }
 
 /// Those whose verdict is not the one already `given`.
@@ -109,7 +113,8 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
         sheet.item("! ", theme::ALARM, &contradiction.sentence(), theme::BAD);
     }
     match &verdicts.estimand {
-        Some(answer) => laws(state, Some(answer.verdict), sheet),
+        Some(answer) if answer.verdict.is_identified() => laws(state, Some(answer.verdict), sheet),
+        Some(_) => {}
         None if state.estimand().is_some() => {}
         None => {
             sheet.gap();
