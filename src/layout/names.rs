@@ -5,11 +5,19 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::text::visible;
 
+/// In so few columns a name is best known by its start alone, if no other shares that.
+const BARE: usize = 6;
+
 /// Each name, made safe to show, in at most `width` columns. A cut name keeps both of its ends, or
 /// where that is not enough, the part that sets it apart, or at the last a number.
 pub(crate) fn cut_apart<S: AsRef<str>>(names: &[S], width: usize) -> Vec<String> {
     let whole: Vec<String> = names.iter().map(|name| visible(name.as_ref()).into()).collect();
-    let mut cuts: Vec<String> = whole.iter().map(|name| ends(name, width)).collect();
+    let starts = whole.iter().map(|name| start(name, width)).counts();
+    let first_try = |name: &String| match start(name, width) {
+        start if width <= BARE && starts[start] == 1 => start.to_owned(),
+        _ => ends(name, width),
+    };
+    let mut cuts: Vec<String> = whole.iter().map(first_try).collect();
     for is_last_resort in [false, true] {
         for alike in (0..cuts.len()).into_group_map_by(|&place| cuts[place].clone()).into_values() {
             for &place in alike.iter().filter(|&&it| alike.len() > 1 && whole[it].width() > width) {

@@ -1,14 +1,19 @@
 //! Curves over a pair of axes, with an interval band, level lines, landmarks and a cursor.
 
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
 use ratatui::style::Style;
 
 use super::Scale;
+use crate::tui::paint::dots::{self, Dots};
 use crate::tui::paint::{Sheet, cells, theme};
 
 /// Points in the order of x, which are joined by straight lines.
 pub(crate) struct Series {
     pub points: Vec<(f64, f64)>,
-    pub mark: char,
+    /// Tells it from other series. With none it is a fine line.
+    pub mark: Option<char>,
 }
 
 /// A point that is marked, and named at the top of a line through it.
@@ -97,6 +102,9 @@ impl Plot {
         for ((column, low), (_, high)) in joined(&lower, along).zip(joined(&upper, along)) {
             (up.cell(low)..=up.cell(high)).for_each(|row| grid[row][column] = ('░', theme::FAINT));
         }
+        [lower, upper]
+            .iter()
+            .for_each(|edge| fine_line(&mut grid, edge, [along, up], theme::PLAIN));
         for (level, _) in &self.rules {
             grid[up.cell(*level)].fill(('─', theme::CAUTION));
         }
@@ -105,6 +113,10 @@ impl Plot {
             grid.iter_mut().for_each(|row| row[along.cell(landmark.x)] = ('┊', theme::BAD));
         }
         for (turn, Series { points, mark }) in self.series.iter().enumerate() {
+            let Some(mark) = mark else {
+                fine_line(&mut grid, points, [along, up], theme::HEADING);
+                continue;
+            };
             // Several series take turns at the columns, so that the last does not hide the rest.
             let is_drawn =
                 |&(column, y): &(usize, f64)| y.is_finite() && column % self.series.len() == turn;
@@ -133,6 +145,29 @@ pub(super) fn level_axis(along: Scale, left: usize, name: &str, sheet: &mut Shee
     }
 }
 
+/// Joins the points in dots. A point that is not finite leaves a gap.
+fn fine_line(grid: &mut Grid, points: &[(f64, f64)], [along, up]: [Scale; 2], style: Style) {
+    let [across, down] = dots::IN_A_CELL.map(|count| count as f64);
+    let in_dots =
+        |&(x, y): &(f64, f64)| [along.place(x) * across, (up.cells as f64 - up.place(y)) * down];
+    let pairs = points.iter().zip(points.iter().skip(1).chain(points.last()));
+    let finite = pairs.filter(|(a, b)| [a.0, a.1, b.0, b.1].iter().all(|it| it.is_finite()));
+    let mut cells: BTreeMap<[usize; 2], Dots> = BTreeMap::new();
+    for (from, to) in finite.map(|(a, b)| (in_dots(a), in_dots(b))) {
+        let steps = (to[0] - from[0]).abs().max((to[1] - from[1]).abs()).ceil().max(1.0);
+        let dot = |step: usize| {
+            [0, 1].map(|axis| (from[axis] + (to[axis] - from[axis]) * step as f64 / steps) as usize)
+        };
+        for dot in (0..=steps as usize).map(dot).dedup() {
+            let cell = cells.entry(dots::cell_of(dot)).or_default();
+            *cell = cell.with(dot);
+        }
+    }
+    for ([column, row], dots) in cells {
+        grid[up.cells - 1 - row][column] = (dots.glyph(), style);
+    }
+}
+
 /// The height in each column that the line through `points` crosses.
 fn joined(points: &[(f64, f64)], along: Scale) -> impl Iterator<Item = (usize, f64)> {
     let next = points.iter().skip(1).chain(points.last());
@@ -149,7 +184,7 @@ mod tests {
 
     fn rising(top: f64) -> Plot {
         Plot {
-            series: vec![Series { points: vec![(0.0, 0.0), (1.0, top)], mark: '*' }],
+            series: vec![Series { points: vec![(0.0, 0.0), (1.0, top)], mark: Some('*') }],
             rules: vec![(1.0, "n".to_owned())],
             landmarks: vec![Landmark { x: 0.5, y: 1.0, name: "m".to_owned() }],
             cursor: Some((1.0, top)),
@@ -173,6 +208,14 @@ mod tests {
             "       x",
         ];
         assert_eq!(Vec::from_iter(sheet.plain().lines()), lines);
+    }
+
+    #[test]
+    fn a_fine_line_takes_every_row_of_dots_on_its_way() {
+        let mut sheet = Sheet::new(7_usize);
+        let series = vec![Series { points: vec![(0.0, 0.0), (1.0, 1.0)], mark: None }];
+        Plot { series, ..Plot::default() }.write(&mut sheet, 2);
+        assert_eq!(Vec::from_iter(sheet.plain().lines().skip(1).take(2)), ["1 ┤  ⣀⠤", "0 ┤⠠⠒⠁"]);
     }
 
     #[test]

@@ -56,9 +56,14 @@ impl Scale {
 
     /// The cell of `value`. Values beyond the scale fall in its end cells.
     pub(crate) fn cell(&self, value: f64) -> usize {
+        self.place(value) as usize
+    }
+
+    /// The same with the fraction of a cell, which is a half at its middle.
+    pub(crate) fn place(&self, value: f64) -> f64 {
         let share =
             if self.high > self.low { (value - self.low) / (self.high - self.low) } else { 0.5 };
-        (share.clamp(0.0, 1.0) * (self.cells - 1) as f64).round() as usize
+        share.clamp(0.0, 1.0) * (self.cells - 1) as f64 + 0.5
     }
 
     pub(crate) fn holds(&self, value: f64) -> bool {

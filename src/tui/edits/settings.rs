@@ -8,8 +8,8 @@ use crate::question::{Estimand, Method};
 use crate::study::settings::{Group, Setting, Takes, Target, switch};
 use crate::study::{SearchOptions, SensitivityOptions, Study};
 
-use crate::tui::State;
 use crate::tui::views::{self, View};
+use crate::tui::{State, panes};
 
 pub(crate) fn named(state: &mut State, name: &str, typed: &str) -> Result<()> {
     set(state, Setting::find(name)?, typed)
@@ -50,6 +50,9 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
             _ => label + &set_design_aside(study, &old)?,
         })
     })?;
+    if matches!(setting.takes, Takes::Question) && state.table().is_some() {
+        aim_at_question(state);
+    }
     match setting.group {
         Group::Search => views::open(state, View::Search),
         Group::Sensitivity => views::open(state, View::Sensitivity),
@@ -64,9 +67,13 @@ pub(crate) fn ask_for(state: &mut State, question: Estimand) -> Result<()> {
         study.estimand = Some(question);
         ask(study, &old, None)
     })?;
-    let [from, to] = crate::tui::panes::worth_toggling(state.study());
-    state.graph_pane.go_to(from, to);
+    aim_at_question(state);
     Ok(())
+}
+
+fn aim_at_question(state: &mut State) {
+    let [from, to] = panes::worth_toggling(state.study());
+    state.graph_pane.go_to(from, to);
 }
 
 /// Follows a new question, which keeps `groups` unless they are what it is now about.

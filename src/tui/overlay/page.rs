@@ -1,7 +1,7 @@
 //! A full-screen page that is read and scrolled.
 
 use anyhow::Result;
-use ratatui::layout::{Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 
 use super::{Overlay, Then};
 use crate::tui::keys::Scope;
@@ -10,6 +10,7 @@ use crate::tui::{Action, State};
 
 /// Longer lines are hard to read.
 const WIDEST: u16 = 110;
+const NARROWEST_COLUMN: u16 = 90;
 
 type Write = Box<dyn Fn(&State, &mut Sheet) + Send>;
 
@@ -52,6 +53,16 @@ impl Overlay for Page {
 
     fn draw(&self, state: &State, canvas: &mut Canvas, area: Rect) {
         let inside = canvas.frame(area, &self.title, true).inner(Margin::new(1, 0));
-        canvas.scrolled(inside, &self.sheet(state, inside.width.min(WIDEST)).lines, &self.scroll);
+        // On a wide screen the text runs on into further columns, as in a newspaper.
+        let count = (inside.width / NARROWEST_COLUMN).max(1);
+        let columns =
+            Layout::horizontal(vec![Constraint::Fill(1); count.into()]).spacing(4).split(inside);
+        let lines = self.sheet(state, columns[0].width.min(WIDEST)).lines;
+        let rows = usize::from(inside.height);
+        let shown = self.scroll.window(rows * columns.len(), lines.len());
+        for (&column, part) in columns.iter().zip(lines[shown.clone()].chunks(rows.max(1))) {
+            canvas.lines(column, part);
+        }
+        canvas.more(inside, shown.start, lines.len() - shown.end);
     }
 }

@@ -79,7 +79,12 @@ impl<'a> Canvas<'a> {
             (_, 0) => format!(" ▴ {before} more "),
             _ => format!(" ▴ {after} more ▾ "),
         };
-        self.put_right(Rect { y: area.bottom(), height: 1, ..area }, 0, &note, theme::FAINT);
+        self.put_right(
+            Rect { y: area.bottom(), height: 1, ..area },
+            0,
+            &note,
+            Style::reset().patch(theme::FAINT),
+        );
     }
 
     /// Clears `area`, draws a titled border round it, and returns the inside.

@@ -4,6 +4,7 @@ pub(crate) mod bars;
 mod blocks;
 mod canvas;
 pub(crate) mod cells;
+pub(crate) mod dots;
 mod figures;
 mod scroll;
 mod sheet;

@@ -65,10 +65,11 @@ pub(crate) fn arrange(state: &mut State) {
     }
 }
 
-/// The two ends of an arrow that the graph has, into the outcome's indicator if there is one.
+/// The two ends of an arrow that the graph has, into the indicator of a variable of the question if it can be.
 pub(crate) fn worth_toggling(study: &Study) -> [Option<NodeId>; 2] {
     let graph = &study.graph;
-    let own = study.outcome_nodes().iter().filter_map(|outcome| graph.indicator_of(outcome));
+    let asked = study.estimand.iter().flat_map(|estimand| estimand.columns());
+    let own = asked.filter_map(|name| graph.indicator_of(graph.find(&name)?));
     let cause = |effect: NodeId| (graph.drawn().parents(effect) & graph.variables()).first();
     let effects = || own.clone().chain(graph.indicators().iter());
     let effect = own.clone().next().filter(|_| study.data.is_some());

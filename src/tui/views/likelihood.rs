@@ -30,7 +30,7 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows:
         let sheet = columns.panel();
         sheet.table(likelihood::em(em));
         sheet.aside("Missing information is the share of the variance that is due to the gaps.");
-        let series = vec![trace(&em.log_likelihood_trace, '•')];
+        let series = vec![trace(&em.log_likelihood_trace, None)];
         let (x_name, y_name) = ("iteration".to_owned(), "log-likelihood".to_owned());
         Plot { series, x_name, y_name, ..Plot::default() }.write(sheet, height);
     }
@@ -44,7 +44,7 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows:
         }
         let own = bayes.terms.iter().filter(|it| term.is_some_and(|term| term.id == it.term_id));
         let chains = own.flat_map(|it| &it.traces);
-        let series = chains.zip('1'..).map(|(draws, mark)| trace(draws, mark)).collect();
+        let series = chains.zip('1'..).map(|(draws, mark)| trace(draws, Some(mark))).collect();
         let x_name = "thinned draw".to_owned();
         let y_name = "the estimate in each numbered chain".to_owned();
         Plot { series, x_name, y_name, ..Plot::default() }.write(sheet, height);
@@ -69,7 +69,7 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows:
     columns.write(sheet);
 }
 
-fn trace(values: &[f64], mark: char) -> Series {
+fn trace(values: &[f64], mark: Option<char>) -> Series {
     Series { points: (0..).map(f64::from).zip(values.iter().copied()).collect(), mark }
 }
 

@@ -87,7 +87,7 @@ fn response(state: &State, curve: &ResponseCurve, sheet: &mut Sheet, height: usi
     if levels.is_empty() {
         let line = points.iter().map(|at| (at[0], at[1])).collect();
         let plot = Plot {
-            series: vec![Series { points: line, mark: '•' }],
+            series: vec![Series { points: line, mark: None }],
             band: points.iter().map(|at| (at[0], at[2], at[3])).collect(),
             x_name: variable.clone(),
             y_name: "chance of being missing, 95% CI".to_owned(),

@@ -124,7 +124,7 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
         Parameter::Gamma => "log odds ratio of being missing",
     };
     Plot {
-        series: vec![Series { points: line, mark: '•' }],
+        series: vec![Series { points: line, mark: None }],
         band: points.iter().map(|point| (point.value, point.low, point.high)).collect(),
         rules: null.into_iter().chain(truth.map(|value| (value, "truth".to_owned()))).collect(),
         cursor: Some((at.value, at.estimate)),

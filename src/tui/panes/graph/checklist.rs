@@ -11,7 +11,8 @@ use crate::graph::{Edge, Graph, NodeId, Role};
 use crate::identify::ToggleEffect;
 use crate::layout::cut_apart;
 use crate::report::odds_ratios;
-use crate::tui::paint::{Canvas, Sheet, cells, theme};
+use crate::report::wording::Worded;
+use crate::tui::paint::{Canvas, Sheet, VOICE, cells, theme};
 use crate::tui::panes::Pane;
 use crate::tui::{Action, State};
 
@@ -38,8 +39,13 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
     let Some((cursor, effect)) = pane.cursor(graph) else { return };
     let (causes, room) = (causes(state, effect), usize::from(area.width).min(84));
-    let labels = causes.iter().map(|&cause| label(graph, cause, effect)).collect_vec();
-    let width = cells::widest(&labels).min(room.saturating_sub(BOX + 1 + BESIDE).max(room * 2 / 5));
+    let most = room.saturating_sub(BOX + 1 + BESIDE).max(room * 2 / 5);
+    let labelled =
+        |is_brief| causes.iter().map(|&it| label(graph, it, effect, is_brief)).collect_vec();
+    let labels = Some(labelled(false))
+        .filter(|it| cells::widest(it) <= most)
+        .unwrap_or_else(|| labelled(true));
+    let width = cells::widest(&labels).min(most);
     let beside = room.saturating_sub(BOX + width + 1);
     let labels = cut_apart(&labels, width);
 
@@ -106,10 +112,11 @@ fn heading(state: &State, effect: NodeId) -> String {
     format!("Why is {variable} missing?{}", share.unwrap_or_default())
 }
 
-fn label(graph: &Graph, cause: NodeId, effect: NodeId) -> String {
+fn label(graph: &Graph, cause: NodeId, effect: NodeId, is_brief: bool) -> String {
     let name = graph.name(cause);
     match graph.role(cause) {
         Role::Partial { indicator } if indicator == effect => format!("{name} itself"),
+        _ if is_brief => name.to_owned(),
         Role::Partial { .. } if graph.is_recorded() && graph.role(effect).is_indicator() => {
             format!("{name}, if recorded")
         }
@@ -140,30 +147,34 @@ fn remark(state: &State, arrow: Edge, both_ways: Edge) -> Option<(String, Style)
     Some((format!("{}{words}", if is_called_for { "? " } else { "" }), style))
 }
 
-/// The odds of being missing that go with an arrow. Where it has several, as a category may, the
-/// results pane has them.
+/// The odds of being missing that go with an arrow. Where they have no room, or are several, it
+/// says where they are.
 fn ratio(state: &State, arrow: Edge, room: usize) -> Option<(String, Style)> {
     let (graph, analysis) = (state.graph(), state.estimates.fresh()?);
     let [cause, effect] = [arrow.from, arrow.to].map(|node| graph.name(node));
     let is_own = |it: &&OddsRatio| it.indicators == [effect] && it.variables == [cause];
     let own =
         analysis.odds_ratios.iter().filter(is_own).filter(|_| graph.has_edge(arrow)).collect_vec();
-    let words = match own[..] {
-        [] => return None,
-        [only] if only.odds_ratio.is_some() && only.note.is_none() => {
-            let [label, value, interval] = odds_ratios::written::<Sheet>(only);
-            // A step or a level, without which the number would mean something else.
-            let unit = label.strip_prefix(cause).unwrap_or(&label).trim_start_matches([' ', '=']);
-            let forms = [format!("{unit}  {value} ({interval})"), format!("{unit}  {value}")];
-            forms
-                .into_iter()
-                .find(|form| cells::width(form.trim_start()) <= room)?
-                .trim_start()
-                .to_owned()
-        }
-        // Its note, which says what it compares, has no room here.
-        [_] => return None,
-        _ => format!("{} ratios", own.len()),
+    let elsewhere = || ("T lists it".to_owned(), theme::FAINT);
+    let [only] = own[..] else { return own.first().map(|_| elsewhere()) };
+    let [label, value, interval] = odds_ratios::written::<Sheet>(only);
+    // Its step, its level or what it compares, without which the number would mean something else.
+    let unit = label.strip_prefix(cause).unwrap_or(&label).trim_start().to_owned();
+    let unit = [unit].into_iter().chain(only.note.as_ref().map(|note| note.words(VOICE)));
+    let unit = unit.filter(|part| !part.is_empty()).join(", ");
+    let whole = format!("{value} ({interval})");
+    let forms = match only.odds_ratio {
+        None => vec![unit],
+        Some(_) if interval.is_empty() => vec![format!("{unit}  {value}")],
+        Some(_) => vec![
+            format!("{unit}  {whole:>19}"),
+            format!("{unit}  {whole}"),
+            format!("{unit}  {value}"),
+        ],
     };
-    Some((words, theme::PLAIN))
+    let fitting = forms
+        .into_iter()
+        .map(|form| form.trim_start().to_owned())
+        .find(|form| cells::width(form) <= room);
+    Some(fitting.map_or_else(elsewhere, |words| (words, theme::PLAIN)))
 }

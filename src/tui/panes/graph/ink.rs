@@ -6,11 +6,9 @@ use ratatui::style::Style;
 
 use crate::layout::geometry::{Point, between, run};
 use crate::layout::{Route, Side};
+use crate::tui::paint::dots::{self, Dots};
 
-/// Braille has this many dots across and down a cell.
-const DOTS: Point = [2.0, 4.0];
-/// The bit of each dot, by its column and row.
-const BITS: [[u8; 4]; 2] = [[0x01, 0x02, 0x04, 0x40], [0x08, 0x10, 0x20, 0x80]];
+const DOTS: Point = [dots::IN_A_CELL[0] as f64, dots::IN_A_CELL[1] as f64];
 
 /// How a line looks apart from its colour, so that it reads without any.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,7 +63,7 @@ impl Pen {
 
 #[derive(Clone, Copy)]
 struct Mark {
-    dots: u8,
+    dots: Dots,
     /// In place of the dots, while only one line is in the cell.
     glyph: Option<char>,
     style: Style,
@@ -105,8 +103,8 @@ impl Ink {
             let beside = if heading[0].abs() > heading[1].abs() { [x, y ^ 1] } else { [x ^ 1, y] };
             let dots = [[x, y], if pen.weight == Weight::Heavy { beside } else { [x, y] }];
             if pen.inks(count) || glyph.is_some() && pen.weight != Weight::Ghost {
-                let dots = dots.iter().fold(0, |bits, [x, y]| bits | BITS[x % 2][y % 4]);
-                self.mark([x / 2, y / 4], Mark { dots, glyph, style: pen.style, line });
+                let dots = dots.into_iter().fold(Dots::default(), Dots::with);
+                self.mark(dots::cell_of([x, y]), Mark { dots, glyph, style: pen.style, line });
             }
         }
     }
@@ -121,7 +119,7 @@ impl Ink {
                 ..4.0 if is_plain => '/',
                 _ => upright,
             };
-            let mark = Mark { dots: 0, glyph: Some(glyph), style: pen.style, line };
+            let mark = Mark { dots: Dots::default(), glyph: Some(glyph), style: pen.style, line };
             self.marks.insert(at.map(|part| part as usize), mark);
         }
     }
@@ -131,15 +129,14 @@ impl Ink {
         // Where a rule crosses dots it stays whole, and the other line is seen to go on beyond it.
         let glyph = new.glyph.or(old.glyph);
         let style = if new.glyph.is_none() && old.glyph.is_some() { old.style } else { new.style };
-        *old = Mark { dots: old.dots | new.dots, glyph, style, line: new.line };
+        *old = Mark { dots: old.dots.and(new.dots), glyph, style, line: new.line };
     }
 
     /// Each cell with its character, its style and the line that was drawn there last.
     pub(super) fn cells(&self) -> impl Iterator<Item = ([usize; 2], char, Style, usize)> {
-        self.marks.iter().map(|(&cell, mark)| {
-            let braille = char::from_u32(0x2800 + u32::from(mark.dots));
-            (cell, mark.glyph.or(braille).unwrap_or(' '), mark.style, mark.line)
-        })
+        self.marks
+            .iter()
+            .map(|(&cell, it)| (cell, it.glyph.unwrap_or(it.dots.glyph()), it.style, it.line))
     }
 }
 
