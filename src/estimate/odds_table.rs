@@ -262,6 +262,10 @@ fn ratio(
         Some(variance) if is_plain_likelihood => variance,
         _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
     };
+    // Where another cause settles who is missing, the fit stays at a ratio of 1, with no limit to its error.
+    if bare.increment.ratio(Z_95 * variance.sqrt()).is_infinite() {
+        return Ok(noted(None, Remark::NoInformation));
+    }
     if !bare.increment.ratio(log_ratio).is_finite() {
         return Ok(noted(None, Remark::TooLarge));
     }

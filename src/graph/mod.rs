@@ -10,9 +10,8 @@ mod model;
 mod naming;
 mod node_set;
 mod parts;
-
+mod positions;
 mod read;
-
 mod ready_made;
 mod scanner;
 mod syntax;

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::parts::POSITION;
-use super::{
-    Admg, Attributes, Edge, EdgeKind, MAX_ATTRIBUTES, Node, NodeId, NodeSet, Preset, Reading, Role,
-};
+use super::parts::BOUNDS;
+use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
 use crate::text;
 
 /// A legal missing-data graph: no directed cycle, and no directed path from an indicator to a
@@ -166,27 +164,6 @@ impl Graph {
         self.attributes.value("chosen_by") == Some("search")
     }
 
-    /// dagitty's `pos`, with y running down. One that is not two ordinary numbers counts as none.
-    pub(crate) fn position(&self, id: NodeId) -> Option<[f64; 2]> {
-        let (x, y) = self.node(id).attributes.value(POSITION)?.split_once(',')?;
-        let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.abs() < 1e12);
-        Some([number(x)?, number(y)?])
-    }
-
-    pub(crate) fn set_position(&mut self, id: NodeId, position: Option<[f64; 2]>) {
-        let attributes = &mut self.nodes[id.index()].attributes;
-        match position {
-            // With one more attribute than the limit, the text would not read back.
-            Some(_) if !attributes.has(POSITION) && attributes.len() + 2 >= MAX_ATTRIBUTES => {}
-            Some([x, y]) => attributes.set(POSITION, Some(&format!("{x:.3},{y:.3}"))),
-            None => drop(attributes.take(POSITION)),
-        }
-    }
-
-    pub(crate) fn has_same_positions(&self, other: &Self) -> bool {
-        self.ids().map(|id| self.position(id)).eq(other.ids().map(|id| other.position(id)))
-    }
-
     /// Nothing for an edge that has none.
     pub(crate) fn edge_attributes(&self, edge: Edge) -> Option<&Attributes> {
         self.edge_attributes.get(&edge)
@@ -252,8 +229,9 @@ impl Graph {
 /// wherever they are drawn.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        (self.icin, self.reading, &self.drawn, &self.title, &self.attributes)
-            == (other.icin, other.reading, &other.drawn, &other.title, &other.attributes)
+        (self.icin, self.reading, &self.drawn, &self.title)
+            == (other.icin, other.reading, &other.drawn, &other.title)
+            && self.attributes.agree_but_for(&[BOUNDS], &other.attributes)
             && (&self.nodes, &self.edge_attributes) == (&other.nodes, &other.edge_attributes)
     }
 }

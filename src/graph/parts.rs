@@ -1,6 +1,6 @@
 //! What a graph is made of: nodes, edges and their attributes.
 
-use super::NodeId;
+use super::{MAX_ATTRIBUTES, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -37,15 +37,17 @@ pub(crate) struct Node {
     pub attributes: Attributes,
 }
 
-/// The attribute in which dagitty keeps where a node is drawn.
+/// The attributes in which dagitty keeps where a node is drawn, and the corners of the whole drawing.
 pub(super) const POSITION: &str = "pos";
+pub(super) const BOUNDS: &str = "bb";
+/// In place of a position, the node whose box this one is drawn in.
+pub(super) const BOX: &str = "box";
 
 /// Where a node is drawn assumes nothing, so it makes no other graph.
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {
-        let [own, others] =
-            [self, other].map(|it| it.attributes.iter().filter(|it| it.0 != POSITION));
-        (&self.name, self.role) == (&other.name, other.role) && own.eq(others)
+        (&self.name, self.role) == (&other.name, other.role)
+            && self.attributes.agree_but_for(&[POSITION, BOX], &other.attributes)
     }
 }
 
@@ -116,6 +118,25 @@ impl Attributes {
 
     pub(crate) fn value(&self, key: &str) -> Option<&str> {
         self.iter().find(|(name, _)| *name == key)?.1
+    }
+
+    pub(super) fn agree_but_for(&self, keys: &[&str], other: &Self) -> bool {
+        let counts = |attribute: &(&str, Option<&str>)| !keys.contains(&attribute.0);
+        self.iter().filter(counts).eq(other.iter().filter(counts))
+    }
+
+    /// The value of `key` as so many ordinary numbers, with commas between.
+    pub(super) fn numbers<const N: usize>(&self, key: &str) -> Option<[f64; N]> {
+        let number = |text: &str| text.trim().parse().ok().filter(|it: &f64| it.abs() < 1e12);
+        self.value(key)?.split(',').map(number).collect::<Option<Vec<_>>>()?.try_into().ok()
+    }
+
+    /// Does nothing where one more attribute could make text that does not read back.
+    pub(super) fn set_if_room(&mut self, key: &str, value: &str) {
+        // Writing adds up to two: a role, and the mark of a reading.
+        if self.has(key) || self.len() + 2 < MAX_ATTRIBUTES {
+            self.set(key, Some(value));
+        }
     }
 
     pub(super) fn len(&self) -> usize {

@@ -11,7 +11,7 @@ use super::outline::Outline;
 use super::spots::{self, Spot};
 use super::{LONGEST_NAME, Layout, tiers};
 use crate::fit::random::{Purpose, Stream};
-use crate::graph::{Admg, Graph, NodeSet};
+use crate::graph::{Admg, Graph, NodeId, NodeSet};
 
 /// The drawing's room at 80x24 under a lesson, at 80x24, and at 120x36. A layout is made for the
 /// least room that can hold it, since it loses nothing by being stretched.
@@ -34,35 +34,48 @@ pub(crate) enum Folding {
 }
 
 impl Layout {
-    /// From the graph's `pos`, where it has any. A node with none is in the box of the last like node
-    /// before it that has one, or else goes where there is room.
+    /// From the graph's `pos`, where it has any. A node with none is in the box that it names, if it has
+    /// that box's arrows, or else goes where there is room.
     pub(crate) fn of(graph: &Graph, folding: Folding) -> Self {
         let placed: NodeSet = graph.ids().filter(|&node| graph.position(node).is_some()).collect();
         if placed.is_empty() {
             return Self::afresh(graph, folding, 0);
         }
         let shown = folds::shown(graph);
-        let mut sets: Vec<NodeSet> = Vec::new();
-        for set in fold(graph, &shown, Folding::IfLarge(NodeSet::EMPTY)) {
-            for node in set.iter() {
-                let is_placed = placed
-                    .meets(NodeSet::of(node) | folds::indicators_of(graph, NodeSet::of(node)));
-                match sets.last_mut().filter(|last| last.meets(set) && !is_placed) {
-                    Some(last) => last.insert(node),
-                    None => sets.push(NodeSet::of(node)),
-                }
-            }
-        }
+        let heads = shown.nodes() - graph.indicators();
+        let with_guests =
+            |host| heads.iter().filter(|&it| it == host || graph.host(it) == Some(host)).collect();
+        let known: Vec<NodeSet> = (heads & placed).iter().map(with_guests).collect();
+        let rest = heads - known.iter().copied().collect();
+        let mut sets =
+            known.into_iter().flat_map(|set| folds::alike(graph, &shown, set)).collect_vec();
+        let is_placed =
+            |node: &NodeId| graph.indicator_of(*node).is_some_and(|it| placed.contains(it));
+        let apart: NodeSet = rest.iter().filter(is_placed).collect();
+        sets.extend(fold(graph, &shown, folding).into_iter().map(|set| set & (rest - apart)));
+        sets.extend(apart.iter().map(NodeSet::of));
         let mut groups = spots::groups(graph, sets);
         groups.sort_by_key(|group| !group.meets(placed));
         let (mut layout, outline) = Self::planned(graph, &shown, &groups);
-        let positions = groups.iter().filter_map(|it| graph.position(it.first()?)).collect_vec();
-        // A few nodes in two tiers need rows above and below for their arcs.
-        let is_tiered = is_for_tiers(graph, &groups) && outline.links.len() <= HELD[0].1;
-        let (room, spare_rows) = if is_tiered { (ROOMS[0], 2.0) } else { (layout.room, 1.0) };
-        (layout.room, layout.frame) =
-            (room, Frame::around(&positions, &outline.widths, room, spare_rows));
-        let shares = positions.iter().map(|&at| layout.frame.share(at)).collect();
+        let positions = groups
+            .iter()
+            .filter_map(|it| it.iter().find_map(|node| graph.position(node)))
+            .collect_vec();
+        match graph.bounds().and_then(|bounds| Frame::room_of(bounds, ROOMS[0])) {
+            Some(room) => layout.room = room,
+            None => {
+                // A few nodes in two tiers need rows above and below for their arcs.
+                let is_tiered = is_for_tiers(graph, &groups) && outline.links.len() <= HELD[0].1;
+                let (room, spare_rows) =
+                    if is_tiered { (ROOMS[0], 2.0) } else { (layout.room, 1.0) };
+                layout.room = room;
+                layout.foreign_frame =
+                    Some(Frame::around(&positions, &outline.widths, room, spare_rows));
+            }
+        }
+        let frame = layout.foreign_frame.unwrap_or(Frame::of_room(layout.room));
+        let shares =
+            positions.iter().map(|&at| frame.share(at).map(|it| it.clamp(0.0, 1.0))).collect();
         layout.is_by_hand = true;
         layout.filled(&outline, &groups, shares)
     }
@@ -77,7 +90,6 @@ impl Layout {
         layout.room = if tiered.is_some() { ROOMS[0] } else { layout.room };
         let (room, places) =
             (layout.room, tiered.unwrap_or_else(|| best_run(&outline, layout.room, attempt)));
-        layout.frame = Frame::of_room(room);
         layout.filled(&outline, &groups, shares(&places, room))
     }
 
@@ -96,7 +108,7 @@ impl Layout {
             spots: Vec::new(),
             room,
             across,
-            frame: Frame::of_room(room),
+            foreign_frame: None,
             is_by_hand: false,
         };
         let outline = spots::outline(graph, shown, groups, layout.longest_name(room));
@@ -121,8 +133,12 @@ impl Layout {
     }
 }
 
+/// To the nearest half cell, which three decimals of `pos` hold exactly.
 fn shares(places: &[Point], room: Size) -> Vec<Point> {
-    places.iter().map(|at| [0, 1].map(|axis| at[axis] / room[axis] as f64)).collect()
+    places
+        .iter()
+        .map(|at| [0, 1].map(|axis| (2.0 * at[axis]).round() / 2.0 / room[axis] as f64))
+        .collect()
 }
 
 fn fold(graph: &Graph, shown: &Admg, folding: Folding) -> Vec<NodeSet> {

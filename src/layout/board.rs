@@ -179,7 +179,9 @@ fn set_labels(places: &[Point], widths: &[usize], [columns, rows]: Size) -> Opti
     /// The columns and rows to keep between names, each with how many columns a name would move for it.
     const GAPS: [(Size, usize); 3] = [([3, 1], 0), ([2, 0], 12), ([1, 0], 24)];
     let mut labels: Vec<Label> = Vec::new();
-    for (&[x, y], &width) in places.iter().zip(widths) {
+    for (place, &width) in places.iter().zip(widths) {
+        // Off the lines between cells, where rounding would decide.
+        let [x, y] = place.map(|share| share + 1e-9);
         let x = ((x * columns as f64 - width as f64 / 2.0).round() as usize).min(columns - width);
         let wanted = Label { x, y: ((y * rows as f64) as usize).min(rows - 1), width };
         let clears = |label: Label, gap| labels.iter().all(|&other| label.clears(other, gap));

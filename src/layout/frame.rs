@@ -3,6 +3,9 @@
 use super::geometry::{Point, Size};
 use crate::fit::extremes;
 
+/// Columns and rows, in the proportion of a cell.
+const CELLS_TO_A_UNIT: Point = [10.0, 5.0];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Frame {
     /// The `pos` of the drawing's upper left corner, and the drawing's extent in `pos`.
@@ -11,9 +14,28 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    /// For places that no `pos` gave: a tenth to a column, and rows in proportion.
-    pub(super) fn of_room([width, height]: Size) -> Self {
-        Self { origin: [0.0; 2], span: [width as f64 / 10.0, height as f64 / 5.0] }
+    /// For places that were made here. Its bounds say what the room was, so they open again exactly.
+    pub(super) fn of_room(room: Size) -> Self {
+        Self {
+            origin: [0.0; 2],
+            span: [0, 1].map(|axis| room[axis] as f64 / CELLS_TO_A_UNIT[axis]),
+        }
+    }
+
+    /// The room for which [`Frame::of_room`] gives these bounds, unless they come from elsewhere.
+    pub(super) fn room_of([left, top, right, bottom]: [f64; 4], least: Size) -> Option<Size> {
+        let cells = [right * CELLS_TO_A_UNIT[0], bottom * CELLS_TO_A_UNIT[1]];
+        let is_own = |axis: usize| {
+            let (cells, least) = (cells[axis], least[axis] as f64);
+            (cells - cells.round()).abs() < 1e-6 && (least..=20.0 * least).contains(&cells.round())
+        };
+        ([left, top] == [0.0; 2] && is_own(0) && is_own(1))
+            .then(|| cells.map(|it| it.round() as usize))
+    }
+
+    pub(super) fn bounds(&self) -> [f64; 4] {
+        let ([left, top], [right, bottom]) = (self.origin, self.position([1.0; 2]));
+        [left, top, right, bottom]
     }
 
     /// Stretches positions over the room, so that the outermost names just fit with `rows` to spare

@@ -41,7 +41,8 @@ pub(crate) struct Layout {
     pub room: Size,
     /// How many names must fit side by side.
     across: usize,
-    frame: Frame,
+    /// Of the `pos` that it was read from, if another program wrote those.
+    foreign_frame: Option<Frame>,
     /// Someone chose these places, so no new layout replaces them unasked.
     pub is_by_hand: bool,
 }
@@ -96,14 +97,18 @@ impl Layout {
     }
 
     /// The graph with these places as its `pos`, from which [`Layout::of`] gives them back. Only the
-    /// first node of a box has one. A `pos` that already says as much stays as it was written.
+    /// first node of a box has one, and the others name it. A `pos` that already says as much stays as it was written.
     pub(crate) fn stamped(&self, graph: &Graph) -> Graph {
         let mut stamped = graph.clone();
+        let frame = self.foreign_frame.unwrap_or(Frame::of_room(self.room));
+        if self.foreign_frame.is_none() && !self.spots.is_empty() {
+            stamped.set_bounds(frame.bounds());
+        }
         for spot in &self.spots {
-            if graph.position(spot.leader).map(|at| self.frame.share(at)) != Some(spot.at) {
-                stamped.set_position(spot.leader, Some(self.frame.position(spot.at)));
+            if graph.position(spot.leader).map(|at| frame.share(at)) != Some(spot.at) {
+                stamped.set_position(spot.leader, frame.position(spot.at));
             }
-            spot.members.iter().skip(1).for_each(|node| stamped.set_position(node, None));
+            spot.members.iter().skip(1).for_each(|node| stamped.set_host(node, spot.leader));
         }
         stamped
     }

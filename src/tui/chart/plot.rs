@@ -102,12 +102,12 @@ impl Plot {
         for ((column, low), (_, high)) in joined(&lower, along).zip(joined(&upper, along)) {
             (up.cell(low)..=up.cell(high)).for_each(|row| grid[row][column] = ('░', theme::FAINT));
         }
-        [lower, upper]
-            .iter()
-            .for_each(|edge| fine_line(&mut grid, edge, [along, up], theme::PLAIN));
         for (level, _) in &self.rules {
             grid[up.cell(*level)].fill(('─', theme::CAUTION));
         }
+        [lower, upper]
+            .iter()
+            .for_each(|edge| fine_line(&mut grid, edge, [along, up], theme::PLAIN));
         let landmarks = || self.landmarks.iter().filter(|it| along.holds(it.x));
         for landmark in landmarks() {
             grid.iter_mut().for_each(|row| row[along.cell(landmark.x)] = ('┊', theme::BAD));

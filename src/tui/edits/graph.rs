@@ -49,7 +49,12 @@ pub(crate) fn add(state: &mut State, list: &str) -> Result<()> {
     state.edit(|study| {
         let labels = list.iter().map(|name| add_one(study, name)).collect::<Result<Vec<_>>>()?;
         Ok(labels.join("; "))
-    })
+    })?;
+    let graph = state.graph();
+    let last =
+        list.last().and_then(|name| graph.find(name)).map(|it| graph.variable_of(it).unwrap_or(it));
+    state.graph_pane.go_to(last, None);
+    Ok(())
 }
 
 fn add_one(study: &mut Study, name: &str) -> Result<String> {

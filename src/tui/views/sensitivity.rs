@@ -110,7 +110,14 @@ fn reading(curve: &Curve, at: &Point, sheet: &mut Sheet) {
 }
 
 fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at: &Point) -> Plot {
-    let null = result.null.map(|null| (null, format!("null {null}")));
+    let is_near = |null: &f64| {
+        points.iter().any(|it| (it.estimate - null).abs() <= results::FAR * (it.high - it.low))
+    };
+    let is_reached = !curve.tipping_points.is_empty();
+    let null = result
+        .null
+        .filter(|null| is_reached || is_near(null))
+        .map(|null| (null, format!("null {null}")));
     let truth = practice::truth(state, result.term.id);
     let line = points.iter().map(|point| (point.value, point.estimate)).collect();
     let name = curve.parameter.name();

@@ -6,6 +6,7 @@ mod explanations;
 mod full_law;
 mod known;
 mod law;
+mod previews;
 mod questions;
 mod written;
 

@@ -72,22 +72,20 @@ fn a_preset_on_many_columns_is_a_few_boxes_beside_the_outcome() {
 }
 
 #[test]
-fn saved_places_open_to_the_same_boxes_in_the_same_order() {
+fn saved_places_open_to_the_same_boxes_in_the_same_places() {
     for graph in
         (0..12).map(random_graph).chain([graph(TEN), cohort(Preset::Mar), cohort(Preset::Dropout)])
     {
-        let layout = laid_out(&graph);
+        // A node that is left out of its box has like nodes on both sides of it.
+        let layout = Layout::of(&graph, Folding::IfLarge(graph.find("v8").into_iter().collect()));
         let saved: Graph = layout.stamped(&graph).to_text().parse().unwrap();
         assert_eq!(saved, graph);
         let again = laid_out(&saved);
-        let twin = |spot: &lacuna::layout::Spot| again.spots[again.spot_of(spot.leader)];
-        for (a, b) in layout.spots.iter().tuple_combinations() {
-            assert_eq!(twin(a).members, a.members);
-            for axis in [0, 1] {
-                let [before, after] =
-                    [a.at[axis] - b.at[axis], twin(a).at[axis] - twin(b).at[axis]];
-                assert!(before.abs() < 1e-3 && after.abs() < 1e-2 || before * after > 0.0);
-            }
+        assert_eq!(again.room, layout.room);
+        for spot in &layout.spots {
+            let twin = again.spots[again.spot_of(spot.leader)];
+            assert_eq!(twin.members, spot.members);
+            assert!((0..2).all(|axis| (twin.at[axis] - spot.at[axis]).abs() < 1e-12));
         }
         assert_eq!(again.stamped(&saved).to_text(), saved.to_text());
     }

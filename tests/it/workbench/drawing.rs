@@ -173,12 +173,7 @@ fn a_node_moves_by_mouse_and_by_keys_and_its_place_is_saved() {
     assert_eq!(bench.edges().len(), 3);
     bench.press("q").shows("unsaved edits").press("n s").lacks("g.dag *");
     assert_eq!(folder.read("g.dag").matches("pos=").count(), 4);
-    let order = |places: BTreeMap<String, [usize; 2]>| {
-        [0, 1].map(|axis| {
-            places.iter().sorted_by_key(|it| it.1[axis]).map(|it| it.0.clone()).collect_vec()
-        })
-    };
-    assert_eq!(order(places(&mut folder.open(&["g.dag"]))), order(moved.clone()));
+    assert_eq!(places(&mut folder.open(&["g.dag"])), moved);
 
     assert_ne!(places(bench.press("A")), moved);
     assert_eq!(places(bench.press("u")), moved);

@@ -70,7 +70,7 @@ fn a_graph_can_be_drawn_from_nothing() {
         .shows("Mean of y NOT IDENTIFIED");
     bench.press("x").shows("Removed U1").shows("Mean of y IDENTIFIED");
     bench.command("find x").press("i").shows("Added R_x");
-    bench.command("y <-> R_x").shows("hidden cause");
+    bench.command("y <-> R_x").shows("hidden common cause");
     assert_eq!(bench.state.graph().node_count(), 4);
 }
 
@@ -114,7 +114,7 @@ fn clicks_toggle_edges_in_every_editor() {
 #[test]
 fn keys_pick_one_node_and_then_another() {
     let mut bench = drawn("age -> bmi; R_age; R_bmi");
-    bench.press("Home c").shows("Now go to the node").press("Right Down");
+    bench.press("Home c").shows("go to another node").press("Right Down");
     bench.shows("Adding age -> R_bmi keeps").shows("Space adds");
     assert_eq!(
         bench.press("Space c Left b").edges(),
@@ -246,8 +246,8 @@ fn forty_variables_stay_navigable() {
 
 #[test]
 fn zooming_shows_the_edges_that_a_small_pane_leaves_out() {
-    let arrows: String = (0..11)
-        .flat_map(|a| (a + 1..11.min(a + 5)).map(move |b| format!("v{a} -> v{b};")))
+    let arrows: String = (0..10)
+        .flat_map(|a| (a + 1..10.min(a + 5)).map(move |b| format!("v{a} -> v{b};")))
         .collect();
     let mut bench = drawn(&arrows).sized(80, 24);
     bench.shows("the cursor's edges").press("z").lacks("the cursor's edges");

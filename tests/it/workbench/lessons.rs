@@ -95,6 +95,8 @@ fn mechanisms() {
         .at(2)
         .holding(130.0, &[(Method::CompleteCase, false)])
         .marking(&["age -> R_bp"]);
+    let trusted = bench.estimate(Method::CompleteCase);
+    bench.shows(&format!("{trusted:.2} 95% CI"));
     bench.press("n").at(2).shows("once you have done what it asks");
     bench.press("Space").at(3).shows("biased").holding(130.0, &[(Method::Ipw, true)]);
     bench.press("n").at(4).marking(&[]).holding(130.0, &[(Method::Dr, false)]);

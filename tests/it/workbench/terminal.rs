@@ -45,7 +45,7 @@ fn a_toggle_moves_the_estimate_self_censoring_removes_it_and_undo_brings_it_back
     assert_eq!(headline(&session), Some(41.88));
 
     // With no arrow into R_Ozone every weight is equal, and IPW is the mean of the recorded values.
-    session.send(" j ").sees("Removed Temp -> R_Ozone").at_rest();
+    session.send(" ej ").sees("Removed Temp -> R_Ozone").at_rest();
     let moved = headline(&session).unwrap();
     assert_ne!(moved, 41.88);
     assert_eq!(estimate(&session, "IPW"), Some(42.13));
@@ -211,7 +211,7 @@ fn without_colour_or_unicode_the_cursor_still_shows() {
     assert!(cells.iter().all(|cell| cell.fgcolor() == vt100::Color::Default));
     assert_eq!(
         cells.iter().filter(|cell| cell.inverse()).map(|cell| cell.contents()).collect::<String>(),
-        "[>]"
+        "(R_Ozone)"
     );
 }
 

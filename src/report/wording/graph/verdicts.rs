@@ -118,7 +118,7 @@ fn caused(cause: &str, kind: CauseKind, missing: &[String], path: &str) -> Strin
             format!("{cause} ({path}), and only fully observed variables affect what is missing")
         }
         CauseKind::ActsWhereRecorded => format!(
-            "{cause} only where that is recorded ({path}), and no unseen value affects what is missing"
+            "recorded values, such as that of {cause} ({path}), and no unseen value affects what is missing"
         ),
         CauseKind::SeenUntilDropout => {
             format!("{cause}, which is seen for everyone who has not yet dropped out ({path})")

@@ -8,7 +8,7 @@ use super::Editor;
 use super::marks::{contradiction, fate_of_question, lit_edges, restores};
 use crate::estimate::OddsRatio;
 use crate::graph::{Edge, Graph, NodeId, Role};
-use crate::identify::ToggleEffect;
+use crate::identify::{ToggleEffect, Verdict};
 use crate::layout::cut_apart;
 use crate::report::odds_ratios;
 use crate::report::wording::Worded;
@@ -138,8 +138,12 @@ fn remark(state: &State, arrow: Edge, both_ways: Edge) -> Option<(String, Style)
         ToggleEffect::Loses => {
             let mut after = graph.clone();
             after.add_edge(arrow).ok()?;
-            let is_lost = fate_of_question(state, after).is_some_and(|fate| !fate.is_identified());
-            (if is_lost { "loses the answer" } else { "loses the full law" }, theme::BAD)
+            let words = match fate_of_question(state, after) {
+                Some(Verdict::NotIdentified) => "loses the answer",
+                Some(Verdict::Undetermined) => "may lose the answer",
+                _ => "loses the full law",
+            };
+            (words, theme::BAD)
         }
         _ if is_called_for => return Some(("data call for it".to_owned(), theme::CAUTION)),
         _ => return None,
@@ -152,11 +156,17 @@ fn remark(state: &State, arrow: Edge, both_ways: Edge) -> Option<(String, Style)
 fn ratio(state: &State, arrow: Edge, room: usize) -> Option<(String, Style)> {
     let (graph, analysis) = (state.graph(), state.estimates.fresh()?);
     let [cause, effect] = [arrow.from, arrow.to].map(|node| graph.name(node));
-    let is_own = |it: &&OddsRatio| it.indicators == [effect] && it.variables == [cause];
+    let is_own = |it: &&OddsRatio| {
+        it.indicators == [effect] && it.variables.iter().any(|name| name == cause)
+    };
     let own =
         analysis.odds_ratios.iter().filter(is_own).filter(|_| graph.has_edge(arrow)).collect_vec();
     let elsewhere = || ("T lists it".to_owned(), theme::FAINT);
-    let [only] = own[..] else { return own.first().map(|_| elsewhere()) };
+    let only = match own[..] {
+        [] => return None,
+        [only] if only.variables.len() == 1 => only,
+        _ => return Some(elsewhere()),
+    };
     let [label, value, interval] = odds_ratios::written::<Sheet>(only);
     // Its step, its level or what it compares, without which the number would mean something else.
     let unit = label.strip_prefix(cause).unwrap_or(&label).trim_start().to_owned();

@@ -6,7 +6,7 @@ use super::{Editor, checklist};
 use crate::graph::NodeId;
 use crate::layout::Layout;
 use crate::layout::geometry::{length, run};
-use crate::tui::{Motion, State};
+use crate::tui::{Motion, State, panes};
 
 pub(super) fn step(state: &mut State, motion: Motion) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
@@ -37,8 +37,26 @@ pub(super) fn step(state: &mut State, motion: Motion) {
     }
 }
 
+/// The lists have no cell for a node by itself, so they open on the causes of its being missing, or else
+/// on what it may cause.
+pub(super) fn enter_editor(state: &mut State) {
+    let (graph, editor) = (state.graph(), state.graph_pane.editor);
+    let Some((row, column)) = state.graph_pane.cursor(graph).filter(|_| editor != Editor::Drawing)
+    else {
+        return;
+    };
+    if row == column && !graph.role(column).is_indicator() {
+        let [_, usual] = panes::worth_toggling(state.study());
+        let effect = graph.indicator_of(column).or(usual);
+        state.graph_pane.go_to(None, effect);
+    }
+    if editor == Editor::Checklist || row == column {
+        settle_in_checklist(state);
+    }
+}
+
 /// Puts the cursor on a row that the checklist has.
-pub(super) fn settle_in_checklist(state: &mut State) {
+fn settle_in_checklist(state: &mut State) {
     let Some((row, column)) = state.graph_pane.cursor(state.graph()) else { return };
     let causes = checklist::causes(state, column);
     if !causes.contains(&row) {

@@ -14,7 +14,7 @@ use super::picture::Picture;
 use super::{Editor, selection};
 use crate::graph::{Edge, Role};
 use crate::layout::geometry::{Label, Size};
-use crate::layout::{Layout, Link, Route};
+use crate::layout::{self, Layout, Link, Route};
 use crate::report::wording::graph::drawing as words;
 use crate::tui::paint::{Canvas, cells, theme};
 use crate::tui::panes::Pane;
@@ -141,7 +141,7 @@ fn chosen(
     only_here: bool,
     [columns, rows]: Size,
 ) -> Vec<Link> {
-    let most = (12 + columns * rows / 45).min(100);
+    let most = (12 + columns * rows / 62).min(100);
     let is_whole = all.len() <= most && !only_here;
     let own = all.iter().filter(|link| is_whole || link.ends().contains(&here));
     let own = own.sorted_by_key(|link| !is_whole && link.to != here);
@@ -188,6 +188,14 @@ fn lines(state: &State, layout: &Layout, picture: &Picture, lit: &[Link]) -> Vec
             at_cursor.filter(|_| cursor.iter().any(is_legal)).map(|link| (link, Meaning::Proposed))
         }
     };
+    // The note on variables that are all joined covers pairs that run both ways between two boxes.
+    let is_true_of_all = |link: &Link| {
+        let ends = link.ends().map(|end| layout.spots[end]);
+        let is_noted = ends.iter().all(|it| graph.role(it.leader).is_variable())
+            && layout::unjoined(graph).is_some();
+        link.is_bidirected || !is_noted || !ends.iter().any(|it| it.is_box())
+    };
+    let own = own.filter(|(link, _)| is_true_of_all(link));
     let mut board = picture.board.clone();
     for (link, meaning) in called.chain(own).filter(|(link, _)| link.from != link.to) {
         if let Some(route) =

@@ -22,7 +22,12 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
             theme::ACCENT,
         );
     } else if edge.from == edge.to && pane.editor == Editor::Drawing {
-        let how = "Now go to the node that it points to and press Space, or click that node.";
+        let how = "For an arrow from here, go to another node and press Space.";
+        let how = if pane.is_joining {
+            "Click another node to toggle the arrow to it; Esc cancels."
+        } else {
+            how
+        };
         return sheet.text(format!("{how} {}", holds.unwrap_or_default()).trim_end(), theme::PLAIN);
     }
     let (mut after, mut effect) = (graph.clone(), state.preview.effect(edge));
@@ -34,6 +39,15 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.push(state.preview.sentence(graph, edge));
     }
     sentences.extend((edge.kind == EdgeKind::Bidirected).then(|| "Press b for that.".to_owned()));
+    // Every question can be answered from the full law.
+    let is_kept = effect == ToggleEffect::Restores
+        || effect == ToggleEffect::Keeps && state.preview.is_identified();
+    if state.verdicts.estimand.is_some()
+        && is_kept
+        && let Some(first) = sentences.first_mut()
+    {
+        first.insert_str(first.len() - 1, ", and so the answer");
+    }
     // A question can outlive the full law, so it gets its own sentence when that is at stake.
     let is_at_stake = effect == ToggleEffect::Loses
         || effect == ToggleEffect::Keeps && !state.preview.is_identified();

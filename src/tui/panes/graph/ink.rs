@@ -111,10 +111,14 @@ impl Ink {
 
     fn type_out(&mut self, points: &[Point], pen: Pen, line: usize) {
         let [level, upright] = pen.rules(true);
-        for (at, [across, down]) in spaced(points, [1.0; 2]) {
+        let steps = spaced(points, [1.0; 2]);
+        for (place, &(at, [across, down])) in steps.iter().enumerate() {
             let is_plain = pen.weight == Weight::Light && !pen.is_dashed;
+            // A shallow line shows which way it leans where it steps to the next row.
+            let is_step =
+                steps.get(place + 1).is_some_and(|next| next.0[1] as usize != at[1] as usize);
             let glyph = match (down / across).abs() {
-                ..0.8 => level,
+                ..0.8 if !is_step || !is_plain => level,
                 ..4.0 if is_plain && across * down > 0.0 => '\\',
                 ..4.0 if is_plain => '/',
                 _ => upright,

@@ -59,10 +59,14 @@ pub(super) fn explain_drawing(
 ) {
     let is_lost = state.verdicts.estimand.as_ref().is_some_and(|it| !it.verdict.is_identified());
     let lines = [
-        (Meaning::Blamed, false, if is_lost { "loses the answer" } else { "loses the full law" }),
+        (Meaning::Blamed, false, if is_lost { "blocks the answer" } else { "loses the full law" }),
         (Meaning::CalledFor, false, "data call for it"),
-        (Meaning::Proposed, false, "Space adds"),
-        (Meaning::Edge, true, "hidden cause"),
+        (
+            Meaning::Proposed,
+            false,
+            if state.graph_pane.is_on_bidirected { "b adds" } else { "Space adds" },
+        ),
+        (Meaning::Edge, true, "hidden common cause"),
         (Meaning::Edge, false, "may cause"),
     ];
     let (graph, drawn) = (state.graph(), drawn.collect_vec());
@@ -83,10 +87,11 @@ pub(super) fn explain_drawing(
         key.add("Z", theme::HEADING, "opens a box");
     }
     if !graph.indicators().is_empty() {
-        key.add("(R_x)", theme::STRONG, "is x recorded?");
+        key.add("(R_x)", theme::STRONG, "whether x is recorded");
     }
     if !graph.latents().is_empty() {
         key.add("{ }", theme::STRONG, "never measured");
     }
     key.add("[ ]", theme::STRONG, "variable");
+    key.add(" ", theme::CURSOR.patch(theme::ACCENT), "cursor");
 }

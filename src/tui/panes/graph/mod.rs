@@ -45,6 +45,8 @@ pub(crate) struct GraphPane {
     column: usize,
     /// In the drawing the cursor stands on the column's node, unless the row's was the last to be chosen.
     is_on_row: bool,
+    /// It was sent to a bidirected edge, which it previews in place of the arrow until it moves.
+    is_on_bidirected: bool,
     pub(super) editor: Editor,
     pub(super) focus_view: bool,
     /// The arrow keys move the node, and not the cursor.
@@ -78,7 +80,7 @@ impl GraphPane {
     pub(crate) fn go_to(&mut self, row: Option<NodeId>, column: Option<NodeId>) {
         self.row = row.map_or(self.row, NodeId::index);
         self.column = column.map_or(self.column, NodeId::index);
-        (self.is_on_row, self.is_joining) = (column.is_none(), false);
+        (self.is_on_row, self.is_joining, self.is_on_bidirected) = (column.is_none(), false, false);
     }
 
     /// Sets down a node that is being carried, or drops an edge that a click began. Says whether it did.
@@ -94,6 +96,7 @@ impl GraphPane {
             self.go_to(Some(edge.from), Some(edge.to));
             self.is_on_row = true;
         }
+        self.is_on_bidirected = edge.kind == EdgeKind::Bidirected;
     }
 }
 
@@ -176,9 +179,7 @@ pub(crate) fn use_editor(state: &mut State, name: &str) -> Result<()> {
     let next = Editor::ALL[(state.graph_pane.editor as usize + 1) % Editor::ALL.len()];
     state.graph_pane.editor = if name.is_empty() { next } else { name.parse()? };
     (state.graph_pane.is_carrying, state.focus) = (false, super::Pane::Graph);
-    if state.graph_pane.editor == Editor::Checklist {
-        cursor::settle_in_checklist(state);
-    }
+    cursor::enter_editor(state);
     Ok(())
 }
 

@@ -24,6 +24,9 @@ pub(super) fn edges(state: &State, reach: Reach, editor: Editor) -> Vec<Edge> {
     let boxed = |node| layout.map_or(NodeSet::of(node), |it| it.spots[it.spot_of(node)].members);
     let (tails, heads, kind) = match reach {
         Reach::Pair(kind) => (boxed(from), boxed(to), kind),
+        // On one node alone, a row is its effects on missingness and a column its causes.
+        Reach::Row if from == to => (boxed(from), graph.indicators(), EdgeKind::Directed),
+        Reach::Column if from == to => (graph.variables(), boxed(to), EdgeKind::Directed),
         Reach::Row => (boxed(from), kind_of(graph, to), EdgeKind::Directed),
         Reach::Column => (kind_of(graph, from), boxed(to), EdgeKind::Directed),
     };
@@ -47,10 +50,12 @@ fn kind_of(graph: &Graph, node: NodeId) -> NodeSet {
     kinds.into_iter().find(|kind| kind.contains(node)).unwrap_or_default()
 }
 
-/// What the status line speaks of: the cursor's arrows, or its bidirected edges if it has only those.
+/// What the status line speaks of: the cursor's arrows, or its bidirected edges if it was sent to one
+/// or has only those.
 pub(super) fn previewed(state: &State) -> Vec<Edge> {
     let [arrows, both_ways] = [EdgeKind::Directed, EdgeKind::Bidirected]
         .map(|kind| edges(state, Reach::Pair(kind), state.graph_pane.editor));
     let is_there = |edges: &[Edge]| edges.iter().any(|&edge| state.graph().has_edge(edge));
-    if is_there(&both_ways) && !is_there(&arrows) { both_ways } else { arrows }
+    let has_only_those = is_there(&both_ways) && !is_there(&arrows);
+    if state.graph_pane.is_on_bidirected || has_only_those { both_ways } else { arrows }
 }

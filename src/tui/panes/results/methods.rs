@@ -9,8 +9,8 @@ use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, cells, theme};
 use crate::tui::{State, practice};
 
-/// So many intervals' widths away, a line at no effect would leave the methods no room to differ.
-const FAR: f64 = 3.0;
+/// So many intervals' widths away, a line at no effect would leave the estimates no room to differ.
+pub(crate) const FAR: f64 = 3.0;
 
 pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let Some((place, term)) = super::chosen_term(state, analysis) else { return };
@@ -66,13 +66,24 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         }
         let change = state.estimates.before(it).map(|before| figures.change(before, it.estimate));
         let style = if it.method == first.method { theme::STRONG } else { theme::PLAIN };
-        row(it.method.title(), it, change.unwrap_or_default()).styled(style)
+        let is_imputed = it.method.follows_a_route() && analysis.rests_on_imputation_alone();
+        let label = if is_imputed { "By imputation" } else { it.method.title() };
+        row(label, it, change.unwrap_or_default()).styled(style)
     };
     let mut rows = Vec::from_iter(estimates.iter().map(own));
     let rival = analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id);
+    let label =
+        |reading| if reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
+    let is_awaited = state.estimates.awaited.is_some()
+        && analysis.terms.get(analysis.headline).is_some_and(|it| it.id == term.id);
     if let Some(Rival { reading, estimate }) = rival {
-        let label = if *reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
-        rows.insert(1, row(label, estimate, String::new()).styled(theme::ACCENT));
+        rows.insert(1, row(label(*reading), estimate, String::new()).styled(theme::ACCENT));
+    } else if let Some(other) = is_awaited.then(|| state.graph().under_other_reading()).flatten() {
+        // Its row waits for it, so that what is below does not jump twice at each toggle.
+        rows.insert(
+            1,
+            ForestRow::new(label(other.reading()), ["…".to_owned()], None).styled(theme::FAINT),
+        );
     }
     rows.extend(truth.map(|value| ForestRow::truth(value, &figures)));
     let ratio = Ratio::of_coefficient(first);

@@ -11,6 +11,7 @@ mod verdicts;
 use ratatui::layout::Rect;
 
 pub(crate) use self::evidence::{evidence, latex};
+pub(crate) use self::methods::FAR;
 use self::notices::Notices;
 pub(crate) use self::odds::table as odds_table;
 pub(crate) use self::verdicts::question;
