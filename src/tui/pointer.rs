@@ -26,16 +26,20 @@ pub(super) enum Held {
 
 pub(super) fn point(state: &mut State, mouse: MouseEvent) -> Result<()> {
     let at = Position::new(mouse.column, mouse.row);
-    let motion = match mouse.kind {
-        MouseEventKind::Down(button) => return press(state, button, at),
-        MouseEventKind::Up(button) => return release(state, button),
-        MouseEventKind::Drag(_) => return Ok(drag(state, at)),
-        MouseEventKind::Moved => return Ok(hover(state, at)),
-        MouseEventKind::ScrollUp => Motion::Up,
-        MouseEventKind::ScrollDown => Motion::Down,
-        MouseEventKind::ScrollLeft => Motion::Left,
-        MouseEventKind::ScrollRight => Motion::Right,
-    };
+    match mouse.kind {
+        MouseEventKind::Down(button) => press(state, button, at)?,
+        MouseEventKind::Up(button) => release(state, button)?,
+        MouseEventKind::Drag(_) => drag(state, at),
+        MouseEventKind::Moved => hover(state, at),
+        MouseEventKind::ScrollUp => scroll(state, Motion::Up, at)?,
+        MouseEventKind::ScrollDown => scroll(state, Motion::Down, at)?,
+        MouseEventKind::ScrollLeft => scroll(state, Motion::Left, at)?,
+        MouseEventKind::ScrollRight => scroll(state, Motion::Right, at)?,
+    }
+    Ok(())
+}
+
+fn scroll(state: &mut State, motion: Motion, at: Position) -> Result<()> {
     if !state.overlays.is_empty() || state.views.open.is_some() {
         return act(state, Action::Move(motion));
     }

@@ -21,7 +21,8 @@ use crate::text;
 
 /// In points. A taller figure would not fit a page with its caption.
 const TALLEST: f64 = 600.0;
-const MOST_DRAWN_EDGES: usize = 200;
+/// Past this many lines, a table of causes says more than their tangle.
+const MOST_DRAWN_EDGES: usize = 60;
 const MOST_PANELS: usize = 12;
 const MOST_FOREST_ROWS: usize = 42;
 

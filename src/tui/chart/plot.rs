@@ -215,7 +215,7 @@ mod tests {
         let mut sheet = Sheet::new(7_usize);
         let series = vec![Series { points: vec![(0.0, 0.0), (1.0, 1.0)], mark: None }];
         Plot { series, ..Plot::default() }.write(&mut sheet, 2);
-        assert_eq!(Vec::from_iter(sheet.plain().lines().skip(1).take(2)), ["1 ┤  ⣀⠤", "0 ┤⠠⠒⠁"]);
+        assert_eq!(Vec::from_iter(sheet.plain().lines().skip(1).take(2)), ["1 ┤  ⢀⠤", "0 ┤⠠⠊⠁"]);
     }
 
     #[test]

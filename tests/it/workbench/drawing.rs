@@ -104,6 +104,9 @@ fn random_graphs_show_whole_and_no_toggle_moves_a_node() {
             bench.command(&graph.edge_text(edge)).press("Esc");
             assert_eq!(places(&mut bench), before, "{}", bench.screen());
         }
+        if !was_whole {
+            println!("{graph}");
+        }
         was_whole
     };
     let whole = (0..500_u64).into_par_iter().filter(|&seed| shows_every_arrowhead(seed)).count();

@@ -1,6 +1,6 @@
 //! The graph as a figure, from the same layout and the same routes as on screen.
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
 use super::{Anchor, BLUE, Drawing, GREY, INK, ORANGE, PALE_BLUE, Pen, Point, Ruler, Shape, WHITE};
 use crate::graph::{Edge, Graph, Role};
@@ -34,11 +34,12 @@ pub(crate) fn draw_graph(graph: &Graph, layout: &Layout, marked: &[Edge], ruler:
             true => Pen::line(ORANGE, 1.3),
             false => Pen::line(if is_among_variables { GREY } else { INK }, 0.7),
         };
+        let ends = link.ends().map(|end| board.labels[end]);
         let pen = if link.is_bidirected { pen.dashed() } else { pen };
         route
             .or_else(|| board.route_anyhow(link))
             .iter()
-            .for_each(|it| draw_route(&mut drawing, it, pen));
+            .for_each(|it| draw_route(&mut drawing, it, ends, pen));
     }
     for ((spot, name), &label) in layout.spots.iter().zip(&names).zip(&board.labels) {
         draw_node(&mut drawing, graph.role(spot.leader), spot.is_box(), name, label);
@@ -76,18 +77,18 @@ fn draw_node(drawing: &mut Drawing, role: Role, is_box: bool, name: &str, label:
     drawing.text(centre, name, Anchor::Middle, INK);
 }
 
-fn draw_route(drawing: &mut Drawing, route: &Route, pen: Pen) {
+fn draw_route(drawing: &mut Drawing, route: &Route, ends: [Label; 2], pen: Pen) {
     let curves = route.curves.iter().map(|curve| curve.map(in_points)).collect_vec();
     let (Some(first), Some(last)) = (curves.first(), curves.last()) else { return };
-    for (port, behind) in route.ports.into_iter().zip([first[1], last[2]]) {
-        draw_end(drawing, port, behind, pen);
+    for (port, label, behind) in izip!(route.ports, ends, [first[1], last[2]]) {
+        draw_end(drawing, port, label, behind, pen);
     }
     curves.into_iter().for_each(|curve| drawing.add(Shape::Bezier(curve, pen)));
 }
 
 /// Carries a line on from the middle of its port to the node, as nearly straight on from `behind` as
 /// will still reach it.
-fn draw_end(drawing: &mut Drawing, port: Port, behind: Point, pen: Pen) {
+fn draw_end(drawing: &mut Drawing, port: Port, label: Label, behind: Point, pen: Pen) {
     /// How far it may go sideways for each point that it goes towards the node.
     const MOST_SLANT: f64 = 1.3;
     let (start, outwards) = (in_points(port.centre()), port.side.outwards());
@@ -98,6 +99,10 @@ fn draw_end(drawing: &mut Drawing, port: Port, behind: Point, pen: Pen) {
     let mut step = [0.0; 2];
     (step[axis], step[side]) =
         (-outwards[axis] * depth, depth * slant.clamp(-MOST_SLANT, MOST_SLANT));
+    // It must land between the node's round corners.
+    let flat = if side == 0 { label.width as f64 * CELL[0] / 2.0 - 4.0 } else { 2.5 };
+    let middle = in_points(label.centre())[side] - start[side];
+    step[side] = step[side].clamp(middle - flat, middle + flat);
     let tip = [start[0] + step[0], start[1] + step[1]];
     let [x, y] = step.map(|part| -ARROW * part / length(step));
     if !port.has_arrowhead {

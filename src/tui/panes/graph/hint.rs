@@ -39,15 +39,6 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.push(state.preview.sentence(graph, edge));
     }
     sentences.extend((edge.kind == EdgeKind::Bidirected).then(|| "Press b for that.".to_owned()));
-    // Every question can be answered from the full law.
-    let is_kept = effect == ToggleEffect::Restores
-        || effect == ToggleEffect::Keeps && state.preview.is_identified();
-    if state.verdicts.estimand.is_some()
-        && is_kept
-        && let Some(first) = sentences.first_mut()
-    {
-        first.insert_str(first.len() - 1, ", and so the answer");
-    }
     // A question can outlive the full law, so it gets its own sentence when that is at stake.
     let is_at_stake = effect == ToggleEffect::Loses
         || effect == ToggleEffect::Keeps && !state.preview.is_identified();
@@ -65,11 +56,21 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.extend(latent.map(|latent| latent.sentence(graph, edge)));
     }
     sentences.extend(holds);
+    // Every question can be answered from the full law. That is said where it takes no further line.
+    let is_kept = effect == ToggleEffect::Restores
+        || effect == ToggleEffect::Keeps && state.preview.is_identified();
+    let plain = sentences.join(" ");
+    let mut fuller = plain.clone();
+    if is_kept && state.verdicts.estimand.is_some() {
+        fuller.insert_str(sentences[0].len() - ".".len(), ", and so the answer");
+    }
+    let rows = |words: &str| text::wrap(words, sheet.width).len();
+    let words = if rows(&fuller) == rows(&plain) { fuller } else { plain };
     let style = match effect {
         ToggleEffect::Illegal => theme::FAINT,
         ToggleEffect::Loses => theme::BAD,
         ToggleEffect::Restores => theme::GOOD,
         ToggleEffect::Keeps => theme::PLAIN,
     };
-    sheet.text(&sentences.join(" "), style);
+    sheet.text(&words, style);
 }

@@ -8,6 +8,7 @@ use crate::layout::geometry::{Point, between, run};
 use crate::layout::{Route, Side};
 use crate::tui::paint::dots::{self, Dots};
 
+const CELLS: Point = [1.0; 2];
 const DOTS: Point = [dots::IN_A_CELL[0] as f64, dots::IN_A_CELL[1] as f64];
 
 /// How a line looks apart from its colour, so that it reads without any.
@@ -98,7 +99,7 @@ impl Ink {
         let rule = [1, 0].into_iter().zip(pen.rules(false)).find(|(axis, _)| is_fixed(*axis));
         let glyph = rule.map(|(_, glyph)| glyph);
         for (count, (at, heading)) in spaced(&points, DOTS).into_iter().enumerate() {
-            let [x, y] = [0, 1].map(|axis| (at[axis] * DOTS[axis] - 0.01) as usize);
+            let [x, y] = on_grid(at, DOTS);
             // The second dot of a heavy line stays in the same cell, clear of any name.
             let beside = if heading[0].abs() > heading[1].abs() { [x, y ^ 1] } else { [x ^ 1, y] };
             let dots = [[x, y], if pen.weight == Weight::Heavy { beside } else { [x, y] }];
@@ -111,12 +112,13 @@ impl Ink {
 
     fn type_out(&mut self, points: &[Point], pen: Pen, line: usize) {
         let [level, upright] = pen.rules(true);
-        let steps = spaced(points, [1.0; 2]);
+        let steps = spaced(points, CELLS);
         for (place, &(at, [across, down])) in steps.iter().enumerate() {
             let is_plain = pen.weight == Weight::Light && !pen.is_dashed;
             // A shallow line shows which way it leans where it steps to the next row.
-            let is_step =
-                steps.get(place + 1).is_some_and(|next| next.0[1] as usize != at[1] as usize);
+            let is_step = steps
+                .get(place + 1)
+                .is_some_and(|next| on_grid(next.0, CELLS)[1] != on_grid(at, CELLS)[1]);
             let glyph = match (down / across).abs() {
                 ..0.8 if !is_step || !is_plain => level,
                 ..4.0 if is_plain && across * down > 0.0 => '\\',
@@ -124,7 +126,7 @@ impl Ink {
                 _ => upright,
             };
             let mark = Mark { dots: Dots::default(), glyph: Some(glyph), style: pen.style, line };
-            self.marks.insert(at.map(|part| part as usize), mark);
+            self.marks.insert(on_grid(at, CELLS), mark);
         }
     }
 
@@ -144,13 +146,18 @@ impl Ink {
     }
 }
 
+/// The step that holds a point. The middle of a cell lies between two dots, and goes to the first.
+fn on_grid(at: Point, scale: Point) -> [usize; 2] {
+    [0, 1].map(|axis| (at[axis] * scale[axis] - 0.01) as usize)
+}
+
 /// One point for each step of a grid with `scale` steps to a cell, with the line's direction there.
 fn spaced(points: &[Point], scale: Point) -> Vec<(Point, Point)> {
     let mut kept: Vec<(Point, Point)> = Vec::new();
     let mut steps = points.windows(2).map(|pair| (pair[0], run(pair[0], pair[1])));
-    let grid = |at: Point| [0, 1].map(|axis| (at[axis] * scale[axis] - 0.01) as isize);
+    let grid = |at: Point| on_grid(at, scale);
     let touches =
-        |a: Point, b: Point| (0..2).all(|axis| (grid(a)[axis] - grid(b)[axis]).abs() <= 1);
+        |a: Point, b: Point| (0..2).all(|axis| grid(a)[axis].abs_diff(grid(b)[axis]) <= 1);
     kept.extend(steps.next());
     for (at, heading) in steps.filter(|(_, heading)| *heading != [0.0; 2]) {
         match kept[..] {

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use ratatui::layout::{Margin, Rect};
-use ratatui::style::Style;
+use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
 use super::drawing::Meaning;
@@ -93,5 +93,5 @@ pub(super) fn explain_drawing(
         key.add("{ }", theme::STRONG, "never measured");
     }
     key.add("[ ]", theme::STRONG, "variable");
-    key.add(" ", theme::CURSOR.patch(theme::ACCENT), "cursor");
+    key.add("name", theme::HEADING.add_modifier(Modifier::UNDERLINED), "under the cursor");
 }
