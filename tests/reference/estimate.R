@@ -80,5 +80,7 @@ report("tails_and_adjustment_match_r", list(
 report("quantiles_match_r", list(quantile(c(1, 2, 4, 8, 16), c(0, 0.025, 0.6, 0.975, 1))))
 
 missing_ozone <- glm(is.na(Ozone) ~ Wind + Temp, binomial, air, control = exact)
-report("an_odds_ratio_of_being_missing_is_for_a_round_step", exp(c(coef(missing_ozone)["Wind"], confint.default(missing_ozone)["Wind", ])))
-report("a_logistic_regression_states_its_steps", exp(coef(glm(Month > 6 ~ Wind * Temp, binomial, air, control = exact))))
+wind <- c(coef(missing_ozone)["Wind"], confint.default(missing_ozone)["Wind", ])
+report("an_odds_ratio_of_being_missing_is_for_a_round_step", exp(wind))
+late_summer <- glm(Month > 6 ~ Wind * Temp, binomial, air, control = exact)
+report("a_logistic_regression_states_its_steps", exp(coef(late_summer)))
