@@ -275,7 +275,8 @@ impl Input {
     }
 }
 
-fn discrete_levels(values: &[f64]) -> Option<Levels> {
+/// The distinct values in order, if they are few enough to form groups.
+pub(crate) fn few_values(values: &[f64]) -> Option<Vec<f64>> {
     let mut distinct: Vec<f64> = Vec::new();
     for &value in values.iter().filter(|value| !value.is_nan()) {
         let place = distinct.partition_point(|&known| known < value);
@@ -286,6 +287,11 @@ fn discrete_levels(values: &[f64]) -> Option<Levels> {
             distinct.insert(place, value);
         }
     }
+    Some(distinct)
+}
+
+fn discrete_levels(values: &[f64]) -> Option<Levels> {
+    let distinct = few_values(values)?;
     let code = |&value: &f64| {
         if value.is_nan() {
             MISSING_CODE

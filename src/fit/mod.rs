@@ -36,7 +36,7 @@ pub(crate) use design::{Design, DesignColumn, Feature, Levels};
 pub(crate) use hermite::gauss_hermite;
 pub(crate) use increment::Increment;
 pub(crate) use inference::{Z_95, chi_squared_p, expit, holm, mean, normal_p, quantile, variance};
-pub(crate) use input::Input;
+pub(crate) use input::{Input, few_values};
 pub(crate) use kernels::bent;
 pub(crate) use logistic::Logistic;
 pub(crate) use newton::{Ascent, Concave, Derivatives, NewtonStep};

@@ -141,6 +141,16 @@ impl Graph {
         self.drawn.has(edge)
     }
 
+    /// The edges that `other` lacks. By name, since a preset may put the same nodes in another order.
+    pub(crate) fn edges_beyond(&self, other: &Self) -> Vec<Edge> {
+        let theirs: Vec<_> = self.ids().map(|id| other.find(self.name(id))).collect();
+        let is_shared = |edge: &Edge| {
+            let ends = theirs[edge.from.index()].zip(theirs[edge.to.index()]);
+            ends.is_some_and(|(from, to)| other.has_edge(Edge::new(from, to, edge.kind)))
+        };
+        self.edges().filter(|edge| !is_shared(edge)).collect()
+    }
+
     /// The preset that drew it, until any edit but the removal of a variable. Text does not keep this.
     pub(crate) fn untouched_preset(&self) -> Option<Preset> {
         self.preset

@@ -73,7 +73,7 @@ impl Layout {
                     Some(Frame::around(&positions, &outline.widths, room, spare_rows));
             }
         }
-        let frame = layout.foreign_frame.unwrap_or(Frame::of_room(layout.room));
+        let frame = layout.frame();
         let shares =
             positions.iter().map(|&at| frame.share(at).map(|it| it.clamp(0.0, 1.0))).collect();
         layout.is_by_hand = true;

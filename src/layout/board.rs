@@ -106,7 +106,7 @@ impl Board {
         self.cells[index]
     }
 
-    /// Where a line may end at a node. An arrowhead needs a cell that nothing else uses.
+    /// Where a line may end at a node.
     pub(super) fn ports(&self, node: usize, has_arrowhead: bool) -> impl Iterator<Item = Port> {
         let Label { x, y, width } = self.labels[node];
         let flanks = [([x.wrapping_sub(1), y], Side::Left), ([x + width, y], Side::Right)];
@@ -156,7 +156,7 @@ impl Board {
     /// Routes and lays every link, the short ones first, and then each again in view of all the
     /// others. A link that finds no way, or no cell for its arrowhead, has no route.
     pub(crate) fn route_all(&mut self, links: &[Link]) -> Vec<Option<Route>> {
-        const MOST_ROUTED_TWICE: usize = 40;
+        const MOST_REROUTED: usize = 40;
         let span = |link: &Link| {
             let [from, to] = link.ends().map(|end| self.labels[end].centre());
             super::geometry::length(super::geometry::run(from, to)) as usize
@@ -164,7 +164,7 @@ impl Board {
         let mut order: Vec<usize> = (0..links.len()).collect();
         order.sort_by_key(|&place| (links[place].is_bidirected, span(&links[place])));
         let mut routes: Vec<Option<Route>> = vec![None; links.len()];
-        for _ in 0..if links.len() > MOST_ROUTED_TWICE { 1 } else { 3 } {
+        for _ in 0..if links.len() > MOST_REROUTED { 1 } else { 3 } {
             for &place in &order {
                 routes[place].iter().for_each(|old| self.lay(old, -1));
                 routes[place] = self.route(links[place]).or(routes[place].take());

@@ -2,8 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::graph::Role;
-use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet};
+use crate::graph::{Admg, Edge, EdgeKind, Graph, NodeId, NodeSet, Role};
 
 /// Fewer like nodes than this are drawn one by one.
 pub(super) const SMALLEST_BOX: usize = 3;

@@ -26,7 +26,7 @@ use self::geometry::{Point, Size};
 pub(crate) use self::names::cut_apart;
 pub(crate) use self::outline::Link;
 pub(crate) use self::spots::{Spot, label_width};
-use crate::graph::{Edge, Graph, NodeId};
+use crate::graph::{Edge, Graph, NodeId, NodeSet};
 
 /// A longer name is cut in any drawing.
 const LONGEST_NAME: usize = 34;
@@ -53,6 +53,22 @@ impl Layout {
         self.spots.iter().position(|spot| spot.members.contains(node)).unwrap_or(0)
     }
 
+    pub(crate) fn spot(&self, node: NodeId) -> Spot {
+        self.spots[self.spot_of(node)]
+    }
+
+    pub(crate) fn has_boxes(&self) -> bool {
+        self.spots.iter().any(Spot::is_box)
+    }
+
+    fn groups(&self) -> Vec<NodeSet> {
+        self.spots.iter().map(|spot| spot.members).collect()
+    }
+
+    fn frame(&self) -> Frame {
+        self.foreign_frame.unwrap_or(Frame::of_room(self.room))
+    }
+
     pub(crate) fn link_of(&self, edge: Edge) -> Link {
         spots::link(edge, |node| self.spot_of(node))
     }
@@ -60,14 +76,12 @@ impl Layout {
     /// A line for each edge, or for all the edges between two boxes, but none where
     /// the variables are all joined and a note says so.
     pub(crate) fn links(&self, graph: &Graph) -> Vec<Link> {
-        let groups = self.spots.iter().map(|spot| spot.members).collect_vec();
-        spots::outline(graph, &folds::shown(graph), &groups, LONGEST_NAME).links
+        spots::links(&folds::shown(graph), &spots::owners(graph, &self.groups()))
     }
 
     /// What each spot is called in a drawing of this size.
     pub(crate) fn names(&self, graph: &Graph, size: Size) -> Vec<String> {
-        let groups = self.spots.iter().map(|spot| spot.members).collect_vec();
-        spots::names(graph, &groups, self.longest_name(size))
+        spots::names(graph, &self.groups(), self.longest_name(size))
     }
 
     pub(crate) fn whole_names(&self, graph: &Graph) -> Vec<String> {
@@ -100,7 +114,7 @@ impl Layout {
     /// first node of a box has one, and the others name it. A `pos` that already says as much stays as it was written.
     pub(crate) fn stamped(&self, graph: &Graph) -> Graph {
         let mut stamped = graph.clone();
-        let frame = self.foreign_frame.unwrap_or(Frame::of_room(self.room));
+        let frame = self.frame();
         if self.foreign_frame.is_none() && !self.spots.is_empty() {
             stamped.set_bounds(frame.bounds());
         }

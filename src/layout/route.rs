@@ -32,7 +32,7 @@ enum Manners {
 impl Board {
     /// A way that touches no name and no arrowhead, with cells of its own for its arrowheads.
     pub(crate) fn route(&self, link: Link) -> Option<Route> {
-        self.arc(link).map(|(_, route)| route).or_else(|| self.detour(link, Manners::Strict))
+        self.arc(link).or_else(|| self.detour(link, Manners::Strict))
     }
 
     /// A way that only keeps clear of the names, for a figure that must show every edge.
@@ -45,7 +45,7 @@ impl Board {
         route.curves.iter().map(|&curve| self.passage(curve, Manners::Strict, f64::MAX)).sum()
     }
 
-    fn arc(&self, link: Link) -> Option<(f64, Route)> {
+    fn arc(&self, link: Link) -> Option<Route> {
         let [from, to] = link.ends().map(|end| self.labels[end].centre());
         let ports = self.free_ports(link, Manners::Strict);
         let mut best: Option<(f64, Route)> = None;
@@ -74,9 +74,10 @@ impl Board {
                 }
             }
         }
-        best
+        best.map(|(_, route)| route)
     }
 
+    /// An arrowhead needs a cell that nothing else uses.
     fn free_ports(&self, link: Link, manners: Manners) -> [Vec<Port>; 2] {
         let is_free = |port: &Port| {
             let cell = self.cell_of(*port);

@@ -73,16 +73,25 @@ pub(super) fn link(edge: Edge, group_of: impl Fn(NodeId) -> usize) -> Link {
     }
 }
 
-pub(super) fn outline(graph: &Graph, shown: &Admg, groups: &[NodeSet], longest: usize) -> Outline {
+/// For each node, the place of its group.
+pub(super) fn owners(graph: &Graph, groups: &[NodeSet]) -> Vec<usize> {
     let mut owners = vec![0; graph.node_count()];
     for (place, group) in groups.iter().enumerate() {
         group.iter().for_each(|node| owners[node.index()] = place);
     }
-    let group_of = |node: NodeId| owners[node.index()];
-    let variable = |group: &NodeSet| graph.variable_of(group.first()?).map(group_of);
+    owners
+}
+
+pub(super) fn links(shown: &Admg, owners: &[usize]) -> Vec<Link> {
+    shown.edges().map(|edge| link(edge, |node| owners[node.index()])).sorted().dedup().collect()
+}
+
+pub(super) fn outline(graph: &Graph, shown: &Admg, groups: &[NodeSet], longest: usize) -> Outline {
+    let owners = owners(graph, groups);
+    let variable = |group: &NodeSet| Some(owners[graph.variable_of(group.first()?)?.index()]);
     Outline {
         widths: names(graph, groups, longest).iter().map(|name| label_width(name)).collect(),
-        links: shown.edges().map(|edge| link(edge, group_of)).sorted().dedup().collect(),
+        links: links(shown, &owners),
         kin: groups.iter().map(variable).collect(),
     }
 }

@@ -1,7 +1,5 @@
 //! How the graphs of a comparison differ, in as few words as it takes.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
 use super::blocks::Medium;
@@ -21,7 +19,7 @@ pub(crate) fn write(comparison: &Comparison, out: &mut impl Medium) {
     out.heading("How the graphs differ");
     for (place, model) in models.iter().enumerate() {
         let distance = |it: &&Compared| {
-            beyond(&model.graph, &it.graph).len() + beyond(&it.graph, &model.graph).len()
+            model.graph.edges_beyond(&it.graph).len() + it.graph.edges_beyond(&model.graph).len()
         };
         let nearest = models[..place].iter().filter(|it| !it.graph.is_icin()).min_by_key(distance);
         match nearest {
@@ -34,7 +32,8 @@ pub(crate) fn write(comparison: &Comparison, out: &mut impl Medium) {
 
 fn changes(model: &Compared, base: &Compared, out: &mut impl Medium) {
     let (name, other) = (&model.name, &base.name);
-    let (added, lacking) = (beyond(&model.graph, &base.graph), beyond(&base.graph, &model.graph));
+    let (added, lacking) =
+        (model.graph.edges_beyond(&base.graph), base.graph.edges_beyond(&model.graph));
     if !added.is_empty() {
         out.listing(&format!("{name} is {other}, plus"), &gathered(&model.graph, &added));
     }
@@ -66,19 +65,6 @@ pub(crate) fn mechanisms<'a>(
         };
         out.listing(&model.name_with_reading(), &edges);
     }
-}
-
-/// The edges of `graph` that `other` lacks.
-fn beyond(graph: &Graph, other: &Graph) -> Vec<Edge> {
-    fn by_name(graph: &Graph, edge: Edge) -> (bool, &str, &str) {
-        let (from, to) = (graph.name(edge.from), graph.name(edge.to));
-        match edge.kind {
-            EdgeKind::Bidirected => (true, from.min(to), from.max(to)),
-            _ => (false, from, to),
-        }
-    }
-    let theirs = BTreeSet::from_iter(other.edges().map(|edge| by_name(other, edge)));
-    graph.edges().filter(|&edge| !theirs.contains(&by_name(graph, edge))).collect()
 }
 
 /// Arrows that share their ends share an item, as in graph text: `{ a b } -> { R_c R_d }`.

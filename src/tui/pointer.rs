@@ -9,15 +9,14 @@ use super::panes::graph;
 use super::panes::sizes::Divider;
 use super::update::act;
 use super::{Action, Motion, State};
-use crate::layout::geometry::Point;
 
 /// What the button went down on, until it comes up.
 #[derive(Clone, Copy)]
 pub(super) enum Held {
     Node {
         place: usize,
-        /// From the pointer to the node's middle, so that it does not jump when it is picked up.
-        grip: Point,
+        /// Across from the pointer to the node's middle, so that it does not jump when it is picked up.
+        grip: f64,
         pressed: Position,
         has_moved: bool,
     },
@@ -72,8 +71,8 @@ fn press(state: &mut State, button: MouseButton, at: Position) -> Result<()> {
 
 fn hold(state: &State, place: usize, pressed: Position) -> Option<Held> {
     let (layout, pointer) = (state.layout()?, graph::share_at(state, pressed)?);
-    let middle = layout.spots[layout.spot_of(state.graph().id_at(place)?)].at;
-    let grip = [middle[0] - pointer[0], 0.0];
+    let middle = layout.spot(state.graph().id_at(place)?).at;
+    let grip = middle[0] - pointer[0];
     Some(Held::Node { place, grip, pressed, has_moved: false })
 }
 
@@ -84,7 +83,7 @@ fn drag(state: &mut State, at: Position) {
             state.graph_pane.is_joining = false;
             if let Some((node, [x, y])) = state.graph().id_at(place).zip(graph::share_at(state, at))
             {
-                places::move_to(state, node, [x + grip[0], y + grip[1]]);
+                places::move_to(state, node, [x + grip, y]);
             }
         }
         Some(Held::Divider(divider)) => divider.drag(state, at),

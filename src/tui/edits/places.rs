@@ -23,7 +23,7 @@ pub(crate) fn are_outdated(now: &Version, new: &Study) -> bool {
     let is_new_preset =
         new.graph.untouched_preset().is_some_and(|it| Some(it) != old.graph.untouched_preset());
     let outcomes = |study: &Study| study.graph.names(study.outcome_nodes());
-    let is_folded = layout.spots.iter().any(|spot| spot.is_box());
+    let is_folded = layout.has_boxes();
     !layout.is_by_hand && (is_new_preset || is_folded && outcomes(old) != outcomes(new))
 }
 
@@ -49,7 +49,7 @@ pub(crate) fn follow(state: &mut State) {
 }
 
 pub(crate) fn is_boxed(state: &State, node: NodeId) -> bool {
-    state.layout().is_some_and(|layout| layout.spots[layout.spot_of(node)].is_box())
+    state.layout().is_some_and(|layout| layout.spot(node).is_box())
 }
 
 fn rearrange(state: &mut State, label: String, layout: Layout, why: Rearranging) {
@@ -64,7 +64,7 @@ pub(crate) fn move_to(state: &mut State, node: NodeId, to: Point) {
 
 pub(crate) fn nudge(state: &mut State, node: NodeId, motion: Motion) {
     let Some((layout, [x, y])) = state.layout().zip(motion.direction()) else { return };
-    let (at, [columns, rows]) = (layout.spots[layout.spot_of(node)].at, layout.room);
+    let (at, [columns, rows]) = (layout.spot(node).at, layout.room);
     move_to(state, node, [at[0] + NUDGE * x / columns as f64, at[1] + y / rows as f64]);
 }
 
@@ -107,7 +107,7 @@ pub(crate) fn open(state: &mut State, nodes: NodeSet) {
 /// Opens the box that holds `node`, or if it is in none, folds all like nodes.
 pub(crate) fn fold(state: &mut State, node: NodeId) -> Result<()> {
     let layout = state.layout().context("the drawing is not ready")?;
-    let spot = layout.spots[layout.spot_of(node)];
+    let spot = layout.spot(node);
     if spot.is_box() {
         open(state, spot.members);
         return Ok(());

@@ -1,11 +1,10 @@
 //! The ways out of whatever stands between the user and an answer.
 
-use crate::estimate::EdgeTest;
 use crate::tui::paint::VOICE;
 use anyhow::Result;
 
 use super::graph;
-use crate::graph::{Edge, Preset};
+use crate::graph::Preset;
 use crate::identify::{Repair, Verdict};
 use crate::report::wording::Worded;
 use crate::study::binding;
@@ -13,6 +12,7 @@ use crate::text;
 use crate::tui::State;
 use crate::tui::overlay::{Menu, running, typing};
 use crate::tui::panes::data::{column_menu, dropout_sentence};
+use crate::tui::panes::graph::called_for;
 
 const MOST_CONTRADICTIONS: usize = 4;
 
@@ -126,10 +126,8 @@ fn support(state: &State, menu: &mut Menu) {
 }
 
 fn contradictions(state: &State, menu: &mut Menu) {
-    let (graph, tests) = (state.graph(), state.estimates.fresh().map(|it| &it.edge_tests[..]));
-    let edge = |it: &EdgeTest| Some(Edge::directed(graph.find(&it.from)?, graph.find(&it.to)?));
-    let edges = EdgeTest::rejected(tests.unwrap_or_default()).filter_map(edge);
-    for edge in edges.filter(|&edge| graph.refusal(edge).is_none()).take(MOST_CONTRADICTIONS) {
+    let graph = state.graph();
+    for edge in called_for(state).take(MOST_CONTRADICTIONS) {
         let detail =
             format!("The data contradict its absence. {}", state.preview.sentence(graph, edge));
         let typed = graph.edge_text(edge);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::graph::{Edge, Graph, Reading};
+use crate::graph::{Graph, Reading};
 use crate::study::Study;
 use crate::study::settings::{SETTINGS, Takes};
 
@@ -74,13 +74,8 @@ fn of_graphs(described: &Graph, now: &Graph) -> Vec<Difference> {
     found
 }
 
-/// By name, since a preset may put the same nodes in another order.
-fn edges_only_in<'a>(graph: &'a Graph, other: &'a Graph) -> impl Iterator<Item = String> {
-    let is_shared = |edge: Edge| {
-        let [from, to] = [edge.from, edge.to].map(|end| other.find(graph.name(end)));
-        from.zip(to).is_some_and(|(from, to)| other.has_edge(Edge::new(from, to, edge.kind)))
-    };
-    graph.edges().filter(move |&edge| !is_shared(edge)).map(|edge| graph.edge_text(edge))
+fn edges_only_in(graph: &Graph, other: &Graph) -> impl Iterator<Item = String> {
+    graph.edges_beyond(other).into_iter().map(|edge| graph.edge_text(edge))
 }
 
 /// As it would be typed.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 
 use crate::data::{Column, Values, shortest};
-use crate::fit::thresholds::MOST_DISCRETE_VALUES;
+use crate::fit::few_values;
 use crate::study::Data;
 
 #[derive(Clone)]
@@ -18,7 +18,9 @@ pub(super) struct Shape {
 impl Shape {
     fn of(column: &Column) -> Self {
         let (is_numeric, levels) = match &column.values {
-            Values::Numeric(values) => (true, few_values(values)),
+            Values::Numeric(values) => {
+                (true, few_values(values).map(|few| few.into_iter().map(shortest).collect()))
+            }
             Values::Categorical { levels, .. } => (false, Some(levels.to_vec())),
         };
         Self { name: column.name.clone(), is_numeric, levels }
@@ -36,20 +38,6 @@ impl Shape {
             Some(levels) => format!("{} categories", levels.len()),
         }
     }
-}
-
-fn few_values(values: &[f64]) -> Option<Vec<String>> {
-    let mut distinct: Vec<f64> = Vec::new();
-    for &value in values.iter().filter(|value| !value.is_nan()) {
-        let place = distinct.partition_point(|&known| known < value);
-        if distinct.get(place) != Some(&value) {
-            if distinct.len() == MOST_DISCRETE_VALUES {
-                return None;
-            }
-            distinct.insert(place, value);
-        }
-    }
-    Some(distinct.into_iter().map(shortest).collect())
 }
 
 /// A shape can take a pass over the rows, so each is found once, when its column first shows.

@@ -62,16 +62,15 @@ pub(super) fn draw(state: &State, canvas: &mut Canvas, area: Rect) {
             [false, true] => "[~]",
             [false, false] => "[ ]",
         };
-        let style = match tick {
-            _ if cause == cursor
-                && pane.editor == Editor::Checklist
-                && state.focus == Pane::Graph =>
-            {
-                theme::CURSOR
-            }
-            _ if lit.contains(&arrow) || lit.contains(&both_ways) => theme::ALARM,
-            _ if cause == cursor => theme::HEADING,
-            _ => theme::PLAIN,
+        let is_active = pane.editor == Editor::Checklist && state.focus == Pane::Graph;
+        let style = if cause == cursor && is_active {
+            theme::CURSOR
+        } else if lit.contains(&arrow) || lit.contains(&both_ways) {
+            theme::ALARM
+        } else if cause == cursor {
+            theme::HEADING
+        } else {
+            theme::PLAIN
         };
         canvas.put(area, 0, y, &format!("{tick} {}", labels[row]), style);
         let ratio = || ratio(state, arrow, beside).inspect(|_| has_ratios = true);

@@ -180,7 +180,7 @@ fn lines(state: &State, layout: &Layout, picture: &Picture, lit: &[Link]) -> Vec
         lines.extend(route.clone().map(|route| line(link, route, meaning)));
     }
     let is_legal = |edge: &Edge| graph.refusal(*edge).is_none();
-    let called = called_for(state).filter(is_legal).map(|edge| layout.link_of(edge));
+    let called = called_for(state).map(|edge| layout.link_of(edge));
     let called = called.dedup().take(MOST_CALLED_FOR).map(|link| (link, Meaning::CalledFor));
     let own = match cursor.iter().any(|&edge| graph.has_edge(edge)) {
         true => at_cursor.map(|link| (link, Meaning::Edge)),
@@ -244,7 +244,7 @@ fn draw_lines(state: &State, layout: &Layout, lines: &[Line], canvas: &mut Canva
 }
 
 /// `[variable]`, `(indicator)` or `{latent}`.
-pub(super) fn bracketed(role: Role, name: &str, width: usize) -> String {
+fn bracketed(role: Role, name: &str, width: usize) -> String {
     let (open, close) = match role {
         Role::Latent => ('{', '}'),
         Role::Indicator { .. } => ('(', ')'),

@@ -12,7 +12,7 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let (graph, pane) = (state.graph(), &state.graph_pane);
     let (edges, mut sentences) = (selection::previewed(state), Vec::new());
     let (Some(&edge), Some(here)) = (edges.first(), pane.here(graph)) else { return };
-    let members = state.layout().map(|layout| layout.spots[layout.spot_of(here)].members);
+    let members = state.layout().map(|layout| layout.spot(here).members);
     let members = members.filter(|it| it.len() > 1 && pane.editor == Editor::Drawing);
     let holds =
         members.map(|it| format!("The box holds {}.", text::first_of(&graph.names(it), 12)));

@@ -65,7 +65,7 @@ impl Pen {
 #[derive(Clone, Copy)]
 struct Mark {
     dots: Dots,
-    /// In place of the dots, while only one line is in the cell.
+    /// In place of the dots, where a level or upright line is in the cell.
     glyph: Option<char>,
     style: Style,
     line: usize,

@@ -83,7 +83,7 @@ pub(super) fn explain_drawing(
             key.add(format!("{tail}{}{head}", pen.rules(state.theme.ascii)[0]), pen.style, words);
         }
     }
-    if layout.spots.iter().any(|spot| spot.is_box()) {
+    if layout.has_boxes() {
         key.add("Z", theme::HEADING, "opens a box");
     }
     if !graph.indicators().is_empty() {

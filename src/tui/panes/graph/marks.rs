@@ -20,10 +20,6 @@ pub(super) fn restores(state: &State, edge: Edge) -> bool {
     state.preview.effect(edge) == ToggleEffect::Restores || edits.any(|edit| edit.edges == [edge])
 }
 
-fn rejected(state: &State) -> impl Iterator<Item = &EdgeTest> {
-    EdgeTest::rejected(state.estimates.fresh().map_or(&[], |analysis| &analysis.edge_tests))
-}
-
 /// The test that rejects the absence of an edge. One between indicators has no direction.
 pub(super) fn contradiction(state: &State, from: NodeId, to: NodeId) -> Option<&EdgeTest> {
     let graph = state.graph();
@@ -34,10 +30,12 @@ pub(super) fn contradiction(state: &State, from: NodeId, to: NodeId) -> Option<&
         .find(|test| is(test, from, to) || graph.role(from).is_indicator() && is(test, to, from))
 }
 
-/// The absent arrows that the data call for, the strongest first.
+/// The absent arrows that the data call for and the graph allows, the strongest first.
 pub(crate) fn called_for(state: &State) -> impl Iterator<Item = Edge> {
-    let find = |name: &str| state.graph().find(name);
-    rejected(state).filter_map(move |test| Some(Edge::directed(find(&test.from)?, find(&test.to)?)))
+    let (graph, tests) = (state.graph(), state.estimates.fresh().map(|it| &it.edge_tests[..]));
+    let edge = |it: &EdgeTest| Some(Edge::directed(graph.find(&it.from)?, graph.find(&it.to)?));
+    let edges = EdgeTest::rejected(tests.unwrap_or_default()).filter_map(edge);
+    edges.filter(|&edge| graph.refusal(edge).is_none())
 }
 
 /// The verdict on the question under another graph.

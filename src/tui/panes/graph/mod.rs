@@ -19,6 +19,7 @@ use ratatui::layout::Rect;
 
 pub(crate) use self::drawing::share_at;
 pub(crate) use self::hint::hint;
+pub(crate) use self::marks::called_for;
 use self::picture::LastPicture;
 pub(crate) use self::room::wanted_width;
 pub(crate) use self::selection::Reach;

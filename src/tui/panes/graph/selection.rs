@@ -21,7 +21,7 @@ pub(super) fn edges(state: &State, reach: Reach, editor: Editor) -> Vec<Edge> {
     let graph = state.graph();
     let Some((from, to)) = state.graph_pane.cursor(graph) else { return Vec::new() };
     let layout = state.layout().filter(|_| editor == Editor::Drawing);
-    let boxed = |node| layout.map_or(NodeSet::of(node), |it| it.spots[it.spot_of(node)].members);
+    let boxed = |node| layout.map_or(NodeSet::of(node), |it| it.spot(node).members);
     let (tails, heads, kind) = match reach {
         Reach::Pair(kind) => (boxed(from), boxed(to), kind),
         // On one node alone, a row is its effects on missingness and a column its causes.
