@@ -89,3 +89,18 @@ fn a_logistic_regression_states_its_steps() {
     assert_eq!(table[0][6..], ["or", "or_low", "or_high", "justified"]);
     assert_close(&table[2][6].parse().unwrap(), 1.806_344_159_f64.powf(1e-3));
 }
+
+/// The site settles who is missing, so the likelihood is flat in the odds ratio for age.
+#[test]
+fn a_cause_that_the_rows_say_nothing_about_gets_no_odds_ratio() {
+    let folder = samples();
+    let line = |row: usize| match row % 2 {
+        0 => format!("a,{},{}\n", 20 + row * 7 % 50, 10 + row * 3 % 17),
+        _ => format!("b,{},\n", 20 + row * 7 % 50),
+    };
+    let rows: String = (0..200).map(line).collect();
+    fs::write(folder.path().join("d.csv"), format!("site,age,y\n{rows}")).unwrap();
+    let age = &json(&folder, "d.csv --mean y --extrapolate")["odds_ratios"][1];
+    assert_eq!([&age["term"], &age["note"]], ["age", "no information in these rows"]);
+    assert!(age["odds_ratio"].is_null() && age["per_step"]["odds_ratio"].is_null(), "{age}");
+}

@@ -289,3 +289,19 @@ fn of_many_odds_ratios_the_pane_gives_a_few_and_the_tests_give_all() {
     assert!((4..=8).contains(&ratios(&mut bench)), "{}", bench.screen());
     assert!(ratios(bench.press("T").shows("i per 1,000")) >= 9);
 }
+
+#[test]
+fn an_estimate_by_imputation_alone_is_not_called_doubly_robust() {
+    let mut data = "a,b,c,y\n".to_owned();
+    for row in 0..200 {
+        let values = [row * 7 % 23, row * 5 % 31, row * 11 % 37];
+        for (place, value) in values.iter().enumerate() {
+            data += &if row % 5 == place { ",".to_owned() } else { format!("{value},") };
+        }
+        writeln!(data, "{}", values.iter().sum::<usize>() + row * 3 % 17).unwrap();
+    }
+    let folder = Folder::with(&[("d.csv", &data)]);
+    let mut bench = folder.open(&["d.csv"]);
+    bench.command("regress y ~ a + b + c").shows("(imputation alone)").shows("By imputation");
+    bench.lacks("(doubly robust)").lacks("Doubly robust");
+}
