@@ -14,15 +14,20 @@ pub(super) struct RawTable {
     pub notation: Notation,
 }
 
+#[derive(Default)]
 pub(super) struct RawColumn {
     pub cells: Cells,
-    /// Stata's value labels.
+    /// The names of numbers that are codes, such as Stata's value labels.
     pub labels: Vec<(f64, String)>,
+    /// The file itself says that the column is categorical, in the order of its codes.
+    pub is_factor: bool,
+    /// The values that the file itself declares missing, as a user would type them.
+    pub declared_missing: Vec<String>,
 }
 
 impl From<Cells> for RawColumn {
     fn from(cells: Cells) -> Self {
-        Self { cells, labels: Vec::new() }
+        Self { cells, ..Self::default() }
     }
 }
 

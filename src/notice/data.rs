@@ -1,5 +1,7 @@
 //! Facts about reading a file.
 
+use super::FormatNotice;
+
 /// What was skipped, renamed, merged or taken as missing.
 #[derive(Clone, Debug, PartialEq)]
 pub enum DataNotice {
@@ -10,9 +12,7 @@ pub enum DataNotice {
     UnitsSkipped { example: String, at: Location },
     FooterSkipped { example: String, from: Location },
     EmptyRows { rows: usize, first: Location, are_kept: bool, is_guess: bool },
-    OtherSheets { read: String, others: Vec<String> },
-    ListsSkipped(Vec<String>),
-    Durations { column: String, unit: &'static str },
+    Format(FormatNotice),
     Renamed { place: usize, header: String, name: String },
     ColumnGone { column: String, settings: Vec<ColumnSetting> },
     ReferenceGone { column: String, level: String, instead: Option<String> },

@@ -4,6 +4,7 @@
 
 mod data;
 mod fit;
+mod format;
 mod graph;
 mod model;
 mod severity;
@@ -13,6 +14,7 @@ use derive_more::From;
 
 pub(crate) use data::*;
 pub(crate) use fit::*;
+pub(crate) use format::*;
 pub(crate) use graph::*;
 pub(crate) use model::*;
 pub(crate) use severity::Severity;

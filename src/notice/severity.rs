@@ -56,9 +56,10 @@ impl Notice {
             Self::Study(S::Preset { .. } | S::LeftOut(_) | S::Subgroup { .. } | S::OutsideTheGraph(_))
             | Self::Data(
                 D::TitleSkipped { .. } | D::EmptyTopSkipped { .. } | D::BlankLinesSkipped(_)
-                | D::OtherSheets { .. } | D::ListsSkipped(_) | D::Durations { .. } | D::Renamed { .. }
-                | D::SignDropped { .. },
+                | D::Renamed { .. } | D::SignDropped { .. },
             ) => Severity::Note,
+
+            Self::Data(D::Format(fact)) => fact.severity(),
         }
     }
 

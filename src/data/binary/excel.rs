@@ -14,7 +14,7 @@ use crate::data::options::ReadOptions;
 use crate::data::raw::{RawColumn, RawTable};
 use crate::data::source::Format;
 use crate::job::Job;
-use crate::notice::{DataNotice, Location};
+use crate::notice::{FormatNotice, Location};
 use crate::text;
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
@@ -76,7 +76,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<Raw
     let mut table = table(grid.columns, name, options)?;
     let others: Vec<String> = filled.into_iter().filter(|other| *other != name).cloned().collect();
     if !others.is_empty() {
-        table.source.warn(DataNotice::OtherSheets { read: name.clone(), others });
+        table.source.warn(FormatNotice::OtherSheets { read: name.clone(), others }.into());
     }
     Ok(table)
 }

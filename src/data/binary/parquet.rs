@@ -17,7 +17,7 @@ use crate::data::limits::{check_size, check_unpacked};
 use crate::data::raw::{RawColumn, RawTable};
 use crate::data::source::Format;
 use crate::job::Job;
-use crate::notice::DataNotice;
+use crate::notice::FormatNotice;
 
 pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
     let packed = bytes.len() as u64;
@@ -57,10 +57,10 @@ pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
     let mut nested: Vec<_> = nested.filter_map(|it| it.path().parts().first().cloned()).collect();
     nested.dedup();
     if !nested.is_empty() {
-        table.source.notes.push(DataNotice::ListsSkipped(nested));
+        table.source.notes.push(FormatNotice::ListsSkipped(nested).into());
     }
     for (column, unit) in durations(metadata.file_metadata()).unwrap_or_default() {
-        table.source.warn(DataNotice::Durations { column, unit });
+        table.source.warn(FormatNotice::Durations { column, unit }.into());
     }
     Ok(table)
 }

@@ -99,6 +99,7 @@ pub(crate) fn read(bytes: &[u8], job: &Job) -> Result<RawTable> {
     let columns = columns.into_iter().zip(&variables).map(|(cells, variable)| RawColumn {
         cells,
         labels: labels.get(variable.value_label_name()).cloned().unwrap_or_default(),
+        ..RawColumn::default()
     });
     let headers = variables.iter().map(|variable| variable.name().to_owned()).collect();
     let format = Format::Stata { release: header.release() as u8 };

@@ -77,9 +77,16 @@ pub(crate) fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<T
 
 impl ColumnReading<'_> {
     fn column(&mut self, mut raw: RawColumn) -> Result<Column> {
-        if self.options.reference.is_some() {
+        if self.options.reference.is_some() || raw.is_factor {
             self.options.kind.get_or_insert(Kind::Categorical);
         }
+        let kept = missing::Codes::new(&self.options.keep);
+        let kept_numbers = kept.numbers_with(&raw.labels);
+        let is_kept = |code: &String| {
+            kept.has_text(code) || code.parse().is_ok_and(|code| kept_numbers.contains(&code))
+        };
+        let declared = std::mem::take(&mut raw.declared_missing);
+        self.options.missing.extend(declared.into_iter().filter(|code| !is_kept(code)));
         let survey = Survey::of(&mut raw, self);
         self.warn_of_unmatched_codes(&raw, &survey);
         let kind = self.options.kind.unwrap_or_else(|| survey.likely_kind(&raw, self.name));

@@ -3,11 +3,11 @@
 use itertools::Itertools;
 
 use super::{Voice, Worded, spoken_with_flags};
-use crate::data::{ColumnOptions, Format, Redundancy, code_argument, limits, shortest};
+use crate::data::{ColumnOptions, Redundancy, code_argument, limits, shortest};
 use crate::notice::{ColumnSetting, DataNotice, DataReason, Defect, Doubt, Flaw, Location};
 use crate::text::{self, counted, excerpt, list};
 
-spoken_with_flags!(DataNotice, Flaw, Redundancy, Format);
+spoken_with_flags!(DataNotice, Flaw, Redundancy);
 
 impl DataNotice {
     pub(super) fn code(&self) -> &'static str {
@@ -55,16 +55,7 @@ impl Worded for DataNotice {
                     ),
                 }
             }
-            Self::OtherSheets { read, others } => {
-                let (others, sheet) = (list(others), voice.setting("sheet"));
-                format!("Read the sheet {read}, not {others}; {sheet} picks another.")
-            }
-            Self::ListsSkipped(columns) => {
-                format!("Skipped {}, where each cell holds a list.", list(columns))
-            }
-            Self::Durations { column, unit } => {
-                format!("{column} holds durations, read as numbers of {unit}.")
-            }
+            Self::Format(fact) => fact.words(voice),
             Self::Renamed { place, header, name } => match header.as_str() {
                 "" => format!("Column {place} has no name, and is called {name}."),
                 _ => format!("Column {place} repeats the name {header}, and is called {name}."),
@@ -253,31 +244,6 @@ impl Worded for Redundancy {
                 "{} carry the same information, so a model can hold only one of them",
                 list(twins)
             ),
-        }
-    }
-}
-
-/// Such as "semicolon-separated text with decimal commas, UTF-8".
-impl Worded for Format {
-    fn words(&self, _: Voice) -> String {
-        match self {
-            Self::InMemory => String::new(),
-            Self::Text { delimiter, has_decimal_commas, encoding } => {
-                let layout = match delimiter {
-                    Some(',') => "comma-separated text",
-                    Some(';') => "semicolon-separated text",
-                    Some('\t') => "tab-separated text",
-                    Some(' ') => "space-separated text",
-                    Some(other) => &format!("text separated by {other}"),
-                    None => "one column of text",
-                };
-                let commas = if *has_decimal_commas { " with decimal commas" } else { "" };
-                format!("{layout}{commas}, {encoding}")
-            }
-            Self::Workbook { sheet } => format!("workbook, sheet {sheet}"),
-            Self::Stata { release } => format!("Stata data, format {release}"),
-            Self::Parquet => "Parquet".to_owned(),
-            Self::Gzipped(unpacked) => format!("{unpacked}, packed with gzip"),
         }
     }
 }

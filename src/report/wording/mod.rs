@@ -3,6 +3,7 @@
 mod comparison;
 mod data;
 mod fit;
+mod format;
 pub(crate) mod graph;
 mod model;
 mod sensitivity;

@@ -1,5 +1,6 @@
 //! Excel, Stata, Parquet and gzip. `tests/fixtures/data/make.py` writes the fixtures.
 
+use lacuna::notice::FormatNotice;
 use std::io::Write;
 
 use super::*;
@@ -55,7 +56,7 @@ fn a_workbook_laid_out_by_hand() {
     let notes = &table.source().notes;
     assert_noticed!(notes, DataNotice::TitleSkipped { title, .. } if title == "Trial export");
     assert_noticed!(notes, DataNotice::FooterSkipped { example, .. } if example == "Total");
-    assert_noticed!(notes, DataNotice::OtherSheets { others, .. } if others == &["Notes", "Sites"]);
+    assert_noticed!(notes, DataNotice::Format(FormatNotice::OtherSheets { others, .. }) if others == &["Notes", "Sites"]);
     for sheet in ["sites", "3"] {
         assert_eq!(
             cells(&fixture_with("by-hand.xlsx", &options(&[("sheet", sheet)])), "beds"),
@@ -127,7 +128,7 @@ fn parquet_types() {
         "record_id (unusable): 9007199254740993 9007199254740994 5",
     ];
     assert_eq!(contents(&table), expected);
-    assert_eq!(table.source().notes, [DataNotice::ListsSkipped(vec!["tags".into()])]);
+    assert_eq!(table.source().notes, [FormatNotice::ListsSkipped(vec!["tags".into()]).into()]);
 }
 
 #[test]
@@ -149,6 +150,7 @@ fn names_that_start_like_another_format_are_text() {
 
 #[test]
 fn the_unit_of_a_duration_is_named() {
-    let stay = DataNotice::Durations { column: "stay".into(), unit: "seconds" };
+    let stay =
+        DataNotice::Format(FormatNotice::Durations { column: "stay".into(), unit: "seconds" });
     assert_eq!(fixture("durations.parquet").source().warnings, [stay]);
 }
