@@ -95,6 +95,11 @@ pub(crate) fn names(list: &str) -> Vec<String> {
     names.filter(|name| !name.is_empty()).map(str::to_owned).collect()
 }
 
+/// A name as [`names`] and [`unquoted`] read it back.
+pub(crate) fn quoted_name(name: &str) -> String {
+    if name.contains(',') { format!("`{name}`") } else { name.to_owned() }
+}
+
 /// The start of a cell's text, short enough for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {

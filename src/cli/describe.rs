@@ -8,7 +8,7 @@ use anyhow::{Result, bail};
 use super::flags::{Accepts, Flags};
 use super::print;
 use crate::job::Job;
-use crate::report::describe::{json, text};
+use crate::report::describe::{Description, json, text};
 use crate::study::file::StudyFile;
 use crate::study::settings::{Group, Setting};
 use crate::study::{Data, FileKind, Study};
@@ -29,7 +29,7 @@ struct Describing;
 
 impl Accepts for Describing {
     fn accepts(setting: &Setting) -> bool {
-        setting.group == Group::Reading || setting.name() == "counts"
+        setting.group == Group::Reading || setting.group == Group::Design
     }
 }
 
@@ -44,8 +44,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     for (setting, value) in overrides.given().filter(|it| it.0.group == Group::Design) {
         setting.set(&mut study, value)?;
     }
-    let table = study.table()?;
-    let counts = study.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
-    print(arguments.json, || json(table, counts), || text(table, counts))?;
+    let description = Description::of(&study)?;
+    print(arguments.json, || json(&description), || text(&description))?;
     Ok(ExitCode::SUCCESS)
 }

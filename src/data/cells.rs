@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::{limits, number};
+use super::column::ABSENT;
+use super::limits;
+use super::padding::Padding;
 
 /// The place of a text among a column's [`Texts`].
 pub(super) type TextId = usize;
@@ -19,11 +21,13 @@ pub(super) enum Cell {
     Text(TextId),
 }
 
-/// Each cell takes eight bytes: a number, or a NaN whose payload is a [`TextId`]. A numeric column
-/// is thus built in place, and never held twice.
+/// Each cell has a slot of eight bytes: a number, or a NaN whose payload is a [`TextId`]. A numeric
+/// column is thus built in place, and never held twice.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cells {
     slots: Vec<f64>,
+    /// One for each slot.
+    paddings: Vec<Padding>,
     pub texts: Arc<Texts>,
     /// False only if every cell is a number, which saves passes over the column.
     may_hold_text: bool,
@@ -47,7 +51,11 @@ fn unpack(slot: f64) -> Cell {
 
 impl Cells {
     pub(crate) fn with_capacity(rows: usize) -> Self {
-        Self { slots: Vec::with_capacity(rows), ..Self::default() }
+        Self {
+            slots: Vec::with_capacity(rows),
+            paddings: Vec::with_capacity(rows),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -88,10 +96,14 @@ impl Cells {
         }
     }
 
-    /// Any cell as text.
+    pub(crate) fn padding(&self, row: usize) -> Padding {
+        self.paddings[row]
+    }
+
+    /// Any cell as it was written.
     pub(crate) fn spelt(&self, row: usize) -> Cow<'_, str> {
         match self.get(row) {
-            Cell::Number(value) => number::shortest(value).into(),
+            Cell::Number(value) => self.paddings[row].spell(value).into(),
             Cell::Text(id) => String::from_utf8_lossy(self.texts.get(id)),
         }
     }
@@ -99,10 +111,17 @@ impl Cells {
     #[inline(always)]
     pub(crate) fn push_number(&mut self, number: f64) {
         if number.is_finite() {
-            self.slots.push(number);
+            self.push_written(number, Padding::NONE);
         } else {
             self.push_not_finite(number);
         }
+    }
+
+    /// The number must be finite.
+    #[inline(always)]
+    pub(crate) fn push_written(&mut self, number: f64, padding: Padding) {
+        self.slots.push(number);
+        self.paddings.push(padding);
     }
 
     #[cold]
@@ -114,6 +133,7 @@ impl Cells {
     pub(crate) fn push_text(&mut self, text: &[u8]) {
         let id = self.texts.find(text).unwrap_or_else(|| Arc::make_mut(&mut self.texts).add(text));
         self.slots.push(pack(id));
+        self.paddings.push(Padding::NONE);
         self.may_hold_text = true;
     }
 
@@ -122,14 +142,16 @@ impl Cells {
         if self.slots.capacity() - self.slots.len() >= rows {
             return Ok(());
         }
-        self.slots
-            .try_reserve_exact(rows.max(self.slots.len() / 4))
+        let more = rows.max(self.slots.len() / 4);
+        (self.slots.try_reserve_exact(more))
+            .and_then(|()| self.paddings.try_reserve_exact(more))
             .map_err(|_| anyhow!("there is not enough memory to hold the table"))
     }
 
     pub(crate) fn append(&mut self, later: &Self) -> Result<()> {
         self.reserve(later.len())?;
         self.may_hold_text |= later.may_hold_text;
+        self.paddings.extend_from_slice(&later.paddings);
         if later.texts.len() == 1 {
             self.slots.extend_from_slice(&later.slots);
             return Ok(());
@@ -149,23 +171,32 @@ impl Cells {
 
     /// Copies the first of these rows into the others.
     pub(crate) fn fill_down(&mut self, rows: Range<usize>) {
-        if let Some([first, others @ ..]) = self.slots.get_mut(rows) {
+        if let Some([first, others @ ..]) = self.slots.get_mut(rows.clone()) {
             others.fill(*first);
+            let padding = self.paddings[rows.start];
+            self.paddings[rows].fill(padding);
         }
     }
 
     pub(crate) fn truncate(&mut self, rows: usize) {
         self.slots.truncate(rows);
+        self.paddings.truncate(rows);
     }
 
     pub(crate) fn retain(&mut self, keep: impl Fn(usize) -> bool) {
-        let mut rows = 0..;
-        self.slots.retain(|_| rows.next().is_some_and(&keep));
+        *self = self.take(&Vec::from_iter((0..self.len()).filter(|&row| keep(row))));
     }
 
+    /// An [`ABSENT`] row is blank.
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        let slots = rows.iter().map(|&row| self.slots[row]).collect();
-        Self { slots, texts: Arc::clone(&self.texts), ..*self }
+        let slot = |&row: &usize| self.slots.get(row).copied().unwrap_or(pack(BLANK));
+        let padding = |&row: &usize| self.paddings.get(row).copied().unwrap_or_default();
+        Self {
+            slots: rows.iter().map(slot).collect(),
+            paddings: rows.iter().map(padding).collect(),
+            texts: Arc::clone(&self.texts),
+            may_hold_text: self.may_hold_text || rows.contains(&ABSENT),
+        }
     }
 
     /// Replaces every cell. A new number must be finite.
@@ -179,17 +210,22 @@ impl Cells {
         }
     }
 
-    /// The column as numbers, given the number or NaN that each text stands for.
-    pub(crate) fn into_numbers(mut self, of_text: &[f64]) -> Vec<f64> {
+    /// The column as numbers, given the number or NaN that each text stands for, and their paddings if
+    /// any has one.
+    pub(crate) fn into_numbers(
+        mut self,
+        of_text: &[(f64, Padding)],
+    ) -> (Vec<f64>, Option<Vec<Padding>>) {
         if self.may_hold_text {
-            for slot in &mut self.slots {
+            for (slot, padding) in self.slots.iter_mut().zip(&mut self.paddings) {
                 if let Cell::Text(id) = unpack(*slot) {
-                    *slot = of_text[id];
+                    (*slot, *padding) = of_text[id];
                 }
             }
         }
         self.slots.shrink_to_fit();
-        self.slots
+        let is_padded = self.paddings.iter().any(|&padding| padding != Padding::NONE);
+        (self.slots, is_padded.then_some(self.paddings))
     }
 }
 

@@ -4,11 +4,27 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::cells::Cells;
-use super::number;
+use super::derive::Expression;
+use super::padding::Padding;
+use super::{limits, number};
 use crate::notice::{Defect, Flaw};
 
 /// The code of a missing cell in a categorical column.
 pub(crate) const MISSING_CODE: u16 = u16::MAX;
+
+/// In place of a row that a long file does not have. Every value is missing there.
+pub(super) const ABSENT: usize = usize::MAX;
+
+/// What a column holds of a long file's.
+#[derive(Clone, Debug)]
+pub(crate) struct Visit {
+    /// The long file's column.
+    pub of: String,
+    /// Among the visits in time order.
+    pub place: usize,
+    /// It only says when the visit took place.
+    pub is_clock: bool,
+}
 
 #[derive(Clone, Debug)]
 pub(crate) enum Values {
@@ -32,6 +48,10 @@ pub(crate) struct Column {
     /// cells are missing.
     unread: Option<Arc<Cells>>,
     spellings: Vec<(String, usize)>,
+    /// Of each number, if any has one.
+    paddings: Option<Arc<Vec<Padding>>>,
+    visit: Option<Visit>,
+    formula: Option<Arc<Expression>>,
 }
 
 impl Column {
@@ -59,6 +79,9 @@ impl Column {
             value_flaw: None,
             unread: None,
             spellings: Vec::new(),
+            paddings: None,
+            visit: None,
+            formula: None,
         };
         let is_empty = missing == column.rows();
         let defect =
@@ -80,6 +103,61 @@ impl Column {
 
     pub(super) fn with_spellings(self, spellings: Vec<(String, usize)>) -> Self {
         Self { spellings, ..self }
+    }
+
+    pub(super) fn with_paddings(self, paddings: Option<Vec<Padding>>) -> Self {
+        Self { paddings: paddings.map(Arc::new), ..self }
+    }
+
+    pub(super) fn computed_by(self, formula: Option<Expression>) -> Self {
+        Self { formula: formula.map(Arc::new), ..self }
+    }
+
+    /// Under another name. What was wrong in the file is still mended under the name that it has there.
+    pub(super) fn renamed(mut self, name: &str) -> Self {
+        self.read_flaw.iter_mut().for_each(|flaw| {
+            flaw.in_file.get_or_insert_with(|| flaw.column.clone());
+        });
+        self.read_flaw
+            .iter_mut()
+            .chain(&mut self.value_flaw)
+            .for_each(|it| it.column = name.into());
+        Self { name: name.to_owned(), ..self }
+    }
+
+    /// As one visit's column. `rename` gives what any of the long file's columns is called at that visit.
+    pub(super) fn at_visit(self, visit: Visit, rename: impl Fn(&str) -> String) -> Self {
+        let formula = self.formula().map(|formula| formula.renamed(&rename));
+        Self { visit: Some(visit), ..self.clone().renamed(&rename(&self.name)) }
+            .computed_by(formula)
+    }
+
+    pub(crate) fn visit(&self) -> Option<&Visit> {
+        self.visit.as_ref()
+    }
+
+    /// How it follows from other columns, if it is computed.
+    pub(crate) fn formula(&self) -> Option<&Expression> {
+        self.formula.as_deref()
+    }
+
+    /// The name under which it is read, which is its own unless it is one visit's.
+    pub(crate) fn name_in_file(&self) -> &str {
+        let flawed = self.read_flaw.as_ref().and_then(|flaw| flaw.in_file.as_deref());
+        flawed.or(self.visit().map(|visit| &*visit.of)).unwrap_or(&self.name)
+    }
+
+    /// Whether this is its name, or that of the long file's column that it is a visit of.
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.visit().is_some_and(|visit| visit.of == name)
+    }
+
+    pub(super) fn is_padded(&self) -> bool {
+        self.paddings.is_some()
+    }
+
+    pub(super) fn padding(&self, row: usize) -> Padding {
+        self.paddings.as_ref().and_then(|all| all.get(row).copied()).unwrap_or_default()
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -139,22 +217,54 @@ impl Column {
         })
     }
 
-    /// These rows, in this order. Levels that no longer occur are dropped.
-    pub(crate) fn take(&self, rows: &[usize]) -> Self {
-        if let (Some(cells), Some(flaw)) = (&self.unread, &self.read_flaw) {
-            return Self::unread(&self.name, cells.take(rows), flaw.defect.clone());
-        }
-        let taken = match &self.values {
-            Values::Numeric(values) => {
-                Self::numeric(&self.name, rows.iter().map(|&row| values[row]).collect())
+    /// The same, with the zeros that the file had, so that a code is copied exactly.
+    pub(crate) fn as_written(&self, row: usize) -> Option<Cow<'_, str>> {
+        match &self.values {
+            Values::Numeric(values) if self.is_padded() && !self.is_missing(row) => {
+                Some(self.padding(row).spell(values[row]).into())
             }
-            Values::Categorical { codes, levels } => {
-                let mut codes: Vec<u16> = rows.iter().map(|&row| codes[row]).collect();
+            _ => self.cell(row),
+        }
+    }
+
+    /// Numbers with no gaps as levels in their order, unless they are too many.
+    pub(crate) fn as_categories(&self) -> Option<Self> {
+        let (Values::Numeric(values), 0) = (&self.values, self.missing) else { return None };
+        let keys = Some(self.keys()).filter(|keys| keys.count() <= limits::LEVELS)?;
+        let mut firsts = keys.first_rows;
+        firsts.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+        let mut code_of_key = vec![0; firsts.len()];
+        firsts
+            .iter()
+            .zip(0..)
+            .for_each(|(&row, code)| code_of_key[keys.of_row[row] as usize] = code);
+        let codes = keys.of_row.iter().map(|&key| code_of_key[key as usize]).collect();
+        let levels = firsts.iter().filter_map(|&row| self.as_written(row)).map(Cow::into_owned);
+        Some(Self::categorical(&self.name, codes, levels.collect()))
+    }
+
+    /// These rows, in this order, of which any may be [`ABSENT`]. Levels that no longer occur are dropped.
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
+        fn picked<T: Copy>(cells: &[T], rows: &[usize], absent: T) -> Vec<T> {
+            rows.iter().map(|&row| cells.get(row).copied().unwrap_or(absent)).collect()
+        }
+        let taken = match (&self.unread, &self.read_flaw, &self.values) {
+            (Some(cells), Some(flaw), _) => {
+                Self::unread(&self.name, cells.take(rows), flaw.defect.clone())
+            }
+            (.., Values::Numeric(values)) => {
+                Self::numeric(&self.name, picked(values, rows, f64::NAN)).with_paddings(
+                    self.paddings.as_ref().map(|all| picked(all, rows, Padding::NONE)),
+                )
+            }
+            (.., Values::Categorical { codes, levels }) => {
+                let mut codes = picked(codes, rows, MISSING_CODE);
                 let levels = drop_unused_levels(&mut codes, levels);
                 Self::categorical(&self.name, codes, levels)
             }
         };
-        Self { read_flaw: self.read_flaw.clone(), ..taken }
+        let (visit, formula) = (self.visit.clone(), self.formula.clone());
+        Self { read_flaw: self.read_flaw.clone(), visit, formula, ..taken }
     }
 }
 
@@ -184,4 +294,15 @@ pub(super) fn recode(codes: &mut [u16], new_codes: &[u16]) {
     for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
         *code = new_codes[usize::from(*code)];
     }
+}
+
+/// The place of the level that a user means: spelt alike, or but for letter case, or the same number.
+pub(crate) fn find_level(levels: &[impl AsRef<str>], typed: &str) -> Option<usize> {
+    let find = |is_meant: &dyn Fn(&str) -> bool| levels.iter().position(|it| is_meant(it.as_ref()));
+    find(&|level| level == typed)
+        .or_else(|| find(&|level| level.to_lowercase() == typed.to_lowercase()))
+        .or_else(|| {
+            let meant = number::with_either_mark(typed)?;
+            find(&|level| number::with_either_mark(level) == Some(meant))
+        })
 }

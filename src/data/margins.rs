@@ -1,12 +1,16 @@
 //! What surrounds the data in a file made by hand: footers, totals, and empty rows and columns.
 
 use std::collections::HashSet;
+use std::ops::Range;
+
+use itertools::Itertools;
 
 use super::cells::{BLANK, Cell, Cells};
 use super::interpret::is_missing_spelling;
 use super::number::is_number;
 use super::options::EmptyRows;
 use super::raw::RawTable;
+use super::totals;
 use crate::notice::DataNotice;
 
 /// Notes under a table are looked for in this many of its last rows.
@@ -29,6 +33,10 @@ pub(crate) fn drop_footer(table: &mut RawTable, is_ragged: impl Fn(usize) -> boo
     }
     if let Some((row, example)) = footer {
         table.source.warn(DataNotice::FooterSkipped { example, from: table.lines.location(row) });
+        table.columns.iter_mut().for_each(|column| column.cells.truncate(row));
+    }
+    if let Some(row) = totals::first_summary_row(table) {
+        table.source.warn(DataNotice::TotalsSkipped { from: table.lines.location(row) });
         table.columns.iter_mut().for_each(|column| column.cells.truncate(row));
     }
 }
@@ -115,7 +123,13 @@ fn drop_repeated_headers(table: &mut RawTable) {
 
 /// Drops the rows of units or descriptions that stand between the names and the data.
 fn drop_units(table: &mut RawTable) {
-    let count = (0..3).take_while(|&row| is_units(table, row)).count();
+    let is_machine_readable = |&row: &usize| {
+        let is_json = |text: &[u8]| text.starts_with(b"{\"") && text.ends_with(b"}");
+        row < table.rows() && table.columns.iter().all(|it| it.cells.text(row).is_some_and(is_json))
+    };
+    // Survey tools put each question's wording under its name, and then a row for their own use.
+    let tagged = (0..2).find(is_machine_readable).filter(|row| !is_machine_readable(&(row + 1)));
+    let count = (0..3).take_while(|&row| Some(row) <= tagged || is_units(table, row)).count();
     for row in 0..count {
         let example = table.columns.iter().find_map(|column| word(&column.cells, row));
         let (example, at) = (example.unwrap_or_default().to_owned(), table.lines.location(row));
@@ -131,7 +145,7 @@ fn is_units(table: &RawTable, row: usize) -> bool {
     if below.len() < 2 {
         return false;
     }
-    let (mut over_numbers, mut marked) = (HashSet::new(), false);
+    let (mut over_values, mut marked) = (HashSet::new(), false);
     for cells in table.columns.iter().map(|column| &column.cells) {
         if cells.is_blank(row) {
             marked |= below.clone().all(|later| !cells.is_blank(later));
@@ -146,11 +160,18 @@ fn is_units(table: &RawTable, row: usize) -> bool {
             return false;
         }
         if 2 * below.clone().filter(|&later| word(cells, later).is_none()).count() > below.len() {
-            over_numbers.insert(text);
+            over_values.insert(text);
             marked |= text.starts_with(['(', '[']);
+        } else if text.ends_with('?') && text.contains(' ') && has_few_levels(cells, below.clone())
+        {
+            over_values.insert(text);
         }
     }
-    over_numbers.len() >= if marked { 1 } else { 2 }
+    over_values.len() >= if marked { 1 } else { 2 }
+}
+
+fn has_few_levels(cells: &Cells, rows: Range<usize>) -> bool {
+    4 * rows.clone().map(|row| cells.spelt(row)).unique().count() <= rows.len()
 }
 
 /// A row of empty cells is a subject of whom nothing is known, or only spacing. It counts as a

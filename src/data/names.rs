@@ -51,25 +51,41 @@ pub(crate) fn names_the_row(name: &str) -> bool {
         .contains(&name.to_lowercase().as_str())
 }
 
-pub(crate) fn suggests_identifier(name: &str) -> bool {
-    const WHOLE: [&str; 16] = [
-        ROW_NAMES,
-        "rownames",
-        "row.names",
-        "unnamed: 0",
-        "...1",
-        "__index_level_0__",
-        "seqn",
-        "mrn",
-        "pid",
-        "eid",
-        "uid",
-        "uuid",
-        "usubjid",
-        "subjid",
-        "caseid",
-        "patid",
+/// The name's runs of letters and of digits, in lower case. A capital after a small letter starts one too.
+pub(super) fn words(name: &str) -> Vec<String> {
+    let characters: Vec<char> = name.chars().collect();
+    let is_joined = |a: &char, b: &char| {
+        a.is_ascii_digit() && b.is_ascii_digit()
+            || a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase())
+    };
+    let runs = characters.chunk_by(is_joined).filter(|run| run[0].is_alphanumeric());
+    runs.map(|run| run.iter().collect::<String>().to_lowercase()).collect()
+}
+
+pub(super) fn suggests_time(name: &str) -> bool {
+    const PARTS: [&str; 13] = [
+        "visit", "time", "wave", "occasion", "period", "session", "event", "date", "day", "week",
+        "month", "year", "hour",
     ];
+    let lower = name.to_lowercase();
+    PARTS.iter().any(|part| lower.contains(part)) || matches!(&*lower, "t" | "yr" | "age" | "ady")
+}
+
+/// A file is often sorted by such a column, which puts equal values together.
+pub(super) fn suggests_quantity(name: &str) -> bool {
+    const WORDS: [&str; 8] = ["age", "dose", "conc", "size", "count", "score", "level", "cohort"];
+    suggests_time(name) || words(name).iter().any(|word| WORDS.contains(&word.as_str()))
+}
+
+/// As R and pandas write their row numbers, which repeat once files are joined.
+pub(super) fn names_row_numbers(name: &str) -> bool {
+    [ROW_NAMES, "rownames", "row.names", "unnamed: 0", "...1", "__index_level_0__"]
+        .contains(&name.to_lowercase().as_str())
+}
+
+pub(crate) fn suggests_identifier(name: &str) -> bool {
+    const WHOLE: [&str; 10] =
+        ["seqn", "mrn", "pid", "eid", "uid", "uuid", "usubjid", "subjid", "caseid", "patid"];
     const OWNERS: [&str; 11] = [
         "patient",
         "pat",
@@ -92,5 +108,9 @@ pub(crate) fn suggests_identifier(name: &str) -> bool {
         ["id", "no", "nr", "num", "number"]
             .contains(&rest.trim_matches(|c: char| !c.is_alphanumeric()))
     });
-    WHOLE.contains(&lower.as_str()) || words.last() == Some(&"id") || camel_case || owned
+    names_row_numbers(name)
+        || WHOLE.contains(&lower.as_str())
+        || words.last() == Some(&"id")
+        || camel_case
+        || owned
 }

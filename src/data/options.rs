@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::derive::Definition;
 use crate::notice::ColumnSetting;
 use crate::text::unquoted;
 
@@ -28,6 +29,17 @@ pub(crate) struct ReadOptions {
     pub sheet: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub empty_rows: Option<EmptyRows>,
+    /// The two columns of a long file: whose row each is, and of which visit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub subject: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub visit: Option<String>,
+    /// Computed columns, such as `bmi = wt / ht^2`, each of which may read those before it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub derive: Vec<String>,
+    /// Whether 5.397605e-79 is a zero that was misread from a SAS transport file.
+    #[serde(rename = "sas-zeros", skip_serializing_if = "Option::is_none")]
+    pub sas_zeros: Option<bool>,
     /// More codes for a missing value, in every column.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub missing: Vec<String>,
@@ -136,6 +148,19 @@ impl ReadOptions {
         let (missing, keep) = self.code_lists(column.as_deref());
         move_codes(&codes, missing, keep);
         Ok(())
+    }
+
+    /// Takes `bmi = wt / ht^2`, in place of any earlier definition of that name.
+    pub(crate) fn add_derived(&mut self, argument: &str) -> Result<()> {
+        let name = Definition::parse(argument)?.name;
+        self.derive.retain(|known| !Definition::parse(known).is_ok_and(|it| it.name == name));
+        self.derive.push(argument.to_owned());
+        Ok(())
+    }
+
+    /// Whether the two give tables with the same rows and columns.
+    pub(crate) fn has_shape_of(&self, other: &Self) -> bool {
+        (&self.subject, &self.visit, &self.derive) == (&other.subject, &other.visit, &other.derive)
     }
 
     pub(crate) fn set_kind(&mut self, column: &str, kind: Kind) {

@@ -6,6 +6,8 @@ use rayon::prelude::*;
 
 use super::column::Column;
 use super::summary::RowCounts;
+use super::table::Table;
+use crate::notice::Location;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Pattern {
@@ -61,9 +63,9 @@ pub(crate) fn patterns(columns: &[&Column], counts: Option<&Column>) -> Vec<Patt
 /// How close the data are to dropout, where a subject who misses one visit misses all later ones.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Monotone {
-    /// The partially observed columns, earliest visit first, as places in the list asked about.
-    pub order: Vec<usize>,
-    /// The rows that have a value after a missing one. `Table::place` gives their lines.
+    /// The partially observed columns, earliest visit first, by name.
+    pub order: Vec<String>,
+    /// The rows that have a value after a missing one.
     pub breaking_rows: Vec<usize>,
     /// Their share of the rows that could break it, which are those that miss a visit before the last.
     pub breaking_share: f64,
@@ -75,34 +77,29 @@ impl Monotone {
         self.order.len() >= 2 && self.breaking_rows.is_empty()
     }
 
+    /// Where the file has each breaking row's first value after a missed visit.
+    pub(crate) fn returns(&self, table: &Table) -> impl ExactSizeIterator<Item = Location> {
+        let columns = Vec::from_iter(self.order.iter().filter_map(|name| table.find(name)));
+        self.breaking_rows.iter().map(move |&row| {
+            let mut later = columns.iter().skip_while(|column| !column.is_missing(row));
+            let back = later.find(|column| !column.is_missing(row));
+            table.cell_location(back.map_or("", |column| &column.name), row)
+        })
+    }
+
     /// Dropout but for a few rows.
     pub(crate) fn is_nearly_dropout(&self) -> bool {
         !self.breaking_rows.is_empty() && self.breaking_share <= 0.2
     }
 }
 
-/// Looks for an order of dropout: the given one, or else fewest missing values first.
+/// Checks for dropout with `columns` as the visits, earliest first.
 pub(crate) fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone {
-    let given = monotone_in_order(columns, counts);
-    let missing: Vec<f64> = columns.iter().map(|column| column.counted_missing(counts)).collect();
-    let mut order = given.order.clone();
-    order.sort_by(|&a, &b| missing[a].total_cmp(&missing[b]));
-    if order == given.order {
-        return given;
-    }
-    let sorted = check_order(columns, order, counts);
-    if sorted.breaking_rows.len() < given.breaking_rows.len() { sorted } else { given }
-}
-
-/// Checks for dropout with the visits in exactly this order.
-pub(crate) fn monotone_in_order(columns: &[&Column], counts: Option<&Column>) -> Monotone {
-    let order = (0..columns.len()).filter(|&at| columns[at].counted_missing(counts) > 0.0);
-    check_order(columns, order.collect(), counts)
-}
-
-fn check_order(columns: &[&Column], order: Vec<usize>, counts: Option<&Column>) -> Monotone {
+    let has_gaps = |at: &usize| columns[*at].counted_missing(counts) > 0.0;
+    let order: Vec<usize> = (0..columns.len()).filter(has_gaps).collect();
+    let names = order.iter().map(|&at| columns[at].name.clone()).collect();
     if order.len() < 2 {
-        return Monotone { order, breaking_rows: Vec::new(), breaking_share: 0.0 };
+        return Monotone { order: names, breaking_rows: Vec::new(), breaking_share: 0.0 };
     }
     let counts = RowCounts::of(counts);
     let rows = columns.first().map_or(0, |column| column.rows());
@@ -123,5 +120,5 @@ fn check_order(columns: &[&Column], order: Vec<usize>, counts: Option<&Column>) 
     let breaking: f64 = breaking_rows.iter().map(|&row| counts.at(row)).sum();
 
     let breaking_share = if breaking > 0.0 { breaking / could_return } else { 0.0 };
-    Monotone { order, breaking_rows, breaking_share }
+    Monotone { order: names, breaking_rows, breaking_share }
 }

@@ -9,15 +9,14 @@ use rayon::prelude::*;
 
 use super::EdgeTest;
 use super::context::Context;
-use super::fit_check::excess;
+use super::fit_check::excess_p;
 use super::odds_terms::{self, share_a_family};
 use crate::fit::thresholds::LEAST_TESTED_ROWS;
 
 use super::response::{FittedTerm, Response};
 
 use crate::fit::{
-    Design, DesignColumn, Gram, Input, Masses, Rows, Tape, chi_squared_p, dot, expit, holm,
-    normal_p,
+    Design, DesignColumn, Gram, Input, Rows, Sampling, Tape, add_scaled, dot, expit, holm,
 };
 use crate::identify::Mechanism;
 use crate::job::Halt;
@@ -99,7 +98,7 @@ pub(super) fn run(
     let nulls: Vec<Option<Null>> = (0..mechanism.partial.len())
         .map(|bit| response.find(1 << bit).map(|term| Null::new(term, tape, budget)))
         .collect();
-    let masses = context.frame.masses().unweighted();
+    let sampling = context.frame.sampling();
     let absences: Vec<Input> = context
         .frame
         .inputs_named(&mechanism.partial)?
@@ -112,7 +111,7 @@ pub(super) fn run(
             .iter()
             .find(|absence| as_indicator && absence.name() == input.name())
             .unwrap_or(input);
-        Ok((index, nulls[bit].as_ref().and_then(|null| null.score_test(input, &masses))))
+        Ok((index, nulls[bit].as_ref().and_then(|null| null.score_test(input, sampling))))
     };
     let mut outcomes: Vec<(usize, PValue)> =
         scored.par_iter().map(score).collect::<Result<_, Halt>>()?;
@@ -154,9 +153,9 @@ fn pair_excess(
     let log_odds = tape.sum(&reference, 0.0, log_odds);
     let odds = tape.exp(log_odds);
     let is_testable = tape.total(odds).max(tape.masses().mass_of(&target)) >= LEAST_TESTED_ROWS;
-    let statistic = is_testable.then(|| excess(tape, context.frame, &target, odds)).transpose();
+    let p = is_testable.then(|| excess_p(tape, context.frame, &target, odds)).transpose();
     tape.rewind(mark);
-    Ok(statistic?.map(normal_p))
+    p
 }
 
 /// An indicator's fitted odds, on the rows that its tests use.
@@ -187,8 +186,10 @@ impl<'a> Null<'a> {
     }
 
     /// Neyman's C(α) form of the score test for adding `input`, which needs no refit on the
-    /// rows where `input` is observed.
-    fn score_test(&self, input: &Input, masses: &Masses) -> PValue {
+    /// rows where `input` is observed. A design divides it by its mean design effect (Rao and Scott,
+    /// Annals of Statistics 12, 1984), which few clusters can estimate where a whole matrix is beyond them.
+    fn score_test(&self, input: &Input, sampling: &Sampling) -> PValue {
+        let masses = sampling.masses();
         let added: Vec<DesignColumn> = input.linear_columns();
         let usable =
             || self.rows.iter().filter(|&&(row, ..)| !input.column.is_missing(row as usize));
@@ -226,7 +227,22 @@ impl<'a> Null<'a> {
             |(i, j): (usize, usize)| if is_new(i) && is_new(j) { remaining(i, j) } else { 0.0 };
         let variance =
             Gram::Dense(Array2::from_shape_fn((score.len(), score.len()), entry)).factor();
-        let p = chi_squared_p(variance.quadratic(&score), variance.rank() as f64);
-        (variance.rank() > 0).then_some(p)
+        let degrees = Some(variance.rank() as f64).filter(|&rank| rank > 0.0)?;
+        // The scores are turned so that each would have unit variance among independent people.
+        let design_effect = |place: usize| {
+            let mut turned = vec![0.0; score.len()];
+            turned[place] = 1.0;
+            variance.solve_upper(&mut turned);
+            let mut explained = vec![0.0; nuisance.len()];
+            solved.iter().zip(&turned).for_each(|(it, &by)| add_scaled(&mut explained, by, it));
+            let mut influence = added.predict(&turned, &rows);
+            add_scaled(&mut influence, -1.0, &self.design.predict(&explained, &rows));
+            influence.iter_mut().zip(&residuals).for_each(|(own, residual)| *own *= residual);
+            sampling.variance(&rows, &influence)
+        };
+        let kept = (0..score.len()).filter(|&place| variance.is_kept(place));
+        let mean_effect =
+            if sampling.is_simple() { 1.0 } else { kept.map(design_effect).sum::<f64>() / degrees };
+        Some(sampling.p_value(variance.quadratic(&score) / mean_effect, degrees, &rows))
     }
 }

@@ -8,7 +8,7 @@ use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
 use super::{MechanismReport, OddsRatio, Step, edge_tests};
-use crate::fit::{Design, Form, Increment, Input, Loss, Seed, Tape, Z_95, dot, largest_size};
+use crate::fit::{Design, Form, Increment, Input, Loss, Seed, Tape, dot, largest_size, student_95};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::notice::{OddsNote, Remark};
@@ -254,25 +254,36 @@ fn ratio(
             return Ok(noted(None, Remark::BothSidesCertain));
         }
     }
-    let is_plain_likelihood =
-        model.request.loss == Loss::Logistic && model.request.reference.weight.is_none();
     let log_ratio = along(&solution.coefficients);
-    let (sampling, all) = (context.frame.sampling(), context.frame.all());
-    let variance = match sampling.model_variance(&solution.curvature, &contrast) {
-        Some(variance) if is_plain_likelihood => variance,
-        _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
-    };
+    let margin = margin(tape, context, model, contrast)?;
     // Where another cause settles who is missing, the fit stays at a ratio of 1, with no limit to its error.
-    if bare.increment.ratio(Z_95 * variance.sqrt()).is_infinite() {
+    if bare.increment.ratio(margin).is_infinite() {
         return Ok(noted(None, Remark::NoInformation));
     }
     if !bare.increment.ratio(log_ratio).is_finite() {
         return Ok(noted(None, Remark::TooLarge));
     }
-    let mut row = bare.valued(log_ratio, Z_95 * variance.sqrt());
+    let mut row = bare.valued(log_ratio, margin);
     if row.odds_ratio.is_none() {
         let remarks = row.note.into_iter().flat_map(|note| note.remarks).chain([Remark::TooLarge]);
         row.note = OddsNote::new(model.request.qualifier.clone(), remarks.collect());
     }
     Ok(row)
+}
+
+/// Half the width of the 95% interval for a contrast of a model's coefficients.
+pub(super) fn margin(
+    tape: &Tape,
+    context: Context,
+    model: &OddsModel,
+    contrast: Vec<f64>,
+) -> Result<f64, Cancelled> {
+    let is_plain_likelihood =
+        model.request.loss == Loss::Logistic && model.request.reference.weight.is_none();
+    let (sampling, all) = (context.frame.sampling(), context.frame.all());
+    let variance = match sampling.model_variance(&model.solution.curvature, &contrast) {
+        Some(variance) if is_plain_likelihood => variance,
+        _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
+    };
+    Ok(student_95(sampling.freedom(all)) * variance.sqrt())
 }

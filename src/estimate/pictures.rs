@@ -4,8 +4,8 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::odds_model::OddsModel;
-use super::odds_table::point;
-use crate::fit::{Design, DesignColumn, Form, Input, Loss, Rows, Side, Tape, Z_95, dot, expit};
+use super::odds_table::{margin, point};
+use crate::fit::{Design, DesignColumn, Form, Input, Loss, Rows, Side, Tape, dot, expit};
 use crate::job::Halt;
 use crate::notice::ModelSubject;
 
@@ -106,9 +106,10 @@ impl Pictures {
             });
             pictures.overlap.push(Overlap { indicator: request.subject(), observed, missing });
             let inputs = context.frame.inputs_named(&request.inputs)?;
-            pictures.curves.extend(inputs.iter().map(|input| curve(model, design, &inputs, input)));
+            for input in inputs.iter().take(MOST_ITEMS - pictures.curves.len()) {
+                pictures.curves.push(curve(tape, context, model, &inputs, input)?);
+            }
         }
-        pictures.curves.truncate(MOST_ITEMS);
         Ok(pictures)
     }
 }
@@ -132,7 +133,13 @@ fn balance(
     (deviation > 1e-9).then_some(Balance { covariate, before, after })
 }
 
-fn curve(model: &OddsModel, design: &Design, inputs: &[&Input], input: &Input) -> ResponseCurve {
+fn curve(
+    tape: &Tape,
+    context: Context,
+    model: &OddsModel,
+    inputs: &[&Input],
+    input: &Input,
+) -> Result<ResponseCurve, Halt> {
     let levels = if model.form == Form::Saturated { input.levels() } else { input.categories() };
     let levels: Vec<String> = levels
         .map_or_else(Vec::new, |levels| levels.labels.iter().take(MOST_ITEMS).cloned().collect());
@@ -145,16 +152,16 @@ fn curve(model: &OddsModel, design: &Design, inputs: &[&Input], input: &Input) -
         (0..levels.len()).map(|code| code as f64).collect()
     };
     let at = |position: f64| {
-        let row = point(design, inputs, &[(input, position)]);
+        let row = point(tape.design(model.fit), inputs, &[(input, position)]);
         let log_odds: f64 = dot(&row, &model.solution.coefficients);
-        let margin = Z_95 * model.solution.curvature.quadratic(&row).sqrt();
-        [position, expit(log_odds), expit(log_odds - margin), expit(log_odds + margin)]
+        let margin = margin(tape, context, model, row)?;
+        Ok([position, expit(log_odds), expit(log_odds - margin), expit(log_odds + margin)])
     };
-    let points = positions.into_iter().map(at).collect();
-    ResponseCurve {
+    let points = positions.into_iter().map(at).collect::<Result<_, Halt>>()?;
+    Ok(ResponseCurve {
         indicator: model.request.subject(),
         variable: input.name().to_owned(),
         levels,
         points,
-    }
+    })
 }

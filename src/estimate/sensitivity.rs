@@ -287,7 +287,8 @@ pub(crate) fn bounds(
         let solution = filled.solve(frame.masses(), &[(frame.all(), None)])?;
         let influence = filled.contributions(&solution, &term, frame.all());
         let spread =
-            Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance);
+            Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance)
+                .under_design(term.freedom);
         Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
     };
     Ok([bound(false)?, bound(true)?])

@@ -1,6 +1,6 @@
 //! Reference distributions and multiplicity.
 
-use statrs::function::{erf::erfc, gamma::checked_gamma_ur};
+use statrs::function::{beta::checked_beta_reg, erf::erfc, gamma::checked_gamma_ur};
 
 /// The normal quantile behind every 95% interval.
 pub(crate) const Z_95: f64 = 1.959_963_984_540_054;
@@ -30,6 +30,12 @@ pub(crate) fn chi_squared_p(statistic: f64, degrees: f64) -> f64 {
         return 0.0;
     }
     checked_gamma_ur(degrees / 2.0, statistic / 2.0).unwrap_or(1.0)
+}
+
+/// The upper tail of F; 1 when there is nothing to test.
+pub(crate) fn fisher_p(statistic: f64, degrees: f64, freedom: f64) -> f64 {
+    let share = freedom / (freedom + degrees * statistic);
+    checked_beta_reg(freedom / 2.0, degrees / 2.0, share).unwrap_or(1.0)
 }
 
 /// Holm's adjustment (Scandinavian Journal of Statistics 6, 1979), in the order given.

@@ -23,6 +23,8 @@ impl Input {
     /// Levels that no row has are dropped, so that the reference level is one that occurs.
     pub(crate) fn new(mut column: Column, masses: &Masses) -> Self {
         let levels = match &column.values {
+            // Once its parts are imputed it may take values that it has not had, so it is never coded.
+            Values::Numeric(_) if column.formula().is_some() && column.missing() > 0 => None,
             Values::Numeric(values) => discrete_levels(values),
             Values::Categorical { codes, levels } => {
                 let used = occurring_levels(codes, levels);

@@ -26,6 +26,7 @@ mod spread;
 mod sweep;
 mod tape;
 pub(crate) mod thresholds;
+mod units;
 mod vectors;
 
 pub(crate) use basis::{Basis, Form, additive_columns, cell_design, repeated_columns};
@@ -35,7 +36,9 @@ pub(crate) use dense::Dense;
 pub(crate) use design::{Design, DesignColumn, Feature, Levels};
 pub(crate) use hermite::gauss_hermite;
 pub(crate) use increment::Increment;
-pub(crate) use inference::{Z_95, chi_squared_p, expit, holm, mean, normal_p, quantile, variance};
+pub(crate) use inference::{
+    Z_95, chi_squared_p, expit, fisher_p, holm, mean, normal_p, quantile, variance,
+};
 pub(crate) use input::{Input, few_values};
 pub(crate) use kernels::bent;
 pub(crate) use logistic::Logistic;
@@ -47,4 +50,5 @@ pub(crate) use shape::{Screen, Shape};
 pub(crate) use spread::{Spread, student_95};
 pub(crate) use sweep::{Seed, left_out_factor};
 pub(crate) use tape::{Checkpoint, ModelId, Projection, Side, Tape, Var};
+pub(crate) use units::Units;
 pub(crate) use vectors::{add_outer, add_scaled, dot, extremes, largest_size};

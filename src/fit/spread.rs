@@ -30,6 +30,16 @@ impl Spread {
         Self { freedom: self.freedom.min(freedom.max(1.0)), ..self }
     }
 
+    /// With a design's degrees of freedom, if it has any. Where its own were fewer, the interval keeps
+    /// the width that they gave it.
+    pub(crate) fn under_design(self, freedom: f64) -> Self {
+        if freedom.is_infinite() {
+            return self;
+        }
+        let widening = (student_95(self.freedom) / student_95(freedom)).max(1.0);
+        Self { corrected: self.corrected * widening.powi(2), freedom: freedom.max(1.0), ..self }
+    }
+
     pub(crate) fn scaled(self, factor: f64) -> Self {
         Self { variance: factor * self.variance, corrected: factor * self.corrected, ..self }
     }

@@ -3,9 +3,10 @@
 
 use ndarray::Array2;
 
+use super::effects::class_effects;
 use super::turn::Turn;
 use crate::fit::random::{Stream, normalise};
-use crate::fit::{Gram, dot};
+use crate::fit::{Dense, Gram, dot};
 
 /// One of `levels` for each gap.
 pub(super) fn draw(turn: &Turn, levels: &[f64], stream: &mut Stream) -> Vec<f64> {
@@ -32,7 +33,7 @@ pub(super) fn draw(turn: &Turn, levels: &[f64], stream: &mut Stream) -> Vec<f64>
     });
     let root = Gram::Dense(within).factor();
     let normals: Vec<Vec<f64>> = sums.iter().map(|_| stream.normals(predictors.len())).collect();
-    let log_odds = |(sums, normals): (&Vec<f64>, Vec<f64>)| {
+    let coefficients = |(sums, normals): (&Vec<f64>, Vec<f64>)| {
         let size = sums[0].max(0.5);
         let mut centre: Vec<f64> =
             sums.iter().zip(&means).map(|(sum, mean)| sum / size - mean).collect();
@@ -44,9 +45,20 @@ pub(super) fn draw(turn: &Turn, levels: &[f64], stream: &mut Stream) -> Vec<f64>
         let mut coefficients = centre;
         root.solve_upper(&mut coefficients);
         coefficients[0] = stream.log_gamma(size) - distance / 2.0 - dot(&coefficients, &means);
-        turn.missing.predict(predictors, &coefficients)
+        coefficients
     };
-    let log_odds: Vec<Vec<f64>> = sums.iter().zip(normals).map(log_odds).collect();
+    let coefficients: Vec<Vec<f64>> = sums.iter().zip(normals).map(coefficients).collect();
+    let mut log_odds =
+        Vec::from_iter(coefficients.iter().map(|it| turn.missing.predict(predictors, it)));
+    let plan = turn.workspace.plan;
+    if let Some(units) = &plan.units {
+        let effects =
+            class_effects(units, levels.len(), fitted(turn, levels, &coefficients), stream);
+        for (class, log_odds) in log_odds.iter_mut().enumerate() {
+            let own = Vec::from_iter(effects.iter().map(|cluster| cluster[class]));
+            plan.add_effects(&own, &turn.model.missing, log_odds);
+        }
+    }
     let mut chances = Vec::new();
     let draw = |(gap, row): (usize, usize)| {
         chances.clear();
@@ -55,4 +67,21 @@ pub(super) fn draw(turn: &Turn, levels: &[f64], stream: &mut Stream) -> Vec<f64>
         turn.pick(row, levels, &mut chances)
     };
     turn.model.missing.indices().enumerate().map(draw).collect()
+}
+
+/// Each row that the model was fitted on, with its class and its chances of each.
+fn fitted(
+    turn: &Turn,
+    levels: &[f64],
+    coefficients: &[Vec<f64>],
+) -> impl Iterator<Item = (usize, usize, Vec<f64>)> {
+    let columns = turn.workspace.slices(turn.predictors.iter().copied());
+    let log_odds =
+        Vec::from_iter(coefficients.iter().map(|it| Dense::predict_from(&columns, it, turn.rows)));
+    turn.rows.indices().enumerate().map(move |(place, row)| {
+        let mut chances = Vec::from_iter(log_odds.iter().map(|class| class[place]));
+        normalise(&mut chances);
+        let cell = turn.workspace.cells[turn.model.input][row];
+        (row, levels.partition_point(|&level| level < cell), chances)
+    })
 }

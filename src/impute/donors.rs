@@ -53,11 +53,12 @@ impl Pools {
         } else {
             turn.rows.clone()
         };
-        let means = Dense::predict_from(
+        let mut means = Dense::predict_from(
             &workspace.slices(turn.predictors.iter().copied()),
             &fit.fitted,
             &rows,
         );
+        workspace.plan.add_effects(&fit.effects, &rows, &mut means);
         let (cells, own) = (&*workspace.cells[model.input], &*workspace.columns[model.own[0]]);
         let donor = |place: usize| {
             let (row, mean) = (rows[place] as usize, means[place]);
@@ -70,7 +71,8 @@ impl Pools {
             .iter()
             .map(|span| donors[span.start - 1].mean.midpoint(donors[span.start].mean))
             .collect();
-        let drawn = turn.missing.predict(&turn.predictors, &fit.drawn_direction());
+        let mut drawn = turn.missing.predict(&turn.predictors, &fit.drawn_direction());
+        workspace.plan.add_effects(&fit.effects, &model.missing, &mut drawn);
         let wanted = drawn
             .into_iter()
             .map(|mean| (mean, borders.partition_point(|&border| border < mean)))

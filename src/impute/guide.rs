@@ -74,12 +74,41 @@ impl Guide {
             }
             targets.push((place, predictors));
         }
-        targets.sort_by_key(|&(place, _)| inputs[place].column.missing());
         let warning = |(variable, other)| {
             ModelNotice::AddedAssumption { variable, other, more: unseen.len() - 1 }.into()
         };
         let warnings = Vec::from_iter(unseen.first().cloned().map(warning));
-        Ok(Self { inputs, variables, reading: mechanism.reading, targets, warnings })
+        let mut guide =
+            Self { inputs, variables, reading: mechanism.reading, targets: Vec::new(), warnings };
+        for (place, predictors) in &mut targets {
+            match guide.parts(*place) {
+                Some(parts) => *predictors = parts,
+                None => predictors.retain(|&other| !guide.is_computed_from(other, *place)),
+            }
+        }
+        targets
+            .sort_by_key(|&(place, _)| (guide.inputs[place].column.missing(), guide.depth(place)));
+        guide.targets = targets;
+        Ok(guide)
+    }
+
+    /// The places of the variables that a computed one follows from, if all of them are here. It is
+    /// then recomputed from them, and says nothing about them.
+    pub(crate) fn parts(&self, input: usize) -> Option<Vec<usize>> {
+        let column = &self.inputs[input].column;
+        let parts: Vec<usize> =
+            column.formula()?.parts.iter().map(|part| self.find(part)).collect::<Option<_>>()?;
+        parts.iter().all(|&part| self.inputs[part].numbers().is_some()).then_some(parts)
+    }
+
+    pub(crate) fn is_computed_from(&self, input: usize, other: usize) -> bool {
+        let mut parts = self.parts(input).into_iter().flatten();
+        parts.any(|part| part == other || self.is_computed_from(part, other))
+    }
+
+    /// How many computations lie between it and what is drawn.
+    fn depth(&self, input: usize) -> usize {
+        self.parts(input).into_iter().flatten().map(|part| 1 + self.depth(part)).max().unwrap_or(0)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {

@@ -2,6 +2,7 @@
 
 use ndarray::Array2;
 
+use super::effects::{ClusterSums, RandomIntercepts};
 use super::turn::Turn;
 use crate::fit::random::Stream;
 use crate::fit::{Gram, dot};
@@ -16,11 +17,16 @@ pub(super) struct Linear {
     /// Of the residuals as they are, and a draw of that of new rows.
     pub variance: f64,
     pub drawn_variance: f64,
+    /// For each cluster, if there are any. `fitted` is then itself a draw, which they go with.
+    pub effects: Vec<f64>,
     products: Array2<f64>,
 }
 
 impl Linear {
     pub(crate) fn fit(turn: &Turn, stream: &mut Stream) -> Self {
+        if let Some(units) = &turn.workspace.plan.units {
+            return Self::of_clusters(ClusterSums::of(turn, units).draw(turn, stream));
+        }
         let (predictors, own) = (&turn.predictors, turn.model.own[0]);
         let products = Array2::from_shape_fn([predictors.len(); 2], |(i, j)| {
             turn.product(predictors[i], predictors[j])
@@ -40,7 +46,21 @@ impl Linear {
         let drawn_variance = squares / stream.chi_squared(freedom);
         root.solve_upper(&mut error);
         error.iter_mut().for_each(|it| *it *= drawn_variance.sqrt());
-        Self { fitted, error, variance: squares / rows, drawn_variance, products }
+        Self {
+            fitted,
+            error,
+            variance: squares / rows,
+            drawn_variance,
+            effects: Vec::new(),
+            products,
+        }
+    }
+
+    /// Donors and gaps share the draw, so its level and scale cancel between them.
+    fn of_clusters(RandomIntercepts { coefficients, effects, variance }: RandomIntercepts) -> Self {
+        let width = coefficients.len();
+        let (error, products) = (vec![0.0; width], Array2::zeros([width; 2]));
+        Self { fitted: coefficients, error, variance, drawn_variance: variance, effects, products }
     }
 
     /// A draw in which only the direction of the predictions varies. Their level and scale are the

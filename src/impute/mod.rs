@@ -14,6 +14,7 @@ mod chains;
 mod classes;
 mod distribution;
 mod donors;
+mod effects;
 mod guide;
 mod imputer;
 mod interactions;

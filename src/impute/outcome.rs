@@ -4,7 +4,9 @@
 //! With an interaction or a logistic link, no linear model of a predictor given the outcome agrees
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
+use super::effects::class_effects;
 use super::plan::GapModel;
+use super::turn::Turn;
 use super::workspace::Workspace;
 use crate::fit::random::Stream;
 use crate::fit::{Dense, Logistic, Masses, expit};
@@ -19,6 +21,8 @@ pub(super) struct OutcomeLaw {
     own: usize,
     predictors: Vec<usize>,
     coefficients: Vec<f64>,
+    /// For each cluster, if there are any.
+    effects: Vec<f64>,
     /// Of a normal outcome.
     variance: Option<f64>,
 }
@@ -28,11 +32,12 @@ impl OutcomeLaw {
         model: &GapModel,
         fitted: &[f64],
         error: &[f64],
+        effects: Vec<f64>,
         variance: Option<f64>,
     ) -> Self {
         let coefficients = fitted.iter().zip(error).map(|(fitted, error)| fitted + error).collect();
         let (input, own, predictors) = (model.input, model.own[0], model.predictors.clone());
-        Self { input, own, predictors, coefficients, variance }
+        Self { input, own, predictors, coefficients, effects, variance }
     }
 
     /// A draw from the normal approximation to the posterior. Its mode is left for the next fit to start from.
@@ -57,8 +62,15 @@ impl OutcomeLaw {
         let fit = logistic.fit(&columns, ridge, start, CONVERGED);
         let mut error = stream.normals(columns.len());
         fit.curvature.solve_upper(&mut error);
+        let effects = workspace.plan.units.as_ref().map_or_else(Vec::new, |units| {
+            let log_odds = Dense::predict_from(&columns, &fit.coefficients, &model.seen);
+            let fitted = model.seen.indices().zip(log_odds).map(|(row, log_odds)| {
+                (row, logistic.outcomes[row] as usize, vec![expit(-log_odds), expit(log_odds)])
+            });
+            class_effects(units, 2, fitted, stream).iter().map(|both| both[1] - both[0]).collect()
+        });
         workspace.log_odds = fit.coefficients;
-        Self::new(model, &workspace.log_odds, &error, None)
+        Self::new(model, &workspace.log_odds, &error, effects, None)
     }
 
     /// Whether `model` is this outcome's own, and its gaps are drawn by [`OutcomeLaw::draw`].
@@ -66,8 +78,10 @@ impl OutcomeLaw {
         model.input == self.input && self.variance.is_none()
     }
 
-    pub(crate) fn draw(&self, model: &GapModel, missing: &Dense, uniforms: &[f64]) -> Vec<f64> {
-        let log_odds = missing.predict(&self.predictors, &self.coefficients);
+    pub(crate) fn draw(&self, turn: &Turn) -> Vec<f64> {
+        let Turn { model, missing, uniforms, .. } = turn;
+        let mut log_odds = missing.predict(&self.predictors, &self.coefficients);
+        turn.workspace.plan.add_effects(&self.effects, &model.missing, &mut log_odds);
         let draw = |(row, log_odds): (usize, f64)| f64::from(uniforms[row] > expit(-log_odds));
         model.missing.indices().zip(log_odds).map(draw).collect()
     }
@@ -83,6 +97,7 @@ impl OutcomeLaw {
         weights: &mut [f64],
     ) {
         let (mut fixed, mut predictions) = (0.0, vec![0.0; offered.len()]);
+        workspace.plan.add_effects(&self.effects, &[row as u32], std::slice::from_mut(&mut fixed));
         for (&column, &coefficient) in self.predictors.iter().zip(&self.coefficients) {
             let product = &workspace.plan.products[column];
             let Some((_, own)) = product.iter().find(|(of, _)| *of == input) else {

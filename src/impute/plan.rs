@@ -9,7 +9,7 @@ use super::guide::Guide;
 use super::interactions::interactions_within;
 use crate::data::Column;
 use crate::fit::thresholds::{ATOM_SHARE, MOST_SCALE_STEPS, ROWS_PER_COEFFICIENT};
-use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape};
+use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape, Units};
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{AddedTerm, CurveInAGap, FurtherTerm, ModelFamily, ModelLine, ModelReason};
@@ -35,6 +35,8 @@ pub(super) enum DrawKind {
     Steps(Vec<f64>),
     /// Levels with no order, drawn by discriminant analysis.
     Classes(Vec<f64>),
+    /// Not drawn, but computed from the inputs at these places.
+    Computed(Vec<usize>),
 }
 
 pub(super) struct GapModel {
@@ -66,6 +68,8 @@ pub(super) struct ModelPlan {
     /// The place in `models` of that outcome.
     pub outcome: Option<usize>,
     pub settings: ImputerSettings,
+    /// The clusters or strata that have an effect in every model.
+    pub units: Option<Units>,
     places: HashMap<Vec<(usize, u8, u64)>, usize>,
 }
 
@@ -102,6 +106,7 @@ impl ModelPlan {
             models: Vec::new(),
             outcome: None,
             settings,
+            units: frame.sampling().units().cloned(),
             places: HashMap::new(),
         };
         plan.place(&DesignColumn::intercept())?;
@@ -119,6 +124,14 @@ impl ModelPlan {
             plan.hold_groups(groups)?;
         }
         Ok(plan)
+    }
+
+    /// Adds to the prediction for each of `rows` the effect of its cluster.
+    pub(crate) fn add_effects(&self, effects: &[f64], rows: &[u32], predictions: &mut [f64]) {
+        let Some(units) = &self.units else { return };
+        for (prediction, &row) in predictions.iter_mut().zip(rows) {
+            *prediction += effects[units.group_of_row()[row as usize] as usize];
+        }
     }
 
     pub(crate) fn reads(&self, column: usize, input: usize) -> bool {
@@ -168,11 +181,12 @@ impl ModelPlan {
             predictors.extend(self.place_all(&self.guide.inputs[other].linear_columns())?);
         }
         let own = self.place_all(&input.linear_columns())?;
+        let parts = self.guide.parts(place);
         self.models.push(GapModel {
             input: place,
             missing: frame.all().filter(|row| input.column.is_missing(row)),
             seen: frame.seeing(&[&input]),
-            kind: DrawKind::of(&input),
+            kind: parts.map_or_else(|| DrawKind::of(&input), DrawKind::Computed),
             own,
             predictors,
             follows_outcome: false,
@@ -183,15 +197,19 @@ impl ModelPlan {
         Ok(())
     }
 
-    /// Gives a model further columns, unless they read its own variable.
+    /// Gives a model further columns, unless they read its own variable or what is computed from it.
     fn extend(
         &mut self,
         model: usize,
         columns: &[DesignColumn],
         term: FurtherTerm,
     ) -> Result<(), Halt> {
-        let name = self.guide.inputs[self.models[model].input].name();
-        if columns.iter().any(|column| column.reads(name)) {
+        let (guide, own) = (&self.guide, self.models[model].input);
+        let is_echo = |input: usize| {
+            (input == own || guide.is_computed_from(input, own))
+                && columns.iter().any(|column| column.reads(guide.inputs[input].name()))
+        };
+        if guide.parts(own).is_some() || (0..guide.variables).any(is_echo) {
             return Ok(());
         }
         let mut places = self.place_all(columns)?;
@@ -276,9 +294,11 @@ impl ModelPlan {
         let input = self.guide.inputs[place].clone();
         let model =
             self.models.iter().position(|model| model.input == place && !model.missing.is_empty());
-        if let Some(model) =
-            model.filter(|&model| input.categories().is_none() && self.outcome != Some(model))
-        {
+        if let Some(model) = model.filter(|&model| {
+            input.categories().is_none()
+                && self.outcome != Some(model)
+                && self.guide.parts(place).is_none()
+        }) {
             self.models[model].own = self.place_all(&class_columns(&input))?;
             self.models[model].kind = DrawKind::Classes(input.values());
         }
@@ -338,12 +358,16 @@ impl ModelPlan {
     pub(crate) fn describe(&self) -> Vec<ModelLine> {
         let line = |(place, model): (usize, &GapModel)| {
             let family = match model.kind {
+                DrawKind::Computed(_) => ModelFamily::Computed,
                 _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
                 _ if model.missing.is_empty() => ModelFamily::Normal,
                 DrawKind::Classes(_) => ModelFamily::Discriminant,
                 DrawKind::Number { .. } | DrawKind::Steps(_) => ModelFamily::Matched,
             };
-            let (follows_outcome, further) = (model.follows_outcome, model.added.clone());
+            let effects = self.units.as_ref().filter(|_| family != ModelFamily::Computed);
+            let effects = effects.map(|it| FurtherTerm::Effects { of_clusters: it.are_clusters() });
+            let further = model.added.iter().cloned().chain(effects).collect();
+            let follows_outcome = model.follows_outcome;
             ModelLine {
                 follows_outcome,
                 further,
@@ -406,7 +430,9 @@ impl Regression {
         let places = |term: &Vec<String>| term.iter().filter_map(|it| guide.find(it)).collect();
         let terms: Vec<Vec<usize>> = formula.terms.iter().map(places).collect();
         let bent = terms.iter().filter(|term| !is_linear || term.len() > 1).flatten().copied();
-        let followers = bent.filter(|&it| guide.targets.iter().any(|own| own.0 == it)).collect();
+        let is_drawn =
+            |it: &usize| guide.targets.iter().any(|own| own.0 == *it) && guide.parts(*it).is_none();
+        let followers = bent.filter(is_drawn).filter(|_| guide.parts(outcome).is_none()).collect();
         Some(Self { outcome, terms, followers })
     }
 }

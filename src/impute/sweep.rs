@@ -46,7 +46,24 @@ impl<'a> Workspace<'a> {
         }
         let missing = self.gather(model);
         let fit = Linear::fit(&Turn::new(self, model, |_| true, &missing, None), &mut stream);
-        OutcomeLaw::new(model, &fit.fitted, &fit.error, Some(fit.drawn_variance))
+        OutcomeLaw::new(model, &fit.fitted, &fit.error, fit.effects, Some(fit.drawn_variance))
+    }
+
+    /// Where drawn parts give no finite value, as in a division by zero, the last one stays.
+    fn computed(&self, model: &GapModel, parts: &[usize]) -> Vec<f64> {
+        let inputs = &self.plan.guide.inputs;
+        // The cell of a number with two values is the code of its level.
+        let coded = |&part: &usize| inputs[part].categories().map(|_| inputs[part].values());
+        let coded: Vec<Option<Vec<f64>>> = parts.iter().map(coded).collect();
+        let value = |row: usize| {
+            let part = |place: usize| {
+                let cell = self.cells[parts[place]][row];
+                coded[place].as_ref().map_or(cell, |values| values[cell as usize])
+            };
+            let value = inputs[model.input].column.formula().map(|it| it.value(&part));
+            value.filter(|it| it.is_finite()).unwrap_or(self.cells[model.input][row])
+        };
+        model.missing.indices().map(value).collect()
     }
 
     fn stream(&self, [copy, sweep]: [usize; 2], input: usize) -> Stream {
@@ -67,7 +84,8 @@ impl<'a> Workspace<'a> {
         let uniforms = stream.uniforms(self.all.len());
         let turn = Turn { uniforms, ..Turn::new(self, model, is_used, &missing, outcome) };
         let cells = match (&model.kind, outcome.filter(|outcome| outcome.draws(model))) {
-            (_, Some(outcome)) => outcome.draw(model, &missing, &turn.uniforms),
+            (_, Some(outcome)) => outcome.draw(&turn),
+            (DrawKind::Computed(parts), _) => self.computed(model, parts),
             (DrawKind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
             (DrawKind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),
             (DrawKind::Number { values, atoms }, _) => {

@@ -106,7 +106,9 @@ impl FullTables {
             Basis::Auto => is_law || frame.people() >= ROWS_PER_COEFFICIENT * cells as f64,
             Basis::Linear | Basis::Spline => false,
         };
-        (is_supported && cells <= MOST_CELLS && frame.sampling().is_simple()).then_some(())?;
+        let is_drawn = guide.targets.iter().all(|&(input, _)| guide.parts(input).is_none());
+        (is_supported && is_drawn && cells <= MOST_CELLS && frame.sampling().is_simple())
+            .then_some(())?;
         let is_missing = |input: usize, row: usize| guide.inputs[input].column.is_missing(row);
         // Each unit's code for each input. Among a row's units, the last target changes fastest.
         let (mut rows, mut codes, mut start) = (Vec::new(), Vec::<Vec<u16>>::new(), Vec::new());

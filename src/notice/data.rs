@@ -11,6 +11,7 @@ pub enum DataNotice {
     HeaderCopiesSkipped { rows: usize, first: Location },
     UnitsSkipped { example: String, at: Location },
     FooterSkipped { example: String, from: Location },
+    TotalsSkipped { from: Location },
     EmptyRows { rows: usize, first: Location, are_kept: bool, is_guess: bool },
     Format(FormatNotice),
     Renamed { place: usize, header: String, name: String },
@@ -20,6 +21,10 @@ pub enum DataNotice {
     TextMadeMissing { column: String, cells: usize, example: String, first: Location },
     SignDropped { column: String, sign: char },
     NonAnswers { column: String, levels: Vec<String> },
+    // A long file's `rows` became one for each person. The `varying` columns now have one for each visit.
+    Widened { rows: usize, people: usize, visits: Vec<String>, varying: Vec<String> },
+    // It took the place of a column that had a value in so many rows where it has none.
+    Derived { definition: String, lost: usize },
     // Each level's name, with its other spellings.
     SpellingsMerged { column: String, levels: Vec<(String, Vec<String>)> },
 }
@@ -36,6 +41,8 @@ pub enum DataReason {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Flaw {
     pub column: String,
+    /// The file's column that it was made from, whose settings mend it.
+    pub in_file: Option<String>,
     pub defect: Defect,
 }
 
@@ -55,9 +62,17 @@ pub enum Defect {
     // Such as 1,234 in a file that does not show its decimal mark.
     DoubtfulMark { example: String },
     CommaBesidePoints { example: String },
-    // These two only keep a column out of presets.
+    // Such as 1,3 beside 1 and 3.
+    TickedBoxes { example: String },
+    SasZeros { example: String, first: Location },
+    // The rest only keep a column out of presets.
     SparseLevels(usize),
     NamedLikeIdentifier,
+    NumbersForRows,
+    NumbersForGroups,
+    TimesOfVisits,
+    // Weights, beside those that are in use.
+    OtherWeights,
 }
 
 /// What makes a code doubtful.
@@ -71,13 +86,28 @@ pub enum Doubt {
 
 impl Flaw {
     pub(crate) fn new(column: &str, defect: Defect) -> Self {
-        Self { column: column.to_owned(), defect }
+        Self { column: column.to_owned(), in_file: None, defect }
+    }
+
+    pub(crate) fn is_identifier(&self) -> bool {
+        use Defect::{FreeText, Identifier, NamedLikeIdentifier, NumbersForGroups, NumbersForRows};
+        matches!(
+            self.defect,
+            Identifier { .. } | FreeText | NamedLikeIdentifier | NumbersForRows | NumbersForGroups
+        )
     }
 
     /// Whether the column is probably meant as a variable, and waits for the user's decision.
     pub(crate) fn is_ambiguity(&self) -> bool {
+        use Defect::{CommaBesidePoints, DoubtfulMark, SasZeros, TickedBoxes};
         !self.suspects().is_empty()
-            || matches!(self.defect, Defect::DoubtfulMark { .. } | Defect::CommaBesidePoints { .. })
+            || matches!(
+                self.defect,
+                DoubtfulMark { .. }
+                    | CommaBesidePoints { .. }
+                    | TickedBoxes { .. }
+                    | SasZeros { .. }
+            )
     }
 
     /// The texts or codes that may mean missing.
@@ -106,4 +136,11 @@ pub enum Location {
     Line(usize),
     #[display("row {_0}")]
     Row(usize),
+}
+
+impl Location {
+    pub(crate) fn number(self) -> usize {
+        let (Self::Line(number) | Self::Row(number)) = self;
+        number
+    }
 }

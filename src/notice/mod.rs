@@ -3,6 +3,7 @@
 //! A fact holds names and numbers, never a sentence, so that logic and tests can match on it.
 
 mod data;
+mod design;
 mod fit;
 mod format;
 mod graph;
@@ -13,6 +14,7 @@ mod study;
 use derive_more::From;
 
 pub(crate) use data::*;
+pub(crate) use design::*;
 pub(crate) use fit::*;
 pub(crate) use format::*;
 pub(crate) use graph::*;
@@ -44,6 +46,7 @@ pub enum Notice {
 #[derive(Clone, Debug, PartialEq, From)]
 pub enum Reason {
     Data(DataReason),
+    Design(DesignReason),
     Graph(GraphReason),
     Fit(FitReason),
     Model(ModelReason),
@@ -90,4 +93,4 @@ macro_rules! errors {
         }
     )+};
 }
-errors!(DataReason, FitReason, ModelReason, StudyReason);
+errors!(DataReason, DesignReason, FitReason, ModelReason, StudyReason);

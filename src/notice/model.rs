@@ -49,13 +49,13 @@ pub enum ModelReason {
     NoLittleTest { most_columns: usize },
 
     // The posterior.
-    PosteriorWithWeights,
+    PosteriorWithDesign,
     PosteriorWithFractions,
     TooManyPeople { most: f64 },
     ChainsUnconverged { of: ChainSubject, iterations: usize, r_hat: f64, effective_size: f64 },
 
     // Scores and search.
-    ScoreWithWeights,
+    ScoreWithDesign,
     /// The user says that the file is truncated, yet these rows miss all of `variables`.
     NotTruncated { rows: f64, variables: Vec<String> },
     /// Why a likelihood-ratio test is not given, as is the next.
@@ -94,6 +94,10 @@ pub enum FurtherTerm {
     Interaction(Vec<String>),
     SlopesBy(String),
     Shape(AddedTerm),
+    /// Random ones, of clusters or else of strata.
+    Effects {
+        of_clusters: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -102,6 +106,7 @@ pub enum ModelFamily {
     Logistic,
     FullTable,
     Discriminant,
+    Computed,
     Matched,
 }
 

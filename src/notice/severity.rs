@@ -37,7 +37,7 @@ impl Notice {
                 M::AddedAssumption { .. } | M::NormalThreshold(_) | M::SparseTables | M::Truncated { .. },
             ) => Severity::Assumption,
 
-            Self::Study(S::SmallGroup { .. } | S::Unsteady { .. } | S::BootstrapFailures { .. })
+            Self::Study(S::SmallGroup { .. } | S::InOneCluster(_) | S::Unsteady { .. } | S::BootstrapFailures { .. })
             | Self::Fit(F::LargeWeight(_) | F::FewRows { .. }) => Severity::Precision,
 
             Self::Study(
@@ -50,13 +50,13 @@ impl Notice {
                 D::HeaderCopiesSkipped { .. } | D::UnitsSkipped { .. } | D::FooterSkipped { .. }
                 | D::EmptyRows { .. } | D::ColumnGone { .. } | D::ReferenceGone { .. }
                 | D::UnmatchedCodes { .. } | D::TextMadeMissing { .. } | D::NonAnswers { .. }
-                | D::SpellingsMerged { .. },
+                | D::SpellingsMerged { .. } | D::TotalsSkipped { .. } | D::Derived { .. },
             ) => Severity::Input,
 
             Self::Study(S::Preset { .. } | S::LeftOut(_) | S::Subgroup { .. } | S::OutsideTheGraph(_))
             | Self::Data(
                 D::TitleSkipped { .. } | D::EmptyTopSkipped { .. } | D::BlankLinesSkipped(_)
-                | D::Renamed { .. } | D::SignDropped { .. },
+                | D::Renamed { .. } | D::SignDropped { .. } | D::Widened { .. },
             ) => Severity::Note,
 
             Self::Data(D::Format(fact)) => fact.severity(),

@@ -25,6 +25,8 @@ pub enum StudyNotice {
     EdgeRejected { from: String, to: String, others: usize },
     Contradicted(Box<Contradiction>),
     SmallGroup { group: Option<String>, people: f64, is_left_out: bool },
+    /// The group, or else the whole population, has its recorded values in a single cluster.
+    InOneCluster(Option<String>),
     /// The level whose odds a logistic regression gives, as `column=level`.
     Event(String),
     /// `term` is absent when the question has only one.
@@ -70,7 +72,7 @@ pub enum StudyReason {
     WildOutcomeModels { is_imputed: bool },
     PastEveryValue,
     OtherVariables { first: String },
-    RestsOnOneRow { term: String },
+    RestsOnOneUnit { term: String, is_cluster: bool },
     TermNotInSample(String),
 }
 

@@ -7,7 +7,7 @@ use anyhow::{Context, Error, Result, bail};
 use itertools::Itertools;
 
 use super::name::{NameReader, checked, quoted};
-use crate::data::{Column, MISSING_CODE, Values};
+use crate::data::{Column, MISSING_CODE, Values, find_level};
 use crate::text;
 
 /// Holds when all of its tests do.
@@ -107,10 +107,7 @@ impl Test {
                 if !matches!(comparison, Operator::Equal | Operator::NotEqual) {
                     bail!("in {self}, {name} is categorical, so only = and != apply");
                 }
-                let exact = levels.iter().position(|level| level == value);
-                let any_case =
-                    || levels.iter().position(|level| level.to_lowercase() == value.to_lowercase());
-                let Some(level) = exact.or_else(any_case) else {
+                let Some(level) = find_level(levels, value) else {
                     let some = text::list(levels.iter().take(12));
                     bail!("in {self}, no row has that value; {name} has levels such as {some}");
                 };

@@ -3,41 +3,16 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result};
 
-use super::{Condition, Test};
+use super::{Population, Test};
 use crate::data::{Column, Table, Values};
 use crate::fit::{Input, Masses, Rows, Sampling};
-use crate::text;
 
 /// Fewer rows than this are not worth collapsing.
 const COLLAPSE_FROM: usize = 512;
 /// More people than this are not given a row each.
 const MOST_PEOPLE: f64 = 5e6;
-
-/// Whom the rows stand for.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Population {
-    pub filter: Option<Condition>,
-    /// A column that says how many people each row stands for.
-    pub counts: Option<String>,
-    /// A column of sampling weights.
-    pub weights: Option<String>,
-}
-
-impl Population {
-    pub(crate) fn tests(&self) -> &[Test] {
-        self.filter.as_ref().map_or(&[], |filter| &filter.tests)
-    }
-
-    /// The tests on partly missing columns. Dropping the rows where they are unknown would
-    /// select on an indicator, so they define a subgroup of the estimand instead.
-    pub(crate) fn subgroup(&self, table: &Table) -> Vec<Test> {
-        let is_partial =
-            |test: &&Test| table.find(&test.column).is_some_and(|column| column.missing() > 0);
-        self.tests().iter().filter(is_partial).cloned().collect()
-    }
-}
 
 /// Some columns of a table, narrowed to a population. When every column is discrete, equal
 /// rows are collapsed into one with their masses added. Cloning shares everything.
@@ -85,21 +60,15 @@ impl Frame {
                 columns.push(column);
             }
         }
-        let counts =
-            population.counts.as_ref().map(|name| amounts(table, name, "count")).transpose()?;
-        let weights =
-            population.weights.as_ref().map(|name| amounts(table, name, "weight")).transpose()?;
-        let table_rows = members(table, population, &subgroup, [counts, weights])?;
-        let narrow = |values: &[f64]| match &table_rows {
-            Some(rows) => rows.iter().map(|&row| values[row]).collect(),
-            None => values.to_vec(),
-        };
-
-        let sampled = counts.map_or(table.rows() as f64, |counts| counts.iter().sum());
-        let sampling = Sampling::new(counts.map(narrow), weights.map(narrow), sampled);
-        let columns = columns.into_iter().map(|column| match &table_rows {
-            Some(rows) => gather(column, rows),
-            None => column.clone(),
+        let (table_rows, sampling) = population.sample(table)?;
+        let columns = columns.into_iter().map(|column| {
+            let column = match &table_rows {
+                Some(rows) => gather(column, rows),
+                None => column.clone(),
+            };
+            // The numbers of strata are names, whatever the file makes of them.
+            let is_strata = population.strata.as_ref() == Some(&column.name);
+            is_strata.then(|| column.as_categories()).flatten().unwrap_or(column)
         });
         Ok(Self {
             inputs: prepare(columns, sampling.masses()),
@@ -134,8 +103,11 @@ impl Frame {
 
     /// These rows, which may repeat, each standing for its count of people or else for one.
     pub(crate) fn gathered(&self, rows: &[usize], counts: Option<Vec<f64>>) -> Self {
-        let columns = self.inputs().map(|input| gather(&input.column, rows)).collect();
-        self.with_columns(columns, self.sampling.gathered(rows, counts))
+        self.with_columns(self.columns_in(rows), self.sampling.gathered(rows, counts))
+    }
+
+    fn columns_in(&self, rows: &[usize]) -> Vec<Column> {
+        self.inputs().map(|input| gather(&input.column, rows)).collect()
     }
 
     /// A row for each person, in the table's order, with the row here that each comes from. Counts
@@ -191,7 +163,8 @@ impl Frame {
     pub(crate) fn resampled(&self, seed: u64, sample: usize) -> Self {
         // Collapsing has averaged away the differences between sampling weights.
         let from = self.members.as_deref().filter(|_| !self.sampling.is_simple()).unwrap_or(self);
-        from.recounted(&from.sampling.resample(&from.all, seed, sample))
+        let (rows, sampling) = from.sampling.resample(&from.all, seed, sample);
+        from.with_columns(from.columns_in(&rows), sampling)
     }
 
     /// At `most` so many groups for [`Frame::leaving_out`], dealt from an order that depends on the
@@ -303,7 +276,7 @@ impl Frame {
                 representatives.len() as u32 - 1
             }));
         }
-        let sampling = self.sampling.merged(&into, representatives.len());
+        let sampling = self.sampling.merged(&into, &representatives);
         Self {
             inputs: prepare(
                 self.inputs().map(|input| gather(&input.column, &representatives)),
@@ -338,56 +311,14 @@ fn prepare(columns: impl Iterator<Item = Column>, masses: &Masses) -> Vec<Arc<In
     columns.map(|column| Arc::new(Input::new(column, masses))).collect()
 }
 
+/// Unlike [`Column::take`] it keeps every level, so that codes mean the same in each frame.
 fn gather(column: &Column, rows: &[usize]) -> Column {
     match &column.values {
-        Values::Numeric(values) => {
-            Column::numeric(&column.name, rows.iter().map(|&row| values[row]).collect())
-        }
+        Values::Numeric(_) => column.take(rows),
         Values::Categorical { codes, levels } => Column::categorical(
             &column.name,
             rows.iter().map(|&row| codes[row]).collect(),
             levels.to_vec(),
         ),
     }
-}
-
-/// A column of counts or weights: a number in every row, and none negative.
-fn amounts<'a>(table: &'a Table, name: &str, kind: &str) -> Result<&'a [f64]> {
-    let Values::Numeric(values) = &table.auxiliary(name)?.values else {
-        bail!("{name} cannot hold {kind}s: it is not numeric");
-    };
-    if let Some(row) = values.iter().position(|value| value.is_nan() || *value < 0.0) {
-        let fault = if values[row].is_nan() {
-            "missing".to_owned()
-        } else {
-            format!("negative ({})", values[row])
-        };
-        bail!("{}, {}: the {kind} in {name} is {fault}", table.source().name, table.place(row));
-    }
-    Ok(values)
-}
-
-/// The rows that pass the filter and stand for somebody; nothing when that is all of them.
-fn members(
-    table: &Table,
-    population: &Population,
-    subgroup: &[Test],
-    amounts: [Option<&[f64]>; 2],
-) -> Result<Option<Vec<usize>>> {
-    let mut keep = vec![true; table.rows()];
-    for test in population.tests().iter().filter(|test| !subgroup.contains(test)) {
-        let outcomes = test.outcomes(table.auxiliary(&test.column)?)?;
-        keep.iter_mut().zip(outcomes).for_each(|(keep, outcome)| *keep &= outcome == 1);
-    }
-    let tests = text::list(population.tests().iter().map(Test::to_string));
-    ensure!(keep.contains(&true), "no row of {} has {tests}", table.source().name);
-    for amounts in amounts.into_iter().flatten() {
-        keep.iter_mut().zip(amounts).for_each(|(keep, &amount)| *keep &= amount > 0.0);
-    }
-    ensure!(
-        keep.contains(&true),
-        "every row of {} has a count or weight of zero",
-        table.source().name
-    );
-    Ok(keep.contains(&false).then(|| (0..keep.len()).filter(|&row| keep[row]).collect()))
 }

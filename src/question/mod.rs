@@ -7,6 +7,7 @@ mod estimand;
 mod formula;
 mod frame;
 mod name;
+mod population;
 mod term;
 
 pub use crate::choice::Method;
@@ -15,6 +16,7 @@ pub(crate) use condition::{Condition, Operator, Test};
 pub(crate) use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
 pub(crate) use formula::Formula;
-pub(crate) use frame::{Frame, Population};
+pub(crate) use frame::Frame;
+pub(crate) use population::Population;
 pub(crate) use term::TermId;
 pub use term::{Scale, Term};

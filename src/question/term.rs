@@ -66,7 +66,12 @@ pub struct Term {
     /// That group's people with the variables observed.
     #[serde(skip)]
     pub people: f64,
-
+    /// That group's people are all in one cluster, so nothing shows how much the term varies.
+    #[serde(skip)]
+    pub is_in_one_cluster: bool,
+    /// What clusters and strata leave it; infinite without them.
+    #[serde(skip)]
+    pub freedom: f64,
     /// For a difference between groups: the places of the term subtracted and the term subtracted from.
     #[serde(skip)]
     pub compares: Option<[usize; 2]>,

@@ -1,5 +1,6 @@
 //! What a data file holds and how it was read, as text and as JSON.
 
+use anyhow::Result;
 use itertools::Itertools;
 use serde_json::{Map, Value, json};
 
@@ -8,7 +9,8 @@ use super::blocks::{Cell, Digits, Medium, TableOf, Tone};
 use super::count_json;
 use super::wording::Worded;
 use crate::data::{self, Column, Monotone, Pattern, Redundancy, Summary, Table};
-use crate::notice::Flaw;
+use crate::notice::{Flaw, Location};
+use crate::study::{Role, Study};
 use crate::text;
 
 /// The text shows this many patterns, levels and lines. The JSON has them all.
@@ -16,7 +18,8 @@ const PATTERNS_SHOWN: usize = 20;
 const ITEMS_SHOWN: usize = 8;
 
 /// The findings that both forms share.
-struct Description<'a> {
+pub(crate) struct Description<'a> {
+    study: &'a Study,
     table: &'a Table,
     counts: Option<&'a Column>,
     rows: f64,
@@ -24,50 +27,48 @@ struct Description<'a> {
     columns: Vec<&'a Column>,
     /// Those with any value. An empty column would be in every pattern, and hide the complete rows.
     recorded: Vec<&'a Column>,
-    usable: Vec<&'a Column>,
     /// Of `recorded`.
     patterns: Vec<Pattern>,
-    /// Of `usable`.
+    /// Of the visits among the usable columns.
     monotone: Monotone,
     redundancies: Vec<Redundancy>,
     /// Why presets leave out the columns that they do.
     left_out: Vec<Flaw>,
 }
 
-/// The report for a terminal, with every control character made visible. With `counts`, from
-/// [`Table::counts`], each row stands for that many rows.
-pub(crate) fn text(table: &Table, counts: Option<&Column>) -> String {
-    let description = Description::of(table, counts);
+/// The report for a terminal, with every control character made visible.
+pub(crate) fn text(description: &Description) -> String {
     let mut out = Plain::default();
     description.heading(&mut out);
     description.column_table(&mut out);
+    let questions = description.study.open_questions();
+    let questions = questions.iter().map(|it| it.words(Plain::VOICE) + ".");
+    out.list("To settle before any estimate", Tone::Plain, questions);
     for (title, ambiguous) in
         [("To settle before they can be used", true), ("Left out of presets", false)]
     {
         let columns = description.left_out.iter().filter(|out| out.is_ambiguity() == ambiguous);
-        out.list(title, Tone::Plain, columns.map(|flaw| flaw.words(Plain::VOICE) + "."));
+        out.list(title, Tone::Plain, columns.map(|flaw| flaw.words(Plain::VOICE) + ".").unique());
     }
     let same = description.redundancies.iter().map(|same| same.words(Plain::VOICE) + ".");
     out.list("Same information", Tone::Plain, same);
     out.list("Missing values are written as", Tone::Plain, description.spellings());
     description.pattern_table(&mut out);
-    let order = names(&description.usable, &description.monotone.order);
-    out.list("Dropout", Tone::Plain, dropout(table, &description.monotone, &order));
+    out.list("Dropout", Tone::Plain, dropout(description.table, &description.monotone));
     out.finish()
 }
 
 /// The same report for scripts.
-pub(crate) fn json(table: &Table, counts: Option<&Column>) -> Value {
-    let description = Description::of(table, counts);
-    let Description { monotone, .. } = &description;
+pub(crate) fn json(description: &Description) -> Value {
+    let Description { monotone, table, .. } = description;
     let source = table.source();
     let columns = description.columns.iter().map(|column| description.column_json(column));
     let patterns = description.patterns.iter().map(|pattern| {
         json!({"missing": names(&description.recorded, &pattern.missing), "rows": count_json(pattern.rows)})
     });
     let dropout = (monotone.is_dropout() || monotone.is_nearly_dropout()).then(|| {
-        let lines: Vec<usize> = monotone.breaking_rows.iter().map(|&row| table.line(row)).collect();
-        json!({"order": names(&description.usable, &monotone.order), "breaking_lines": lines})
+        let lines: Vec<usize> = monotone.returns(table).map(Location::number).collect();
+        json!({"order": monotone.order, "breaking_lines": lines})
     });
     let same = description.redundancies.iter();
     let left_out = description.left_out.iter().filter(|out| !out.is_ambiguity());
@@ -79,13 +80,18 @@ pub(crate) fn json(table: &Table, counts: Option<&Column>) -> Value {
         "monotone": dropout,
         "same_information": same.map(|same| json!({"columns": same.columns, "message": same})).collect::<Vec<_>>(),
         "left_out_of_presets": left_out.map(|out| json!({"name": out.column, "reason": out})).collect::<Vec<_>>(),
+        "questions": description.study.open_questions().iter().map(|it| json!({"name": it.column, "message": it})).collect::<Vec<_>>(),
         "file": {"name": source.name, "format": source.format, "fingerprint": source.fingerprint},
         "notes": source.notes,
     })
 }
 
 impl<'a> Description<'a> {
-    fn of(table: &'a Table, counts: Option<&'a Column>) -> Self {
+    /// With a column of counts, each row stands for that many rows.
+    pub(crate) fn of(study: &'a Study) -> Result<Self> {
+        study.check_roles()?;
+        let table = study.table()?;
+        let counts = study.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
         let is_counts = |name: &str| counts.is_some_and(|counts| counts.name == name);
         let columns: Vec<&Column> =
             table.columns().iter().filter(|c| !is_counts(&c.name)).collect();
@@ -96,20 +102,25 @@ impl<'a> Description<'a> {
         }
         let usable: Vec<&Column> = columns.iter().copied().filter(|c| c.flaw().is_none()).collect();
         let patterns = data::patterns(&recorded, counts);
-        let mut left_out = table.preset_columns().left_out;
-        left_out.retain(|out| !is_counts(&out.column));
-        Self {
+        let mut left_out = table.left_out_of_presets().to_vec();
+        left_out
+            .retain(|out| table.find(&out.column).is_some_and(|it| study.given_role(it).is_none()));
+        let is_variable = |column: &&Column| {
+            study.given_role(column).is_none() && table.why_left_out(&column.name).is_none()
+        };
+        let variables = Vec::from_iter(usable.iter().copied().filter(is_variable));
+        Ok(Self {
+            study,
             table,
             counts,
             rows: patterns.iter().fold(0.0, |rows, pattern| rows + pattern.rows),
-            monotone: data::monotone(&usable, counts),
+            monotone: data::monotone(&study.visits_among(&variables), counts),
             redundancies: data::redundancies(&usable),
             columns,
             recorded,
-            usable,
             patterns,
             left_out,
-        }
+        })
     }
 
     fn complete_rows(&self) -> f64 {
@@ -149,9 +160,10 @@ impl<'a> Description<'a> {
             .column("Type", |(it, _)| it.type_name())
             .column("Missing", |(_, missing)| Cell::count(missing))
             .column("", |(_, missing)| self.share(missing))
-            .column("Values", |(it, _)| match it.flaw() {
-                Some(flaw) => flaw.label().to_owned(),
-                None => values(&it.summary(self.counts)),
+            .column("Values", |(it, _)| match (it.flaw(), self.study.role(it)) {
+                (Some(flaw), Role::Variable) => flaw.label().to_owned(),
+                (None, Role::Variable) => values(&it.summary(self.counts)),
+                (_, role) => role.to_string(),
             });
         out.table(table);
     }
@@ -196,6 +208,7 @@ impl<'a> Description<'a> {
         let mut fields = json!({
             "name": column.name,
             "type": column.type_name(),
+            "role": self.study.role(column).to_string(),
             "missing": count_json(column.counted_missing(self.counts)),
             "mean": null,
         });
@@ -247,10 +260,9 @@ pub(crate) fn spellings(counted: &[(String, usize)]) -> String {
     counted.iter().map(one).join(", ")
 }
 
-/// Whether the patterns are those of dropout over the visits in `order`, and which rows spoil that if few do.
-pub(crate) fn dropout(table: &Table, monotone: &Monotone, order: &[&str]) -> Option<String> {
-    let (order, breaking) =
-        (some_of(order.iter().map(|&it| it.to_owned())), &monotone.breaking_rows);
+/// Whether the patterns over the visits are those of dropout, and which rows spoil that if few do.
+pub(crate) fn dropout(table: &Table, monotone: &Monotone) -> Option<String> {
+    let (order, breaking) = (some_of(monotone.order.iter().cloned()), &monotone.breaking_rows);
     if monotone.is_dropout() {
         return Some(format!(
             "The values go missing as in dropout (monotone), in the order {order}: a row that \
@@ -262,7 +274,7 @@ pub(crate) fn dropout(table: &Table, monotone: &Monotone, order: &[&str]) -> Opt
             "The values would go missing as in dropout (monotone), in the order {order}, but \
          for {} with a value after a missing one: {}.",
             text::counted(breaking.len() as f64, "row"),
-            some_of(breaking.iter().map(|&row| table.place(row)))
+            some_of(monotone.returns(table).map(|place| place.to_string()))
         )
     })
 }

@@ -6,7 +6,7 @@ use super::blocks::plain::Plain;
 use super::blocks::{Cell, INTERVAL, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
 use super::ratio::Ratio;
 use super::wording::Worded;
-use super::{diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts};
+use super::{design, diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts};
 use crate::question::{Estimate, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text;
@@ -16,6 +16,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "rows": super::count_json(analysis.rows),
         "question": analysis.estimand.as_ref().map(ToString::to_string),
         "graph": study.graph.to_line(),
+        "design": design::json(study),
     });
 
     let rival = analysis.rival.as_ref();
@@ -55,8 +56,12 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     let mut out = Plain::default();
     let name = study.data.as_ref().map_or("", |data| &data.table().source().name);
     let filter = study.population.filter.as_ref().map(|it| format!("; the population is {it}"));
-    let rows = text::counted(analysis.rows, "row");
+    let rows = match study.reading().subject {
+        Some(_) => text::counted(analysis.rows, "subject"),
+        None => text::counted(analysis.rows, "row"),
+    };
     out.heading(format!("{name}: {rows}{}", filter.unwrap_or_default()));
+    design::phrase(study).into_iter().for_each(|it| out.paragraph(format!("The design has {it}.")));
     verdicts::write(&analysis.identification, false, &mut out);
     if let Some(estimand) = &analysis.estimand {
         out.heading(format!("Estimates: {estimand}"));

@@ -3,6 +3,7 @@
 pub(crate) mod blocks;
 pub(crate) mod comparison;
 pub(crate) mod describe;
+pub(crate) mod design;
 pub(crate) mod diagnostics;
 pub(crate) mod differences;
 pub mod document;

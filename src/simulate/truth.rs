@@ -44,7 +44,7 @@ pub(crate) fn truth(
     let variables: Vec<ColumnSource> =
         names.iter().map(|n| find(model, n)).collect::<Result<_>>()?;
     let solve = |columns: Vec<Column>, counts: Option<String>| -> Result<Vec<Estimate>> {
-        let population = Population { filter: filter.cloned(), counts, weights: None };
+        let population = Population { filter: filter.cloned(), counts, ..Population::default() };
         let frame = Frame::new(&Table::new(columns)?, &names, &[], &population)?;
         Score::new(estimand, &frame)?.complete_case(&frame).map_err(|reason| anyhow!(reason))
     };

@@ -132,7 +132,7 @@ impl Analysis {
         method: Method,
         outcome: Result<Vec<Estimate>, Halt>,
     ) -> Result<(), Cancelled> {
-        let lone = || self.terms.iter().filter(|term| cautions::rests_on_one_row(term));
+        let lone = || self.terms.iter().filter(|term| cautions::rests_on_one_unit(term));
         let is_kept = |estimate: &Estimate| lone().all(|term| term.id != estimate.term_id);
         // A completed copy has spreads of its own, and every method must be shown for the same amount.
         let aligned = |it: Estimate| match self.terms.iter().find(|term| term.id == it.term_id) {

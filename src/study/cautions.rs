@@ -28,7 +28,7 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
         let (all, is_blanked) = (&monotone.breaking_rows, study.options.monotone);
         let is_near = monotone.is_nearly_dropout() && !study.graph.is_recorded();
         if !all.is_empty() && (is_blanked || is_near) {
-            let rows = all.iter().take(MOST_ROWS_NAMED).map(|&row| table.location(row)).collect();
+            let rows = monotone.returns(table).take(MOST_ROWS_NAMED).collect();
             let has_more = all.len() > MOST_ROWS_NAMED;
             notices.push(StudyNotice::Returns { order, rows, has_more, is_blanked }.into());
         }
@@ -42,15 +42,18 @@ pub(super) fn rejection(tests: &[EdgeTest]) -> Option<Notice> {
     Some(StudyNotice::EdgeRejected { from, to, others: rejected.count() }.into())
 }
 
-/// The sandwich of a group with one row is zero, so such a term gets no weighting estimate.
-pub(super) fn rests_on_one_row(term: &Term) -> bool {
-    term.people < 2.0
+/// The sandwich of a group with one row or one cluster is zero, so such a term gets no estimate.
+pub(super) fn rests_on_one_unit(term: &Term) -> bool {
+    term.people < 2.0 || term.is_in_one_cluster
 }
 
 pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
+    if let Some(term) = terms.iter().find(|term| term.is_in_one_cluster) {
+        return Some(StudyNotice::InOneCluster(term.rarest_group.clone()).into());
+    }
     let smallest = terms.iter().min_by(|a, b| a.people.total_cmp(&b.people))?;
     let (group, people) = (smallest.rarest_group.clone(), smallest.people);
-    let is_left_out = rests_on_one_row(smallest);
+    let is_left_out = rests_on_one_unit(smallest);
     (people < FEW_PEOPLE).then(|| StudyNotice::SmallGroup { group, people, is_left_out }.into())
 }
 

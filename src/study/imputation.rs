@@ -191,7 +191,7 @@ impl Imputed {
         csv.row(OWN_COLUMNS.into_iter().chain(columns.iter().map(|column| column.name.as_str())))?;
         // Most cells are the same in every copy, so their text is made once.
         let texts = |column: &&Column| {
-            self.rows.iter().map(|&row| column.cell(row).map(Cow::into_owned)).collect()
+            self.rows.iter().map(|&row| column.as_written(row).map(Cow::into_owned)).collect()
         };
         let texts: Vec<Vec<Option<String>>> = columns.iter().map(texts).collect();
         for (copy, draw) in std::iter::once(None).chain(self.draws.iter().map(Some)).enumerate() {

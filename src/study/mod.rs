@@ -16,6 +16,7 @@ mod open;
 
 mod prepared;
 mod presets;
+mod roles;
 mod routes;
 mod samples;
 mod search;
@@ -24,6 +25,7 @@ mod sensitivity;
 pub(crate) mod settings;
 pub(crate) mod simulation;
 mod subgroup;
+mod visits;
 mod weights;
 
 pub use analysis::{Analysis, analyse};
@@ -38,6 +40,8 @@ pub(crate) use open::{FileKind, Named, selection_note};
 pub use open::{Opened, open};
 pub(crate) use prepared::Prepared;
 pub(crate) use presets::{PresetGraph, preset};
+pub(crate) use roles::Role;
+pub use roles::Roles;
 pub(crate) use routes::{Carried, RouteChoice};
 pub(crate) use samples::SAMPLE_NAMES;
 pub use samples::sample;

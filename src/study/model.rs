@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 use itertools::Itertools;
 
-use super::{Data, Options};
-use crate::data::{Column, Monotone, Table, monotone_in_order};
+use super::{Data, Options, Roles};
+use crate::data::Table;
 use crate::graph::{Graph, NodeSet};
 use crate::identify::{self, Identification, Query};
 use crate::layout::{Folding, Layout};
@@ -29,6 +29,7 @@ pub struct Study {
     pub pinned: Vec<Pinned>,
     pub estimand: Option<Estimand>,
     pub population: Population,
+    pub roles: Roles,
     pub options: Options,
     /// What the workbench needs to reopen as it was. It changes no number.
     pub screen: BTreeMap<String, String>,
@@ -66,11 +67,15 @@ impl Study {
         self.data.as_ref().map(Data::reading).or(absent).cloned().unwrap_or_default()
     }
 
-    /// The columns that describe the rows, and are no variables.
+    /// The columns that describe the rows, and are no variables. Strata are both.
     pub(crate) fn design_columns(&self) -> Vec<String> {
         let Self { population, options, .. } = self;
-        let columns = [&population.counts, &population.weights, &options.response_probability];
-        columns.into_iter().flatten().cloned().collect()
+        let Population { counts, weights, cluster, .. } = population;
+        [counts, weights, cluster, &options.response_probability]
+            .into_iter()
+            .flatten()
+            .cloned()
+            .collect()
     }
 
     /// The nodes that the question is about, which a drawing never folds away.
@@ -118,47 +123,4 @@ impl Study {
             .or_else(|| variables().next());
         chosen.map(|id| Estimand::mean_of(graph.name(id)))
     }
-
-    /// The graph's partly missing variables in the order of the visits, when the data are monotone.
-    pub(crate) fn visits(&self) -> Option<Vec<String>> {
-        let (order, monotone) = self.dropout_order()?;
-        (order.len() > 1 && (self.options.monotone || monotone.breaking_rows.is_empty()))
-            .then_some(order)
-    }
-
-    /// The graph's partly missing variables, fewest missing values first, with the rows of the
-    /// population that break that order. The graph orders ties.
-    pub(crate) fn dropout_order(&self) -> Option<(Vec<String>, Monotone)> {
-        let data = self.data.as_ref()?;
-        let table = data.table();
-        let mut columns: Vec<&Column> =
-            self.drawn_visits().iter().map(|name| table.find(name)).collect::<Option<_>>()?;
-        columns.sort_by_key(|column| column.missing());
-        let order: Vec<String> = columns.iter().map(|column| column.name.clone()).collect();
-        let compute = |_: &_| {
-            let counts =
-                self.population.counts.as_ref().map(|name| table.counts(name)).transpose()?;
-            let mut monotone = monotone_in_order(&columns, counts);
-            let subgroup = self.population.subgroup(table);
-            for test in self.population.tests().iter().filter(|test| !subgroup.contains(test)) {
-                let outcomes = test.outcomes(table.auxiliary(&test.column)?)?;
-                monotone.breaking_rows.retain(|&row| outcomes[row] == 1);
-            }
-            monotone.breaking_rows.truncate(Self::MOST_BREAKING_ROWS);
-            Ok(monotone)
-        };
-        let monotone =
-            data.monotone.get_or((order.clone(), self.population.clone()), compute).ok()?;
-        Some((order, monotone))
-    }
-
-    /// The graph's partly missing variables, in an order that its edges allow for their indicators.
-    pub(crate) fn drawn_visits(&self) -> Vec<String> {
-        let order = self.graph.drawn().topological_order().into_iter();
-        let visits = order.filter_map(|id| self.graph.variable_of(id));
-        visits.map(|id| self.graph.name(id).to_owned()).collect()
-    }
-
-    /// No more are kept of the rows that break a monotone pattern.
-    pub(crate) const MOST_BREAKING_ROWS: usize = 1000;
 }

@@ -41,6 +41,7 @@ impl Study {
         self.options.check()?;
         let data = self.require_data()?;
         let table = data.table();
+        self.check_roles()?;
         for name in self.query().iter().flat_map(|query| query.columns()) {
             table.column(name)?;
             let in_graph =
@@ -50,7 +51,9 @@ impl Study {
                 "the question needs {name}, which is not a variable of the graph; add it there"
             );
         }
+        self.require_settled()?;
         binding::require(&self.graph, table)?;
+        self.require_order_to_blank()?;
         let (frame, memo) = data
             .frame
             .get_or(self.frame_key(), |_| Ok((self.frame(Frame::new)?, Arc::default())))?;
@@ -102,7 +105,8 @@ impl Study {
     }
 
     pub(super) fn frame_key(&self) -> super::data::FrameKey {
-        let blanked = self.visits().filter(|_| self.options.monotone).unwrap_or_default();
+        let visits = if self.options.monotone { self.timeline() } else { Vec::new() };
+        let blanked = visits.iter().map(|column| column.name.clone()).collect();
         let extras = self.options.response_probability.iter().cloned().collect();
         (self.graph.variable_names(), extras, self.population.clone(), blanked)
     }
@@ -115,7 +119,7 @@ impl Study {
         let (variables, extras, population, blanked) = self.frame_key();
         let mut frame = build(table, &variables, &extras, &population)?;
         if !blanked.is_empty() {
-            frame = build(&made_monotone(table, &blanked)?, &variables, &extras, &population)?;
+            frame = build(&made_monotone(table, &blanked), &variables, &extras, &population)?;
         }
         for name in &extras {
             check_probabilities(table, name, &frame)?;
@@ -196,7 +200,7 @@ fn check_probabilities(table: &Table, name: &str, frame: &Frame) -> Result<()> {
     {
         let found =
             if chances[row].is_nan() { "missing".to_owned() } else { chances[row].to_string() };
-        let (file, place) = (&table.source().name, table.place(row));
+        let (file, place) = (&table.source().name, table.cell_location(name, row));
         bail!(
             "{file}, {place}: {name} is {found}, but a response probability must be above 0 and at most 1"
         );
@@ -205,7 +209,7 @@ fn check_probabilities(table: &Table, name: &str, frame: &Frame) -> Result<()> {
 }
 
 /// The table with every value after a row's first missed visit made missing.
-fn made_monotone(table: &Table, visits: &[String]) -> Result<Table> {
+fn made_monotone(table: &Table, visits: &[String]) -> Table {
     let mut columns = table.columns().to_vec();
     let mut has_left = vec![false; table.rows()];
     for name in visits {
@@ -222,5 +226,5 @@ fn made_monotone(table: &Table, visits: &[String]) -> Result<Table> {
             }
         };
     }
-    Table::new(columns)
+    table.with_columns(columns)
 }

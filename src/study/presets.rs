@@ -3,11 +3,13 @@
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::Study;
-use crate::data::{Column, Table};
-use crate::notice::{Notice, StudyNotice, StudyReason, require};
-
+use super::{Role, Study};
+use crate::data::{self, Column, Table};
+use crate::fit::thresholds::{MOST_DISCRETE_VALUES, ROWS_PER_LEVEL};
 use crate::graph::{Graph, MAX_PARTIAL, MAX_VARIABLES, Preset};
+use crate::notice::{
+    Defect, DesignReason, Flaw, Likely, Notice, StudyNotice, StudyReason, Suspicion, require,
+};
 
 pub(crate) struct PresetGraph {
     pub graph: Graph,
@@ -29,7 +31,7 @@ pub(crate) fn preset(
     let mut notes = Vec::new();
     let mut columns = choose_columns(study, data.table(), columns, &mut notes)?;
     if preset == Preset::Dropout {
-        columns.sort_by_key(|column| column.missing());
+        columns = in_time_order(study, columns)?;
     }
     let variables: Vec<(&str, bool)> =
         columns.iter().map(|column| (column.name.as_str(), column.missing() > 0)).collect();
@@ -62,27 +64,62 @@ fn choose_columns<'a>(
     let mut names: Vec<String> = match asked {
         Some(names) => names.to_vec(),
         None => {
-            let design = study.design_columns();
-            let is_design = |name: &String| design.contains(name);
-            let mut left_out = table.preset_columns().left_out;
-            left_out.retain(|flaw| {
-                !flaw.is_ambiguity() && !is_design(&flaw.column) && !needed.contains(&flaw.column)
-            });
-            notes.extend(
-                left_out.iter().map(|flaw| StudyNotice::LeftOut(flaw.clone().into()).into()),
-            );
-            let names = table.columns().iter().map(|column| column.name.clone());
+            let mut names = Vec::new();
+            for column in table.columns() {
+                let flaw = match study.given_role(column) {
+                    None => why_left_out(study, table, column),
+                    Some(Role::Strata) => too_many_strata(column),
+                    Some(_) => continue,
+                };
+                match flaw.filter(|flaw| !flaw.is_ambiguity() && !needed.contains(&column.name)) {
+                    Some(flaw) => note_left_out(flaw, notes),
+                    None => names.push(column.name.clone()),
+                }
+            }
             names
-                .filter(|name| !is_design(name) && left_out.iter().all(|flaw| flaw.column != *name))
-                .collect()
         }
     };
     names.extend(needed);
-    names
-        .iter()
-        .unique()
-        .map(|name| table.find(name).map_or_else(|| table.column(name), Ok))
-        .collect()
+    names.iter().unique().map(|name| table.require(name)).collect()
+}
+
+fn why_left_out(study: &Study, table: &Table, column: &Column) -> Option<Flaw> {
+    let weights = Suspicion { column: column.name.clone(), likely: Likely::Weights };
+    let is_spare = study.population.weights.is_some() && table.suspicions().contains(&weights);
+    let spare = is_spare.then(|| Flaw::new(&column.name, Defect::OtherWeights));
+    spare.or_else(|| table.why_left_out(&column.name).cloned())
+}
+
+/// Response often differs by stratum, so strata are adjusted for wherever the rows allow.
+fn too_many_strata(column: &Column) -> Option<Flaw> {
+    let strata = column.keys().count();
+    let most = (column.rows() as f64 / ROWS_PER_LEVEL).min(MOST_DISCRETE_VALUES as f64);
+    let sparse =
+        (strata as f64 > most).then(|| Flaw::new(&column.name, Defect::SparseLevels(strata)));
+    column.flaw().cloned().or(sparse)
+}
+
+/// Once for all the visits of a long file's column.
+fn note_left_out(flaw: Flaw, notes: &mut Vec<Notice>) {
+    let is_alike = |note: &Notice| matches!(note, Notice::Study(StudyNotice::LeftOut(it)) if it.in_file.is_some() && it.in_file == flaw.in_file);
+    if !notes.iter().any(is_alike) {
+        notes.push(StudyNotice::LeftOut(flaw.into()).into());
+    }
+}
+
+/// What is complete, then what has gaps and is no visit, then the visits. Where nothing gives their
+/// order, that of the columns will do if people leave in it.
+fn in_time_order<'a>(study: &Study, mut columns: Vec<&'a Column>) -> Result<Vec<&'a Column>> {
+    let visits = study.visits_among(&columns);
+    if visits.is_empty() {
+        let found = data::monotone(&columns, None);
+        let is_borne_out = found.breaking_rows.is_empty() || found.is_nearly_dropout();
+        require!(is_borne_out, DesignReason::NoOrderInTime(found.order));
+    }
+    columns.sort_by_key(|it| {
+        (it.missing() > 0, visits.iter().position(|visit| visit.name == it.name))
+    });
+    Ok(columns)
 }
 
 fn assumption(preset: Preset) -> Notice {

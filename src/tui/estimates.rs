@@ -52,7 +52,9 @@ pub(crate) fn follow(state: &mut State, old: &Study) {
     }
     let other_cells = old.data != new.data;
     let other_variables = old.graph.variable_names() != new.graph.variable_names();
-    if other_cells || other_variables || old.population.counts != new.population.counts {
+    let visits = |study: &Study| Vec::from_iter(study.timeline().iter().map(|it| it.name.clone()));
+    let other_order = old.population.counts != new.population.counts || visits(old) != visits(new);
+    if other_cells || other_variables || other_order {
         summarise(state, other_cells);
     }
     analyse(state);
@@ -107,12 +109,11 @@ fn summarise(state: &mut State, other_cells: bool) {
     if other_cells {
         state.overview = None;
     }
-    let Study { data: Some(data), graph, population, .. } = state.study().clone() else {
+    let study = state.study().clone();
+    if study.data.is_none() {
         return state.cancel(Lane::Summary);
-    };
-    let variables = graph.variable_names();
-    let work =
-        move |job: &_| Overview::of(data.table(), variables, population.counts.as_deref(), job);
+    }
+    let work = move |job: &_| Overview::of(&study, job);
     state.spawn(Lane::Summary, "", work, move |state, overview| {
         state.overview = Some(overview);
         // Beside what is said of data just opened.

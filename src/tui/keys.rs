@@ -81,7 +81,7 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Data, "g", Action::Group, "groups", "Compare the groups of this column, or stop comparing them"),
     key(Scope::Data, "Space", Action::ToggleColumn, "in graph", "Put this column in the graph, or take it out"),
     key(Scope::Data, "v", Action::NextDataView, "view", "Show the rows, the column summaries or the patterns of missing values"),
-    key(Scope::Data, "c", Action::ColumnSettings, "column", "Change this column's type, missing codes or reference level"),
+    key(Scope::Data, "c", Action::ColumnSettings, "column", "Change this column's role, type, missing codes or reference level"),
 
     key(Scope::Panes, "Tab", Action::NextPane, "pane", "Go to the next pane"),
     key(Scope::Panes, "Shift-Tab", Action::PreviousPane, "", "Go to the previous pane"),

@@ -110,7 +110,7 @@ pub(crate) fn follow(state: &mut State) {
     let simulation =
         state.document.practice().and_then(|it| Some((it.model.clone()?, it.data.clone())));
     // Weighted rows stand for some other population than the model's.
-    let is_plain = study.population.counts.is_none() && study.population.weights.is_none();
+    let is_plain = study.population == study.population.without_design();
     let (model, data) = simulation.filter(|_| is_plain).unzip();
     let asked = data.map(|data| (data, study.estimand.clone(), study.population.clone()));
     if asked == state.truths.asked {

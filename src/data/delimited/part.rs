@@ -127,10 +127,10 @@ impl Part {
         let last = self.columns.len() - 1;
         for (at, column) in self.columns.iter_mut().enumerate() {
             let end = if at == last { b'\n' } else { delimiter };
-            if let Some((number, length)) = number::plain_prefix(bytes, mark)
+            if let Some((number, padding, length)) = number::plain_prefix(bytes, mark)
                 && bytes.get(length) == Some(&end)
             {
-                column.push_number(number);
+                column.push_written(number, padding);
                 bytes = &bytes[length + 1..];
                 continue;
             }
@@ -197,7 +197,7 @@ impl Part {
 #[inline]
 fn push(column: &mut Cells, cell: &[u8], mark: Option<Mark>) {
     match number::plain(cell, mark) {
-        Some(number) => column.push_number(number),
+        Some((number, padding)) => column.push_written(number, padding),
         None => column.push_text(cell),
     }
 }

@@ -11,9 +11,11 @@ use super::ColumnReading;
 use super::missing::{self, Codes, is_ordinary_word, may_be_a_level};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::{BLANK, Cell};
-use crate::data::column::{Column, MISSING_CODE, recode};
+use crate::data::column::{Column, MISSING_CODE, find_level, recode};
+use crate::data::number::Mark;
+use crate::data::padding::Padding;
 use crate::data::raw::RawColumn;
-use crate::data::{limits, names, number};
+use crate::data::{limits, names};
 use crate::notice::{DataNotice, Defect, Doubt};
 use crate::text;
 
@@ -105,8 +107,8 @@ fn question_spellings(
     Some(Defect::DoubtfulCodes { codes, first, doubt })
 }
 
-/// Levels such as -99 or "missing" stop the column. Those such as "unknown" are only pointed out,
-/// since they are often meant as answers.
+/// Levels such as -99 or "refused" stop the column. "Unknown" is only pointed out, since it is often a
+/// finding in its own right.
 fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading) -> Option<Defect> {
     let keep = Codes::new(&reading.options.keep);
     let numbers = || levels.iter().filter_map(|level| level.value);
@@ -122,18 +124,18 @@ fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading)
     let is_kept = |level: &Level| {
         keep.has_text(&level.name) || level.value.is_some_and(|v| keep.numbers.contains(&v))
     };
+    let level_names = Vec::from_iter(levels.iter().map(|level| level.name.as_str()));
     let is_doubtful = |level: &Level| {
         !is_kept(level)
             && (level.value.is_some_and(|value| sentinels.contains(&value))
-                || ["missing", "(missing)", "?"].contains(&folded(&level.name).as_str()))
+                || missing::is_non_answer(&folded(&level.name), &level_names))
     };
     let named = |test: &dyn Fn(&Level) -> bool| -> Vec<String> {
         levels.iter().filter(|level| test(level)).map(|level| level.name.clone()).collect()
     };
     let doubtful = named(&is_doubtful);
     if doubtful.is_empty() {
-        let unsure =
-            named(&|level| !is_kept(level) && missing::is_non_answer(&folded(&level.name)));
+        let unsure = named(&|level| !is_kept(level) && folded(&level.name) == "unknown");
         if !unsure.is_empty() {
             let column = reading.name.to_owned();
             reading.source.notes.push(DataNotice::NonAnswers { column, levels: unsure });
@@ -181,21 +183,25 @@ fn encode(
             Meaning::Word => code_of(folded(text), text, None, count)?,
         });
     }
-    let mut by_number: HashMap<u64, u16> = HashMap::new();
+    // 1.0 is how some programs write the code 1. Beside 250.1, the zeros of 250.0 are part of the code.
+    let has_decimals = raw.cells.iter().any(|it| matches!(it, Cell::Number(n) if n.fract() != 0.0));
+    let mark = if reading.notation.plain == Some(Mark::Comma) { "," } else { "." };
+    let mut by_number: HashMap<(u64, Padding), u16> = HashMap::new();
     let mut codes = Vec::with_capacity(raw.cells.len());
-    for cell in raw.cells.iter() {
+    for (row, cell) in raw.cells.iter().enumerate() {
         codes.push(match cell {
             Cell::Text(id) => by_text[id],
             Cell::Number(value) => {
                 // Adding zero turns -0 into 0.
                 let value = value + 0.0;
-                if let Some(&code) = by_number.get(&value.to_bits()) {
+                let padding = if has_decimals { raw.cells.padding(row) } else { Padding::NONE };
+                if let Some(&code) = by_number.get(&(value.to_bits(), padding)) {
                     code
                 } else {
-                    let spelt = number::shortest(value);
+                    let spelt = padding.spell(value).replace('.', mark);
                     let name = labels.get(&value.to_bits()).map_or(&spelt, |label| label);
                     let code = code_of(name.clone(), name, Some(value), 1)?;
-                    by_number.insert(value.to_bits(), code);
+                    by_number.insert((value.to_bits(), padding), code);
                     code
                 }
             }
@@ -225,15 +231,18 @@ fn keeps_case(text: &str, reading: &ColumnReading) -> bool {
 fn sort(codes: &mut [u16], levels: &mut Vec<Level>, reading: &mut ColumnReading) -> Result<()> {
     let mut sorted: Vec<(usize, Level)> = levels.drain(..).enumerate().collect();
     if sorted.iter().all(|(_, level)| level.value.is_some()) {
-        sorted.sort_by(|(_, a), (_, b)| a.value.partial_cmp(&b.value).unwrap_or(Ordering::Equal));
+        sorted.sort_by(|(_, a), (_, b)| {
+            a.value
+                .partial_cmp(&b.value)
+                .unwrap_or(Ordering::Equal)
+                .then_with(|| a.name.cmp(&b.name))
+        });
     } else {
         sorted.sort_by_cached_key(|(_, level)| collation_key(&level.name));
     }
     if let Some(reference) = &reading.options.reference {
         let names = || sorted.iter().map(|(_, level)| level.name.as_str());
-        let at = names().position(|name| name == reference);
-        let at =
-            at.or_else(|| names().position(|name| name.to_lowercase() == reference.to_lowercase()));
+        let at = find_level(&Vec::from_iter(names()), reference);
         let name = reading.name;
         match at {
             Some(at) => sorted[..=at].rotate_right(1),

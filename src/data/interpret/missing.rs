@@ -22,21 +22,55 @@ pub(crate) fn may_be_a_level(text: &str) -> bool {
     ["NA", "N/A", "N.A.", "null"].iter().any(|spelling| spelling.eq_ignore_ascii_case(text))
 }
 
-/// Lower-case answers that some analysts count as missing and others as a level.
-pub(crate) fn is_non_answer(text: &str) -> bool {
-    [
-        "unknown",
-        "don't know",
-        "don’t know",
-        "dk",
+/// Whether a level, in lower case, says that there is no answer. Some analysts count it as missing and
+/// others as a level. `levels` are all of its column's, which show when a short code means something else.
+pub(crate) fn is_non_answer(text: &str, levels: &[&str]) -> bool {
+    const WORDS: [&str; 35] = [
+        "missing",
+        "(missing)",
+        "missing value",
+        "?",
         "refused",
+        "refusal",
+        "refuse",
+        "declined",
+        "refused to answer",
+        "declined to answer",
+        "decline to answer",
+        "prefer not to say",
+        "prefer not to answer",
+        "don't know",
+        "dont know",
+        "do not know",
+        "don't know/refused",
+        "don't know/not sure",
+        "dk/na",
+        "dk/ref",
         "no answer",
-        "k.a.",
-        "keine angabe",
+        "not answered",
+        "no response",
+        "not asked",
         "not stated",
         "not recorded",
-    ]
-    .contains(&text)
+        "not reported",
+        "not ascertained",
+        "not available",
+        "no information",
+        "no data",
+        "skipped",
+        "k.a",
+        "keine angabe",
+        "weiß nicht",
+    ];
+    // As HL7 has them, and so REDCap.
+    const CODES: [&str; 9] = ["unk", "nask", "asku", "navu", "nav", "msk", "ni", "dk", "inv"];
+    let is_abbreviation =
+        |level: &&str| level.len() == text.len() && **level == level.to_uppercase();
+    let is_dash = !text.is_empty() && text.chars().all(|c| "-–—".contains(c));
+    WORDS.contains(&text.replace('’', "'").as_str())
+        || CODES.contains(&text)
+            && 2 * levels.iter().filter(|it| is_abbreviation(it)).count() <= levels.len()
+        || is_dash && !levels.iter().any(|level| level.starts_with('+'))
 }
 
 /// Codes that the user has named. A number matches however it is spelt.
@@ -68,6 +102,42 @@ impl<'a> Codes<'a> {
 /// of times that each occurs.
 pub(crate) fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
     let (low, high) = extremes(values.iter().copied());
+    let mut codes = customary_outliers(values, (low, high));
+    if low < 0.0 && low.fract() == 0.0 {
+        codes.extend(negative_codes(values, high));
+    }
+    codes.sort_by(|a, b| a.0.total_cmp(&b.0));
+    codes.dedup();
+    codes
+}
+
+/// A few whole numbers below zero, each met again and again, apart from values that are never negative.
+/// A change or a scale would run through zero with no gap, or mirror itself.
+fn negative_codes(values: &[f64], high: f64) -> Vec<(f64, usize)> {
+    const MOST_CODES: usize = 9;
+    const LEAST_OTHERS: usize = 20;
+    let mut codes: Vec<(f64, usize)> = Vec::new();
+    for &value in values.iter().filter(|value| **value < 0.0) {
+        match codes.iter().position(|(code, _)| *code == value) {
+            Some(known) => codes[known].1 += 1,
+            None if codes.len() < MOST_CODES && value.fract() == 0.0 => codes.push((value, 1)),
+            None => return Vec::new(),
+        }
+    }
+    let mut others: Vec<f64> = values.iter().copied().filter(|value| *value >= 0.0).collect();
+    let are_enough = others.len() >= LEAST_OTHERS;
+    others.sort_unstable_by(f64::total_cmp);
+    others.dedup();
+    // The widest step among the lowest few is what a gap is measured by.
+    let step = others.windows(2).take(3).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
+    let (lowest, nearest) = extremes(codes.iter().map(|(code, _)| *code));
+    let is_apart = others.len() >= 3 && others[0] - nearest >= 2.0 * step && lowest != -high;
+    let are_repeated = codes.iter().map(|(_, count)| count).sum::<usize>() >= 2 * codes.len();
+    codes.retain(|_| are_enough && is_apart && are_repeated);
+    codes
+}
+
+fn customary_outliers(values: &[f64], (low, high): (f64, f64)) -> Vec<(f64, usize)> {
     if !is_customary(low) && !is_customary(high) {
         return Vec::new();
     }
@@ -87,6 +157,15 @@ pub(crate) fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
         return Vec::new();
     }
     let spread = most - least;
+    // A count tails off before its rare large values, where a scale's top step is in use.
+    let is_past_a_scale = |code: f64| {
+        let rows_at = |step: u8| values.iter().filter(|&&value| value == f64::from(step)).count();
+        let top = (1..=8).take_while(|&step| rows_at(step) > 0).last().unwrap_or(0);
+        let is_step = |value: &f64| value.is_nan() || value.fract() == 0.0 && *value >= 0.0;
+        (3..=7).contains(&top)
+            && (most <= top.into() && code > f64::from(top) + 1.0 && others >= 30)
+            && (rows_at(9) > 0 && 20 * rows_at(top) >= others && values.iter().all(is_step))
+    };
     let stands_out = |&(code, count): &(f64, usize)| {
         let gap = (least - code).max(code - most);
         let (one_digit, repeated) = (code.abs() < 10.0, count > 1);
@@ -95,6 +174,7 @@ pub(crate) fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
             !one_digit || (repeated && (code <= -7.0 || others >= 30 && least > 3.0))
         } else if one_digit {
             repeated && others >= 30 && gap > spread && gap >= 4.0
+                || count > 2 && is_past_a_scale(code)
         } else if repeated {
             gap > spread / 2.0 && gap > code.abs() / 10.0 && (others >= 10 || gap > 2.0 * spread)
         } else {
@@ -102,22 +182,21 @@ pub(crate) fn sentinels(values: &[f64]) -> Vec<(f64, usize)> {
         }
     };
     candidates.retain(stands_out);
-    candidates.sort_by(|a, b| a.0.total_cmp(&b.0));
     candidates
 }
 
-/// -1, and runs of 7, 8 or 9 such as -9, 88, 997, 9999 and -999.9.
+/// -1, and runs of 7, 8 or 9 such as -9, 88, 997, 9999 and -999.9, or of any digit, such as -333.
 pub(crate) fn is_customary(value: f64) -> bool {
     let size = value.abs();
     if [99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99].contains(&size) || value == -1.0 {
         return true;
     }
     let whole = size as u64;
-    if whole as f64 != size || !(7..10_000_000_000).contains(&whole) || whole % 10 < 7 {
+    if whole as f64 != size || !(7..10_000_000_000).contains(&whole) {
         return false;
     }
     let ones = (10_u64.pow(whole.ilog10() + 1) - 1) / 9;
-    whole.is_multiple_of(ones) || whole + 2 >= 9 * ones
+    whole.is_multiple_of(ones) && (whole % 10 >= 7 || value < -100.0) || whole + 2 >= 9 * ones
 }
 
 /// The least and the greatest, passing over NaN.

@@ -12,12 +12,11 @@ use rayon::prelude::*;
 pub(crate) use self::missing::is_missing_spelling;
 use self::survey::Survey;
 use super::column::Column;
-use super::names;
-
 use super::options::{ColumnOptions, Kind, ReadOptions};
 use super::raw::{Notation, RawColumn, RawTable};
 use super::source::{Lines, Source};
 use super::table::Table;
+use super::{names, reshape};
 use crate::job::Job;
 use crate::notice::{DataNotice, DataReason};
 use crate::text;
@@ -51,6 +50,12 @@ pub(crate) fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<T
         texts.flat_map(str::from_utf8).for_each(|text| notation.evidence.see(text));
     }
 
+    // Labels in alphabetical order were most likely put so by default, which says nothing of time.
+    let is_visit = |name: &String| options.visit.as_ref() == Some(name);
+    let has_coded_visits = names.iter().zip(&columns).any(|(name, raw)| {
+        is_visit(name) && !raw.labels.is_sorted_by_key(|(_, label)| label.to_lowercase())
+    });
+
     let read = |(raw, name): (RawColumn, &String)| {
         job.check()?;
         let mut reading = ColumnReading {
@@ -72,7 +77,7 @@ pub(crate) fn table(raw: RawTable, options: &ReadOptions, job: &Job) -> Result<T
         source.notes.extend(remarks.notes);
         source.warnings.extend(remarks.warnings);
     }
-    Table::read_from(columns, source, lines)
+    reshape::reshaped(Table::read_from(columns, source, lines)?, options, has_coded_visits)
 }
 
 impl ColumnReading<'_> {

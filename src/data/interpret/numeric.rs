@@ -5,9 +5,12 @@ use super::missing::{self, Codes, extremes};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::Cell;
 use crate::data::column::Column;
+use crate::data::padding::Padding;
 use crate::data::raw::RawColumn;
 use crate::data::{limits, names, number};
 use crate::notice::{DataNotice, Defect, Doubt};
+
+const MOST_BOXES: f64 = 30.0;
 
 pub(crate) fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnReading) -> Column {
     let name = reading.name;
@@ -27,15 +30,18 @@ pub(crate) fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnRea
         reading.source.notes.push(DataNotice::SignDropped { column: name.to_owned(), sign });
     }
 
-    let value =
-        |meaning: &Meaning| if let Meaning::Number(number) = *meaning { number } else { f64::NAN };
-    let values = raw.cells.into_numbers(&survey.meanings.iter().map(value).collect::<Vec<_>>());
-    let defect = if reading.options.kind.is_none() && is_identifier(name, &values) {
-        Some(Defect::Identifier { is_numeric: true })
-    } else {
-        doubtful_codes(&values, &raw.labels, reading)
+    let value = |(meaning, text): (&Meaning, &str)| match *meaning {
+        Meaning::Number(number) => (number, Padding::of(text)),
+        _ => (f64::NAN, Padding::NONE),
     };
-    Column::numeric(name, values).with_defect(defect).with_spellings(spellings)
+    let of_text = Vec::from_iter(survey.meanings.iter().zip(as_strs(&raw.cells.texts)).map(value));
+    let (mut values, paddings) = raw.cells.into_numbers(&of_text);
+    let defect = settle_sas_zeros(&mut values, reading)
+        .or_else(|| ticked_boxes(&values).filter(|_| survey.may_be_lists))
+        .or_else(|| doubtful_codes(&values, &raw.labels, reading));
+    let column = Column::numeric(name, values).with_paddings(paddings).with_spellings(spellings);
+    let is_identifier = reading.options.kind.is_none() && is_identifier(&column);
+    column.with_defect(is_identifier.then_some(Defect::Identifier { is_numeric: true }).or(defect))
 }
 
 fn stray_text(raw: &RawColumn, survey: &Survey, reading: &ColumnReading) -> Option<Defect> {
@@ -59,15 +65,42 @@ fn doubtful_mark(example: String) -> Defect {
     }
 }
 
-fn is_identifier(name: &str, values: &[f64]) -> bool {
-    if !(names::suggests_identifier(name) || names::names_the_row(name)) {
-        return false;
+fn is_identifier(column: &Column) -> bool {
+    let recorded = column.rows() - column.missing();
+    (names::suggests_identifier(&column.name) || names::names_the_row(&column.name))
+        && recorded > 1
+        && column.keys().count() == recorded + usize::from(column.missing() > 0)
+}
+
+/// A transport file's zero is 16⁻⁶⁵ to a program that overlooks its special case.
+fn settle_sas_zeros(values: &mut [f64], reading: &ColumnReading) -> Option<Defect> {
+    let is_misread = |value: &f64| (5.39e-79..=5.4e-79).contains(value);
+    let row = values.iter().position(is_misread)?;
+    if reading.all_options.sas_zeros == Some(true) {
+        values.iter_mut().filter(|value| is_misread(value)).for_each(|value| *value = 0.0);
     }
-    let mut seen: Vec<f64> = values.iter().copied().filter(|value| !value.is_nan()).collect();
-    seen.sort_unstable_by(f64::total_cmp);
-    seen.len() > 1
-        && seen.iter().all(|id| id.fract() == 0.0)
-        && seen.windows(2).all(|w| w[0] != w[1])
+    let (example, first) = (number::shortest(values[row]), reading.lines.location(row));
+    reading.all_options.sas_zeros.is_none().then_some(Defect::SasZeros { example, first })
+}
+
+/// 1,3 and 2,3 beside 1, 2 and 3: each is two answers in rising order that also occur alone. Halves are
+/// a scale's.
+fn ticked_boxes(values: &[f64]) -> Option<Defect> {
+    let fractions = values.iter().filter(|value| value.fract() > 0.0);
+    let mut pairs = Vec::new();
+    for &value in fractions {
+        if pairs.contains(&value) {
+            continue;
+        }
+        let spelt = number::shortest(value);
+        let (first, second) = spelt.split_once('.')?;
+        let [first, second]: [f64; 2] = [first.parse().ok()?, second.parse().ok()?];
+        let are_answers = 0.0 < first && first < second && second < MOST_BOXES;
+        (are_answers && values.contains(&first) && values.contains(&second)).then_some(())?;
+        pairs.push(value);
+    }
+    let example = number::shortest(*pairs.iter().find(|it| it.fract() != 0.5)?).replace('.', ",");
+    Some(Defect::TickedBoxes { example })
 }
 
 fn doubtful_codes(

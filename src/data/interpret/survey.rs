@@ -32,6 +32,8 @@ pub(super) struct Survey {
     pub unit: Option<char>,
     /// A number whose decimal mark is in doubt.
     pub doubtful_number: Option<String>,
+    /// Its commas were taken for decimal marks, and nobody has said that they are.
+    pub may_be_lists: bool,
 }
 
 /// The texts by id. Readers leave them as UTF-8.
@@ -81,7 +83,10 @@ impl Survey {
             units.clear();
         }
         let unit = units.into_iter().flatten().next();
-        Self { meanings, counts, plain_numbers, blanked, unit, doubtful_number: choice.doubtful }
+        let has_commas = choice.mark == Mark::Comma || reading.notation.plain == Some(Mark::Comma);
+        let is_stated = reading.options.kind.is_some() || reading.all_options.decimal.is_some();
+        let (doubtful_number, may_be_lists) = (choice.doubtful, has_commas && !is_stated);
+        Self { meanings, counts, plain_numbers, blanked, unit, doubtful_number, may_be_lists }
     }
 
     /// The cells whose text has a meaning that passes the test.

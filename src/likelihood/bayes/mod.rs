@@ -60,7 +60,7 @@ pub(crate) fn fit(
 ) -> Result<(Vec<Estimate>, BayesReport), Halt> {
     let sample = target.sample;
     // Data augmentation draws whole people, each of whom counts once.
-    require!(target.frame.sampling().is_simple(), ModelReason::PosteriorWithWeights);
+    require!(target.frame.sampling().is_simple(), ModelReason::PosteriorWithDesign);
     require!(!sample.has_fractional_counts(), ModelReason::PosteriorWithFractions);
     let mut streams = streams(settings.seed);
     match model {

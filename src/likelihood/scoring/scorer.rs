@@ -43,7 +43,7 @@ pub(crate) struct Scorer<'a> {
 impl<'a> Scorer<'a> {
     pub(crate) fn new(graph: &Graph, scope: &'a ScoreScope, job: &Job) -> Result<Self, Halt> {
         let frame = &scope.frame;
-        require!(frame.sampling().is_simple(), ModelReason::ScoreWithWeights);
+        require!(frame.sampling().is_simple(), ModelReason::ScoreWithDesign);
         let sample = CodedSample::new(frame, &Structure::of(graph).variables, &[])?;
         let sample = if graph.is_recorded() { sample } else { sample.with_draws(&scope.copies)? };
         let variables: Vec<usize> = (0..sample.variables.len()).collect();

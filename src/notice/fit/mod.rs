@@ -111,6 +111,23 @@ pub enum Whereabouts {
     Cells(String),
 }
 
+impl Whereabouts {
+    /// The variables that set the rows apart, where those are known.
+    pub(crate) fn variables(&self) -> Vec<String> {
+        use Extent::{Any, Between, Level, Over, Under};
+        let name = |extent: &Extent| {
+            let (Level(name, _) | Any(name) | Over(name, _) | Under(name, _) | Between(name, ..)) =
+                extent;
+            name.clone()
+        };
+        match self {
+            Self::With(extents) | Self::SuchAs(extents) => extents.iter().map(name).collect(),
+            Self::Corner(names) => names.clone(),
+            Self::Cells(_) => Vec::new(),
+        }
+    }
+}
+
 /// Some values of a named variable.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extent {

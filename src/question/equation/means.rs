@@ -58,14 +58,24 @@ impl Equation for Means {
         );
         let are_levels = estimand.event_tests().is_empty()
             && frame.input(&estimand.outcomes()[0])?.numbers().is_none();
-        (0..score.outcomes.len()).for_each(|at| add_terms(score, at, are_levels, scale, &groups));
+        for at in 0..score.outcomes.len() {
+            add_terms(score, at, are_levels, scale, &groups, asked);
+        }
         score.headline = score.terms.len() - width.saturating_sub(1).max(1);
         Ok(())
     }
 }
 
 /// One outcome's mean, or its mean in each of `groups` and then each difference from the first.
-fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups: &[Group]) {
+fn add_terms(
+    score: &mut Score,
+    at: usize,
+    is_level: bool,
+    scale: Scale,
+    groups: &[Group],
+    asked: Asked,
+) {
+    let everybody = DesignColumn::intercept();
     let name = &score.outcomes[at].label;
     let level = is_level.then_some(name.as_str());
     let whole = Term {
@@ -78,6 +88,8 @@ fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups:
         contrast: vec![1.0],
         rarest_group: None,
         people: score.smallest_group,
+        is_in_one_cluster: asked.is_in_one_cluster(&everybody),
+        freedom: asked.freedom(&[&everybody], 1),
         compares: None,
     };
     let of_group = |j: usize, label: String| Term {
@@ -86,13 +98,16 @@ fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups:
         contrast: unit(j, groups.len()),
         rarest_group: Some(score.predictors[j].label.clone()),
         people: groups[j].1,
+        is_in_one_cluster: asked.is_in_one_cluster(&score.predictors[j]),
+        freedom: asked.freedom(&[&score.predictors[j]], 1),
         ..whole.clone()
     };
     let first = score.terms.len();
     score.terms.extend(groups.is_empty().then(|| whole.clone()));
     score.terms.extend(groups.iter().zip(0..).map(|((group, _), j)| of_group(j, group.clone())));
-    for (j, (group, people)) in groups.iter().enumerate().skip(1) {
-        let (reference, rarest) = (&groups[0].0, if *people < groups[0].1 { j } else { 0 });
+    for (j, (group, _)) in groups.iter().enumerate().skip(1) {
+        let size = |j: usize| (!score.terms[first + j].is_in_one_cluster, groups[j].1);
+        let (reference, rarest) = (&groups[0].0, if size(j) < size(0) { j } else { 0 });
         let mut contrast = unit(j, groups.len());
         contrast[0] = -1.0;
         score.terms.push(Term {
@@ -101,6 +116,7 @@ fn add_terms(score: &mut Score, at: usize, is_level: bool, scale: Scale, groups:
             null: Some(0.0),
             contrast,
             compares: Some([first, first + j]),
+            freedom: asked.freedom(&[&score.predictors[0], &score.predictors[j]], 2),
             ..of_group(rarest, format!("{group} - {reference}"))
         });
     }

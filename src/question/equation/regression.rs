@@ -51,6 +51,7 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
         "the regression has {width} coefficients but only {} with all of its variables",
         text::counted(score.smallest_group, "row")
     );
+    let freedom = asked.freedom(&[&DesignColumn::intercept()], width);
     for (j, column) in score.predictors.iter().enumerate() {
         let mut contrast = unit(j, width);
         if j == 0 {
@@ -59,13 +60,14 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
                 .zip(&score.predictors)
                 .for_each(|(share, column)| *share -= column.shift);
         }
-        let (rarest_group, people) = rarest_level(column, asked)?;
+        let rarest = rarest_level(column, asked)?;
         let variables = Vec::from_iter(column.factors.iter().map(|(name, _)| name));
         score.terms.push(Term {
             id: TermId::of((variables, &column.label)),
-            rarest_group,
-            people,
-
+            rarest_group: (!rarest.factors.is_empty()).then(|| rarest.label.clone()),
+            people: asked.people(&rarest),
+            is_in_one_cluster: asked.is_in_one_cluster(&rarest),
+            freedom,
             compares: None,
             label: column.label.clone(),
             scale,
@@ -89,7 +91,7 @@ fn increment(column: &DesignColumn, frame: &Frame) -> Result<Increment> {
 
 /// The rarest of the groups that a coefficient compares: the rows where its levels hold, and the
 /// reference level of each of its categorical variables, or of any for the intercept.
-fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<(Option<String>, f64)> {
+fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<DesignColumn> {
     let mut groups = vec![DesignColumn::intercept()];
     let mut cell = DesignColumn::intercept();
     let inputs = asked.frame.inputs_named(&formula(asked)?.predictors())?;
@@ -107,10 +109,12 @@ fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<(Option<String>, 
             .map_or(cell.clone(), |dummy| cell.times(dummy));
     }
     groups.extend((!cell.factors.is_empty()).then_some(cell));
-    let sizes = groups.iter().map(|group| (group, asked.people(group)));
-    let (group, people) =
-        sizes.min_by(|a, b| a.1.total_cmp(&b.1)).context("a regression has no rows")?;
-    Ok(((!group.factors.is_empty()).then(|| group.label.clone()), people))
+    let size = |group: &DesignColumn| match asked.is_in_one_cluster(group) {
+        true => 0.0,
+        false => asked.people(group),
+    };
+    let sizes = groups.into_iter().map(|group| (size(&group), group));
+    Ok(sizes.min_by(|a, b| a.0.total_cmp(&b.0)).context("a regression has no rows")?.1)
 }
 
 /// As in R, a categorical variable loses its reference level only when the term without it is

@@ -227,6 +227,21 @@ impl Asked<'_> {
         self.frame.masses().count_of(&rows).max(rows.len() as f64)
     }
 
+    pub(crate) fn is_in_one_cluster(self, group: &DesignColumn) -> bool {
+        let sampling = self.frame.sampling();
+        sampling.units().is_some() && sampling.is_one_cluster(&group.among(self.inside))
+    }
+
+    /// The design's degrees of freedom for a model with so many `coefficients`, fitted to those inside
+    /// who are in any of `groups`.
+    pub(crate) fn freedom(self, groups: &[&DesignColumn], coefficients: usize) -> f64 {
+        let sampling = self.frame.sampling();
+        sampling.units().map_or(f64::INFINITY, |_| {
+            let rows = self.inside.filter(|row| groups.iter().any(|it| it.in_row(row) > 0.0));
+            sampling.freedom(&rows) + 1.0 - coefficients as f64
+        })
+    }
+
     pub(crate) fn ensure_varies(self, outcome: &Input) -> Result<()> {
         let (mut cells, name) =
             (self.inside.indices().map(|row| outcome.cell(row)), outcome.name());

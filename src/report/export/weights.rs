@@ -26,8 +26,7 @@ impl Weights {
     /// For each weighting method of the study. `id` names a column to copy, to join on.
     pub(crate) fn new(study: &Study, id: Option<&str>, job: &Job) -> Result<Self> {
         let table = study.table()?;
-        let id =
-            id.map(|name| table.find(name).map_or_else(|| table.column(name), Ok)).transpose()?;
+        let id = id.map(|name| table.require(name)).transpose()?;
         study.prepare()?.require_score()?;
         let mut study = study.clone();
         study.options.bootstrap = 0;

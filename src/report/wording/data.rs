@@ -39,6 +39,25 @@ impl Worded for DataNotice {
             Self::FooterSkipped { example, from } => {
                 format!("Skipped the footer (\"{}\") from {from} on.", excerpt(example))
             }
+            Self::TotalsSkipped { from } => {
+                format!("Skipped the sums or averages of the rows above, from {from} on.")
+            }
+            Self::Widened { rows, people, visits, varying } => format!(
+                "The file's {} are {} at visits {}, and {} had no row, which makes them missing. {}",
+                counted(*rows as f64, "row"),
+                counted(*people as f64, "subject"),
+                text::first_of(visits, 8),
+                counted((people * visits.len() - rows) as f64, "visit"),
+                match varying.as_slice() {
+                    [] => "No column varies within a subject.".to_owned(),
+                    varying => format!("There is a column for each visit of {}.", list(varying)),
+                }
+            ),
+            Self::Derived { definition, lost: 0 } => format!("Computed {definition}."),
+            Self::Derived { definition, lost } => format!(
+                "Computed {definition}, which is missing in {} where the file's own column was not.",
+                counted(*lost as f64, "row")
+            ),
             Self::EmptyRows { rows, first, are_kept, is_guess } => {
                 let lead = if *rows == 1 { "" } else { "the first is " };
                 let rows = format!("{} ({lead}{first})", counted(*rows as f64, "empty row"));
@@ -123,7 +142,7 @@ impl Worded for DataReason {
 /// With no full stop. It names the column and, where there is one, the fix.
 impl Worded for Flaw {
     fn words(&self, voice: Voice) -> String {
-        let name = &self.column;
+        let name = self.in_file.as_ref().unwrap_or(&self.column);
         let [numeric, categorical] = ["numeric", "categorical"].map(|kind| voice.set(kind, name));
         let codes = code_argument(name, self.suspects());
         let [missing, keep] = ["missing", "keep"].map(|setting| voice.set(setting, &codes));
@@ -200,6 +219,24 @@ impl Worded for Flaw {
                 "{name} has values such as {example}, though other columns have decimal points; \
                  add {numeric} if that is a decimal comma, or {categorical} if not"
             ),
+            Defect::TickedBoxes { example } => format!(
+                "{name} has values such as {example}, which may be two ticked boxes and no number; \
+                 add {categorical} if so, or {numeric} if that is a decimal comma"
+            ),
+            Defect::SasZeros { example, first } => format!(
+                "{name} is {example}, first on {first}, which is how some programs misread a zero in \
+                 a SAS file; add {} to read it as 0, or {} if it is real",
+                voice.set("sas-zeros", "yes"),
+                voice.set("sas-zeros", "no")
+            ),
+            Defect::NumbersForRows => {
+                format!("{name} gives each row a number of its own, as an identifier does")
+            }
+            Defect::NumbersForGroups => {
+                format!("{name} names people or clusters, so its numbers are not quantities")
+            }
+            Defect::TimesOfVisits => format!("{name} only says when each visit took place"),
+            Defect::OtherWeights => format!("{name} looks like another set of sampling weights"),
             Defect::SparseLevels(levels) => format!(
                 "{name} has {levels} levels, too many for its rows for a preset to take it unless \
                  you name it"
@@ -218,9 +255,15 @@ impl Flaw {
         match self.defect {
             Defect::AllMissing => "no values",
             Defect::Constant(_) => "constant",
-            Defect::Identifier { .. } | Defect::FreeText | Defect::NamedLikeIdentifier => {
-                "identifier"
-            }
+            Defect::Identifier { .. }
+            | Defect::FreeText
+            | Defect::NamedLikeIdentifier
+            | Defect::NumbersForRows
+            | Defect::NumbersForGroups => "identifier",
+            Defect::TimesOfVisits => "times of visits",
+            Defect::OtherWeights => "weights",
+            Defect::TickedBoxes { .. } => "lists of answers, or decimal commas",
+            Defect::SasZeros { .. } => "zeros that may be misread",
             Defect::Dates { .. } => "dates",
             Defect::TooManyLevels(_) | Defect::SparseLevels(_) => "too many levels",
             Defect::StrayText { .. } => "text among numbers",

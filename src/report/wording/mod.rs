@@ -2,6 +2,7 @@
 
 mod comparison;
 mod data;
+mod design;
 mod fit;
 mod format;
 pub(crate) mod graph;
@@ -86,6 +87,7 @@ impl Worded for Reason {
     fn words(&self, voice: Voice) -> String {
         match self {
             Self::Data(fact) => fact.words(voice),
+            Self::Design(fact) => fact.words(voice),
             Self::Graph(fact) => fact.words(voice),
             Self::Fit(fact) => fact.words(voice),
             Self::Model(fact) => fact.words(voice),

@@ -137,11 +137,11 @@ impl Worded for ModelReason {
                 significant(*shift, 2)
             ),
             Self::NoLittleTest { most_columns } => format!(
-                "Little's test needs 2 to {most_columns} columns that are numbers or have two levels, patterns that share one, and no sampling weights."
+                "Little's test needs 2 to {most_columns} columns that are numbers or have two levels, patterns that share one, and no sampling weights, strata or clusters."
             ),
 
-            Self::PosteriorWithWeights => {
-                "A posterior cannot honour sampling weights; em and mi do.".into()
+            Self::PosteriorWithDesign => {
+                "A posterior cannot honour sampling weights, strata or clusters; em and mi do.".into()
             }
             Self::PosteriorWithFractions => {
                 "A posterior needs whole people; dr and em accept fractional counts.".into()
@@ -161,8 +161,8 @@ impl Worded for ModelReason {
                 count(effective_size.round())
             ),
 
-            Self::ScoreWithWeights => {
-                "With sampling weights there is no likelihood to score a graph by.".into()
+            Self::ScoreWithDesign => {
+                "With sampling weights, strata or clusters there is no likelihood to score a graph by.".into()
             }
             Self::NotTruncated { rows, variables } => format!(
                 "{} says that the file leaves out people with nothing recorded, but it has {} with all of {} missing",
@@ -203,6 +203,7 @@ impl Worded for ModelLine {
             ModelFamily::Normal => "normal",
             ModelFamily::Logistic => "logistic",
             ModelFamily::FullTable => "full table",
+            ModelFamily::Computed => "computed",
             ModelFamily::Discriminant => "discriminant analysis",
             ModelFamily::Matched => "matched",
         };
@@ -210,6 +211,12 @@ impl Worded for ModelLine {
         let further = self.further.iter().map(|term| match term {
             FurtherTerm::Interaction(names) => names.join(":"),
             FurtherTerm::SlopesBy(groups) => format!("slopes for each {groups}"),
+            FurtherTerm::Effects { of_clusters: true } => {
+                "a random effect of each cluster".to_owned()
+            }
+            FurtherTerm::Effects { of_clusters: false } => {
+                "a random effect of each stratum".to_owned()
+            }
             FurtherTerm::Shape(shape) => shape.words(voice),
         });
         let given = list(self.given.iter().cloned().chain(further));

@@ -23,7 +23,7 @@ impl StudyNotice {
             Self::Returns { .. } => "nearly-monotone",
             Self::EdgeRejected { .. } => "edge-test",
             Self::Contradicted(_) => "contradicted",
-            Self::SmallGroup { .. } => "small-group",
+            Self::SmallGroup { .. } | Self::InOneCluster(_) => "small-group",
             Self::Event(_) => "event",
             Self::MethodsDisagree { .. } => "methods-disagree",
             Self::Unsteady { .. } => "unsteady",
@@ -72,6 +72,9 @@ impl Worded for StudyNotice {
             Self::SmallGroup { group, people, is_left_out } => format!(
                 "With only {} in {}, the terms that rest on so few {}.", counted(*people, "complete row"), group.as_deref().unwrap_or("the population"),
                 if *is_left_out { "are left out" } else { "have wider intervals, and are still rough" }),
+            Self::InOneCluster(group) => format!(
+                "The recorded values of {} are all in one cluster, so the terms that rest on it have no standard error, and are left out.",
+                group.as_deref().unwrap_or("the population")),
             Self::Event(level) => format!("The regression is for the odds of {level}; {} would make the other level the event.", voice.set("reference", level)),
             Self::MethodsDisagree { method, term, own, robust } => format!(
                 "The methods disagree by more than chance: {method} gives {}{} and dr gives {}. A model or the graph is wrong; dr forgives the most.",
@@ -107,8 +110,9 @@ impl Worded for StudyReason {
                 "a graph may have {MAX_VARIABLES} variables, {MAX_PARTIAL} of them partly missing, and these data have {variables} and {partial}; \
                  pick some with {}", voice.setting("columns")),
             Self::Mismatches(problems) => {
+                let problems = problems.iter().map(|problem| problem.words(voice)).unique().collect_vec();
                 let further = problems.len().checked_sub(MOST_PROBLEMS_SHOWN).filter(|&count| count > 0);
-                let shown = problems.iter().take(MOST_PROBLEMS_SHOWN).map(|problem| problem.words(voice));
+                let shown = problems.into_iter().take(MOST_PROBLEMS_SHOWN);
                 shown.chain(further.map(|count| format!("Variables with further problems: {count}."))).join(" ")
             }
             Self::ImputingWithKnownChances => format!(
@@ -135,7 +139,8 @@ impl Worded for StudyReason {
                 if *is_imputed { String::new() } else { format!("; {} needs no complete rows", voice.set("route", "imputation")) }),
             Self::PastEveryValue => "Its outcome models extrapolate past every observed value; mi draws only observed ones.".into(),
             Self::OtherVariables { first } => format!("Its variables are not those of {first}, so their likelihoods cannot be compared."),
-            Self::RestsOnOneRow { term } => format!("{term} rests on one complete row, so it has no estimate."),
+            Self::RestsOnOneUnit { term, is_cluster } => format!(
+                "{term} rests on one {}, so it has no estimate.", if *is_cluster { "cluster" } else { "complete row" }),
             Self::TermNotInSample(term) => format!("A sample had no {term}."),
         }
     }
@@ -153,7 +158,7 @@ impl Worded for Problem {
             Self::NoIndicator { column, missing } => format!(
                 "{column} has {} but no indicator in the graph; add R_{column}, with an edge from whatever makes it go missing.",
                 counted(*missing as f64, "missing value")),
-            Self::Unusable(flaw) => format!("{} cannot be used as it is: {}.", flaw.column, flaw.words(voice)),
+            Self::Unusable(flaw) => format!("{} cannot be used as it is: {}.", flaw.in_file.as_ref().unwrap_or(&flaw.column), flaw.words(voice)),
         }
     }
 }

@@ -46,8 +46,12 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         null: asked.null.or(term.null),
         reference,
         is_self_censoring,
-        // It stands only where the term does rest on one row.
-        base: Err(StudyReason::RestsOnOneRow { term: term.label.clone() }.into()),
+        // It stands only where the term does rest on one row or cluster.
+        base: Err(StudyReason::RestsOnOneUnit {
+            term: term.label.clone(),
+            is_cluster: term.is_in_one_cluster,
+        }
+        .into()),
         contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
         curves: Vec::new(),
@@ -59,7 +63,7 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         bail!(reason.clone());
     }
     result.warnings.extend(cautions::small_groups(std::slice::from_ref(term)));
-    if cautions::rests_on_one_row(term) {
+    if cautions::rests_on_one_unit(term) {
         return Ok(result);
     }
     let quiet = job.quiet();

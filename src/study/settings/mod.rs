@@ -96,8 +96,9 @@ impl Setting {
 
     /// Whether it has a default to go back to.
     pub(crate) fn can_reset(&self) -> bool {
-        self.group != Group::Graph
-            && !matches!(self.takes, Takes::Question | Takes::Codes | Takes::Columns)
+        self.group == Group::Design
+            || self.group != Group::Graph
+                && !matches!(self.takes, Takes::Question | Takes::Codes | Takes::Columns)
     }
 
     /// For a setting whose target is the study.

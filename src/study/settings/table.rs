@@ -1,17 +1,18 @@
 //! The one table of settings.
 
 use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
 use toml::Value as Saved;
 
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
-use super::value::Value;
+use super::value::{Value, switch};
 use super::{Group, Setting, Takes, Target};
 use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
 use crate::question::{Estimand, Method};
 use crate::study::{RouteChoice, Study};
-use crate::text::names;
+use crate::text::{names, quoted_name};
 
 /// Makes [`SETTINGS`], and a struct for each group of plain options. An entry of a struct is its help, its
 /// field and default, its names, how its value is written, and perhaps what completes it and a rule.
@@ -102,6 +103,26 @@ settings! {
             set: |study, name| study.population.weights.assign(name),
             get: |study| study.population.weights.clone().map(Saved::from),
         }),
+        entry(Design, "cluster", "COLUMN", Takes::Column, "Say that rows were sampled in these clusters, such as schools; of several stages, name the first", Target::Study {
+            set: |study, name| study.population.cluster.assign(name),
+            get: |study| study.population.cluster.clone().map(Saved::from),
+        }),
+        entry(Design, "strata", "COLUMN", Takes::Column, "Say that clusters, or else rows, were sampled within these strata", Target::Study {
+            set: |study, name| study.population.strata.assign(name),
+            get: |study| study.population.strata.clone().map(Saved::from),
+        }),
+        entry(Design, "independent", "on|off", Takes::Switch, "Take the rows as independent people who each count once, whatever the columns suggest", Target::Study {
+            set: |study, word| given(word).map_or(Ok(false), switch).map(|it| study.roles.is_independent = it),
+            get: |study| Some(study.roles.is_independent.into()),
+        }),
+        entry(Design, "ignore", "A,B", Takes::Columns, "Leave these columns out", Target::Study {
+            set: ignore,
+            get: |study| saved_names(&study.roles.ignored),
+        }),
+        entry(Design, "visits", "A,B,C", Takes::Columns, "Give the order in time of these columns; by default a long file, the graph or their names do", Target::Study {
+            set: visits,
+            get: |study| saved_names(&study.roles.visits),
+        }),
         entry(Graph, "preset", "NAME", Takes::Choice(|| Preset::ALL.map(Preset::name).into()), "Draw a standard graph: mcar, mar (the default), block-parallel, icin or dropout", Target::Preset),
         entry(Graph, "columns", "A,B,C", Takes::Columns, "Choose the variables of the preset, in order; by default all usable columns", Target::Columns),
         entry(Graph, "reading", "READING", Takes::Choice(|| graph::Reading::ALL.map(graph::Reading::name).into()), "Read arrows from partly missing variables into indicators as recorded (as in MAR) or true-values", Target::Reading),
@@ -169,11 +190,15 @@ settings! {
     }
 
     [
+        data("subject", "COLUMN", Takes::Column, "Say whose row each is, in a long file with a row for each visit", |reading, name| reading.subject.assign(name)),
+        data("visit", "COLUMN", Takes::Column, "Say which visit each row is; a column y that varies becomes y.1, y.2 and so on", |reading, name| reading.visit.assign(name)),
+        data("derive", "NAME=EXPRESSION", Takes::Codes, "Compute a column, such as bmi = wt / (ht/100)^2; imputation keeps it true to its parts", ReadOptions::add_derived),
         data("missing", "[COLUMN=]CODES", Takes::Codes, "Take more codes as missing: -99,999 in all columns, or income=-99 in one", ReadOptions::add_missing),
         data("keep", "[COLUMN=]CODES", Takes::Codes, "Take codes that look missing as real values", ReadOptions::add_keep),
         data("categorical", "COLUMNS", Takes::Columns, "Read these columns as categories", |reading, list| kinds(reading, list, Kind::Categorical)),
         data("numeric", "COLUMNS", Takes::Columns, "Read these columns as numbers", |reading, list| kinds(reading, list, Kind::Numeric)),
         data("reference", "COLUMN=LEVEL", Takes::Codes, "Choose the level that the others are compared with, such as arm=placebo", ReadOptions::set_reference),
+        data("sas-zeros", "yes|no", YES_OR_NO, "Say whether 5.397605e-79 is a zero that was misread from a SAS file", |reading, word| reading.sas_zeros.assign(word)),
         data("delimiter", "MARK", Takes::Text, "Say what separates the cells: one character, or tab, comma, semicolon or space", |reading, mark| match mark {
             "" => { reading.delimiter = None; Ok(()) }
             mark => reading.set_delimiter(mark),
@@ -259,6 +284,26 @@ fn by(study: &mut Study, column: &str) -> Result<()> {
     );
     study.estimand = Some(grouped);
     Ok(())
+}
+
+fn ignore(study: &mut Study, list: &str) -> Result<()> {
+    match names(list) {
+        none if none.is_empty() => study.roles.ignored = none,
+        names => study.ignore(names),
+    }
+    Ok(())
+}
+
+fn visits(study: &mut Study, list: &str) -> Result<()> {
+    let visits = names(list);
+    ensure!(visits.len() != 1 && visits.iter().all_unique(), "name two or more columns, each once");
+    study.roles.visits = visits;
+    Ok(())
+}
+
+/// As [`names`] reads them back, once they are joined by commas.
+fn saved_names(names: &[String]) -> Option<Saved> {
+    (!names.is_empty()).then(|| names.iter().map(|name| quoted_name(name)).collect_vec().into())
 }
 
 fn kinds(reading: &mut ReadOptions, list: &str, kind: Kind) -> Result<()> {

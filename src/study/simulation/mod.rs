@@ -56,7 +56,8 @@ pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<T
 /// A sample has no design, so the columns that described one are forgotten.
 fn on_sample(study: &Study, table: Table) -> Study {
     let mut study = Study { data: Some(Data::from_table(table)), ..study.clone() };
-    (study.population.counts, study.population.weights) = (None, None);
+    (study.population, study.roles.ignored) = (study.population.without_design(), Vec::new());
+    study.roles.visits.retain(|name| study.graph.find(name).is_some());
     study.options.response_probability = None;
     study.estimand = study.estimand.clone().or_else(|| study.default_estimand());
     study

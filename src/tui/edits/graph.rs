@@ -78,6 +78,7 @@ fn add_one(study: &mut Study, name: &str) -> Result<String> {
 /// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption.
 pub(crate) fn add_column(study: &mut Study, name: &str) -> Result<String> {
     let partial = study.table()?.column(name)?.missing() > 0;
+    study.roles.ignored.retain(|ignored| ignored != name);
     let graph = &mut study.graph;
     let new = graph.add_variable(name, partial)?;
     let mut edges: Vec<Edge> =

@@ -5,6 +5,7 @@ pub(crate) mod pins;
 pub(crate) mod places;
 pub(crate) mod reading;
 pub(crate) mod repairs;
+pub(crate) mod roles;
 pub(crate) mod settings;
 
 use anyhow::{Context, Result};

@@ -2,8 +2,9 @@
 
 use crate::tui::paint::VOICE;
 use anyhow::Result;
+use itertools::Itertools;
 
-use super::graph;
+use super::{graph, roles};
 use crate::graph::Preset;
 use crate::identify::{Repair, Verdict};
 use crate::report::wording::Worded;
@@ -29,16 +30,25 @@ pub(crate) fn offer(state: &mut State) -> Result<()> {
     Ok(())
 }
 
+/// Shows whatever must be settled before there can be an estimate.
+pub(crate) fn ask(state: &mut State) {
+    mismatches(state).into_iter().for_each(|menu| state.show(menu));
+}
+
 /// Where the graph and the data disagree, or a column waits for a decision. Nothing else matters
 /// until these are settled.
 pub(crate) fn mismatches(state: &State) -> Option<Menu> {
+    if let Some(question) = roles::question(state) {
+        return Some(question);
+    }
     let (graph, table) = (state.graph(), state.table()?);
     let mut menu = Menu::new("The graph and the data do not match", "");
     let flawed = graph.variables().iter().filter_map(|id| table.find(graph.name(id)));
-    for column in flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.is_ambiguity())) {
+    let flawed = flawed.filter(|column| column.flaw().is_some_and(|flaw| flaw.is_ambiguity()));
+    for column in flawed.unique_by(|column| column.name_in_file()) {
         let reason = column.flaw().map(|flaw| flaw.words(VOICE)).unwrap_or_default();
         let settings = column_menu(column);
-        menu.entry(format!("Say how to read {}…", column.name), reason, move |state| {
+        menu.entry(format!("Say how to read {}…", column.name_in_file()), reason, move |state| {
             state.show(settings);
             Ok(())
         });
@@ -54,7 +64,7 @@ pub(crate) fn mismatches(state: &State) -> Option<Menu> {
                 }
                 Ok(format!("mended the graph ({label})"))
             })?;
-            mismatches(state).into_iter().for_each(|rest| state.show(rest));
+            ask(state);
             Ok(())
         });
     }
@@ -82,7 +92,30 @@ fn ways_out(state: &State) -> Menu {
     support(state, &mut menu);
     contradictions(state, &mut menu);
     dropout(state, &mut menu);
+    columns(state, &mut menu);
     menu
+}
+
+/// A column that is no true variable, or that all but settles who is missing, can cost every estimate.
+fn columns(state: &State, menu: &mut Menu) {
+    let analysis = state.estimates.fresh();
+    let is_withheld = analysis.is_some_and(|it| it.best().is_none() || it.unsupported().is_some());
+    let is_identified =
+        state.verdicts.estimand.as_ref().is_some_and(|it| it.verdict.is_identified());
+    if !(is_withheld && is_identified || state.estimates.problem.is_some()) {
+        return;
+    }
+    let blamed = analysis.and_then(|it| it.unsupported()).map(|rows| rows.place.variables());
+    if let Some(choice) = roles::leaving_out(state, &blamed.unwrap_or_default()) {
+        menu.entry(
+            "Leave a column out…",
+            "Takes it out of the graph and of every model.",
+            |state| {
+                state.show(choice);
+                Ok(())
+            },
+        );
+    }
 }
 
 fn removals(state: &State, menu: &mut Menu) {

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use super::{graph, reading};
 use crate::question::{Estimand, Method};
 use crate::study::settings::{Group, Setting, Takes, Target, switch};
-use crate::study::{SearchOptions, SensitivityOptions, Study};
+use crate::study::{Role, SearchOptions, SensitivityOptions, Study};
 
 use crate::tui::views::{self, View};
 use crate::tui::{State, panes};
@@ -37,9 +37,21 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
             Takes::Column | Takes::Text => crate::text::unquoted(typed),
             _ => typed,
         };
+        // A column has one role, so a new one takes the place of the old.
+        if setting.group == Group::Design && name != "visits" {
+            let table = study.data.as_ref().map(|data| data.table().clone());
+            let named = crate::text::names(typed);
+            let columns = named.iter().filter_map(|name| table.as_ref()?.find(name));
+            columns.for_each(|column| study.forget_role(column));
+        }
         setting.set(study, value)?;
+        if setting.group == Group::Design && study.data.is_some() {
+            study.check_roles()?;
+            study.population.units(study.table()?)?;
+        }
         let label = match (setting.takes, value) {
             (Takes::Switch, _) => format!("turned {name} {value}"),
+            _ if name == "ignore" && !value.is_empty() => format!("left {value} out"),
             (_, "") => format!("put {name} back to its default"),
             _ => format!("set {name} to {value}"),
         };
@@ -125,7 +137,7 @@ fn narrow(study: &mut Study, mut label: String) -> Result<String> {
     Ok(label)
 }
 
-/// A column of counts, weights or probabilities leaves the graph, since it describes the rows and is not
+/// A column of counts, weights, clusters or chances leaves the graph, since it describes the rows and is not
 /// a variable. Gives clauses on what that changed.
 fn set_design_aside(study: &mut Study, old: &Study) -> Result<String> {
     let (before, now) = (old.design_columns(), study.design_columns());
@@ -136,8 +148,11 @@ fn set_design_aside(study: &mut Study, old: &Study) -> Result<String> {
         return Ok(freed.map(stays).unwrap_or_default());
     };
     let table = study.table()?;
-    let is_counts = study.population.counts.as_ref() == Some(name);
-    let column = if is_counts { table.counts(name)? } else { table.auxiliary(name)? };
+    let column = match study.given_role(table.require(name)?) {
+        Some(Role::Counts) => table.counts(name)?,
+        Some(Role::Cluster) => table.require(name)?,
+        _ => table.auxiliary(name)?,
+    };
     ensure!(
         column.missing() == 0 || study.population.filter.is_some(),
         "{name} has missing values, so it cannot describe the rows"

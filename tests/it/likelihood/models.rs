@@ -208,7 +208,7 @@ fn sampling_weights_give_the_weighted_regression_and_its_sandwich() {
         (answer(&analysis, Method::Em, "mean"), answer(&analysis, Method::Regression, "mean"));
     assert_close(em.estimate, regression.estimate, 1e-7);
     assert_close(em.se, regression.se, 1e-6);
-    assert_is!(reason(&analysis, Method::Bayes), ModelReason::PosteriorWithWeights);
+    assert_is!(reason(&analysis, Method::Bayes), ModelReason::PosteriorWithDesign);
 }
 
 #[test]

@@ -144,7 +144,7 @@ impl Picker {
         let column = columns(state).get(place)?;
         let is_taken = |&step: &usize| self.chosen(step).contains(&column.name);
         let reason = if state.study().design_columns().contains(&column.name) {
-            "it gives each row's count, weight or chance"
+            "it gives each row's count, weight, cluster or chance"
         } else if let Some(flaw) = column.flaw() {
             return Some(flaw.words(VOICE));
         } else if let Some(step) = (0..self.step).find(is_taken) {

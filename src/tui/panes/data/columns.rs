@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::overview::Overview;
-use super::{heading, heading_style};
+use super::{heading, heading_style, kind};
 use crate::data::{Column, Summary, Table};
 use crate::report::describe;
 use crate::report::wording::Worded;
@@ -26,7 +26,7 @@ pub(crate) fn draw(
     let columns = table.columns();
     let room = usize::from(area.height).saturating_sub(1);
     let shown = pane.rows_of_columns.follow(pane.cursor(table), room, columns.len());
-    let names = cells::widest(columns.iter().map(|column| &column.name)).max(4) + 2;
+    let names = cells::widest(columns.iter().map(|column| heading(state, column))).max(6);
     let names = names.min(usize::from(area.width) / 3);
     let width = usize::from(area.width);
     let (gauge, roomy) = (if width >= MIDDLING { (width / 8).min(30) } else { 0 }, width >= ROOMY);
@@ -47,7 +47,7 @@ pub(crate) fn draw(
             x = canvas.put(area, x, y, &gauge, missing) + 2;
         }
         if roomy {
-            x = canvas.put(area, x, y, &cells::left(column.type_name(), 13), theme::PLAIN);
+            x = canvas.put(area, x, y, &cells::left(&kind(state, column), 13), theme::PLAIN);
             let shape = cells::left(&bars::spark(&about.histogram, 12), 14);
             x = canvas.put(area, x, y, &shape, theme::ACCENT);
         }

@@ -18,6 +18,7 @@ use crate::choice::choices;
 use crate::data::{Column, Source, Table};
 use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::Worded;
+use crate::study::Role;
 use crate::text;
 use crate::tui::paint::VOICE;
 use crate::tui::paint::{Canvas, Scroll, Sheet, cells, theme};
@@ -166,12 +167,12 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     else {
         return;
     };
-    if let Some(flaw) = column.flaw() {
+    if let Some(flaw) = column.flaw().filter(|_| state.study().given_role(column).is_none()) {
         let words = flaw.words(VOICE) + ". Press c for its settings.";
         return sheet.text(&words, theme::CAUTION);
     }
     let missing = format!("{} missing", text::count(about.missing));
-    let facts = format!("{}, {missing}, {}", column.type_name(), part_in_study(state, column));
+    let facts = format!("{}, {missing}, {}", kind(state, column), part_in_study(state, column));
     let name = cells::clip(&column.name, 30) + ": ";
     sheet.row([(name, theme::STRONG), (facts, theme::PLAIN)]);
     sheet.text(&cells::clip(&columns::values(column, &about.summary), sheet.width), theme::FAINT);
@@ -191,13 +192,21 @@ pub(crate) fn describe(state: &State, sheet: &mut Sheet) {
     for (column, about) in table.columns().iter().zip(&overview.columns) {
         let (missing, values) =
             (settings::missing_cells(column), columns::values(column, &about.summary));
-        let facts = format!("{}; {missing}; {values}", column.type_name());
+        let facts = format!("{}; {missing}; {values}", kind(state, column));
         sheet.item(&(cells::left(&column.name, 16) + " "), theme::STRONG, &facts, theme::PLAIN);
     }
 }
 
 fn is_target(state: &State, column: &Column) -> bool {
     state.estimand().is_some_and(|estimand| estimand.outcomes().contains(&column.name))
+}
+
+/// Its role, or for a variable its type.
+fn kind(state: &State, column: &Column) -> String {
+    match state.study().role(column) {
+        Role::Variable => column.type_name().to_owned(),
+        role => role.to_string(),
+    }
 }
 
 fn part_in_study(state: &State, column: &Column) -> &'static str {
@@ -210,9 +219,10 @@ fn part_in_study(state: &State, column: &Column) -> &'static str {
     }
 }
 
-/// `*target`, `(not in the graph)` or the plain name.
+/// `*target`, `(not in the graph)`, `name: role` or the plain name.
 fn heading(state: &State, column: &Column) -> String {
     match &column.name {
+        name if let Some(role) = state.study().given_role(column) => format!("{name}: {role}"),
         name if state.graph().find(name).is_none() => format!("({name})"),
         name if is_target(state, column) => format!("*{name}"),
         name => name.clone(),

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
-use crate::data::{self, Column, Monotone, Pattern, RowCounts, Summary, Table, Values};
+use crate::data::{self, Column, Monotone, Pattern, RowCounts, Summary, Values};
 use crate::job::Job;
+use crate::study::Study;
 
 const HISTOGRAM_BINS: usize = 12;
 
@@ -19,20 +20,19 @@ pub(crate) struct Overview {
     pub rows: f64,
     /// One for each of the table's columns.
     pub columns: Vec<ColumnOverview>,
-    /// The table's columns that are in the graph. `patterns` and `monotone` count places in this.
+    /// The table's columns that are in the graph. `patterns` and `partial` count places in this.
     pub variables: Vec<String>,
+    /// Those with gaps: the visits last and in time order, and the others by their gaps. Patterns that
+    /// nest then show as a staircase.
+    pub partial: Vec<usize>,
     pub patterns: Vec<Pattern>,
     pub monotone: Monotone,
 }
 
 impl Overview {
-    pub(crate) fn of(
-        table: &Table,
-        variables: Vec<String>,
-        counts: Option<&str>,
-        job: &Job,
-    ) -> Result<Self> {
-        let counts = counts.and_then(|name| table.counts(name).ok());
+    pub(crate) fn of(study: &Study, job: &Job) -> Result<Self> {
+        let table = study.table()?;
+        let counts = study.population.counts.as_ref().and_then(|name| table.counts(name).ok());
         let people = RowCounts::of(counts);
         let mut columns = Vec::new();
         for column in table.columns() {
@@ -42,13 +42,20 @@ impl Overview {
             let missing = column.counted_missing(counts);
             columns.push(ColumnOverview { summary, missing, histogram });
         }
+        let (variables, visits) = (study.graph.variable_names(), study.timeline());
         let chosen: Vec<&Column> = variables.iter().filter_map(|name| table.find(name)).collect();
+        let has_gaps = |place: &usize| chosen[*place].counted_missing(counts) > 0.0;
+        let mut partial: Vec<usize> = (0..chosen.len()).filter(has_gaps).collect();
+        partial.sort_by_key(|&place| {
+            (visits.iter().position(|it| it.name == chosen[place].name), chosen[place].missing())
+        });
         Ok(Self {
             rows: (0..table.rows()).map(|row| people.at(row)).sum(),
             columns,
             variables: chosen.iter().map(|column| column.name.clone()).collect(),
             patterns: data::patterns(&chosen, counts),
-            monotone: data::monotone(&chosen, counts),
+            monotone: data::monotone(&visits, counts),
+            partial,
         })
     }
 
@@ -64,11 +71,6 @@ impl Overview {
             share if share > 99.0 && part < self.rows => ">99%".to_owned(),
             share => format!("{share:.0}%"),
         }
-    }
-
-    /// The partly missing variables in the order in which subjects leave.
-    pub(crate) fn visits(&self) -> Vec<&str> {
-        self.monotone.order.iter().map(|&place| self.variables[place].as_str()).collect()
     }
 }
 

@@ -10,8 +10,7 @@ use crate::tui::paint::{Canvas, bars, cells, theme};
 
 pub(crate) fn draw(state: &State, overview: &Overview, canvas: &mut Canvas, area: Rect) {
     let pane = &state.data_pane;
-    // Only the partly missing variables, in the order of dropout, in which it shows as a staircase.
-    let variables = &overview.monotone.order;
+    let variables = &overview.partial;
     if variables.is_empty() {
         canvas.put(area, 0, 0, "Nothing in the graph has missing values.", theme::PLAIN);
         return;
@@ -73,7 +72,7 @@ fn stacked(name: &str, width: usize, lines: usize) -> Vec<String> {
 
 pub(crate) fn dropout_sentence(state: &State) -> Option<String> {
     let (table, overview) = state.table().zip(state.overview.as_ref())?;
-    let sentence = describe::dropout(table, &overview.monotone, &overview.visits())?;
+    let sentence = describe::dropout(table, &overview.monotone)?;
     let remedy = " Blank the values after each gap to analyse them as dropout.";
     Some(sentence + if overview.monotone.is_dropout() { "" } else { remedy })
 }

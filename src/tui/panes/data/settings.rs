@@ -5,12 +5,12 @@ use crate::notice::Defect;
 use crate::report::describe;
 use crate::report::wording::Worded;
 use crate::text;
-use crate::tui::overlay::{Menu, typing};
+use crate::tui::overlay::{Menu, running, typing};
 use crate::tui::paint::VOICE;
 use crate::tui::{State, edits};
 
 pub(crate) fn menu(column: &Column) -> Menu {
-    let name = &column.name;
+    let name = &column.name_in_file().to_owned();
     let about = match column.flaw() {
         Some(flaw) => format!("{}.", flaw.words(VOICE)),
         None => {
@@ -38,6 +38,9 @@ pub(crate) fn menu(column: &Column) -> Menu {
     }
     offer("Forget its settings".to_owned(), Box::new(|it| *it = ColumnOptions::default()));
 
+    if column.flaw().is_some_and(|flaw| matches!(flaw.defect, Defect::SasZeros { .. })) {
+        menu.entry("Read it as 0, in every column", "", running("sas-zeros yes"));
+    }
     let quoted = if name.contains([',', '=']) { format!("\"{name}\"") } else { name.clone() };
     for (label, command) in
         [("Name more missing codes…", "missing"), ("Name codes that are real values…", "keep")]
@@ -52,7 +55,11 @@ pub(crate) fn menu(column: &Column) -> Menu {
             Ok(())
         });
     }
-    menu
+    let column = column.clone();
+    menu.answer('r', "Change its role…", move |state| {
+        state.show(edits::roles::menu(state, &column));
+        Ok(())
+    })
 }
 
 fn reference_menu(name: &str, levels: &[String]) -> Menu {

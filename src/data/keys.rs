@@ -1,0 +1,79 @@
+//! A column as names for groups of rows, such as people, visits or clusters.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use super::column::{Column, Values};
+
+/// Two rows have one key when their cells were written alike. Keys count from zero, as they first occur.
+#[derive(Debug)]
+pub(crate) struct Keys {
+    pub of_row: Vec<u32>,
+    /// For each key, the first row that has it.
+    pub first_rows: Vec<usize>,
+}
+
+impl Keys {
+    /// Of so many rows. Those that `keyed` leaves out get the first key.
+    pub(crate) fn new<K: Eq + Hash + Clone>(
+        rows: usize,
+        keyed: impl Iterator<Item = (usize, K)>,
+    ) -> Self {
+        let mut keys = Self { of_row: vec![0; rows], first_rows: Vec::new() };
+        let (mut known, mut last) = (HashMap::new(), None::<(K, u32)>);
+        for (row, cell) in keyed {
+            // A group's rows mostly come together, which saves the lookup.
+            let same = last.take().filter(|(before, _)| *before == cell).map(|(_, key)| key);
+            keys.of_row[row] = same.unwrap_or_else(|| {
+                *known.entry(cell.clone()).or_insert_with(|| {
+                    keys.first_rows.push(row);
+                    keys.first_rows.len() as u32 - 1
+                })
+            });
+            last = Some((cell, keys.of_row[row]));
+        }
+        keys
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.first_rows.len()
+    }
+
+    /// Whether all the recorded cells of `column` agree within each group.
+    pub(super) fn fix(&self, column: &Column) -> bool {
+        let mut first = vec![None; self.count()];
+        (0..column.rows())
+            .filter(|&row| !column.is_missing(row))
+            .all(|row| column.is_same(row, *first[self.of_row[row] as usize].get_or_insert(row)))
+    }
+}
+
+impl Column {
+    /// Missing cells share a key.
+    pub(crate) fn keys(&self) -> Keys {
+        let rows = || 0..self.rows();
+        match &self.values {
+            _ if !self.has_values() => Keys::new(self.rows(), rows().map(|it| (it, self.cell(it)))),
+            Values::Categorical { codes, .. } => Keys::new(self.rows(), rows().zip(codes.iter())),
+            Values::Numeric(values) => {
+                // 7.0 beside 7 comes of joining files, unless other codes have decimals that matter.
+                let are_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+                let key = |row: usize| {
+                    let padding = self.padding(row);
+                    let padding = if are_whole { padding.without_decimals() } else { padding };
+                    (row, ((values[row] + 0.0).to_bits(), padding))
+                };
+                Keys::new(self.rows(), rows().map(key))
+            }
+        }
+    }
+
+    /// Whether two recorded cells hold one value.
+    pub(super) fn is_same(&self, row: usize, other: usize) -> bool {
+        match &self.values {
+            _ if !self.has_values() => self.cell(row) == self.cell(other),
+            Values::Numeric(values) => values[row] == values[other],
+            Values::Categorical { codes, .. } => codes[row] == codes[other],
+        }
+    }
+}

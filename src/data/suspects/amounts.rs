@@ -1,0 +1,89 @@
+//! Columns that say how much a row stands for: sampling weights, and counts.
+
+use itertools::Itertools;
+
+use crate::data::column::{Column, Values};
+use crate::data::names;
+use crate::data::table::Table;
+
+const WEIGHTS: [&str; 6] = ["weights", "weight", "wght", "wgt", "wt", "w"];
+/// What makes a weight a survey's and not a body's, before or after the word.
+const OF_A_SURVEY: [&str; 24] = [
+    "sampling",
+    "sample",
+    "samp",
+    "smp",
+    "survey",
+    "svy",
+    "design",
+    "final",
+    "fin",
+    "fnl",
+    "prob",
+    "pop",
+    "person",
+    "per",
+    "hh",
+    "household",
+    "psp",
+    "ip",
+    "iptw",
+    "ipw",
+    "llcp",
+    "mec",
+    "int",
+    "p",
+];
+/// Whole names that the large surveys use.
+const KNOWN_WEIGHTS: [&str; 8] =
+    ["dweight", "anweight", "wtssall", "wtss", "wtfa", "asecwt", "pwgtp", "wgtp"];
+const COUNTS: [&str; 7] = ["count", "counts", "freq", "frequency", "n", "cnt", "wfreq"];
+/// The values that a column of a table of counts may have.
+const MOST_CATEGORIES: usize = 30;
+
+fn amounts(column: &Column) -> Option<&[f64]> {
+    let Values::Numeric(values) = &column.values else { return None };
+    let is_amount = column.visit().is_none() && values.iter().all(|value| *value >= 0.0);
+    is_amount.then_some(values)
+}
+
+/// By its name. A bare `weight` is a body's unless it has been scaled to average one, or has the many
+/// decimals and few values of one over a sampling fraction.
+pub(super) fn are_weights(column: &Column) -> bool {
+    let words = names::words(&column.name);
+    let is_word = |word: &&String| !word.starts_with(|c: char| c.is_ascii_digit()) && *word != "yr";
+    let stem = words.iter().filter(is_word).join("");
+    let rest = |word: &&str| stem.strip_suffix(word).or_else(|| stem.strip_prefix(word));
+    let is_qualified = WEIGHTS.iter().filter_map(rest).any(|rest| OF_A_SURVEY.contains(&rest));
+    let is_bare = words.len() == 1 && WEIGHTS.contains(&stem.as_str());
+    let is_named = is_qualified || KNOWN_WEIGHTS.contains(&stem.as_str());
+    let Some(values) = (is_named || is_bare).then(|| amounts(column)).flatten() else {
+        return false;
+    };
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    let is_scaled = (mean - 1.0).abs() < 0.005 && values.iter().any(|value| value.fract() != 0.0);
+    let is_fraction = |value: &f64| (value * 1e3 - (value * 1e3).round()).abs() > 1e-3;
+    let are_fractions =
+        || values.iter().any(is_fraction) && column.keys().count() <= (values.len() / 20).min(12);
+    is_named || is_scaled || mean > 1.0 && are_fractions()
+}
+
+/// Whole numbers with such a name, in a file that lists each combination of some categories once.
+pub(super) fn are_counts(table: &Table, column: &Column) -> bool {
+    let is_named = COUNTS.contains(&names::words(&column.name).concat().as_str());
+    let values = is_named.then(|| amounts(column)).flatten();
+    if !values.is_some_and(|values| values.iter().all(|value| value.fract() == 0.0))
+        || column.keys().count() < 3
+    {
+        return false;
+    }
+    let is_other =
+        |other: &&Column| other.name != column.name && !names::names_row_numbers(&other.name);
+    let others = Vec::from_iter(table.columns().iter().filter(is_other).map(Column::keys));
+    let cells = |row: usize| Vec::from_iter(others.iter().map(|keys| keys.of_row[row]));
+    let is_category =
+        |count: usize| count <= MOST_CATEGORIES && (others.len() == 1 || count < table.rows());
+    !others.is_empty()
+        && others.iter().all(|keys| is_category(keys.count()))
+        && (0..table.rows()).map(cells).all_unique()
+}

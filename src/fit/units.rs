@@ -1,0 +1,142 @@
+//! The units that a survey drew independently: clusters, or else people, within strata.
+//!
+//! They are taken as drawn with replacement, so later stages need no account (Särndal, Swensson and
+//! Wretman, Model Assisted Survey Sampling, 1992, section 4.6).
+
+use std::sync::Arc;
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+
+use super::Masses;
+
+/// A *group* is a cluster where there are clusters, and otherwise a stratum.
+#[derive(Clone, Debug)]
+pub(crate) struct Units {
+    group_of_row: Arc<Vec<u32>>,
+    whole: Arc<WholeSample>,
+}
+
+/// Counted before any subgroup is taken. That is what makes a subgroup a domain: its variance allows
+/// for the units in which it happens to have nobody.
+#[derive(Debug)]
+struct WholeSample {
+    stratum_of_group: Vec<u32>,
+    /// The units of each stratum, which are at least two.
+    drawn: Vec<f64>,
+    are_clusters: bool,
+}
+
+impl Units {
+    pub(crate) fn clusters(cluster_of_row: Vec<u32>, stratum_of_cluster: Vec<u32>) -> Self {
+        let mut drawn =
+            vec![0.0; stratum_of_cluster.iter().max().map_or(0, |&last| last as usize + 1)];
+        stratum_of_cluster.iter().for_each(|&stratum| drawn[stratum as usize] += 1.0);
+        let whole = WholeSample { stratum_of_group: stratum_of_cluster, drawn, are_clusters: true };
+        Self { group_of_row: Arc::new(cluster_of_row), whole: Arc::new(whole) }
+    }
+
+    /// `drawn` are the people of each stratum.
+    pub(crate) fn people(stratum_of_row: Vec<u32>, drawn: Vec<f64>) -> Self {
+        let stratum_of_group = (0..drawn.len() as u32).collect();
+        let whole = WholeSample { stratum_of_group, drawn, are_clusters: false };
+        Self { group_of_row: Arc::new(stratum_of_row), whole: Arc::new(whole) }
+    }
+
+    pub(crate) fn are_clusters(&self) -> bool {
+        self.whole.are_clusters
+    }
+
+    pub(crate) fn groups(&self) -> usize {
+        self.whole.stratum_of_group.len()
+    }
+
+    pub(crate) fn group_of_row(&self) -> &Arc<Vec<u32>> {
+        &self.group_of_row
+    }
+
+    /// The units in each stratum of the whole sample.
+    pub(crate) fn drawn(&self) -> &[f64] {
+        &self.whole.drawn
+    }
+
+    /// Of these rows, which may repeat.
+    pub(crate) fn gathered(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let group_of_row = Arc::new(rows.map(|row| self.group_of_row[row]).collect());
+        Self { group_of_row, whole: self.whole.clone() }
+    }
+
+    /// Each group's total of `amount`, which takes a row's place among `rows` and the row.
+    fn totals(&self, rows: &[u32], amount: impl Fn(usize, usize) -> f64) -> Vec<f64> {
+        let mut totals = vec![0.0; self.groups()];
+        for (place, &row) in rows.iter().enumerate() {
+            totals[self.group_of_row[row as usize] as usize] += amount(place, row as usize);
+        }
+        totals
+    }
+
+    fn by_stratum(&self, of_groups: impl Iterator<Item = f64>) -> Vec<f64> {
+        let mut sums = vec![0.0; self.whole.drawn.len()];
+        for (amount, &stratum) in of_groups.zip(&self.whole.stratum_of_group) {
+            sums[stratum as usize] += amount;
+        }
+        sums
+    }
+
+    /// The variance of the weighted total of `influence`, from how the units of each stratum differ.
+    pub(super) fn variance(&self, masses: &Masses, rows: &[u32], influence: &[f64]) -> f64 {
+        let totals = self.totals(rows, |place, row| masses.mass(row) * influence[place]);
+        let squares = match self.are_clusters() {
+            true => self.by_stratum(totals.iter().map(|total| total * total)),
+            false => self.totals(rows, |place, row| masses.square(row) * influence[place].powi(2)),
+        };
+        let strata = self.by_stratum(totals.into_iter()).into_iter().zip(squares).zip(self.drawn());
+        let within = |((total, squares), drawn): ((f64, f64), &f64)| {
+            (squares - total * total / drawn).max(0.0) * drawn / (drawn - 1.0)
+        };
+        strata.map(within).sum()
+    }
+
+    /// The units, and the strata, that have anybody among `rows`.
+    pub(super) fn reached(&self, masses: &Masses, rows: &[u32]) -> (f64, f64) {
+        let people = self.totals(rows, |_, row| masses.count(row));
+        let units =
+            |people: f64| if self.are_clusters() { f64::from(people > 0.0) } else { people };
+        let units = self.by_stratum(people.into_iter().map(units));
+        (units.iter().sum(), units.iter().filter(|&&units| units > 0.0).count() as f64)
+    }
+
+    /// The rows of each group.
+    fn members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.groups()];
+        (0..).zip(self.group_of_row.iter()).for_each(|(row, &it)| members[it as usize].push(row));
+        members
+    }
+
+    /// What the weights of a row's stratum are multiplied by in a bootstrap sample, which draws one
+    /// unit fewer than the stratum has (Rao, Wu and Yue, Survey Methodology 18, 1992).
+    pub(super) fn rescaling(&self, row: usize) -> f64 {
+        let stratum = self.whole.stratum_of_group[self.group_of_row[row] as usize];
+        let drawn = self.whole.drawn[stratum as usize];
+        drawn / (drawn - 1.0)
+    }
+
+    /// The rows of one such sample of clusters. A cluster that is drawn twice counts as two.
+    pub(super) fn resample_clusters(&self, random: &mut ChaCha8Rng) -> (Vec<usize>, Self) {
+        let (members, mut strata) = (self.members(), vec![Vec::new(); self.drawn().len()]);
+        for (members, &stratum) in members.iter().zip(&self.whole.stratum_of_group) {
+            strata[stratum as usize].push(members);
+        }
+        let (mut rows, mut cluster_of_row, mut stratum_of_group) = (vec![], vec![], vec![]);
+        for (clusters, stratum) in strata.iter().zip(0..) {
+            for _ in 1..clusters.len() {
+                rows.extend_from_slice(clusters[random.random_range(0..clusters.len())]);
+                cluster_of_row.resize(rows.len(), stratum_of_group.len() as u32);
+                stratum_of_group.push(stratum);
+            }
+        }
+        let whole =
+            WholeSample { stratum_of_group, drawn: self.drawn().into(), are_clusters: true };
+        (rows, Self { group_of_row: Arc::new(cluster_of_row), whole: Arc::new(whole) })
+    }
+}

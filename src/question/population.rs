@@ -1,0 +1,138 @@
+//! Whom the rows stand for, and how they were sampled.
+
+use anyhow::{Result, bail, ensure};
+
+use super::{Condition, Test};
+use crate::data::{Keys, RowCounts, Table, Values};
+use crate::fit::{Sampling, Units};
+use crate::notice::DesignReason;
+use crate::text;
+
+/// Whom the rows stand for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Population {
+    pub filter: Option<Condition>,
+    /// A column that says how many people each row stands for.
+    pub counts: Option<String>,
+    /// A column of sampling weights.
+    pub weights: Option<String>,
+    /// A column of the clusters that were sampled first. Its codes may start afresh in each stratum.
+    pub cluster: Option<String>,
+    /// A column of the strata within which clusters, or else people, were sampled.
+    pub strata: Option<String>,
+}
+
+impl Population {
+    pub(crate) fn tests(&self) -> &[Test] {
+        self.filter.as_ref().map_or(&[], |filter| &filter.tests)
+    }
+
+    /// The tests on partly missing columns. Dropping the rows where they are unknown would
+    /// select on an indicator, so they define a subgroup of the estimand instead.
+    pub(crate) fn subgroup(&self, table: &Table) -> Vec<Test> {
+        let is_partial =
+            |test: &&Test| table.find(&test.column).is_some_and(|column| column.missing() > 0);
+        self.tests().iter().filter(is_partial).cloned().collect()
+    }
+
+    /// The same people, as if each had a row and were drawn by themselves with equal chances.
+    pub(crate) fn without_design(&self) -> Self {
+        Self { filter: self.filter.clone(), ..Self::default() }
+    }
+
+    /// The table's rows that are in the population, or nothing when all are, and how they were sampled.
+    pub(super) fn sample(&self, table: &Table) -> Result<(Option<Vec<usize>>, Sampling)> {
+        let column = |name: &Option<String>, kind| {
+            name.as_ref().map(|name| amounts(table, name, kind)).transpose()
+        };
+        let (counts, weights) = (column(&self.counts, "count")?, column(&self.weights, "weight")?);
+        let rows = self.members(table, [counts, weights])?;
+        let narrow = |values: &[f64]| match &rows {
+            Some(rows) => rows.iter().map(|&row| values[row]).collect(),
+            None => values.to_vec(),
+        };
+        let units = self.units(table)?.map(|units| match &rows {
+            Some(rows) => units.gathered(rows.iter().copied()),
+            None => units,
+        });
+        let sampled = counts.map_or(table.rows() as f64, |counts| counts.iter().sum());
+        let sampling = Sampling::new(counts.map(narrow), weights.map(narrow), units, sampled);
+        Ok((rows, sampling))
+    }
+
+    /// The rows that pass the filter and stand for somebody; nothing when that is all of them.
+    fn members(&self, table: &Table, amounts: [Option<&[f64]>; 2]) -> Result<Option<Vec<usize>>> {
+        let (mut keep, subgroup) = (vec![true; table.rows()], self.subgroup(table));
+        for test in self.tests().iter().filter(|test| !subgroup.contains(test)) {
+            let outcomes = test.outcomes(table.auxiliary(&test.column)?)?;
+            keep.iter_mut().zip(outcomes).for_each(|(keep, outcome)| *keep &= outcome == 1);
+        }
+        let tests = text::list(self.tests().iter().map(Test::to_string));
+        ensure!(keep.contains(&true), "no row of {} has {tests}", table.source().name);
+        for amounts in amounts.into_iter().flatten() {
+            keep.iter_mut().zip(amounts).for_each(|(keep, &amount)| *keep &= amount > 0.0);
+        }
+        ensure!(
+            keep.contains(&true),
+            "every row of {} has a count or weight of zero",
+            table.source().name
+        );
+        Ok(keep.contains(&false).then(|| (0..keep.len()).filter(|&row| keep[row]).collect()))
+    }
+
+    /// For every row of the table. A row whose count is zero was never sampled, and makes no unit.
+    pub(crate) fn units(&self, table: &Table) -> Result<Option<Units>> {
+        let keys = |name: &Option<String>, kind| {
+            name.as_ref().map(|name| table.keys(name, kind)).transpose()
+        };
+        let (clusters, strata) = (keys(&self.cluster, "cluster")?, keys(&self.strata, "stratum")?);
+        if clusters.is_none() && strata.is_none() {
+            return Ok(None);
+        }
+        let counts = self.counts.as_ref().map(|name| table.counts(name)).transpose()?;
+        let (counts, rows) = (RowCounts::of(counts), table.rows());
+        let sampled = || (0..rows).filter(|&row| counts.at(row) > 0.0);
+        let key = |keys: &Option<Keys>, row: usize| keys.as_ref().map_or(0, |it| it.of_row[row]);
+        let Keys { of_row: stratum_of_row, first_rows } =
+            Keys::new(rows, sampled().map(|row| (row, key(&strata, row))));
+        let units = if clusters.is_some() {
+            let both = |row: usize| (row, (stratum_of_row[row], key(&clusters, row)));
+            let Keys { of_row, first_rows } = Keys::new(rows, sampled().map(both));
+            Units::clusters(of_row, first_rows.iter().map(|&row| stratum_of_row[row]).collect())
+        } else {
+            let mut drawn = vec![0.0; first_rows.len()];
+            sampled().for_each(|row| drawn[stratum_of_row[row] as usize] += counts.at(row));
+            Units::people(stratum_of_row, drawn)
+        };
+        let mut lonely = first_rows.iter().zip(units.drawn()).filter(|(_, drawn)| **drawn < 2.0);
+        let Some((&row, _)) = lonely.next() else { return Ok(Some(units)) };
+        let Some(column) = self.strata.as_ref().and_then(|name| table.find(name)) else {
+            return Err(DesignReason::OneCluster(self.cluster.clone().unwrap_or_default()).into());
+        };
+        let lonely = DesignReason::LonelyStratum {
+            strata: column.name.clone(),
+            level: column.cell(row).unwrap_or_default().into_owned(),
+            first: table.location(row),
+            cluster: self.cluster.clone(),
+            others: lonely.count(),
+        };
+        Err(anyhow::Error::from(lonely).context(table.source().name.clone()))
+    }
+}
+
+/// A column of counts or weights: a number in every row, and none negative.
+fn amounts<'a>(table: &'a Table, name: &str, kind: &str) -> Result<&'a [f64]> {
+    let Values::Numeric(values) = &table.auxiliary(name)?.values else {
+        bail!("{name} cannot hold {kind}s: it is not numeric");
+    };
+    if let Some(row) = values.iter().position(|value| value.is_nan() || *value < 0.0) {
+        let fault = if values[row].is_nan() {
+            "missing".to_owned()
+        } else {
+            format!("negative ({})", values[row])
+        };
+        let (file, place) = (&table.source().name, table.cell_location(name, row));
+        bail!("{file}, {place}: the {kind} in {name} is {fault}");
+    }
+    Ok(values)
+}
