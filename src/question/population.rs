@@ -1,6 +1,6 @@
 //! Whom the rows stand for, and how they were sampled.
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{Condition, Test};
 use crate::data::{Keys, RowCounts, Table, Values};
@@ -83,7 +83,8 @@ impl Population {
     /// For every row of the table. A row whose count is zero was never sampled, and makes no unit.
     pub(crate) fn units(&self, table: &Table) -> Result<Option<Units>> {
         let keys = |name: &Option<String>, kind| {
-            name.as_ref().map(|name| table.keys(name, kind)).transpose()
+            let keys = name.as_ref().map(|name| table.keys(name, kind)).transpose();
+            keys.with_context(|| table.source().name.clone())
         };
         let (clusters, strata) = (keys(&self.cluster, "cluster")?, keys(&self.strata, "stratum")?);
         if clusters.is_none() && strata.is_none() {

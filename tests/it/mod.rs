@@ -7,6 +7,7 @@ mod architecture;
 mod cli;
 mod cohorts;
 mod data;
+mod designs;
 mod estimate;
 mod export;
 mod graph;

@@ -17,6 +17,9 @@ fn example(setting: &Setting) -> &'static str {
         ("regress", _) => "y ~ x",
         ("by" | "categorical", _) => "g",
         ("variable", _) => "y",
+        ("cluster", _) => "x",
+        ("visits", _) => "x,y",
+        ("derive", _) => "z=x+1",
         ("columns", _) => "y,x",
         ("reference", _) => "g=1",
         ("preset", _) => "mcar",
@@ -60,6 +63,10 @@ fn a_flag_and_a_command_make_the_same_study_and_a_file_keeps_it() {
     .unwrap();
     for setting in SETTINGS {
         let (name, value) = (setting.name(), example(setting));
+        // These two go only together, as in the tests of long files.
+        if ["subject", "visit"].contains(&name) {
+            continue;
+        }
         let data = if name == "sheet" { "d.xlsx" } else { "d.csv" };
         let usual = open(&folder, data);
         let command = match setting.group {

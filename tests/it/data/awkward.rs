@@ -30,10 +30,9 @@ fn blank_lines_in_one_column_are_missing() {
 fn identifiers_are_left_out_of_presets() {
     for (file, name) in [("row_names.csv", "row_names"), ("id_column.csv", "id")] {
         let table = fixture(file);
-        let presets = table.preset_columns();
-        assert_eq!(presets.used, ["x", "y"]);
-        assert_eq!(presets.left_out[0].column, name);
-        assert_is!(presets.left_out[0].defect, Defect::Identifier { .. });
+        assert_eq!(preset_columns(&table), ["x", "y"]);
+        assert_eq!(table.left_out_of_presets()[0].column, name);
+        assert_is!(table.left_out_of_presets()[0].defect, Defect::Identifier { .. });
         assert!(table.column(name).is_err() && table.auxiliary(name).is_ok());
     }
 }
@@ -58,7 +57,7 @@ fn a_sentinel_waits_for_the_user() {
     let table = fixture("numeric_sentinel.csv");
     assert_is!(why_unusable(&table, "income"), Defect::DoubtfulCodes { codes, first: Line(3), .. } if codes == &["-99"]);
     assert!(table.auxiliary("income").is_err());
-    assert!(table.preset_columns().left_out[0].is_ambiguity());
+    assert!(table.left_out_of_presets()[0].is_ambiguity());
     let with = |flags| mean(&fixture_with("numeric_sentinel.csv", &options(flags)), "income");
     assert_eq!(with(&[("missing", "income=-99")]), 31.0);
     assert_eq!(with(&[("missing", "-99.0,999")]), 31.0);
@@ -92,10 +91,7 @@ fn na_beside_blanks_is_ambiguous_and_none_is_a_level() {
 
 #[test]
 fn names_are_kept_as_written() {
-    assert_eq!(
-        fixture("names.csv").preset_columns().used,
-        ["body mass", "Größe (cm)", "2nd-visit"]
-    );
+    assert_eq!(preset_columns(&fixture("names.csv")), ["body mass", "Größe (cm)", "2nd-visit"]);
 }
 
 #[test]
@@ -105,7 +101,7 @@ fn empty_and_constant_columns_spoil_no_others() {
     assert_is!(why_unusable(&constant, "site"), Defect::Constant(_));
     assert!(empty.auxiliary("z").is_err() && constant.auxiliary("site").is_ok());
     for table in [empty, constant] {
-        assert_eq!(table.preset_columns().used, ["x", "y"]);
+        assert_eq!(preset_columns(&table), ["x", "y"]);
     }
 }
 

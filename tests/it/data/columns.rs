@@ -155,7 +155,7 @@ fn identifiers_go_by_name_or_by_distinct_text() {
         "x,PatientID,covid,clinic_id,name,code_id\n1,11,1,1,a,001\n2,12,2,1,b,002\n3,13,3,2,c,003\n\
          4,14,4,2,d,004\n5,15,5,3,e,005\n6,16,6,3,f,006\n",
     );
-    assert_eq!(table.preset_columns().used, ["x", "covid"]);
+    assert_eq!(preset_columns(&table), ["x", "covid"]);
     assert!(table.column("clinic_id").is_ok() && table.column("PatientID").is_err());
     assert!(cells(&table, "code_id").starts_with("001 002"));
 }

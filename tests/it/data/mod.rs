@@ -7,6 +7,7 @@ mod estimates;
 mod formats;
 mod layout;
 mod limits;
+mod misread;
 mod patterns;
 mod properties;
 mod saving;
@@ -20,6 +21,8 @@ use lacuna::data::{self, ReadOptions, Summary, Table, Values};
 use lacuna::job::Job;
 use lacuna::notice::Location::{Line, Row};
 use lacuna::notice::{DataNotice, DataReason, Defect, Doubt, Reason};
+use lacuna::report;
+use lacuna::study::{Data, Study};
 
 use crate::it::facts::cause;
 
@@ -85,6 +88,19 @@ fn cells(table: &Table, name: &str) -> String {
 
 fn names(table: &Table) -> Vec<&str> {
     table.columns().iter().map(|column| column.name.as_str()).collect()
+}
+
+/// The columns that a preset takes unasked.
+fn preset_columns(table: &Table) -> Vec<&str> {
+    names(table).into_iter().filter(|name| table.why_left_out(name).is_none()).collect()
+}
+
+/// What `describe` prints, as text and as JSON.
+fn described(table: &Table, counts: Option<&str>) -> (String, serde_json::Value) {
+    let mut study = Study { data: Some(Data::from_table(table.clone())), ..Study::default() };
+    study.population.counts = counts.map(str::to_owned);
+    let description = report::describe::Description::of(&study).unwrap();
+    (report::describe::text(&description), report::describe::json(&description))
 }
 
 /// Every name, type and cell, for comparing tables.

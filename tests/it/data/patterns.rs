@@ -39,13 +39,17 @@ fn dropout_is_found_in_any_order_of_columns() {
     let rows =
         "1,1,1,1\n2,NA,2,2\n2,NA,1,3\n".to_owned() + &"3,NA,3,NA\n".repeat(9) + "4,NA,NA,NA\n";
     let table = read(format!("x,v3,v1,v2\n{rows}"));
-    let found = data::monotone(&all(&table), None);
+    let in_time = |table: &Table| {
+        let visits = data::visits_among(&all(table)).into_iter();
+        data::monotone(&Vec::from_iter(visits.map(|place| &table.columns()[place])), None)
+    };
+    let found = in_time(&table);
     assert!(found.is_dropout());
-    assert_eq!(found.order, [2, 3, 1]);
-    assert!(!data::monotone_in_order(&all(&table), None).is_dropout());
+    assert_eq!(found.order, ["v1", "v2", "v3"]);
+    assert!(!data::monotone(&all(&table), None).is_dropout());
 
     let table = read(format!("x,v3,v1,v2\n{rows}\n5,5,5,NA\n"));
-    let found = data::monotone(&all(&table), None);
+    let found = in_time(&table);
     assert!(found.is_nearly_dropout() && !found.is_dropout());
     assert_eq!(found.breaking_rows.iter().map(|&row| table.line(row)).collect::<Vec<_>>(), [16]);
 }

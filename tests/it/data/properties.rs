@@ -1,7 +1,6 @@
 //! Seeded random files.
 
 use lacuna::data::{Column, CsvWriter, MISSING_CODE};
-use lacuna::report::describe;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -161,11 +160,7 @@ fn no_text_makes_reading_panic() {
         let flags: Vec<_> = flags.into_iter().filter(|_| random.random_bool(0.08)).collect();
         let attempt = || {
             let table = try_read(&bytes, &options(&flags)).ok()?;
-            Some((
-                describe::text(&table, None),
-                describe::json(&table, None),
-                contents(&table.take(&[0])),
-            ))
+            Some((described(&table, None), contents(&table.take(&[0]))))
         };
         let outcome = std::panic::catch_unwind(attempt);
         tables +=

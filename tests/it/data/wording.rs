@@ -10,7 +10,7 @@ fn findings(table: &Table) -> String {
     let source = table.source();
     let mark = |note| if source.warnings.contains(note) { '!' } else { ' ' };
     let notes = source.notes.iter().map(|note| format!("{} {note}", mark(note)));
-    let flaws = table.preset_columns().left_out.into_iter();
+    let flaws = table.left_out_of_presets().iter();
     let flaws = flaws.map(|flaw| format!("  [{}] {flaw}", flaw.label()));
     let usable: Vec<_> = table.columns().iter().filter(|it| it.flaw().is_none()).collect();
     let same = data::redundancies(&usable).into_iter().map(|same| format!("  {same}"));

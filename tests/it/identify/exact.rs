@@ -98,7 +98,11 @@ impl Case {
             data: Some(Data::from_table(self.law.observed())),
             graph: self.graph.clone(),
             estimand: Some(estimand),
-            population: Population { filter, counts: Some(COUNTS.to_owned()), weights: None },
+            population: Population {
+                filter,
+                counts: Some(COUNTS.to_owned()),
+                ..Population::default()
+            },
             options: Options {
                 methods: [&[Method::CompleteCase], &ADJUSTED[..]].concat(),
                 response_basis: Basis::Saturated,

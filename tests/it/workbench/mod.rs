@@ -12,6 +12,7 @@ mod picker;
 mod pty;
 mod random;
 mod results;
+mod roles;
 mod screen;
 #[cfg(unix)]
 mod terminal;
