@@ -15,6 +15,7 @@ pub(super) struct Draft {
     pub title: Option<String>,
     pub attributes: Attributes,
     pub icin: bool,
+    pub searched: bool,
     pub reading: Reading,
 }
 
@@ -73,6 +74,7 @@ impl Draft {
             title: graph.title.clone(),
             attributes: graph.attributes.clone(),
             icin: graph.icin,
+            searched: graph.searched,
             reading: graph.reading,
         }
     }
@@ -135,6 +137,7 @@ impl Draft {
             title: self.title,
             attributes: self.attributes,
             icin: self.icin,
+            searched: self.searched,
             reading: self.reading,
             nodes,
             ..Graph::default()

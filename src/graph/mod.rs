@@ -6,6 +6,7 @@
 mod admg;
 mod draft;
 mod edit;
+mod marks;
 mod model;
 mod naming;
 mod node_set;

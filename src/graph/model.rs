@@ -21,6 +21,7 @@ pub struct Graph {
     pub(super) title: Option<String>,
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
+    pub(super) searched: bool,
     pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
 }
@@ -167,11 +168,11 @@ impl Graph {
     /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a
     /// report can disclose it.
     pub(crate) fn mark_as_searched(&mut self) {
-        self.attributes.set("chosen_by", Some("search"));
+        self.searched = true;
     }
 
     pub(crate) fn was_searched(&self) -> bool {
-        self.attributes.value("chosen_by") == Some("search")
+        self.searched
     }
 
     /// Nothing for an edge that has none.
@@ -239,8 +240,8 @@ impl Graph {
 /// wherever they are drawn.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        (self.icin, self.reading, &self.drawn, &self.title)
-            == (other.icin, other.reading, &other.drawn, &other.title)
+        (self.icin, self.searched, self.reading, &self.drawn, &self.title)
+            == (other.icin, other.searched, other.reading, &other.drawn, &other.title)
             && self.attributes.agree_but_for(&[BOUNDS], &other.attributes)
             && (&self.nodes, &self.edge_attributes) == (&other.nodes, &other.edge_attributes)
     }

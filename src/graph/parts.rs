@@ -133,8 +133,8 @@ impl Attributes {
 
     /// Does nothing where one more attribute could make text that does not read back.
     pub(super) fn set_if_room(&mut self, key: &str, value: &str) {
-        // Writing adds up to two: a role, and the mark of a reading.
-        if self.has(key) || self.len() + 2 < MAX_ATTRIBUTES {
+        // Writing adds up to five: a role, a real name, and three marks of the whole graph.
+        if self.has(key) || self.len() + 5 < MAX_ATTRIBUTES {
             self.set(key, Some(value));
         }
     }

@@ -5,10 +5,9 @@ use std::str::FromStr;
 use anyhow::{anyhow, ensure};
 
 use super::draft::{Draft, DraftEdge, DraftFault, DraftNode, DraftRole};
+use super::marks::{self, Marks};
 use super::naming::{is_slip, variable_named_by};
-use super::{
-    Attributes, Edge, Graph, NodeId, Reading, StatedGraph, StatedNode, TextError, TextFault,
-};
+use super::{Edge, Graph, NodeId, StatedGraph, StatedNode, TextError};
 use crate::notice::Refusal;
 
 impl Graph {
@@ -20,10 +19,12 @@ impl Graph {
     /// Reads dagitty text. A node named as one of `columns` is a variable even if, like `R_x` or
     /// `r_squared`, it looks like an indicator.
     pub(crate) fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
-        let StatedGraph { title, mut attributes, mut nodes, edges } = StatedGraph::parse(text)?;
-        let (icin, reading) = take_marks(&mut attributes, &mut nodes)?;
+        let mut stated = StatedGraph::parse(text)?;
+        let Marks { icin, searched, reading } = marks::take(&mut stated)?;
+        let StatedGraph { title, attributes, mut nodes, edges } = stated;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
-        let mut draft = Draft { title, attributes, icin, reading, ..Draft::default() };
+        let reading = reading.unwrap_or_default();
+        let mut draft = Draft { title, attributes, icin, searched, reading, ..Draft::default() };
         for (node, declared) in nodes.iter().zip(declared) {
             let kind = declared.unwrap_or_else(|| kind_by_name(&node.name, &nodes, columns));
             let (name, attributes) = (node.name.clone(), node.attributes.clone());
@@ -106,38 +107,6 @@ impl FromStr for Graph {
     }
 }
 
-/// Takes out the marks of `icin` and of a reading. They hold for the whole graph, and may stand on
-/// it or on any node.
-fn take_marks(
-    of_graph: &mut Attributes,
-    nodes: &mut [StatedNode],
-) -> Result<(bool, Reading), TextError> {
-    let (mut icin, mut reading) = (false, None);
-    let marked =
-        nodes.iter_mut().map(|node| (&mut node.attributes, Some((node.place, &node.name))));
-    for (attributes, node) in std::iter::once((of_graph, None)).chain(marked) {
-        let error = |cause: TextFault| TextError { place: node.map(|(place, _)| place), cause };
-        if attributes.value("model").is_some_and(|model| model.eq_ignore_ascii_case("icin")) {
-            icin = attributes.take("model").is_some();
-        }
-        match attributes.value("reading").map(str::parse::<Reading>) {
-            Some(Ok(own)) if reading.is_some_and(|known| known != own) => {
-                return Err(error("the graph is marked with both readings; keep one".into()));
-            }
-            Some(Ok(own)) => reading = attributes.take("reading").map(|_| own),
-            // A slip here would change what every arrow says. Elsewhere the word may be the user's own.
-            Some(Err(cause)) if node.is_some_and(|(_, name)| name.starts_with("R_")) => {
-                return Err(error(cause.to_string().into()));
-            }
-            _ => {}
-        }
-        if icin && reading == Some(Reading::Recorded) {
-            return Err(error(Refusal::IcinAsRecorded.into()));
-        }
-    }
-    Ok((icin, reading.unwrap_or_default()))
-}
-
 /// Takes out the attributes that state a node's kind.
 fn declared_kind(node: &mut StatedNode) -> Result<Option<DraftRole>, TextError> {
     let mut kinds = Vec::new();
@@ -164,14 +133,11 @@ fn take_flag(node: &mut StatedNode, spellings: &[&str]) -> Result<bool, TextErro
         stated.filter(|key| spellings.contains(&key.to_lowercase().as_str())).collect();
     let mut set = false;
     for key in keys {
-        let value = node.attributes.take(&key).flatten().map(|value| value.to_lowercase());
-        set = match value.as_deref() {
-            None | Some("1" | "true" | "yes") => true,
-            Some("0" | "false" | "no") => false,
-            Some(other) => {
-                return Err(node.place.error(format!("{key} is true or false, not \"{other}\"")));
-            }
-        };
+        let value = node.attributes.take(&key).flatten();
+        set = marks::truth(value.as_deref()).ok_or_else(|| {
+            let other = value.unwrap_or_default();
+            node.place.error(format!("{key} is true or false, not \"{other}\""))
+        })?;
     }
     Ok(set)
 }

@@ -6,6 +6,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::marks::{ICIN, KNOWN_AS, READING, RESERVED, SEARCHED, TITLE};
 use super::naming::variable_named_by;
 use super::{Attributes, Edge, Graph, NodeId, Role};
 
@@ -27,36 +28,63 @@ impl Graph {
         format!("{from} {} {to}", edge.kind.arrow())
     }
 
-    fn header(&self) -> String {
-        self.title.as_ref().map_or_else(|| "dag".to_owned(), |title| format!("dag {}", word(title)))
+    pub(super) fn header(&self) -> String {
+        let title = self.title.as_ref().filter(|title| fits_header(title));
+        title.map_or_else(|| "dag".to_owned(), |title| format!("dag {title}"))
     }
 
     fn statements(&self) -> impl Iterator<Item = String> {
+        let nodes = self.ids().map(|id| self.node_statement(id));
+        let edges = BTreeSet::from_iter(self.edges()).into_iter();
+        self.own_statements().chain(nodes).chain(edges.map(|edge| self.edge_statement(edge)))
+    }
+
+    /// The graph's attributes, and its marks if it has no node to bear them.
+    pub(super) fn own_statements(&self) -> impl Iterator<Item = String> {
         let own = self.attributes.iter().map(|(key, value)| match value {
             Some(_) => attribute(key, value),
             None => format!("graph [{}]", word(key)),
         });
-        // dagitty keeps the attributes of nodes and drops those of the graph. Every indicator has the
-        // mark, so that it outlives the removal of any one.
-        let mark = (self.icin.then(|| attribute("model", Some("icin")))).or_else(|| {
-            self.is_recorded().then(|| attribute("reading", Some(self.reading.name())))
-        });
-        let marked =
-            Some(self.indicators()).filter(|all| !all.is_empty()).unwrap_or(self.variables());
-        let unplaced = mark.clone().filter(|_| marked.is_empty());
-        let nodes = self.ids().map(move |id| {
-            let mark = mark.clone().filter(|_| marked.contains(id));
-            let attributes = bracketed(
-                self.role_attribute(id).into_iter().chain(mark),
-                &self.node(id).attributes,
-            );
-            format!("{}{attributes}", word(self.name(id)))
-        });
-        let edges = BTreeSet::from_iter(self.edges()).into_iter().map(|edge| {
-            let attributes = self.edge_attributes(edge).map(|stated| bracketed(None, stated));
-            self.edge_text(edge) + &attributes.unwrap_or_default()
-        });
-        own.chain(unplaced).chain(nodes).chain(edges)
+        own.chain(self.marks().filter(|_| self.node_count() == 0))
+    }
+
+    pub(super) fn node_statement(&self, id: NodeId) -> String {
+        let name = self.name(id);
+        let known_as = RESERVED.contains(&name).then(|| attribute(KNOWN_AS, Some(name)));
+        // Every indicator has the marks, so that they outlive the removal of any one.
+        let kinds = [self.indicators(), self.variables(), self.latents()];
+        let is_marked = kinds.iter().find(|all| !all.is_empty()).is_some_and(|all| all.contains(id));
+        let marks = self.marks().filter(|_| is_marked);
+        let first = known_as.into_iter().chain(self.role_attribute(id)).chain(marks);
+        self.written_name(id) + &bracketed(first, &self.node(id).attributes)
+    }
+
+    pub(super) fn edge_statement(&self, edge: Edge) -> String {
+        let [from, to] = [edge.from, edge.to].map(|id| self.written_name(id));
+        let attributes = self.edge_attributes(edge).map(|stated| bracketed(None, stated));
+        format!("{from} {} {to}{}", edge.kind.arrow(), attributes.unwrap_or_default())
+    }
+
+    fn marks(&self) -> impl Iterator<Item = String> {
+        let title = self.title.as_deref().filter(|title| !fits_header(title));
+        let marks = [
+            self.icin.then_some(ICIN),
+            self.is_recorded().then(|| (READING, self.reading.name())),
+            self.searched.then_some(SEARCHED),
+            title.map(|title| (TITLE, title)),
+        ];
+        marks.into_iter().flatten().map(|(key, value)| attribute(key, Some(value)))
+    }
+
+    /// A name that dagitty reserves gets underscores after it, until no other node has it.
+    pub(super) fn written_name(&self, id: NodeId) -> String {
+        let mut name = self.name(id).to_owned();
+        if RESERVED.contains(&name.as_str()) {
+            while self.find(&name).is_some() {
+                name.push('_');
+            }
+        }
+        word(&name).into_owned()
     }
 
     /// States the role wherever the name alone would suggest another.
@@ -78,6 +106,11 @@ impl fmt::Display for Graph {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(&self.to_text())
     }
+}
+
+/// dagitty reads any other name before the brace, quoted or not, as a node.
+fn fits_header(title: &str) -> bool {
+    !title.is_empty() && title.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
 }
 
 fn bracketed(first: impl IntoIterator<Item = String>, attributes: &Attributes) -> String {
