@@ -1,7 +1,9 @@
 //! A graph's nodes and edges by name, in no order and unchecked: the one way to change its nodes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
+use super::comments::Comments;
 use super::{
     Admg, Attributes, Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL,
     MAX_VARIABLES, Node, NodeId, Reading, Role,
@@ -17,6 +19,7 @@ pub(super) struct Draft {
     pub icin: bool,
     pub searched: bool,
     pub reading: Reading,
+    pub comments: Arc<Comments>,
 }
 
 pub(super) struct DraftNode {
@@ -76,6 +79,7 @@ impl Draft {
             icin: graph.icin,
             searched: graph.searched,
             reading: graph.reading,
+            comments: graph.comments.clone(),
         }
     }
 
@@ -123,6 +127,7 @@ impl Draft {
         let ends = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
         of.chain(ends).filter(|name| *name == old).for_each(|name| *name = new.to_owned());
         self.edges.retain(|edge| edge.from != edge.to);
+        Arc::make_mut(&mut self.comments).rename(old, new);
     }
 
     pub(crate) fn build(self) -> Result<Graph, DraftFault> {
@@ -139,6 +144,7 @@ impl Draft {
             icin: self.icin,
             searched: self.searched,
             reading: self.reading,
+            comments: self.comments,
             nodes,
             ..Graph::default()
         };

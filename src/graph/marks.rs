@@ -77,7 +77,7 @@ fn take_pair(attributes: &mut Attributes, (key, value): (&str, &str)) -> bool {
         && attributes.take(key).is_some()
 }
 
-fn restore_names(nodes: &mut [StatedNode]) {
+pub(super) fn restore_names(nodes: &mut [StatedNode]) {
     for name in RESERVED {
         if nodes.iter().all(|node| node.name != name)
             && let Some(node) =

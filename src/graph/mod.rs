@@ -4,6 +4,8 @@
 //! on which latent projection and m-separation run.
 
 mod admg;
+mod commented;
+mod comments;
 mod draft;
 mod edit;
 mod marks;

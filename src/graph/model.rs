@@ -1,7 +1,9 @@
 //! The graph as the user drew it, and the questions that it answers about itself.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::comments::Comments;
 use super::parts::BOUNDS;
 use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
 use crate::text;
@@ -24,6 +26,7 @@ pub struct Graph {
     pub(super) searched: bool,
     pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
+    pub(super) comments: Arc<Comments>,
 }
 
 impl Graph {
@@ -237,7 +240,7 @@ impl Graph {
 }
 
 /// Equal graphs have the same nodes in the same order, and the same edges however they were added,
-/// wherever they are drawn.
+/// wherever they are drawn and whatever their comments say.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
         (self.icin, self.searched, self.reading, &self.drawn, &self.title)

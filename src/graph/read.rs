@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use anyhow::{anyhow, ensure};
 
+use super::comments::Comments;
 use super::draft::{Draft, DraftEdge, DraftFault, DraftNode, DraftRole};
 use super::marks::{self, Marks};
 use super::naming::{is_slip, variable_named_by};
@@ -21,10 +22,12 @@ impl Graph {
     pub(crate) fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
         let mut stated = StatedGraph::parse(text)?;
         let Marks { icin, searched, reading } = marks::take(&mut stated)?;
-        let StatedGraph { title, attributes, mut nodes, edges } = stated;
+        let comments = Comments::of(text, &stated).into();
+        let StatedGraph { title, attributes, mut nodes, edges, .. } = stated;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
         let reading = reading.unwrap_or_default();
-        let mut draft = Draft { title, attributes, icin, searched, reading, ..Draft::default() };
+        let mut draft =
+            Draft { title, attributes, icin, searched, reading, comments, ..Draft::default() };
         for (node, declared) in nodes.iter().zip(declared) {
             let kind = declared.unwrap_or_else(|| kind_by_name(&node.name, &nodes, columns));
             let (name, attributes) = (node.name.clone(), node.attributes.clone());

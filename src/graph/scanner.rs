@@ -69,6 +69,11 @@ impl<'a> Scanner<'a> {
         self.place
     }
 
+    /// How many bytes are still to come.
+    pub(crate) fn left(&self) -> usize {
+        self.rest.len()
+    }
+
     pub(crate) fn peek(&self) -> Option<char> {
         self.rest.chars().next()
     }
@@ -189,6 +194,33 @@ impl<'a> Scanner<'a> {
         self.rest = rest;
         taken
     }
+}
+
+/// A line of graph text. The end of a line inside quotes ends none.
+pub(super) struct TextLine<'a> {
+    pub has_words: bool,
+    /// From its `#`.
+    pub comment: Option<&'a str>,
+    /// How many bytes of the text follow the line.
+    pub left: usize,
+}
+
+pub(super) fn text_lines(text: &str) -> impl Iterator<Item = TextLine<'_>> {
+    let mut rest = text.trim_start_matches('\u{FEFF}');
+    std::iter::from_fn(move || {
+        let (mut is_quoted, mut previous) = (false, ' ');
+        let ends_words = |c: char| {
+            is_quoted ^= c == '"' && previous != '\\';
+            previous = c;
+            !is_quoted && matches!(c, '#' | '\n' | '\r')
+        };
+        let whole = Some(rest).filter(|rest| !rest.is_empty())?;
+        let (words, after) = whole.split_at(whole.find(ends_words).unwrap_or(whole.len()));
+        let (comment, after) = after.split_at(after.find(['\n', '\r']).unwrap_or(after.len()));
+        rest = after.strip_prefix("\r\n").or(after.get(1..)).unwrap_or_default();
+        let comment = Some(comment.trim_end()).filter(|comment| !comment.is_empty());
+        Some(TextLine { has_words: !words.trim().is_empty(), comment, left: rest.len() })
+    })
 }
 
 /// Beyond ASCII everything counts, for the sake of combining marks, except the dashes, quotes and

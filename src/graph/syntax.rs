@@ -20,6 +20,18 @@ pub(crate) struct StatedGraph {
     pub attributes: Attributes,
     pub nodes: Vec<StatedNode>,
     pub edges: Vec<StatedEdge>,
+    /// Each statement of a node or an edge, with how many bytes of the text were left where the node
+    /// or the second end stands. Recorded only for text that may have comments.
+    pub(super) mentions: Vec<(usize, Mention)>,
+}
+
+/// A position among a [`StatedGraph`]'s nodes or edges.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Mention {
+    Node(usize),
+    /// A node inside a group.
+    Member(usize),
+    Edge(usize),
 }
 
 #[derive(Debug)]
@@ -52,6 +64,7 @@ impl StatedGraph {
             edges: HashMap::new(),
             stated_edges: 0,
             copied_bytes: 0,
+            may_have_comments: text.contains('#'),
         };
         parser.whole()?;
         Ok(parser.graph)
@@ -65,6 +78,7 @@ struct Parser<'a> {
     edges: HashMap<(NodeId, NodeId, EdgeKind), usize>,
     stated_edges: usize,
     copied_bytes: usize,
+    may_have_comments: bool,
 }
 
 impl Parser<'_> {
@@ -147,11 +161,13 @@ impl Parser<'_> {
 
     /// Nodes or groups joined by arrows. Attributes belong to the edges, or without any to the nodes.
     fn chain(&mut self, depth: usize) -> Result<NodeSet, TextError> {
+        let (start, is_group) = (self.scanner.left(), self.scanner.peek() == Some('{'));
         let mut left = self.operand(depth)?;
         let (mut named, mut edges, mut joined) = (left, Vec::new(), false);
         loop {
             let place = self.scanner.place();
             let Some(arrow) = self.scanner.arrow()? else { break };
+            let (at, earlier) = (self.scanner.left(), edges.len());
             let right = self.operand(depth)?;
             self.stated_edges += left.len() * right.len();
             if self.stated_edges > MAX_STATED_EDGES {
@@ -160,7 +176,12 @@ impl Parser<'_> {
             for a in left.iter() {
                 edges.extend(right.iter().map(|b| self.edge(a, arrow, b, place)));
             }
+            self.mention(at, edges[earlier..].iter().map(|&edge| Mention::Edge(edge)));
             (left, named, joined) = (right, named | right, true);
+        }
+        if !joined && !is_group {
+            let kind = if depth == 0 { Mention::Node } else { Mention::Member };
+            self.mention(start, named.iter().map(|node| kind(node.index())));
         }
         let place = self.scanner.place();
         let stated = self.attributes()?;
@@ -178,6 +199,13 @@ impl Parser<'_> {
             merge(&mut self.graph.nodes[node.index()].attributes, &stated, place)?;
         }
         Ok(named)
+    }
+
+    /// Past the limit, comments are kept with no tie to a statement.
+    fn mention(&mut self, left: usize, mentions: impl Iterator<Item = Mention>) {
+        if self.may_have_comments && self.graph.mentions.len() < MAX_STATED_EDGES {
+            self.graph.mentions.extend(mentions.map(|mention| (left, mention)));
+        }
     }
 
     fn operand(&mut self, depth: usize) -> Result<NodeSet, TextError> {

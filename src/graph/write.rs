@@ -11,7 +11,7 @@ use super::naming::variable_named_by;
 use super::{Attributes, Edge, Graph, NodeId, Role};
 
 impl Graph {
-    /// dagitty text, a statement to a line. `Display` gives the same.
+    /// dagitty text, a statement to a line and with no comments. `Display` gives the same.
     pub fn to_text(&self) -> String {
         let lines: String = self.statements().map(|line| format!("  {line}\n")).collect();
         format!("{} {{\n{lines}}}\n", self.header())
@@ -53,7 +53,8 @@ impl Graph {
         let known_as = RESERVED.contains(&name).then(|| attribute(KNOWN_AS, Some(name)));
         // Every indicator has the marks, so that they outlive the removal of any one.
         let kinds = [self.indicators(), self.variables(), self.latents()];
-        let is_marked = kinds.iter().find(|all| !all.is_empty()).is_some_and(|all| all.contains(id));
+        let is_marked =
+            kinds.iter().find(|all| !all.is_empty()).is_some_and(|all| all.contains(id));
         let marks = self.marks().filter(|_| is_marked);
         let first = known_as.into_iter().chain(self.role_attribute(id)).chain(marks);
         self.written_name(id) + &bracketed(first, &self.node(id).attributes)
@@ -126,7 +127,7 @@ fn attribute(key: &str, value: Option<&str>) -> String {
     }
 }
 
-fn word(name: &str) -> Cow<'_, str> {
+pub(super) fn word(name: &str) -> Cow<'_, str> {
     let plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'.'));
     let reserved = ["", "graph", "node", "edge"].iter().any(|word| name.eq_ignore_ascii_case(word));
     if plain && !reserved { Cow::Borrowed(name) } else { Cow::Owned(quoted(name)) }

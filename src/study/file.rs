@@ -3,9 +3,12 @@
 //! Every released version must open in every later release. A change that old files would not
 //! satisfy needs a new version number and a migration in [`StudyFile::parse`].
 
-use std::collections::BTreeMap;
+mod comments;
+
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
@@ -15,11 +18,29 @@ use super::settings::{Target, saved};
 use super::{AbsentData, Data, Origin, Overrides, Pinned, Study, binding};
 use crate::data::ReadOptions;
 use crate::files;
-use crate::graph::Reading;
+use crate::graph::{Graph, Reading};
 use crate::job::Job;
 
 const VERSION: i64 = 1;
 pub(crate) const MOST_BYTES: usize = 16 << 20;
+const HEADING: &str =
+    "# A lacuna study. Open it with `lacuna FILE`, or rerun it with `lacuna estimate FILE`.\n";
+
+/// The text of a study's file, if it came from one. Comments make no other study, so all are equal.
+#[derive(Clone, Debug, Default)]
+pub struct SourceText(Option<Arc<str>>);
+
+impl From<&str> for SourceText {
+    fn from(text: &str) -> Self {
+        Self(Some(text.into()))
+    }
+}
+
+impl PartialEq for SourceText {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -64,9 +85,39 @@ struct PinnedSection {
     graph: String,
 }
 
-/// The study as a file's text. The data's path is relative to `folder`, where the file will be;
-/// with none it is absolute.
+/// The study as a file's text, with every comment of its graphs and of the file that it came from.
+/// The data's path is relative to `folder`, where the file will be; with none it is absolute.
 pub(crate) fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
+    let mut file = contents(study, folder)?;
+    let source = study.source.0.as_deref().unwrap_or_default();
+    let old: StudyFile = toml::from_str(source).unwrap_or_default();
+    // A preset or a pinned graph may have taken the place of the graph that had the comments.
+    let graphs = study.pinned.iter().map(|pinned| &pinned.graph).chain([&study.graph]);
+    let kept: HashSet<&str> = graphs.flat_map(Graph::comments).collect();
+    file.graph = study.graph.keeping_comments_of(&old.graph, &kept).to_commented_text();
+    for (section, Pinned { name, graph }) in file.pinned.iter_mut().zip(&study.pinned) {
+        let earlier = old.pinned.iter().find(|it| it.name == *name).map_or("", |it| &it.graph);
+        section.graph = graph.keeping_comments_of(earlier, &kept).to_commented_text();
+    }
+    let text = toml::to_string(&file)?;
+    if old.version != VERSION {
+        return Ok(format!("{HEADING}{text}"));
+    }
+    let is_unpinned = |old: &&PinnedSection| study.pinned.iter().all(|it| it.name != old.name);
+    let unpinned = old.pinned.iter().filter(is_unpinned).map(|section| {
+        let mut lines = Graph::comments_in(&section.graph);
+        lines.retain(|line| !kept.contains(&**line));
+        comments::Stranded { was_beside: format!("the graph pinned as {}", section.name), lines }
+    });
+    comments::carried(source, &text, unpinned.collect())
+}
+
+/// Only what determines the analysis, for others to read: the user's comments are left out.
+pub(crate) fn to_table(study: &Study, folder: Option<&Path>) -> Result<Table> {
+    Ok(toml::to_string(&contents(study, folder)?)?.parse()?)
+}
+
+fn contents(study: &Study, folder: Option<&Path>) -> Result<StudyFile> {
     let stored = |path: Option<&Path>| path.map(|path| stored_path(path, folder)).transpose();
     let data = match (&study.data, &study.absent_data) {
         (Some(data), _) => Some(DataSection {
@@ -89,7 +140,7 @@ pub(crate) fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
         (None, None) => None,
     };
     let pin = |it: &Pinned| PinnedSection { name: it.name.clone(), graph: it.graph.to_text() };
-    let file = StudyFile {
+    Ok(StudyFile {
         version: VERSION,
         graph: study.graph.to_text(),
         data,
@@ -98,11 +149,7 @@ pub(crate) fn to_text(study: &Study, folder: Option<&Path>) -> Result<String> {
         pinned: study.pinned.iter().map(pin).collect(),
         screen: study.screen.clone(),
         ..StudyFile::default()
-    };
-    Ok(format!(
-        "# A lacuna study. Open it with `lacuna FILE`, or rerun it with `lacuna estimate FILE`.\n{}",
-        toml::to_string(&file)?
-    ))
+    })
 }
 
 impl StudyFile {
@@ -123,6 +170,7 @@ impl StudyFile {
             Some(VERSION) => {
                 let mut file =
                     Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? };
+                file.settings.source = text.into();
                 for (setting, span, value) in saved::read(text, |span| place(name, text, span))? {
                     match setting.target {
                         Target::Reading => value.parse().map(|it| file.reading = Some(it)),

@@ -32,6 +32,8 @@ pub struct Study {
     pub options: Options,
     /// What the workbench needs to reopen as it was. It changes no number.
     pub screen: BTreeMap<String, String>,
+    /// The file that it was read from, whose comments a save keeps.
+    pub source: super::file::SourceText,
 }
 
 impl Study {

@@ -4,7 +4,7 @@
 //! a study that was never saved, and leaves the shell nothing to expand.
 
 use anyhow::Result;
-use toml::{Table, Value};
+use toml::Value;
 use toml_parser::lexer::{Token, TokenKind};
 use toml_writer::{ToTomlValue, TomlStringBuilder};
 
@@ -23,7 +23,7 @@ pub(super) fn command(study: &Study, format: Format) -> Result<String> {
     study.pinned.iter_mut().for_each(|pinned| pinned.name = public_name(&pinned.name));
     let data = study.require_data()?;
     let folder = data.path().and_then(|path| path.parent());
-    let mut table: Table = file::to_text(&study, folder)?.parse()?;
+    let mut table = file::to_table(&study, folder)?;
     if let (Origin::Transient, Some(Value::Table(section))) = (data.origin(), table.get_mut("data"))
     {
         section.insert("path".to_owned(), STAND_IN.into());

@@ -163,6 +163,8 @@ fn take(state: &mut State, file: Tracked, read: Study, asked: bool) {
         state.say(sentence(&label));
         state.revise(|document| document.push(label, study, notes, None, None));
     } else if study == *state.study() {
+        // Only its comments can have changed.
+        state.document.now.study = study;
         super::follow(state);
     } else {
         state.commit(label, study, notes, None);

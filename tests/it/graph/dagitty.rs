@@ -90,3 +90,44 @@ fn attributes_mean_what_they_say() {
 fn other_kinds_of_edge_are_refused_by_name() {
     insta::assert_snapshot!(Graph::parse(&text("06_edge_kinds")).unwrap_err());
 }
+
+/// What dagitty's rewriting leaves of lacuna's text: nodes with their attributes, and edges.
+fn without_graph_attributes(text: &str) -> String {
+    let is_of_graph = |line: &&str| line.contains('=') && !line.contains('[');
+    text.lines().filter(|line| !is_of_graph(line)).collect::<Vec<_>>().join("\n")
+}
+
+#[test]
+fn short_marks_are_the_long_ones_unless_their_value_is_the_users_own() {
+    let short = graph("a [e] b [o] c [a] d [s] f [source, target=1] g [outcome=false]");
+    let long = "a [exposure] b [outcome] c [adjusted] d [selected] f [exposure, outcome] g";
+    assert_eq!(short, graph(long));
+    assert!(graph("x [source=registry, s=0]").to_text().contains(r#"x [source="registry",s="0"]"#));
+
+    let read = graph(&std::fs::read_to_string(fixture("short_outcome.dag")).unwrap());
+    let study = lacuna::study::Study { graph: read, ..Default::default() };
+    assert_eq!(study.default_estimand().unwrap().to_string(), "mean of Solar.R");
+}
+
+#[test]
+fn marks_of_the_whole_graph_open_where_the_release_put_them_and_move_to_nodes() {
+    let mut released = graph(&std::fs::read_to_string(fixture("icin.dag")).unwrap());
+    assert!(released.is_icin() && graph("chosen_by=\"search\"; x -> R_y").was_searched());
+    released.mark_as_searched();
+    assert_eq!(graph(&without_graph_attributes(&released.to_text())), released);
+}
+
+#[test]
+fn names_that_dagitty_cannot_read_are_written_so_that_it_can() {
+    let text =
+        r#"dag "my study" { "node" -> "graph" -> node_; "node" -> R_graph; "graph" [outcome] }"#;
+    let read = graph(text);
+    assert_eq!(read.variable_names(), ["node", "graph", "node_"]);
+    let written = read.to_text();
+    insta::assert_snapshot!(written);
+    assert_eq!(graph(&without_graph_attributes(&written)), read);
+    assert_eq!(graph(&read.to_line()), read);
+    for text in ["dag study1 { a }", "dag \"a.b\" { U [latent] }", "dag \"no nodes\" { }"] {
+        assert_eq!(graph(&graph(text).to_text()), graph(text));
+    }
+}

@@ -1,6 +1,7 @@
 //! The graph, its text, and its check against data.
 
 mod binding;
+mod comments;
 mod dagitty;
 mod edits;
 mod projection;
