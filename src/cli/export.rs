@@ -1,17 +1,18 @@
 //! `lacuna export`.
 
-use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::PossibleValuesParser;
 
+use super::flags::Force;
 use super::report::Sources;
 use super::{note, progress, status};
+use crate::files::{self, Output};
 use crate::report::document::Report;
 use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
-use crate::{files, text};
+use crate::text;
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -21,7 +22,9 @@ pub(super) struct Arguments {
     /// The file to write, or for tables a folder [default: standard output]
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
-    /// For the graph: dagitty, dot, tikz or svg [default: by the extension, else dagitty]
+    #[command(flatten)]
+    force: Force,
+    /// For the graph: dagitty, commented (dagitty text with its comments), dot, tikz or svg [default: by the extension, else dagitty]
     #[arg(long)]
     format: Option<GraphFormat>,
     /// For the weights: a column to copy beside them, to join on
@@ -32,8 +35,9 @@ pub(super) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let Arguments { what, output, format, id, sources } = arguments;
-    let output = output.as_deref();
+    let Arguments { what, output, force, format, id, sources } = arguments;
+    let path = output.as_deref().unwrap_or(Path::new(files::STANDARD_OUTPUT));
+    let finish = |output| Output::finish([output], force.replacing());
     ensure!(format.is_none() || what == "graph", "--format is for the graph; the rest is CSV");
     ensure!(id.is_none() || what == "weights", "--id is for the weights");
     let opened = sources.open()?;
@@ -50,10 +54,12 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     };
     match what.as_str() {
         "graph" => {
-            let by_name = || output.map_or(Ok(GraphFormat::Dagitty), GraphFormat::of);
+            let format = format.map_or_else(|| GraphFormat::of(path), Ok)?;
             opened.notes.iter().for_each(note);
-            let graph = export::graph(&opened.study, format.map_or_else(by_name, Ok)?);
-            write(output, |to| Ok(to.write_all(graph.as_bytes())?))?;
+            finish(Output::of_text(path, &export::graph(&opened.study, format))?)?;
+            if let Some(omitted) = export::omitted_comments(&opened.study, format) {
+                note(format!("{omitted}; --format commented keeps them."));
+            }
         }
         "weights" => {
             let weights = progress::watched(|job| Weights::new(&opened.study, id.as_deref(), job))?;
@@ -61,34 +67,20 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
             for one in &weights.withheld {
                 note(format!("no {} weights. {}", one.method, one.reason));
             }
-            write(output, |to| weights.write(to))?;
+            finish(Output::of(path, |to| weights.write(to))?)?;
         }
         "tables" => {
-            let folder = output
+            let folder = Some(path)
+                .filter(|path| !files::is_stream(path))
                 .context("name a folder for the tables with -o, or ask for one table by name")?;
-            let paths = export::save_tables(&report()?, folder, &opened.inputs)?;
-            let tables = text::counted(paths.len() as f64, "table");
+            let count = export::save_tables(&report()?, folder, &opened.inputs, force.replacing())?;
+            let tables = text::counted(count as f64, "table");
             note(format!("wrote {tables} in {}", folder.display()));
         }
         name => {
             let table = export::table(&report()?, name)?;
-            write(output, |to| Ok(to.write_all(table.csv.as_bytes())?))?;
+            finish(Output::of_text(path, &table.csv)?)?;
         }
     }
     Ok(status(is_justified))
-}
-
-/// A file or a pipe gets the text exactly; a terminal gets it with control characters made visible.
-fn write(output: Option<&Path>, contents: impl FnOnce(&mut dyn Write) -> Result<()>) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match output {
-        Some(path) => files::save_with(path, contents),
-        None if stdout.is_terminal() => {
-            let mut bytes = Vec::new();
-            contents(&mut bytes)?;
-            let lines = String::from_utf8_lossy(&bytes);
-            Ok(lines.lines().try_for_each(|line| writeln!(stdout, "{}", text::visible(line)))?)
-        }
-        None => contents(&mut stdout),
-    }
 }

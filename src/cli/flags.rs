@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser};
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
 
-use crate::files;
+use crate::files::{self, Replacing};
 use crate::job::Job;
 use crate::study::settings::{Group, SETTINGS, Setting, Takes};
 use crate::study::{self, FileKind, Opened, Overrides};
@@ -121,6 +121,20 @@ impl<A: Accepts> FromArgMatches for Flags<A> {
             }
         }
         Ok(())
+    }
+}
+
+/// Of the commands that write files.
+#[derive(Args)]
+pub(super) struct Force {
+    /// Replace a file even if it is not lacuna's own unedited output; an input is never replaced
+    #[arg(long)]
+    force: bool,
+}
+
+impl Force {
+    pub(crate) fn replacing(&self) -> Replacing {
+        if self.force { Replacing::Anything } else { Replacing::OwnOutput }
     }
 }
 

@@ -11,6 +11,8 @@ mod learn;
 mod packaging;
 mod progress;
 mod report;
+#[cfg(unix)]
+mod signals;
 mod simulate;
 mod workbench;
 
@@ -21,6 +23,7 @@ use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use self::flags::{Analysing, StudyArguments};
+use crate::files::UsersFile;
 use crate::job::Cancelled;
 use crate::text;
 
@@ -93,11 +96,17 @@ pub fn main() -> ExitCode {
     if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
         return ExitCode::SUCCESS;
     }
-    note(format!("{error:#}"));
+    let remedy = if error.is::<UsersFile>() { "; choose another name, or add --force" } else { "" };
+    note(format!("{error:#}{remedy}"));
     ExitCode::from(BAD_INPUT)
 }
 
 fn run(arguments: Arguments) -> Result<ExitCode> {
+    // The workbench has more to put in order, and sees to signals itself.
+    #[cfg(unix)]
+    if !matches!(arguments.command, None | Some(Command::Learn(_))) {
+        signals::tidy_before_ending()?;
+    }
     if let Some(threads) = arguments.threads {
         rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
     }

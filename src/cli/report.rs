@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail};
 
-use super::flags::{Analysing, Flags};
+use super::flags::{Analysing, Flags, Force};
 use super::{note, progress, status};
 use crate::job::Job;
 use crate::report::document::{Format, Report, STUDY_FLAG};
@@ -16,9 +16,11 @@ use crate::{data, files};
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
-    /// The report, as .html, .md or .tex
+    /// The report, as .html, .md or .tex; - for Markdown on standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
+    #[command(flatten)]
+    force: Force,
     #[command(flatten)]
     sources: Sources,
 }
@@ -82,9 +84,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
     let opened = arguments.sources.open()?;
     files::ensure_not_input(output, &opened.inputs)?;
     let report = arguments.sources.report(&opened)?;
-    report.save(output)?;
+    report.save(output, arguments.force.replacing())?;
     let is_justified = report.analysis().is_justified();
     let caveat = if is_justified { "" } else { "; no estimate in it is justified" };
-    note(format!("wrote {}{caveat}", output.display()));
+    let name = if files::is_standard_output(output) {
+        "the report".into()
+    } else {
+        output.to_string_lossy()
+    };
+    note(format!("wrote {name}{caveat}"));
     Ok(status(is_justified))
 }

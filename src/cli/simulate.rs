@@ -1,19 +1,19 @@
 //! `lacuna simulate`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::Arg;
 
-use super::flags::{Accepts, Flags};
+use super::flags::{Accepts, Flags, Force};
 use super::{note, print, progress};
 use crate::report::simulation::{json, text, truth_json, truth_text};
 
 use crate::job::Job;
 
-use crate::files;
+use crate::files::{self, Output};
 use crate::simulate::{SampleSeed, Simulator};
 use crate::study::settings::{Group, Setting};
 use crate::study::simulation::{self, Repetition};
@@ -33,6 +33,8 @@ pub(super) struct Arguments {
     /// Also write the same rows as they were before any value went missing
     #[arg(long, value_name = "FILE", conflicts_with = "report")]
     complete: Option<PathBuf>,
+    #[command(flatten)]
+    force: Force,
     /// Picks the rows; the truth stays the same
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -130,7 +132,7 @@ fn assumed(arguments: &Arguments, model: &Simulator) -> Result<Study> {
 }
 
 fn write_data(arguments: &Arguments, model: &Simulator) -> Result<()> {
-    let Arguments { graph, rows, output, complete, .. } = arguments;
+    let Arguments { graph, rows, output, complete, force, .. } = arguments;
     ensure!(
         arguments.flags.0.is_empty(),
         "a question goes with --truth or --repeat; the data are the same for any question"
@@ -138,29 +140,25 @@ fn write_data(arguments: &Arguments, model: &Simulator) -> Result<()> {
     for path in output.iter().chain(complete) {
         files::ensure_not_input(path, [graph])?;
     }
+    let observed = output.as_deref().unwrap_or(Path::new(files::STANDARD_OUTPUT));
     if let Some(complete) = complete {
-        let observed = output.as_deref().unwrap_or(Path::new("/dev/stdout"));
-        let place = |path: &Path| {
-            let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-            Some(folder.join(path.file_name()?))
-        };
-        let is_same = place(complete).is_some_and(|found| Some(found) == place(observed))
-            || (complete.is_file() && files::same_file(complete, observed));
+        let is_same = files::same_output(complete, observed);
         ensure!(!is_same, "the complete data need a file of their own, not {}", complete.display());
     }
     let seed = SampleSeed::first(arguments.seed);
     progress::watched(|job| {
         // A bar would tangle with rows that go to the same terminal.
-        let job = if output.is_some() { job.clone() } else { job.quiet() };
-        let write = |observed: &mut dyn Write| match complete {
-            Some(path) => files::save_with(path, |complete| {
-                model.write_csv(*rows, seed, observed, Some(complete), &job)
-            }),
-            None => model.write_csv(*rows, seed, observed, None, &job),
-        };
-        match output {
-            Some(path) => files::save_with(path, write),
-            None => write(&mut io::stdout().lock()),
-        }
+        let job = if files::is_stream(observed) { job.quiet() } else { job.clone() };
+        let mut observed = Output::open(observed)?;
+        let mut complete = complete.as_deref().map(Output::open).transpose()?;
+        let second = complete.as_mut().map(|output| output as &mut dyn Write);
+        match model.write_csv(*rows, seed, &mut observed, second, &job) {
+            // A reader that stops early is no fault, unless it leaves the other file unwritten.
+            Err(error) if complete.is_some() && error.is::<std::io::Error>() => {
+                Err(anyhow!("{error}"))
+            }
+            written => written,
+        }?;
+        Output::finish([observed].into_iter().chain(complete), force.replacing())
     })
 }

@@ -1,5 +1,6 @@
 //! Writing CSV (RFC 4180).
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::column::{Column, Values};
@@ -12,8 +13,16 @@ pub(crate) struct CsvWriter<W: Write> {
     for_spreadsheet: bool,
 }
 
+impl Column {
+    /// A cell's text as it is written for R or Stata. R takes even a quoted `NA` for a missing value, so
+    /// a real one gets an underscore after it. So do `NA_`, `NA__` and the rest, which keeps all apart.
+    pub(crate) fn written(text: &str) -> Cow<'_, str> {
+        if text.trim_end_matches('_') == "NA" { format!("{text}_").into() } else { text.into() }
+    }
+}
+
 impl<W: Write> CsvWriter<W> {
-    /// For data that R or Stata will read: every text stays exactly as it is, and missing is `NA`.
+    /// For data that R or Stata will read: missing is `NA`, and text is as [`Column::written`] has it.
     pub(crate) fn for_data(to: W) -> Self {
         Self { csv: csv::Writer::from_writer(to), for_spreadsheet: false }
     }
@@ -32,6 +41,11 @@ impl<W: Write> CsvWriter<W> {
         } else {
             self.field(text)
         }
+    }
+
+    /// The text of a cell that is not missing.
+    pub(crate) fn value(&mut self, text: &str) -> io::Result<()> {
+        if self.for_spreadsheet { self.text(text) } else { self.field(&Column::written(text)) }
     }
 
     /// Writes the shortest text that reads back as exactly this number. NaN is missing.
@@ -53,7 +67,7 @@ impl<W: Write> CsvWriter<W> {
         match &column.values {
             Values::Numeric(values) => self.number(values[row]),
             Values::Categorical { .. } => match column.cell(row) {
-                Some(text) => self.text(&text),
+                Some(text) => self.value(&text),
                 None => self.missing(),
             },
         }

@@ -1,15 +1,23 @@
 //! Reading small text files, and saving without loss.
 
+mod output;
+mod provenance;
+mod replacement;
 mod save;
 mod stamp;
+mod stream;
 mod text;
 
-pub(crate) use save::{ensure_not_input, same_file, save, save_private, save_with};
+pub(crate) use output::{Output, Replacing, UsersFile, same_output};
+pub(crate) use provenance::is_users;
+pub(crate) use replacement::abandon_saves;
+pub(crate) use save::{ensure_not_input, same_file, save_private};
 pub(crate) use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};
+pub(crate) use stream::{STANDARD_OUTPUT, is_standard_output, is_stream};
 pub(crate) use text::{decode, encoding_of, open, read_stamped_text, read_text};
 
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 
@@ -27,6 +35,13 @@ fn cause(error: &io::Error) -> String {
             message.split(" (os error").next().unwrap_or_default().to_lowercase()
         }
     }
+}
+
+/// A path, and where each symbolic link leads from there, even if nothing is at the end. A loop of
+/// links ends on one of them.
+fn links(path: &Path) -> impl Iterator<Item = PathBuf> {
+    let next = |link: &PathBuf| Some(link.parent()?.join(std::fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.to_owned()), next).take(40)
 }
 
 /// All of standard input, unless there is more than `most` bytes of it.

@@ -4,82 +4,108 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use atomic_write_file::AtomicWriteFile;
 
-use super::cause;
+use super::replacement::{Exclusive, Replacement};
+use super::{cause, links, stream};
 
 /// Replaces the file, keeping its permissions and any symbolic link to it.
-pub(crate) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    save_with(path, |file| Ok(file.write_all(contents.as_ref())?))
-}
-
-/// Like [`save`], for contents written piece by piece. If `write` fails, the old file stays.
-pub(crate) fn save_with<T>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> Result<T>,
-) -> Result<T> {
-    replace(path, write).map_err(|error| named(path, error))
-}
-
-fn replace<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    if let Ok(old) = fs::metadata(path) {
-        if old.is_dir() {
-            return Err(io::Error::other("it is a folder").into());
-        }
-        // Renaming needs no leave to write the file itself, so that has to be asked.
-        if old.permissions().readonly() {
-            return Err(io::Error::other("the file is read-only").into());
-        }
-        let mut file = File::options().write(true).open(path)?;
-        if !old.is_file() {
-            // A pipe or a device has no contents to keep, and must not be replaced by a file.
-            return buffered(&mut file, write);
-        }
+pub(super) fn save(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
+    if stream::is_stream(path) {
+        let write =
+            |mut to: Box<dyn Write>| to.write_all(contents.as_ref()).and_then(|()| to.flush());
+        return Ok(stream::open(path).and_then(write).map_err(|error| named(path, error))?);
     }
-    let mut file = AtomicWriteFile::open(link_target(path)?)?;
-    let result = buffered(&mut file, write)?;
-    file.commit()?;
-    Ok(result)
-}
-
-fn buffered<T>(file: impl Write, write: impl FnOnce(&mut dyn Write) -> Result<T>) -> Result<T> {
-    let mut buffer = BufWriter::with_capacity(1 << 16, file);
-    let result = write(&mut buffer)?;
-    buffer.flush()?;
-    Ok(result)
-}
-
-/// Names the file in errors of the system. Others, such as a cancelled job, pass unchanged.
-fn named(path: &Path, error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref::<io::Error>() {
-        Some(error) => anyhow!("cannot save {}: {}", path.display(), cause(error)),
-        None => error,
-    }
-}
-
-/// Where a chain of symbolic links ends, even if nothing is there yet.
-fn link_target(path: &Path) -> io::Result<PathBuf> {
-    let mut path = path.to_owned();
-    for _ in 0..40 {
-        let Ok(target) = fs::read_link(&path) else { return Ok(path) };
-        path = path.parent().unwrap_or(Path::new("")).join(target);
-    }
-    Err(io::Error::other("its symbolic links go round in a loop"))
+    Saving::begin(path)?.finish_with(contents.as_ref())
 }
 
 /// Saves a file that only this user can read, in a folder that only this user can enter. The
 /// folder is made if need be, and must be one of lacuna's own, since its permissions are set.
 pub(crate) fn save_private(path: &Path, contents: impl AsRef<[u8]>) -> Result<()> {
-    let write = || -> Result<()> {
-        let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) else {
-            bail!("cannot save {}: a private file needs a folder of its own", path.display());
-        };
-        let mut file = open_private(folder, path)?;
-        file.write_all(contents.as_ref())?;
-        Ok(file.commit()?)
+    let Some(folder) = path.parent().filter(|folder| !folder.as_os_str().is_empty()) else {
+        bail!("cannot save {}: a private file needs a folder of its own", path.display());
     };
-    write().map_err(|error| named(path, error))
+    Saving::in_temporary(path, || open_private(folder, path))?.finish_with(contents.as_ref())
+}
+
+/// A file's next contents. Until they are swapped in, the old ones stay. Errors name the file.
+pub(super) struct Saving {
+    path: PathBuf,
+    file: BufWriter<File>,
+    replacement: Replacement,
+}
+
+impl Saving {
+    pub(super) fn begin(path: &Path) -> io::Result<Self> {
+        let target = replaceable(path).map_err(|error| named(path, error))?;
+        Self::in_temporary(path, || AtomicWriteFile::open(target))
+    }
+
+    fn in_temporary(
+        path: &Path,
+        open: impl FnOnce() -> io::Result<AtomicWriteFile>,
+    ) -> io::Result<Self> {
+        let (replacement, file) = Replacement::begin(open).map_err(|error| named(path, error))?;
+        Ok(Self {
+            path: path.to_owned(),
+            file: BufWriter::with_capacity(1 << 16, file),
+            replacement,
+        })
+    }
+
+    /// Waits until the disk has it all, which is the slow part and where a full disk may first show.
+    pub(super) fn settle(&mut self) -> io::Result<()> {
+        self.flush()?;
+        self.file.get_ref().sync_all().map_err(|error| named(&self.path, error))
+    }
+
+    /// It must have settled.
+    pub(super) fn swap_in(&self, exclusive: &mut Exclusive) -> Result<()> {
+        Ok(exclusive.swap_in(&self.replacement)?.map_err(|error| named(&self.path, error))?)
+    }
+
+    fn finish_with(mut self, contents: &[u8]) -> Result<()> {
+        self.write_all(contents)?;
+        self.settle()?;
+        let mut exclusive = Exclusive::take();
+        self.swap_in(&mut exclusive)
+    }
+}
+
+impl Write for Saving {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).map_err(|error| named(&self.path, error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush().map_err(|error| named(&self.path, error))
+    }
+}
+
+/// The file that `path` leads to, if it may be replaced.
+fn replaceable(path: &Path) -> io::Result<PathBuf> {
+    if let Ok(old) = fs::metadata(path) {
+        if old.is_dir() {
+            return Err(io::Error::other("it is a folder"));
+        }
+        // Renaming needs no leave to write the file itself, so that has to be asked.
+        if old.permissions().readonly() {
+            return Err(io::Error::other("the file is read-only"));
+        }
+        File::options().write(true).open(path)?;
+    }
+    let target = links(path).last().filter(|end| !end.is_symlink());
+    target.ok_or_else(|| io::Error::other("its symbolic links go round in a loop"))
+}
+
+/// Keeps the kind, so that callers can tell a broken pipe.
+pub(super) fn named(path: &Path, error: io::Error) -> io::Error {
+    let message = match stream::is_standard_output(path) {
+        true => format!("cannot write to standard output: {}", cause(&error)),
+        false => format!("cannot save {}: {}", path.display(), cause(&error)),
+    };
+    io::Error::new(error.kind(), message)
 }
 
 #[cfg(unix)]

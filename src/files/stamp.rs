@@ -1,13 +1,14 @@
 //! Noticing that someone else has changed a file since it was read.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
-use super::{save, unreadable};
+use super::save::save;
+use super::unreadable;
 
 /// What a file held at some moment. It goes by the contents, since times are too coarse on some
 /// disks and an editor may rewrite a file unchanged.
@@ -27,22 +28,42 @@ impl Stamp {
         if !path.is_file() {
             return Ok(Self::ABSENT);
         }
-        let digest = || -> io::Result<[u8; 32]> {
-            let (mut file, mut hasher, mut buffer) =
-                (File::open(path)?, Sha256::new(), [0; 1 << 14]);
-            loop {
-                match file.read(&mut buffer)? {
-                    0 => return Ok(hasher.finalize().into()),
-                    length => hasher.update(&buffer[..length]),
-                }
-            }
-        };
-        Ok(Self(Some(digest().map_err(|error| unreadable(path, error))?)))
+        let mut read = Stamping::new(io::sink());
+        let copied = File::open(path).and_then(|mut file| io::copy(&mut file, &mut read));
+        copied.map_err(|error| unreadable(path, error))?;
+        Ok(read.finish().1)
+    }
+
+    pub(super) fn hex(self) -> String {
+        self.0.iter().flatten().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+/// Passes on what is written to it, and gives the stamp of that.
+pub(super) struct Stamping<W>(W, Sha256);
+
+impl<W> Stamping<W> {
+    pub(super) fn new(to: W) -> Self {
+        Self(to, Sha256::new())
+    }
+
+    pub(super) fn finish(self) -> (W, Stamp) {
+        (self.0, Stamp(Some(self.1.finalize().into())))
+    }
+}
+
+impl<W: Write> Write for Stamping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes).inspect(|&length| self.1.update(&bytes[..length]))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
 /// Saving would lose someone else's work. Find it in an `anyhow::Error` with
-/// `is::<ChangedOnDisk>()`, ask, and then use [`save`].
+/// `is::<ChangedOnDisk>()`, ask, and then save with the file's present stamp.
 #[derive(Clone, Debug, PartialEq, Eq, derive_more::Display, derive_more::Error)]
 #[display("{} {}, so it was not replaced", path.display(), if *was_read { "has been changed since it was read" } else { "already exists" })]
 pub(crate) struct ChangedOnDisk {

@@ -215,7 +215,7 @@ impl Imputed {
                 csv.text(&(id + 1).to_string())?;
                 for (texts, source) in texts.iter().zip(&sources) {
                     match (&texts[id], source) {
-                        (Some(text), _) => csv.text(text)?,
+                        (Some(text), _) => csv.value(text)?,
                         (None, Some(filled)) => csv.cell(filled, unit)?,
                         (None, None) => csv.missing()?,
                     }

@@ -14,6 +14,7 @@ mod identify;
 mod layout;
 mod likelihood;
 mod manual;
+mod saving;
 mod simulate;
 mod study_file;
 mod workbench;

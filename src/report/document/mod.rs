@@ -26,7 +26,7 @@ use self::writer::Figure;
 use super::blocks::{Block, ResultTable};
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
-use crate::files;
+use crate::files::{self, Output, Replacing};
 use crate::job::{Cancelled, Job};
 use crate::notice::Notice;
 use crate::question::{Frame, Score};
@@ -40,10 +40,11 @@ pub enum Format {
 }
 
 impl Format {
-    /// By the file's extension.
+    /// By the file's extension. A stream with none gets Markdown.
     pub(crate) fn of(path: &Path) -> Result<Self> {
         Ok(match super::extension(path).as_str() {
             "md" | "markdown" => Self::Markdown,
+            "" if files::is_stream(path) => Self::Markdown,
             "html" | "htm" => Self::Html,
             "tex" => Self::Latex,
             _ => bail!("a report's name ends in .html, .md or .tex, unlike {}", path.display()),
@@ -73,7 +74,8 @@ pub struct Report {
     comparison: Option<Result<Comparison, String>>,
 }
 
-/// Writes the study's report to `path`, in the format of its extension and never over the data.
+/// Writes the study's report to `path`, in the format of its extension. It replaces no file but an
+/// earlier output that has not been edited.
 ///
 /// ```
 /// use lacuna::{job::Job, report::document, study};
@@ -84,7 +86,7 @@ pub struct Report {
 /// ```
 pub fn save(study: &Study, path: &Path, job: &Job) -> Result<()> {
     Format::of(path)?;
-    Report::new(study, job)?.save(path)
+    Report::new(study, job)?.save(path, Replacing::OwnOutput)
 }
 
 impl Report {
@@ -136,9 +138,9 @@ impl Report {
         })
     }
 
-    pub(crate) fn save(&self, path: &Path) -> Result<()> {
+    pub(crate) fn save(&self, path: &Path, replacing: Replacing) -> Result<()> {
         super::ensure_not_data(&self.study, path)?;
-        files::save(path, self.render(Format::of(path)?)?)
+        Output::finish([Output::of_text(path, &self.render(Format::of(path)?)?)?], replacing)
     }
 
     /// Every table of the report that has rows, those behind figures included.

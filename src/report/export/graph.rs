@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use anyhow::{Context, Error, Result, bail};
 
+use crate::files;
 use crate::graph::{Edge, EdgeKind, Graph, Role};
 use crate::report::document::LATEX_MACROS;
 use crate::report::document::figure::{Ruler, draw_graph, svg, tikz};
@@ -14,14 +15,19 @@ use crate::text::visible;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GraphFormat {
     Dagitty,
+    /// dagitty text with the comments, which dagitty itself refuses.
+    Commented,
     Dot,
     Tikz,
     Svg,
 }
 
 impl GraphFormat {
-    /// By the file's extension.
+    /// By the file's extension. A stream with none gets dagitty text.
     pub(crate) fn of(path: &Path) -> Result<Self> {
+        if path.extension().is_none() && files::is_stream(path) {
+            return Ok(Self::Dagitty);
+        }
         crate::report::extension(path).parse().ok().with_context(|| {
             format!("a graph's name ends in .dag, .dot, .tex or .svg, unlike {}", path.display())
         })
@@ -34,10 +40,13 @@ impl FromStr for GraphFormat {
     fn from_str(name: &str) -> Result<Self> {
         Ok(match name {
             "dagitty" | "dag" => Self::Dagitty,
+            "commented" => Self::Commented,
             "dot" | "gv" => Self::Dot,
             "tikz" | "tex" => Self::Tikz,
             "svg" => Self::Svg,
-            _ => bail!("{name} is not a graph format; there are dagitty, dot, tikz and svg"),
+            _ => bail!(
+                "{name} is not a graph format; there are dagitty, commented, dot, tikz and svg"
+            ),
         })
     }
 }
@@ -48,6 +57,7 @@ pub(crate) fn graph(study: &Study, format: GraphFormat) -> String {
     let drawn = |ruler| draw_graph(graph, &study.layout(), &[], ruler);
     match format {
         GraphFormat::Dagitty => graph.to_text(),
+        GraphFormat::Commented => graph.to_commented_text(),
         GraphFormat::Dot => dot(graph),
         GraphFormat::Svg => svg(&drawn(Ruler::Browser), "A missing-data graph"),
         GraphFormat::Tikz => format!(
@@ -56,6 +66,12 @@ pub(crate) fn graph(study: &Study, format: GraphFormat) -> String {
             tikz(&drawn(Ruler::Tex))
         ),
     }
+}
+
+/// The start of a sentence, if the export lacks comments that the user may expect in it.
+pub(crate) fn omitted_comments(study: &Study, format: GraphFormat) -> Option<&'static str> {
+    (format == GraphFormat::Dagitty && study.graph.comments().next().is_some())
+        .then_some("The graph's comments are left out, since dagitty cannot read them")
 }
 
 /// Nodes are numbered, so that a name appears only as a label.

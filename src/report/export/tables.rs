@@ -3,12 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use crate::data::CsvWriter;
+use crate::files::{self, Output, Replacing};
 use crate::report::blocks::{Cell, Exported, ResultTable};
 use crate::report::document::Report;
-use crate::{files, text};
+use crate::text;
 
 /// Every table that a report can have, in its order.
 pub(crate) const TABLE_NAMES: [&str; 19] = [
@@ -52,31 +53,27 @@ pub(crate) fn table(report: &Report, name: &str) -> Result<CsvTable> {
     found.with_context(|| format!("this analysis has no {name} table; it has {names}"))
 }
 
-/// Writes each table as `NAME.csv` in `folder`, and returns the paths.
-///
-/// The user chose none of those names, so a file is replaced only if it holds such a table, and
-/// nothing is written unless that is true of all.
+pub(crate) fn table_path(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.csv"))
+}
+
+/// Writes all of the tables into `folder` or none, and returns how many there are.
 pub(crate) fn save_tables(
     report: &Report,
     folder: &Path,
     inputs: &[PathBuf],
-) -> Result<Vec<PathBuf>> {
+    replacing: Replacing,
+) -> Result<usize> {
     let tables = tables(report)?;
-    let paths: Vec<PathBuf> =
-        tables.iter().map(|t| folder.join(format!("{}.csv", t.name))).collect();
-    for (table, path) in tables.iter().zip(&paths).filter(|(_, path)| path.exists()) {
-        files::ensure_not_input(path, inputs)?;
-        let old = files::read_text(path, 1 << 28)?;
-        ensure!(
-            old.lines().next() == table.csv.lines().next(),
-            "{} holds something other than an exported table; move it, or choose another folder",
-            path.display()
-        );
-    }
     fs::create_dir_all(folder)
         .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    tables.iter().zip(&paths).try_for_each(|(table, path)| files::save(path, &table.csv))?;
-    Ok(paths)
+    let output = |table: &CsvTable| {
+        let path = table_path(folder, table.name);
+        files::ensure_not_input(&path, inputs)?;
+        Output::of_text(&path, &table.csv)
+    };
+    Output::finish(tables.iter().map(output).collect::<Result<Vec<_>>>()?, replacing)?;
+    Ok(tables.len())
 }
 
 fn csv(table: &ResultTable) -> Result<String> {

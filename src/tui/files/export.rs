@@ -1,12 +1,11 @@
 //! Writing reports and exports. None replaces a file unasked, or ever one that is open.
 
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::typed_path;
-use crate::files::{self, Stamp};
+use super::{short_name, typed_path};
+use crate::files::{self, Replacing, Stamp};
 use crate::job::Job;
 use crate::notice::Notice;
 use crate::question::Withheld;
@@ -14,6 +13,7 @@ use crate::report::document::{Format, Report};
 use crate::report::export::{self, GraphFormat, TABLE_NAMES, Weights};
 use crate::report::wording::Worded;
 use crate::study::{self, Origin, Study};
+use crate::text;
 use crate::tui::command::CommandLine;
 use crate::tui::overlay::{Menu, typing};
 use crate::tui::paint::VOICE;
@@ -87,16 +87,21 @@ fn start(state: &mut State, output: Output, path: PathBuf, replace: bool) -> Res
     };
     let (command, what, _) = output.words();
     let work = move |job: &_| order.carry_out(replace, job);
-    state.spawn(Lane::Request, format!("Writing {what}"), work, move |state, remarks| {
+    state.spawn(Lane::Request, format!("Writing {what}"), work, move |state, outcome| {
         let name = path.display().to_string();
-        let Some(remarks) = remarks else {
-            let is_folder = output == Output::Tables;
-            let clash = if is_folder { "holds tables already" } else { "already exists" };
-            let menu = Menu::new("Replace the file?", format!("{name} {clash}."))
-                .answer('n', "No, write under another name", typing(format!("{command} {name}")))
-                .answer('y', "Yes, replace it", move |state| start(state, output, path, true));
-            state.show(menu);
-            return Ok(());
+        let remarks = match outcome {
+            Outcome::Written(remarks) => remarks,
+            Outcome::Taken(clash) => {
+                let menu = Menu::new("Replace the file?", clash)
+                    .answer(
+                        'n',
+                        "No, write under another name",
+                        typing(format!("{command} {name}")),
+                    )
+                    .answer('y', "Yes, replace it", move |state| start(state, output, path, true));
+                state.show(menu);
+                return Ok(());
+            }
         };
         let remarks: String = remarks.iter().map(|remark| format!("\n{remark}")).collect();
         state.say(format!("Wrote {what} to {name}.{remarks}"));
@@ -113,48 +118,87 @@ struct Order {
     open_files: Vec<PathBuf>,
 }
 
+enum Outcome {
+    /// With what the user should know about the files.
+    Written(Vec<String>),
+    /// Nothing was written. It says what would be replaced.
+    Taken(String),
+}
+
 impl Order {
-    /// Returns what the user should know about the file; nothing if it must ask before replacing.
-    fn carry_out(&self, replace: bool, job: &Job) -> Result<Option<Vec<String>>> {
-        let Self { output, path, study, notes, open_files } = self;
-        files::ensure_not_input(path, open_files)?;
-        let is_taken = match output {
+    /// Every file that it may write.
+    fn paths(&self) -> Vec<PathBuf> {
+        let path = &self.path;
+        match self.output {
             Output::Tables => {
-                TABLE_NAMES.iter().any(|name| path.join(format!("{name}.csv")).exists())
+                TABLE_NAMES.iter().map(|name| export::table_path(path, name)).collect()
             }
-            _ => path.is_file(),
-        };
-        if is_taken && !replace {
-            return Ok(None);
+            Output::Imputations => {
+                [path.clone()].into_iter().chain(export::script_beside(path)).collect()
+            }
+            _ => vec![path.clone()],
         }
-        let before = (*output != Output::Tables).then(|| Stamp::of(path)).transpose()?;
-        let save = |contents: &dyn Fn(&mut dyn Write) -> Result<()>| {
+    }
+
+    /// The user did not choose the names of tables or of the R script, so those are spelt out if
+    /// they hold the user's work.
+    fn clash(&self) -> Result<Option<String>> {
+        let taken = Vec::from_iter(self.paths().into_iter().filter(|path| path.is_file()));
+        let mut sentences = Vec::from_iter(taken.first().map(|first| match self.output {
+            Output::Tables => format!("{} holds tables already.", self.path.display()),
+            _ => format!("{} already exists.", first.display()),
+        }));
+        let mut users = Vec::new();
+        for path in &taken {
+            users.extend(files::is_users(path)?.then(|| short_name(path)));
+        }
+        if !users.is_empty() {
+            sentences.push(format!("Edited, or not written by lacuna: {}.", text::list(users)));
+        }
+        Ok((!sentences.is_empty()).then(|| sentences.join(" ")))
+    }
+
+    fn carry_out(&self, replace: bool, job: &Job) -> Result<Outcome> {
+        let Self { output, path, study, notes, open_files } = self;
+        ensure!(!files::is_standard_output(path), "standard output is this screen; name a file");
+        let paths = self.paths();
+        paths.iter().try_for_each(|path| files::ensure_not_input(path, open_files))?;
+        if !replace && let Some(clash) = self.clash()? {
+            return Ok(Outcome::Taken(clash));
+        }
+        let before = paths.iter().map(|path| Stamp::of(path)).collect::<Result<Vec<_>>>()?;
+        // The work can take minutes, in which someone else may write to the same name.
+        let leave_to_write = || {
             job.check()?;
-            unchanged(path, before)?;
-            files::save_with(path, contents)
+            for (path, before) in paths.iter().zip(&before) {
+                let is_same = *before == Stamp::of(path)?;
+                ensure!(is_same, "{} changed meanwhile, so nothing was written", path.display());
+            }
+            Ok(if replace { Replacing::Anything } else { Replacing::OwnOutput })
         };
-        let save_text = |text: String| save(&|file| Ok(file.write_all(text.as_bytes())?));
+        let finish = |written| files::Output::finish([written], leave_to_write()?);
         let report = || anyhow::Ok(Report::new(study, job)?.with_notes(notes.clone()));
         let messages = |all: &[Notice]| Vec::from_iter(all.iter().map(|it| it.words(VOICE)));
-        Ok(Some(match output {
+        Ok(Outcome::Written(match output {
             Output::Report => {
-                let format = Format::of(path)?;
-                save_text(report()?.render(format)?)?;
+                Format::of(path)?;
+                report()?.save(path, leave_to_write()?)?;
                 Vec::new()
             }
             Output::Graph => {
-                save_text(export::graph(study, GraphFormat::of(path)?))?;
-                Vec::new()
+                let format = GraphFormat::of(path)?;
+                finish(files::Output::of_text(path, &export::graph(study, format))?)?;
+                let omitted = export::omitted_comments(study, format);
+                Vec::from_iter(omitted.map(|omitted| format!("{omitted}; :save keeps them.")))
             }
             Output::Tables => {
                 let report = report()?;
-                job.check()?;
-                export::save_tables(&report, path, open_files)?;
+                export::save_tables(&report, path, open_files, leave_to_write()?)?;
                 messages(&report.analysis().warnings)
             }
             Output::Weights => {
                 let weights = Weights::new(study, None, job)?;
-                save(&|file| weights.write(file))?;
+                finish(files::Output::of(path, |file| weights.write(file))?)?;
                 let why =
                     |it: &Withheld| format!("No {} weights. {}", it.method, it.reason.words(VOICE));
                 [weights.withheld.iter().map(why).collect(), messages(&weights.warnings)].concat()
@@ -163,16 +207,11 @@ impl Order {
                 let imputed = study::impute(study, job)?;
                 let imputed = imputed
                     .map_err(|reason| anyhow!("nothing was written. {}", reason.words(VOICE)))?;
-                save(&|file| imputed.write(file, job))?;
-                messages(&imputed.warnings)
+                let to = (path.as_path(), paths.get(1).map(PathBuf::as_path));
+                let remarks =
+                    export::save_imputations((study, &imputed), to, leave_to_write()?, job)?;
+                [remarks, messages(&imputed.warnings)].concat()
             }
         }))
     }
-}
-
-/// The work can take minutes, in which someone else may write to the same name.
-fn unchanged(path: &Path, before: Option<Stamp>) -> Result<()> {
-    let is_same = before == Some(Stamp::of(path)?);
-    ensure!(is_same, "{} changed meanwhile, so nothing was written", path.display());
-    Ok(())
 }

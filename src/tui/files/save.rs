@@ -1,12 +1,14 @@
 //! Saving and quitting, neither of which loses anything unasked.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 
 use super::{recovery, short_name, typed_path};
 use crate::files::{self, ChangedOnDisk, Stamp};
-use crate::study::{FileKind, Origin, Study, file};
+use crate::study::file::{self, StudyFile};
+use crate::study::{FileKind, Origin, Study};
 use crate::tui::command::CommandLine;
 use crate::tui::document::{Home, Tracked, Version};
 use crate::tui::overlay::{Menu, typing};
@@ -97,15 +99,27 @@ fn write_file(
     path: PathBuf,
     replace: bool,
 ) -> Result<(FileKind, Tracked)> {
+    ensure!(!files::is_stream(&path), "{} would keep nothing; name a file", path.display());
     let is = |file: &&Tracked| file.path == path || files::same_file(&file.path, &path);
     let (as_graph, as_study) = (home.graph.as_ref().filter(is), home.study.as_ref().filter(is));
     let ending = path.extension().map(|ending| ending.to_string_lossy().to_lowercase());
+    // The file may have comments that the study lacks: those of a graph that a preset has replaced,
+    // or ones written since the version that undo went back to.
+    let old = as_graph.or(as_study).filter(|_| path.is_file());
+    let old = old.and_then(|_| files::read_text(&path, file::MOST_BYTES).ok());
+    let graph_text = || {
+        let old = old.as_deref().unwrap_or_default();
+        study.graph.keeping_comments_of(old, &HashSet::new()).to_commented_text()
+    };
     let (kind, text) = match ending.as_deref() {
         Some("toml") => {
-            (FileKind::Study, file::to_text(study, Some(path.parent().unwrap_or(Path::new(""))))?)
+            let source = old.as_deref().filter(|old| StudyFile::parse("", old).is_ok());
+            let source = source.map_or_else(|| study.source.clone(), Into::into);
+            let folder = path.parent().unwrap_or(Path::new(""));
+            (FileKind::Study, file::to_text(&Study { source, ..study.clone() }, Some(folder))?)
         }
-        Some("dag" | "dagitty" | "txt") | None => (FileKind::Graph, study.graph.to_text()),
-        _ if as_graph.is_some() => (FileKind::Graph, study.graph.to_text()),
+        Some("dag" | "dagitty" | "txt") | None => (FileKind::Graph, graph_text()),
+        _ if as_graph.is_some() => (FileKind::Graph, graph_text()),
         _ => bail!("end the name in .toml to save the whole study, or in .dag for the graph alone"),
     };
     ensure!(kind == FileKind::Study || study.graph.node_count() > 0, "the graph is empty");

@@ -2,7 +2,7 @@
 
 use std::{fs, io};
 
-use lacuna::files::{self, ChangedOnDisk, Stamp};
+use lacuna::files::{self, ChangedOnDisk, Output, Replacing, Stamp};
 
 use super::*;
 
@@ -13,6 +13,10 @@ fn folder_with(name: &str, contents: &[u8]) -> (tempfile::TempDir, PathBuf) {
     (folder, path)
 }
 
+fn save(path: &Path, text: &str) -> anyhow::Result<()> {
+    Output::finish([Output::of_text(path, text)?], Replacing::Anything)
+}
+
 /// Errors for a snapshot, without the temporary folder.
 fn said(errors: impl IntoIterator<Item = anyhow::Error>, folder: &tempfile::TempDir) -> String {
     lines(errors).replace(&folder.path().display().to_string(), "folder").replace('\\', "/")
@@ -21,11 +25,11 @@ fn said(errors: impl IntoIterator<Item = anyhow::Error>, folder: &tempfile::Temp
 #[test]
 fn a_save_that_fails_midway_leaves_the_old_file_and_no_other() {
     let (folder, path) = folder_with("a.dag", b"old");
-    let error = files::save_with::<()>(&path, |file| {
+    let output = Output::of(&path, |file| {
         file.write_all(&[0; 200_000])?;
         Err(io::Error::from(io::ErrorKind::StorageFull).into())
     });
-    assert_snapshot!(said(error.err(), &folder));
+    assert!(output.is_err());
     assert_eq!(fs::read(&path).unwrap(), b"old");
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
 }
@@ -37,7 +41,7 @@ fn what_cannot_be_replaced_is_named() {
     permissions.set_readonly(true);
     fs::set_permissions(&path, permissions).unwrap();
     let paths = [path.clone(), folder.path().to_owned(), folder.path().join("absent/a.dag")];
-    assert_snapshot!(said(paths.map(|path| files::save(&path, "new").unwrap_err()), &folder));
+    assert_snapshot!(said(paths.map(|path| save(&path, "new").unwrap_err()), &folder));
     assert_eq!(fs::read(&path).unwrap(), b"old");
 }
 
@@ -85,11 +89,18 @@ mod unix {
         for (link, target) in [("link", "a.dag"), ("dangling", "b.dag")] {
             let link = folder.path().join(link);
             symlink(target, &link).unwrap();
-            files::save(&link, "new").unwrap();
+            save(&link, "new").unwrap();
             assert!(link.is_symlink());
             assert_eq!(fs::read(folder.path().join(target)).unwrap(), b"new");
         }
         assert_eq!(mode(&path), 0o640);
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn a_full_disk_is_named() {
+        let error = save(Path::new("/dev/full"), "new").unwrap_err();
+        assert_eq!(error.to_string(), "cannot save /dev/full: the disk is full");
     }
 
     #[test]

@@ -1,5 +1,7 @@
 //! Study files: what is saved reopens whole.
 
+mod comments;
+
 use std::fs;
 use std::path::Path;
 
