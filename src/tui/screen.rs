@@ -7,7 +7,7 @@ use super::keys::{Binding, Scope};
 use super::overlay::glossary;
 use super::paint::{Canvas, Sheet, bars, cells, theme};
 use super::panes::sizes;
-use super::{Action, State, lesson, views};
+use super::{Action, State, files, lesson, views};
 
 /// Below this size one pane shows at a time.
 const ALL_PANES: (u16, u16) = (80, 24);
@@ -86,6 +86,10 @@ fn status(state: &State, canvas: &mut Canvas, area: Rect) {
         }
         pieces.push((" Esc stops it".to_owned(), theme::FAINT));
         sheet.row(pieces);
+    }
+    // Last, so that it lies in the rows which nothing else covers.
+    if let Some(warning) = files::recovery_warning(state) {
+        sheet.item("✗ ", theme::ALARM, &warning, theme::BAD);
     }
     if sheet.lines.len() < rows && state.overlays.is_empty() {
         let mut hint = Sheet::new(sheet.width);

@@ -1,6 +1,7 @@
 //! From an event to a new state. Nothing here does I/O or waits: it returns effects instead.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use crossterm::event::{self, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
@@ -21,6 +22,8 @@ pub(crate) enum Event {
     Finished(Finished),
     /// A watched file may have changed. The path is as [`Effect::Watch`] gave it.
     FileChanged(PathBuf),
+    /// Time to try again to keep the unsaved edits on disk, if that has failed.
+    RetryRecovery,
 }
 
 pub(crate) enum Effect {
@@ -28,6 +31,8 @@ pub(crate) enum Effect {
     Cancel(Lane),
     /// Watch these files, and no others.
     Watch(Vec<PathBuf>),
+    /// Send [`Event::RetryRecovery`] after so long.
+    RetryRecovery(Duration),
     Copy(String),
     CaptureMouse(bool),
     Redraw,
@@ -58,6 +63,10 @@ pub(crate) fn update(state: &mut State, event: Event) -> Vec<Effect> {
         Event::Finished(_) => Ok(()),
         Event::FileChanged(path) => {
             files::reload_changed(state, &path);
+            Ok(())
+        }
+        Event::RetryRecovery => {
+            files::retry_recovery(state);
             Ok(())
         }
     };

@@ -13,7 +13,9 @@ use std::path::{Path, PathBuf};
 pub(crate) use self::load::Loaded;
 pub(crate) use self::open::{blank, open, replace, sample, start};
 use self::recovery::Recovery;
-pub(crate) use self::recovery::offer as offer_recovery;
+pub(crate) use self::recovery::{
+    offer as offer_recovery, retry as retry_recovery, warning as recovery_warning,
+};
 pub(crate) use self::reload::{outdated, reload_all, reload_changed};
 pub(crate) use self::save::{quit, quit_now, save, save_and_quit};
 use super::{Effect, Launch, State};

@@ -5,13 +5,12 @@
 //! the next one tells abandoned edits from those of a workbench that is still running.
 
 use std::fs::{self, File};
-use std::mem::replace;
 use std::path::{self, Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::load::{self, Loaded};
 use super::{open, short_name};
@@ -22,13 +21,16 @@ use crate::study::file::{self, StudyFile};
 use crate::study::{Data, Study};
 use crate::tui::document::{Home, Tracked};
 use crate::tui::overlay::Menu;
-use crate::tui::{Lane, State, panes};
+use crate::tui::{Effect, Lane, State, panes};
 
 /// Keys of the study's `screen` table that say where the edits belong.
 const GRAPH_FILE: &str = "graph-file";
 const STUDY_FILE: &str = "study-file";
 /// Present if nothing but the graph was edited, so that saving the graph saves it all.
 const ONLY_GRAPH: &str = "only-graph";
+
+/// Nothing signals that a disk has room again, so a failed write is repeated this often.
+const RETRY_AFTER: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(super) struct Recovery {
@@ -40,7 +42,8 @@ pub(super) struct Recovery {
     /// The latest write succeeded.
     is_written: Arc<AtomicBool>,
     exists: bool,
-    has_failed: bool,
+    /// Why the latest write failed.
+    failure: Option<String>,
 }
 
 impl Recovery {
@@ -70,7 +73,7 @@ pub(crate) fn keep(state: &mut State) {
         (recovery.path.clone(), recovery.wanted.clone(), recovery.lock.clone());
     let is_written = recovery.is_written.clone();
     let work = move |_: &_| {
-        let Some(study) = locked(&wanted).take() else { return Ok(()) };
+        let Some(study) = locked(&wanted).take() else { return Ok(false) };
         is_written.store(false, Ordering::SeqCst);
         let mut lock = locked(&lock);
         if lock.is_none() {
@@ -79,23 +82,42 @@ pub(crate) fn keep(state: &mut State) {
         }
         files::save_private(&path, file::to_text(&study, None)?)?;
         is_written.store(true, Ordering::SeqCst);
-        anyhow::Ok(())
+        anyhow::Ok(true)
     };
     state.attempt(Lane::Save, "", work, |state, written| {
-        // Said once, and not after every edit.
-        let recovery = state.files.recovery.as_mut();
-        let has_failed = written.is_err();
-        let had_failed = recovery.is_some_and(|it| replace(&mut it.has_failed, has_failed));
-        let news = if had_failed { Ok(()) } else { written };
-        news.context("your edits are not protected against a crash, so save them")
+        let Some(recovery) = state.files.recovery.as_mut().filter(|it| it.exists) else {
+            return Ok(());
+        };
+        match written {
+            // An earlier task took these edits, and has said how it went.
+            Ok(false) => {}
+            Ok(true) => recovery.failure = None,
+            Err(error) => {
+                recovery.failure = Some(format!("{error:#}"));
+                state.effects.push(Effect::RetryRecovery(RETRY_AFTER));
+            }
+        }
+        Ok(())
     });
+}
+
+pub(crate) fn retry(state: &mut State) {
+    if warning(state).is_some() {
+        keep(state);
+    }
+}
+
+/// Stands for as long as there are edits that a crash would lose.
+pub(crate) fn warning(state: &State) -> Option<String> {
+    let cause = state.files.recovery.as_ref()?.failure.as_ref()?;
+    Some(format!("Your edits are not protected against a crash, so save them: {cause}."))
 }
 
 pub(crate) fn discard(state: &mut State) {
     let Some(recovery) = state.files.recovery.as_mut().filter(|recovery| recovery.exists) else {
         return;
     };
-    recovery.exists = false;
+    (recovery.exists, recovery.failure) = (false, None);
     // Later edits get a new slot, so that this removal cannot overtake their writing.
     *locked(&recovery.wanted) = None;
     recovery.wanted = Arc::default();

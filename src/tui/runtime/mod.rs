@@ -3,20 +3,28 @@
 
 mod sources;
 mod terminal;
+mod watch;
 mod worker;
 
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::mpsc::channel;
+use std::time::Instant;
 
 use anyhow::{Context, Result};
 
 use self::terminal::Screen;
+use self::watch::Watch;
 use self::worker::Workers;
 use super::{Effect, Event, State, update};
+use crate::files;
 
 /// What the loop's one channel carries.
 enum Wake {
     Event(Event),
+    /// Another program asked this one to stop for now.
+    #[cfg(unix)]
+    Paused,
     /// The process was continued after a stop.
     #[cfg_attr(not(unix), expect(dead_code, reason = "only Unix suspends a program"))]
     Resumed,
@@ -31,7 +39,7 @@ pub(crate) fn show(mut state: State) -> Result<ExitCode> {
     let mut screen = Screen::take(state.mouse).context("cannot use this terminal")?;
     sources::read_input(wake.clone());
     let mut workers = Workers::new(wake.clone());
-    let mut _watcher = None;
+    let (mut _watch, mut retry_at) = (None, None);
 
     let mut effects = update(&mut state, Event::Started);
     let outcome = 'running: loop {
@@ -43,8 +51,15 @@ pub(crate) fn show(mut state: State) -> Result<ExitCode> {
                     Ok(())
                 }
                 Effect::Watch(files) => {
-                    // Where the system allows no more watches, `:reload` still works.
-                    _watcher = sources::watch_files(&files, wake.clone()).ok();
+                    let wake = wake.clone();
+                    let changed = move |file: &Path| {
+                        _ = wake.send(Wake::Event(Event::FileChanged(file.to_owned())))
+                    };
+                    _watch = Some(Watch::start(files, changed));
+                    Ok(())
+                }
+                Effect::RetryRecovery(after) => {
+                    retry_at = Some(Instant::now() + after);
                     Ok(())
                 }
                 Effect::Copy(text) => screen.copy(&text),
@@ -62,17 +77,38 @@ pub(crate) fn show(mut state: State) -> Result<ExitCode> {
         let next = match woken.try_recv() {
             Ok(next) => next,
             Err(_) => match screen.draw(&mut state) {
-                Ok(()) => woken.recv()?,
+                Ok(()) => match retry_at {
+                    None => woken.recv()?,
+                    Some(at) => woken
+                        .recv_timeout(at.saturating_duration_since(Instant::now()))
+                        .unwrap_or_else(|_| {
+                            retry_at = None;
+                            Wake::Event(Event::RetryRecovery)
+                        }),
+                },
                 Err(error) => break Err(error.into()),
             },
         };
         effects = match next {
             Wake::Event(event) => update(&mut state, event),
+            #[cfg(unix)]
+            Wake::Paused => match screen.pause() {
+                Ok(()) => Vec::new(),
+                Err(error) => break Err(anyhow::Error::new(error).context("the terminal failed")),
+            },
             Wake::Resumed => vec![Effect::Redraw],
             Wake::Stop(status) => break Ok(ExitCode::from(status)),
         };
     };
     drop(screen);
+    // The last chance for edits that a full disk had no room for.
+    for effect in update(&mut state, Event::RetryRecovery) {
+        if let Effect::Start(task) = effect {
+            let _ = workers.start(task);
+        }
+    }
     workers.finish();
+    // An export may still be running, and ends with the program. It must not begin another file.
+    std::mem::forget(files::abandon_saves());
     outcome
 }

@@ -1,14 +1,11 @@
-//! The threads that wake the loop: keys, signals, a vanished terminal and changed files.
+//! The threads that wake the loop: keys, signals and a vanished terminal.
 //! Each blocks in the kernel, so an idle workbench uses no processor time.
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::path::{Path, PathBuf};
 use std::sync::mpsc::Sender;
 use std::thread;
 
 use crossterm::event::{self, MouseEventKind};
-use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Wake;
 use crate::tui::Event;
@@ -36,14 +33,15 @@ pub(crate) fn read_input(wake: Sender<Wake>) {
 #[cfg(unix)]
 pub(crate) fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
     use rustix::event::{PollFd, PollFlags, poll};
-    use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
     let mut signals =
-        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGCONT])?;
+        signal_hook::iterator::Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP, SIGCONT])?;
     let on_signal = wake.clone();
     thread::spawn(move || {
         for signal in &mut signals {
             let _ = on_signal.send(match signal {
+                SIGTSTP => Wake::Paused,
                 SIGCONT => Wake::Resumed,
                 _ => Wake::Stop(128 + signal as u8),
             });
@@ -64,29 +62,4 @@ pub(crate) fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
 #[cfg(not(unix))]
 pub(crate) fn watch_signals(_wake: Sender<Wake>) -> io::Result<()> {
     Ok(())
-}
-
-/// Reports changes to `files` until it is dropped. It watches their folders, because editors
-/// save by putting a new file in the old one's place.
-pub(crate) fn watch_files(
-    files: &[PathBuf],
-    wake: Sender<Wake>,
-) -> notify::Result<RecommendedWatcher> {
-    let by_real_path: BTreeMap<PathBuf, PathBuf> =
-        files.iter().filter_map(|file| Some((file.canonicalize().ok()?, file.clone()))).collect();
-    let folders: BTreeSet<PathBuf> =
-        by_real_path.keys().filter_map(|file| file.parent().map(Path::to_owned)).collect();
-    let mut watcher = notify::recommended_watcher(move |change: notify::Result<notify::Event>| {
-        let paths = change
-            .iter()
-            .filter(|change| !change.kind.is_access())
-            .flat_map(|change| &change.paths);
-        for file in paths.filter_map(|path| by_real_path.get(path)) {
-            let _ = wake.send(Wake::Event(Event::FileChanged(file.clone())));
-        }
-    })?;
-    for folder in folders {
-        watcher.watch(&folder, RecursiveMode::NonRecursive)?;
-    }
-    Ok(watcher)
 }

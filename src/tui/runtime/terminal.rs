@@ -74,14 +74,30 @@ impl Screen {
     /// shell could resume the job, the kernel ignores the signal and this returns at once.
     #[cfg(unix)]
     pub(crate) fn suspend(&mut self) -> io::Result<()> {
+        use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, sigaction};
+
         restore();
-        rustix::process::kill_current_process_group(rustix::process::Signal::TSTP)?;
+        let usual = SigAction::new(SigHandler::SigDfl, SaFlags::empty(), SigSet::empty());
+        // SAFETY: the default action runs no code of ours, and the handler goes back as it was.
+        let handler = unsafe { sigaction(Signal::SIGTSTP, &usual) }?;
+        let stopped = rustix::process::kill_current_process_group(rustix::process::Signal::TSTP);
+        // SAFETY: as above.
+        unsafe { sigaction(Signal::SIGTSTP, &handler) }?;
+        stopped?;
         self.retake()
     }
 
     #[cfg(not(unix))]
     pub(crate) fn suspend(&mut self) -> io::Result<()> {
         Ok(())
+    }
+
+    /// Stops this process alone, as another program asked, and returns once it is continued.
+    #[cfg(unix)]
+    pub(crate) fn pause(&mut self) -> io::Result<()> {
+        restore();
+        signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGTSTP)?;
+        self.retake()
     }
 }
 

@@ -307,3 +307,69 @@ fn new_missing_codes_redraw_a_preset_but_not_an_edited_graph() {
     bench.press("u").command("Day -> R_Ozone").command("missing Wind=7.4").shows("do not match");
     assert!(bench.has_edge("Wind -> R_Ozone") && !bench.has_edge("Day -> R_Ozone"));
 }
+
+#[test]
+fn a_graph_file_keeps_its_comments_through_edits_a_preset_and_an_editor() {
+    let folder = folder();
+    folder
+        .write("air.dag", "# mine\nWind -> Ozone\nWind -> R_Ozone # storms\nTemp -> Ozone # heat");
+    let mut bench = folder.open(&["air.csv", "air.dag"]);
+    bench.command("Wind -> R_Ozone").press("s").shows("Saved");
+    assert!(folder.read("air.dag").contains("# no longer in the graph: Wind -> R_Ozone  # storms"));
+
+    folder.write("air.dag", &folder.read("air.dag").replace("# heat", "# sunshine"));
+    bench.send(Event::FileChanged(folder.path("air.dag"))).command("Temp -> R_Ozone").press("s");
+    for _ in 0..2 {
+        bench.command("preset mar").press("s").shows("Saved");
+        let saved = folder.read("air.dag");
+        let count = |comment| saved.matches(comment).count();
+        assert_eq!(
+            ["# mine", "# storms", "# sunshine", "# heat"].map(count),
+            [1, 1, 1, 0],
+            "{saved}"
+        );
+        assert!(!saved.contains("no longer in the graph: Wind -> R_Ozone"), "{saved}");
+    }
+}
+
+#[test]
+fn comments_come_back_with_recovered_edits() {
+    let folder = folder();
+    let study = "version = 1 # format\ngraph = 'Wind -> Ozone; Wind -> R_Ozone # storms'\n\
+                 [data]\npath = 'air.csv' # from the lab\n\
+                 [[pinned]]\nname = 'A'\ngraph = 'Wind -> Ozone; R_Ozone # unlikely'\n";
+    folder.write("s.toml", study);
+    folder.open(&["s.toml"]).command("preset mcar").command("seed 5");
+    on(Bench::once_unlocked(&folder, &[]).press("y"), "save", &folder, "new.toml").shows("Saved");
+    let saved = folder.read("new.toml");
+    for kept in ["seed = 5", "1  # format", "# storms", "\"air.csv\"  # from the lab", "# unlikely"]
+    {
+        assert_eq!(saved.matches(kept).count(), 1, "{kept} in {saved}");
+    }
+}
+
+#[test]
+fn recovery_warns_for_as_long_as_it_fails_and_then_resumes() {
+    const WARNING: &str = "not protected against a crash";
+    // A file where the folder should be fails every write, as a full disk does.
+    let folder = Folder::with(&[("air.dag", GRAPH), ("state", "")]);
+    let mut bench = folder.open(&["air.dag"]);
+    bench.command("Temp -> R_Ozone").shows(WARNING).press("Down").shows(WARNING);
+    bench.press("u").lacks(WARNING).press("U").send(Event::RetryRecovery).shows(WARNING);
+    std::fs::remove_file(folder.path("state")).unwrap();
+    bench.send(Event::RetryRecovery).lacks(WARNING);
+    drop(bench);
+    assert!(Bench::once_unlocked(&folder, &[]).press("y").has_edge("Temp -> R_Ozone"));
+}
+
+#[test]
+fn an_export_names_the_users_files_that_it_would_replace() {
+    let folder = folder();
+    folder.write("long.csv.R", "mine");
+    let mut bench = folder.open(&["air.csv", "air.dag"]);
+    on(&mut bench, "impute", &folder, "long.csv").shows("long.csv.R").shows("Edited, or not");
+    assert!(folder.read("long.csv.R") == "mine" && !folder.path("long.csv").exists());
+    bench.press("y").shows("Wrote the imputed data");
+    on(&mut bench, "impute", &folder, "long.csv").shows("already exists").lacks("Edited, or not");
+    bench.press("Esc").command("Temp -> R_Ozone").command("save -").shows("✗").shows("air.dag *");
+}

@@ -5,7 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::time::Duration;
 
 use lacuna::tui::{self, Environment, Lane, Launch, State};
-use rustix::process::Signal;
+use rustix::process::{Pid, Signal, WaitOptions, waitpid};
 
 use super::bench::{AIRQUALITY, FULL, Folder};
 use super::pty::{LACUNA, Session, command};
@@ -252,4 +252,119 @@ fn a_panic_in_a_worker_is_reported_and_the_workbench_goes_on() {
     session.send(" ").sees("Removed").at_rest().sees(HEADLINE);
     assert_eq!(session.send(":q!\r").exit_code(), 0);
     assert!(session.is_restored());
+}
+
+#[test]
+fn a_stop_from_outside_gives_the_terminal_back_until_it_is_continued() {
+    let folder = folder();
+    let mut session = open(&folder);
+    for _ in 0..2 {
+        let has_stopped = |id: u32| {
+            let change =
+                waitpid(Pid::from_raw(id as i32), WaitOptions::UNTRACED | WaitOptions::NOHANG);
+            change.unwrap().is_some_and(|(_, status)| status.stopped())
+        };
+        session
+            .signal(Signal::TSTP)
+            .until("the stop", |it| it.is_restored() && has_stopped(it.process_id()));
+        session.signal(Signal::CONT).sees(HEADLINE).at_rest();
+        assert!(!session.is_restored());
+    }
+    // No shell could resume it, so Ctrl-Z must not stop it.
+    assert_eq!(session.send("\x1a").at_rest().send("q").exit_code(), 0);
+}
+
+#[test]
+fn it_follows_a_folder_that_is_made_again_even_if_it_runs_there() {
+    let folder = folder();
+    let make = |graph: &str| {
+        fs::create_dir_all(folder.path("a/b")).unwrap();
+        folder.write("a/b/g.dag", graph);
+    };
+    for script in [r#"exec "$0" a/b/g.dag"#, r#"cd a/b; exec "$0" g.dag"#] {
+        make("first -> R_y");
+        let mut session = shell(&folder, script);
+        session.sees("first").at_rest();
+        for name in ["second", "third"] {
+            fs::remove_dir_all(folder.path("a")).unwrap();
+            session.at_rest();
+            make(&format!("{name} -> R_y"));
+            session.sees(name).at_rest();
+        }
+    }
+}
+
+#[test]
+fn it_follows_links_that_come_to_lead_elsewhere() {
+    let folder = folder();
+    let link = |name: &str, target: &str| {
+        std::os::unix::fs::symlink(target, folder.path("new")).unwrap();
+        fs::rename(folder.path("new"), folder.path(name)).unwrap();
+    };
+    for name in ["first", "second", "third"] {
+        fs::create_dir(folder.path(name)).unwrap();
+        folder.write(&format!("{name}/g.dag"), &format!("{name} -> R_y"));
+    }
+    link("latest", "second");
+    link("g.dag", "first/g.dag");
+    let mut session = Session::start(command(&folder, &[LACUNA, "g.dag"]));
+    session.sees("first").at_rest();
+    link("g.dag", "latest/g.dag");
+    session.sees("second").at_rest();
+    link("latest", "third");
+    session.sees("third").at_rest();
+    folder.write("third/g.dag", "fourth -> R_y");
+    session.sees("fourth");
+}
+
+#[test]
+fn recovery_resumes_with_no_key_pressed() {
+    let folder = folder();
+    folder.write("state", "");
+    let mut session = open(&folder);
+    session.send(" ").sees("not protected");
+    fs::remove_file(folder.path("state")).unwrap();
+    session.until("the warning to go", |it| !it.text().contains("not protected"));
+    assert_eq!(folder.recovery_files().len(), 1);
+}
+
+#[test]
+fn a_signal_during_an_export_leaves_no_temporary_file() {
+    let folder = folder();
+    let is_writing = || {
+        let mut names = fs::read_dir(folder.root()).unwrap().map(|it| it.unwrap().file_name());
+        names.any(|name| name.to_string_lossy().starts_with(".out"))
+    };
+    let mut session = open(&folder);
+    session.send(":imputations 500\r").at_rest().send(":impute out.csv\r");
+    session.until("the writing", |_| is_writing() || folder.path("out.csv").exists());
+    assert_eq!(session.signal(Signal::TERM).exit_code(), 143);
+    assert!(!is_writing());
+}
+
+#[test]
+fn a_terminal_gets_control_characters_as_marks_and_a_file_gets_the_bytes() {
+    let rows = String::from_iter((0..40).map(|n| {
+        format!(
+            "{},{}\n",
+            ["a\x1b[2Jb", "c"][n % 2],
+            if n % 5 == 0 { String::new() } else { (n * n % 17).to_string() }
+        )
+    }));
+    let folder = Folder::with(&[("d.csv", &format!("g\x07,y\n{rows}"))]);
+    for (arguments, bytes, marks) in [
+        ("export graph d.csv", "g\x07", "g^G"),
+        ("export graph d.csv -o /dev/stdout", "g\x07", "g^G"),
+        ("export graph d.csv -o /dev/tty", "", "g^G"),
+        ("impute d.csv -m 1 -o -", "a\x1b[2Jb", "a^[[2Jb"),
+    ] {
+        let mut session = shell(&folder, &format!(r#""$0" {arguments}; "$0" {arguments} > out"#));
+        assert_eq!(session.exit_code(), 0);
+        let shown = String::from_utf8_lossy(&session.written);
+        assert!(
+            shown.contains(marks) && !shown.contains('\x07') && !shown.contains("\x1b[2J"),
+            "{shown:?}"
+        );
+        assert!(folder.read("out").contains(bytes));
+    }
 }
