@@ -1,7 +1,9 @@
 //! A graph's nodes and edges by name, in no order and unchecked: the one way to change its nodes.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
+use super::comments::Comments;
 use super::{
     Admg, Attributes, Edge, EdgeKind, Graph, MAX_LATENTS, MAX_NAME_BYTES, MAX_PARTIAL,
     MAX_VARIABLES, Node, NodeId, Reading, Role,
@@ -15,7 +17,9 @@ pub(super) struct Draft {
     pub title: Option<String>,
     pub attributes: Attributes,
     pub icin: bool,
+    pub searched: bool,
     pub reading: Reading,
+    pub comments: Arc<Comments>,
 }
 
 pub(super) struct DraftNode {
@@ -73,7 +77,9 @@ impl Draft {
             title: graph.title.clone(),
             attributes: graph.attributes.clone(),
             icin: graph.icin,
+            searched: graph.searched,
             reading: graph.reading,
+            comments: graph.comments.clone(),
         }
     }
 
@@ -121,6 +127,7 @@ impl Draft {
         let ends = self.edges.iter_mut().flat_map(|edge| [&mut edge.from, &mut edge.to]);
         of.chain(ends).filter(|name| *name == old).for_each(|name| *name = new.to_owned());
         self.edges.retain(|edge| edge.from != edge.to);
+        Arc::make_mut(&mut self.comments).rename(old, new);
     }
 
     pub(crate) fn build(self) -> Result<Graph, DraftFault> {
@@ -135,7 +142,9 @@ impl Draft {
             title: self.title,
             attributes: self.attributes,
             icin: self.icin,
+            searched: self.searched,
             reading: self.reading,
+            comments: self.comments,
             nodes,
             ..Graph::default()
         };

@@ -4,8 +4,11 @@
 //! on which latent projection and m-separation run.
 
 mod admg;
+mod commented;
+mod comments;
 mod draft;
 mod edit;
+mod marks;
 mod model;
 mod naming;
 mod node_set;

@@ -1,7 +1,9 @@
 //! The graph as the user drew it, and the questions that it answers about itself.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use super::comments::Comments;
 use super::parts::BOUNDS;
 use super::{Admg, Attributes, Edge, EdgeKind, Node, NodeId, NodeSet, Preset, Reading, Role};
 use crate::text;
@@ -21,8 +23,10 @@ pub struct Graph {
     pub(super) title: Option<String>,
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
+    pub(super) searched: bool,
     pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
+    pub(super) comments: Arc<Comments>,
 }
 
 impl Graph {
@@ -167,11 +171,11 @@ impl Graph {
     /// Records that the graph was picked for its fit. The mark survives edits and saving, so that a
     /// report can disclose it.
     pub(crate) fn mark_as_searched(&mut self) {
-        self.attributes.set("chosen_by", Some("search"));
+        self.searched = true;
     }
 
     pub(crate) fn was_searched(&self) -> bool {
-        self.attributes.value("chosen_by") == Some("search")
+        self.searched
     }
 
     /// Nothing for an edge that has none.
@@ -236,11 +240,11 @@ impl Graph {
 }
 
 /// Equal graphs have the same nodes in the same order, and the same edges however they were added,
-/// wherever they are drawn.
+/// wherever they are drawn and whatever their comments say.
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        (self.icin, self.reading, &self.drawn, &self.title)
-            == (other.icin, other.reading, &other.drawn, &other.title)
+        (self.icin, self.searched, self.reading, &self.drawn, &self.title)
+            == (other.icin, other.searched, other.reading, &other.drawn, &other.title)
             && self.attributes.agree_but_for(&[BOUNDS], &other.attributes)
             && (&self.nodes, &self.edge_attributes) == (&other.nodes, &other.edge_attributes)
     }

@@ -6,11 +6,12 @@ use std::fmt;
 
 use itertools::Itertools;
 
+use super::marks::{ICIN, KNOWN_AS, READING, RESERVED, SEARCHED, TITLE};
 use super::naming::variable_named_by;
 use super::{Attributes, Edge, Graph, NodeId, Role};
 
 impl Graph {
-    /// dagitty text, a statement to a line. `Display` gives the same.
+    /// dagitty text, a statement to a line and with no comments. `Display` gives the same.
     pub fn to_text(&self) -> String {
         let lines: String = self.statements().map(|line| format!("  {line}\n")).collect();
         format!("{} {{\n{lines}}}\n", self.header())
@@ -27,36 +28,64 @@ impl Graph {
         format!("{from} {} {to}", edge.kind.arrow())
     }
 
-    fn header(&self) -> String {
-        self.title.as_ref().map_or_else(|| "dag".to_owned(), |title| format!("dag {}", word(title)))
+    pub(super) fn header(&self) -> String {
+        let title = self.title.as_ref().filter(|title| fits_header(title));
+        title.map_or_else(|| "dag".to_owned(), |title| format!("dag {title}"))
     }
 
     fn statements(&self) -> impl Iterator<Item = String> {
+        let nodes = self.ids().map(|id| self.node_statement(id));
+        let edges = BTreeSet::from_iter(self.edges()).into_iter();
+        self.own_statements().chain(nodes).chain(edges.map(|edge| self.edge_statement(edge)))
+    }
+
+    /// The graph's attributes, and its marks if it has no node to bear them.
+    pub(super) fn own_statements(&self) -> impl Iterator<Item = String> {
         let own = self.attributes.iter().map(|(key, value)| match value {
             Some(_) => attribute(key, value),
             None => format!("graph [{}]", word(key)),
         });
-        // dagitty keeps the attributes of nodes and drops those of the graph. Every indicator has the
-        // mark, so that it outlives the removal of any one.
-        let mark = (self.icin.then(|| attribute("model", Some("icin")))).or_else(|| {
-            self.is_recorded().then(|| attribute("reading", Some(self.reading.name())))
-        });
-        let marked =
-            Some(self.indicators()).filter(|all| !all.is_empty()).unwrap_or(self.variables());
-        let unplaced = mark.clone().filter(|_| marked.is_empty());
-        let nodes = self.ids().map(move |id| {
-            let mark = mark.clone().filter(|_| marked.contains(id));
-            let attributes = bracketed(
-                self.role_attribute(id).into_iter().chain(mark),
-                &self.node(id).attributes,
-            );
-            format!("{}{attributes}", word(self.name(id)))
-        });
-        let edges = BTreeSet::from_iter(self.edges()).into_iter().map(|edge| {
-            let attributes = self.edge_attributes(edge).map(|stated| bracketed(None, stated));
-            self.edge_text(edge) + &attributes.unwrap_or_default()
-        });
-        own.chain(unplaced).chain(nodes).chain(edges)
+        own.chain(self.marks().filter(|_| self.node_count() == 0))
+    }
+
+    pub(super) fn node_statement(&self, id: NodeId) -> String {
+        let name = self.name(id);
+        let known_as = RESERVED.contains(&name).then(|| attribute(KNOWN_AS, Some(name)));
+        // Every indicator has the marks, so that they outlive the removal of any one.
+        let kinds = [self.indicators(), self.variables(), self.latents()];
+        let is_marked =
+            kinds.iter().find(|all| !all.is_empty()).is_some_and(|all| all.contains(id));
+        let marks = self.marks().filter(|_| is_marked);
+        let first = known_as.into_iter().chain(self.role_attribute(id)).chain(marks);
+        self.written_name(id) + &bracketed(first, &self.node(id).attributes)
+    }
+
+    pub(super) fn edge_statement(&self, edge: Edge) -> String {
+        let [from, to] = [edge.from, edge.to].map(|id| self.written_name(id));
+        let attributes = self.edge_attributes(edge).map(|stated| bracketed(None, stated));
+        format!("{from} {} {to}{}", edge.kind.arrow(), attributes.unwrap_or_default())
+    }
+
+    fn marks(&self) -> impl Iterator<Item = String> {
+        let title = self.title.as_deref().filter(|title| !fits_header(title));
+        let marks = [
+            self.icin.then_some(ICIN),
+            self.is_recorded().then(|| (READING, self.reading.name())),
+            self.searched.then_some(SEARCHED),
+            title.map(|title| (TITLE, title)),
+        ];
+        marks.into_iter().flatten().map(|(key, value)| attribute(key, Some(value)))
+    }
+
+    /// A name that dagitty reserves gets underscores after it, until no other node has it.
+    pub(super) fn written_name(&self, id: NodeId) -> String {
+        let mut name = self.name(id).to_owned();
+        if RESERVED.contains(&name.as_str()) {
+            while self.find(&name).is_some() {
+                name.push('_');
+            }
+        }
+        word(&name).into_owned()
     }
 
     /// States the role wherever the name alone would suggest another.
@@ -80,6 +109,11 @@ impl fmt::Display for Graph {
     }
 }
 
+/// dagitty reads any other name before the brace, quoted or not, as a node.
+fn fits_header(title: &str) -> bool {
+    !title.is_empty() && title.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_')
+}
+
 fn bracketed(first: impl IntoIterator<Item = String>, attributes: &Attributes) -> String {
     let rest = attributes.iter().map(|(key, value)| attribute(key, value));
     let all: Vec<String> = first.into_iter().chain(rest).collect();
@@ -93,7 +127,7 @@ fn attribute(key: &str, value: Option<&str>) -> String {
     }
 }
 
-fn word(name: &str) -> Cow<'_, str> {
+pub(super) fn word(name: &str) -> Cow<'_, str> {
     let plain = name.bytes().all(|b| b.is_ascii_alphanumeric() || matches!(b, b'_' | b'.'));
     let reserved = ["", "graph", "node", "edge"].iter().any(|word| name.eq_ignore_ascii_case(word));
     if plain && !reserved { Cow::Borrowed(name) } else { Cow::Owned(quoted(name)) }

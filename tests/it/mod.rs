@@ -15,6 +15,7 @@ mod identify;
 mod layout;
 mod likelihood;
 mod manual;
+mod saving;
 mod simulate;
 mod study_file;
 mod workbench;
