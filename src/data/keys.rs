@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 
+use itertools::Itertools;
+
 use super::column::{Column, Values};
 
 /// Two rows have one key when their cells were written alike. Keys count from zero, as they first occur.
@@ -66,6 +68,15 @@ impl Column {
                 Keys::new(self.rows(), rows().map(key))
             }
         }
+    }
+
+    /// Whether reading its numbers as numbers would lose what tells its codes apart, or their leading zeros.
+    pub(crate) fn has_zeros_that_matter(&self) -> bool {
+        let (Values::Numeric(values), true) = (&self.values, self.is_padded()) else {
+            return false;
+        };
+        (0..self.rows()).any(|row| self.padding(row).has_leading_zeros())
+            || self.keys().count() > values.iter().map(|value| value.to_bits()).unique().count()
     }
 
     /// Whether two recorded cells hold one value.

@@ -65,6 +65,9 @@ impl<W: Write> CsvWriter<W> {
     /// Writes one cell of a column, usable or not.
     pub(crate) fn cell(&mut self, column: &Column, row: usize) -> io::Result<()> {
         match &column.values {
+            Values::Numeric(_) if column.is_padded() && !column.is_missing(row) => {
+                self.field(&column.as_written(row).unwrap_or_default())
+            }
             Values::Numeric(values) => self.number(values[row]),
             Values::Categorical { .. } => match column.cell(row) {
                 Some(text) => self.value(&text),

@@ -18,5 +18,6 @@ pub use estimand::Estimand;
 pub(crate) use formula::Formula;
 pub(crate) use frame::Frame;
 pub(crate) use population::Population;
+pub use population::SurveyDesign;
 pub(crate) use term::TermId;
 pub use term::{Scale, Term};

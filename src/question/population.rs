@@ -1,6 +1,7 @@
 //! Whom the rows stand for, and how they were sampled.
 
 use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
 
 use super::{Condition, Test};
 use crate::data::{Keys, RowCounts, Table, Values};
@@ -20,6 +21,29 @@ pub struct Population {
     pub cluster: Option<String>,
     /// A column of the strata within which clusters, or else people, were sampled.
     pub strata: Option<String>,
+}
+
+/// The design that an analysis allowed for: its columns, and what they held in the whole sample.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct SurveyDesign {
+    pub weights: Option<String>,
+    pub cluster: Option<String>,
+    pub strata: Option<String>,
+    pub cluster_count: Option<usize>,
+    pub stratum_count: Option<usize>,
+}
+
+impl SurveyDesign {
+    pub(crate) fn of(population: &Population, sampling: &Sampling) -> Self {
+        let Population { weights, cluster, strata, .. } = population.clone();
+        let cluster_count = cluster.as_ref().and(sampling.units()).map(Units::groups);
+        let stratum_count = strata.as_ref().and(sampling.units()).map(|it| it.drawn().len());
+        Self { weights, cluster, strata, cluster_count, stratum_count }
+    }
+
+    pub(crate) fn has_units(&self) -> bool {
+        self.cluster.is_some() || self.strata.is_some()
+    }
 }
 
 impl Population {

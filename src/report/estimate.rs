@@ -16,7 +16,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "rows": super::count_json(analysis.rows),
         "question": analysis.estimand.as_ref().map(ToString::to_string),
         "graph": study.graph.to_line(),
-        "design": design::json(study),
+        "design": analysis.design,
     });
 
     let rival = analysis.rival.as_ref();
@@ -61,7 +61,9 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
         None => text::counted(analysis.rows, "row"),
     };
     out.heading(format!("{name}: {rows}{}", filter.unwrap_or_default()));
-    design::phrase(study).into_iter().for_each(|it| out.paragraph(format!("The design has {it}.")));
+    design::phrase(analysis)
+        .into_iter()
+        .for_each(|it| out.paragraph(format!("The design has {it}.")));
     verdicts::write(&analysis.identification, false, &mut out);
     if let Some(estimand) = &analysis.estimand {
         out.heading(format!("Estimates: {estimand}"));

@@ -12,12 +12,13 @@ use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{Notice, Reason, StudyReason, Unsupported};
-use crate::question::{Estimand, Estimate, Method, Score, Term, TermId, Withheld};
+use crate::question::{Estimand, Estimate, Method, Score, SurveyDesign, Term, TermId, Withheld};
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
     /// The people in the population: rows, or the sum of their counts.
     pub rows: f64,
+    pub design: SurveyDesign,
     pub identification: Identification,
     pub estimand: Option<Estimand>,
     /// What each method estimates, in the order of `estimates`.
@@ -220,6 +221,7 @@ impl Analysis {
     pub(super) fn start(study: &Study, prepared: &Prepared) -> Self {
         Self {
             rows: prepared.frame.people(),
+            design: SurveyDesign::of(&study.population, prepared.frame.sampling()),
             identification: prepared.identification.clone(),
             estimand: study.estimand.clone(),
             terms: prepared.score.as_ref().map_or_else(Vec::new, |score| score.terms.clone()),

@@ -114,6 +114,8 @@ impl Data {
         table: Table,
         bytes: Option<Arc<Vec<u8>>>,
     ) -> Self {
+        // This looks at every column, which must not be left to happen under a key.
+        table.suspicions();
         let (frame, little, monotone) = Default::default();
         let (reading, table) = (reading.clone(), Arc::new(table));
         Self { origin, reading, table, bytes, has_changed: false, frame, little, monotone }

@@ -94,7 +94,7 @@ fn setting(report: &Report) -> Vec<String> {
     if report.analysis.warnings.iter().any(blanks) {
         sentences.push("Values recorded after a missed visit were treated as missing.".to_owned());
     }
-    sentences.extend(crate::report::design::sentences(study));
+    sentences.extend(crate::report::design::sentences(study, &report.analysis));
     let assumed = match found.class.class {
         _ if study.graph.is_icin() => {
             "whether a value is missing may depend on everything but that value itself"

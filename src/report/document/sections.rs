@@ -100,8 +100,8 @@ fn target(report: &Report, out: &mut Document) {
     words.extend(population.weights.iter().map(|name| {
         format!(" Rows have the sampling weights in {name}; counts of rows in this report are unweighted.")
     }));
-    if population.cluster.is_some() || population.strata.is_some() {
-        let design = crate::report::design::phrase(&report.study).unwrap_or_default();
+    if report.analysis.design.has_units() {
+        let design = crate::report::design::phrase(&report.analysis).unwrap_or_default();
         words += &format!(" Every interval and test allows for {design}.");
     }
     out.paragraph(words);

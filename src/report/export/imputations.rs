@@ -24,7 +24,8 @@ pub(crate) fn save_imputations(
     job: &Job,
 ) -> Result<Vec<String>> {
     let table = study.table()?;
-    let script_output = script.map(|path| Output::of_text(path, &r_script(table))).transpose()?;
+    let script_output =
+        script.map(|path| Output::of_text(path, &r_script(study, table))).transpose()?;
     let csv_output = Output::of(csv, |to| imputed.write(to, job))?;
     Output::finish([csv_output].into_iter().chain(script_output), replacing)?;
     let usage = script.filter(|script| !files::is_stream(script)).map(|script| {
@@ -58,7 +59,8 @@ fn levels(column: &Column) -> Option<&[String]> {
     }
 }
 
-fn r_script(table: &Table) -> String {
+fn r_script(study: &Study, table: &Table) -> String {
+    let is_code = |it: &Column| study.graph.find(&it.name).is_none() && it.has_zeros_that_matter();
     let entry = |column: &Column| {
         let kind = match (levels(column), &column.values) {
             (Some(levels), _) => {
@@ -66,8 +68,8 @@ fn r_script(table: &Table) -> String {
                 let level = |it: &String| r_string(&it.replace("\r\n", "\n").replace('\r', "\n"));
                 format!("categories(c({}))", levels.iter().map(level).join(", "))
             }
-            (None, Values::Numeric(_)) => "as.numeric".to_owned(),
-            (None, Values::Categorical { .. }) => "text".to_owned(),
+            (None, Values::Numeric(_)) if !is_code(column) => "as.numeric".to_owned(),
+            (None, _) => "text".to_owned(),
         };
         format!("    list({}, {kind})", r_string(&column.name))
     };

@@ -23,8 +23,6 @@ pub(crate) fn change(
         let is_reshaped = !reading.has_shape_of(data.reading());
         let data = data.reread(&reading, job)?;
         let study = with_data(&study, data.clone());
-        // It takes a look at every column, which must not happen under a key.
-        study.open_questions();
         Ok((redrawn(&study, is_reshaped), data))
     };
     state.attempt(Lane::Load, "Reading the data again", work, move |state, read| {

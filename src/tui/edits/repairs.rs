@@ -37,7 +37,7 @@ pub(crate) fn ask(state: &mut State) {
 
 /// Where the graph and the data disagree, or a column waits for a decision. Nothing else matters
 /// until these are settled.
-pub(crate) fn mismatches(state: &State) -> Option<Menu> {
+fn mismatches(state: &State) -> Option<Menu> {
     if let Some(question) = roles::question(state) {
         return Some(question);
     }

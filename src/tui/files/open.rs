@@ -10,7 +10,7 @@ use super::{carry, recovery, short_name, typed_path};
 use crate::graph::Graph;
 use crate::job::Job;
 use crate::report::wording::Worded;
-use crate::study::{self, Data, FileKind, Origin, Overrides, Study, binding};
+use crate::study::{self, Data, FileKind, Origin, Overrides, Study};
 use crate::tui::document::{Document, Tracked};
 use crate::tui::edits::repairs;
 use crate::tui::overlay::picker;
@@ -197,7 +197,5 @@ fn arrive(state: &mut State, lacks_question: bool) {
     } else if let Some(note) = state.document.now.notes.first() {
         state.say(note.words(VOICE));
     }
-    if state.table().is_some_and(|table| !binding::problems(state.graph(), table).is_empty()) {
-        repairs::mismatches(state).into_iter().for_each(|menu| state.show(menu));
-    }
+    repairs::ask(state);
 }

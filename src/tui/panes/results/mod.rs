@@ -20,6 +20,7 @@ use crate::identify::Identification;
 use crate::notice::Severity;
 use crate::question::Term;
 use crate::report::blocks::Medium;
+use crate::report::design;
 use crate::report::wording::Worded;
 use crate::report::{diagnostics, estimate, headline};
 use crate::study::Analysis;
@@ -125,7 +126,12 @@ fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     if !is_long {
         verdicts::grounds(state, sheet, is_short);
     }
-    numbers(state, sheet, answer::method);
+    numbers(state, sheet, |analysis, sheet| {
+        answer::method(analysis, sheet);
+        if let Some(design) = design::phrase(analysis).filter(|_| analysis.best().is_some()) {
+            sheet.aside(format!("Allows for {design}."));
+        }
+    });
 }
 
 /// A part of the analysis, if there is one. It is dim while it is of the study before the last edit.
