@@ -2,21 +2,19 @@
 
 use std::fs::File;
 use std::io::{self, Cursor, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use flate2::CrcReader;
-use flate2::read::MultiGzDecoder;
 
-use super::binary::{excel, parquet, stata};
+use super::binary::packing::Packing;
+use super::binary::{codebook, contained, excel, parquet, r, sas, spss, stata};
 use super::options::ReadOptions;
 use super::raw::RawTable;
 use super::source::Format;
 use super::table::Table;
-use super::{delimited, interpret, limits};
+use super::{delimited, interpret};
 use crate::job::{Cancelled, Job};
-use crate::notice::Reason;
 
 /// The name of the source when the path is `-`.
 pub(crate) const STANDARD_INPUT: &str = "standard input";
@@ -68,55 +66,70 @@ type Stream<'a> = &'a mut (dyn Read + Send);
 /// The first bytes of a stream, and the whole stream again.
 fn peek(stream: Stream) -> Result<(Vec<u8>, impl Read + Send)> {
     let mut start = Vec::new();
-    stream.take(16).read_to_end(&mut start)?;
+    stream.take(64).read_to_end(&mut start)?;
     Ok((start.clone(), Cursor::new(start).chain(stream)))
 }
 
 fn read_raw(stream: Stream, options: &ReadOptions, job: &Job) -> Result<RawTable> {
     let (start, mut stream) = peek(stream)?;
-    if !start.starts_with(GZIP) {
+    let Some(packing) = Packing::of(&start) else {
         return read_unpacked(&mut stream, options, job);
-    }
-    let packed = Watched { stream, done: 0, size: 0, job: &job.quiet() };
-    let mut stream = Gunzipped { decoder: MultiGzDecoder::new(packed), unpacked: 0 };
-    let mut table = read_unpacked(&mut stream, options, job)?;
-    table.source.format = Format::Gzipped(Box::new(table.source.format));
+    };
+    let mut table = packing.unpack(stream, |stream| read_unpacked(stream, options, job))?;
+    let unpacked = Box::new(table.source.format);
+    table.source.format = Format::Packed { packing: packing.name(), unpacked };
     Ok(table)
 }
 
-const GZIP: &[u8] = b"\x1F\x8B";
+/// What to do about a format that users may have, but that is not read.
+fn advice(start: &[u8]) -> Option<&'static str> {
+    let has = |mark: &[u8]| memchr::memmem::find(start, mark).is_some();
+    // R's text form gives its version, and then those of the writer and of the oldest reader.
+    let is_r_text = |version: &[u8], oldest: &[u8]| start.starts_with(version) && has(oldest);
+    Some(match start {
+        _ if Packing::of(start).is_some() => "it is packed twice; unpack it once",
+        _ if is_r_text(b"A\n2\n", b"\n131840\n") || is_r_text(b"A\n3\n", b"\n197888\n") => R_TEXT,
+        [b'R', b'D', b'A', b'2' | b'3', b'\n', b'A', b'\n', ..] => R_TEXT,
+        _ if start.starts_with(b"\0\0\0\0\0\0\0\0\0\0\0\0\xC2\xEA\x81\x63") => {
+            "it is a SAS catalogue of formats, which holds no data; open the .sas7bdat file"
+        }
+        _ if start.starts_with(b"**COMPRESSED** **COMPRESSED**") => {
+            "it was made by SAS's PROC CPORT; save it from SAS as .sas7bdat or with the XPORT engine"
+        }
+        _ if start.starts_with(b"\xC1\xE2\xC3\xC9\xC9\x40\xE2\xD7\xE2\xE2")
+            || has(b"SPSS PORT FILE") =>
+        {
+            "it is an SPSS portable file; save it from SPSS or PSPP as .sav"
+        }
+        _ => return None,
+    })
+}
 
-/// Formats that users may have, with what to do about them.
-const NOT_READ: [(&[u8], &str); 11] = [
-    (GZIP, "it is packed with gzip twice; unpack it once"),
-    (b"$FL2", SPSS),
-    (b"$FL3", SPSS),
-    (b"RDX2\n", R),
-    (b"RDX3\n", R),
-    (b"X\n\0\0\0", R),
-    (b"HEADER RECORD", SAS),
-    (b"\0\0\0\0\0\0\0\0\0\0\0\0\xC2\xEA", SAS),
-    (b"BZh91AY", "it is packed with bzip2; unpack it first"),
-    (b"\xFD7zXZ", "it is packed with xz; unpack it first"),
-    (b"\x28\xB5\x2F\xFD", "it is packed with zstd; unpack it first"),
-];
-const SPSS: &str = "it is an SPSS file; save it from SPSS as Stata, Excel or CSV";
-const SAS: &str = "it is a SAS file; export it as Stata, Excel or CSV";
-const R: &str = "it is an R file; write it out with write.csv";
+const R_TEXT: &str = "it is an R file in text form; save it again without ascii = TRUE";
 
 fn read_unpacked(stream: Stream, options: &ReadOptions, job: &Job) -> Result<RawTable> {
     let (start, mut stream) = peek(stream)?;
-    if let Some((_, advice)) = NOT_READ.iter().find(|(magic, _)| start.starts_with(magic)) {
+    if let Some(advice) = advice(&start) {
         bail!("{advice}");
     }
     if excel::starts(&start) {
         return read_whole(stream, "a workbook", |bytes| excel::read(&bytes, options, job));
+    } else if r::starts_workspace(&start) {
+        return read_whole(stream, "R data", |bytes| r::read_workspace(bytes, options, job));
+    } else if sas::transport::starts(&start) {
+        return read_whole(stream, "SAS data", |bytes| sas::transport::read(&bytes, options, job));
     }
     ensure!(options.sheet.is_none(), "it is not a workbook, so there is no sheet to pick");
     if stata::starts(&start) {
-        read_whole(stream, "Stata data", |bytes| stata::read(&bytes, job))
-    } else if matches!(start[..], [b'P', b'A', b'R', b'1', 0x15, ..]) {
-        read_whole(stream, "Parquet", |bytes| parquet::read(bytes, job))
+        read_whole(stream, "Stata data", |bytes| stata::read(&bytes, options, job))
+    } else if parquet::starts(&start) {
+        read_whole(stream, "Parquet", |bytes| parquet::read(bytes, options, job))
+    } else if spss::starts(&start) {
+        read_whole(stream, "SPSS data", |bytes| spss::read(&bytes, options, job))
+    } else if sas::dataset::starts(&start) {
+        read_whole(stream, "SAS data", |bytes| sas::dataset::read(bytes, options, job))
+    } else if r::starts_object(&start) {
+        read_whole(stream, "R data", |bytes| r::read_object(bytes, options, job))
     } else {
         delimited::read(&start, &mut stream, options, job)
     }
@@ -125,34 +138,14 @@ fn read_unpacked(stream: Stream, options: &ReadOptions, job: &Job) -> Result<Raw
 fn read_whole(
     mut stream: impl Read,
     format: &str,
-    parse: impl FnOnce(Vec<u8>) -> Result<RawTable>,
+    parse: impl FnOnce(Vec<u8>) -> Result<RawTable> + Send,
 ) -> Result<RawTable> {
     let mut bytes = Vec::new();
     stream.read_to_end(&mut bytes)?;
-    // A damaged file must not end the program, should a false offset make its crate panic.
-    catch_unwind(AssertUnwindSafe(|| parse(bytes)))
-        .unwrap_or_else(|_| Err(anyhow!("it is damaged")))
-        // A crate's error repeats itself in its sources, so they are cut off.
-        .map_err(|error| if error.is::<Reason>() { error } else { anyhow!("{error}") })
-        .with_context(|| format!("cannot read it as {format}"))
-}
-
-/// Unpacks gzip, up to the limit for the packed bytes read so far.
-struct Gunzipped<'a, R> {
-    decoder: MultiGzDecoder<Watched<'a, R>>,
-    unpacked: u64,
-}
-
-impl<R: Read> Read for Gunzipped<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = self.decoder.read(buffer).map_err(|error| {
-            io::Error::other(format!("its gzip packing is damaged or cut short ({error})"))
-        })?;
-        self.unpacked += length as u64;
-        limits::check_unpacked(self.unpacked, self.decoder.get_ref().done)
-            .map_err(io::Error::other)?;
-        Ok(length)
-    }
+    let mut table =
+        contained::run(|| parse(bytes)).with_context(|| format!("cannot read it as {format}"))?;
+    codebook::warn_of_missing_codes(&mut table);
+    Ok(table)
 }
 
 /// Reports progress through the file, and stops when the job is cancelled.

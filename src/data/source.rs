@@ -39,7 +39,19 @@ pub(crate) enum Format {
         release: u8,
     },
     Parquet,
-    Gzipped(Box<Self>),
+    Spss,
+    Sas,
+    SasTransport {
+        member: String,
+    },
+    /// Only a workspace names its objects.
+    R {
+        object: Option<String>,
+    },
+    Packed {
+        packing: &'static str,
+        unpacked: Box<Self>,
+    },
 }
 
 /// Each row's line in its file, stored only where the lines stop being consecutive.

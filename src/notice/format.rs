@@ -4,14 +4,33 @@ use super::{DataNotice, Severity};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum FormatNotice {
-    OtherSheets { read: String, others: Vec<String> },
+    /// The noun is the format's own, such as "sheet".
+    OtherTables {
+        noun: &'static str,
+        read: String,
+        others: Vec<String>,
+    },
     ListsSkipped(Vec<String>),
-    Durations { column: String, unit: &'static str },
+    Durations {
+        column: String,
+        unit: &'static str,
+    },
+    TimesOfDay {
+        column: String,
+        unit: &'static str,
+    },
+    /// Each column in which such codes occur, with them.
+    DeclaredMissing(Vec<(String, Vec<String>)>),
+    /// The column by which the file is set to be weighted.
+    WeightNotApplied(String),
 }
 
 impl FormatNotice {
     pub(super) fn severity(&self) -> Severity {
-        Severity::Note
+        match self {
+            Self::DeclaredMissing(_) | Self::WeightNotApplied(_) => Severity::Input,
+            _ => Severity::Note,
+        }
     }
 }
 

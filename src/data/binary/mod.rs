@@ -1,9 +1,18 @@
 //! Formats that store numbers as numbers. Each is read whole into memory, through its crate.
 
+pub(crate) mod codebook;
+pub(crate) mod contained;
+mod encoding;
 pub(crate) mod excel;
+mod factor;
+pub(crate) mod packing;
 pub(crate) mod parquet;
+pub(crate) mod r;
+pub(crate) mod sas;
+pub(crate) mod spss;
 pub(crate) mod stata;
 mod stata_lengths;
+mod tables;
 
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, civil};
@@ -11,16 +20,49 @@ use jiff::{SignedDuration, civil};
 use super::cells::Cells;
 use super::limits;
 use super::names::tidied;
+use super::raw::RawTable;
+use crate::notice::FormatNotice;
+use crate::text::count;
 
-fn push_string(cells: &mut Cells, text: &str) -> Result<()> {
+const DAMAGED: &str = "it is cut short or damaged";
+
+fn check_rows(found: usize, stated: usize) -> Result<()> {
+    let [found_rows, stated_rows] = [found, stated].map(|rows| count(rows as f64));
+    ensure!(found == stated, "{DAMAGED}: it has {found_rows} rows, and states {stated_rows}");
+    Ok(())
+}
+
+fn check_cell(text: &str) -> Result<()> {
     let megabytes = limits::CELL_BYTES >> 20;
     ensure!(text.len() <= limits::CELL_BYTES, "a cell is over the limit of {megabytes} MB");
+    Ok(())
+}
+
+/// Names the columns that were skipped for having several values in a row.
+fn note_lists(table: &mut RawTable, skipped: Vec<String>) -> Result<()> {
+    if !skipped.is_empty() {
+        ensure!(!table.columns.is_empty(), "every column holds lists, where one value is needed");
+        table.source.notes.push(FormatNotice::ListsSkipped(skipped).into());
+    }
+    Ok(())
+}
+
+/// Text stays text, even if it looks like a number, such as 02134.
+fn push_string(cells: &mut Cells, text: &str) -> Result<()> {
+    check_cell(text)?;
     if text.bytes().all(|byte| byte.is_ascii_graphic()) {
         cells.push_text(text.as_bytes());
     } else {
         cells.push_text(tidied(text).as_bytes());
     }
     Ok(())
+}
+
+fn push_optional(cells: &mut Cells, value: Option<f64>) {
+    match value {
+        Some(value) => cells.push_number(value),
+        None => cells.push_text(b""),
+    }
 }
 
 fn push_bool(cells: &mut Cells, value: bool) {
@@ -54,6 +96,11 @@ fn push_moment(cells: &mut Cells, seconds: i64) {
         }
         Err(_) => cells.push_text(format!("{seconds} seconds from 1 January 1970").as_bytes()),
     }
+}
+
+/// Stata and SAS count time from 1960.
+fn push_moment_from_1960(cells: &mut Cells, seconds: f64) {
+    push_moment(cells, (seconds.floor() as i64).saturating_sub(3_653 * SECONDS_A_DAY));
 }
 
 /// Adds an ISO date, with the time if it is not midnight. It takes the parts since Excel has a day,

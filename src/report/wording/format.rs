@@ -1,18 +1,23 @@
 //! The words for a file's format, and for what is particular to reading it.
 
+use itertools::Itertools;
+
 use super::{Voice, Worded, spoken_with_flags};
 use crate::data::Format;
 use crate::notice::FormatNotice;
-use crate::text::list;
+use crate::text::{brief_list, counted, list};
 
 spoken_with_flags!(Format);
+
+/// The columns whose declared codes are spelt out.
+const COLUMNS_SHOWN: usize = 4;
 
 impl Worded for FormatNotice {
     fn words(&self, voice: Voice) -> String {
         match self {
-            Self::OtherSheets { read, others } => {
+            Self::OtherTables { noun, read, others } => {
                 let (others, sheet) = (list(others), voice.setting("sheet"));
-                format!("Read the sheet {read}, not {others}; {sheet} picks another.")
+                format!("Read the {noun} {read}, not {others}; {sheet} picks another.")
             }
             Self::ListsSkipped(columns) => {
                 format!("Skipped {}, where each cell holds a list.", list(columns))
@@ -20,6 +25,27 @@ impl Worded for FormatNotice {
             Self::Durations { column, unit } => {
                 format!("{column} holds durations, read as numbers of {unit}.")
             }
+            Self::TimesOfDay { column, unit } => {
+                format!("{column} holds times of day, read as {unit} since midnight.")
+            }
+            Self::DeclaredMissing(columns) => {
+                let shown = columns.iter().take(COLUMNS_SHOWN);
+                let shown = shown.map(|(name, codes)| format!("{} in {name}", brief_list(codes)));
+                let more = (columns.len() > COLUMNS_SHOWN).then(|| {
+                    let more = (columns.len() - COLUMNS_SHOWN) as f64;
+                    format!("and codes in {}", counted(more, "more column"))
+                });
+                let (codes, keep) = (shown.chain(more).join("; "), voice.setting("keep"));
+                format!(
+                    "The file declares these codes missing, so they are unless {keep} names them: \
+                     {codes}."
+                )
+            }
+            Self::WeightNotApplied(column) => format!(
+                "SPSS weights this file by {column}, which counts here only with {} or {}.",
+                voice.set("weights", column),
+                voice.set("counts", column)
+            ),
         }
     }
 }
@@ -44,7 +70,12 @@ impl Worded for Format {
             Self::Workbook { sheet } => format!("workbook, sheet {sheet}"),
             Self::Stata { release } => format!("Stata data, format {release}"),
             Self::Parquet => "Parquet".to_owned(),
-            Self::Gzipped(unpacked) => format!("{unpacked}, packed with gzip"),
+            Self::Spss => "SPSS data".to_owned(),
+            Self::Sas => "SAS data".to_owned(),
+            Self::SasTransport { member } => format!("SAS transport file, data set {member}"),
+            Self::R { object: None } => "R data".to_owned(),
+            Self::R { object: Some(name) } => format!("R workspace, data frame {name}"),
+            Self::Packed { packing, unpacked } => format!("{unpacked}, packed with {packing}"),
         }
     }
 }

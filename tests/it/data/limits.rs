@@ -4,7 +4,7 @@ use std::io::{Cursor, Write};
 
 use lacuna::data::limits;
 
-use super::formats::gzipped;
+use super::formats::{gzipped, packed_each_way};
 use super::*;
 
 fn wide(columns: usize) -> String {
@@ -42,4 +42,25 @@ fn gzip_and_workbooks_that_unpack_too_far() {
     archive.start_file("xl/sharedStrings.xml", zip::write::SimpleFileOptions::default()).unwrap();
     (0..65).for_each(|_| archive.write_all(&vec![b' '; 1 << 20]).unwrap());
     assert_snapshot!(lines([gzip, archive.finish().unwrap().into_inner()].map(refusal)));
+}
+
+#[test]
+fn other_packings_that_unpack_too_far() {
+    let megabyte = [&b"X\n\0\0\0"[..], &vec![0; 1 << 20]].concat();
+    for packed in packed_each_way(&megabyte) {
+        assert!(format!("{:#}", refusal(packed.repeat(2_000))).contains("unpacks to over 64 MB"));
+    }
+}
+
+#[test]
+fn a_cell_of_a_data_frame() {
+    let file = |size: usize| {
+        let mut file = fixture_bytes("../formats/survey-plain.rds");
+        let at = memchr::memmem::find(&file, b"\0\0\0\x04Bern").unwrap();
+        file.splice(at..at + 8, [&(size as u32).to_be_bytes()[..], &vec![b'b'; size]].concat());
+        file
+    };
+    assert_eq!(read(file(limits::CELL_BYTES)).rows(), 60);
+    let refused = refusal(file(limits::CELL_BYTES + 1));
+    assert_eq!(refused.root_cause().to_string(), "a cell is over the limit of 1 MB");
 }

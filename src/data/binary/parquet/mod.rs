@@ -1,42 +1,53 @@
 //! Parquet files, a column at a time on all cores.
 
+mod arrow_types;
+mod page_sizes;
+
 use anyhow::{Result, anyhow, ensure};
 use bytes::Bytes;
 use parquet::basic::{Compression, ConvertedType, LogicalType, TimeUnit};
 use parquet::column::reader::{ColumnReader, ColumnReaderImpl};
 use parquet::data_type::DataType;
-use parquet::file::metadata::FileMetaData;
 use parquet::file::reader::{FileReader, SerializedFileReader};
 use parquet::record::Field;
 use parquet::schema::types::{ColumnDescPtr, ColumnDescriptor};
 use rayon::prelude::*;
 
-use super::{SECONDS_A_DAY, push_bool, push_integer, push_moment, push_single, push_string};
+use self::arrow_types::ArrowType;
+use self::page_sizes::CheckedFile;
+use super::{
+    SECONDS_A_DAY, factor, note_lists, push_bool, push_integer, push_moment, push_single,
+    push_string,
+};
 use crate::data::cells::Cells;
 use crate::data::limits::{check_size, check_unpacked};
+use crate::data::options::ReadOptions;
 use crate::data::raw::{RawColumn, RawTable};
 use crate::data::source::Format;
 use crate::job::Job;
 use crate::notice::FormatNotice;
 
-pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
+pub(crate) fn starts(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"PAR1\x15")
+}
+
+pub(crate) fn read(bytes: Vec<u8>, options: &ReadOptions, job: &Job) -> Result<RawTable> {
     let packed = bytes.len() as u64;
-    let file = SerializedFileReader::new(Bytes::from(bytes))?;
+    let file = SerializedFileReader::new(CheckedFile(Bytes::from(bytes)))?;
     let metadata = file.metadata();
     let leaves = metadata.file_metadata().schema_descr().columns();
     let rows = usize::try_from(metadata.file_metadata().num_rows())?;
     check_size(rows, leaves.len())?;
     let pages = metadata.row_groups().iter().flat_map(|group| group.columns());
     ensure!(
-        !pages
-            .clone()
-            .any(|chunk| matches!(chunk.compression(), Compression::BROTLI(_) | Compression::LZO)),
-        "it is compressed with Brotli or LZO; save it with snappy, zstd, gzip or lz4"
+        !pages.clone().any(|chunk| chunk.compression() == Compression::LZO),
+        "it is compressed with LZO; save it with snappy, zstd, gzip, Brotli or lz4"
     );
     let pages =
         pages.map(|chunk| chunk.uncompressed_size().unsigned_abs()).fold(0, u64::saturating_add);
     check_unpacked(pages.max((rows * leaves.len()) as u64), packed)?;
 
+    let arrow_types = arrow_types::of(metadata.file_metadata()).unwrap_or_default();
     let is_flat = |leaf: &ColumnDescPtr| leaf.max_rep_level() == 0;
     let read_column = |(at, leaf): (usize, &ColumnDescPtr)| {
         let mut cells = Cells::default();
@@ -46,7 +57,14 @@ pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
             Chunk { leaf, cells: &mut cells, rows, job }.read(reader)?;
         }
         ensure!(cells.len() == rows, "column {} is cut short", leaf.name());
-        Ok((leaf.path().string(), RawColumn::from(cells)))
+        let name = leaf.path().string();
+        let column = match arrow_types.get(&name) {
+            Some(ArrowType::Categorical) => {
+                factor::column(&name, cells, &arrow_types::levels(&file, at)?, options)
+            }
+            _ => RawColumn::from(cells),
+        };
+        Ok((name, column))
     };
     let flat = leaves.par_iter().enumerate().filter(|(_, leaf)| is_flat(leaf));
     let columns: Vec<Result<_>> = flat.map(read_column).collect();
@@ -56,30 +74,29 @@ pub(crate) fn read(bytes: Vec<u8>, job: &Job) -> Result<RawTable> {
     let nested = leaves.iter().filter(|leaf| !is_flat(leaf));
     let mut nested: Vec<_> = nested.filter_map(|it| it.path().parts().first().cloned()).collect();
     nested.dedup();
-    if !nested.is_empty() {
-        table.source.notes.push(FormatNotice::ListsSkipped(nested).into());
-    }
-    for (column, unit) in durations(metadata.file_metadata()).unwrap_or_default() {
-        table.source.warn(FormatNotice::Durations { column, unit }.into());
+    note_lists(&mut table, nested)?;
+    for leaf in leaves.iter().filter(|leaf| is_flat(leaf)) {
+        let column = leaf.path().string();
+        if let Some(&ArrowType::Duration(unit)) = arrow_types.get(&column) {
+            table.source.warn(FormatNotice::Durations { column, unit }.into());
+        } else if let Some(unit) = unit_of_time(leaf) {
+            table.source.warn(FormatNotice::TimesOfDay { column, unit }.into());
+        }
     }
     Ok(table)
 }
 
-/// Parquet stores a duration as a bare integer, but pandas notes its unit.
-fn durations(metadata: &FileMetaData) -> Option<Vec<(String, &'static str)>> {
-    let entry = metadata.key_value_metadata()?.iter().find(|entry| entry.key == "pandas")?;
-    let pandas: serde_json::Value = serde_json::from_str(entry.value.as_ref()?).ok()?;
-    let duration = |column: &serde_json::Value| {
-        let unit = match column["numpy_type"].as_str()? {
-            "timedelta64[s]" => "seconds",
-            "timedelta64[ms]" => "milliseconds",
-            "timedelta64[us]" => "microseconds",
-            "timedelta64[ns]" => "nanoseconds",
-            _ => return None,
-        };
-        Some((column["field_name"].as_str()?.to_owned(), unit))
-    };
-    Some(pandas["columns"].as_array()?.iter().filter_map(duration).collect())
+fn unit_of_time(leaf: &ColumnDescriptor) -> Option<&'static str> {
+    match (leaf.converted_type(), leaf.logical_type_ref()) {
+        (ConvertedType::TIME_MILLIS, _) => Some("milliseconds"),
+        (ConvertedType::TIME_MICROS, _) => Some("microseconds"),
+        (_, Some(LogicalType::Time(time))) => Some(match time.unit {
+            TimeUnit::MILLIS => "milliseconds",
+            TimeUnit::MICROS => "microseconds",
+            TimeUnit::NANOS => "nanoseconds",
+        }),
+        _ => None,
+    }
 }
 
 /// One column of one row group.

@@ -1,9 +1,69 @@
-//! Excel, Stata, Parquet and gzip. `tests/fixtures/data/make.py` writes the fixtures.
+//! Formats other than text. `tests/fixtures/data/make.py` writes the fixtures that this file reads,
+//! and `tests/fixtures/formats/README.md` accounts for those of its modules.
 
-use lacuna::notice::FormatNotice;
+#[cfg(target_os = "linux")]
+mod damage;
+mod misread;
+mod r;
+mod spss_and_sas;
+
 use std::io::Write;
 
+use lacuna::notice::FormatNotice;
+
 use super::*;
+
+/// Each holds the table of `survey.csv`.
+const SURVEY: [&str; 14] = [
+    "survey.sav",
+    "survey-plain.sav",
+    "survey.zsav",
+    "survey.sas7bdat",
+    "survey-5.xpt",
+    "survey-8.xpt",
+    "survey.rds",
+    "survey-plain.rds",
+    "survey-haven.rds",
+    "survey-readr.rds",
+    "survey-bzip2.rda",
+    "survey-xz.rda",
+    "several.RData",
+    "survey-brotli.parquet",
+];
+
+fn samples() -> PathBuf {
+    fixture_path("../formats")
+}
+
+fn sample_bytes(name: &str) -> Vec<u8> {
+    std::fs::read(samples().join(name)).unwrap()
+}
+
+#[track_caller]
+fn sample_with(name: &str, flags: &[(&str, &str)]) -> Table {
+    try_read(sample_bytes(name), &options(flags)).unwrap()
+}
+
+#[track_caller]
+fn sample(name: &str) -> Table {
+    sample_with(name, &[])
+}
+
+fn durations(column: &str, unit: &'static str) -> DataNotice {
+    FormatNotice::Durations { column: column.into(), unit }.into()
+}
+
+fn declared(columns: &[(&str, &[&str])]) -> DataNotice {
+    let owned = |(name, codes): &(&str, &[&str])| {
+        (name.to_string(), codes.iter().map(|code| code.to_string()).collect())
+    };
+    FormatNotice::DeclaredMissing(columns.iter().map(owned).collect()).into()
+}
+
+/// The place just after the last copy of `mark`.
+fn after_last(file: &[u8], mark: impl AsRef<[u8]>) -> usize {
+    memchr::memmem::rfind(file, mark.as_ref()).unwrap() + mark.as_ref().len()
+}
 
 const CLINIC: [&str; 6] = [
     "clinic.xlsx",
@@ -20,6 +80,14 @@ pub fn gzipped(bytes: &[u8]) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+/// With bzip2, xz and zstd.
+pub fn packed_each_way(bytes: &[u8]) -> [Vec<u8>; 3] {
+    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    bzip2.write_all(bytes).unwrap();
+    let (xz, zstd) = (liblzma::encode_all(bytes, 0), zstd::encode_all(bytes, 1));
+    [bzip2.finish(), xz, zstd].map(Result::unwrap)
+}
+
 #[test]
 fn every_format_gives_the_clean_table_packed_or_not() {
     let clean = contents(&fixture("clinic.csv"));
@@ -27,6 +95,53 @@ fn every_format_gives_the_clean_table_packed_or_not() {
         assert_eq!(contents(&fixture(name)), clean, "{name}");
         assert_eq!(contents(&read(gzipped(&fixture_bytes(name)))), clean, "{name}");
     }
+}
+
+#[test]
+fn every_format_gives_the_estimates_of_the_clean_table() {
+    let estimates = |name| {
+        let arguments = ["estimate", name, "--regress", "score ~ age + smoke + town", "--json"];
+        let mut result = crate::it::cli::run_in(&samples(), &arguments, "").json();
+        // These tell how the file was read.
+        result.as_object_mut().unwrap().remove("warnings").unwrap();
+        result
+    };
+    let (clean, clean_estimates) = (contents(&sample("survey.csv")), estimates("survey.csv"));
+    for name in SURVEY {
+        assert_eq!(contents(&sample(name)), clean, "{name}");
+        assert_eq!(estimates(name), clean_estimates, "{name}");
+    }
+}
+
+#[test]
+fn any_packing_may_be_around_text() {
+    let text = &b"x,y\n1,2\n3,4\n"[..];
+    for file in packed_each_way(text) {
+        assert_eq!(cells(&read(&file), "y"), "2 4");
+        assert_eq!(refusal(&file[..file.len() - 3]).to_string(), "test.csv");
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_number_is_handed_over_as_written() {
+    for name in ["codes.sav", "codes.xpt", "codes.rds", "computed.xlsx"] {
+        let table = sample_with(name, &[("categorical", "zip")]);
+        assert_eq!(levels(&table, "zip"), ["02134", "10001"], "{name}");
+    }
+}
+
+#[test]
+fn how_a_file_was_read_is_put_into_words() {
+    let files = ["survey.zsav", "survey.sas7bdat", "survey-8.xpt", "several.RData", "time.parquet"];
+    let sentences = files.map(sample).into_iter().flat_map(|table| {
+        let source = table.source().clone();
+        [source.format.to_string()]
+            .into_iter()
+            .chain(source.notes.into_iter().map(|it| it.to_string()))
+    });
+    let many = declared(&["a", "b", "c", "d", "e", "f"].map(|name| (name, &["9"][..])));
+    let weight = FormatNotice::WeightNotApplied("wt".into()).into();
+    assert_snapshot!(lines(sentences.chain([many, weight].map(|it| it.to_string()))));
 }
 
 #[test]
@@ -56,7 +171,7 @@ fn a_workbook_laid_out_by_hand() {
     let notes = &table.source().notes;
     assert_noticed!(notes, DataNotice::TitleSkipped { title, .. } if title == "Trial export");
     assert_noticed!(notes, DataNotice::FooterSkipped { example, .. } if example == "Total");
-    assert_noticed!(notes, DataNotice::Format(FormatNotice::OtherSheets { others, .. }) if others == &["Notes", "Sites"]);
+    assert_noticed!(notes, DataNotice::Format(FormatNotice::OtherTables { others, .. }) if others == &["Notes", "Sites"]);
     for sheet in ["sites", "3"] {
         assert_eq!(
             cells(&fixture_with("by-hand.xlsx", &options(&[("sheet", sheet)])), "beds"),
@@ -86,9 +201,6 @@ fn stata_labels_and_missing_codes() {
 
 #[test]
 fn a_false_length_in_a_stata_file_is_refused_by_its_place() {
-    let after_last = |file: &[u8], tag: &str| {
-        file.windows(tag.len()).rposition(|window| window == tag.as_bytes()).unwrap() + tag.len()
-    };
     let refused_at = |mut file: Vec<u8>, at: usize| {
         file[at..at + 4].fill(0xf0);
         let damage = format!(
@@ -134,10 +246,16 @@ fn parquet_types() {
 #[test]
 fn what_cannot_be_read_gets_advice() {
     assert_snapshot!(lines([
-        refusal(b"$FL2@(#) IBM SPSS"),
-        refusal(gzipped(b"X\n\0\0\0\x03")),
+        refusal(format!("{:40}ASCII SPSS PORT FILE", "")),
+        refusal(b"**COMPRESSED** **COMPRESSED** **COMPRESSED**"),
+        refusal(b"\0\0\0\0\0\0\0\0\0\0\0\0\xC2\xEA\x81\x63"),
+        refusal(gzipped(b"A\n3\n262658\n197888\n5\nUTF-8\n")),
+        refusal(gzipped(&gzipped(b"x\n1\n"))),
+        refusal(sample_bytes("vector.rds")),
+        refusal(sample_bytes("compiled.RData")),
+        refusal(sample_bytes("lists.parquet")),
         refusal(fixture_bytes("uncomputed.xlsx")),
-        refusal(fixture_bytes("brotli.parquet")),
+        try_read(sample_bytes("several.RData"), &options(&[("sheet", "note")])).unwrap_err(),
         try_read(fixture_bytes("by-hand.xlsx"), &options(&[("sheet", "Visits")])).unwrap_err(),
     ]));
 }
@@ -146,11 +264,12 @@ fn what_cannot_be_read_gets_advice() {
 fn names_that_start_like_another_format_are_text() {
     assert_eq!(names(&read("PAR1,PAR2\n1,2\n")), ["PAR1", "PAR2"]);
     assert_eq!(names(&read("RDX,TNT\n1,2\n")), ["RDX", "TNT"]);
+    assert_eq!(cells(&read("A\n2\n3\n"), "A"), "2 3");
 }
 
 #[test]
 fn the_unit_of_a_duration_is_named() {
-    let stay =
-        DataNotice::Format(FormatNotice::Durations { column: "stay".into(), unit: "seconds" });
-    assert_eq!(fixture("durations.parquet").source().warnings, [stay]);
+    for name in ["durations.parquet", "brotli.parquet"] {
+        assert_eq!(fixture(name).source().warnings, [durations("stay", "seconds")]);
+    }
 }
