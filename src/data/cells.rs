@@ -7,13 +7,15 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::column::ABSENT;
 use super::limits;
 use super::padding::Padding;
 
 /// The place of a text among a column's [`Texts`].
 pub(super) type TextId = usize;
 pub(crate) const BLANK: TextId = 0;
+
+/// In place of a row that a long file does not have. Every value is missing there.
+pub(super) const ABSENT: usize = usize::MAX;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cell {

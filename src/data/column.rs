@@ -4,16 +4,13 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::cells::Cells;
-use super::derive::Expression;
+use super::expression::Expression;
 use super::padding::Padding;
 use super::{limits, number};
 use crate::notice::{Defect, Flaw};
 
 /// The code of a missing cell in a categorical column.
 pub(crate) const MISSING_CODE: u16 = u16::MAX;
-
-/// In place of a row that a long file does not have. Every value is missing there.
-pub(super) const ABSENT: usize = usize::MAX;
 
 /// What a column holds of a long file's.
 #[derive(Clone, Debug)]
@@ -152,7 +149,7 @@ impl Column {
         self.name == name || self.visit().is_some_and(|visit| visit.of == name)
     }
 
-    pub(super) fn is_padded(&self) -> bool {
+    pub(crate) fn is_padded(&self) -> bool {
         self.paddings.is_some()
     }
 
@@ -243,7 +240,7 @@ impl Column {
         Some(Self::categorical(&self.name, codes, levels.collect()))
     }
 
-    /// These rows, in this order, of which any may be [`ABSENT`]. Levels that no longer occur are dropped.
+    /// These rows, in this order, of which any may be absent. Levels that no longer occur are dropped.
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         fn picked<T: Copy>(cells: &[T], rows: &[usize], absent: T) -> Vec<T> {
             rows.iter().map(|&row| cells.get(row).copied().unwrap_or(absent)).collect()

@@ -6,7 +6,8 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::column::{ABSENT, Column, Values, Visit};
+use super::cells::ABSENT;
+use super::column::{Column, Values, Visit};
 use super::keys::Keys;
 use super::table::Table;
 use super::{limits, names, number, timeline};

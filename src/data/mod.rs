@@ -8,6 +8,7 @@ mod cells;
 mod column;
 mod delimited;
 mod derive;
+mod expression;
 mod header;
 mod interpret;
 mod keys;

@@ -71,10 +71,13 @@ pub(super) fn suggests_time(name: &str) -> bool {
     PARTS.iter().any(|part| lower.contains(part)) || matches!(&*lower, "t" | "yr" | "age" | "ady")
 }
 
-/// A file is often sorted by such a column, which puts equal values together.
+/// Such a column is a measurement, however a file that is sorted by it makes it look.
 pub(super) fn suggests_quantity(name: &str) -> bool {
     const WORDS: [&str; 8] = ["age", "dose", "conc", "size", "count", "score", "level", "cohort"];
-    suggests_time(name) || words(name).iter().any(|word| WORDS.contains(&word.as_str()))
+    // Not X, which is what R calls the row numbers that it wrote.
+    suggests_time(name)
+        || matches!(name, "x" | "y" | "z")
+        || words(name).iter().any(|word| WORDS.contains(&word.as_str()))
 }
 
 /// As R and pandas write their row numbers, which repeat once files are joined.

@@ -1,7 +1,5 @@
 //! Numbers as files spell them.
 
-use super::padding::Padding;
-
 /// A decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Mark {
@@ -38,12 +36,13 @@ pub(crate) fn shortest(number: f64) -> String {
     }
 }
 
-/// Reads a plain number such as `-12.5` from the start of `bytes`, and gives its padding and
-/// length. `mark` is the decimal mark, or `None` to take whole numbers only. This is the inner loop of reading.
+/// Reads a plain number such as `-12.5` from the start of `bytes`. Gives it, its decimals if the last of
+/// them is a zero, and its length. `mark` is the decimal mark, or `None` to take whole numbers only.
+/// This is the inner loop of reading.
 ///
 /// It declines `007` and very long whole numbers, which may be codes whose spelling matters.
 #[inline(always)]
-pub(crate) fn plain_prefix(bytes: &[u8], mark: Option<Mark>) -> Option<(f64, Padding, usize)> {
+pub(crate) fn plain_prefix(bytes: &[u8], mark: Option<Mark>) -> Option<(f64, u8, usize)> {
     const POWERS: [f64; 16] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
     let negative = bytes.first() == Some(&b'-');
@@ -64,12 +63,12 @@ pub(crate) fn plain_prefix(bytes: &[u8], mark: Option<Mark>) -> Option<(f64, Pad
         return None;
     }
     if whole + decimals > 15 || matches!(bytes.get(end), Some(b'e' | b'E')) {
-        return long_prefix(bytes, end, mark).map(|(number, end)| (number, Padding::NONE, end));
+        return long_prefix(bytes, end, mark).map(|(number, end)| (number, 0, end));
     }
     // Both operands are exact, so the quotient is the correctly rounded value.
     let size = mantissa as i64 as f64 / POWERS[decimals];
     let number = f64::from_bits(size.to_bits() | u64::from(negative) << 63);
-    Some((number, Padding::of_decimals(decimals, bytes[end - 1]), end))
+    Some((number, decimals as u8 * u8::from(bytes[end - 1] == b'0'), end))
 }
 
 /// Adds the run of digits at `at` to `mantissa`, and gives the place after it.
@@ -123,9 +122,9 @@ fn long_prefix(bytes: &[u8], end: usize, mark: Option<Mark>) -> Option<(f64, usi
 
 /// A whole cell as a plain number.
 #[inline]
-pub(crate) fn plain(cell: &[u8], mark: Option<Mark>) -> Option<(f64, Padding)> {
-    let (number, padding, length) = plain_prefix(cell, mark)?;
-    (length == cell.len()).then_some((number, padding))
+pub(crate) fn plain(cell: &[u8], mark: Option<Mark>) -> Option<(f64, u8)> {
+    let (number, decimals, length) = plain_prefix(cell, mark)?;
+    (length == cell.len()).then_some((number, decimals))
 }
 
 /// A number as people and spreadsheets write it, such as `1 234,5`, `+3`, `$1,200` or `12%`.

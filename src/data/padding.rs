@@ -11,10 +11,10 @@ const MOST: usize = 15;
 impl Padding {
     pub(super) const NONE: Self = Self(0);
 
-    /// For a number with at most fifteen `decimals`, and no leading zero.
+    /// For a number with no leading zero. `decimals` are at most fifteen, and none unless the last is a zero.
     #[inline(always)]
-    pub(super) fn of_decimals(decimals: usize, last_digit: u8) -> Self {
-        Self(decimals as u8 * u8::from(last_digit == b'0'))
+    pub(super) fn of_decimals(decimals: u8) -> Self {
+        Self(decimals)
     }
 
     /// Of digits with at most one decimal point. Any other spelling of a number is no code.
@@ -25,8 +25,8 @@ impl Padding {
             return Self::NONE;
         }
         let leading = whole.len().saturating_sub(whole.trim_start_matches('0').len().max(1));
-        let trailing = Self::of_decimals(decimals.len(), text.bytes().last().unwrap_or_default());
-        Self((leading as u8) << 4 | trailing.0)
+        let trailing = if decimals.ends_with('0') { decimals.len() } else { 0 };
+        Self((leading << 4 | trailing) as u8)
     }
 
     pub(super) fn has_leading_zeros(self) -> bool {

@@ -5,7 +5,8 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Result, bail, ensure};
 use rayon::prelude::*;
 
-use super::column::{ABSENT, Column, Values};
+use super::cells::ABSENT;
+use super::column::{Column, Values};
 use super::keys::Keys;
 use super::source::{Lines, Source};
 use super::{limits, names, suspects};
@@ -93,10 +94,6 @@ impl Table {
     pub(crate) fn with_columns(&self, columns: Vec<Column>) -> Self {
         let (source, lines, long) = (self.source.clone(), self.lines.clone(), self.long.clone());
         Self { columns, source, lines, long, findings: Arc::default() }
-    }
-
-    pub(super) fn is_widened(&self) -> bool {
-        self.long.is_some()
     }
 
     pub(crate) fn rows(&self) -> usize {
@@ -225,7 +222,10 @@ impl Table {
         // Not `get_or_init`: a thread that waits there for the pool may be handed a job that asks again.
         if self.findings.get().is_none() {
             let is_read = !self.source.name.is_empty();
-            let suspicions = if is_read { suspects::suspicions(self) } else { Vec::new() };
+            let (columns, is_widened) = (&self.columns, self.long.is_some());
+            let sheet =
+                suspects::Sheet { columns, lines: &self.lines, source: &self.source, is_widened };
+            let suspicions = if is_read { suspects::suspicions(&sheet) } else { Vec::new() };
             let flaw = |column: &Column| why_left_out(column, is_read.then_some(&suspicions));
             let left_out = self.columns.par_iter().filter_map(flaw).collect();
             _ = self.findings.set(Findings { suspicions, left_out });

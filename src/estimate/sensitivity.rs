@@ -288,7 +288,7 @@ pub(crate) fn bounds(
         let influence = filled.contributions(&solution, &term, frame.all());
         let spread =
             Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance)
-                .under_design(term.freedom);
+                .under_design(term.freedom, term.imbalance);
         Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
     };
     Ok([bound(false)?, bound(true)?])

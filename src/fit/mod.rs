@@ -47,7 +47,7 @@ pub(crate) use odds::{Loss, OddsFit};
 pub(crate) use rows::{Masses, Rows};
 pub(crate) use sampling::Sampling;
 pub(crate) use shape::{Screen, Shape};
-pub(crate) use spread::{Spread, student_95};
+pub(crate) use spread::{Imbalance, Spread, student_95};
 pub(crate) use sweep::{Seed, left_out_factor};
 pub(crate) use tape::{Checkpoint, ModelId, Projection, Side, Tape, Var};
 pub(crate) use units::Units;

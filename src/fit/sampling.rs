@@ -50,7 +50,7 @@ impl Sampling {
         self.units.as_ref()
     }
 
-    fn clusters(&self) -> Option<&Units> {
+    pub(crate) fn clusters(&self) -> Option<&Units> {
         self.units().filter(|units| units.are_clusters())
     }
 

@@ -19,6 +19,19 @@ pub struct Spread {
     pub skew: f64,
 }
 
+/// What it costs an interval that a few clusters carry much of an estimate.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Imbalance {
+    /// The degrees of freedom that the variance really has.
+    pub freedom: f64,
+    /// What the variance must be multiplied by, since the fit bends towards those clusters.
+    pub inflation: f64,
+}
+
+impl Imbalance {
+    pub(crate) const NONE: Self = Self { freedom: f64::INFINITY, inflation: 1.0 };
+}
+
 impl Spread {
     /// For a variance that is taken as known.
     pub(crate) fn normal(variance: f64) -> Self {
@@ -30,14 +43,15 @@ impl Spread {
         Self { freedom: self.freedom.min(freedom.max(1.0)), ..self }
     }
 
-    /// With a design's degrees of freedom, if it has any. Where its own were fewer, the interval keeps
-    /// the width that they gave it.
-    pub(crate) fn under_design(self, freedom: f64) -> Self {
+    /// With a design's degrees of freedom, if it has any, since those are what other software reports.
+    /// Where its own or the clusters' are fewer, the interval keeps the width that they give it.
+    pub(crate) fn under_design(self, freedom: f64, imbalance: Imbalance) -> Self {
         if freedom.is_infinite() {
             return self;
         }
-        let widening = (student_95(self.freedom) / student_95(freedom)).max(1.0);
-        Self { corrected: self.corrected * widening.powi(2), freedom: freedom.max(1.0), ..self }
+        let fewest = self.freedom.min(imbalance.freedom).min(freedom);
+        let widening = (student_95(fewest) / student_95(freedom)).powi(2) * imbalance.inflation;
+        Self { corrected: self.corrected * widening, freedom: freedom.max(1.0), ..self }
     }
 
     pub(crate) fn scaled(self, factor: f64) -> Self {

@@ -105,6 +105,9 @@ pub(crate) const MOST_COMPLETE_IN_HOLE: f64 = 0.01;
 pub(crate) const FEW_PEOPLE: f64 = 20.0;
 /// However few rows carry a variance, they leave it this many degrees of freedom.
 pub(crate) const LEAST_FREEDOM: f64 = 3.0;
+/// The correlation within clusters by which an interval allows for their uneven sizes. It is a usual one in
+/// health studies, and is not estimated, since a sample that understates its variance understates this too.
+pub(crate) const WORKING_CORRELATION: f64 = 0.02;
 /// A row that all but settles a coefficient would otherwise divide its rounding error by zero.
 pub(crate) const MOST_LEVERAGE: f64 = 0.9;
 /// Among more rows than this, no one of them bends a fit enough to be worth a pass to find out.

@@ -8,7 +8,8 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::Masses;
+use super::thresholds::{MOST_LEVERAGE, WORKING_CORRELATION};
+use super::{Imbalance, Masses, dot};
 
 /// A *group* is a cluster where there are clusters, and otherwise a stratum.
 #[derive(Clone, Debug)]
@@ -95,6 +96,29 @@ impl Units {
             (squares - total * total / drawn).max(0.0) * drawn / (drawn - 1.0)
         };
         strata.map(within).sum()
+    }
+
+    /// For an estimate that is the weighted total of `levers` times the outcome. The degrees of freedom are
+    /// Satterthwaite's under a working correlation (Bell and McCaffrey, Survey Methodology 28, 2002).
+    /// Clusters that weigh alike, in one stratum, cost nothing.
+    pub(crate) fn imbalance(&self, masses: &Masses, rows: &[u32], levers: &[f64]) -> Imbalance {
+        let totals = self.totals(rows, |place, row| masses.mass(row) * levers[place]);
+        let squares = self.totals(rows, |place, row| masses.square(row) * levers[place].powi(2));
+        let variance = |(total, squares): (&f64, &f64)| {
+            WORKING_CORRELATION * total * total + (1.0 - WORKING_CORRELATION) * squares
+        };
+        let variances: Vec<f64> = totals.iter().zip(&squares).map(variance).collect();
+        let whole: f64 = variances.iter().sum();
+        let fourths = self.by_stratum(variances.iter().map(|it| it * it));
+        let strata = self.by_stratum(variances.iter().copied()).into_iter().zip(fourths);
+        let unsteadiness = |((sum, fourths), drawn): ((f64, f64), &f64)| {
+            fourths + (sum * sum - fourths) / (drawn - 1.0).powi(2)
+        };
+        let freedom = whole * whole / strata.zip(self.drawn()).map(unsteadiness).sum::<f64>();
+        let leverage = dot(&variances, &squares) / whole / squares.iter().sum::<f64>();
+        let inflation =
+            (1.0 - (self.groups() as f64).recip()) / (1.0 - leverage.min(MOST_LEVERAGE));
+        Imbalance { freedom, inflation: inflation.max(1.0) }
     }
 
     /// The units, and the strata, that have anybody among `rows`.

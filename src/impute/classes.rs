@@ -3,7 +3,7 @@
 
 use ndarray::Array2;
 
-use super::effects::class_effects;
+use super::class_effects::class_effects;
 use super::turn::Turn;
 use crate::fit::random::{Stream, normalise};
 use crate::fit::{Dense, Gram, dot};

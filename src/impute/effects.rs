@@ -2,11 +2,14 @@
 //! than recorded ones, and a design's variance would take that for precision (Andridge, Biometrical
 //! Journal 53, 2011). Where people were drawn one by one, the strata get the effects.
 
+use std::cmp::Ordering;
+use std::collections::BTreeMap;
+
 use ndarray::Array2;
 
 use super::turn::Turn;
 use crate::fit::random::{Stream, normalise};
-use crate::fit::{Gram, Units, add_outer, dot};
+use crate::fit::{Cholesky, Gram, Units, add_outer, dot};
 
 /// The variance of the effects over that of the residuals, as the first fit takes it. Then slopes come
 /// mostly from within clusters, and its residuals show both variances whatever they are.
@@ -94,7 +97,7 @@ impl ClusterSums {
     }
 
     /// Generalised least squares at a ratio of the two variances, and the factor of its precision.
-    fn fit(&self, turn: &Turn, ratio: f64) -> (Vec<f64>, crate::fit::Cholesky) {
+    fn fit(&self, turn: &Turn, ratio: f64) -> (Vec<f64>, Cholesky) {
         let products = self.discounted(|size| size * ratio / (1.0 + size * ratio));
         let width = turn.predictors.len();
         let mut left = products.slice(ndarray::s![..width, ..width]).to_owned();
@@ -120,9 +123,9 @@ impl ClusterSums {
         let within = self.discounted(|_| 1.0);
         let weights = Vec::from_iter(coefficients.iter().map(|it| -it).chain([1.0]));
         let part = |((i, j), product): ((usize, usize), &f64)| match i.cmp(&j) {
-            std::cmp::Ordering::Less => 0.0,
-            std::cmp::Ordering::Equal => product * weights[i] * weights[i],
-            std::cmp::Ordering::Greater => 2.0 * product * weights[i] * weights[j],
+            Ordering::Less => 0.0,
+            Ordering::Equal => product * weights[i] * weights[i],
+            Ordering::Greater => 2.0 * product * weights[i] * weights[j],
         };
         let is_constant =
             |&place: &usize| within[[place, place]] < 1e-8 * self.products[[place, place]];
@@ -142,7 +145,7 @@ impl ClusterSums {
         let clusters = self.observed().count() as f64;
         let left = (clusters - constants as f64).max(1.0);
         // Clusters of one size share their terms.
-        let mut by_size = std::collections::BTreeMap::<u64, (f64, f64)>::new();
+        let mut by_size = BTreeMap::<u64, (f64, f64)>::new();
         for cluster in self.observed() {
             let (count, squares) = by_size.entry(self.sizes[cluster] as u64).or_default();
             (*count, *squares) = (*count + left / clusters, *squares + means[cluster].powi(2));
@@ -161,42 +164,4 @@ impl ClusterSums {
         normalise(&mut chances);
         spread(stream.pick(&chances))
     }
-}
-
-/// For each cluster, what to add to the log chance of each of several classes. `rows` are the observed ones,
-/// each with its class and its fitted chances. Each cluster's shares are Dirichlet about the fitted ones,
-/// as close to them as Pearson's statistic says.
-pub(super) fn class_effects(
-    units: &Units,
-    classes: usize,
-    rows: impl Iterator<Item = (usize, usize, Vec<f64>)>,
-    stream: &mut Stream,
-) -> Vec<Vec<f64>> {
-    let mut seen = vec![vec![0.0; classes]; units.groups()];
-    let (mut expected, mut overall) = (seen.clone(), vec![0.5; classes]);
-    for (row, class, chances) in rows {
-        let cluster = units.group_of_row()[row] as usize;
-        seen[cluster][class] += 1.0;
-        overall[class] += 1.0;
-        crate::fit::add_scaled(&mut expected[cluster], 1.0, &chances);
-    }
-    let (mut excess, mut pairs) = (0.0, 0.0);
-    for (seen, expected) in seen.iter().zip(&expected) {
-        let size: f64 = seen.iter().sum();
-        let term = |(seen, expected): (&f64, &f64)| (seen - expected).powi(2) / expected.max(1e-3);
-        if size > 1.0 {
-            excess += seen.iter().zip(expected).map(term).sum::<f64>() / (classes - 1) as f64 - 1.0;
-            pairs += size - 1.0;
-        }
-    }
-    let correlation = (excess / f64::max(pairs, 1.0)).clamp(1e-6, 0.99);
-    let (strength, total) = (1.0 / correlation - 1.0, overall.iter().sum::<f64>());
-    let of_cluster = |(seen, expected): (&Vec<f64>, &Vec<f64>)| {
-        let of_class = |class: usize| {
-            let prior = strength * overall[class] / total;
-            stream.log_gamma(prior + seen[class]) - (prior + expected[class]).ln()
-        };
-        (0..classes).map(of_class).collect()
-    };
-    seen.iter().zip(&expected).map(of_cluster).collect()
 }

@@ -11,6 +11,7 @@
 //! quantile. So a small change to the data makes a small change to each copy, not a fresh draw.
 
 mod chains;
+mod class_effects;
 mod classes;
 mod distribution;
 mod donors;

@@ -4,9 +4,8 @@
 //! With an interaction or a logistic link, no linear model of a predictor given the outcome agrees
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
-use super::effects::class_effects;
-use super::plan::GapModel;
-use super::turn::Turn;
+use super::class_effects::class_effects;
+use super::plan::{GapModel, ModelPlan};
 use super::workspace::Workspace;
 use crate::fit::random::Stream;
 use crate::fit::{Dense, Logistic, Masses, expit};
@@ -78,10 +77,15 @@ impl OutcomeLaw {
         model.input == self.input && self.variance.is_none()
     }
 
-    pub(crate) fn draw(&self, turn: &Turn) -> Vec<f64> {
-        let Turn { model, missing, uniforms, .. } = turn;
+    pub(crate) fn draw(
+        &self,
+        plan: &ModelPlan,
+        model: &GapModel,
+        missing: &Dense,
+        uniforms: &[f64],
+    ) -> Vec<f64> {
         let mut log_odds = missing.predict(&self.predictors, &self.coefficients);
-        turn.workspace.plan.add_effects(&self.effects, &model.missing, &mut log_odds);
+        plan.add_effects(&self.effects, &model.missing, &mut log_odds);
         let draw = |(row, log_odds): (usize, f64)| f64::from(uniforms[row] > expit(-log_odds));
         model.missing.indices().zip(log_odds).map(draw).collect()
     }

@@ -84,7 +84,7 @@ impl<'a> Workspace<'a> {
         let uniforms = stream.uniforms(self.all.len());
         let turn = Turn { uniforms, ..Turn::new(self, model, is_used, &missing, outcome) };
         let cells = match (&model.kind, outcome.filter(|outcome| outcome.draws(model))) {
-            (_, Some(outcome)) => outcome.draw(&turn),
+            (_, Some(outcome)) => outcome.draw(self.plan, model, &missing, &turn.uniforms),
             (DrawKind::Computed(parts), _) => self.computed(model, parts),
             (DrawKind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
             (DrawKind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),

@@ -22,13 +22,13 @@ pub enum FormatNotice {
     /// Each column in which such codes occur, with them.
     DeclaredMissing(Vec<(String, Vec<String>)>),
     /// The column by which the file is set to be weighted.
-    WeightNotApplied(String),
+    WeightSet(String),
 }
 
 impl FormatNotice {
     pub(super) fn severity(&self) -> Severity {
         match self {
-            Self::DeclaredMissing(_) | Self::WeightNotApplied(_) => Severity::Input,
+            Self::DeclaredMissing(_) => Severity::Input,
             _ => Severity::Note,
         }
     }

@@ -4,7 +4,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use serde::Serialize;
 
-use crate::fit::Increment;
+use crate::fit::{Imbalance, Increment};
 
 /// Tells a term from the others of its question. It is the same whatever rows the question is bound
 /// to, even those that lack some level, where a term's place is not.
@@ -72,6 +72,8 @@ pub struct Term {
     /// What clusters and strata leave it; infinite without them.
     #[serde(skip)]
     pub freedom: f64,
+    #[serde(skip)]
+    pub imbalance: Imbalance,
     /// For a difference between groups: the places of the term subtracted and the term subtracted from.
     #[serde(skip)]
     pub compares: Option<[usize; 2]>,

@@ -1,13 +1,14 @@
 //! Completed copies of a study's data, in the long format of R's `mice`.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
 use super::{Analysis, Data, Prepared, Study, disagreement, second_looks};
-use crate::data::{Column, CsvWriter, Table};
+use crate::data::{Column, CsvWriter, Table, Values};
 use crate::estimate::{Context, Memo, check_support};
 use crate::identify::{Contradiction, Mechanism, Route};
 use crate::impute::{Draw, ImputationReport, Imputer};
@@ -194,6 +195,14 @@ impl Imputed {
             self.rows.iter().map(|&row| column.as_written(row).map(Cow::into_owned)).collect()
         };
         let texts: Vec<Vec<Option<String>>> = columns.iter().map(texts).collect();
+        // An imputed code is spelt as the recorded one is.
+        let spellings = |column: &&Column| match &column.values {
+            Values::Numeric(values) if column.is_padded() && column.missing() > 0 => {
+                self.rows.iter().zip(0..).map(|(&row, id)| (values[row].to_bits(), id)).collect()
+            }
+            _ => HashMap::new(),
+        };
+        let spellings: Vec<HashMap<u64, usize>> = columns.iter().map(spellings).collect();
         for (copy, draw) in std::iter::once(None).chain(self.draws.iter().map(Some)).enumerate() {
             job.advance("Writing", copy as u64, self.draws.len() as u64 + 1)?;
             let filled = draw.map(|draw| {
@@ -213,8 +222,14 @@ impl Imputed {
                 job.check()?;
                 csv.text(&label)?;
                 csv.text(&(id + 1).to_string())?;
-                for (texts, source) in texts.iter().zip(&sources) {
-                    match (&texts[id], source) {
+                for ((texts, source), spellings) in texts.iter().zip(&sources).zip(&spellings) {
+                    let donor = || match &source.as_ref()?.values {
+                        Values::Numeric(values) => {
+                            texts[*spellings.get(&values[unit].to_bits())?].as_ref()
+                        }
+                        Values::Categorical { .. } => None,
+                    };
+                    match (texts[id].as_ref().or_else(donor), source) {
                         (Some(text), _) => csv.value(text)?,
                         (None, Some(filled)) => csv.cell(filled, unit)?,
                         (None, None) => csv.missing()?,

@@ -63,7 +63,7 @@ pub(crate) fn read(bytes: &[u8], options: &ReadOptions, job: &Job) -> Result<Raw
                 .warn(FormatNotice::Durations { column: name.clone(), unit: "seconds" }.into());
         }
         if metadata.weight_variable.as_ref() == Some(field.name()) {
-            table.source.warn(FormatNotice::WeightNotApplied(name.clone()).into());
+            table.source.notes.push(FormatNotice::WeightSet(name.clone()).into());
         }
     }
     Ok(table)

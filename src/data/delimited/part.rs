@@ -10,6 +10,7 @@ use crate::data::cells::Cells;
 use crate::data::limits;
 use crate::data::margins::FOOTER_ROWS;
 use crate::data::number::{self, Mark};
+use crate::data::padding::Padding;
 use crate::data::source::Lines;
 use crate::notice::Location;
 use crate::text;
@@ -127,10 +128,10 @@ impl Part {
         let last = self.columns.len() - 1;
         for (at, column) in self.columns.iter_mut().enumerate() {
             let end = if at == last { b'\n' } else { delimiter };
-            if let Some((number, padding, length)) = number::plain_prefix(bytes, mark)
+            if let Some((number, decimals, length)) = number::plain_prefix(bytes, mark)
                 && bytes.get(length) == Some(&end)
             {
-                column.push_written(number, padding);
+                column.push_written(number, Padding::of_decimals(decimals));
                 bytes = &bytes[length + 1..];
                 continue;
             }
@@ -197,7 +198,7 @@ impl Part {
 #[inline]
 fn push(column: &mut Cells, cell: &[u8], mark: Option<Mark>) {
     match number::plain(cell, mark) {
-        Some((number, padding)) => column.push_written(number, padding),
+        Some((number, decimals)) => column.push_written(number, Padding::of_decimals(decimals)),
         None => column.push_text(cell),
     }
 }

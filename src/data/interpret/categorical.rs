@@ -60,6 +60,10 @@ pub(crate) fn column(
     };
     sort(&mut codes, &mut levels, reading)?;
     note_merged(&levels, reading);
+    if raw.is_factor {
+        // Its codes have given the order, and what a level stands for is in its name.
+        levels.iter_mut().for_each(|level| level.value = level.name.parse().ok());
+    }
 
     let recorded = codes.iter().filter(|&&code| code != MISSING_CODE).count();
     let is_guessed = reading.options.kind.is_none() && raw.labels.is_empty();

@@ -179,7 +179,12 @@ fn blank_codes(raw: &mut RawColumn, missing: &Codes) -> Vec<(String, usize)> {
             None => cell,
         });
     }
-    let spelt = codes.into_iter().map(number::shortest).zip(counts);
+    // A factor's codes are in no file, and mean nothing to the user.
+    let spell = |code: f64| match raw.labels.iter().find(|it| raw.is_factor && it.0 == code) {
+        Some((_, level)) => level.clone(),
+        None => number::shortest(code),
+    };
+    let spelt = codes.into_iter().map(spell).zip(counts);
     spelt.filter(|&(_, count)| count > 0).collect()
 }
 

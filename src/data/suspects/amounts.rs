@@ -2,9 +2,9 @@
 
 use itertools::Itertools;
 
+use super::sheet::Sheet;
 use crate::data::column::{Column, Values};
 use crate::data::names;
-use crate::data::table::Table;
 
 const WEIGHTS: [&str; 6] = ["weights", "weight", "wght", "wgt", "wt", "w"];
 /// What makes a weight a survey's and not a body's, before or after the word.
@@ -69,7 +69,7 @@ pub(super) fn are_weights(column: &Column) -> bool {
 }
 
 /// Whole numbers with such a name, in a file that lists each combination of some categories once.
-pub(super) fn are_counts(table: &Table, column: &Column) -> bool {
+pub(super) fn are_counts(sheet: &Sheet, column: &Column) -> bool {
     let is_named = COUNTS.contains(&names::words(&column.name).concat().as_str());
     let values = is_named.then(|| amounts(column)).flatten();
     if !values.is_some_and(|values| values.iter().all(|value| value.fract() == 0.0))
@@ -79,11 +79,11 @@ pub(super) fn are_counts(table: &Table, column: &Column) -> bool {
     }
     let is_other =
         |other: &&Column| other.name != column.name && !names::names_row_numbers(&other.name);
-    let others = Vec::from_iter(table.columns().iter().filter(is_other).map(Column::keys));
+    let others = Vec::from_iter(sheet.columns.iter().filter(is_other).map(Column::keys));
     let cells = |row: usize| Vec::from_iter(others.iter().map(|keys| keys.of_row[row]));
     let is_category =
-        |count: usize| count <= MOST_CATEGORIES && (others.len() == 1 || count < table.rows());
+        |count: usize| count <= MOST_CATEGORIES && (others.len() == 1 || count < column.rows());
     !others.is_empty()
         && others.iter().all(|keys| is_category(keys.count()))
-        && (0..table.rows()).map(cells).all_unique()
+        && (0..column.rows()).map(cells).all_unique()
 }

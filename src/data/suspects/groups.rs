@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::numbering::numbers_the_rows;
+use super::sheet::Sheet;
 use crate::data::column::{Column, Values};
 use crate::data::keys::Keys;
 use crate::data::names;
-use crate::data::table::Table;
 use crate::notice::Likely;
 
 /// Fewer groups are arms or sites to adjust for, and would leave a variance next to no freedom.
@@ -34,7 +34,8 @@ const PEOPLE: [&str; 13] = [
     "mother",
     "twin",
 ];
-const PLACES: [&str; 27] = [
+/// Not sites or centres, which a study adjusts for and does not sample.
+const PLACES: [&str; 22] = [
     "school",
     "sch",
     "classroom",
@@ -43,13 +44,8 @@ const PLACES: [&str; 27] = [
     "hosp",
     "clinic",
     "practice",
-    "centre",
-    "center",
-    "site",
     "facility",
     "ward",
-    "inst",
-    "institution",
     "doctor",
     "physician",
     "therapist",
@@ -67,7 +63,7 @@ const PLACES: [&str; 27] = [
 /// `school_size` does not.
 const NUMBERINGS: [&str; 8] = ["", "id", "no", "nr", "num", "number", "code", "name"];
 
-pub(super) fn suspect(table: &Table, column: &Column) -> Option<Likely> {
+pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
     let stem = names::words(&column.name).concat();
     let is_among = |things: &[&str]| {
         let mut rests = things.iter().filter_map(|thing| stem.strip_prefix(thing));
@@ -78,7 +74,7 @@ pub(super) fn suspect(table: &Table, column: &Column) -> Option<Likely> {
     let is_named = is_sampled || is_identifier || is_among(&PLACES);
     if names::names_row_numbers(&column.name)
         || 2 * column.missing() > column.rows()
-        || !is_named && !may_be_unnamed_labels(table, column)
+        || !is_named && !may_be_unnamed_labels(sheet, column)
     {
         return None;
     }
@@ -93,19 +89,20 @@ pub(super) fn suspect(table: &Table, column: &Column) -> Option<Likely> {
     } else if is_named {
         groups >= FEWEST_CLUSTERS && !is_a_quantity(column, &keys)
     } else {
-        numbers_the_rows(column) && has_copied_rows(table, column, &keys)
-            || groups >= FEWEST_UNNAMED && is_laid_out_in_groups(table, column, &keys)
+        numbers_the_rows(column) && has_copied_rows(sheet, column, &keys)
+            || groups >= FEWEST_UNNAMED && is_laid_out_in_groups(sheet, column, &keys)
     };
     is_likely.then(|| Likely::Groups {
         groups,
         value: column.as_written(again).unwrap_or_default().into_owned(),
-        rows: [keys.first_rows[keys.of_row[again] as usize], again].map(|row| table.location(row)),
-        visit: visit_column(table, column, &keys),
+        rows: [keys.first_rows[keys.of_row[again] as usize], again]
+            .map(|row| sheet.lines.location(row)),
+        visit: visit_column(sheet, column, &keys),
     })
 }
 
 /// A quick look, which rules out most columns within their first rows.
-fn may_be_unnamed_labels(table: &Table, column: &Column) -> bool {
+fn may_be_unnamed_labels(sheet: &Sheet, column: &Column) -> bool {
     let are_whole = match &column.values {
         Values::Numeric(values) => values.iter().all(|it| *it >= 0.0 && it.fract() == 0.0),
         Values::Categorical { .. } => true,
@@ -116,7 +113,7 @@ fn may_be_unnamed_labels(table: &Table, column: &Column) -> bool {
         || 3 * first().filter(|&row| column.is_same(row, row - 1)).count() >= first().len();
     are_whole
         && !is_derived
-        && !table.is_widened()
+        && !sheet.is_widened
         && column.missing() == 0
         && !names::suggests_quantity(&column.name)
         && (has_runs() || numbers_the_rows(column))
@@ -143,7 +140,7 @@ fn is_in_runs(keys: &Keys) -> bool {
 
 /// Rows come in runs of one value, and not merely because the file is sorted by a measurement: the runs
 /// are in no order, or they hold some other column fixed, or each goes through the same visits.
-fn is_laid_out_in_groups(table: &Table, column: &Column, keys: &Keys) -> bool {
+fn is_laid_out_in_groups(sheet: &Sheet, column: &Column, keys: &Keys) -> bool {
     if !is_in_runs(keys) || column.rows() < 2 * keys.count() {
         return false;
     }
@@ -158,20 +155,18 @@ fn is_laid_out_in_groups(table: &Table, column: &Column, keys: &Keys) -> bool {
             own.of_row.iter().dedup().count() > own.count()
         }
     };
-    is_unsorted
-        || table.columns().iter().any(is_fixed)
-        || visit_column(table, column, keys).is_some()
+    is_unsorted || sheet.columns.iter().any(is_fixed) || visit_column(sheet, column, keys).is_some()
 }
 
 /// Whether the rows that share a number agree in most other columns, as one person's would.
-fn has_copied_rows(table: &Table, column: &Column, keys: &Keys) -> bool {
-    let others = table.columns().iter().filter(|other| other.name != column.name);
-    2 * others.filter(|other| keys.fix(other)).count() >= table.columns().len() - 1
+fn has_copied_rows(sheet: &Sheet, column: &Column, keys: &Keys) -> bool {
+    let others = sheet.columns.iter().filter(|other| other.name != column.name);
+    2 * others.filter(|other| keys.fix(other)).count() >= sheet.columns.len() - 1
 }
 
 /// A column that is named for a time, and tells apart all the rows of each group.
-fn visit_column(table: &Table, column: &Column, groups: &Keys) -> Option<String> {
-    let timed = table.columns().iter().filter(|other| {
+fn visit_column(sheet: &Sheet, column: &Column, groups: &Keys) -> Option<String> {
+    let timed = sheet.columns.iter().filter(|other| {
         other.name != column.name && other.missing() == 0 && names::suggests_time(&other.name)
     });
     let fitting = timed.filter_map(|other| {

@@ -5,32 +5,33 @@
 mod amounts;
 mod groups;
 mod numbering;
+mod sheet;
 
 use rayon::prelude::*;
 
 pub(super) use self::numbering::numbers_the_rows;
+pub(super) use self::sheet::Sheet;
 use super::column::Column;
 use super::names;
-use super::table::Table;
 use crate::notice::{Likely, Suspicion};
 
 const STRATA: [&str; 7] = ["strata", "stratum", "strat", "sdmvstra", "ststr", "varstr", "vestr"];
 
 /// In the order of the columns.
-pub(super) fn suspicions(table: &Table) -> Vec<Suspicion> {
+pub(super) fn suspicions(sheet: &Sheet) -> Vec<Suspicion> {
     let suspect = |column: &Column| {
         let likely = if are_strata(column) {
             Likely::Strata
-        } else if amounts::are_weights(column) {
+        } else if sheet.is_stated_weight(column) || amounts::are_weights(column) {
             Likely::Weights
-        } else if amounts::are_counts(table, column) {
+        } else if amounts::are_counts(sheet, column) {
             Likely::Counts
         } else {
-            groups::suspect(table, column)?
+            groups::suspect(sheet, column)?
         };
         Some(Suspicion { column: column.name.clone(), likely })
     };
-    table.columns().par_iter().filter_map(suspect).collect()
+    sheet.columns.par_iter().filter_map(suspect).collect()
 }
 
 fn are_strata(column: &Column) -> bool {

@@ -195,6 +195,6 @@ impl Score {
             Scale::LogOdds => Spread { skew: 0.0, ..corrected },
             Scale::Number => corrected,
         };
-        Ok(Estimate::new(method, term, value, spread.under_design(term.freedom)))
+        Ok(Estimate::new(method, term, value, spread.under_design(term.freedom, term.imbalance)))
     }
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, conjunction, unit};
 use super::{Dispersion, Equation, MOST_TERMS, Score, Traits};
-use crate::fit::{DesignColumn, Increment, Input};
+use crate::fit::{DesignColumn, Imbalance, Increment, Input};
 use crate::notice::FitReason;
 use crate::question::{Estimand, Frame, Scale, Term, TermId};
 
@@ -90,6 +90,7 @@ fn add_terms(
         people: score.smallest_group,
         is_in_one_cluster: asked.is_in_one_cluster(&everybody),
         freedom: asked.freedom(&[&everybody], 1),
+        imbalance: Imbalance::NONE,
         compares: None,
     };
     let of_group = |j: usize, label: String| Term {

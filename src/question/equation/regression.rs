@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, unit};
 use super::{Dispersion, MOST_TERMS, Score, Traits};
-use crate::fit::{Design, DesignColumn, Feature, Increment, Input, repeated_columns};
+use crate::fit::{Design, DesignColumn, Feature, Imbalance, Increment, Input, repeated_columns};
 use crate::question::{Formula, Frame, Scale, Term, TermId};
 use crate::text;
 
@@ -68,6 +68,7 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
             people: asked.people(&rarest),
             is_in_one_cluster: asked.is_in_one_cluster(&rarest),
             freedom,
+            imbalance: Imbalance::NONE,
             compares: None,
             label: column.label.clone(),
             scale,

@@ -93,7 +93,19 @@ impl Score {
             lacks_a_level: false,
         };
         score.equation.bind(&mut score, asked)?;
+        score.weigh_clusters(asked);
         Ok(score)
+    }
+
+    /// Finds how unevenly each term rests on the clusters, as it would under least squares.
+    fn weigh_clusters(&mut self, Asked { frame, inside, .. }: Asked) {
+        let Some(clusters) = frame.sampling().clusters() else { return };
+        let design = self.design();
+        let root = design.gram(frame.masses(), inside, None).factor();
+        for term in &mut self.terms {
+            let levers = design.predict(&root.solve(&term.contrast), inside);
+            term.imbalance = clusters.imbalance(frame.masses(), inside, &levers);
+        }
     }
 
     /// The same for rows that have been filled in, where a failure withholds one method.

@@ -41,11 +41,7 @@ impl Worded for FormatNotice {
                      {codes}."
                 )
             }
-            Self::WeightNotApplied(column) => format!(
-                "SPSS weights this file by {column}, which counts here only with {} or {}.",
-                voice.set("weights", column),
-                voice.set("counts", column)
-            ),
+            Self::WeightSet(column) => format!("SPSS is set to weight this file by {column}."),
         }
     }
 }

@@ -206,7 +206,7 @@ settings! {
         data("decimal", "MARK", Takes::Text, "Say whether the decimal mark is . or ,", |reading, mark| given(mark).map(str::parse).transpose().ok().context("write . or ,").map(|it| reading.decimal = it)),
         data("encoding", "NAME", Takes::Text, "Say what the text's encoding is, such as windows-1252", |reading, name| reading.encoding.assign(name)),
         data("header-row", "LINE", Takes::Text, "Say which line holds the column names, from 1; 0 if none does", |reading, line| reading.header_row.assign(line)),
-        data("sheet", "NAME|N", Takes::Text, "Choose a workbook's sheet", |reading, name| reading.sheet.assign(name)),
+        data("sheet", "NAME|N", Takes::Text, "Choose a workbook's sheet, or a table of an R or SAS file", |reading, name| reading.sheet.assign(name)),
         data("empty-rows", "keep|skip", Takes::Choice(|| EmptyRows::ALL.map(EmptyRows::name).into()), "Say whether empty rows inside the table are people with everything missing", |reading, word| given(word).map(str::parse).transpose().map(|it| reading.empty_rows = it)),
     ]
 }

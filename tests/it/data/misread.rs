@@ -150,10 +150,10 @@ fn a_misread_zero_is_questioned() {
 
 #[test]
 fn rows_of_sums_and_averages_are_no_subjects() {
-    for file in ["footer_nolabel.csv", "avgrow.xlsx"] {
+    for (file, right) in [("footer_nolabel.csv", 149.1), ("avgrow.xlsx", 146.7)] {
         let table = read(bytes(file));
         assert_eq!(table.rows(), 300);
-        assert_close(mean(&table, "y"), 149.1, 0.05);
+        assert_close(mean(&table, "y"), right, 0.05);
     }
     // The mean and deviation of 1 to 20 are 10.5 and 5.916, and those of their squares 143.5 and 127.9.
     let body = lines((1..=20).map(|x| format!("g{},{x},{}", x % 2, x * x)));

@@ -84,7 +84,7 @@ fn written_data_reads_back_unchanged() {
     let mut writer = CsvWriter::for_data(&mut bytes);
     writer.table(&table, true).unwrap();
     writer.finish().unwrap();
-    assert_eq!(contents(&read(bytes)), contents(&table));
+    assert_eq!(contents(&try_read(bytes, &options(&[("keep", "-")])).unwrap()), contents(&table));
 }
 
 #[test]

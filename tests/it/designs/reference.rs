@@ -28,6 +28,19 @@ fn means_domains_and_regressions_match_survey() {
     }
 }
 
+/// 2.0930240544 is the quantile of Student's t on 19 degrees of freedom.
+#[test]
+fn the_interval_is_surveys_unless_a_few_clusters_carry_the_estimate() {
+    let reach = |cluster: fn(usize) -> usize| {
+        let data = file("c,y", 400, |row| format!("{},{}", cluster(row), noise(row)));
+        let mean = analyse(data, "mean=y cluster=c").best().unwrap().clone();
+        assert_eq!(mean.df, Some(19.0));
+        (mean.high - mean.estimate) / mean.se
+    };
+    assert_close(reach(|row| row % 20), 2.093_024_054_4, 1e-8);
+    assert!(reach(|row| if row < 200 { row % 2 } else { 2 + row % 18 }) > 2.7);
+}
+
 #[test]
 fn counts_and_collapsed_rows_give_what_a_row_for_each_person_gives() {
     let row = |it: usize| {

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use lacuna::notice::{DesignReason, Likely, Reason};
 use lacuna::question::Method;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
 
 use super::{SURVEY, analyse, file, noise, open, refusal, try_analyse};
 use crate::it::estimate::{assert_close, found};
@@ -38,7 +40,7 @@ fn an_identifier_is_no_predictor_whatever_its_name() {
         assert!(analyse(with_column("q", cell), "regress=y~q").best().is_some());
     }
     let measurements: [Cells; 3] = [
-        |row| (2500 + row * row * 31 % 1499).to_string(),
+        |row| ChaCha8Rng::seed_from_u64(row as u64).random_range(2500..4000).to_string(),
         |row| (row * row * row).to_string(),
         |row| (row as f64 / 7.0).to_string(),
     ];

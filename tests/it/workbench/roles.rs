@@ -14,7 +14,7 @@ fn one_key_answers_each_question_and_the_study_keeps_the_answers() {
     bench.command("strata region").command("ignore y,home").command("mean gappy");
     bench.shows("27 clusters of psu").shows("6 strata of region");
     assert_screen!("columns", bench.press("2 z v"));
-    bench.command("save survey.toml");
+    bench.command(&format!("save {}", folder.path("survey.toml").display()));
     assert_eq!(folder.open(&["survey.toml"]).state.study(), bench.state.study());
 }
 
@@ -25,10 +25,10 @@ fn one_key_makes_a_row_of_each_person_and_another_undoes_it() {
     bench.shows("People, with a row for each visit").press("p").lacks("What is").press("Esc");
     assert_eq!(
         bench.state.graph().variable_names(),
-        ["arm", "score.1", "score.2", "score.3", "score.4"]
+        ["arm", "score.1", "score.2", "score.3", "score.4", "score.5"]
     );
     bench.command("mean score.4").shows("25 rows");
-    bench.press("u u").shows("100 rows").shows("record_id repeats").press("r i");
+    bench.press("u u").shows("125 rows").shows("record_id repeats").press("r i");
     bench.lacks("record_id repeats").shows("95%");
 }
 
@@ -36,7 +36,7 @@ fn one_key_makes_a_row_of_each_person_and_another_undoes_it() {
 fn a_role_is_changed_in_the_data_pane() {
     let folder = Folder::with(&[("long.csv", LONG)]);
     let mut bench = folder.open_with_picker(&["long.csv"]);
-    bench.press("c Esc 2").shows("record_id: cluster");
+    bench.press("c Esc 2 z Home").shows("record_id: cluster");
     bench.command("find arm").press("2 c r").shows("Role of arm").press("x").shows("arm: ignored");
     assert!(bench.state.graph().find("arm").is_none());
     bench.press("c r s").shows("arm: strata").press("c r v").lacks("arm: strata");
@@ -64,5 +64,5 @@ fn the_repair_menu_can_drop_the_column_that_costs_every_estimate() {
         .press("3")
         .shows("1 batch")
         .press("1");
-    bench.shows("left batch out").lacks("Withheld");
+    bench.shows("Left batch out").lacks("Withheld");
 }

@@ -140,7 +140,7 @@ fn how_a_file_was_read_is_put_into_words() {
             .chain(source.notes.into_iter().map(|it| it.to_string()))
     });
     let many = declared(&["a", "b", "c", "d", "e", "f"].map(|name| (name, &["9"][..])));
-    let weight = FormatNotice::WeightNotApplied("wt".into()).into();
+    let weight = FormatNotice::WeightSet("wt".into()).into();
     assert_snapshot!(lines(sentences.chain([many, weight].map(|it| it.to_string()))));
 }
 

@@ -45,10 +45,7 @@ fn a_weight_that_spss_would_apply_is_named() {
     let mut file = sample_bytes("survey.sav");
     // The header's place of the weight among the variables.
     file[76] = 1;
-    assert_eq!(
-        read(file).source().warnings[0],
-        FormatNotice::WeightNotApplied("age".into()).into()
-    );
+    assert_eq!(read(file).source().warnings[0], FormatNotice::WeightSet("age".into()).into());
 }
 
 #[test]

@@ -65,7 +65,7 @@ impl Expression {
         value(&self.root, part)
     }
 
-    pub(crate) fn renamed(&self, rename: impl Fn(&str) -> String) -> Self {
+    pub(super) fn renamed(&self, rename: impl Fn(&str) -> String) -> Self {
         Self { parts: self.parts.iter().map(|part| rename(part)).collect(), ..self.clone() }
     }
 }

@@ -1,11 +1,9 @@
 //! Columns that are computed from others.
 
-mod expression;
-
 use anyhow::{Context, Result, bail, ensure};
 
-pub(crate) use self::expression::Expression;
 use super::column::{Column, Values};
+use super::expression::Expression;
 use super::table::Table;
 use crate::notice::DataNotice;
 use crate::text::unquoted;
