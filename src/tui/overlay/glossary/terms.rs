@@ -97,6 +97,8 @@ pub(super) static TERMS: &[Term] = &[
     // Checks
     term("positivity", "overlap|unsupported", "Every kind of person must have some chance of being complete. Where incomplete rows have no complete rows like them, overlap fails and an answer rests on extrapolation."),
     term("extrapolate", "extrapolation|extrapolating", "To trust a model for kinds of people among whom no complete row can check it."),
+    term("cluster", "", "Rows that were sampled together, such as a school's pupils or one person's visits. They are alike, so they tell less than as many independent rows."),
+    term("strata", "stratum", "Parts of a population that were each sampled by themselves. Only the differences within them add to a standard error."),
     term("weight", "", "How many people a complete row stands for. A few very large weights make an estimate fragile."),
     term("effective size", "effective|worth", "For weights, roughly how many equally weighted rows would be as precise. For Bayes, how many independent draws the correlated ones are worth."),
     term("balance", "", "How closely the weighted complete rows resemble all rows on what is always recorded. A gap that remains after weighting points to a poor response model."),

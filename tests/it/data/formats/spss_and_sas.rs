@@ -1,5 +1,7 @@
 //! SPSS and SAS files, and SPSS's codes as haven keeps them in R.
 
+use lacuna::notice::{Likely, Suspicion};
+
 use super::*;
 
 #[test]
@@ -41,11 +43,13 @@ fn times_and_moments() {
 }
 
 #[test]
-fn a_weight_that_spss_would_apply_is_named() {
+fn a_weight_that_spss_would_apply_is_asked_about() {
     let mut file = sample_bytes("survey.sav");
     // The header's place of the weight among the variables.
     file[76] = 1;
-    assert_eq!(read(file).source().warnings[0], FormatNotice::WeightSet("age".into()).into());
+    let table = read(file);
+    assert!(table.source().notes.contains(&FormatNotice::WeightSet("age".into()).into()));
+    assert_is!(table.suspicions(), [Suspicion { column, likely: Likely::Weights }] if column == "age");
 }
 
 #[test]
