@@ -44,10 +44,12 @@ pub(super) fn widened(table: &Table, subject: &str, visit: &str, coded: bool) ->
     let labels = Vec::from_iter(order.iter().map(|&key| label(occasions, visits.first_rows[key])));
     let rows: Vec<Vec<usize>> = order.iter().map(|&key| std::mem::take(&mut rows[key])).collect();
 
-    let kept: Vec<&Column> = table.columns().iter().filter(|it| it.name != visit).collect();
+    let mut kept: Vec<&Column> = table.columns().iter().filter(|it| it.name != visit).collect();
     let varying = kept.par_iter().filter(|column| !people.fix(column));
     let varying: Vec<&str> = varying.map(|column| column.name.as_str()).collect();
     limits::check_size(people.count(), kept.len() + varying.len() * (labels.len() - 1))?;
+    // As a wide file has them: what describes the person, and then the visits.
+    kept.sort_by_key(|column| varying.contains(&column.name.as_str()));
     let spread = |column: &&Column| match varying.contains(&column.name.as_str()) {
         true => at_each_visit(column, &labels, &rows, &varying),
         false if column.name == subject => {

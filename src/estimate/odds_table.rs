@@ -283,7 +283,13 @@ pub(super) fn margin(
     let (sampling, all) = (context.frame.sampling(), context.frame.all());
     let variance = match sampling.model_variance(&model.solution.curvature, &contrast) {
         Some(variance) if is_plain_likelihood => variance,
-        _ => sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?),
+        _ => {
+            // Where a penalty holds a separated fit in, its residuals vanish and the sandwich with them.
+            let is_held = is_plain_likelihood && model.form == Form::Penalised;
+            let least = if is_held { model.solution.curvature.quadratic(&contrast) } else { 0.0 };
+            let influence = tape.influence(&[Seed::Contrast(model.fit, contrast)])?;
+            sampling.variance(all, &influence).max(least)
+        }
     };
     Ok(student_95(sampling.freedom(all)) * variance.sqrt())
 }

@@ -131,7 +131,8 @@ fn negative_codes(values: &[f64], high: f64) -> Vec<(f64, usize)> {
     // The widest step among the lowest few is what a gap is measured by.
     let step = others.windows(2).take(3).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
     let (lowest, nearest) = extremes(codes.iter().map(|(code, _)| *code));
-    let is_apart = others.len() >= 3 && others[0] - nearest >= 2.0 * step && lowest != -high;
+    let is_mirrored = lowest == -high || codes.len() > 4 && (0.5..=2.0).contains(&(-lowest / high));
+    let is_apart = others.len() >= 3 && others[0] - nearest >= 2.0 * step && !is_mirrored;
     let are_repeated = codes.iter().map(|(_, count)| count).sum::<usize>() >= 2 * codes.len();
     codes.retain(|_| are_enough && is_apart && are_repeated);
     codes

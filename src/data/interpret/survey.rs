@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::missing::{Codes, is_missing_spelling};
+use itertools::Itertools;
+
+use super::missing::{Codes, extremes, is_missing_spelling};
 use super::{ColumnReading, decimal};
 use crate::data::cells::{BLANK, Cell, Texts};
 use crate::data::number::Mark;
 use crate::data::options::Kind;
+use crate::data::padding::Padding;
 use crate::data::raw::RawColumn;
-use crate::data::{names, number};
+use crate::data::{limits, names, number};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Meaning {
@@ -126,9 +129,29 @@ impl Survey {
                     .all(|value| !seen.insert(value.to_bits()) || seen.len() <= different_words);
                 few && (different_words > 10 || values().all(|value| value.fract() == 0.0))
             } else {
-                false
+                words == 0 && self.has_padded_codes(raw, values)
             };
         if is_categorical { Kind::Categorical } else { Kind::Numeric }
+    }
+
+    /// A few scattered whole numbers, some with leading zeros, such as postcodes or sites. A quantity that
+    /// is padded to a width has values that are close together, or many.
+    fn has_padded_codes<I: Iterator<Item = f64>>(
+        &self,
+        raw: &RawColumn,
+        values: impl Fn() -> I,
+    ) -> bool {
+        let texts = as_strs(&raw.cells.texts).into_iter().zip(&self.counts);
+        let mut used = texts.filter(|(_, count)| **count > 0).map(|(text, _)| text);
+        if !used.any(|text| Padding::of(text).has_leading_zeros())
+            || values().any(|it| it.fract() != 0.0)
+        {
+            return false;
+        }
+        let most = limits::LEVELS.min(raw.cells.len() / 3);
+        let different = values().map(f64::to_bits).unique().take(most + 1).count();
+        let (low, high) = extremes(values());
+        different <= most && high - low > 5.0 * different as f64
     }
 
     /// How the missing cells were spelt, commonest first.

@@ -17,6 +17,8 @@ const FEWEST_UNNAMED: usize = 12;
 const MOST_VISITS: usize = 10;
 /// A column with more values than this is not offered as the one that numbers the visits.
 const MOST_OFFERED_VISITS: usize = 60;
+/// The rows that show whether a column can be in runs.
+const FIRST_ROWS: usize = 200;
 
 const SAMPLED: [&str; 6] = ["psu", "cluster", "clusters", "clust", "sdmvpsu", "upm"];
 const PEOPLE: [&str; 13] = [
@@ -87,7 +89,8 @@ pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
     } else if is_identifier {
         groups >= FEWEST_CLUSTERS || groups > 2 && column.rows() <= MOST_VISITS * groups
     } else if is_named {
-        groups >= FEWEST_CLUSTERS && !is_a_quantity(column, &keys)
+        // Names of places recur by chance, and groups of one cost nothing.
+        (FEWEST_CLUSTERS..=column.rows() * 4 / 5).contains(&groups) && !is_a_quantity(column, &keys)
     } else {
         numbers_the_rows(column) && has_copied_rows(sheet, column, &keys)
             || groups >= FEWEST_UNNAMED && is_laid_out_in_groups(sheet, column, &keys)
@@ -103,20 +106,21 @@ pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
 
 /// A quick look, which rules out most columns within their first rows.
 fn may_be_unnamed_labels(sheet: &Sheet, column: &Column) -> bool {
-    let are_whole = match &column.values {
+    let is_derived = column.visit().is_some() || column.formula().is_some() || sheet.is_widened;
+    if is_derived || column.missing() > 0 || names::suggests_quantity(&column.name) {
+        return false;
+    }
+    let first = 0..column.rows().min(FIRST_ROWS);
+    let starts = Vec::from_iter(first.clone().filter(|&it| it == 0 || !column.is_same(it, it - 1)));
+    let has_runs = 3 * starts.len() <= 2 * first.len() && {
+        let different = starts.iter().map(|&row| column.cell(row)).unique().count();
+        4 * starts.len() <= 5 * different + 4
+    };
+    let are_whole = || match &column.values {
         Values::Numeric(values) => values.iter().all(|it| *it >= 0.0 && it.fract() == 0.0),
         Values::Categorical { .. } => true,
     };
-    let is_derived = column.visit().is_some() || column.formula().is_some();
-    let first = || 1..column.rows().min(200);
-    let has_runs =
-        || 3 * first().filter(|&row| column.is_same(row, row - 1)).count() >= first().len();
-    are_whole
-        && !is_derived
-        && !sheet.is_widened
-        && column.missing() == 0
-        && !names::suggests_quantity(&column.name)
-        && (has_runs() || numbers_the_rows(column))
+    has_runs && are_whole() || numbers_the_rows(column)
 }
 
 /// Years of `school`, or stays in `hospital`: numbers from zero, or whose frequencies rise and fall
@@ -145,7 +149,11 @@ fn is_laid_out_in_groups(sheet: &Sheet, column: &Column, keys: &Keys) -> bool {
         return false;
     }
     let is_unsorted = match &column.values {
-        Values::Numeric(values) => !values.is_sorted() && !values.iter().rev().is_sorted(),
+        Values::Numeric(values) => {
+            let falls = values.windows(2).filter(|pair| pair[1] < pair[0]).count();
+            let rises = values.windows(2).filter(|pair| pair[1] > pair[0]).count();
+            5 * falls.min(rises) >= keys.count()
+        }
         Values::Categorical { .. } => false,
     };
     let is_fixed = |other: &Column| {

@@ -86,6 +86,8 @@ fn real_values_like_those_codes_are_not() {
 fn codes_are_kept_as_written() {
     let table = try_read(bytes("icd.csv"), &options(&[("categorical", "icd")])).unwrap();
     assert_eq!(levels(&table, "icd"), ["042", "250.0", "250.00", "250.1", "250.10"]);
+    assert_eq!(levels(&read(bytes("ids.csv")), "zip"), ["00501", "02134", "10001"]);
+    assert_eq!(mean(&column_of((0..90).map(|row| format!("{:03}", 5 + row % 30))), "y"), 19.5);
     let floats = try_read("g\n1.0\n2.0\n1\n", &options(&[("categorical", "g")])).unwrap();
     assert_eq!(levels(&floats, "g"), ["1", "2"]);
     let doses = try_read("g\n0.50\n1.25\n", &options(&[("reference", "g=1.250")])).unwrap();

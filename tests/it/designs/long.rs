@@ -16,7 +16,7 @@ const LONG: &str = "subject=id visit=visit";
 fn trial(seed: u64) -> [String; 2] {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (mut wide, mut long) =
-        ("id,arm,y.0,y.2,y.10\n".to_owned(), "id,visit,day,arm,y\n".to_owned());
+        ("id,arm,y.0,y.2,y.10\n".to_owned(), "id,visit,day,y,arm\n".to_owned());
     for person in 1..=120 {
         let (arm, level) = (["a", "b"][person % 2], random.random_range(0..50));
         let values = [0, 1, 2].map(|visit| {
@@ -30,7 +30,7 @@ fn trial(seed: u64) -> [String; 2] {
         for (place, (visit, value)) in rows.into_iter().enumerate() {
             let (day, arm) =
                 (7 * visit + random.random_range(0..5), if place == 0 { arm } else { "" });
-            long += &format!("{person},{visit},{day},{arm},{value}\n");
+            long += &format!("{person},{visit},{day},{value},{arm}\n");
         }
     }
     [wide, long]

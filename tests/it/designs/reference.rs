@@ -91,6 +91,21 @@ fn methods_that_cannot_honour_a_design_are_withheld_and_the_rest_widen() {
 }
 
 #[test]
+fn a_separated_odds_ratio_is_no_surer_under_a_design() {
+    let data = file("c,x,g,y", 200, |row| {
+        let y =
+            if row % 5 == 0 || row % 37 == 1 { String::new() } else { noise(row + 3).to_string() };
+        format!("{},{},{},{y}", row / 10, noise(row), ["b", "a", "a", "a", "a"][row % 5])
+    });
+    let width = |design: &str| {
+        let analysis = analyse(&data, &format!("mean=x columns=g,y {design}"));
+        let ratio = analysis.odds_ratios.iter().find(|it| it.term == "g=b").unwrap();
+        ratio.logarithms.map_or(f64::INFINITY, |[_, low, high]| high - low)
+    };
+    assert!(width("cluster=c") >= width("independent"));
+}
+
+#[test]
 fn a_design_that_shows_no_variance_is_refused_by_name() {
     let data =
         file("s,c,y", 40, |it| format!("{},{},{}", it / 15, it / 5 % 3 * (1 - it / 30), noise(it)));
