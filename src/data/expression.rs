@@ -46,7 +46,7 @@ impl Expression {
         let root = parser.expression(0)?;
         ensure!(
             parser.rest.trim().is_empty(),
-            "expected an operator before {}",
+            "expected one of + - * / ^ before {}",
             parser.rest.trim()
         );
         Ok(Self { parts: parser.parts, root })

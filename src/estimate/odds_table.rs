@@ -2,13 +2,18 @@
 
 use rayon::prelude::*;
 
+use itertools::Itertools;
+
 use super::context::Context;
 use super::odds_model::{OddsModel, OddsRequest};
 use super::odds_terms::share_a_family;
 use super::patterns::{Set, is_within, named};
 use super::response::Response;
 use super::{MechanismReport, OddsRatio, Step, edge_tests};
-use crate::fit::{Design, Form, Increment, Input, Loss, Seed, Tape, dot, largest_size, student_95};
+use crate::fit::thresholds::FEW_CLUSTERS;
+use crate::fit::{
+    Design, Form, Imbalance, Increment, Input, Loss, Seed, Spread, Tape, dot, largest_size,
+};
 use crate::identify::Mechanism;
 use crate::job::{Cancelled, Halt};
 use crate::notice::{OddsNote, Remark};
@@ -281,15 +286,20 @@ pub(super) fn margin(
     let is_plain_likelihood =
         model.request.loss == Loss::Logistic && model.request.reference.weight.is_none();
     let (sampling, all) = (context.frame.sampling(), context.frame.all());
-    let variance = match sampling.model_variance(&model.solution.curvature, &contrast) {
-        Some(variance) if is_plain_likelihood => variance,
-        _ => {
-            // Where a penalty holds a separated fit in, its residuals vanish and the sandwich with them.
-            let is_held = is_plain_likelihood && model.form == Form::Penalised;
-            let least = if is_held { model.solution.curvature.quadratic(&contrast) } else { 0.0 };
-            let influence = tape.influence(&[Seed::Contrast(model.fit, contrast)])?;
-            sampling.variance(all, &influence).max(least)
-        }
-    };
-    Ok(student_95(sampling.freedom(all)) * variance.sqrt())
+    let (curvature, freedom) = (&model.solution.curvature, sampling.freedom(all));
+    if let Some(own) = sampling.model_variance(curvature, &contrast).filter(|_| is_plain_likelihood)
+    {
+        return Ok(Spread::normal(own).margin());
+    }
+    let imbalance = sampling.clusters().map_or(Imbalance::NONE, |clusters| {
+        let rows = [&model.request.reference.rows[..], &model.request.target.rows[..]];
+        let rows = Vec::from_iter(rows.into_iter().kmerge().copied());
+        let levers = tape.design(model.fit).predict(&curvature.solve(&contrast), &rows);
+        clusters.imbalance(sampling.masses(), &rows, &levers)
+    });
+    // Where a penalty holds a separated fit in, its residuals vanish and the sandwich with them.
+    let is_rough = model.form == Form::Penalised || imbalance.freedom < FEW_CLUSTERS;
+    let least = if is_plain_likelihood && is_rough { curvature.quadratic(&contrast) } else { 0.0 };
+    let variance = sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?);
+    Ok(Spread::normal(variance.max(least)).under_design(freedom, imbalance).margin())
 }

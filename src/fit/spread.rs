@@ -60,7 +60,12 @@ impl Spread {
 
     /// The standard error of a normal interval that is as wide.
     pub(crate) fn normal_equivalent(&self) -> f64 {
-        self.corrected.sqrt() * student_95(self.freedom) / Z_95
+        self.margin() / Z_95
+    }
+
+    /// Half the width of its 95% interval.
+    pub(crate) fn margin(&self) -> f64 {
+        self.corrected.sqrt() * student_95(self.freedom)
     }
 
     /// How far the interval's centre lies above the estimate. A sample that lacks the long tail has

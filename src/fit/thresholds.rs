@@ -108,6 +108,11 @@ pub(crate) const LEAST_FREEDOM: f64 = 3.0;
 /// The correlation within clusters by which an interval allows for their uneven sizes. It is a usual one in
 /// health studies, and is not estimated, since a sample that understates its variance understates this too.
 pub(crate) const WORKING_CORRELATION: f64 = 0.02;
+/// A variance on fewer degrees of freedom is too rough to be believed when it is below that of independent
+/// rows.
+pub(crate) const FEW_CLUSTERS: f64 = 8.0;
+/// An interval that uneven clusters widen by more than this differs visibly from other software's.
+pub(crate) const NOTED_WIDENING: f64 = 1.2;
 /// A row that all but settles a coefficient would otherwise divide its rounding error by zero.
 pub(crate) const MOST_LEVERAGE: f64 = 0.9;
 /// Among more rows than this, no one of them bends a fit enough to be worth a pass to find out.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
 
-use super::thresholds::{MOST_LEVERAGE, WORKING_CORRELATION};
+use super::thresholds::{LEAST_FREEDOM, MOST_LEVERAGE, WORKING_CORRELATION};
 use super::{Imbalance, Masses, dot};
 
 /// A *group* is a cluster where there are clusters, and otherwise a stratum.
@@ -115,10 +115,11 @@ impl Units {
             fourths + (sum * sum - fourths) / (drawn - 1.0).powi(2)
         };
         let freedom = whole * whole / strata.zip(self.drawn()).map(unsteadiness).sum::<f64>();
-        let leverage = dot(&variances, &squares) / whole / squares.iter().sum::<f64>();
+        let pulls = self.totals(rows, |place, row| masses.mass(row) * levers[place].powi(2));
+        let leverage = dot(&variances, &pulls) / whole / pulls.iter().sum::<f64>();
         let inflation =
             (1.0 - (self.groups() as f64).recip()) / (1.0 - leverage.min(MOST_LEVERAGE));
-        Imbalance { freedom, inflation: inflation.max(1.0) }
+        Imbalance { freedom: freedom.max(LEAST_FREEDOM), inflation: inflation.max(1.0) }
     }
 
     /// The units, and the strata, that have anybody among `rows`.

@@ -37,7 +37,8 @@ impl Notice {
                 M::AddedAssumption { .. } | M::NormalThreshold(_) | M::SparseTables | M::Truncated { .. },
             ) => Severity::Assumption,
 
-            Self::Study(S::SmallGroup { .. } | S::InOneCluster(_) | S::Unsteady { .. } | S::BootstrapFailures { .. })
+            Self::Study(S::SmallGroup { .. } | S::InOneCluster(_) | S::UnevenClusters { .. }
+                | S::Unsteady { .. } | S::BootstrapFailures { .. })
             | Self::Fit(F::LargeWeight(_) | F::FewRows { .. }) => Severity::Precision,
 
             Self::Study(

@@ -27,6 +27,8 @@ pub enum StudyNotice {
     SmallGroup { group: Option<String>, people: f64, is_left_out: bool },
     /// The group, or else the whole population, has its recorded values in a single cluster.
     InOneCluster(Option<String>),
+    /// How many times as wide they make the headline's interval.
+    UnevenClusters { widening: f64 },
     /// The level whose odds a logistic regression gives, as `column=level`.
     Event(String),
     /// `term` is absent when the question has only one.

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 
 use super::{Condition, Test};
-use crate::data::{Keys, RowCounts, Table, Values};
+use crate::data::{Column, Keys, RowCounts, Table, Values};
 use crate::fit::{Sampling, Units};
 use crate::notice::DesignReason;
 use crate::text;
@@ -21,6 +21,8 @@ pub struct Population {
     pub cluster: Option<String>,
     /// A column of the strata within which clusters, or else people, were sampled.
     pub strata: Option<String>,
+    /// For variances, a stratum with one unit is joined to the next.
+    pub merges_strata: bool,
 }
 
 /// The design that an analysis allowed for: its columns, and what they held in the whole sample.
@@ -105,7 +107,7 @@ impl Population {
     }
 
     /// For every row of the table. A row whose count is zero was never sampled, and makes no unit.
-    pub(crate) fn units(&self, table: &Table) -> Result<Option<Units>> {
+    fn units(&self, table: &Table) -> Result<Option<Units>> {
         let keys = |name: &Option<String>, kind| {
             let keys = name.as_ref().map(|name| table.keys(name, kind)).transpose();
             keys.with_context(|| table.source().name.clone())
@@ -120,19 +122,32 @@ impl Population {
         let key = |keys: &Option<Keys>, row: usize| keys.as_ref().map_or(0, |it| it.of_row[row]);
         let Keys { of_row: stratum_of_row, first_rows } =
             Keys::new(rows, sampled().map(|row| (row, key(&strata, row))));
-        let units = if clusters.is_some() {
-            let both = |row: usize| (row, (stratum_of_row[row], key(&clusters, row)));
-            let Keys { of_row, first_rows } = Keys::new(rows, sampled().map(both));
-            Units::clusters(of_row, first_rows.iter().map(|&row| stratum_of_row[row]).collect())
-        } else {
-            let mut drawn = vec![0.0; first_rows.len()];
-            sampled().for_each(|row| drawn[stratum_of_row[row] as usize] += counts.at(row));
-            Units::people(stratum_of_row, drawn)
+        let both = |row: usize| (row, (stratum_of_row[row], key(&clusters, row)));
+        let clusters = clusters.is_some().then(|| Keys::new(rows, sampled().map(both)));
+        // `joined` gives each stratum of the file its stratum in the variance.
+        let units = |joined: &dyn Fn(u32) -> u32| match &clusters {
+            Some(Keys { of_row, first_rows }) => {
+                let strata = first_rows.iter().map(|&row| joined(stratum_of_row[row]));
+                Units::clusters(of_row.clone(), strata.collect())
+            }
+            None => {
+                let of_row: Vec<u32> = stratum_of_row.iter().map(|&it| joined(it)).collect();
+                let mut drawn = vec![0.0; of_row.iter().max().map_or(0, |&it| it as usize + 1)];
+                sampled().for_each(|row| drawn[of_row[row] as usize] += counts.at(row));
+                Units::people(of_row, drawn)
+            }
         };
+        let (column, as_sampled) =
+            (self.strata.as_ref().and_then(|name| table.find(name)), units(&|stratum| stratum));
+        let merged = column
+            .filter(|_| self.merges_strata)
+            .and_then(|column| joined_strata(column, &first_rows, as_sampled.drawn()));
+        let units = merged.map_or(as_sampled, |joined| units(&|it| joined[it as usize]));
         let mut lonely = first_rows.iter().zip(units.drawn()).filter(|(_, drawn)| **drawn < 2.0);
         let Some((&row, _)) = lonely.next() else { return Ok(Some(units)) };
-        let Some(column) = self.strata.as_ref().and_then(|name| table.find(name)) else {
-            return Err(DesignReason::OneCluster(self.cluster.clone().unwrap_or_default()).into());
+        let Some(column) = column.filter(|_| first_rows.len() > 1) else {
+            let name = self.cluster.as_ref().or(self.strata.as_ref());
+            return Err(DesignReason::OneCluster(name.cloned().unwrap_or_default()).into());
         };
         let lonely = DesignReason::LonelyStratum {
             strata: column.name.clone(),
@@ -143,6 +158,27 @@ impl Population {
         };
         Err(anyhow::Error::from(lonely).context(table.source().name.clone()))
     }
+}
+
+/// For each stratum, its place once each with under two units is joined to the next in the column's order, or
+/// the last to the one before. Nothing if there are not two units in all.
+fn joined_strata(column: &Column, first_rows: &[usize], drawn: &[f64]) -> Option<Vec<u32>> {
+    let mut order = Vec::from_iter(0..first_rows.len());
+    match &column.values {
+        Values::Numeric(values) => {
+            order.sort_by(|&a, &b| values[first_rows[a]].total_cmp(&values[first_rows[b]]))
+        }
+        Values::Categorical { codes, .. } => order.sort_by_key(|&it| codes[first_rows[it]]),
+    }
+    let (mut joined, mut complete, mut units) = (vec![0; order.len()], 0_u32, 0.0);
+    for stratum in order {
+        (joined[stratum], units) = (complete, units + drawn[stratum]);
+        if units >= 2.0 {
+            (complete, units) = (complete + 1, 0.0);
+        }
+    }
+    let last = complete.checked_sub(1)?;
+    Some(joined.into_iter().map(|place| place.min(last)).collect())
 }
 
 /// A column of counts or weights: a number in every row, and none negative.

@@ -61,9 +61,13 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
         None => text::counted(analysis.rows, "row"),
     };
     out.heading(format!("{name}: {rows}{}", filter.unwrap_or_default()));
-    design::phrase(analysis)
-        .into_iter()
-        .for_each(|it| out.paragraph(format!("The design has {it}.")));
+    let freedom = analysis.terms.get(analysis.headline).map(|term| term.freedom);
+    let freedom = freedom
+        .filter(|it| it.is_finite())
+        .map(|it| format!(" Degrees of freedom: {}.", text::count(it.max(1.0))));
+    design::phrase(analysis).into_iter().for_each(|it| {
+        out.paragraph(format!("The design has {it}.{}", freedom.as_deref().unwrap_or_default()))
+    });
     verdicts::write(&analysis.identification, false, &mut out);
     if let Some(estimand) = &analysis.estimand {
         out.heading(format!("Estimates: {estimand}"));

@@ -253,6 +253,7 @@ impl Analysis {
     ) -> Result<Vec<String>, Cancelled> {
         let Some(score) = &prepared.score else { return Ok(Vec::new()) };
         self.warnings.extend(cautions::small_groups(&score.terms));
+        self.warnings.extend(score.terms.get(score.headline).and_then(cautions::uneven_clusters));
         if methods.contains(&Method::CompleteCase) {
             let justified = complete_cases_are_valid(prepared, score);
             let refusal = prepared.no_complete_cases.clone();

@@ -4,7 +4,8 @@ use anyhow::Result;
 
 use super::{Prepared, Study};
 use crate::estimate::EdgeTest;
-use crate::fit::thresholds::FEW_PEOPLE;
+use crate::fit::thresholds::{FEW_PEOPLE, NOTED_WIDENING};
+use crate::fit::{Imbalance, Spread};
 use crate::notice::{FitNotice, Notice, StudyNotice};
 use crate::question::{Frame, Score, Term};
 
@@ -55,6 +56,14 @@ pub(super) fn small_groups(terms: &[Term]) -> Option<Notice> {
     let (group, people) = (smallest.rarest_group.clone(), smallest.people);
     let is_left_out = rests_on_one_unit(smallest);
     (people < FEW_PEOPLE).then(|| StudyNotice::SmallGroup { group, people, is_left_out }.into())
+}
+
+/// Says why an interval is wider than its standard error and degrees of freedom would make it.
+pub(super) fn uneven_clusters(term: &Term) -> Option<Notice> {
+    let margin = |imbalance| Spread::normal(1.0).under_design(term.freedom, imbalance).margin();
+    let widening = margin(term.imbalance) / margin(Imbalance::NONE);
+    let is_noted = widening > NOTED_WIDENING && !rests_on_one_unit(term);
+    is_noted.then(|| StudyNotice::UnevenClusters { widening }.into())
 }
 
 /// Which of two levels is the event is plain only for the likes of yes and 1.

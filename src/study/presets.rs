@@ -62,7 +62,7 @@ fn choose_columns<'a>(
     let mut needed = study.estimand.as_ref().map(|estimand| estimand.columns()).unwrap_or_default();
     needed.extend(study.population.subgroup(table).into_iter().map(|test| test.column));
     let mut names: Vec<String> = match asked {
-        Some(names) => names.to_vec(),
+        Some(names) => names.iter().flat_map(|name| columns_called(table, name)).collect(),
         None => {
             let mut names = Vec::new();
             for column in table.columns() {
@@ -81,6 +81,14 @@ fn choose_columns<'a>(
     };
     names.extend(needed);
     names.iter().unique().map(|name| table.require(name)).collect()
+}
+
+/// A long file's column stands for those of all its visits.
+fn columns_called(table: &Table, name: &str) -> Vec<String> {
+    let visits =
+        table.columns().iter().filter(|it| it.visit().is_some_and(|visit| visit.of == name));
+    let visits = Vec::from_iter(visits.map(|column| column.name.clone()));
+    if visits.is_empty() { vec![name.to_owned()] } else { visits }
 }
 
 fn why_left_out(study: &Study, table: &Table, column: &Column) -> Option<Flaw> {

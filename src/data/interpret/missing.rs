@@ -1,5 +1,7 @@
 //! The ways in which files say "missing".
 
+use itertools::Itertools;
+
 use crate::data::number;
 
 /// Whether this text means "missing" among numbers, whatever its letter case.
@@ -127,12 +129,15 @@ fn negative_codes(values: &[f64], high: f64) -> Vec<(f64, usize)> {
     let mut others: Vec<f64> = values.iter().copied().filter(|value| *value >= 0.0).collect();
     let are_enough = others.len() >= LEAST_OTHERS;
     others.sort_unstable_by(f64::total_cmp);
-    others.dedup();
-    // The widest step among the lowest few is what a gap is measured by.
-    let step = others.windows(2).take(3).map(|pair| pair[1] - pair[0]).fold(0.0, f64::max);
+    let lowest_few = || others.chunk_by(|a, b| a == b).take(4);
     let (lowest, nearest) = extremes(codes.iter().map(|(code, _)| *code));
+    let step = lowest_few().tuple_windows().map(|(a, b)| b[0] - a[0]).reduce(f64::max);
+    let has_gap = step.is_some_and(|step| others[0] - nearest >= 2.0 * step);
+    // Where the lowest values are too sparse to show a gap, a code shows as a pile beside them.
+    let fewest = codes.iter().map(|(_, count)| *count).min().unwrap_or(0);
+    let is_pile = lowest_few().count() == 4 && lowest_few().all(|tie| fewest > 4 * tie.len());
     let is_mirrored = lowest == -high || codes.len() > 4 && (0.5..=2.0).contains(&(-lowest / high));
-    let is_apart = others.len() >= 3 && others[0] - nearest >= 2.0 * step && !is_mirrored;
+    let is_apart = (has_gap || is_pile) && !is_mirrored;
     let are_repeated = codes.iter().map(|(_, count)| count).sum::<usize>() >= 2 * codes.len();
     codes.retain(|_| are_enough && is_apart && are_repeated);
     codes

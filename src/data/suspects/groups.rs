@@ -21,7 +21,8 @@ const MOST_OFFERED_VISITS: usize = 60;
 const FIRST_ROWS: usize = 200;
 
 const SAMPLED: [&str; 6] = ["psu", "cluster", "clusters", "clust", "sdmvpsu", "upm"];
-const PEOPLE: [&str; 13] = [
+const PEOPLE: [&str; 14] = [
+    "student",
     "patient",
     "subject",
     "subj",
@@ -66,12 +67,8 @@ const PLACES: [&str; 22] = [
 const NUMBERINGS: [&str; 8] = ["", "id", "no", "nr", "num", "number", "code", "name"];
 
 pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
-    let stem = names::words(&column.name).concat();
-    let is_among = |things: &[&str]| {
-        let mut rests = things.iter().filter_map(|thing| stem.strip_prefix(thing));
-        rests.any(|rest| NUMBERINGS.contains(&rest))
-    };
-    let is_sampled = is_among(&SAMPLED) || names::words(&column.name).iter().any(|it| it == "psu");
+    let is_among = |things: &[&str]| is_named_for(column, things);
+    let is_sampled = is_named_as_sampled(column);
     let is_identifier = names::suggests_identifier(&column.name) || is_among(&PEOPLE);
     let is_named = is_sampled || is_identifier || is_among(&PLACES);
     if names::names_row_numbers(&column.name)
@@ -102,6 +99,23 @@ pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
             .map(|row| sheet.lines.location(row)),
         visit: visit_column(sheet, column, &keys),
     })
+}
+
+fn is_named_for(column: &Column, things: &[&str]) -> bool {
+    let stem = names::words(&column.name).concat();
+    things
+        .iter()
+        .filter_map(|thing| stem.strip_prefix(thing))
+        .any(|rest| NUMBERINGS.contains(&rest))
+}
+
+fn is_named_as_sampled(column: &Column) -> bool {
+    is_named_for(column, &SAMPLED) || names::words(&column.name).iter().any(|word| word == "psu")
+}
+
+/// Neither its name nor the order of the rows says that these groups were sampled.
+pub(super) fn is_scattered(column: &Column) -> bool {
+    !is_named_as_sampled(column) && !is_in_runs(&column.keys())
 }
 
 /// A quick look, which rules out most columns within their first rows.
@@ -172,15 +186,16 @@ fn has_copied_rows(sheet: &Sheet, column: &Column, keys: &Keys) -> bool {
     2 * others.filter(|other| keys.fix(other)).count() >= sheet.columns.len() - 1
 }
 
-/// A column that is named for a time, and tells apart all the rows of each group.
+/// A column that is named for a time, and tells apart the rows of each group, but for a few that are there twice.
 fn visit_column(sheet: &Sheet, column: &Column, groups: &Keys) -> Option<String> {
+    let most_repeats = column.rows().div_ceil(100);
     let timed = sheet.columns.iter().filter(|other| {
         other.name != column.name && other.missing() == 0 && names::suggests_time(&other.name)
     });
     let fitting = timed.filter_map(|other| {
         let visits = other.keys();
         let is_fitting = (2..=MOST_OFFERED_VISITS).contains(&visits.count())
-            && groups.of_row.iter().zip(&visits.of_row).all_unique();
+            && groups.of_row.iter().zip(&visits.of_row).duplicates().nth(most_repeats).is_none();
         is_fitting.then_some((visits.count(), other))
     });
     fitting.min_by_key(|(visits, _)| *visits).map(|(_, other)| other.name.clone())

@@ -17,7 +17,8 @@ use crate::notice::{Likely, Suspicion};
 
 const STRATA: [&str; 7] = ["strata", "stratum", "strat", "sdmvstra", "ststr", "varstr", "vestr"];
 
-/// In the order of the columns.
+/// The likeliest clusters come first: those that are named for it or whose rows are together, and then
+/// the largest. A pupil's number within a school thus comes after the school.
 pub(super) fn suspicions(sheet: &Sheet) -> Vec<Suspicion> {
     let suspect = |column: &Column| {
         let likely = if are_strata(column) {
@@ -31,7 +32,13 @@ pub(super) fn suspicions(sheet: &Sheet) -> Vec<Suspicion> {
         };
         Some(Suspicion { column: column.name.clone(), likely })
     };
-    sheet.columns.par_iter().filter_map(suspect).collect()
+    let mut all: Vec<(Suspicion, &Column)> =
+        sheet.columns.par_iter().filter_map(|it| Some((suspect(it)?, it))).collect();
+    all.sort_by_cached_key(|(suspicion, column)| match suspicion.likely {
+        Likely::Groups { groups, .. } => (false, groups::is_scattered(column), groups),
+        _ => (true, false, 0),
+    });
+    all.into_iter().map(|(suspicion, _)| suspicion).collect()
 }
 
 fn are_strata(column: &Column) -> bool {

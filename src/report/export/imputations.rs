@@ -30,7 +30,10 @@ pub(crate) fn save_imputations(
     Output::finish([csv_output].into_iter().chain(script_output), replacing)?;
     let usage = script.filter(|script| !files::is_stream(script)).map(|script| {
         let csv = if files::is_stream(csv) { "FILE".to_owned() } else { typed(csv) };
-        format!("In R, for lacuna's types and reference levels: source({}); mice::as.mids(read_imputed({csv}))", typed(script))
+        match design(study) {
+            None => format!("In R, for lacuna's types and reference levels: source({}); mice::as.mids(read_imputed({csv}))", typed(script)),
+            Some(_) => format!("In R, for lacuna's types, reference levels and design: source({}); mitools::MIcombine(with(imputed_design({csv}), survey::svyglm(...)))", typed(script)),
+        }
     });
     Ok(table.columns().iter().flat_map(respelt).chain(usage).collect())
 }
@@ -73,8 +76,24 @@ fn r_script(study: &Study, table: &Table) -> String {
         };
         format!("    list({}, {kind})", r_string(&column.name))
     };
-    include_str!("../../../assets/read_imputed.R")
-        .replace("    COLUMNS", &table.columns().iter().map(entry).join(",\n"))
+    let reader = include_str!("../../../assets/read_imputed.R")
+        .replace("    COLUMNS", &table.columns().iter().map(entry).join(",\n"));
+    let with_design =
+        |it: String| include_str!("../../../assets/imputed_design.R").replace("DESIGN", &it);
+    reader + &design(study).map(with_design).unwrap_or_default()
+}
+
+/// The design's columns, as the items of a list in R.
+fn design(Study { population, .. }: &Study) -> Option<String> {
+    let parts = [
+        ("cluster", &population.cluster),
+        ("strata", &population.strata),
+        ("weights", &population.weights),
+    ];
+    let item = |(part, name): (&str, &Option<String>)| {
+        Some(format!("{part} = {}", r_string(name.as_ref()?)))
+    };
+    Some(parts.into_iter().filter_map(item).join(", ")).filter(|items| !items.is_empty())
 }
 
 /// In ASCII, so that it means the same in every locale and no character can end it early.

@@ -59,11 +59,11 @@ impl Worded for DesignReason {
                 all.iter().take(MOST_QUESTIONS_SHOWN).map(|it| it.words(voice)).join(". "), voice.setting("independent"), voice.setting("ignore")),
             Self::OneCluster(column) => format!("{column} has one value, and a standard error needs at least two clusters"),
             Self::LonelyStratum { strata, level, first, cluster, others } => format!(
-                "the stratum {strata}={} (from {first}) has only one {}{}, so nothing shows how much it varies; merge it with a similar \
-                 stratum in the file, or leave out {}, which errs towards wider intervals",
+                "the stratum {strata}={} (from {first}) has only one {}{}, so nothing shows how much it varies; add {} to join it to \
+                 the next stratum, which errs towards wider intervals",
                 excerpt(level), cluster.as_ref().map_or("person".to_owned(), |name| format!("cluster of {name}")),
                 match others { 0 => String::new(), 1 => ", as has 1 other".to_owned(), _ => format!(", as have {}", counted(*others as f64, "other")) },
-                voice.setting("strata")),
+                voice.setting("merge-strata")),
             Self::TwoRowsForOneVisit { subject, visit, rows: [first, second] } => format!(
                 "{first} and {second} are both for {}={} at {}={}, and a subject may have one row for each visit; correct the file",
                 subject.0, excerpt(&subject.1), visit.0, excerpt(&visit.1)),

@@ -24,6 +24,7 @@ impl StudyNotice {
             Self::EdgeRejected { .. } => "edge-test",
             Self::Contradicted(_) => "contradicted",
             Self::SmallGroup { .. } | Self::InOneCluster(_) => "small-group",
+            Self::UnevenClusters { .. } => "uneven-clusters",
             Self::Event(_) => "event",
             Self::MethodsDisagree { .. } => "methods-disagree",
             Self::Unsteady { .. } => "unsteady",
@@ -75,6 +76,9 @@ impl Worded for StudyNotice {
             Self::InOneCluster(group) => format!(
                 "The recorded values of {} are all in one cluster, so the terms that rest on it have no standard error, and are left out.",
                 group.as_deref().unwrap_or("the population")),
+            Self::UnevenClusters { widening } => format!(
+                "A few clusters carry much of the estimate, so its interval is {widening:.1} times as wide as the standard error and the design's \
+                 degrees of freedom would make it."),
             Self::Event(level) => format!("The regression is for the odds of {level}; {} would make the other level the event.", voice.set("reference", level)),
             Self::MethodsDisagree { method, term, own, robust } => format!(
                 "The methods disagree by more than chance: {method} gives {}{} and dr gives {}. A model or the graph is wrong; dr forgives the most.",

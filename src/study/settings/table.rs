@@ -111,6 +111,10 @@ settings! {
             set: |study, name| study.population.strata.assign(name),
             get: |study| study.population.strata.clone().map(Saved::from),
         }),
+        entry(Design, "merge-strata", "on|off", Takes::Switch, "Join each stratum that has only one cluster to the next, which errs towards wider intervals", Target::Study {
+            set: |study, word| given(word).map_or(Ok(false), switch).map(|it| study.population.merges_strata = it),
+            get: |study| Some(study.population.merges_strata.into()),
+        }),
         entry(Design, "independent", "on|off", Takes::Switch, "Take the rows as independent people who each count once, whatever the columns suggest", Target::Study {
             set: |study, word| given(word).map_or(Ok(false), switch).map(|it| study.roles.is_independent = it),
             get: |study| Some(study.roles.is_independent.into()),

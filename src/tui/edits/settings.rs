@@ -38,7 +38,10 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
             _ => typed,
         };
         // A column has one role, so a new one takes the place of the old.
-        if setting.group == Group::Design && name != "visits" {
+        if setting.group == Group::Design
+            && name != "visits"
+            && !matches!(setting.takes, Takes::Switch)
+        {
             let table = study.data.as_ref().map(|data| data.table().clone());
             let named = crate::text::names(typed);
             let columns = named.iter().filter_map(|name| table.as_ref()?.find(name));
@@ -47,7 +50,6 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
         setting.set(study, value)?;
         if setting.group == Group::Design && study.data.is_some() {
             study.check_roles()?;
-            study.population.units(study.table()?)?;
         }
         let label = match (setting.takes, value) {
             (Takes::Switch, _) => format!("turned {name} {value}"),

@@ -72,6 +72,8 @@ fn real_values_like_those_codes_are_not() {
         ("1 2 3 4 5 6 7 9", "9"),
         ("0 1 2 3 4 8 9", "8,9"),
         ("-1 1 2 3", "-1"),
+        ("0 1 0 -3", "-3"),
+        ("1 2 -1", "-1"),
         ("-5 0 1.5 2 3", "-5"),
     ] {
         assert_eq!(
@@ -80,6 +82,13 @@ fn real_values_like_those_codes_are_not() {
             "{cells}"
         );
     }
+}
+
+#[test]
+fn a_pile_of_negative_codes_is_questioned_beside_a_sparse_tail() {
+    let marks =
+        (0..200).map(|row| if row % 10 == 0 { -1.0 } else { 0.6 + 3.0 * f64::from(row).sqrt() });
+    assert_eq!(questioned(&column_of(marks), "y"), "-1");
 }
 
 #[test]
@@ -152,10 +161,10 @@ fn a_misread_zero_is_questioned() {
 
 #[test]
 fn rows_of_sums_and_averages_are_no_subjects() {
-    for (file, right) in [("footer_nolabel.csv", 149.1), ("avgrow.xlsx", 146.7)] {
-        let table = read(bytes(file));
-        assert_eq!(table.rows(), 300);
-        assert_close(mean(&table, "y"), right, 0.05);
+    for file in ["footer_nolabel.csv", "avgrow.xlsx"] {
+        let analysis = analyse(bytes(file), "mean=y");
+        assert_eq!(analysis.rows, 300.0);
+        assert_close(analysis.best().unwrap().estimate, 149.1, 0.05);
     }
     // The mean and deviation of 1 to 20 are 10.5 and 5.916, and those of their squares 143.5 and 127.9.
     let body = lines((1..=20).map(|x| format!("g{},{x},{}", x % 2, x * x)));

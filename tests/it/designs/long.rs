@@ -97,6 +97,7 @@ fn settings_name_the_columns_of_the_long_file() {
     let variables =
         |settings: &str| open(&long, &format!("{LONG} {settings}")).graph.variable_names();
     assert_eq!(variables(""), ["arm", "y.0", "y.2", "y.10"]);
+    assert_eq!(variables("columns=y"), ["y.0", "y.2", "y.10"]);
     assert_eq!(variables("derive=half=y/2 ignore=y"), ["arm", "half.0", "half.2", "half.10"]);
     assert_eq!(variables("derive=gain=y.10-y.0 ignore=y.2,y.10"), ["arm", "y.0", "gain"]);
 }

@@ -33,9 +33,13 @@ fn means_domains_and_regressions_match_survey() {
 fn the_interval_is_surveys_unless_a_few_clusters_carry_the_estimate() {
     let reach = |cluster: fn(usize) -> usize| {
         let data = file("c,y", 400, |row| format!("{},{}", cluster(row), noise(row)));
-        let mean = analyse(data, "mean=y cluster=c").best().unwrap().clone();
-        assert_eq!(mean.df, Some(19.0));
-        (mean.high - mean.estimate) / mean.se
+        let analysis = analyse(data, "mean=y cluster=c");
+        let mean = analysis.best().unwrap();
+        let reach = (mean.high - mean.estimate) / mean.se;
+        let is_noted =
+            |it: &Notice| matches!(it, Notice::Study(StudyNotice::UnevenClusters { .. }));
+        assert_eq!((mean.df, analysis.warnings.iter().any(is_noted)), (Some(19.0), reach > 2.1));
+        reach
     };
     assert_close(reach(|row| row % 20), 2.093_024_054_4, 1e-8);
     assert!(reach(|row| if row < 200 { row % 2 } else { 2 + row % 18 }) > 2.7);
@@ -115,6 +119,11 @@ fn a_design_that_shows_no_variance_is_refused_by_name() {
         Reason::Design(DesignReason::LonelyStratum { level, first: Location::Line(32), others: 0, .. }) if level == "2"
     );
     insta::assert_snapshot!(format!("{error:#}"));
+    // Its cluster stays apart from the one of the same code in the stratum that it joins.
+    let by_hand = data.replace("\n2,0,", "\n1,9,");
+    let merged = analyse(&data, "mean=y strata=s cluster=c merge-strata columns=y");
+    assert_eq!(merged.estimates, analyse(by_hand, "mean=y strata=s cluster=c columns=y").estimates);
+    assert_eq!((merged.design.cluster_count, merged.design.stratum_count), (Some(7), Some(2)));
     let one = file("c,y", 9, |it| format!("7,{}", noise(it)));
     assert_is!(
         cause(&refusal(one, "mean=y cluster=c")),

@@ -86,6 +86,17 @@ fn columns_that_look_like_a_design_are_questioned() {
 }
 
 #[test]
+fn the_likeliest_clusters_are_asked_about_first() {
+    let pupils =
+        file("pupil,school,y", 200, |row| format!("{},{},{}", row % 10, row / 10, noise(row)));
+    let asked = open(pupils, "").open_questions();
+    assert_eq!(Vec::from_iter(asked.iter().map(|it| &it.column)), ["school", "pupil"]);
+    let twice =
+        file("id,week,y", 200, |row| format!("{},{},{}", row / 4, row % 4, noise(row))) + "0,1,5\n";
+    assert_is!(question(&twice), Some(Likely::Groups { visit: Some(visit), .. }) if visit == "week");
+}
+
+#[test]
 fn ordinary_columns_are_not() {
     let ordinary: [(&str, Cells); 7] = [
         ("weight", |row| (60.0 + noise(row)).to_string()),

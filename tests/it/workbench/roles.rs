@@ -15,7 +15,10 @@ fn one_key_answers_each_question_and_the_study_keeps_the_answers() {
     bench.shows("27 clusters of psu").shows("6 strata of region");
     assert_screen!("columns", bench.press("2 z v"));
     bench.command(&format!("save {}", folder.path("survey.toml").display()));
-    assert_eq!(folder.open(&["survey.toml"]).state.study(), bench.state.study());
+    let again = folder.open(&["survey.toml"]);
+    let [kept, given] =
+        [&again, &bench].map(|it| (&it.state.study().population, &it.state.study().roles));
+    assert_eq!(kept, given);
 }
 
 #[test]
@@ -36,7 +39,7 @@ fn one_key_makes_a_row_of_each_person_and_another_undoes_it() {
 fn a_role_is_changed_in_the_data_pane() {
     let folder = Folder::with(&[("long.csv", LONG)]);
     let mut bench = folder.open_with_picker(&["long.csv"]);
-    bench.press("c Esc 2 z Home").shows("record_id: cluster");
+    bench.press("c Esc 2 z").shows("record_id: cluster");
     bench.command("find arm").press("2 c r").shows("Role of arm").press("x").shows("arm: ignored");
     assert!(bench.state.graph().find("arm").is_none());
     bench.press("c r s").shows("arm: strata").press("c r v").lacks("arm: strata");

@@ -26,7 +26,10 @@ pub(crate) fn draw(state: &State, table: &Table, canvas: &mut Canvas, area: Rect
     let width = |place: usize| {
         let sampled = (0..table.rows().min(SAMPLED_ROWS)).chain(rows.clone());
         let texts = sampled.map(|row| cell(&columns[place], row));
-        cells::widest(texts.chain([heading(state, &columns[place])])).clamp(4, WIDEST_COLUMN) + 1
+        // A role comes after the name, where it must not be the part that is cut.
+        let room =
+            WIDEST_COLUMN * (1 + usize::from(state.study().given_role(&columns[place]).is_some()));
+        cells::widest(texts.chain([heading(state, &columns[place])])).clamp(4, room) + 1
     };
     let room = usize::from(area.width).saturating_sub(margin);
     let shown = pane.columns.follow_sized(pane.cursor(table), room, columns.len(), width);
