@@ -1,8 +1,8 @@
 //! A column as names for groups of rows, such as people, visits or clusters.
 
-use std::collections::HashMap;
 use std::hash::Hash;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::column::{Column, Values};
@@ -22,7 +22,7 @@ impl Keys {
         keyed: impl Iterator<Item = (usize, K)>,
     ) -> Self {
         let mut keys = Self { of_row: vec![0; rows], first_rows: Vec::new() };
-        let (mut known, mut last) = (HashMap::new(), None::<(K, u32)>);
+        let (mut known, mut last) = (HashMap::default(), None::<(K, u32)>);
         for (row, cell) in keyed {
             // A group's rows mostly come together, which saves the lookup.
             let same = last.take().filter(|(before, _)| *before == cell).map(|(_, key)| key);
@@ -57,9 +57,14 @@ impl Column {
         match &self.values {
             _ if !self.has_values() => Keys::new(self.rows(), rows().map(|it| (it, self.cell(it)))),
             Values::Categorical { codes, .. } => Keys::new(self.rows(), rows().zip(codes.iter())),
+            // As identifiers mostly are, which saves looking up each one.
+            Values::Numeric(values) if values.is_sorted_by(|before, after| before < after) => {
+                Keys { of_row: (0..self.rows() as u32).collect(), first_rows: rows().collect() }
+            }
             Values::Numeric(values) => {
                 // 7.0 beside 7 comes of joining files, unless other codes have decimals that matter.
-                let are_whole = values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
+                let are_whole = self.is_padded()
+                    && values.iter().all(|value| value.is_nan() || value.fract() == 0.0);
                 let key = |row: usize| {
                     let padding = self.padding(row);
                     let padding = if are_whole { padding.without_decimals() } else { padding };

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::column::Column;
@@ -69,12 +70,14 @@ pub(crate) struct Monotone {
     pub breaking_rows: Vec<usize>,
     /// Their share of the rows that could break it, which are those that miss a visit before the last.
     pub breaking_share: f64,
+    /// The visits are missed equally often, as the measurements of two groups or two eyes would be.
+    are_alike: bool,
 }
 
 impl Monotone {
-    /// Two or more columns go missing, and no row breaks the order.
+    /// People leave at two or more visits, and no row breaks the order.
     pub(crate) fn is_dropout(&self) -> bool {
-        self.order.len() >= 2 && self.breaking_rows.is_empty()
+        !self.are_alike && self.breaking_rows.is_empty()
     }
 
     /// Where the file has each breaking row's first value after a missed visit.
@@ -89,7 +92,7 @@ impl Monotone {
 
     /// Dropout but for a few rows.
     pub(crate) fn is_nearly_dropout(&self) -> bool {
-        !self.breaking_rows.is_empty() && self.breaking_share <= 0.2
+        !self.are_alike && !self.breaking_rows.is_empty() && self.breaking_share <= 0.2
     }
 }
 
@@ -98,8 +101,14 @@ pub(crate) fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone
     let has_gaps = |at: &usize| columns[*at].counted_missing(counts) > 0.0;
     let order: Vec<usize> = (0..columns.len()).filter(has_gaps).collect();
     let names = order.iter().map(|&at| columns[at].name.clone()).collect();
+    let are_alike = order.iter().map(|&at| columns[at].missing()).all_equal();
     if order.len() < 2 {
-        return Monotone { order: names, breaking_rows: Vec::new(), breaking_share: 0.0 };
+        return Monotone {
+            order: names,
+            breaking_rows: Vec::new(),
+            breaking_share: 0.0,
+            are_alike,
+        };
     }
     let counts = RowCounts::of(counts);
     let rows = columns.first().map_or(0, |column| column.rows());
@@ -120,5 +129,5 @@ pub(crate) fn monotone(columns: &[&Column], counts: Option<&Column>) -> Monotone
     let breaking: f64 = breaking_rows.iter().map(|&row| counts.at(row)).sum();
 
     let breaking_share = if breaking > 0.0 { breaking / could_return } else { 0.0 };
-    Monotone { order: names, breaking_rows, breaking_share }
+    Monotone { order: names, breaking_rows, breaking_share, are_alike }
 }

@@ -164,20 +164,27 @@ fn customary_outliers(values: &[f64], (low, high): (f64, f64)) -> Vec<(f64, usiz
     }
     let spread = most - least;
     // A count tails off before its rare large values, where a scale's top step is in use.
-    let is_past_a_scale = |code: f64| {
-        let rows_at = |step: u8| values.iter().filter(|&&value| value == f64::from(step)).count();
-        let top = (1..=8).take_while(|&step| rows_at(step) > 0).last().unwrap_or(0);
-        let is_step = |value: &f64| value.is_nan() || value.fract() == 0.0 && *value >= 0.0;
-        (3..=7).contains(&top)
-            && (most <= top.into() && code > f64::from(top) + 1.0 && others >= 30)
-            && (rows_at(9) > 0 && 20 * rows_at(top) >= others && values.iter().all(is_step))
-    };
+    let scale_top =
+        (others >= 30 && most < 7.0 && least >= 0.0 && values.contains(&9.0)).then(|| {
+            let mut rows_at = [0; 10];
+            for &value in values.iter().filter(|value| (0.0..=9.0).contains(*value)) {
+                (value.fract() == 0.0).then(|| rows_at[value as usize] += 1)?;
+            }
+            let top = (1..=8).take_while(|&step| rows_at[step] > 0).last()?;
+            ((3..=7).contains(&top) && most <= top as f64 && 20 * rows_at[top] >= others)
+                .then_some(top)
+        });
+    let is_past_a_scale =
+        |code: f64| scale_top.flatten().is_some_and(|top| code > top as f64 + 1.0);
     let stands_out = |&(code, count): &(f64, usize)| {
         let gap = (least - code).max(code - most);
         let (one_digit, repeated) = (code.abs() < 10.0, count > 1);
         if code < 0.0 && least >= 0.0 {
             // A small change or difference may well be the only negative value.
             !one_digit || (repeated && (code <= -7.0 || others >= 30 && least > 3.0))
+        } else if one_digit && spread == 0.0 {
+            // Without them it would be constant, so they are its other levels.
+            false
         } else if one_digit {
             repeated && others >= 30 && gap > spread && gap >= 4.0
                 || count > 2 && is_past_a_scale(code)

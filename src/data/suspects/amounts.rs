@@ -40,6 +40,7 @@ const KNOWN_WEIGHTS: [&str; 8] =
 const COUNTS: [&str; 7] = ["count", "counts", "freq", "frequency", "n", "cnt", "wfreq"];
 /// The values that a column of a table of counts may have.
 const MOST_CATEGORIES: usize = 30;
+const COMBINATIONS_PER_ROW: f64 = 20.0;
 
 fn amounts(column: &Column) -> Option<&[f64]> {
     let Values::Numeric(values) = &column.values else { return None };
@@ -53,7 +54,10 @@ pub(super) fn are_weights(column: &Column) -> bool {
     let words = names::words(&column.name);
     let is_word = |word: &&String| !word.starts_with(|c: char| c.is_ascii_digit()) && *word != "yr";
     let stem = words.iter().filter(is_word).join("");
-    let rest = |word: &&str| stem.strip_suffix(word).or_else(|| stem.strip_prefix(word));
+    // A bare w only ends a name, as in pw.
+    let rest = |word: &&str| {
+        stem.strip_suffix(word).or(stem.strip_prefix(word).filter(|_| word.len() > 1))
+    };
     let is_qualified = WEIGHTS.iter().filter_map(rest).any(|rest| OF_A_SURVEY.contains(&rest));
     let is_bare = words.len() == 1 && WEIGHTS.contains(&stem.as_str());
     let is_named = is_qualified || KNOWN_WEIGHTS.contains(&stem.as_str());
@@ -79,11 +83,25 @@ pub(super) fn are_counts(sheet: &Sheet, column: &Column) -> bool {
     }
     let is_other =
         |other: &&Column| other.name != column.name && !names::names_row_numbers(&other.name);
-    let others = Vec::from_iter(sheet.columns.iter().filter(is_other).map(Column::keys));
+    let others = || sheet.columns.iter().filter(is_other);
+    // A measurement shows within its first rows, which saves reading the rest.
+    let has_few_values = |other: &Column| {
+        let first = (0..other.rows().min(10 * MOST_CATEGORIES)).map(|row| other.cell(row));
+        first.unique().count() <= MOST_CATEGORIES
+    };
+    if !others().all(has_few_values) {
+        return false;
+    }
+    let others = Vec::from_iter(others().map(Column::keys));
     let cells = |row: usize| Vec::from_iter(others.iter().map(|keys| keys.of_row[row]));
     let is_category =
         |count: usize| count <= MOST_CATEGORIES && (others.len() == 1 || count < column.rows());
+    // Measurements of a few cases fill hardly any of their combinations. Many yes-or-no answers may not either.
+    let combinations: f64 = others.iter().map(|keys| keys.count() as f64).product();
+    let is_table = combinations <= COMBINATIONS_PER_ROW * column.rows() as f64
+        || others.iter().all(|keys| keys.count() <= 3);
     !others.is_empty()
+        && is_table
         && others.iter().all(|keys| is_category(keys.count()))
         && (0..column.rows()).map(cells).all_unique()
 }

@@ -7,7 +7,7 @@ use super::sheet::Sheet;
 use crate::data::column::{Column, Values};
 use crate::data::keys::Keys;
 use crate::data::names;
-use crate::notice::Likely;
+use crate::notice::{Defect, Likely};
 
 /// Fewer groups are arms or sites to adjust for, and would leave a variance next to no freedom.
 const FEWEST_CLUSTERS: usize = 8;
@@ -72,6 +72,7 @@ pub(super) fn suspect(sheet: &Sheet, column: &Column) -> Option<Likely> {
     let is_identifier = names::suggests_identifier(&column.name) || is_among(&PEOPLE);
     let is_named = is_sampled || is_identifier || is_among(&PLACES);
     if names::names_row_numbers(&column.name)
+        || column.flaw().is_some_and(|flaw| matches!(flaw.defect, Defect::Identifier { .. }))
         || 2 * column.missing() > column.rows()
         || !is_named && !may_be_unnamed_labels(sheet, column)
     {

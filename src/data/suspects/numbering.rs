@@ -1,6 +1,6 @@
 //! Telling numbers that name the rows from numbers that measure them, whatever the column is called.
 
-use std::collections::HashSet;
+use foldhash::{HashSet, HashSetExt};
 
 use crate::data::column::{Column, Values};
 use crate::data::names;
@@ -24,14 +24,14 @@ pub(crate) fn numbers_the_rows(column: &Column) -> bool {
     let is_quantity = column.formula().is_some() || names::suggests_quantity(&column.name);
     let (Values::Numeric(values), false) = (&column.values, is_quantity) else { return false };
     let recorded = || (0..values.len()).filter(|&row| !values[row].is_nan());
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(FIRST_ROWS);
     let first = recorded().take(FIRST_ROWS);
     let ties =
         first.filter(|&row| !seen.insert((values[row].to_bits(), column.padding(row)))).count();
     if 10 * column.missing() > column.rows() || 10 * ties > seen.len() {
         return false;
     } else if values.iter().any(|value| *value < 0.0 || value.fract() > 0.0) {
-        return has_codes_that_differ_by_zeros(column, values);
+        return ties == 0 && has_codes_that_differ_by_zeros(column, values);
     }
     let mut numbers: Vec<u64> = recorded().map(|row| values[row] as u64).collect();
     let was_sorted = numbers.is_sorted();
@@ -49,7 +49,7 @@ pub(crate) fn numbers_the_rows(column: &Column) -> bool {
 
 /// Such as 1.1 and 1.10 for the first and tenth person of a site: all differ as written, and not as numbers.
 fn has_codes_that_differ_by_zeros(column: &Column, values: &[f64]) -> bool {
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::with_capacity(FIRST_ROWS);
     let mut first = values.iter().take(FIRST_ROWS).filter(|value| !value.is_nan());
     let is_tied = first.any(|value| !seen.insert(value.to_bits()));
     is_tied && column.is_padded() && column.keys().count() == column.rows()

@@ -63,6 +63,7 @@ fn real_values_like_those_codes_are_not() {
         "-1 1",
         "1 2 3 4 5 6 7 8 9",
         "5 6 7 8 9",
+        "0 7 9",
         "+ ++ -",
         "DK SE NO FI",
     ] {
