@@ -4,7 +4,10 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::text;
 
-const FUNCTIONS: [(&str, fn(f64) -> f64); 6] = [
+type Function = fn(f64) -> f64;
+type Operator = fn(f64, f64) -> f64;
+
+const FUNCTIONS: [(&str, Function); 6] = [
     ("log", f64::ln),
     ("log2", f64::log2),
     ("log10", f64::log10),
@@ -13,7 +16,7 @@ const FUNCTIONS: [(&str, fn(f64) -> f64); 6] = [
     ("abs", f64::abs),
 ];
 /// Each with how tightly it holds what is on its left and on its right.
-const OPERATORS: [(char, u8, u8, fn(f64, f64) -> f64); 5] = [
+const OPERATORS: [(char, u8, u8, Operator); 5] = [
     ('+', 1, 2, |a, b| a + b),
     ('-', 1, 2, |a, b| a - b),
     ('*', 3, 4, |a, b| a * b),
@@ -35,8 +38,8 @@ pub(crate) struct Expression {
 enum Node {
     Number(f64),
     Part(usize),
-    Function(fn(f64) -> f64, Box<Node>),
-    Operator(fn(f64, f64) -> f64, Box<[Node; 2]>),
+    Function(Function, Box<Node>),
+    Operator(Operator, Box<[Node; 2]>),
 }
 
 impl Expression {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -12,6 +12,7 @@ use super::keys::Keys;
 use super::table::Table;
 use super::{limits, names, number, timeline};
 use crate::notice::{DataNotice, Defect, DesignReason};
+use crate::text::excerpt;
 
 /// The share of people in whom a column must rise from visit to visit to be the visits' own clock.
 const RISING_SHARE: f64 = 0.95;
@@ -33,7 +34,8 @@ pub(super) fn widened(table: &Table, subject: &str, visit: &str, coded: bool) ->
     for row in 0..table.rows() {
         let slot = &mut rows[visits.of_row[row] as usize][people.of_row[row] as usize];
         if *slot != ABSENT {
-            let cell = |column: &Column| (column.name.clone(), written(column, row));
+            let cell =
+                |column: &Column| format!("{}={}", column.name, excerpt(&written(column, row)));
             let rows = [*slot, row].map(|row| table.location(row));
             let (subject, visit) = (cell(subjects), cell(occasions));
             return Err(DesignReason::TwoRowsForOneVisit { subject, visit, rows }.into());
@@ -64,7 +66,7 @@ pub(super) fn widened(table: &Table, subject: &str, visit: &str, coded: bool) ->
     };
     let columns: Vec<Column> = kept.par_iter().flat_map_iter(spread).collect();
     if let Some(name) = columns.iter().map(|column| &column.name).duplicates().next() {
-        anyhow::bail!("a visit's column would be called {name}, as another is; rename that one");
+        bail!("a visit's column would be called {name}, as another is; rename that one");
     }
     let notice = DataNotice::Widened {
         rows: table.rows(),

@@ -2,7 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::plan::{DrawKind, GapModel, ModelPlan};
+use super::kind::DrawKind;
+use super::plan::{GapModel, ModelPlan};
 use super::workspace::Workspace;
 use crate::fit::Basis;
 use crate::fit::thresholds::MOST_COPY_CORRELATION;

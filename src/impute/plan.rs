@@ -7,13 +7,15 @@ use rayon::prelude::*;
 
 use super::guide::Guide;
 use super::interactions::interactions_within;
+use super::kind::DrawKind;
+use super::regression::Regression;
 use crate::data::Column;
-use crate::fit::thresholds::{ATOM_SHARE, MOST_SCALE_STEPS, ROWS_PER_COEFFICIENT};
+use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape, Units};
 use crate::graph::Reading;
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{AddedTerm, CurveInAGap, FurtherTerm, ModelFamily, ModelLine, ModelReason};
-use crate::question::{Estimand, Frame, Traits};
+use crate::question::{Estimand, Frame};
 
 const MOST_COLUMNS: usize = 1500;
 
@@ -27,17 +29,6 @@ pub(crate) struct ImputerSettings {
 
 /// A product of features, each of the input at some place. With none it is the intercept.
 pub(super) type Product = Vec<(usize, Feature)>;
-
-pub(super) enum DrawKind {
-    /// A donor's residual is added to the predicted mean. All the observed values, in order.
-    Number { values: Vec<f64>, atoms: Vec<f64> },
-    /// Two levels, or a few ordered values, drawn as often as donors have them.
-    Steps(Vec<f64>),
-    /// Levels with no order, drawn by discriminant analysis.
-    Classes(Vec<f64>),
-    /// Not drawn, but computed from the inputs at these places.
-    Computed(Vec<usize>),
-}
 
 pub(super) struct GapModel {
     pub input: usize,
@@ -380,60 +371,6 @@ impl ModelPlan {
     pub(crate) fn is_logistic(&self) -> bool {
         self.outcome
             .is_some_and(|model| self.guide.inputs[self.models[model].input].categories().is_some())
-    }
-}
-
-impl DrawKind {
-    fn of(input: &Input) -> Self {
-        match (input.categories(), input.numbers()) {
-            (Some(levels), _) => {
-                let codes = (0..levels.labels.len()).map(|code| code as f64).collect();
-                if levels.labels.len() == 2 { Self::Steps(codes) } else { Self::Classes(codes) }
-            }
-            _ if input.levels().is_some_and(|levels| levels.labels.len() <= MOST_SCALE_STEPS) => {
-                Self::Steps(input.values())
-            }
-            (None, numbers) => {
-                let mut values: Vec<f64> = numbers
-                    .iter()
-                    .flat_map(|all| all.iter().copied())
-                    .filter(|it| !it.is_nan())
-                    .collect();
-                values.sort_unstable_by(f64::total_cmp);
-                let least = (ATOM_SHARE * values.len() as f64).max(MOST_SCALE_STEPS as f64);
-                let is_end = |value: f64| [values.first(), values.last()].contains(&Some(&value));
-                let ties = values
-                    .chunk_by(|a, b| a == b)
-                    .filter(|tie| tie.len() as f64 >= least && is_end(tie[0]));
-                let atoms = ties.map(|tie| tie[0]).collect();
-                values.dedup();
-                Self::Number { values, atoms }
-            }
-        }
-    }
-}
-
-/// A regression among a guide's inputs.
-struct Regression {
-    outcome: usize,
-    terms: Vec<Vec<usize>>,
-    /// The partly missing predictors of which no linear model could agree with it, since it is
-    /// logistic or has them in an interaction. They follow the outcome's likelihood.
-    followers: Vec<usize>,
-}
-
-impl Regression {
-    fn of(question: &Estimand, guide: &Guide, frame: &Frame) -> Option<Self> {
-        let formula = question.formula()?;
-        let outcome = guide.find(&formula.outcome)?;
-        let is_linear = Traits::of(question, frame).ok()?.is_linear;
-        let places = |term: &Vec<String>| term.iter().filter_map(|it| guide.find(it)).collect();
-        let terms: Vec<Vec<usize>> = formula.terms.iter().map(places).collect();
-        let bent = terms.iter().filter(|term| !is_linear || term.len() > 1).flatten().copied();
-        let is_drawn =
-            |it: &usize| guide.targets.iter().any(|own| own.0 == *it) && guide.parts(*it).is_none();
-        let followers = bent.filter(is_drawn).filter(|_| guide.parts(outcome).is_none()).collect();
-        Some(Self { outcome, terms, followers })
     }
 }
 

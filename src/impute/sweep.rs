@@ -1,8 +1,9 @@
 //! Drawing the gaps of a copy, a variable at a time.
 
+use super::kind::DrawKind;
 use super::linear::Linear;
 use super::outcome::OutcomeLaw;
-use super::plan::{DrawKind, GapModel, ModelPlan};
+use super::plan::{GapModel, ModelPlan};
 use super::turn::Turn;
 use super::workspace::Workspace;
 use super::{classes, donors};

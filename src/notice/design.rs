@@ -32,8 +32,8 @@ pub enum DesignReason {
     OneCluster(String),
     /// A stratum with one cluster, or with one person if there is no column of clusters.
     LonelyStratum { strata: String, level: String, first: Location, cluster: Option<String>, others: usize },
-    /// Each is a column and its value.
-    TwoRowsForOneVisit { subject: (String, String), visit: (String, String), rows: [Location; 2] },
+    /// Each is a column with its value, as in `id=7`.
+    TwoRowsForOneVisit { subject: String, visit: String, rows: [Location; 2] },
     UnorderedVisits { column: String, labels: Vec<String> },
     /// One of the two columns of a long file is named, and not the other.
     HalfOfLong { has_subject: bool },

@@ -97,7 +97,7 @@ fn drawn_order(graph: &Graph) -> Option<Vec<String>> {
         let indicator = graph.indicator_of(variable).map_or(NodeSet::EMPTY, NodeSet::of);
         let mut causes = indicator.union_of(|id| edges.parents(id));
         if has_chains {
-            causes = causes | edges.ancestors(NodeSet::of(variable));
+            causes |= edges.ancestors(NodeSet::of(variable));
         }
         let causes: NodeSet = causes.iter().map(|id| graph.variable_of(id).unwrap_or(id)).collect();
         (causes & graph.partial()) - NodeSet::of(variable)

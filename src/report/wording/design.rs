@@ -65,8 +65,7 @@ impl Worded for DesignReason {
                 match others { 0 => String::new(), 1 => ", as has 1 other".to_owned(), _ => format!(", as have {}", counted(*others as f64, "other")) },
                 voice.setting("merge-strata")),
             Self::TwoRowsForOneVisit { subject, visit, rows: [first, second] } => format!(
-                "{first} and {second} are both for {}={} at {}={}, and a subject may have one row for each visit; correct the file",
-                subject.0, excerpt(&subject.1), visit.0, excerpt(&visit.1)),
+                "{first} and {second} are both for {subject} at {visit}, and a subject may have one row for each visit; correct the file"),
             Self::UnorderedVisits { column, labels } => format!(
                 "neither the values of {column} ({}) nor the order of the rows shows which visit comes first; number the visits, or sort each \
                  subject's rows by time", brief_list(labels)),

@@ -84,13 +84,10 @@ fn intervals_cover_over_twenty_clusters() {
 fn the_headline_covers_over_twenty_and_a_hundred_clusters() {
     let mut misses = Vec::new();
     for (count, is_uneven) in [(20, false), (20, true), (100, false), (100, true)] {
-        for question in 0..QUESTIONS.len() {
+        for (question, asked) in QUESTIONS.iter().enumerate() {
             let [dr, mi] =
                 coverage(question, count, is_uneven, if count == 20 { 2000 } else { 1000 });
-            println!(
-                "{count} clusters, uneven {is_uneven}, {:?}: dr {dr:.3}, mi {mi:.3}",
-                QUESTIONS[question]
-            );
+            println!("{count} clusters, uneven {is_uneven}, {asked:?}: dr {dr:.3}, mi {mi:.3}");
             misses.extend((!(0.93..=0.97).contains(&dr)).then_some((count, is_uneven, question)));
         }
     }
