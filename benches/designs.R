@@ -3,7 +3,7 @@
 
 lacuna <- commandArgs(trailingOnly = TRUE)[1]
 file <- tempfile(fileext = ".csv")
-suppressMessages(loadNamespace("survey"))
+invisible(loadNamespace("survey"))
 
 draw <- function(rows, gaps) {
   psu <- sort(sample(200, rows, replace = TRUE))

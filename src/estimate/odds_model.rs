@@ -98,8 +98,12 @@ impl OddsRequest {
         let inputs = &context.frame.inputs_named(&self.inputs)?;
         let groups =
             self.inputs.iter().position(|name| context.settings.groups.as_ref() == Some(name));
-        let screen =
-            Screen { inputs, masses: context.frame.masses(), is_curved: form == Form::Spline };
+        let screen = Screen {
+            inputs,
+            masses: context.frame.masses(),
+            is_curved: form == Form::Spline,
+            strata: context.frame.strata_of_clusters(),
+        };
         let sides = [&self.reference.rows, &self.target.rows];
         let key = (self.subject(), &self.inputs, screen.is_curved);
         let shapes = context.memo.shapes(key, || screen.for_odds(sides, groups, context.job))?;

@@ -90,6 +90,9 @@ pub(crate) struct Screen<'a> {
     pub masses: &'a Masses,
     /// The model has a spline in every number already.
     pub is_curved: bool,
+    /// An input whose levels are each a few clusters. The screen would take the clusters' own differences
+    /// for slopes by level, so it gets none unless the question compares its levels.
+    pub strata: Option<&'a str>,
 }
 
 impl Screen<'_> {
@@ -163,7 +166,11 @@ impl Screen<'_> {
         if !has_room && groups.is_none() {
             return None;
         }
-        let rarest: Vec<f64> = inputs.iter().map(|input| self.rarest_level(input, sides)).collect();
+        let rarest = |(place, input): (usize, &&Input)| {
+            let is_barred = self.strata == Some(input.name()) && groups != Some(place);
+            if is_barred { 0.0 } else { self.rarest_level(input, sides) }
+        };
+        let rarest: Vec<f64> = inputs.iter().enumerate().map(rarest).collect();
         let with_rows = |least: f64| {
             let rarest = &rarest;
             (0..inputs.len()).filter(move |&input| rarest[input] >= least)

@@ -61,6 +61,7 @@ pub(super) struct ModelPlan {
     pub settings: ImputerSettings,
     /// The clusters or strata that have an effect in every model.
     pub units: Option<Units>,
+    strata: Option<String>,
     places: HashMap<Vec<(usize, u8, u64)>, usize>,
 }
 
@@ -98,6 +99,7 @@ impl ModelPlan {
             outcome: None,
             settings,
             units: frame.sampling().units().cloned(),
+            strata: frame.strata_of_clusters().map(str::to_owned),
             places: HashMap::new(),
         };
         plan.place(&DesignColumn::intercept())?;
@@ -312,7 +314,12 @@ impl ModelPlan {
             if self.settings.basis == Basis::Spline {
                 return Ok((0..given.len()).map(Shape::Curve).collect());
             }
-            let screen = Screen { inputs: &given, masses: &Masses::default(), is_curved: false };
+            let screen = Screen {
+                inputs: &given,
+                masses: &Masses::default(),
+                is_curved: false,
+                strata: self.strata.as_deref(),
+            };
             if own.categories().is_none_or(|levels| levels.labels.len() != 2) {
                 return Ok(screen.for_numbers(&own.linear_columns(), &model.seen));
             }

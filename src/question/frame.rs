@@ -22,6 +22,7 @@ pub(crate) struct Frame {
     sampling: Sampling,
     all: Rows,
     subgroup: Vec<Test>,
+    strata_of_clusters: Option<String>,
     /// The table's rows that are in the population; nothing when all are.
     table_rows: Option<Arc<Vec<usize>>>,
     /// For each of those, the row that it was collapsed into.
@@ -75,6 +76,7 @@ impl Frame {
             all: Rows::all(table_rows.as_ref().map_or(table.rows(), Vec::len)),
             sampling,
             subgroup,
+            strata_of_clusters: population.cluster.as_ref().and(population.strata.clone()),
             table_rows: table_rows.map(Arc::new),
             collapsed_into: None,
             members: None,
@@ -89,6 +91,7 @@ impl Frame {
             inputs: prepare(columns.into_iter(), sampling.masses()),
             sampling,
             subgroup: self.subgroup.clone(),
+            strata_of_clusters: self.strata_of_clusters.clone(),
             table_rows: None,
             collapsed_into: None,
             members: None,
@@ -216,6 +219,11 @@ impl Frame {
 
     pub(crate) fn sampling(&self) -> &Sampling {
         &self.sampling
+    }
+
+    /// The column of strata, where it is clusters that were sampled within them.
+    pub(crate) fn strata_of_clusters(&self) -> Option<&str> {
+        self.strata_of_clusters.as_deref()
     }
 
     pub(crate) fn masses(&self) -> &Masses {

@@ -168,8 +168,12 @@ impl Additive<'_> {
         let parts = self.score.outcomes.iter().chain(&self.score.predictors);
         let unseen: Vec<_> =
             parts.filter(|it| self.is_unseen(it)).take(MOST_SCREENED).cloned().collect();
-        let screen =
-            Screen { inputs: self.inputs, masses: self.context.frame.masses(), is_curved: false };
+        let screen = Screen {
+            inputs: self.inputs,
+            masses: self.context.frame.masses(),
+            is_curved: false,
+            strata: self.context.frame.strata_of_clusters(),
+        };
         let key = (&self.request.subject, self.request.seen);
         let found = self.context.memo.shapes(key, || {
             Ok::<_, Infallible>(screen.for_numbers(&unseen, &self.with_the_score()))

@@ -42,7 +42,8 @@ impl Extras {
         };
         let known: Vec<usize> = parents.iter().copied().filter(is_known).collect();
         let inputs: Vec<&Input> = known.iter().map(|&parent| sample.inputs[parent]).collect();
-        let screen = Screen { inputs: &inputs, masses: sample.masses, is_curved: false };
+        let screen =
+            Screen { inputs: &inputs, masses: sample.masses, is_curved: false, strata: None };
         let is_usable = |cells: &[f64]| known.iter().all(|&parent| !cells[parent].is_nan());
         let rows_where = |holds: &dyn Fn(f64) -> bool| {
             Rows::all(sample.rows())

@@ -46,12 +46,17 @@ pub(crate) fn change(
     Ok(())
 }
 
-/// A question about a column that has become one for each visit has to be asked again.
+/// A question about a column that has become one for each visit has to be asked again, as does the one
+/// that was only the default for the other rows.
 fn with_data(study: &Study, data: Data) -> Study {
     let is_gone = |name: &String| data.table().find(name).is_none();
     let is_reshaped = !data.reading().has_shape_of(&study.reading());
     let mut study = study.clone();
-    study.estimand.take_if(|asked| is_reshaped && asked.columns().iter().any(is_gone));
+    let is_default =
+        study.estimand == study.default_estimand() && data.reading().visit != study.reading().visit;
+    study
+        .estimand
+        .take_if(|asked| is_reshaped && (is_default || asked.columns().iter().any(is_gone)));
     Study { data: Some(data), ..study }
 }
 
