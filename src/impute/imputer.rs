@@ -29,7 +29,7 @@ pub(crate) struct Draw {
 }
 
 enum Engine {
-    Chains(Schedule),
+    Chains(Box<Schedule>),
     Tables(FullTables),
 }
 
@@ -77,7 +77,14 @@ impl Imputer {
                 let plan = ModelPlan::new(guide, &units, question, settings)?;
                 let names = plan.models.iter().map(|model| plan.guide.name(model.input)).collect();
                 let (chains, first) = Schedule::start(plan, job)?;
-                (units, sources, names, chains.plan.describe(), Engine::Chains(chains), first)
+                (
+                    units,
+                    sources,
+                    names,
+                    chains.plan.describe(),
+                    Engine::Chains(chains.into()),
+                    first,
+                )
             };
         let with_gaps = |name: &String| {
             let input = units.shared_inputs().iter().find(|input| input.name() == name)?;
@@ -145,8 +152,9 @@ impl Imputer {
 
     /// The first in the model of one of `variables`.
     pub(crate) fn curve_in_gaps_of(&self, variables: &[String]) -> Option<CurveInAGap> {
-        let Engine::Chains(Schedule { plan, .. }) = &self.engine else { return None };
-        let mut curves = plan.models.iter().filter_map(|model| model.curve_in_a_gap.as_ref());
+        let Engine::Chains(chains) = &self.engine else { return None };
+        let mut curves =
+            chains.plan.models.iter().filter_map(|model| model.curve_in_a_gap.as_ref());
         curves.find(|curve| variables.contains(&curve.variable)).cloned()
     }
 
