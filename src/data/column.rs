@@ -110,6 +110,12 @@ impl Column {
         Self { formula: formula.map(Arc::new), ..self }
     }
 
+    /// For when that column is replaced, as by `wt = wt / 1000`. The formula would then give other values,
+    /// or go round in a circle.
+    pub(super) fn forget_formula_that_reads(&mut self, name: &str) {
+        self.formula.take_if(|formula| formula.parts.iter().any(|part| part == name));
+    }
+
     /// Under another name. What was wrong in the file is still mended under the name that it has there.
     pub(super) fn renamed(mut self, name: &str) -> Self {
         self.read_flaw.iter_mut().for_each(|flaw| {

@@ -71,8 +71,6 @@ impl<'a> Definition<'a> {
         };
         let column =
             Column::numeric(self.name, (0..table.rows()).map(value).collect::<Result<_>>()?);
-        // `wt = wt / 1000` leaves no part to compute it from again.
-        let is_own_part = self.expression.parts.iter().any(|part| part == self.name);
-        Ok(column.computed_by(Some(self.expression.clone()).filter(|_| !is_own_part)))
+        Ok(column.computed_by(Some(self.expression.clone())))
     }
 }

@@ -77,10 +77,12 @@ impl Table {
     /// With `column` last, or in the place of the one of its name.
     pub(super) fn with_column(&self, column: Column, notice: DataNotice, is_warning: bool) -> Self {
         let mut table = self.with_columns(self.columns.clone());
-        match table.columns.iter_mut().find(|known| known.name == column.name) {
+        let name = column.name.clone();
+        match table.columns.iter_mut().find(|known| known.name == name) {
             Some(known) => *known = column,
             None => table.columns.push(column),
         }
+        table.columns.iter_mut().for_each(|it| it.forget_formula_that_reads(&name));
         let source = Arc::make_mut(&mut table.source);
         if is_warning {
             source.warn(notice)

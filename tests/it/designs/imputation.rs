@@ -90,6 +90,18 @@ fn a_computed_column_equals_its_parts_in_every_copy() {
 }
 
 #[test]
+fn a_column_is_not_computed_again_from_a_part_that_was_replaced() {
+    let file = include_str!("../../fixtures/misread/derived.csv");
+    // The old formula on centimetres would give about 0.003.
+    let copy = completed(&open(file, "derive=bmi=wgt/hgt^2 derive=hgt=hgt*100"));
+    assert!(numbers(&copy, "bmi").iter().all(|bmi| (5.0..70.0).contains(bmi)));
+
+    let copy = completed(&open(file, "derive=grams=wgt*1000 derive=wgt=grams/500"));
+    let [grams, wgt] = ["grams", "wgt"].map(|name| numbers(&copy, name));
+    assert!(grams.iter().zip(wgt).all(|(grams, wgt)| (grams / 500.0 - wgt).abs() < 1e-9));
+}
+
+#[test]
 fn a_column_that_cannot_be_computed_says_where_and_why() {
     let file = "a,b,g\n1,2,x\n3,0,y\nNA,0,x\n";
     let definitions =
