@@ -110,5 +110,9 @@ pub(crate) fn show(mut state: State) -> Result<ExitCode> {
     workers.finish();
     // An export may still be running, and ends with the program. It must not begin another file.
     std::mem::forget(files::abandon_saves());
-    outcome
+    match outcome {
+        // A frame can fail on a closed terminal before any thread has reported the hang-up.
+        Err(_) if sources::has_hung_up() => Ok(ExitCode::from(sources::HUNG_UP)),
+        outcome => outcome,
+    }
 }

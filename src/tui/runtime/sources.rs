@@ -11,7 +11,7 @@ use super::Wake;
 use crate::tui::Event;
 
 /// The shell's convention for a process ended by SIGHUP.
-const HUNG_UP: u8 = 129;
+pub(super) const HUNG_UP: u8 = 129;
 
 /// crossterm reads from the terminal itself, also when standard input is a pipe of data.
 pub(crate) fn read_input(wake: Sender<Wake>) {
@@ -32,7 +32,6 @@ pub(crate) fn read_input(wake: Sender<Wake>) {
 
 #[cfg(unix)]
 pub(crate) fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
-    use rustix::event::{PollFd, PollFlags, poll};
     use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 
     let mut signals =
@@ -49,14 +48,31 @@ pub(crate) fn watch_signals(wake: Sender<Wake>) -> io::Result<()> {
     });
     // SIGHUP reaches only some of the processes on a terminal, and crossterm spins on a closed one.
     thread::spawn(move || {
-        let output = io::stdout();
-        let mut terminal = [PollFd::new(&output, PollFlags::HUP)];
-        while poll(&mut terminal, None) == Err(rustix::io::Errno::INTR) {}
-        if terminal[0].revents().contains(PollFlags::HUP) {
+        if hangs_up_within(None) {
             let _ = wake.send(Wake::Stop(HUNG_UP));
         }
     });
     Ok(())
+}
+
+#[cfg(unix)]
+pub(super) fn has_hung_up() -> bool {
+    hangs_up_within(Some(&rustix::event::Timespec { tv_sec: 0, tv_nsec: 0 }))
+}
+
+#[cfg(unix)]
+fn hangs_up_within(time: Option<&rustix::event::Timespec>) -> bool {
+    use rustix::event::{PollFd, PollFlags, poll};
+
+    let output = io::stdout();
+    let mut terminal = [PollFd::new(&output, PollFlags::HUP)];
+    while poll(&mut terminal, time) == Err(rustix::io::Errno::INTR) {}
+    terminal[0].revents().contains(PollFlags::HUP)
+}
+
+#[cfg(not(unix))]
+pub(super) fn has_hung_up() -> bool {
+    false
 }
 
 #[cfg(not(unix))]
