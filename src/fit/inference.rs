@@ -67,6 +67,7 @@ mod tests {
     fn tails_and_adjustment_match_r() {
         assert!((normal_p(Z_95) - 0.05).abs() < 1e-10);
         assert!((chi_squared_p(35.106_174_907_155_6, 14.0) - 0.001_417_758_871).abs() < 1e-10);
+        assert!((fisher_p(3.2, 4.0, 14.0) - 0.046_107_425_992).abs() < 1e-10);
         assert_eq!(holm(&[0.25, 0.0625, 0.125, 0.125]), [0.375, 0.25, 0.375, 0.375]);
     }
 

@@ -165,3 +165,42 @@ impl Units {
         (rows, Self { group_of_row: Arc::new(cluster_of_row), whole: Arc::new(whole) })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::iproduct;
+
+    use super::*;
+
+    /// One row in each cluster, so that the working correlation plays no part.
+    const LEVERS: [f64; 8] = [1.0, 2.0, 1.5, 3.0, 1.0, 2.5, 2.0, 0.5];
+
+    fn imbalance(strata: [u32; 8]) -> Imbalance {
+        let rows = Vec::from_iter(0..8);
+        Units::clusters(rows.clone(), strata.to_vec()).imbalance(&Masses::default(), &rows, &LEVERS)
+    }
+
+    /// A quadratic form Q in independent normals with variances D has tr(QD)² / tr(QDQD) of them.
+    #[test]
+    fn degrees_of_freedom_are_those_of_the_quadratic_form() {
+        let strata = [0, 0, 0, 1, 1, 1, 1, 1];
+        let form = |a: usize, b: usize| {
+            let drawn = strata.iter().filter(|&&it| it == strata[a]).count() as f64;
+            let centred = f64::from(a == b) - f64::from(strata[a] == strata[b]) / drawn;
+            centred * drawn / (drawn - 1.0) * LEVERS[b].powi(2)
+        };
+        let trace: f64 = (0..8).map(|a| form(a, a)).sum();
+        let of_square: f64 = iproduct!(0..8, 0..8).map(|(a, b)| form(a, b) * form(b, a)).sum();
+        assert!((imbalance(strata).freedom - trace * trace / of_square).abs() < 1e-12);
+    }
+
+    /// For a slope through the origin, whose residuals are (I - H) times errors of variance one.
+    #[test]
+    fn inflation_makes_the_sandwich_unbiased() {
+        let truth = dot(&LEVERS, &LEVERS);
+        let residual = |a: usize, b: usize| f64::from(a == b) - LEVERS[a] * LEVERS[b] / truth;
+        let sandwich: f64 =
+            iproduct!(0..8, 0..8).map(|(a, b)| (LEVERS[a] * residual(a, b)).powi(2)).sum();
+        assert!((sandwich * 8.0 / 7.0 * imbalance([0; 8]).inflation - truth).abs() < 1e-12);
+    }
+}

@@ -74,6 +74,7 @@ report("wilson_matches_prop_test_in_r", prop.test(3, 20, correct = FALSE)$conf.i
 report("tails_and_adjustment_match_r", list(
   qnorm(0.975),
   pchisq(35.1061749071556, 14, lower.tail = FALSE),
+  pf(3.2, 4, 14, lower.tail = FALSE),
   p.adjust(c(0.25, 0.0625, 0.125, 0.125), "holm")
 ))
 
