@@ -131,8 +131,8 @@ impl Column {
     /// As one visit's column. `rename` gives what any of the long file's columns is called at that visit.
     pub(super) fn at_visit(self, visit: Visit, rename: impl Fn(&str) -> String) -> Self {
         let formula = self.formula().map(|formula| formula.renamed(&rename));
-        Self { visit: Some(visit), ..self.clone().renamed(&rename(&self.name)) }
-            .computed_by(formula)
+        let name = rename(&self.name);
+        Self { visit: Some(visit), ..self.renamed(&name) }.computed_by(formula)
     }
 
     pub(crate) fn visit(&self) -> Option<&Visit> {
@@ -232,17 +232,16 @@ impl Column {
 
     /// Numbers with no gaps as levels in their order, unless they are too many.
     pub(crate) fn as_categories(&self) -> Option<Self> {
-        let (Values::Numeric(values), 0) = (&self.values, self.missing) else { return None };
+        let (Values::Numeric(_), 0) = (&self.values, self.missing) else { return None };
         let keys = Some(self.keys()).filter(|keys| keys.count() <= limits::LEVELS)?;
-        let mut firsts = keys.first_rows;
-        firsts.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
-        let mut code_of_key = vec![0; firsts.len()];
-        firsts
-            .iter()
-            .zip(0..)
-            .for_each(|(&row, code)| code_of_key[keys.of_row[row] as usize] = code);
+        let order = self.order_of(&keys.first_rows);
+        let mut code_of_key = vec![0; order.len()];
+        order.iter().zip(0..).for_each(|(&key, code)| code_of_key[key] = code);
         let codes = keys.of_row.iter().map(|&key| code_of_key[key as usize]).collect();
-        let levels = firsts.iter().filter_map(|&row| self.as_written(row)).map(Cow::into_owned);
+        let levels = order
+            .iter()
+            .filter_map(|&key| self.as_written(keys.first_rows[key]))
+            .map(Cow::into_owned);
         Some(Self::categorical(&self.name, codes, levels.collect()))
     }
 

@@ -75,6 +75,18 @@ impl Column {
         }
     }
 
+    /// The places in `rows`, in the order of those rows' numbers or levels.
+    pub(crate) fn order_of(&self, rows: &[usize]) -> Vec<usize> {
+        let mut order = Vec::from_iter(0..rows.len());
+        match &self.values {
+            Values::Numeric(values) => {
+                order.sort_by(|&a, &b| values[rows[a]].total_cmp(&values[rows[b]]))
+            }
+            Values::Categorical { codes, .. } => order.sort_by_key(|&it| codes[rows[it]]),
+        }
+        order
+    }
+
     /// Whether reading its numbers as numbers would lose what tells its codes apart, or their leading zeros.
     pub(crate) fn has_zeros_that_matter(&self) -> bool {
         let (Values::Numeric(values), true) = (&self.values, self.is_padded()) else {

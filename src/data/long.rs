@@ -134,14 +134,12 @@ fn is_clock(column: &Column, rows: &[Vec<usize>]) -> bool {
 /// The keys of the visits from first to last: by their numbers, their codes or their words, or else as
 /// people's rows have them.
 fn time_order(column: &Column, visits: &Keys, people: &Keys, coded: bool) -> Result<Vec<usize>> {
-    let (keys, firsts) = (0..visits.count(), &visits.first_rows);
+    let firsts = &visits.first_rows;
     let labels = Vec::from_iter(firsts.iter().map(|&row| written(column, row)));
     let order = match &column.values {
-        Values::Numeric(values) => {
-            Some(keys.sorted_by(|&a, &b| values[firsts[a]].total_cmp(&values[firsts[b]])).collect())
-        }
-        Values::Categorical { codes, .. } => timeline::order_of_labels(&labels)
-            .or_else(|| coded.then(|| keys.sorted_by_key(|&key| codes[firsts[key]]).collect()))
+        Values::Numeric(_) => Some(column.order_of(firsts)),
+        Values::Categorical { .. } => timeline::order_of_labels(&labels)
+            .or_else(|| coded.then(|| column.order_of(firsts)))
             .or_else(|| order_of_rows(visits, people)),
     };
     order

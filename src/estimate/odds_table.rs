@@ -1,8 +1,7 @@
 //! The odds-ratio table: fitted terms as ratios that a reader can interpret.
 
-use rayon::prelude::*;
-
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::context::Context;
 use super::odds_model::{OddsModel, OddsRequest};
@@ -286,7 +285,7 @@ pub(super) fn margin(
     let is_plain_likelihood =
         model.request.loss == Loss::Logistic && model.request.reference.weight.is_none();
     let (sampling, all) = (context.frame.sampling(), context.frame.all());
-    let (curvature, freedom) = (&model.solution.curvature, sampling.freedom(all));
+    let curvature = &model.solution.curvature;
     if let Some(own) = sampling.model_variance(curvature, &contrast).filter(|_| is_plain_likelihood)
     {
         return Ok(Spread::normal(own).margin());
@@ -301,5 +300,5 @@ pub(super) fn margin(
     let is_rough = model.form == Form::Penalised || imbalance.freedom < FEW_CLUSTERS;
     let least = if is_plain_likelihood && is_rough { curvature.quadratic(&contrast) } else { 0.0 };
     let variance = sampling.variance(all, &tape.influence(&[Seed::Contrast(model.fit, contrast)])?);
-    Ok(Spread::normal(variance.max(least)).under_design(freedom, imbalance).margin())
+    Ok(Spread::normal(variance.max(least)).under_design(sampling.freedom(all), imbalance).margin())
 }

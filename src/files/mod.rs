@@ -9,7 +9,7 @@ mod stream;
 mod text;
 
 pub(crate) use output::{Output, Replacing, UsersFile, same_output};
-pub(crate) use provenance::is_users;
+pub(crate) use provenance::{is_users, state_folder};
 pub(crate) use replacement::abandon_saves;
 pub(crate) use save::{ensure_not_input, same_file, save_private};
 pub(crate) use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};

@@ -13,7 +13,7 @@ use super::save::save_private;
 use super::stamp::Stamp;
 
 /// Where lacuna keeps what it must remember between runs.
-fn state_folder() -> Option<PathBuf> {
+pub(crate) fn state_folder() -> Option<PathBuf> {
     // `dirs` honours this variable on Linux alone.
     let chosen =
         std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());

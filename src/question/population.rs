@@ -163,13 +163,7 @@ impl Population {
 /// For each stratum, its place once each with under two units is joined to the next in the column's order, or
 /// the last to the one before. Nothing if there are not two units in all.
 fn joined_strata(column: &Column, first_rows: &[usize], drawn: &[f64]) -> Option<Vec<u32>> {
-    let mut order = Vec::from_iter(0..first_rows.len());
-    match &column.values {
-        Values::Numeric(values) => {
-            order.sort_by(|&a, &b| values[first_rows[a]].total_cmp(&values[first_rows[b]]))
-        }
-        Values::Categorical { codes, .. } => order.sort_by_key(|&it| codes[first_rows[it]]),
-    }
+    let order = column.order_of(first_rows);
     let (mut joined, mut complete, mut units) = (vec![0; order.len()], 0_u32, 0.0);
     for stratum in order {
         (joined[stratum], units) = (complete, units + drawn[stratum]);

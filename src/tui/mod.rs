@@ -75,13 +75,9 @@ pub(crate) struct Environment {
 
 /// Opens the workbench on the terminal. Files that cannot be opened at the start are an error.
 pub(crate) fn run(launch: Launch) -> Result<ExitCode> {
-    // `dirs` honours this variable on Linux alone.
-    let chosen =
-        std::env::var_os("XDG_STATE_HOME").map(PathBuf::from).filter(|path| path.is_absolute());
-    let home = chosen.or_else(dirs::state_dir).or_else(dirs::data_local_dir);
     let environment = Environment {
         theme: Theme::from_environment(launch.ascii),
-        recovery_folder: home.map(|home| home.join("lacuna")),
+        recovery_folder: crate::files::state_folder(),
     };
     show(State::new(launch, environment))
 }

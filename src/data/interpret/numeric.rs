@@ -37,7 +37,7 @@ pub(crate) fn column(mut raw: RawColumn, survey: Survey, reading: &mut ColumnRea
     let of_text = Vec::from_iter(survey.meanings.iter().zip(as_strs(&raw.cells.texts)).map(value));
     let (mut values, paddings) = raw.cells.into_numbers(&of_text);
     let defect = settle_sas_zeros(&mut values, reading)
-        .or_else(|| ticked_boxes(&values).filter(|_| survey.may_be_lists))
+        .or_else(|| survey.may_be_lists.then(|| ticked_boxes(&values)).flatten())
         .or_else(|| doubtful_codes(&values, &raw.labels, reading));
     let column = Column::numeric(name, values).with_paddings(paddings).with_spellings(spellings);
     let is_identifier = reading.options.kind.is_none() && is_identifier(&column);
