@@ -4,6 +4,7 @@
 //! so every result is the same at any thread count.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ndarray::{Array2, ArrayView2};
 use rayon::prelude::*;
@@ -204,6 +205,50 @@ impl Design {
             visit(&RowBlock { rows, span, columns: &values, cells: &cells });
         }
     }
+}
+
+/// The cross-products of `designs` side by side: Σ mass · s sᵀ, where s holds each design's columns times
+/// its `scales`, plus each design's own [`Design::gram`] under its `weights`.
+pub(crate) fn stacked_gram(
+    designs: &[Arc<Design>],
+    masses: &Masses,
+    rows: &Rows,
+    scales: &[Vec<f64>],
+    weights: &[Vec<f64>],
+) -> Gram {
+    let width = designs.iter().map(|design| design.width()).sum();
+    let size = chunk_rows(rows.len());
+    let of_chunk = |(chunk, rows): (usize, &[u32])| {
+        let (mut sum, mut stacked) = (Array2::zeros((width, width)), Vec::new());
+        for (index, rows) in rows.chunks(BLOCK_ROWS).enumerate() {
+            stacked.clear();
+            for (design, scales) in designs.iter().zip(scales) {
+                design.each_block(rows, chunk * size + index * BLOCK_ROWS, &mut |block| {
+                    let (start, scales) = (stacked.len(), &scales[block.span.clone()]);
+                    for column in block.columns.chunks(rows.len()) {
+                        stacked.extend(column.iter().zip(scales).map(|(value, by)| value * by));
+                    }
+                    stacked.resize(start + design.width() * rows.len(), 0.0);
+                    for (at, cell) in block.cells.iter().enumerate() {
+                        stacked[start + cell * rows.len() + at] = scales[at];
+                    }
+                });
+            }
+            let [mut own, mut scratch] = [(); 2].map(|()| vec![1.0; rows.len()]);
+            masses.apply(rows, &mut own);
+            kernels::add_lower_gram(&stacked, &own, &mut scratch, &mut sum);
+        }
+        sum
+    };
+    let parts: Vec<Array2<f64>> = rows.par_chunks(size).enumerate().map(of_chunk).collect();
+    let sum = parts.iter().fold(Array2::zeros((width, width)), |sum, part| sum + part);
+    let mut sum = Gram::Dense(sum);
+    let mut start = 0;
+    for (design, weights) in designs.iter().zip(weights) {
+        sum.add_block(start, &design.gram(masses, rows, Some(weights)));
+        start += design.width();
+    }
+    sum
 }
 
 /// Mass times weight for the rows of a block.

@@ -30,6 +30,14 @@ impl Gram {
         }
     }
 
+    /// Adds `block` on the diagonal of a dense matrix, from the row and column `start`.
+    pub(super) fn add_block(&mut self, start: usize, block: &Self) {
+        let Self::Dense(sum) = self else { unreachable!("stacked designs are dense") };
+        for row in 0..block.size() {
+            (0..=row).for_each(|at| sum[[start + row, start + at]] += block.at(row, at));
+        }
+    }
+
     #[inline]
     pub(crate) fn at(&self, row: usize, column: usize) -> f64 {
         match self {

@@ -31,6 +31,12 @@ pub(crate) trait Concave {
     }
 }
 
+/// For a function that knows its height, which near the top rises by less than its rounding error. A
+/// height that is not a number lies outside the domain.
+pub(super) fn is_no_lower(here: f64, there: f64) -> bool {
+    there >= here - 1e-11 * here.abs()
+}
+
 pub(crate) struct NewtonStep {
     pub change: Vec<f64>,
     /// Twice the gain that it promises.

@@ -16,6 +16,7 @@ pub(crate) enum Purpose {
     Imputation,
     Search,
     Layout,
+    Folds,
 }
 
 #[derive(Clone, Debug)]

@@ -7,6 +7,7 @@
 
 use rayon::prelude::*;
 
+use super::calibration::Calibration;
 use super::odds::SideRole;
 use super::tape::{Fitting, Operation, PARALLEL_ROWS, TapeEntry};
 use super::thresholds::MOST_LEVERAGE;
@@ -169,6 +170,53 @@ impl<'a> Sweep<'a> {
             Operation::Linear(terms) => {
                 terms.iter().for_each(|&(factor, var)| self.add(var, |i| factor * adjoint[i]))
             }
+            Operation::Smooth(inner, slopes) => self.add(*inner, |i| adjoint[i] * slopes[i]),
+            Operation::Calibrated { prior, columns, fit } => {
+                self.pass_calibration(var, &adjoint, *prior, columns, fit)
+            }
+        }
+    }
+
+    /// What the weights multiply is split into its regression on the columns, which every row
+    /// carries, and a residual, which only the kept rows do.
+    fn pass_calibration(
+        &mut self,
+        var: Var,
+        adjoint: &[f64],
+        prior: Var,
+        columns: &[Var],
+        fit: &Calibration,
+    ) {
+        let tape = self.tape;
+        let (all, earlier) = (tape.rows(prior), tape.values(prior));
+        let (kept, weights) = (tape.rows(var), tape.values(var));
+        let divisors = fit.design.predict(&fit.multipliers, kept);
+        let steep = |i: usize| weights[i] / divisors[i];
+        let response = Vec::from_iter((0..kept.len()).map(|i| adjoint[i] * steep(i)));
+        let slopes =
+            fit.curvature.solve(&fit.design.transposed(&tape.masses, kept, Some(&response)));
+        let fitted = fit.design.predict(&slopes, all);
+        // On all rows: the earlier weight less the new one, and the residual over the divisor.
+        let (mut lost, mut residuals) = (earlier.to_vec(), vec![0.0; all.len()]);
+        for (i, &at) in fit.places.iter().enumerate() {
+            lost[at] -= weights[i];
+            residuals[at] = (adjoint[i] - fitted[at]) / divisors[i];
+        }
+        self.add_influence(all, |at| fitted[at] * lost[at]);
+        self.add(prior, |at| fitted[at] + residuals[at]);
+        let weight = |at: usize| earlier[at] - lost[at];
+        for (&(column, scale), j) in fit.used.iter().zip(1..) {
+            self.add(columns[column], |at| {
+                (slopes[j] * lost[at] - fit.multipliers[j] * weight(at) * residuals[at]) / scale
+            });
+        }
+        if let Some(LeftOut { excess, .. }) = &mut self.left_out {
+            let leverages =
+                fit.design.map(kept, |block, out| block.quadratics(&fit.curvature, out));
+            for (i, (row, &at)) in kept.indices().zip(&fit.places).enumerate() {
+                let leverage = leverages[i] * steep(i) * tape.masses.of_one_person(row);
+                excess[row] += (left_out_factor(leverage) - 1.0) * earlier[at] * residuals[at];
+            }
         }
     }
 
@@ -176,6 +224,20 @@ impl<'a> Sweep<'a> {
         let tape = self.tape;
         let model = &tape.models[place.0];
         match &model.fitting {
+            &Fitting::Part { root, start, width, .. } => {
+                let mut whole = vec![0.0; width];
+                whole[start..][..adjoint.len()].copy_from_slice(adjoint);
+                self.add_to_model(root, whole);
+            }
+            Fitting::Root { curvature, equations } => {
+                let direction = curvature.solve(adjoint);
+                for &(ref design, residual, start) in equations {
+                    let (rows, values) = (tape.rows(residual), tape.values(residual));
+                    let pulls = design.predict(&direction[start..][..design.width()], rows);
+                    self.add_influence(rows, |i| pulls[i] * values[i]);
+                    self.add(residual, |i| pulls[i]);
+                }
+            }
             Fitting::Odds { loss, reference, target, fit } => {
                 let direction = fit.curvature.solve(adjoint);
                 for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::calibration::Calibration;
 use super::odds::{OddsProblem, Weighted};
 use super::{Cholesky, Design, Loss, Masses, OddsFit, Rows};
 use crate::job::{Cancelled, Job};
@@ -82,6 +83,13 @@ pub(super) enum Operation {
     Reciprocal(Var),
     Product(Var, Var),
     Linear(Vec<(f64, Var)>),
+    /// Any function of one vector, with its slope in each row.
+    Smooth(Var, Vec<f64>),
+    Calibrated {
+        prior: Var,
+        columns: Vec<Var>,
+        fit: Box<Calibration>,
+    },
 }
 
 pub(super) struct TapeModel {
@@ -91,15 +99,39 @@ pub(super) struct TapeModel {
 }
 
 pub(super) enum Fitting {
-    Odds { loss: Loss, reference: Side, target: Side, fit: Arc<OddsFit> },
-    LeastSquares { projection: Projection, weighted_response: Var, coefficients: Vec<f64> },
+    Odds {
+        loss: Loss,
+        reference: Side,
+        target: Side,
+        fit: Arc<OddsFit>,
+    },
+    LeastSquares {
+        projection: Projection,
+        weighted_response: Var,
+        coefficients: Vec<f64>,
+    },
+    /// Equations that were solved together. Its coefficients are those of its parts.
+    Root {
+        curvature: Arc<Cholesky>,
+        equations: Vec<(Arc<Design>, Var, usize)>,
+    },
+    /// The coefficients of `root` from `start` on, out of `width` in all.
+    Part {
+        root: ModelId,
+        start: usize,
+        width: usize,
+        coefficients: Vec<f64>,
+    },
 }
 
 impl TapeModel {
     pub(crate) fn coefficients(&self) -> &[f64] {
         match &self.fitting {
             Fitting::Odds { fit, .. } => &fit.coefficients,
-            Fitting::LeastSquares { coefficients, .. } => coefficients,
+            Fitting::LeastSquares { coefficients, .. } | Fitting::Part { coefficients, .. } => {
+                coefficients
+            }
+            Fitting::Root { .. } => &[],
         }
     }
 }
@@ -188,6 +220,19 @@ impl Tape {
 
     pub(crate) fn reciprocal(&mut self, var: Var) -> Var {
         self.map(var, f64::recip, Operation::Reciprocal(var))
+    }
+
+    /// `function` gives a value and its slope.
+    pub(crate) fn smooth(&mut self, var: Var, function: impl Fn(f64) -> (f64, f64)) -> Var {
+        let (values, slopes) = self.values(var).iter().map(|&x| function(x)).unzip();
+        self.push(self.rows(var).clone(), values, Operation::Smooth(var, slopes))
+    }
+
+    pub(crate) fn expit(&mut self, var: Var) -> Var {
+        self.smooth(var, |x| {
+            let chance = super::expit(x);
+            (chance, chance * (1.0 - chance))
+        })
     }
 
     pub(crate) fn product(&mut self, a: Var, b: Var) -> Var {
@@ -302,14 +347,14 @@ impl Tape {
         self.push(self.rows(var).clone(), values, operation)
     }
 
-    fn push(&mut self, rows: Rows, values: Vec<f64>, operation: Operation) -> Var {
+    pub(super) fn push(&mut self, rows: Rows, values: Vec<f64>, operation: Operation) -> Var {
         let var = Var(self.vectors.len());
         self.vectors.push(Vector { rows, values, operation, position: self.entries.len() });
         self.entries.push(TapeEntry::Var(var));
         var
     }
 
-    fn push_model(&mut self, design: Arc<Design>, fitting: Fitting) -> ModelId {
+    pub(super) fn push_model(&mut self, design: Arc<Design>, fitting: Fitting) -> ModelId {
         let fit = ModelId(self.models.len());
         self.models.push(TapeModel { design, fitting, position: self.entries.len() });
         self.entries.push(TapeEntry::Model(fit));

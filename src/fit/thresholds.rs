@@ -86,6 +86,22 @@ pub(crate) const MANY_PATTERNS: usize = 8;
 /// too much of what was recorded, unless complete rows are so plentiful that waste does not matter.
 pub(crate) const LEAST_USED: f64 = 0.4;
 pub(crate) const PLENTY_PER_VARIABLE: f64 = 2000.0;
+/// A pattern too thin for a model gets a constant chance. Such patterns may hold this multiple of the
+/// root of all people, which moves a mean by as much of its error if they differ by a standard deviation.
+pub(crate) const MOST_UNMODELLED: f64 = 0.25;
+/// Chances that are logistic in form can add up to nearly one in a corner, and the row there then gets any
+/// weight. Past this multiple of the root of all people, one row a standard deviation out moves a mean by
+/// as much of its error.
+pub(crate) const MOST_PATTERN_WEIGHT: f64 = 0.5;
+
+// Multiple robustness
+
+/// With fewer rows, on the rarer side for a response, trees predict little but noise.
+pub(crate) const LEAST_FOR_TREES: f64 = 50.0;
+/// The people that a tree's leaf needs.
+pub(crate) const LEAST_PER_LEAF: f64 = 10.0;
+/// A row of so many people is shared evenly between the folds, since no one of them bends a fit.
+pub(crate) const EVENLY_FOLDED: f64 = 50.0;
 
 // Support
 
