@@ -86,6 +86,7 @@ choices! {
     Ipw = "ipw",
     Aipw = "aipw",
     Dr = "dr",
+    Mr = "mr",
     Em = "em",
     Bayes = "bayes",
     Mi = "mi",
@@ -95,8 +96,9 @@ impl Method {
     pub(crate) const DEFAULT: [Self; 4] =
         [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
     /// The order in which a single method is picked to stand for an analysis.
-    pub(crate) const PREFERRED: [Self; 8] = [
+    pub(crate) const PREFERRED: [Self; 9] = [
         Self::Dr,
+        Self::Mr,
         Self::Aipw,
         Self::Em,
         Self::Mi,
@@ -113,6 +115,7 @@ impl Method {
             Self::Ipw => "IPW",
             Self::Aipw => "AIPW",
             Self::Dr => "Doubly robust",
+            Self::Mr => "Multiply robust",
             Self::Em => "EM",
             Self::Bayes => "Bayes",
             Self::Mi => "Imputation",
@@ -126,6 +129,11 @@ impl Method {
     /// The methods that rest on a model of all the variables, and run only when asked for.
     pub(crate) fn models_all_variables(self) -> bool {
         self.uses_likelihood() || self == Self::Mi
+    }
+
+    /// The methods that can weight complete rows by each pattern's chance, where the others impute.
+    pub(crate) fn can_weigh_patterns(self) -> bool {
+        matches!(self, Self::Ipw | Self::Aipw)
     }
 
     /// The methods that a route carries out, from models of the response and of the outcome.

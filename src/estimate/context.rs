@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::sync::{Arc, Mutex};
 
 use super::MechanismReport;
+use super::candidates::Candidates;
 use crate::fit::{Basis, Design, Form, OddsFit, Shape, Tape};
 use crate::identify::Mechanism;
 use crate::impute::{self, Imputer};
@@ -31,6 +32,9 @@ pub(crate) struct Settings {
     pub imputation: impute::ImputerSettings,
     /// The imputation route uses at least so many copies.
     pub least_copies: usize,
+    /// Those of `mr`, where the user has listed them.
+    pub response_models: Option<Candidates>,
+    pub outcome_models: Option<Candidates>,
 }
 
 #[derive(Clone, Copy)]

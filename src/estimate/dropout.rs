@@ -6,7 +6,7 @@ use super::context::Context;
 use super::diagnostics::Hazard;
 use super::odds_model::{OddsModel, OddsRequest};
 use super::outcome_basis::{Modelling, OutcomeRequest};
-
+use super::robust::Stage;
 use super::sensitivity::Tilt;
 use crate::fit::{Loss, Projection, Rows, Side, Tape, Var};
 use crate::identify::Dropout;
@@ -16,6 +16,7 @@ use crate::question::{Method, Score};
 
 struct VisitStage {
     variable: String,
+    indicator: String,
     at_risk: Rows,
     leaving: Rows,
     /// Those who stay, weighted by one over their chance of having stayed this long.
@@ -69,6 +70,7 @@ impl<'a> Sequence<'a> {
             };
             sequence.stages.push(VisitStage {
                 variable: visit.variable.clone(),
+                indicator: visit.indicator.clone(),
                 at_risk: std::mem::replace(&mut at_risk, staying.clone()),
                 staying: staying.clone().into(),
                 leaving: leaving.clone(),
@@ -133,6 +135,20 @@ impl<'a> Sequence<'a> {
 
     pub(crate) fn models(&self) -> Vec<OddsModel> {
         self.stages.iter().filter_map(|stage| stage.hazard.clone()).collect()
+    }
+
+    pub(crate) fn robust_stages(&self) -> Vec<Stage> {
+        let stage = |stage: &VisitStage| Stage {
+            variables: vec![stage.variable.clone()],
+            indicators: vec![stage.indicator.clone()],
+            subject: ModelSubject::RowsLeaving(stage.variable.clone()),
+            at_risk: stage.at_risk.clone(),
+            staying: stage.staying.rows.clone(),
+            leaving: stage.leaving.clone(),
+            history: stage.history.clone(),
+            causes: stage.hazard.iter().flat_map(|it| it.request.inputs.clone()).collect(),
+        };
+        self.stages.iter().map(stage).collect()
     }
 
     pub(crate) fn hazards(&self, context: Context) -> Vec<Hazard> {

@@ -59,6 +59,12 @@ impl OddsRequest {
         ModelSubject::Odds(self.indicators.clone(), self.qualifier.clone())
     }
 
+    /// The design that [`OddsRequest::fit`] would try first, for a model that is fitted some other way.
+    pub(crate) fn richest(&self, context: Context) -> Result<(Form, Design, Vec<AddedTerm>), Halt> {
+        let (form, design) = self.candidates(context)?.swap_remove(0);
+        Ok(self.shaped(form, &design, context)?.unwrap_or((form, design, Vec::new())))
+    }
+
     fn solve(&self, tape: &mut Tape, context: Context) -> Result<(ModelId, Solved), Halt> {
         if self.reference.rows.is_empty() || self.target.rows.is_empty() {
             return Err(FitReason::NoRowsToFit(self.subject()).into());

@@ -51,6 +51,7 @@ pub(super) fn check(
         };
         // Under a graph that the data reject, right models disagree too, and the fault is reported as the graph's.
         let blames_models = withholds
+            && !can_outlast_robust(analysis, method)
             && disagreement.is_some()
             && !second_looks::edge_tests(study, prepared, robust.route.as_ref(), job)?
                 .iter()
@@ -66,6 +67,11 @@ pub(super) fn check(
     let notices = first_disagreement.into_iter().chain(unsteady(analysis));
     analysis.warnings.extend(notices.map(Notice::from));
     Ok(())
+}
+
+/// Whether `method` can be right where `dr` is wrong, so that a gap does not say which is at fault.
+fn can_outlast_robust(analysis: &Analysis, method: Method) -> bool {
+    method == Method::Mr || analysis.weighs_patterns(method)
 }
 
 /// The term in which `method` is furthest from `dr`, if that is beyond chance; and whether any gap is material.

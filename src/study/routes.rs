@@ -65,12 +65,13 @@ impl Prepared {
         else {
             return Err(StudyReason::NoQuestion.into());
         };
+        let may_weigh = self.route_choice.is_none() && self.no_complete_cases.is_none();
         let mut first_reason = None;
         for route in self.ranked_routes(&answer.routes, score)? {
             let context = self.context(job);
             let carried = match route {
                 Route::Imputation(guide) => Copies::new(guide, estimand, score, None, context)
-                    .map(|it| Carried::OnCopies(Box::new(it))),
+                    .map(|it| Carried::OnCopies(Box::new(it.weighing_patterns(may_weigh)))),
                 _ => Fitted::new(route, score, context).map(Box::new).map(Carried::Direct),
             };
             match carried {

@@ -3,6 +3,7 @@
 //! In each copy the outcome is blanked again, which leaves one partly missing variable, and [`Fitted`]
 //! answers the question as it would for such data. The copies are pooled by Rubin's rules.
 
+mod direct;
 mod layout;
 mod mechanism;
 mod multiple;
@@ -96,6 +97,7 @@ pub(crate) struct Copies<'a> {
     /// every copy gets the curves and interactions that it calls for.
     leading: Completed,
     warnings: Vec<Notice>,
+    may_weigh_patterns: bool,
 }
 
 impl<'a> Copies<'a> {
@@ -124,7 +126,17 @@ impl<'a> Copies<'a> {
         let leading = complete(&imputer, &layout, estimand, &draw, Memo::of_first_copy())?;
         Fitted::new(&layout.route, &leading.score, leading.context(context))?;
         warnings.extend(imputer.warnings.iter().cloned());
-        Ok(Self { context, mechanism, estimand, score, imputer, layout, leading, warnings })
+        Ok(Self {
+            context,
+            mechanism,
+            estimand,
+            score,
+            imputer,
+            layout,
+            leading,
+            warnings,
+            may_weigh_patterns: false,
+        })
     }
 
     /// The route that answers the question in each copy.
@@ -166,7 +178,7 @@ impl<'a> Copies<'a> {
     }
 
     /// Each of `methods` for `terms`, pooled over as many copies as they need.
-    pub(crate) fn find(
+    fn find_in_copies(
         &self,
         methods: &[Method],
         terms: &[Term],

@@ -1,8 +1,10 @@
 //! Facts about questions, weighting and their models.
 
 mod models;
+mod robust;
 
 pub(crate) use self::models::*;
+pub(crate) use self::robust::RobustReason;
 use super::Reason;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -39,6 +41,7 @@ pub enum FitReason {
     TooFewImputations,
     FractionsOfPeople,
     NoReproducingWeights,
+    Robust(RobustReason),
 
     // Rows that the weights need.
     Unsupported(Unsupported),
@@ -78,6 +81,12 @@ pub enum FitReason {
     GroupsUnknown(String),
     RangeNeeded(String),
     OutsideRange { variable: String, value: f64, range: (f64, f64) },
+}
+
+impl From<RobustReason> for FitReason {
+    fn from(reason: RobustReason) -> Self {
+        Self::Robust(reason)
+    }
 }
 
 /// A γ that is too large to compute with.

@@ -8,6 +8,7 @@ use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensiti
 use super::value::{Value, switch};
 use super::{Group, Setting, Takes, Target};
 use crate::data::{EmptyRows, Kind, ReadOptions};
+use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
 use crate::question::{Estimand, Method};
@@ -142,8 +143,12 @@ settings! {
         response_basis: Basis = Basis::Auto, "response-basis" "BASIS";
         /// Choose the basis of the outcome models
         outcome_basis: Basis = Basis::Auto, "outcome-basis" "BASIS";
-        /// Choose among complete-case, regression, ipw, dr (the default four), aipw, em, bayes and mi, or all
+        /// Choose among complete-case, regression, ipw, dr (the default four), aipw, mr, em, bayes and mi, or all
         methods: Vec<Method> = Method::DEFAULT.to_vec(), "methods" "A,B", must "name at least one" |all| !all.is_empty();
+        /// List mr's candidates for being missing: auto, linear, spline, saturated, trees, formulas or none
+        response_models: Option<Candidates> = None, "response-models" "A,B";
+        /// List mr's candidates for the outcome, such as linear, trees, age * sex
+        outcome_models: Option<Candidates> = None, "outcome-models" "A,B";
         /// Find dr from complete rows (odds-ratios) or by imputation; by default the patterns decide
         route: Option<RouteChoice> = None, "route" "ROUTE";
         /// Use chances of being observed that are known by design, in place of a fitted model

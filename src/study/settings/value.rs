@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
 use super::Takes;
+use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::question::Method;
 use crate::study::RouteChoice;
@@ -39,6 +40,7 @@ values! {
     Vec<f64> => |list| names(list).iter().map(|item| f64::parse(item)).collect();
     [f64; 2] => |ends| Vec::<f64>::parse(ends)?.try_into().ok().context("write two numbers, such as 0,63");
     String => |text| Ok(text.to_owned());
+    Candidates => |list| list.parse();
     Basis, Takes::Choice(|| Basis::ALL.map(Basis::name).into()) => |name| name.parse();
     RouteChoice, Takes::Choice(|| RouteChoice::ALL.map(RouteChoice::name).into()) => |name| name.parse();
     Vec<Method>, Takes::Choices(|| [&Method::ALL.map(Method::name)[..], &["all"]].concat()) => |list| methods(list);

@@ -6,6 +6,7 @@ mod edge_tests;
 mod influence;
 mod questions;
 mod reference;
+mod robust;
 mod sensitivity;
 mod shapes;
 mod small_data;

@@ -1,6 +1,7 @@
 //! The words for facts about questions, weighting and their models.
 
 mod models;
+mod robust;
 
 use itertools::Itertools;
 
@@ -101,6 +102,7 @@ impl Worded for FitReason {
                 this estimate; use lacuna impute."
                     .into()
             }
+            Self::Robust(reason) => reason.words(voice),
 
             Self::Unsupported(rows) => format!(
                 "{rows}; narrow the population with {}, or accept a guess for them with {}.",
