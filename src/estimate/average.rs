@@ -62,7 +62,18 @@ pub(super) fn estimates(
     tape: &mut Tape,
     context: Context,
     averager: &dyn Averager,
+    request: Request,
+) -> Result<Vec<Estimate>, Halt> {
+    estimates_watching(tape, context, averager, request, &mut |_, _| ())
+}
+
+/// The same, showing `watch` each row's influence on each term.
+pub(super) fn estimates_watching(
+    tape: &mut Tape,
+    context: Context,
+    averager: &dyn Averager,
     Request { method, score, terms, shift, imputes, freedom }: Request,
+    watch: &mut dyn FnMut(&Term, &[f64]),
 ) -> Result<Vec<Estimate>, Halt> {
     let start = tape.mark();
     let imputed = imputes.then(|| StandIns::new(tape, averager, score, context.frame.all()));
@@ -110,6 +121,7 @@ pub(super) fn estimates(
         let influences = influences(tape, &totals, score, context);
         tape.rewind(mark);
         let (influence, mut left_out) = influences?;
+        watch(term, &influence);
         for (own, factor) in left_out.iter_mut().flatten().zip(factors.iter().flatten()) {
             *own *= factor;
         }

@@ -24,6 +24,7 @@ mod patterns;
 mod pictures;
 mod propensities;
 mod response;
+mod self_censoring;
 mod sensitivity;
 mod support;
 
@@ -38,4 +39,5 @@ pub(crate) use fitted::{Findings, Fitted};
 pub(crate) use mechanism_report::{EdgeTest, MechanismReport, OddsRatio, Step};
 pub(crate) use odds_table::describe_mechanism;
 pub(crate) use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
+pub(crate) use self_censoring::{Gamma, InvertedInterval, SelfCensoring, instrument_bounds};
 pub(crate) use sensitivity::{Departure, bounds};

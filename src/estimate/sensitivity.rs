@@ -66,6 +66,7 @@ impl Departure {
 
 /// `size` · t(value) added to a variable's own log odds of being missing. t is a number's value,
 /// or one for the level or event that is asked about.
+#[derive(Clone)]
 pub(super) struct Tilt {
     pub variable: String,
     departure: Departure,
@@ -100,6 +101,56 @@ impl Tilt {
             },
         };
         Ok(Self { variable: name.clone(), departure: departure.clone(), level })
+    }
+
+    /// With a γ of one, in every row. A number is tilted by its value whatever is asked of it, so that
+    /// every question assumes the same. Nothing for several categories, unless one event is asked about.
+    pub(crate) fn of_own_value(
+        variable: &str,
+        score: &Score,
+        term: &Term,
+        frame: &Frame,
+    ) -> Result<Option<Self>, Halt> {
+        let (variable, arm) = (variable.to_owned(), DesignColumn::intercept());
+        let (input, departure) = (frame.input(&variable)?, Departure { variable, size: 1.0, arm });
+        Ok(match input.categories().map(|levels| levels.labels.len()) {
+            None => Some(Self { variable: departure.variable.clone(), departure, level: None }),
+            Some(levels) if levels > 2 && score.outcomes.len() > 1 => None,
+            Some(_) => Halt::split(Self::new(&departure, score, term, frame))?.ok(),
+        })
+    }
+
+    /// With its γ multiplied by `factor`.
+    pub(crate) fn scaled(&self, factor: f64) -> Self {
+        let departure = Departure { size: factor * self.departure.size, ..self.departure.clone() };
+        Self { departure, ..self.clone() }
+    }
+
+    /// What a γ of one is for, if the variable has only two values.
+    pub(crate) fn span_of_two_values(&self, frame: &Frame) -> Option<f64> {
+        match (&self.level, &frame.input(&self.variable).ok()?.values()[..]) {
+            (Some(_), _) => Some(1.0),
+            (None, [lower, upper]) => Some(upper - lower),
+            _ => None,
+        }
+    }
+
+    /// The number or the level that γ multiplies.
+    pub(crate) fn column(&self, frame: &Frame) -> Result<DesignColumn, Halt> {
+        let name = &self.variable;
+        let level = self.level.clone().map(|level| DesignColumn::of(name, level, name.clone()));
+        let column = level.or(frame.input(name)?.raw_column());
+        Ok(column.ok_or_else(|| FitReason::NotNumeric(name.clone()))?)
+    }
+
+    /// The levels that it tilts, such as `cured=yes`; nothing for a number.
+    pub(crate) fn level_label(&self, frame: &Frame) -> Option<String> {
+        let (level, input) = (self.level.as_ref()?, frame.input(&self.variable).ok()?);
+        let is_tilted = |dummy: &DesignColumn| {
+            dummy.among(frame.all()).indices().next().is_some_and(|row| level.in_row(row) > 0.0)
+        };
+        let labels = input.dummies().into_iter().filter(is_tilted).map(|dummy| dummy.label);
+        Some(Vec::from_iter(labels).join(" or "))
     }
 
     /// Under dropout, an earlier visit is tilted by its own value too, if it is the same measurement:
@@ -247,6 +298,26 @@ pub(crate) fn bounds(
     range: Option<(f64, f64)>,
     frame: &Frame,
 ) -> Result<[Bound; 2], Reason> {
+    let bound = |filled: Score| {
+        let term = Term { outcome: 0, ..term.clone() };
+        let solution = filled.solve(frame.masses(), &[(frame.all(), None)])?;
+        let influence = filled.contributions(&solution, &term, frame.all());
+        let spread =
+            Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance)
+                .under_design(term.freedom, term.imbalance);
+        Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
+    };
+    let [lowest, highest] = extremes(score, term, range, frame)?;
+    Ok([bound(lowest)?, bound(highest)?])
+}
+
+/// The score with the term's outcome alone, filled in to make the term as low, and then as high, as it can be.
+pub(super) fn extremes(
+    score: &Score,
+    term: &Term,
+    range: Option<(f64, f64)>,
+    frame: &Frame,
+) -> Result<[Score; 2], Reason> {
     require!(score.traits().averages_outcome, FitReason::NoBounds);
     let groups = score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
     if let Some((name, _)) = groups.into_iter().find(|(name, _)| frame.has_gaps(name)) {
@@ -258,7 +329,7 @@ pub(crate) fn bounds(
         _ => numeric_range(frame.input(name)?, term, range),
     };
     let ends: Vec<(f64, f64)> = outcome.factors.iter().map(ends).collect::<Result<_, _>>()?;
-    let bound = |upper: bool| {
+    let extreme = |upper: bool| {
         let value = |row: usize| {
             let raises = score
                 .predictors
@@ -283,15 +354,9 @@ pub(crate) fn bounds(
         let filled = Feature::raw(Arc::new(frame.all().indices().map(value).collect()));
         let (outcome, mut filled) = (DesignColumn::of("", filled, String::new()), score.clone());
         filled.outcomes = vec![outcome];
-        let term = Term { outcome: 0, ..term.clone() };
-        let solution = filled.solve(frame.masses(), &[(frame.all(), None)])?;
-        let influence = filled.contributions(&solution, &term, frame.all());
-        let spread =
-            Spread::normal(frame.sampling().spread(frame.all(), &influence, None).variance)
-                .under_design(term.freedom, term.imbalance);
-        Ok::<_, Reason>(Estimate::new(Method::CompleteCase, &term, solution.value(&term), spread))
+        filled
     };
-    Ok([bound(false)?, bound(true)?])
+    Ok([false, true].map(extreme))
 }
 
 fn numeric_range(

@@ -74,6 +74,23 @@ impl Sampling {
         rows.iter().zip(influence).map(square).sum()
     }
 
+    /// Between the totals of two influences; zero if either has no variance.
+    pub(crate) fn correlation(&self, rows: &[u32], a: &[f64], b: &[f64]) -> f64 {
+        self.errors_and_correlation(rows, a, b).1
+    }
+
+    pub(crate) fn covariance(&self, rows: &[u32], a: &[f64], b: &[f64]) -> f64 {
+        let ([of_a, of_b], correlation) = self.errors_and_correlation(rows, a, b);
+        of_a * of_b * correlation
+    }
+
+    fn errors_and_correlation(&self, rows: &[u32], a: &[f64], b: &[f64]) -> ([f64; 2], f64) {
+        let errors @ [of_a, of_b] = [a, b].map(|own| self.variance(rows, own).sqrt());
+        let sum = Vec::from_iter(a.iter().zip(b).map(|(a, b)| a / of_a + b / of_b));
+        let correlation = self.variance(rows, &sum) / 2.0 - 1.0;
+        (errors, if correlation.is_finite() { correlation.clamp(-1.0, 1.0) } else { 0.0 })
+    }
+
     /// A model's own variance for a contrast of its coefficients, where the sampling leaves it one.
     pub(crate) fn model_variance(&self, information: &Cholesky, contrast: &[f64]) -> Option<f64> {
         self.is_simple().then(|| information.quadratic(contrast))

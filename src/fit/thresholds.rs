@@ -99,6 +99,15 @@ pub(crate) const LEAST_HOLE_SHARE: f64 = 0.005;
 /// Not zero, so that a stray respondent cannot hide a hole.
 pub(crate) const MOST_COMPLETE_IN_HOLE: f64 = 0.01;
 
+// Shadows and instruments
+
+/// A tilt whose weights are worth fewer rows than this can be neither tested nor trusted.
+pub(crate) const LEAST_TILTED_ROWS: f64 = 15.0;
+/// Each column of a witness costs two sweeps at every γ, and their covariances grow noisy with their number.
+pub(crate) const MOST_WITNESSES: usize = 8;
+/// How often several sound witnesses are found to disagree. It comes out of the interval's coverage.
+pub(crate) const WITNESSES_FALSE_ALARM: f64 = 0.002;
+
 // Intervals
 
 /// Below this many people in a group, its sandwich is too noisy for a normal interval.

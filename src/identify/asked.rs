@@ -34,7 +34,10 @@ pub(super) fn judge(
         [&query.outcome[..], &query.given, &query.within].map(nodes);
     let given = given - outcome;
     let averaged = (outcome | within) - given;
-    rules(&QueryNodes { view, outcome, given, within, averaged, all: averaged | given })
+    let asked = QueryNodes { view, outcome, given, within, averaged, all: averaged | given };
+    let mut answer = rules(&asked);
+    super::assumed::offer(&asked, &mut answer);
+    answer
 }
 
 impl QueryNodes<'_> {

@@ -6,6 +6,7 @@
 
 mod answer;
 mod asked;
+mod assumed;
 mod class;
 mod dropout;
 mod formula;
@@ -23,6 +24,7 @@ mod target_law;
 mod verdict;
 mod view;
 
+pub(crate) use assumed::{AssumedRoute, Opening};
 pub(crate) use formula::IdentifyingFormula;
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
 pub(crate) use route::{

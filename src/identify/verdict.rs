@@ -1,6 +1,6 @@
 //! What identification finds, with its evidence. Edges refer to the graph that was judged.
 
-use super::{IdentifyingFormula, Mechanism, PropensityPlan, Route};
+use super::{AssumedRoute, IdentifyingFormula, Mechanism, Opening, PropensityPlan, Route};
 use crate::choice::choices;
 use crate::graph::{Edge, Graph};
 use crate::notice::{Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind};
@@ -185,6 +185,10 @@ pub struct Answer {
     pub obstacle: Option<ColludingPath>,
     /// The smallest removals found that make the question answerable. Each is an added assumption.
     pub edits: Vec<Repair>,
+    /// Shadows or instruments that give an answer all the same, if an added assumption holds.
+    pub with_assumption: Option<AssumedRoute>,
+    /// Where a variable censors itself and has neither, the edits that would make one.
+    pub openings: Vec<Opening>,
     /// Only an analysis of data sets this, by `Answer::contradict`.
     pub contradiction: Option<Contradiction>,
 }
@@ -205,6 +209,8 @@ impl Answer {
             leans_on_absent_edges: false,
             obstacle: None,
             edits: Vec::new(),
+            with_assumption: None,
+            openings: Vec::new(),
             contradiction: None,
         }
     }
@@ -213,6 +219,11 @@ impl Answer {
         let verdict = Box::new(self.why.clone());
         self.why = Explanation::Contradicted { verdict, by: contradiction.clone() };
         self.contradiction = Some(contradiction);
+    }
+
+    /// Whether there can be an adjusted estimate, if need be with an added assumption.
+    pub(crate) fn is_answerable(&self) -> bool {
+        self.verdict.is_identified() || self.with_assumption.is_some()
     }
 
     /// The formula of the best route.

@@ -2,6 +2,7 @@
 //!
 //! A fact holds names and numbers, never a sentence, so that logic and tests can match on it.
 
+mod assumed;
 mod data;
 mod design;
 mod fit;
@@ -13,6 +14,7 @@ mod study;
 
 use derive_more::From;
 
+pub(crate) use assumed::*;
 pub(crate) use data::*;
 pub(crate) use design::*;
 pub(crate) use fit::*;
@@ -45,6 +47,7 @@ pub enum Notice {
 /// Why there is no result. It is also the root cause of any error whose remedy is a setting.
 #[derive(Clone, Debug, PartialEq, From)]
 pub enum Reason {
+    Assumed(AssumedReason),
     Data(DataReason),
     Design(DesignReason),
     Graph(GraphReason),

@@ -35,7 +35,7 @@ pub enum Scale {
 }
 
 impl Scale {
-    pub(super) fn range(self) -> (f64, f64) {
+    pub(crate) fn range(self) -> (f64, f64) {
         match self {
             Self::Number | Self::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
             Self::Proportion => (0.0, 1.0),

@@ -6,7 +6,9 @@ use super::blocks::plain::Plain;
 use super::blocks::{Cell, INTERVAL, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
 use super::ratio::Ratio;
 use super::wording::Worded;
-use super::{design, diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts};
+use super::{
+    assumed, design, diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts,
+};
 use crate::question::{Estimate, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text;
@@ -24,6 +26,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "reading": study.graph.reading(),
         "headline": headline_json(analysis),
         "rival": rival.map(|rival| with_fields(&rival.estimate, json!({"reading": rival.reading}))),
+        "with_assumption": assumed::json(analysis),
         "estimates": estimates_json(&analysis.estimates),
         "withheld": analysis.withheld,
         "odds_ratios": odds_ratios::json(&analysis.odds_ratios),
@@ -72,11 +75,12 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     if let Some(estimand) = &analysis.estimand {
         out.heading(format!("Estimates: {estimand}"));
         headline::write(analysis, &mut out);
-        if analysis.best().is_some() {
+        if analysis.best().is_some() || analysis.witnesses().is_some() {
             out.gap();
         }
         out.table(table(analysis).headed(None));
         withheld(&analysis.withheld, "", &mut out);
+        weak_intervals(analysis, &mut out);
     }
     analysis.bootstrap.iter().for_each(|found| out.table(bootstrap(found, analysis)));
     odds_ratios::write(&analysis.odds_ratios, &mut out);
@@ -88,12 +92,27 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     out.finish()
 }
 
+/// Where the headline is an interval alone, those of all the terms.
+pub(super) fn weak_intervals(analysis: &Analysis, out: &mut impl Medium) {
+    let weak = assumed::weak(analysis).filter(|_| analysis.terms.len() > 1);
+    weak.into_iter().for_each(|found| out.table(assumed::intervals(analysis, found)));
+}
+
 /// Every estimate, by term.
 pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
     let of_term = |id| analysis.estimates.iter().filter(move |it| it.term_id == id);
     let by_term = analysis.terms.iter().flat_map(|term| of_term(term.id));
     let title = "Estimates with standard errors and 95% intervals";
-    let legend = "A justified estimate is one whose method is valid for this question if the graph is right.";
+    let (legend, justified) = match analysis.witnessed {
+        Some(_) => (
+            "A justified estimate is one whose method is valid if the graph and the added assumption are right.",
+            "justified if assumed",
+        ),
+        None => (
+            "A justified estimate is one whose method is valid for this question if the graph is right.",
+            "justified",
+        ),
+    };
     TableOf::new("estimates", title, by_term)
         .legend(legend)
         .groups("Term", |it| it.term.as_str())
@@ -106,9 +125,7 @@ pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
         .exported(|it| [0, 1, 2].map(|place| it.odds_ratio().map(|all| all[place])))
         .column("OR per", |it| Ratio::of_coefficient(it).and_then(|ratio| ratio.amount()))
         .unexported()
-        .column("Justified", |it| {
-            Cell::flag(it.justified, "justified", "NOT justified by the graph")
-        })
+        .column("Justified", |it| Cell::flag(it.justified, justified, "NOT justified by the graph"))
 }
 
 /// Methods that share a reason share an item. `place` is nothing, or such as " under graph A".

@@ -1,5 +1,6 @@
 //! The question, the one number that every front end leads with, what it adjusts for, and its rival, in words.
 
+use super::assumed;
 use super::blocks::{Cell, Medium};
 use super::ratio::Ratio;
 use crate::question::Estimate;
@@ -45,12 +46,17 @@ pub(super) fn rival<M: Medium>(Rival { reading, estimate }: &Rival) -> String {
     format!("With the same arrows read as {}: {}.", reading.words(), stated::<M>(estimate))
 }
 
-/// Nothing when no estimate is justified.
+/// Nothing when the graph justifies neither an estimate nor an interval.
 pub(super) fn write<M: Medium>(analysis: &Analysis, out: &mut M) {
-    let Some(best) = analysis.best() else { return };
+    let Some(best) = analysis.best() else {
+        assumed::weak_headline(analysis).into_iter().for_each(|sentence| out.paragraph(sentence));
+        return assumed::findings(analysis, out);
+    };
     let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
     let (found, method) = (stated::<M>(best), M::name_of(best.method));
-    out.paragraph(format!("Headline{term}: {found}, by {method}."));
+    let caveat = if analysis.witnessed.is_some() { ", if the added assumption holds" } else { "" };
+    out.paragraph(format!("Headline{term}: {found}, by {method}{caveat}."));
+    assumed::findings(analysis, out);
     let silent = analysis.silent_reading.map(|reading| {
         let (words, setting) = (reading.words(), M::VOICE.set("reading", &reading.to_string()));
         format!("With the same arrows read as {words} there is no estimate; {setting} says why.")

@@ -1,5 +1,6 @@
 //! Results as text, JSON and documents. Each has a file that writes it as `blocks`, for any medium.
 
+pub(crate) mod assumed;
 pub(crate) mod blocks;
 pub(crate) mod comparison;
 pub(crate) mod describe;

@@ -4,9 +4,9 @@ use serde_json::{Value, json};
 
 use super::blocks::plain::Plain;
 use super::blocks::{Cell, Digits, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
-use super::headline;
 use super::wording::{self, Worded};
-use crate::study::{Curve, Parameter, Point, Sensitivity, Study};
+use super::{assumed, headline};
+use crate::study::{Curve, EstimatedTilt, Parameter, Point, Sensitivity, Study};
 
 /// The top-level `delta`, `gamma` and `tipping_points` are those of the first arm in `curves`:
 /// all rows, unless one arm was asked for.
@@ -28,6 +28,10 @@ pub(crate) fn json(result: &Sensitivity) -> Value {
         "contradiction": result.contradiction,
         "bounds": result.bounds.as_ref().ok(),
         "bounds_withheld": result.bounds.as_ref().err(),
+        "instrument_bounds": result.instrument_bounds.as_ref().and_then(|it| it.1.as_ref().ok()),
+        "with_assumption": result.estimated.as_ref().map(|it| {
+            super::merged([assumed::witnesses_json(&it.witnesses), json!({"gamma": it.gamma, "estimate": it.estimate})])
+        }),
         "delta": points(Parameter::Delta),
         "gamma": points(Parameter::Gamma),
         "tipping_points": main().flat_map(|curve| &curve.tipping_points).collect::<Vec<_>>(),
@@ -74,6 +78,15 @@ pub(super) fn starting_point<M: Medium>(result: &Sensitivity, out: &mut M) {
         out.paragraph(format!("{}: {}.", base.method.title(), headline::stated::<M>(base)));
     }
     doubts(result, out);
+    witnessed(result, out);
+}
+
+/// What shadows and instruments add: a value of γ, and narrower bounds.
+pub(crate) fn witnessed<M: Medium>(result: &Sensitivity, out: &mut M) {
+    out.list("", Tone::Strong, result.estimated.iter().map(EstimatedTilt::sentence));
+    if let Some((witnesses, bounds)) = &result.instrument_bounds {
+        assumed::bounds(bounds, witnesses, None, out);
+    }
 }
 
 /// Why there is no estimate to depart from, or why to doubt it.

@@ -21,7 +21,7 @@ pub(crate) fn text(found: &Identification, in_full: bool) -> String {
 
 pub(super) fn write(found: &Identification, in_full: bool, out: &mut impl Medium) {
     let Identification { full_law: full, target_law: target, estimand, .. } = found;
-    let is_answered = estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified());
+    let is_answered = estimand.as_ref().is_some_and(Answer::is_answerable);
     full_law(full, in_full || !is_answered, out);
     formula(in_full.then(|| full.formula()).flatten(), out);
     target_law(target, out);
@@ -73,6 +73,7 @@ pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
         out.paragraph(answer.complete_cases.why.words(M::VOICE));
     }
     removals("Edits that make it answerable, each an added assumption:", &answer.edits, out);
+    super::assumed::ways(answer, out);
 }
 
 pub(crate) fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
@@ -155,6 +156,8 @@ fn answer_json(answer: &Answer) -> Value {
         "leans_on_absent_edges": answer.leans_on_absent_edges,
         "obstacle": answer.obstacle.as_ref().map(path_json),
         "edits": repairs_json(&answer.edits),
+        "with_assumption": answer.with_assumption.as_ref().map(|it| super::assumed::witnesses_json(&it.witnesses)),
+        "openings": super::assumed::openings_json(&answer.openings),
         "formula": formula_json(answer.formula()),
     })
 }

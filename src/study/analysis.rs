@@ -5,7 +5,8 @@ use itertools::Itertools;
 
 use super::bootstrap::{self, Bootstrap};
 use super::{
-    LikelihoodReport, Prepared, Rival, Study, cautions, disagreement, likelihood, second_looks,
+    Bounds, LikelihoodReport, Prepared, Rival, Study, Witnessed, cautions, disagreement,
+    likelihood, second_looks,
 };
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
@@ -32,6 +33,10 @@ pub struct Analysis {
     pub route: Option<Route>,
     /// Why there is none.
     pub(super) no_route: Option<Reason>,
+    /// What shadows and instruments show of a variable that censors itself.
+    pub witnessed: Option<Witnessed>,
+    /// Of the headline term, where an instrument narrows them.
+    pub instrument_bounds: Option<Result<Bounds, Reason>>,
     /// The headline under the other reading, when that differs and gives one.
     pub rival: Option<Rival>,
     /// The other reading, when that differs and gives no headline.
@@ -78,6 +83,7 @@ impl Analysis {
         Some(match (self.best()?.method, &self.route) {
             (Method::Mi, _) => "imputation",
             (Method::Em | Method::Bayes, _) => "likelihood",
+            (_, None) if self.witnessed.is_some() => self.witnesses()?.kind().name(),
             (Method::CompleteCase, _) | (_, None) => Route::CompleteCases.code(),
             (_, Some(route)) => route.code(),
         })
@@ -122,7 +128,7 @@ impl Analysis {
         self.withheld.push(Withheld { method, reason: reason.into() });
     }
 
-    fn warn(&mut self, warnings: Vec<Notice>) {
+    pub(super) fn warn(&mut self, warnings: Vec<Notice>) {
         let fresh: Vec<Notice> =
             warnings.into_iter().filter(|warning| !self.warnings.contains(warning)).collect();
         self.warnings.extend(fresh);
@@ -176,6 +182,9 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     let mut analysis = Analysis::start(study, &prepared);
     analysis.warnings = cautions::about_the_input(study, &prepared)?;
     let listed = analysis.add_weighting(&study.options.methods, &prepared, true, job)?;
+    if let Some(term) = analysis.terms.get(analysis.headline) {
+        analysis.instrument_bounds = prepared.instrument_bounds(study, term, job)?;
+    }
     analysis.add_models_of_all_variables(study, &prepared, job)?;
     likelihood::add_little(study, &prepared, &mut analysis, job)?;
     let report = second_looks::mechanism(&prepared, analysis.route.as_ref(), &listed, job)?;
@@ -230,6 +239,8 @@ impl Analysis {
             withheld: Vec::new(),
             route: None,
             no_route: None,
+            witnessed: None,
+            instrument_bounds: None,
             rival: None,
             silent_reading: None,
 
@@ -263,6 +274,7 @@ impl Analysis {
         }
         let adjusted: Vec<Method> =
             methods.iter().copied().filter(|method| method.follows_a_route()).collect();
+        let adjusted = self.add_witnessed(adjusted, prepared, job)?;
         let found = prepared.carry_out(job).and_then(|(route, carried)| {
             Ok((route, carried.find(&adjusted, &self.terms, with_odds_ratios)?))
         });

@@ -1,6 +1,7 @@
 //! A study, and its analysis. Both front ends go through here, so they cannot disagree.
 
 mod analysis;
+mod assumed;
 pub(crate) mod binding;
 mod bootstrap;
 mod cautions;
@@ -30,6 +31,7 @@ mod weights;
 
 pub use analysis::{Analysis, analyse};
 pub(crate) use analysis::{analyse_without_rival, estimates};
+pub use assumed::Witnessed;
 pub use bootstrap::{Bootstrap, BootstrapInterval};
 pub use comparison::{Answers, Compared, Comparison, EstimateRange, NestedTest, compare};
 pub(crate) use data::{AbsentData, Data, Origin};
@@ -48,8 +50,8 @@ pub use samples::sample;
 pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
-    Benchmark, Bounds, Conclusion, Contrast, Curve, Gaps, Meaning, Parameter, Point, Sensitivity,
-    Tipping, TippingPoint, Zero, sensitivity,
+    Benchmark, Bounds, Conclusion, Contrast, Curve, EstimatedTilt, Gaps, Meaning, Parameter, Point,
+    Sensitivity, Tipping, TippingPoint, Zero, sensitivity,
 };
 pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
 pub(crate) use weights::{pictures, row_weights};

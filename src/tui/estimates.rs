@@ -47,7 +47,7 @@ pub(crate) fn follow(state: &mut State, old: &Study) {
         estimates.before = analysis.estimates.clone();
     }
     // A number must not outlive the identification that it rested on, even dimmed.
-    if !state.verdicts.estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified()) {
+    if !state.verdicts.estimand.as_ref().is_some_and(|answer| answer.is_answerable()) {
         estimates.analysis = None;
     }
     let other_cells = old.data != new.data;

@@ -10,7 +10,36 @@ use crate::job::Halt;
 use crate::notice::FitReason;
 use crate::question::{Estimate, Method, Score, Term};
 
-impl Fitted<'_> {
+impl<'a> Fitted<'a> {
+    /// With `tilt` in the odds. The data's support is not checked again.
+    pub(in crate::estimate) fn under(
+        tilt: &'a Tilt,
+        route: &Route,
+        score: &'a Score,
+        context: Context<'a>,
+    ) -> Result<Self, Halt> {
+        Self::tilted(route, score, Some(tilt), context)
+    }
+
+    /// Each term's estimate, and its correlation with a statistic on which the rows have this `influence`.
+    pub(in crate::estimate) fn correlated(
+        &mut self,
+        method: Method,
+        terms: &[Term],
+        influence: &[f64],
+    ) -> Result<Vec<(Estimate, f64)>, Halt> {
+        let ((averager, imputes), frame) = (self.averager(method)?, self.context.frame);
+        let (score, freedom) = (self.score, self.freedom(method));
+        let request = Request { method, score, terms, shift: None, imputes, freedom };
+        let mut correlations = Vec::new();
+        let watch = &mut |_: &Term, own: &[f64]| {
+            correlations.push(frame.sampling().correlation(frame.all(), own, influence));
+        };
+        let (tape, averager) = (&mut self.tape, averager.as_ref());
+        let estimates = average::estimates_watching(tape, self.context, averager, request, watch)?;
+        Ok(estimates.into_iter().zip(correlations).collect())
+    }
+
     /// One term's estimate when the missing values differ by δ from what the graph implies.
     pub(crate) fn shifted(
         &mut self,

@@ -37,6 +37,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     let analysis = &report.analysis;
     let used = analysis.estimates.iter().map(|estimate| estimate.method).dedup().collect_vec();
     let mut sentences = setting(report);
+    sentences.extend(crate::report::assumed::methods(analysis));
     sentences.extend(estimators(report, &used));
 
     let is_weighted = used.iter().any(|method| method.follows_a_route());
@@ -251,7 +252,7 @@ fn added_terms(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Optio
 fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let mut sentences = Vec::new();
-    if used.iter().any(|method| !method.models_all_variables()) {
+    if used.iter().any(|method| !method.models_all_variables()) && analysis.witnessed.is_none() {
         let subject = match used.iter().any(|method| method.models_all_variables()) {
             true => "Outside maximum likelihood, Bayes and multiple imputation, standard errors",
             false => "Standard errors",

@@ -9,12 +9,13 @@ use super::writer::{Document, data_name};
 use super::{Report, tables};
 use crate::graph::Preset;
 use crate::identify::{Contradiction, IdentifyingFormula};
+use crate::notice::Witnesses;
 use crate::question::Term;
 use crate::report::blocks::{Block, Medium, WARNINGS};
 use crate::report::wording::{self, Worded};
 use crate::report::{
-    comparison, diagnostics, differences, edge_tests, estimate, headline, likelihood, odds_ratios,
-    sensitivity, verdicts,
+    assumed, comparison, diagnostics, differences, edge_tests, estimate, headline, likelihood,
+    odds_ratios, sensitivity, verdicts,
 };
 use crate::study::{Comparison, Curve, Origin, Sensitivity};
 use crate::text;
@@ -67,16 +68,19 @@ fn first<T>(items: &[T], most: usize) -> (&[T], String) {
 fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
     let result = match analysis.best() {
         Some(best) => format!(
-            "If the graph and the models are right, the estimate{} is {}, by {}.",
+            "If the graph{} and the models are right, the estimate{} is {}, by {}.",
+            if analysis.witnessed.is_some() { ", the added assumption" } else { "" },
             wording::which(best.term_id, &best.term),
             headline::stated::<Document>(best),
             methods::name(best.method)
         ),
-        None => "No estimate in this report is justified.".to_owned(),
+        None => assumed::weak_headline(analysis)
+            .unwrap_or("No estimate in this report is justified.".to_owned()),
     };
     let why = analysis.withheld.first().filter(|_| analysis.best().is_none());
     let sentences = [
         Some(result),
+        analysis.witnessed.as_ref().and(analysis.witnesses()).map(Witnesses::assumption),
         why.map(|withheld| withheld.reason.words(Document::VOICE)),
         analysis.contradiction().map(Contradiction::sentence),
         headline::adjustment(analysis),
@@ -203,6 +207,8 @@ fn estimates(report: &Report, out: &mut Document) {
     out.section("Estimates");
     out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
+    estimate::weak_intervals(analysis, out);
+    assumed::findings(analysis, out);
     let group = |term: &Term| {
         let own = analysis.estimates.iter().filter(|estimate| estimate.term_id == term.id);
         Group {
@@ -301,12 +307,16 @@ fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
         let null = found
             .null
             .map(|_| " The dashed line is the null value, and an orange mark a tipping point.");
+        let mark = found.estimated.as_ref().filter(|it| it.estimate.is_some());
+        let mark =
+            mark.map(|it| format!(" The upright line is the gamma of {}.", it.witnesses.named()));
         let caption = format!(
-            "The estimate and its 95% interval under each departure.{}{cut}",
-            null.unwrap_or_default()
+            "The estimate and its 95% interval under each departure.{}{}{cut}",
+            null.unwrap_or_default(),
+            mark.unwrap_or_default()
         );
         let table = sensitivity::points(&found.curves).into();
-        out.figure(charts::sensitivity(shown, found.null, out.ruler), caption, Some(table));
+        out.figure(charts::sensitivity(shown, found, out.ruler), caption, Some(table));
     }
     out.table(sensitivity::benchmarks::<Document>(found, None));
     let fresh = found.warnings.iter().filter(|it| !report.analysis.warnings.contains(it));

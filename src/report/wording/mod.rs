@@ -1,5 +1,6 @@
 //! The one place where the core's facts become sentences.
 
+pub(super) mod assumed;
 mod comparison;
 mod data;
 mod design;
@@ -87,6 +88,7 @@ impl Worded for Reason {
     fn words(&self, voice: Voice) -> String {
         match self {
             Self::Data(fact) => fact.words(voice),
+            Self::Assumed(fact) => fact.words(voice),
             Self::Design(fact) => fact.words(voice),
             Self::Graph(fact) => fact.words(voice),
             Self::Fit(fact) => fact.words(voice),

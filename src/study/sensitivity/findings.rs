@@ -3,9 +3,9 @@
 use crate::choice::choices;
 use serde::Serialize;
 
+use crate::estimate::Gamma;
 use crate::identify::Contradiction;
-use crate::notice::OddsNote;
-use crate::notice::{Notice, Reason};
+use crate::notice::{Notice, OddsNote, Reason, Witnesses};
 use crate::question::{Estimate, Term};
 
 #[derive(Clone, Debug, Serialize)]
@@ -22,11 +22,34 @@ pub struct Sensitivity {
     /// Edges that the data call for, when they move `base`.
     pub contradiction: Option<Contradiction>,
     pub bounds: Result<Bounds, Reason>,
+    /// The narrower ones that an instrument gives.
+    #[serde(skip)]
+    pub instrument_bounds: Option<(Witnesses, Result<Bounds, Reason>)>,
+    #[serde(skip)]
+    pub estimated: Option<EstimatedTilt>,
     /// For all rows, then for each arm; δ before γ.
     pub curves: Vec<Curve>,
     /// The observed covariates' odds ratios, as a scale for γ.
     pub benchmarks: Vec<Benchmark>,
     pub warnings: Vec<Notice>,
+}
+
+/// What shadows and instruments say of γ.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EstimatedTilt {
+    pub witnesses: Witnesses,
+    pub gamma: Gamma,
+    /// With an interval that allows for the error in γ. Absent where they are weak.
+    pub estimate: Option<Estimate>,
+}
+
+impl Sensitivity {
+    /// The estimate of γ and the term's value there, if they belong on this curve.
+    pub(crate) fn mark_on(&self, curve: &Curve) -> Option<(f64, f64)> {
+        let is_own = curve.parameter == Parameter::Gamma && curve.arm.is_none();
+        let found = self.estimated.as_ref().filter(|_| is_own)?;
+        found.gamma.estimate.zip(found.estimate.as_ref().map(|it| it.estimate))
+    }
 }
 
 /// The range of values that the data allow with no assumption at all.

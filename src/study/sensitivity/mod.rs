@@ -1,6 +1,7 @@
 //! How a study's answer moves when the missing values depart from what the graph implies.
 
 mod benchmarks;
+mod estimated;
 mod findings;
 mod members;
 mod possible;
@@ -14,7 +15,7 @@ pub use self::findings::*;
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
 use super::extrapolation::is_impossible;
-use super::{Carried, Prepared, Study, cautions, preset, second_looks};
+use super::{Analysis, Carried, Prepared, Study, cautions, preset, second_looks};
 use crate::estimate;
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
@@ -54,6 +55,8 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         .into()),
         contradiction: None,
         bounds: estimate::bounds(score, term, range, &prepared.frame).map(with_interval),
+        instrument_bounds: None,
+        estimated: None,
         curves: Vec::new(),
         benchmarks: Vec::new(),
         warnings: cautions::about_the_input(study, &drawn)?,
@@ -67,11 +70,16 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         return Ok(result);
     }
     let quiet = job.quiet();
+    result.estimated = estimated::find(&drawn, &result, Analysis::start(study, &drawn), &quiet)?;
+    let witnesses = drawn.assumed_route().map(|route| route.witnesses.clone());
+    let narrower = drawn.instrument_bounds(study, term, &quiet)?;
+    result.instrument_bounds = witnesses.zip(narrower).filter(|_| result.bounds.is_ok());
     match Halt::split(prepared.carry_out(&quiet))? {
         Err(reason) => result.base = Err(reason),
         Ok((route, carried)) => {
             trace(study, &prepared, (route, carried), term, &mut result, job)?;
-            if let Ok(base) = &result.base {
+            // A shadow is tied to the indicator once the self-censoring is taken out, which is no fault.
+            if let (Ok(base), None) = (&result.base, drawn.assumed_route()) {
                 let (study, route) = (&reference_study, Some(route));
                 result.contradiction =
                     second_looks::contradiction_of(study, &prepared, route, base, &quiet)?;

@@ -162,7 +162,9 @@ impl Tracer<'_> {
             withheld: None,
         };
         let (mut failed, mut impossible) = (Vec::new(), Vec::new());
-        for value in grid.map_or_else(|| default_grid(scale), <[f64]>::to_vec) {
+        // The grid's steps are rounded, by up to a third.
+        let reach = result.mark_on(&curve).map_or(scale, |(gamma, _)| scale.max(1.5 * gamma.abs()));
+        for value in grid.map_or_else(|| default_grid(reach), <[f64]>::to_vec) {
             match at(value) {
                 Ok(_) if grid.is_none() && !is_possible(value) => {}
                 Ok(found) => {

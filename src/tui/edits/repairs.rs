@@ -5,8 +5,9 @@ use anyhow::Result;
 use itertools::Itertools;
 
 use super::{graph, roles};
-use crate::graph::Preset;
-use crate::identify::{Repair, Verdict};
+use crate::graph::{Preset, Reading};
+use crate::identify::{Opening, Repair, Verdict};
+use crate::notice::WitnessKind;
 use crate::report::wording::Worded;
 use crate::study::binding;
 use crate::text;
@@ -16,6 +17,7 @@ use crate::tui::panes::data::{column_menu, dropout_sentence};
 use crate::tui::panes::graph::called_for;
 
 const MOST_CONTRADICTIONS: usize = 4;
+const FEW_OPENINGS: usize = 3;
 
 pub(crate) fn offer(state: &mut State) -> Result<()> {
     let menu = mismatches(state).unwrap_or_else(|| ways_out(state));
@@ -89,11 +91,47 @@ fn ways_out(state: &State) -> Menu {
         let detail = "A sensitivity analysis, with bounds that assume nothing.";
         menu.entry("Keep the graph, and see how much it matters", detail, running("sensitivity"));
     }
+    openings(state, &mut menu);
     support(state, &mut menu);
     contradictions(state, &mut menu);
     dropout(state, &mut menu);
     columns(state, &mut menu);
     menu
+}
+
+/// The edits that would make a shadow or an instrument. Where there are many, each kind has a menu of its own.
+fn openings(state: &State, menu: &mut Menu) {
+    let all = state.verdicts.estimand.as_ref().map_or(&[][..], |answer| &answer.openings);
+    for kind in WitnessKind::ALL {
+        let own = Vec::from_iter(all.iter().filter(|it| it.kind == kind));
+        if own.len() <= FEW_OPENINGS {
+            own.into_iter().for_each(|it| opening(it.clone(), menu));
+            continue;
+        }
+        let (title, detail) =
+            (format!("Make {}", kind.with_article()), kind.meaning("it", &own[0].of));
+        let mut choice = Menu::new(&title, kind.meaning("the variable", &own[0].of));
+        own.into_iter().for_each(|it| opening(it.clone(), &mut choice));
+        menu.entry(title + "…", detail, |state| {
+            state.show(choice);
+            Ok(())
+        });
+    }
+}
+
+fn opening(opening: Opening, menu: &mut Menu) {
+    let label = format!("Make {}: {}", opening.outcome(), opening.edit());
+    menu.entry(label, opening.kind.meaning(&opening.witness, &opening.of), move |state| {
+        state.edit(|study| {
+            if opening.needs_true_values {
+                study.graph.set_reading(Reading::TrueValues)?;
+            }
+            for label in opening.remove.iter().chain(&opening.add) {
+                study.graph.toggle(study.graph.parse_edge(label)?)?;
+            }
+            Ok(format!("made {}, which is an added assumption", opening.outcome()))
+        })
+    });
 }
 
 /// A column that is no true variable, or that all but settles who is missing, can cost every estimate.

@@ -71,6 +71,7 @@ pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows
     let points = curve.map(|curve| cursor.on(curve));
     let at = points.as_ref().and_then(|(points, _, place)| points.get(*place));
     let mut below = Sheet::new(sheet.width).with_measure(sheet.measure);
+    sensitivity::witnessed(result, &mut below);
     if let Some(curve) = curve {
         sensitivity::outcome(curve, &mut below);
         below.point(curve.meaning.words(VOICE));
@@ -125,6 +126,12 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
         let name = format!("tipping point, {name} = {}", text::number(value));
         Some(Landmark { x: value, y: result.null?, name })
     };
+    let tippings = curve.tipping_points.iter().filter_map(|it| tipping(it.value));
+    let estimated = result.mark_on(curve).map(|(x, y)| Landmark {
+        x,
+        y,
+        name: format!("estimated, {name} = {}", text::significant(x, 3)),
+    });
     let y_name = if result.term.scale == Scale::LogOdds { "log odds" } else { "estimate" };
     let meaning = match curve.parameter {
         Parameter::Delta => "shift in the missing values",
@@ -135,7 +142,7 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
         band: points.iter().map(|point| (point.value, point.low, point.high)).collect(),
         rules: null.into_iter().chain(truth.map(|value| (value, "truth".to_owned()))).collect(),
         cursor: Some((at.value, at.estimate)),
-        landmarks: curve.tipping_points.iter().filter_map(|it| tipping(it.value)).collect(),
+        landmarks: estimated.into_iter().chain(tippings).collect(),
         x_name: format!("◂ {name}: {meaning} ▸"),
         y_name: format!("{y_name}, 95% CI"),
     }

@@ -5,7 +5,7 @@ use super::{Anchor, BLUE, Drawing, GREY, INK, ORANGE, PALE, PALE_BLUE, Pen, Rule
 use crate::data::Pattern;
 use crate::estimate::{Balance, Bin, Overlap, ResponseCurve};
 use crate::report::sensitivity::departure;
-use crate::study::Curve;
+use crate::study::{Curve, Sensitivity};
 use crate::text;
 
 const ROW: f64 = 12.0;
@@ -130,8 +130,8 @@ pub(crate) fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing
     drawing
 }
 
-pub(crate) fn sensitivity(curves: &[&Curve], null: Option<f64>, ruler: Ruler) -> Drawing {
-    let mut drawing = Drawing::new(ruler);
+pub(crate) fn sensitivity(curves: &[&Curve], found: &Sensitivity, ruler: Ruler) -> Drawing {
+    let (mut drawing, null) = (Drawing::new(ruler), found.null);
     let ends =
         curves.iter().flat_map(|curve| &curve.points).flat_map(|point| [point.low, point.high]);
     for (place, curve) in curves.iter().enumerate() {
@@ -143,6 +143,14 @@ pub(crate) fn sensitivity(curves: &[&Curve], null: Option<f64>, ruler: Ruler) ->
         let y = Axis::over(ends.clone().chain(null), 0.05, panel.up);
         y.draw_upright(&mut drawing, panel.across);
         draw_curve(&mut drawing, &points, x, y);
+        if let Some((gamma, value)) = found.mark_on(curve).filter(|it| x.holds(it.0)) {
+            drawing.line(
+                [x.at(gamma), panel.up[0]],
+                [x.at(gamma), panel.up[1]],
+                Pen::line(INK, 0.5),
+            );
+            drawing.add(Shape::Dot([x.at(gamma), y.at(value)], 2.6, Pen::solid(INK)));
+        }
         if let Some(height) = null.map(|null| y.at(null)) {
             drawing.line([x.ends[0], height], [x.ends[1], height], Pen::line(INK, 0.5).dashed());
             for tipping in curve.tipping_points.iter().filter(|tipping| x.holds(tipping.value)) {

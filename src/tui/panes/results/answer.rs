@@ -1,18 +1,19 @@
 //! The answer: one estimate with its interval, or a table of every term, by the most trusted method.
 
 use crate::question::{Estimate, Method, Scale, Term};
-use crate::report::blocks::{INTERVAL, Medium, TableOf, Tone};
+use crate::report::blocks::{INTERVAL, Medium, ResultTable, TableOf, Tone};
 use crate::report::ratio::Ratio;
-use crate::report::{estimate, headline};
-use crate::study::Analysis;
+use crate::report::{assumed, estimate, headline};
+use crate::study::{Analysis, Witnessed};
 use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Figures, Sheet, cells, theme};
 
 pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     let Some(best) = analysis.best() else {
+        assumed::weak(analysis).into_iter().for_each(|found| intervals(analysis, found, sheet));
         // Where the question is not identified, its verdict gives the reason.
-        if super::verdicts::is_identified(state) {
+        if super::verdicts::is_identified(state) || analysis.witnesses().is_some() {
             estimate::withheld(&analysis.withheld, "", sheet);
         }
         return;
@@ -22,12 +23,32 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         let kind = if best.scale == Scale::LogOdds { "Odds " } else { "" };
         let value = format!("{kind}{}  ", figures.of(best.estimate));
         let interval = format!("95% CI {}", figures.interval(best));
+        // A point that only just passes the guard against weak witnesses is biased, and its interval is not.
+        if analysis.witnessed.is_some() {
+            let point = format!("estimate {}", value.trim_end());
+            return sheet.item(&(interval + "  "), theme::HEADING, &point, theme::STRONG);
+        }
         return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
     }
     let chosen = super::chosen_term(state, analysis).map(|(_, term)| term.id);
     let table = terms(analysis, best)
         .tones(|(term, _)| if Some(term.id) == chosen { Tone::Strong } else { Tone::Plain });
-    // It belongs to the question, so no blank line comes between them.
+    under_the_question(table, sheet);
+}
+
+/// All that weak witnesses give.
+fn intervals(analysis: &Analysis, found: &Witnessed, sheet: &mut Sheet) {
+    match &analysis.terms[..] {
+        [only] => {
+            let interval = assumed::interval(found, only).unwrap_or_default();
+            sheet.text(&format!("95% CI {interval}"), theme::HEADING);
+        }
+        _ => under_the_question(assumed::intervals(analysis, found), sheet),
+    }
+}
+
+/// The table belongs to the question, so no blank line comes between them.
+fn under_the_question(table: impl Into<ResultTable>, sheet: &mut Sheet) {
     let mut own = Sheet::new(sheet.width);
     own.table(table);
     sheet.lines.append(&mut own.lines);
@@ -60,8 +81,9 @@ fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a 
         .estimates(|(_, it)| headline::figures(it))
 }
 
-/// The method, and as many of the variables that it adjusts for as a line has room for.
+/// What any witnesses show; then the method, and as many of the variables that it adjusts for as a line has room for.
 pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
+    assumed::findings(analysis, sheet);
     let Some(&Estimate { method, .. }) = analysis.best() else { return };
     let method = match method {
         Method::Ipw | Method::Aipw | Method::Em | Method::Bayes => method.title().to_owned(),

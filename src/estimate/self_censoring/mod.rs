@@ -1,0 +1,202 @@
+//! Estimates for a variable that censors itself, from its shadows and instruments.
+//!
+//! They pick one point on the curve of the tilt γ. The interval inverts the joint test of γ and of the
+//! answer, so it keeps its level however weak they are, and then has no ends.
+
+mod bounds;
+mod equations;
+mod inversion;
+mod region;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub(crate) use self::bounds::instrument_bounds;
+use self::equations::{Equations, Probe};
+use self::inversion::Inversion;
+use self::region::Region;
+use super::context::{Context, Memo};
+use super::diagnostics::{Diagnostics, Guarantee};
+use super::fitted::Fitted;
+use super::sensitivity::Tilt;
+use crate::fit::Input;
+use crate::fit::thresholds::{LEAST_BLANKS, LEAST_TILTED_ROWS};
+use crate::identify::{AssumedRoute, Mechanism, Route};
+use crate::job::{Cancelled, Halt};
+use crate::notice::{FitNotice, Notice, WitnessFault, require};
+use crate::question::{Estimate, Frame, Method, Score, Term, TermId};
+
+/// The values of γ that are scanned on each side of zero, for a variable with two values. For a
+/// number they are per two of its standard deviations.
+const SCAN: [f64; 10] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.5, 9.0];
+
+/// The log odds ratio of being missing that the variable's own value brings.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Gamma {
+    /// The level that it is for, such as `cured=yes`. Without one it is for one unit.
+    pub level: Option<String>,
+    /// Absent when the witnesses are weak.
+    pub estimate: Option<f64>,
+    /// The ends of its 95% interval, which may be infinite.
+    pub low: f64,
+    pub high: f64,
+}
+
+/// A 95% interval that holds however weak the witnesses are. An end may be infinite.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct InvertedInterval {
+    pub method: Method,
+    pub term: String,
+    #[serde(skip)]
+    pub term_id: TermId,
+    pub low: f64,
+    pub high: f64,
+}
+
+pub(crate) struct SelfCensoring {
+    /// For each method in turn, each term.
+    pub estimates: Vec<Result<Vec<Estimate>, Halt>>,
+    /// Those of `dr` first, whether or not it was asked for.
+    pub intervals: Vec<InvertedInterval>,
+    /// By `dr`.
+    pub gamma: Gamma,
+    /// At the estimate of γ, if there is one.
+    pub diagnostics: Option<Diagnostics>,
+    pub warnings: Vec<Notice>,
+}
+
+impl SelfCensoring {
+    pub(crate) const METHODS: [Method; 4] =
+        [Method::Dr, Method::Aipw, Method::Ipw, Method::Regression];
+
+    /// `leading` is the term whose level γ is for, where the variable has levels.
+    pub(crate) fn find(
+        assumed: &AssumedRoute,
+        score: &Score,
+        (terms, leading): (&[Term], &Term),
+        methods: &[Method],
+        context: Context,
+    ) -> Result<Self, Halt> {
+        let witnesses = &assumed.witnesses;
+        let rows = context.frame.seeing(&context.frame.inputs_named(&assumed.held)?);
+        let (frame, mechanism) = with_recorded_causes(assumed, context.frame)?;
+        let tilt = Tilt::of_own_value(&witnesses.variable, score, leading, &frame)?
+            .ok_or_else(|| WitnessFault::ManyLevels.of(witnesses))?;
+        let place = mechanism.partial.iter().position(|it| *it == witnesses.variable).unwrap_or(0);
+        // Every γ gets the same curves and interactions, which are screened for once.
+        let (quiet, memos) = (context.job.quiet(), [(); 2].map(|()| Memo::of_first_copy()));
+        let [fitting, testing] =
+            memos.each_ref().map(|memo| Context { frame: &frame, memo, job: &quiet, ..context });
+        let odds = (mechanism.indicators[place].as_str(), mechanism.blanket(place).0);
+        let route = Route::OddsRatios(mechanism.clone());
+        let mut warnings = Fitted::new(&route, score, fitting)?.finish().1;
+        warnings.retain(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows(_))));
+        let equations = Equations::new(witnesses, odds, rows, &tilt, testing)?;
+
+        let others = methods.iter().filter(|&&method| method != Method::Dr);
+        let tried = Vec::from_iter([Method::Dr].into_iter().chain(others.copied()));
+        let span = tilt.span_of_two_values(&frame);
+        let scan = scan(&equations, &tried, span, frame.is_a_law())?;
+        require!(scan[0].len() > 1, WitnessFault::TooFewRows.of(witnesses));
+        let inversion = Inversion {
+            equations: &equations,
+            route: &route,
+            score,
+            terms,
+            tilt: &tilt,
+            limit: span.map(|span| SCAN[SCAN.len() - 1] * span.recip()),
+            context: fitting,
+        };
+        let invert = |(&method, scan): (&Method, Vec<Probe>)| {
+            let at = |gamma| Ok(Halt::split(equations.probe(gamma, method))?.ok().map(|it| it.0));
+            let region = Region::new(scan, &at)?;
+            let found = inversion.run(method, &region)?;
+            Ok::<_, Cancelled>((region, found))
+        };
+        let found: Vec<_> = tried.par_iter().zip(scan).map(invert).collect::<Result<_, _>>()?;
+
+        let (region, robust) = &found[0];
+        let [low, high] = region.hull().ok_or_else(|| WitnessFault::Contradicted.of(witnesses))?;
+        let estimate = region.estimate().map(|place| region.probes[place].gamma);
+        // A point that only some method finds has been picked for passing, so `dr` decides for all.
+        let points = |method: &Method| {
+            let (region, own) = &found[tried.iter().position(|it| it == method).unwrap_or(0)];
+            require!(region.hull().is_some(), WitnessFault::Contradicted.of(witnesses));
+            let points = own.points.clone().filter(|_| estimate.is_some());
+            points.unwrap_or_else(|| Err(WitnessFault::Weak.of(witnesses).into()))
+        };
+        let diagnostics = robust.checks.clone().map(|(diagnostics, own)| {
+            warnings.extend(own);
+            let guarantee = match diagnostics.guarantee {
+                Guarantee::EitherModel => Guarantee::EitherModelAndUnseenOdds,
+                other => other,
+            };
+            Diagnostics { guarantee, ..diagnostics }
+        });
+        Ok(Self {
+            estimates: methods.iter().map(points).collect(),
+            intervals: found.iter().flat_map(|(_, own)| own.intervals.clone()).collect(),
+            gamma: Gamma { level: tilt.level_label(&frame), estimate, low, high },
+            diagnostics,
+            warnings,
+        })
+    }
+}
+
+/// For each method, probes in rising order, as far on each side as the weights leave enough rows. A
+/// variable with two values, `span` apart, keeps all the rows of one, and is followed until that one has all the weight.
+fn scan(
+    equations: &Equations,
+    methods: &[Method],
+    span: Option<f64>,
+    is_a_law: bool,
+) -> Result<Vec<Vec<Probe>>, Halt> {
+    let unit = span.map_or_else(|| equations.deviation().map(|it| 2.0 * it), Ok)?.recip();
+    let at = |gamma: f64| -> Result<Option<Vec<Option<Probe>>>, Halt> {
+        let mut tilted = equations.at(gamma)?;
+        if span.is_none() && !is_a_law && tilted.effective_rows() < LEAST_TILTED_ROWS {
+            return Ok(None);
+        }
+        let probe = |&method: &Method| Ok(Halt::split(tilted.probe(method))?.ok().map(|it| it.0));
+        methods.iter().map(probe).collect::<Result<_, Halt>>().map(Some)
+    };
+    let walk = |sign: f64| -> Result<Vec<_>, Cancelled> {
+        let steps = SCAN.iter().map(|size| Ok(Halt::split(at(sign * size * unit))?.ok().flatten()));
+        steps.map_while(Result::transpose).collect()
+    };
+    let centre = at(0.0)?;
+    let (below, above) = rayon::join(|| walk(-1.0), || walk(1.0));
+    let all = Vec::from_iter(below?.into_iter().rev().chain(centre).chain(above?));
+    Ok((0..methods.len()).map(|place| all.iter().filter_map(|at| at[place]).collect()).collect())
+}
+
+/// The frame and the mechanism, with what is recorded of each cause that has gaps as fully observed
+/// variables: its value or a constant, and whether it is missing.
+fn with_recorded_causes(assumed: &AssumedRoute, frame: &Frame) -> Result<(Frame, Mechanism), Halt> {
+    let blanks = |input: &Input| frame.all().filter(|row| input.column.is_missing(row));
+    let (mut inputs, mut patterns) = (Vec::new(), Vec::new());
+    for input in frame.inputs_named(&assumed.as_recorded)? {
+        let (rows, mut seen) = (blanks(input), frame.seeing(&[input]).to_vec());
+        seen.sort_by(|&a, &b| input.cell(a as usize).total_cmp(&input.cell(b as usize)));
+        let median = seen.get(seen.len() / 2).map_or(0.0, |&row| input.cell(row as usize));
+        inputs.push(input.filled(&rows, &vec![median; rows.len()]));
+    }
+    for (variable, indicator) in &assumed.absences {
+        let input = frame.input(variable)?;
+        let rows = blanks(input).to_vec();
+        let tells = frame.is_a_law() || frame.people_missing(input) >= LEAST_BLANKS;
+        if tells && !patterns.contains(&rows) {
+            inputs.push(input.absence(indicator));
+            patterns.push(rows);
+        }
+    }
+    let mut mechanism = assumed.mechanism.clone();
+    for input in &inputs {
+        let place = mechanism.observed.len();
+        mechanism.families.iter_mut().for_each(|family| family.observed.push(place));
+        mechanism.observed.push(input.name().to_owned());
+    }
+    Ok((frame.with_inputs(inputs.into_iter().map(Arc::new)), mechanism))
+}
