@@ -10,7 +10,7 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub(crate) const SAMPLE_NAMES: [&str; 3] = ["airquality", "slovenia", "bronchitis"];
+pub(crate) const SAMPLE_NAMES: [&str; 4] = ["airquality", "slovenia", "bronchitis", "income"];
 
 pub(super) struct Sample {
     pub csv: &'static str,
@@ -18,7 +18,7 @@ pub(super) struct Sample {
     mean: &'static str,
 }
 
-const SAMPLES: [Sample; 3] = [
+const SAMPLES: [Sample; 4] = [
     Sample {
         csv: include_str!("../../sample-data/airquality.csv"),
         graph: include_str!("../../sample-data/airquality.dag"),
@@ -33,6 +33,11 @@ const SAMPLES: [Sample; 3] = [
         csv: include_str!("../../sample-data/bronchitis.csv"),
         graph: include_str!("../../sample-data/bronchitis-2.dag"),
         mean: "bronchitis=yes",
+    },
+    Sample {
+        csv: include_str!("../../sample-data/income.csv"),
+        graph: include_str!("../../sample-data/income.dag"),
+        mean: "income",
     },
 ];
 

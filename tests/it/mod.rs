@@ -16,6 +16,7 @@ mod layout;
 mod likelihood;
 mod manual;
 mod saving;
+mod self_censoring;
 mod simulate;
 mod study_file;
 mod workbench;

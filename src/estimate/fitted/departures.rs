@@ -12,7 +12,7 @@ use crate::question::{Estimate, Method, Score, Term};
 
 impl<'a> Fitted<'a> {
     /// With `tilt` in the odds. The data's support is not checked again.
-    pub(in crate::estimate) fn under(
+    pub(in super::super) fn under(
         tilt: &'a Tilt,
         route: &Route,
         score: &'a Score,
@@ -22,7 +22,7 @@ impl<'a> Fitted<'a> {
     }
 
     /// Each term's estimate, and its correlation with a statistic on which the rows have this `influence`.
-    pub(in crate::estimate) fn correlated(
+    pub(in super::super) fn correlated(
         &mut self,
         method: Method,
         terms: &[Term],

@@ -27,7 +27,7 @@ use crate::question::{Estimand, Method, Score};
 const CERTAINTY_OF_A_LAW: f64 = 1e4;
 
 /// What the data say of one value of γ.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Probe {
     pub gamma: f64,
     /// Standard normal at the true γ, and zero at the estimate.
@@ -36,12 +36,17 @@ pub(super) struct Probe {
     pub misfit: f64,
     /// `statistic` over the one that the plain sandwich gives.
     pub caution: f64,
+    /// Each row's on the statistic, unless it has been dropped to save room.
+    pub influence: Option<Arc<Vec<f64>>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Equations<'a> {
     context: Context<'a>,
     /// For a γ of one.
     tilt: &'a Tilt,
+    /// What γ multiplies, less its mean.
+    value: DesignColumn,
     indicator: String,
     causes: Vec<String>,
     /// The rows that count, and those of them that have the variable and that miss it.
@@ -88,7 +93,9 @@ impl<'a> Equations<'a> {
         );
         let mut score = Score::new(&Estimand::mean_of(own.name()), frame)?;
         score.gate = DesignColumn::intercept();
-        let value = tilt.column(frame)?;
+        let mut value = tilt.column(frame)?;
+        let total = Design::Columns(vec![value.clone()]).transposed(masses, &seen, None)[0];
+        value.shift = total / masses.mass_of(&seen);
         let mut basis = |outcomes: &[DesignColumn], inputs: &[String], fitted: &Rows| {
             let Some(first) = outcomes.first() else {
                 return Ok(Arc::new(Design::Cells(Vec::new())));
@@ -111,7 +118,8 @@ impl<'a> Equations<'a> {
         Ok(Self {
             shadow_basis: basis(&shadows, &causes, &seen)?,
             instrument_basis: basis(&instruments, &witnesses.separators, &rows)?,
-            value_basis: basis(&[value], &both, &seen)?,
+            value_basis: basis(std::slice::from_ref(&value), &both, &seen)?,
+            value,
             context,
             tilt,
             indicator: indicator.to_owned(),
@@ -124,18 +132,28 @@ impl<'a> Equations<'a> {
         })
     }
 
+    /// The same equations in about so many of the `rows`, if there are several times more.
+    pub(crate) fn thinned(&self, rows: usize) -> Option<Self> {
+        let stride = Some(self.rows.len() / rows).filter(|&stride| stride > 2)?;
+        // By Fibonacci hashing, which follows no period in the order of the rows.
+        let is_kept =
+            |row: usize| (row as u32).wrapping_mul(0x9E37_79B9) < u32::MAX / stride as u32;
+        let [rows, seen, missing] =
+            [&self.rows, &self.seen, &self.missing].map(|it| it.filter(is_kept));
+        Some(Self { rows, seen, missing, ..self.clone() })
+    }
+
     /// How much the variable varies among the rows that have it, once its causes are known.
-    pub(crate) fn deviation(&self) -> Result<f64, Halt> {
+    pub(crate) fn deviation(&self) -> f64 {
         let mut tape = self.context.tape();
-        let value = self.tilt.on(&mut tape, self.context.frame, &self.tilt.variable, &self.seen)?;
+        let value = values(&mut tape, &self.value, &self.seen);
         let fit = Fit::new(&tape, &self.value_basis, &self.seen, None);
         let residual = fit.residual(&mut tape, value).1;
         let square = tape.product(residual, residual);
-        Ok((tape.total(square) / tape.masses().mass_of(&self.seen)).sqrt())
+        (tape.total(square) / tape.masses().mass_of(&self.seen)).sqrt()
     }
 
-    /// Also each row's influence on the statistic.
-    pub(crate) fn probe(&self, gamma: f64, method: Method) -> Result<(Probe, Vec<f64>), Halt> {
+    pub(crate) fn probe(&self, gamma: f64, method: Method) -> Result<Probe, Halt> {
         self.at(gamma)?.probe(method)
     }
 
@@ -143,7 +161,7 @@ impl<'a> Equations<'a> {
     pub(crate) fn at(&self, gamma: f64) -> Result<Tilted<'_>, Halt> {
         let (mut tape, seen) = (self.context.tape(), &self.seen);
         let (frame, variable) = (self.context.frame, &self.tilt.variable);
-        let value = self.tilt.on(&mut tape, frame, variable, seen)?;
+        let value = values(&mut tape, &self.value, seen);
         let log_tilt = self.tilt.scaled(gamma).on(&mut tape, frame, variable, seen)?;
         let tilt = tape.exp(log_tilt);
         let request = OddsRequest {
@@ -223,8 +241,7 @@ impl Tilted<'_> {
         self.tape.masses().effective_count(&self.equations.seen, odds)
     }
 
-    /// Also each row's influence on the statistic.
-    pub(crate) fn probe(&mut self, method: Method) -> Result<(Probe, Vec<f64>), Halt> {
+    pub(crate) fn probe(&mut self, method: Method) -> Result<Probe, Halt> {
         let (frame, mark) = (self.equations.context.frame, self.tape.mark());
         let seeds = self.seeds(method);
         let moments: Result<Vec<Moment>, Halt> = seeds.iter().map(|it| self.moment(it)).collect();
@@ -242,7 +259,13 @@ impl Tilted<'_> {
             if frame.is_a_law() { CERTAINTY_OF_A_LAW } else { plain / spread.normal_equivalent() };
         let statistic = caution * total / plain;
         require!(statistic.is_finite(), FitReason::NumbersOverflow);
-        Ok((Probe { gamma: self.gamma, statistic, misfit, caution }, influence))
+        Ok(Probe {
+            gamma: self.gamma,
+            statistic,
+            misfit,
+            caution,
+            influence: Some(Arc::new(influence)),
+        })
     }
 
     fn moment(&self, seeds: &[(f64, Var)]) -> Result<Moment, Halt> {

@@ -62,7 +62,7 @@ impl Inversion<'_> {
         if places.is_empty() {
             return Ok(Inverted::default());
         }
-        let node = |place: usize| (place, self.node(method, region.probes[place].gamma));
+        let node = |place: usize| (place, self.node(method, &region.probes[place]));
         let nodes: Nodes = places.into_par_iter().map(node).collect();
         self.context.job.check()?;
         let interval = |(index, term): (usize, &Term)| {
@@ -77,8 +77,12 @@ impl Inversion<'_> {
         Ok(Inverted { intervals, points, checks })
     }
 
-    fn node(&self, method: Method, gamma: f64) -> Result<Node, Halt> {
-        let (influence, tilt) = (self.equations.probe(gamma, method)?.1, self.tilt.scaled(gamma));
+    fn node(&self, method: Method, probe: &Probe) -> Result<Node, Halt> {
+        let influence = match &probe.influence {
+            Some(known) => known.clone(),
+            None => self.equations.probe(probe.gamma, method)?.influence.unwrap_or_default(),
+        };
+        let tilt = self.tilt.scaled(probe.gamma);
         let mut fitted = Fitted::under(&tilt, self.route, self.score, self.context)?;
         let estimates = fitted.correlated(method, self.terms, &influence)?;
         Ok(Node { estimates, checks: fitted.finish() })
@@ -87,7 +91,7 @@ impl Inversion<'_> {
     fn union(&self, region: &Region, nodes: &Nodes, index: usize) -> [f64; 2] {
         let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
         for stretch @ Stretch { place, from, to } in region.stretches() {
-            let slice = |place: usize, Probe { statistic, .. }: Probe| {
+            let slice = |place: usize, &Probe { statistic, .. }: &Probe| {
                 let (found, correlation) = &nodes.get(&place)?.as_ref().ok()?.estimates[index];
                 let (error, centre) = (found.implied_error(), f64::midpoint(found.low, found.high));
                 let own = error * (1.0 - correlation * correlation).max(0.0).sqrt();

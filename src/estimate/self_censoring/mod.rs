@@ -7,6 +7,7 @@ mod bounds;
 mod equations;
 mod inversion;
 mod region;
+mod scan;
 
 use std::sync::Arc;
 
@@ -17,20 +18,17 @@ pub(crate) use self::bounds::instrument_bounds;
 use self::equations::{Equations, Probe};
 use self::inversion::Inversion;
 use self::region::Region;
+use self::scan::{FURTHEST, scan};
 use super::context::{Context, Memo};
 use super::diagnostics::{Diagnostics, Guarantee};
 use super::fitted::Fitted;
 use super::sensitivity::Tilt;
 use crate::fit::Input;
-use crate::fit::thresholds::{LEAST_BLANKS, LEAST_TILTED_ROWS};
+use crate::fit::thresholds::LEAST_BLANKS;
 use crate::identify::{AssumedRoute, Mechanism, Route};
 use crate::job::{Cancelled, Halt};
 use crate::notice::{FitNotice, Notice, WitnessFault, require};
 use crate::question::{Estimate, Frame, Method, Score, Term, TermId};
-
-/// The values of γ that are scanned on each side of zero, for a variable with two values. For a
-/// number they are per two of its standard deviations.
-const SCAN: [f64; 10] = [0.5, 1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.5, 9.0];
 
 /// The log odds ratio of being missing that the variable's own value brings.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -106,11 +104,11 @@ impl SelfCensoring {
             score,
             terms,
             tilt: &tilt,
-            limit: span.map(|span| SCAN[SCAN.len() - 1] * span.recip()),
+            limit: span.map(|span| FURTHEST * span.recip()),
             context: fitting,
         };
         let invert = |(&method, scan): (&Method, Vec<Probe>)| {
-            let at = |gamma| Ok(Halt::split(equations.probe(gamma, method))?.ok().map(|it| it.0));
+            let at = |gamma| Ok(Halt::split(equations.probe(gamma, method))?.ok());
             let region = Region::new(scan, &at)?;
             let found = inversion.run(method, &region)?;
             Ok::<_, Cancelled>((region, found))
@@ -143,33 +141,6 @@ impl SelfCensoring {
             warnings,
         })
     }
-}
-
-/// For each method, probes in rising order, as far on each side as the weights leave enough rows. A
-/// variable with two values, `span` apart, keeps all the rows of one, and is followed until that one has all the weight.
-fn scan(
-    equations: &Equations,
-    methods: &[Method],
-    span: Option<f64>,
-    is_a_law: bool,
-) -> Result<Vec<Vec<Probe>>, Halt> {
-    let unit = span.map_or_else(|| equations.deviation().map(|it| 2.0 * it), Ok)?.recip();
-    let at = |gamma: f64| -> Result<Option<Vec<Option<Probe>>>, Halt> {
-        let mut tilted = equations.at(gamma)?;
-        if span.is_none() && !is_a_law && tilted.effective_rows() < LEAST_TILTED_ROWS {
-            return Ok(None);
-        }
-        let probe = |&method: &Method| Ok(Halt::split(tilted.probe(method))?.ok().map(|it| it.0));
-        methods.iter().map(probe).collect::<Result<_, Halt>>().map(Some)
-    };
-    let walk = |sign: f64| -> Result<Vec<_>, Cancelled> {
-        let steps = SCAN.iter().map(|size| Ok(Halt::split(at(sign * size * unit))?.ok().flatten()));
-        steps.map_while(Result::transpose).collect()
-    };
-    let centre = at(0.0)?;
-    let (below, above) = rayon::join(|| walk(-1.0), || walk(1.0));
-    let all = Vec::from_iter(below?.into_iter().rev().chain(centre).chain(above?));
-    Ok((0..methods.len()).map(|place| all.iter().filter_map(|at| at[place]).collect()).collect())
 }
 
 /// The frame and the mechanism, with what is recorded of each cause that has gaps as fully observed

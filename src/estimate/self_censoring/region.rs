@@ -7,9 +7,11 @@ use crate::fit::Z_95;
 use crate::job::Cancelled;
 
 /// Between probes whose statistics differ by no more than this, everything is interpolated.
-const FINEST: f64 = 1.1;
-/// The statistics at which a root gets neighbours at once, so that a strong witness needs no others.
-const AROUND: [f64; 4] = [-2.1, -1.05, 1.05, 2.1];
+const FINEST: f64 = 1.65;
+/// Where the statistic changes by more than this in a step of the scan, the region is too short to bend.
+const STEEP: f64 = 10.0;
+/// A root gets neighbours at this statistic at once, just outside the region.
+const OUTSIDE: f64 = 2.1;
 const MOST_HALVINGS: usize = 24;
 const MOST_ROOT_STEPS: usize = 40;
 const ROOT_TOLERANCE: f64 = 1e-7;
@@ -35,25 +37,27 @@ pub(super) struct Stretch {
 impl Region {
     /// From a coarse scan in rising order, to which it adds probes where they matter.
     pub(crate) fn new(scan: Vec<Probe>, at: &Prober) -> Result<Self, Cancelled> {
-        let mut region = Self { probes: scan.clone(), roots: Vec::new() };
-        for (left, right) in scan.into_iter().tuple_windows() {
+        let (mut region, mut finest) = (Self { probes: scan.clone(), roots: Vec::new() }, FINEST);
+        for (left, right) in scan.iter().tuple_windows() {
             if (left.statistic < 0.0) == (right.statistic < 0.0) {
                 continue;
             }
             let Some((root, slope)) = root(left, right, at)? else { continue };
-            region.insert(Some(root));
             if root.misfit <= 1.0 {
                 region.roots.push(root.gamma);
-                let is_steep = (left.statistic - right.statistic).abs() > FINEST;
-                for gamma in AROUND.map(|statistic| root.gamma + statistic / slope) {
-                    if is_steep && left.gamma < gamma && gamma < right.gamma {
+                if (left.statistic - right.statistic).abs() > STEEP {
+                    finest = 2.0 * FINEST;
+                }
+                for gamma in [-OUTSIDE, OUTSIDE].map(|statistic| root.gamma + statistic / slope) {
+                    if left.gamma < gamma && gamma < right.gamma {
                         region.insert(at(gamma)?);
                     }
                 }
             }
+            region.insert(Some(root));
         }
         for _ in 0..MOST_HALVINGS {
-            let is_coarse = |[a, b]: &[Probe; 2]| (a.statistic - b.statistic).abs() > 1.5 * FINEST;
+            let is_coarse = |[a, b]: &[&Probe; 2]| (a.statistic - b.statistic).abs() > finest;
             let ends = region.stretches().map(|it| region.ends(it)).find(is_coarse);
             let Some([a, b]) = ends else { break };
             let Some(middle) = at(f64::midpoint(a.gamma, b.gamma))? else { break };
@@ -69,8 +73,8 @@ impl Region {
         }
     }
 
-    pub(crate) fn ends(&self, stretch: Stretch) -> [Probe; 2] {
-        [self.probes[stretch.place], self.probes[stretch.place + 1]]
+    pub(crate) fn ends(&self, stretch: Stretch) -> [&Probe; 2] {
+        [&self.probes[stretch.place], &self.probes[stretch.place + 1]]
     }
 
     pub(crate) fn stretches(&self) -> impl Iterator<Item = Stretch> {
@@ -125,8 +129,8 @@ impl Region {
 }
 
 /// The probe at which the statistic is zero, and its slope in γ there, by Anderson and Björck's rule.
-fn root(left: Probe, right: Probe, at: &Prober) -> Result<Option<(Probe, f64)>, Cancelled> {
-    let ((mut far, mut height), mut near) = ((left.gamma, left.statistic), right);
+fn root(left: &Probe, right: &Probe, at: &Prober) -> Result<Option<(Probe, f64)>, Cancelled> {
+    let ((mut far, mut height), mut near) = ((left.gamma, left.statistic), right.clone());
     let mut slope = (right.statistic - left.statistic) / (right.gamma - left.gamma);
     for _ in 0..MOST_ROOT_STEPS {
         if near.statistic.abs() < ROOT_TOLERANCE {
@@ -154,8 +158,13 @@ mod tests {
     use super::*;
 
     fn region(statistic: impl Fn(f64) -> f64) -> Region {
-        let at =
-            |gamma: f64| Probe { gamma, statistic: statistic(gamma), misfit: 0.0, caution: 1.0 };
+        let at = |gamma: f64| Probe {
+            gamma,
+            statistic: statistic(gamma),
+            misfit: 0.0,
+            caution: 1.0,
+            influence: None,
+        };
         let scan = (-8..=8).map(|step| at(f64::from(step) / 2.0)).collect();
         Region::new(scan, &|gamma| Ok(Some(at(gamma)))).unwrap()
     }

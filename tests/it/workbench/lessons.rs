@@ -118,6 +118,15 @@ fn mechanisms() {
 }
 
 #[test]
+fn shadow() {
+    let mut bench = lesson("shadow");
+    bench.at(1).holding(40.0, &[(Method::CompleteCase, false), (Method::Dr, false)]);
+    bench.press("Space").at(2).shows("NOT IDENTIFIED").lacks("Doubly robust");
+    bench.press("Space").at(3).shows("shadow variable rent").holding(40.0, &[(Method::Dr, true)]);
+    bench.press("S").at(4).shows("estimated, gamma = 0.0").finishes();
+}
+
+#[test]
 fn readings() {
     let (wrong, right) = ([(Method::Dr, false)], [(Method::Dr, true)]);
     let mut bench = lesson("readings");

@@ -50,7 +50,8 @@ fn a_toggle_moves_the_estimate_self_censoring_removes_it_and_undo_brings_it_back
     assert_ne!(moved, 41.88);
     assert_eq!(estimate(&session, "IPW"), Some(42.13));
 
-    session.send(":Ozone -> R_Ozone\r").sees("NOT IDENTIFIED").at_rest();
+    // With their arrows back, neither Wind nor Temp is a shadow.
+    session.send(":{Wind Temp Ozone} -> R_Ozone\r").sees("NOT IDENTIFIED").at_rest();
     assert!(
         !session.text().contains(HEADLINE) && !session.text().contains("IPW"),
         "{}",

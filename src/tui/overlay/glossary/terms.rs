@@ -29,7 +29,10 @@ pub(super) static TERMS: &[Term] = &[
     term("pattern", "", "The set of variables that a row is missing. Complete rows are one pattern."),
     term("dropout", "monotone", "People leave and never return, so whoever misses one visit misses all later ones. Such a pattern of missing values is called monotone."),
     term("hazard", "at risk", "Under dropout, the chance of leaving at a visit among those who were still present, and so at risk, at the one before."),
-    term("self-censoring", "censors itself|hides itself", "A value affects its own chance of being missing, as when high earners skip the income question. The data cannot tell how strongly, so it calls for a sensitivity analysis."),
+    term("self-censoring", "censors itself|hides itself", "A value affects its own chance of being missing, as when high earners skip the income question. The data cannot tell how strongly, so it calls for a sensitivity analysis, a shadow variable or an instrument."),
+    term("shadow variable", "shadow", "A variable that tells of a self-censoring one, but has no effect of its own on whether that is missing, as rent may for income. How it differs among those who stay silent shows how strong the self-censoring is."),
+    term("instrument", "", "A variable that affects whether another is missing, but is unrelated to its value, as a random incentive is. If the answers change when more people respond, the silent were different."),
+    term("added assumption", "", "Something that the answer needs beyond the graph as you drew it, and that the data cannot confirm. It is stated beside the answer."),
     term("truncated", "", "The file leaves out the people who had nothing recorded, so their number is unknown."),
 
     // The graph

@@ -59,18 +59,19 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     };
     let is_contradicted = state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
     let contradicted = ("contradicted", style(Verdict::Undetermined));
-    let words = match answer.with_assumption {
-        Some(_) => ("if assumed", style(Verdict::Undetermined)),
-        None if is_contradicted => contradicted,
-        None => worded(answer.verdict),
-    };
+    let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
     let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
     let is_long = is_short && text::wrap(&question, room).len() > 2;
     let question = without_predictors(state).filter(|_| is_long).unwrap_or(question);
     line(sheet, &question, theme::STRONG, words);
     // With no number to lead with, the other verdicts come before the reasons, which can be long.
-    if !answer.is_answerable() {
-        laws(state, Some(answer.verdict), sheet);
+    match &answer.with_assumption {
+        Some(route) => {
+            let named = route.witnesses.named();
+            sheet.text(&format!("But with an added assumption, by {named}:"), theme::CAUTION);
+        }
+        None if !answer.verdict.is_identified() => laws(state, Some(answer.verdict), sheet),
+        None => {}
     }
 }
 
@@ -93,11 +94,6 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
     if let Some(route) = verdicts.estimand.as_ref().and_then(|it| it.with_assumption.as_ref()) {
-        let named = route.witnesses.named();
-        sheet.text(
-            &format!("Not identified by the graph alone; answered by {named}."),
-            theme::CAUTION,
-        );
         return sheet.paragraph(route.witnesses.assumption());
     }
     let failing = match &verdicts.estimand {

@@ -1,0 +1,7 @@
+//! Shadow variables and instruments.
+
+mod coverage;
+mod exact;
+mod graphs;
+mod guards;
+mod shown;
