@@ -65,8 +65,13 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     let question = without_predictors(state).filter(|_| is_long).unwrap_or(question);
     line(sheet, &question, theme::STRONG, words);
     // With no number to lead with, the other verdicts come before the reasons, which can be long.
-    if !answer.verdict.is_identified() {
-        laws(state, Some(answer.verdict), sheet);
+    match &answer.with_assumption {
+        Some(route) => {
+            let named = route.witnesses.named();
+            sheet.text(&format!("But with an added assumption, by {named}:"), theme::CAUTION);
+        }
+        None if !answer.verdict.is_identified() => laws(state, Some(answer.verdict), sheet),
+        None => {}
     }
 }
 
@@ -88,6 +93,9 @@ fn laws(state: &State, given: Option<Verdict>, sheet: &mut Sheet) {
 pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
+    if let Some(route) = verdicts.estimand.as_ref().and_then(|it| it.with_assumption.as_ref()) {
+        return sheet.paragraph(route.witnesses.assumption());
+    }
     let failing = match &verdicts.estimand {
         Some(answer) if !answer.verdict.is_identified() => Some(answer.why.words(VOICE)),
         Some(_) => None,
