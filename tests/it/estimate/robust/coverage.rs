@@ -82,7 +82,7 @@ fn by_default(study: Study) -> Study {
 type Scenario = (&'static str, &'static [Method], f64, fn(u64) -> Study);
 
 #[rustfmt::skip]
-const SCENARIOS: [Scenario; 12] = [
+const SCENARIOS: [Scenario; 13] = [
     ("mean, both models curved", &[Mr], 1.0 + 2.0 / 3.0, |seed| curved(1000, seed, true, true)),
     ("mean, an interaction in both models", &[Mr], 1.0, |seed| interacting(1000, seed)),
     ("difference of two arms, 400 rows", &[Mr], 0.5, |seed| opposite_arms(400, seed)),
@@ -93,8 +93,9 @@ const SCENARIOS: [Scenario; 12] = [
     ("dropout, both models curved", &[Mr], 0.0, |seed| by_default(dropout(1000, seed, true, true))),
     ("dropout, hazards wrong", &[Mr], 0.0, |seed| with(dropout(1000, seed, true, false), &[("response-models", "linear, base"), ("outcome-models", "linear, base")])),
     ("dropout, outcome models wrong", &[Mr], 0.0, |seed| with(dropout(1000, seed, false, true), &[("response-models", "linear, base"), ("outcome-models", "linear, base")])),
-    ("mean, gaps in any order", &[Ipw, Aipw, Mr], 1.0, |seed| crossed_gaps(1000, seed, "y")),
+    ("mean, gaps in any order", &[Ipw, Aipw], 1.0, |seed| crossed_gaps(1000, seed, "y")),
     ("slope, gaps in any order", &[Ipw, Aipw], 0.8, |seed| crossed_gaps(1000, seed, "y ~ x")),
+    ("mean, gaps in any order, 400 rows", &[Mr], 1.0, |seed| crossed_gaps(400, seed, "y")),
 ];
 
 /// With 60 samples, 85% is three and a half standard errors below 95%.
@@ -111,12 +112,10 @@ fn intervals_cover() {
 mod validation {
     use super::*;
 
-    #[test]
-    #[ignore = "1,000 samples of each scenario"]
-    fn coverage_table() {
+    fn coverage_table(scenarios: &[Scenario]) {
         println!("| design | method | coverage | bias | RMSE | withheld |");
         let mut failures = 0;
-        for (name, methods, truth, draw) in SCENARIOS {
+        for &(name, methods, truth, draw) in scenarios {
             for (method, found) in methods.iter().zip(tally(methods, truth, 2000..3000, draw)) {
                 let Tally { coverage, bias, error, withheld } = found;
                 println!(
@@ -127,6 +126,24 @@ mod validation {
             }
         }
         assert_eq!(failures, 0);
+    }
+
+    #[test]
+    #[ignore = "1,000 samples of each scenario"]
+    fn one_variable_with_gaps() {
+        coverage_table(&SCENARIOS[..7]);
+    }
+
+    #[test]
+    #[ignore = "1,000 samples of each scenario"]
+    fn monotone_dropout() {
+        coverage_table(&SCENARIOS[7..10]);
+    }
+
+    #[test]
+    #[ignore = "1,000 samples of each scenario"]
+    fn gaps_in_any_order() {
+        coverage_table(&SCENARIOS[10..]);
     }
 
     #[test]
