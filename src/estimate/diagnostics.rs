@@ -24,6 +24,12 @@ pub struct Diagnostics {
     pub imputation: Option<Imputation>,
 }
 
+impl Diagnostics {
+    pub(crate) fn has_response_models(&self) -> bool {
+        self.models.iter().any(|model| model.role == ModelRole::Response)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Imputation {
     pub copies: usize,
@@ -44,6 +50,8 @@ pub enum Guarantee {
     ImputationAndEitherModel,
     ImputationModels,
     ResponseModels,
+    /// Those of all the pieces of a peeling.
+    EveryModel,
     KnownDesign,
     NothingMissing,
 }
@@ -53,6 +61,8 @@ pub enum Guarantee {
 pub enum ModelRole {
     Response,
     Outcome,
+    /// What the augmented estimator of a plan balances.
+    Augmentation,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -1,11 +1,14 @@
 //! The verdict on the user's own question, which often holds when those on the two laws fail.
 
 use super::asked::QueryNodes;
+use super::further::FURTHER_STEPS;
 use super::plan::{self, PLAN_STEPS};
 use super::reduction::{Keep, reduce};
-use super::removals::smallest_removals;
+use super::removals::{shortened, smallest_removals};
 use super::view::{Budget, edges_behind, ends_of};
-use super::{Answer, FullLaw, PlanRule, PropensityPlan, Route, TargetLaw, dropout, refutation};
+use super::{
+    Answer, FullLaw, PlanRule, PropensityPlan, Repair, Route, TargetLaw, dropout, refutation,
+};
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
 use crate::notice::{Explanation, Grounds};
 
@@ -31,9 +34,17 @@ impl QueryNodes<'_> {
     ) -> Answer {
         let view = self.view;
         let complete_cases = self.complete_cases(projection, view.indicators_of(self.all));
-        let routes = self.routes(projection, full_law, target_law, complete_cases.valid);
-        if let Some(best) = routes.first() {
-            let (subject, grounds) = (self.subject(), self.grounds(best, projection));
+        let mut routes = self.routes(projection, full_law, target_law, complete_cases.valid);
+        let mut grounds = routes.first().map(|best| self.grounds(best, projection));
+        if routes.is_empty()
+            && let Some(route) = self.last_resort(projection, target_law)
+        {
+            grounds = Some(self.further_grounds(&route));
+            let imputation = route.guide().map(Route::Imputation);
+            routes.extend([route].into_iter().chain(imputation));
+        }
+        if let Some(grounds) = grounds {
+            let subject = self.subject();
             let leans_on_absent_edges = self.leans_on_absent_edges(projection);
             let why = Explanation::Estimable { subject, grounds, leans_on_absent_edges };
             return Answer { leans_on_absent_edges, ..Answer::new(why, routes, complete_cases) };
@@ -45,8 +56,7 @@ impl QueryNodes<'_> {
                 .map(|Obstacle { admg, variable, walk }| view.describe(&admg, variable, &walk)),
         };
         let why = self.failure(obstacle.as_ref(), censored.is_some());
-        let mut edits =
-            smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
+        let mut edits = self.edits();
         if edits.is_empty() {
             // The search ran out of work. Whatever restores the full law answers every question.
             edits.clone_from(&full_law.repairs);
@@ -97,8 +107,25 @@ impl QueryNodes<'_> {
         routes
     }
 
-    /// Whether [`Self::routes`] would find any, at less cost.
+    /// A route by the further rules, for the question itself or as part of the whole law.
+    fn last_resort(&self, projection: &Admg, target_law: &TargetLaw) -> Option<Route> {
+        self.further_route(projection, &Budget::new(FURTHER_STEPS)).or_else(|| {
+            match &target_law.route {
+                Some(Route::Peeling(whole)) if self.within.is_empty() => {
+                    Some(whole.narrowed(&self.view.graph.names(self.all)).into_route())
+                }
+                _ => None,
+            }
+        })
+    }
+
+    /// Whether any rule finds a route, at less cost than finding them all.
     fn has_route(&self, projection: &Admg, budget: &Budget) -> bool {
+        self.has_plain_route(projection, budget) || self.further_route(projection, budget).is_some()
+    }
+
+    /// Whether [`Self::routes`] would find any.
+    fn has_plain_route(&self, projection: &Admg, budget: &Budget) -> bool {
         let solved = |admg: &Admg| self.identified_part(admg, budget).is_some();
         let planned = |admg: &Admg| self.plan(admg, budget).is_some();
         if refutation::self_censoring(self.view, projection, self.outcome).is_some() {
@@ -117,11 +144,11 @@ impl QueryNodes<'_> {
     }
 
     /// A part of the graph that holds the question and has an identified full law.
-    fn identified_part(&self, admg: &Admg, budget: &Budget) -> Option<Admg> {
+    pub(super) fn identified_part(&self, admg: &Admg, budget: &Budget) -> Option<Admg> {
         self.reductions(admg, budget).find(|reduced| self.view.colluding(reduced).is_empty())
     }
 
-    fn plan(&self, admg: &Admg, budget: &Budget) -> Option<PropensityPlan> {
+    pub(super) fn plan(&self, admg: &Admg, budget: &Budget) -> Option<PropensityPlan> {
         let view = self.view;
         self.reductions(admg, budget)
             .filter(|reduced| refutation::self_censoring(view, reduced, view.partial).is_none())
@@ -136,7 +163,7 @@ impl QueryNodes<'_> {
 
     /// The graph with more and more of the variables outside the question hidden: first those on
     /// colluding paths, then all that are partially observed, then all.
-    fn hiding(&self, projection: &Admg, budget: &Budget) -> Vec<Admg> {
+    pub(super) fn hiding(&self, projection: &Admg, budget: &Budget) -> Vec<Admg> {
         let view = self.view;
         let spare = view.variables() - self.all;
         let hide = |hidden| budget.project(projection, hidden | view.indicators_of(hidden));
@@ -169,13 +196,26 @@ impl QueryNodes<'_> {
         projection.connecting_walk(self.averaged, self.view.indicators_of(self.all), self.given)
     }
 
-    /// Nothing if the drawn graph has a route, and otherwise the edges whose removal may open one.
+    /// The search for removals asks only the plain rules, which cost a tenth as much. The further rules then
+    /// put back what edges they can.
+    fn edits(&self) -> Vec<Repair> {
+        let view = self.view;
+        let found =
+            smallest_removals(view.graph, EDIT_STEPS, |drawn, budget| self.blocking(drawn, budget));
+        let budget = &Budget::new(FURTHER_STEPS);
+        shortened(view.graph, found, |drawn| {
+            !budget.is_spent()
+                && self.further_route(&budget.project(drawn, view.latents), budget).is_some()
+        })
+    }
+
+    /// Nothing if the drawn graph has a plain route, and otherwise the edges whose removal may open one.
     /// Only edges at indicators are offered: the others are not assumptions about missingness.
     fn blocking(&self, drawn: &Admg, budget: &Budget) -> Option<Vec<Edge>> {
         let view = self.view;
         let projection = budget.project(drawn, view.latents);
         budget.spend(4 * drawn.nodes().len());
-        if self.has_route(&projection, budget) {
+        if self.has_plain_route(&projection, budget) {
             return None;
         }
         let mut edges = match refutation::self_censoring(view, &projection, self.outcome) {
@@ -199,7 +239,7 @@ impl QueryNodes<'_> {
     }
 
     fn leans_on_absent_edges(&self, projection: &Admg) -> bool {
-        let budget = &Budget::new(PLAN_STEPS);
+        let budget = &Budget::new(PLAN_STEPS + FURTHER_STEPS);
         if self.identified_part(projection, budget).is_some() {
             return false;
         }
@@ -222,6 +262,7 @@ impl QueryNodes<'_> {
             Route::Imputation(guide) => Grounds::Imputing { partial: guide.partial.clone() },
             Route::Dropout(route) => dropout::grounds(self.view, projection, route),
             Route::Propensities(plan) => Grounds::Weighting { partial: plan.partial.clone() },
+            Route::Peeling(_) => self.further_grounds(route),
             Route::CompleteCases => self.unrelated(),
         }
     }

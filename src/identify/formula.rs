@@ -2,8 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::notation::MathStyle;
-use super::{Dropout, Mechanism, Propensity, PropensityPlan, Route, bits, subsets};
+use super::strata::Held;
+use super::{
+    Dropout, Mechanism, Peel, Peeling, Propensity, PropensityPlan, Route, Stratum, bits, subsets,
+};
 use crate::graph::Reading;
 
 /// Beyond this many terms of several indicators, one line stands for them all.
@@ -24,18 +29,23 @@ impl IdentifyingFormula {
 
     /// The joint law of the variables that a route names. Complete cases need no formula.
     pub(crate) fn of_route(route: &Route) -> Option<Self> {
-        match route {
-            Route::OddsRatios(mechanism) | Route::Imputation(mechanism) => {
-                Some(Self::both(|n| odds_ratios(mechanism, n, false)))
-            }
-            Route::Dropout(dropout) => Some(Self::both(|n| hazards(dropout, n))),
-            Route::Propensities(plan) => Some(Self::both(|n| propensities(plan, n))),
-            Route::CompleteCases => None,
-        }
+        (*route != Route::CompleteCases).then(|| Self::both(|n| lines_of(route, n)))
     }
 
     fn both(lines: impl Fn(MathStyle) -> Vec<String>) -> Self {
         Self { text: lines(MathStyle::Text), latex: lines(MathStyle::Latex) }
+    }
+}
+
+fn lines_of(route: &Route, n: MathStyle) -> Vec<String> {
+    match route {
+        Route::OddsRatios(mechanism) | Route::Imputation(mechanism) => {
+            odds_ratios(mechanism, n, false)
+        }
+        Route::Dropout(dropout) => hazards(dropout, n),
+        Route::Propensities(plan) => propensities(plan, n),
+        Route::Peeling(peeling) => peels(peeling, n),
+        Route::CompleteCases => Vec::new(),
     }
 }
 
@@ -49,8 +59,8 @@ struct Names {
 
 impl Names {
     fn new(n: MathStyle, observed: &[String], partial: &[String], indicators: &[String]) -> Self {
-        let [observed, partial, indicators] = [observed, partial, indicators]
-            .map(|names| names.iter().map(|name| n.name(name)).collect());
+        let [observed, partial, indicators] =
+            [observed, partial, indicators].map(|names| n.names(names));
         Self { n, observed, partial, indicators }
     }
 
@@ -232,10 +242,68 @@ fn propensities(plan: &PropensityPlan, n: MathStyle) -> Vec<String> {
     };
     let symbols: Vec<String> = plan.steps.iter().enumerate().map(symbol).collect();
     let factors: Vec<String> = plan.factors.iter().map(|&step| symbols[step].clone()).collect();
-    let mut lines = vec![format!("{} = {}", names.law(), n.over(&names.complete_rows(), &factors))];
+    let mut lines = match plan.stratum.held.is_empty() {
+        true => vec![format!("{} = {}", names.law(), n.over(&names.complete_rows(), &factors))],
+        false => in_stratum(plan, &names, factors),
+    };
     for (step, symbol) in plan.steps.iter().zip(&symbols) {
         lines.extend(StepWriter { names: &names, plan, symbols: &symbols, step }.lines(symbol));
     }
+    lines
+}
+
+/// The law from the complete rows of a stratum, and the chance of each thing that the stratum holds.
+fn in_stratum(plan: &PropensityPlan, names: &Names, factors: Vec<String>) -> Vec<String> {
+    let (n, Stratum { held, recovers }) = (names.n, &plan.stratum);
+    let given = held.iter().flat_map(|it| &it.given).filter(|name| !plan.indicators.contains(name));
+    let all =
+        Vec::from_iter(plan.observed.iter().chain(&plan.partial).chain(given).unique().cloned());
+    let events = [n.names(&all), names.at(names.all(), 1), held_at_one(held, n)].concat();
+    let chances = held.iter().map(|it| chance_of(it, n)).chain(factors).collect_vec();
+    let mut lines = vec![n.margin(recovers, &all, &n.over(&n.call("p", &events, &[]), &chances))];
+    lines.extend(held.iter().enumerate().map(|(place, it)| {
+        let given = [n.names(&it.given), held_at_one(&held[..place], n)].concat();
+        format!(
+            "{} = {}",
+            chance_of(it, n),
+            n.call("p", &held_at_one(&held[place..=place], n), &given)
+        )
+    }));
+    lines
+}
+
+fn chance_of(held: &Held, n: MathStyle) -> String {
+    n.subscript(n.pick("pi", r"\pi"), &n.name(&held.indicator))
+}
+
+fn held_at_one(held: &[Held], n: MathStyle) -> Vec<String> {
+    held.iter().map(|it| n.equals(&n.name(&it.indicator), 1)).collect()
+}
+
+fn peels(peeling: &Peeling, n: MathStyle) -> Vec<String> {
+    let Peeling { recovers, peels, rest, route, .. } = peeling;
+    let law = |peel: &Peel, more: Vec<String>| {
+        n.call("p", &[n.name(&peel.of)], &[n.names(&peel.given), more].concat())
+    };
+    let left = (!rest.is_empty()).then(|| n.call("p", &n.names(rest), &[]));
+    let factors = peels.iter().map(|peel| law(peel, Vec::new())).chain(left).collect_vec();
+    let all = peels.iter().map(|peel| &peel.of).chain(rest).cloned().collect_vec();
+    let mut lines = vec![n.margin(recovers, &all, &n.product(&factors))];
+    let recovered = |piece: String, route: &Route| {
+        [format!("{piece} {}", n.words(" follows from").trim_start())]
+            .into_iter()
+            .chain(lines_of(route, n))
+    };
+    for peel in peels {
+        let seen = peeling.indicators_of(&peel.names()).into_iter();
+        let seen = seen.map(|indicator| n.equals(&n.name(indicator), 1)).collect_vec();
+        match &peel.route {
+            Some(route) => lines.extend(recovered(law(peel, Vec::new()), route)),
+            None if seen.is_empty() => {}
+            None => lines.push(format!("{} = {}", law(peel, Vec::new()), law(peel, seen))),
+        }
+    }
+    lines.extend(route.iter().flat_map(|it| recovered(n.call("p", &n.names(rest), &[]), it)));
     lines
 }
 
@@ -252,7 +320,7 @@ impl StepWriter<'_> {
         let own = 1 << step.parents.of;
         if step.block.is_empty() && step.offsets.is_empty() {
             let (seen, given) = (names.at(own, 1), self.given(own));
-            let value = if step.weights.is_empty() {
+            let value = if self.divisors(&[]).is_empty() {
                 n.call("p", &seen, &given)
             } else {
                 let top = n.expectation(&[self.weighted(&n.indicator(&seen), &[])], &given);
@@ -296,14 +364,19 @@ impl StepWriter<'_> {
 
     /// `what` divided by the step's weights and by `more`.
     fn weighted(&self, what: &str, more: &[usize]) -> String {
-        let divisors = self.step.weights.iter().chain(more).map(|&step| self.symbols[step].clone());
-        self.names.n.over(what, &divisors.collect::<Vec<_>>())
+        self.names.n.over(what, &self.divisors(more))
+    }
+
+    fn divisors(&self, more: &[usize]) -> Vec<String> {
+        let varying = self.plan.stratum.held.iter().filter(|held| !held.given.is_empty());
+        let steps = self.step.weights.iter().chain(more).map(|&step| self.symbols[step].clone());
+        varying.map(|held| chance_of(held, self.names.n)).chain(steps).collect()
     }
 
     fn given(&self, set: u64) -> Vec<String> {
         let (names, step) = (self.names, self.step);
         let (observed, partial) = step.term_inputs(set);
-        [names.variables(observed, partial), names.free(step.known_at_zero), names.at(step.held, 1)]
-            .concat()
+        let held = [names.at(step.held, 1), held_at_one(&self.plan.stratum.held, names.n)].concat();
+        [names.variables(observed, partial), names.free(step.known_at_zero), held].concat()
     }
 }

@@ -22,6 +22,23 @@ impl MathStyle {
         self.words(&escaped)
     }
 
+    pub(crate) fn names(self, names: &[String]) -> Vec<String> {
+        names.iter().map(|name| self.name(name)).collect()
+    }
+
+    /// The equation that gives the law of `kept` from `joint`, which is that of `all`.
+    pub(crate) fn margin(self, kept: &[String], all: &[String], joint: &str) -> String {
+        let others = all.iter().filter(|name| !kept.contains(name)).map(|name| self.name(name));
+        let others = Vec::from_iter(others).join(", ");
+        let sum = self.subscript(self.pick("sum", r"\sum"), &others);
+        let law = self.call("p", &self.names(kept), &[]);
+        if others.is_empty() {
+            format!("{law} = {joint}")
+        } else {
+            format!("{law} = {sum} {joint}")
+        }
+    }
+
     /// Words of our own inside a formula.
     pub(crate) fn words(self, words: &str) -> String {
         if self == Self::Text { words.to_owned() } else { format!(r"\text{{{words}}}") }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::roles::{Factors, Finding, Inputs};
 use super::view::{Budget, GraphView, compress, positions};
-use super::{Parents, Propensity, PropensityPlan, bits};
+use super::{Parents, Propensity, PropensityPlan, Stratum, bits};
 use crate::graph::{Admg, NodeSet};
 
 /// What one search may spend.
@@ -129,6 +129,7 @@ impl Export {
             indicators: view.graph.names(view.indicators_in(kept)),
             steps: export.steps,
             factors,
+            stratum: Stratum::default(),
         }
     }
 

@@ -26,8 +26,33 @@ pub(super) fn smallest_removals(
     if found.is_empty() {
         found.extend(search.greedy());
     }
-    let mut found: Vec<Vec<Edge>> =
-        found.into_iter().filter_map(|set| search.trimmed(set)).collect();
+    ranked(graph, found.into_iter().filter_map(|set| search.trimmed(set)).collect())
+}
+
+/// `repairs` without the edges that can stay, when `is_enough` judges the drawn graph.
+pub(super) fn shortened(
+    graph: &Graph,
+    repairs: Vec<Repair>,
+    is_enough: impl Fn(&Admg) -> bool,
+) -> Vec<Repair> {
+    let shorten = |Repair { mut edges, .. }| {
+        for place in (0..edges.len()).rev() {
+            let mut drawn = graph.drawn().clone();
+            edges.iter().for_each(|&edge| drawn.set(edge, edge == edges[place]));
+            if edges.len() > 1 && is_enough(&drawn) {
+                edges.remove(place);
+            }
+        }
+        edges
+    };
+    let all: Vec<Vec<Edge>> = repairs.into_iter().map(shorten).collect();
+    let holds_another = |set: &Vec<Edge>| {
+        all.iter().any(|it| it.len() < set.len() && it.iter().all(|edge| set.contains(edge)))
+    };
+    ranked(graph, all.iter().filter(|set| !holds_another(set)).cloned().collect())
+}
+
+fn ranked(graph: &Graph, mut found: Vec<Vec<Edge>>) -> Vec<Repair> {
     found.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
     found.dedup();
     found.into_iter().map(|edges| Repair::of(graph, edges)).collect()

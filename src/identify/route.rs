@@ -5,10 +5,12 @@
 
 use itertools::Itertools;
 
+use super::{Peeling, Stratum};
 use crate::choice::choices;
 use crate::graph::Reading;
 
-/// Each but `CompleteCases` recovers the joint law of all the variables that it names.
+/// Each but `CompleteCases` recovers the joint law of all the variables that it names, unless it says which
+/// it `recovers`. The further rules may name an indicator where a fully observed variable would stand.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Route {
     OddsRatios(Mechanism),
@@ -16,6 +18,7 @@ pub enum Route {
     /// Each variable is imputed from the others and the indicators in its blanket.
     Imputation(Mechanism),
     Propensities(PropensityPlan),
+    Peeling(Peeling),
     /// Valid for the question as asked, and for nothing else.
     CompleteCases,
 }
@@ -27,6 +30,7 @@ impl Route {
             Self::Dropout(_) => "dropout",
             Self::Imputation(_) => "imputation",
             Self::Propensities(_) => "propensities",
+            Self::Peeling(_) => "peeling",
             Self::CompleteCases => "complete-cases",
         }
     }
@@ -36,7 +40,28 @@ impl Route {
         match self {
             Self::OddsRatios(mechanism) | Self::Imputation(mechanism) => Some(mechanism.clone()),
             Self::Dropout(dropout) => Some(dropout.mechanism()),
-            Self::Propensities(_) | Self::CompleteCases => None,
+            Self::Propensities(_) | Self::Peeling(_) | Self::CompleteCases => None,
+        }
+    }
+
+    /// The columns whose values it reads, some of them more than once.
+    pub(crate) fn columns(&self) -> Vec<&String> {
+        match self {
+            Self::OddsRatios(it) | Self::Imputation(it) => {
+                it.observed.iter().chain(&it.partial).collect()
+            }
+            Self::Dropout(it) => {
+                it.observed.iter().chain(it.visits.iter().map(|visit| &visit.variable)).collect()
+            }
+            Self::Propensities(it) => {
+                let given = it.stratum.held.iter().flat_map(|held| &held.given);
+                it.observed.iter().chain(&it.partial).chain(given).collect()
+            }
+            Self::Peeling(it) => {
+                let own = it.peels.iter().flat_map(|peel| peel.given.iter().chain([&peel.of]));
+                own.chain(&it.rest).chain(it.routes().flat_map(Self::columns)).collect()
+            }
+            Self::CompleteCases => Vec::new(),
         }
     }
 }
@@ -151,6 +176,8 @@ pub struct PropensityPlan {
     /// The steps whose product is the chance of a complete row, one for each indicator. Any other
     /// step is a helper, found in a graph with some variables hidden.
     pub factors: Vec<usize>,
+    /// Every step is fitted inside it, where its variables count among `observed`.
+    pub stratum: Stratum,
 }
 
 /// What one indicator depends on.

@@ -1,5 +1,7 @@
 //! The verdict on the joint distribution of the variables.
 
+use super::asked::QueryNodes;
+use super::further::FURTHER_STEPS;
 use super::plan::{self, PLAN_STEPS};
 use super::view::{Budget, GraphView};
 use super::{Dropout, FullLaw, Refutation, Route, TargetLaw, Verdict, dropout, refutation};
@@ -24,6 +26,13 @@ pub(super) fn judge(
         && let Some(plan) = plan::find(view, projection, NodeSet::EMPTY, &Budget::new(PLAN_STEPS))
     {
         return identified(view, Route::Propensities(plan), Grounds::OneIndicatorAtATime);
+    }
+    let whole = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
+    if refutation.is_none()
+        && let Some(route) = whole.further_route(projection, &Budget::new(FURTHER_STEPS))
+    {
+        let grounds = whole.further_grounds(&route);
+        return identified(view, route, grounds);
     }
     refuted(view, refutation)
 }

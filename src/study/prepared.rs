@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
+use super::data::FrameKey;
 use super::{Options, RouteChoice, Study, binding, subgroup};
 use crate::data::{Column, MISSING_CODE, Table, Values};
 use crate::estimate::{Context, Memo, Settings};
@@ -18,7 +19,7 @@ use crate::question::{Estimand, Frame, Score};
 
 #[derive(Clone)]
 pub(crate) struct Prepared {
-    /// Holds the graph's variables, and any column of response probabilities.
+    /// Holds the graph's variables, any column of response probabilities, and the indicators that a route reads.
     pub frame: Frame,
     pub identification: Identification,
     /// Present when the study has an estimand.
@@ -54,18 +55,21 @@ impl Study {
         self.require_settled()?;
         binding::require(&self.graph, table)?;
         self.require_order_to_blank()?;
-        let (frame, memo) = data
-            .frame
-            .get_or(self.frame_key(), |_| Ok((self.frame(Frame::new)?, Arc::default())))?;
         let options = &self.options;
         let identification = self.identify();
         let routes = identification.estimand.as_ref().map_or(&[][..], |answer| &answer.routes);
-        let is_staged = !frame.subgroup().is_empty()
+        let subgroup = self.population.subgroup(table);
+        let is_staged = !subgroup.is_empty()
             && routes.first().is_some_and(|route| !matches!(route, Route::Dropout(_)));
+        let staged = is_staged.then(|| subgroup::staged_route(self, &subgroup)).flatten();
+        let mut key = self.frame_key();
+        key.1.extend(self.indicators_read_by(routes.iter().chain(&staged)));
+        let (frame, memo) =
+            data.frame.get_or(key, |key| Ok((self.frame(key, Frame::new)?, Arc::default())))?;
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
         let (score, no_complete_cases) = bind(self.estimand.as_ref(), &frame, can_impute)?;
         Ok(Prepared {
-            staged: is_staged.then(|| subgroup::staged_route(self, frame.subgroup())).flatten(),
+            staged,
             score,
             no_complete_cases,
             estimand: self.estimand.clone(),
@@ -101,27 +105,50 @@ impl Study {
 
     /// The study's frame with one row for each of the table's rows in the population.
     pub(crate) fn uncollapsed_frame(&self) -> Result<Frame> {
-        self.frame(Frame::uncollapsed)
+        self.frame(&self.frame_key(), Frame::uncollapsed)
     }
 
-    pub(super) fn frame_key(&self) -> super::data::FrameKey {
+    pub(super) fn frame_key(&self) -> FrameKey {
         let visits = if self.options.monotone { self.timeline() } else { Vec::new() };
         let blanked = visits.iter().map(|column| column.name.clone()).collect();
         let extras = self.options.response_probability.iter().cloned().collect();
         (self.graph.variable_names(), extras, self.population.clone(), blanked)
     }
 
+    fn indicators_read_by<'a>(&self, routes: impl Iterator<Item = &'a Route>) -> Vec<String> {
+        let read = routes.flat_map(Route::columns).filter_map(|name| self.graph.find(name));
+        self.graph.names(self.graph.indicators() & read.collect())
+    }
+
+    /// The table with a column for each of `names` that is an indicator, which is 1 where its variable is seen.
+    fn with_indicators(&self, table: &Table, names: &[String]) -> Result<Table> {
+        let mut columns = table.columns().to_vec();
+        for name in names {
+            let Some(variable) = self.graph.find(name).and_then(|it| self.graph.variable_of(it))
+            else {
+                continue;
+            };
+            let variable = table.column(self.graph.name(variable))?;
+            let seen = (0..table.rows()).map(|row| f64::from(!variable.is_missing(row)));
+            columns.retain(|column| column.name != *name);
+            columns.push(Column::numeric(name, seen.collect()));
+        }
+        Ok(table.with_columns(columns))
+    }
+
     fn frame(
         &self,
+        (variables, extras, population, blanked): &FrameKey,
         build: fn(&Table, &[String], &[String], &crate::question::Population) -> Result<Frame>,
     ) -> Result<Frame> {
         let table = self.table()?;
-        let (variables, extras, population, blanked) = self.frame_key();
-        let mut frame = build(table, &variables, &extras, &population)?;
-        if !blanked.is_empty() {
-            frame = build(&made_monotone(table, &blanked), &variables, &extras, &population)?;
+        let (chances, indicators) = extras.split_at(self.options.response_probability.iter().len());
+        let mut frame = build(table, variables, chances, population)?;
+        if !blanked.is_empty() || !indicators.is_empty() {
+            let altered = self.with_indicators(&made_monotone(table, blanked), indicators)?;
+            frame = build(&altered, variables, extras, population)?;
         }
-        for name in &extras {
+        for name in chances {
             check_probabilities(table, name, &frame)?;
         }
         Ok(frame)

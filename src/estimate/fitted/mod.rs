@@ -11,10 +11,12 @@ use super::odds_model::OddsModel;
 use super::outcome_basis::Modelling;
 use super::pattern_mixture::Mixture;
 use super::pictures::Pictures;
+use super::pieces::Pieces;
+use super::propensities::Weighting;
 use super::response::Response;
 use super::sensitivity::Tilt;
 use super::{OddsRatio, odds_table};
-use super::{fit_check, propensities, support};
+use super::{fit_check, support};
 use crate::fit::thresholds::{DOMINANT_WEIGHT, FEW_EFFECTIVE_ROWS, LARGE_WEIGHT};
 use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
 use crate::identify::Route;
@@ -25,8 +27,10 @@ use crate::question::{Estimate, Method, Score, Term};
 enum Outcomes<'a> {
     Patterns(Mixture),
     Dropout(Sequence<'a>),
-    /// The route gives weights and nothing else.
-    None,
+    /// Weights, plain or augmented.
+    Plan(Weighting),
+    /// Regressions and nothing else.
+    Pieces(Pieces),
 }
 
 /// What a route gives for some methods.
@@ -85,7 +89,10 @@ impl<'a> Fitted<'a> {
         let mut notes = Notes::default();
         let known = &context.settings.response_probability;
         let (weighted, models, outcomes, guarantee) = match (route, known) {
-            (Route::Propensities(_) | Route::CompleteCases, _) | (_, Some(_)) if tilt.is_some() => {
+            (Route::Propensities(_) | Route::Peeling(_) | Route::CompleteCases, _)
+            | (_, Some(_))
+                if tilt.is_some() =>
+            {
                 return Err(FitReason::NoOddsToTilt.into());
             }
             (_, Some(column)) => {
@@ -116,8 +123,14 @@ impl<'a> Fitted<'a> {
                 )
             }
             (Route::Propensities(plan), None) => {
-                let (weighted, models) = propensities::fit(plan, &mut tape, context)?;
-                (weighted, models, Outcomes::None, Guarantee::ResponseModels)
+                let (weighting, weighted, models) = Weighting::fit(plan, &mut tape, context)?;
+                (weighted, models, Outcomes::Plan(weighting), Guarantee::ResponseModels)
+            }
+            (Route::Peeling(peeling), None) => {
+                let pieces = Pieces::fit(peeling, score, &mut tape, context)?;
+                let (weighted, models) =
+                    (pieces.scarcest(context.frame.all()), pieces.models.clone());
+                (weighted, models, Outcomes::Pieces(pieces), Guarantee::EveryModel)
             }
             (Route::Imputation(_), None) => {
                 return Err(FitReason::NeedsCopies.into());
@@ -149,7 +162,12 @@ impl<'a> Fitted<'a> {
 
     /// The best method that this route offers.
     pub(crate) fn best_method(&self) -> Method {
-        if matches!(self.outcomes, Outcomes::None) { Method::Ipw } else { Method::Dr }
+        match self.outcomes {
+            _ if self.guarantee == Guarantee::NothingMissing => Method::Dr,
+            Outcomes::Plan(_) => Method::Aipw,
+            Outcomes::Pieces(_) => Method::Regression,
+            Outcomes::Patterns(_) | Outcomes::Dropout(_) => Method::Dr,
+        }
     }
 
     pub(crate) fn find(
@@ -181,6 +199,7 @@ impl<'a> Fitted<'a> {
         let is_constant = |column: &DesignColumn| column.factors.is_empty();
         // Weighting alone, and a saturated model with an empty cell, miss the total of a constant.
         let is_plain = method != Method::Ipw
+            && self.best_method() == Method::Dr
             && self.context.settings.outcome_basis != Basis::Saturated
             && self.score.traits().averages_outcome
             && self.score.predictors.iter().chain([&self.score.gate]).all(is_constant);
@@ -287,8 +306,11 @@ impl<'a> Fitted<'a> {
 
     /// The method's averager, and whether it predicts the outcome and not the score.
     fn averager(&mut self, method: Method) -> Result<(Box<dyn Averager>, bool), Halt> {
-        if method == Method::Ipw || self.guarantee == Guarantee::NothingMissing {
+        let is_weighting = method == Method::Ipw && !matches!(self.outcomes, Outcomes::Pieces(_));
+        if is_weighting || self.guarantee == Guarantee::NothingMissing {
             return Ok((Box::new(self.weighted.clone()), false));
+        } else if self.best_method() != Method::Dr {
+            return Ok((self.modelled(method, false)?, false));
         }
         let imputes = match self.imputes {
             Some(imputes) => imputes,
@@ -340,17 +362,24 @@ impl<'a> Fitted<'a> {
     }
 
     fn modelled(&mut self, method: Method, imputes: bool) -> Result<Box<dyn Averager>, Halt> {
-        let (tape, context, score, notes) = (&self.tape, self.context, self.score, &mut self.notes);
-        let with = Modelling { method, imputes, tape, context, score, notes };
+        let (context, score, notes) = (self.context, self.score, &mut self.notes);
+        if let (Outcomes::Plan(weighting), Method::Aipw) = (&mut self.outcomes, method) {
+            return Ok(Box::new(weighting.augmented(&mut self.tape, context, score, notes)?));
+        }
+        let with = Modelling { method, imputes, tape: &self.tape, context, score, notes };
         Ok(match &mut self.outcomes {
             Outcomes::Patterns(mixture) => Box::new(mixture.averager(with)?),
             Outcomes::Dropout(sequence) => Box::new(sequence.averager(with)?),
-            Outcomes::None => return Err(FitReason::WeightingOnly.into()),
+            Outcomes::Pieces(pieces) => Box::new(pieces.averager(with)?),
+            Outcomes::Plan(_) => return Err(FitReason::WeightingOnly.into()),
         })
     }
 
     fn check_support(&mut self) -> Result<(), Halt> {
         let frame = self.context.frame;
+        if let Outcomes::Pieces(pieces) = &self.outcomes {
+            pieces.check_support(self.score, self.context, &mut self.notes)?;
+        }
         let is_input = |name: &str| {
             self.models.iter().any(|model| model.request.inputs.iter().any(|input| input == name))
         };

@@ -1,9 +1,9 @@
 //! Fitting one propensity at one combination of its indicator parents.
 
-use super::Fitter;
+use super::{Fits, Fitter, Piece};
 use crate::estimate::odds_model::OddsRequest;
 use crate::estimate::patterns::{Set, is_within, named};
-use crate::fit::{Loss, ModelId, Rows, Side, Var};
+use crate::fit::{Loss, Rows, Side, Var};
 use crate::identify::{Propensity, bits, subsets};
 use crate::job::Halt;
 use crate::notice::{FitReason, Qualifier, require};
@@ -14,6 +14,8 @@ const MOST_MODELS: usize = 500;
 /// A step at one level, with the terms fitted so far.
 struct StepAtLevel<'a> {
     step: &'a Propensity,
+    /// Its place in the plan.
+    place: usize,
     /// The indicator parents that are 0.
     level: Set,
     /// The indicators that are 1 in every row used, the step's other parents among them.
@@ -28,16 +30,23 @@ struct StepAtLevel<'a> {
 
 impl Fitter<'_> {
     /// The log odds that a step's indicator is 0 when its parents in `level` are, if it ever is.
-    pub(super) fn fit_step(&mut self, place: usize, level: Set) -> Result<Option<ModelId>, Halt> {
+    pub(super) fn fit_step(&mut self, place: usize, level: Set) -> Result<Option<Fits>, Halt> {
         let step = &self.plan.steps[place];
         debug_assert!(is_within(level, step.known_at_zero));
         let held = step.held | (step.known_at_zero & !level);
         let restored =
             step.restored.iter().fold(0, |all, &d| all | 1 << self.plan.steps[d].parents.of);
-        let rows = self.patterns.select(held | step.members() | restored, level);
+        let rows = self.select(held | step.members() | restored, level);
         let is_factor = self.plan.factors.contains(&place);
-        let mut stage =
-            StepAtLevel { step, level, held, is_factor, reference: rows.into(), terms: Vec::new() };
+        let mut stage = StepAtLevel {
+            step,
+            place,
+            level,
+            held,
+            is_factor,
+            reference: rows.into(),
+            terms: Vec::new(),
+        };
 
         let occurring = self.occurring(&stage)?;
         let own: Set = 1 << step.parents.of;
@@ -51,7 +60,7 @@ impl Fitter<'_> {
             if step.block.is_empty() {
                 return Ok(Some(fit));
             }
-            stage.terms.push((set, self.tape.predict(fit, &stage.reference.rows)));
+            stage.terms.push((set, self.predict(fit, &stage.reference.rows)));
         }
         self.marginalise(&stage).map(Some)
     }
@@ -63,14 +72,14 @@ impl Fitter<'_> {
         let mut occurring: Vec<(Set, Rows)> = Vec::new();
         for set in subsets(step.members()) {
             let others = step.members() & !set;
-            let target = self.patterns.select(held | others, level | set);
+            let target = self.select(held | others, level | set);
             let has_rows = |inner: &Set| occurring.iter().any(|(known, _)| known == inner);
             // With no target row the odds are zero, unless requiring other values is what emptied it.
             let unseen = if target.is_empty() {
                 let single =
                     step.block.iter().chain([&step.parents]).find(|member| set == 1 << member.of);
                 let occurs = |parents: &Set| {
-                    !self.patterns.select(held & parents, (level & parents) | set).is_empty()
+                    !self.select(held & parents, (level & parents) | set).is_empty()
                 };
                 single.map(|member| member.indicators).filter(occurs).map(|_| (set, held | others))
             } else if stage.reference.rows.is_empty() {
@@ -94,7 +103,7 @@ impl Fitter<'_> {
 
     /// Fits the odds of the rows that miss exactly `set` of the block against the reference rows,
     /// beyond what the offsets and the terms inside it explain.
-    fn fit_term(&mut self, stage: &StepAtLevel, set: Set, target: Rows) -> Result<ModelId, Halt> {
+    fn fit_term(&mut self, stage: &StepAtLevel, set: Set, target: Rows) -> Result<Fits, Halt> {
         let (step, rows) = (stage.step, &stage.reference.rows);
         let mut weight = stage.reference.weight;
         for &offset in &step.offsets {
@@ -121,12 +130,12 @@ impl Fitter<'_> {
             target,
             key: None,
         };
-        self.record(request)
+        self.record(stage, set, request)
     }
 
     /// Sums the rest of the block out. The result depends on the indicator's own parents alone, but
     /// its terms need the whole block's variables, so it is fitted as a model of those parents.
-    fn marginalise(&mut self, stage: &StepAtLevel) -> Result<ModelId, Halt> {
+    fn marginalise(&mut self, stage: &StepAtLevel) -> Result<Fits, Halt> {
         let (parents, rows) = (&stage.step.parents, &stage.reference.rows);
         let own: Set = 1 << parents.of;
         let (mut missing, mut seen) = (Vec::new(), Vec::new());
@@ -149,7 +158,7 @@ impl Fitter<'_> {
             target,
             key: None,
         };
-        self.record(request)
+        self.record(stage, 0, request)
     }
 
     /// On the reference rows: the product of the terms fitted so far that lie within `set`.
@@ -159,15 +168,27 @@ impl Fitter<'_> {
         self.tape.exp(log_odds)
     }
 
-    fn record(&mut self, request: OddsRequest) -> Result<ModelId, Halt> {
-        require!(self.models.len() != MOST_MODELS, FitReason::TooManyModels(MOST_MODELS));
+    fn record(
+        &mut self,
+        stage: &StepAtLevel,
+        set: Set,
+        request: OddsRequest,
+    ) -> Result<Fits, Halt> {
+        let piece = Piece { step: stage.place, level: stage.level, set };
+        if let Some(mut augmenting) = self.augmenting.take() {
+            let fits = self.augmented(piece, request, &mut augmenting);
+            self.augmenting = Some(augmenting);
+            return fits;
+        }
+        require!(self.models.len() < MOST_MODELS, FitReason::TooManyModels(MOST_MODELS));
         let model = request.fit(self.tape, self.context)?;
-        let fit = model.fit;
+        let first = model.fit;
+        self.pieces.insert(piece, first);
         self.models.push(model);
-        Ok(fit)
+        Ok(Fits { first, change: None })
     }
 
-    fn inputs(&self, observed: &[usize], partial: Set) -> Vec<String> {
+    pub(super) fn inputs(&self, observed: &[usize], partial: Set) -> Vec<String> {
         let observed = observed.iter().map(|&at| self.plan.observed[at].clone());
         observed.chain(named(partial, &self.plan.partial)).collect()
     }

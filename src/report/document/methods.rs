@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::Report;
+use super::{Report, further};
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::fit::thresholds::FEW_PEOPLE;
@@ -172,20 +172,22 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         (None, Some(Route::Dropout(_))) => {
             "Dropout was monotone, and its hazard at each visit was modelled by logistic regression.".to_owned()
         }
-        (None, Some(Route::Propensities(_))) => {
-            "The chance of a complete row was built as a product of logistic models, one for each indicator given its causes.".to_owned()
-        }
+        (None, Some(Route::Propensities(plan))) => further::plan(plan),
+        (None, Some(Route::Peeling(peeling))) => further::peeling(peeling),
         (None, Some(Route::OddsRatios(mechanism))) if mechanism.partial.len() > 1 => {
             "The chance of a complete row was built from the odds-ratio factorisation of the missingness, with a \
              logistic model for each indicator and calibration equations for any odds ratios between indicators.".to_owned()
         }
         (None, _) => "The odds of being missing were modelled by logistic regression.".to_owned(),
     });
-    sentences.extend(bases(diagnostics, ModelRole::Response, "Response"));
-    sentences.extend(bases(diagnostics, ModelRole::Outcome, "Outcome"));
+    sentences.extend(further::covariates(report));
+    sentences.extend(bases(diagnostics, ModelRole::Response));
+    sentences.extend(further::augmentation(diagnostics));
+    sentences.extend(bases(diagnostics, ModelRole::Augmentation));
+    sentences.extend(bases(diagnostics, ModelRole::Outcome));
     let score = &report.score;
     let may_have_products = |model: &ModelSummary| {
-        model.role == ModelRole::Outcome
+        model.role != ModelRole::Response
             && matches!(model.basis, Form::Linear | Form::Spline)
             && (score.traits().has_slopes
                 || model.inputs.iter().any(|input| score.variables.contains(input)))
@@ -195,9 +197,12 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
             "Where the rows allowed, these also had the products of inputs that the target calls for.".to_owned(),
         );
     }
-    sentences.extend(added_terms(diagnostics, ModelRole::Response, "response"));
-    sentences.extend(added_terms(diagnostics, ModelRole::Outcome, "outcome"));
-    if used.iter().any(|method| matches!(method, Method::Ipw | Method::Aipw | Method::Dr)) {
+    let roles = [ModelRole::Response, ModelRole::Augmentation, ModelRole::Outcome];
+    sentences.extend(roles.into_iter().filter_map(|role| added_terms(diagnostics, role)));
+    let is_chain = diagnostics.guarantee == Guarantee::EveryModel;
+    if used.iter().any(|method| matches!(method, Method::Ipw | Method::Aipw | Method::Dr))
+        || is_chain && diagnostics.has_response_models()
+    {
         sentences.push(format!(
             "The inverse probability weights were not trimmed; the largest was {}, and they gave the {} that they apply to an effective size of {}.",
             text::significant(diagnostics.largest_weight, 3),
@@ -206,7 +211,8 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
         ));
     }
     // A guarantee is claimed only for an estimate that the report has.
-    if used.contains(&Method::Dr) || diagnostics.guarantee == Guarantee::ResponseModels {
+    if used.contains(&Method::Dr) || is_chain || diagnostics.guarantee == Guarantee::ResponseModels
+    {
         sentences.push(diagnostics.guarantee.sentence().to_owned());
     }
     if options.extrapolate {
@@ -218,7 +224,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     sentences
 }
 
-fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<String> {
+fn bases(diagnostics: &Diagnostics, role: ModelRole) -> Option<String> {
     let forms = [
         (Form::Saturated, "a coefficient for each combination of levels"),
         (Form::Spline, "natural cubic splines"),
@@ -236,10 +242,11 @@ fn bases(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<Stri
         }
     });
     let parts = text::list(parts);
-    (!parts.is_empty()).then(|| format!("{title} models had {parts}."))
+    (!parts.is_empty()).then(|| format!("{} models had {parts}.", role.title()))
 }
 
-fn added_terms(diagnostics: &Diagnostics, role: ModelRole, title: &str) -> Option<String> {
+fn added_terms(diagnostics: &Diagnostics, role: ModelRole) -> Option<String> {
+    let title = role.title().to_lowercase();
     let models = diagnostics.models.iter().filter(|model| model.role == role);
     let added: BTreeSet<String> =
         models.flat_map(|model| &model.added).map(ToString::to_string).collect();

@@ -6,8 +6,9 @@ use std::collections::BTreeMap;
 use lacuna::estimate::Fitted;
 use lacuna::fit::Basis;
 use lacuna::graph::{Edge, Graph};
-use lacuna::identify::{PropensityPlan, Route};
+use lacuna::identify::{Answer, Peeling, PropensityPlan, Query, Route, identify};
 use lacuna::job::Job;
+use lacuna::notice::{Explanation, FurtherGrounds, Grounds};
 use lacuna::question::{Estimand, Estimate, Method, Population};
 use lacuna::study::{Data, Options, Study, analyse};
 use rand::{RngExt, SeedableRng};
@@ -65,6 +66,34 @@ impl Tally {
             self.note("restored");
         }
     }
+
+    fn note_peeling(&mut self, peeling: &Peeling) {
+        let mut names = peeling.recovers.clone();
+        for peel in &peeling.peels {
+            names = peel.leaves(&names);
+            self.note(if names.len() > peel.given.len() {
+                "expanded piece"
+            } else {
+                "plain piece"
+            });
+            peel.route.iter().for_each(|_| self.note("weighted piece"));
+        }
+        peeling.route.iter().for_each(|_| self.note("weighted rest"));
+    }
+}
+
+/// The further rule that an answer rests on, if it does.
+fn further_rule(answer: &Answer) -> Option<&'static str> {
+    let Explanation::Estimable { grounds: Grounds::Further(grounds), .. } = &answer.why else {
+        return None;
+    };
+    Some(match grounds {
+        FurtherGrounds::Pruning { .. } => "by pruning",
+        FurtherGrounds::IndicatorsAsCovariates { .. } => "by indicators as covariates",
+        FurtherGrounds::Stratum { weighted_by, .. } if weighted_by.is_empty() => "by a stratum",
+        FurtherGrounds::Stratum { .. } => "by a weighted stratum",
+        FurtherGrounds::Peeling { .. } => "by peeling",
+    })
 }
 
 struct Case {
@@ -162,6 +191,7 @@ impl Case {
             assert!(analysis.best().is_none(), "{question:?} in {}", self.graph.to_line());
             return tally.note(answer.verdict.name());
         }
+        further_rule(answer).into_iter().for_each(|rule| tally.note(rule));
         let truth = self.truth(question);
         let compare = |estimates: &[Estimate], what: &str, tally: &mut Tally| {
             assert_eq!(estimates.len(), truth.len());
@@ -192,8 +222,11 @@ impl Case {
 
         let prepared = study.prepare().unwrap();
         let score = prepared.require_score().unwrap();
+        // The frame holds only the indicators that the question's own routes read.
+        let is_in_frame = |name: &&String| prepared.frame.input(name).is_ok();
         let whole = (found.target_law.route.iter())
-            .filter(|route| question != Question::MeanWhere && !answer.routes.contains(route));
+            .filter(|route| question != Question::MeanWhere && !answer.routes.contains(route))
+            .filter(|route| route.columns().iter().all(is_in_frame));
         for route in
             answer.routes.iter().chain(whole).filter(|&route| *route != Route::CompleteCases)
         {
@@ -223,14 +256,17 @@ impl Case {
                     continue;
                 }
             };
-            let weights_only = matches!(route, Route::Propensities(_));
-            for method in
-                ADJUSTED.into_iter().filter(|&method| !weights_only || method == Method::Ipw)
-            {
+            let offered: &[Method] = match route {
+                Route::Propensities(_) => &[Method::Ipw, Method::Aipw],
+                Route::Peeling(_) => &[Method::Regression],
+                _ => &ADJUSTED,
+            };
+            for &method in offered {
                 compare(&fitted.estimates(method, &score.terms).unwrap(), route.code(), tally);
             }
             match route {
                 Route::Propensities(plan) => tally.note_plan(plan),
+                Route::Peeling(peeling) => tally.note_peeling(&peeling.narrowed(&score.variables)),
                 other => tally.note(other.code()),
             }
         }
@@ -258,6 +294,45 @@ fn random_graphs(seed: u64, count: usize, monotone: bool) -> Tally {
     }
     tally
 }
+
+/// Of `count` graphs with many hidden causes, the questions that need a further rule, and every question
+/// where the target law does.
+fn further_rules(seed: u64, count: usize, monotone: bool) -> Tally {
+    let (mut rng, mut tally) = (ChaCha8Rng::seed_from_u64(seed), Tally::default());
+    for number in 0..count {
+        let (partial, observed) = [(3, 1), (4, 0), (4, 1), (2, 2), (3, 2), (5, 0)][number % 6];
+        let (latents, directed) = (rng.random_range(1..4), rng.random_range(0.15..0.35));
+        let mut graph =
+            Shape { partial, observed, latents, directed, bidirected: 0.02 }.draw(&mut rng);
+        let visits: Vec<_> = graph.indicators().iter().filter(|_| monotone).collect();
+        if !visits.windows(2).all(|pair| graph.add_edge(Edge::directed(pair[0], pair[1])).is_ok()) {
+            continue;
+        }
+        let mut names = graph.names(graph.variables());
+        names.rotate_left(rng.random_range(0..partial));
+        let needs_one = |given: &[String]| {
+            let found = identify(&graph, Some(&Query::new(&names[..1], given)), None);
+            further_rule(&found.estimand.unwrap()).is_some()
+                || matches!(found.target_law.route, Some(Route::Peeling(_)))
+        };
+        if (1..4).any(|end| needs_one(&names[1..end])) {
+            let case = Case { names, ..Case::new(graph, monotone, &mut rng) };
+            QUESTIONS.into_iter().for_each(|question| case.check(question, &mut tally));
+        }
+    }
+    tally
+}
+
+const FURTHER: [&str; 8] = [
+    "by pruning",
+    "by indicators as covariates",
+    "by a stratum",
+    "by a weighted stratum",
+    "by peeling",
+    "plain piece",
+    "expanded piece",
+    "weighted rest",
+];
 
 fn assert_covers(tally: &Tally, kinds: &[&str]) {
     println!("{tally:#?}");
@@ -318,8 +393,72 @@ fn with_monotone_data_each_route_is_exact_or_withheld() {
     assert_covers(&random_graphs(11, 200, true), &["dropout", "ruled out by monotone data"]);
 }
 
+#[test]
+fn whatever_needs_a_further_rule_in_a_drawn_graph_is_answered_exactly() {
+    let (mut rng, mut tally) = (ChaCha8Rng::seed_from_u64(15), Tally::default());
+    for known in cases("drawn.jsonl") {
+        let (graph, mean) =
+            (graph(known["graph"].as_str().unwrap()), known["mean"].as_str().unwrap());
+        let found = identify(&graph, Some(&Query::new(&[mean], &[])), None);
+        if further_rule(&found.estimand.unwrap()).is_some()
+            || matches!(found.target_law.route, Some(Route::Peeling(_)))
+        {
+            let mut case = Case::new(graph, false, &mut rng);
+            case.names.sort_by_key(|name| name != mean);
+            QUESTIONS.into_iter().for_each(|question| case.check(question, &mut tally));
+        }
+    }
+    assert_covers(&tally, &FURTHER);
+}
+
+#[test]
+fn whatever_needs_a_further_rule_in_a_random_graph_is_answered_exactly() {
+    assert_covers(&further_rules(16, 400, false), &["by indicators as covariates", "by peeling"]);
+}
+
+/// Linear response models miss these laws. Balancing every cell mends them, so the second fit must reach
+/// every weight, offset and block.
+#[test]
+fn augmenting_by_full_tables_mends_the_linear_models_of_a_plan() {
+    let (mut rng, mut tally) = (ChaCha8Rng::seed_from_u64(17), Tally::default());
+    let (all, rules) =
+        (cases("three-variables.jsonl"), ["conditioning", "weighting", "offsets", "blocks"]);
+    let needing = |rule| all.iter().filter(move |case| case["plan"] == rule).take(6);
+    for known in rules.into_iter().flat_map(needing) {
+        let mut graph = graph(known["graph"].as_str().unwrap());
+        graph.add_variable("z", false).unwrap();
+        let z = graph.find("z").unwrap();
+        for node in (graph.partial() | graph.indicators()).iter() {
+            graph.add_edge(Edge::directed(z, node)).unwrap();
+        }
+        let case = Case::new(graph, false, &mut rng);
+        let mut study = case.study(Question::AllOnes);
+        study.options.response_basis = Basis::Linear;
+        let Some(plan) = study.identify().target_law.plan().cloned() else { continue };
+        let (prepared, job) = (study.prepare().unwrap(), Job::default());
+        let (score, route) = (prepared.require_score().unwrap(), Route::Propensities(plan.clone()));
+        let mut fitted = Fitted::new(&route, score, prepared.context(&job)).unwrap();
+        let [plain, augmented] = [Method::Ipw, Method::Aipw].map(|method| {
+            let estimates = fitted.estimates(method, &score.terms).unwrap();
+            (estimates[0].estimate - case.truth(Question::AllOnes)[0]).abs()
+        });
+        assert!(augmented < TOLERANCE, "{augmented} in {}", case.graph.to_line());
+        if plain > 1e-4 {
+            tally.note_plan(&plan);
+        }
+    }
+    assert_covers(&tally, &rules);
+}
+
 mod validation {
-    use super::{assert_covers, random_graphs};
+    use super::{FURTHER, assert_covers, further_rules, random_graphs};
+
+    #[test]
+    #[ignore = "takes minutes"]
+    fn exact_laws_under_the_further_rules() {
+        assert_covers(&further_rules(18, 20_000, false), &FURTHER);
+        assert_covers(&further_rules(19, 5000, true), &[]);
+    }
 
     #[test]
     #[ignore = "takes minutes"]

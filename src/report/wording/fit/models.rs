@@ -4,9 +4,10 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::estimate::{Diagnostics, EdgeTest, Guarantee, Imputation, ModelSummary};
+use crate::estimate::{Diagnostics, EdgeTest, Guarantee, Imputation, ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::notice::{AddedTerm, Aliased, ModelSubject, OddsNote, Qualifier, Remark};
+use crate::report::wording::graph::further::piece;
 use crate::report::wording::{Voice, Worded, spoken_with_flags};
 use crate::text;
 
@@ -21,6 +22,7 @@ impl Worded for ModelSubject {
             },
             Self::RowsMissing(variables) => format!("rows that miss {}", text::list(variables)),
             Self::RowsLeaving(visit) => format!("rows that first miss {visit}"),
+            Self::Piece(of, given) => piece(of, given),
         }
     }
 }
@@ -99,6 +101,16 @@ impl fmt::Display for Form {
     }
 }
 
+impl ModelRole {
+    pub(crate) fn title(self) -> &'static str {
+        match self {
+            Self::Response => "Response",
+            Self::Outcome => "Outcome",
+            Self::Augmentation => "Augmentation",
+        }
+    }
+}
+
 impl Imputation {
     pub(crate) fn sentence(&self) -> String {
         let copies = text::count(self.copies as f64);
@@ -122,6 +134,10 @@ impl Diagnostics {
     pub(crate) fn weights_sentence(&self) -> String {
         if self.guarantee == Guarantee::ImputationModels {
             return "The outcome is never missing, so no row is weighted.".to_owned();
+        }
+        if self.guarantee == Guarantee::EveryModel && !self.has_response_models() {
+            let rows = text::counted(self.complete_rows, "row");
+            return format!("No row is weighted, and each piece is fitted on {rows} or more.");
         }
         let needs = (!self.needs.is_empty()).then(|| format!(" in {}", text::list(&self.needs)));
         let needs = needs.unwrap_or_default();
@@ -155,6 +171,9 @@ impl Guarantee {
             }
             Self::ResponseModels => {
                 "The weighted estimate is consistent if the graph and the response models are right."
+            }
+            Self::EveryModel => {
+                "The estimate is consistent if the graph and every model in the chain are right."
             }
             Self::KnownDesign => {
                 "The chances of being observed are taken as known, so the weighted and doubly robust estimates \
