@@ -157,6 +157,12 @@ impl<'a> Sweep<'a> {
                     );
                 }
             }
+            Operation::PredictPart(fit, design, start) => {
+                let part = design.transposed(&tape.masses, &vector.rows, Some(&adjoint));
+                let mut whole = vec![0.0; tape.design(*fit).width()];
+                whole[*start..][..part.len()].copy_from_slice(&part);
+                self.add_to_model(*fit, whole);
+            }
             &Operation::Exp(inner) => self.add(inner, |i| adjoint[i] * values[i]),
             &Operation::Reciprocal(inner) => {
                 self.add(inner, |i| -adjoint[i] * values[i] * values[i])

@@ -35,6 +35,7 @@ pub enum FitReason {
     // Routes and methods.
     CompleteCasesOnly,
     WeightingOnly,
+    RegressionOnly,
     NeedsCopies,
     TooFewImputations,
     FractionsOfPeople,

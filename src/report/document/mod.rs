@@ -5,6 +5,7 @@
 
 mod escape;
 pub(super) mod figure;
+mod further;
 mod html;
 mod html_formula;
 mod latex;

@@ -101,8 +101,10 @@ fn trace(
     let (score, quiet) = (prepared.require_score()?, job.quiet());
     let is_asked = |method: &Method| study.options.methods.contains(method);
     let method = [Method::Dr, Method::Aipw, Method::Ipw].into_iter().find(is_asked);
-    let method =
-        method.filter(|_| carried.best_method() == Method::Dr).unwrap_or(carried.best_method());
+    let method = match (method, carried.best_method()) {
+        (Some(asked), Method::Dr) | (Some(asked @ Method::Ipw), Method::Aipw) => asked,
+        (_, best) => best,
+    };
     let context = prepared.context(&quiet);
     let (direct, imputed) = match carried {
         Carried::Direct(fitted) => {

@@ -4,6 +4,7 @@ mod coverage;
 mod exact;
 mod explanations;
 mod full_law;
+mod further;
 mod known;
 mod law;
 mod previews;

@@ -87,8 +87,13 @@ impl Worded for FitReason {
                 "This graph answers the question from complete cases only.".into()
             }
             Self::WeightingOnly => {
-                "This graph is answered by weighting alone: no outcome-model or doubly \
-                robust estimator is offered for it."
+                "This graph is answered by weighting, plain or augmented, and no outcome model \
+                can stand in for its response models."
+                    .into()
+            }
+            Self::RegressionOnly => {
+                "This graph is answered by a chain of regressions, and gives no chance of a \
+                complete row to weight by."
                     .into()
             }
             Self::NeedsCopies => "This route is carried out on completed copies.".into(),

@@ -2,6 +2,7 @@
 
 pub(crate) mod drawing;
 mod edits;
+pub(crate) mod further;
 mod verdicts;
 
 use super::{Voice, Worded};

@@ -70,7 +70,7 @@ pub(super) static TERMS: &[Term] = &[
     term("complete case", "complete-case|complete row", "A row with all of the variables that are needed. Analysing only those is simple, but can be biased when they differ from the rest."),
     term("IPW", "inverse probability weighting|weighting", "Inverse probability weighting: each complete row counts for one over its fitted chance of being complete, and so stands in for similar incomplete rows. It needs the response model to be right."),
     term("regression", "", "As a method, it predicts the missing values from an outcome model and averages, so that model must be right. As a question, it relates an outcome to predictors."),
-    term("AIPW", "", "Augmented IPW: the outcome model's predictions, corrected by their weighted errors in the complete rows. It is doubly robust."),
+    term("AIPW", "", "Augmented IPW: the outcome model's predictions, corrected by their weighted errors in the complete rows. Where a graph is answered by weighting alone, it is weighting that also balances what predicts the outcome, and still needs its response models to be right."),
     term("doubly robust", "dr|double robustness", "Uses both a response model and an outcome model, and is right in large samples if either is. Under MNAR the dependence on unseen values must be right too, and nothing guards against a wrong graph."),
     term("response model", "propensity|propensities|response curve", "A model of the chance that a value is recorded, its propensity, given what the graph says that this depends on. The weights come from it."),
     term("outcome model", "", "A model that predicts what an incomplete row is missing from what it has."),
