@@ -105,7 +105,7 @@ pub(super) fn weak_headline(analysis: &Analysis) -> Option<String> {
         _ => format!(" for {}", term.label),
     };
     let interval = interval(weak(analysis)?, term)?;
-    Some(format!("If the added assumption holds, the 95% interval{what} is: {interval}."))
+    Some(format!("If the added assumption holds, the 95% interval{what} is {interval}."))
 }
 
 /// The strength of the self-censoring, and an instrument's bounds.

@@ -102,7 +102,7 @@ pub(crate) fn span(low: f64, high: f64, write: impl Fn(f64) -> String) -> String
         (true, true) => format!("{} to {}", write(low), write(high)),
         (true, false) => format!("{} or more", write(low)),
         (false, true) => format!("{} or less", write(high)),
-        (false, false) => "any value".to_owned(),
+        (false, false) => "unbounded".to_owned(),
     }
 }
 
@@ -120,6 +120,9 @@ impl Gamma {
                 ratio(gamma),
                 text::significant(gamma, 3)
             ),
+            None if self.low.is_infinite() && self.high.is_infinite() => {
+                format!("The data set no limit on how much {variable} affects its own going missing.")
+            }
             None => format!(
                 "{cause} may multiply the odds that {variable} is missing by {interval} (95% interval)."
             ),
@@ -155,7 +158,7 @@ impl EstimatedTilt {
                 )
             }
             None => format!(
-                "By {named}, gamma could be {interval} (95% interval), which is too weak to mark."
+                "By {named}, the 95% interval of gamma is {interval}: too weak to mark a point."
             ),
         }
     }

@@ -52,6 +52,6 @@ fn the_ways_out_make_a_shadow_and_the_estimate_appears() {
     let mut bench = folder.open(&["d.csv", "g.dag"]);
     bench.shows("NOT IDENTIFIED").lacks("95% CI").press("r");
     let entry = bench.place_of("Make rent a shadow variable: remove rent -> R_income");
-    bench.click(entry).shows("by the shadow variable rent").shows("95% CI 39.1");
+    bench.click(entry).shows("shadow variable rent").shows("95% CI 39.1");
     bench.shows("Assumes that rent tells of income").press("u").lacks("95% CI");
 }
