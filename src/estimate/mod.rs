@@ -22,6 +22,7 @@ mod outcome_basis;
 mod pattern_mixture;
 mod patterns;
 mod pictures;
+mod pieces;
 mod propensities;
 mod response;
 mod self_censoring;

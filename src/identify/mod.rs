@@ -11,7 +11,9 @@ mod class;
 mod dropout;
 mod formula;
 mod full_law;
+mod further;
 mod notation;
+mod peeling;
 mod plan;
 mod preview;
 mod recorded;
@@ -20,17 +22,20 @@ mod refutation;
 mod removals;
 mod roles;
 mod route;
+mod strata;
 mod target_law;
 mod verdict;
 mod view;
 
 pub(crate) use assumed::{AssumedRoute, Opening};
 pub(crate) use formula::IdentifyingFormula;
+pub(crate) use peeling::{Peel, Peeling};
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
 pub(crate) use route::{
     Dropout, Family, Mechanism, Parents, PlanRule, Propensity, PropensityPlan, Route, Visit, bits,
     subsets,
 };
+pub(crate) use strata::Stratum;
 pub use verdict::{
     Answer, Class, Classification, ColludingPath, CompleteCases, FullLaw, Highlight,
     Identification, Query, Refutation, Repair, TargetLaw, Verdict,

@@ -200,7 +200,10 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
         answer.contradict(moved);
     }
     analysis.warnings.extend(cautions::rejection(&analysis.edge_tests));
-    let place = |method: Method| study.options.methods.iter().position(|&asked| asked == method);
+    let place = |method: Method| {
+        let of = |method| study.options.methods.iter().position(|&asked| asked == method);
+        of(method).or(of(Method::Dr))
+    };
     analysis.estimates.sort_by_key(|estimate| place(estimate.method));
     analysis.withheld.sort_by_key(|withheld| place(withheld.method));
     if study.options.bootstrap > 0 {
@@ -274,8 +277,14 @@ impl Analysis {
         }
         let adjusted: Vec<Method> =
             methods.iter().copied().filter(|method| method.follows_a_route()).collect();
-        let adjusted = self.add_witnessed(adjusted, prepared, job)?;
+        let mut adjusted = self.add_witnessed(adjusted, prepared, job)?;
         let found = prepared.carry_out(job).and_then(|(route, carried)| {
+            // Asking for both of these is asking for the best weighting there is.
+            let is_open = [Method::Ipw, Method::Dr].iter().all(|it| methods.contains(it));
+            if is_open && carried.best_method() == Method::Aipw && !methods.contains(&Method::Aipw)
+            {
+                adjusted.push(Method::Aipw);
+            }
             Ok((route, carried.find(&adjusted, &self.terms, with_odds_ratios)?))
         });
         let (route, mut found) = match found {

@@ -124,7 +124,7 @@ impl<'a> Fitted<'a> {
             Outcomes::Dropout(sequence) => {
                 sequence.unseen_weight(&departure.variable, &mut self.tape, self.context)?
             }
-            Outcomes::None => None,
+            Outcomes::Plan(_) | Outcomes::Pieces(_) => None,
         };
         Ok(weight.map(|weight| Side { rows, weight: Some(weight) }))
     }

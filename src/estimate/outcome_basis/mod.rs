@@ -28,6 +28,7 @@ pub(super) struct Modelling<'a> {
     pub notes: &'a mut Notes,
 }
 
+#[derive(Clone)]
 pub(super) struct OutcomeRequest<'a> {
     pub subject: ModelSubject,
     /// The variables observed in the rows to predict.

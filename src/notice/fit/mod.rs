@@ -37,6 +37,7 @@ pub enum FitReason {
     // Routes and methods.
     CompleteCasesOnly,
     WeightingOnly,
+    RegressionOnly,
     NeedsCopies,
     TooFewImputations,
     FractionsOfPeople,

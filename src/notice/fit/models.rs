@@ -8,6 +8,8 @@ pub enum ModelSubject {
     RowsMissing(Vec<String>),
     /// The outcomes of those who leave at this visit.
     RowsLeaving(String),
+    /// One piece of a peeling: a node, given others.
+    Piece(String, Vec<String>),
 }
 
 /// Tells apart several models of the same indicators. The default says nothing.
