@@ -29,7 +29,8 @@ impl Fitted<'_> {
         match &self.outcomes {
             Outcomes::Dropout(sequence) => Ok(sequence.robust_stages()),
             Outcomes::Patterns(mixture) => Ok(vec![self.one_stage(mixture)?]),
-            _ => Err(RobustReason::NotAtRandom(self.causes_with_gaps())),
+            Outcomes::Plan(_) => Err(RobustReason::NotAtRandom(self.causes_with_gaps())),
+            Outcomes::Pieces(_) => Err(RobustReason::NotAtRandom(Vec::new())),
         }
     }
 
