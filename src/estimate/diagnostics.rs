@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::odds_model::OddsModel;
+use super::weighing::{MultiplyRobust, PatternWeighting};
 use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
 use crate::notice::{AddedTerm, FitNotice, ModelLine, ModelSubject, Notice};
 
@@ -22,6 +23,11 @@ pub struct Diagnostics {
     pub hazards: Vec<Hazard>,
     /// Present on the imputation route, where all else here is of one completed copy.
     pub imputation: Option<Imputation>,
+    /// Present when `ipw` and `aipw` weighted the complete rows, and used no copy.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pattern_weighting: Option<PatternWeighting>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub multiply_robust: Option<MultiplyRobust>,
 }
 
 impl Diagnostics {
@@ -95,6 +101,7 @@ pub(super) struct Notes {
     pub models: Vec<ModelSummary>,
     /// Some outcome model had too few rows for the products that the score needs.
     pub lacks_products: bool,
+    pub multiply_robust: Option<MultiplyRobust>,
 }
 
 impl Notes {

@@ -13,8 +13,23 @@ pub(crate) fn write<M: Medium>(
     out.table(hazards(found));
     let imputation = found.imputation.iter().map(|imputation| imputation.sentence());
     let own = imputation.chain([found.weights_sentence(), found.guarantee.sentence().to_owned()]);
-    out.list("Diagnostics", Tone::Plain, own.chain(more));
+    out.list("Diagnostics", Tone::Plain, own.chain(found.own_weights_sentences()).chain(more));
     out.table(models::<M>(found).headed(None));
+    out.table(patterns(found));
+}
+
+pub(super) fn patterns(found: &Diagnostics) -> ResultTable {
+    let models = found.pattern_weighting.iter().flat_map(|weighting| &weighting.patterns);
+    TableOf::new("pattern-models", "The chance of each pattern, for IPW and AIPW", models)
+        .column("Missing", |it| it.missing.join(", "))
+        .column(
+            "Inputs",
+            |it| if it.inputs.is_empty() { "(none)".into() } else { it.inputs.join(", ") },
+        )
+        .priority(Priority::Documents)
+        .column("Basis", |it| it.basis.with_added(&it.added))
+        .column("Rows", |it| Cell::count(it.rows))
+        .into()
 }
 
 pub(super) fn hazards(found: &Diagnostics) -> ResultTable {
@@ -39,7 +54,7 @@ pub(super) fn models<M: Medium>(found: &Diagnostics) -> TableOf<&ModelSummary> {
         .column("For", |it| it.subject.words(M::VOICE))
         .column("Inputs", |it| if it.inputs.is_empty() { "(none)".into() } else { inputs(it) })
         .priority(Priority::Documents)
-        .column("Basis", |it| it.basis_in_words())
+        .column("Basis", |it| it.basis.with_added(&it.added))
         .column("Coefficients", |it| Cell::count(it.coefficients as f64))
         .short("coefs")
         .column("Rows", |it| Cell::count(it.rows))

@@ -81,12 +81,19 @@ impl Analysis {
     /// How the headline was found, as the JSON spells it.
     pub(crate) fn headline_route(&self) -> Option<&'static str> {
         Some(match (self.best()?.method, &self.route) {
+            (method, _) if self.weighs_patterns(method) => "pattern-weights",
             (Method::Mi, _) => "imputation",
             (Method::Em | Method::Bayes, _) => "likelihood",
             (_, None) if self.witnessed.is_some() => self.witnesses()?.kind().name(),
             (Method::CompleteCase, _) | (_, None) => Route::CompleteCases.code(),
             (_, Some(route)) => route.code(),
         })
+    }
+
+    /// Whether `method` weighted the complete rows, though the route imputes.
+    pub(crate) fn weighs_patterns(&self, method: Method) -> bool {
+        method.can_weigh_patterns()
+            && self.diagnostics.iter().any(|it| it.pattern_weighting.is_some())
     }
 
     /// The variables, other than the outcome, that the headline adjusts for.
@@ -96,6 +103,9 @@ impl Analysis {
             || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
         let names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics) {
             (None | Some(Method::CompleteCase), _) => Vec::new(),
+            (Some(Method::Ipw), Some(Diagnostics { pattern_weighting: Some(own), .. })) => {
+                own.patterns.iter().flat_map(|model| model.inputs.clone()).collect()
+            }
             (Some(method), Some(found))
                 if method.follows_a_route() && found.imputation.is_none() =>
             {
@@ -109,7 +119,8 @@ impl Analysis {
 
     /// No variable was left to weight or predict, so the headline's route gives all of its methods one number.
     pub(crate) fn rests_on_imputation_alone(&self) -> bool {
-        self.best().is_some_and(|best| best.method.follows_a_route())
+        self.best()
+            .is_some_and(|it| it.method.follows_a_route() && !self.weighs_patterns(it.method))
             && self
                 .diagnostics
                 .as_ref()

@@ -90,6 +90,8 @@ impl Study {
                 least_copies: Some(options.imputations)
                     .filter(|&asked| asked > Options::IMPUTATIONS)
                     .unwrap_or(0),
+                response_models: options.response_models.clone(),
+                outcome_models: options.outcome_models.clone(),
             },
             frame,
             memo,

@@ -120,7 +120,7 @@ fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<DesignColumn> {
 
 /// As in R, a categorical variable loses its reference level only when the term without it is
 /// in the model.
-fn model_columns(formula: &Formula, frame: &Frame) -> Result<Vec<DesignColumn>> {
+pub(super) fn model_columns(formula: &Formula, frame: &Frame) -> Result<Vec<DesignColumn>> {
     let mut columns = vec![DesignColumn::intercept()];
     for term in &formula.terms {
         let mut products = vec![DesignColumn::intercept()];

@@ -27,6 +27,7 @@ pub(super) fn name(method: Method) -> &'static str {
         Method::Ipw => "inverse probability weighting",
         Method::Aipw => "augmented inverse probability weighting",
         Method::Dr => "the doubly robust method",
+        Method::Mr => "the multiply robust method",
         Method::Em => "maximum likelihood",
         Method::Bayes => "Bayesian data augmentation",
         Method::Mi => "multiple imputation",
@@ -40,10 +41,11 @@ pub(super) fn paragraph(report: &Report) -> String {
     sentences.extend(crate::report::assumed::methods(analysis));
     sentences.extend(estimators(report, &used));
 
-    let is_weighted = used.iter().any(|method| method.follows_a_route());
+    let is_weighted = used.iter().any(|&it| it.follows_a_route() && !analysis.weighs_patterns(it));
     if let Some(diagnostics) = analysis.diagnostics.as_ref().filter(|_| is_weighted) {
         sentences.extend(weighting(report, diagnostics, &used));
     }
+    sentences.extend(analysis.diagnostics.iter().flat_map(Diagnostics::own_weights_sentences));
     sentences.extend(uncertainty(report, &used));
     sentences.extend(likelihood(&analysis.likelihood));
     let caveats = analysis.warnings.iter().filter(|warning| warning.is_caveat());
@@ -55,7 +57,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     sentences.extend(report.sensitivity.iter().filter_map(sensitivity));
     let is_random = analysis.bootstrap.is_some()
         || is_on_copies(report)
-        || used.iter().any(|method| method.models_all_variables());
+        || used.iter().any(|&method| method.models_all_variables() || method == Method::Mr);
     let seed = is_random.then(|| format!(", with seed {}", report.study.options.seed));
     sentences.push(format!("The analysis used {PROGRAM}{}.", seed.unwrap_or_default()));
     sentences.join(" ")
@@ -264,7 +266,11 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
             true => "Outside maximum likelihood, Bayes and multiple imputation, standard errors",
             false => "Standard errors",
         };
-        let pooled = if is_on_copies(report) { ", pooled over the copies" } else { "" };
+        let pooled = match (is_on_copies(report), analysis.weighs_patterns(Method::Ipw)) {
+            (true, true) => ", pooled over the copies where those are used",
+            (true, false) => ", pooled over the copies",
+            (false, _) => "",
+        };
         let kinds: BTreeSet<&str> = analysis.terms.iter().map(interval).collect();
         sentences.push(format!("{subject} are sandwich estimates that allow for every fitted model{pooled}. The 95% intervals are {}.", text::list(kinds)));
     }

@@ -33,7 +33,7 @@ impl Weights {
         study.options.methods.retain(|method| method.follows_a_route());
         ensure!(
             !study.options.methods.is_empty(),
-            "only ipw, dr, aipw and regression have weights; add one to the methods"
+            "only ipw, dr, mr, aipw and regression have weights; add one to the methods"
         );
         let analysis = study::analyse_without_rival(&study, job)?;
         let contradiction =

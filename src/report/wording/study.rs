@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::{Voice, Worded};
 use crate::graph::{MAX_PARTIAL, MAX_VARIABLES};
 use crate::notice::{Problem, StudyNotice, StudyReason};
+use crate::question::Method;
 use crate::text::{self, counted, list, number};
 
 const MOST_PROBLEMS_SHOWN: usize = 5;
@@ -81,8 +82,9 @@ impl Worded for StudyNotice {
                  degrees of freedom would make it."),
             Self::Event(level) => format!("The regression is for the odds of {level}; {} would make the other level the event.", voice.set("reference", level)),
             Self::MethodsDisagree { method, term, own, robust } => format!(
-                "The methods disagree by more than chance: {method} gives {}{} and dr gives {}. A model or the graph is wrong; dr forgives the most.",
-                number(*own), term.as_ref().map(|term| format!(" for {term}")).unwrap_or_default(), number(*robust)),
+                "The methods disagree by more than chance: {method} gives {}{} and dr gives {}. A model or the graph is wrong; {} forgives the most.",
+                number(*own), term.as_ref().map(|term| format!(" for {term}")).unwrap_or_default(), number(*robust),
+                if *method == Method::Mr { "with its default candidates mr" } else { "dr" }),
             Self::Unsteady { ratio } => format!(
                 "The interval of dr is {ratio:.1} times as wide as that of ipw, so its outcome models rest on few rows somewhere. \
                  Compare it with the other methods, and with {}.", voice.set("basis", "linear")),

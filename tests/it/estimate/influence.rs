@@ -35,7 +35,7 @@ fn numbers<'a>(study: &'a Study, name: &str) -> &'a [f64] {
 
 /// The sandwich is Σ count · (∂ estimate / ∂ count)². Each row counts about ten times, so that
 /// few rows reach the weighted fits, and unevenly, so that no nudge moves a quartile.
-fn check_sandwich(study: &Study, results: impl Fn(&Study) -> Vec<(f64, f64)>) {
+pub(super) fn check_sandwich(study: &Study, results: impl Fn(&Study) -> Vec<(f64, f64)>) {
     let rows = table(study).rows();
     let count = |row: usize| 10.0 + (row as f64).sqrt() / 10.0;
     let mut study = study.clone();
