@@ -121,7 +121,8 @@ pub(crate) const MOST_COMPLETE_IN_HOLE: f64 = 0.01;
 pub(crate) const LEAST_TILTED_ROWS: f64 = 15.0;
 /// Each column of a witness costs two sweeps at every γ, and their covariances grow noisy with their number.
 pub(crate) const MOST_WITNESSES: usize = 8;
-/// How often several sound witnesses are found to disagree. It comes out of the interval's coverage.
+/// How often several sound witnesses are found to disagree, which comes out of the interval's coverage,
+/// and several useless ones to tell something.
 pub(crate) const WITNESSES_FALSE_ALARM: f64 = 0.002;
 
 // Intervals

@@ -1,30 +1,18 @@
-//! The test of one value of γ, by what it implies for the shadows and the instruments.
-//!
-//! With the odds tilted by γ, a shadow is treated as if it were missing wherever the variable is, and
-//! its estimated total must be its actual one. An instrument's coefficient in the tilted regression of
-//! the variable must be zero. Several such equations are combined by Kleibergen's statistic
-//! (Econometrica 73, 2005), which has one degree of freedom however weak they are.
+//! The rows, columns and bases with which shadows and instruments test a value of γ.
 
 use std::sync::Arc;
 
-use ndarray::Array2;
-
+use super::combination::Combiner;
+use super::tilted::{Fit, Tilted, values};
 use crate::estimate::context::Context;
 use crate::estimate::diagnostics::Notes;
-use crate::estimate::odds_model::OddsRequest;
 use crate::estimate::outcome_basis::{Modelling, OutcomeRequest};
 use crate::estimate::sensitivity::Tilt;
-use crate::fit::thresholds::{LEAST_BLANKS, MOST_WITNESSES, WITNESSES_FALSE_ALARM};
-use crate::fit::{
-    Cholesky, Design, DesignColumn, Feature, Loss, ModelId, Projection, Rows, Seed, Side, Tape,
-    Var, add_scaled, chi_squared_p, dot,
-};
+use crate::fit::thresholds::{LEAST_BLANKS, MOST_WITNESSES};
+use crate::fit::{Design, DesignColumn, Feature, Rows};
 use crate::job::Halt;
-use crate::notice::{FitReason, ModelSubject, Qualifier, WitnessFault, Witnesses, require};
+use crate::notice::{ModelSubject, WitnessFault, Witnesses, require};
 use crate::question::{Estimand, Method, Score};
-
-/// A law has no sampling error, so its statistics are multiplied by this, as in a sample of 100 million.
-const CERTAINTY_OF_A_LAW: f64 = 1e4;
 
 /// What the data say of one value of γ.
 #[derive(Clone, Debug)]
@@ -42,23 +30,23 @@ pub(super) struct Probe {
 
 #[derive(Clone)]
 pub(super) struct Equations<'a> {
-    context: Context<'a>,
+    pub context: Context<'a>,
     /// For a γ of one.
-    tilt: &'a Tilt,
+    pub tilt: &'a Tilt,
     /// What γ multiplies, less its mean.
-    value: DesignColumn,
-    indicator: String,
-    causes: Vec<String>,
+    pub value: DesignColumn,
+    pub indicator: String,
+    pub causes: Vec<String>,
     /// The rows that count, and those of them that have the variable and that miss it.
-    rows: Rows,
-    seen: Rows,
-    missing: Rows,
-    shadows: Vec<DesignColumn>,
-    instruments: Vec<DesignColumn>,
+    pub rows: Rows,
+    pub seen: Rows,
+    pub missing: Rows,
+    pub shadows: Vec<DesignColumn>,
+    pub instruments: Vec<DesignColumn>,
     /// For the shadows given the causes, the instruments given the separators, and the variable given both.
-    shadow_basis: Arc<Design>,
-    instrument_basis: Arc<Design>,
-    value_basis: Arc<Design>,
+    pub shadow_basis: Arc<Design>,
+    pub instrument_basis: Arc<Design>,
+    pub value_basis: Arc<Design>,
 }
 
 impl<'a> Equations<'a> {
@@ -154,223 +142,19 @@ impl<'a> Equations<'a> {
     }
 
     pub(crate) fn probe(&self, gamma: f64, method: Method) -> Result<Probe, Halt> {
-        self.at(gamma)?.probe(method)
+        Tilted::new(self, gamma)?.probe(method)
     }
 
-    /// Fits the odds with this γ in them.
-    pub(crate) fn at(&self, gamma: f64) -> Result<Tilted<'_>, Halt> {
-        let (mut tape, seen) = (self.context.tape(), &self.seen);
-        let (frame, variable) = (self.context.frame, &self.tilt.variable);
-        let value = values(&mut tape, &self.value, seen);
-        let log_tilt = self.tilt.scaled(gamma).on(&mut tape, frame, variable, seen)?;
-        let tilt = tape.exp(log_tilt);
-        let request = OddsRequest {
-            indicators: vec![self.indicator.clone()],
-            qualifier: Qualifier::default(),
-            inputs: self.causes.clone(),
-            loss: Loss::Logistic,
-            reference: Side { rows: seen.clone(), weight: Some(tilt) },
-            target: self.missing.clone().into(),
-            key: None,
-        };
-        let fit = request.fit(&mut tape, self.context)?.fit;
-        let rest = tape.predict(fit, seen);
-        let rest = tape.exp(rest);
-        let odds = tape.product(rest, tilt);
-        let plain = Fit::new(&tape, &self.instrument_basis, &self.rows, None);
-        let mut levers = Vec::new();
-        for column in &self.instruments {
-            let all = values(&mut tape, column, &self.rows);
-            let model = tape.project(&plain.0, all);
-            levers.push([seen, &self.missing].map(|rows| {
-                let (own, expected) = (values(&mut tape, column, rows), tape.predict(model, rows));
-                tape.difference(own, expected)
-            }));
+    /// Whether several witnesses, taken together, are seen to move with γ at all. Their best combination
+    /// can be sharp by chance where none of them tells anything.
+    pub(crate) fn are_relevant(&self, gamma: f64) -> Result<bool, Halt> {
+        if self.shadows.len() + self.instruments.len() == 1 {
+            return Ok(true);
         }
-        Ok(Tilted { equations: self, gamma, tape, value, tilt, odds, levers, slopes: Vec::new() })
-    }
-}
-
-fn values(tape: &mut Tape, column: &DesignColumn, rows: &Rows) -> Var {
-    let mut values = vec![0.0; rows.len()];
-    column.fill(rows, &mut values);
-    tape.data(rows, values)
-}
-
-/// A weighted regression, for any response on its rows.
-struct Fit(Projection);
-
-impl Fit {
-    fn new(tape: &Tape, design: &Arc<Design>, rows: &Rows, weight: Option<Var>) -> Self {
-        Self(tape.projection(design.clone(), Side { rows: rows.clone(), weight }))
+        Ok(self.combiner().differ_from_zero(&Tilted::new(self, gamma)?.slopes()?))
     }
 
-    fn residual(&self, tape: &mut Tape, response: Var) -> (ModelId, Var) {
-        let weighted = tape.weigh(self.0.side.weight, response);
-        let model = tape.project(&self.0, weighted);
-        let fitted = tape.predict(model, &self.0.side.rows);
-        (model, tape.difference(response, fitted))
-    }
-}
-
-/// A total, and each row's influence on it.
-struct Moment {
-    total: f64,
-    influence: Vec<f64>,
-}
-
-/// The equations at one γ.
-pub(super) struct Tilted<'a> {
-    equations: &'a Equations<'a>,
-    gamma: f64,
-    tape: Tape,
-    /// On the rows that have the variable: its value, exp(γ · value), and the odds of being missing.
-    value: Var,
-    tilt: Var,
-    odds: Var,
-    /// Each instrument less its expected value, in the rows that have the variable and that miss it.
-    levers: Vec<[Var; 2]>,
-    /// Each equation's derivative in γ, once several have had to be combined.
-    slopes: Vec<Moment>,
-}
-
-impl Tilted<'_> {
-    /// The rows that the odds are worth as weights.
-    pub(crate) fn effective_rows(&self) -> f64 {
-        let odds = self.tape.values(self.odds);
-        self.tape.masses().effective_count(&self.equations.seen, odds)
-    }
-
-    pub(crate) fn probe(&mut self, method: Method) -> Result<Probe, Halt> {
-        let (frame, mark) = (self.equations.context.frame, self.tape.mark());
-        let seeds = self.seeds(method);
-        let moments: Result<Vec<Moment>, Halt> = seeds.iter().map(|it| self.moment(it)).collect();
-        self.tape.rewind(mark);
-        let mut moments = moments?;
-        let (Moment { total, influence }, misfit) = match moments.len() {
-            1 => (moments.remove(0), 0.0),
-            _ => self.combined(&moments)?,
-        };
-        let (sampling, rows) = (frame.sampling(), &self.equations.rows);
-        let spread = sampling.spread(frame.all(), &influence, None);
-        let spread = spread.at_most(sampling.freedom(rows));
-        let plain = spread.variance.sqrt();
-        let caution =
-            if frame.is_a_law() { CERTAINTY_OF_A_LAW } else { plain / spread.normal_equivalent() };
-        let statistic = caution * total / plain;
-        require!(statistic.is_finite(), FitReason::NumbersOverflow);
-        Ok(Probe {
-            gamma: self.gamma,
-            statistic,
-            misfit,
-            caution,
-            influence: Some(Arc::new(influence)),
-        })
-    }
-
-    fn moment(&self, seeds: &[(f64, Var)]) -> Result<Moment, Halt> {
-        let total = seeds.iter().map(|&(sign, var)| sign * self.tape.total(var)).sum();
-        let seeds = Vec::from_iter(seeds.iter().map(|&(sign, var)| Seed::Total(sign, var)));
-        Ok(Moment { total, influence: self.tape.influence(&seeds)? })
-    }
-
-    /// For each witness, the signed vectors whose totals add up to zero at the true γ.
-    fn seeds(&mut self, method: Method) -> Vec<Vec<(f64, Var)>> {
-        let (Equations { seen, missing, shadows, .. }, tape) = (self.equations, &mut self.tape);
-        let weight = Some(if method == Method::Dr { self.odds } else { self.tilt });
-        let mut all = Vec::new();
-        // With only an intercept, the shadows' model is their weighted mean.
-        let constant = Arc::new(Design::Cells(Vec::new()));
-        let (basis, by) = match method {
-            Method::Ipw => (&constant, Some(self.odds)),
-            _ => (&self.equations.shadow_basis, weight),
-        };
-        let fit = Fit::new(tape, basis, seen, by);
-        for shadow in shadows {
-            let [own, actual] = [seen, missing].map(|rows| values(tape, shadow, rows));
-            let (model, residual) = fit.residual(tape, own);
-            let mut seeds = vec![(1.0, tape.predict(model, missing)), (-1.0, actual)];
-            seeds
-                .extend((method == Method::Aipw).then(|| (1.0, tape.product(self.odds, residual))));
-            all.push(seeds);
-        }
-        if self.levers.is_empty() {
-            return all;
-        }
-        // Stand-ins for the variable, in the rows that have it and perhaps in those that do not.
-        let (own, predicted) = if method == Method::Ipw {
-            let inverse = tape.sum(seen, 1.0, [self.odds]);
-            let fit = Fit::new(tape, &self.equations.instrument_basis, seen, Some(inverse));
-            let residual = fit.residual(tape, self.value).1;
-            (tape.product(inverse, residual), None)
-        } else {
-            let fit = Fit::new(tape, &self.equations.value_basis, seen, weight);
-            let (model, residual) = fit.residual(tape, self.value);
-            let correction =
-                (method != Method::Regression).then(|| tape.product(self.odds, residual));
-            let own = tape.sum(seen, 0.0, [self.value].into_iter().chain(correction));
-            (own, Some(tape.predict(model, missing)))
-        };
-        for &[where_seen, where_missing] in &self.levers {
-            let pairs =
-                [(where_seen, own)].into_iter().chain(predicted.map(|it| (where_missing, it)));
-            all.push(pairs.map(|(lever, value)| (1.0, tape.product(lever, value))).collect());
-        }
-        all
-    }
-
-    /// The derivatives of the doubly robust equations. They only choose the combination, so they serve
-    /// every method.
-    fn slopes(&mut self) -> Result<Vec<Moment>, Halt> {
-        let (Equations { seen, shadows, .. }, tape) = (self.equations, &mut self.tape);
-        let [of_shadows, of_value] = [&self.equations.shadow_basis, &self.equations.value_basis]
-            .map(|basis| Fit::new(tape, basis, seen, Some(self.odds)));
-        let residual = of_value.residual(tape, self.value).1;
-        let weighted = tape.product(self.odds, residual);
-        let mut slopes = Vec::new();
-        for shadow in shadows {
-            let own = values(tape, shadow, seen);
-            let own = of_shadows.residual(tape, own).1;
-            slopes.push(tape.product(own, weighted));
-        }
-        let square = tape.product(weighted, residual);
-        slopes.extend(self.levers.iter().map(|&[lever, _]| tape.product(lever, square)));
-        slopes.into_iter().map(|slope| self.moment(&[(1.0, slope)])).collect()
-    }
-
-    /// The combination of `moments` that moves most with γ, and how far the rest are from zero.
-    fn combined(&mut self, moments: &[Moment]) -> Result<(Moment, f64), Halt> {
-        if self.slopes.is_empty() {
-            self.slopes = self.slopes()?;
-        }
-        let frame = self.equations.context.frame;
-        let (sampling, count) = (frame.sampling(), moments.len());
-        let covariance =
-            |a: &Moment, b: &Moment| sampling.covariance(frame.all(), &a.influence, &b.influence);
-        let mut variance = Array2::zeros((count, count));
-        for (i, j) in (0..count).flat_map(|i| (0..=i).map(move |j| (i, j))) {
-            variance[[i, j]] = covariance(&moments[i], &moments[j]);
-            variance[[j, i]] = variance[[i, j]];
-        }
-        let variance = Cholesky::new(variance);
-        let totals = Vec::from_iter(moments.iter().map(|it| it.total));
-        let mix = |shares: &[f64]| {
-            let mut influence = vec![0.0; frame.all().len()];
-            moments
-                .iter()
-                .zip(shares)
-                .for_each(|(it, &by)| add_scaled(&mut influence, by, &it.influence));
-            Moment { total: dot(&totals, shares), influence }
-        };
-        let whole = mix(&variance.solve(&totals));
-        // With the part that the equations' own noise explains taken out, they are independent of it.
-        let slopes = Vec::from_iter(self.slopes.iter().map(|it| it.total - covariance(it, &whole)));
-        let best = mix(&variance.solve(&slopes));
-        let rest = (whole.total - best.total.powi(2) / variance.quadratic(&slopes)).max(0.0);
-        let p = match frame.is_a_law() {
-            true => chi_squared_p(rest * CERTAINTY_OF_A_LAW.powi(2), variance.rank() as f64 - 1.0),
-            false => sampling.p_value(rest, variance.rank() as f64 - 1.0, &self.equations.rows),
-        };
-        Ok((best, p.max(f64::MIN_POSITIVE).ln() / WITNESSES_FALSE_ALARM.ln()))
+    pub(crate) fn combiner(&self) -> Combiner<'_> {
+        Combiner { frame: self.context.frame, rows: &self.rows }
     }
 }

@@ -4,10 +4,12 @@
 //! answer, so it keeps its level however weak they are, and then has no ends.
 
 mod bounds;
+mod combination;
 mod equations;
 mod inversion;
 mod region;
 mod scan;
+mod tilted;
 
 use std::sync::Arc;
 
@@ -117,7 +119,10 @@ impl SelfCensoring {
 
         let (region, robust) = &found[0];
         let [low, high] = region.hull().ok_or_else(|| WitnessFault::Contradicted.of(witnesses))?;
-        let estimate = region.estimate().map(|place| region.probes[place].gamma);
+        let mut estimate = region.estimate().map(|place| region.probes[place].gamma);
+        if let Some(gamma) = estimate {
+            estimate = equations.are_relevant(gamma)?.then_some(gamma);
+        }
         // A point that only some method finds has been picked for passing, so `dr` decides for all.
         let points = |method: &Method| {
             let (region, own) = &found[tried.iter().position(|it| it == method).unwrap_or(0)];
@@ -125,14 +130,15 @@ impl SelfCensoring {
             let points = own.points.clone().filter(|_| estimate.is_some());
             points.unwrap_or_else(|| Err(WitnessFault::Weak.of(witnesses).into()))
         };
-        let diagnostics = robust.checks.clone().map(|(diagnostics, own)| {
-            warnings.extend(own);
-            let guarantee = match diagnostics.guarantee {
-                Guarantee::EitherModel => Guarantee::EitherModelAndUnseenOdds,
-                other => other,
-            };
-            Diagnostics { guarantee, ..diagnostics }
-        });
+        let diagnostics =
+            robust.checks.clone().filter(|_| estimate.is_some()).map(|(diagnostics, own)| {
+                warnings.extend(own);
+                let guarantee = match diagnostics.guarantee {
+                    Guarantee::EitherModel => Guarantee::EitherModelAndUnseenOdds,
+                    other => other,
+                };
+                Diagnostics { guarantee, ..diagnostics }
+            });
         Ok(Self {
             estimates: methods.iter().map(points).collect(),
             intervals: found.iter().flat_map(|(_, own)| own.intervals.clone()).collect(),

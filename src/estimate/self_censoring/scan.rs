@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use super::equations::{Equations, Probe};
+use super::tilted::Tilted;
 use crate::fit::thresholds::LEAST_TILTED_ROWS;
 use crate::job::{Cancelled, Halt};
 use crate::question::Method;
@@ -59,7 +60,7 @@ fn look(
     gamma: f64,
     least: f64,
 ) -> Result<Option<Look>, Halt> {
-    let mut tilted = equations.at(gamma)?;
+    let mut tilted = Tilted::new(equations, gamma)?;
     if tilted.effective_rows() < least {
         return Ok(None);
     }

@@ -121,7 +121,9 @@ impl Gamma {
                 text::significant(gamma, 3)
             ),
             None if self.low.is_infinite() && self.high.is_infinite() => {
-                format!("The data set no limit on how much {variable} affects its own going missing.")
+                format!(
+                    "The data set no limit on how much {variable} affects its own going missing."
+                )
             }
             None => format!(
                 "{cause} may multiply the odds that {variable} is missing by {interval} (95% interval)."

@@ -150,7 +150,8 @@ fn tally(scenario: &Scenario, strength: f64, methods: &[Method], samples: u64) -
         let score = prepared.require_score().unwrap();
         let term = &score.terms[score.headline];
         let terms = (std::slice::from_ref(term), term);
-        let found = SelfCensoring::find(route.unwrap(), score, terms, methods, prepared.context(&job)).ok();
+        let found =
+            SelfCensoring::find(route.unwrap(), score, terms, methods, prepared.context(&job)).ok();
         let covers = |&method: &Method| {
             let own = found.iter().flat_map(|it| &it.intervals).find(|it| it.method == method);
             own.is_some_and(|it| it.low <= scenario.truth && scenario.truth <= it.high)
@@ -173,7 +174,10 @@ fn tally(scenario: &Scenario, strength: f64, methods: &[Method], samples: u64) -
 
 #[test]
 fn a_strong_shadow_gives_estimates_and_a_useless_one_gives_intervals_that_still_hold() {
-    let (strong, useless) = (tally(&SCENARIOS[0], 0.8, &METHODS[..1], 60), tally(&SCENARIOS[0], 0.0, &METHODS[..1], 40));
+    let (strong, useless) = (
+        tally(&SCENARIOS[0], 0.8, &METHODS[..1], 60),
+        tally(&SCENARIOS[0], 0.0, &METHODS[..1], 40),
+    );
     // With so few samples, a true 95% falls under 85% once in a thousand.
     assert!(
         strong.coverage[0] >= 0.85 && strong.shown > 0.9 && strong.bias.abs() < 0.03,
@@ -192,7 +196,8 @@ fn validation_of_shadows_and_instruments() {
         for (place, &strength) in scenario.strengths.iter().enumerate() {
             // The other methods differ from `dr` only in their equations, which the first four try.
             let is_whole = index < 4 && (place == 0 || strength == 0.0);
-            let found = tally(scenario, strength, if is_whole { &METHODS } else { &METHODS[..1] }, 1000);
+            let found =
+                tally(scenario, strength, if is_whole { &METHODS } else { &METHODS[..1] }, 1000);
             println!("{}, strength {strength}: {found:.3?}", scenario.name);
             let most = if place == 0 { 0.97 } else { 1.0 };
             if !found.coverage.iter().all(|it| (0.93..=most).contains(it)) {

@@ -16,8 +16,13 @@ fn the_json_keeps_the_verdict_and_names_the_assumption() {
     let (estimated, curves) = (run("estimate"), run("sensitivity").json());
     let found = estimated.json();
     assert_eq!((estimated.status, &found["estimand"]["verdict"]), (0, &"not-identified".into()));
-    for assumed in [&found["estimand"], &found["target_law"], &found, &curves].map(|it| &it["with_assumption"]) {
-        assert_eq!((&assumed["route"], &assumed["variables"][0]), (&"shadow".into(), &"rent".into()));
+    for assumed in
+        [&found["estimand"], &found["target_law"], &found, &curves].map(|it| &it["with_assumption"])
+    {
+        assert_eq!(
+            (&assumed["route"], &assumed["variables"][0]),
+            (&"shadow".into(), &"rent".into())
+        );
         assert!(assumed["assumes"].as_str().unwrap().contains("rent"));
     }
     assert_eq!(found["headline"]["route"], "shadow");
@@ -40,13 +45,17 @@ fn estimates_bounds_and_weak_intervals_are_worded() {
     insta::assert_snapshot!(studies.each_ref().map(section).join("\n"));
     for study in &studies {
         let report = Report::new(study, &Job::default()).unwrap().render(Format::Markdown).unwrap();
-        assert!(report.contains("This assumes that z") && report.contains("invert the joint test"), "{report}");
+        assert!(
+            report.contains("This assumes that z") && report.contains("invert the joint test"),
+            "{report}"
+        );
     }
 }
 
 #[test]
 fn the_ways_out_make_a_shadow_and_the_estimate_appears() {
-    let data = std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/sample-data/income.csv"));
+    let data =
+        std::fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/sample-data/income.csv"));
     let graph = "age -> {income rent R_income}; income -> {rent R_income}; rent -> R_income; income [outcome]";
     let folder = Folder::with(&[("d.csv", &data.unwrap()), ("g.dag", graph)]);
     let mut bench = folder.open(&["d.csv", "g.dag"]);
