@@ -23,6 +23,8 @@ use crate::question::{Estimate, Method, Score, Term};
 
 /// The points at which each accepted stretch is interpolated.
 const STEPS: u32 = 32;
+/// The share of the way to the next probe over which derivatives in γ are taken.
+const NUDGE: f64 = 1e-3;
 
 pub(super) struct Inversion<'a> {
     pub equations: &'a Equations<'a>,
@@ -72,7 +74,7 @@ impl Inversion<'_> {
         };
         let intervals = self.terms.iter().enumerate().map(interval).collect_vec();
         let root = region.estimate();
-        let points = root.map(|root| points(region, &nodes, root, &intervals));
+        let points = root.map(|root| self.points(method, region, &nodes, root, &intervals));
         let checks = root.and_then(|root| Some(nodes.get(&root)?.as_ref().ok()?.checks.clone()));
         Ok(Inverted { intervals, points, checks })
     }
@@ -86,6 +88,39 @@ impl Inversion<'_> {
         let mut fitted = Fitted::under(&tilt, self.route, self.score, self.context)?;
         let estimates = fitted.correlated(method, self.terms, &influence)?;
         Ok(Node { estimates, checks: fitted.finish() })
+    }
+
+    /// Each term at the root, with the standard error that the delta method gives.
+    fn points(
+        &self,
+        method: Method,
+        region: &Region,
+        nodes: &Nodes,
+        root: usize,
+        intervals: &[InvertedInterval],
+    ) -> Result<Vec<Estimate>, Halt> {
+        nodes.values().try_for_each(|node| node.as_ref().map(drop).map_err(Halt::clone))?;
+        // The root is accepted, and inside the region.
+        let (here, next) = (&region.probes[root], &region.probes[root + 1]);
+        let own = &nodes[&root].as_ref().map_err(Halt::clone)?.estimates;
+        let beside =
+            self.equations.probe(here.gamma + NUDGE * (next.gamma - here.gamma), method)?;
+        let moved = self.node(method, &beside)?.estimates;
+        let point = |((own, correlation), (moved, _), interval): (
+            &(Estimate, f64),
+            (Estimate, f64),
+            &InvertedInterval,
+        )| {
+            // What one standard error of the equation for γ does to the term.
+            let pull = here.caution * (moved.estimate - own.estimate)
+                / (beside.statistic - here.statistic);
+            let variance =
+                (own.se.powi(2) - 2.0 * correlation * own.se * pull + pull * pull).max(0.0);
+            let (low, high) = (interval.low.min(own.estimate), interval.high.max(own.estimate));
+            let spread = Spread::normal(variance);
+            Estimate { se: variance.sqrt(), low, high, df: None, spread, ..own.clone() }
+        };
+        Ok(itertools::izip!(own, moved, intervals).map(point).collect())
     }
 
     fn union(&self, region: &Region, nodes: &Nodes, index: usize) -> [f64; 2] {
@@ -136,29 +171,4 @@ impl Inversion<'_> {
         );
         is_own && self.score.traits().averages_outcome && term.null.is_none()
     }
-}
-
-/// Each term at the root, with the standard error that the delta method gives.
-fn points(
-    region: &Region,
-    nodes: &Nodes,
-    root: usize,
-    intervals: &[InvertedInterval],
-) -> Result<Vec<Estimate>, Halt> {
-    nodes.values().try_for_each(|node| node.as_ref().map(drop).map_err(Halt::clone))?;
-    let node = |place: usize| nodes.get(&place).and_then(|node| node.as_ref().ok());
-    let sides =
-        [root.saturating_sub(1), root + 1].map(|it| if node(it).is_some() { it } else { root });
-    let [before, after] = sides.map(|place| region.probes[place].statistic);
-    let point = |(index, interval): (usize, &InvertedInterval)| {
-        let [first, last] = sides.map(|place| Some(node(place)?.estimates[index].0.estimate));
-        let (own, correlation) = node(root)?.estimates[index].clone();
-        // What one standard error of the equation for γ does to the term.
-        let pull = region.probes[root].caution * (last? - first?) / (after - before);
-        let variance = (own.se.powi(2) - 2.0 * correlation * own.se * pull + pull * pull).max(0.0);
-        let (low, high) = (interval.low.min(own.estimate), interval.high.max(own.estimate));
-        let spread = Spread::normal(variance);
-        Some(Estimate { se: variance.sqrt(), low, high, df: None, spread, ..own })
-    };
-    Ok(intervals.iter().enumerate().filter_map(point).collect())
 }

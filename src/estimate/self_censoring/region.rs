@@ -124,7 +124,8 @@ impl Region {
             |(a, b): (Stretch, Stretch)| a.place + 1 == b.place && a.to == 1.0 && b.from == 0.0;
         let is_one =
             self.stretches().tuple_windows().all(joins) && self.reaches_ends() == [false; 2];
-        self.probes.iter().position(|it| it.gamma == root).filter(|_| is_one)
+        let place = self.probes.iter().position(|it| it.gamma == root)?;
+        (is_one && self.stretches().any(|it| it.place == place)).then_some(place)
     }
 }
 

@@ -231,7 +231,6 @@ fn a_two_by_two_table_has_its_closed_form_and_the_delta_methods_error() {
     for method in METHODS {
         let own = found(&analysis, method, "mean");
         assert_close(own.estimate, share(counts), 1e-8);
-        // The slope in γ is a difference over one standard error.
-        assert_close(own.se / variance.sqrt(), 1.0, 0.02);
+        assert_close(own.se / variance.sqrt(), 1.0, 1e-3);
     }
 }

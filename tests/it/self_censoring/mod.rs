@@ -4,4 +4,5 @@ mod coverage;
 mod exact;
 mod graphs;
 mod guards;
+mod reference;
 mod shown;
