@@ -40,7 +40,7 @@ pub struct AssumedReason {
     pub fault: WitnessFault,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum WitnessFault {
     /// The values of γ that the data allow are not one bounded interval around one root.
     Weak,
@@ -50,6 +50,8 @@ pub enum WitnessFault {
     TooFewRows,
     /// The variable has several categories, and one γ cannot stand for them all.
     ManyLevels,
+    /// Where these causes of its going missing have gaps, the variable is hardly ever recorded.
+    MissingTogether(Vec<String>),
     /// The instruments' bounds cross.
     BoundsCross,
 }

@@ -64,6 +64,8 @@ impl Inversion<'_> {
         if places.is_empty() {
             return Ok(Inverted::default());
         }
+        let is_bounded = |index: usize| self.open_ends(region, index) != [true; 2];
+        let places = if (0..self.terms.len()).any(is_bounded) { places } else { Vec::new() };
         let node = |place: usize| (place, self.node(method, &region.probes[place]));
         let nodes: Nodes = places.into_par_iter().map(node).collect();
         self.context.job.check()?;
@@ -146,20 +148,17 @@ impl Inversion<'_> {
                 high = high.max(centre - shared * statistic + margin);
             }
         }
-        let [below, above] = self.open_ends(region);
-        let is_open = |own: bool| if self.rises_with_gamma(index) { own } else { below || above };
-        [
-            if is_open(below) { f64::NEG_INFINITY } else { low },
-            if is_open(above) { f64::INFINITY } else { high },
-        ]
+        let [below, above] = self.open_ends(region, index);
+        [if below { f64::NEG_INFINITY } else { low }, if above { f64::INFINITY } else { high }]
     }
 
-    /// Whether lower, and higher, values of γ than could be tried may be accepted, and would matter.
-    fn open_ends(&self, region: &Region) -> [bool; 2] {
+    /// Whether values of γ beyond those that could be tried may be accepted, and make a term lower, and higher.
+    fn open_ends(&self, region: &Region, index: usize) -> [bool; 2] {
         let moves =
             |end: Option<&Probe>| self.limit.zip(end).is_none_or(|(at, it)| it.gamma.abs() < at);
         let [below, above] = region.reaches_ends();
-        [below && moves(region.probes.first()), above && moves(region.probes.last())]
+        let ends = [below && moves(region.probes.first()), above && moves(region.probes.last())];
+        if self.rises_with_gamma(index) { ends } else { [ends[0] || ends[1]; 2] }
     }
 
     /// Only the variable's own mean is sure to.

@@ -7,11 +7,10 @@ mod bounds;
 mod combination;
 mod equations;
 mod inversion;
+mod recorded;
 mod region;
 mod scan;
 mod tilted;
-
-use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -19,18 +18,17 @@ use serde::Serialize;
 pub(crate) use self::bounds::instrument_bounds;
 use self::equations::{Equations, Probe};
 use self::inversion::Inversion;
+use self::recorded::with_recorded_causes;
 use self::region::Region;
 use self::scan::{FURTHEST, scan};
 use super::context::{Context, Memo};
 use super::diagnostics::{Diagnostics, Guarantee};
 use super::fitted::Fitted;
 use super::sensitivity::Tilt;
-use crate::fit::Input;
-use crate::fit::thresholds::LEAST_BLANKS;
-use crate::identify::{AssumedRoute, Mechanism, Route};
+use crate::identify::{AssumedRoute, Route};
 use crate::job::{Cancelled, Halt};
 use crate::notice::{FitNotice, Notice, WitnessFault, require};
-use crate::question::{Estimate, Frame, Method, Score, Term, TermId};
+use crate::question::{Estimate, Method, Score, Term, TermId};
 
 /// The log odds ratio of being missing that the variable's own value brings.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -147,33 +145,4 @@ impl SelfCensoring {
             warnings,
         })
     }
-}
-
-/// The frame and the mechanism, with what is recorded of each cause that has gaps as fully observed
-/// variables: its value or a constant, and whether it is missing.
-fn with_recorded_causes(assumed: &AssumedRoute, frame: &Frame) -> Result<(Frame, Mechanism), Halt> {
-    let blanks = |input: &Input| frame.all().filter(|row| input.column.is_missing(row));
-    let (mut inputs, mut patterns) = (Vec::new(), Vec::new());
-    for input in frame.inputs_named(&assumed.as_recorded)? {
-        let (rows, mut seen) = (blanks(input), frame.seeing(&[input]).to_vec());
-        seen.sort_by(|&a, &b| input.cell(a as usize).total_cmp(&input.cell(b as usize)));
-        let median = seen.get(seen.len() / 2).map_or(0.0, |&row| input.cell(row as usize));
-        inputs.push(input.filled(&rows, &vec![median; rows.len()]));
-    }
-    for (variable, indicator) in &assumed.absences {
-        let input = frame.input(variable)?;
-        let rows = blanks(input).to_vec();
-        let tells = frame.is_a_law() || frame.people_missing(input) >= LEAST_BLANKS;
-        if tells && !patterns.contains(&rows) {
-            inputs.push(input.absence(indicator));
-            patterns.push(rows);
-        }
-    }
-    let mut mechanism = assumed.mechanism.clone();
-    for input in &inputs {
-        let place = mechanism.observed.len();
-        mechanism.families.iter_mut().for_each(|family| family.observed.push(place));
-        mechanism.observed.push(input.name().to_owned());
-    }
-    Ok((frame.with_inputs(inputs.into_iter().map(Arc::new)), mechanism))
 }

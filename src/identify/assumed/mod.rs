@@ -46,7 +46,21 @@ pub(super) fn offer(asked: &QueryNodes, answer: &mut Answer) {
 }
 
 fn find(asked: &QueryNodes, projection: &Admg, is_recorded: bool) -> Option<AssumedRoute> {
-    let (view, setting) = (asked.view, Setting::of(asked, projection, is_recorded)?);
+    let view = asked.view;
+    route(asked, Setting::of(asked, projection, is_recorded)?).or_else(|| {
+        // Whether a shadow is recorded may depend on the variable where that is, so it joins the causes.
+        let is_idle = |&it: &NodeId| is_recorded && !projection.children(it).meets(view.indicators);
+        (view.partial - asked.all).iter().filter(is_idle).find_map(|shadow| {
+            route(
+                asked,
+                Setting::of_recorded(asked, projection, view.indicators_of(NodeSet::of(shadow)))?,
+            )
+        })
+    })
+}
+
+fn route(asked: &QueryNodes, setting: Setting) -> Option<AssumedRoute> {
+    let view = asked.view;
     let instruments = [view.observed, view.variables()]
         .into_iter()
         .map(|allowed| instruments(asked, &setting, allowed))

@@ -27,7 +27,7 @@ impl Setting {
     pub(crate) fn of(asked: &QueryNodes, projection: &Admg, is_recorded: bool) -> Option<Self> {
         self_censoring(asked.view, projection, asked.view.partial)?;
         if is_recorded {
-            return Self::of_recorded(asked, projection);
+            return Self::of_recorded(asked, projection, NodeSet::EMPTY);
         }
         let keeping = |keep| Self::of_true_values(asked, projection, keep);
         keeping(Keep::Needed).or_else(|| keeping(Keep::Ancestors))
@@ -57,8 +57,13 @@ impl Setting {
     }
 
     /// What is recorded of a covariate is itself fully observed. That serves unless the question needs
-    /// the covariate too, and then only a graph on which both readings agree does.
-    fn of_recorded(asked: &QueryNodes, projection: &Admg) -> Option<Self> {
+    /// the covariate too, and then only a graph on which both readings agree does. The odds are also
+    /// given the indicators in `further`.
+    pub(crate) fn of_recorded(
+        asked: &QueryNodes,
+        projection: &Admg,
+        further: NodeSet,
+    ) -> Option<Self> {
         let view = asked.view;
         let (variable, own) = self_censoring(view, projection, asked.all)?;
         let (indicator, only) = (own.across_from(variable), NodeSet::of(variable));
@@ -69,8 +74,8 @@ impl Setting {
             sources.iter().for_each(|from| graph.set(Edge::directed(from, to), true));
         }
         let kept = view.indicators_of(asked.all);
-        let upstream =
-            kept.closure(|it| (graph.parents(it) | graph.siblings(it)) & view.indicators);
+        let upstream = (kept | further)
+            .closure(|it| (graph.parents(it) | graph.siblings(it)) & view.indicators);
         let others = upstream - NodeSet::of(indicator);
         let hidden = others.union_of(|it| graph.siblings(it)) | (graph.siblings(indicator) - only);
         if hidden.meets(view.variables())

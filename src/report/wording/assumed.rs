@@ -75,7 +75,7 @@ impl Witnesses {
 impl Worded for AssumedReason {
     fn words(&self, voice: Voice) -> String {
         let (named, variable) = (self.witnesses.named(), &self.witnesses.variable);
-        match self.fault {
+        match &self.fault {
             WitnessFault::Weak => format!(
                 "The evidence from {named} is too weak to fix how much {variable} affects its own going missing, so there is an interval and no estimate."
             ),
@@ -88,6 +88,12 @@ impl Worded for AssumedReason {
             WitnessFault::ManyLevels => format!(
                 "{variable} has more than two categories, and {named} can fix only one effect on going missing; ask about the category that drives it, as with {}.",
                 voice.set("mean", &format!("{variable}=LEVEL"))
+            ),
+            WitnessFault::MissingTogether(names) => format!(
+                "{variable} is hardly ever recorded where {} {} missing, so {named} cannot speak for those rows; if {variable} goes missing there for the same reasons as elsewhere, take {} out of the graph.",
+                text::list(names),
+                agreeing(names, ["is", "are"]),
+                agreeing(names, ["that column", "those columns"])
             ),
             WitnessFault::BoundsCross => format!(
                 "The data refute {named}: no value lies within the bounds of every level, so {variable} differs between them."

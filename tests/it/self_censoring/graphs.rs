@@ -57,6 +57,15 @@ fn the_verdict_stands_and_a_predictor_is_never_an_instrument() {
 }
 
 #[test]
+fn under_the_recorded_reading_a_shadow_may_have_gaps_that_depend_on_the_variable() {
+    for (text, expected) in [("y -> {z R_y R_z}", "z|"), ("y -> {z R_y R_z}; z -> R_y", "")] {
+        let mut graph: Graph = text.parse().unwrap();
+        graph.set_reading(Reading::Recorded).unwrap();
+        assert_eq!(witnesses(&graph, &[]), expected, "{text}");
+    }
+}
+
+#[test]
 fn every_opening_makes_what_it_promises() {
     let texts = [
         "a -> b -> y; a -> y; {a b y} -> R_y",

@@ -1,12 +1,13 @@
 //! Where the witnesses must give no estimate, and what is given in its place.
 
+use lacuna::graph::Reading;
 use lacuna::job::Job;
 use lacuna::notice::{AssumedReason, Reason, WitnessFault};
 use lacuna::question::Method;
 use lacuna::study::{self, Analysis};
 
 use super::coverage::{INSTRUMENT, SHADOW, instrument, shadow};
-use crate::it::estimate::designs::draw;
+use crate::it::estimate::designs::{draw, kept};
 use crate::it::estimate::{analyse, assert_close, found, study};
 use crate::it::facts::why_withheld;
 
@@ -48,6 +49,17 @@ fn witnesses_that_no_gamma_fits_are_refused() {
         vec![a, b, d.seen(y, 1.0 - 0.5 * y + 0.5 * b)]
     });
     assert_fault(&analyse(&study(data, "y -> {a b R_y}", "y")), WitnessFault::Contradicted);
+}
+
+#[test]
+fn rows_that_miss_a_cause_and_always_the_variable_too_are_not_spoken_for() {
+    let data = draw("x,z,y", 1000, 1, |d| {
+        let (x, y, is_examined) = (d.normal(), d.normal(), d.happens(1.5));
+        vec![kept(x, is_examined), y + d.normal(), kept(d.seen(y, 1.0 - y), is_examined)]
+    });
+    let mut study = study(data, "x -> {y R_y}; y -> {z R_y}; R_x", "y");
+    study.graph.set_reading(Reading::Recorded).unwrap();
+    assert_fault(&analyse(&study), WitnessFault::MissingTogether(vec!["x".to_owned()]));
 }
 
 #[test]
