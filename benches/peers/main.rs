@@ -1,10 +1,11 @@
 //! lacuna against R, and against itself at other sizes, in one run.
 //!
 //! `cargo bench --bench peers` runs everything; `-- whole`, `-- screen`, `-- scale`, `-- patterns`,
-//! `-- verdicts` or `-- cohort` runs one part. It writes about 1.3 GB of temporary files.
+//! `-- verdicts`, `-- worlds` or `-- cohort` runs one part. It writes about 1.3 GB of temporary files.
 
 mod screen;
 mod workloads;
+mod worlds;
 
 use std::path::Path;
 use std::process::Command;
@@ -30,12 +31,13 @@ fn main() -> Result<()> {
         std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     let folder = tempfile::tempdir()?;
     println!("| measure | lacuna | against | ratio |\n|---|---|---|---|");
-    let parts: [(&str, Part); 6] = [
+    let parts: [(&str, Part); 7] = [
         ("whole", whole),
         ("screen", on_screen),
         ("scale", scale),
         ("patterns", patterns),
         ("verdicts", verdicts),
+        ("worlds", worlds::against_rules),
         ("cohort", cohort),
     ];
     let wanted = parts

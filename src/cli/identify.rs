@@ -7,8 +7,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::flags::{Accepts, Flags};
 use super::{note, print};
-use crate::identify::{Identification, identify};
-use crate::job::Job;
+use crate::identify::{Disputed, Identification, Inquiry, Worlds, identify, two_worlds};
+use crate::job::{Cancelled, Job};
 use crate::study::file::StudyFile;
 use crate::study::settings::{Group, Setting};
 use crate::study::{FileKind, Study, binding, selection_note};
@@ -25,6 +25,9 @@ pub(super) struct Arguments {
     /// Print one line of JSON for each file
     #[arg(long)]
     json: bool,
+    /// For what is not identified, show two populations that give the same data and other answers
+    #[arg(long)]
+    worlds: bool,
     #[command(flatten)]
     question: Flags<Asking>,
 }
@@ -37,21 +40,35 @@ impl Accepts for Asking {
     }
 }
 
+struct Judged {
+    verdicts: Identification,
+    /// If they were asked for, those of each verdict that is "not identified".
+    worlds: Option<Vec<(Disputed, Option<Worlds>)>>,
+}
+
 /// Every file is judged before anything is printed, so the lines always match the files.
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode> {
-    let verdicts: Vec<Identification> =
+    let all: Vec<Judged> =
         arguments.files.iter().map(|path| judge(path, arguments)).collect::<Result<_>>()?;
-    for (place, (path, verdicts)) in arguments.files.iter().zip(&verdicts).enumerate() {
+    for (place, (path, Judged { verdicts, worlds })) in arguments.files.iter().zip(&all).enumerate()
+    {
         let readable = || {
             let (gap, name) = (if place > 0 { "\n" } else { "" }, path.display().to_string());
-            format!("{gap}{}\n{}", text::visible(&name), report::verdicts::text(verdicts, true))
+            let worlds = worlds.as_ref().map(|all| format!("\n{}", report::worlds::text(all)));
+            let verdicts = report::verdicts::text(verdicts, true);
+            format!("{gap}{}\n{verdicts}{}", text::visible(&name), worlds.unwrap_or_default())
         };
-        print(arguments.json, || report::verdicts::json(verdicts), readable)?;
+        let json = || {
+            let mut object = report::verdicts::json(verdicts);
+            worlds.iter().for_each(|all| report::worlds::add_json(&mut object, all));
+            object
+        };
+        print(arguments.json, json, readable)?;
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
+fn judge(path: &Path, arguments: &Arguments) -> Result<Judged> {
     let job = Job::default();
     let mut study = match FileKind::of(path) {
         // With its data at hand a study is judged as `estimate` judges it, dropout included.
@@ -78,9 +95,13 @@ fn judge(path: &Path, arguments: &Arguments) -> Result<Identification> {
     if let Some(warning) = selection_note(graph) {
         note(format!("{}: {warning}", path.display()));
     }
-    Ok(if arguments.monotone {
-        identify(graph, query.as_ref(), Some(&study.drawn_visits()))
-    } else {
-        study.identify()
+    let drawn_visits = arguments.monotone.then(|| study.drawn_visits());
+    study.inquire(|inquiry| {
+        let inquiry = Inquiry { monotone: drawn_visits.as_deref().or(inquiry.monotone), ..inquiry };
+        let verdicts = identify(graph, inquiry.query, inquiry.monotone);
+        let with_worlds = |it| Ok::<_, Cancelled>((it, two_worlds(&verdicts, inquiry, it, &job)?));
+        let worlds =
+            arguments.worlds.then(|| verdicts.disputed().into_iter().map(with_worlds).collect());
+        Ok(Judged { worlds: Option::<Result<_, _>>::transpose(worlds)?, verdicts })
     })
 }

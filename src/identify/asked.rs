@@ -22,22 +22,31 @@ pub(super) fn judge(
     query: &Query,
     rules: impl Fn(&QueryNodes) -> Answer,
 ) -> Answer {
-    let graph = view.graph;
-    let names = || graph.variables().iter().map(|id| graph.name(id));
-    if let Some(name) = query.columns().find(|&column| names().all(|name| name != column)) {
-        let nearest = text::nearest(name, names()).map(str::to_owned);
-        let why = Explanation::UnknownVariable { name: name.to_owned(), nearest };
-        return Answer::new(why.clone(), Vec::new(), CompleteCases { valid: false, why });
+    match QueryNodes::new(view, query) {
+        Ok(asked) => rules(&asked),
+        Err(name) => {
+            let names = view.variables().iter().map(|id| view.graph.name(id));
+            let nearest = text::nearest(name, names).map(str::to_owned);
+            let why = Explanation::UnknownVariable { name: name.to_owned(), nearest };
+            Answer::new(why.clone(), Vec::new(), CompleteCases { valid: false, why })
+        }
     }
-    let nodes = |names: &[String]| names.iter().filter_map(|name| graph.find(name)).collect();
-    let [outcome, given, within]: [NodeSet; 3] =
-        [&query.outcome[..], &query.given, &query.within].map(nodes);
-    let given = given - outcome;
-    let averaged = (outcome | within) - given;
-    rules(&QueryNodes { view, outcome, given, within, averaged, all: averaged | given })
 }
 
-impl QueryNodes<'_> {
+impl<'a> QueryNodes<'a> {
+    /// The error is a column that is no variable of the graph.
+    pub(super) fn new<'q>(view: &'a GraphView<'a>, query: &'q Query) -> Result<Self, &'q str> {
+        let nodes = |names: &'q [String]| {
+            let variable = |name| view.graph.find(name).filter(|&id| view.variables().contains(id));
+            let each = names.iter().map(|name| variable(name.as_str()).ok_or(name.as_str()));
+            each.collect::<Result<NodeSet, _>>()
+        };
+        let (outcome, given) = (nodes(&query.outcome)?, nodes(&query.given)?);
+        let (within, given) = (nodes(&query.within)?, given - outcome);
+        let averaged = (outcome | within) - given;
+        Ok(Self { view, outcome, given, within, averaged, all: averaged | given })
+    }
+
     pub(crate) fn subject(&self) -> QuerySubject {
         let [outcome, given] = [self.outcome, self.given].map(|it| self.view.graph.names(it));
         QuerySubject { outcome, given }
@@ -53,7 +62,7 @@ impl QueryNodes<'_> {
         Grounds::SelectionUnrelated { partial, averaged, given }
     }
 
-    /// Why there is no route. Only an outcome that censors itself refutes the question.
+    /// Why there is no route. By rule, only an outcome that censors itself refutes the question.
     pub(crate) fn failure(
         &self,
         obstacle: Option<&ColludingPath>,

@@ -2,7 +2,7 @@
 //! estimate. Nothing here sees data.
 //!
 //! Under the true-values reading, the full-law verdict is sound and complete (Nabi, Bhattacharya and Shpitser 2020). No complete
-//! rule is known for the target law or for one question, so those may be undetermined.
+//! rule is known for the target law or for one question, so a search for two worlds follows the rules, and a few stay undetermined.
 
 mod answer;
 mod asked;
@@ -22,6 +22,7 @@ mod route;
 mod target_law;
 mod verdict;
 mod view;
+mod worlds;
 
 pub(crate) use formula::IdentifyingFormula;
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
@@ -30,17 +31,21 @@ pub(crate) use route::{
     subsets,
 };
 pub use verdict::{
-    Answer, Class, Classification, ColludingPath, CompleteCases, FullLaw, Highlight,
-    Identification, Query, Refutation, Repair, TargetLaw, Verdict,
+    Answer, Class, Classification, ColludingPath, CompleteCases, Disputed, FullLaw, Highlight,
+    Identification, Inquiry, Query, Refutation, Repair, TargetLaw, Verdict,
 };
+pub(crate) use worlds::{Effort, Kind, Level, settle};
+pub use worlds::{Worlds, two_worlds};
 
 pub(crate) use crate::notice::{Contradiction, PathKind};
 
 use crate::graph::Graph;
+use crate::job::Job;
 use asked::QueryNodes;
 use view::GraphView;
 
-/// Every verdict on a graph. It is fast enough to run after each edit.
+/// Every verdict on a graph. What the rules leave open goes to a search for two worlds, whose work has a
+/// fixed limit: it takes under a millisecond as a rule, and about a second at most.
 ///
 /// `monotone` names the partially observed variables in the order of dropout, when the data are
 /// monotone. A query about a column that the graph lacks is undetermined.
@@ -59,6 +64,19 @@ pub fn identify(
     query: Option<&Query>,
     monotone: Option<&[String]>,
 ) -> Identification {
+    let mut found = by_rules(graph, query, monotone);
+    // Nobody holds this job, so it is never cancelled.
+    let _ = settle(&mut found, Inquiry { graph, query, monotone }, Effort::Full, &Job::default());
+    found
+}
+
+/// [`identify`] without its search for two worlds. It identifies just as much, and is always fast, but
+/// leaves undetermined much that is not identified.
+pub fn by_rules(
+    graph: &Graph,
+    query: Option<&Query>,
+    monotone: Option<&[String]>,
+) -> Identification {
     let view = GraphView::new(graph, monotone);
     let projection = graph.projection();
     if graph.is_recorded() {
@@ -70,7 +88,9 @@ pub fn identify(
     let target_law = target_law::judge(&view, &projection, &full_law, dropout);
     let rules = |asked: &QueryNodes| asked.answer(&projection, &full_law, &target_law);
     let estimand = query.map(|query| asked::judge(&view, query, rules));
-    Identification { full_law, target_law, class, estimand }
+    let mut verdicts = estimand.iter().map(|answer| answer.verdict).chain([target_law.verdict]);
+    let is_final = verdicts.all(|verdict| verdict != Verdict::Undetermined);
+    Identification { full_law, target_law, class, estimand, is_final }
 }
 
 /// The mechanism over every partially observed variable, if the full law is identified. Much

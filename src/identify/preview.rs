@@ -141,7 +141,7 @@ impl Preview {
         let mut after = graph.clone();
         after.add_edge(edge).ok()?;
         let paths = match after.is_recorded() {
-            true => super::identify(&after, None, None).full_law.colluding_paths,
+            true => super::by_rules(&after, None, None).full_law.colluding_paths,
             false => full_law::paths(&GraphView::new(&after, None), &after.projection()),
         };
         paths.into_iter().min_by_key(|path| path.nodes.len())

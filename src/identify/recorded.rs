@@ -55,6 +55,8 @@ pub(super) fn identify(
         class: judge.class(),
         estimand: query.map(|query| asked::judge(view, query, |asked| judge.answer(asked))),
         full_law,
+        // What is left open under this reading waits for the other one, or for a rule.
+        is_final: true,
     }
 }
 

@@ -9,7 +9,7 @@ choices! {
     Verdict, "a verdict":
     Identified = "identified",
     NotIdentified = "not-identified",
-    /// No rule shows either. The full law gets it only when an edge needs the other reading.
+    /// Neither a rule nor a rank test shows either. The full law gets it only when an edge needs the other reading.
     Undetermined = "undetermined",
 }
 
@@ -42,6 +42,14 @@ impl Query {
     }
 }
 
+/// All that verdicts depend on, as [`identify`](super::identify) takes it.
+#[derive(Clone, Copy, Debug)]
+pub struct Inquiry<'a> {
+    pub graph: &'a Graph,
+    pub query: Option<&'a Query>,
+    pub monotone: Option<&'a [String]>,
+}
+
 #[derive(Clone, Debug)]
 pub struct Identification {
     pub full_law: FullLaw,
@@ -49,6 +57,30 @@ pub struct Identification {
     pub class: Classification,
     /// Present when a query was given.
     pub estimand: Option<Answer>,
+    /// False while a longer search for two worlds may yet settle something that is undetermined.
+    pub(crate) is_final: bool,
+}
+
+/// What two worlds disagree on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disputed {
+    Question,
+    TargetLaw,
+    FullLaw,
+}
+
+impl Identification {
+    /// What is not identified, the most specific first. The full law is left out when the target law,
+    /// which is a part of it, fails too.
+    pub fn disputed(&self) -> Vec<Disputed> {
+        let fails = |verdict| verdict == Verdict::NotIdentified;
+        let question = self.estimand.as_ref().is_some_and(|answer| fails(answer.verdict));
+        let law = match fails(self.target_law.verdict) {
+            true => Some(Disputed::TargetLaw),
+            false => fails(self.full_law.verdict).then_some(Disputed::FullLaw),
+        };
+        question.then_some(Disputed::Question).into_iter().chain(law).collect()
+    }
 }
 
 /// The joint distribution of the variables and of whether each is missing.
@@ -150,9 +182,16 @@ impl TargetLaw {
 pub struct Refutation {
     pub structure: RefutationKind,
     pub variables: Vec<String>,
-    /// Its edges, with latents projected out.
+    /// Its edges. In a structure that has a name, latents are projected out.
     pub labels: Vec<String>,
     pub highlight: Highlight,
+}
+
+impl Refutation {
+    pub(super) fn grounds(&self) -> Grounds {
+        let Self { structure, variables, labels: edges, .. } = self.clone();
+        Grounds::Refuted { structure, variables, edges }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -183,6 +222,8 @@ pub struct Answer {
     pub leans_on_absent_edges: bool,
     /// What stands in the way, when not identified or undetermined.
     pub obstacle: Option<ColludingPath>,
+    /// Present when a rank test, and no rule, shows that it is not identified.
+    pub refutation: Option<Refutation>,
     /// The smallest removals found that make the question answerable. Each is an added assumption.
     pub edits: Vec<Repair>,
     /// Only an analysis of data sets this, by `Answer::contradict`.
@@ -204,6 +245,7 @@ impl Answer {
             complete_cases,
             leans_on_absent_edges: false,
             obstacle: None,
+            refutation: None,
             edits: Vec::new(),
             contradiction: None,
         }

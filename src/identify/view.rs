@@ -195,6 +195,10 @@ impl Budget {
         self.0.set(self.0.get().saturating_sub(steps));
     }
 
+    pub(crate) fn left(&self) -> usize {
+        self.0.get()
+    }
+
     pub(crate) fn is_spent(&self) -> bool {
         self.0.get() == 0
     }

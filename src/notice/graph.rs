@@ -91,6 +91,8 @@ pub enum RefutationKind {
     SelfCensoring,
     CrissCross,
     ThreeWayCrissCross,
+    /// Any other, found by a search and proved by a rank test.
+    TwoWorlds,
 }
 
 /// How much is seen of a cause of missingness, which decides between MAR and MNAR.

@@ -7,9 +7,10 @@ use super::blocks::{Block, Medium, Tone};
 use super::wording::{Voice, Worded};
 use crate::graph::Graph;
 use crate::identify::{
-    Answer, ColludingPath, FullLaw, Identification, IdentifyingFormula, PathKind, Repair, Route,
-    TargetLaw, Verdict,
+    Answer, ColludingPath, FullLaw, Identification, IdentifyingFormula, PathKind, Refutation,
+    Repair, Route, TargetLaw, Verdict,
 };
+use crate::notice::RefutationKind;
 use crate::text;
 
 /// Without `in_full` there are no formulas, and no repairs to the full law if the question is answerable anyway.
@@ -62,6 +63,14 @@ pub(crate) fn full_law<M: Medium>(law: &FullLaw, with_repairs: bool, out: &mut M
 pub(crate) fn target_law<M: Medium>(law: &TargetLaw, out: &mut M) {
     let label = format!("Target law: {}", law.verdict.words());
     out.add(Block::Labelled(tone(law.verdict), label, law.why.words(M::VOICE)));
+    core(law.refutation.as_ref(), out);
+}
+
+/// The sentence names the edges of any other structure.
+fn core(refutation: Option<&Refutation>, out: &mut impl Medium) {
+    if let Some(found) = refutation.filter(|it| it.structure == RefutationKind::TwoWorlds) {
+        out.listing("These edges are enough for that", &found.labels);
+    }
 }
 
 /// `subject` is what the medium calls the question.
@@ -69,6 +78,7 @@ pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     let label = format!("{subject}: {}", answer.words());
     let tone = if answer.contradiction.is_some() { Tone::Caution } else { tone(answer.verdict) };
     out.add(Block::Labelled(tone, label, answer.why.words(M::VOICE)));
+    core(answer.refutation.as_ref(), out);
     if answer.complete_cases.why != answer.why {
         out.paragraph(answer.complete_cases.why.words(M::VOICE));
     }
@@ -131,15 +141,12 @@ pub(crate) fn full_law_json(law: &FullLaw) -> Value {
 }
 
 fn target_law_json(law: &TargetLaw) -> Value {
-    let refutation = law.refutation.as_ref().map(|refutation| {
-        json!({"structure": refutation.structure, "variables": refutation.variables, "edges": refutation.labels})
-    });
     json!({
         "verdict": law.verdict.name(),
         "sentence": law.why.words(Voice::FLAGS),
         "route": law.route.as_ref().map(Route::code),
         "plan": law.plan().map(|plan| plan.rule().name()),
-        "refutation": refutation,
+        "refutation": law.refutation.as_ref().map(refutation_json),
         "formula": formula_json(law.formula()),
     })
 }
@@ -154,9 +161,14 @@ fn answer_json(answer: &Answer) -> Value {
         "contradiction": answer.contradiction,
         "leans_on_absent_edges": answer.leans_on_absent_edges,
         "obstacle": answer.obstacle.as_ref().map(path_json),
+        "refutation": answer.refutation.as_ref().map(refutation_json),
         "edits": repairs_json(&answer.edits),
         "formula": formula_json(answer.formula()),
     })
+}
+
+fn refutation_json(refutation: &Refutation) -> Value {
+    json!({"structure": refutation.structure, "variables": refutation.variables, "edges": refutation.labels})
 }
 
 fn path_json(path: &ColludingPath) -> Value {

@@ -8,7 +8,8 @@ use itertools::Itertools;
 use super::{Data, Options, Roles};
 use crate::data::Table;
 use crate::graph::{Graph, NodeSet};
-use crate::identify::{self, Identification, Query};
+use crate::identify::{self, Disputed, Effort, Identification, Inquiry, Query, Worlds};
+use crate::job::{Cancelled, Job};
 use crate::layout::{Folding, Layout};
 use crate::question::{Estimand, Population};
 
@@ -40,7 +41,7 @@ pub struct Study {
 impl Study {
     /// Whether the question has a route that does more than keep the complete cases.
     pub(super) fn can_be_adjusted(&self) -> bool {
-        let routes = self.identify().estimand.map(|answer| answer.routes);
+        let routes = self.identify_by_rules().estimand.map(|answer| answer.routes);
         routes.iter().flatten().any(|route| *route != identify::Route::CompleteCases)
     }
 
@@ -99,9 +100,41 @@ impl Study {
     /// All verdicts. After the first call for a set of variables it reads no rows.
     /// An estimand whose columns the graph lacks gets no verdict.
     pub fn identify(&self) -> Identification {
+        self.inquire(|it| identify::identify(it.graph, it.query, it.monotone))
+    }
+
+    /// For whoever needs only the routes, the repairs or the full law, which no search changes.
+    pub(crate) fn identify_by_rules(&self) -> Identification {
+        self.inquire(|it| identify::by_rules(it.graph, it.query, it.monotone))
+    }
+
+    /// With only as much of a search for two worlds as a key can wait for. [`Self::settle`] does the rest.
+    pub(crate) fn identify_briefly(&self) -> Identification {
+        let mut found = self.identify_by_rules();
+        // Nobody holds this job, so it is never cancelled.
+        let _ = self.inquire(|it| identify::settle(&mut found, it, Effort::Brief, &Job::default()));
+        found
+    }
+
+    /// Brings this study's verdicts to what [`Self::identify`] gives.
+    pub(crate) fn settle(&self, found: &mut Identification, job: &Job) -> Result<(), Cancelled> {
+        self.inquire(|it| identify::settle(found, it, Effort::Full, job))
+    }
+
+    /// Two worlds that show why one of this study's verdicts is "not identified".
+    pub fn two_worlds(
+        &self,
+        found: &Identification,
+        disputed: Disputed,
+        job: &Job,
+    ) -> Result<Option<Worlds>, Cancelled> {
+        self.inquire(|it| identify::two_worlds(found, it, disputed, job))
+    }
+
+    pub(crate) fn inquire<T>(&self, judge: impl FnOnce(Inquiry) -> T) -> T {
         let is_drawn = |query: &Query| query.columns().all(|name| self.graph.find(name).is_some());
-        let query = self.query().filter(is_drawn);
-        identify::identify(&self.graph, query.as_ref(), self.visits().as_deref())
+        let (query, visits) = (self.query().filter(is_drawn), self.visits());
+        judge(Inquiry { graph: &self.graph, query: query.as_ref(), monotone: visits.as_deref() })
     }
 
     pub(crate) fn query(&self) -> Option<Query> {

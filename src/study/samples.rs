@@ -10,7 +10,7 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub(crate) const SAMPLE_NAMES: [&str; 3] = ["airquality", "slovenia", "bronchitis"];
+pub(crate) const SAMPLE_NAMES: [&str; 4] = ["airquality", "slovenia", "bronchitis", "worlds"];
 
 pub(super) struct Sample {
     pub csv: &'static str,
@@ -18,7 +18,7 @@ pub(super) struct Sample {
     mean: &'static str,
 }
 
-const SAMPLES: [Sample; 3] = [
+const SAMPLES: [Sample; 4] = [
     Sample {
         csv: include_str!("../../sample-data/airquality.csv"),
         graph: include_str!("../../sample-data/airquality.dag"),
@@ -30,11 +30,18 @@ const SAMPLES: [Sample; 3] = [
         mean: "attendance=yes & independence=yes",
     },
     Sample {
-        csv: include_str!("../../sample-data/bronchitis.csv"),
+        csv: BRONCHITIS,
         graph: include_str!("../../sample-data/bronchitis-2.dag"),
         mean: "bronchitis=yes",
     },
+    Sample {
+        csv: BRONCHITIS,
+        graph: include_str!("../../sample-data/bronchitis-4.dag"),
+        mean: "bronchitis=yes",
+    },
 ];
+
+static BRONCHITIS: &str = include_str!("../../sample-data/bronchitis.csv");
 
 pub(super) fn find(name: &str) -> Result<&'static Sample> {
     let found = SAMPLE_NAMES.iter().zip(&SAMPLES).find(|(known, _)| **known == name);
@@ -43,7 +50,8 @@ pub(super) fn find(name: &str) -> Result<&'static Sample> {
     })
 }
 
-/// One of `airquality`, `slovenia` and `bronchitis`, with a graph and a question.
+/// One of `airquality`, `slovenia`, `bronchitis` and `worlds`, with a graph and a question. That of
+/// `worlds` is not identified.
 pub fn sample(name: &str) -> Result<Study> {
     let sample = find(name)?;
     Ok(Study {

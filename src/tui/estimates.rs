@@ -82,7 +82,9 @@ pub(crate) fn analyse(state: &mut State) {
 
 /// Analyses `study`, and after it `whole`, which has the slow parts too.
 fn run(state: &mut State, label: String, study: Study, whole: Option<Study>) {
-    let analyse = if whole.is_some() { study::analyse_without_rival } else { study::analyse };
+    // Where there is no rival, all that `analyse` adds is to settle the verdicts, which has a lane of its own.
+    let needs_rival = whole.is_none() && study.graph.under_other_reading().is_some();
+    let analyse = if needs_rival { study::analyse } else { study::analyse_without_rival };
     let work = move |job: &_| analyse(&study, job);
     state.attempt(Lane::Analysis, label, work, |state, result| {
         let estimates = &mut state.estimates;

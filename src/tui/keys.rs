@@ -113,6 +113,7 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Tools, "m", Command("more"), "more", "A menu of all of these, with simulation and lessons"),
     key(Scope::Tools, "Q", Command("ask"), "", "Pick the question: the outcome, and what to ask about it"),
     key(Scope::Tools, "S", Command("sensitivity"), "", "Sensitivity analysis: bounds, curves and tipping points"),
+    key(Scope::Tools, "W", Command("worlds"), "", "Two worlds that give the same data and other answers, which is why a verdict is \"not identified\""),
     key(Scope::Tools, "P", Command("pin"), "", "Pin the graph under the next free letter; :pin NAME names it"),
     key(Scope::Tools, "]", Command("switch"), "", "Switch to the next pinned graph"),
     key(Scope::Tools, "C", Command("compare"), "", "Compare the pinned graphs and the one drawn"),

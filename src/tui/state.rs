@@ -44,7 +44,7 @@ pub(crate) struct State {
     pub(super) document: Document,
     pub(super) files: Files,
 
-    // Derived from the study: the first two at once, the others by workers.
+    // Derived from the study: the first two at once, but for a hard verdict; the others by workers.
     pub(super) verdicts: Identification,
     pub(super) preview: Preview,
     pub(super) estimates: Estimates,
@@ -185,7 +185,7 @@ impl State {
             places::follow(self);
         }
         if is_other_study {
-            self.verdicts = self.study().identify();
+            self.judge();
             self.preview = Preview::new(self.graph());
             self.results_pane.scroll = Scroll::default();
             self.hits.clear();
@@ -193,6 +193,20 @@ impl State {
         }
         files::follow(self);
         outcome
+    }
+
+    /// Nearly every verdict is known at once. A worker settles the rest.
+    fn judge(&mut self) {
+        self.verdicts = self.study().identify_briefly();
+        if self.verdicts.is_final {
+            return self.cancel(Lane::Verdict);
+        }
+        let (study, mut verdicts) = (self.study().clone(), self.verdicts.clone());
+        let work = move |job: &Job| Ok(study.settle(&mut verdicts, job).map(|()| verdicts)?);
+        self.spawn(Lane::Verdict, "Looking for two worlds", work, |state, verdicts| {
+            state.verdicts = verdicts;
+            Ok(())
+        });
     }
 
     /// Runs `work` on a worker and then gives its result to `then`, unless a newer task in the

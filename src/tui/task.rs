@@ -21,6 +21,8 @@ pub(crate) enum Lane {
     Save,
     /// The estimates for the current study.
     Analysis,
+    /// The search for two worlds, where a verdict is still open.
+    Verdict,
     /// Places for the nodes.
     Layout,
     /// The true answer for simulated data.

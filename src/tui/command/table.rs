@@ -52,6 +52,7 @@ pub(crate) static ACTIONS: &[Command] = &[
     command("arrange", "", Nothing, "Lay the graph out anew", |state, _| places::arrange(state)),
     command("repair", "", Nothing, "List the ways out of what stands in the way of an answer", |state, _| repairs::offer(state)),
     command("formula", "", Nothing, "Show why the verdicts hold, with the formula", |state, _| done(|| state.show(Page::new("Why", panes::results::evidence)))),
+    command("worlds", "", Nothing, "Show two worlds that give the same data and other answers", |state, _| views::open(state, View::Worlds)),
     command("undo", "", Nothing, "Undo", |state, _| edits::undo(state)),
     command("redo", "", Nothing, "Redo", |state, _| edits::redo(state)),
 

@@ -25,7 +25,7 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub(crate) fn new(study: Study, notes: Vec<Notice>) -> Self {
         // The first verdicts read the rows, which must not happen under a key.
-        study.identify();
+        study.identify_by_rules();
         let home = Home { saved: study.clone(), ..Home::default() };
         Self { home, study, notes, lacks_question: false }
     }

@@ -98,7 +98,7 @@ fn changed_data(study: &mut Study, asked: bool, job: &Job) -> Result<Option<(Dat
     }
     study.data = Some(new.clone());
     // Reads the rows for the verdicts here, and not under a key.
-    study.identify();
+    study.identify_by_rules();
     Ok(Some((old, new)))
 }
 

@@ -22,10 +22,11 @@ macro_rules! built_in {
 }
 
 /// Each name with the text of its file, in the order to take them.
-pub(crate) const BUILT_IN: [(&str, &str); 7] = built_in!(
+pub(crate) const BUILT_IN: [(&str, &str); 8] = built_in!(
     "mechanisms",
     "readings",
     "scenarios",
+    "worlds",
     "double-robustness",
     "imputation",
     "dropout",

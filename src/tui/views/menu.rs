@@ -6,8 +6,9 @@ use crate::tui::State;
 use crate::tui::overlay::{Menu, running};
 
 /// Each capital is also that entry's key outside the menu.
-const ENTRIES: [(char, &str, &str); 14] = [
+const ENTRIES: [(char, &str, &str); 15] = [
     ('S', "sensitivity", "Sensitivity: how far could the missing values move the answer?"),
+    ('W', "worlds", "Two worlds: why is it not identified?"),
     ('P', "pin", "Pin this graph, to compare it with others"),
     ('C', "compare", "Compare the pinned graphs side by side"),
     ('F', "search", "Find the graphs that fit the data best"),

@@ -11,6 +11,7 @@ pub(crate) mod menu;
 mod pictures;
 mod repeated;
 mod sensitivity;
+mod worlds;
 
 use std::collections::BTreeMap;
 
@@ -43,6 +44,7 @@ pub(super) enum View {
     Likelihood,
     Tests,
     Repeat,
+    Worlds,
 }
 
 impl View {
@@ -53,7 +55,7 @@ impl View {
             Self::Search => &[Scope::Search, Tools, View, Moving],
             Self::Sensitivity => &[Scope::Sensitivity, Tools, View, Moving],
             Self::Diagnostics => &[Scope::Diagnostics, Tools, View, Moving],
-            Self::Likelihood | Self::Tests | Self::Repeat => &[Tools, View, Moving],
+            Self::Likelihood | Self::Tests | Self::Repeat | Self::Worlds => &[Tools, View, Moving],
         }
     }
 
@@ -66,6 +68,7 @@ impl View {
             Self::Likelihood => "Diagnostics of EM, Bayes and imputation",
             Self::Tests => "Tests of the graph, and its odds ratios",
             Self::Repeat => "Repeated sampling",
+            Self::Worlds => "Two worlds",
         }
     }
 }
@@ -76,6 +79,7 @@ enum Content {
     Sensitivity(Box<Sensitivity>),
     Pictures(Pictures),
     Repeated(Repeated),
+    Worlds(Box<worlds::Found>),
 }
 
 struct Computed {
@@ -109,7 +113,8 @@ impl Views {
 
 pub(crate) fn open(state: &mut State, view: View) -> Result<()> {
     ensure!(state.graph().node_count() > 0, "the graph is empty; open data or add variables");
-    ensure!(view == View::Repeat || state.table().is_some(), "there are no data; o opens a file");
+    let needs_data = !matches!(view, View::Repeat | View::Worlds);
+    ensure!(!needs_data || state.table().is_some(), "there are no data; o opens a file");
     if state.views.open != Some(view) {
         close(state);
         state.views.open = Some(view);
@@ -169,6 +174,7 @@ pub(crate) fn follow(state: &mut State) {
         View::Sensitivity => "Tracing the curves",
         View::Diagnostics => "Drawing the diagnostics",
         View::Repeat => "Drawing samples",
+        View::Worlds => "Building two worlds",
     };
     let practice = state.document.practice().cloned();
     let samples = state.views.samples.unwrap_or(DEFAULT_SAMPLES);
@@ -184,6 +190,7 @@ pub(crate) fn follow(state: &mut State) {
             View::Repeat => {
                 Content::Repeated(practice::repeat(&study, practice.as_deref(), samples, job)?)
             }
+            View::Worlds => Content::Worlds(worlds::find(&study, job)?.into()),
             _ => Content::Pictures(study::pictures(&study, job)??),
         })
     };
@@ -208,7 +215,7 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
         }
         Some(Content::Sensitivity(result)) => views.departure.act(Some(result), &action),
         None if views.open == Some(View::Sensitivity) => views.departure.act(None, &action),
-        Some(Content::Pictures(_)) | None => {}
+        Some(Content::Pictures(_) | Content::Worlds(_)) | None => {}
     }
     views.row = views.row.min(rows.saturating_sub(1));
     let chosen = graphs.and_then(|graphs| graphs.get(views.row));
@@ -270,6 +277,7 @@ fn sheet(state: &State, width: usize, rows: usize) -> Sheet {
             Content::Sensitivity(found) => sensitivity::write(state, found, &mut sheet, rows),
             Content::Pictures(found) => pictures::write(state, found, &mut sheet, rows),
             Content::Repeated(found) => repeated::write(state, found, &mut sheet, rows),
+            Content::Worlds(found) => worlds::write(found, &mut sheet, rows),
         },
     }
     sheet
@@ -290,7 +298,7 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         Some(Content::Repeated(_)) => {
             "Up and Down choose a method. A sound one has no bias and about 95% coverage."
         }
-        Some(Content::Pictures(_)) | None => return,
+        Some(Content::Pictures(_) | Content::Worlds(_)) | None => return,
     };
     sheet.text(hint, theme::FAINT);
 }

@@ -11,11 +11,12 @@ pub fn cases(file: &str) -> Vec<Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
-/// Checks both laws, and returns whether the target law was left undetermined.
+/// Checks both laws, and returns whether an identified target law was left undetermined.
 fn is_undetermined(case: &Value) -> bool {
     let found = judged(case["graph"].as_str().unwrap());
     assert_eq!(found.full_law.verdict.name(), case["full_law"], "{case}");
     let undetermined = found.target_law.verdict == Verdict::Undetermined;
+    assert!(!undetermined || case["target_law"] == "identified", "{case}");
     assert!(undetermined || found.target_law.verdict.name() == case["target_law"], "{case}");
     undetermined
 }
@@ -44,25 +45,20 @@ fn plans_on_three_variables_use_the_expected_rule() {
 fn no_published_verdict_is_wrong_and_at_most_one_identified_target_law_is_missed() {
     let cases = cases("published.jsonl");
     assert_eq!(cases.len(), 38);
-    let missed =
-        cases.iter().filter(|case| is_undetermined(case) && case["target_law"] == "identified");
+    let missed = cases.iter().filter(|case| is_undetermined(case));
     let missed: Vec<&Value> = missed.map(|case| &case["name"]).collect();
     println!("missed: {missed:?}");
     assert!(missed.len() <= 1, "{missed:?}");
 }
 
 #[test]
-fn every_published_estimand_that_is_identified_is_found_and_no_other() {
+fn every_published_estimand_gets_its_verdict() {
     let mut count = 0;
     for case in cases("published.jsonl") {
         for (estimand, expected) in case["estimands"].as_object().unwrap() {
             let names: Vec<&str> = estimand[2..estimand.len() - 1].split(['|', ',']).collect();
             let found = asked(case["graph"].as_str().unwrap(), names[0], &names[1..]);
-            assert_eq!(
-                found.verdict.is_identified(),
-                expected == "identified",
-                "{estimand} in {case}"
-            );
+            assert_eq!(found.verdict.name(), expected, "{estimand} in {case}");
             count += 1;
         }
     }

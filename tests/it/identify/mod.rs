@@ -8,6 +8,7 @@ mod known;
 mod law;
 mod previews;
 mod questions;
+mod worlds;
 mod written;
 
 use lacuna::identify::{Answer, Identification, Query, identify};

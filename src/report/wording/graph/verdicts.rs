@@ -183,6 +183,10 @@ impl Worded for Grounds {
                 };
                 format!("because {meaning} ({} {path})", kind.words())
             }
+            Self::Refuted { structure: RefutationKind::TwoWorlds, variables, .. } => format!(
+                "because the gaps in {} let two populations differ in it and yet give the same data",
+                brief_list(variables)
+            ),
             Self::Refuted { structure, variables, edges } => {
                 let meaning = match &variables[..] {
                     [only] => censored(only),
@@ -208,6 +212,7 @@ impl Worded for RefutationKind {
             Self::SelfCensoring => PathKind::SelfCensoring.words().into(),
             Self::CrissCross => "criss-cross".into(),
             Self::ThreeWayCrissCross => "three-way criss-cross".into(),
+            Self::TwoWorlds => "two worlds".into(),
         }
     }
 }

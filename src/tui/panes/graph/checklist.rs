@@ -138,8 +138,7 @@ fn remark(state: &State, arrow: Edge, both_ways: Edge) -> Option<(String, Style)
             let mut after = graph.clone();
             after.add_edge(arrow).ok()?;
             let words = match fate_of_question(state, after) {
-                Some(Verdict::NotIdentified) => "loses the answer",
-                Some(Verdict::Undetermined) => "may lose the answer",
+                Some(Verdict::NotIdentified | Verdict::Undetermined) => "loses the answer",
                 _ => "loses the full law",
             };
             (words, theme::BAD)

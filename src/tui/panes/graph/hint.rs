@@ -3,7 +3,7 @@
 use super::marks::{contradiction, fate_of_question};
 use super::{Editor, selection};
 use crate::graph::{Edge, EdgeKind};
-use crate::identify::{Preview, ToggleEffect};
+use crate::identify::{Preview, ToggleEffect, Verdict};
 use crate::text;
 use crate::tui::State;
 use crate::tui::paint::{Sheet, theme};
@@ -46,8 +46,14 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         && let Some(fate) =
             (is_legal && is_at_stake).then(|| fate_of_question(state, after)).flatten()
     {
-        let verb = if fate == answer.verdict { "stay" } else { "become" };
-        sentences.push(format!("The {estimand} would {verb} {}.", fate.words()));
+        let change = match fate {
+            // Only the search for two worlds, after the edit, can say more.
+            Verdict::Undetermined if answer.verdict.is_identified() => "lose its answer".to_owned(),
+            Verdict::Undetermined => "still have no answer".to_owned(),
+            _ if fate == answer.verdict => format!("stay {}", fate.words()),
+            _ => format!("become {}", fate.words()),
+        };
+        sentences.push(format!("The {estimand} would {change}."));
     }
     if let [Edge { from, to, .. }] = edges[..] {
         let p = contradiction(state, from, to).map(|test| text::significant(test.p_adjusted, 2));

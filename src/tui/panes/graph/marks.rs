@@ -8,8 +8,10 @@ use crate::tui::State;
 /// The edges that are why the gravest of the failing verdicts fails.
 pub(super) fn lit_edges(state: &State) -> Vec<Edge> {
     let verdicts = &state.verdicts;
-    let obstacle = verdicts.estimand.as_ref().and_then(|answer| answer.obstacle.as_ref());
-    let refuted = verdicts.target_law.refutation.as_ref().map(|refutation| &refutation.highlight);
+    let answer = verdicts.estimand.as_ref();
+    let obstacle = answer.and_then(|answer| answer.obstacle.as_ref());
+    let refuted = answer.and_then(|answer| answer.refutation.as_ref());
+    let refuted = refuted.or(verdicts.target_law.refutation.as_ref()).map(|it| &it.highlight);
     let path = obstacle.or(verdicts.full_law.colluding_paths.first()).map(|path| &path.highlight);
     refuted.or(path).map(|highlight| highlight.edges.clone()).unwrap_or_default()
 }
@@ -38,7 +40,7 @@ pub(crate) fn called_for(state: &State) -> impl Iterator<Item = Edge> {
     edges.filter(|&edge| graph.refusal(edge).is_none())
 }
 
-/// The verdict on the question under another graph.
+/// The verdict on the question under another graph, by the rules alone: a preview cannot wait for more.
 pub(super) fn fate_of_question(state: &State, graph: Graph) -> Option<Verdict> {
-    Some(state.study().with_graph(graph).identify().estimand?.verdict)
+    Some(state.study().with_graph(graph).identify_by_rules().estimand?.verdict)
 }

@@ -2,6 +2,7 @@
 
 use super::verdicts::question;
 use crate::identify::IdentifyingFormula;
+use crate::notice::RefutationKind;
 use crate::report::blocks::{Block, Medium};
 use crate::report::verdicts;
 use crate::tui::State;
@@ -22,7 +23,8 @@ pub(crate) fn evidence(state: &State, sheet: &mut Sheet) {
         formula(answer.formula(), sheet);
     }
     verdicts::target_law(&all.target_law, sheet);
-    if let Some(refutation) = &all.target_law.refutation {
+    let refutation = all.target_law.refutation.as_ref();
+    if let Some(refutation) = refutation.filter(|it| it.structure != RefutationKind::TwoWorlds) {
         sheet.listing(&refutation.structure.to_string(), &refutation.labels);
     }
     formula(all.target_law.formula(), sheet);
@@ -34,6 +36,9 @@ pub(crate) fn evidence(state: &State, sheet: &mut Sheet) {
     }
     sheet.gap();
     sheet.aside("The target law is the variables, had nothing been missing. The full law adds how they go missing.");
+    if !all.disputed().is_empty() {
+        sheet.aside("In the panes, W shows two worlds that give the same data and differ in what is not identified.");
+    }
     if !shown.is_empty() {
         sheet.aside("R_x = 1 means that x is recorded. :copy latex copies the formula as LaTeX.");
     }

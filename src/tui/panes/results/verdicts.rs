@@ -52,6 +52,14 @@ pub(super) fn is_identified(state: &State) -> bool {
     state.verdicts.estimand.as_ref().is_some_and(|answer| answer.verdict.is_identified())
 }
 
+/// Whether two worlds stand behind the first verdict that fails.
+fn is_refuted(state: &State) -> bool {
+    let all = &state.verdicts;
+    let laws = [all.target_law.verdict, all.full_law.verdict];
+    let mut verdicts = all.estimand.iter().map(|answer| answer.verdict).chain(laws);
+    verdicts.find(|verdict| !verdict.is_identified()) == Some(Verdict::NotIdentified)
+}
+
 /// The question with its verdict; with no question, the laws with theirs.
 pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     let Some((question, answer)) = question(state).zip(state.verdicts.estimand.as_ref()) else {
@@ -103,6 +111,9 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
             sheet.paragraph(sentence);
             if is_asked {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
+            }
+            if is_refuted(state) {
+                sheet.text("Press W to see two worlds that disagree.", theme::ACCENT);
             }
             sheet.text("Press r for ways out, or f for why.", theme::FAINT);
         }
