@@ -6,6 +6,7 @@
 
 mod answer;
 mod asked;
+mod assumed;
 mod class;
 mod dropout;
 mod formula;
@@ -24,6 +25,7 @@ mod verdict;
 mod view;
 mod worlds;
 
+pub(crate) use assumed::{AssumedRoute, Opening};
 pub(crate) use formula::IdentifyingFormula;
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
 pub(crate) use route::{
