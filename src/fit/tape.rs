@@ -78,6 +78,8 @@ pub(super) struct Vector {
 pub(super) enum Operation {
     Data,
     Predict(ModelId),
+    /// By the coefficients from this place on, and a design of their own.
+    PredictPart(ModelId, Arc<Design>, usize),
     Exp(Var),
     Reciprocal(Var),
     Product(Var, Var),
@@ -180,6 +182,18 @@ impl Tape {
         let model = &self.models[fit.0];
         let values = model.design.predict(model.coefficients(), rows);
         self.push(rows.clone(), values, Operation::Predict(fit))
+    }
+
+    /// `design` times as many of a model's coefficients as it has columns, starting at `start`.
+    pub(crate) fn predict_part(
+        &mut self,
+        fit: ModelId,
+        design: &Arc<Design>,
+        start: usize,
+        rows: &Rows,
+    ) -> Var {
+        let values = design.predict(&self.coefficients(fit)[start..][..design.width()], rows);
+        self.push(rows.clone(), values, Operation::PredictPart(fit, design.clone(), start))
     }
 
     pub(crate) fn exp(&mut self, var: Var) -> Var {

@@ -14,6 +14,7 @@ mod naming;
 mod node_set;
 mod parts;
 mod positions;
+mod reach;
 mod read;
 mod ready_made;
 mod scanner;

@@ -63,6 +63,7 @@ pub enum Grounds {
     Imputing { partial: Vec<String> },
     Weighting { partial: Vec<String> },
     SelectionUnrelated { partial: Vec<String>, averaged: Vec<String>, given: Vec<String> },
+    Further(super::FurtherGrounds),
     // Against.
     SelectionRelated { variable: String, path: String },
     SelectionUnderIcin { partial: Vec<String> },

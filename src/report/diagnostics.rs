@@ -2,7 +2,7 @@
 
 use super::blocks::{Cell, Medium, Priority, ResultTable, TableOf, Tone};
 use super::wording::Worded;
-use crate::estimate::{Diagnostics, ModelRole, ModelSummary};
+use crate::estimate::{Diagnostics, ModelSummary};
 
 /// `more` are sentences to stand with its own.
 pub(crate) fn write<M: Medium>(
@@ -35,7 +35,7 @@ pub(super) fn models<M: Medium>(found: &Diagnostics) -> TableOf<&ModelSummary> {
             "Rows are those with the values missing for a response model, \
              and those that it is fitted on for an outcome model.",
         )
-        .groups("Model", |it| if it.role == ModelRole::Response { "Response" } else { "Outcome" })
+        .groups("Model", |it| it.role.title())
         .column("For", |it| it.subject.words(M::VOICE))
         .column("Inputs", |it| if it.inputs.is_empty() { "(none)".into() } else { inputs(it) })
         .priority(Priority::Documents)

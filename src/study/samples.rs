@@ -10,7 +10,8 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub(crate) const SAMPLE_NAMES: [&str; 4] = ["airquality", "slovenia", "bronchitis", "worlds"];
+pub(crate) const SAMPLE_NAMES: [&str; 5] =
+    ["airquality", "slovenia", "bronchitis", "worlds", "income"];
 
 pub(super) struct Sample {
     pub csv: &'static str,
@@ -18,7 +19,7 @@ pub(super) struct Sample {
     mean: &'static str,
 }
 
-const SAMPLES: [Sample; 4] = [
+const SAMPLES: [Sample; 5] = [
     Sample {
         csv: include_str!("../../sample-data/airquality.csv"),
         graph: include_str!("../../sample-data/airquality.dag"),
@@ -39,6 +40,11 @@ const SAMPLES: [Sample; 4] = [
         graph: include_str!("../../sample-data/bronchitis-4.dag"),
         mean: "bronchitis=yes",
     },
+    Sample {
+        csv: include_str!("../../sample-data/income.csv"),
+        graph: include_str!("../../sample-data/income.dag"),
+        mean: "income",
+    },
 ];
 
 static BRONCHITIS: &str = include_str!("../../sample-data/bronchitis.csv");
@@ -50,8 +56,8 @@ pub(super) fn find(name: &str) -> Result<&'static Sample> {
     })
 }
 
-/// One of `airquality`, `slovenia`, `bronchitis` and `worlds`, with a graph and a question. That of
-/// `worlds` is not identified.
+/// One of `airquality`, `slovenia`, `bronchitis`, `worlds` and `income`, with a graph and a question.
+/// The graphs of the last two do not identify theirs.
 pub fn sample(name: &str) -> Result<Study> {
     let sample = find(name)?;
     Ok(Study {

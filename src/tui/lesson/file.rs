@@ -30,7 +30,8 @@ pub(crate) const BUILT_IN: [(&str, &str); 8] = built_in!(
     "double-robustness",
     "imputation",
     "dropout",
-    "slovenia"
+    "slovenia",
+    "shadow"
 );
 
 #[derive(Clone, Debug, Deserialize)]

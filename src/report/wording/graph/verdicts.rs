@@ -163,6 +163,7 @@ impl Worded for Grounds {
                     [partial, averaged, given].map(|it| brief_list(it));
                 format!("because having {partial} recorded is unrelated to {averaged}{join}{given}")
             }
+            Self::Further(grounds) => grounds.words(voice),
             Self::SelectionRelated { variable, path } => {
                 format!("because {variable} is related to which rows are complete ({path})")
             }

@@ -29,7 +29,10 @@ pub(super) static TERMS: &[Term] = &[
     term("pattern", "", "The set of variables that a row is missing. Complete rows are one pattern."),
     term("dropout", "monotone", "People leave and never return, so whoever misses one visit misses all later ones. Such a pattern of missing values is called monotone."),
     term("hazard", "at risk", "Under dropout, the chance of leaving at a visit among those who were still present, and so at risk, at the one before."),
-    term("self-censoring", "censors itself|hides itself", "A value affects its own chance of being missing, as when high earners skip the income question. The data cannot tell how strongly, so it calls for a sensitivity analysis."),
+    term("self-censoring", "censors itself|hides itself", "A value affects its own chance of being missing, as when high earners skip the income question. The data cannot tell how strongly, so it calls for a sensitivity analysis, a shadow variable or an instrument."),
+    term("shadow variable", "shadow", "A variable that tells of a self-censoring one, but has no effect of its own on whether that is missing, as rent may for income. How it differs among those who stay silent shows how strong the self-censoring is."),
+    term("instrument", "", "A variable that affects whether another is missing, but is unrelated to its value, as a random incentive is. If the answers change when more people respond, the silent were different."),
+    term("added assumption", "", "Something that the answer needs beyond the graph as you drew it, and that the data cannot confirm. It is stated beside the answer."),
     term("truncated", "", "The file leaves out the people who had nothing recorded, so their number is unknown."),
 
     // The graph
@@ -67,7 +70,7 @@ pub(super) static TERMS: &[Term] = &[
     term("complete case", "complete-case|complete row", "A row with all of the variables that are needed. Analysing only those is simple, but can be biased when they differ from the rest."),
     term("IPW", "inverse probability weighting|weighting", "Inverse probability weighting: each complete row counts for one over its fitted chance of being complete, and so stands in for similar incomplete rows. It needs the response model to be right."),
     term("regression", "", "As a method, it predicts the missing values from an outcome model and averages, so that model must be right. As a question, it relates an outcome to predictors."),
-    term("AIPW", "", "Augmented IPW: the outcome model's predictions, corrected by their weighted errors in the complete rows. It is doubly robust."),
+    term("AIPW", "", "Augmented IPW: the outcome model's predictions, corrected by their weighted errors in the complete rows. Where a graph is answered by weighting alone, it is weighting that also balances what predicts the outcome, and still needs its response models to be right."),
     term("doubly robust", "dr|double robustness", "Uses both a response model and an outcome model, and is right in large samples if either is. Under MNAR the dependence on unseen values must be right too, and nothing guards against a wrong graph."),
     term("response model", "propensity|propensities|response curve", "A model of the chance that a value is recorded, its propensity, given what the graph says that this depends on. The weights come from it."),
     term("outcome model", "", "A model that predicts what an incomplete row is missing from what it has."),
