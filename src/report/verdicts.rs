@@ -69,7 +69,7 @@ pub(crate) fn target_law<M: Medium>(law: &TargetLaw, out: &mut M) {
 /// The sentence names the edges of any other structure.
 fn core(refutation: Option<&Refutation>, out: &mut impl Medium) {
     if let Some(found) = refutation.filter(|it| it.structure == RefutationKind::TwoWorlds) {
-        out.listing("These edges are enough for that", &found.labels);
+        out.listing("Edges that allow it", &found.labels);
     }
 }
 
@@ -79,6 +79,9 @@ pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     let tone = if answer.contradiction.is_some() { Tone::Caution } else { tone(answer.verdict) };
     out.add(Block::Labelled(tone, label, answer.why.words(M::VOICE)));
     core(answer.refutation.as_ref(), out);
+    if let Some(path) = answer.obstacle.as_ref().filter(|_| answer.refutation.is_some()) {
+        out.listing("Colluding path", std::slice::from_ref(&path.label));
+    }
     if answer.complete_cases.why != answer.why {
         out.paragraph(answer.complete_cases.why.words(M::VOICE));
     }

@@ -33,9 +33,12 @@ use work::Work;
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effort {
     /// Little enough for a key press. What it finds is what [`Effort::Full`] finds.
-    Brief = 100_000,
-    Full = 25_000_000,
+    Brief = 60_000,
+    Full = 15_000_000,
 }
+
+/// What may be spent on finding another core, whose worlds need only two levels and so are easier to read.
+const PLAINER_STEPS: usize = 1_500_000;
 
 /// Turns what is undetermined into "not identified", where a rank test shows it.
 pub(crate) fn settle(
@@ -122,7 +125,11 @@ pub fn two_worlds(
         let work = &Work::new(Effort::Full as usize, job);
         let search = Search::new(&aim, work);
         let proof = cores.iter().find_map(|core| search.prove_on(&core.edges))?;
-        let proof = search.with_fewer_levels(proof);
+        let plainer = || Search::new(&aim, &Work::new(PLAINER_STEPS, job)).binary();
+        let proof = match proof.model.shape.is_binary() {
+            true => proof,
+            false => plainer().unwrap_or_else(|| search.with_fewer_levels(proof)),
+        };
         let chances = apart::find(&proof, &Work::new(Effort::Full as usize, job))?;
         Some(Worlds::new(graph, disputed, proof, &chances))
     };

@@ -11,9 +11,12 @@ use super::rank::{self, Freedom};
 use super::shapes::{self, Shape};
 use super::work::Work;
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
+use crate::identify::further::FURTHER_STEPS;
 use crate::identify::plan::PLAN_STEPS;
 use crate::identify::view::{Budget, ends_of};
 
+/// What the rules may spend on one part of the graph.
+const RULE_STEPS: usize = PLAN_STEPS + FURTHER_STEPS;
 /// The rules are not complete, so a core may be identified after all. So many are tried,
 const MOST_CORES: usize = 8;
 /// and then so many graphs with one edge more.
@@ -45,26 +48,44 @@ impl<'a> Search<'a> {
     }
 
     pub(super) fn run(&self) -> Option<Proof> {
-        let whole = self.pruned(self.whole.clone());
-        let (mut cores, mut bans) = (Vec::new(), VecDeque::from([Vec::new()]));
-        while let Some(banned) = bans.pop_front().filter(|_| cores.len() < MOST_CORES) {
-            let Some(mut core) = self.open_without(&whole, &banned) else { continue };
-            self.shrink(&mut core);
-            self.work.take(1)?;
-            if !cores.contains(&core) {
-                if let Some(proof) = self.prove(&core) {
-                    return Some(proof);
-                }
-                bans.extend(core.edges().map(|edge| [&banned[..], &[edge]].concat()));
-                cores.push(core);
-            }
+        let (whole, mut cores) = (self.pruned(self.whole.clone()), Vec::new());
+        if let Some(proof) = self.among_cores(&whole, &mut cores, |_| true) {
+            return Some(proof);
         }
         let above = cores.iter().map(|core| self.above(core, &whole)).kmerge_by(|a, b| a.0 < b.0);
         let above = above.map(|(_, part)| part).take_while(|_| !self.work.is_spent());
         let above = above.filter(|part| !cores.contains(part));
         let parts = above.unique_by(|part| part.edges().collect_vec()).take(MOST_ABOVE);
         let last = (!cores.is_empty() && !cores.contains(&whole)).then(|| whole.clone());
-        parts.chain(last).find_map(|part| self.prove(&part))
+        parts.chain(last).find_map(|part| self.prove(&part, |_| true))
+    }
+
+    /// A proof in which every node has two levels.
+    pub(super) fn binary(&self) -> Option<Proof> {
+        self.among_cores(&self.pruned(self.whole.clone()), &mut Vec::new(), Shape::is_binary)
+    }
+
+    /// Each core that fails is added to `cores`, and its edges are banned in turn to find the next.
+    fn among_cores(
+        &self,
+        whole: &Admg,
+        cores: &mut Vec<Admg>,
+        is_allowed: fn(&Shape) -> bool,
+    ) -> Option<Proof> {
+        let mut bans = VecDeque::from([Vec::new()]);
+        while let Some(banned) = bans.pop_front().filter(|_| cores.len() < MOST_CORES) {
+            self.work.take(1)?;
+            let Some(mut core) = self.open_without(whole, &banned) else { continue };
+            self.shrink(&mut core);
+            if !cores.contains(&core) {
+                if let Some(proof) = self.prove(&core, is_allowed) {
+                    return Some(proof);
+                }
+                bans.extend(core.edges().map(|edge| [&banned[..], &[edge]].concat()));
+                cores.push(core);
+            }
+        }
+        None
     }
 
     /// `core` with each further edge that touches it, and how many nodes that adds, fewest first.
@@ -106,14 +127,15 @@ impl<'a> Search<'a> {
 
     /// `part` without `edges`, if no rule identifies the aim there.
     fn open_without(&self, part: &Admg, edges: &[Edge]) -> Option<Admg> {
-        let (view, budget) = (self.aim.view(), Budget::new(PLAN_STEPS));
+        let allowed = RULE_STEPS.min(self.work.left());
+        let (view, budget) = (self.aim.view(), Budget::new(allowed));
         let mut part = part.clone();
         edges.iter().for_each(|&edge| part.set(edge, false));
         let part = self.pruned(part);
         part.edges().next()?;
         let projection = budget.project(&with_dropout(view, &part, view.indicators), view.latents);
         let is_open = !self.aim.has_route(&projection, &budget);
-        self.work.take(PLAN_STEPS - budget.left() + 8 * part.nodes().len())?;
+        self.work.take(allowed - budget.left() + 8 * part.nodes().len())?;
         is_open.then_some(part)
     }
 
@@ -143,14 +165,15 @@ impl<'a> Search<'a> {
     pub(super) fn prove_on(&self, edges: &[Edge]) -> Option<Proof> {
         let mut part = self.whole.clone();
         self.whole.edges().for_each(|edge| part.set(edge, edges.contains(&edge)));
-        self.prove(&part)
+        self.prove(&part, |_| true)
     }
 
-    fn prove(&self, part: &Admg) -> Option<Proof> {
+    fn prove(&self, part: &Admg, is_allowed: fn(&Shape) -> bool) -> Option<Proof> {
+        self.work.take(1)?;
         let network = Network::new(self.aim.view(), part);
         let measures = self.aim.measures(&network);
         measures.first()?;
-        shapes::to_try(&network, &measures).into_iter().find_map(|shape| {
+        shapes::to_try(&network, &measures).into_iter().filter(is_allowed).find_map(|shape| {
             let model = self.model(&network, shape)?;
             let freedom = rank::test(&model, &measures, self.work)?;
             Some(Proof { edges: part.edges().collect(), model, freedom })

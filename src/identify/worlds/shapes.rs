@@ -18,6 +18,12 @@ pub(super) struct Shape {
     pub coins: Vec<usize>,
 }
 
+impl Shape {
+    pub(super) fn is_binary(&self) -> bool {
+        self.levels.iter().all(|&count| count == 2)
+    }
+}
+
 /// Fewest cells first.
 pub(super) fn to_try(network: &Network, measures: &[Measure]) -> Vec<Shape> {
     if network.nodes.len() > MOST_BINARY_NODES {

@@ -16,6 +16,10 @@ impl<'a> Work<'a> {
         Self { budget: Budget::new(steps), job }
     }
 
+    pub(super) fn left(&self) -> usize {
+        self.budget.left()
+    }
+
     pub(super) fn is_spent(&self) -> bool {
         self.budget.is_spent() || self.job.check().is_err()
     }
