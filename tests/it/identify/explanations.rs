@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use lacuna::graph::{Graph, Preset};
-use lacuna::identify::{Preview, Query, identify};
+use lacuna::identify::{Preview, Query, by_rules, identify};
 use lacuna::notice::{
     CauseKind, Contradiction, Explanation, GraphReason, Grounds, PathKind, Reason,
 };
@@ -41,13 +41,17 @@ fn each_kind_of_explanation_has_its_words() {
     let (mut said, mut page) = (HashSet::new(), String::new());
     for (text, given, visits) in cases {
         let order: Vec<String> = visits.iter().map(ToString::to_string).collect();
-        let found = identify(&graph(text), Some(&Query::new(&["y"], given)), Some(&order));
-        let answer = found.estimand.unwrap();
-        let laws = [found.full_law.why, found.target_law.why];
         page += &format!("{text}, given {given:?}, visits {visits:?}\n");
-        for why in laws.iter().chain([&answer.why, &answer.complete_cases.why, &found.class.why]) {
-            if said.insert(why.to_string()) {
-                page += &format!("  {why}\n");
+        for judge in [by_rules, identify] {
+            let found = judge(&graph(text), Some(&Query::new(&["y"], given)), Some(&order));
+            let answer = found.estimand.unwrap();
+            let laws = [found.full_law.why, found.target_law.why];
+            for why in
+                laws.iter().chain([&answer.why, &answer.complete_cases.why, &found.class.why])
+            {
+                if said.insert(why.to_string()) {
+                    page += &format!("  {why}\n");
+                }
             }
         }
     }

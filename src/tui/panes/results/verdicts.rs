@@ -102,7 +102,11 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
     if let Some(route) = verdicts.estimand.as_ref().and_then(|it| it.with_assumption.as_ref()) {
-        return sheet.paragraph(route.witnesses.assumption());
+        sheet.paragraph(route.witnesses.assumption());
+        if is_refuted(state) && !is_short {
+            sheet.text("Press W to see two worlds in which that fails.", theme::FAINT);
+        }
+        return;
     }
     let failing = match &verdicts.estimand {
         Some(answer) if !answer.verdict.is_identified() => Some(answer.why.words(VOICE)),

@@ -99,7 +99,8 @@ fn no_verdict_on_the_drawn_graphs_is_wrong_and_every_refutation_is_found() {
             assert!(*found == case[key] || case[key] == "unknown" || is_open, "{key} of {case}");
         }
     }
-    assert_eq!(tally.report("drawn").graphs, 500);
+    let Tally { graphs, open_questions, open_laws, .. } = tally.report("drawn");
+    assert!(graphs == 500 && open_questions <= 10 && open_laws <= 10);
 }
 
 /// Means, regressions, and means in monotone data.
