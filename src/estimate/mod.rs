@@ -5,6 +5,7 @@
 
 mod average;
 mod calibration;
+mod candidates;
 mod context;
 mod copies;
 mod diagnostics;
@@ -20,16 +21,21 @@ mod odds_terms;
 mod outcome_basis;
 
 mod pattern_mixture;
+mod pattern_plan;
+mod pattern_weights;
 mod patterns;
 mod pictures;
 mod pieces;
 mod propensities;
 mod response;
+mod robust;
 mod self_censoring;
 mod sensitivity;
 mod support;
+mod weighing;
 
 pub(crate) use calibration::reproducing;
+pub(crate) use candidates::{Candidate, Candidates};
 pub(crate) use context::{Context, Memo, Settings};
 pub(crate) use copies::{
     Completed, Copies, check_support, describe_on_copies, multiple_imputation,
@@ -42,3 +48,4 @@ pub(crate) use odds_table::describe_mechanism;
 pub(crate) use pictures::{Balance, Bin, Overlap, Pictures, ResponseCurve};
 pub(crate) use self_censoring::{Gamma, InvertedInterval, SelfCensoring, instrument_bounds};
 pub(crate) use sensitivity::{Departure, bounds};
+pub(crate) use weighing::{MultiplyRobust, PatternWeighting, Weighing};

@@ -18,7 +18,10 @@ pub(crate) fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reas
 /// For each row of the table, the weight that `method` gives it, on top of any count or sampling
 /// weight; zero where it is not used. A weighted analysis of those rows reproduces the estimate.
 pub(crate) fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Vec<f64>> {
-    ensure!(method.follows_a_route(), "{method} has no weights; use ipw, dr, aipw or regression");
+    ensure!(
+        method.follows_a_route(),
+        "{method} has no weights; use ipw, dr, mr, aipw or regression"
+    );
     let prepared = study.prepare()?;
     let weights = of_frame(&prepared, prepared.require_score()?, method, job)?;
     let mut by_table_row = vec![0.0; study.table()?.rows()];
@@ -38,6 +41,7 @@ fn of_frame(
     let (frame, (_, mut carried)) = (&prepared.frame, prepared.carry_out(job)?);
     let start = match &mut carried {
         Carried::Direct(fitted) => fitted.row_weights(method)?,
+        Carried::OnCopies(copies) if let Some(own) = copies.direct_weights(method)? => own,
         Carried::OnCopies(copies) => {
             let mut partial = frame.inputs_named(&score.variables)?;
             partial.retain(|input| input.column.missing() > 0);

@@ -1,5 +1,6 @@
 //! A route with its response models fitted: the source of every weighting estimate.
 
+mod calibrated;
 mod departures;
 
 use super::average::{self, Averager, Request};
@@ -253,7 +254,7 @@ impl<'a> Fitted<'a> {
     /// The complete rows that a method's models leave over.
     fn freedom(&self, method: Method) -> f64 {
         self.context.frame.masses().count_of(&self.weighted.rows)
-            - self.widest_model(method != Method::Ipw)
+            - self.widest_model(!matches!(method, Method::Ipw | Method::Mr))
     }
 
     /// The inverse probability weights of the complete rows.
@@ -300,6 +301,8 @@ impl<'a> Fitted<'a> {
                 _ => Vec::new(),
             },
             imputation: None,
+            pattern_weighting: None,
+            multiply_robust: self.notes.multiply_robust,
         };
         (diagnostics, self.notes.warnings)
     }
@@ -309,6 +312,8 @@ impl<'a> Fitted<'a> {
         let is_weighting = method == Method::Ipw && !matches!(self.outcomes, Outcomes::Pieces(_));
         if is_weighting || self.guarantee == Guarantee::NothingMissing {
             return Ok((Box::new(self.weighted.clone()), false));
+        } else if method == Method::Mr {
+            return Ok((Box::new(self.calibrated()?), false));
         } else if self.best_method() != Method::Dr {
             return Ok((self.modelled(method, false)?, false));
         }

@@ -9,6 +9,7 @@ mod intervals;
 mod linear;
 mod logistic;
 mod means;
+mod parts;
 mod regression;
 mod score;
 

@@ -194,6 +194,7 @@ fn models(report: &Report, out: &mut Document) {
     if let Some(found) = &analysis.diagnostics {
         out.table(diagnostics::models::<Document>(found));
         out.table(diagnostics::hazards(found));
+        out.table(diagnostics::patterns(found));
     }
     out.table(odds_ratios::table::<Document>(&analysis.odds_ratios));
     likelihood::model(&analysis.likelihood, out);

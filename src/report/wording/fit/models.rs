@@ -4,7 +4,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use crate::estimate::{Diagnostics, EdgeTest, Guarantee, Imputation, ModelRole, ModelSummary};
+use crate::estimate::{Diagnostics, EdgeTest, Guarantee, Imputation, ModelRole};
 use crate::fit::Form;
 use crate::notice::{AddedTerm, Aliased, ModelSubject, OddsNote, Qualifier, Remark};
 use crate::report::wording::graph::further::piece;
@@ -133,7 +133,7 @@ impl Imputation {
 impl Diagnostics {
     pub(crate) fn weights_sentence(&self) -> String {
         if self.guarantee == Guarantee::ImputationModels {
-            return "The outcome is never missing, so no row is weighted.".to_owned();
+            return "The outcome is never missing, so no row of a copy is weighted.".to_owned();
         }
         if self.guarantee == Guarantee::EveryModel && !self.has_response_models() {
             let rows = text::counted(self.complete_rows, "row");
@@ -166,7 +166,7 @@ impl Guarantee {
                  and then either the outcome's response model or its outcome model; nothing protects against a wrong graph."
             }
             Self::ImputationModels => {
-                "Only predictors are missing, so the adjusted methods agree, and are consistent if the graph and the \
+                "Only predictors are missing, so the methods that impute agree, and are consistent if the graph and the \
                  imputation models are right."
             }
             Self::ResponseModels => {
@@ -186,15 +186,11 @@ impl Guarantee {
     }
 }
 
-impl ModelSummary {
+impl Form {
     /// Such as "spline, with age:sex".
-    pub(crate) fn basis_in_words(&self) -> String {
-        let added = text::list(self.added.iter().map(AddedTerm::to_string));
-        if added.is_empty() {
-            self.basis.to_string()
-        } else {
-            format!("{}, with {added}", self.basis)
-        }
+    pub(crate) fn with_added(self, added: &[AddedTerm]) -> String {
+        let added = text::list(added.iter().map(AddedTerm::to_string));
+        if added.is_empty() { self.to_string() } else { format!("{self}, with {added}") }
     }
 }
 

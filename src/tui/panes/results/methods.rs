@@ -50,9 +50,11 @@ fn ranked<'a>(analysis: &'a Analysis, term: &Term) -> Vec<&'a Estimate> {
 fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, sheet: &mut Sheet) {
     let mut estimates = ranked(analysis, term);
     let Some(&first) = estimates.first() else { return };
-    if analysis.rests_on_imputation_alone() {
-        estimates.retain(|it| it.method == first.method || !it.method.follows_a_route());
-    }
+    let is_imputed = |it: &Estimate| {
+        let is_on_copies = it.method.follows_a_route() && !analysis.weighs_patterns(it.method);
+        is_on_copies && analysis.rests_on_imputation_alone()
+    };
+    estimates.retain(|it| it.method == first.method || !is_imputed(it));
     let figures = Figures::as_reported(first);
     let row = |label: &str, it: &Estimate, change: String| {
         let written = [figures.of(it.estimate), change, figures.interval(it)];
@@ -66,8 +68,7 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         }
         let change = state.estimates.before(it).map(|before| figures.change(before, it.estimate));
         let style = if it.method == first.method { theme::STRONG } else { theme::PLAIN };
-        let is_imputed = it.method.follows_a_route() && analysis.rests_on_imputation_alone();
-        let label = if is_imputed { "By imputation" } else { it.method.title() };
+        let label = if is_imputed(it) { "By imputation" } else { it.method.title() };
         row(label, it, change.unwrap_or_default()).styled(style)
     };
     let mut rows = Vec::from_iter(estimates.iter().map(own));
