@@ -120,7 +120,7 @@ impl QueryNodes<'_> {
     }
 
     /// Whether any rule finds a route, at less cost than finding them all.
-    fn has_route(&self, projection: &Admg, budget: &Budget) -> bool {
+    pub(super) fn has_route(&self, projection: &Admg, budget: &Budget) -> bool {
         self.has_plain_route(projection, budget) || self.further_route(projection, budget).is_some()
     }
 

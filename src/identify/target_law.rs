@@ -37,6 +37,16 @@ pub(super) fn judge(
     refuted(view, refutation)
 }
 
+/// Whether [`judge`] would find a route, at less cost.
+pub(super) fn has_route(view: &GraphView, projection: &Admg, budget: &Budget) -> bool {
+    let whole = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
+    view.colluding(projection).is_empty()
+        || dropout::route(view, projection, view.partial).is_some()
+        || refutation::find(view, projection).is_none()
+            && (plan::find(view, projection, NodeSet::EMPTY, budget).is_some()
+                || whole.further_route(projection, budget).is_some())
+}
+
 fn identified(view: &GraphView, route: Route, grounds: Grounds) -> TargetLaw {
     let why = Explanation::Recovered { variables: view.graph.names(view.variables()), grounds };
     TargetLaw { verdict: Verdict::Identified, why, refutation: None, route: Some(route) }

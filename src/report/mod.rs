@@ -20,6 +20,7 @@ pub(crate) mod simulation;
 pub(crate) mod ticks;
 pub(crate) mod verdicts;
 pub(crate) mod wording;
+pub(crate) mod worlds;
 
 use std::path::Path;
 

@@ -179,6 +179,7 @@ impl Analysis {
 /// ```
 pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     let mut analysis = analyse_without_rival(study, job)?;
+    study.settle(&mut analysis.identification, job)?;
     if let Some(headline) = analysis.best() {
         analysis.rival = second_looks::rival(study, headline, job)?;
     }

@@ -157,7 +157,7 @@ impl Compared {
         Ok(Self {
             name,
             graph: study.graph.clone(),
-            full_law: study.identify().full_law,
+            full_law: study.identify_by_rules().full_law,
             fit,
             rank: None,
             delta_bic: None,

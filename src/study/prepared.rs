@@ -56,7 +56,7 @@ impl Study {
         binding::require(&self.graph, table)?;
         self.require_order_to_blank()?;
         let options = &self.options;
-        let identification = self.identify();
+        let identification = self.identify_briefly();
         let routes = identification.estimand.as_ref().map_or(&[][..], |answer| &answer.routes);
         let subgroup = self.population.subgroup(table);
         let is_staged = !subgroup.is_empty()

@@ -10,7 +10,8 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub(crate) const SAMPLE_NAMES: [&str; 4] = ["airquality", "slovenia", "bronchitis", "income"];
+pub(crate) const SAMPLE_NAMES: [&str; 5] =
+    ["airquality", "slovenia", "bronchitis", "worlds", "income"];
 
 pub(super) struct Sample {
     pub csv: &'static str,
@@ -18,7 +19,7 @@ pub(super) struct Sample {
     mean: &'static str,
 }
 
-const SAMPLES: [Sample; 4] = [
+const SAMPLES: [Sample; 5] = [
     Sample {
         csv: include_str!("../../sample-data/airquality.csv"),
         graph: include_str!("../../sample-data/airquality.dag"),
@@ -30,8 +31,13 @@ const SAMPLES: [Sample; 4] = [
         mean: "attendance=yes & independence=yes",
     },
     Sample {
-        csv: include_str!("../../sample-data/bronchitis.csv"),
+        csv: BRONCHITIS,
         graph: include_str!("../../sample-data/bronchitis-2.dag"),
+        mean: "bronchitis=yes",
+    },
+    Sample {
+        csv: BRONCHITIS,
+        graph: include_str!("../../sample-data/bronchitis-4.dag"),
         mean: "bronchitis=yes",
     },
     Sample {
@@ -41,6 +47,8 @@ const SAMPLES: [Sample; 4] = [
     },
 ];
 
+static BRONCHITIS: &str = include_str!("../../sample-data/bronchitis.csv");
+
 pub(super) fn find(name: &str) -> Result<&'static Sample> {
     let found = SAMPLE_NAMES.iter().zip(&SAMPLES).find(|(known, _)| **known == name);
     found.map(|(_, sample)| sample).with_context(|| {
@@ -48,7 +56,8 @@ pub(super) fn find(name: &str) -> Result<&'static Sample> {
     })
 }
 
-/// One of `airquality`, `slovenia` and `bronchitis`, with a graph and a question.
+/// One of `airquality`, `slovenia`, `bronchitis`, `worlds` and `income`, with a graph and a question.
+/// The graphs of the last two do not identify theirs.
 pub fn sample(name: &str) -> Result<Study> {
     let sample = find(name)?;
     Ok(Study {

@@ -28,7 +28,7 @@ pub(super) fn staged_route(study: &Study, subgroup: &[Test]) -> Option<Route> {
             && graph.variable_of(edge.to).is_some_and(|other| !picks(graph.name(other)))
     };
     study.graph.edges().filter(is_skip).for_each(|edge| _ = inside.remove_edge(edge));
-    let routes = study.with_graph(inside).identify().estimand?.routes;
+    let routes = study.with_graph(inside).identify_by_rules().estimand?.routes;
     let mechanism = routes.into_iter().find_map(|route| match route {
         Route::OddsRatios(it) if it.families.iter().all(|family| family.partial == 0) => Some(it),
         _ => None,

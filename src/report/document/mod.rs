@@ -28,6 +28,7 @@ use super::blocks::{Block, ResultTable};
 use crate::data::{self, Column, Pattern};
 use crate::estimate::Pictures;
 use crate::files::{self, Output, Replacing};
+use crate::identify::{Disputed, Worlds};
 use crate::job::{Cancelled, Job};
 use crate::notice::Notice;
 use crate::question::{Frame, Score};
@@ -65,6 +66,8 @@ impl Format {
 pub struct Report {
     study: Study,
     analysis: Analysis,
+    /// Present when the question is not identified.
+    worlds: Option<Worlds>,
     frame: Frame,
     score: Score,
     /// Over the frame's inputs.
@@ -97,9 +100,11 @@ impl Report {
         let counts = frame.all().indices().map(|row| frame.masses().count(row)).collect();
         let columns: Vec<&Column> = frame.inputs().map(|input| &input.column).collect();
         let compare = |all: Vec<Pinned>| or_reason(study::compare(study, &all, job));
+        let analysis = study::analyse(study, job)?;
         Ok(Self {
             study: study.clone(),
-            analysis: study::analyse(study, job)?,
+            worlds: study.two_worlds(&analysis.identification, Disputed::Question, job)?,
+            analysis,
             patterns: data::patterns(&columns, Some(&Column::numeric("rows", counts))),
             score,
             pictures: study::pictures(study, job)?.unwrap_or_default(),

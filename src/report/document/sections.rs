@@ -15,7 +15,7 @@ use crate::report::blocks::{Block, Medium, WARNINGS};
 use crate::report::wording::{self, Worded};
 use crate::report::{
     assumed, comparison, diagnostics, differences, edge_tests, estimate, headline, likelihood,
-    odds_ratios, sensitivity, verdicts,
+    odds_ratios, sensitivity, verdicts, worlds,
 };
 use crate::study::{Comparison, Curve, Origin, Sensitivity};
 use crate::text;
@@ -176,6 +176,7 @@ fn identification(report: &Report, out: &mut Document) {
     verdicts::target_law(&found.target_law, out);
     let Some(answer) = &found.estimand else { return };
     verdicts::answer("This question", answer, out);
+    report.worlds.iter().for_each(|found| worlds::write(found, out));
     let route = report.analysis.route.as_ref().or(answer.routes.first());
     if let Some(name) = &report.study.options.response_probability {
         out.paragraph(format!(

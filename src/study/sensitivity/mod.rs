@@ -171,7 +171,10 @@ fn reference(study: &Study, variable: &str) -> Result<(Study, Zero, bool)> {
     removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
 
     if !reference.can_be_adjusted() {
-        let edit = reference.identify().estimand.and_then(|answer| answer.edits.into_iter().next());
+        let edit = reference
+            .identify_by_rules()
+            .estimand
+            .and_then(|answer| answer.edits.into_iter().next());
         removed.extend(edit.into_iter().flat_map(|edit| edit.edges));
         removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
     }

@@ -29,7 +29,7 @@ fn a_self_censoring_covariate_leaves_the_regression_to_complete_cases() {
     let text = "x -> y; x -> {R_x R_y}";
     assert_eq!(routes(&asked(text, "y", &["x"])), ["complete-cases"]);
     assert_eq!(asked(text, "x", &[]).verdict, Verdict::NotIdentified);
-    assert_eq!(asked(text, "y", &[]).verdict, Verdict::Undetermined);
+    assert_eq!(asked(text, "y", &[]).verdict, Verdict::NotIdentified);
 }
 
 #[test]

@@ -151,6 +151,18 @@ fn scenarios() {
 }
 
 #[test]
+fn worlds() {
+    let mut bench = lesson("worlds");
+    bench.at(1).holding(50.0, &[(Method::CompleteCase, false)]);
+    bench.press("Space").at(2).shows("NOT IDENTIFIED");
+    bench.press("W").at(3).shows("The two answers").shows("share with income = 1");
+    bench.press("n").at(4).shows("NOT IDENTIFIED");
+    bench.press("W").at(5).shows("The two answers").shows("share with bronchitis = 1");
+    bench.press("Esc").command("R_smoking <-> R_bronchitis").at(6).lacks("NOT IDENTIFIED");
+    bench.holding(0.302041, &[(Method::Ipw, true)]).finishes();
+}
+
+#[test]
 fn double_robustness() {
     let right = |regression, ipw, dr| {
         [(Method::Regression, regression), (Method::Ipw, ipw), (Method::Dr, dr)]
