@@ -97,7 +97,8 @@ pub fn by_rules(
     let estimand = query.map(|query| asked::judge(&view, query, rules));
     let mut verdicts = estimand.iter().map(|answer| answer.verdict).chain([target_law.verdict]);
     let is_final = verdicts.all(|verdict| verdict != Verdict::Undetermined);
-    Identification { full_law, target_law, class, estimand, is_final }
+    let target_witnesses = assumed::of_target_law(&view, &projection, &target_law);
+    Identification { full_law, target_law, target_witnesses, class, estimand, is_final }
 }
 
 /// The mechanism over every partially observed variable, if the full law is identified. Much

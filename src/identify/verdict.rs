@@ -3,7 +3,9 @@
 use super::{AssumedRoute, IdentifyingFormula, Mechanism, Opening, PropensityPlan, Route};
 use crate::choice::choices;
 use crate::graph::{Edge, Graph};
-use crate::notice::{Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind};
+use crate::notice::{
+    Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind, Witnesses,
+};
 
 choices! {
     Verdict, "a verdict":
@@ -54,6 +56,8 @@ pub struct Inquiry<'a> {
 pub struct Identification {
     pub full_law: FullLaw,
     pub target_law: TargetLaw,
+    /// Shadows or instruments that recover a target law which is not identified, if an added assumption holds.
+    pub target_witnesses: Option<Witnesses>,
     pub class: Classification,
     /// Present when a query was given.
     pub estimand: Option<Answer>,

@@ -27,6 +27,11 @@ pub(super) fn write(found: &Identification, in_full: bool, out: &mut impl Medium
     formula(in_full.then(|| full.formula()).flatten(), out);
     target_law(target, out);
     formula((in_full && !full.verdict.is_identified()).then(|| target.formula()).flatten(), out);
+    found
+        .target_witnesses
+        .iter()
+        .filter(|_| estimand.is_none())
+        .for_each(|it| super::assumed::assumption(it, out));
     if let Some(own) = estimand {
         answer("Estimand", own, out);
         let is_new = own.routes.first() != target.route.as_ref();
@@ -127,6 +132,8 @@ pub(crate) fn json(found: &Identification) -> Value {
         "target_law": target_law_json(&found.target_law),
         "missingness": {"class": class.class.name(), "because": class.because, "sentence": class.why.words(Voice::FLAGS)},
     });
+    object["target_law"]["with_assumption"] =
+        json!(found.target_witnesses.as_ref().map(super::assumed::witnesses_json));
     if let Some(answer) = &found.estimand {
         object["estimand"] = answer_json(answer);
     }

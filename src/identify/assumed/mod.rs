@@ -11,7 +11,8 @@ mod setting;
 pub(crate) use self::openings::Opening;
 use self::setting::Setting;
 use super::asked::QueryNodes;
-use super::{Answer, Mechanism};
+use super::view::GraphView;
+use super::{Answer, Mechanism, TargetLaw};
 use crate::graph::{Admg, NodeId, NodeSet};
 use crate::notice::Witnesses;
 
@@ -43,6 +44,16 @@ pub(super) fn offer(asked: &QueryNodes, answer: &mut Answer) {
     if answer.with_assumption.is_none() {
         answer.openings = openings::find(asked);
     }
+}
+
+pub(super) fn of_target_law(
+    view: &GraphView,
+    projection: &Admg,
+    law: &TargetLaw,
+) -> Option<Witnesses> {
+    (!law.verdict.is_identified() && !view.graph.is_icin()).then_some(())?;
+    let asked = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
+    Some(find(&asked, projection, view.graph.is_recorded())?.witnesses)
 }
 
 fn find(asked: &QueryNodes, projection: &Admg, is_recorded: bool) -> Option<AssumedRoute> {
@@ -123,7 +134,9 @@ struct Instruments {
 /// As many as one set of `allowed` variables separates from the variable, in the rows that find γ.
 fn instruments(asked: &QueryNodes, setting: &Setting, allowed: NodeSet) -> Instruments {
     let (view, own) = (asked.view, NodeSet::of(setting.variable));
-    let unrelated = setting.causes - setting.graph.neighbours(setting.variable) - asked.all;
+    // To take a predictor or a group for an instrument would be to assume the answer.
+    let unrelated =
+        setting.causes - setting.graph.neighbours(setting.variable) - asked.given - asked.within;
     (unrelated & allowed).iter().fold(Instruments::default(), |found, next| {
         let nodes = found.nodes | NodeSet::of(next);
         let selected = (asked.within & view.observed) | view.indicators_of(setting.held | nodes);

@@ -104,7 +104,7 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     if let Some(route) = verdicts.estimand.as_ref().and_then(|it| it.with_assumption.as_ref()) {
         sheet.paragraph(route.witnesses.assumption());
         if is_refuted(state) && !is_short {
-            sheet.text("Press W to see two worlds in which that fails.", theme::FAINT);
+            sheet.text("Press W to see why the graph alone is not enough.", theme::FAINT);
         }
         return;
     }
