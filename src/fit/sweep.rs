@@ -221,7 +221,9 @@ impl<'a> Sweep<'a> {
                 fit.design.map(kept, |block, out| block.quadratics(&fit.curvature, out));
             for (i, (row, &at)) in kept.indices().zip(&fit.places).enumerate() {
                 let leverage = leverages[i] * steep(i) * tape.masses.of_one_person(row);
-                excess[row] += (left_out_factor(leverage) - 1.0) * earlier[at] * residuals[at];
+                // The root, as in HC2: the candidates' own leverages cover much of the same ground.
+                excess[row] +=
+                    (left_out_factor(leverage).sqrt() - 1.0) * earlier[at] * residuals[at];
             }
         }
     }

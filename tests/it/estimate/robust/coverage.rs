@@ -112,11 +112,13 @@ fn intervals_cover() {
 mod validation {
     use super::*;
 
-    fn coverage_table(scenarios: &[Scenario]) {
+    fn coverage_table(scenarios: &[Scenario], samples: u64) {
         println!("| design | method | coverage | bias | RMSE | withheld |");
         let mut failures = 0;
         for &(name, methods, truth, draw) in scenarios {
-            for (method, found) in methods.iter().zip(tally(methods, truth, 2000..3000, draw)) {
+            for (method, found) in
+                methods.iter().zip(tally(methods, truth, 2000..2000 + samples, draw))
+            {
                 let Tally { coverage, bias, error, withheld } = found;
                 println!(
                     "| {name} | `{method}` | {:.1}% | {bias:.3} | {error:.3} | {withheld} |",
@@ -131,19 +133,25 @@ mod validation {
     #[test]
     #[ignore = "1,000 samples of each scenario"]
     fn one_variable_with_gaps() {
-        coverage_table(&SCENARIOS[..7]);
+        coverage_table(&SCENARIOS[..7], 1000);
     }
 
     #[test]
     #[ignore = "1,000 samples of each scenario"]
     fn monotone_dropout() {
-        coverage_table(&SCENARIOS[7..10]);
+        coverage_table(&SCENARIOS[7..10], 1000);
     }
 
     #[test]
-    #[ignore = "1,000 samples of each scenario"]
-    fn gaps_in_any_order() {
-        coverage_table(&SCENARIOS[10..]);
+    #[ignore = "3,000 samples of each scenario"]
+    fn weighting_by_patterns() {
+        coverage_table(&SCENARIOS[10..12], 3000);
+    }
+
+    #[test]
+    #[ignore = "1,000 samples"]
+    fn in_completed_copies() {
+        coverage_table(&SCENARIOS[12..], 1000);
     }
 
     #[test]
