@@ -97,6 +97,11 @@ impl<const BITS: u32, const GAP: u64> Residue<BITS, GAP> {
         Self(number.min(number.wrapping_sub(Self::PRIME)))
     }
 
+    /// A far smaller number with the same residue, since 2^BITS is GAP.
+    fn folded(number: u128) -> u128 {
+        (number >> BITS) * u128::from(GAP) + (number & ((1 << BITS) - 1))
+    }
+
     /// By Fermat's little theorem.
     fn inverse(self) -> Self {
         (0..BITS).rev().fold(Self(1), |power, bit| match (Self::PRIME - 2) >> bit & 1 {
@@ -135,8 +140,7 @@ impl<const BITS: u32, const GAP: u64> Sub for Residue<BITS, GAP> {
 impl<const BITS: u32, const GAP: u64> Mul for Residue<BITS, GAP> {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
-        let fold = |it: u128| (it >> BITS) * u128::from(GAP) + (it & ((1 << BITS) - 1));
-        Self::reduced(fold(fold(u128::from(self.0) * u128::from(other.0))) as u64)
+        Self::reduced(Self::folded(Self::folded(u128::from(self.0) * u128::from(other.0))) as u64)
     }
 }
 
