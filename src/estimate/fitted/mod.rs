@@ -385,8 +385,11 @@ impl<'a> Fitted<'a> {
         if let Outcomes::Pieces(pieces) = &self.outcomes {
             pieces.check_support(self.score, self.context, &mut self.notes)?;
         }
+        // An indicator that has a model of its own is 1 in every complete row, whatever else it enters.
         let is_input = |name: &str| {
-            self.models.iter().any(|model| model.request.inputs.iter().any(|input| input == name))
+            let requests = || self.models.iter().map(|model| &model.request);
+            requests().any(|it| it.inputs.iter().any(|input| input == name))
+                && requests().all(|it| it.indicators.iter().all(|indicator| indicator != name))
         };
         let inputs: Vec<_> = frame.inputs().filter(|input| is_input(input.name())).collect();
         let separations = self.models.iter().filter_map(|model| model.solution.separation.as_ref());

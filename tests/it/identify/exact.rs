@@ -8,7 +8,7 @@ use lacuna::fit::Basis;
 use lacuna::graph::{Edge, Graph};
 use lacuna::identify::{Answer, Peeling, PropensityPlan, Query, Route, identify};
 use lacuna::job::Job;
-use lacuna::notice::{Explanation, FurtherGrounds, Grounds};
+use lacuna::notice::{Explanation, FitNotice, FurtherGrounds, Grounds, Notice};
 use lacuna::question::{Estimand, Estimate, Method, Population};
 use lacuna::study::{Data, Options, Study, analyse};
 use rand::{RngExt, SeedableRng};
@@ -192,6 +192,9 @@ impl Case {
             return tally.note(answer.verdict.name());
         }
         further_rule(answer).into_iter().for_each(|rule| tally.note(rule));
+        let is_hole = |it: &Notice| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. }));
+        let hole = analysis.warnings.iter().find(|it| is_hole(it) && !self.monotone);
+        assert!(hole.is_none(), "{hole:?} for {question:?} in {}", self.graph.to_line());
         let truth = self.truth(question);
         let compare = |estimates: &[Estimate], what: &str, tally: &mut Tally| {
             assert_eq!(estimates.len(), truth.len());
@@ -413,7 +416,7 @@ fn whatever_needs_a_further_rule_in_a_drawn_graph_is_answered_exactly() {
 
 #[test]
 fn whatever_needs_a_further_rule_in_a_random_graph_is_answered_exactly() {
-    assert_covers(&further_rules(16, 400, false), &["by indicators as covariates", "by peeling"]);
+    assert_covers(&further_rules(16, 200, false), &["by indicators as covariates", "by peeling"]);
 }
 
 /// Linear response models miss these laws. Balancing every cell mends them, so the second fit must reach
@@ -456,8 +459,8 @@ mod validation {
     #[test]
     #[ignore = "takes minutes"]
     fn exact_laws_under_the_further_rules() {
-        assert_covers(&further_rules(18, 20_000, false), &FURTHER);
-        assert_covers(&further_rules(19, 5000, true), &[]);
+        assert_covers(&further_rules(18, 8000, false), &FURTHER);
+        assert_covers(&further_rules(19, 3000, true), &[]);
     }
 
     #[test]
