@@ -140,7 +140,7 @@ impl<'a> QueryNodes<'a> {
         let variables = view.variables_of(lost);
         (!variables.meets(self.all)).then(|| {
             let admg = budget.project(admg, variables | (lost - indicators));
-            (without_indicators(view, lost, indicators), admg)
+            (strata::without_indicators(view, lost, indicators), admg)
         })
     }
 
@@ -175,18 +175,4 @@ impl<'a> QueryNodes<'a> {
 
 fn hide(view: &GraphView, admg: &Admg, variables: NodeSet, budget: &Budget) -> Admg {
     budget.project(admg, variables | view.indicators_of(variables))
-}
-
-/// `view` without these indicators and their variables, and with `observed` as fully observed variables.
-pub(super) fn without_indicators<'g>(
-    view: &GraphView<'g>,
-    indicators: NodeSet,
-    observed: NodeSet,
-) -> GraphView<'g> {
-    let mut recast = GraphView::new(view.graph, None);
-    recast.observed = view.observed | observed;
-    recast.partial = view.partial - view.variables_of(indicators);
-    recast.indicators = view.indicators - indicators;
-    recast.visits.clone_from(&view.visits);
-    recast
 }

@@ -4,8 +4,7 @@
 //! otherwise once they are divided by a chance that depends only on what is always seen.
 
 use super::asked::QueryNodes;
-use super::further::without_indicators;
-use super::view::Budget;
+use super::view::{Budget, GraphView};
 use super::{PropensityPlan, Route};
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
 
@@ -91,4 +90,18 @@ fn without(admg: &Admg, constants: NodeSet) -> Admg {
     let mut admg = admg.clone();
     constants.iter().for_each(|node| admg.cut_children(node));
     admg.project(constants)
+}
+
+/// `view` without these indicators and their variables, and with `observed` as fully observed variables.
+pub(super) fn without_indicators<'g>(
+    view: &GraphView<'g>,
+    indicators: NodeSet,
+    observed: NodeSet,
+) -> GraphView<'g> {
+    let mut recast = GraphView::new(view.graph, None);
+    recast.observed = view.observed | observed;
+    recast.partial = view.partial - view.variables_of(indicators);
+    recast.indicators = view.indicators - indicators;
+    recast.visits.clone_from(&view.visits);
+    recast
 }

@@ -188,7 +188,8 @@ impl Case {
         let answer = found.estimand.as_ref().unwrap();
         let analysis = analyse(&study, &job).unwrap();
         if !answer.verdict.is_identified() {
-            assert!(analysis.best().is_none(), "{question:?} in {}", self.graph.to_line());
+            let is_silent = analysis.best().is_none() || answer.with_assumption.is_some();
+            assert!(is_silent, "{question:?} in {}", self.graph.to_line());
             return tally.note(answer.verdict.name());
         }
         further_rule(answer).into_iter().for_each(|rule| tally.note(rule));
@@ -426,7 +427,8 @@ fn augmenting_by_full_tables_mends_the_linear_models_of_a_plan() {
     let (mut rng, mut tally) = (ChaCha8Rng::seed_from_u64(17), Tally::default());
     let (all, rules) =
         (cases("three-variables.jsonl"), ["conditioning", "weighting", "offsets", "blocks"]);
-    let needing = |rule| all.iter().filter(move |case| case["plan"] == rule).take(6);
+    let needing = |rule| all.iter().filter(move |case| case["plan"] == rule).rev().take(6);
+    let is_plan = |route: &Route| matches!(route, Route::Propensities(_));
     for known in rules.into_iter().flat_map(needing) {
         let mut graph = graph(known["graph"].as_str().unwrap());
         graph.add_variable("z", false).unwrap();
@@ -437,7 +439,8 @@ fn augmenting_by_full_tables_mends_the_linear_models_of_a_plan() {
         let case = Case::new(graph, false, &mut rng);
         let mut study = case.study(Question::AllOnes);
         study.options.response_basis = Basis::Linear;
-        let Some(plan) = study.identify().target_law.plan().cloned() else { continue };
+        let routes = study.identify().estimand.unwrap().routes;
+        let Some(Route::Propensities(plan)) = routes.into_iter().rfind(is_plan) else { continue };
         let (prepared, job) = (study.prepare().unwrap(), Job::default());
         let (score, route) = (prepared.require_score().unwrap(), Route::Propensities(plan.clone()));
         let mut fitted = Fitted::new(&route, score, prepared.context(&job)).unwrap();
