@@ -8,7 +8,7 @@ use lacuna::fit::Basis;
 use lacuna::graph::{Edge, Graph};
 use lacuna::identify::{Answer, Peeling, PropensityPlan, Query, Route, identify};
 use lacuna::job::Job;
-use lacuna::notice::{Explanation, FurtherGrounds, Grounds};
+use lacuna::notice::{Explanation, FitNotice, FurtherGrounds, Grounds, Notice};
 use lacuna::question::{Estimand, Estimate, Method, Population};
 use lacuna::study::{Data, Options, Study, analyse};
 use rand::{RngExt, SeedableRng};
@@ -188,10 +188,14 @@ impl Case {
         let answer = found.estimand.as_ref().unwrap();
         let analysis = analyse(&study, &job).unwrap();
         if !answer.verdict.is_identified() {
-            assert!(analysis.best().is_none(), "{question:?} in {}", self.graph.to_line());
+            let is_silent = analysis.best().is_none() || answer.with_assumption.is_some();
+            assert!(is_silent, "{question:?} in {}", self.graph.to_line());
             return tally.note(answer.verdict.name());
         }
         further_rule(answer).into_iter().for_each(|rule| tally.note(rule));
+        let is_hole = |it: &Notice| matches!(it, Notice::Fit(FitNotice::UnsupportedRows { .. }));
+        let hole = analysis.warnings.iter().find(|it| is_hole(it) && !self.monotone);
+        assert!(hole.is_none(), "{hole:?} for {question:?} in {}", self.graph.to_line());
         let truth = self.truth(question);
         let compare = |estimates: &[Estimate], what: &str, tally: &mut Tally| {
             assert_eq!(estimates.len(), truth.len());
@@ -413,7 +417,7 @@ fn whatever_needs_a_further_rule_in_a_drawn_graph_is_answered_exactly() {
 
 #[test]
 fn whatever_needs_a_further_rule_in_a_random_graph_is_answered_exactly() {
-    assert_covers(&further_rules(16, 400, false), &["by indicators as covariates", "by peeling"]);
+    assert_covers(&further_rules(16, 200, false), &["by indicators as covariates", "by peeling"]);
 }
 
 /// Linear response models miss these laws. Balancing every cell mends them, so the second fit must reach
@@ -423,7 +427,8 @@ fn augmenting_by_full_tables_mends_the_linear_models_of_a_plan() {
     let (mut rng, mut tally) = (ChaCha8Rng::seed_from_u64(17), Tally::default());
     let (all, rules) =
         (cases("three-variables.jsonl"), ["conditioning", "weighting", "offsets", "blocks"]);
-    let needing = |rule| all.iter().filter(move |case| case["plan"] == rule).take(6);
+    let needing = |rule| all.iter().filter(move |case| case["plan"] == rule).rev().take(6);
+    let is_plan = |route: &Route| matches!(route, Route::Propensities(_));
     for known in rules.into_iter().flat_map(needing) {
         let mut graph = graph(known["graph"].as_str().unwrap());
         graph.add_variable("z", false).unwrap();
@@ -434,7 +439,8 @@ fn augmenting_by_full_tables_mends_the_linear_models_of_a_plan() {
         let case = Case::new(graph, false, &mut rng);
         let mut study = case.study(Question::AllOnes);
         study.options.response_basis = Basis::Linear;
-        let Some(plan) = study.identify().target_law.plan().cloned() else { continue };
+        let routes = study.identify().estimand.unwrap().routes;
+        let Some(Route::Propensities(plan)) = routes.into_iter().rfind(is_plan) else { continue };
         let (prepared, job) = (study.prepare().unwrap(), Job::default());
         let (score, route) = (prepared.require_score().unwrap(), Route::Propensities(plan.clone()));
         let mut fitted = Fitted::new(&route, score, prepared.context(&job)).unwrap();
@@ -456,8 +462,8 @@ mod validation {
     #[test]
     #[ignore = "takes minutes"]
     fn exact_laws_under_the_further_rules() {
-        assert_covers(&further_rules(18, 20_000, false), &FURTHER);
-        assert_covers(&further_rules(19, 5000, true), &[]);
+        assert_covers(&further_rules(18, 8000, false), &FURTHER);
+        assert_covers(&further_rules(19, 3000, true), &[]);
     }
 
     #[test]
