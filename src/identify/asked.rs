@@ -23,11 +23,7 @@ pub(super) fn judge(
     rules: impl Fn(&QueryNodes) -> Answer,
 ) -> Answer {
     match QueryNodes::new(view, query) {
-        Ok(asked) => {
-            let mut answer = rules(&asked);
-            super::assumed::offer(&asked, &mut answer);
-            answer
-        }
+        Ok(asked) => rules(&asked),
         Err(name) => {
             let names = view.variables().iter().map(|id| view.graph.name(id));
             let nearest = text::nearest(name, names).map(str::to_owned);

@@ -26,9 +26,9 @@ mod strata;
 mod target_law;
 mod verdict;
 mod view;
+mod witnessed;
 mod worlds;
 
-pub(crate) use assumed::{AssumedRoute, Opening};
 pub(crate) use formula::IdentifyingFormula;
 pub(crate) use peeling::{Peel, Peeling};
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
@@ -41,12 +41,13 @@ pub use verdict::{
     Answer, Class, Classification, ColludingPath, CompleteCases, Disputed, FullLaw, Highlight,
     Identification, Inquiry, Query, Refutation, Repair, TargetLaw, Verdict,
 };
+pub(crate) use witnessed::{AssumedRoute, Opening};
 pub(crate) use worlds::{Effort, Kind, Level, settle};
 pub use worlds::{Worlds, two_worlds};
 
 pub(crate) use crate::notice::{Contradiction, PathKind};
 
-use crate::graph::Graph;
+use crate::graph::{Admg, Graph};
 use crate::job::Job;
 use asked::QueryNodes;
 use view::GraphView;
@@ -86,19 +87,22 @@ pub fn by_rules(
 ) -> Identification {
     let view = GraphView::new(graph, monotone);
     let projection = graph.projection();
-    if graph.is_recorded() {
-        return recorded::identify(&view, &projection, query);
-    }
-    let full_law = full_law::judge(&view, &projection);
-    let dropout = dropout::route(&view, &projection, view.partial);
-    let class = class::classify(&view, &projection, dropout.is_some());
-    let target_law = target_law::judge(&view, &projection, &full_law, dropout);
-    let rules = |asked: &QueryNodes| asked.answer(&projection, &full_law, &target_law);
-    let estimand = query.map(|query| asked::judge(&view, query, rules));
+    let judge = if graph.is_recorded() { recorded::identify } else { of_true_values };
+    let mut found = judge(&view, &projection, query);
+    assumed::offer(&view, &projection, query, &mut found);
+    found
+}
+
+fn of_true_values(view: &GraphView, projection: &Admg, query: Option<&Query>) -> Identification {
+    let full_law = full_law::judge(view, projection);
+    let dropout = dropout::route(view, projection, view.partial);
+    let class = class::classify(view, projection, dropout.is_some());
+    let target_law = target_law::judge(view, projection, &full_law, dropout);
+    let rules = |asked: &QueryNodes| asked.answer(projection, &full_law, &target_law);
+    let estimand = query.map(|query| asked::judge(view, query, rules));
     let mut verdicts = estimand.iter().map(|answer| answer.verdict).chain([target_law.verdict]);
     let is_final = verdicts.all(|verdict| verdict != Verdict::Undetermined);
-    let target_witnesses = assumed::of_target_law(&view, &projection, &target_law);
-    Identification { full_law, target_law, target_witnesses, class, estimand, is_final }
+    Identification { full_law, target_law, target_witnesses: None, class, estimand, is_final }
 }
 
 /// The mechanism over every partially observed variable, if the full law is identified. Much

@@ -50,10 +50,9 @@ pub(super) fn identify(
 ) -> Identification {
     let judge = Judge::new(view, projection);
     let full_law = judge.full_law();
-    let target_law = judge.target_law(&full_law);
     Identification {
-        target_witnesses: super::assumed::of_target_law(view, projection, &target_law),
-        target_law,
+        target_law: judge.target_law(&full_law),
+        target_witnesses: None,
         class: judge.class(),
         estimand: query.map(|query| asked::judge(view, query, |asked| judge.answer(asked))),
         full_law,

@@ -52,6 +52,8 @@ pub enum WitnessFault {
     ManyLevels,
     /// Where these causes of its going missing have gaps, the variable is hardly ever recorded.
     MissingTogether(Vec<String>),
+    /// The method cannot allow for the error in γ.
+    OtherMethod,
     /// The instruments' bounds cross.
     BoundsCross,
 }

@@ -4,7 +4,7 @@ use super::{Analysis, Bounds, Prepared, Study};
 use crate::estimate::{Gamma, InvertedInterval, SelfCensoring, instrument_bounds};
 use crate::identify::AssumedRoute;
 use crate::job::{Cancelled, Halt, Job};
-use crate::notice::{Reason, Witnesses};
+use crate::notice::{Reason, WitnessFault, Witnesses};
 use crate::question::{Method, Term, TermId};
 
 /// What the witnesses show, even where they are too weak to give an estimate.
@@ -56,7 +56,7 @@ impl Analysis {
         Some(&route.witnesses)
     }
 
-    /// Adds those of `methods` that the witnesses serve, and returns the rest.
+    /// Answers `methods` through the witnesses, or gives them back if there are none.
     pub(super) fn add_witnessed(
         &mut self,
         methods: Vec<Method>,
@@ -66,10 +66,13 @@ impl Analysis {
         let Some((route, score)) = prepared.assumed_route().zip(prepared.score.as_ref()) else {
             return Ok(methods);
         };
-        let (served, rest): (Vec<_>, _) =
+        let (served, rest): (Vec<_>, Vec<_>) =
             methods.into_iter().partition(|method| SelfCensoring::METHODS.contains(method));
+        for method in rest {
+            self.record(method, Err(WitnessFault::OtherMethod.of(&route.witnesses).into()))?;
+        }
         if served.is_empty() {
-            return Ok(rest);
+            return Ok(Vec::new());
         }
         let terms = (&self.terms[..], &self.terms[self.headline]);
         let estimates =
@@ -83,6 +86,6 @@ impl Analysis {
                 Err(halt) => vec![Err(halt); served.len()],
             };
         served.into_iter().zip(estimates).try_for_each(|(method, own)| self.record(method, own))?;
-        Ok(rest)
+        Ok(Vec::new())
     }
 }

@@ -47,9 +47,9 @@ pub(crate) fn follow(state: &mut State, old: &Study) {
         estimates.before = analysis.estimates.clone();
     }
     // A number must not outlive the identification that it rested on, even dimmed.
-    if !state.verdicts.estimand.as_ref().is_some_and(|answer| answer.is_answerable()) {
-        estimates.analysis = None;
-    }
+    let answer = state.verdicts.estimand.as_ref().filter(|answer| answer.is_answerable());
+    let witnesses = answer.map(|it| it.with_assumption.as_ref().map(|route| &route.witnesses));
+    estimates.analysis.take_if(|analysis| Some(analysis.witnesses()) != witnesses);
     let other_cells = old.data != new.data;
     let other_variables = old.graph.variable_names() != new.graph.variable_names();
     let visits = |study: &Study| Vec::from_iter(study.timeline().iter().map(|it| it.name.clone()));

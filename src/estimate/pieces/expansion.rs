@@ -47,13 +47,18 @@ impl Expansion {
             let others =
                 columns_of(&model.serving(Method::Regression)?.design, frame.masses(), rows);
             let parts = parts_of(frame.input(variable)?, outcome_basis, with.score);
+            let is_table = frame.input(variable)?.categories().is_some()
+                && matches!(*model.serving(Method::Regression)?.design, Design::Cells(_));
             coefficients = parts.len() * others.len();
             let has_rows = frame.is_a_law() || people >= ROWS_PER_PRODUCT * coefficients as f64;
             if has_rows && coefficients <= MOST_COLUMNS {
                 let products = parts.iter().flat_map(|part| others.iter().map(|it| part.times(it)));
                 let products = Arc::new(Design::Columns(products.collect()));
                 let products = with.tape.projection(products, rows.clone().into());
-                return Ok(Self { parts, others: Arc::new(Design::Columns(others)), products });
+                // A table has nothing to guess an empty cell from.
+                if !is_table || products.factor.rank() == coefficients {
+                    return Ok(Self { parts, others: Arc::new(Design::Columns(others)), products });
+                }
             }
         }
         let model = request.subject.clone();

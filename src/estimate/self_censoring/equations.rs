@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use super::combination::Combiner;
-use super::tilted::{Fit, Tilted, values};
 use crate::estimate::context::Context;
 use crate::estimate::diagnostics::Notes;
 use crate::estimate::outcome_basis::{Modelling, OutcomeRequest};
@@ -129,29 +128,6 @@ impl<'a> Equations<'a> {
         let [rows, seen, missing] =
             [&self.rows, &self.seen, &self.missing].map(|it| it.filter(is_kept));
         Some(Self { rows, seen, missing, ..self.clone() })
-    }
-
-    /// How much the variable varies among the rows that have it, once its causes are known.
-    pub(crate) fn deviation(&self) -> f64 {
-        let mut tape = self.context.tape();
-        let value = values(&mut tape, &self.value, &self.seen);
-        let fit = Fit::new(&tape, &self.value_basis, &self.seen, None);
-        let residual = fit.residual(&mut tape, value).1;
-        let square = tape.product(residual, residual);
-        (tape.total(square) / tape.masses().mass_of(&self.seen)).sqrt()
-    }
-
-    pub(crate) fn probe(&self, gamma: f64, method: Method) -> Result<Probe, Halt> {
-        Tilted::new(self, gamma)?.probe(method)
-    }
-
-    /// Whether several witnesses, taken together, are seen to move with γ at all. Their best combination
-    /// can be sharp by chance where none of them tells anything.
-    pub(crate) fn are_relevant(&self, gamma: f64) -> Result<bool, Halt> {
-        if self.shadows.len() + self.instruments.len() == 1 {
-            return Ok(true);
-        }
-        Ok(self.combiner().differ_from_zero(&Tilted::new(self, gamma)?.slopes()?))
     }
 
     pub(crate) fn combiner(&self) -> Combiner<'_> {

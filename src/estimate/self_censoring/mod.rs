@@ -22,9 +22,11 @@ use self::recorded::with_recorded_causes;
 use self::region::Region;
 use self::scan::{FURTHEST, scan};
 use super::context::{Context, Memo};
-use super::diagnostics::{Diagnostics, Guarantee};
+use super::diagnostics::{Diagnostics, Guarantee, Notes};
 use super::fitted::Fitted;
 use super::sensitivity::Tilt;
+use super::support;
+use crate::fit::Rows;
 use crate::identify::{AssumedRoute, Route};
 use crate::job::{Cancelled, Halt};
 use crate::notice::{FitNotice, Notice, WitnessFault, require};
@@ -91,6 +93,7 @@ impl SelfCensoring {
         let route = Route::OddsRatios(mechanism.clone());
         let mut warnings = Fitted::new(&route, score, fitting)?.finish().1;
         warnings.retain(|it| matches!(it, Notice::Fit(FitNotice::UnsupportedRows(_))));
+        warnings.extend(check_shadows(assumed, &rows, context)?);
         let equations = Equations::new(witnesses, odds, rows, &tilt, testing)?;
 
         let others = methods.iter().filter(|&&method| method != Method::Dr);
@@ -110,6 +113,11 @@ impl SelfCensoring {
         let invert = |(&method, scan): (&Method, Vec<Probe>)| {
             let at = |gamma| Ok(Halt::split(equations.probe(gamma, method))?.ok());
             let region = Region::new(scan, &at)?;
+            let is_relevant = match region.roots[..] {
+                [root] => Halt::split(equations.are_relevant(root))?.unwrap_or(false),
+                _ => true,
+            };
+            let region = region.judged(is_relevant, span.is_none());
             let found = inversion.run(method, &region)?;
             Ok::<_, Cancelled>((region, found))
         };
@@ -117,26 +125,25 @@ impl SelfCensoring {
 
         let (region, robust) = &found[0];
         let [low, high] = region.hull().ok_or_else(|| WitnessFault::Contradicted.of(witnesses))?;
-        let mut estimate = region.estimate().map(|place| region.probes[place].gamma);
-        if let Some(gamma) = estimate {
-            estimate = equations.are_relevant(gamma)?.then_some(gamma);
-        }
+        let estimate = region.estimate().map(|place| region.probes[place].gamma);
         // A point that only some method finds has been picked for passing, so `dr` decides for all.
         let points = |method: &Method| {
             let (region, own) = &found[tried.iter().position(|it| it == method).unwrap_or(0)];
-            require!(region.hull().is_some(), WitnessFault::Contradicted.of(witnesses));
+            require!(
+                estimate.is_none() || region.hull().is_some(),
+                WitnessFault::Contradicted.of(witnesses)
+            );
             let points = own.points.clone().filter(|_| estimate.is_some());
             points.unwrap_or_else(|| Err(WitnessFault::Weak.of(witnesses).into()))
         };
-        let diagnostics =
-            robust.checks.clone().filter(|_| estimate.is_some()).map(|(diagnostics, own)| {
-                warnings.extend(own);
-                let guarantee = match diagnostics.guarantee {
-                    Guarantee::EitherModel => Guarantee::EitherModelAndUnseenOdds,
-                    other => other,
-                };
-                Diagnostics { guarantee, ..diagnostics }
-            });
+        let diagnostics = robust.checks.clone().map(|(diagnostics, own)| {
+            warnings.extend(own);
+            let guarantee = match diagnostics.guarantee {
+                Guarantee::EitherModel => Guarantee::EitherModelAndUnseenOdds,
+                other => other,
+            };
+            Diagnostics { guarantee, ..diagnostics }
+        });
         Ok(Self {
             estimates: methods.iter().map(points).collect(),
             intervals: found.iter().flat_map(|(_, own)| own.intervals.clone()).collect(),
@@ -145,4 +152,19 @@ impl SelfCensoring {
             warnings,
         })
     }
+}
+
+/// A shadow has no effect on what is missing, so wherever it lies some of `rows` must have the variable.
+fn check_shadows(
+    assumed: &AssumedRoute,
+    rows: &Rows,
+    context: Context,
+) -> Result<Vec<Notice>, Halt> {
+    let (frame, mut notes) = (context.frame, Notes::default());
+    let own = &frame.input(&assumed.witnesses.variable)?.column;
+    let (shadows, seen) =
+        (frame.inputs_named(&assumed.witnesses.shadows)?, rows.filter(|row| !own.is_missing(row)));
+    let is_unused = |row: usize| rows.binary_search(&(row as u32)).is_err();
+    support::check(context, &shadows, &seen, None, is_unused, &[], &mut notes)?;
+    Ok(notes.warnings)
 }

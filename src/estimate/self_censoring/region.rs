@@ -24,6 +24,10 @@ pub(super) struct Region {
     pub probes: Vec<Probe>,
     /// The values at which every equation holds, within chance.
     pub roots: Vec<f64>,
+    /// Its shape is not that of a witness who tells something.
+    is_doubted: bool,
+    /// And so, for all that is known, values that could not be tried are accepted too.
+    is_open: bool,
 }
 
 /// The accepted part of the way from the probe at `place` to the next, in shares of that way.
@@ -37,7 +41,10 @@ pub(super) struct Stretch {
 impl Region {
     /// From a coarse scan in rising order, to which it adds probes where they matter.
     pub(crate) fn new(scan: Vec<Probe>, at: &Prober) -> Result<Self, Cancelled> {
-        let (mut region, mut finest) = (Self { probes: scan.clone(), roots: Vec::new() }, FINEST);
+        let (mut region, mut finest) = (
+            Self { probes: scan.clone(), roots: Vec::new(), is_doubted: false, is_open: false },
+            FINEST,
+        );
         for (left, right) in scan.iter().tuple_windows() {
             if (left.statistic < 0.0) == (right.statistic < 0.0) {
                 continue;
@@ -64,6 +71,19 @@ impl Region {
             region.insert(Some(middle));
         }
         Ok(region)
+    }
+
+    /// A witness who tells something gives one interval, around one root or running to an end. Where it is
+    /// otherwise, or not `is_relevant`, the region's own ends say nothing of a γ that `is_unlimited`.
+    pub(crate) fn judged(mut self, is_relevant: bool, is_unlimited: bool) -> Self {
+        let joins =
+            |(a, b): (Stretch, Stretch)| a.place + 1 == b.place && a.to == 1.0 && b.from == 0.0;
+        let is_anchored =
+            self.roots.len() == 1 || self.roots.is_empty() && self.reaches_ends() != [false; 2];
+        self.is_doubted =
+            !(is_relevant && is_anchored && self.stretches().tuple_windows().all(joins));
+        self.is_open = self.is_doubted && is_unlimited;
+        self
     }
 
     fn insert(&mut self, probe: Option<Probe>) {
@@ -97,10 +117,11 @@ impl Region {
         })
     }
 
-    /// Whether the lowest, and the highest, γ that could be tried is accepted.
+    /// Whether the lowest, and the highest, γ that could be tried is accepted, or may as well be.
     pub(crate) fn reaches_ends(&self) -> [bool; 2] {
         let accepts = |it: &Probe| it.statistic.abs() <= Z_95 && it.misfit <= 1.0;
-        [self.probes.first(), self.probes.last()].map(|end| end.is_some_and(accepts))
+        [self.probes.first(), self.probes.last()]
+            .map(|end| self.is_open || end.is_some_and(accepts))
     }
 
     /// The least and the greatest γ, which are infinite where the region reaches an end.
@@ -120,10 +141,7 @@ impl Region {
     /// The place of the one root, if the region is one bounded interval around it.
     pub(crate) fn estimate(&self) -> Option<usize> {
         let [root] = self.roots[..] else { return None };
-        let joins =
-            |(a, b): (Stretch, Stretch)| a.place + 1 == b.place && a.to == 1.0 && b.from == 0.0;
-        let is_one =
-            self.stretches().tuple_windows().all(joins) && self.reaches_ends() == [false; 2];
+        let is_one = !self.is_doubted && self.reaches_ends() == [false; 2];
         let place = self.probes.iter().position(|it| it.gamma == root)?;
         (is_one && self.stretches().any(|it| it.place == place)).then_some(place)
     }
@@ -167,7 +185,7 @@ mod tests {
             influence: None,
         };
         let scan = (-8..=8).map(|step| at(f64::from(step) / 2.0)).collect();
-        Region::new(scan, &|gamma| Ok(Some(at(gamma)))).unwrap()
+        Region::new(scan, &|gamma| Ok(Some(at(gamma)))).unwrap().judged(true, false)
     }
 
     #[test]
@@ -184,6 +202,7 @@ mod tests {
         let twice = region(|gamma| 10.0 * (gamma * gamma - 1.2));
         assert_eq!((twice.roots.len(), twice.estimate()), (2, None));
         assert!(twice.hull().unwrap().iter().all(|end| end.is_finite()));
+        assert_eq!(twice.judged(true, true).hull(), Some([f64::NEG_INFINITY, f64::INFINITY]));
         let flat = region(|gamma| 1.0 - (-gamma).exp() / 2.0);
         assert_eq!((flat.roots.len(), flat.estimate()), (1, None));
         assert_eq!(flat.hull().unwrap()[1], f64::INFINITY);

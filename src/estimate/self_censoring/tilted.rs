@@ -14,6 +14,31 @@ use crate::job::Halt;
 use crate::notice::{FitReason, Qualifier, require};
 use crate::question::Method;
 
+impl Equations<'_> {
+    /// How much the variable varies among the rows that have it, once its causes are known.
+    pub(crate) fn deviation(&self) -> f64 {
+        let mut tape = self.context.tape();
+        let value = values(&mut tape, &self.value, &self.seen);
+        let fit = Fit::new(&tape, &self.value_basis, &self.seen, None);
+        let residual = fit.residual(&mut tape, value).1;
+        let square = tape.product(residual, residual);
+        (tape.total(square) / tape.masses().mass_of(&self.seen)).sqrt()
+    }
+
+    pub(crate) fn probe(&self, gamma: f64, method: Method) -> Result<Probe, Halt> {
+        Tilted::new(self, gamma)?.probe(method)
+    }
+
+    /// Whether several witnesses, taken together, are seen to move with γ at all. Their best combination
+    /// can be sharp by chance where none of them tells anything.
+    pub(crate) fn are_relevant(&self, gamma: f64) -> Result<bool, Halt> {
+        if self.shadows.len() + self.instruments.len() == 1 {
+            return Ok(true);
+        }
+        Ok(self.combiner().differ_from_zero(&Tilted::new(self, gamma)?.slopes()?))
+    }
+}
+
 /// The equations at one γ.
 pub(super) struct Tilted<'a> {
     equations: &'a Equations<'a>,
@@ -154,7 +179,7 @@ impl<'a> Tilted<'a> {
 
     /// The derivatives of the doubly robust equations. They only choose the combination, so they serve
     /// every method.
-    pub(crate) fn slopes(&mut self) -> Result<Vec<Moment>, Halt> {
+    fn slopes(&mut self) -> Result<Vec<Moment>, Halt> {
         let (Equations { seen, shadows, .. }, tape) = (self.equations, &mut self.tape);
         let [of_shadows, of_value] = [&self.equations.shadow_basis, &self.equations.value_basis]
             .map(|basis| Fit::new(tape, basis, seen, Some(self.odds)));
@@ -172,21 +197,21 @@ impl<'a> Tilted<'a> {
     }
 }
 
-pub(super) fn values(tape: &mut Tape, column: &DesignColumn, rows: &Rows) -> Var {
+fn values(tape: &mut Tape, column: &DesignColumn, rows: &Rows) -> Var {
     let mut values = vec![0.0; rows.len()];
     column.fill(rows, &mut values);
     tape.data(rows, values)
 }
 
 /// A weighted regression, for any response on its rows.
-pub(super) struct Fit(Projection);
+struct Fit(Projection);
 
 impl Fit {
-    pub(crate) fn new(tape: &Tape, design: &Arc<Design>, rows: &Rows, weight: Option<Var>) -> Self {
+    fn new(tape: &Tape, design: &Arc<Design>, rows: &Rows, weight: Option<Var>) -> Self {
         Self(tape.projection(design.clone(), Side { rows: rows.clone(), weight }))
     }
 
-    pub(crate) fn residual(&self, tape: &mut Tape, response: Var) -> (ModelId, Var) {
+    fn residual(&self, tape: &mut Tape, response: Var) -> (ModelId, Var) {
         let weighted = tape.weigh(self.0.side.weight, response);
         let model = tape.project(&self.0, weighted);
         let fitted = tape.predict(model, &self.0.side.rows);

@@ -8,52 +8,35 @@
 mod openings;
 mod setting;
 
-pub(crate) use self::openings::Opening;
 use self::setting::Setting;
 use super::asked::QueryNodes;
 use super::view::GraphView;
-use super::{Answer, Mechanism, TargetLaw};
+use super::{AssumedRoute, Identification, Query};
 use crate::graph::{Admg, NodeId, NodeSet};
 use crate::notice::Witnesses;
 
-/// The way to an answer through shadows and instruments.
-#[derive(Clone, Debug, PartialEq)]
-pub struct AssumedRoute {
-    pub witnesses: Witnesses,
-    /// With no colluding path but the variable's own edge, whose strength is γ.
-    pub mechanism: Mechanism,
-    /// Under the recorded reading, the further causes of its going missing that have gaps themselves.
-    pub as_recorded: Vec<String>,
-    /// And those whose being missing is a cause, each with its indicator.
-    pub absences: Vec<(String, String)>,
-    /// The other variables that a row must have, to count in finding γ.
-    pub held: Vec<String>,
-    /// Fully observed variables, the question's groups among them, given which the instruments tell
-    /// nothing of the variable in all rows. Without such a set they give no bounds.
-    pub bounding: Option<Vec<String>>,
-}
-
-/// Gives an answer that is not identified its route through a shadow or an instrument, or else the edits
-/// that would make one.
-pub(super) fn offer(asked: &QueryNodes, answer: &mut Answer) {
-    let graph = asked.view.graph;
-    if answer.verdict.is_identified() || graph.is_icin() {
-        return;
-    }
-    answer.with_assumption = find(asked, &graph.projection(), graph.is_recorded());
-    if answer.with_assumption.is_none() {
-        answer.openings = openings::find(asked);
-    }
-}
-
-pub(super) fn of_target_law(
+/// Gives each verdict that is not identified its shadows or instruments; and a question that has none, the
+/// edits that would make one.
+pub(super) fn offer(
     view: &GraphView,
     projection: &Admg,
-    law: &TargetLaw,
-) -> Option<Witnesses> {
-    (!law.verdict.is_identified() && !view.graph.is_icin()).then_some(())?;
-    let asked = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
-    Some(find(&asked, projection, view.graph.is_recorded())?.witnesses)
+    query: Option<&Query>,
+    found: &mut Identification,
+) {
+    if view.graph.is_icin() || found.target_law.verdict.is_identified() {
+        return;
+    }
+    let route = |asked: &QueryNodes| find(asked, projection, view.graph.is_recorded());
+    let whole = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
+    found.target_witnesses = route(&whole).map(|it| it.witnesses);
+    let asked = query.and_then(|query| QueryNodes::new(view, query).ok());
+    let answer = found.estimand.as_mut().filter(|answer| !answer.verdict.is_identified());
+    if let Some((asked, answer)) = asked.zip(answer) {
+        answer.with_assumption = route(&asked);
+        if answer.with_assumption.is_none() {
+            answer.openings = openings::find(&asked);
+        }
+    }
 }
 
 fn find(asked: &QueryNodes, projection: &Admg, is_recorded: bool) -> Option<AssumedRoute> {

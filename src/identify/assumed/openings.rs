@@ -2,24 +2,10 @@
 
 use super::setting::Setting;
 use crate::graph::{Edge, NodeId, NodeSet};
+use crate::identify::Opening;
 use crate::identify::asked::QueryNodes;
 use crate::identify::refutation::self_censoring;
 use crate::notice::WitnessKind;
-
-/// Each is an assumption about the study.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Opening {
-    pub kind: WitnessKind,
-    /// The variable that would become one.
-    pub witness: String,
-    /// The variable that censors itself.
-    pub of: String,
-    /// Edges, as graph text.
-    pub remove: Vec<String>,
-    pub add: Vec<String>,
-    /// The arrows must also be read as true values.
-    pub needs_true_values: bool,
-}
 
 /// Shadows first, then instruments; and within each, fully observed variables first.
 pub(super) fn find(asked: &QueryNodes) -> Vec<Opening> {

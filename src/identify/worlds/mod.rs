@@ -22,7 +22,7 @@ use super::view::{GraphView, ends_of};
 use super::{
     Answer, Disputed, Highlight, Identification, Inquiry, Refutation, Verdict, target_law,
 };
-use crate::graph::Edge;
+use crate::graph::{Edge, NodeSet};
 use crate::job::{Cancelled, Job};
 use crate::notice::{Explanation, RefutationKind};
 use aim::Aim;
@@ -55,8 +55,14 @@ pub(crate) fn settle(
     // The outer option is empty when a greater effort may yet find one.
     let mut core_of = |aim: &Aim| {
         let work = &Work::new(effort as usize, job);
-        let proof = Search::new(aim, work).run();
-        let is_cut_short = proof.is_none() && effort == Effort::Brief && work.is_spent();
+        let mut proof = Search::new(aim, work).run();
+        let mut is_cut_short = proof.is_none() && effort == Effort::Brief && work.is_spent();
+        if proof.as_ref().is_some_and(|proof| !proof.model.shape.is_binary()) {
+            let work = &Work::new(PLAINER_STEPS.min(effort as usize), job);
+            let plainer = Search::new(aim, work).binary();
+            is_cut_short = plainer.is_none() && effort == Effort::Brief && work.is_spent();
+            proof = plainer.or(proof);
+        }
         is_final &= !is_cut_short;
         (!is_cut_short).then(|| proof.map(|proof| proof.edges))
     };
@@ -124,12 +130,10 @@ pub fn two_worlds(
         };
         let work = &Work::new(Effort::Full as usize, job);
         let search = Search::new(&aim, work);
-        let proof = cores.iter().find_map(|core| search.prove_on(&core.edges))?;
-        let plainer = || Search::new(&aim, &Work::new(PLAINER_STEPS, job)).binary();
-        let proof = match proof.model.shape.is_binary() {
-            true => proof,
-            false => plainer().unwrap_or_else(|| search.with_fewer_levels(proof)),
-        };
+        let widened = cores.first().zip(asked.as_ref().filter(|_| disputed == Disputed::Question));
+        let widened = widened.and_then(|(core, asked)| with_predictor(&core.edges, asked));
+        let mut parts = widened.iter().chain(cores.iter().map(|core| &core.edges));
+        let proof = search.with_fewer_levels(parts.find_map(|edges| search.prove_on(edges))?);
         let chances = apart::find(&proof, &Work::new(Effort::Full as usize, job))?;
         Some(Worlds::new(graph, disputed, proof, &chances))
     };
@@ -139,6 +143,19 @@ pub fn two_worlds(
         Some(among(None)?.with_returns())
     });
     job.check().map(|()| worlds)
+}
+
+/// `core` with a group or predictor tied to the outcome, and to the core's indicators where it is drawn so.
+/// Without that tie the worlds would agree that its effect is zero.
+fn with_predictor(core: &[Edge], asked: &QueryNodes) -> Option<Vec<Edge>> {
+    let (drawn, indicators) = (asked.view.graph.drawn(), ends_of(core) & asked.view.indicators);
+    asked.given.iter().find_map(|predictor| {
+        let own = NodeSet::of(predictor);
+        let walk = drawn.connecting_walk(own, asked.outcome, asked.given - own)?;
+        let arrows = (drawn.children(predictor) & indicators).iter();
+        let arrows = arrows.map(|indicator| Edge::directed(predictor, indicator));
+        Some(core.iter().copied().chain(walk).chain(arrows).collect())
+    })
 }
 
 /// The parts of the graph that a verdict blames, best first. None unless it is "not identified".

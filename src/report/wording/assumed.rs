@@ -77,7 +77,7 @@ impl Worded for AssumedReason {
         let (named, variable) = (self.witnesses.named(), &self.witnesses.variable);
         match &self.fault {
             WitnessFault::Weak => format!(
-                "The evidence from {named} is too weak to fix how much {variable} affects its own going missing, so there is an interval and no estimate."
+                "The evidence from {named} is too weak to pick one value for how much {variable} affects its own going missing, so there is an interval and no estimate."
             ),
             WitnessFault::Contradicted => format!(
                 "No effect of {variable} on its own going missing fits {named}: the added assumption is wrong, or the effect is stronger than these data can follow."
@@ -95,6 +95,9 @@ impl Worded for AssumedReason {
                 agreeing(names, ["is", "are"]),
                 agreeing(names, ["that column", "those columns"])
             ),
+            WitnessFault::OtherMethod => {
+                format!("This method cannot use {named}; {} can.", voice.set("methods", "dr"))
+            }
             WitnessFault::BoundsCross => format!(
                 "The data refute {named}: no value lies within the bounds of every level, so {variable} differs between them."
             ),
@@ -175,11 +178,13 @@ impl EstimatedTilt {
 impl Opening {
     /// "remove z -> R_y".
     pub(crate) fn edit(&self) -> String {
-        let mut steps = Vec::new();
-        steps.extend(
-            (!self.remove.is_empty())
-                .then(|| format!("remove {}", text::first_of(&self.remove, 2))),
-        );
+        let removed = match self.kind {
+            WitnessKind::Shadow => text::first_of(&self.remove, 2),
+            // A preset's arrows between variables point either way, and mean nothing by it.
+            WitnessKind::Instrument => format!("the edge between {} and {}", self.witness, self.of),
+        };
+        let mut steps =
+            Vec::from_iter((!self.remove.is_empty()).then(|| format!("remove {removed}")));
         steps.extend((!self.add.is_empty()).then(|| format!("add {}", text::list(&self.add))));
         steps.extend(self.needs_true_values.then(|| "read the arrows as true values".to_owned()));
         steps.join(", and ")

@@ -293,7 +293,7 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
             "Up and Down choose a graph; Enter adopts it. A good fit does not make it true."
         }
         Some(Content::Sensitivity(_)) => {
-            "Left and Right move along the curve. The data cannot say which point is right."
+            "Left and Right move along the curve. The data alone cannot say which point is right."
         }
         Some(Content::Repeated(_)) => {
             "Up and Down choose a method. A sound one has no bias and about 95% coverage."

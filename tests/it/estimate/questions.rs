@@ -100,7 +100,7 @@ fn known_probabilities_give_the_hajek_mean_and_its_variance() {
 
 #[test]
 fn nothing_adjusted_is_shown_when_nothing_is_identified() {
-    let analysis = analyse(&study(trial(), "dag { y -> v1 -> R_v1 }", "v1"));
+    let analysis = analyse(&study(trial(), "dag { y -> v1 -> R_v1; y -> R_v1 }", "v1"));
     for method in ADJUSTED {
         assert_is!(reason(&analysis, method), Reason::Graph(GraphReason::Unidentified(why))
             if matches!(&**why, Explanation::Inestimable { subject, .. } if subject.outcome == ["v1"]));

@@ -101,7 +101,7 @@ fn no_folder_and_no_cell_of_another_column_gets_in() {
 #[test]
 fn a_question_with_no_answer_still_gets_its_report() {
     let folder = samples();
-    fs::write(folder.path().join("self.dag"), "Temp -> Ozone -> R_Ozone").unwrap();
+    fs::write(folder.path().join("self.dag"), "Temp -> Ozone -> R_Ozone; Temp -> R_Ozone").unwrap();
     assert_eq!(run(&folder, "report airquality.csv self.dag -o r.html").status.code(), Some(3));
     let html = read(&folder, "r.html");
     assert!(html.contains("No estimate in this report is justified") && html.contains("Tilt"));

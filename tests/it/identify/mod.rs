@@ -9,6 +9,7 @@ mod known;
 mod law;
 mod previews;
 mod questions;
+mod sampled;
 mod worlds;
 mod written;
 

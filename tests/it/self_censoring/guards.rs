@@ -63,6 +63,19 @@ fn rows_that_miss_a_cause_and_always_the_variable_too_are_not_spoken_for() {
 }
 
 #[test]
+fn a_range_of_the_shadow_in_which_nobody_answers_is_unsupported() {
+    let data = draw("x,z,y", 2000, 1, |d| {
+        let y = d.normal();
+        let z = y + d.normal();
+        vec![d.normal(), z, kept(d.seen(y, 1.0), z < 1.5)]
+    });
+    let analysis = analyse(&study(data, SHADOW, "y"));
+    assert!(
+        analysis.witnessed.is_none() && why_withheld(&analysis, Method::Dr).unsupported().is_some()
+    );
+}
+
+#[test]
 fn an_instrument_that_moves_the_outcome_is_refuted_by_its_bounds() {
     let data = draw("x,z,y", 2000, 1, |d| {
         let z = d.binary(0.0);

@@ -38,7 +38,8 @@ fn numbers_from_an_older_graph_are_dimmed_and_vanish_with_identification() {
     bench.press("3 y").shows("copy them when they are ready");
 
     bench.command("Ozone -> R_Ozone").shows("Mean of Ozone NOT IDENTIFIED").lacks("Doubly robust");
-    // The superseded task finishes too, and must not bring its numbers back.
+    // Wind is a shadow until it has its arrow back. The superseded tasks finish too, and must not bring their numbers back.
+    bench.shows("shadow variable").command("Wind -> R_Ozone");
     bench.settle().lacks("Doubly robust").shows("No adjusted estimate").lacks("updating");
     bench.lacks("Complete case").lacks("42.13");
 }

@@ -25,7 +25,7 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         let interval = format!("95% CI {}", figures.interval(best));
         // A point that only just passes the guard against weak witnesses is biased, and its interval is not.
         if analysis.witnessed.is_some() {
-            let point = format!("estimate {}", value.trim_end());
+            let point = format!("est {}", value.trim_end());
             return sheet.item(&(interval + "  "), theme::HEADING, &point, theme::STRONG);
         }
         return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
