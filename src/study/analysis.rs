@@ -132,6 +132,18 @@ impl Analysis {
         self.identification.estimand.as_ref()?.contradiction.as_ref()
     }
 
+    /// Finishes the search for two worlds. A method that was withheld for the open verdict gets the final one.
+    fn settle(&mut self, study: &Study, job: &Job) -> Result<(), Cancelled> {
+        let why = |found: &Identification| Some(Reason::from(found.estimand.as_ref()?.why.clone()));
+        let open = why(&self.identification);
+        study.settle(&mut self.identification, job)?;
+        if let Some((open, settled)) = open.zip(why(&self.identification)) {
+            let stale = self.withheld.iter_mut().filter(|withheld| withheld.reason == open);
+            stale.for_each(|withheld| withheld.reason = settled.clone());
+        }
+        Ok(())
+    }
+
     /// Takes back a method's estimates.
     pub(super) fn withhold(&mut self, method: Method, reason: StudyReason) {
         self.estimates.retain(|estimate| estimate.method != method);
@@ -179,7 +191,7 @@ impl Analysis {
 /// ```
 pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     let mut analysis = analyse_without_rival(study, job)?;
-    study.settle(&mut analysis.identification, job)?;
+    analysis.settle(study, job)?;
     if let Some(headline) = analysis.best() {
         analysis.rival = second_looks::rival(study, headline, job)?;
     }

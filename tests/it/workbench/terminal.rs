@@ -51,7 +51,8 @@ fn a_toggle_moves_the_estimate_self_censoring_removes_it_and_undo_brings_it_back
     assert_eq!(estimate(&session, "IPW"), Some(42.13));
 
     // With their arrows back, neither Wind nor Temp is a shadow.
-    session.send(":{Wind Temp Ozone} -> R_Ozone\r").sees("NOT IDENTIFIED").at_rest();
+    session.send(":Wind -> R_Ozone\r:Temp -> R_Ozone\r").sees("Added Temp -> R_Ozone").at_rest();
+    session.send(":Ozone -> R_Ozone\r").sees("NOT IDENTIFIED").at_rest();
     assert!(
         !session.text().contains(HEADLINE) && !session.text().contains("IPW"),
         "{}",
@@ -59,6 +60,8 @@ fn a_toggle_moves_the_estimate_self_censoring_removes_it_and_undo_brings_it_back
     );
 
     session.send("u").sees(HEADLINE).at_rest();
+    assert_eq!(headline(&session), Some(41.88));
+    session.send("uu").sees("Assumes MCAR").at_rest();
     assert_eq!(headline(&session), Some(moved));
 
     assert_eq!(session.send("q").sees("unsaved edits").send("y").exit_code(), 0);

@@ -63,7 +63,7 @@ pub(super) static TERMS: &[Term] = &[
     term("justified", "justifies", "The method is valid for this question if the graph, and the models that the method needs, are right."),
     term("can be biased", "biased", "The graph does not justify this method, so it may be off however large the sample. It is shown for comparison only."),
     term("headline", "", "The estimate to quote: the doubly robust one, or failing that the most trusted method that the graph justifies."),
-    term("route", "", "The way from the graph to a number: by odds ratios, imputation, dropout hazards, a propensity plan or complete cases."),
+    term("route", "", "The way from the graph to a number: by odds ratios, imputation, dropout hazards, a propensity plan, peeling or complete cases."),
     term("repair", "", "Edges whose removal would make the answer identified. Each removal is an added assumption, which you must be able to defend."),
 
     // Methods
