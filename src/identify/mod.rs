@@ -72,13 +72,19 @@ pub fn identify(
     query: Option<&Query>,
     monotone: Option<&[String]>,
 ) -> Identification {
-    let mut found = by_rules(graph, query, monotone);
+    with_effort(Inquiry { graph, query, monotone }, Effort::Full)
+}
+
+/// [`identify`], with so much of its search for two worlds.
+pub(crate) fn with_effort(inquiry: Inquiry, effort: Effort) -> Identification {
+    let mut found = by_rules(inquiry.graph, inquiry.query, inquiry.monotone);
+    assumed::offer(inquiry, &mut found);
     // Nobody holds this job, so it is never cancelled.
-    let _ = settle(&mut found, Inquiry { graph, query, monotone }, Effort::Full, &Job::default());
+    let _ = settle(&mut found, inquiry, effort, &Job::default());
     found
 }
 
-/// [`identify`] without its search for two worlds. It identifies just as much, and is always fast, but
+/// [`identify`] without its searches for two worlds, shadows and instruments. It identifies just as much, and is always fast, but
 /// leaves undetermined much that is not identified.
 pub fn by_rules(
     graph: &Graph,
@@ -88,9 +94,7 @@ pub fn by_rules(
     let view = GraphView::new(graph, monotone);
     let projection = graph.projection();
     let judge = if graph.is_recorded() { recorded::identify } else { of_true_values };
-    let mut found = judge(&view, &projection, query);
-    assumed::offer(&view, &projection, query, &mut found);
-    found
+    judge(&view, &projection, query)
 }
 
 fn of_true_values(view: &GraphView, projection: &Admg, query: Option<&Query>) -> Identification {

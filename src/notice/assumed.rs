@@ -54,6 +54,8 @@ pub enum WitnessFault {
     MissingTogether(Vec<String>),
     /// The method cannot allow for the error in γ.
     OtherMethod,
+    /// Weights, once exported, would take γ as known.
+    NoFixedWeights,
     /// The instruments' bounds cross.
     BoundsCross,
 }

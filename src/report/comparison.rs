@@ -58,7 +58,7 @@ fn comparison_json(comparison: &Comparison, label: impl Fn(&Compared) -> String)
 }
 
 fn answers_json(answers: &Answers) -> Value {
-    json!({"headline": answers.best, "contradiction": answers.contradiction, "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
+    json!({"headline": answers.best, "contradiction": answers.contradiction, "with_assumption": answers.witnesses.as_ref().map(super::assumed::witnesses_json), "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
 }
 
 pub(crate) fn text(comparison: &Comparison) -> String {
@@ -199,6 +199,10 @@ pub(crate) fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out
         let moved =
             answers.contradiction.iter().map(|it| format!("Under {name}: {}", it.sentence()));
         out.list("", Tone::Bad, moved);
+        let assumed = answers.witnesses.iter().map(|it| {
+            format!("Under {name}, the estimate rests on {}. {}", it.named(), it.assumption())
+        });
+        out.list("", Tone::Caution, assumed);
         estimate::withheld(&answers.withheld, &format!(" under {name}"), out);
     }
     let common = comparison.warnings.iter().filter(|it| !given.contains(it));

@@ -14,7 +14,7 @@ use crate::graph::{Edge, EdgeKind, Graph, Preset};
 use crate::identify::{Contradiction, FullLaw};
 use crate::job::{Halt, Job};
 use crate::likelihood::{GraphFit, RatioTest, ScoreScope};
-use crate::notice::{Notice, Reason, StudyNotice, StudyReason};
+use crate::notice::{Notice, Reason, StudyNotice, StudyReason, Witnesses};
 use crate::question::{Estimand, Estimate, Method, TermId, Withheld};
 
 #[derive(Clone, Debug)]
@@ -59,6 +59,8 @@ pub struct Answers {
     pub best: Option<Estimate>,
     /// Edges that the data call for, when they move `best`.
     pub contradiction: Option<Contradiction>,
+    /// The shadows or instruments that `best` rests on, with their added assumption.
+    pub witnesses: Option<Witnesses>,
     pub warnings: Vec<Notice>,
 }
 
@@ -177,10 +179,12 @@ impl Answers {
         let (prepared, job) = (study.prepare()?, job.quiet());
         let analysis = super::estimates(study, &job)?;
         let best = analysis.best().cloned();
+        let witnesses = best.as_ref().and(analysis.witnesses()).cloned();
         let moved = best.as_ref().map(|best| {
             second_looks::contradiction_of(study, &prepared, analysis.route.as_ref(), best, &job)
         });
         Ok(Self {
+            witnesses,
             contradiction: moved.transpose()?.flatten(),
             estimates: analysis.estimates,
             withheld: analysis.withheld,

@@ -110,10 +110,7 @@ impl Study {
 
     /// With only as much of a search for two worlds as a key can wait for. [`Self::settle`] does the rest.
     pub(crate) fn identify_briefly(&self) -> Identification {
-        let mut found = self.identify_by_rules();
-        // Nobody holds this job, so it is never cancelled.
-        let _ = self.inquire(|it| identify::settle(&mut found, it, Effort::Brief, &Job::default()));
-        found
+        self.inquire(|it| identify::with_effort(it, Effort::Brief))
     }
 
     /// Brings this study's verdicts to what [`Self::identify`] gives.

@@ -1,11 +1,11 @@
 //! A study's weights, as pictures and row by row.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
 use super::{Carried, Prepared, Study};
 use crate::estimate::{Pictures, reproducing};
 use crate::job::{Halt, Job};
-use crate::notice::Reason;
+use crate::notice::{Reason, WitnessFault};
 use crate::question::{Method, Score};
 
 /// The diagnostic pictures of the study's weights, or why it has none.
@@ -23,6 +23,9 @@ pub(crate) fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Ve
         "{method} has no weights; use ipw, dr, mr, aipw or regression"
     );
     let prepared = study.prepare()?;
+    if let Some(route) = prepared.assumed_route() {
+        bail!(WitnessFault::NoFixedWeights.of(&route.witnesses));
+    }
     let weights = of_frame(&prepared, prepared.require_score()?, method, job)?;
     let mut by_table_row = vec![0.0; study.table()?.rows()];
     prepared.frame.origins().for_each(|(table_row, row)| by_table_row[table_row] = weights[row]);

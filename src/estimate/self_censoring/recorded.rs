@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::fit::thresholds::{LEAST_BLANKS, LEAST_RECORDED, WITHHOLD_SHARE};
+use crate::fit::thresholds::{
+    LARGE_WEIGHT, LEAST_BLANKS, LEAST_RECORDED, LEAST_TILTED_ROWS, WITHHOLD_SHARE,
+};
 use crate::fit::{Input, Rows};
 use crate::identify::{AssumedRoute, Mechanism};
 use crate::job::Halt;
@@ -49,7 +51,10 @@ fn absences(assumed: &AssumedRoute, frame: &Frame) -> Result<Vec<Input>, Halt> {
         let rows = blanks(input, frame);
         let [people, having] =
             [&rows, &rows.filter(|row| !own.column.is_missing(row))].map(|it| masses.count_of(it));
-        if having < LEAST_RECORDED * people {
+        // So few would have to stand for so many that no tilt could be tested.
+        let is_thin =
+            !frame.is_a_law() && having < LEAST_TILTED_ROWS && LARGE_WEIGHT * having < people;
+        if is_thin || having < LEAST_RECORDED * people {
             together.push(input);
         } else if people >= least && !patterns.contains(&rows.to_vec()) {
             inputs.push(input.absence(indicator));
@@ -59,7 +64,7 @@ fn absences(assumed: &AssumedRoute, frame: &Frame) -> Result<Vec<Input>, Halt> {
     let stranded = frame.people() - masses.count_of(&frame.seeing(&together));
     let names = together.iter().map(|input| input.name().to_owned()).collect();
     require!(
-        stranded < WITHHOLD_SHARE * frame.people(),
+        stranded < least.max(WITHHOLD_SHARE * frame.people_missing(own)),
         WitnessFault::MissingTogether(names).of(&assumed.witnesses)
     );
     Ok(inputs)

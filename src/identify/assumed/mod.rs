@@ -11,21 +11,17 @@ mod setting;
 use self::setting::Setting;
 use super::asked::QueryNodes;
 use super::view::GraphView;
-use super::{AssumedRoute, Identification, Query};
+use super::{AssumedRoute, Identification, Inquiry};
 use crate::graph::{Admg, NodeId, NodeSet};
 use crate::notice::Witnesses;
 
 /// Gives each verdict that is not identified its shadows or instruments; and a question that has none, the
 /// edits that would make one.
-pub(super) fn offer(
-    view: &GraphView,
-    projection: &Admg,
-    query: Option<&Query>,
-    found: &mut Identification,
-) {
-    if view.graph.is_icin() || found.target_law.verdict.is_identified() {
+pub(super) fn offer(Inquiry { graph, query, monotone }: Inquiry, found: &mut Identification) {
+    if graph.is_icin() || found.target_law.verdict.is_identified() {
         return;
     }
+    let (view, projection) = (&GraphView::new(graph, monotone), &graph.projection());
     let route = |asked: &QueryNodes| find(asked, projection, view.graph.is_recorded());
     let whole = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
     found.target_witnesses = route(&whole).map(|it| it.witnesses);

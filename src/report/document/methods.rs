@@ -38,8 +38,8 @@ pub(super) fn paragraph(report: &Report) -> String {
     let analysis = &report.analysis;
     let used = analysis.estimates.iter().map(|estimate| estimate.method).dedup().collect_vec();
     let mut sentences = setting(report);
-    sentences.extend(crate::report::assumed::methods(analysis));
     sentences.extend(estimators(report, &used));
+    sentences.extend(crate::report::assumed::methods(analysis));
 
     let is_weighted = used.iter().any(|&it| it.follows_a_route() && !analysis.weighs_patterns(it));
     if let Some(diagnostics) = analysis.diagnostics.as_ref().filter(|_| is_weighted) {

@@ -98,6 +98,9 @@ impl Worded for AssumedReason {
             WitnessFault::OtherMethod => {
                 format!("This method cannot use {named}; {} can.", voice.set("methods", "dr"))
             }
+            WitnessFault::NoFixedWeights => format!(
+                "Weights from {named} would take the effect of {variable} on its own going missing as known, so intervals from them would be far too narrow."
+            ),
             WitnessFault::BoundsCross => format!(
                 "The data refute {named}: no value lies within the bounds of every level, so {variable} differs between them."
             ),

@@ -31,6 +31,28 @@ fn the_json_keeps_the_verdict_and_names_the_assumption() {
 }
 
 #[test]
+fn a_comparison_names_the_assumption_and_no_weights_are_exported() {
+    let folder = folder_of_samples();
+    std::fs::write(
+        folder.path().join("mar.dag"),
+        "age -> {income rent R_income}; income -> rent -> R_income",
+    )
+    .unwrap();
+    let compared = run_in(
+        folder.path(),
+        &["compare", "income.csv", "income.dag", "mar.dag", "--mean", "income"],
+        "",
+    );
+    assert!(
+        compared.out.contains("Under income.dag, the estimate rests on the shadow variable rent"),
+        "{}",
+        compared.out
+    );
+    let exported = run_in(folder.path(), &["export", "weights", "income.csv", "income.dag"], "");
+    assert!(exported.refusal().contains("as known"));
+}
+
+#[test]
 fn estimates_bounds_and_weak_intervals_are_worded() {
     let studies = [
         instrument(2000, 1, true, 3.0, "y"),
