@@ -7,7 +7,7 @@ mod shown;
 use lacuna::graph::{Graph, Preset};
 use lacuna::identify::{
     Disputed, Effort, Highlight, Identification, Inquiry, Query, Refutation, Verdict, by_rules,
-    identify, settle, two_worlds,
+    identify, settle, two_worlds, with_effort,
 };
 use lacuna::job::Job;
 use lacuna::notice::RefutationKind;
@@ -264,8 +264,7 @@ fn a_brief_search_finds_nothing_that_the_full_one_would_not() {
     let mut unfinished = 0;
     for case in (0..150).map(drawn) {
         let (inquiry, job) = (inquiry(&case.graph, &case.mean), Job::default());
-        let mut found = by_rules(&case.graph, inquiry.query, None);
-        settle(&mut found, inquiry, Effort::Brief, &job).unwrap();
+        let mut found = with_effort(inquiry, Effort::Brief);
         unfinished += usize::from(!found.is_final);
         settle(&mut found, inquiry, Effort::Full, &job).unwrap();
         assert_eq!(verdicts::json(&found), verdicts::json(&verdicts_of(inquiry)));
