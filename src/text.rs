@@ -74,6 +74,13 @@ pub(crate) fn latex_symbol(c: char) -> Option<&'static str> {
     })
 }
 
+/// With a capital first letter, if that is a Latin one.
+pub(crate) fn capitalised(words: &str) -> String {
+    let mut words = words.to_owned();
+    words.get_mut(..1).map(str::make_ascii_uppercase);
+    words
+}
+
 /// A typed name without the spaces and the double quotes or backticks around it.
 pub(crate) fn unquoted(word: &str) -> &str {
     let word = word.trim();

@@ -130,7 +130,8 @@ pub(super) fn estimates_watching(
             .sampling()
             .spread(context.frame.all(), &influence, left_out.as_deref())
             .at_most(freedom);
-        Ok::<_, Halt>(score.estimate(context.frame, method, term, solution.value(term), spread)?)
+        let found = score.estimate(context.frame, method, term, solution.value(term), spread)?;
+        Ok::<_, Halt>(solution.refined(term, found))
     });
     tape.rewind(start);
     estimates

@@ -83,8 +83,11 @@ impl fmt::Display for Candidate {
             Self::Trees => f.write_str("trees"),
             Self::Terms(formula) => {
                 let target = self.target().map(|name| quoted(name) + " ").unwrap_or_default();
-                let mut terms =
-                    formula.terms.iter().map(|it| it.iter().map(|it| quoted(it)).join(":"));
+                let mut terms = formula
+                    .predictors
+                    .columns_by_term()
+                    .into_iter()
+                    .map(|it| it.iter().map(|it| quoted(it)).join(":"));
                 let terms = Some(terms.join(" + ")).filter(|terms| !terms.is_empty());
                 write!(f, "{target}~ {}", terms.as_deref().unwrap_or("1"))
             }

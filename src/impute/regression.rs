@@ -18,7 +18,8 @@ impl Regression {
         let outcome = guide.find(&formula.outcome)?;
         let is_linear = Traits::of(question, frame).ok()?.is_linear;
         let places = |term: &Vec<String>| term.iter().filter_map(|it| guide.find(it)).collect();
-        let terms: Vec<Vec<usize>> = formula.terms.iter().map(places).collect();
+        let terms: Vec<Vec<usize>> =
+            formula.predictors.columns_by_term().iter().map(places).collect();
         let bent = terms.iter().filter(|term| !is_linear || term.len() > 1).flatten().copied();
         let is_drawn =
             |it: &usize| guide.targets.iter().any(|own| own.0 == *it) && guide.parts(*it).is_none();

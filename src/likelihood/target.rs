@@ -163,7 +163,8 @@ impl<'a> Target<'a> {
                 let subgroup: Vec<String> =
                     self.frame.subgroup().iter().map(|test| test.column.clone()).collect();
                 formula
-                    .terms
+                    .predictors
+                    .columns_by_term()
                     .iter()
                     .map(|term| [places(term), categories(places(&subgroup))].concat())
                     .collect()

@@ -40,7 +40,6 @@ impl Estimate {
             (spread.normal_equivalent(), term.people, estimate + spread.shift());
         let (mut estimate, mut low, mut high) = (estimate, centre - Z_95 * se, centre + Z_95 * se);
         match term.scale {
-            Scale::Number | Scale::LogOdds => {}
             Scale::ProportionDifference => {
                 [estimate, low, high] = [estimate, low, high].map(|value| value.clamp(-1.0, 1.0));
             }
@@ -55,6 +54,7 @@ impl Estimate {
                     most.max(estimate + Z_95 * se).min(1.0),
                 );
             }
+            _ => {}
         }
         Self {
             method,
@@ -106,9 +106,9 @@ impl Estimate {
         Self { low: low.max(-1.0), high: high.min(1.0), ..self }
     }
 
-    /// The odds ratio and its interval for one unit, for a logistic coefficient.
-    pub(crate) fn odds_ratio(&self) -> Option<[f64; 3]> {
-        (self.scale == Scale::LogOdds).then(|| [self.estimate, self.low, self.high].map(f64::exp))
+    /// The ratio and its interval for one unit, where the estimate is the logarithm of one.
+    pub(crate) fn ratio(&self) -> Option<[f64; 3]> {
+        self.scale.ratio().map(|_| [self.estimate, self.low, self.high].map(f64::exp))
     }
 }
 

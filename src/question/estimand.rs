@@ -5,18 +5,34 @@ use std::fmt;
 use anyhow::Result;
 
 use super::condition::COMPARISON_STARTS;
-use super::formula::distinct;
-use super::name::{NameReader, quoted};
-use super::{Condition, Formula, Test};
+use super::follow_up::FollowUp;
+use super::name::{NameReader, distinct, quoted};
+use super::{Condition, Cox, Effect, Formula, Predictors, Quantiles, Survival, Test};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Estimand {
     /// The mean of a numeric column, or the share of each level of a categorical one.
-    Mean { column: String, by: Option<String> },
+    Mean {
+        column: String,
+        by: Option<String>,
+    },
     /// The share of rows in which a condition holds.
-    Event { condition: Condition, by: Option<String> },
+    Event {
+        condition: Condition,
+        by: Option<String>,
+    },
     /// Linear, or logistic when the outcome has two levels.
     Regression(Formula),
+    Quantiles {
+        quantiles: Quantiles,
+        by: Option<String>,
+    },
+    Cox(Cox),
+    Survival {
+        survival: Survival,
+        by: Option<String>,
+    },
+    Effect(Effect),
 }
 
 impl Estimand {
@@ -43,17 +59,54 @@ impl Estimand {
         })
     }
 
-    /// What [`Estimand::parse_mean`] reads back; nothing for a regression.
+    /// What [`Estimand::parse_mean`] reads back; nothing for another kind of question.
     pub(crate) fn mean_text(&self) -> Option<String> {
         match self {
             Self::Mean { column, .. } => Some(quoted(column)),
             Self::Event { condition, .. } => Some(condition.to_string()),
-            Self::Regression(_) => None,
+            _ => None,
+        }
+    }
+
+    /// Reads a regression's formula, or a Cox model's.
+    pub(crate) fn parse_regression(source: &str) -> Result<Self> {
+        Cox::parse(source)?
+            .map_or_else(|| source.parse().map(Self::Regression), |it| Ok(Self::Cox(it)))
+    }
+
+    /// What [`Estimand::parse_regression`] reads back.
+    pub(crate) fn regression_text(&self) -> Option<String> {
+        match self {
+            Self::Regression(formula) => Some(formula.to_string()),
+            Self::Cox(cox) => Some(cox.to_string()),
+            _ => None,
         }
     }
 
     pub(crate) fn formula(&self) -> Option<&Formula> {
         if let Self::Regression(formula) = self { Some(formula) } else { None }
+    }
+
+    /// Of a question that has a coefficient for each.
+    pub(crate) fn predictors(&self) -> Option<&Predictors> {
+        match self {
+            Self::Regression(Formula { predictors, .. }) | Self::Cox(Cox { predictors, .. }) => {
+                Some(predictors)
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn follow_up(&self) -> Option<&FollowUp> {
+        match self {
+            Self::Cox(cox) => Some(&cox.follow_up),
+            Self::Survival { survival, .. } => Some(&survival.follow_up),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn effect(&self) -> Option<&Effect> {
+        if let Self::Effect(effect) = self { Some(effect) } else { None }
     }
 
     /// The tests that make up an event; none for any other question.
@@ -63,14 +116,21 @@ impl Estimand {
 
     pub(crate) fn by(&self) -> Option<&str> {
         match self {
-            Self::Mean { by, .. } | Self::Event { by, .. } => by.as_deref(),
-            Self::Regression(_) => None,
+            Self::Mean { by, .. }
+            | Self::Event { by, .. }
+            | Self::Quantiles { by, .. }
+            | Self::Survival { by, .. } => by.as_deref(),
+            Self::Regression(_) | Self::Cox(_) | Self::Effect(_) => None,
         }
     }
 
-    /// The same mean or event in other groups. A regression has none and is returned as it is.
+    /// The same question in other groups. One that has none is returned as it is.
     pub(crate) fn grouped_by(mut self, groups: Option<String>) -> Self {
-        if let Self::Mean { by, .. } | Self::Event { by, .. } = &mut self {
+        if let Self::Mean { by, .. }
+        | Self::Event { by, .. }
+        | Self::Quantiles { by, .. }
+        | Self::Survival { by, .. } = &mut self
+        {
             *by = groups;
         }
         self
@@ -83,15 +143,18 @@ impl Estimand {
                 distinct(condition.tests.iter().map(|test| &test.column))
             }
             Self::Regression(formula) => vec![formula.outcome.clone()],
+            Self::Quantiles { quantiles, .. } => vec![quantiles.column.clone()],
+            Self::Cox(Cox { follow_up, .. })
+            | Self::Survival { survival: Survival { follow_up, .. }, .. } => follow_up.columns(),
+            Self::Effect(effect) => vec![effect.outcome.clone()],
         }
     }
 
-    /// The predictors, or the grouping column.
+    /// The predictors, the grouping column, or the treatment and the confounders.
     pub(crate) fn conditioned_on(&self) -> Vec<String> {
-        match self {
-            Self::Mean { by, .. } | Self::Event { by, .. } => by.iter().cloned().collect(),
-            Self::Regression(formula) => formula.predictors(),
-        }
+        let groups = || Vec::from_iter(self.by().map(str::to_owned));
+        let causes = || self.effect().map(Effect::causes);
+        self.predictors().map(Predictors::columns).or_else(causes).unwrap_or_else(groups)
     }
 
     pub(crate) fn columns(&self) -> Vec<String> {
@@ -106,6 +169,10 @@ impl fmt::Display for Estimand {
             Self::Mean { column, .. } => write!(f, "mean of {column}")?,
             Self::Event { condition, .. } => write!(f, "share with {condition}")?,
             Self::Regression(formula) => write!(f, "regression {formula}")?,
+            Self::Quantiles { quantiles, .. } => quantiles.fmt(f)?,
+            Self::Cox(cox) => write!(f, "Cox model {cox}")?,
+            Self::Survival { survival, .. } => survival.fmt(f)?,
+            Self::Effect(effect) => effect.fmt(f)?,
         }
         self.by().map_or(Ok(()), |by| write!(f, " by {by}"))
     }

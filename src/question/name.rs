@@ -1,6 +1,7 @@
 //! Column names inside conditions and formulas. Backticks quote a name, and are doubled within it.
 
 use anyhow::{Result, bail, ensure};
+use itertools::Itertools;
 
 /// Longer text is no condition or formula that a person wrote.
 const LONGEST_TEXT: usize = 16_384;
@@ -22,6 +23,10 @@ impl<'a> NameReader<'a> {
 
     pub(crate) fn is_done(&self) -> bool {
         self.rest.trim_start().is_empty()
+    }
+
+    pub(crate) fn rest(&self) -> &'a str {
+        self.rest.trim_start()
     }
 
     pub(crate) fn take(&mut self, symbol: &str) -> bool {
@@ -84,4 +89,8 @@ pub(super) fn quoted(word: &str) -> String {
     let is_plain =
         !word.is_empty() && word.trim() == word && !word.contains(|c| "`'\"~+*:&|=!<>".contains(c));
     if is_plain { word.to_owned() } else { format!("`{}`", word.replace('`', "``")) }
+}
+
+pub(super) fn distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Vec<String> {
+    names.into_iter().unique().cloned().collect()
 }

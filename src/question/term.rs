@@ -32,14 +32,66 @@ pub enum Scale {
     ProportionDifference,
     /// A logistic coefficient, also reported as an odds ratio.
     LogOdds,
+    /// These are logarithms too, and are also reported as ratios.
+    LogRisk,
+    LogRate,
+    LogHazard,
+    LogMean,
+}
+
+/// What a scale's terms are the logarithms of.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct RatioNames {
+    /// "odds", as of an intercept.
+    pub quantity: &'static str,
+    /// "Odds ratio".
+    pub title: &'static str,
+    /// "OR".
+    pub short: &'static str,
+    /// The titles over the ends of its interval, and over the amount that it is for.
+    pub ends: [&'static str; 2],
+    pub per: &'static str,
+}
+
+macro_rules! ratio_names {
+    ($quantity:literal, $title:literal, $short:literal) => {
+        RatioNames {
+            quantity: $quantity,
+            title: $title,
+            short: $short,
+            ends: [concat!($short, " low"), concat!($short, " high")],
+            per: concat!($short, " per"),
+        }
+    };
+}
+
+impl RatioNames {
+    pub(crate) const ODDS: Self = ratio_names!("odds", "Odds ratio", "OR");
+
+    /// "odds ratio".
+    pub(crate) fn noun(self) -> String {
+        self.title.to_lowercase()
+    }
 }
 
 impl Scale {
     pub(crate) fn range(self) -> (f64, f64) {
         match self {
-            Self::Number | Self::LogOdds => (f64::NEG_INFINITY, f64::INFINITY),
             Self::Proportion => (0.0, 1.0),
             Self::ProportionDifference => (-1.0, 1.0),
+            _ => (f64::NEG_INFINITY, f64::INFINITY),
+        }
+    }
+
+    /// Nothing unless its terms are logarithms of ratios.
+    pub(crate) fn ratio(self) -> Option<RatioNames> {
+        match self {
+            Self::Number | Self::Proportion | Self::ProportionDifference => None,
+            Self::LogOdds => Some(RatioNames::ODDS),
+            Self::LogRisk => Some(ratio_names!("risk", "Risk ratio", "RR")),
+            Self::LogRate => Some(ratio_names!("rate", "Rate ratio", "IRR")),
+            Self::LogHazard => Some(ratio_names!("hazard", "Hazard ratio", "HR")),
+            Self::LogMean => Some(ratio_names!("mean", "Mean ratio", "Ratio")),
         }
     }
 }
@@ -53,7 +105,7 @@ pub struct Term {
     pub scale: Scale,
     /// The value that means "no effect", for a difference or a slope.
     pub null: Option<f64>,
-    /// What a logistic coefficient's odds ratio is shown for.
+    /// What a coefficient's ratio is shown for.
     #[serde(skip)]
     pub increment: Increment,
     #[serde(skip)]

@@ -7,7 +7,7 @@ use super::wording::Worded;
 use super::wording::assumed::span;
 use crate::identify::{Answer, Opening};
 use crate::notice::{WitnessKind, Witnesses};
-use crate::question::{Method, Scale, Term};
+use crate::question::{Method, Term};
 use crate::study::{Analysis, Bounds, Reason, Witnessed};
 use crate::text;
 
@@ -65,12 +65,14 @@ pub(super) fn ways(answer: &Answer, out: &mut impl Medium) {
     out.list("", Tone::Plain, items.chain(more.map(|more| format!("{more} more like these"))));
 }
 
-/// A term's interval by `dr`, as it is reported: a logistic coefficient's is for its odds ratio.
+/// A term's interval by `dr`, as it is reported: that of a logarithm is for its ratio.
 pub(crate) fn interval(found: &Witnessed, term: &Term) -> Option<String> {
     let own = found.interval(term.id)?;
     let size = term.increment.size();
     Some(match term.scale {
-        Scale::LogOdds => span(own.low, own.high, |it| text::significant((size * it).exp(), 3)),
+        scale if scale.ratio().is_some() => {
+            span(own.low, own.high, |it| text::significant((size * it).exp(), 3))
+        }
         _ if (own.high - own.low).is_finite() => {
             span(own.low, own.high, |it| text::to_precision(it, (own.high - own.low) / 4.0))
         }
@@ -84,12 +86,12 @@ pub(crate) fn weak(analysis: &Analysis) -> Option<&Witnessed> {
 }
 
 pub(crate) fn intervals(analysis: &Analysis, found: &Witnessed) -> ResultTable {
-    let is_ratio = analysis.terms.iter().any(|term| term.scale == Scale::LogOdds);
+    let is_ratio = analysis.terms.iter().any(|term| term.scale.ratio().is_some());
     let label =
         |term: &Term| super::ratio::Ratio::new(&term.increment, [0.0; 3]).label(&term.label);
     TableOf::new("intervals", "", &analysis.terms)
         .column("Term", |term| if is_ratio { label(term) } else { term.label.clone() })
-        .column(if is_ratio { "95% interval of the odds ratio" } else { "95% interval" }, |term| {
+        .column(if is_ratio { "95% interval of the ratio" } else { "95% interval" }, |term| {
             interval(found, term)
         })
         .short("95% CI")
@@ -99,9 +101,9 @@ pub(crate) fn intervals(analysis: &Analysis, found: &Witnessed) -> ResultTable {
 /// With no estimate, the headline is an interval.
 pub(super) fn weak_headline(analysis: &Analysis) -> Option<String> {
     let term = analysis.terms.get(analysis.headline)?;
-    let what = match (analysis.terms.len(), term.scale) {
+    let what = match (analysis.terms.len(), term.scale.ratio()) {
         (1, _) => String::new(),
-        (_, Scale::LogOdds) => format!(" for the odds ratio of {}", term.label),
+        (_, Some(names)) => format!(" for the {} of {}", names.noun(), term.label),
         _ => format!(" for {}", term.label),
     };
     let interval = interval(weak(analysis)?, term)?;

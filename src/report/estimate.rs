@@ -9,7 +9,7 @@ use super::wording::Worded;
 use super::{
     assumed, design, diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts,
 };
-use crate::question::{Estimate, Withheld};
+use crate::question::{Estimate, RatioNames, Scale, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
 use crate::text;
 
@@ -48,11 +48,14 @@ pub(crate) fn estimates_json(estimates: &[Estimate]) -> Value {
     estimates.iter().map(|estimate| with_fields(estimate, json!({}))).collect()
 }
 
-/// A logistic coefficient also carries its odds ratio.
+/// The logarithm of a ratio also carries the ratio, and a logistic coefficient does so under two names.
 fn with_fields(estimate: &Estimate, more: Value) -> Value {
-    let odds = |[ratio, low, high]: [f64; 3]| json!({"odds_ratio": ratio, "odds_ratio_low": low, "odds_ratio_high": high});
-    let stepped = Ratio::of_coefficient(estimate).map(|ratio| ratio.json());
-    merged([json!(estimate), json!(estimate.odds_ratio().map(odds)), json!(stepped), more])
+    let named = |name: &str| {
+        json!(estimate.ratio().map(|[ratio, low, high]| json!({name: ratio, format!("{name}_low"): low, format!("{name}_high"): high})))
+    };
+    let own = if estimate.scale == Scale::LogOdds { "odds_ratio" } else { "ratio" };
+    let stepped = Ratio::of_coefficient(estimate).map(|ratio| ratio.json(own));
+    merged([json!(estimate), named(own), named("ratio"), json!(stepped), more])
 }
 
 pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
@@ -113,17 +116,19 @@ pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
             "justified",
         ),
     };
+    let ratio =
+        analysis.terms.iter().find_map(|term| term.scale.ratio()).unwrap_or(RatioNames::ODDS);
     TableOf::new("estimates", title, by_term)
         .legend(legend)
         .groups("Term", |it| it.term.as_str())
         .column("Method", |it| it.method)
         .estimates(headline::figures)
-        .column("OR", |it| Ratio::of_coefficient(it).map(|ratio| ratio.value()))
-        .interval(["OR low", "OR high"], |it| {
+        .column(ratio.short, |it| Ratio::of_coefficient(it).map(|ratio| ratio.value()))
+        .interval(ratio.ends, |it| {
             Ratio::of_coefficient(it).map_or([Cell::Empty, Cell::Empty], |ratio| ratio.ends())
         })
-        .exported(|it| [0, 1, 2].map(|place| it.odds_ratio().map(|all| all[place])))
-        .column("OR per", |it| Ratio::of_coefficient(it).and_then(|ratio| ratio.amount()))
+        .exported(|it| [0, 1, 2].map(|place| it.ratio().map(|all| all[place])))
+        .column(ratio.per, |it| Ratio::of_coefficient(it).and_then(|ratio| ratio.amount()))
         .unexported()
         .column("Justified", |it| Cell::flag(it.justified, justified, "NOT justified by the graph"))
 }

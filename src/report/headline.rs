@@ -29,9 +29,11 @@ pub(crate) fn figures(estimate: &Estimate) -> [f64; 4] {
 }
 
 pub(super) fn stated<M: Medium>(estimate: &Estimate) -> String {
-    let odds = Ratio::of_coefficient(estimate).map(|ratio| {
+    let odds = Ratio::of_coefficient(estimate).zip(estimate.scale.ratio()).map(|(ratio, names)| {
+        let noun = names.noun();
+        let article = if noun.starts_with('o') { "an" } else { "a" };
         let [value, low, high] = ratio.brief();
-        ratio.label(&format!(", an odds ratio of {value} ({low} to {high})"))
+        ratio.label(&format!(", {article} {noun} of {value} ({low} to {high})"))
     });
     with_interval::<M>(figures(estimate)) + &odds.unwrap_or_default()
 }

@@ -17,7 +17,10 @@ pub(crate) fn written<M: Medium>(found: &OddsRatio) -> [String; 3] {
 }
 
 pub(super) fn json(ratios: &[OddsRatio]) -> Value {
-    ratios.iter().map(|it| super::merged([json!(it), Ratio::of_being_missing(it).json()])).collect()
+    ratios
+        .iter()
+        .map(|it| super::merged([json!(it), Ratio::of_being_missing(it).json("odds_ratio")]))
+        .collect()
 }
 
 /// The screen shows the ratios of one set of indicators at a time, and names those itself.

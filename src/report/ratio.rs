@@ -1,11 +1,11 @@
-//! An odds ratio as every medium shows it: for a stated, round amount, and with the digits that its interval needs.
+//! A ratio of odds, risks, rates or hazards as every medium shows it: for a stated, round amount, and with the digits that its interval needs.
 
 use serde_json::{Value, json};
 
 use super::blocks::{Cell, Digits, Medium};
 use crate::estimate::OddsRatio;
 use crate::fit::Increment;
-use crate::question::{Estimate, Scale};
+use crate::question::Estimate;
 use crate::text;
 
 /// More decimals than this are rounding error.
@@ -26,13 +26,12 @@ impl<'a> Ratio<'a> {
         }
     }
 
-    /// Nothing but for a logistic coefficient.
+    /// Nothing unless the estimate is the logarithm of a ratio.
     pub(crate) fn of_coefficient(it: &'a Estimate) -> Option<Self> {
-        (it.scale == Scale::LogOdds)
-            .then(|| Self::new(&it.increment, [it.estimate, it.low, it.high]))
+        it.scale.ratio().map(|_| Self::new(&it.increment, [it.estimate, it.low, it.high]))
     }
 
-    /// From the log odds ratio for one unit, and its interval.
+    /// From the log ratio for one unit, and its interval.
     pub(crate) fn new(increment: &'a Increment, logarithms: [f64; 3]) -> Self {
         let values = logarithms.map(|log| Some(increment.ratio(log)).filter(|it| it.is_finite()));
         Self { increment, values }
@@ -89,10 +88,10 @@ impl<'a> Ratio<'a> {
         (value.unwrap_or_else(|| M::NO_FIGURE.to_owned()), interval.unwrap_or_default())
     }
 
-    /// Beside the fields that are for one unit.
-    pub(super) fn json(&self) -> Value {
+    /// Beside the fields that are for one unit. `name` is the ratio's key.
+    pub(super) fn json(&self, name: &str) -> Value {
         let [ratio, low, high] = self.values;
-        json!({"per_step": {"step": self.increment.size(), "odds_ratio": ratio, "low": low, "high": high}})
+        json!({"per_step": {"step": self.increment.size(), name: ratio, "low": low, "high": high}})
     }
 }
 

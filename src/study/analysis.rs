@@ -259,7 +259,7 @@ impl Analysis {
             rows: prepared.frame.people(),
             design: SurveyDesign::of(&study.population, prepared.frame.sampling()),
             identification: prepared.identification.clone(),
-            estimand: study.estimand.clone(),
+            estimand: prepared.estimand.clone(),
             terms: prepared.score.as_ref().map_or_else(Vec::new, |score| score.terms.clone()),
             headline: prepared.score.as_ref().map_or(0, |score| score.headline),
             estimates: Vec::new(),

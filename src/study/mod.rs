@@ -1,6 +1,7 @@
 //! A study, and its analysis. Both front ends go through here, so they cannot disagree.
 
 mod analysis;
+mod asked;
 mod assumed;
 pub(crate) mod binding;
 mod bootstrap;

@@ -135,14 +135,20 @@ impl Study {
     }
 
     pub(crate) fn query(&self) -> Option<Query> {
-        let estimand = self.estimand.as_ref()?;
+        let estimand = self.asked()?;
         let subgroup = self.table().map(|it| self.population.subgroup(it)).unwrap_or_default();
         let tests = self.population.tests().iter();
         let in_graph =
             tests.filter(|test| self.graph.find(&test.column).is_some() || subgroup.contains(test));
         let within: Vec<String> =
             in_graph.map(|test| test.column.clone()).sorted().dedup().collect();
-        Some(Query { outcome: estimand.outcomes(), given: estimand.conditioned_on(), within })
+        // An effect averages over the confounders, so it needs their law too.
+        Some(match estimand.effect() {
+            Some(_) => Query { outcome: estimand.columns(), given: Vec::new(), within },
+            None => {
+                Query { outcome: estimand.outcomes(), given: estimand.conditioned_on(), within }
+            }
+        })
     }
 
     /// The mean of the graph's `outcome`, else of its first partly missing variable, else of its first.

@@ -67,12 +67,13 @@ impl Study {
         let (frame, memo) =
             data.frame.get_or(key, |key| Ok((self.frame(key, Frame::new)?, Arc::default())))?;
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
-        let (score, no_complete_cases) = bind(self.estimand.as_ref(), &frame, can_impute)?;
+        let estimand = self.asked();
+        let (score, no_complete_cases) = bind(estimand.as_ref(), &frame, can_impute)?;
         Ok(Prepared {
             staged,
             score,
             no_complete_cases,
-            estimand: self.estimand.clone(),
+            estimand,
             reading: self.graph.reading(),
             route_choice: options.route,
             identification,

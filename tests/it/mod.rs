@@ -15,6 +15,7 @@ mod identify;
 mod layout;
 mod likelihood;
 mod manual;
+mod questions;
 mod saving;
 mod self_censoring;
 mod simulate;

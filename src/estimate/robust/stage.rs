@@ -41,15 +41,15 @@ impl Stage {
 
     /// Those of the formula's terms that are known by now.
     pub(super) fn design(&self, formula: &Formula, context: Context) -> Result<Design, Halt> {
-        let mut known = formula.clone();
-        known.terms.retain(|term| term.iter().all(|name| self.history.contains(name)));
+        let known = formula.predictors.within(&self.history);
         Ok(Design::Columns(known.centred_columns(context.frame, &self.staying)?))
     }
 
     /// Fails if a formula names a variable that is not known by now.
     pub(super) fn check(&self, candidate: &Candidate) -> Result<(), FitReason> {
         let Candidate::Terms(formula) = candidate else { return Ok(()) };
-        let unknown = formula.predictors().into_iter().find(|name| !self.history.contains(name));
+        let unknown =
+            formula.predictors.columns().into_iter().find(|name| !self.history.contains(name));
         unknown.map_or(Ok(()), |variable| {
             let (candidate, missing) = (candidate.to_string(), self.variables.clone());
             Err(RobustReason::UnknownInput { candidate, variable, missing }.into())

@@ -62,7 +62,11 @@ pub(super) fn root(kind: &(impl Equation + ?Sized), sum: WeightedSum) -> Result<
     let here = equation.at(&start);
     let top = Ascent::new(&mut equation, start, here);
     if top.was_stopped && top.step.curvature.is_definite() {
-        return Ok(Root { coefficients: top.moved(1.0), curvature: top.step.curvature });
+        return Ok(Root {
+            coefficients: top.moved(1.0),
+            curvature: top.step.curvature,
+            solved: None,
+        });
     }
     let lost = top.step.curvature.dropped().map(|column| score.predictors[column].label.clone());
     let outcome = score.outcomes[sum.outcome].label.clone();

@@ -28,7 +28,9 @@ impl Score {
                 )
             });
             let spread = frame.sampling().spread(&self.seen, &influence, left_out.as_deref());
-            self.estimate(frame, Method::CompleteCase, term, solution.value(term), spread)
+            let found =
+                self.estimate(frame, Method::CompleteCase, term, solution.value(term), spread)?;
+            Ok(solution.refined(term, found))
         })
     }
 
@@ -192,8 +194,8 @@ impl Score {
             _ if people < FEW_PEOPLE => {
                 Spread { freedom: (people - 1.0).max(1.0), skew: 0.0, ..corrected }
             }
-            Scale::LogOdds => Spread { skew: 0.0, ..corrected },
             Scale::Number => corrected,
+            _ => Spread { skew: 0.0, ..corrected },
         };
         Ok(Estimate::new(method, term, value, spread.under_design(term.freedom, term.imbalance)))
     }

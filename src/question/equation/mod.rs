@@ -14,17 +14,16 @@ mod regression;
 mod score;
 
 use std::fmt::Debug;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
 use self::score::{Asked, WeightedSum};
 pub(crate) use self::score::{Score, Solution, WeightedRows};
-use super::{Estimand, Frame, Term};
+use super::design_columns::MOST_COEFFICIENTS as MOST_TERMS;
+use super::{Estimand, Estimate, Frame, Term};
 use crate::fit::{Cholesky, Rows};
 use crate::notice::Reason;
-
-/// Past this many, a table of estimates is no longer read, and its variances take long.
-const MOST_TERMS: usize = 400;
 
 /// A question goes to the first that answers it.
 const KINDS: [&dyn Equation; 3] =
@@ -66,6 +65,19 @@ pub(crate) enum Dispersion {
 struct Root {
     coefficients: Vec<f64>,
     curvature: Cholesky,
+    /// What else was fitted, where the coefficients are not all.
+    solved: Option<Arc<dyn Solved>>,
+}
+
+/// A fit that is more than its coefficients, such as a distribution function or a baseline hazard.
+trait Solved: Debug + Send + Sync {
+    /// See [`Score::contributions`].
+    fn contributions(&self, score: &Score, term: &Term, rows: &Rows) -> Vec<f64>;
+
+    /// A term's estimate with a better interval than its sandwich gave it.
+    fn refined(&self, _: &Term, estimate: Estimate) -> Estimate {
+        estimate
+    }
 }
 
 /// The provided methods are those of Σ weight · gate · x (y − μ(x·β)) = 0, so a kind that has that form

@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, unit};
-use super::{Dispersion, MOST_TERMS, Score, Traits};
+use super::{Dispersion, Score, Traits};
 use crate::fit::{Design, DesignColumn, Feature, Imbalance, Increment, Input, repeated_columns};
-use crate::question::{Formula, Frame, Scale, Term, TermId};
+use crate::question::{Formula, Frame, Predictors, Scale, Term, TermId};
 use crate::text;
 
 /// Of a regression whose mean is a curve that settles its variance.
@@ -24,6 +24,10 @@ fn formula(asked: Asked<'_>) -> Result<&Formula> {
     asked.estimand.formula().context("a regression needs a formula")
 }
 
+fn predictors(asked: Asked<'_>) -> Result<&Predictors> {
+    asked.estimand.predictors().context("a regression needs a formula")
+}
+
 /// The outcome, which must vary.
 pub(super) fn outcome(asked: Asked<'_>) -> Result<&Input> {
     let outcome = asked.frame.input(&formula(asked)?.outcome)?;
@@ -33,7 +37,7 @@ pub(super) fn outcome(asked: Asked<'_>) -> Result<&Input> {
 /// Sets the predictors, and a term on `scale` for each.
 pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> {
     let (masses, inside) = (asked.frame.masses(), asked.inside);
-    let mut columns = model_columns(formula(asked)?, asked.frame)?;
+    let mut columns = predictors(asked)?.design_columns(asked.frame)?;
     // Centring keeps years and timestamps from costing digits; the intercept's contrast undoes it.
     let sums = Design::Columns(columns.clone()).transposed(masses, inside, None);
     columns.iter_mut().zip(&sums).skip(1).for_each(|(column, sum)| column.shift = sum / sums[0]);
@@ -95,7 +99,7 @@ fn increment(column: &DesignColumn, frame: &Frame) -> Result<Increment> {
 fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<DesignColumn> {
     let mut groups = vec![DesignColumn::intercept()];
     let mut cell = DesignColumn::intercept();
-    let inputs = asked.frame.inputs_named(&formula(asked)?.predictors())?;
+    let inputs = asked.frame.inputs_named(&predictors(asked)?.columns())?;
     for input in inputs.into_iter().filter(|input| input.categories().is_some()) {
         let own = column.factors.iter().find(|(name, _)| name == input.name());
         let dummies = input.dummies();
@@ -116,35 +120,4 @@ fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<DesignColumn> {
     };
     let sizes = groups.into_iter().map(|group| (size(&group), group));
     Ok(sizes.min_by(|a, b| a.0.total_cmp(&b.0)).context("a regression has no rows")?.1)
-}
-
-/// As in R, a categorical variable loses its reference level only when the term without it is
-/// in the model.
-pub(super) fn model_columns(formula: &Formula, frame: &Frame) -> Result<Vec<DesignColumn>> {
-    let mut columns = vec![DesignColumn::intercept()];
-    for term in &formula.terms {
-        let mut products = vec![DesignColumn::intercept()];
-        for name in term {
-            let input = frame.input(name)?;
-            let rest: Vec<String> = term.iter().filter(|other| *other != name).cloned().collect();
-            let own = match input.raw_column() {
-                Some(number) => vec![number],
-                None => input
-                    .dummies()
-                    .into_iter()
-                    .skip(usize::from(rest.is_empty() || formula.has_term(&rest)))
-                    .collect(),
-            };
-            ensure!(
-                columns.len() + products.len() * own.len() <= MOST_TERMS,
-                "a regression may have at most {MOST_TERMS} coefficients, and {name} takes it past that"
-            );
-            products = own
-                .iter()
-                .flat_map(|own| products.iter().map(move |product| product.times(own)))
-                .collect();
-        }
-        columns.extend(products);
-    }
-    Ok(columns)
 }

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use super::{Equation, Root, Traits, kind_of};
 use crate::fit::{Design, DesignColumn, Feature, Input, Masses, RowBlock, Rows, dot};
 use crate::notice::{Aliased, FitReason, Reason};
-use crate::question::formula::distinct;
-use crate::question::{Estimand, Frame, Term, TermId, Test};
+use crate::question::name::distinct;
+use crate::question::{Estimand, Estimate, Frame, Term, TermId, Test};
 use crate::text;
 
 /// An estimand bound to a frame by [`Score::new`].
@@ -60,6 +60,14 @@ pub(crate) struct Solution(Vec<Root>);
 impl Solution {
     pub(crate) fn value(&self, term: &Term) -> f64 {
         dot(&self.root(term.outcome).coefficients, &term.contrast)
+    }
+
+    /// With any better interval that the fit itself can give.
+    pub(crate) fn refined(&self, term: &Term, estimate: Estimate) -> Estimate {
+        match &self.root(term.outcome).solved {
+            Some(solved) => solved.refined(term, estimate),
+            None => estimate,
+        }
     }
 
     pub(super) fn root(&self, outcome: usize) -> &Root {
@@ -197,7 +205,11 @@ impl Score {
     /// For each of `rows`, the score projected on `term`: the number whose weighted total has
     /// the same influence function as the term's estimate.
     pub(crate) fn contributions(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        self.equation.contributions(self, solution.root(term.outcome), term, rows)
+        let root = solution.root(term.outcome);
+        match &root.solved {
+            Some(solved) => solved.contributions(self, term, rows),
+            None => self.equation.contributions(self, root, term, rows),
+        }
     }
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].

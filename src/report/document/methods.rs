@@ -288,12 +288,10 @@ fn interval(term: &Term) -> &'static str {
         Scale::Proportion => "Wilson's for a proportion",
         Scale::ProportionDifference => "Newcombe's for a difference of proportions",
         _ if term.people < FEW_PEOPLE => "Student's for a term that rests on a small group",
-        Scale::LogOdds => {
-            "Student's, allowing for the leverage and the kurtosis of the rows' influences"
-        }
         Scale::Number => {
             "Student's, allowing for the leverage, skewness and kurtosis of the rows' influences"
         }
+        _ => "Student's, allowing for the leverage and the kurtosis of the rows' influences",
     }
 }
 

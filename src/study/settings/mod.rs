@@ -2,6 +2,7 @@
 //! help, and the study file are all made from [`SETTINGS`].
 
 mod overrides;
+mod question;
 pub(super) mod saved;
 mod table;
 mod value;

@@ -1,17 +1,18 @@
 //! The one table of settings.
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use toml::Value as Saved;
 
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
+use super::question;
 use super::value::{Value, switch};
 use super::{Group, Setting, Takes, Target};
 use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
-use crate::question::{Estimand, Method};
+use crate::question::Method;
 use crate::study::{RouteChoice, Study};
 use crate::text::{names, quoted_name};
 
@@ -80,18 +81,14 @@ macro_rules! settings {
 
 settings! {
     [
-        entry(Question, "mean", "COLUMN|EVENT", Takes::Question, "Estimate a mean, each level's share, or the share of an event such as a=yes & b>3", Target::Study {
-            set: mean,
-            get: |study| Some(study.estimand.as_ref()?.mean_text()?.into()),
-        }),
-        entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as y ~ a + b + a:b, logistic when y has two levels", Target::Study {
-            set: regress,
-            get: |study| Some(study.estimand.as_ref()?.formula()?.to_string().into()),
-        }),
-        entry(Question, "by", "COLUMN", Takes::Column, "Give the mean in each group, and its difference from the first", Target::Study {
-            set: by,
-            get: |study| Some(study.estimand.as_ref()?.by()?.into()),
-        }),
+        entry(Question, "mean", "COLUMN|EVENT", Takes::Question, "Estimate a mean, each level's share, or the share of an event such as a=yes & b>3", question::MEAN),
+        entry(Question, "quantile", "COLUMN=SHARES", Takes::Question, "Estimate quantiles, such as y=0.5 or y=0.25,0.5,0.75", question::QUANTILE),
+        entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as y ~ a + b + a:b, logistic when y has two levels", question::REGRESS),
+        entry(Question, "survival", "TIME,EVENT", Takes::Question, "Estimate the share with no event yet, such as days,died or time,status=2", question::SURVIVAL),
+        entry(Question, "at", "TIMES", Takes::Text, "Give survival at these times, such as 365,1825", question::AT),
+        entry(Question, "effect", "OUTCOME~TREATMENT", Takes::Question, "Estimate an average causal effect, such as y ~ treated", question::EFFECT),
+        entry(Question, "adjust", "TERMS", Takes::Text, "Name an effect's confounders, such as age + I(age^2) + sex; by default a drawn graph gives them", question::ADJUST),
+        entry(Question, "by", "COLUMN", Takes::Column, "Give the estimate in each group, and its difference from the first", question::BY),
         entry(Question, "where", "CONDITION", Takes::Condition, "Narrow the population, such as age<=69 & sex=f", Target::Study {
             set: |study, condition| given(condition).map(str::parse).transpose().map(|it| study.population.filter = it),
             get: |study| Some(study.population.filter.as_ref()?.to_string().into()),
@@ -248,7 +245,7 @@ const fn data(
     entry(Reading, names, argument, takes, help, Target::Data(set))
 }
 
-fn given(text: &str) -> Option<&str> {
+pub(super) fn given(text: &str) -> Option<&str> {
     Some(text).filter(|text| !text.is_empty())
 }
 
@@ -257,41 +254,9 @@ fn is_grid(grid: &Option<Vec<f64>>) -> bool {
     grid.as_ref().is_none_or(|grid| (1..=1000).contains(&grid.len()) && is_finite(grid))
 }
 
-fn mean(study: &mut Study, source: &str) -> Result<()> {
-    ensure!(!source.is_empty(), "name a column, or an event such as smoker=yes");
-    let is_column = |name: &str| {
-        study.data.as_ref().is_some_and(|data| data.table().find(name).is_some())
-            || study.graph.find(name).is_some()
-    };
-    study.estimand = Some(Estimand::parse_mean(source, None, is_column)?);
-    Ok(())
-}
-
-fn regress(study: &mut Study, formula: &str) -> Result<()> {
-    let estimand = study.estimand.insert(Estimand::Regression(formula.parse()?));
-    let is_absent = |name| study.data.as_ref().is_some_and(|it| it.table().find(name).is_none());
-    match estimand.columns().iter().find(|name| name.contains(['(', '^']) && is_absent(name)) {
-        Some(name) => bail!(
-            "there is no column named {name}; a formula cannot transform a variable, so make that a column"
-        ),
-        None => Ok(()),
-    }
-}
-
 fn basis(study: &mut Study, name: &str) -> Result<()> {
     let basis = given(name).map_or(Ok(Basis::Auto), str::parse)?;
     (study.options.response_basis, study.options.outcome_basis) = (basis, basis);
-    Ok(())
-}
-
-fn by(study: &mut Study, column: &str) -> Result<()> {
-    let Some(estimand) = &study.estimand else { bail!("groups need a mean to compare") };
-    let grouped = estimand.clone().grouped_by(given(column).map(str::to_owned));
-    ensure!(
-        grouped.by() == given(column),
-        "groups go with a mean; put them in the formula instead"
-    );
-    study.estimand = Some(grouped);
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use rand_chacha::ChaCha8Rng;
 use crate::data::{Column, Table, Values};
 use crate::fit::extremes;
 
-use crate::question::{Estimand, Formula, Frame, Population, Score};
+use crate::question::{Estimand, Formula, Frame, Population, Predictors, Score};
 use crate::study::Study;
 
 /// The columns of the study's question, each completed from the graph's fully observed variables:
@@ -35,8 +35,8 @@ fn filled(
     }
     let variables = [predictors, &[name.to_owned()]].concat();
     let frame = Frame::uncollapsed(table, &variables, &[], &Population::default())?;
-    let terms = predictors.iter().map(|predictor| vec![predictor.clone()]).collect();
-    let regression = Estimand::Regression(Formula { outcome: name.to_owned(), terms });
+    let predictors = Predictors::plain(predictors);
+    let regression = Estimand::Regression(Formula { outcome: name.to_owned(), predictors });
     let score = Score::new(&regression, &frame)?;
     let solution = score.solve(frame.masses(), &[(&score.seen, None)])?;
     let is_event = score.traits().models_an_event;

@@ -76,9 +76,7 @@ impl Start {
             (Some(mean), None) => {
                 Estimand::parse_mean(mean, self.by.clone(), |name| graph.find(name).is_some())
             }
-            (None, Some(formula)) if self.by.is_none() => {
-                Ok(Estimand::Regression(formula.parse()?))
-            }
+            (None, Some(formula)) if self.by.is_none() => Estimand::parse_regression(formula),
             _ => anyhow::bail!("a start needs one question: mean, with or without by, or regress"),
         }
     }

@@ -3,7 +3,6 @@
 use itertools::Itertools;
 
 use super::columns::Columns;
-use crate::question::Scale;
 use crate::report::blocks::Medium;
 use crate::report::{comparison, differences, wording};
 use crate::study::{Answers, Comparison, Search, SearchOptions};
@@ -63,9 +62,9 @@ fn forest(state: &State, found: &Comparison, sheet: &mut Sheet, room: usize) {
     if let Some(question) = results::question(state) {
         let which =
             first.map(|first| wording::which(first.term_id, &first.term)).unwrap_or_default();
-        let is_odds = first.is_some_and(|first| first.scale == Scale::LogOdds);
-        let scale = if is_odds { ", as log odds" } else { "" };
-        sheet.text(&(question + &which + scale), theme::HEADING);
+        let names = first.and_then(|first| first.scale.ratio());
+        let scale = names.map(|it| format!(", as log {}", it.quantity)).unwrap_or_default();
+        sheet.text(&(question + &which + &scale), theme::HEADING);
     }
     let figures = first.map(Figures::to_suit);
     let is_one_method = comparison::headlines(found).map(|(_, best)| best.method).all_equal();

@@ -1,6 +1,5 @@
 //! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
 
-use crate::question::Scale;
 use crate::report::blocks::Medium;
 use crate::report::sensitivity;
 use crate::report::wording::{self, Worded};
@@ -132,7 +131,11 @@ fn plot(state: &State, result: &Sensitivity, curve: &Curve, points: &[Point], at
         y,
         name: format!("estimated, {name} = {}", text::significant(x, 3)),
     });
-    let y_name = if result.term.scale == Scale::LogOdds { "log odds" } else { "estimate" };
+    let y_name = &result
+        .term
+        .scale
+        .ratio()
+        .map_or_else(|| "estimate".to_owned(), |it| format!("log {}", it.quantity));
     let meaning = match curve.parameter {
         Parameter::Delta => "shift in the missing values",
         Parameter::Gamma => "log odds ratio of being missing",

@@ -116,7 +116,7 @@ fn regressions_on_complete_data_match_lm_and_glm_with_hc0_errors() {
             assert!(found.term == term && found.justified);
             assert_close(found.estimate, estimate, 1e-9);
             assert_close(found.se, se, 1e-7);
-            assert_eq!(found.odds_ratio().is_some(), formula.starts_with("cured"));
+            assert_eq!(found.ratio().is_some(), formula.starts_with("cured"));
         }
     }
 }

@@ -208,7 +208,7 @@ fn a_design_column_never_changes_the_question_or_graph_unsaid() {
 fn a_logistic_coefficient_leads_with_its_odds_ratio() {
     let mut bench = Bench::sample(FULL).sized(80, 24);
     bench.command("sample bronchitis").command("regress bronchitis ~ smoking");
-    let [ratio, ..] = analysis(&bench).best().unwrap().odds_ratio().unwrap();
+    let [ratio, ..] = analysis(&bench).best().unwrap().ratio().unwrap();
     bench.shows(&format!("Odds ratio 95% CI smoking=yes {ratio:.2}"));
     assert_screen!("logistic_in_a_narrow_pane", bench.resized(41, 80).press("3"));
 }

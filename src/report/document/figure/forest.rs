@@ -16,7 +16,7 @@ pub(crate) struct Group<'a> {
     pub rows: Vec<(String, &'a Estimate)>,
 }
 
-/// Logistic coefficients are shown as odds ratios.
+/// Logarithms of ratios are shown as ratios.
 pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let labels = groups.iter().flat_map(|group| &group.rows);
@@ -26,8 +26,8 @@ pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
         // The first row's amount serves for all, since they share an axis.
         let first = rows.first().map(|&(_, estimate)| estimate);
         let odds = first.and_then(|it| Some((Ratio::of_coefficient(it)?, &it.increment)));
-        let title = match &odds {
-            Some((ratio, _)) => format!("{title} ({})", ratio.label("odds ratio")),
+        let title = match odds.as_ref().zip(first.and_then(|it| it.scale.ratio())) {
+            Some(((ratio, _), names)) => format!("{title} ({})", ratio.label(&names.noun())),
             None => title.clone(),
         };
         let size = odds.as_ref().map_or(1.0, |(_, increment)| increment.size());

@@ -71,7 +71,7 @@ pub(super) static KINDS: [Kind; 3] = [
             },
         }],
         build: regression,
-        picks_of: |asked| Some(vec![asked.formula()?.predictors()]),
+        picks_of: |asked| Some(vec![asked.formula()?.predictors.columns()]),
     },
 ];
 
@@ -91,13 +91,9 @@ fn summary(outcome: &Shape) -> String {
 fn regression(outcome: &str, picks: &Picks, present: Option<&Estimand>) -> Estimand {
     let predictors = picks.concat();
     let typed = present.and_then(Estimand::formula).filter(|formula| formula.outcome == outcome);
-    let mut terms = typed.map(|formula| formula.terms.clone()).unwrap_or_default();
-    terms.retain(|term| term.iter().all(|name| predictors.contains(name)));
-    for name in predictors {
-        if !terms.iter().flatten().any(|known| *known == name) {
-            terms.push(vec![name]);
-        }
-    }
-    terms.sort_by_key(Vec::len);
-    Estimand::Regression(Formula { outcome: outcome.to_owned(), terms })
+    let typed = typed.map(|formula| formula.predictors.clone()).unwrap_or_default();
+    Estimand::Regression(Formula {
+        outcome: outcome.to_owned(),
+        predictors: typed.over(&predictors),
+    })
 }

@@ -1,6 +1,6 @@
 //! The answer: one estimate with its interval, or a table of every term, by the most trusted method.
 
-use crate::question::{Estimate, Method, Scale, Term};
+use crate::question::{Estimate, Method, Term};
 use crate::report::blocks::{INTERVAL, Medium, ResultTable, TableOf, Tone};
 use crate::report::ratio::Ratio;
 use crate::report::{assumed, estimate, headline};
@@ -20,7 +20,8 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     };
     if analysis.terms.len() == 1 {
         let figures = Figures::as_reported(best);
-        let kind = if best.scale == Scale::LogOdds { "Odds " } else { "" };
+        let kind =
+            best.scale.ratio().map(|it| text::capitalised(it.quantity) + " ").unwrap_or_default();
         let value = format!("{kind}{}  ", figures.of(best.estimate));
         let interval = format!("95% CI {}", figures.interval(best));
         // A point that only just passes the guard against weak witnesses is biased, and its interval is not.
@@ -61,18 +62,20 @@ fn rows<'a>(analysis: &'a Analysis, best: &Estimate) -> Vec<(&'a Term, &'a Estim
 
 fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a Estimate)> {
     let mut rows = rows(analysis, best);
-    if best.scale == Scale::LogOdds {
+    if let Some(names) =
+        best.scale.ratio().filter(|_| rows.iter().all(|it| it.0.scale == best.scale))
+    {
         // The intercept is no ratio. It is with the coefficients.
         rows.retain(|(term, _)| term.null.is_some());
         let ratio = |it: &'a Estimate| Ratio::new(&it.increment, [it.estimate, it.low, it.high]);
         return TableOf::new("estimates", "", rows)
             .column("Predictor", |(term, it)| ratio(it).label(&term.label))
-            .column("Odds ratio", |(_, it)| ratio(it).value())
-            .short("OR")
+            .column(names.title, |(_, it)| ratio(it).value())
+            .short(names.short)
             .interval(INTERVAL, |(_, it)| ratio(it).ends());
     }
     let title = match &analysis.estimand {
-        Some(estimand) if estimand.formula().is_some() => "Term",
+        Some(estimand) if estimand.predictors().is_some() => "Term",
         Some(estimand) if estimand.by().is_some() => "Group",
         _ => "Level",
     };
@@ -101,10 +104,11 @@ pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
     sheet.aside(line(shown.unwrap_or(1)));
 }
 
-/// What a logistic regression's odds ratios come from.
-pub(super) fn log_odds(analysis: &Analysis, sheet: &mut Sheet) {
-    if let Some(best) = analysis.best().filter(|best| best.scale == Scale::LogOdds) {
-        let table = TableOf::new("estimates", "As log odds, for one unit", rows(analysis, best))
+/// What a regression's ratios come from.
+pub(super) fn logarithms(analysis: &Analysis, sheet: &mut Sheet) {
+    if let Some((best, names)) = analysis.best().and_then(|it| Some((it, it.scale.ratio()?))) {
+        let title = format!("As log {}, for one unit", names.quantity);
+        let table = TableOf::new("estimates", title, rows(analysis, best))
             .column("Term", |(term, _)| term.label.as_str())
             .estimates(|(_, it)| headline::figures(it));
         sheet.table(table);

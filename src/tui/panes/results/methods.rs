@@ -88,9 +88,9 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
     }
     rows.extend(truth.map(|value| ForestRow::truth(value, &figures)));
     let ratio = Ratio::of_coefficient(first);
-    let name = match ratio {
-        Some(_) if term.null.is_some() => "OR",
-        Some(_) => "odds",
+    let name = match first.scale.ratio() {
+        Some(names) if term.null.is_some() => names.short,
+        Some(names) => names.quantity,
         None => "est",
     };
     let is_near = |null: &f64| (first.estimate - null).abs() <= FAR * (first.high - first.low);

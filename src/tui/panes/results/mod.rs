@@ -150,7 +150,7 @@ fn is_unanswered(state: &State, analysis: &Analysis) -> bool {
 }
 
 fn details(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
-    answer::log_odds(analysis, sheet);
+    answer::logarithms(analysis, sheet);
     let bootstrap = analysis.bootstrap.iter().filter(|_| !is_unanswered(state, analysis));
     bootstrap.for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
     if let Some(found) = &analysis.diagnostics {

@@ -24,9 +24,7 @@ fn style(verdict: Verdict) -> Style {
 
 /// "Mean of y by arm where age<=69".
 pub(crate) fn question(state: &State) -> Option<String> {
-    let mut question = headline::question(state.study())?;
-    question.get_mut(..1).map(str::make_ascii_uppercase);
-    Some(question)
+    Some(text::capitalised(&headline::question(state.study())?))
 }
 
 /// "Regression of y where age<=69", since the table under it names the predictors.
