@@ -107,6 +107,32 @@ pub(crate) fn quoted_name(name: &str) -> String {
     if name.contains(',') { format!("`{name}`") } else { name.to_owned() }
 }
 
+/// The characters of a formula that are outside every bracket and backtick, with their places. Inside brackets,
+/// quotes hide a bracket too. A closing bracket that nothing opened is outside.
+pub(crate) fn outermost(text: &str) -> impl Iterator<Item = (usize, char)> + '_ {
+    let (mut depth, mut quote) = (0_usize, None);
+    text.char_indices().filter(move |&(_, c)| {
+        match (quote, c) {
+            (Some(open), _) => quote = Some(open).filter(|&open| open != c),
+            (None, '`') => quote = Some(c),
+            (None, '"' | '\'') if depth > 0 => quote = Some(c),
+            (None, '(') => depth += 1,
+            (None, ')') if depth > 0 => depth -= 1,
+            (None, _) => return depth == 0,
+        }
+        false
+    })
+}
+
+/// The trimmed pieces between those of the `mark`s that are [`outermost`].
+pub(crate) fn split_outermost(text: &str, mark: char) -> Vec<&str> {
+    let ends = outermost(text).filter(|it| it.1 == mark).map(|it| it.0).chain([text.len()]);
+    let piece = |start: &mut usize, end: usize| {
+        Some(text[std::mem::replace(start, end + mark.len_utf8())..end].trim())
+    };
+    ends.scan(0, piece).collect()
+}
+
 /// The start of a cell's text, short enough for a message.
 pub(crate) fn excerpt(text: &str) -> String {
     match text.char_indices().nth(40) {

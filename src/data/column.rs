@@ -178,6 +178,15 @@ impl Column {
         }
     }
 
+    /// The number in a row, or the code of its level. NaN if it is missing.
+    pub(crate) fn number(&self, row: usize) -> f64 {
+        match &self.values {
+            Values::Numeric(values) => values[row],
+            Values::Categorical { codes, .. } if codes[row] == MISSING_CODE => f64::NAN,
+            Values::Categorical { codes, .. } => codes[row].into(),
+        }
+    }
+
     /// The number of missing cells.
     pub(crate) fn missing(&self) -> usize {
         self.missing

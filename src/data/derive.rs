@@ -2,7 +2,8 @@
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::column::{Column, Values};
+use super::column::Column;
+use super::dates;
 use super::expression::Expression;
 use super::table::Table;
 use crate::notice::DataNotice;
@@ -18,7 +19,9 @@ impl<'a> Definition<'a> {
     /// Takes `bmi = wt / ht^2`.
     pub(super) fn parse(text: &'a str) -> Result<Self> {
         let sides = text.split_once('=').map(|(name, rest)| (unquoted(name.trim()), rest));
-        let Some((name, rest)) = sides.filter(|(name, _)| !name.is_empty()) else {
+        let Some((name, rest)) =
+            sides.filter(|(name, rest)| !name.is_empty() && !rest.starts_with('='))
+        else {
             bail!("write a computed column as name = expression, not `{text}`");
         };
         let expression = Expression::parse(rest).with_context(|| format!("in `{text}`"))?;
@@ -49,16 +52,18 @@ impl<'a> Definition<'a> {
         {
             return Ok((*doubtful).clone().renamed(self.name));
         }
-        let numbers = |part: &&Column| match &table.auxiliary(&part.name)?.values {
-            Values::Numeric(values) => Ok(values.as_slice()),
-            Values::Categorical { .. } => bail!("{} is not numeric", part.name),
+        let usable = |(place, part): (usize, &&Column)| {
+            let format = self.expression.date_formats.iter().find(|it| it.0 == place);
+            let days = dates::as_days(part, format.map(|it| &*it.1), table)?;
+            days.map_or_else(|| table.auxiliary(&part.name).cloned(), Ok)
         };
-        let numbers: Vec<&[f64]> = parts.iter().map(numbers).collect::<Result<_>>()?;
+        let usable: Vec<Column> = parts.iter().enumerate().map(usable).collect::<Result<_>>()?;
+        let expression = self.expression.bound(&Vec::from_iter(&usable))?;
         let value = |row: usize| {
-            if numbers.iter().any(|values| values[row].is_nan()) {
+            if usable.iter().any(|part| part.is_missing(row)) {
                 return Ok(f64::NAN);
             }
-            let value = self.expression.value(&|part| numbers[part][row]);
+            let value = expression.value(&|part| usable[part].number(row));
             let cell =
                 |it: &&Column| format!("{} is {}", it.name, it.cell(row).unwrap_or_default());
             ensure!(

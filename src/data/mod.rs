@@ -6,6 +6,7 @@
 mod binary;
 mod cells;
 mod column;
+mod dates;
 mod delimited;
 mod derive;
 mod expression;
@@ -33,6 +34,7 @@ mod totals;
 mod write;
 
 pub(crate) use column::{Column, MISSING_CODE, Values, drop_unused_levels, find_level};
+pub(crate) use expression::Expression;
 pub(crate) use keys::Keys;
 pub(crate) use number::shortest;
 pub(crate) use options::{ColumnOptions, EmptyRows, Kind, ReadOptions, code_argument};

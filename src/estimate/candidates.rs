@@ -9,6 +9,7 @@ use serde::{Serialize, Serializer};
 
 use crate::fit::Basis;
 use crate::question::Formula;
+use crate::text::split_outermost;
 
 /// The left side of a formula that was written with none.
 const UNNAMED: &str = ".";
@@ -29,7 +30,7 @@ impl Candidate {
     /// The left side of a formula that has one.
     pub(super) fn target(&self) -> Option<&String> {
         let Self::Terms(formula) = self else { return None };
-        Some(&formula.outcome).filter(|name| *name != UNNAMED)
+        formula.outcome.columns().first().filter(|name| *name != UNNAMED)
     }
 }
 
@@ -42,11 +43,16 @@ impl FromStr for Candidate {
         } else if let Ok(basis) = text.parse() {
             return Ok(Self::Basis(basis));
         }
-        let formula = match split_outside_backticks(text, '~').collect_vec()[..] {
+        let formula = match split_outermost(text, '~')[..] {
             [terms] | ["", terms] => format!("{UNNAMED} ~ {terms}").parse(),
             _ => text.parse(),
         };
-        formula.map(Self::Terms)
+        let formula: Formula = formula?;
+        ensure!(
+            formula.is_plain_model(),
+            "in '{text}': a candidate has no offset, no . and no transformed outcome"
+        );
+        Ok(Self::Terms(formula))
     }
 }
 
@@ -57,7 +63,7 @@ impl FromStr for Candidates {
         if list.trim().eq_ignore_ascii_case("none") {
             return Ok(Self(Vec::new()));
         }
-        let named = split_outside_backticks(list, ',').filter(|text| !text.is_empty());
+        let named = split_outermost(list, ',').into_iter().filter(|text| !text.is_empty());
         let all: Vec<Candidate> = named.map(str::parse).try_collect()?;
         ensure!(
             (1..=MOST_CANDIDATES).contains(&all.len()),
@@ -67,39 +73,17 @@ impl FromStr for Candidates {
     }
 }
 
-fn split_outside_backticks(text: &str, mark: char) -> impl Iterator<Item = &str> {
-    let mut is_quoted = false;
-    let ends = move |c: char| {
-        is_quoted ^= c == '`';
-        c == mark && !is_quoted
-    };
-    text.split(ends).map(str::trim)
-}
-
 impl fmt::Display for Candidate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Basis(basis) => basis.fmt(f),
             Self::Trees => f.write_str("trees"),
             Self::Terms(formula) => {
-                let target = self.target().map(|name| quoted(name) + " ").unwrap_or_default();
-                let mut terms = formula
-                    .predictors
-                    .columns_by_term()
-                    .into_iter()
-                    .map(|it| it.iter().map(|it| quoted(it)).join(":"));
-                let terms = Some(terms.join(" + ")).filter(|terms| !terms.is_empty());
-                write!(f, "{target}~ {}", terms.as_deref().unwrap_or("1"))
+                let target =
+                    self.target().map(|_| format!("{} ", formula.outcome)).unwrap_or_default();
+                write!(f, "{target}~ {}", formula.predictors)
             }
         }
-    }
-}
-
-/// A formula alone would leave a comma bare, which here ends the candidate.
-fn quoted(name: &str) -> String {
-    match name.chars().all(|c| c.is_alphanumeric() || "_.".contains(c)) {
-        true => name.to_owned(),
-        false => format!("`{}`", name.replace('`', "``")),
     }
 }
 

@@ -82,7 +82,9 @@ impl Context<'_> {
         let informing: Vec<u64> =
             (0..mechanism.partial.len()).map(|place| mechanism.informing(place)).collect();
         // A plain mean asks nothing of the models.
-        let question = question.filter(|it| !it.conditioned_on().is_empty());
+        let question = question.filter(|it| {
+            !it.conditioned_on().is_empty() || it.formula().is_some() || it.follow_up().is_some()
+        });
         key_of((
             &mechanism.observed,
             &mechanism.partial,

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::kernels::BLOCK_ROWS;
-use super::{Rows, kernels};
+use super::{Computed, Rows, kernels};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Levels {
@@ -23,6 +23,10 @@ pub(crate) enum Feature {
     Level { codes: Arc<Vec<u16>>, level: u16 },
     /// One where a number has this value.
     Equal { values: Arc<Vec<f64>>, value: f64 },
+    /// (f − centre) / scale, for any function f of this variable and of those of the factors that follow.
+    Computed { of: Arc<Computed>, centre: f64, scale: f64 },
+    /// One. It only says that an earlier factor reads this variable too.
+    PartOf(Arc<Computed>),
 }
 
 impl Feature {
@@ -38,7 +42,33 @@ impl Feature {
             Self::Curve { knots, scale, .. } => kernels::bent(x, *knots, scale.recip()),
             Self::Level { level, .. } => f64::from(x == f64::from(*level)),
             Self::Equal { value, .. } => f64::from(x == *value),
+            Self::Computed { .. } | Self::PartOf(_) => self.at_cells(&|_| x),
         }
+    }
+
+    /// The same for a feature that may read several variables, whose cells are given by their places in it.
+    pub(crate) fn at_cells(&self, cell: &dyn Fn(usize) -> f64) -> f64 {
+        match self {
+            Self::Computed { of, centre, scale } => (of.at(cell) - centre) / scale,
+            Self::PartOf(_) => 1.0,
+            _ => self.at(cell(0)),
+        }
+    }
+
+    pub(crate) fn computed(&self) -> Option<&Arc<Computed>> {
+        if let Self::Computed { of, .. } | Self::PartOf(of) = self { Some(of) } else { None }
+    }
+
+    /// A computed one with a mean of zero and a deviation of one. Any other stays as it is.
+    pub(crate) fn standardised(&self) -> Self {
+        let Self::Computed { of, .. } = self else { return self.clone() };
+        let (centre, scale) = of.moments();
+        Self::Computed { of: of.clone(), centre, scale }
+    }
+
+    /// Whether it marks one level or value of its variable.
+    pub(crate) fn is_a_level(&self) -> bool {
+        matches!(self, Self::Level { .. } | Self::Equal { .. })
     }
 
     pub(crate) fn in_row(&self, row: usize) -> f64 {
@@ -47,6 +77,8 @@ impl Feature {
             | Self::Curve { values, .. }
             | Self::Equal { values, .. } => values[row],
             Self::Level { codes, .. } => f64::from(codes[row]),
+            Self::Computed { of, centre, scale } => return (of.values[row] - centre) / scale,
+            Self::PartOf(_) => return 1.0,
         })
     }
 
@@ -59,6 +91,11 @@ impl Feature {
                 gather(values);
                 kernels::standardise(out, *centre, scale.recip());
             }
+            Self::Computed { of, centre, scale } => {
+                gather(&of.values);
+                kernels::standardise(out, *centre, scale.recip());
+            }
+            Self::PartOf(_) => out.fill(1.0),
             Self::Curve { values, knots, scale } => {
                 gather(values);
                 kernels::bend(out, *knots, scale.recip());
@@ -112,6 +149,16 @@ impl DesignColumn {
     /// It is one value of a number, taken as a level.
     pub(crate) fn is_step(&self) -> bool {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Equal { .. }))
+    }
+
+    /// The product of those factors whose variables `is_known` all accepts, with no shift.
+    pub(crate) fn known_part(&self, is_known: impl Fn(&String) -> bool) -> Self {
+        let is_whole = |(name, feature): &&(String, Feature)| match feature.computed() {
+            Some(of) => of.parts.iter().all(|part| is_known(&part.name)),
+            None => is_known(name),
+        };
+        let factors = self.factors.iter().filter(is_whole).cloned().collect();
+        Self { factors, label: self.label.clone(), shift: 0.0 }
     }
 
     pub(crate) fn reads(&self, variable: &str) -> bool {
@@ -251,8 +298,9 @@ impl Design {
             Self::Columns(columns) => columns
                 .iter()
                 .map(|column| {
-                    let factors =
-                        column.factors.iter().map(|(name, feature)| feature.at(value_of(name)));
+                    let factors = column.factors.iter().zip(0..).map(|((_, feature), first)| {
+                        feature.at_cells(&|part| value_of(&column.factors[first + part].0))
+                    });
                     factors.product::<f64>() - column.shift
                 })
                 .collect(),

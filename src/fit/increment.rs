@@ -15,15 +15,19 @@ impl Increment {
     /// The largest power of ten within the standard deviation. Down to a deviation of 0.1 a unit still
     /// reads well, and below that it is the smallest power above the deviation.
     pub(crate) fn of_number(input: &Input) -> Self {
-        let power = input.mean_and_deviation().1.log10();
         let is_whole =
-            || input.levels().is_some() && input.values().iter().all(|it| it.fract() == 0.0);
+            input.levels().is_some() && input.values().iter().all(|it| it.fract() == 0.0);
+        Self::of_spread(input.name(), input.mean_and_deviation().1, is_whole)
+    }
+
+    pub(crate) fn of_spread(name: &str, deviation: f64, is_whole: bool) -> Self {
+        let power = deviation.log10();
         let power = match power {
             0.0.. => power.floor(),
-            _ if is_whole() => 0.0,
+            _ if is_whole => 0.0,
             _ => power.ceil(),
         };
-        Self { factors: vec![(input.name().to_owned(), 10_f64.powi(power as i32))] }
+        Self { factors: vec![(name.to_owned(), 10_f64.powi(power as i32))] }
     }
 
     /// For a factor that is a level, or a stated span.

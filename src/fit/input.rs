@@ -24,7 +24,11 @@ impl Input {
     pub(crate) fn new(mut column: Column, masses: &Masses) -> Self {
         let levels = match &column.values {
             // Once its parts are imputed it may take values that it has not had, so it is never coded.
-            Values::Numeric(_) if column.formula().is_some() && column.missing() > 0 => None,
+            Values::Numeric(_)
+                if column.formula().is_some_and(|it| !it.is_a_test()) && column.missing() > 0 =>
+            {
+                None
+            }
             Values::Numeric(values) => discrete_levels(values),
             Values::Categorical { codes, levels } => {
                 let used = occurring_levels(codes, levels);
@@ -100,6 +104,11 @@ impl Input {
     pub(crate) fn values(&self) -> Vec<f64> {
         let labels = self.levels().filter(|_| self.numbers().is_some()).map(|it| it.labels.iter());
         labels.into_iter().flatten().filter_map(|label| label.parse().ok()).collect()
+    }
+
+    /// The two values of a number whose cells are the codes of those.
+    pub(crate) fn coded_values(&self) -> Option<Vec<f64>> {
+        self.categories().and(self.numbers()).map(|_| self.values())
     }
 
     /// One where a number has `value`.

@@ -64,6 +64,11 @@ impl Stream {
         self.gamma(shape + 1.0).ln() + self.uniform().ln() / shape
     }
 
+    /// Zero when the mean is not positive.
+    pub(crate) fn poisson(&mut self, mean: f64) -> f64 {
+        rand_distr::Poisson::new(mean.min(1e15)).map_or(0.0, |law| self.0.sample(law))
+    }
+
     pub(crate) fn chi_squared(&mut self, degrees: f64) -> f64 {
         2.0 * self.gamma(degrees / 2.0)
     }

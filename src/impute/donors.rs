@@ -207,7 +207,7 @@ pub(super) fn draw_numbers(
 }
 
 /// One of the two `values` around `wanted`, with the chances that keep its mean.
-fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
+pub(super) fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
     let above = values.partition_point(|&value| value < wanted).clamp(1, values.len() - 1);
     let (low, high) = (values[above - 1], values[above]);
     if uniform * (high - low) < wanted - low { high } else { low }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::recipe::Recipe;
 use crate::fit::Input;
 use crate::fit::thresholds::LEAST_BLANKS;
 use crate::graph::Reading;
@@ -18,6 +19,8 @@ pub(super) struct Guide {
     /// Each partly missing variable, with its predictors. Fewest missing values first.
     pub targets: Vec<(usize, Vec<usize>)>,
     pub warnings: Vec<Notice>,
+    /// For each variable that is computed from others here.
+    recipes: Vec<Option<Recipe>>,
 }
 
 impl Guide {
@@ -78,11 +81,19 @@ impl Guide {
             ModelNotice::AddedAssumption { variable, other, more: unseen.len() - 1 }.into()
         };
         let warnings = Vec::from_iter(unseen.first().cloned().map(warning));
-        let mut guide =
-            Self { inputs, variables, reading: mechanism.reading, targets: Vec::new(), warnings };
+        let recipes =
+            inputs[..variables].iter().map(|it| Recipe::of(it, &inputs[..variables])).collect();
+        let mut guide = Self {
+            recipes,
+            inputs,
+            variables,
+            reading: mechanism.reading,
+            targets: Vec::new(),
+            warnings,
+        };
         for (place, predictors) in &mut targets {
             match guide.parts(*place) {
-                Some(parts) => *predictors = parts,
+                Some(parts) => *predictors = parts.to_vec(),
                 None => predictors.retain(|&other| !guide.is_computed_from(other, *place)),
             }
         }
@@ -94,21 +105,41 @@ impl Guide {
 
     /// The places of the variables that a computed one follows from, if all of them are here. It is
     /// then recomputed from them, and says nothing about them.
-    pub(crate) fn parts(&self, input: usize) -> Option<Vec<usize>> {
-        let column = &self.inputs[input].column;
-        let parts: Vec<usize> =
-            column.formula()?.parts.iter().map(|part| self.find(part)).collect::<Option<_>>()?;
-        parts.iter().all(|&part| self.inputs[part].numbers().is_some()).then_some(parts)
+    pub(crate) fn parts(&self, input: usize) -> Option<&[usize]> {
+        self.recipe(input).map(|recipe| &recipe.parts[..])
+    }
+
+    pub(crate) fn recipe(&self, input: usize) -> Option<&Recipe> {
+        self.recipes.get(input)?.as_ref()
     }
 
     pub(crate) fn is_computed_from(&self, input: usize, other: usize) -> bool {
         let mut parts = self.parts(input).into_iter().flatten();
-        parts.any(|part| part == other || self.is_computed_from(part, other))
+        parts.any(|&part| part == other || self.is_computed_from(part, other))
+    }
+
+    /// Whether `input` is `other`, or is computed from it.
+    pub(crate) fn follows(&self, input: usize, other: usize) -> bool {
+        input == other || self.is_computed_from(input, other)
+    }
+
+    /// The cell of `input` in a row whose cells are `present`, were one of them `changed`.
+    pub(crate) fn cell_if(
+        &self,
+        input: usize,
+        changed: (usize, f64),
+        present: &impl Fn(usize) -> f64,
+    ) -> f64 {
+        match self.recipe(input) {
+            _ if input == changed.0 => changed.1,
+            Some(recipe) => recipe.value(&|part| self.cell_if(part, changed, present)),
+            None => present(input),
+        }
     }
 
     /// How many computations lie between it and what is drawn.
     fn depth(&self, input: usize) -> usize {
-        self.parts(input).into_iter().flatten().map(|part| 1 + self.depth(part)).max().unwrap_or(0)
+        self.parts(input).into_iter().flatten().map(|&part| 1 + self.depth(part)).max().unwrap_or(0)
     }
 
     pub(crate) fn find(&self, name: &str) -> Option<usize> {

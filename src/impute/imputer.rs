@@ -3,6 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::chains::{CHAINS, GapCells, Schedule};
@@ -24,8 +25,17 @@ const MOST_VALUES: usize = 200_000_000;
 #[derive(Clone, Debug)]
 pub(crate) struct Draw {
     cells: Arc<GapCells>,
+    /// The same on the scales of the models, which a chain goes on from.
+    state: Arc<GapCells>,
     /// The people of each unit, when the units are all the ways to complete a row.
     people: Option<Arc<Vec<f64>>>,
+}
+
+impl Draw {
+    fn of_chain(chains: &Schedule, state: GapCells) -> Self {
+        let state = Arc::new(state);
+        Self { cells: chains.plan.originals(&state), state, people: None }
+    }
 }
 
 enum Engine {
@@ -77,6 +87,7 @@ impl Imputer {
                 let plan = ModelPlan::new(guide, &units, question, settings)?;
                 let names = plan.models.iter().map(|model| plan.guide.name(model.input)).collect();
                 let (chains, first) = Schedule::start(plan, job)?;
+                let first = first.into_iter().map(|it| Draw::of_chain(&chains, it)).collect();
                 (
                     units,
                     sources,
@@ -86,14 +97,13 @@ impl Imputer {
                     first,
                 )
             };
+        // A time may have a second model, which draws nothing and comes last.
         let with_gaps = |name: &String| {
             let input = units.shared_inputs().iter().find(|input| input.name() == name)?;
             Some((input.clone(), units.all().filter(|row| input.column.is_missing(row))))
         };
-        let gaps = names.iter().filter_map(with_gaps).collect();
-        let drawn = Mutex::new(
-            first.into_iter().map(|cells| Draw { cells: Arc::new(cells), people: None }).collect(),
-        );
+        let gaps = names.iter().unique().filter_map(with_gaps).collect();
+        let drawn = Mutex::new(first);
         Ok(Self { units, sources, models, warnings, gaps, settings, engine, drawn })
     }
 
@@ -109,10 +119,9 @@ impl Imputer {
             let next = |copy: usize| {
                 job.advance("Imputing", done.fetch_add(1, Ordering::Relaxed), count as u64)?;
                 Ok(match &self.engine {
-                    Engine::Chains(chains) => Draw {
-                        cells: Arc::new(chains.next(copy, &draws[copy - CHAINS].cells, job)?),
-                        people: None,
-                    },
+                    Engine::Chains(chains) => {
+                        Draw::of_chain(chains, chains.next(copy, &draws[copy - CHAINS].state, job)?)
+                    }
                     Engine::Tables(tables) => {
                         Self::of_tables(tables, tables.draw(self.settings.seed, copy, job)?)
                     }
@@ -132,7 +141,11 @@ impl Imputer {
     }
 
     fn of_tables(tables: &FullTables, people: Vec<f64>) -> Draw {
-        Draw { cells: Arc::new(tables.cells.clone()), people: Some(Arc::new(people)) }
+        Draw {
+            cells: Arc::new(tables.cells.clone()),
+            state: Arc::default(),
+            people: Some(Arc::new(people)),
+        }
     }
 
     pub(crate) fn has_limit(&self) -> bool {

@@ -10,11 +10,19 @@ pub(super) enum DrawKind {
     Steps(Vec<f64>),
     /// Levels with no order, drawn by discriminant analysis.
     Classes(Vec<f64>),
-    /// Not drawn, but computed from the inputs at these places.
-    Computed(Vec<usize>),
+    /// Not drawn, but computed from other inputs.
+    Computed,
 }
 
 impl DrawKind {
+    /// Those that may be drawn, in order.
+    pub(super) fn values(&self) -> &[f64] {
+        match self {
+            Self::Number { values, .. } | Self::Steps(values) | Self::Classes(values) => values,
+            Self::Computed => &[],
+        }
+    }
+
     pub(super) fn of(input: &Input) -> Self {
         match (input.categories(), input.numbers()) {
             (Some(levels), _) => {

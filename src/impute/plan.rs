@@ -8,7 +8,9 @@ use rayon::prelude::*;
 use super::guide::Guide;
 use super::interactions::interactions_within;
 use super::kind::DrawKind;
-use super::regression::Regression;
+use super::product::{Product, ProductKey};
+use super::regression::{Law, Regression, summaries_of_follow_up};
+use super::scales::Rescaled;
 use crate::data::Column;
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{Basis, DesignColumn, Feature, Input, Masses, Rows, Screen, Shape, Units};
@@ -27,9 +29,6 @@ pub(crate) struct ImputerSettings {
     pub basis: Basis,
 }
 
-/// A product of features, each of the input at some place. With none it is the intercept.
-pub(super) type Product = Vec<(usize, Feature)>;
-
 pub(super) struct GapModel {
     pub input: usize,
     pub missing: Rows,
@@ -47,6 +46,15 @@ pub(super) struct GapModel {
     pub curve_in_a_gap: Option<CurveInAGap>,
 }
 
+/// The question's outcome, where its likelihood is needed.
+pub(super) struct Outcome {
+    /// Its place among the plan's models.
+    pub model: usize,
+    /// One, or a time and the columns of its event.
+    pub inputs: Vec<usize>,
+    pub law: Law,
+}
+
 pub(super) struct ModelPlan {
     pub guide: Guide,
     /// For each input, its cell in each row.
@@ -56,13 +64,13 @@ pub(super) struct ModelPlan {
     pub columns: Vec<Vec<f64>>,
     /// In the order of a sweep. An outcome that others follow has one even if it has no gaps.
     pub models: Vec<GapModel>,
-    /// The place in `models` of that outcome.
-    pub outcome: Option<usize>,
+    pub outcome: Option<Outcome>,
+    pub rescaled: Vec<Rescaled>,
     pub settings: ImputerSettings,
     /// The clusters or strata that have an effect in every model.
     pub units: Option<Units>,
     strata: Option<String>,
-    places: HashMap<Vec<(usize, u8, u64)>, usize>,
+    places: HashMap<ProductKey, usize>,
 }
 
 impl ModelPlan {
@@ -73,10 +81,18 @@ impl ModelPlan {
         question: Option<&Estimand>,
         settings: ImputerSettings,
     ) -> Result<Self, Halt> {
-        let regression = question.and_then(|question| Regression::of(question, &guide, frame));
-        let followers = regression.as_ref().map_or(&[][..], |it| &it.followers);
+        let (mut rescaled, mut regression, mut summaries) = (Vec::new(), None, Vec::new());
+        if let Some(question) =
+            question.filter(|it| it.columns().iter().all(|name| guide.find(name).is_some()))
+        {
+            rescaled = Rescaled::all(&mut guide, question, frame)?;
+            regression = Regression::of(question, &guide, &rescaled, frame)?;
+            summaries = summaries_of_follow_up(question, frame)?;
+        }
         // A draw by the outcome's likelihood needs every predictor in every model.
-        if guide.reading == Reading::Recorded && followers.is_empty() {
+        if guide.reading == Reading::Recorded
+            && !regression.as_ref().is_some_and(|it| it.needs_its_law(&guide))
+        {
             guide.drop_echoes();
         }
         // Models that know each row's weight need no weighting (Reiter, Raghunathan and Kinney,
@@ -97,6 +113,7 @@ impl ModelPlan {
             columns: Vec::new(),
             models: Vec::new(),
             outcome: None,
+            rescaled,
             settings,
             units: frame.sampling().units().cloned(),
             strata: frame.strata_of_clusters().map(str::to_owned),
@@ -109,10 +126,19 @@ impl ModelPlan {
         if let Some(regression) = regression {
             plan.hold_regression(regression, frame)?;
         }
+        for column in summaries {
+            plan.extend_all(
+                std::slice::from_ref(&column),
+                FurtherTerm::Interaction(vec![column.label.clone()]),
+            )?;
+        }
+        let treatments =
+            question.and_then(Estimand::effect).into_iter().flat_map(|it| &it.treatments);
         let picking = frame.subgroup().iter().map(|test| test.column.as_str());
         for groups in picking
             .filter(|name| frame.input(name).is_ok_and(|it| it.categories().is_some()))
             .chain(question.and_then(Estimand::by))
+            .chain(treatments.map(String::as_str))
         {
             plan.hold_groups(groups)?;
         }
@@ -128,35 +154,22 @@ impl ModelPlan {
     }
 
     pub(crate) fn reads(&self, column: usize, input: usize) -> bool {
-        self.products[column].iter().any(|(own, _)| *own == input)
+        self.products[column].reads(input)
     }
 
     fn place(&mut self, column: &DesignColumn) -> Result<usize, Halt> {
         let located =
             |(name, feature): &(String, Feature)| Some((self.guide.find(name)?, feature.clone()));
-        let product: Product = column.factors.iter().filter_map(located).collect();
-        let mut key: Vec<(usize, u8, u64)> = (product.iter())
-            .map(|(input, feature)| match feature {
-                Feature::Linear { .. } => (*input, 0, 0),
-                Feature::Curve { knots, .. } => (*input, 1, knots[0].to_bits()),
-                Feature::Level { level, .. } => (*input, 2, u64::from(*level)),
-                Feature::Equal { value, .. } => (*input, 3, value.to_bits()),
-            })
-            .collect();
-        key.sort_unstable();
+        let product = Product(column.factors.iter().filter_map(located).collect());
+        let key = product.key();
         if let Some(&known) = self.places.get(&key) {
             return Ok(known);
         }
         if self.products.len() == MOST_COLUMNS {
             return Err(ModelReason::TooManyColumns { most: MOST_COLUMNS }.into());
         }
-        let mut values = vec![1.0; self.cells.first().map_or(0, Vec::len)];
-        for (input, feature) in &product {
-            values
-                .iter_mut()
-                .zip(&self.cells[*input])
-                .for_each(|(value, &cell)| *value *= feature.at(cell));
-        }
+        let values =
+            product.values(&self.cells, &Rows::all(self.cells.first().map_or(0, Vec::len)));
         self.places.insert(key, self.products.len());
         self.products.push(product);
         self.columns.push(values);
@@ -174,12 +187,12 @@ impl ModelPlan {
             predictors.extend(self.place_all(&self.guide.inputs[other].linear_columns())?);
         }
         let own = self.place_all(&input.linear_columns())?;
-        let parts = self.guide.parts(place);
+        let is_computed = self.guide.parts(place).is_some();
         self.models.push(GapModel {
             input: place,
             missing: frame.all().filter(|row| input.column.is_missing(row)),
             seen: frame.seeing(&[&input]),
-            kind: parts.map_or_else(|| DrawKind::of(&input), DrawKind::Computed),
+            kind: if is_computed { DrawKind::Computed } else { DrawKind::of(&input) },
             own,
             predictors,
             follows_outcome: false,
@@ -198,8 +211,13 @@ impl ModelPlan {
         term: FurtherTerm,
     ) -> Result<(), Halt> {
         let (guide, own) = (&self.guide, self.models[model].input);
+        let modelled = self
+            .outcome
+            .as_ref()
+            .filter(|it| it.model == model)
+            .map_or(std::slice::from_ref(&own), |it| &it.inputs);
         let is_echo = |input: usize| {
-            (input == own || guide.is_computed_from(input, own))
+            modelled.iter().any(|&it| guide.follows(input, it))
                 && columns.iter().any(|column| column.reads(guide.inputs[input].name()))
         };
         if guide.parts(own).is_some() || (0..guide.variables).any(is_echo) {
@@ -213,39 +231,71 @@ impl ModelPlan {
         Ok(())
     }
 
-    /// Every model holds the regression's interactions.
+    fn extend_all(&mut self, columns: &[DesignColumn], term: FurtherTerm) -> Result<(), Halt> {
+        (0..self.models.len()).try_for_each(|model| self.extend(model, columns, term.clone()))
+    }
+
+    /// Every model holds the regression's functions and interactions.
     fn hold_regression(&mut self, regression: Regression, frame: &Frame) -> Result<(), Halt> {
-        let Regression { outcome, terms, followers } = regression;
+        let needs_its_law = regression.needs_its_law(&self.guide);
+        let Regression { outcomes, law, factors, terms, followers } = regression;
         for model in &mut self.models {
             model.follows_outcome = followers.contains(&model.input);
         }
-        if !followers.is_empty() {
-            if self.models.iter().all(|model| model.input != outcome) {
-                // The indicators that tell of a predictor may tell of the outcome too.
-                let given = (0..self.guide.inputs.len()).filter(|&other| other != outcome);
-                let is_given = |other: &usize| {
-                    self.models.iter().any(|it| {
-                        it.follows_outcome && (it.input == *other || it.given.contains(other))
-                    })
-                };
-                self.add_model(outcome, given.filter(is_given).collect(), frame)?;
+        if needs_its_law {
+            let is_a_predictor = |input: usize| factors.iter().any(|it| it.inputs.contains(&input));
+            self.add_outcome(outcomes, law, is_a_predictor, frame)?;
+        }
+        for factor in factors.iter().filter(|it| !it.is_straight) {
+            self.extend_all(&factor.columns, FurtherTerm::Interaction(vec![factor.label.clone()]))?;
+            if factor.has_codes {
+                self.take_as_classes(factor.inputs[0])?;
             }
-            self.outcome = self.models.iter().position(|model| model.input == outcome);
         }
         for term in &terms {
             for members in interactions_within(term)? {
-                let inputs: Vec<&Input> =
-                    members.iter().map(|&it| &*self.guide.inputs[it]).collect();
-                let names = members.iter().map(|&it| self.guide.name(it));
-                let term = FurtherTerm::Interaction(names.collect());
-                let columns = inputs.iter().fold(vec![DesignColumn::intercept()], |all, input| {
-                    times(&all, &input.linear_columns())
+                let names = members.iter().map(|&it| factors[it].label.clone());
+                let columns = members.iter().fold(vec![DesignColumn::intercept()], |all, &it| {
+                    times(&all, &factors[it].columns)
                 });
-                (0..self.models.len())
-                    .try_for_each(|model| self.extend(model, &columns, term.clone()))?;
+                self.extend_all(&columns, FurtherTerm::Interaction(names.collect()))?;
             }
         }
         Ok(())
+    }
+
+    /// An outcome with gaps has a model already. A follow-up gets one that draws nothing, beside any that do.
+    fn add_outcome(
+        &mut self,
+        inputs: Vec<usize>,
+        law: Law,
+        is_a_predictor: impl Fn(usize) -> bool,
+        frame: &Frame,
+    ) -> Result<(), Halt> {
+        let is_follow_up = matches!(law, Law::Hazards(_));
+        let known = self.models.iter().position(|model| model.input == inputs[0] && !is_follow_up);
+        let model = known.unwrap_or(self.models.len());
+        if known.is_none() {
+            // The indicators that tell of a predictor may tell of the outcome too.
+            let is_given = |&other: &usize| {
+                let mut followers = self.models.iter().filter(|it| it.follows_outcome);
+                !inputs.iter().any(|&it| self.guide.follows(other, it))
+                    && (is_a_predictor(other)
+                        || followers.any(|it| it.input == other || it.given.contains(&other)))
+            };
+            self.add_model(
+                inputs[0],
+                (0..self.guide.inputs.len()).filter(is_given).collect(),
+                frame,
+            )?;
+            self.models[model].missing = Rows::all(0);
+        }
+        self.outcome = Some(Outcome { model, inputs, law });
+        Ok(())
+    }
+
+    fn law_of(&self, model: usize) -> Option<&Law> {
+        self.outcome.as_ref().filter(|it| it.model == model).map(|it| &it.law)
     }
 
     /// Groups are categories even when they are numbered. With shared slopes, a group's mean is biased
@@ -289,7 +339,7 @@ impl ModelPlan {
             self.models.iter().position(|model| model.input == place && !model.missing.is_empty());
         if let Some(model) = model.filter(|&model| {
             input.categories().is_none()
-                && self.outcome != Some(model)
+                && self.law_of(model).is_none()
                 && self.guide.parts(place).is_none()
         }) {
             self.models[model].own = self.place_all(&class_columns(&input))?;
@@ -308,11 +358,15 @@ impl ModelPlan {
         let given = |model: &GapModel| -> Vec<&Input> {
             model.given.iter().map(|&other| &*inputs[other]).collect()
         };
-        let screen = |model: &GapModel| {
+        let screen = |(place, model): (usize, &GapModel)| {
             job.check()?;
             let (own, given) = (&inputs[model.input], given(model));
             if self.settings.basis == Basis::Spline {
                 return Ok((0..given.len()).map(Shape::Curve).collect());
+            }
+            // A screen of their means would take the curve of their link for a curve in each input.
+            if matches!(self.law_of(place), Some(Law::Counts | Law::Hazards(_))) {
+                return Ok(Vec::new());
             }
             let screen = Screen {
                 inputs: &given,
@@ -327,7 +381,7 @@ impl ModelPlan {
             screen.for_odds(sides.each_ref(), None, job)
         };
         let found: Vec<Vec<Shape>> =
-            self.models.par_iter().map(screen).collect::<Result<_, Cancelled>>()?;
+            self.models.par_iter().enumerate().map(screen).collect::<Result<_, Cancelled>>()?;
         for (model, shapes) in found.into_iter().enumerate() {
             let given = given(&self.models[model]);
             for shape in shapes {
@@ -355,16 +409,22 @@ impl ModelPlan {
 
     pub(crate) fn describe(&self) -> Vec<ModelLine> {
         let line = |(place, model): (usize, &GapModel)| {
-            let family = match model.kind {
-                DrawKind::Computed(_) => ModelFamily::Computed,
-                _ if self.outcome == Some(place) && self.is_logistic() => ModelFamily::Logistic,
+            let family = match (&model.kind, self.law_of(place)) {
+                (DrawKind::Computed, _) => ModelFamily::Computed,
+                (_, Some(Law::Logistic)) => ModelFamily::Logistic,
+                (_, Some(Law::Counts)) => ModelFamily::Counts,
+                (_, Some(Law::Hazards(_))) => ModelFamily::Cox,
                 _ if model.missing.is_empty() => ModelFamily::Normal,
-                DrawKind::Classes(_) => ModelFamily::Discriminant,
-                DrawKind::Number { .. } | DrawKind::Steps(_) => ModelFamily::Matched,
+                (DrawKind::Classes(_), _) => ModelFamily::Discriminant,
+                (DrawKind::Number { .. } | DrawKind::Steps(_), _) => ModelFamily::Matched,
             };
-            let effects = self.units.as_ref().filter(|_| family != ModelFamily::Computed);
+            let scale = self.rescaled.iter().find(|it| it.input == model.input);
+            let scale = scale.map(|it| FurtherTerm::OnTheScale(it.call.label().to_owned()));
+            let effects = self.units.as_ref().filter(|_| {
+                ![ModelFamily::Computed, ModelFamily::Counts, ModelFamily::Cox].contains(&family)
+            });
             let effects = effects.map(|it| FurtherTerm::Effects { of_clusters: it.are_clusters() });
-            let further = model.added.iter().cloned().chain(effects).collect();
+            let further = model.added.iter().cloned().chain(effects).chain(scale).collect();
             let follows_outcome = model.follows_outcome;
             ModelLine {
                 follows_outcome,
@@ -375,9 +435,17 @@ impl ModelPlan {
         self.models.iter().enumerate().map(line).collect()
     }
 
-    pub(crate) fn is_logistic(&self) -> bool {
-        self.outcome
-            .is_some_and(|model| self.guide.inputs[self.models[model].input].categories().is_some())
+    /// A copy's cells, each on its variable's own scale.
+    pub(crate) fn originals(&self, cells: &Arc<Vec<Vec<f64>>>) -> Arc<Vec<Vec<f64>>> {
+        let mut cells = cells.clone();
+        for (place, model) in self.models.iter().enumerate() {
+            if let Some(scale) = self.rescaled.iter().find(|it| it.input == model.input) {
+                Arc::make_mut(&mut cells)[place]
+                    .iter_mut()
+                    .for_each(|cell| *cell = scale.original(*cell));
+            }
+        }
+        cells
     }
 }
 

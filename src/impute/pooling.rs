@@ -64,5 +64,10 @@ pub(crate) fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Es
         freedom: corrected.degrees_of_freedom.max(freedom.min(3.0)),
         skew: mean(&each(|it| it.spread.skew)) * own_share.sqrt(),
     };
-    (Estimate::new(copies[0].method, term, plain.estimate, spread), plain)
+    let mut pooled = Estimate::new(copies[0].method, term, plain.estimate, spread);
+    // An end that some copy cannot bound stays open.
+    pooled.low = copies.iter().map(|it| it.low).find(|it| it.is_infinite()).unwrap_or(pooled.low);
+    pooled.high =
+        copies.iter().map(|it| it.high).find(|it| it.is_infinite()).unwrap_or(pooled.high);
+    (pooled, plain)
 }

@@ -1,7 +1,6 @@
 //! Drawing the gaps of a copy, a variable at a time.
 
 use super::kind::DrawKind;
-use super::linear::Linear;
 use super::outcome::OutcomeLaw;
 use super::plan::{GapModel, ModelPlan};
 use super::turn::Turn;
@@ -29,39 +28,22 @@ impl<'a> Workspace<'a> {
     /// Draws every gap again. No two sweeps may have the same `copy` and `sweep`.
     pub(crate) fn sweep(&mut self, copy: usize, sweep: usize, job: &Job) -> Result<(), Cancelled> {
         let plan = self.plan;
-        let outcome =
-            plan.outcome.map(|place| self.fit_outcome(&plan.models[place], [copy, sweep]));
+        let mut stream = self.stream([copy, sweep], plan.cells.len());
+        let outcome = plan.outcome.as_ref().map(|it| OutcomeLaw::drawn(self, it, &mut stream));
         for model in &plan.models {
             job.check()?;
             let outcome = outcome.as_ref().filter(|it| model.follows_outcome || it.draws(model));
-            let is_used = |column| outcome.is_none_or(|it| !plan.reads(column, it.input));
+            let is_used = |column| outcome.is_none_or(|it| !it.is_read_by(&plan.products[column]));
             self.redraw(model, is_used, outcome, [copy, sweep]);
         }
         Ok(())
     }
 
-    fn fit_outcome(&mut self, model: &GapModel, when: [usize; 2]) -> OutcomeLaw {
-        let mut stream = self.stream(when, self.plan.cells.len());
-        if self.plan.is_logistic() {
-            return OutcomeLaw::logistic(self, model, &mut stream);
-        }
-        let missing = self.gather(model);
-        let fit = Linear::fit(&Turn::new(self, model, |_| true, &missing, None), &mut stream);
-        OutcomeLaw::new(model, &fit.fitted, &fit.error, fit.effects, Some(fit.drawn_variance))
-    }
-
     /// Where drawn parts give no finite value, as in a division by zero, the last one stays.
-    fn computed(&self, model: &GapModel, parts: &[usize]) -> Vec<f64> {
-        let inputs = &self.plan.guide.inputs;
-        // The cell of a number with two values is the code of its level.
-        let coded = |&part: &usize| inputs[part].categories().map(|_| inputs[part].values());
-        let coded: Vec<Option<Vec<f64>>> = parts.iter().map(coded).collect();
+    fn computed(&self, model: &GapModel) -> Vec<f64> {
+        let recipe = self.plan.guide.recipe(model.input);
         let value = |row: usize| {
-            let part = |place: usize| {
-                let cell = self.cells[parts[place]][row];
-                coded[place].as_ref().map_or(cell, |values| values[cell as usize])
-            };
-            let value = inputs[model.input].column.formula().map(|it| it.value(&part));
+            let value = recipe.map(|it| it.value(&|input| self.cells[input][row]));
             value.filter(|it| it.is_finite()).unwrap_or(self.cells[model.input][row])
         };
         model.missing.indices().map(value).collect()
@@ -85,8 +67,10 @@ impl<'a> Workspace<'a> {
         let uniforms = stream.uniforms(self.all.len());
         let turn = Turn { uniforms, ..Turn::new(self, model, is_used, &missing, outcome) };
         let cells = match (&model.kind, outcome.filter(|outcome| outcome.draws(model))) {
-            (_, Some(outcome)) => outcome.draw(self.plan, model, &missing, &turn.uniforms),
-            (DrawKind::Computed(parts), _) => self.computed(model, parts),
+            (_, Some(outcome)) => {
+                outcome.draw(self.plan, model, &missing, &turn.uniforms, &mut stream)
+            }
+            (DrawKind::Computed, _) => self.computed(model),
             (DrawKind::Classes(levels), _) => classes::draw(&turn, levels, &mut stream),
             (DrawKind::Steps(steps), _) => donors::draw_steps(&turn, steps, &mut stream),
             (DrawKind::Number { values, atoms }, _) => {

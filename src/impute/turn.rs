@@ -21,7 +21,7 @@ pub(super) struct Turn<'a> {
     pub gram: Array2<f64>,
     /// Every column in the rows that miss the variable.
     pub missing: &'a Dense,
-    pub outcome: Option<&'a OutcomeLaw>,
+    pub outcome: Option<&'a OutcomeLaw<'a>>,
     /// One for each row of the copy.
     pub uniforms: Vec<f64>,
 }
@@ -34,7 +34,7 @@ impl<'a> Turn<'a> {
         model: &'a GapModel,
         is_used: impl Fn(usize) -> bool,
         missing: &'a Dense,
-        outcome: Option<&'a OutcomeLaw>,
+        outcome: Option<&'a OutcomeLaw<'a>>,
     ) -> Self {
         let (rows, gram) = match outcome {
             Some(_) => (&workspace.all, workspace.gram.clone()),

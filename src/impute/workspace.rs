@@ -17,8 +17,8 @@ pub(super) struct Workspace<'a> {
     pub all: Rows,
     /// The lower triangle.
     pub gram: Array2<f64>,
-    /// Of a logistic outcome, from the last sweep.
-    pub log_odds: Vec<f64>,
+    /// Of an outcome that is not normal, from the last sweep.
+    pub coefficients: Vec<f64>,
 }
 
 impl<'a> Workspace<'a> {
@@ -31,7 +31,7 @@ impl<'a> Workspace<'a> {
             columns: borrowed(&plan.columns),
             all: Rows::all(plan.columns[0].len()),
             gram: Array2::zeros([0; 2]),
-            log_odds: Vec::new(),
+            coefficients: Vec::new(),
         };
         for (model, cells) in plan.models.iter().zip(cells) {
             workspace.fill(model, cells, |_, _| {});
@@ -90,14 +90,7 @@ impl<'a> Workspace<'a> {
         write(&mut self.cells[model.input], cells);
         for column in (0..self.columns.len()).filter(|&column| self.plan.reads(column, model.input))
         {
-            let mut values = vec![1.0; cells.len()];
-            for (input, feature) in &self.plan.products[column] {
-                let cells = &*self.cells[*input];
-                values
-                    .iter_mut()
-                    .zip(model.missing.indices())
-                    .for_each(|(value, row)| *value *= feature.at(cells[row]));
-            }
+            let values = self.plan.products[column].values(&self.cells, &model.missing);
             write(&mut self.columns[column], &values);
             changed(column, &values);
         }

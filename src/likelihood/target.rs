@@ -9,7 +9,7 @@ use crate::fit::thresholds::{
 use crate::impute::interactions_within;
 use crate::job::Halt;
 use crate::notice::{ModelNotice, ModelReason, Notice, require};
-use crate::question::{Estimand, Frame, Operator, Score, Solution, Term, Test};
+use crate::question::{Estimand, Family, Frame, Operator, Score, Solution, Term, Test, Variable};
 
 /// What is integrated against the normal law.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -64,7 +64,22 @@ pub(crate) fn used_as_levels(estimand: &Estimand, frame: &Frame) -> Vec<String> 
         levels.is_some_and(|levels| is_equality(test) || levels.labels.len() <= MOST_SCALE_STEPS)
     };
     let tested = tests(estimand, frame).filter(is_scale).map(|test| test.column.clone());
-    tested.chain(estimand.by().map(str::to_owned)).collect()
+    let factors = estimand.variables().into_iter().filter_map(Variable::factor_of);
+    tested.chain(estimand.by().into_iter().chain(factors).map(str::to_owned)).collect()
+}
+
+/// What a question with gaps in it asks for that a model of straight lines and normal errors would get wrong.
+fn beyond_a_normal_model(estimand: &Estimand, frame: &Frame) -> Option<String> {
+    let columns = estimand.columns();
+    let is_number = |name: &String| frame.input(name).is_ok_and(|it| it.categories().is_none());
+    if !columns.iter().any(|name| frame.has_gaps(name)) || !columns.iter().any(is_number) {
+        return None;
+    }
+    let is_call = |it: &&Variable| it.as_plain().is_none() && it.factor_of().is_none();
+    let is_counted = estimand.formula().is_some_and(|it| it.family == Some(Family::Poisson));
+    let call = estimand.variables().into_iter().find(is_call).map(ToString::to_string);
+    let is_quantile = matches!(estimand, Estimand::Quantiles { .. });
+    call.or(is_counted.then(|| "counts".to_owned())).or(is_quantile.then(|| "quantiles".to_owned()))
 }
 
 impl<'a> Target<'a> {
@@ -78,6 +93,9 @@ impl<'a> Target<'a> {
             sample.place(name).ok_or_else(|| ModelReason::NotModelled(name.clone()))
         };
         let variables = score.variables.iter().map(place).collect::<Result<_, _>>()?;
+        if let Some(asked) = beyond_a_normal_model(estimand, frame) {
+            return Err(ModelReason::BeyondNormalModel(asked).into());
+        }
         let (mut stepped, mut whole) = (Vec::new(), Vec::new());
         for test in tests(estimand, frame) {
             let variable = place(&test.column)?;

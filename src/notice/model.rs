@@ -24,6 +24,8 @@ pub enum ModelReason {
     // Building a model.
     NeverObserved(String),
     NotModelled(String),
+    /// A transformation, or a kind of question.
+    BeyondNormalModel(String),
     TooFewObserved { variable: String, rows: f64, parameters: usize },
     TooManyParameters { most: usize },
     InteractionTooHigh { most: usize },
@@ -93,6 +95,8 @@ pub struct ModelLine {
 pub enum FurtherTerm {
     Interaction(Vec<String>),
     SlopesBy(String),
+    /// A number is modelled, and enters the other models, as this function of it.
+    OnTheScale(String),
     Shape(AddedTerm),
     /// Random ones, of clusters or else of strata.
     Effects {
@@ -104,6 +108,8 @@ pub enum FurtherTerm {
 pub enum ModelFamily {
     Normal,
     Logistic,
+    Counts,
+    Cox,
     FullTable,
     Discriminant,
     Computed,

@@ -39,7 +39,7 @@ impl Notice {
 
             Self::Study(S::SmallGroup { .. } | S::InOneCluster(_) | S::UnevenClusters { .. }
                 | S::Unsteady { .. } | S::BootstrapFailures { .. })
-            | Self::Fit(F::LargeWeight(_) | F::FewRows { .. }) => Severity::Precision,
+            | Self::Fit(F::NoFiniteTerms(_) | F::LargeWeight(_) | F::FewRows { .. }) => Severity::Precision,
 
             Self::Study(
                 S::Returns { .. } | S::Event(_) | S::TooWide | S::Unfitted { .. } | S::ManyFit { .. }

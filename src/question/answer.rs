@@ -99,11 +99,15 @@ impl Estimate {
             (first.se.powi(2) + second.se.powi(2) - self.se.powi(2)) / (2.0 * first.se * second.se);
         let correlation =
             if first.se.min(second.se) > 1e-9 { correlation.clamp(-1.0, 1.0) } else { 0.0 };
-        let margin = |a: f64, b: f64| (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt();
+        let margin = |a: f64, b: f64| match a + b {
+            f64::INFINITY => f64::INFINITY,
+            _ => (a * a + b * b - 2.0 * correlation * a * b).max(0.0).sqrt(),
+        };
         let low = self.estimate - margin(second.estimate - second.low, first.high - first.estimate);
         let high =
             self.estimate + margin(second.high - second.estimate, first.estimate - first.low);
-        Self { low: low.max(-1.0), high: high.min(1.0), ..self }
+        let (least, most) = self.scale.range();
+        Self { low: low.max(least), high: high.min(most), ..self }
     }
 
     /// The ratio and its interval for one unit, where the estimate is the logarithm of one.

@@ -7,7 +7,9 @@ use anyhow::Result;
 use super::condition::COMPARISON_STARTS;
 use super::follow_up::FollowUp;
 use super::name::{NameReader, distinct, quoted};
-use super::{Condition, Cox, Effect, Formula, Predictors, Quantiles, Survival, Test};
+use super::{
+    Condition, Cox, Effect, Family, Formula, Predictors, Quantiles, Survival, Test, Variable,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Estimand {
@@ -21,7 +23,6 @@ pub enum Estimand {
         condition: Condition,
         by: Option<String>,
     },
-    /// Linear, or logistic when the outcome has two levels.
     Regression(Formula),
     Quantiles {
         quantiles: Quantiles,
@@ -69,9 +70,11 @@ impl Estimand {
     }
 
     /// Reads a regression's formula, or a Cox model's.
-    pub(crate) fn parse_regression(source: &str) -> Result<Self> {
-        Cox::parse(source)?
-            .map_or_else(|| source.parse().map(Self::Regression), |it| Ok(Self::Cox(it)))
+    pub(crate) fn parse_regression(source: &str, is_column: impl Fn(&str) -> bool) -> Result<Self> {
+        Cox::parse(source)?.map_or_else(
+            || Formula::parse(source, &is_column).map(Self::Regression),
+            |it| Ok(Self::Cox(it)),
+        )
     }
 
     /// What [`Estimand::parse_regression`] reads back.
@@ -95,6 +98,31 @@ impl Estimand {
             }
             _ => None,
         }
+    }
+
+    /// Those of its formulas: the outcome first, and any offset last.
+    pub(crate) fn variables(&self) -> Vec<&Variable> {
+        let given = self.predictors().or_else(|| self.effect()?.adjust.as_ref());
+        let (outcome, offset) = self.formula().map(|it| (&it.outcome, it.offset.as_ref())).unzip();
+        outcome
+            .into_iter()
+            .chain(given.into_iter().flat_map(Predictors::variables))
+            .chain(offset.flatten())
+            .collect()
+    }
+
+    /// Lets a `.` in its formula stand for those of `columns` that are no outcome or treatment.
+    pub(crate) fn expand(&mut self, mut columns: Vec<String>) -> Result<()> {
+        let (taken, predictors) = match self {
+            Self::Regression(it) => (it.outcome.columns().to_vec(), &mut it.predictors),
+            Self::Cox(it) => (it.follow_up.columns(), &mut it.predictors),
+            Self::Effect(Effect { outcome, treatments, adjust: Some(named), .. }) => {
+                ([&treatments[..], std::slice::from_ref(outcome)].concat(), named)
+            }
+            _ => return Ok(()),
+        };
+        columns.retain(|name| !taken.contains(name));
+        predictors.expand(&columns)
     }
 
     pub(crate) fn follow_up(&self) -> Option<&FollowUp> {
@@ -142,7 +170,7 @@ impl Estimand {
             Self::Event { condition, .. } => {
                 distinct(condition.tests.iter().map(|test| &test.column))
             }
-            Self::Regression(formula) => vec![formula.outcome.clone()],
+            Self::Regression(formula) => formula.outcomes(),
             Self::Quantiles { quantiles, .. } => vec![quantiles.column.clone()],
             Self::Cox(Cox { follow_up, .. })
             | Self::Survival { survival: Survival { follow_up, .. }, .. } => follow_up.columns(),
@@ -152,6 +180,9 @@ impl Estimand {
 
     /// The predictors, the grouping column, or the treatment and the confounders.
     pub(crate) fn conditioned_on(&self) -> Vec<String> {
+        if let Self::Regression(formula) = self {
+            return formula.given();
+        }
         let groups = || Vec::from_iter(self.by().map(str::to_owned));
         let causes = || self.effect().map(Effect::causes);
         self.predictors().map(Predictors::columns).or_else(causes).unwrap_or_else(groups)
@@ -168,7 +199,11 @@ impl fmt::Display for Estimand {
         match self {
             Self::Mean { column, .. } => write!(f, "mean of {column}")?,
             Self::Event { condition, .. } => write!(f, "share with {condition}")?,
-            Self::Regression(formula) => write!(f, "regression {formula}")?,
+            Self::Regression(formula) => match formula.family {
+                Some(Family::Poisson) => write!(f, "Poisson regression {formula}")?,
+                Some(family) => write!(f, "{family} regression {formula}")?,
+                None => write!(f, "regression {formula}")?,
+            },
             Self::Quantiles { quantiles, .. } => quantiles.fmt(f)?,
             Self::Cox(cox) => write!(f, "Cox model {cox}")?,
             Self::Survival { survival, .. } => survival.fmt(f)?,

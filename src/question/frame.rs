@@ -1,13 +1,14 @@
 //! The rows and columns that an analysis computes with.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
 use super::{Population, Test};
 use crate::data::{Column, Table, Values};
 use crate::fit::{Input, Masses, Rows, Sampling};
+use crate::job::locked;
 
 /// Fewer rows than this are not worth collapsing.
 const COLLAPSE_FROM: usize = 512;
@@ -29,6 +30,18 @@ pub(crate) struct Frame {
     collapsed_into: Option<Arc<Vec<u32>>>,
     /// The rows before they were collapsed.
     members: Option<Arc<Frame>>,
+    recorded: Option<Arc<Recorded>>,
+}
+
+/// A function of a number, with what it adds to a label.
+pub(super) type Curve = (String, Arc<dyn Fn(f64) -> f64 + Send + Sync>);
+
+/// The table's own rows, which every frame that is made from them shares.
+#[derive(derive_more::Debug)]
+#[debug("Recorded")]
+struct Recorded {
+    frame: Frame,
+    curves: Mutex<HashMap<String, Arc<Vec<Curve>>>>,
 }
 
 impl Frame {
@@ -71,7 +84,7 @@ impl Frame {
             let is_strata = population.strata.as_ref() == Some(&column.name);
             is_strata.then(|| column.as_categories()).flatten().unwrap_or(column)
         });
-        Ok(Self {
+        let frame = Self {
             inputs: prepare(columns, sampling.masses()),
             all: Rows::all(table_rows.as_ref().map_or(table.rows(), Vec::len)),
             sampling,
@@ -80,7 +93,25 @@ impl Frame {
             table_rows: table_rows.map(Arc::new),
             collapsed_into: None,
             members: None,
-        })
+            recorded: None,
+        };
+        let recorded = Recorded { frame: frame.clone(), curves: Mutex::default() };
+        Ok(Self { recorded: Some(Arc::new(recorded)), ..frame })
+    }
+
+    /// What `settle` makes of the values that were recorded, found once for each `call`.
+    pub(super) fn curves_of(
+        &self,
+        call: &str,
+        settle: impl FnOnce(&Self) -> Result<Vec<Curve>>,
+    ) -> Result<Arc<Vec<Curve>>> {
+        let Some(recorded) = &self.recorded else { return settle(self).map(Arc::new) };
+        if let Some(known) = locked(&recorded.curves).get(call) {
+            return Ok(known.clone());
+        }
+        let curves = Arc::new(settle(&recorded.frame)?);
+        locked(&recorded.curves).insert(call.to_owned(), curves.clone());
+        Ok(curves)
     }
 
     /// Other rows for the same question, such as a completed copy or a resample of this frame.
@@ -95,6 +126,7 @@ impl Frame {
             table_rows: None,
             collapsed_into: None,
             members: None,
+            recorded: self.recorded.clone(),
         }
     }
 

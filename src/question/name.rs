@@ -10,6 +10,7 @@ const LONGEST_TEXT: usize = 16_384;
 pub(super) struct NameReader<'a> {
     whole: &'a str,
     rest: &'a str,
+    is_column: &'a dyn Fn(&str) -> bool,
 }
 
 impl<'a> NameReader<'a> {
@@ -18,7 +19,29 @@ impl<'a> NameReader<'a> {
             text.len() <= LONGEST_TEXT,
             "a condition or formula may have at most {LONGEST_TEXT} bytes"
         );
-        Ok(Self { whole: text, rest: text })
+        Ok(Self { whole: text, rest: text, is_column: &|_| false })
+    }
+
+    /// Text that `is_column` knows is then a name, however much it looks like a call or a sum.
+    pub(crate) fn knowing(self, is_column: &'a dyn Fn(&str) -> bool) -> Self {
+        Self { is_column, ..self }
+    }
+
+    /// The bare text up to one of `ends`, if it is a known column.
+    pub(crate) fn known_column(&mut self, ends: &[char]) -> Option<&'a str> {
+        let word = self.rest().split(ends).next()?.trim_end();
+        (!["0", "1"].contains(&word) && (self.is_column)(word)).then(|| self.advance(word.len()))
+    }
+
+    /// So many bytes of [`NameReader::rest`].
+    pub(crate) fn advance(&mut self, bytes: usize) -> &'a str {
+        let taken;
+        (taken, self.rest) = self.rest().split_at(bytes);
+        taken
+    }
+
+    pub(crate) fn whole(&self) -> &'a str {
+        self.whole
     }
 
     pub(crate) fn is_done(&self) -> bool {

@@ -3,19 +3,24 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Error, Result, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use itertools::Itertools;
 
-use super::name::{NameReader, checked, distinct, quoted};
+use super::Variable;
+use super::name::{NameReader, checked, distinct};
 
 const MOST_TERMS: usize = 256;
-pub(super) const OPERATORS: [char; 4] = ['~', '+', '*', ':'];
+const DEEPEST_BRACKETS: usize = 32;
 
 /// A term of several variables is their interaction.
+type Terms = Vec<Vec<Variable>>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Predictors {
     /// Main effects first, as R orders them. No term is repeated.
-    pub(super) terms: Vec<Vec<String>>,
+    terms: Terms,
+    /// As it was written, for as long as it has a `.` that stands for no columns yet.
+    unexpanded: Option<String>,
 }
 
 impl Predictors {
@@ -24,59 +29,232 @@ impl Predictors {
         Self::default().over(columns)
     }
 
+    pub(crate) fn terms(&self) -> &[Vec<Variable>] {
+        &self.terms
+    }
+
+    /// Each once, in order of appearance.
+    pub(crate) fn variables(&self) -> Vec<&Variable> {
+        self.terms.iter().flatten().unique().collect()
+    }
+
     /// Each column that it reads, once, in order of appearance.
     pub(crate) fn columns(&self) -> Vec<String> {
-        distinct(self.terms.iter().flatten())
+        distinct(self.terms.iter().flatten().flat_map(Variable::columns))
     }
 
     /// The columns that each term reads.
     pub(crate) fn columns_by_term(&self) -> Vec<Vec<String>> {
-        self.terms.clone()
+        self.terms.iter().map(|term| distinct(term.iter().flat_map(Variable::columns))).collect()
     }
 
     /// The terms that read nothing but `columns`.
     pub(crate) fn within(&self, columns: &[String]) -> Self {
-        let mut own = self.clone();
-        own.terms.retain(|term| term.iter().all(|name| columns.contains(name)));
-        own
+        let is_kept = |term: &&Vec<Variable>| {
+            term.iter().flat_map(Variable::columns).all(|it| columns.contains(it))
+        };
+        Self { terms: self.terms.iter().filter(is_kept).cloned().collect(), unexpanded: None }
     }
 
     /// The same, and a main effect for each of `columns` that they leave out.
     pub(crate) fn over(&self, columns: &[String]) -> Self {
         let mut own = self.within(columns);
         let known = own.columns();
-        own.terms
-            .extend(columns.iter().filter(|it| !known.contains(it)).map(|it| vec![it.clone()]));
+        own.terms.extend(
+            columns.iter().filter(|it| !known.contains(it)).map(|it| vec![Variable::plain(it)]),
+        );
         own.terms.sort_by_key(Vec::len);
         own
     }
 
-    pub(super) fn has_term(&self, term: &[String]) -> bool {
-        self.terms
-            .iter()
-            .any(|known| known.len() == term.len() && term.iter().all(|name| known.contains(name)))
+    pub(super) fn has_term(&self, term: &[Variable]) -> bool {
+        self.terms.iter().any(|known| is_same(known, term))
+    }
+
+    pub(super) fn is_unexpanded(&self) -> bool {
+        self.unexpanded.is_some()
+    }
+
+    /// Lets any `.` stand for `others`.
+    pub(super) fn expand(&mut self, others: &[String]) -> Result<()> {
+        if let Some(source) = self.unexpanded.clone() {
+            let is_column = |name: &str| others.iter().any(|it| it == name);
+            let mut cursor = NameReader::new(&source)?.knowing(&is_column);
+            *self = checked(Parser::read(&mut cursor, Some(others))?.0)?;
+        }
+        Ok(())
     }
 
     /// Reads to the end of the text.
     pub(super) fn read(cursor: &mut NameReader) -> Result<Self> {
-        let mut own = Self::default();
+        let (own, offset) = Self::read_with_offset(cursor)?;
+        ensure!(offset.is_none(), "in '{}': only a regression can have an offset", cursor.whole());
+        Ok(own)
+    }
+
+    pub(super) fn read_with_offset(cursor: &mut NameReader) -> Result<(Self, Option<Variable>)> {
+        Parser::read(cursor, None)
+    }
+}
+
+fn is_same(a: &[Variable], b: &[Variable]) -> bool {
+    a.len() == b.len() && a.iter().all(|it| b.contains(it))
+}
+
+/// With R's precedence: `^`, then `:`, `*`, and last `+` and `-`.
+struct Parser<'a, 'text> {
+    cursor: &'a mut NameReader<'text>,
+    /// What `.` stands for.
+    others: Option<&'a [String]>,
+    has_dot: bool,
+    depth: usize,
+}
+
+impl Parser<'_, '_> {
+    fn read(
+        cursor: &mut NameReader,
+        others: Option<&[String]>,
+    ) -> Result<(Predictors, Option<Variable>)> {
+        let source = cursor.rest().trim_end();
+        let mut parser = Parser { cursor, others, has_dot: false, depth: 0 };
+        let (offsets, mut terms): (Terms, Terms) =
+            parser.sum()?.into_iter().partition(|term| term.iter().any(Variable::is_offset));
+        if !parser.cursor.is_done() {
+            return parser.cursor.expected("+, *, : or the end");
+        }
+        let Ok(offset) = offsets.into_iter().flatten().at_most_one() else {
+            bail!(
+                "in '{}': a formula may have one offset, which is in no interaction",
+                parser.cursor.whole()
+            );
+        };
+        terms.retain(|term| !term.is_empty());
+        terms.sort_by_key(Vec::len);
+        let unexpanded = (parser.has_dot && others.is_none()).then(|| source.to_owned());
+        Ok((Predictors { terms, unexpanded }, offset))
+    }
+
+    fn sum(&mut self) -> Result<Terms> {
+        let mut terms = Vec::new();
+        let mut is_removed =
+            self.cursor.rest().strip_prefix('-').is_some_and(|it| it.trim_start().starts_with('1'))
+                && self.cursor.take("-");
         loop {
-            for term in crossing(cursor)? {
-                ensure!(term != ["0"], "a regression always has an intercept");
-                if term != ["1"] && !own.has_term(&term) {
-                    own.terms.push(term);
-                }
+            let next = self.product()?;
+            if is_removed {
+                ensure!(next.iter().all(|term| !term.is_empty()), self.needs_intercept());
+                self.remove(&mut terms, &next)?;
+            } else {
+                terms = joined(terms, next)?;
             }
-            ensure!(own.terms.len() <= MOST_TERMS, "a formula may have at most {MOST_TERMS} terms");
-            if cursor.is_done() {
-                own.terms.sort_by_key(Vec::len);
-                return Ok(own);
-            }
-            if !cursor.take("+") {
-                return cursor.expected("+, *, : or the end");
+            is_removed = self.cursor.take("-");
+            if !is_removed && !self.cursor.take("+") {
+                return Ok(terms);
             }
         }
     }
+
+    /// In R, `a - b` is `a` without a word, which someone who means the difference would never learn.
+    fn remove(&self, terms: &mut Terms, removed: &Terms) -> Result<()> {
+        let before = terms.len();
+        terms.retain(|term| !removed.iter().any(|it| is_same(it, term)));
+        ensure!(
+            terms.len() < before || self.has_dot && self.others.is_none(),
+            "in '{}': there is no {} among the terms to take away; for a difference, write I(a - b)",
+            self.cursor.whole(),
+            removed.iter().map(|term| term.iter().join(":")).join(" or ")
+        );
+        Ok(())
+    }
+
+    fn needs_intercept(&self) -> String {
+        format!("in '{}': a regression always has an intercept", self.cursor.whole())
+    }
+
+    fn product(&mut self) -> Result<Terms> {
+        let mut terms = self.interaction()?;
+        while self.cursor.take("*") {
+            let next = self.interaction()?;
+            let crossed = self.crossed(&terms, &next)?;
+            terms = joined(joined(terms, next)?, crossed)?;
+        }
+        Ok(terms)
+    }
+
+    fn interaction(&mut self) -> Result<Terms> {
+        let mut terms = self.power()?;
+        while self.cursor.take(":") {
+            let next = self.power()?;
+            terms = self.crossed(&terms, &next)?;
+        }
+        Ok(terms)
+    }
+
+    fn power(&mut self) -> Result<Terms> {
+        let base = self.operand()?;
+        if !self.cursor.take("^") {
+            return Ok(base);
+        }
+        let digits = self.cursor.rest().bytes().take_while(u8::is_ascii_digit).count();
+        let Ok(order @ 1..) = self.cursor.advance(digits).parse::<u8>() else {
+            return self.cursor.expected("the highest order of interaction, as in (a + b + c)^2");
+        };
+        (1..order).try_fold(base.clone(), |terms, _| {
+            let crossed = self.crossed(&terms, &base)?;
+            joined(terms, crossed)
+        })
+    }
+
+    fn crossed(&self, left: &Terms, right: &Terms) -> Result<Terms> {
+        if let ([left], [right]) = (&left[..], &right[..])
+            && let Some(own) = right.iter().find(|it| left.contains(it))
+        {
+            let whole = self.cursor.whole();
+            bail!(
+                "in '{whole}': in a formula, {own} times itself is only {own}; for its square, write I({own}^2)"
+            );
+        }
+        let product = |(a, b): (&Vec<Variable>, &Vec<Variable>)| {
+            a.iter().chain(b).unique().cloned().collect()
+        };
+        joined(Vec::new(), left.iter().cartesian_product(right).map(product))
+    }
+
+    fn operand(&mut self) -> Result<Terms> {
+        if let Some(column) = self.cursor.known_column(&super::variable::OPERATORS) {
+            return Ok(vec![vec![Variable::plain(column)]]);
+        } else if self.depth < DEEPEST_BRACKETS && self.cursor.take("(") {
+            self.depth += 1;
+            let inner = self.sum()?;
+            self.depth -= 1;
+            return if self.cursor.take(")") {
+                Ok(inner)
+            } else {
+                self.cursor.expected("a closing bracket")
+            };
+        }
+        let is_quoted = self.cursor.rest().starts_with('`');
+        let own = Variable::read(self.cursor, "a column's name")?;
+        Ok(match own.as_plain().filter(|_| !is_quoted) {
+            Some("0") => bail!(self.needs_intercept()),
+            Some("1") => vec![Vec::new()],
+            Some(".") => {
+                self.has_dot = true;
+                Predictors::plain(self.others.unwrap_or_default()).terms
+            }
+            _ => vec![vec![own]],
+        })
+    }
+}
+
+fn joined(mut terms: Terms, further: impl IntoIterator<Item = Vec<Variable>>) -> Result<Terms> {
+    for term in further {
+        if !terms.iter().any(|known| is_same(known, &term)) {
+            terms.push(term);
+        }
+        ensure!(terms.len() <= MOST_TERMS, "a formula may have at most {MOST_TERMS} terms");
+    }
+    Ok(terms)
 }
 
 impl FromStr for Predictors {
@@ -87,31 +265,14 @@ impl FromStr for Predictors {
     }
 }
 
-/// `a * b:c` and the like, expanded to its terms.
-fn crossing(cursor: &mut NameReader) -> Result<Vec<Vec<String>>> {
-    let mut terms: Vec<Vec<String>> = Vec::new();
-    loop {
-        let mut factor = vec![cursor.word("a column's name", &['`'], &OPERATORS)?];
-        while cursor.take(":") {
-            factor.push(cursor.word("a column's name", &['`'], &OPERATORS)?);
-        }
-        let products: Vec<_> =
-            terms.iter().map(|term| distinct(term.iter().chain(&factor))).collect();
-        terms.push(distinct(&factor));
-        terms.extend(products);
-        ensure!(terms.len() <= MOST_TERMS, "a formula may have at most {MOST_TERMS} terms");
-        if !cursor.take("*") {
-            return Ok(terms);
-        }
-    }
-}
-
 impl fmt::Display for Predictors {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let written = |term: &Vec<String>| term.iter().map(|name| quoted(name)).join(":");
-        match self.terms.is_empty() {
-            true => f.write_str("1"),
-            false => write!(f, "{}", self.terms.iter().map(written).format(" + ")),
+        match (&self.unexpanded, &self.terms[..]) {
+            (Some(source), _) => f.write_str(source),
+            (None, []) => f.write_str("1"),
+            (None, terms) => {
+                write!(f, "{}", terms.iter().map(|term| term.iter().join(":")).format(" + "))
+            }
         }
     }
 }

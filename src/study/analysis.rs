@@ -12,7 +12,7 @@ use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_impu
 use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
-use crate::notice::{Notice, Reason, StudyReason, Unsupported};
+use crate::notice::{FitNotice, Notice, Reason, StudyReason, Unsupported};
 use crate::question::{Estimand, Estimate, Method, Score, SurveyDesign, Term, TermId, Withheld};
 
 #[derive(Clone, Debug)]
@@ -157,6 +157,20 @@ impl Analysis {
         self.warnings.extend(fresh);
     }
 
+    /// One notice names all the terms that any method found no finite estimate of.
+    fn note_lost_terms(&mut self, lost: impl Iterator<Item = String>) {
+        for term in lost {
+            let known = self.warnings.iter_mut().find_map(|it| match it {
+                Notice::Fit(FitNotice::NoFiniteTerms(terms)) => Some(terms),
+                _ => None,
+            });
+            match known {
+                Some(terms) => terms.extend((!terms.contains(&term)).then_some(term)),
+                None => self.warnings.push(FitNotice::NoFiniteTerms(vec![term]).into()),
+            }
+        }
+    }
+
     pub(super) fn record(
         &mut self,
         method: Method,
@@ -170,7 +184,12 @@ impl Analysis {
             None => it,
         };
         match Halt::split(outcome)? {
-            Ok(found) => self.estimates.extend(found.into_iter().filter(is_kept).map(aligned)),
+            Ok(found) => {
+                let (lost, found): (Vec<_>, Vec<_>) =
+                    found.into_iter().filter(is_kept).partition(|it| it.estimate.is_nan());
+                self.estimates.extend(found.into_iter().map(aligned));
+                self.note_lost_terms(lost.into_iter().map(|it| it.term));
+            }
             Err(reason) => self.withheld.push(Withheld { method, reason }),
         }
         Ok(())

@@ -69,6 +69,7 @@ pub(super) fn uneven_clusters(term: &Term) -> Option<Notice> {
 /// Which of two levels is the event is plain only for the likes of yes and 1.
 pub(super) fn name_event(score: &Score, frame: &Frame) -> Option<Notice> {
     let (label, (outcome, _)) = (score.event()?, score.outcomes[0].factors.first()?);
+    score.outcomes[0].factors[0].1.is_a_level().then_some(())?;
     let level = frame.input(outcome).ok()?.levels()?.labels.last()?.to_lowercase();
     (!["1", "yes", "true"].contains(&&*level)).then(|| StudyNotice::Event(label.to_owned()).into())
 }

@@ -171,6 +171,8 @@ impl StudyFile {
                 let mut file =
                     Self { name: name.to_owned(), ..toml::from_str(text).map_err(located)? };
                 file.settings.source = text.into();
+                // The graph's names tell a column called log(x) from a call. Its faults are reported later.
+                file.settings.graph = Graph::parse(&file.graph).unwrap_or_default();
                 for (setting, span, value) in saved::read(text, |span| place(name, text, span))? {
                     match setting.target {
                         Target::Reading => value.parse().map(|it| file.reading = Some(it)),

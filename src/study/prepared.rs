@@ -68,6 +68,7 @@ impl Study {
             data.frame.get_or(key, |key| Ok((self.frame(key, Frame::new)?, Arc::default())))?;
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
         let estimand = self.asked();
+        estimand.iter().try_for_each(|asked| self.check_formula(asked, &frame))?;
         let (score, no_complete_cases) = bind(estimand.as_ref(), &frame, can_impute)?;
         Ok(Prepared {
             staged,

@@ -12,6 +12,7 @@ use super::missing::{self, Codes, is_ordinary_word, may_be_a_level};
 use super::survey::{Meaning, Survey, as_strs};
 use crate::data::cells::{BLANK, Cell};
 use crate::data::column::{Column, MISSING_CODE, find_level, recode};
+use crate::data::dates::is_date;
 use crate::data::number::Mark;
 use crate::data::padding::Padding;
 use crate::data::raw::RawColumn;
@@ -302,22 +303,4 @@ fn note_merged(levels: &[Level], reading: &mut ColumnReading) {
     if !levels.is_empty() {
         reading.source.warn(DataNotice::SpellingsMerged { column, levels });
     }
-}
-
-/// Such as 2026-01-31, 31/01/2026, 31.1.26, 31 Jan 2026 or 31jan2026, with or without a time.
-fn is_date(text: &str) -> bool {
-    const MONTHS: [&str; 12] =
-        ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-    let in_digits = |separator| {
-        let date = text.split([' ', 'T']).next().unwrap_or_default();
-        let lengths =
-            date.split(separator).map(|part| part.parse::<u16>().map_or(0, |_| part.len()));
-        matches!(lengths.collect::<Vec<_>>()[..], [4, 1..=2, 1..=2] | [1..=2, 1..=2, 2 | 4])
-    };
-    let lower = text.to_lowercase();
-    let has_month = lower
-        .split(|c: char| !c.is_alphabetic())
-        .any(|word| MONTHS.iter().any(|month| word.starts_with(month)));
-    let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
-    ['-', '/', '.'].into_iter().any(in_digits) || (has_month && numbers.count() >= 2)
 }

@@ -334,8 +334,7 @@ impl<'a> Fitted<'a> {
         let frame = self.context.frame;
         let mut conditions = self
             .score
-            .predictors
-            .iter()
+            .regressors()
             .chain([&self.score.gate])
             .flat_map(|column| &column.factors)
             .peekable();

@@ -187,10 +187,10 @@ impl Additive<'_> {
         let Self { request, inputs, score, .. } = *self;
         let standard = |column: &DesignColumn| {
             let factor = |(name, feature): &(String, Feature)| match feature {
-                Feature::Level { .. } => {
-                    Some(DesignColumn::of(name, feature.clone(), name.clone()))
+                Feature::Linear { .. } | Feature::Curve { .. } => {
+                    inputs.iter().find(|input| input.name() == name)?.linear_columns().pop()
                 }
-                _ => inputs.iter().find(|input| input.name() == name)?.linear_columns().pop(),
+                _ => Some(DesignColumn::of(name, feature.standardised(), name.clone())),
             };
             let part = request.observed_part(column);
             part.factors
@@ -204,7 +204,11 @@ impl Additive<'_> {
             distinct([DesignColumn::intercept()].into_iter().chain(needed).collect())
         });
         if self.imputes {
-            return [outcomes, predictors];
+            // The offset is a predictor too, though its coefficient is known.
+            return [
+                outcomes,
+                predictors.into_iter().chain(score.offset.iter().map(standard)).collect(),
+            ];
         }
         [distinct(products(&predictors, &outcomes)), Vec::new()]
     }
@@ -215,9 +219,7 @@ impl Additive<'_> {
         let is_grouping = |input: &&&Input| {
             let factors = score.predictors.iter().flat_map(|column| &column.factors);
             let mut own = factors.filter(|(name, _)| name == input.name());
-            own.any(|(_, feature)| {
-                matches!(feature, Feature::Level { .. }) || input.categories().is_some()
-            })
+            own.any(|(_, feature)| feature.is_a_level() || input.categories().is_some())
         };
         let groups = inputs
             .iter()
@@ -253,6 +255,8 @@ fn distinct(mut columns: Vec<DesignColumn>) -> Vec<DesignColumn> {
                 Feature::Curve { values, knots, .. } => {
                     numbers.push((Arc::as_ptr(values).addr(), Some(knots[0].to_bits())))
                 }
+                Feature::Computed { of, .. } => numbers.push((Arc::as_ptr(of).addr(), None)),
+                Feature::PartOf(_) => {}
             }
         }
         levels.sort_unstable();

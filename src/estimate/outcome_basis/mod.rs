@@ -181,8 +181,6 @@ impl OutcomeRequest<'_> {
     }
 
     pub(crate) fn observed_part(&self, column: &DesignColumn) -> DesignColumn {
-        let factors =
-            column.factors.iter().filter(|(name, _)| self.seen.contains(name)).cloned().collect();
-        DesignColumn { factors, label: column.label.clone(), shift: 0.0 }
+        column.known_part(|name| self.seen.contains(name))
     }
 }

@@ -104,9 +104,8 @@ fn parts_of(input: &Input, basis: Basis, score: &Score) -> Vec<DesignColumn> {
     if basis != Basis::Linear {
         parts.extend(input.curve_columns());
     }
-    for column in score.outcomes.iter().chain(&score.predictors) {
-        let factors = column.factors.iter().filter(|(name, _)| name == input.name());
-        let own = DesignColumn { factors: factors.cloned().collect(), ..DesignColumn::intercept() };
+    for column in score.outcomes.iter().chain(score.regressors()) {
+        let own = column.known_part(|name| name == input.name());
         if own.factors.iter().any(|(_, feature)| !matches!(feature, Feature::Linear { .. })) {
             parts.push(own);
         }

@@ -37,13 +37,13 @@ pub(super) struct Chain<'a> {
 impl<'a> Chains<'a> {
     /// Whether a prediction of the outcome gives one of the score. If not, the score is predicted.
     pub(super) fn predict_outcome(&self) -> bool {
-        let mut factors = self.score.predictors.iter().flat_map(|column| &column.factors);
+        let mut factors = self.score.regressors().flat_map(|column| &column.factors);
         self.score.gate.factors.is_empty()
             && factors.all(|(name, _)| self.stages[0].history.contains(name))
     }
 
     pub(super) fn of(&self, candidate: &Candidate, tape: &Tape) -> Result<Chain<'a>, Halt> {
-        let is_event = |scale| matches!(scale, Scale::Proportion | Scale::LogOdds);
+        let is_event = |scale| matches!(scale, Scale::Proportion | Scale::LogOdds | Scale::LogRisk);
         // The model of `dr` is linear even for an event, and must be among the candidates as it is.
         let is_logistic = self.predict_outcome()
             && self.score.terms.iter().any(|term| is_event(term.scale))

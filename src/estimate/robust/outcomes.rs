@@ -156,6 +156,9 @@ impl Chains<'_> {
     }
 
     fn residual(&self, outcome: Var, linear: Var, tape: &mut Tape) -> Var {
+        let rows = tape.rows(linear).clone();
+        let offset = self.score.offset.as_ref().map(|offset| values(offset, &rows, tape));
+        let linear = tape.sum(&rows, 0.0, offset.into_iter().chain([linear]));
         let mean = tape.smooth(linear, |linear| self.score.mean_and_slope(linear));
         tape.difference(outcome, mean)
     }

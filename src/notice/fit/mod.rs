@@ -11,6 +11,8 @@ use super::Reason;
 #[rustfmt::skip]
 pub enum FitNotice {
     Aliased(Aliased),
+    /// These terms compare a level in which the outcome never varies.
+    NoFiniteTerms(Vec<String>),
     /// An outcome model had too few rows for the products that the score needs.
     NoProducts(ModelSubject),
     /// This term, and so many `others`, stand in for smaller ones that have no rows.

@@ -74,7 +74,10 @@ impl Score {
             Dispersion::Fixed => Some(1.0),
             Dispersion::Estimated => {
                 let predictions = self.design().predict(&solution.root(0).coefficients, rows);
-                let square = |row: usize| (self.outcomes[0].in_row(row) - predictions[row]).powi(2);
+                let offset = |row: usize| self.offset.as_ref().map_or(0.0, |it| it.in_row(row));
+                let square = |row: usize| {
+                    (self.outcomes[0].in_row(row) - predictions[row] - offset(row)).powi(2)
+                };
                 let squares = rows
                     .indices()
                     .map(|row| frame.masses().mass(row) * self.gate.in_row(row) * square(row));
@@ -141,10 +144,8 @@ impl Score {
         terms: &[Term],
         estimate: &mut dyn FnMut(&Term) -> Result<Estimate, E>,
     ) -> Result<Vec<Estimate>, E> {
-        let sides = terms
-            .iter()
-            .filter(|term| term.scale == Scale::ProportionDifference)
-            .filter_map(|term| term.compares);
+        let sides =
+            terms.iter().filter(|term| self.is_combined(term)).filter_map(|term| term.compares);
         let sides = sides
             .flatten()
             .map(|place| &self.terms[place])
@@ -155,13 +156,16 @@ impl Score {
         Ok(found)
     }
 
+    fn is_combined(&self, term: &Term) -> bool {
+        term.scale == Scale::ProportionDifference || self.equation.combines_differences()
+    }
+
     /// The same for estimates that have been found already. A difference whose two sides are not among
     /// them stays as it is.
     pub(crate) fn with_differences_of_shares(&self, estimates: Vec<Estimate>) -> Vec<Estimate> {
         let find = |place: usize| estimates.iter().find(|it| it.term_id == self.terms[place].id);
         let combined = |own: &Estimate| {
-            let term =
-                self.term(own.term_id).filter(|term| term.scale == Scale::ProportionDifference)?;
+            let term = self.term(own.term_id).filter(|term| self.is_combined(term))?;
             let [first, second] = term.compares?;
             Some(own.clone().between(find(first)?, find(second)?))
         };
@@ -177,6 +181,9 @@ impl Score {
         value: f64,
         spread: Spread,
     ) -> Result<Estimate, Reason> {
+        if value.is_nan() && !self.rare_cells.is_empty() {
+            return Ok(Estimate::new(method, term, value, Spread::normal(f64::NAN)));
+        }
         require!(value.is_finite() && spread.corrected.is_finite(), FitReason::NumbersOverflow);
         let (sampling, people) = (frame.sampling(), term.people);
         // A mean is a fit too. A regression's own leverage is in the spread already.

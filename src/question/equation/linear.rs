@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::{Asked, Dispersion, Equation, Score, Traits, regression};
-use crate::question::{Estimand, Frame, Scale};
+use crate::question::{Estimand, Family, Frame, Scale};
 
 #[derive(Debug)]
 pub(super) struct LinearRegression;
@@ -19,11 +19,11 @@ impl Equation for LinearRegression {
     }
 
     fn answers(&self, estimand: &Estimand, _: &Frame) -> bool {
-        estimand.formula().is_some()
+        regression::is_of(Family::Linear, estimand, |_| true)
     }
 
     fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
-        score.outcomes.extend(regression::outcome(asked)?.raw_column());
+        score.outcomes.push(regression::number(asked)?);
         regression::bind(score, asked, Scale::Number)
     }
 }

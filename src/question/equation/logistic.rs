@@ -1,10 +1,10 @@
 //! Logistic regression, for the second of an outcome's two levels.
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{Asked, Equation, Score, Traits, regression};
 use crate::fit::expit;
-use crate::question::{Estimand, Frame, Scale};
+use crate::question::{Estimand, Family, Frame, Scale};
 
 #[derive(Debug)]
 pub(super) struct LogisticRegression;
@@ -15,18 +15,14 @@ impl Equation for LogisticRegression {
     }
 
     fn answers(&self, estimand: &Estimand, frame: &Frame) -> bool {
-        let outcome = estimand.formula().and_then(|formula| frame.input(&formula.outcome).ok());
-        outcome.is_some_and(|outcome| outcome.categories().is_some())
+        let has_levels = |name: &str| frame.input(name).is_ok_and(|it| it.categories().is_some());
+        regression::is_of(Family::Logistic, estimand, |it| {
+            it.is_a_test() || it.as_plain().is_some_and(has_levels)
+        })
     }
 
     fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
-        let outcome = regression::outcome(asked)?;
-        score.outcomes.extend(outcome.dummies().into_iter().skip(1));
-        let name = outcome.name();
-        ensure!(
-            score.outcomes.len() == 1,
-            "{name} has more than two levels, so it cannot be a regression's outcome"
-        );
+        score.outcomes.push(regression::event(asked)?);
         regression::bind(score, asked, Scale::LogOdds)
     }
 

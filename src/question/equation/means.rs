@@ -36,34 +36,45 @@ impl Equation for Means {
         let Asked { estimand, frame, .. } = asked;
         let scale;
         (score.outcomes, scale) = match estimand {
-            Estimand::Mean { column, by } => {
-                ensure!(
-                    by.as_ref() != Some(column),
-                    "{column} cannot be both the outcome and the groups"
-                );
-                averaged(frame.input(column)?, asked)?
-            }
+            Estimand::Mean { column, .. } => averaged(frame.input(column)?, asked)?,
             _ => {
                 (vec![called_mean(conjunction(estimand.event_tests(), frame)?)], Scale::Proportion)
             }
         };
-        let groups = match estimand.by() {
-            Some(by) => set_groups(score, frame.input(by)?, asked)?,
-            None => Vec::new(),
-        };
-        let width = score.predictors.len();
-        ensure!(
-            score.outcomes.len() * (2 * width - 1) <= MOST_TERMS,
-            "that would be more than {MOST_TERMS} estimates"
-        );
         let are_levels = estimand.event_tests().is_empty()
             && frame.input(&estimand.outcomes()[0])?.numbers().is_none();
-        for at in 0..score.outcomes.len() {
-            add_terms(score, at, are_levels, scale, &groups, asked);
-        }
-        score.headline = score.terms.len() - width.saturating_sub(1).max(1);
-        Ok(())
+        bind_groups(score, asked, are_levels, scale)
     }
+}
+
+/// Sets any groups, and the terms of each outcome in them. Outcomes that `are_named` are told apart by their labels.
+pub(super) fn bind_groups(
+    score: &mut Score,
+    asked: Asked,
+    are_named: bool,
+    scale: Scale,
+) -> Result<()> {
+    let groups = match asked.estimand.by() {
+        Some(by) => {
+            ensure!(
+                !asked.estimand.outcomes().iter().any(|it| it == by)
+                    || !asked.estimand.event_tests().is_empty(),
+                "{by} cannot be both the outcome and the groups"
+            );
+            set_groups(score, asked.frame.input(by)?, asked)?
+        }
+        None => Vec::new(),
+    };
+    let width = score.predictors.len();
+    ensure!(
+        score.outcomes.len() * (2 * width - 1) <= MOST_TERMS,
+        "that would be more than {MOST_TERMS} estimates"
+    );
+    for at in 0..score.outcomes.len() {
+        add_terms(score, at, are_named, scale, &groups, asked);
+    }
+    score.headline = score.terms.len() - width.saturating_sub(1).max(1);
+    Ok(())
 }
 
 /// One outcome's mean, or its mean in each of `groups` and then each difference from the first.
@@ -169,7 +180,7 @@ fn averaged(input: &Input, asked: Asked) -> Result<(Vec<DesignColumn>, Scale)> {
     };
     let is_binary = !labels.is_empty() && labels.iter().all(|label| label == "0" || label == "1");
     if !is_binary {
-        asked.ensure_varies(input)?;
+        asked.ensure_varies(&number, input.name())?;
     }
     Ok((vec![called_mean(number)], if is_binary { Scale::Proportion } else { Scale::Number }))
 }

@@ -10,24 +10,35 @@ mod linear;
 mod logistic;
 mod means;
 mod parts;
+mod poisson;
+mod quantiles;
 mod regression;
 mod score;
+mod separation;
 
 use std::fmt::Debug;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
 
+pub(super) use self::score::conjunction;
 use self::score::{Asked, WeightedSum};
 pub(crate) use self::score::{Score, Solution, WeightedRows};
+use self::separation::Separation;
 use super::design_columns::MOST_COEFFICIENTS as MOST_TERMS;
 use super::{Estimand, Estimate, Frame, Term};
 use crate::fit::{Cholesky, Rows};
 use crate::notice::Reason;
 
 /// A question goes to the first that answers it.
-const KINDS: [&dyn Equation; 3] =
-    [&means::Means, &logistic::LogisticRegression, &linear::LinearRegression];
+const KINDS: &[&dyn Equation] = &[
+    &means::Means,
+    &quantiles::Quantiles,
+    &poisson::RATES,
+    &poisson::RISKS,
+    &logistic::LogisticRegression,
+    &linear::LinearRegression,
+];
 
 /// What methods may rely on, for one kind of question.
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +78,13 @@ struct Root {
     curvature: Cholesky,
     /// What else was fitted, where the coefficients are not all.
     solved: Option<Arc<dyn Solved>>,
+    separation: Separation,
+}
+
+impl Root {
+    fn new(coefficients: Vec<f64>, curvature: Cholesky, solved: Option<Arc<dyn Solved>>) -> Self {
+        Self { coefficients, curvature, solved, separation: Separation::default() }
+    }
 }
 
 /// A fit that is more than its coefficients, such as a distribution function or a baseline hazard.
@@ -95,6 +113,16 @@ trait Equation: Debug + Sync {
         (linear, 1.0)
     }
 
+    /// The intercept to start from, given the outcome's total and its expected total with no coefficients.
+    fn first_intercept(&self, _total: f64, _expected: f64) -> f64 {
+        0.0
+    }
+
+    /// A group's interval is lopsided, so that of a difference is put together from those of its two sides.
+    fn combines_differences(&self) -> bool {
+        false
+    }
+
     fn root(&self, sum: WeightedSum) -> Result<Root, Reason> {
         glm::root(self, sum)
     }
@@ -103,7 +131,8 @@ trait Equation: Debug + Sync {
     fn contributions(&self, score: &Score, root: &Root, term: &Term, rows: &Rows) -> Vec<f64> {
         let direction = root.curvature.solve(&term.contrast);
         score.design().map(rows, |block, out| {
-            let [y, linear, gate] = score.in_block(block, term.outcome, &root.coefficients);
+            let [y, linear, gate] =
+                score.in_block(block, term.outcome, &root.coefficients, &root.separation);
             block.predict(&direction, out);
             for (((out, y), linear), gate) in out.iter_mut().zip(y).zip(linear).zip(gate) {
                 *out *= (y - self.mean_and_slope(linear).0) * gate;
@@ -114,7 +143,7 @@ trait Equation: Debug + Sync {
     /// For each of `rows`, the leverage of one unit of weight. Only for a kind that allows for leverage.
     fn leverages(&self, score: &Score, root: &Root, rows: &Rows) -> Vec<f64> {
         score.design().map(rows, |block, out| {
-            let [_, linear, gate] = score.in_block(block, 0, &root.coefficients);
+            let [_, linear, gate] = score.in_block(block, 0, &root.coefficients, &root.separation);
             block.quadratics(&root.curvature, out);
             for ((out, linear), gate) in out.iter_mut().zip(linear).zip(gate) {
                 *out *= gate * self.mean_and_slope(linear).1;
@@ -124,7 +153,7 @@ trait Equation: Debug + Sync {
 }
 
 fn kind_of(estimand: &Estimand, frame: &Frame) -> Result<&'static dyn Equation> {
-    let kind = KINDS.into_iter().find(|kind| kind.answers(estimand, frame));
+    let kind = KINDS.iter().copied().find(|kind| kind.answers(estimand, frame));
     kind.with_context(|| format!("no equation answers the {estimand}"))
 }
 

@@ -3,9 +3,11 @@
 use anyhow::{Context, Result, ensure};
 
 use super::score::{Asked, unit};
-use super::{Dispersion, Score, Traits};
-use crate::fit::{Design, DesignColumn, Feature, Imbalance, Increment, Input, repeated_columns};
-use crate::question::{Formula, Frame, Predictors, Scale, Term, TermId};
+use super::{Dispersion, Score, Separation, Traits};
+use crate::fit::{DesignColumn, Imbalance, Increment, repeated_columns};
+use crate::question::design_columns::{ModelMatrix, centre};
+use crate::question::variable::Coded;
+use crate::question::{Estimand, Family, Formula, Predictors, Scale, Term, TermId, Variable};
 use crate::text;
 
 /// Of a regression whose mean is a curve that settles its variance.
@@ -28,27 +30,58 @@ fn predictors(asked: Asked<'_>) -> Result<&Predictors> {
     asked.estimand.predictors().context("a regression needs a formula")
 }
 
-/// The outcome, which must vary.
-pub(super) fn outcome(asked: Asked<'_>) -> Result<&Input> {
-    let outcome = asked.frame.input(&formula(asked)?.outcome)?;
-    asked.ensure_varies(outcome).map(|()| outcome)
+/// Whether the question is a regression of this family, where `is_usual` says if it is when none is named.
+pub(super) fn is_of(
+    family: Family,
+    estimand: &Estimand,
+    is_usual: impl Fn(&Variable) -> bool,
+) -> bool {
+    estimand
+        .formula()
+        .is_some_and(|it| it.family.map_or_else(|| is_usual(&it.outcome), |own| own == family))
+}
+
+/// The outcome as a number, which must vary. Two levels are zero and one.
+pub(super) fn number(asked: Asked) -> Result<DesignColumn> {
+    let outcome = &formula(asked)?.outcome;
+    let Coded { mut columns, has_levels, .. } = outcome.coded(asked.frame)?;
+    let name = outcome.label();
+    ensure!(
+        columns.len() <= 2,
+        "{name} has more than two levels, so it cannot be a regression's outcome"
+    );
+    let column = columns.remove(usize::from(has_levels).min(columns.len() - 1));
+    asked.ensure_varies(&column, name).map(|()| column)
+}
+
+/// One where the outcome has the second of its two levels.
+pub(super) fn event(asked: Asked) -> Result<DesignColumn> {
+    let (outcome, own) = (&formula(asked)?.outcome, number(asked)?);
+    let name = outcome.label();
+    let second =
+        if outcome.is_a_test() { Some(own) } else { outcome.coded(asked.frame)?.groups.pop() };
+    second.with_context(|| format!("{name} has more than two values, so it is no event; say which are, as in I({outcome} > 0)"))
 }
 
 /// Sets the predictors, and a term on `scale` for each.
 pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> {
-    let (masses, inside) = (asked.frame.masses(), asked.inside);
-    let mut columns = predictors(asked)?.design_columns(asked.frame)?;
-    // Centring keeps years and timestamps from costing digits; the intercept's contrast undoes it.
-    let sums = Design::Columns(columns.clone()).transposed(masses, inside, None);
-    columns.iter_mut().zip(&sums).skip(1).for_each(|(column, sum)| column.shift = sum / sums[0]);
-    let repeats = repeated_columns(&columns, masses, inside);
-    score.lacks_a_level = repeats.iter().any(|&(dropped, _)| sums[dropped] == 0.0);
+    let model = ModelMatrix::new(predictors(asked)?, asked.frame)?;
+    let mut columns = model.design_columns();
+    // The intercept's contrast undoes it.
+    centre(&mut columns, asked.frame, asked.inside);
+    let repeats = repeated_columns(&columns, asked.frame.masses(), asked.inside);
+    score.lacks_a_level = repeats.iter().any(|&(dropped, _)| columns[dropped].shift == 0.0);
     let kept = columns
         .into_iter()
+        .zip(&model.columns)
         .enumerate()
         .filter(|(j, _)| repeats.iter().all(|(dropped, _)| dropped != j));
-    score.predictors = kept.map(|(_, column)| column).collect();
+    let parts: Vec<&Vec<(usize, usize)>>;
+    (score.predictors, parts) = kept.map(|(_, both)| both).unzip();
     score.aliased = repeats.into_iter().map(|(_, repeat)| repeat).collect();
+    if let Some(offset) = asked.estimand.formula().and_then(|it| it.offset.as_ref()) {
+        score.offset = offset.coded(asked.frame)?.columns.pop();
+    }
     let width = score.predictors.len();
     ensure!(
         score.smallest_group > width as f64,
@@ -64,7 +97,7 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
                 .zip(&score.predictors)
                 .for_each(|(share, column)| *share -= column.shift);
         }
-        let rarest = rarest_level(column, asked)?;
+        let rarest = rarest_level(&model, parts[j], asked)?;
         let variables = Vec::from_iter(column.factors.iter().map(|(name, _)| name));
         score.terms.push(Term {
             id: TermId::of((variables, &column.label)),
@@ -77,41 +110,44 @@ pub(super) fn bind(score: &mut Score, asked: Asked, scale: Scale) -> Result<()> 
             label: column.label.clone(),
             scale,
             null: (j > 0).then_some(0.0),
-            increment: increment(column, asked.frame)?,
+            increment: Increment::product(
+                parts[j].iter().map(|it| model.variables[it.0].increment.clone()),
+            ),
             outcome: 0,
             contrast,
         });
     }
-    score.headline = 1.min(width - 1);
-    Ok(())
-}
-
-fn increment(column: &DesignColumn, frame: &Frame) -> Result<Increment> {
-    let part = |(name, feature): &(String, Feature)| match feature {
-        Feature::Linear { .. } => frame.input(name).map(Increment::of_number),
-        _ => Ok(Increment::of_level(name)),
+    if asked.estimand.formula().is_some() && !score.traits().is_linear {
+        score.watch(model.cells(), asked);
+    }
+    let separation = Separation::of_complete_cases(score, asked);
+    let means_much = |&j: &usize| {
+        !parts[j].iter().any(|it| model.variables[it.0].is_a_basis())
+            && !separation.loses(&score.terms[j].contrast)
     };
-    Ok(Increment::product(column.factors.iter().map(part).collect::<Result<Vec<_>>>()?))
+    score.headline = (1..width).find(means_much).unwrap_or(1.min(width - 1));
+    Ok(())
 }
 
 /// The rarest of the groups that a coefficient compares: the rows where its levels hold, and the
 /// reference level of each of its categorical variables, or of any for the intercept.
-fn rarest_level(column: &DesignColumn, asked: Asked) -> Result<DesignColumn> {
+fn rarest_level(
+    model: &ModelMatrix,
+    parts: &[(usize, usize)],
+    asked: Asked,
+) -> Result<DesignColumn> {
     let mut groups = vec![DesignColumn::intercept()];
     let mut cell = DesignColumn::intercept();
-    let inputs = asked.frame.inputs_named(&predictors(asked)?.columns())?;
-    for input in inputs.into_iter().filter(|input| input.categories().is_some()) {
-        let own = column.factors.iter().find(|(name, _)| name == input.name());
-        let dummies = input.dummies();
-        if own.is_some() || (column.factors.is_empty() && input.numbers().is_none()) {
-            groups.extend(dummies.first().cloned());
+    for (place, variable) in model.variables.iter().enumerate() {
+        let own = parts.iter().find(|it| it.0 == place);
+        if own.is_some() || (parts.is_empty() && variable.has_levels) {
+            groups.extend(variable.groups.first().cloned());
         }
-        let level = own.map(|(_, feature)| {
-            if let Feature::Level { level, .. } = feature { usize::from(*level) } else { 1 }
-        });
-        cell = level
-            .and_then(|level| dummies.get(level))
-            .map_or(cell.clone(), |dummy| cell.times(dummy));
+        if let Some(dummy) =
+            own.and_then(|it| variable.groups.get(if variable.has_levels { it.1 } else { 1 }))
+        {
+            cell = cell.times(dummy);
+        }
     }
     groups.extend((!cell.factors.is_empty()).then_some(cell));
     let size = |group: &DesignColumn| match asked.is_in_one_cluster(group) {

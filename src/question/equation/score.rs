@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
+use super::separation::{RareCell, Separation};
 use super::{Equation, Root, Traits, kind_of};
-use crate::fit::{Design, DesignColumn, Feature, Input, Masses, RowBlock, Rows, dot};
+use crate::fit::{Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot};
 use crate::notice::{Aliased, FitReason, Reason};
 use crate::question::name::distinct;
 use crate::question::{Estimand, Estimate, Frame, Term, TermId, Test};
@@ -22,6 +23,11 @@ pub(crate) struct Score {
     pub predictors: Vec<DesignColumn>,
     /// One, or a dummy for each level whose share is wanted.
     pub outcomes: Vec<DesignColumn>,
+    /// Added to the linear predictor.
+    pub offset: Option<DesignColumn>,
+    /// For quantiles, the share below each outcome's.
+    pub(super) shares: Vec<f64>,
+    pub(super) rare_cells: Vec<RareCell>,
     pub(super) equation: &'static dyn Equation,
     pub terms: Vec<Term>,
     /// The term to show when there is room for one.
@@ -58,8 +64,14 @@ pub(super) struct WeightedSum<'a> {
 pub(crate) struct Solution(Vec<Root>);
 
 impl Solution {
+    /// NaN for a term that has no finite estimate though others have.
     pub(crate) fn value(&self, term: &Term) -> f64 {
-        dot(&self.root(term.outcome).coefficients, &term.contrast)
+        let root = self.root(term.outcome);
+        if root.separation.loses(&term.contrast) {
+            f64::NAN
+        } else {
+            dot(&root.coefficients, &term.contrast)
+        }
     }
 
     /// With any better interval that the fit itself can give.
@@ -92,6 +104,9 @@ impl Score {
             gate,
             predictors: vec![DesignColumn::intercept()],
             outcomes: Vec::new(),
+            offset: None,
+            shares: Vec::new(),
+            rare_cells: Vec::new(),
             equation: kind_of(estimand, frame)?,
             terms: Vec::new(),
             headline: 0,
@@ -144,16 +159,32 @@ impl Score {
         self.outcomes.first().filter(|_| self.traits().models_an_event).map(|it| it.label.as_str())
     }
 
+    /// The predictors and any offset.
+    pub(crate) fn regressors(&self) -> impl Iterator<Item = &DesignColumn> {
+        self.predictors.iter().chain(&self.offset)
+    }
+
     pub(super) fn design(&self) -> Design {
         Design::Columns(self.predictors.clone())
     }
 
     /// In each row of a block of the design: an outcome, the linear predictor and the gate.
-    pub(super) fn in_block(&self, block: &RowBlock, outcome: usize, at: &[f64]) -> [Vec<f64>; 3] {
+    pub(super) fn in_block(
+        &self,
+        block: &RowBlock,
+        outcome: usize,
+        at: &[f64],
+        separation: &Separation,
+    ) -> [Vec<f64>; 3] {
         let [mut y, mut linear, mut gate] = [(); 3].map(|()| vec![0.0; block.rows.len()]);
         self.outcomes[outcome].fill(block.rows, &mut y);
         block.predict(at, &mut linear);
+        if let Some(offset) = &self.offset {
+            offset.fill(block.rows, &mut gate);
+            add_scaled(&mut linear, 1.0, &gate);
+        }
         self.gate.fill(block.rows, &mut gate);
+        separation.leave_out(block.rows, &mut gate);
         [y, linear, gate]
     }
 
@@ -188,17 +219,21 @@ impl Score {
         (0..self.outcomes.len()).map(root).collect::<Result<_, _>>().map(Solution)
     }
 
-    /// A copy in which `alter` replaces each feature of `variable` in the outcomes and predictors.
+    /// A copy in which `alter` replaces the number `variable` in the outcomes and regressors, and in all that
+    /// they compute from it.
     pub(crate) fn altered(&self, variable: &str, alter: impl Fn(&Feature) -> Feature) -> Self {
         let mut copy = self.clone();
-        let factors = copy
-            .outcomes
-            .iter_mut()
-            .chain(&mut copy.predictors)
-            .flat_map(|column| &mut column.factors);
-        factors
-            .filter(|(name, _)| name == variable)
-            .for_each(|(_, feature)| *feature = alter(feature));
+        let columns = copy.outcomes.iter_mut().chain(&mut copy.predictors).chain(&mut copy.offset);
+        for (name, feature) in columns.flat_map(|column| &mut column.factors) {
+            match feature {
+                Feature::Computed { of, .. } => {
+                    *of = of.altered(variable, &alter).unwrap_or_else(|| of.clone())
+                }
+                Feature::PartOf(_) => {}
+                _ if name == variable => *feature = alter(feature),
+                _ => {}
+            }
+        }
         copy
     }
 
@@ -214,13 +249,19 @@ impl Score {
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
     pub(crate) fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        self.design().predict(&solution.root(term.outcome).curvature.solve(&term.contrast), rows)
+        let root = solution.root(term.outcome);
+        let mut levers = self.design().predict(&root.curvature.solve(&term.contrast), rows);
+        root.separation.leave_out(rows, &mut levers);
+        levers
     }
 
     /// The fitted mean of the first outcome, in a row that has the predictors.
     pub(crate) fn prediction(&self, solution: &Solution, row: usize) -> f64 {
         let parts = self.predictors.iter().zip(&solution.root(0).coefficients);
-        self.equation.mean_and_slope(parts.map(|(column, by)| column.in_row(row) * by).sum()).0
+        let offset = self.offset.as_ref().map_or(0.0, |offset| offset.in_row(row));
+        self.equation
+            .mean_and_slope(offset + parts.map(|(column, by)| column.in_row(row) * by).sum::<f64>())
+            .0
     }
 
     /// When no row lacks a value: the people in the subgroup, and the residual degrees of freedom.
@@ -266,9 +307,8 @@ impl Asked<'_> {
         })
     }
 
-    pub(crate) fn ensure_varies(self, outcome: &Input) -> Result<()> {
-        let (mut cells, name) =
-            (self.inside.indices().map(|row| outcome.cell(row)), outcome.name());
+    pub(crate) fn ensure_varies(self, outcome: &DesignColumn, name: &str) -> Result<()> {
+        let mut cells = self.inside.indices().map(|row| outcome.in_row(row));
         let first = cells.next();
         let varies = cells.any(|cell| Some(cell) != first);
         ensure!(varies, "the outcome {name} is constant in the rows that could be used");
@@ -281,7 +321,7 @@ pub(super) fn unit(index: usize, width: usize) -> Vec<f64> {
 }
 
 /// One where all of `tests` hold.
-pub(super) fn conjunction(tests: &[Test], frame: &Frame) -> Result<DesignColumn> {
+pub(in super::super) fn conjunction(tests: &[Test], frame: &Frame) -> Result<DesignColumn> {
     tests.iter().try_fold(DesignColumn::intercept(), |product, test| {
         let codes = Arc::new(test.outcomes(&frame.input(&test.column)?.column)?);
         Ok(product.times(&DesignColumn::of(

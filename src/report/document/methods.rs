@@ -65,7 +65,12 @@ pub(super) fn paragraph(report: &Report) -> String {
 
 /// What a formula leaves unsaid: the kind of regression, and which level it is about.
 pub(super) fn link(report: &Report) -> String {
-    let event = report.score.event().map(|event| format!(", for the log odds of {event}"));
+    let names = report.score.terms.first().and_then(|term| term.scale.ratio());
+    let event = report
+        .score
+        .event()
+        .zip(names)
+        .map(|(event, it)| format!(", for the log {} of {event}", it.quantity));
     let family = report.score.traits().family;
     family.map(|family| format!(" ({family}{})", event.unwrap_or_default())).unwrap_or_default()
 }

@@ -158,9 +158,10 @@ impl Worded for Flaw {
             ),
             Defect::FreeText => format!("{name} is an identifier or free text, not a variable"),
             Defect::Dates { example } => format!(
-                "{name} holds dates, such as {}; turn them into numbers, such as days since entry, \
+                "{name} holds dates, such as {}; compute a number of days from them, as in {}, \
                  or add {categorical} to make each a level",
-                excerpt(example)
+                excerpt(example),
+                voice.set("derive", &format!("days = {name} - start"))
             ),
             Defect::TooManyLevels(levels) => format!(
                 "{name} has {}{} different values, and a categorical variable may have {}; group \

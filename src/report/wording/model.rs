@@ -66,6 +66,9 @@ impl Worded for ModelReason {
                 format!("{name} is missing in every row of the population.")
             }
             Self::NotModelled(name) => format!("{name} is not in the graph, so it has no model."),
+            Self::BeyondNormalModel(asked) => format!(
+                "This method takes numbers to be normal around straight lines, which would not agree with {asked}. dr and mi do."
+            ),
             Self::TooFewObserved { variable, rows, parameters } => format!(
                 "{variable} is observed in {}, too few to model it on the other variables with {}.",
                 counted(*rows, "row"),
@@ -202,6 +205,8 @@ impl Worded for ModelLine {
         let family = match self.family {
             ModelFamily::Normal => "normal",
             ModelFamily::Logistic => "logistic",
+            ModelFamily::Counts => "negative binomial",
+            ModelFamily::Cox => "proportional hazards",
             ModelFamily::FullTable => "full table",
             ModelFamily::Computed => "computed",
             ModelFamily::Discriminant => "discriminant analysis",
@@ -210,6 +215,7 @@ impl Worded for ModelLine {
         let following = if self.follows_outcome { " in line with the regression" } else { "" };
         let further = self.further.iter().map(|term| match term {
             FurtherTerm::Interaction(names) => names.join(":"),
+            FurtherTerm::OnTheScale(call) => format!("itself taken as {call}"),
             FurtherTerm::SlopesBy(groups) => format!("slopes for each {groups}"),
             FurtherTerm::Effects { of_clusters: true } => {
                 "a random effect of each cluster".to_owned()

@@ -90,6 +90,7 @@ impl Overrides {
             study.estimand = study.default_estimand();
         }
         groups.into_iter().try_for_each(|(by, column)| by.set(study, column))?;
+        study.expand_formula()?;
         Ok(notes)
     }
 

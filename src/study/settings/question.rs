@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::Target;
 use super::table::given;
-use crate::question::{Estimand, Points, Survival};
+use crate::question::{Estimand, Points, Survival, Variable};
 use crate::study::Study;
 
 pub(super) const MEAN: Target =
@@ -19,8 +19,18 @@ pub(super) const QUANTILE: Target = Target::Study {
 };
 
 pub(super) const REGRESS: Target = Target::Study {
-    set: |study, formula| ask(study, Estimand::parse_regression(formula)?),
+    set: regress,
     get: |study| Some(study.estimand.as_ref()?.regression_text()?.into()),
+};
+
+pub(super) const FAMILY: Target = Target::Study {
+    set: |study, name| match &mut study.estimand {
+        Some(Estimand::Regression(formula)) => {
+            given(name).map(str::parse).transpose().map(|it| formula.family = it)
+        }
+        _ => bail!("a family goes with a regression"),
+    },
+    get: |study| Some(study.estimand.as_ref()?.formula()?.family?.name().into()),
 };
 
 pub(super) const SURVIVAL: Target = Target::Study {
@@ -73,12 +83,25 @@ fn survival(study: &Study) -> Option<&Survival> {
 
 fn mean(study: &mut Study, source: &str) -> Result<()> {
     ensure!(!source.is_empty(), "name a column, or an event such as smoker=yes");
-    let is_column = |name: &str| {
-        study.data.as_ref().is_some_and(|data| data.table().find(name).is_some())
-            || study.graph.find(name).is_some()
-    };
-    study.estimand = Some(Estimand::parse_mean(source, None, is_column)?);
-    Ok(())
+    ask(study, Estimand::parse_mean(source, None, |name| is_column(study, name))?)
+}
+
+fn regress(study: &mut Study, formula: &str) -> Result<()> {
+    let estimand = Estimand::parse_regression(formula, |name| is_column(study, name))?;
+    let is_unknown =
+        |name: &&String| study.data.is_some() && name.ends_with(')') && !is_column(study, name);
+    if let Some(name) = estimand.columns().iter().find(is_unknown) {
+        bail!(
+            "there is no column named {name}, and the functions of a formula are {}",
+            Variable::functions()
+        );
+    }
+    ask(study, estimand)
+}
+
+fn is_column(study: &Study, name: &str) -> bool {
+    study.data.as_ref().is_some_and(|data| data.table().find(name).is_some())
+        || study.graph.find(name).is_some()
 }
 
 fn by(study: &mut Study, column: &str) -> Result<()> {
@@ -86,7 +109,7 @@ fn by(study: &mut Study, column: &str) -> Result<()> {
     let grouped = estimand.clone().grouped_by(given(column).map(str::to_owned));
     ensure!(
         grouped.by() == given(column),
-        "groups go with a mean; put them in the formula instead"
+        "groups go with a mean, quantiles or survival; put them in the formula instead"
     );
     study.estimand = Some(grouped);
     Ok(())

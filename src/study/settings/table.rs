@@ -12,7 +12,7 @@ use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
-use crate::question::Method;
+use crate::question::{Family, Method};
 use crate::study::{RouteChoice, Study};
 use crate::text::{names, quoted_name};
 
@@ -83,7 +83,8 @@ settings! {
     [
         entry(Question, "mean", "COLUMN|EVENT", Takes::Question, "Estimate a mean, each level's share, or the share of an event such as a=yes & b>3", question::MEAN),
         entry(Question, "quantile", "COLUMN=SHARES", Takes::Question, "Estimate quantiles, such as y=0.5 or y=0.25,0.5,0.75", question::QUANTILE),
-        entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as y ~ a + b + a:b, logistic when y has two levels", question::REGRESS),
+        entry(Question, "regress", "FORMULA", Takes::Question, "Estimate a regression such as log(y) ~ a * b + ns(age, 3), or a Cox model: Surv(time, died) ~ a", question::REGRESS),
+        entry(Question, "family", "FAMILY", Takes::Choice(|| Family::ALL.map(Family::name).into()), "Choose linear, logistic, poisson or risk-ratio; by default logistic for two levels, and otherwise linear", question::FAMILY),
         entry(Question, "survival", "TIME,EVENT", Takes::Question, "Estimate the share with no event yet, such as days,died or time,status=2", question::SURVIVAL),
         entry(Question, "at", "TIMES", Takes::Text, "Give survival at these times, such as 365,1825", question::AT),
         entry(Question, "effect", "OUTCOME~TREATMENT", Takes::Question, "Estimate an average causal effect, such as y ~ treated", question::EFFECT),

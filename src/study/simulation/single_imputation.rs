@@ -36,7 +36,7 @@ fn filled(
     let variables = [predictors, &[name.to_owned()]].concat();
     let frame = Frame::uncollapsed(table, &variables, &[], &Population::default())?;
     let predictors = Predictors::plain(predictors);
-    let regression = Estimand::Regression(Formula { outcome: name.to_owned(), predictors });
+    let regression = Estimand::Regression(Formula::new(name, predictors));
     let score = Score::new(&regression, &frame)?;
     let solution = score.solve(frame.masses(), &[(&score.seen, None)])?;
     let is_event = score.traits().models_an_event;

@@ -92,6 +92,7 @@ fn aim_at_question(state: &mut State) {
 
 /// Follows a new question, which keeps `groups` unless they are what it is now about.
 fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
+    study.expand_formula()?;
     let Some(mut estimand) = study.estimand.take() else { return Ok(String::new()) };
     if let Some(groups) = groups.map(str::to_owned).filter(|it| !estimand.outcomes().contains(it)) {
         estimand = estimand.grouped_by(Some(groups));

@@ -76,7 +76,9 @@ impl Start {
             (Some(mean), None) => {
                 Estimand::parse_mean(mean, self.by.clone(), |name| graph.find(name).is_some())
             }
-            (None, Some(formula)) if self.by.is_none() => Estimand::parse_regression(formula),
+            (None, Some(formula)) if self.by.is_none() => {
+                Estimand::parse_regression(formula, |name| graph.find(name).is_some())
+            }
             _ => anyhow::bail!("a start needs one question: mean, with or without by, or regress"),
         }
     }

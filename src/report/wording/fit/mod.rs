@@ -18,6 +18,7 @@ impl FitNotice {
     pub(super) fn code(&self) -> &'static str {
         match self {
             Self::Aliased(_) => "aliased",
+            Self::NoFiniteTerms(_) => "no-finite-terms",
             Self::NoProducts(_) => "no-products",
             Self::AddedAssumption { .. } => "added-assumption",
             Self::PoorFit { .. } => "poor-fit",
@@ -32,6 +33,12 @@ impl Worded for FitNotice {
     fn words(&self, voice: Voice) -> String {
         match self {
             Self::Aliased(column) => column.words(voice),
+            Self::NoFiniteTerms(terms) => format!(
+                "There is no finite estimate of {}: a level that is compared has no events, or nothing but events. \
+                 The other terms stand. Merge that level with another or, if it is the first, choose another with {}.",
+                text::brief_list(terms),
+                voice.setting("reference")
+            ),
             Self::NoProducts(model) => format!(
                 "There are too few complete rows to fit the outcome model for {model} with interactions, \
                  so the estimate relies on the response model. Fewer columns, or em or mi, may do better."

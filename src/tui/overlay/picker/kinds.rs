@@ -90,10 +90,9 @@ fn summary(outcome: &Shape) -> String {
 /// A typed interaction stays for as long as all of its columns are ticked.
 fn regression(outcome: &str, picks: &Picks, present: Option<&Estimand>) -> Estimand {
     let predictors = picks.concat();
-    let typed = present.and_then(Estimand::formula).filter(|formula| formula.outcome == outcome);
-    let typed = typed.map(|formula| formula.predictors.clone()).unwrap_or_default();
-    Estimand::Regression(Formula {
-        outcome: outcome.to_owned(),
-        predictors: typed.over(&predictors),
-    })
+    let typed = present
+        .and_then(Estimand::formula)
+        .filter(|formula| formula.outcome.columns() == [outcome]);
+    let typed = typed.cloned().unwrap_or_else(|| Formula::new(outcome, Default::default()));
+    Estimand::Regression(Formula { predictors: typed.predictors.over(&predictors), ..typed })
 }

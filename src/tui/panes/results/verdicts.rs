@@ -29,7 +29,7 @@ pub(crate) fn question(state: &State) -> Option<String> {
 
 /// "Regression of y where age<=69", since the table under it names the predictors.
 fn without_predictors(state: &State) -> Option<String> {
-    let outcome = &state.estimand()?.formula()?.outcome;
+    let outcome = state.estimand()?.formula()?.outcome.label();
     Some(format!("Regression of {outcome}{}", headline::population(state.study())))
 }
 
