@@ -10,7 +10,7 @@ use super::{on, open, try_open};
 use crate::it::estimate::designs::{draw, kept};
 
 /// The first completed copy.
-fn completed(study: &Study) -> Table {
+pub fn completed(study: &Study) -> Table {
     let (mut bytes, job) = (Vec::new(), Job::default());
     study::impute(study, &job).unwrap().unwrap().write(&mut bytes, &job).unwrap();
     let table = data::read_bytes("copies", &bytes, &Default::default(), &job).unwrap();

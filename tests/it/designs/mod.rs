@@ -1,7 +1,7 @@
 //! Studies as they are stored: surveys, clusters, long files, visits and the roles of columns.
 
 mod coverage;
-mod imputation;
+pub mod imputation;
 mod long;
 mod reference;
 mod roles;

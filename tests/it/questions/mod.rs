@@ -1,6 +1,10 @@
 //! Questions beyond means and plain regressions.
 
 pub mod coverage;
+mod dates;
+mod formulas;
+mod quantiles;
+mod transformed_coverage;
 
 use lacuna::study::{Data, Overrides, Study};
 
