@@ -178,6 +178,11 @@ impl Column {
         }
     }
 
+    /// Nothing for numbers.
+    pub(crate) fn levels(&self) -> Option<&[String]> {
+        if let Values::Categorical { levels, .. } = &self.values { Some(levels) } else { None }
+    }
+
     /// The number in a row, or the code of its level. NaN if it is missing.
     pub(crate) fn number(&self, row: usize) -> f64 {
         match &self.values {
@@ -305,15 +310,4 @@ pub(super) fn recode(codes: &mut [u16], new_codes: &[u16]) {
     for code in codes.iter_mut().filter(|code| **code != MISSING_CODE) {
         *code = new_codes[usize::from(*code)];
     }
-}
-
-/// The place of the level that a user means: spelt alike, or but for letter case, or the same number.
-pub(crate) fn find_level(levels: &[impl AsRef<str>], typed: &str) -> Option<usize> {
-    let find = |is_meant: &dyn Fn(&str) -> bool| levels.iter().position(|it| is_meant(it.as_ref()));
-    find(&|level| level == typed)
-        .or_else(|| find(&|level| level.to_lowercase() == typed.to_lowercase()))
-        .or_else(|| {
-            let meant = number::with_either_mark(typed)?;
-            find(&|level| number::with_either_mark(level) == Some(meant))
-        })
 }

@@ -1,13 +1,12 @@
 //! Dates that are written as text, as days since 1970.
 
+use std::borrow::Cow;
+
 use anyhow::{Result, bail};
 use itertools::Itertools;
 use jiff::SignedDuration;
 use jiff::civil::{self, DateTime, Time};
 use jiff::fmt::strtime;
-
-use super::column::Column;
-use super::table::Table;
 
 const ORIGIN: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 const SECONDS_A_DAY: f64 = 86_400.0;
@@ -64,13 +63,15 @@ pub(super) fn year(days: f64) -> f64 {
 
 /// A column's dates as numbers, by the `given` format or else by the only one that reads them all. Nothing for
 /// a column that does not hold dates.
-pub(super) fn as_days(
-    column: &Column,
+pub(super) fn as_days<'a>(
+    name: &str,
+    rows: usize,
+    cell: impl Fn(usize) -> Option<Cow<'a, str>>,
     given: Option<&str>,
-    table: &Table,
-) -> Result<Option<Column>> {
-    let (name, rows) = (&column.name, 0..column.rows());
-    let first = rows.clone().find_map(|row| column.cell(row));
+    place: impl Fn(usize) -> String,
+) -> Result<Option<Vec<f64>>> {
+    let rows = 0..rows;
+    let first = rows.clone().find_map(&cell);
     let Some(first) = first.filter(|first| given.is_some() || is_date(first)) else {
         return Ok(None);
     };
@@ -80,8 +81,7 @@ pub(super) fn as_days(
         |it| vec![it.to_owned()],
     );
     let read = |format: &String| {
-        let cell =
-            |row| column.cell(row).map_or(Ok(f64::NAN), |text| days(&text, format).ok_or(row));
+        let cell = |row| cell(row).map_or(Ok(f64::NAN), |text| days(&text, format).ok_or(row));
         rows.clone().map(cell).collect::<Result<Vec<f64>, usize>>()
     };
     let (found, failed): (Vec<_>, Vec<usize>) = formats.iter().map(read).partition_result();
@@ -94,12 +94,10 @@ pub(super) fn as_days(
                 "the dates of {name}, such as {first}, may have the day or the month first; {remedy}"
             )
         }
-        (Some(days), _) => Ok(Some(Column::numeric(name, days.clone()))),
+        (Some(days), _) => Ok(Some(days.clone())),
         (None, row) => {
-            let (row, place) = row
-                .map(|row| (row, table.cell_location(name, row).to_string()))
-                .unwrap_or_default();
-            let cell = crate::text::excerpt(&column.cell(row).unwrap_or_default());
+            let (row, place) = row.map(|row| (row, place(row))).unwrap_or_default();
+            let cell = crate::text::excerpt(&cell(row).unwrap_or_default());
             match given {
                 Some(format) => {
                     bail!("on {place}, {name} is {cell}, which is no date of the form {format}")

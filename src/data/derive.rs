@@ -54,11 +54,15 @@ impl<'a> Definition<'a> {
         }
         let usable = |(place, part): (usize, &&Column)| {
             let format = self.expression.date_formats.iter().find(|it| it.0 == place);
-            let days = dates::as_days(part, format.map(|it| &*it.1), table)?;
-            days.map_or_else(|| table.auxiliary(&part.name).cloned(), Ok)
+            let place = |row| table.cell_location(&part.name, row).to_string();
+            let format = format.map(|it| &*it.1);
+            match dates::as_days(&part.name, part.rows(), |row| part.cell(row), format, place)? {
+                Some(days) => Ok(Column::numeric(&part.name, days)),
+                None => table.auxiliary(&part.name).cloned(),
+            }
         };
         let usable: Vec<Column> = parts.iter().enumerate().map(usable).collect::<Result<_>>()?;
-        let expression = self.expression.bound(&Vec::from_iter(&usable))?;
+        let expression = self.expression.bound(|part| usable[part].levels())?;
         let value = |row: usize| {
             if usable.iter().any(|part| part.is_missing(row)) {
                 return Ok(f64::NAN);

@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+use super::kind::observed_value;
 use super::linear::Linear;
 use super::turn::Turn;
 use crate::fit::Dense;
@@ -204,11 +205,4 @@ pub(super) fn draw_numbers(
         observed_value(values, turn.pick(row, &offered, &mut chances), second)
     };
     turn.model.missing.indices().zip(wanted).map(draw).collect()
-}
-
-/// One of the two `values` around `wanted`, with the chances that keep its mean.
-pub(super) fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
-    let above = values.partition_point(|&value| value < wanted).clamp(1, values.len() - 1);
-    let (low, high) = (values[above - 1], values[above]);
-    if uniform * (high - low) < wanted - low { high } else { low }
 }

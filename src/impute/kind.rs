@@ -51,3 +51,10 @@ impl DrawKind {
         }
     }
 }
+
+/// One of the two `values` around `wanted`, with the chances that keep its mean.
+pub(super) fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
+    let above = values.partition_point(|&value| value < wanted).clamp(1, values.len() - 1);
+    let (low, high) = (values[above - 1], values[above]);
+    if uniform * (high - low) < wanted - low { high } else { low }
+}

@@ -5,11 +5,10 @@
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
 use super::class_effects::class_effects;
-use super::linear::Linear;
+use super::kind::observed_value;
 use super::plan::{GapModel, ModelPlan, Outcome};
 use super::product::Product;
 use super::regression::Law;
-use super::turn::Turn;
 use super::workspace::Workspace;
 use crate::fit::random::Stream;
 use crate::fit::{Counts, Dense, Likelihood, Logistic, Masses, add_scaled, expit, mean};
@@ -34,7 +33,7 @@ pub(super) struct OutcomeLaw<'a> {
 }
 
 impl<'a> OutcomeLaw<'a> {
-    /// From the posterior, or from its normal approximation.
+    /// From the normal approximation to the posterior. A normal outcome is left for [`OutcomeLaw::normal`].
     pub(crate) fn drawn(
         workspace: &mut Workspace<'a>,
         outcome: &'a Outcome,
@@ -66,7 +65,7 @@ impl<'a> OutcomeLaw<'a> {
         };
         let outcomes = &workspace.columns[model.own[0]];
         let fit = match &outcome.law {
-            Law::Normal => return own.normal(workspace, stream),
+            Law::Normal => return own,
             Law::Logistic => Logistic { outcomes, rows: &model.seen, masses: &Masses::default() }
                 .fit(&columns, ridge, start, CONVERGED),
             Law::Hazards(sets) => sets.fit(&columns, ridge, start, CONVERGED),
@@ -109,13 +108,15 @@ impl<'a> OutcomeLaw<'a> {
         own
     }
 
-    fn normal(self, workspace: &Workspace, stream: &mut Stream) -> Self {
-        let missing = workspace.gather(self.model);
-        let turn = Turn::new(workspace, self.model, |_| true, &missing, None);
-        let Linear { fitted: mut coefficients, error, effects, drawn_variance, .. } =
-            Linear::fit(&turn, stream);
-        add_scaled(&mut coefficients, 1.0, &error);
-        Self { predictors: turn.predictors, coefficients, effects, spread: drawn_variance, ..self }
+    /// With a linear model's drawn coefficients, cluster effects and variance.
+    pub(crate) fn normal(
+        self,
+        predictors: Vec<usize>,
+        coefficients: Vec<f64>,
+        effects: Vec<f64>,
+        variance: f64,
+    ) -> Self {
+        Self { predictors, coefficients, effects, spread: variance, ..self }
     }
 
     pub(crate) fn is_read_by(&self, product: &Product) -> bool {
@@ -144,7 +145,7 @@ impl<'a> OutcomeLaw<'a> {
                 } else {
                     1.0
                 };
-                super::donors::observed_value(
+                observed_value(
                     model.kind.values(),
                     stream.poisson(frailty * linear.exp()),
                     uniforms[row],

@@ -418,19 +418,18 @@ impl ModelPlan {
                 (DrawKind::Classes(_), _) => ModelFamily::Discriminant,
                 (DrawKind::Number { .. } | DrawKind::Steps(_), _) => ModelFamily::Matched,
             };
-            let scale = self.rescaled.iter().find(|it| it.input == model.input);
-            let scale = scale.map(|it| FurtherTerm::OnTheScale(it.call.label().to_owned()));
             let effects = self.units.as_ref().filter(|_| {
                 ![ModelFamily::Computed, ModelFamily::Counts, ModelFamily::Cox].contains(&family)
             });
             let effects = effects.map(|it| FurtherTerm::Effects { of_clusters: it.are_clusters() });
-            let further = model.added.iter().cloned().chain(effects).chain(scale).collect();
+            let further = model.added.iter().cloned().chain(effects).collect();
             let follows_outcome = model.follows_outcome;
-            ModelLine {
-                follows_outcome,
-                further,
-                ..self.guide.line(model.input, family, &model.given)
+            let mut line = self.guide.line(model.input, family, &model.given);
+            for name in line.modelled.iter_mut().chain(&mut line.given) {
+                let scale = self.rescaled.iter().find(|it| it.call.columns()[0] == *name);
+                scale.into_iter().for_each(|it| *name = it.call.label().to_owned());
             }
+            ModelLine { follows_outcome, further, ..line }
         };
         self.models.iter().enumerate().map(line).collect()
     }

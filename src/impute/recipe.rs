@@ -19,8 +19,7 @@ impl Recipe {
         let formula = input.column.formula()?;
         let find = |name: &String| inputs.iter().position(|it| it.name() == name);
         let parts: Vec<usize> = formula.parts.iter().map(find).collect::<Option<_>>()?;
-        let expression =
-            formula.bound(&Vec::from_iter(parts.iter().map(|&it| &inputs[it].column))).ok()?;
+        let expression = formula.bound(|at| inputs[parts[at]].column.levels()).ok()?;
         Some(Self {
             coded: parts.iter().map(|&it| inputs[it].coded_values()).collect(),
             parts,

@@ -1,11 +1,14 @@
 //! Drawing the gaps of a copy, a variable at a time.
 
 use super::kind::DrawKind;
+use super::linear::Linear;
 use super::outcome::OutcomeLaw;
-use super::plan::{GapModel, ModelPlan};
+use super::plan::{GapModel, ModelPlan, Outcome};
+use super::regression::Law;
 use super::turn::Turn;
 use super::workspace::Workspace;
 use super::{classes, donors};
+use crate::fit::add_scaled;
 use crate::fit::random::{Purpose, Stream};
 use crate::job::{Cancelled, Job};
 
@@ -28,8 +31,7 @@ impl<'a> Workspace<'a> {
     /// Draws every gap again. No two sweeps may have the same `copy` and `sweep`.
     pub(crate) fn sweep(&mut self, copy: usize, sweep: usize, job: &Job) -> Result<(), Cancelled> {
         let plan = self.plan;
-        let mut stream = self.stream([copy, sweep], plan.cells.len());
-        let outcome = plan.outcome.as_ref().map(|it| OutcomeLaw::drawn(self, it, &mut stream));
+        let outcome = plan.outcome.as_ref().map(|it| self.draw_law(it, [copy, sweep]));
         for model in &plan.models {
             job.check()?;
             let outcome = outcome.as_ref().filter(|it| model.follows_outcome || it.draws(model));
@@ -37,6 +39,18 @@ impl<'a> Workspace<'a> {
             self.redraw(model, is_used, outcome, [copy, sweep]);
         }
         Ok(())
+    }
+
+    fn draw_law(&mut self, outcome: &'a Outcome, when: [usize; 2]) -> OutcomeLaw<'a> {
+        let mut stream = self.stream(when, self.plan.cells.len());
+        let law = OutcomeLaw::drawn(self, outcome, &mut stream);
+        let Law::Normal = outcome.law else { return law };
+        let model = &self.plan.models[outcome.model];
+        let missing = self.gather(model);
+        let turn = Turn::new(self, model, |_| true, &missing, None);
+        let mut fit = Linear::fit(&turn, &mut stream);
+        add_scaled(&mut fit.fitted, 1.0, &fit.error);
+        law.normal(turn.predictors, fit.fitted, fit.effects, fit.drawn_variance)
     }
 
     /// Where drawn parts give no finite value, as in a division by zero, the last one stays.

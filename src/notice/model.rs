@@ -95,8 +95,6 @@ pub struct ModelLine {
 pub enum FurtherTerm {
     Interaction(Vec<String>),
     SlopesBy(String),
-    /// A number is modelled, and enters the other models, as this function of it.
-    OnTheScale(String),
     Shape(AddedTerm),
     /// Random ones, of clusters or else of strata.
     Effects {

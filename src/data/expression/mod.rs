@@ -5,8 +5,8 @@ mod parser;
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
 
-use super::column::{Column, Values, find_level};
 use super::dates;
+use super::levels::find_level;
 use crate::text;
 
 type Function = fn(f64) -> f64;
@@ -95,10 +95,12 @@ impl Expression {
         self.root.is_a_test()
     }
 
-    /// Ready to be evaluated on these parts, where one that is categorical gives the code of its level. Such
-    /// a part can only be compared with a level.
-    pub(crate) fn bound(&self, parts: &[&Column]) -> Result<Self> {
-        Ok(Self { root: self.root.bound(parts)?, ..self.clone() })
+    /// Ready to be evaluated, given the `levels` of each part that has any. Such a part gives the code of its level,
+    /// and can only be compared with one.
+    pub(crate) fn bound<'a>(&self, levels: impl Fn(usize) -> Option<&'a [String]>) -> Result<Self> {
+        let parts =
+            Vec::from_iter(self.parts.iter().zip(0..).map(|(name, at)| (&**name, levels(at))));
+        Ok(Self { root: self.root.bound(&parts)?, ..self.clone() })
     }
 
     /// Given the value of each part, by its place.
@@ -135,16 +137,13 @@ impl Node {
         }
     }
 
-    fn bound(&self, parts: &[&Column]) -> Result<Self> {
-        let levels = |place: usize| match &parts[place].values {
-            Values::Categorical { levels, .. } => Some(levels),
-            Values::Numeric(_) => None,
-        };
+    fn bound(&self, parts: &[(&str, Option<&[String]>)]) -> Result<Self> {
+        let levels = |place: usize| parts[place].1;
         let pair =
             |both: &[Self; 2]| anyhow::Ok(Box::new([both[0].bound(parts)?, both[1].bound(parts)?]));
         Ok(match self {
             Self::Part(place) if levels(*place).is_some() => {
-                let name = &parts[*place].name;
+                let name = parts[*place].0;
                 bail!("{name} is not numeric; it can only be compared with a level, as in {name} == \"a\"")
             }
             Self::Number(_) | Self::Part(_) => self.clone(),
@@ -160,7 +159,7 @@ impl Node {
                 match compared.filter(|_| ["==", "!="].contains(&OPERATORS[*at].0)) {
                     Some((place, (levels, level))) => {
                         let code = find_level(levels, &level).with_context(|| {
-                            format!("{} has no level {level}; it has {}", parts[place].name, text::brief_list(levels))
+                            format!("{} has no level {level}; it has {}", parts[place].0, text::brief_list(levels))
                         })?;
                         Self::Operator(*at, Box::new([Self::Part(place), Self::Number(code as f64)]))
                     }

@@ -12,6 +12,7 @@ mod means;
 mod parts;
 mod poisson;
 mod quantiles;
+mod rare_cells;
 mod regression;
 mod score;
 mod separation;

@@ -99,8 +99,10 @@ impl Variable {
     /// The values of the call's expression, which are finite wherever its parts are observed.
     fn numbers(&self, call: &Call, inputs: &[&Input]) -> Result<Computed> {
         let parts = Vec::from_iter(inputs.iter().map(|input| &input.column));
-        let expression =
-            call.expression.bound(&parts).with_context(|| format!("in {}", self.label()))?;
+        let expression = call
+            .expression
+            .bound(|part| parts[part].levels())
+            .with_context(|| format!("in {}", self.label()))?;
         let function: Function = Arc::new(move |part| expression.value(part));
         let own = Computed::new(self.label().to_owned(), inputs, function);
         let Some(row) = own.undefined_row() else { return Ok(own) };

@@ -215,7 +215,6 @@ impl Worded for ModelLine {
         let following = if self.follows_outcome { " in line with the regression" } else { "" };
         let further = self.further.iter().map(|term| match term {
             FurtherTerm::Interaction(names) => names.join(":"),
-            FurtherTerm::OnTheScale(call) => format!("itself taken as {call}"),
             FurtherTerm::SlopesBy(groups) => format!("slopes for each {groups}"),
             FurtherTerm::Effects { of_clusters: true } => {
                 "a random effect of each cluster".to_owned()

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail, ensure};
 
 use super::Target;
-use super::table::given;
+use super::value::given;
 use crate::question::{Estimand, Points, Survival, Variable};
 use crate::study::Study;
 

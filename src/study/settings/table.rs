@@ -6,7 +6,7 @@ use toml::Value as Saved;
 
 use super::Group::{Design, Estimation, Graph, Question, Reading, Search, Sensitivity};
 use super::question;
-use super::value::{Value, switch};
+use super::value::{Value, given, switch};
 use super::{Group, Setting, Takes, Target};
 use crate::data::{EmptyRows, Kind, ReadOptions};
 use crate::estimate::Candidates;
@@ -244,10 +244,6 @@ const fn data(
     set: fn(&mut ReadOptions, &str) -> Result<()>,
 ) -> Setting {
     entry(Reading, names, argument, takes, help, Target::Data(set))
-}
-
-pub(super) fn given(text: &str) -> Option<&str> {
-    Some(text).filter(|text| !text.is_empty())
 }
 
 fn is_grid(grid: &Option<Vec<f64>>) -> bool {

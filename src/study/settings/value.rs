@@ -88,3 +88,7 @@ fn methods(list: &str) -> Result<Vec<Method>> {
     }
     Ok(methods.into_iter().unique().collect())
 }
+
+pub(super) fn given(text: &str) -> Option<&str> {
+    Some(text).filter(|text| !text.is_empty())
+}

@@ -145,7 +145,7 @@ fn a_number_that_is_imputed_as_its_logarithm_gets_values_that_it_has_had() {
     let recorded = data.table().find("x").unwrap().clone();
     let asked = asking(data, None, &[("regress", "y ~ log(x)")]);
     let imputed = study::impute(&asked, &Job::default()).unwrap().unwrap();
-    assert!(imputed.model.iter().any(|line| line.to_string().contains("itself taken as log(x)")));
+    assert!(imputed.model.iter().any(|line| line.to_string().starts_with("log(x): matched")));
     let (copy, rows) = (completed(&asked), 0..recorded.rows());
     let has_had = |row: usize| {
         rows.clone().any(|it| recorded.number(it) == copy.find("x").unwrap().number(row))
