@@ -76,6 +76,12 @@ impl Admg {
         self.children(node).iter().for_each(|child| self.set(Edge::directed(node, child), false));
     }
 
+    /// Removes the edges with an arrowhead at `node`, as setting it from outside does.
+    pub(crate) fn cut_arrowheads(&mut self, node: NodeId) {
+        self.parents(node).iter().for_each(|parent| self.set(Edge::directed(parent, node), false));
+        self.siblings(node).iter().for_each(|other| self.set(Edge::bidirected(other, node), false));
+    }
+
     /// Every edge, ordered by its first node.
     pub(crate) fn edges(&self) -> impl Iterator<Item = Edge> {
         self.nodes.iter().flat_map(|from| {

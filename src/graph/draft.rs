@@ -18,6 +18,7 @@ pub(super) struct Draft {
     pub attributes: Attributes,
     pub icin: bool,
     pub searched: bool,
+    pub arbitrary: bool,
     pub reading: Reading,
     pub comments: Arc<Comments>,
 }
@@ -78,6 +79,7 @@ impl Draft {
             attributes: graph.attributes.clone(),
             icin: graph.icin,
             searched: graph.searched,
+            arbitrary: graph.arbitrary,
             reading: graph.reading,
             comments: graph.comments.clone(),
         }
@@ -143,6 +145,7 @@ impl Draft {
             attributes: self.attributes,
             icin: self.icin,
             searched: self.searched,
+            arbitrary: self.arbitrary,
             reading: self.reading,
             comments: self.comments,
             nodes,

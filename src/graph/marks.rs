@@ -6,6 +6,9 @@ use crate::notice::Refusal;
 
 pub(super) const ICIN: (&str, &str) = ("model", "icin");
 pub(super) const SEARCHED: (&str, &str) = ("chosen_by", "search");
+/// Whether the arrows between variables are causal. Text with neither mark is judged by its look.
+pub(super) const ARBITRARY: (&str, &str) = ("arrows", "preset");
+pub(super) const CAUSAL: (&str, &str) = ("arrows", "causal");
 pub(super) const READING: &str = "reading";
 /// A name of the graph that dagitty would take for a node.
 pub(super) const TITLE: &str = "graph_name";
@@ -27,6 +30,7 @@ const SPELLINGS: [(&str, &[&str]); 4] = [
 pub(super) struct Marks {
     pub icin: bool,
     pub searched: bool,
+    pub arbitrary: Option<bool>,
     pub reading: Option<Reading>,
 }
 
@@ -41,6 +45,12 @@ pub(super) fn take(graph: &mut StatedGraph) -> Result<Marks, TextError> {
         let error = |cause: TextFault| TextError { place: node.map(|(place, _)| place), cause };
         marks.icin |= take_pair(attributes, ICIN);
         marks.searched |= take_pair(attributes, SEARCHED);
+        // The user's word on any node overrules the marks that were written on the others.
+        if take_pair(attributes, CAUSAL) {
+            marks.arbitrary = Some(false);
+        } else if take_pair(attributes, ARBITRARY) {
+            marks.arbitrary.get_or_insert(true);
+        }
         if attributes.value(TITLE).is_some() {
             let title = attributes.take(TITLE).flatten();
             graph.title = graph.title.take().or(title);

@@ -4,6 +4,7 @@
 //! on which latent projection and m-separation run.
 
 mod admg;
+mod causal;
 mod commented;
 mod comments;
 mod draft;
@@ -23,6 +24,7 @@ mod traversal;
 mod write;
 
 pub(crate) use admg::Admg;
+pub(crate) use causal::CausalMarks;
 pub use edit::Toggled;
 pub use model::Graph;
 pub(crate) use naming::{is_slip, variable_named_by};

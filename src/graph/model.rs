@@ -24,6 +24,8 @@ pub struct Graph {
     pub(super) attributes: Attributes,
     pub(super) icin: bool,
     pub(super) searched: bool,
+    /// Some arrows between variables were drawn only to join them. See [`Graph::is_causal`].
+    pub(super) arbitrary: bool,
     pub(super) reading: Reading,
     pub(super) preset: Option<Preset>,
     pub(super) comments: Arc<Comments>,
@@ -245,6 +247,7 @@ impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
         (self.icin, self.searched, self.reading, &self.drawn, &self.title)
             == (other.icin, other.searched, other.reading, &other.drawn, &other.title)
+            && self.arbitrary == other.arbitrary
             && self.attributes.agree_but_for(&[BOUNDS], &other.attributes)
             && (&self.nodes, &self.edge_attributes) == (&other.nodes, &other.edge_attributes)
     }

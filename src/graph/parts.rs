@@ -1,6 +1,6 @@
 //! What a graph is made of: nodes, edges and their attributes.
 
-use super::{MAX_ATTRIBUTES, NodeId};
+use super::{MAX_ATTRIBUTES, NodeId, NodeSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
@@ -93,6 +93,10 @@ impl Edge {
         Self::new(a, b, EdgeKind::Bidirected)
     }
 
+    pub(crate) fn ends(self) -> NodeSet {
+        NodeSet::of(self.from) | NodeSet::of(self.to)
+    }
+
     /// The end that is not `end`.
     pub(crate) fn across_from(self, end: NodeId) -> NodeId {
         if self.from == end { self.to } else { self.from }
@@ -132,10 +136,10 @@ impl Attributes {
     }
 
     /// Does nothing where one more attribute could make text that does not read back.
-    pub(super) fn set_if_room(&mut self, key: &str, value: &str) {
-        // Writing adds up to five: a role, a real name, and three marks of the whole graph.
-        if self.has(key) || self.len() + 5 < MAX_ATTRIBUTES {
-            self.set(key, Some(value));
+    pub(super) fn set_if_room<'a>(&mut self, key: &str, value: impl Into<Option<&'a str>>) {
+        // Writing adds up to six: a role, a real name, and four marks of the whole graph.
+        if self.has(key) || self.len() + 6 < MAX_ATTRIBUTES {
+            self.set(key, value.into());
         }
     }
 

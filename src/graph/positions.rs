@@ -14,7 +14,7 @@ impl Graph {
     pub(crate) fn set_position(&mut self, id: NodeId, position: [f64; 2]) {
         let attributes = &mut self.nodes[id.index()].attributes;
         attributes.take(BOX);
-        attributes.set_if_room(POSITION, &written(&position));
+        attributes.set_if_room(POSITION, &*written(&position));
     }
 
     /// For a node with no position, the one in whose box it is.
@@ -26,7 +26,7 @@ impl Graph {
         let name = self.name(host).to_owned();
         let attributes = &mut self.nodes[id.index()].attributes;
         attributes.take(POSITION);
-        attributes.set_if_room(BOX, &name);
+        attributes.set_if_room(BOX, &*name);
     }
 
     pub(crate) fn has_same_positions(&self, other: &Self) -> bool {
@@ -39,7 +39,7 @@ impl Graph {
     }
 
     pub(crate) fn set_bounds(&mut self, bounds: [f64; 4]) {
-        self.attributes.set_if_room(BOUNDS, &written(&bounds));
+        self.attributes.set_if_room(BOUNDS, &*written(&bounds));
     }
 }
 

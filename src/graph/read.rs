@@ -8,7 +8,7 @@ use super::comments::Comments;
 use super::draft::{Draft, DraftEdge, DraftFault, DraftNode, DraftRole};
 use super::marks::{self, Marks};
 use super::naming::{is_slip, variable_named_by};
-use super::{Edge, Graph, NodeId, StatedGraph, StatedNode, TextError};
+use super::{Edge, Graph, NodeId, StatedGraph, StatedNode, TextError, TextPlace};
 use crate::notice::Refusal;
 
 impl Graph {
@@ -21,7 +21,7 @@ impl Graph {
     /// `r_squared`, it looks like an indicator.
     pub(crate) fn parse_with_columns(text: &str, columns: &[&str]) -> Result<Self, TextError> {
         let mut stated = StatedGraph::parse(text)?;
-        let Marks { icin, searched, reading } = marks::take(&mut stated)?;
+        let Marks { icin, searched, arbitrary, reading } = marks::take(&mut stated)?;
         let comments = Comments::of(text, &stated).into();
         let StatedGraph { title, attributes, mut nodes, edges, .. } = stated;
         let declared = nodes.iter_mut().map(declared_kind).collect::<Result<Vec<_>, _>>()?;
@@ -51,7 +51,7 @@ impl Graph {
                 attributes: edge.attributes.clone(),
             });
         }
-        draft.build().map_err(|DraftFault { edge, refusal }| {
+        let mut graph = draft.build().map_err(|DraftFault { edge, refusal }| {
             let place = match &refusal {
                 Refusal::NotMeasured { indicator, .. }
                 | Refusal::TwoIndicators { indicators: [_, indicator], .. } => {
@@ -60,7 +60,13 @@ impl Graph {
                 _ => edge.map(|edge| edges[edge].place),
             };
             TextError { place, cause: refusal.into() }
-        })
+        })?;
+        // A preset that was saved before it had a mark has every node stated ahead of the edges.
+        let line = |place: &TextPlace| (place.line, place.column);
+        let last_node = nodes.iter().map(|node| line(&node.place)).max();
+        let is_as_saved = edges.iter().all(|edge| Some(line(&edge.place)) > last_node);
+        graph.arbitrary = arbitrary.unwrap_or_else(|| is_as_saved && graph.looks_like_a_preset());
+        Ok(graph)
     }
 
     /// One typed edge between nodes of this graph, such as `bmi -> R_age`, `a <- b` or `a <-> b`.

@@ -34,10 +34,10 @@ impl Graph {
             earlier_visits.insert(variable);
             last_indicator = NodeSet::of(indicator);
         }
-        Ok(Self { preset: Some(preset), ..graph })
+        Ok(Self { preset: Some(preset), arbitrary: true, ..graph })
     }
 
-    fn add_parents(&mut self, child: NodeId, parents: NodeSet) -> Result<(), Refusal> {
+    pub(super) fn add_parents(&mut self, child: NodeId, parents: NodeSet) -> Result<(), Refusal> {
         parents.iter().try_for_each(|parent| self.add_edge(Edge::directed(parent, child)))
     }
 }

@@ -6,7 +6,7 @@ use std::fmt;
 
 use itertools::Itertools;
 
-use super::marks::{ICIN, KNOWN_AS, READING, RESERVED, SEARCHED, TITLE};
+use super::marks::{ARBITRARY, CAUSAL, ICIN, KNOWN_AS, READING, RESERVED, SEARCHED, TITLE};
 use super::naming::variable_named_by;
 use super::{Attributes, Edge, Graph, NodeId, Role};
 
@@ -71,6 +71,8 @@ impl Graph {
         let marks = [
             self.icin.then_some(ICIN),
             self.is_recorded().then(|| (READING, self.reading.name())),
+            self.arbitrary.then_some(ARBITRARY),
+            (!self.arbitrary && self.looks_like_a_preset()).then_some(CAUSAL),
             self.searched.then_some(SEARCHED),
             title.map(|title| (TITLE, title)),
         ];

@@ -49,7 +49,7 @@ impl<'a> QueryNodes<'a> {
 
     pub(crate) fn subject(&self) -> QuerySubject {
         let [outcome, given] = [self.outcome, self.given].map(|it| self.view.graph.names(it));
-        QuerySubject { outcome, given }
+        QuerySubject { outcome, given, treatments: Vec::new() }
     }
 
     /// Why complete cases are valid, where they are.

@@ -4,11 +4,13 @@
 //! Under the true-values reading, the full-law verdict is sound and complete (Nabi, Bhattacharya and Shpitser 2020). No complete
 //! rule is known for the target law or for one question, so a search for two worlds follows the rules, and a few stay undetermined.
 
+mod adjustment;
 mod answer;
 mod asked;
 mod assumed;
 mod class;
 mod dropout;
+mod effect;
 mod formula;
 mod full_law;
 mod further;
@@ -29,6 +31,7 @@ mod view;
 mod witnessed;
 mod worlds;
 
+pub use adjustment::{Adjustment, CausalQuery, Confounder, Warrant};
 pub(crate) use formula::IdentifyingFormula;
 pub(crate) use peeling::{Peel, Peeling};
 pub(crate) use preview::{LatentEffect, Preview, ToggleEffect};
@@ -94,7 +97,38 @@ pub fn by_rules(
     let view = GraphView::new(graph, monotone);
     let projection = graph.projection();
     let judge = if graph.is_recorded() { recorded::identify } else { of_true_values };
-    judge(&view, &projection, query)
+    let mut found = judge(&view, &projection, query);
+    if let Some(query) = query
+        && let Some(adjustment) = &query.adjustment
+    {
+        let of_outcome = || judge(&view, &projection, query.refutable().as_ref()).estimand;
+        found.estimand =
+            found.estimand.map(|joint| effect::combined(adjustment, joint, of_outcome));
+    }
+    found
+}
+
+/// What an effect is to be adjusted for, or why nothing will do. There is no verdict if one of its columns is
+/// no variable of the graph. A [`Query`] that carries it gets one verdict on confounding and missing values.
+///
+/// ```
+/// use lacuna::identify::{CausalQuery, adjustment};
+///
+/// let graph = "age -> {quit weight}; quit -> appetite -> weight".parse()?;
+/// let (outcome, treatments) = ("weight".into(), vec!["quit".into()]);
+/// let found = adjustment(&graph, &CausalQuery { outcome, treatments, ..Default::default() }, None);
+/// assert_eq!(found.unwrap().all(), ["age"]);
+/// # Ok::<(), lacuna::graph::TextError>(())
+/// ```
+pub fn adjustment(
+    graph: &Graph,
+    query: &CausalQuery,
+    monotone: Option<&[String]>,
+) -> Option<Adjustment> {
+    let is_estimable = |joint: &Query| {
+        by_rules(graph, Some(joint), monotone).estimand.is_some_and(|it| it.verdict.is_identified())
+    };
+    effect::adjustment(graph, query, is_estimable)
 }
 
 fn of_true_values(view: &GraphView, projection: &Admg, query: Option<&Query>) -> Identification {

@@ -1,10 +1,13 @@
 //! What identification finds, with its evidence. Edges refer to the graph that was judged.
 
-use super::{AssumedRoute, IdentifyingFormula, Mechanism, Opening, PropensityPlan, Route};
+use super::{
+    Adjustment, AssumedRoute, IdentifyingFormula, Mechanism, Opening, PropensityPlan, Route,
+};
 use crate::choice::choices;
 use crate::graph::{Edge, Graph};
 use crate::notice::{
-    Collusion, Contradiction, Explanation, Grounds, PathKind, RefutationKind, Witnesses,
+    Beyond, Collusion, Confounding, Contradiction, Explanation, Grounds, PathKind, RefutationKind,
+    Witnesses,
 };
 
 choices! {
@@ -31,12 +34,24 @@ pub struct Query {
     /// Columns that narrow the population. Unlike `given` they are averaged over, so complete cases
     /// must represent their distribution too.
     pub within: Vec<String>,
+    /// Of a causal effect, whose `outcome` then holds the treatments and the confounders too.
+    pub adjustment: Option<Adjustment>,
 }
 
 impl Query {
     pub fn new<S: AsRef<str>>(outcome: &[S], given: &[S]) -> Self {
         let owned = |names: &[S]| names.iter().map(|name| name.as_ref().to_owned()).collect();
-        Self { outcome: owned(outcome), given: owned(given), within: Vec::new() }
+        Self { outcome: owned(outcome), given: owned(given), ..Self::default() }
+    }
+
+    /// What two worlds must differ in to refute it. For an effect that is the outcome's own law, in worlds
+    /// where the treatments do nothing; and no such worlds are sought while it is confounded.
+    pub(super) fn refutable(&self) -> Option<Self> {
+        let Some(Adjustment { query, fault, .. }) = &self.adjustment else {
+            return Some(self.clone());
+        };
+        let within = self.within.clone();
+        fault.is_none().then(|| Self { within, ..Self::new(&[&query.outcome], &[]) })
     }
 
     pub(crate) fn columns(&self) -> impl Iterator<Item = &str> {
@@ -78,7 +93,7 @@ impl Identification {
     /// which is a part of it, fails too.
     pub fn disputed(&self) -> Vec<Disputed> {
         let fails = |verdict| verdict == Verdict::NotIdentified;
-        let question = self.estimand.as_ref().is_some_and(|answer| fails(answer.verdict));
+        let question = self.estimand.as_ref().is_some_and(Answer::has_worlds);
         let law = match fails(self.target_law.verdict) {
             true => Some(Disputed::TargetLaw),
             false => fails(self.full_law.verdict).then_some(Disputed::FullLaw),
@@ -222,6 +237,8 @@ pub struct Answer {
     /// Every valid route, best first, since the data may rule one out. Empty unless identified.
     pub routes: Vec<Route>,
     pub complete_cases: CompleteCases,
+    /// Present for a causal effect.
+    pub adjustment: Option<Adjustment>,
     /// Whether joining every pair of variables would leave no route.
     pub leans_on_absent_edges: bool,
     /// What stands in the way, when not identified or undetermined.
@@ -243,7 +260,11 @@ impl Answer {
     pub(super) fn new(why: Explanation, routes: Vec<Route>, complete_cases: CompleteCases) -> Self {
         let verdict = match why {
             Explanation::Estimable { .. } => Verdict::Identified,
-            Explanation::Inestimable { .. } => Verdict::NotIdentified,
+            Explanation::Inestimable { .. }
+            | Explanation::Confounded {
+                fault: Confounding::NoSet { beyond: Beyond::Nothing, .. },
+                ..
+            } => Verdict::NotIdentified,
             _ => Verdict::Undetermined,
         };
         Self {
@@ -251,6 +272,7 @@ impl Answer {
             why,
             routes,
             complete_cases,
+            adjustment: None,
             leans_on_absent_edges: false,
             obstacle: None,
             refutation: None,
@@ -265,6 +287,16 @@ impl Answer {
         let verdict = Box::new(self.why.clone());
         self.why = Explanation::Contradicted { verdict, by: contradiction.clone() };
         self.contradiction = Some(contradiction);
+    }
+
+    /// Why an effect has no estimate by any method, whatever is missing.
+    pub(crate) fn confounding(&self) -> Option<&Confounding> {
+        self.adjustment.as_ref()?.fault.as_ref()
+    }
+
+    /// Whether the missing values are why it is not identified, so that two worlds can show it.
+    pub(crate) fn has_worlds(&self) -> bool {
+        self.verdict == Verdict::NotIdentified && self.confounding().is_none()
     }
 
     /// Whether there can be an adjusted estimate, if need be with an added assumption.

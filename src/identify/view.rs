@@ -158,7 +158,7 @@ impl<'g> GraphView<'g> {
 }
 
 pub(super) fn ends_of(edges: &[Edge]) -> NodeSet {
-    edges.iter().flat_map(|edge| [edge.from, edge.to]).collect()
+    edges.iter().map(|edge| edge.ends()).collect()
 }
 
 /// Which of `starts` a walk from them leaves.

@@ -32,6 +32,8 @@ pub enum Explanation {
     Inestimable { subject: QuerySubject, grounds: Grounds },
     NoRule { subject: QuerySubject, grounds: Option<Grounds> },
     Unjudged { subject: QuerySubject, grounds: Option<Grounds> },
+    // An effect that cannot be adjusted. `gaps` is what the missing values have against it besides.
+    Confounded { subject: QuerySubject, fault: Confounding, gaps: Option<Grounds> },
     UnknownVariable { name: String, nearest: Option<String> },
     Contradicted { verdict: Box<Explanation>, by: Contradiction },
     CompleteCasesValid(Grounds),
@@ -42,11 +44,64 @@ pub enum Explanation {
     Icin { partial: Vec<String> },
 }
 
-/// What a question is about: the distribution of `outcome` given `given`.
+impl Explanation {
+    /// Of a verdict on the question.
+    pub(crate) fn subject_mut(&mut self) -> Option<&mut QuerySubject> {
+        match self {
+            Self::Estimable { subject, .. }
+            | Self::Inestimable { subject, .. }
+            | Self::NoRule { subject, .. }
+            | Self::Unjudged { subject, .. } => Some(subject),
+            _ => None,
+        }
+    }
+}
+
+/// What a question is about: the distribution of `outcome` given `given`, or the effect on it of `treatments`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct QuerySubject {
     pub outcome: Vec<String>,
     pub given: Vec<String>,
+    pub treatments: Vec<String>,
+}
+
+/// Why an effect has no confounders to be adjusted for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Confounding {
+    /// None are named, and the arrows are a preset's.
+    NotCausal,
+    /// No measured variables close every back-door path.
+    NoSet { path: String, beyond: Beyond },
+    /// Some would, but those that are named do not.
+    LeftOpen { path: String },
+    /// A variable that is named, or that picks the population, is at or after a treatment or the outcome.
+    Affected { variable: String, path: String, is_mediator: bool, picks_population: bool },
+    /// A variable that is named is the outcome, or is measured after every treatment.
+    Later { variable: String },
+}
+
+impl Confounding {
+    /// Whether the fault lies in the confounders that the user has named.
+    pub(crate) fn is_of_named(&self) -> bool {
+        matches!(
+            self,
+            Self::LeftOpen { .. }
+                | Self::Later { .. }
+                | Self::Affected { picks_population: false, .. }
+        )
+    }
+}
+
+/// What is known of an effect that no adjustment gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Beyond {
+    /// It is proved that no argument identifies it.
+    Nothing,
+    /// Another would, such as the front door, were no value missing.
+    OtherArgument,
+    /// No arrows lead from the treatment to the outcome, so the graph assumes it to be zero.
+    NoEffect,
+    Unknown,
 }
 
 /// What a verdict rests on.

@@ -7,10 +7,10 @@ use super::blocks::{Block, Medium, Tone};
 use super::wording::{Voice, Worded};
 use crate::graph::Graph;
 use crate::identify::{
-    Answer, ColludingPath, FullLaw, Identification, IdentifyingFormula, PathKind, Refutation,
-    Repair, Route, TargetLaw, Verdict,
+    Adjustment, Answer, ColludingPath, FullLaw, Identification, IdentifyingFormula, PathKind,
+    Refutation, Repair, Route, TargetLaw, Verdict,
 };
-use crate::notice::RefutationKind;
+use crate::notice::{Confounding, RefutationKind};
 use crate::text;
 
 /// Without `in_full` there are no formulas, and no repairs to the full law if the question is answerable anyway.
@@ -83,6 +83,7 @@ pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     let label = format!("{subject}: {}", answer.words());
     let tone = if answer.contradiction.is_some() { Tone::Caution } else { tone(answer.verdict) };
     out.add(Block::Labelled(tone, label, answer.why.words(M::VOICE)));
+    answer.adjustment.iter().for_each(|it| adjustment(it, out));
     core(answer.refutation.as_ref(), out);
     if let Some(path) = answer.obstacle.as_ref().filter(|_| answer.refutation.is_some()) {
         out.listing("Colluding path", std::slice::from_ref(&path.label));
@@ -92,6 +93,15 @@ pub(crate) fn answer<M: Medium>(subject: &str, answer: &Answer, out: &mut M) {
     }
     removals("Edits that make it answerable, each an added assumption:", &answer.edits, out);
     super::assumed::ways(answer, out);
+}
+
+fn adjustment(found: &Adjustment, out: &mut impl Medium) {
+    let sentences = found.sentence(found.all().len()).into_iter().chain(found.assumed());
+    sentences.for_each(|sentence| out.paragraph(sentence));
+    if !found.removals.is_empty() {
+        out.paragraph("Edits that end the confounding, each an added assumption:");
+        out.list("", Tone::Plain, found.removals.iter().map(|(_, edge)| format!("remove {edge}")));
+    }
 }
 
 pub(crate) fn class<M: Medium>(Identification { class, .. }: &Identification, out: &mut M) {
@@ -167,6 +177,7 @@ fn answer_json(answer: &Answer) -> Value {
     json!({
         "verdict": answer.verdict.name(),
         "sentence": answer.why.words(Voice::FLAGS),
+        "adjustment": answer.adjustment.as_ref().map(adjustment_json),
         "routes": answer.routes.iter().map(Route::code).collect::<Value>(),
         "complete_cases": {"valid": complete_cases.valid, "sentence": complete_cases.why.words(Voice::FLAGS)},
         "contradiction": answer.contradiction,
@@ -177,6 +188,33 @@ fn answer_json(answer: &Answer) -> Value {
         "with_assumption": answer.with_assumption.as_ref().map(|it| super::assumed::witnesses_json(&it.witnesses)),
         "openings": super::assumed::openings_json(&answer.openings),
         "formula": formula_json(answer.formula()),
+    })
+}
+
+pub(super) fn adjustment_json(found: &Adjustment) -> Value {
+    let (fault, path) = match &found.fault {
+        None => (None, None),
+        Some(Confounding::NotCausal) => (Some("not-causal"), None),
+        Some(Confounding::NoSet { path, .. }) => (Some("no-set"), Some(path)),
+        Some(Confounding::LeftOpen { path }) => (Some("left-open"), Some(path)),
+        Some(Confounding::Affected { path, is_mediator: true, .. }) => {
+            (Some("mediator"), Some(path))
+        }
+        Some(Confounding::Affected { path, .. }) => (Some("consequence"), Some(path)),
+        Some(Confounding::Later { .. }) => (Some("measured-later"), None),
+    };
+    let is_valid = fault.is_none();
+    json!({
+        "outcome": found.query.outcome,
+        "treatments": found.query.treatments,
+        "valid": is_valid,
+        "set": is_valid.then(|| found.all()),
+        "sets": is_valid.then_some(&found.confounders),
+        "source": found.warrant,
+        "fault": fault,
+        "path": path,
+        "removals": found.removals.iter().map(|(_, edge)| edge.as_str()).collect::<Value>(),
+        "assumes": found.assumptions(),
     })
 }
 

@@ -11,6 +11,7 @@ use crate::graph::{Graph, NodeSet};
 use crate::identify::{self, Disputed, Effort, Identification, Inquiry, Query, Worlds};
 use crate::job::{Cancelled, Job};
 use crate::layout::{Folding, Layout};
+use crate::notice::Reason;
 use crate::question::{Estimand, Population};
 
 /// A graph kept under a name, for comparison.
@@ -43,6 +44,12 @@ impl Study {
     pub(super) fn can_be_adjusted(&self) -> bool {
         let routes = self.identify_by_rules().estimand.map(|answer| answer.routes);
         routes.iter().flatten().any(|route| *route != identify::Route::CompleteCases)
+    }
+
+    /// Why an effect has no estimate by any method, whatever is missing.
+    pub(super) fn confounded(&self) -> Option<Reason> {
+        self.adjustment()?.fault?;
+        Some(self.identify_by_rules().estimand?.why.into())
     }
 
     /// Whether the question involves this column.
@@ -83,7 +90,9 @@ impl Study {
 
     /// The nodes that the question is about, which a drawing never folds away.
     pub(crate) fn outcome_nodes(&self) -> NodeSet {
-        let names = self.estimand.iter().flat_map(Estimand::outcomes);
+        let treatments =
+            self.estimand.iter().filter_map(Estimand::effect).flat_map(|it| it.treatments.clone());
+        let names = self.estimand.iter().flat_map(Estimand::outcomes).chain(treatments);
         names.filter_map(|name| self.graph.find(&name)).collect()
     }
 
@@ -135,24 +144,31 @@ impl Study {
     }
 
     pub(crate) fn query(&self) -> Option<Query> {
-        let estimand = self.asked()?;
+        let (estimand, within) = (self.asked()?, self.narrowing_columns());
+        // An effect averages over the confounders, so it needs their law too.
+        let (outcome, given) = match estimand.effect() {
+            Some(_) => (estimand.columns(), Vec::new()),
+            None => (estimand.outcomes(), estimand.conditioned_on()),
+        };
+        Some(Query { outcome, given, within, adjustment: self.adjustment() })
+    }
+
+    /// The columns that pick the population and bear on a verdict.
+    pub(super) fn narrowing_columns(&self) -> Vec<String> {
         let subgroup = self.table().map(|it| self.population.subgroup(it)).unwrap_or_default();
         let tests = self.population.tests().iter();
         let in_graph =
             tests.filter(|test| self.graph.find(&test.column).is_some() || subgroup.contains(test));
-        let within: Vec<String> =
-            in_graph.map(|test| test.column.clone()).sorted().dedup().collect();
-        // An effect averages over the confounders, so it needs their law too.
-        Some(match estimand.effect() {
-            Some(_) => Query { outcome: estimand.columns(), given: Vec::new(), within },
-            None => {
-                Query { outcome: estimand.outcomes(), given: estimand.conditioned_on(), within }
-            }
-        })
+        in_graph.map(|test| test.column.clone()).sorted().dedup().collect()
+    }
+
+    /// The effect of the graph's `exposure` on its `outcome`, or else [`Self::default_mean`].
+    pub(crate) fn default_estimand(&self) -> Option<Estimand> {
+        self.marked_effect().map(Estimand::Effect).or_else(|| self.default_mean())
     }
 
     /// The mean of the graph's `outcome`, else of its first partly missing variable, else of its first.
-    pub(crate) fn default_estimand(&self) -> Option<Estimand> {
+    pub(super) fn default_mean(&self) -> Option<Estimand> {
         let graph = &self.graph;
         let variables = || graph.ids().filter(|&id| graph.role(id).is_variable());
         let marked = variables().find(|&id| graph.node(id).attributes.has("outcome"));

@@ -10,40 +10,46 @@ use crate::question::Estimand;
 use crate::text;
 
 /// The first is what the workbench opens when it is given no file.
-pub(crate) const SAMPLE_NAMES: [&str; 5] =
-    ["airquality", "slovenia", "bronchitis", "worlds", "income"];
+pub(crate) const SAMPLE_NAMES: [&str; 6] =
+    ["airquality", "slovenia", "bronchitis", "worlds", "income", "nhefs"];
 
 pub(super) struct Sample {
     pub csv: &'static str,
     graph: &'static str,
-    mean: &'static str,
+    /// Without one, the graph's marks set the question.
+    mean: Option<&'static str>,
 }
 
-const SAMPLES: [Sample; 5] = [
+const SAMPLES: [Sample; 6] = [
     Sample {
         csv: include_str!("../../sample-data/airquality.csv"),
         graph: include_str!("../../sample-data/airquality.dag"),
-        mean: "Ozone",
+        mean: Some("Ozone"),
     },
     Sample {
         csv: include_str!("../../sample-data/slovenia.csv"),
         graph: include_str!("../../sample-data/slovenia-linked.dag"),
-        mean: "attendance=yes & independence=yes",
+        mean: Some("attendance=yes & independence=yes"),
     },
     Sample {
         csv: BRONCHITIS,
         graph: include_str!("../../sample-data/bronchitis-2.dag"),
-        mean: "bronchitis=yes",
+        mean: Some("bronchitis=yes"),
     },
     Sample {
         csv: BRONCHITIS,
         graph: include_str!("../../sample-data/bronchitis-4.dag"),
-        mean: "bronchitis=yes",
+        mean: Some("bronchitis=yes"),
     },
     Sample {
         csv: include_str!("../../sample-data/income.csv"),
         graph: include_str!("../../sample-data/income.dag"),
-        mean: "income",
+        mean: Some("income"),
+    },
+    Sample {
+        csv: include_str!("../../sample-data/nhefs.csv"),
+        graph: include_str!("../../sample-data/nhefs.dag"),
+        mean: None,
     },
 ];
 
@@ -56,14 +62,15 @@ pub(super) fn find(name: &str) -> Result<&'static Sample> {
     })
 }
 
-/// One of `airquality`, `slovenia`, `bronchitis`, `worlds` and `income`, with a graph and a question.
-/// The graphs of the last two do not identify theirs.
+/// One of `airquality`, `slovenia`, `bronchitis`, `worlds`, `income` and `nhefs`, with a graph and a
+/// question. The graphs of `worlds` and `income` do not identify theirs.
 pub fn sample(name: &str) -> Result<Study> {
     let sample = find(name)?;
-    Ok(Study {
+    let study = Study {
         data: Some(Data::sample(name, &ReadOptions::default(), &Job::default())?),
         graph: Graph::parse(sample.graph)?,
-        estimand: Some(Estimand::parse_mean(sample.mean, None, |_| false)?),
         ..Study::default()
-    })
+    };
+    let mean = sample.mean.map(|mean| Estimand::parse_mean(mean, None, |_| false)).transpose()?;
+    Ok(Study { estimand: mean.or_else(|| study.default_estimand()), ..study })
 }

@@ -26,7 +26,8 @@ pub(super) fn offer(Inquiry { graph, query, monotone }: Inquiry, found: &mut Ide
     let whole = QueryNodes::joint(view, view.variables(), NodeSet::EMPTY);
     found.target_witnesses = route(&whole).map(|it| it.witnesses);
     let asked = query.and_then(|query| QueryNodes::new(view, query).ok());
-    let answer = found.estimand.as_mut().filter(|answer| !answer.verdict.is_identified());
+    let answer = found.estimand.as_mut();
+    let answer = answer.filter(|it| !it.verdict.is_identified() && it.confounding().is_none());
     if let Some((asked, answer)) = asked.zip(answer) {
         answer.with_assumption = route(&asked);
         if answer.with_assumption.is_none() {

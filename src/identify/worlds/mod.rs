@@ -20,9 +20,10 @@ pub use pair::Worlds;
 use super::asked::QueryNodes;
 use super::view::{GraphView, ends_of};
 use super::{
-    Answer, Disputed, Highlight, Identification, Inquiry, Refutation, Verdict, target_law,
+    Adjustment, Answer, Disputed, Highlight, Identification, Inquiry, Refutation, Verdict,
+    target_law,
 };
-use crate::graph::{Edge, NodeSet};
+use crate::graph::{Edge, EdgeKind, Graph, NodeSet};
 use crate::job::{Cancelled, Job};
 use crate::notice::{Explanation, RefutationKind};
 use aim::Aim;
@@ -66,14 +67,16 @@ pub(crate) fn settle(
         is_final &= !is_cut_short;
         (!is_cut_short).then(|| proof.map(|proof| proof.edges))
     };
-    let asked = query.and_then(|query| QueryNodes::new(view, query).ok());
+    let asked = query.and_then(|query| QueryNodes::new(view, &query.refutable()?).ok());
     if let Some((asked, answer)) = asked.zip(found.estimand.as_mut())
         && answer.verdict == Verdict::Undetermined
         && let Some(Some(core)) = core_of(&Aim::Question(&asked))
+        && let subject = answer.adjustment.as_ref().map_or(asked.subject(), Adjustment::subject)
+        // Where no edge leaves a treatment, each arm has the outcome's own mean.
+        && !core.iter().any(|edge| subject.treatments.iter().any(|it| is_tail(graph, *edge, it)))
     {
         let refutation = refutation(view, core);
-        answer.why =
-            Explanation::Inestimable { subject: asked.subject(), grounds: refutation.grounds() };
+        answer.why = Explanation::Inestimable { subject, grounds: refutation.grounds() };
         (answer.verdict, answer.refutation) = (Verdict::NotIdentified, Some(refutation));
     }
     if found.target_law.verdict == Verdict::Undetermined
@@ -87,6 +90,10 @@ pub(crate) fn settle(
     job.check()?;
     found.is_final = is_final;
     Ok(())
+}
+
+fn is_tail(graph: &Graph, edge: Edge, name: &str) -> bool {
+    edge.kind == EdgeKind::Directed && graph.name(edge.from) == name
 }
 
 fn refutation(view: &GraphView, core: Vec<Edge>) -> Refutation {
@@ -122,7 +129,7 @@ pub fn two_worlds(
     let cores = cores(found, disputed);
     let among = |monotone: Option<&[String]>| {
         let view = &GraphView::new(graph, monotone);
-        let asked = query.and_then(|query| QueryNodes::new(view, query).ok());
+        let asked = query.and_then(|query| QueryNodes::new(view, &query.refutable()?).ok());
         let aim = match disputed {
             Disputed::Question => Aim::Question(asked.as_ref()?),
             Disputed::TargetLaw => Aim::TargetLaw(view),
@@ -163,7 +170,7 @@ fn cores(found: &Identification, disputed: Disputed) -> Vec<&Highlight> {
     fn of_answer(answer: &Answer) -> Option<&Highlight> {
         let path = answer.obstacle.as_ref().map(|path| &path.highlight);
         let core = answer.refutation.as_ref().map(|it| &it.highlight).or(path);
-        core.filter(|_| answer.verdict == Verdict::NotIdentified)
+        core.filter(|_| answer.has_worlds())
     }
     match disputed {
         Disputed::Question => found.estimand.iter().filter_map(of_answer).collect(),

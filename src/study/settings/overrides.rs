@@ -6,8 +6,12 @@ use super::{SETTINGS, Setting, Takes, Target};
 use crate::data::ReadOptions;
 use crate::graph::{Preset, Reading};
 use crate::notice::{Notice, StudyNotice, StudyReason, require};
+use crate::question::{Effect, Estimand};
 use crate::study::{Study, preset};
 use crate::text::names;
+
+/// The settings that change a question, and so wait for the default one.
+const MODIFIERS: [&str; 2] = ["adjust", "by"];
 
 /// What is not given stays as the study has it.
 #[derive(Clone, Debug, Default)]
@@ -68,12 +72,12 @@ impl Overrides {
             bail!(StudyReason::TwoQuestions([first.name(), second.name()]));
         }
         // The preset takes in the question's columns, and the default question is read off the graph.
-        let (mut reading, mut groups) = (None::<Reading>, None);
+        let (mut reading, mut modifiers) = (None::<Reading>, Vec::new());
         for (setting, value) in self.given() {
             match setting.target {
                 Target::Reading => reading = Some(value.parse()?),
-                _ if setting.name() == "by" && study.estimand.is_none() => {
-                    groups = Some((setting, value))
+                _ if MODIFIERS.contains(&setting.name()) && study.estimand.is_none() => {
+                    modifiers.push((setting, value))
                 }
                 Target::Study { .. } => setting.set(study, value)?,
                 _ => {}
@@ -86,12 +90,28 @@ impl Overrides {
                 *read_as = Some(reading);
             }
         }
-        if study.estimand.is_none() && study.data.is_some() {
-            study.estimand = study.default_estimand();
-        }
-        groups.into_iter().try_for_each(|(by, column)| by.set(study, column))?;
+        self.complete_question(study);
+        modifiers.into_iter().try_for_each(|(setting, value)| setting.set(study, value))?;
         study.expand_formula()?;
         Ok(notes)
+    }
+
+    /// Takes from the graph's marks what the settings leave unsaid.
+    fn complete_question(&self, study: &mut Study) {
+        let has = |name: &str| self.given().any(|(setting, _)| setting.name() == name);
+        study.estimand = match (study.estimand.take(), &study.data) {
+            (Some(Estimand::Effect(effect)), _) if has("effect") && !has("adjust") => {
+                Some(Estimand::Effect(Effect {
+                    adjust: study.marked_confounders(&effect),
+                    ..effect
+                }))
+            }
+            (Some(asked), _) => Some(asked),
+            // An effect has no groups.
+            (None, Some(_)) if has("by") => study.default_mean(),
+            (None, Some(_)) => study.default_estimand(),
+            (None, None) => study.marked_effect().map(Estimand::Effect),
+        };
     }
 
     fn draw(&self, study: &mut Study) -> Result<Vec<Notice>> {

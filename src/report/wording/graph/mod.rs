@@ -1,5 +1,6 @@
 //! The words for facts about graphs and what they identify.
 
+mod confounding;
 pub(crate) mod drawing;
 mod edits;
 pub(crate) mod further;

@@ -66,6 +66,12 @@ impl Worded for Explanation {
             Self::Unjudged { subject, grounds } => {
                 format!("{} gets no verdict{}.", asked(subject), on_any(grounds))
             }
+            Self::Confounded { subject, fault, gaps } => {
+                let besides =
+                    |grounds| format!(" The missing values stand in the way too{}.", on(grounds));
+                fault.sentence(&asked(subject), subject, voice)
+                    + &gaps.as_ref().map(besides).unwrap_or_default()
+            }
             Self::UnknownVariable { name, nearest } => format!(
                 "The question cannot be judged: the graph has no measured variable named {name}{}",
                 nearest.as_ref().map_or(".".to_owned(), |near| format!("; did you mean {near}?"))
@@ -105,8 +111,10 @@ fn law_of(variables: &[String]) -> String {
     }
 }
 
-fn asked(QuerySubject { outcome, given }: &QuerySubject) -> String {
-    if given.is_empty() {
+fn asked(QuerySubject { outcome, given, treatments }: &QuerySubject) -> String {
+    if !treatments.is_empty() {
+        return format!("The effect of {} on {}", brief_list(treatments), brief_list(outcome));
+    } else if given.is_empty() {
         return format!("The distribution of {}", brief_list(outcome));
     }
     format!("How {} varies with {}", brief_list(outcome), brief_list(given))
@@ -240,7 +248,11 @@ impl Verdict {
 impl Answer {
     /// The verdict, with what the data say of the graph that it rests on.
     pub(crate) fn words(&self) -> &'static str {
-        self.contradiction.as_ref().map_or(self.verdict.words(), |_| "identified, but contradicted")
+        match (&self.contradiction, self.confounding()) {
+            (Some(_), _) => "identified, but contradicted",
+            (_, Some(fault)) if fault.is_of_named() => "not justified",
+            _ => self.verdict.words(),
+        }
     }
 }
 
