@@ -6,7 +6,7 @@ use std::ops::Range;
 use ratatui::layout::{Constraint, Margin, Position, Rect};
 
 use super::kinds::KINDS;
-use super::{KIND_STEP, OUTCOME_STEP, Picker, columns};
+use super::{FIRST_ROLE_STEP, KIND_STEP, OUTCOME_STEP, Picker, columns};
 use crate::report::describe;
 use crate::text;
 use crate::tui::paint::{Canvas, Sheet, bars, cells, theme};
@@ -26,7 +26,7 @@ const NARROWEST_WITH_GAUGE: usize = 90;
 pub(super) fn draw(picker: &Picker, state: &State, canvas: &mut Canvas, area: Rect) {
     canvas.fade(area);
     // One size for every step and filter, so that nothing jumps under the eye or the mouse.
-    let entries = columns(state).len().max(2 * KINDS.len());
+    let entries = columns(state).len().max(KINDS.len());
     let height = (ROWS_ABOVE + entries + ROWS_BELOW + 2).min(area.height.into()) as u16;
     let outside =
         area.centered(Constraint::Length(WIDTH.min(area.width)), Constraint::Length(height));
@@ -43,10 +43,11 @@ pub(super) fn draw(picker: &Picker, state: &State, canvas: &mut Canvas, area: Re
     let list = band(ROWS_ABOVE - 1, (rows + 1).saturating_sub(ROWS_ABOVE + below));
     if listed.is_empty() {
         canvas.put(list, 2, 1, "Nothing matches. Backspace shortens the filter.", theme::FAINT);
-    } else if picker.step == KIND_STEP {
-        kinds(picker, state, &listed, canvas, list);
     } else {
-        let shown = column_list(picker, state, &listed, canvas, list);
+        let shown = match picker.step == KIND_STEP || picker.is_on_levels() {
+            true => short_list(picker, state, &listed, canvas, list),
+            false => column_list(picker, state, &listed, canvas, list),
+        };
         canvas.more(inside, shown.start, listed.len() - shown.end);
     }
     let explanation = explanation(picker, state, listed.get(picker.cursor).copied(), inside.width);
@@ -56,24 +57,34 @@ pub(super) fn draw(picker: &Picker, state: &State, canvas: &mut Canvas, area: Re
 /// "Outcome: chol ▸ Linear regression ▸ Predictors". A click on an earlier step goes back to it.
 fn steps(picker: &Picker, state: &State, canvas: &mut Canvas, area: Rect) {
     let kind = &KINDS[picker.kind];
-    let roles = if picker.step > KIND_STEP { kind.roles } else { &[] };
-    let names = ["Outcome", "Question"].into_iter().chain(roles.iter().map(|role| role.name));
-    let mut x = 0;
-    for (step, name) in names.enumerate() {
-        let label = match picker.shape(state, &picker.outcome) {
+    let mut steps = picker.steps(state);
+    steps.retain(|&step| step <= KIND_STEP || picker.step > KIND_STEP);
+    // With no `room` for both, a step that is done shows its answer and not its name.
+    let label = |step: usize, room: Option<usize>| {
+        let role = step.checked_sub(FIRST_ROLE_STEP).map(|place| kind.roles[place].name);
+        let name = role.unwrap_or(if step == KIND_STEP { "Question" } else { "Outcome" });
+        let chosen = text::list(picker.chosen(step));
+        match (picker.shape(state, &picker.outcome), room) {
             _ if step >= picker.step => name.to_owned(),
-            Some(outcome) if step == KIND_STEP => (kind.name)(&outcome).to_owned(),
-            _ => format!("{name}: {}", cells::clip(&text::list(picker.chosen(step)), 24)),
-        };
+            (Some(outcome), _) if step == KIND_STEP => (kind.name)(&outcome).to_owned(),
+            (_, Some(room)) => cells::clip(&chosen, room).to_string(),
+            (_, None) => format!("{name}: {}", cells::clip(&chosen, 24)),
+        }
+    };
+    let needed: usize =
+        steps.iter().map(|&it| cells::width(&label(it, None)) + "1   →  ".chars().count()).sum();
+    let is_tight = needed > usize::from(area.width) + "  →  ".chars().count();
+    let mut x = 0;
+    for (number, &step) in (1..).zip(&steps) {
         let style = match step.cmp(&picker.step) {
             Ordering::Less => theme::PLAIN,
             Ordering::Equal => theme::HEADING,
             Ordering::Greater => theme::FAINT,
         };
         if step != OUTCOME_STEP {
-            x = canvas.put(area, x, 0, "  →  ", theme::FAINT);
+            x = canvas.put(area, x, 0, if is_tight { " → " } else { "  →  " }, theme::FAINT);
         }
-        let label = format!("{} {label}", step + 1);
+        let label = format!("{number} {}", label(step, is_tight.then_some(11)));
         canvas.on_click(area, x, 0, cells::width(&label), Action::Step(step));
         x = canvas.put(area, x, 0, &label, style);
     }
@@ -111,19 +122,36 @@ fn entry(
     canvas.put(area, x, y, name, if is_cursor { theme::CURSOR } else { style })
 }
 
-fn kinds(picker: &Picker, state: &State, listed: &[usize], canvas: &mut Canvas, area: Rect) {
-    let Some(outcome) = picker.shape(state, &picker.outcome) else { return };
-    let room = usize::from(area.height).saturating_sub(1) / 2;
-    let shown = picker.scroll.follow(picker.cursor, room, listed.len());
-    for (y, at) in (1..).step_by(2).zip(shown) {
-        let kind = &KINDS[listed[at]];
-        let gives = (kind.gives)(&outcome);
-        entry(picker, canvas, area, (y, at), (kind.name)(&outcome), gives.is_err());
+/// Kinds of question with what each gives, or levels. Returns the part of `listed` that is in sight.
+fn short_list(
+    picker: &Picker,
+    state: &State,
+    listed: &[usize],
+    canvas: &mut Canvas,
+    area: Rect,
+) -> Range<usize> {
+    let (names, room) = (picker.names(state), usize::from(area.height).saturating_sub(1));
+    let (shown, x) =
+        (picker.scroll.follow(picker.cursor, room, listed.len()), cells::widest(&names) + 4);
+    for (y, at) in (1..).zip(shown.clone()) {
+        let gives = gives(picker, state, listed[at]).unwrap_or(Ok(String::new()));
+        entry(picker, canvas, area, (y, at), &names[listed[at]], gives.is_err());
         let detail = gives.unwrap_or_else(|reason| format!("✗ {reason}"));
-        let detail = cells::clip(&detail, usize::from(area.width).saturating_sub(4));
-        canvas.put(area, 4, y + 1, &detail, theme::FAINT);
-        canvas.on_click(area, 0, y + 1, usize::MAX, Action::Choose(at));
+        canvas.put(
+            area,
+            x,
+            y,
+            &cells::clip(&detail, usize::from(area.width).saturating_sub(x)),
+            theme::FAINT,
+        );
     }
+    shown
+}
+
+/// Of a kind of question, in the step that lists them.
+fn gives(picker: &Picker, state: &State, place: usize) -> Option<Result<String, String>> {
+    let outcome = picker.shape(state, &picker.outcome).filter(|_| picker.step == KIND_STEP)?;
+    Some((KINDS[place].gives)(&outcome))
 }
 
 /// Returns the part of `listed` that is in sight.
@@ -181,12 +209,14 @@ fn explanation(picker: &Picker, state: &State, place: Option<usize>, width: u16)
     let is_ticked = !picker.chosen(picker.step).is_empty();
     if let Some(reason) = place.and_then(|place| picker.refusal(state, place)) {
         sheet.item("✗ ", theme::ALARM, &format!("Cannot be picked: {reason}."), theme::PLAIN);
+    } else if let Some(Ok(gives)) = place.and_then(|place| gives(picker, state, place)) {
+        sheet.text(&format!("{gives}."), theme::PLAIN);
     } else if picker.is_checklist() && is_ticked {
         let (count, question) = (picker.chosen(picker.step).len(), picker.question(state));
         let text = cells::clip(&format!("{count} ticked, for the {question}"), sheet.width * 3 / 2);
         sheet.text(&text, theme::PLAIN);
     } else if picker.is_checklist() {
-        sheet.text("Space ticks a column, and Enter asks the question.", theme::FAINT);
+        sheet.text("Space ticks a column, and Enter goes on.", theme::FAINT);
     } else if let Some(present) = state.estimand() {
         sheet.text(&format!("Esc leaves the question as it is: the {present}."), theme::FAINT);
     }

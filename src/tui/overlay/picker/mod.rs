@@ -5,6 +5,8 @@
 
 mod drawing;
 mod kinds;
+mod questions;
+mod roles;
 mod shape;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -13,11 +15,13 @@ use itertools::Itertools;
 use ratatui::layout::Rect;
 use tui_input::InputRequest::{DeletePrevChar, InsertChar};
 
-use self::kinds::{KINDS, Picks, Role};
+use self::kinds::{ADJUSTED_EFFECT, KINDS, Kind};
+use self::questions::Picks;
+use self::roles::{Role, Takes};
 use self::shape::{Shape, Shapes};
 use super::{Overlay, Then};
 use crate::data::{Column, Table};
-use crate::question::Estimand;
+use crate::question::{Condition, Estimand, Operator, Test};
 use crate::report::wording::Worded;
 use crate::tui::keys::{self, Scope};
 use crate::tui::paint::{Canvas, Scroll, VOICE};
@@ -29,6 +33,8 @@ const OUTCOME_STEP: usize = 0;
 const KIND_STEP: usize = 1;
 /// The kind's roles follow, one to a step.
 const FIRST_ROLE_STEP: usize = 2;
+
+type Sequel = fn(&mut State) -> Result<()>;
 
 #[derive(Default)]
 struct Picker {
@@ -45,6 +51,8 @@ struct Picker {
     cursor: usize,
     /// It came up by itself, for a file just opened.
     is_on_arrival: bool,
+    /// What follows once the question is asked.
+    then: Option<Sequel>,
     scroll: Scroll,
     shapes: Shapes,
 }
@@ -53,6 +61,15 @@ struct Picker {
 pub(crate) fn open(state: &mut State) -> Result<()> {
     state.table().context("there are no data to ask about; o opens a file")?;
     state.show(Picker::new(state));
+    Ok(())
+}
+
+/// Opens it on the confounders of the present effect.
+pub(crate) fn confounders(state: &mut State, then: Sequel) -> Result<()> {
+    state.table().context("there are no data to pick from")?;
+    let mut picker = Picker { kind: ADJUSTED_EFFECT, then: Some(then), ..Picker::new(state) };
+    picker.go_to(state, FIRST_ROLE_STEP + KINDS[ADJUSTED_EFFECT].roles.len() - 1);
+    state.show(picker);
     Ok(())
 }
 
@@ -80,16 +97,16 @@ impl State {
 impl Picker {
     fn new(state: &State) -> Self {
         let asked = state.estimand();
-        let present = KINDS.iter().map(|kind| asked.and_then(kind.picks_of)).collect_vec();
-        let or_none = |(picks, kind): (Option<Picks>, &kinds::Kind)| {
-            picks.unwrap_or_else(|| vec![Vec::new(); kind.roles.len()])
-        };
+        let picked = |role| asked.map(|it| questions::picked(role, it)).unwrap_or_default();
+        let picks = |kind: &Kind| kind.roles.iter().map(picked).collect();
         let mut picker = Self {
             outcome: asked.and_then(|it| it.outcomes().into_iter().next()).unwrap_or_default(),
-            kind: present.iter().position(Option::is_some).unwrap_or(0),
-            picks: present.into_iter().zip(&KINDS).map(or_none).collect(),
+            picks: KINDS.iter().map(picks).collect(),
             ..Self::default()
         };
+        let present = asked.zip(picker.shape(state, &picker.outcome));
+        picker.kind =
+            present.and_then(|(asked, outcome)| kinds::place_of(asked, &outcome)).unwrap_or(0);
         picker.go_to(state, OUTCOME_STEP);
         picker
     }
@@ -99,7 +116,39 @@ impl Picker {
     }
 
     fn is_checklist(&self) -> bool {
-        self.role().is_some_and(|role| role.takes_many)
+        self.role().is_some_and(|role| role.takes == Takes::Many)
+    }
+
+    fn is_on_levels(&self) -> bool {
+        self.role().is_some_and(|role| role.takes == Takes::Level)
+    }
+
+    /// For a step that takes a level: each one of the column before as a condition, after any other
+    /// condition on it that was typed.
+    fn levels(&self, state: &State, step: usize) -> Vec<String> {
+        let Some(column) = self.chosen(step - 1).first() else { return Vec::new() };
+        let levels = self.shape(state, column).and_then(|shape| shape.levels).unwrap_or_default();
+        let test =
+            |value| Test { column: column.clone(), comparison: Operator::Equal, value }.to_string();
+        let is_about_it =
+            |text: &String| text.parse().is_ok_and(|it: Condition| it.tests[0].column == *column);
+        let typed = state
+            .estimand()
+            .map(|it| questions::picked(&roles::EVENT_LEVEL, it))
+            .unwrap_or_default();
+        let levels = levels.into_iter().map(test).collect_vec();
+        let typed =
+            typed.into_iter().filter(|it| is_about_it(it) && !levels.contains(it)).collect();
+        [typed, levels].concat()
+    }
+
+    /// The steps that there are for this kind, as far as the picks so far tell.
+    fn steps(&self, state: &State) -> Vec<usize> {
+        let roles = KINDS[self.kind].roles.iter().zip(FIRST_ROLE_STEP..);
+        let asked = roles.filter(|&(role, step)| {
+            role.takes != Takes::Level || self.levels(state, step).len() > 2
+        });
+        (0..FIRST_ROLE_STEP).chain(asked.map(|(_, step)| step)).collect()
     }
 
     /// The columns chosen so far in a step.
@@ -116,21 +165,25 @@ impl Picker {
         Some(self.shapes.of(data, data.table().find(name)?))
     }
 
-    /// The names of this step's entries: kinds of question, or else the table's columns.
-    fn names<'a>(&self, state: &'a State) -> Vec<&'a str> {
-        if self.step != KIND_STEP {
-            return columns(state).iter().map(|column| column.name.as_str()).collect();
+    /// The names of this step's entries: kinds of question, levels, or else the table's columns.
+    fn names(&self, state: &State) -> Vec<String> {
+        if self.is_on_levels() {
+            return self.levels(state, self.step);
+        } else if self.step != KIND_STEP {
+            return columns(state).iter().map(|column| column.name.clone()).collect();
         }
         let outcome = self.shape(state, &self.outcome);
-        outcome.iter().flat_map(|outcome| KINDS.iter().map(|kind| (kind.name)(outcome))).collect()
+        outcome.iter().flat_map(|it| KINDS.iter().map(|kind| (kind.name)(it).to_owned())).collect()
     }
 
-    /// The places of the entries that pass the filter: a whole name first, then starts of names.
+    /// The places of the entries that pass the filter: a whole name first, then starts of names. Kinds that
+    /// cannot be asked come last.
     fn listed(&self, state: &State) -> Vec<usize> {
         let filter = self.filter.to_lowercase();
-        let rank = |(place, name): (usize, &str)| {
+        let rank = |(place, name): (usize, String)| {
             let lower = name.to_lowercase();
-            Some(((lower.find(&filter)? > 0, lower != filter, name != self.filter), place))
+            let is_idle = self.step == KIND_STEP && self.refusal(state, place).is_some();
+            Some(((lower.find(&filter)? > 0, lower != filter, name != self.filter, is_idle), place))
         };
         let ranked = self.names(state).into_iter().enumerate().filter_map(rank);
         ranked.sorted().map(|(_, place)| place).collect()
@@ -140,6 +193,8 @@ impl Picker {
     fn refusal(&self, state: &State, place: usize) -> Option<String> {
         if self.step == KIND_STEP {
             return (KINDS[place].gives)(&self.shape(state, &self.outcome)?).err();
+        } else if self.is_on_levels() {
+            return None;
         }
         let column = columns(state).get(place)?;
         let is_taken = |&step: &usize| self.chosen(step).contains(&column.name);
@@ -164,11 +219,12 @@ impl Picker {
         let had = self.chosen(step).iter().filter_map(place_of);
         let had = had.filter(|&place| is_free(self, place)).collect_vec();
         if let Some(role) = step.checked_sub(FIRST_ROLE_STEP) {
-            self.picks[self.kind][role] = had.iter().map(|&at| names[at].to_owned()).collect();
+            self.picks[self.kind][role] = had.iter().map(|&at| names[at].clone()).collect();
         }
         let kind = (step == KIND_STEP).then_some(self.kind);
         let mut wanted = had.into_iter().chain(kind).chain(0..names.len());
-        self.cursor = wanted.find(|&place| is_free(self, place)).unwrap_or(0);
+        let place = wanted.find(|&place| is_free(self, place));
+        self.cursor = self.listed(state).into_iter().position(|it| Some(it) == place).unwrap_or(0);
     }
 
     /// The place and the name of the cursor's entry, if it can be picked.
@@ -176,7 +232,7 @@ impl Picker {
         let listed = self.listed(state);
         let place = listed.get(self.cursor).copied();
         let place = place.ok_or_else(|| anyhow!("nothing here matches {}", self.filter))?;
-        let name = self.names(state)[place].to_owned();
+        let name = self.names(state).swap_remove(place);
         match self.refusal(state, place) {
             Some(reason) => bail!("{name} cannot be picked: {reason}"),
             None => Ok((place, name)),
@@ -223,15 +279,16 @@ impl Picker {
                 step => self.picks[self.kind][step - FIRST_ROLE_STEP] = vec![name],
             }
         }
-        if self.step + 1 < FIRST_ROLE_STEP + KINDS[self.kind].roles.len() {
-            self.go_to(state, self.step + 1);
+        if let Some(next) = self.steps(state).into_iter().find(|&step| step > self.step) {
+            self.go_to(state, next);
             return Ok(Then::Stay);
         }
         self.ask(state).map(|()| Then::Close)
     }
 
     fn question(&self, state: &State) -> Estimand {
-        (KINDS[self.kind].build)(&self.outcome, &self.picks[self.kind], state.estimand())
+        let present = state.estimand().filter(|it| it.outcomes().first() == Some(&self.outcome));
+        (KINDS[self.kind].build)(&self.outcome, &self.picks[self.kind], present)
     }
 
     fn ask(&self, state: &mut State) -> Result<()> {
@@ -242,7 +299,7 @@ impl Picker {
             let asked = state.message.take().map(|message| message.text);
             state.say(asked.into_iter().chain(about_the_file).join(" "));
         }
-        Ok(())
+        self.then.map_or(Ok(()), |then| then(state))
     }
 
     fn respond(&mut self, state: &mut State, action: Action) -> Result<Then> {
@@ -257,7 +314,7 @@ impl Picker {
             Action::TickAll if self.is_checklist() => {
                 let (names, listed) = (self.names(state), self.listed(state).into_iter());
                 let free = listed.filter(|&place| self.refusal(state, place).is_none());
-                self.tick(free.map(|place| names[place].to_owned()).collect());
+                self.tick(free.map(|place| names[place].clone()).collect());
             }
             Action::Edit(InsertChar(letter)) => self.type_in([letter].into_iter()),
             Action::Paste(text) => self.type_in(text.chars()),
@@ -266,7 +323,10 @@ impl Picker {
                 (self.cursor, self.is_filter_used) = (0, false);
             }
             Action::Step(step) if step < self.step => self.go_to(state, step),
-            Action::PreviousStep => self.go_to(state, self.step.saturating_sub(1)),
+            Action::PreviousStep => {
+                let earlier = self.steps(state).into_iter().rfind(|&step| step < self.step);
+                self.go_to(state, earlier.unwrap_or(OUTCOME_STEP));
+            }
             Action::Move(motion) => {
                 let entries = self.listed(state).len();
                 self.cursor = motion.row_from(self.cursor, self.scroll.page(), entries);

@@ -11,6 +11,7 @@ use crate::study::Data;
 pub(super) struct Shape {
     pub name: String,
     pub is_numeric: bool,
+    pub has_negatives: bool,
     /// In the estimators' order. None for a number with too many values to form groups.
     pub levels: Option<Vec<String>>,
 }
@@ -23,7 +24,14 @@ impl Shape {
             }
             Values::Categorical { levels, .. } => (false, Some(levels.to_vec())),
         };
-        Self { name: column.name.clone(), is_numeric, levels }
+        let has_negatives =
+            matches!(&column.values, Values::Numeric(all) if all.iter().any(|&it| it < 0.0));
+        Self { name: column.name.clone(), is_numeric, has_negatives, levels }
+    }
+
+    /// A number with more than two values.
+    pub(super) fn is_amount(&self) -> bool {
+        self.is_numeric && self.two_levels().is_none()
     }
 
     /// The reference level and the other, if there are just two.

@@ -1,0 +1,66 @@
+//! The parts that other columns play in a question. Each is one step of the picker.
+
+use super::shape::Shape;
+
+pub(super) struct Role {
+    pub name: &'static str,
+    pub prompt: &'static str,
+    pub takes: Takes,
+    /// Why a column cannot play it.
+    pub refusal: fn(&Shape) -> Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Takes {
+    One,
+    Many,
+    /// A condition on the column of the step before, such as `status=2`. It is not asked of a column with two levels.
+    Level,
+}
+
+pub(super) const GROUPS: Role = Role {
+    name: "Groups",
+    prompt: "Which column holds the groups?",
+    takes: Takes::One,
+    refusal: |column| column.levels.is_none().then_some("too many values to form groups"),
+};
+
+pub(super) const PREDICTORS: Role = Role {
+    name: "Predictors",
+    prompt: "Which columns are the predictors?",
+    takes: Takes::Many,
+    refusal: |column| {
+        matches!(&*column.name, "0" | "1").then_some("in a formula, this is the intercept")
+    },
+};
+
+pub(super) const PERSON_TIME: Role = Role {
+    name: "Time",
+    prompt: "Which column is the time at risk?",
+    takes: Takes::One,
+    refusal: |column| (!column.is_amount()).then_some("it is no length of time"),
+};
+
+pub(super) const EVENT: Role = Role {
+    name: "Event",
+    prompt: "Which column says how follow-up ended?",
+    takes: Takes::One,
+    refusal: |column| column.levels.is_none().then_some("too many values to be an event"),
+};
+
+pub(super) const EVENT_LEVEL: Role = Role {
+    name: "Level",
+    prompt: "Which value is the event? Others are censored.",
+    takes: Takes::Level,
+    refusal: |_| None,
+};
+
+pub(super) const TREATMENT: Role = Role {
+    name: "Treatment",
+    prompt: "Which is the treatment? If it varies, tick each visit.",
+    takes: Takes::Many,
+    refusal: |column| column.levels.is_none().then_some("too many values to be a treatment"),
+};
+
+pub(super) const CONFOUNDERS: Role =
+    Role { name: "Confounders", prompt: "What causes both treatment and outcome?", ..PREDICTORS };
