@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::graph::{Edge, NodeId, Preset, Role, Toggled};
+use crate::question::Estimand;
 use crate::report::wording::Worded;
 use crate::study::{self, Study};
 use crate::text::{names, unquoted};
@@ -75,14 +76,29 @@ fn add_one(study: &mut Study, name: &str) -> Result<String> {
     Ok(format!("added {name}"))
 }
 
-/// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption.
+/// A column comes in as the `mar` preset would draw it, since every absent edge is an assumption. Those
+/// arrows are not causal, so in the drawing of an effect it is a confounder if named as one, and else waits for arrows.
 pub(crate) fn add_column(study: &mut Study, name: &str) -> Result<String> {
     let partial = study.table()?.column(name)?.missing() > 0;
     study.roles.ignored.retain(|ignored| ignored != name);
-    let graph = &mut study.graph;
+    let effect =
+        study.estimand.as_ref().and_then(Estimand::effect).filter(|_| study.graph.is_causal());
+    let ends = effect.and_then(|it| {
+        it.treatments
+            .iter()
+            .chain([&it.outcome])
+            .map(|it| study.graph.find(it))
+            .collect::<Option<Vec<_>>>()
+    });
+    let (is_named, graph) = (study.asks_about(name), &mut study.graph);
     let new = graph.add_variable(name, partial)?;
-    let mut edges: Vec<Edge> =
-        graph.variables().iter().map(|other| Edge::directed(other, new)).collect();
+    graph.set_causal(ends.is_some());
+    let mut edges: Vec<Edge> = match &ends {
+        Some(ends) => {
+            ends.iter().filter(|_| is_named).map(|&end| Edge::directed(new, end)).collect()
+        }
+        None => graph.variables().iter().map(|other| Edge::directed(other, new)).collect(),
+    };
     for indicator in graph.indicators().iter() {
         let is_new = |cause: &NodeId| *cause == new || graph.variable_of(indicator) == Some(new);
         let causes = graph.harmless_causes(indicator).iter().filter(is_new);
@@ -94,6 +110,8 @@ pub(crate) fn add_column(study: &mut Study, name: &str) -> Result<String> {
         }
     }
     Ok(match partial {
+        _ if ends.is_some() && is_named => format!("added {name} as a common cause"),
+        _ if ends.is_some() => format!("added {name}; now draw its causes and its effects"),
         true if !graph.is_icin() => {
             format!("added {name}, assuming that it goes missing at random")
         }

@@ -1,5 +1,6 @@
 //! The changes that keys, commands and menus make to the study. Each is one step of undo.
 
+pub(crate) mod causal;
 pub(crate) mod graph;
 pub(crate) mod pins;
 pub(crate) mod places;

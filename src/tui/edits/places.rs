@@ -24,7 +24,9 @@ pub(crate) fn are_outdated(now: &Version, new: &Study) -> bool {
         new.graph.untouched_preset().is_some_and(|it| Some(it) != old.graph.untouched_preset());
     let outcomes = |study: &Study| study.graph.names(study.outcome_nodes());
     let is_folded = layout.has_boxes();
-    !layout.is_by_hand && (is_new_preset || is_folded && outcomes(old) != outcomes(new))
+    let is_redrawn = new.graph.is_causal() && !old.graph.is_causal();
+    !layout.is_by_hand
+        && (is_new_preset || is_redrawn || is_folded && outcomes(old) != outcomes(new))
 }
 
 /// Makes the present version's layout fit its graph, or starts on a new one.

@@ -4,8 +4,8 @@ use crate::tui::paint::VOICE;
 use anyhow::Result;
 use itertools::Itertools;
 
-use super::{graph, roles};
-use crate::graph::{Preset, Reading};
+use super::{causal, graph, roles};
+use crate::graph::{Edge, Preset, Reading};
 use crate::identify::{Opening, Repair, Verdict};
 use crate::notice::WitnessKind;
 use crate::report::wording::Worded;
@@ -81,12 +81,17 @@ fn ways_out(state: &State) -> Menu {
     if menu.is_empty() {
         menu = Menu::new("Ways out", "");
     }
+    causal::ways_out(state, &mut menu);
     if state.verdicts.full_law.verdict == Verdict::Undetermined {
         let detail = "A hidden cause of a variable and an indicator needs that reading.";
         menu.entry("Read the arrows as true values", detail, running("reading true-values"));
     }
     if state.table().is_some()
-        && state.verdicts.estimand.as_ref().is_some_and(|answer| !answer.verdict.is_identified())
+        && state
+            .verdicts
+            .estimand
+            .as_ref()
+            .is_some_and(|it| !it.verdict.is_identified() && it.confounding().is_none())
     {
         let detail = "A sensitivity analysis, with bounds that assume nothing.";
         menu.entry("Keep the graph, and see how much it matters", detail, running("sensitivity"));
@@ -165,13 +170,22 @@ fn removals(state: &State, menu: &mut Menu) {
     }
     let edits = state.verdicts.estimand.as_ref().map_or(&[][..], |answer| &answer.edits);
     let repairs = &state.verdicts.full_law.repairs;
-    let others = repairs.iter().filter(|repair| !edits.contains(repair));
-    for Repair { edges, labels } in edits.iter().chain(others) {
-        let detail = match repairs.iter().any(|repair| repair.edges == *edges) {
-            true => "Restores the full law.",
-            false => "Makes your question answerable, though not the full law.",
-        };
-        let labels = labels.clone();
+    let adjustment = state.verdicts.estimand.iter().flat_map(|answer| &answer.adjustment);
+    let alone =
+        |(edge, label): &(Edge, String)| Repair { edges: vec![*edge], labels: vec![label.clone()] };
+    let closing = adjustment.flat_map(|it| &it.removals).map(alone);
+    let closing = closing.sorted_by_key(|it| !repairs.contains(it)).collect_vec();
+    let others =
+        repairs.iter().filter(|repair| !edits.contains(repair) && !closing.contains(repair));
+    for repair in closing.iter().chain(edits).chain(others) {
+        let detail =
+            match (closing.contains(repair), repairs.iter().any(|it| it.edges == repair.edges)) {
+                (true, true) => "Ends the confounding, and restores the full law.",
+                (true, false) => "Ends the confounding.",
+                (false, true) => "Restores the full law.",
+                (false, false) => "Makes your question answerable, though not the full law.",
+            };
+        let labels = repair.labels.clone();
         menu.entry(format!("Remove {}", text::list(&labels)), detail, move |state| {
             state.edit(|study| {
                 // By name, because the graph may have been reloaded while the menu was open.

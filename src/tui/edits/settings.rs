@@ -102,6 +102,7 @@ fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
         bail!("{groups} is the target, so it cannot be the groups too");
     }
     let mut label = format!("asked for the {estimand}");
+    study.estimand = Some(estimand.clone());
     for name in estimand.columns() {
         label += &include(study, &name)?;
     }
@@ -111,7 +112,6 @@ fn ask(study: &mut Study, old: &Study, groups: Option<&str>) -> Result<String> {
             study.options.sensitivity.range.filter(|_| old.outcomes() == estimand.outcomes());
         study.options.sensitivity = SensitivityOptions { range, ..Default::default() };
     }
-    study.estimand = Some(estimand);
     Ok(label)
 }
 

@@ -22,7 +22,7 @@ macro_rules! built_in {
 }
 
 /// Each name with the text of its file, in the order to take them.
-pub(crate) const BUILT_IN: [(&str, &str); 9] = built_in!(
+pub(crate) const BUILT_IN: [(&str, &str); 10] = built_in!(
     "mechanisms",
     "readings",
     "scenarios",
@@ -31,7 +31,8 @@ pub(crate) const BUILT_IN: [(&str, &str); 9] = built_in!(
     "imputation",
     "dropout",
     "slovenia",
-    "shadow"
+    "shadow",
+    "effects"
 );
 
 #[derive(Clone, Debug, Deserialize)]

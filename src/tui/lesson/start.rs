@@ -33,6 +33,7 @@ pub(super) struct Start {
     mean: Option<String>,
     by: Option<String>,
     regress: Option<String>,
+    effect: Option<String>,
     truth: Option<f64>,
     methods: Option<Vec<Method>>,
     #[serde(default)]
@@ -72,14 +73,19 @@ impl Start {
     }
 
     fn question(&self, graph: &Graph) -> Result<Estimand> {
-        match (&self.mean, &self.regress) {
-            (Some(mean), None) => {
+        match (&self.mean, &self.regress, &self.effect) {
+            (Some(mean), None, None) => {
                 Estimand::parse_mean(mean, self.by.clone(), |name| graph.find(name).is_some())
             }
-            (None, Some(formula)) if self.by.is_none() => {
+            (None, Some(formula), None) if self.by.is_none() => {
                 Estimand::parse_regression(formula, |name| graph.find(name).is_some())
             }
-            _ => anyhow::bail!("a start needs one question: mean, with or without by, or regress"),
+            (None, None, Some(formula)) if self.by.is_none() => {
+                formula.parse().map(Estimand::Effect)
+            }
+            _ => anyhow::bail!(
+                "a start needs one question: mean, with or without by, or regress, or effect"
+            ),
         }
     }
 

@@ -28,7 +28,7 @@ pub(super) static TERMS: &[Term] = &[
     term("mechanism", "missingness", "The process that decides which values go missing. The edges at the indicators are your assumptions about it."),
     term("pattern", "", "The set of variables that a row is missing. Complete rows are one pattern."),
     term("dropout", "monotone", "People leave and never return, so whoever misses one visit misses all later ones. Such a pattern of missing values is called monotone."),
-    term("hazard", "at risk", "Under dropout, the chance of leaving at a visit among those who were still present, and so at risk, at the one before."),
+    term("hazard", "at risk", "Under dropout, the chance of leaving at a visit among those who were still present, and so at risk, at the one before. In a Cox model, the rate of events among those still free of one."),
     term("self-censoring", "censors itself|hides itself", "A value affects its own chance of being missing, as when high earners skip the income question. The data cannot tell how strongly, so it calls for a sensitivity analysis, a shadow variable or an instrument."),
     term("shadow variable", "shadow", "A variable that tells of a self-censoring one, but has no effect of its own on whether that is missing, as rent may for income. How it differs among those who stay silent shows how strong the self-censoring is."),
     term("instrument", "", "A variable that affects whether another is missing, but is unrelated to its value, as a random incentive is. If the answers change when more people respond, the silent were different."),
@@ -98,8 +98,33 @@ pub(super) static TERMS: &[Term] = &[
     term("aliased", "", "A predictor that is an exact combination of others, so that it can have no coefficient of its own."),
     term("separation", "separated|penalised|Firth", "Some predictor tells perfectly who has the event, so that the ordinary logistic estimate is infinite. A penalty, such as Firth's, keeps it finite."),
 
+    term("risk ratio", "relative risk", "The chance of the event in one group, or after one step up in a number, over that in the other. Unlike an odds ratio, it can be read as so many times as likely."),
+    term("rate ratio", "Poisson|person-time|offset", "Events for each unit of time at risk in one group, over those in the other. It comes from a Poisson regression, with the logarithm of each person's time as an offset."),
+    term("quantile", "median|quartile", "The value below which a given share of people lie. The median has half below it, and the quartiles a quarter and three quarters."),
+
+    // Time to an event
+    term("survival", "survival curve|Kaplan-Meier", "The share of people who have not yet had the event by a given time. The curve counts each person for as long as they were followed."),
+    term("censored", "follow-up", "Follow-up ended before the event, so its time is only known to be later. That is no missing value: it needs no indicator, and is taken to be unrelated to the risk."),
+    term("Cox model", "Cox|hazard ratio|proportional hazards", "A regression for the time to an event. A hazard ratio compares how fast events come among those still free of one, and is taken to be the same at all times."),
+
+    // Causal effects
+    term("causal effect", "effect of|causal|average causal effect", "The mean outcome if everyone had one treatment, against that if everyone had the other. It needs assumptions about confounding, on top of those about what is missing."),
+    term("confounder", "confounding|confounded|confounds|confound|adjusted for|adjustment set", "A variable to adjust for, so that the treated and the untreated are alike in all else that bears on the outcome. A drawn graph gives a set, or you can name one."),
+    term("back-door path", "back door|back-door", "A path from the treatment to the outcome that starts against an arrow, as through a common cause. While one is open, it mixes other associations into the effect. Adjusting for a variable on it closes it, unless two arrowheads meet there."),
+    term("mediator", "", "A variable through which the treatment acts. To adjust for it, or for a consequence of it, would take away a part of the effect. It may still help to explain who is missing."),
+    term("front door", "", "A way to an effect through its mediators when a common cause is unmeasured. lacuna says when such an argument exists, and does not estimate by it."),
+    term("randomised", "", "Chance alone decided the treatment, so it has no confounders. Missing outcomes can still bias the comparison."),
+    term("marginal structural model", "", "A model of the mean outcome under each history of treatment. It is fitted with weights, since a confounder of a later treatment can be a mediator of an earlier one."),
+
+    // Trials
+    term("MMRM", "mixed model", "Mixed model for repeated measures: a normal model of all visits with free means and covariances, fitted to every recorded value. It assumes MAR."),
+    term("reference-based", "after dropout|after-dropout", "Takes those who leave the treated arm to fare from then on like the reference arm, where MAR takes them to fare like those of their own arm who stayed."),
+    term("jump to reference", "", "After leaving, a treated person's mean is at once that of the reference arm: all benefit is lost."),
+    term("copy reference", "", "A treated person who leaves is predicted as if they had been in the reference arm all along, so the benefit fades."),
+    term("copy increments", "", "After leaving, a treated person's mean changes as the reference arm's does: the benefit so far is kept, and no more is gained."),
+
     // Checks
-    term("positivity", "overlap|unsupported", "Every kind of person must have some chance of being complete. Where incomplete rows have no complete rows like them, overlap fails and an answer rests on extrapolation."),
+    term("positivity", "overlap|unsupported", "Every kind of person must have some chance of being complete. Where incomplete rows have no complete rows like them, overlap fails and an answer rests on extrapolation. An effect likewise needs some of every kind under each treatment."),
     term("extrapolate", "extrapolation|extrapolating", "To trust a model for kinds of people among whom no complete row can check it."),
     term("cluster", "", "Rows that were sampled together, such as a school's pupils or one person's visits. They are alike, so they tell less than as many independent rows."),
     term("strata", "stratum", "Parts of a population that were each sampled by themselves. Only the differences within them add to a standard error."),

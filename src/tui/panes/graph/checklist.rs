@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::Editor;
-use super::marks::{contradiction, fate_of_question, lit_edges, restores};
+use super::marks::{confounds, contradiction, fate_of_question, lit_edges, restores};
 use crate::estimate::OddsRatio;
 use crate::graph::{Edge, Graph, NodeId, Role};
 use crate::identify::{ToggleEffect, Verdict};
@@ -134,6 +134,7 @@ fn remark(state: &State, arrow: Edge, both_ways: Edge) -> Option<(String, Style)
         _ if [arrow, both_ways].into_iter().any(|it| graph.has_edge(it) && restores(state, it)) => {
             ("removing it repairs", theme::GOOD)
         }
+        _ if confounds(state, arrow) => ("confounds the effect", theme::BAD),
         ToggleEffect::Loses => {
             let mut after = graph.clone();
             after.add_edge(arrow).ok()?;

@@ -9,7 +9,7 @@ use ratatui::style::{Modifier, Style};
 
 use super::ink::{Ink, Pen, Weight};
 use super::key::{self, Key};
-use super::marks::{called_for, lit_edges};
+use super::marks::{adjusted, called_for, lit_edges};
 use super::picture::Picture;
 use super::{Editor, selection};
 use crate::graph::{Edge, Role};
@@ -90,9 +90,12 @@ pub(super) fn draw(
 
     let lines = lines(state, layout, &picture, &lit);
     draw_lines(state, layout, &lines, canvas, &view);
+    let adjusted = adjusted(state);
     for (place, (spot, &label)) in layout.spots.iter().zip(&picture.board.labels).enumerate() {
         let is_blamed = lit.iter().any(|link| link.ends().contains(&place));
-        let mut style = if is_blamed { theme::ALARM } else { theme::STRONG };
+        let is_adjusted = (spot.members - adjusted).is_empty();
+        let own = if is_adjusted { theme::STRONG.patch(theme::GOOD) } else { theme::STRONG };
+        let mut style = if is_blamed { theme::ALARM } else { own };
         if spot.members.contains(from) || spot.members.contains(to) {
             style = if is_blamed { style } else { theme::HEADING };
             let is_active =
@@ -103,7 +106,10 @@ pub(super) fn draw(
                 Modifier::UNDERLINED
             });
         }
-        let text = bracketed(graph.role(spot.leader), &picture.names[place], label.width);
+        let (open, close) =
+            if is_adjusted { walls(state) } else { brackets(graph.role(spot.leader)) };
+        let text =
+            format!("{open}{}{close}", cells::centre(&picture.names[place], label.width - 2));
         draw_name(canvas, &view, label, &text, style, Action::PressNode(spot.leader.index()));
     }
 
@@ -244,13 +250,17 @@ fn draw_lines(state: &State, layout: &Layout, lines: &[Line], canvas: &mut Canva
 }
 
 /// `[variable]`, `(indicator)` or `{latent}`.
-fn bracketed(role: Role, name: &str, width: usize) -> String {
-    let (open, close) = match role {
+fn brackets(role: Role) -> (char, char) {
+    match role {
         Role::Latent => ('{', '}'),
         Role::Indicator { .. } => ('(', ')'),
         Role::Observed | Role::Partial { .. } => ('[', ']'),
-    };
-    format!("{open}{}{close}", cells::centre(name, width - 2))
+    }
+}
+
+/// Round a variable that an effect is adjusted for.
+pub(super) fn walls(state: &State) -> (char, char) {
+    if state.theme.ascii { ('=', '=') } else { ('║', '║') }
 }
 
 fn draw_name(

@@ -1,6 +1,6 @@
 //! What Space would do, said before it is pressed, in the same words for every editor.
 
-use super::marks::{contradiction, fate_of_question};
+use super::marks::{adjustment, contradiction, fate_of_question};
 use super::{Editor, selection};
 use crate::graph::{Edge, EdgeKind};
 use crate::identify::{Preview, ToggleEffect, Verdict};
@@ -39,8 +39,15 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.push(state.preview.sentence(graph, edge));
     }
     sentences.extend((edge.kind == EdgeKind::Bidirected).then(|| "Press b for that.".to_owned()));
+    let now = adjustment(state).filter(|_| is_legal);
+    let then = now.and_then(|_| state.study().with_graph(after.clone()).adjustment());
+    let confounding = now.zip(then.as_ref()).and_then(|(now, then)| now.change_to(then));
+    let is_confounded = then.as_ref().is_some_and(|it| it.fault.is_some());
+    let is_turned = now.is_some_and(|it| it.fault.is_some() != is_confounded);
+    sentences.extend(confounding);
     // A question can outlive the full law, so it gets its own sentence when that is at stake.
-    let is_at_stake = effect == ToggleEffect::Loses
+    let is_at_stake = is_turned
+        || effect == ToggleEffect::Loses
         || effect == ToggleEffect::Keeps && !state.preview.is_identified();
     if let Some((estimand, answer)) = state.estimand().zip(state.verdicts.estimand.as_ref())
         && let Some(fate) =
@@ -53,7 +60,9 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
             _ if fate == answer.verdict => format!("stay {}", fate.words()),
             _ => format!("become {}", fate.words()),
         };
-        sentences.push(format!("The {estimand} would {change}."));
+        // The sentences on an effect are long enough without its name.
+        let subject = if now.is_some() { "effect".to_owned() } else { estimand.to_string() };
+        sentences.push(format!("The {subject} would {change}."));
     }
     if let [Edge { from, to, .. }] = edges[..] {
         let p = contradiction(state, from, to).map(|test| text::significant(test.p_adjusted, 2));
@@ -62,12 +71,12 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         sentences.extend(latent.map(|latent| latent.sentence(graph, edge)));
     }
     sentences.extend(holds);
-    // Every question can be answered from the full law. That is said where it takes no further line.
+    // Every question but a confounded one can be answered from the full law. That is said where it takes no further line.
     let is_kept = effect == ToggleEffect::Restores
         || effect == ToggleEffect::Keeps && state.preview.is_identified();
     let plain = sentences.join(" ");
     let mut fuller = plain.clone();
-    if is_kept && state.verdicts.estimand.is_some() {
+    if is_kept && !is_confounded && !is_turned && state.verdicts.estimand.is_some() {
         fuller.insert_str(sentences[0].len() - ".".len(), ", and so the answer");
     }
     let rows = |words: &str| text::wrap(words, sheet.width).len();
@@ -75,7 +84,9 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
     let style = match effect {
         ToggleEffect::Illegal => theme::FAINT,
         ToggleEffect::Loses => theme::BAD,
+        _ if is_turned && is_confounded => theme::BAD,
         ToggleEffect::Restores => theme::GOOD,
+        ToggleEffect::Keeps if is_turned => theme::GOOD,
         ToggleEffect::Keeps => theme::PLAIN,
     };
     sheet.text(&words, style);

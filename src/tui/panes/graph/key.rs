@@ -5,7 +5,8 @@ use ratatui::layout::{Margin, Rect};
 use ratatui::style::{Modifier, Style};
 use ratatui::text::{Line, Span};
 
-use super::drawing::Meaning;
+use super::drawing::{Meaning, walls};
+use super::marks::adjusted;
 use crate::layout::{Layout, Side};
 use crate::tui::State;
 use crate::tui::paint::{Canvas, cells, theme};
@@ -82,6 +83,11 @@ pub(super) fn explain_drawing(
                 if is_bidirected { pen.arrowhead(Side::Right).to_string() } else { String::new() };
             key.add(format!("{tail}{}{head}", pen.rules(state.theme.ascii)[0]), pen.style, words);
         }
+    }
+    let adjusted = adjusted(state);
+    if layout.spots.iter().any(|spot| (spot.members - adjusted).is_empty()) {
+        let (open, close) = walls(state);
+        key.add(format!("{open} {close}"), theme::STRONG.patch(theme::GOOD), "adjusted for");
     }
     if layout.has_boxes() {
         key.add("Z", theme::HEADING, "opens a box");

@@ -8,7 +8,7 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 
 use super::key::Key;
-use super::marks::{contradiction, lit_edges, restores};
+use super::marks::{confounds, contradiction, lit_edges, restores};
 use crate::graph::{Edge, Graph, NodeId};
 use crate::identify::ToggleEffect;
 use crate::layout::cut_apart;
@@ -23,10 +23,11 @@ const LONGEST_ROW_NAME: usize = 20;
 const SCROLLING_COLUMN: usize = 6;
 
 /// Each mark in a few words. Those that warn come first, in case room is short.
-const LEGEND: [(char, &str, Style); 6] = [
+const LEGEND: [(char, &str, Style); 7] = [
     ('+', "removing it repairs", theme::GOOD),
     ('?', "data contradict its absence", theme::CAUTION),
     ('!', "would lose the full law", theme::BAD),
+    ('^', "would confound", theme::BAD),
     ('>', "edge", theme::STRONG),
     ('~', "bidirected", theme::STRONG),
     ('#', "both", theme::STRONG),
@@ -126,6 +127,9 @@ fn cell(state: &State, lit: &[Edge], from: NodeId, to: NodeId) -> (String, Style
         marks.push('+');
     } else if effect == ToggleEffect::Loses {
         marks.push('!');
+        style = if present.is_empty() { theme::BAD } else { style };
+    } else if confounds(state, arrow) {
+        marks.push('^');
         style = if present.is_empty() { theme::BAD } else { style };
     }
     if present.is_empty()

@@ -31,6 +31,18 @@ pub(super) fn sentence(state: &State, is_brief: bool) -> String {
     }
 }
 
+/// What an effect that has an answer is adjusted for.
+pub(super) fn confounders(state: &State, is_brief: bool) -> Option<String> {
+    let answer = state.verdicts.estimand.as_ref().filter(|answer| answer.is_answerable())?;
+    let adjustment = answer.adjustment.as_ref()?;
+    let sentence = adjustment.sentence(if is_brief { 2 } else { 8 })?;
+    Some(if is_brief || adjustment.all().is_empty() {
+        sentence
+    } else {
+        sentence + " Assumes no others."
+    })
+}
+
 /// Of the question's one partly missing variable, if its arrows from variables are the whole story.
 fn causes(state: &State) -> Option<String> {
     let graph = state.graph();

@@ -65,7 +65,8 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     };
     let is_contradicted = state.estimates.fresh().is_some_and(|it| it.contradiction().is_some());
     let contradicted = ("contradicted", style(Verdict::Undetermined));
-    let words = if is_contradicted { contradicted } else { worded(answer.verdict) };
+    let words =
+        if is_contradicted { contradicted } else { (answer.words(), style(answer.verdict)) };
     let room = sheet.width.min(WIDEST).saturating_sub(words.0.len() + 1);
     let is_long = is_short && text::wrap(&question, room).len() > 2;
     let question = without_predictors(state).filter(|_| is_long).unwrap_or(question);
@@ -76,6 +77,8 @@ pub(super) fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
             let named = route.witnesses.named();
             sheet.text(&format!("But with an added assumption, by {named}:"), theme::CAUTION);
         }
+        // Confounding is no verdict on the missing values, so theirs is given even if it reads the same.
+        None if answer.confounding().is_some() => laws(state, None, sheet),
         None if !answer.verdict.is_identified() => laws(state, Some(answer.verdict), sheet),
         None => {}
     }
@@ -99,6 +102,7 @@ fn laws(state: &State, given: Option<Verdict>, sheet: &mut Sheet) {
 pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     let verdicts = &state.verdicts;
     let (full, target) = (&verdicts.full_law, &verdicts.target_law);
+    assumption::confounders(state, is_short).into_iter().for_each(|it| sheet.paragraph(it));
     if let Some(route) = verdicts.estimand.as_ref().and_then(|it| it.with_assumption.as_ref()) {
         sheet.paragraph(route.witnesses.assumption());
         if is_refuted(state) && !is_short {
@@ -114,7 +118,9 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
     };
     match failing {
         Some(sentence) => {
-            let is_asked = state.table().is_some() && state.estimand().is_some();
+            let is_confounded =
+                verdicts.estimand.as_ref().is_some_and(|it| it.confounding().is_some());
+            let is_asked = state.table().is_some() && state.estimand().is_some() && !is_confounded;
             if is_asked {
                 sheet.text("No adjusted estimate can be given.", theme::STRONG);
             }
@@ -122,7 +128,7 @@ pub(super) fn grounds(state: &State, sheet: &mut Sheet, is_short: bool) {
             if is_asked {
                 sheet.text("Press S to see how much it matters.", theme::ACCENT);
             }
-            if is_refuted(state) {
+            if is_refuted(state) && !is_confounded {
                 sheet.text("Press W to see two worlds that disagree.", theme::ACCENT);
             }
             sheet.text("Press r for ways out, or f for why.", theme::FAINT);
