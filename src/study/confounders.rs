@@ -74,13 +74,20 @@ impl Study {
 
     /// The columns whose time is known, earliest first. At one visit, `treatments` come after the rest.
     fn calendar(&self, treatments: &[String]) -> Vec<String> {
-        let columns = self.table().map_or(&[][..], |table| table.columns()).iter();
-        let columns: Vec<&Column> =
-            columns.sorted_by_key(|it| treatments.contains(&it.name)).collect();
         if treatments.iter().all(|name| self.roles.visits.contains(name)) {
             return self.roles.visits.clone();
         }
-        data::visits_among(&columns).into_iter().map(|place| columns[place].name.clone()).collect()
+        let columns = self.table().map_or(&[][..], |table| table.columns()).iter();
+        let columns: Vec<&Column> =
+            columns.sorted_by_key(|it| treatments.contains(&it.name)).collect();
+        // Beside a lone treatment x1, the names x2 and x3 count variables more often than visits.
+        let stem = |name: &str| name.trim_end_matches(|c: char| c.is_ascii_digit()).to_owned();
+        let is_numbered = |it: &&Column| {
+            it.visit().is_none()
+                && matches!(treatments, [only] if *only != it.name && stem(only) == stem(&it.name))
+        };
+        let timed = data::visits_among(&columns).into_iter().map(|place| columns[place]);
+        timed.filter(|it| !is_numbered(it)).map(|it| it.name.clone()).collect()
     }
 
     /// The effect that the graph's `exposure`, `outcome` and `adjusted` marks ask for.

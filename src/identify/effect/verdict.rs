@@ -5,7 +5,7 @@ use crate::notice::Explanation;
 
 /// `joint` is about the law of the outcome, the treatments and the confounders, and `of_outcome` about that of
 /// the outcome alone.
-pub(in crate::identify) fn combined(
+pub(crate) fn combined(
     adjustment: &Adjustment,
     joint: Answer,
     of_outcome: impl FnOnce() -> Option<Answer>,
