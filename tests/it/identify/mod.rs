@@ -1,6 +1,8 @@
 //! Verdicts, their evidence, and the proof that each route recovers the truth.
 
+mod adjustment;
 mod coverage;
+mod effects;
 mod exact;
 mod explanations;
 mod full_law;

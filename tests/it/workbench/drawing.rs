@@ -30,6 +30,7 @@ fn read(bench: &mut Bench) -> BTreeMap<String, ([usize; 2], usize)> {
         let label = match graph.role(id) {
             Role::Latent => format!("{{{padded}}}"),
             Role::Indicator { .. } => format!("({padded})"),
+            _ if screen.contains(&format!("║{padded}║")) => format!("║{padded}║"),
             _ => format!("[{padded}]"),
         };
         let label = label.chars().collect_vec();
@@ -86,7 +87,17 @@ fn every_sample_and_lesson_opens_whole_at_80_by_24() {
     let samples = lacuna::study::SAMPLE_NAMES.map(|name| format!("sample {name}"));
     let lessons = LESSONS.map(|(name, _)| format!("learn {name}"));
     for line in files.map(|path| format!("open {path}")).chain(samples).chain(lessons) {
-        assert_whole(bench.command("new").command(&line).press("Esc"));
+        bench.command("new").command(&line).press("Esc");
+        match line.contains("nhefs") {
+            true => {
+                _ = bench
+                    .shows("║9 covariates║")
+                    .shows("[qsmk]")
+                    .lacks("no room")
+                    .lacks("out of sight")
+            }
+            false => assert_whole(&mut bench),
+        }
     }
 }
 

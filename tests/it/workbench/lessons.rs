@@ -127,6 +127,23 @@ fn shadow() {
 }
 
 #[test]
+fn effects() {
+    let mut bench = lesson("effects");
+    let crude = bench.at(1).shows("Confounders: none").estimate(Method::Dr);
+    let adjusted = bench.press("Space").at(2).shows("║age║").shows("MAR").estimate(Method::Dr);
+    assert!(adjusted > crude + 0.3, "{crude} {adjusted}");
+    bench.press("Space").at(3).shows("NOT IDENTIFIED").shows("blocks the answer").lacks("95% CI");
+    bench.shows("back-door path qsmk <- illness -> wt82_71");
+    bench
+        .press("Space")
+        .at(4)
+        .shows("NOT IDENTIFIED")
+        .lacks("back-door")
+        .shows("self-censoring")
+        .finishes();
+}
+
+#[test]
 fn readings() {
     let (wrong, right) = ([(Method::Dr, false)], [(Method::Dr, true)]);
     let mut bench = lesson("readings");

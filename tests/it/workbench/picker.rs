@@ -68,6 +68,77 @@ fn each_kind_ends_in_the_edit_that_its_command_makes() {
     }
 }
 
+/// The question after these commands and then these picks. Nothing is fitted.
+fn asked_by(picks: &[&str], typed: &[&str]) -> (Option<lacuna::question::Estimand>, String) {
+    let folder = folder();
+    let mut bench = folder.open(&["trial.csv"]).sized(80, 24);
+    bench.slow = true;
+    typed.iter().for_each(|line| _ = bench.command(line));
+    if !picks.is_empty() {
+        bench.command("ask");
+        picks.iter().for_each(|name| _ = bench.shows(ASKS).pick(name));
+    }
+    (bench.lacks(ASKS).state.study().estimand.clone(), bench.question())
+}
+
+#[test]
+fn the_further_kinds_are_those_of_their_commands() {
+    let kinds: &[(&[&str], &[&str])] = &[
+        (&["died", "risk r", "arm", ""], &["regress died ~ arm", "family risk-ratio"]),
+        (&["died", "risk d", "arm", ""], &["regress died ~ arm", "family linear"]),
+        (
+            &["died", "rate", "blood", "arm", ""],
+            &["regress died ~ arm + offset(log(`blood pressure`))", "family poisson"],
+        ),
+        (&["体", "ratios of", "arm", ""], &["regress 体重 ~ arm", "family poisson"]),
+        (&["体", "quantiles by", "arm"], &["quantile 体重=0.25,0.5,0.75", "by arm"]),
+        (&["体", "survival c", "died"], &["survival 体重,died"]),
+        (&["体", "survival by", "site", "b", "arm"], &["survival 体重,site=b", "by arm"]),
+        (&["体", "cox", "site", "c", "arm", ""], &["regress Surv(体重, site=c) ~ arm"]),
+        (&["died", "causal", "arm", "", "site", ""], &["effect died ~ arm", "adjust site"]),
+        (&["died", "effect by", "arm", ""], &["effect died ~ arm"]),
+        (&["died", "effect in", "arm", ""], &["effect died ~ arm", "adjust 1"]),
+    ];
+    for (picks, typed) in kinds {
+        assert_eq!(asked_by(picks, &[]), asked_by(&[], typed));
+    }
+}
+
+#[test]
+fn what_was_typed_survives_going_through_it_again() {
+    let typed: &[(&[&str], usize)] = &[
+        (&["regress log(`blood pressure`) ~ ns(体重, 3) * arm"], 3),
+        (&["regress died ~ I(体重^2) + offset(log(`blood pressure` / 12))", "family poisson"], 4),
+        (&["regress died ~ sqrt(体重)", "family risk-ratio"], 3),
+        (&["quantile 体重=0.9", "by arm"], 3),
+        (&["survival 体重,died=0", "at 2,5"], 3),
+        (&["regress Surv(体重, site!=a) ~ log(`blood pressure`)"], 5),
+        (&["effect died ~ arm", "adjust 体重 + I(体重^2)"], 4),
+    ];
+    for &(lines, steps) in typed {
+        assert_eq!(asked_by(&vec![""; steps], lines), asked_by(&[], lines));
+    }
+}
+
+#[test]
+fn every_kind_and_five_steps_fit_at_80_by_24() {
+    let folder = folder();
+    let mut bench = folder.open(&["trial.csv"]).sized(80, 24);
+    assert_screen!("kinds", bench.command("ask").pick("blood"));
+    bench
+        .pick("cox")
+        .pick("site")
+        .shows("Which value is the event?")
+        .pick("b")
+        .shows("5 Predictors");
+    bench
+        .press("Left Left")
+        .pick("died")
+        .shows("4 Predictors")
+        .press("Left")
+        .shows("how follow-up ended");
+}
+
 #[test]
 fn what_cannot_be_picked_says_why() {
     let folder = folder();
