@@ -24,7 +24,7 @@ pub(crate) use condition::{Condition, Operator, Test};
 pub(crate) use effect::Effect;
 pub(crate) use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
-pub(crate) use follow_up::{Cox, Survival};
+pub(crate) use follow_up::{Cox, Ending, FollowUp, Survival};
 pub(crate) use formula::{Family, Formula};
 pub(crate) use frame::Frame;
 pub(crate) use points::Points;

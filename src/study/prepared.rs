@@ -73,7 +73,7 @@ impl Study {
         Ok(Prepared {
             staged,
             score,
-            no_complete_cases,
+            no_complete_cases: self.confounded().or(no_complete_cases),
             estimand,
             reading: self.graph.reading(),
             route_choice: options.route,

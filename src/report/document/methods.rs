@@ -122,6 +122,7 @@ fn setting(report: &Report) -> Vec<String> {
     sentences.push(format!(
         "Assumptions were stated as a missing-data graph (Nabi, Bhattacharya and Shpitser, 2020), under which {assumed} and the target {verdict}."
     ));
+    sentences.extend(study.adjustment().and_then(|it| it.reported()));
     sentences.extend(report.analysis.contradiction().map(Contradiction::sentence));
     sentences.extend(study.graph.was_searched().then(|| {
         "The graph came from a search by BIC on the same data, and the intervals do not allow for that choice.".to_owned()

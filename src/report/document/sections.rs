@@ -147,6 +147,8 @@ fn assumptions(report: &Report, out: &mut Document) {
     let links = layout.links(graph);
     let marked =
         found.full_law.colluding_paths.first().map_or(&[][..], |path| &path.highlight.edges);
+    let open = report.study.adjustment().map(|it| it.path).unwrap_or_default();
+    let marked = if open.is_empty() { marked } else { &open };
     let drawing =
         (links.len() <= MOST_DRAWN_EDGES).then(|| draw_graph(graph, &layout, marked, out.ruler));
     let Some(drawing) = drawing.filter(|drawing| drawing.height() <= TALLEST) else {
@@ -163,7 +165,8 @@ fn assumptions(report: &Report, out: &mut Document) {
             links.iter().any(|link| link.is_bidirected),
             " A dashed edge is an unmeasured common cause.",
         ),
-        (!marked.is_empty(), " The orange edges form a colluding path."),
+        (!marked.is_empty() && open.is_empty(), " The orange edges form a colluding path."),
+        (!open.is_empty(), " The orange edges form the path that prevents adjustment."),
     ];
     let caption = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     out.figure(drawing, caption, Some(tables::causes(graph)));

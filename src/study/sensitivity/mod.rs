@@ -30,6 +30,7 @@ use crate::text;
 pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     let asked = &study.options.sensitivity;
     let drawn = study.prepare()?;
+    study.confounded().map_or(Ok(()), Err)?;
     let variable = departing_variable(study, &drawn)?;
     let (reference_study, reference, is_self_censoring) = reference(study, &variable)?;
     let prepared = reference_study.prepare()?;
@@ -179,7 +180,8 @@ fn reference(study: &Study, variable: &str) -> Result<(Study, Zero, bool)> {
         removed.iter().for_each(|&edge| _ = reference.graph.remove_edge(edge));
     }
     let zero = if !reference.can_be_adjusted() {
-        reference.graph = preset(study, Preset::Mar, Some(&study.graph.variable_names()))?.graph;
+        reference = study
+            .with_preset(preset(study, Preset::Mar, Some(&study.graph.variable_names()))?.graph);
         Zero::MarPreset
     } else if removed.is_empty() {
         Zero::AsDrawn

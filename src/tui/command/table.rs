@@ -48,6 +48,7 @@ pub(crate) static ACTIONS: &[Command] = &[
     command("latent", "[NAME]", Nodes, "Add a latent variable, or make a variable latent", graph::latent),
     command("remove", "NODE", Nodes, "Remove a node and its edges", |state, name| graph::remove(state, state.graph().require(crate::text::unquoted(name))?)),
     command("rename", "OLD,NEW", Nodes, "Rename a node", graph::rename),
+    command("causal", "", Nothing, "Start a causal drawing for an effect, in place of a preset's arrows", |state, _| edits::causal::offer(state)),
     command("editor", "[drawing|checklist|matrix]", Words(|_| Editor::ALL.map(|it| it.to_string()).into()), "Choose how to edit the graph; alone, the next way", panes::graph::use_editor),
     command("arrange", "", Nothing, "Lay the graph out anew", |state, _| places::arrange(state)),
     command("repair", "", Nothing, "List the ways out of what stands in the way of an answer", |state, _| repairs::offer(state)),

@@ -99,7 +99,7 @@ pub(crate) fn find(state: &mut State, name: &str) -> Result<()> {
 
 pub(crate) fn copy(state: &mut State, what: &str) -> Result<()> {
     match what {
-        "graph" => state.copy("the graph", state.document.now.placed().graph.to_text()),
+        "graph" => state.copy("the graph", state.document.now.placed().marked_graph().to_text()),
         "" if state.focus == Pane::Graph => return copy(state, "graph"),
         "" | "results" => {
             ensure!(
