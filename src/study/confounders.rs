@@ -98,8 +98,16 @@ impl Study {
         Some(Effect { adjust: self.marked_confounders(&effect), ..effect })
     }
 
+    /// For an effect that has just been asked for.
+    pub(crate) fn adjust_as_marked(&mut self) {
+        let marked = self.estimand.as_ref().and_then(|it| self.marked_confounders(it.effect()?));
+        if let Some(Estimand::Effect(effect)) = &mut self.estimand {
+            effect.adjust = marked;
+        }
+    }
+
     /// The variables marked `adjusted`, unless the other marks are of another question.
-    pub(super) fn marked_confounders(&self, effect: &Effect) -> Option<Predictors> {
+    fn marked_confounders(&self, effect: &Effect) -> Option<Predictors> {
         let (marks, own) = (self.graph.causal_marks(), self.marks_of(effect, &[]));
         let is_own = (marks.exposures.is_empty() || marks.exposures == own.exposures)
             && (marks.outcomes.is_empty() || marks.outcomes.meets(own.outcomes));

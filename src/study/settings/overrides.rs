@@ -6,7 +6,7 @@ use super::{SETTINGS, Setting, Takes, Target};
 use crate::data::ReadOptions;
 use crate::graph::{Preset, Reading};
 use crate::notice::{Notice, StudyNotice, StudyReason, require};
-use crate::question::{Effect, Estimand};
+use crate::question::Estimand;
 use crate::study::{Study, preset};
 use crate::text::names;
 
@@ -99,19 +99,15 @@ impl Overrides {
     /// Takes from the graph's marks what the settings leave unsaid.
     fn complete_question(&self, study: &mut Study) {
         let has = |name: &str| self.given().any(|(setting, _)| setting.name() == name);
-        study.estimand = match (study.estimand.take(), &study.data) {
-            (Some(Estimand::Effect(effect)), _) if has("effect") && !has("adjust") => {
-                Some(Estimand::Effect(Effect {
-                    adjust: study.marked_confounders(&effect),
-                    ..effect
-                }))
-            }
-            (Some(asked), _) => Some(asked),
+        if has("effect") && !has("adjust") {
+            study.adjust_as_marked();
+        }
+        study.estimand = study.estimand.take().or_else(|| match study.data {
             // An effect has no groups.
-            (None, Some(_)) if has("by") => study.default_mean(),
-            (None, Some(_)) => study.default_estimand(),
-            (None, None) => study.marked_effect().map(Estimand::Effect),
-        };
+            Some(_) if has("by") => study.default_mean(),
+            Some(_) => study.default_estimand(),
+            None => study.marked_effect().map(Estimand::Effect),
+        });
     }
 
     fn draw(&self, study: &mut Study) -> Result<Vec<Notice>> {

@@ -48,6 +48,9 @@ pub(crate) fn set(state: &mut State, setting: &'static Setting, typed: &str) -> 
             columns.for_each(|column| study.forget_role(column));
         }
         setting.set(study, value)?;
+        if name == "effect" {
+            study.adjust_as_marked();
+        }
         if setting.group == Group::Design && study.data.is_some() {
             study.check_roles()?;
         }

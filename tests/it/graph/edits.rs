@@ -21,7 +21,10 @@ fn presets_draw_what_they_promise() {
         ("icin", "model=icin; R_a; R_b"),
         ("dropout", "R_a [reading=recorded]; z -> R_a; {z a R_a} -> R_b"),
     ] {
-        assert_eq!(preset(name.parse().unwrap()), graph(&format!("a -> {{z b}}; z -> b; {edges}")));
+        assert_eq!(
+            preset(name.parse().unwrap()),
+            graph(&format!("arrows=preset; a -> {{z b}}; z -> b; {edges}"))
+        );
     }
     insta::assert_snapshot!("nmar".parse::<Preset>().unwrap_err());
 }

@@ -48,7 +48,8 @@ fn the_matrix_and_the_checklist_mark_what_would_confound() {
 #[test]
 fn a_preset_gives_no_estimate_until_confounders_are_picked_and_can_become_a_drawing() {
     let folder = folder("");
-    let mut bench = folder.open(&["d.csv"]);
+    let mut bench = folder.open_with_picker(&["d.csv"]);
+    bench.press("Esc");
     bench
         .command("effect y ~ a")
         .shows("preset's arrows are not causal")

@@ -71,8 +71,8 @@ fn each_kind_ends_in_the_edit_that_its_command_makes() {
 /// The question after these commands and then these picks. Nothing is fitted.
 fn asked_by(picks: &[&str], typed: &[&str]) -> (Option<lacuna::question::Estimand>, String) {
     let folder = folder();
-    let mut bench = folder.open(&["trial.csv"]).sized(80, 24);
-    bench.slow = true;
+    let mut bench = folder.open_with_picker(&["trial.csv"]).sized(80, 24);
+    bench.press("Esc").slow = true;
     typed.iter().for_each(|line| _ = bench.command(line));
     if !picks.is_empty() {
         bench.command("ask");
@@ -123,8 +123,8 @@ fn what_was_typed_survives_going_through_it_again() {
 #[test]
 fn every_kind_and_five_steps_fit_at_80_by_24() {
     let folder = folder();
-    let mut bench = folder.open(&["trial.csv"]).sized(80, 24);
-    assert_screen!("kinds", bench.command("ask").pick("blood"));
+    let mut bench = folder.open_with_picker(&["trial.csv"]).sized(80, 24);
+    assert_screen!("kinds", bench.press("Esc").command("ask").pick("blood"));
     bench
         .pick("cox")
         .pick("site")

@@ -49,11 +49,11 @@ impl Confounding {
             Self::Affected { variable, path, is_mediator, picks_population } => {
                 let what = match (is_mediator, path == variable) {
                     (true, _) => {
-                        format!("is a mediator, which carries a part of the effect ({path})")
+                        format!("is a mediator and carries a part of the effect ({path})")
                     }
                     _ if subject.treatments.contains(variable) => "is a treatment".to_owned(),
                     (_, true) => "is the outcome".to_owned(),
-                    _ => format!("is a consequence of what is being studied ({path})"),
+                    _ => format!("comes after the treatment or the outcome ({path})"),
                 };
                 match picks_population {
                     true => format!(
