@@ -1,6 +1,7 @@
 //! Verdicts, their evidence, and the proof that each route recovers the truth.
 
 mod adjustment;
+mod confounded;
 mod coverage;
 mod effects;
 mod exact;
