@@ -3,10 +3,19 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, bail, ensure};
 
+use super::condition::COMPARISON_STARTS;
 use super::name::{NameReader, distinct, quoted};
 use super::{Condition, Points, Predictors};
+
+/// What R's `coxph` takes among its predictors, and what to do here instead.
+const SPECIALS: [(&str, &str); 4] = [
+    ("strata(", "make the column a predictor, or analyse each stratum as its own population"),
+    ("cluster(", "name the column as the study's cluster, which gives the same robust errors"),
+    ("frailty(", "name the column as the study's cluster, for errors that allow for it"),
+    ("tt(", "every hazard ratio is constant over time"),
+];
 
 /// How long each person was followed, and whether that ended in the event or was censored.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,7 +26,7 @@ pub struct FollowUp {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Ending {
-    /// A column with two levels, of which the second is the event.
+    /// A column with two levels, of which one is the event.
     Column(String),
     /// Such as `status = 2`. Any other ending is censoring.
     Condition(Condition),
@@ -49,29 +58,58 @@ impl FollowUp {
     }
 }
 
-/// Takes `time, event`.
+/// Takes `time, event`, with or without `Surv()` around it.
 impl FromStr for FollowUp {
     type Err = Error;
 
     fn from_str(source: &str) -> Result<Self> {
-        let mut cursor = NameReader::new(source)?;
+        let wrapped = source.trim().strip_prefix("Surv(").and_then(|it| it.strip_suffix(')'));
+        let mut cursor = NameReader::new(wrapped.unwrap_or(source))?;
         let time = cursor.word("the time's name", &['`'], &[','])?;
         if !cursor.take(",") {
             return cursor.expected("a comma and the event, as in time, status");
         }
-        let event = match cursor.rest().parse() {
-            Ok(condition) => Ending::Condition(condition),
-            Err(_) => Ending::Column(cursor.word("the event's name", &['`'], &[])?),
+        let ending = cursor.rest();
+        let outside = unquoted(ending);
+        ensure!(
+            !outside.split(COMPARISON_STARTS).next().is_some_and(|name| name.contains(',')),
+            "in '{source}': give one time and one event; late entry and rows that run from a start \
+             to a stop, as in Surv(start, stop, event), are not supported"
+        );
+        let name = cursor.word("the event's name", &['`'], &COMPARISON_STARTS)?;
+        let event = match cursor.is_done() {
+            true => Ending::Column(name),
+            false => Ending::Condition(ending.parse()?),
         };
         Ok(Self { time, event })
     }
 }
 
+/// The text outside any quotes.
+fn unquoted(source: &str) -> String {
+    let mut open = None;
+    let is_outside = |&character: &char| {
+        let was_open = open.is_some();
+        match open {
+            Some(quote) if quote == character => open = None,
+            None if "`'\"".contains(character) => open = Some(character),
+            _ => {}
+        }
+        !was_open && open.is_none()
+    };
+    source.chars().filter(is_outside).collect()
+}
+
+/// A name that [`FollowUp`] reads back, though it may have a comma.
+fn written(name: &str) -> String {
+    if name.contains(',') { format!("`{}`", name.replace('`', "``")) } else { quoted(name) }
+}
+
 impl fmt::Display for FollowUp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.event {
-            Ending::Column(name) => write!(f, "{}, {}", quoted(&self.time), quoted(name)),
-            Ending::Condition(condition) => write!(f, "{}, {condition}", quoted(&self.time)),
+            Ending::Column(name) => write!(f, "{}, {}", written(&self.time), written(name)),
+            Ending::Condition(condition) => write!(f, "{}, {condition}", written(&self.time)),
         }
     }
 }
@@ -82,6 +120,12 @@ impl Cox {
         let sides = source.trim_start().strip_prefix("Surv(").and_then(|it| it.split_once('~'));
         let Some((inside, predictors)) = sides else { return Ok(None) };
         let Some(follow_up) = inside.trim_end().strip_suffix(')') else { return Ok(None) };
+        let outside = unquoted(predictors);
+        let mut parts = outside.split(['+', '*', ':']).map(str::trim);
+        let special = |part: &str| SPECIALS.into_iter().find(|(call, _)| part.starts_with(call));
+        if let Some((call, remedy)) = parts.find_map(special) {
+            bail!("{call}) is not supported in a Cox model; {remedy}");
+        }
         Ok(Some(Self { follow_up: follow_up.parse()?, predictors: predictors.parse()? }))
     }
 }
@@ -94,6 +138,6 @@ impl fmt::Display for Cox {
 
 impl fmt::Display for Survival {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "survival of Surv({})", self.follow_up)
+        write!(f, "survival ({})", self.follow_up)
     }
 }

@@ -1,6 +1,7 @@
 //! The basis on which an estimand's score is predicted from the variables that a row has.
 
 mod columns;
+mod follow_up;
 
 use std::sync::Arc;
 
@@ -14,7 +15,7 @@ use crate::fit::{
     cell_design, repeated_columns,
 };
 use crate::job::Halt;
-use crate::notice::{AddedTerm, FitNotice, FitReason, ModelSubject, Whereabouts};
+use crate::notice::{AddedTerm, FitNotice, FitReason, FollowUpReason, ModelSubject, Whereabouts};
 use crate::question::{Method, Score};
 
 /// What all of one method's outcome models are fitted with.
@@ -42,15 +43,15 @@ pub(super) struct OutcomeRequest<'a> {
 #[derive(Clone)]
 pub(super) struct OutcomeModel {
     projection: Projection,
-    /// False when there were too few rows for the products that the score needs.
-    has_products: bool,
+    /// Why it cannot represent the score, if it cannot.
+    shortfall: Option<FitReason>,
 }
 
 impl OutcomeModel {
-    /// `regression` has no response model to fall back on, so it needs the products.
+    /// `regression` has no response model to fall back on, so it needs a model that can be right.
     pub(crate) fn serving(&self, method: Method) -> Result<&Projection, FitReason> {
-        let serves = self.has_products || method != Method::Regression;
-        serves.then_some(&self.projection).ok_or(FitReason::TooFewForProducts)
+        let shortfall = self.shortfall.as_ref().filter(|_| method == Method::Regression);
+        shortfall.map_or(Ok(&self.projection), |reason| Err(reason.clone()))
     }
 }
 
@@ -93,6 +94,7 @@ impl OutcomeRequest<'_> {
             predicted: &predicted,
             effective,
         };
+        let unsaturated = || follow_up::choose(&additive).unwrap_or_else(|| additive.choose());
         let chosen = match context.settings.outcome_basis {
             _ if inputs.is_empty() => {
                 OutcomeDesign::whole(Form::Intercept, Design::Cells(Vec::new()))
@@ -104,11 +106,11 @@ impl OutcomeRequest<'_> {
                         effective >= Form::Saturated.rows_per_coefficient() * cells as f64
                     })
                     .map_or_else(
-                        || additive.choose(),
+                        unsaturated,
                         |(design, _)| OutcomeDesign::whole(Form::Saturated, design),
                     )
             }
-            Basis::Linear | Basis::Spline => additive.choose(),
+            Basis::Linear | Basis::Spline => unsaturated(),
         };
         let OutcomeDesign { form, design, has_products, added } = chosen;
 
@@ -132,7 +134,10 @@ impl OutcomeRequest<'_> {
                 repeated_columns(&additive_columns(&free, false), masses, &self.fitted_on.rows);
             repeats.into_iter().for_each(|(_, repeat)| notes.warn(FitNotice::Aliased(repeat)));
         }
-        if !has_products {
+        if score.followed.is_some() {
+            // Only a table can represent a row's part in the risk sets.
+            notes.lacks_products |= !matches!(form, Form::Saturated | Form::Intercept);
+        } else if !has_products {
             notes.lacks_products = true;
             notes.warn(FitNotice::NoProducts(self.subject.clone()));
         }
@@ -147,7 +152,11 @@ impl OutcomeRequest<'_> {
             rows: people,
             intercept: None,
         });
-        Ok(OutcomeModel { projection, has_products })
+        let shortfall = match score.followed {
+            Some(_) => Some(FollowUpReason::NoOutcomeModel.into()),
+            None => (!has_products).then_some(FitReason::TooFewForProducts),
+        };
+        Ok(OutcomeModel { projection, shortfall })
     }
 
     fn saturated(

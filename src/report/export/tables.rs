@@ -12,13 +12,15 @@ use crate::report::document::Report;
 use crate::text;
 
 /// Every table that a report can have, in its order.
-pub(crate) const TABLE_NAMES: [&str; 19] = [
+pub(crate) const TABLE_NAMES: [&str; 21] = [
     "variables",
     "patterns",
     "causes",
     "models",
     "hazards",
     "odds-ratios",
+    "curves",
+    "at-risk",
     "estimates",
     "bootstrap",
     "balance",

@@ -5,8 +5,10 @@ mod forest;
 mod histogram;
 mod plot;
 mod scale;
+mod steps;
 
 pub(crate) use forest::{Forest, ForestRow, Interval};
 pub(crate) use histogram::Histograms;
 pub(crate) use plot::{Landmark, Plot, Series};
 pub(crate) use scale::Scale;
+pub(crate) use steps::Steps;

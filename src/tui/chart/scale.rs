@@ -54,6 +54,19 @@ impl Scale {
         Some(finest.map_or_else(|| (tight, tight.ends()), |(_, scale, ticks)| (scale, ticks)))
     }
 
+    /// A scale of rows from a share of one, in the top row, down to a round share below all of `values`.
+    pub(crate) fn of_shares(
+        values: impl IntoIterator<Item = f64>,
+        rows: usize,
+    ) -> Option<(Self, Vec<Tick>)> {
+        let (least, _) = extremes(values)?;
+        let low = [0.99, 0.95, 0.9, 0.8, 0.6, 0.5].into_iter().find(|low| *low <= least);
+        let scale = Self::spanning([low.unwrap_or(0.0), 1.0], rows)?;
+        let middle = (rows % 2 == 1).then_some(f64::midpoint(scale.low, 1.0));
+        let shares = [scale.low, 1.0].into_iter().chain(middle);
+        Some((scale, scale.placed(shares.map(|it| (it, ((1e3 * it).round() / 1e3).to_string())))))
+    }
+
     /// The cell of `value`. Values beyond the scale fall in its end cells.
     pub(crate) fn cell(&self, value: f64) -> usize {
         self.place(value) as usize

@@ -1,14 +1,19 @@
-//! The charts of patterns, weights, overlap, balance, response and sensitivity.
+//! The charts of patterns, weights, overlap, balance, response, sensitivity and survival.
+
+use itertools::Itertools;
 
 use super::axes::{Axis, Panel, band};
 use super::{Anchor, BLUE, Drawing, GREY, INK, ORANGE, PALE, PALE_BLUE, Pen, Ruler, Shape, WHITE};
 use crate::data::Pattern;
 use crate::estimate::{Balance, Bin, Overlap, ResponseCurve};
+use crate::question::{AtRisk, Estimate, SurvivalCurve};
 use crate::report::sensitivity::departure;
 use crate::study::{Curve, Sensitivity};
 use crate::text;
 
 const ROW: f64 = 12.0;
+/// Four colours, solid and then dashed.
+pub(crate) const MOST_CURVES: usize = 8;
 
 /// A row for each variable and a column for each pattern, under a bar of its frequency.
 pub(crate) fn patterns(names: &[(usize, &str)], patterns: &[Pattern], ruler: Ruler) -> Drawing {
@@ -160,6 +165,45 @@ pub(crate) fn sensitivity(curves: &[&Curve], found: &Sensitivity, ruler: Ruler) 
         x.draw_across(&mut drawing, panel.up[0]);
         panel.name(&mut drawing, &departure(curve), curve.parameter.name());
     }
+    drawing
+}
+
+/// Steps on one pair of axes, with a bar for each of `marks` and a key at the right.
+pub(crate) fn survival(
+    curves: &[&SurvivalCurve],
+    marks: &[(&AtRisk, &Estimate)],
+    time: &str,
+    ruler: Ruler,
+) -> Drawing {
+    let (mut drawing, panel) = (Drawing::new(ruler), Panel { across: [0.0, 290.0], up: [170.0, 0.0] });
+    let points = || curves.iter().flat_map(|curve| &curve.points);
+    let x = Axis::over(points().map(|point| point.0), 0.0, panel.across);
+    let least = points().map(|it| it.1).chain(marks.iter().map(|it| it.1.low)).fold(1.0, f64::min);
+    // A rare event would be a flat line on an axis from zero.
+    let bottom = if least < 0.7 { 0.0 } else { least - 0.1 * (1.0 - least) - 1e-3 };
+    let y = Axis::over([bottom, 1.0], 0.0, panel.up);
+    y.draw_upright(&mut drawing, panel.across);
+    for (place, curve) in curves.iter().enumerate() {
+        let colour = [BLUE, ORANGE, INK, GREY][place % 4];
+        let pen = Pen { is_dashed: place >= 4, ..Pen::line(colour, 1.1) };
+        let corners = curve.corners().into_iter().map(|(time, share)| [x.at(time), y.at(share)]);
+        // Steps that no page could show would only fill TeX's memory.
+        let corners = corners.dedup_by(|a, b| (a[0] - b[0]).abs() + (a[1] - b[1]).abs() < 0.3);
+        drawing.add(Shape::Line(corners.collect(), pen));
+        let aside = 1.6 * (place as f64 - (curves.len() - 1) as f64 / 2.0);
+        for (point, found) in marks.iter().filter(|it| it.0.group == curve.group) {
+            let at = x.at(point.time) + aside;
+            drawing.line([at, y.at(found.low)], [at, y.at(found.high)], Pen::line(colour, 0.6));
+            drawing.add(Shape::Dot([at, y.at(found.estimate)], 1.6, Pen::solid(colour)));
+        }
+        if let Some(group) = &curve.group {
+            let (left, height) = (panel.across[1] + 8.0, 4.0 + ROW * place as f64);
+            drawing.line([left, height], [left + 14.0, height], pen);
+            drawing.fitted([left + 18.0, height], group, Anchor::Start, 90.0, false);
+        }
+    }
+    x.draw_across(&mut drawing, panel.up[0]);
+    panel.name(&mut drawing, "Share with no event", time);
     drawing
 }
 

@@ -1,0 +1,29 @@
+//! Facts about questions on the time to an event. A group is such as `arm=b`, or nothing for everybody.
+
+#[derive(Clone, Debug, PartialEq)]
+#[rustfmt::skip]
+pub enum FollowUpNotice {
+    /// These coefficients have no finite value, and are left out.
+    Endless(Vec<String>),
+    /// Among the people who have the question's variables.
+    FewEvents { events: f64, coefficients: usize },
+    PastFollowUp { group: Option<String>, times: Vec<f64>, longest: f64 },
+    FewAtRisk { group: Option<String>, time: f64, people: f64 },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FollowUpReason {
+    /// With the event's condition.
+    NoEvents(String),
+    /// The coefficients that have no finite value, where those are known.
+    Endless(Vec<String>),
+    NegativeRiskSets,
+    /// The rows that are weighted all end before this term's time.
+    PastCompleteRows(String),
+    /// No regression on a few columns represents a row's part in the risk sets.
+    NoOutcomeModel,
+    /// The joint models know nothing of censoring.
+    NoLikelihood,
+    /// This variable is the time or the event.
+    ShiftOfFollowUp(String),
+}

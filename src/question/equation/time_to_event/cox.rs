@@ -1,0 +1,110 @@
+//! Cox's model of proportional hazards.
+
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+
+use super::TRAITS;
+use super::partial_likelihood::{Maximum, PartialLikelihood};
+use super::residuals::CoxFit;
+use super::risk_sets::entries;
+use super::timeline::{Followed, Timeline};
+use crate::fit::{Masses, Rows};
+use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason, require};
+use crate::question::equation::score::{Asked, Score, WeightedRows, WeightedSum};
+use crate::question::equation::{Dispersion, Equation, Root, Traits, regression};
+use crate::question::{Estimand, Frame, Scale};
+
+/// Under proportional hazards, leaving out some event times costs only precision. Past this share of the
+/// events it would change what is averaged over when hazards are not proportional.
+const MOST_SET_ASIDE: f64 = 0.05;
+/// With fewer, coefficients are biased away from zero and intervals are too narrow.
+const EVENTS_PER_COEFFICIENT: f64 = 5.0;
+
+#[derive(Debug)]
+pub(in crate::question::equation) struct CoxRegression;
+
+impl Equation for CoxRegression {
+    fn traits(&self) -> Traits {
+        let dispersion = Dispersion::Fixed;
+        Traits { has_slopes: true, allows_for_leverage: true, dispersion, ..TRAITS }
+    }
+
+    fn answers(&self, estimand: &Estimand, _: &Frame) -> bool {
+        matches!(estimand, Estimand::Cox(_))
+    }
+
+    /// The intercept stays among the predictors, where it keeps them centred, and has no term.
+    fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
+        let mut followed = Followed::new(Timeline::of(asked)?);
+        score.outcomes.push(followed.timeline.event.clone());
+        regression::bind(score, asked, Scale::LogHazard)?;
+        let width = score.predictors.len();
+        ensure!(width > 1, "a Cox model needs a predictor that varies; or ask for survival alone");
+        followed.start = vec![0.0; width];
+        let ordinary = [WeightedRows { score, rows: asked.inside, weights: None }];
+        let (_, top) = maximise(&followed, asked.frame.masses(), &ordinary)?;
+        let labels = labels(score, &top.endless);
+        require!(labels.len() + 1 < width, FitReason::from(FollowUpReason::Endless(labels)));
+        let terms = std::mem::take(&mut score.terms).into_iter().enumerate().skip(1);
+        score.terms = terms.filter(|it| !top.endless.contains(&it.0)).map(|it| it.1).collect();
+        score.terms.iter_mut().for_each(|term| term.freedom += 1.0);
+        score.headline = 0;
+        followed.notices.extend((!labels.is_empty()).then_some(FollowUpNotice::Endless(labels)));
+        let (events, coefficients) = (asked.people(&score.outcomes[0]), width - 1);
+        if events < EVENTS_PER_COEFFICIENT * coefficients as f64 {
+            followed.notices.push(FollowUpNotice::FewEvents { events, coefficients });
+        }
+        score.followed = Some(Followed { start: top.coefficients, endless: top.endless, ..followed });
+        Ok(())
+    }
+
+    fn root(&self, WeightedSum { score, masses, parts, .. }: WeightedSum) -> Result<Root, Reason> {
+        let followed = Followed::of(score);
+        let (likelihood, top) = maximise(followed, masses, parts)?;
+        let mut lost = top.endless.clone();
+        lost.retain(|place| !followed.endless.contains(place));
+        let reason = || FitReason::from(fault(&likelihood, labels(score, &lost)));
+        require!(lost.is_empty(), reason());
+        let (coefficients, curvature) = (top.coefficients.clone(), top.curvature.clone());
+        let solved = Arc::new(fitted(followed, likelihood, top));
+        Ok(Root { coefficients, curvature, solved: Some(solved) })
+    }
+
+    fn leverages(&self, score: &Score, root: &Root, rows: &Rows) -> Vec<f64> {
+        root.solved.iter().flat_map(|fit| fit.leverages(score, rows)).collect()
+    }
+}
+
+pub(super) fn maximise(
+    followed: &Followed,
+    masses: &Masses,
+    parts: &[WeightedRows],
+) -> Result<(PartialLikelihood, Maximum), FitReason> {
+    let (entries, scores) = entries(&followed.timeline, masses, parts);
+    let event = || followed.timeline.event.label.clone();
+    require!(entries.iter().any(|entry| entry.is_event), FollowUpReason::NoEvents(event()));
+    let likelihood = PartialLikelihood::new(entries, &scores);
+    require!(likelihood.set_aside <= MOST_SET_ASIDE, FollowUpReason::NegativeRiskSets);
+    match likelihood.maximum(&followed.start, &followed.endless) {
+        Some(top) => Ok((likelihood, top)),
+        None => Err(fault(&likelihood, Vec::new()).into()),
+    }
+}
+
+pub(super) fn fitted(followed: &Followed, likelihood: PartialLikelihood, top: Maximum) -> CoxFit {
+    let root = (top.coefficients, top.curvature);
+    CoxFit::new(followed.timeline.clone(), likelihood, top.evaluation, root)
+}
+
+/// Why there is no top. Only with positive weights is the likelihood sure to be concave.
+fn fault(likelihood: &PartialLikelihood, endless: Vec<String>) -> FollowUpReason {
+    match likelihood.entries.iter().any(|entry| entry.weight < 0.0) {
+        true => FollowUpReason::NegativeRiskSets,
+        false => FollowUpReason::Endless(endless),
+    }
+}
+
+fn labels(score: &Score, places: &[usize]) -> Vec<String> {
+    places.iter().map(|&place| score.predictors[place].label.clone()).collect()
+}

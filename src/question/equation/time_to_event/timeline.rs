@@ -1,0 +1,115 @@
+//! A follow-up bound to a frame, with its rows in order of time.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::fit::DesignColumn;
+use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason};
+use crate::question::equation::score::{Asked, Score, conjunction};
+use crate::question::follow_up::FollowUp;
+use crate::question::Frame;
+
+/// Times that differ by less than this share are one time, as R's `survival` has it: the difference is
+/// what arithmetic on dates leaves behind.
+const SAME_TIME: f64 = 1.5e-8;
+
+#[derive(Debug)]
+pub(super) struct Timeline {
+    pub name: String,
+    /// One in the rows that end in the event. Its label is the condition.
+    pub event: DesignColumn,
+    /// The different times, in rising order.
+    pub times: Vec<f64>,
+    /// For each row that has a time, its place among those.
+    pub ranks: Vec<u32>,
+    /// Those rows, earliest first.
+    pub rising: Vec<u32>,
+}
+
+impl Timeline {
+    pub(super) fn new(follow_up: &FollowUp, frame: &Frame) -> Result<Self> {
+        let (name, input) = (follow_up.time.clone(), frame.input(&follow_up.time)?);
+        let values = input.numbers().with_context(|| format!("{name} is not a number"))?;
+        let condition = follow_up.event.condition(|name| Ok(&frame.input(name)?.column))?;
+        let event = conjunction(&condition.tests, frame)?;
+        let (mut times, mut ranks) = (Vec::new(), vec![u32::MAX; values.len()]);
+        for &row in input.rising() {
+            let time = values[row as usize];
+            if times.last().is_none_or(|last| time - last > SAME_TIME * time) {
+                times.push(time);
+            }
+            ranks[row as usize] = times.len() as u32 - 1;
+        }
+        ensure!(times.first().is_none_or(|first| *first >= 0.0), "{name} has a negative time");
+        let event = DesignColumn { label: condition.to_string(), ..event };
+        Ok(Self { name, event, times, ranks, rising: input.rising().to_vec() })
+    }
+
+    pub(super) fn of(Asked { estimand, frame, .. }: Asked) -> Result<Arc<Self>> {
+        let follow_up = estimand.follow_up().context("the question needs a time and an event")?;
+        let outcomes = follow_up.columns();
+        if let Some(name) = estimand.conditioned_on().iter().find(|it| outcomes.contains(it)) {
+            bail!("{name} is part of the outcome, so it cannot explain it too");
+        }
+        Self::new(follow_up, frame).map(Arc::new)
+    }
+
+    /// How many of the times are no later than `time`.
+    pub(super) fn until(&self, time: f64) -> u32 {
+        self.times.partition_point(|&own| own <= time * (1.0 + SAME_TIME)) as u32
+    }
+
+    /// How many are earlier.
+    pub(super) fn before(&self, time: f64) -> u32 {
+        self.times.partition_point(|&own| own < time * (1.0 - SAME_TIME)) as u32
+    }
+
+    pub(super) fn has_event(&self, row: usize) -> bool {
+        self.event.in_row(row) > 0.0
+    }
+}
+
+/// What a [`Score`] holds for a question about the time to an event.
+#[derive(Clone, Debug)]
+pub(crate) struct Followed {
+    pub(super) timeline: Arc<Timeline>,
+    /// For survival, the time of each of the score's outcomes.
+    pub(super) at: Vec<f64>,
+    /// For a Cox model, the coefficients of the ordinary analysis, from which every other starts.
+    pub(super) start: Vec<f64>,
+    /// The places of the predictors that have no finite coefficient, and so no term.
+    pub(super) endless: Vec<usize>,
+    pub notices: Vec<FollowUpNotice>,
+}
+
+impl Followed {
+    pub(super) fn new(timeline: Arc<Timeline>) -> Self {
+        Self { timeline, at: vec![], start: vec![], endless: vec![], notices: vec![] }
+    }
+
+    pub(super) fn of(score: &Score) -> &Self {
+        score.followed.as_ref().expect("binding a time to an event sets it")
+    }
+
+    /// Whether `variable` is the time, or bears on whether it ends in the event.
+    pub(crate) fn reads(&self, variable: &str) -> bool {
+        self.timeline.name == variable || self.timeline.event.reads(variable)
+    }
+
+    /// The condition for the event, if it reads `variable`.
+    pub(crate) fn event_of(&self, variable: &str) -> Option<String> {
+        self.timeline.event.reads(variable).then(|| self.timeline.event.label.clone())
+    }
+}
+
+impl Score {
+    /// Why the rows with all of the question's variables lack a term that the rest may supply: its own
+    /// variables are known in every row, and only others' gaps hide its events.
+    pub(crate) fn hidden_by_gaps(&self, frame: &Frame) -> Option<Reason> {
+        let columns = self.followed.as_ref()?.endless.iter().map(|&it| &self.predictors[it]);
+        let is_whole = |it: &&DesignColumn| !it.factors.iter().any(|it| frame.has_gaps(&it.0));
+        let labels = Vec::from_iter(columns.filter(is_whole).map(|it| it.label.clone()));
+        (!labels.is_empty()).then(|| FitReason::from(FollowUpReason::Endless(labels)).into())
+    }
+}
