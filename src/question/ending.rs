@@ -9,8 +9,8 @@ use crate::fit::few_values;
 use crate::text;
 
 const EVENTS: [&str; 14] = [
-    "1", "yes", "y", "true", "t", "event", "dead", "died", "death", "deceased", "failed", "failure",
-    "relapse", "relapsed",
+    "1", "yes", "y", "true", "t", "event", "dead", "died", "death", "deceased", "failed",
+    "failure", "relapse", "relapsed",
 ];
 const CENSORINGS: [&str; 12] = [
     "0", "no", "n", "false", "f", "none", "censored", "censor", "alive", "living", "survived",

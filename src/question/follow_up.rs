@@ -6,7 +6,7 @@ use std::str::FromStr;
 use anyhow::{Error, Result, bail, ensure};
 
 use super::condition::COMPARISON_STARTS;
-use super::name::{NameReader, distinct, quoted};
+use super::name::{NameReader, checked, distinct, quoted};
 use super::{Condition, Points, Predictors};
 
 /// What R's `coxph` takes among its predictors, and what to do here instead.
@@ -116,17 +116,18 @@ impl fmt::Display for FollowUp {
 
 impl Cox {
     /// Nothing for a formula of another kind.
-    pub(crate) fn parse(source: &str) -> Result<Option<Self>> {
+    pub(crate) fn parse(source: &str, is_column: &dyn Fn(&str) -> bool) -> Result<Option<Self>> {
         let sides = source.trim_start().strip_prefix("Surv(").and_then(|it| it.split_once('~'));
         let Some((inside, predictors)) = sides else { return Ok(None) };
         let Some(follow_up) = inside.trim_end().strip_suffix(')') else { return Ok(None) };
         let outside = unquoted(predictors);
-        let mut parts = outside.split(['+', '*', ':']).map(str::trim);
+        let mut parts = outside.split(['+', '*', ':']).map(str::trim).filter(|it| !is_column(it));
         let special = |part: &str| SPECIALS.into_iter().find(|(call, _)| part.starts_with(call));
         if let Some((call, remedy)) = parts.find_map(special) {
             bail!("{call}) is not supported in a Cox model; {remedy}");
         }
-        Ok(Some(Self { follow_up: follow_up.parse()?, predictors: predictors.parse()? }))
+        let predictors = Predictors::read(&mut NameReader::new(predictors)?.knowing(is_column))?;
+        checked(Self { follow_up: follow_up.parse()?, predictors }).map(Some)
     }
 }
 

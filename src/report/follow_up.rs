@@ -12,7 +12,8 @@ use crate::text;
 /// "161 events (status=2), 257 censored; median time 1730, longest 4795."
 pub(crate) fn ended(tally: &Tally) -> String {
     let Tally { time, event, .. } = tally;
-    let unknown = (tally.unknown > 0.0).then(|| format!(", {} missing", text::count(tally.unknown)));
+    let unknown =
+        (tally.unknown > 0.0).then(|| format!(", {} missing", text::count(tally.unknown)));
     format!(
         "{} ({event}), {} censored{}; median {time} {}, longest {}.",
         text::counted(tally.events, "event"),
@@ -41,7 +42,8 @@ pub(crate) fn assumption(estimand: &Estimand) -> String {
 }
 
 pub(super) fn write(analysis: &Analysis, out: &mut impl Medium) {
-    let Some((tally, estimand)) = analysis.follow_up.as_ref().zip(analysis.estimand.as_ref()) else {
+    let Some((tally, estimand)) = analysis.follow_up.as_ref().zip(analysis.estimand.as_ref())
+    else {
         return;
     };
     out.labelled("Follow-up", ended(tally));

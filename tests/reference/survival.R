@@ -36,13 +36,14 @@ design <- survey::svydesign(~clinic, strata = ~region, weights = ~pw, data = row
 of_tied <- "regress=Surv(month, died) ~ x + arm"
 of_design <- ";cluster=clinic;strata=region;weights=pw"
 # A design's variance has n - 1 for its divisor, as in the package survey, and coxph's has n.
+unbiased <- size / (size - 1)
 models <- rbind(
   cox(
     "regress=Surv(time, status == 2) ~ x + arm",
     coxph(Surv(time, status == 2) ~ x + arm, rows, robust = TRUE, control = control)
   ),
   cox(of_tied, coxph(tied, rows, robust = TRUE, control = control)),
-  cox(paste0(of_tied, ";weights=pw"), coxph(tied, rows, weights = pw, robust = TRUE, control = control)),
+  cox(paste0(of_tied, ";weights=pw"), coxph(tied, rows, weights = pw, robust = TRUE, control = control), unbiased),
   cox(paste0(of_tied, ";counts=n"), coxph(tied, repeated, robust = TRUE, control = control)),
   cox(paste0(of_tied, ";cluster=clinic"), coxph(tied, rows, cluster = clinic, control = control), 24 / 23),
   cox(paste0(of_tied, of_design), survey::svycoxph(tied, design, control = control)),
@@ -88,7 +89,7 @@ curves <- rbind(
   plain,
   line(of_arms, "b - a at 3", plain$estimate[3] - plain$estimate[1], sqrt(plain$se[3]^2 + plain$se[1]^2)),
   shares(paste0(of_arms, ";counts=n"), survfit(by_arm, repeated)),
-  shares(paste0(of_arms, ";weights=pw"), survfit(by_arm, rows, weights = pw, robust = TRUE)),
+  shares(paste0(of_arms, ";weights=pw"), survfit(by_arm, rows, weights = pw, robust = TRUE), unbiased),
   do.call(rbind, Map(in_design, rep(c("a", "b", "c"), each = 2), times))
 )
 utils::write.csv(rbind(models, curves), "tests/fixtures/survival/in_r.csv", row.names = FALSE)

@@ -14,7 +14,8 @@ pub(super) fn choose(model: &Additive) -> Option<OutcomeDesign> {
     let Additive { request, inputs, context, score, effective, .. } = *model;
     let followed = score.followed.as_ref()?;
     let Forecast { residuals, further } = score.forecast(request.seen, context.frame)?;
-    let others: Vec<&Input> = inputs.iter().copied().filter(|it| !followed.reads(it.name())).collect();
+    let others: Vec<&Input> =
+        inputs.iter().copied().filter(|it| !followed.reads(it.name())).collect();
     let others = additive_columns(&others, false);
     let products = iproduct!(&residuals, &others[1..]).map(|(own, other)| own.times(other));
     let products: Vec<DesignColumn> = products.take(MOST_COLUMNS).collect();

@@ -105,10 +105,9 @@ impl OutcomeRequest<'_> {
                     .filter(|&(_, cells)| {
                         effective >= Form::Saturated.rows_per_coefficient() * cells as f64
                     })
-                    .map_or_else(
-                        unsaturated,
-                        |(design, _)| OutcomeDesign::whole(Form::Saturated, design),
-                    )
+                    .map_or_else(unsaturated, |(design, _)| {
+                        OutcomeDesign::whole(Form::Saturated, design)
+                    })
             }
             Basis::Linear | Basis::Spline => unsaturated(),
         };

@@ -3,8 +3,6 @@
 #[derive(Clone, Debug, PartialEq)]
 #[rustfmt::skip]
 pub enum FollowUpNotice {
-    /// These coefficients have no finite value, and are left out.
-    Endless(Vec<String>),
     /// Among the people who have the question's variables.
     FewEvents { events: f64, coefficients: usize },
     PastFollowUp { group: Option<String>, times: Vec<f64>, longest: f64 },
@@ -15,8 +13,8 @@ pub enum FollowUpNotice {
 pub enum FollowUpReason {
     /// With the event's condition.
     NoEvents(String),
-    /// The coefficients that have no finite value, where those are known.
-    Endless(Vec<String>),
+    /// No coefficient is finite.
+    NoMaximum,
     NegativeRiskSets,
     /// The rows that are weighted all end before this term's time.
     PastCompleteRows(String),

@@ -12,7 +12,8 @@ use crate::text;
 
 pub(super) fn figure(Report { analysis, .. }: &Report, out: &mut Document) {
     let curves = curves(analysis);
-    if let (Some(tally), Some(best), false) = (&analysis.follow_up, analysis.best(), curves.is_empty())
+    if let (Some(tally), Some(best), false) =
+        (&analysis.follow_up, analysis.best(), curves.is_empty())
     {
         let shown = &curves[..curves.len().min(charts::MOST_CURVES)];
         let mut caption = format!(
@@ -30,14 +31,17 @@ pub(super) fn figure(Report { analysis, .. }: &Report, out: &mut Document) {
 }
 
 pub(super) fn sentences(Report { analysis, .. }: &Report) -> Vec<String> {
-    let Some((tally, estimand)) = analysis.follow_up.as_ref().zip(analysis.estimand.as_ref()) else {
+    let Some((tally, estimand)) = analysis.follow_up.as_ref().zip(analysis.estimand.as_ref())
+    else {
         return Vec::new();
     };
     let model = match estimand {
-        Estimand::Cox(_) => "Hazard ratios maximise Cox's partial likelihood, with Efron's method for ties",
+        Estimand::Cox(_) => {
+            "Hazard ratios maximise Cox's partial likelihood, with Efron's method for ties"
+        }
         _ => "Survival is the Kaplan–Meier product",
     };
-    let mut sentences = vec![
+    vec![
         format!(
             "Follow-up ({}) ended in the event ({}) for {} and was censored for {}.",
             tally.time,
@@ -50,16 +54,20 @@ pub(super) fn sentences(Report { analysis, .. }: &Report) -> Vec<String> {
             "Censoring was not treated as missingness: apart from the graph, it was assumed that {}.",
             assumption(estimand)
         ),
-    ];
+    ]
+}
+
+/// To follow what is said of the outcome models' bases.
+pub(super) fn residuals(Report { analysis, .. }: &Report) -> Option<String> {
+    let estimand = analysis.estimand.as_ref().filter(|it| it.follow_up().is_some())?;
     let mut models = analysis.diagnostics.iter().flat_map(|it| &it.models);
     let is_forecast = |it: &ModelSummary| {
         let has_follow_up = estimand.outcomes().iter().all(|name| it.inputs.contains(name));
-        it.role == ModelRole::Outcome && it.basis == Form::Linear && has_follow_up
+        it.role != ModelRole::Response && it.basis == Form::Linear && has_follow_up
     };
-    sentences.extend(models.any(is_forecast).then(|| {
-        "Where the rows allowed, outcome models also had each row's residuals from the same analysis without \
+    models.any(is_forecast).then(|| {
+        "Where the rows allowed, they also had each row's residuals from the same analysis without \
          the missing variables, which aim at precision and do not make up for a wrong response model."
             .to_owned()
-    }));
-    sentences
+    })
 }

@@ -146,7 +146,12 @@ pub(super) fn level_axis(along: Scale, left: usize, name: &str, sheet: &mut Shee
 }
 
 /// Joins the points in dots. A point that is not finite leaves a gap.
-pub(super) fn fine_line(grid: &mut Grid, points: &[(f64, f64)], [along, up]: [Scale; 2], style: Style) {
+pub(super) fn fine_line(
+    grid: &mut Grid,
+    points: &[(f64, f64)],
+    [along, up]: [Scale; 2],
+    style: Style,
+) {
     let [across, down] = dots::IN_A_CELL.map(|count| count as f64);
     let in_dots =
         |&(x, y): &(f64, f64)| [along.place(x) * across, (up.cells as f64 - up.place(y)) * down];

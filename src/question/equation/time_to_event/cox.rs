@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::TRAITS;
 use super::partial_likelihood::{Maximum, PartialLikelihood};
@@ -12,7 +13,7 @@ use super::timeline::{Followed, Timeline};
 use crate::fit::{Masses, Rows};
 use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason, require};
 use crate::question::equation::score::{Asked, Score, WeightedRows, WeightedSum};
-use crate::question::equation::{Dispersion, Equation, Root, Traits, regression};
+use crate::question::equation::{Dispersion, Equation, Root, Separation, Traits, regression};
 use crate::question::{Estimand, Frame, Scale};
 
 /// Under proportional hazards, leaving out some event times costs only precision. Past this share of the
@@ -43,32 +44,34 @@ impl Equation for CoxRegression {
         ensure!(width > 1, "a Cox model needs a predictor that varies; or ask for survival alone");
         followed.start = vec![0.0; width];
         let ordinary = [WeightedRows { score, rows: asked.inside, weights: None }];
-        let (_, top) = maximise(&followed, asked.frame.masses(), &ordinary)?;
-        let labels = labels(score, &top.endless);
-        require!(labels.len() + 1 < width, FitReason::from(FollowUpReason::Endless(labels)));
-        let terms = std::mem::take(&mut score.terms).into_iter().enumerate().skip(1);
-        score.terms = terms.filter(|it| !top.endless.contains(&it.0)).map(|it| it.1).collect();
+        let first = maximise(&followed, asked.frame.masses(), &ordinary);
+        if let Ok((_, top)) = first {
+            (followed.start, followed.endless) = (top.coefficients, top.endless);
+        }
+        let mut choices = (score.headline..width).chain(1..width);
+        let headline = choices.find(|place| !followed.endless.contains(place));
+        score.headline = headline.unwrap_or(1) - 1;
+        score.terms.remove(0);
         score.terms.iter_mut().for_each(|term| term.freedom += 1.0);
-        score.headline = 0;
-        followed.notices.extend((!labels.is_empty()).then_some(FollowUpNotice::Endless(labels)));
         let (events, coefficients) = (asked.people(&score.outcomes[0]), width - 1);
         if events < EVENTS_PER_COEFFICIENT * coefficients as f64 {
             followed.notices.push(FollowUpNotice::FewEvents { events, coefficients });
         }
-        score.followed = Some(Followed { start: top.coefficients, endless: top.endless, ..followed });
+        score.followed = Some(followed);
         Ok(())
     }
 
     fn root(&self, WeightedSum { score, masses, parts, .. }: WeightedSum) -> Result<Root, Reason> {
         let followed = Followed::of(score);
         let (likelihood, top) = maximise(followed, masses, parts)?;
-        let mut lost = top.endless.clone();
-        lost.retain(|place| !followed.endless.contains(place));
-        let reason = || FitReason::from(fault(&likelihood, labels(score, &lost)));
-        require!(lost.is_empty(), reason());
+        let lost = Vec::from_iter(top.endless.iter().chain(&followed.endless).copied().unique());
+        let is_in_doubt = lost.len() > followed.endless.len() && has_negative(&likelihood);
+        require!(!is_in_doubt, FitReason::from(FollowUpReason::NegativeRiskSets));
+        require!(lost.len() + 1 < likelihood.width, FitReason::from(FollowUpReason::NoMaximum));
+        let separation = Separation::of_coefficients(&lost, likelihood.width);
         let (coefficients, curvature) = (top.coefficients.clone(), top.curvature.clone());
         let solved = Arc::new(fitted(followed, likelihood, top));
-        Ok(Root { coefficients, curvature, solved: Some(solved) })
+        Ok(Root { separation, ..Root::new(coefficients, curvature, Some(solved)) })
     }
 
     fn leverages(&self, score: &Score, root: &Root, rows: &Rows) -> Vec<f64> {
@@ -88,7 +91,8 @@ pub(super) fn maximise(
     require!(likelihood.set_aside <= MOST_SET_ASIDE, FollowUpReason::NegativeRiskSets);
     match likelihood.maximum(&followed.start, &followed.endless) {
         Some(top) => Ok((likelihood, top)),
-        None => Err(fault(&likelihood, Vec::new()).into()),
+        None if has_negative(&likelihood) => Err(FollowUpReason::NegativeRiskSets.into()),
+        None => Err(FollowUpReason::NoMaximum.into()),
     }
 }
 
@@ -97,14 +101,7 @@ pub(super) fn fitted(followed: &Followed, likelihood: PartialLikelihood, top: Ma
     CoxFit::new(followed.timeline.clone(), likelihood, top.evaluation, root)
 }
 
-/// Why there is no top. Only with positive weights is the likelihood sure to be concave.
-fn fault(likelihood: &PartialLikelihood, endless: Vec<String>) -> FollowUpReason {
-    match likelihood.entries.iter().any(|entry| entry.weight < 0.0) {
-        true => FollowUpReason::NegativeRiskSets,
-        false => FollowUpReason::Endless(endless),
-    }
-}
-
-fn labels(score: &Score, places: &[usize]) -> Vec<String> {
-    places.iter().map(|&place| score.predictors[place].label.clone()).collect()
+/// Only without such weights is the likelihood sure to be concave.
+fn has_negative(likelihood: &PartialLikelihood) -> bool {
+    likelihood.entries.iter().any(|entry| entry.weight < 0.0)
 }

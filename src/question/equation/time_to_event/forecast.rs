@@ -62,9 +62,8 @@ fn of_hazards(
     let parts = [WeightedRows { score: known, rows, weights: None }];
     let (likelihood, top) = maximise(&followed, frame.masses(), &parts).ok()?;
     let fit = fitted(&followed, likelihood, top);
-    let along = |place: usize, part: fn(Exposure) -> f64| {
-        fit.along(&unit(place, width), known, rows, part)
-    };
+    let along =
+        |place: usize, part: fn(Exposure) -> f64| fit.along(&unit(place, width), known, rows, part);
     let mut further =
         vec![along(0, |it| it.expected), along(0, |it| it.expected * (it.event - it.expected))];
     further.extend((1..width).map(|place| along(place, |it| it.residual)));

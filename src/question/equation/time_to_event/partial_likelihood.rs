@@ -199,7 +199,12 @@ impl PartialLikelihood {
         }
         let endless = (0..self.width).filter(|&place| moves[place] > MOVING).collect();
         let coefficients = top.moved(f64::from(moves.iter().all(|by| *by < STILL)));
-        Some(Maximum { coefficients, curvature: top.step.curvature, evaluation: top.point, endless })
+        Some(Maximum {
+            coefficients,
+            curvature: top.step.curvature,
+            evaluation: top.point,
+            endless,
+        })
     }
 
     /// How far each part of `change` can move a log hazard.

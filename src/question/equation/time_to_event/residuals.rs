@@ -60,7 +60,8 @@ impl CoxFit {
         for (time, ties) in likelihood.times.iter().zip(&self.evaluation.ties) {
             let mut of_events = 0.0;
             for place in time.joining.clone() {
-                let own = self.evaluation.risks[place] * dot(likelihood.predictors(place), direction);
+                let own =
+                    self.evaluation.risks[place] * dot(likelihood.predictors(place), direction);
                 of_all += own;
                 of_events += own * f64::from(likelihood.entries[place].is_event);
             }

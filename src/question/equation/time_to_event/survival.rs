@@ -50,12 +50,15 @@ impl Equation for SurvivalShares {
         let members = members_of(&score.predictors);
         for term in &mut score.terms {
             let compared = || (0..members.len()).filter(|&group| term.contrast[group] != 0.0);
-            let names = compared().rev().filter_map(|it| level_of(&score.predictors[it])).join(" - ");
+            let names =
+                compared().rev().filter_map(|it| level_of(&score.predictors[it])).join(" - ");
             let known = compared().map(|it| (members[it].known_at(followed.at[term.outcome]), it));
             let (people, rarest) = known.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
             let label = format!("{names} {}", score.outcomes[term.outcome].label);
             (term.label, term.people) = (label.trim_start().to_owned(), people);
-            term.rarest_group.iter_mut().for_each(|it| it.clone_from(&score.predictors[rarest].label));
+            term.rarest_group
+                .iter_mut()
+                .for_each(|it| it.clone_from(&score.predictors[rarest].label));
         }
         followed.notices = notices(score, &followed.at, &members);
         retain_terms(score, |term| {
@@ -94,7 +97,7 @@ impl Equation for SurvivalShares {
             (term.map(|term| term.outcome), level_of(&score.predictors[group]))
         });
         let solved = Arc::new(AtOneTime { fit, time, firsts: firsts.collect() });
-        Ok(Root { coefficients, curvature: Cholesky::default(), solved: Some(solved) })
+        Ok(Root::new(coefficients, Cholesky::default(), Some(solved)))
     }
 }
 
@@ -188,7 +191,8 @@ impl Solved for AtOneTime {
         let is_first = |&it: &usize| term.null.is_none() && self.firsts[it].0 == Some(term.outcome);
         let Some(group) = group.filter(is_first) else { return estimate };
         let (curve, times) = (&self.fit.curves[group], &self.fit.timeline.times);
-        let steps = Vec::from_iter(curve.steps().map(|(rank, share)| (times[rank as usize], share)));
+        let steps =
+            Vec::from_iter(curve.steps().map(|(rank, share)| (times[rank as usize], share)));
         let end = times[..curve.reach as usize].last().copied().unwrap_or_default();
         let whole = SurvivalCurve::new(self.firsts[group].1.clone(), &steps, end);
         Estimate { curve: Some(Arc::new(whole)), ..estimate }

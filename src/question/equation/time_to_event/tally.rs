@@ -118,7 +118,8 @@ pub(super) fn usual_times(groups: &[Members]) -> Vec<f64> {
         let people = group.people();
         group.time_of(people - (LEAST_LEFT * people).max(FEW_AT_RISK).min(people / 2.0))
     };
-    let horizon = groups.iter().filter(|it| it.people() > 0.0).map(horizon).fold(f64::INFINITY, f64::min);
+    let horizon =
+        groups.iter().filter(|it| it.people() > 0.0).map(horizon).fold(f64::INFINITY, f64::min);
     if !horizon.is_normal() {
         return vec![0.0];
     }

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::fit::DesignColumn;
-use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason};
-use crate::question::equation::score::{Asked, Score, conjunction};
-use crate::question::follow_up::FollowUp;
+use crate::notice::FollowUpNotice;
 use crate::question::Frame;
+use crate::question::equation::score::{Asked, Score};
+use crate::question::follow_up::FollowUp;
 
 /// Times that differ by less than this share are one time, as R's `survival` has it: the difference is
 /// what arithmetic on dates leaves behind.
@@ -31,8 +31,7 @@ impl Timeline {
     pub(super) fn new(follow_up: &FollowUp, frame: &Frame) -> Result<Self> {
         let (name, input) = (follow_up.time.clone(), frame.input(&follow_up.time)?);
         let values = input.numbers().with_context(|| format!("{name} is not a number"))?;
-        let condition = follow_up.event.condition(|name| Ok(&frame.input(name)?.column))?;
-        let event = conjunction(&condition.tests, frame)?;
+        let [_, event] = follow_up.bound(frame)?;
         let (mut times, mut ranks) = (Vec::new(), vec![u32::MAX; values.len()]);
         for &row in input.rising() {
             let time = values[row as usize];
@@ -42,7 +41,6 @@ impl Timeline {
             ranks[row as usize] = times.len() as u32 - 1;
         }
         ensure!(times.first().is_none_or(|first| *first >= 0.0), "{name} has a negative time");
-        let event = DesignColumn { label: condition.to_string(), ..event };
         Ok(Self { name, event, times, ranks, rising: input.rising().to_vec() })
     }
 
@@ -78,7 +76,7 @@ pub(crate) struct Followed {
     pub(super) at: Vec<f64>,
     /// For a Cox model, the coefficients of the ordinary analysis, from which every other starts.
     pub(super) start: Vec<f64>,
-    /// The places of the predictors that have no finite coefficient, and so no term.
+    /// The places of the predictors that have no finite coefficient there.
     pub(super) endless: Vec<usize>,
     pub notices: Vec<FollowUpNotice>,
 }
@@ -100,16 +98,5 @@ impl Followed {
     /// The condition for the event, if it reads `variable`.
     pub(crate) fn event_of(&self, variable: &str) -> Option<String> {
         self.timeline.event.reads(variable).then(|| self.timeline.event.label.clone())
-    }
-}
-
-impl Score {
-    /// Why the rows with all of the question's variables lack a term that the rest may supply: its own
-    /// variables are known in every row, and only others' gaps hide its events.
-    pub(crate) fn hidden_by_gaps(&self, frame: &Frame) -> Option<Reason> {
-        let columns = self.followed.as_ref()?.endless.iter().map(|&it| &self.predictors[it]);
-        let is_whole = |it: &&DesignColumn| !it.factors.iter().any(|it| frame.has_gaps(&it.0));
-        let labels = Vec::from_iter(columns.filter(is_whole).map(|it| it.label.clone()));
-        (!labels.is_empty()).then(|| FitReason::from(FollowUpReason::Endless(labels)).into())
     }
 }

@@ -175,7 +175,8 @@ pub(crate) fn survival(
     time: &str,
     ruler: Ruler,
 ) -> Drawing {
-    let (mut drawing, panel) = (Drawing::new(ruler), Panel { across: [0.0, 290.0], up: [170.0, 0.0] });
+    let (mut drawing, panel) =
+        (Drawing::new(ruler), Panel { across: [0.0, 290.0], up: [170.0, 0.0] });
     let points = || curves.iter().flat_map(|curve| &curve.points);
     let x = Axis::over(points().map(|point| point.0), 0.0, panel.across);
     let least = points().map(|it| it.1).chain(marks.iter().map(|it| it.1.low)).fold(1.0, f64::min);

@@ -4,8 +4,6 @@ use super::{Voice, Worded};
 use crate::notice::{FollowUpNotice, FollowUpReason};
 use crate::text::{self, counted, list};
 
-const ENDLESS: &str = "as when a level has no events";
-
 fn with(group: Option<&String>) -> String {
     group.map(|group| format!(" with {group}")).unwrap_or_default()
 }
@@ -13,7 +11,6 @@ fn with(group: Option<&String>) -> String {
 impl FollowUpNotice {
     pub(super) fn code(&self) -> &'static str {
         match self {
-            Self::Endless(_) => "no-finite-hazard-ratio",
             Self::FewEvents { .. } => "few-events",
             Self::PastFollowUp { .. } => "past-follow-up",
             Self::FewAtRisk { .. } => "few-at-risk",
@@ -24,11 +21,6 @@ impl FollowUpNotice {
 impl Worded for FollowUpNotice {
     fn words(&self, _: Voice) -> String {
         match self {
-            Self::Endless(terms) => format!(
-                "No hazard ratio is given for {}: the data put it at zero or infinity, or say nothing of it, \
-                 {ENDLESS}. The other terms are still adjusted for it.",
-                list(terms)
-            ),
             Self::FewEvents { events, coefficients } => format!(
                 "The rows with every predictor have only {} for {}, so the hazard ratios may be too far from 1.",
                 counted(*events, "event"),
@@ -52,27 +44,33 @@ impl Worded for FollowUpNotice {
 impl Worded for FollowUpReason {
     fn words(&self, voice: Voice) -> String {
         match self {
-            Self::NoEvents(event) => format!("None of the rows that can be used has the event {event}."),
-            Self::Endless(terms) if terms.is_empty() => {
-                "The Cox model has no finite solution: the predictors settle the order of the events.".into()
+            Self::NoEvents(event) => {
+                format!("None of the rows that can be used has the event {event}.")
             }
-            Self::Endless(terms) => format!(
-                "The rows that can be used give no finite hazard ratio for {}, {ENDLESS}.",
-                list(terms)
-            ),
-            Self::NegativeRiskSets => "This method gives some rows negative weights, which cancel too much \
+            Self::NoMaximum => {
+                "The Cox model has no finite solution: the predictors settle the order of \
+                the events, as when a level has none."
+                    .into()
+            }
+            Self::NegativeRiskSets => {
+                "This method gives some rows negative weights, which cancel too much \
                 of those at risk; ipw has positive weights."
-                .into(),
+                    .into()
+            }
             Self::PastCompleteRows(term) => format!(
                 "None of the complete rows was followed long enough for the estimate {term}; ask for an earlier time with {}.",
                 voice.setting("at")
             ),
-            Self::NoOutcomeModel => "This method rests on outcome models alone, and those only approximate \
+            Self::NoOutcomeModel => {
+                "This method rests on outcome models alone, and those only approximate \
                 a censored time to an event."
-                .into(),
-            Self::NoLikelihood => "The joint model of em and bayes would take censored times for ordinary \
+                    .into()
+            }
+            Self::NoLikelihood => {
+                "The joint model of em and bayes would take censored times for ordinary \
                 numbers; dr and mi allow for censoring."
-                .into(),
+                    .into()
+            }
             Self::ShiftOfFollowUp(variable) => format!(
                 "{variable} says how follow-up ended, which a shift cannot describe; a tilt (gamma) can."
             ),

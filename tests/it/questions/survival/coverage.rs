@@ -20,17 +20,27 @@ pub(super) struct Person {
 type Gaps = fn(Person) -> [f64; 3];
 const NEVER: f64 = f64::NEG_INFINITY;
 
-pub(super) const AT_RANDOM: Gaps =
-    |it| [-1.2 + 1.2 * it.event - 0.3 * it.time + 0.4 * it.z, -2.0 - 0.8 * it.event + 0.6 * it.time, NEVER];
+pub(super) const AT_RANDOM: Gaps = |it| {
+    [
+        -1.2 + 1.2 * it.event - 0.3 * it.time + 0.4 * it.z,
+        -2.0 - 0.8 * it.event + 0.6 * it.time,
+        NEVER,
+    ]
+};
 /// Each is hidden by the other's true value.
-pub(super) const CROSSED: Gaps =
-    |it| [-2.0 + 0.9 * it.g + 0.8 * it.event, -1.8 + 0.5 * it.x - 0.8 * it.event + 0.4 * it.time, NEVER];
-pub(super) const OF_G: Gaps = |it| [NEVER, -1.0 + 1.2 * it.event - 0.5 * it.time + 0.4 * it.z, NEVER];
-pub(super) const OF_X: Gaps = |it| [-1.0 + 1.2 * it.event - 0.5 * it.time + 0.4 * it.z, NEVER, NEVER];
-pub(super) const OF_EVENT: Gaps = |it| [NEVER, NEVER, -0.5 - 0.7 * it.time + 0.6 * it.g + 0.4 * it.z];
+pub(super) const CROSSED: Gaps = |it| {
+    [-2.0 + 0.9 * it.g + 0.8 * it.event, -1.8 + 0.5 * it.x - 0.8 * it.event + 0.4 * it.time, NEVER]
+};
+pub(super) const OF_G: Gaps =
+    |it| [NEVER, -1.0 + 1.2 * it.event - 0.5 * it.time + 0.4 * it.z, NEVER];
+pub(super) const OF_X: Gaps =
+    |it| [-1.0 + 1.2 * it.event - 0.5 * it.time + 0.4 * it.z, NEVER, NEVER];
+pub(super) const OF_EVENT: Gaps =
+    |it| [NEVER, NEVER, -0.5 - 0.7 * it.time + 0.6 * it.g + 0.4 * it.z];
 const NONE: Gaps = |_| [NEVER; 3];
 
-const VARIABLES: &str = "z -> { x g time event }; x -> { g time event }; g -> { time event }; time -> event";
+const VARIABLES: &str =
+    "z -> { x g time event }; x -> { g time event }; g -> { time event }; time -> event";
 const DRAWN: &str = "{ event time z } -> R_x; { event time } -> R_g";
 pub(super) const DRAWN_CROSSED: &str = "{ g event } -> R_x; { x event time } -> R_g";
 
@@ -55,7 +65,12 @@ fn censored(death: f64, [z, x, g]: [f64; 3], stream: &mut Stream) -> Person {
     Person { time: death.min(leaving), event: f64::from(death <= leaving), z, x, g }
 }
 
-pub(super) fn cohort(rows: usize, seed: u64, draw: fn(&mut Stream) -> Person, gaps: Gaps) -> String {
+pub(super) fn cohort(
+    rows: usize,
+    seed: u64,
+    draw: fn(&mut Stream) -> Person,
+    gaps: Gaps,
+) -> String {
     let mut stream = Stream::new(seed, Purpose::Start, 0);
     let row = |_| {
         let it = draw(&mut stream);
@@ -86,8 +101,12 @@ fn curves(rows: usize, seed: u64, gaps: Gaps, arrows: Option<&str>) -> Study {
 
 const RATIOS: &[(&str, f64)] = &[("x", 0.5), ("g", -0.6), ("z", 0.3)];
 /// exp(−0.7), exp(−0.8), and the differences at 1 and 2.
-const SHARES: &[(&str, f64)] =
-    &[("0 at 1", 0.496_585), ("1 at 2", 0.449_329), ("1 - 0 at 1", 0.173_735), ("1 - 0 at 2", 0.202_732)];
+const SHARES: &[(&str, f64)] = &[
+    ("0 at 1", 0.496_585),
+    ("1 at 2", 0.449_329),
+    ("1 - 0 at 1", 0.173_735),
+    ("1 - 0 at 2", 0.202_732),
+];
 
 #[rustfmt::skip]
 const CELLS: [Cell; 12] = [

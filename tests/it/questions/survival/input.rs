@@ -7,7 +7,9 @@ use super::{COHORT, analyse, labels, notices, try_analyse};
 
 /// Sixty people, of whom every third has the second of `endings`.
 fn ending_in(name: &str, endings: [&str; 2]) -> String {
-    let row = |it: usize| format!("{},{},{}\n", 1 + it * 7 % 31, endings[usize::from(it % 3 == 0)], it % 2);
+    let row = |it: usize| {
+        format!("{},{},{}\n", 1 + it * 7 % 31, endings[usize::from(it % 3 == 0)], it % 2)
+    };
     format!("t,{name},x\n{}", String::from_iter((0..60).map(row)))
 }
 
@@ -17,9 +19,19 @@ fn refusal(file: &str, settings: &str) -> String {
 
 #[test]
 fn the_event_is_the_level_that_convention_or_its_word_says() {
-    for endings in [["0", "1"], ["1", "2"], ["no", "yes"], ["alive", "dead"], ["Living", "Deceased"], ["well", "died"]] {
+    for endings in [
+        ["0", "1"],
+        ["1", "2"],
+        ["no", "yes"],
+        ["alive", "dead"],
+        ["Living", "Deceased"],
+        ["well", "died"],
+    ] {
         let tally = analyse(&ending_in("e", endings), "survival=t,e").follow_up.unwrap();
-        assert_eq!((tally.events, tally.censored, tally.event), (20.0, 40.0, format!("e={}", endings[1])));
+        assert_eq!(
+            (tally.events, tally.censored, tally.event),
+            (20.0, 40.0, format!("e={}", endings[1]))
+        );
     }
 }
 
@@ -33,7 +45,11 @@ fn a_population_with_only_rs_code_for_censoring_has_no_events() {
 fn bad_input_is_refused_with_its_cause() {
     let plain = ending_in("e", ["0", "1"]);
     let cases = [
-        (COHORT, "survival=time,status;columns=x", "status has 3 values (0, 1 and 2); say which is the event, as in status == 2"),
+        (
+            COHORT,
+            "survival=time,status;columns=x",
+            "status has 3 values (0, 1 and 2); say which is the event, as in status == 2",
+        ),
         (COHORT, "survival=died,time;columns=x", "the time comes first"),
         (COHORT, "survival=arm,died;columns=x", "arm is not a number"),
         (COHORT, "survival=time,status==3;columns=x", "no row has the event status=3"),
@@ -61,12 +77,15 @@ fn what_coxph_has_beyond_right_censoring_is_refused_by_name() {
         ("Surv(t) ~ x", "a comma and the event"),
     ];
     for (formula, words) in cases {
-        let found = Estimand::parse_regression(formula).unwrap_err().to_string();
+        let found = Estimand::parse_regression(formula, |_| false).unwrap_err().to_string();
         assert!(found.contains(words), "{found}");
     }
-    for formula in ["Surv(`a,b`, `c,d`) ~ x", "Surv(t, why == 'lung, left') ~ `strata(x)`"] {
-        let asked = Estimand::parse_regression(formula).unwrap();
-        assert_eq!(Estimand::parse_regression(&asked.regression_text().unwrap()).unwrap(), asked);
+    for formula in ["Surv(`a,b`, `c,d`) ~ x", "Surv(t, why == 'lung, left') ~ log(x)"] {
+        let asked = Estimand::parse_regression(formula, |_| false).unwrap();
+        assert_eq!(
+            Estimand::parse_regression(&asked.regression_text().unwrap(), |_| false).unwrap(),
+            asked
+        );
     }
 }
 
@@ -76,7 +95,12 @@ fn a_level_with_no_events_gets_no_number_and_leaves_the_rest() {
         let analysis = analyse(file, "regress=Surv(month, died) ~ kind + x;columns=x;methods=dr");
         let lost = analysis.warnings.iter().any(|it| it.to_string().contains("kind=q"));
         let terms = Vec::from_iter(analysis.estimates.iter().map(|it| it.term.clone()));
-        (terms, lost, analysis.best().unwrap().term.clone(), analysis.estimates.last().unwrap().estimate)
+        (
+            terms,
+            lost,
+            analysis.best().unwrap().term.clone(),
+            analysis.estimates.last().unwrap().estimate,
+        )
     };
     let (last, first) = (estimated(COHORT), estimated(&COHORT.replace(",r\n", ",o\n")));
     assert_eq!((last.0, last.1), (vec!["kind=q".to_owned(), "x".to_owned()], false));
@@ -87,20 +111,38 @@ fn a_level_with_no_events_gets_no_number_and_leaves_the_rest() {
 
 #[test]
 fn a_predictor_that_orders_the_events_gets_no_number() {
-    let rows = String::from_iter((0..50).map(|it| format!("{},{},{}.5\n", it + 1, u8::from(it % 4 > 0), it)));
+    let rows = String::from_iter(
+        (0..50).map(|it| format!("{},{},{}.5\n", it + 1, u8::from(it % 4 > 0), it)),
+    );
     let found = analyse(&format!("t,e,x\n{rows}"), "regress=Surv(t, e) ~ x");
-    assert!(found.estimates.is_empty() && !(found.withheld.is_empty() && found.warnings.is_empty()));
+    assert!(
+        found.estimates.is_empty() && !(found.withheld.is_empty() && found.warnings.is_empty())
+    );
 }
 
 #[test]
 fn no_group_gets_a_number_past_its_follow_up() {
-    let row = |it: usize| format!("{},{},{}\n", 1 + it % if it < 80 { 40 } else { 20 }, it % 3 / 2, ["a", "b"][it / 80]);
+    let row = |it: usize| {
+        format!(
+            "{},{},{}\n",
+            1 + it % if it < 80 { 40 } else { 20 },
+            it % 3 / 2,
+            ["a", "b"][it / 80]
+        )
+    };
     let file = format!("t,e,g\n{}", String::from_iter((0..160).map(row)));
     let analysis = analyse(&file, "survival=t,e;by=g;at=30,10");
     assert_eq!(labels(&analysis), ["a at 30", "a at 10", "b at 10", "b - a at 10"]);
-    let past = FollowUpNotice::PastFollowUp { group: Some("g=b".into()), times: vec![30.0], longest: 20.0 };
+    let past = FollowUpNotice::PastFollowUp {
+        group: Some("g=b".into()),
+        times: vec![30.0],
+        longest: 20.0,
+    };
     assert_eq!(notices(&analysis), [&past]);
     let alone = analyse(&file, "survival=t,e;by=g;at=10");
-    assert_eq!(analysis.best().map(|it| (it.low, it.high)), alone.best().map(|it| (it.low, it.high)));
+    assert_eq!(
+        analysis.best().map(|it| (it.low, it.high)),
+        alone.best().map(|it| (it.low, it.high))
+    );
     assert_eq!(labels(&analyse(&file, "survival=t,e;by=g")).last(), Some(&"b - a at 15"));
 }

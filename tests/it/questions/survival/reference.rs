@@ -30,7 +30,10 @@ fn a_whole_curve_matches_survfit() {
     let curves = curves(&analysis);
     assert_eq!(Vec::from_iter(curves.iter().flat_map(|it| it.group.as_deref())), ["a", "b", "c"]);
     let lines = include_str!("../../../fixtures/survival/curve_in_r.csv").lines().skip(1);
-    assert_eq!(curves[1].points.iter().dedup_by(|a, b| a.1 == b.1).count(), lines.clone().count() + 1);
+    assert_eq!(
+        curves[1].points.iter().dedup_by(|a, b| a.1 == b.1).count(),
+        lines.clone().count() + 1
+    );
     for (line, point) in lines.zip(&curves[1].points[1..]) {
         let (time, share) = line.split_once(',').unwrap();
         assert_close(point.0, time.parse().unwrap(), 1e-12);
@@ -40,11 +43,16 @@ fn a_whole_curve_matches_survfit() {
 
 #[test]
 fn without_censoring_survival_is_a_share_with_wilsons_interval() {
-    let file = String::from_iter((1..=40).map(|row| format!("{},1\n", row * 7 % 41 + 100 * (row % 3))));
+    let file =
+        String::from_iter((1..=40).map(|row| format!("{},1\n", row * 7 % 41 + 100 * (row % 3))));
     let file = format!("t,e\n{file}").replacen(",1\n", "000,0\n", 1);
     let [survival, share] = ["survival=t,e;at=120", "mean=t>120"].map(|it| analyse(&file, it));
     let [survival, share] = [&survival, &share].map(|it| it.best().unwrap());
-    for (own, theirs) in [(survival.estimate, share.estimate), (survival.low, share.low), (survival.high, share.high)] {
+    for (own, theirs) in [
+        (survival.estimate, share.estimate),
+        (survival.low, share.low),
+        (survival.high, share.high),
+    ] {
         assert_close(own, theirs, 1e-10);
     }
 }
@@ -57,7 +65,8 @@ fn only_the_order_of_the_times_and_the_differences_of_a_predictor_matter() {
         format!("{},{},{}\n", month.powi(3) / 7.0, cells[7], 1e6 + 1e3 * x)
     };
     let rows = Vec::from_iter(COHORT.lines().skip(1).map(row));
-    let changed = analyse(&format!("t,e,x\n{}", rows.into_iter().rev().join("")), "regress=Surv(t, e) ~ x");
+    let changed =
+        analyse(&format!("t,e,x\n{}", rows.into_iter().rev().join("")), "regress=Surv(t, e) ~ x");
     let plain = analyse(COHORT, "regress=Surv(month, died) ~ x;columns=x");
     let [changed, plain] = [&changed, &plain].map(|it| it.best().unwrap());
     assert_close(1e3 * changed.estimate, plain.estimate, 1e-9);
@@ -66,7 +75,8 @@ fn only_the_order_of_the_times_and_the_differences_of_a_predictor_matter() {
 
 #[test]
 fn a_long_curve_is_thinned_by_no_more_than_a_page_could_show() {
-    let steps = Vec::from_iter((1..=50_000).map(|it| (f64::from(it), (-f64::from(it) / 2e4).exp())));
+    let steps =
+        Vec::from_iter((1..=50_000).map(|it| (f64::from(it), (-f64::from(it) / 2e4).exp())));
     let curve = SurvivalCurve::new(None, &steps, 6e4);
     assert!(curve.points.len() < 2000 && curve.end() == 6e4);
     assert!(steps.iter().all(|&(time, share)| (curve.at(time) - share).abs() <= 5e-4));

@@ -27,7 +27,8 @@ fn a_report_draws_the_curves_and_exports_what_the_json_has() {
     for format in [Format::Html, Format::Latex] {
         assert!(report.render(format).unwrap().contains("Share with no event"));
     }
-    let (csv, json) = (export::table(&report, "curves").unwrap().csv, estimate::json(&study, report.analysis()));
+    let (csv, json) =
+        (export::table(&report, "curves").unwrap().csv, estimate::json(&study, report.analysis()));
     assert_eq!(csv.lines().next(), Some("group,time,survival"));
     let exported = csv.lines().skip(1).map(|it| it.rsplit(',').next().unwrap().parse::<f64>().ok());
     let shares = (0..2).flat_map(|group| json["curves"][group]["survival"].as_array().unwrap());
@@ -38,5 +39,8 @@ fn a_report_draws_the_curves_and_exports_what_the_json_has() {
 fn the_methods_paragraph_keeps_censoring_apart_and_claims_no_double_robustness() {
     let study = open(&cohort(300, 1, proportional, OF_X), None, &format!("{COX};gamma=0.5"));
     let report = Report::new(&study, &Job::default()).unwrap().render(Format::Markdown).unwrap();
-    insta::assert_snapshot!("methods", report.lines().find(|it| it.starts_with("The target was")).unwrap());
+    insta::assert_snapshot!(
+        "methods",
+        report.lines().find(|it| it.starts_with("The target was")).unwrap()
+    );
 }
