@@ -11,6 +11,10 @@ const FEWEST_JOINED: usize = 4;
 /// The pairs of variables with no arrow between them, if they are so few that a note says it better
 /// than lines would. Presets join every pair, which says that nothing is assumed.
 pub(crate) fn unjoined(graph: &Graph) -> Option<Vec<[NodeId; 2]>> {
+    // In the drawing of an effect, which way each arrow points is the whole matter.
+    if graph.is_causal() && !graph.causal_marks().exposures.is_empty() {
+        return None;
+    }
     let (variables, drawn) = (graph.variables(), graph.drawn());
     let pairs = |count: usize| count * count.saturating_sub(1) / 2;
     let few = pairs(variables.len()).checked_sub(pairs(FEWEST_JOINED))? / 5;

@@ -58,7 +58,7 @@ fn comparison_json(comparison: &Comparison, label: impl Fn(&Compared) -> String)
 }
 
 fn answers_json(answers: &Answers) -> Value {
-    json!({"headline": answers.best, "contradiction": answers.contradiction, "with_assumption": answers.witnesses.as_ref().map(super::assumed::witnesses_json), "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
+    json!({"headline": answers.best, "adjustment": answers.adjustment.as_ref().map(verdicts::adjustment_json), "contradiction": answers.contradiction, "with_assumption": answers.witnesses.as_ref().map(super::assumed::witnesses_json), "estimates": estimates_json(&answers.estimates), "withheld": answers.withheld, "warnings": answers.warnings})
 }
 
 pub(crate) fn text(comparison: &Comparison) -> String {
@@ -203,6 +203,7 @@ pub(crate) fn cautions<M: Medium>(comparison: &Comparison, given: &[Notice], out
             format!("Under {name}, the estimate rests on {}. {}", it.named(), it.assumption())
         });
         out.list("", Tone::Caution, assumed);
+        out.list("", Tone::Plain, answers.adjustment.iter().filter_map(|it| it.under(name)));
         estimate::withheld(&answers.withheld, &format!(" under {name}"), out);
     }
     let common = comparison.warnings.iter().filter(|it| !given.contains(it));

@@ -155,7 +155,8 @@ fn read(
 /// Keeps the question if the graph has its variables, and otherwise picks one.
 fn ask_something(study: &mut Study) {
     if !study.has_drawn_question() {
-        study.estimand = study.default_estimand().filter(|_| study.data.is_some());
+        study.estimand =
+            study.default_estimand().filter(|it| study.data.is_some() || it.effect().is_some());
     }
 }
 
