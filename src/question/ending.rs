@@ -34,6 +34,7 @@ impl Estimand {
         };
         if let Some(row) = times.iter().position(|&time| time < 0.0) {
             let place = table.cell_location(time, row);
+            let file = if file.is_empty() { "simulated data" } else { file };
             bail!("{file}, {place}: {time} is {}, but a time cannot be negative", times[row]);
         }
         let event = follow_up.event.condition(|name| table.column(name))?;

@@ -1,8 +1,8 @@
 //! What a report adds for a time to an event: the curves, and its sentences of the methods paragraph.
 
+use super::Report;
 use super::figure::charts;
 use super::writer::Document;
-use super::{Report, methods};
 use crate::estimate::{ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::question::Estimand;
@@ -17,9 +17,9 @@ pub(super) fn figure(Report { analysis, .. }: &Report, out: &mut Document) {
     {
         let shown = &curves[..curves.len().min(charts::MOST_CURVES)];
         let mut caption = format!(
-            "The share with no event ({}), by {}. The bars are 95% intervals at the times of the table.",
+            "The share with no event ({}). Method: {}. The bars are 95% intervals at the times of the table.",
             tally.event,
-            methods::name(best.method)
+            Document::name_of(best.method)
         );
         if shown.len() < curves.len() {
             caption += &format!(" The first {} of {} groups are shown.", shown.len(), curves.len());

@@ -9,10 +9,10 @@ use super::TRAITS;
 use super::partial_likelihood::{Maximum, PartialLikelihood};
 use super::residuals::CoxFit;
 use super::risk_sets::entries;
-use super::timeline::{Followed, Timeline};
 use crate::fit::{Masses, Rows};
 use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason, require};
-use crate::question::equation::score::{Asked, Score, WeightedRows, WeightedSum};
+use crate::question::equation::score::{Asked, Score, WeightedRows, WeightedSum, unit};
+use crate::question::equation::timeline::Followed;
 use crate::question::equation::{Dispersion, Equation, Root, Separation, Traits, regression};
 use crate::question::{Estimand, Frame, Scale};
 
@@ -37,7 +37,7 @@ impl Equation for CoxRegression {
 
     /// The intercept stays among the predictors, where it keeps them centred, and has no term.
     fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
-        let mut followed = Followed::new(Timeline::of(asked)?);
+        let mut followed = Followed::asked(asked.estimand, asked.frame)?;
         score.outcomes.push(followed.timeline.event.clone());
         regression::bind(score, asked, Scale::LogHazard)?;
         let width = score.predictors.len();
@@ -62,13 +62,14 @@ impl Equation for CoxRegression {
     }
 
     fn root(&self, WeightedSum { score, masses, parts, .. }: WeightedSum) -> Result<Root, Reason> {
-        let followed = Followed::of(score);
+        let followed = super::followed(score);
         let (likelihood, top) = maximise(followed, masses, parts)?;
         let lost = Vec::from_iter(top.endless.iter().chain(&followed.endless).copied().unique());
         let is_in_doubt = lost.len() > followed.endless.len() && has_negative(&likelihood);
         require!(!is_in_doubt, FitReason::from(FollowUpReason::NegativeRiskSets));
         require!(lost.len() + 1 < likelihood.width, FitReason::from(FollowUpReason::NoMaximum));
-        let separation = Separation::of_coefficients(&lost, likelihood.width);
+        let free = lost.iter().map(|&place| unit(place, likelihood.width)).collect();
+        let separation = Separation { cells: Vec::new(), free };
         let (coefficients, curvature) = (top.coefficients.clone(), top.curvature.clone());
         let solved = Arc::new(fitted(followed, likelihood, top));
         Ok(Root { separation, ..Root::new(coefficients, curvature, Some(solved)) })

@@ -8,10 +8,10 @@ use std::sync::Arc;
 use super::cox::{fitted, maximise};
 use super::residuals::Exposure;
 use super::survival::Curves;
-use super::timeline::Followed;
 use crate::fit::{DesignColumn, Feature, Rows};
 use crate::question::Frame;
 use crate::question::equation::score::{Score, WeightedRows, unit};
+use crate::question::equation::timeline::Followed;
 
 pub(crate) struct Forecast {
     /// Their multiples of the other variables matter too.

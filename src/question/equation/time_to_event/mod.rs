@@ -11,14 +11,13 @@ mod residuals;
 mod risk_sets;
 mod survival;
 mod tally;
-mod timeline;
 
 pub(super) use self::cox::CoxRegression;
 pub(crate) use self::forecast::Forecast;
 pub(super) use self::survival::SurvivalShares;
 pub use self::tally::{AtRisk, Tally};
-pub(crate) use self::timeline::Followed;
-use super::{Dispersion, Traits};
+use super::timeline::Followed;
+use super::{Dispersion, Score, Traits};
 
 const TRAITS: Traits = Traits {
     family: None,
@@ -30,3 +29,7 @@ const TRAITS: Traits = Traits {
     allows_for_leverage: false,
     dispersion: Dispersion::Unmodelled,
 };
+
+fn followed(score: &Score) -> &Followed {
+    score.followed.as_ref().expect("binding a time to an event sets it")
+}

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::partial_likelihood::{Evaluation, PartialLikelihood, Ties};
-use super::timeline::Timeline;
 use crate::fit::{Cholesky, Rows, dot};
 use crate::question::Term;
 use crate::question::equation::Solved;
 use crate::question::equation::score::{Score, unit};
+use crate::question::equation::timeline::Timeline;
 
 #[derive(Debug)]
 pub(super) struct CoxFit {

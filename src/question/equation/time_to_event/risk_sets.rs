@@ -1,8 +1,8 @@
 //! The rows of an equation in order of time, each with its whole weight.
 
-use super::timeline::Timeline;
 use crate::fit::Masses;
 use crate::question::equation::score::{Score, WeightedRows};
+use crate::question::equation::timeline::Timeline;
 
 /// A risk set is used only if negative weights leave it this share of its weights' sizes. Nearer zero,
 /// what is divided by it has no bound.

@@ -9,10 +9,10 @@ use super::TRAITS;
 use super::product_limit::ProductLimit;
 use super::risk_sets::{Entry, entries};
 use super::tally::{FEW_AT_RISK, Members, level_of, usual_times};
-use super::timeline::{Followed, Timeline};
 use crate::fit::{Cholesky, DesignColumn, Masses, Rows};
 use crate::notice::{FitReason, FollowUpNotice, FollowUpReason, Reason, require};
 use crate::question::equation::score::{Asked, Score, WeightedRows, WeightedSum};
+use crate::question::equation::timeline::{Followed, Timeline};
 use crate::question::equation::{Equation, Root, Solved, Traits, means};
 use crate::question::{Estimand, Estimate, Frame, Scale, SurvivalCurve, Term};
 
@@ -30,7 +30,7 @@ impl Equation for SurvivalShares {
 
     /// Each time is an outcome, and has the terms that a share would.
     fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
-        let mut followed = Followed::new(Timeline::of(asked)?);
+        let mut followed = Followed::asked(asked.estimand, asked.frame)?;
         let timeline = followed.timeline.clone();
         let members_of = |groups: &[DesignColumn]| {
             Members::of_each(&timeline, groups, asked.inside, asked.frame)
@@ -78,7 +78,7 @@ impl Equation for SurvivalShares {
 
     fn root(&self, sum: WeightedSum) -> Result<Root, Reason> {
         let WeightedSum { score, outcome, masses, parts } = sum;
-        let Followed { timeline, at, .. } = Followed::of(score);
+        let Followed { timeline, at, .. } = super::followed(score);
         let fit = Curves::new(timeline, &score.predictors, masses, parts);
         let time = at[outcome];
         for term in score.terms.iter().filter(|term| term.outcome == outcome) {

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::timeline::Timeline;
 use crate::fit::{DesignColumn, Rows};
 use crate::question::equation::score::Score;
+use crate::question::equation::timeline::Timeline;
 use crate::question::{Estimand, Frame, Points, TermId};
 
 /// With fewer still at risk, an interval leans on a handful of people.

@@ -27,7 +27,7 @@ impl Worded for FollowUpNotice {
                 counted(*coefficients as f64, "coefficient")
             ),
             Self::PastFollowUp { group, times, longest } => format!(
-                "Nobody{} was followed past {}, so there is no estimate for them at {}.",
+                "No row{} was followed past {}, so there is no estimate at {}.",
                 with(group.as_ref()),
                 text::number(*longest),
                 list(times.iter().map(f64::to_string))

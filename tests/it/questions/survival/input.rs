@@ -8,7 +8,7 @@ use super::{COHORT, analyse, labels, notices, try_analyse};
 /// Sixty people, of whom every third has the second of `endings`.
 fn ending_in(name: &str, endings: [&str; 2]) -> String {
     let row = |it: usize| {
-        format!("{},{},{}\n", 1 + it * 7 % 31, endings[usize::from(it % 3 == 0)], it % 2)
+        format!("{},{},{}\n", 1 + it * 7 % 31, endings[usize::from(it.is_multiple_of(3))], it % 2)
     };
     format!("t,{name},x\n{}", String::from_iter((0..60).map(row)))
 }

@@ -6,9 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::fit::DesignColumn;
 use crate::notice::FollowUpNotice;
-use crate::question::Frame;
-use crate::question::equation::score::{Asked, Score};
 use crate::question::follow_up::FollowUp;
+use crate::question::{Estimand, Frame};
 
 /// Times that differ by less than this share are one time, as R's `survival` has it: the difference is
 /// what arithmetic on dates leaves behind.
@@ -28,7 +27,7 @@ pub(super) struct Timeline {
 }
 
 impl Timeline {
-    pub(super) fn new(follow_up: &FollowUp, frame: &Frame) -> Result<Self> {
+    fn new(follow_up: &FollowUp, frame: &Frame) -> Result<Self> {
         let (name, input) = (follow_up.time.clone(), frame.input(&follow_up.time)?);
         let values = input.numbers().with_context(|| format!("{name} is not a number"))?;
         let [_, event] = follow_up.bound(frame)?;
@@ -42,15 +41,6 @@ impl Timeline {
         }
         ensure!(times.first().is_none_or(|first| *first >= 0.0), "{name} has a negative time");
         Ok(Self { name, event, times, ranks, rising: input.rising().to_vec() })
-    }
-
-    pub(super) fn of(Asked { estimand, frame, .. }: Asked) -> Result<Arc<Self>> {
-        let follow_up = estimand.follow_up().context("the question needs a time and an event")?;
-        let outcomes = follow_up.columns();
-        if let Some(name) = estimand.conditioned_on().iter().find(|it| outcomes.contains(it)) {
-            bail!("{name} is part of the outcome, so it cannot explain it too");
-        }
-        Self::new(follow_up, frame).map(Arc::new)
     }
 
     /// How many of the times are no later than `time`.
@@ -68,7 +58,7 @@ impl Timeline {
     }
 }
 
-/// What a [`Score`] holds for a question about the time to an event.
+/// What a score holds for a question about the time to an event.
 #[derive(Clone, Debug)]
 pub(crate) struct Followed {
     pub(super) timeline: Arc<Timeline>,
@@ -86,8 +76,14 @@ impl Followed {
         Self { timeline, at: vec![], start: vec![], endless: vec![], notices: vec![] }
     }
 
-    pub(super) fn of(score: &Score) -> &Self {
-        score.followed.as_ref().expect("binding a time to an event sets it")
+    /// With nothing yet but its timeline.
+    pub(super) fn asked(estimand: &Estimand, frame: &Frame) -> Result<Self> {
+        let follow_up = estimand.follow_up().context("the question needs a time and an event")?;
+        let outcomes = follow_up.columns();
+        if let Some(name) = estimand.conditioned_on().iter().find(|it| outcomes.contains(it)) {
+            bail!("{name} is part of the outcome, so it cannot explain it too");
+        }
+        Ok(Self::new(Arc::new(Timeline::new(follow_up, frame)?)))
     }
 
     /// Whether `variable` is the time, or bears on whether it ends in the event.
