@@ -54,6 +54,7 @@ pub enum Guarantee {
     EitherModel,
     EitherModelAndUnseenOdds,
     ImputationAndEitherModel,
+    ImputationAndResponseModels,
     ImputationModels,
     ResponseModels,
     /// Those of all the pieces of a peeling.

@@ -7,7 +7,7 @@ use crate::fit::thresholds::SAME_SCALE;
 use crate::fit::{Design, DesignColumn, Feature, Input, Rows, Side, Spread, Tape, Var};
 use crate::identify::Visit;
 use crate::job::Halt;
-use crate::notice::{FitReason, Reason, TiltOverflow, require};
+use crate::notice::{FitReason, FollowUpReason, Reason, TiltOverflow, require};
 use crate::question::{Estimate, Frame, Method, Score, Term};
 
 /// exp of more than this, squared in a variance, loses every digit of the other rows.
@@ -264,6 +264,8 @@ impl Shift {
         {
             return Err(FitReason::ShiftOfGroups(name.clone()).into());
         }
+        let is_follow_up = score.followed.as_ref().is_some_and(|it| it.reads(name));
+        require!(!is_follow_up, FitReason::from(FollowUpReason::ShiftOfFollowUp(name.clone())));
         let twin = |size: f64| {
             score.altered(name, |feature| {
                 let known = |row: usize| {

@@ -7,7 +7,8 @@ use super::blocks::{Cell, INTERVAL, Medium, Priority, ResultTable, TableOf, Tone
 use super::ratio::Ratio;
 use super::wording::Worded;
 use super::{
-    assumed, design, diagnostics, edge_tests, headline, likelihood, merged, odds_ratios, verdicts,
+    assumed, design, diagnostics, edge_tests, follow_up, headline, likelihood, merged, odds_ratios,
+    verdicts,
 };
 use crate::question::{Estimate, RatioNames, Scale, Withheld};
 use crate::study::{Analysis, Bootstrap, Study};
@@ -36,7 +37,7 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "bootstrap": analysis.bootstrap,
         "warnings": analysis.warnings,
     });
-    merged([input, verdicts::json(&analysis.identification), rest])
+    merged([input, verdicts::json(&analysis.identification), follow_up::json(analysis), rest])
 }
 
 fn headline_json(analysis: &Analysis) -> Option<Value> {
@@ -84,6 +85,8 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
         out.table(table(analysis).headed(None));
         withheld(&analysis.withheld, "", &mut out);
         weak_intervals(analysis, &mut out);
+        follow_up::write(analysis, &mut out);
+        out.table(follow_up::at_risk(analysis));
     }
     analysis.bootstrap.iter().for_each(|found| out.table(bootstrap(found, analysis)));
     odds_ratios::write(&analysis.odds_ratios, &mut out);

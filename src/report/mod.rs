@@ -11,6 +11,7 @@ pub mod document;
 pub(crate) mod edge_tests;
 pub(crate) mod estimate;
 pub(crate) mod export;
+pub(crate) mod follow_up;
 pub(crate) mod headline;
 pub(crate) mod likelihood;
 pub(crate) mod odds_ratios;

@@ -13,7 +13,9 @@ use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{FitNotice, Notice, Reason, StudyReason, Unsupported};
-use crate::question::{Estimand, Estimate, Method, Score, SurveyDesign, Term, TermId, Withheld};
+use crate::question::{
+    Estimand, Estimate, Method, Score, SurveyDesign, Tally, Term, TermId, Withheld,
+};
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -22,6 +24,8 @@ pub struct Analysis {
     pub design: SurveyDesign,
     pub identification: Identification,
     pub estimand: Option<Estimand>,
+    /// For a time to an event.
+    pub follow_up: Option<Tally>,
     /// What each method estimates, in the order of `estimates`.
     pub terms: Vec<Term>,
     /// The position in `terms` of the one to show when there is room for one.
@@ -279,6 +283,7 @@ impl Analysis {
             design: SurveyDesign::of(&study.population, prepared.frame.sampling()),
             identification: prepared.identification.clone(),
             estimand: prepared.estimand.clone(),
+            follow_up: prepared.score.as_ref().and_then(|score| score.tally(&prepared.frame)),
             terms: prepared.score.as_ref().map_or_else(Vec::new, |score| score.terms.clone()),
             headline: prepared.score.as_ref().map_or(0, |score| score.headline),
             estimates: Vec::new(),

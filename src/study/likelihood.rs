@@ -10,7 +10,7 @@ use crate::job::{Halt, Job};
 use crate::likelihood::{
     self, LittleTest, ModelDiagnostics, ModelProblem, ModelSettings, TableUse,
 };
-use crate::notice::{Reason, StudyNotice, StudyReason};
+use crate::notice::{FollowUpReason, Reason, StudyNotice, StudyReason};
 use crate::question::{Method, Withheld};
 
 /// Little's test comes unasked, so it is left out where its EM would hold up the estimates. Beside
@@ -76,6 +76,7 @@ pub(super) fn add_estimates(
         analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
     let refusal = match &study.options.response_probability {
         Some(column) => Some(StudyReason::KnownChancesUnused(column.clone()).into()),
+        None if score.followed.is_some() => Some(Reason::Fit(FollowUpReason::NoLikelihood.into())),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),
         // Under MNAR, only the model's form would be left to identify the mechanism.
         None => doubt.clone().filter(|_| lacks_support || !is_ignorable(study)),

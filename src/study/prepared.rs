@@ -67,9 +67,11 @@ impl Study {
         let (frame, memo) =
             data.frame.get_or(key, |key| Ok((self.frame(key, Frame::new)?, Arc::default())))?;
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
-        let estimand = self.asked();
+        let mut estimand = self.asked();
+        estimand.iter_mut().try_for_each(|asked| asked.settle_event(table))?;
         estimand.iter().try_for_each(|asked| self.check_formula(asked, &frame))?;
         let (score, no_complete_cases) = bind(estimand.as_ref(), &frame, can_impute)?;
+        score.iter().zip(&mut estimand).for_each(|(score, asked)| score.settle_times(asked));
         Ok(Prepared {
             staged,
             score,

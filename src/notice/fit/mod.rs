@@ -1,8 +1,10 @@
 //! Facts about questions, weighting and their models.
 
+mod follow_up;
 mod models;
 mod robust;
 
+pub(crate) use self::follow_up::{FollowUpNotice, FollowUpReason};
 pub(crate) use self::models::*;
 pub(crate) use self::robust::RobustReason;
 use super::Reason;
@@ -22,6 +24,7 @@ pub enum FitNotice {
     UnsupportedRows(Unsupported),
     LargeWeight(f64),
     FewRows { effective: f64 },
+    FollowUp(FollowUpNotice),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +38,7 @@ pub enum FitReason {
     OnceFilledIn(Box<Reason>),
     /// Filled-in rows lack this term.
     TermLost(String),
+    FollowUp(FollowUpReason),
 
     // Routes and methods.
     CompleteCasesOnly,
@@ -84,6 +88,12 @@ pub enum FitReason {
     GroupsUnknown(String),
     RangeNeeded(String),
     OutsideRange { variable: String, value: f64, range: (f64, f64) },
+}
+
+impl From<FollowUpReason> for FitReason {
+    fn from(reason: FollowUpReason) -> Self {
+        Self::FollowUp(reason)
+    }
 }
 
 impl From<RobustReason> for FitReason {

@@ -181,7 +181,7 @@ impl Score {
         value: f64,
         spread: Spread,
     ) -> Result<Estimate, Reason> {
-        if value.is_nan() && !self.rare_cells.is_empty() {
+        if value.is_nan() && (!self.rare_cells.is_empty() || self.followed.is_some()) {
             return Ok(Estimate::new(method, term, value, Spread::normal(f64::NAN)));
         }
         require!(value.is_finite() && spread.corrected.is_finite(), FitReason::NumbersOverflow);

@@ -16,6 +16,8 @@ mod rare_cells;
 mod regression;
 mod score;
 mod separation;
+mod time_to_event;
+mod timeline;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -26,6 +28,8 @@ pub(super) use self::score::conjunction;
 use self::score::{Asked, WeightedSum};
 pub(crate) use self::score::{Score, Solution, WeightedRows};
 use self::separation::Separation;
+pub(crate) use self::time_to_event::Forecast;
+pub use self::time_to_event::{AtRisk, Tally};
 use super::design_columns::MOST_COEFFICIENTS as MOST_TERMS;
 use super::{Estimand, Estimate, Frame, Term};
 use crate::fit::{Cholesky, Rows};
@@ -34,6 +38,8 @@ use crate::notice::Reason;
 /// A question goes to the first that answers it.
 const KINDS: &[&dyn Equation] = &[
     &means::Means,
+    &time_to_event::CoxRegression,
+    &time_to_event::SurvivalShares,
     &quantiles::Quantiles,
     &poisson::RATES,
     &poisson::RISKS,
@@ -92,6 +98,11 @@ impl Root {
 trait Solved: Debug + Send + Sync {
     /// See [`Score::contributions`].
     fn contributions(&self, score: &Score, term: &Term, rows: &Rows) -> Vec<f64>;
+
+    /// See [`Equation::leverages`].
+    fn leverages(&self, _: &Score, rows: &Rows) -> Vec<f64> {
+        vec![0.0; rows.len()]
+    }
 
     /// A term's estimate with a better interval than its sandwich gave it.
     fn refined(&self, _: &Term, estimate: Estimate) -> Estimate {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::separation::{RareCell, Separation};
+use super::timeline::Followed;
 use super::{Equation, Root, Traits, kind_of};
 use crate::fit::{Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot};
 use crate::notice::{Aliased, FitReason, Reason};
@@ -28,6 +29,8 @@ pub(crate) struct Score {
     /// For quantiles, the share below each outcome's.
     pub(super) shares: Vec<f64>,
     pub(super) rare_cells: Vec<RareCell>,
+    /// For a time to an event, whose outcomes are the event.
+    pub followed: Option<Followed>,
     pub(super) equation: &'static dyn Equation,
     pub terms: Vec<Term>,
     /// The term to show when there is room for one.
@@ -107,6 +110,7 @@ impl Score {
             offset: None,
             shares: Vec::new(),
             rare_cells: Vec::new(),
+            followed: None,
             equation: kind_of(estimand, frame)?,
             terms: Vec::new(),
             headline: 0,

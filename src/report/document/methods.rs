@@ -38,6 +38,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     let analysis = &report.analysis;
     let used = analysis.estimates.iter().map(|estimate| estimate.method).dedup().collect_vec();
     let mut sentences = setting(report);
+    sentences.extend(super::follow_up::sentences(report));
     sentences.extend(estimators(report, &used));
     sentences.extend(crate::report::assumed::methods(analysis));
 
@@ -194,6 +195,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     sentences.extend(further::augmentation(diagnostics));
     sentences.extend(bases(diagnostics, ModelRole::Augmentation));
     sentences.extend(bases(diagnostics, ModelRole::Outcome));
+    sentences.extend(super::follow_up::residuals(report));
     let score = &report.score;
     let may_have_products = |model: &ModelSummary| {
         model.role != ModelRole::Response

@@ -87,6 +87,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
         analysis.rival.as_ref().map(headline::rival::<Document>),
     ];
     out.labelled("Result", sentences.into_iter().flatten().join(" "));
+    crate::report::follow_up::write(analysis, out);
     out.warnings(WARNINGS, &analysis.warnings);
 }
 
@@ -210,6 +211,7 @@ fn models(report: &Report, out: &mut Document) {
 fn estimates(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Estimates");
+    super::follow_up::figure(report, out);
     out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
     estimate::weak_intervals(analysis, out);

@@ -4,6 +4,7 @@ pub mod coverage;
 mod dates;
 mod formulas;
 mod quantiles;
+mod survival;
 mod transformed_coverage;
 
 use lacuna::study::{Data, Overrides, Study};

@@ -32,6 +32,10 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
     }
     let chosen = super::chosen_term(state, analysis).map(|(_, term)| term.id);
+    if super::follow_up::is_cramped(analysis, sheet) {
+        let tables = super::follow_up::by_time(analysis, best.method, chosen);
+        return tables.into_iter().for_each(|table| under_the_question(table, sheet));
+    }
     let table = terms(analysis, best)
         .tones(|(term, _)| if Some(term.id) == chosen { Tone::Strong } else { Tone::Plain });
     under_the_question(table, sheet);
@@ -76,6 +80,7 @@ fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a 
     }
     let title = match &analysis.estimand {
         Some(estimand) if estimand.predictors().is_some() => "Term",
+        Some(estimand) if estimand.follow_up().is_some() => "No event",
         Some(estimand) if estimand.by().is_some() => "Group",
         _ => "Level",
     };
