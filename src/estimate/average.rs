@@ -47,6 +47,19 @@ pub(super) fn weights(
     Ok(rows.into_iter().zip(weights?).collect())
 }
 
+/// The same as one weight for each row of the frame.
+pub(super) fn row_weights(
+    tape: &mut Tape,
+    averager: &dyn Averager,
+    context: Context,
+) -> Result<Vec<f64>, Halt> {
+    let mut all = vec![0.0; context.frame.all().len()];
+    for (rows, weights) in weights(tape, averager)? {
+        rows.indices().zip(weights).for_each(|(row, weight)| all[row] += weight);
+    }
+    Ok(all)
+}
+
 pub(super) struct Request<'a> {
     pub method: Method,
     pub score: &'a Score,
@@ -75,7 +88,7 @@ pub(super) fn estimates_watching(
     Request { method, score, terms, shift, imputes, freedom }: Request,
     watch: &mut dyn FnMut(&Term, &[f64]),
 ) -> Result<Vec<Estimate>, Halt> {
-    let start = tape.mark();
+    let (start, score) = (tape.mark(), &score.for_method(method));
     let imputed = imputes.then(|| StandIns::new(tape, averager, score, context.frame.all()));
     let mut averaged: Vec<(&Score, &dyn Averager)> =
         Vec::from_iter((!imputes).then_some((score, averager)));
@@ -118,6 +131,8 @@ pub(super) fn estimates_watching(
         if let Some(imputed) = &imputed {
             totals.extend(imputed.totals(tape, &solution, term, context.frame.all()));
         }
+        let unweighted = solution.unweighted_contributions(term, context.frame.all());
+        totals.extend(unweighted.map(|values| tape.data(context.frame.all(), values)));
         let influences = influences(tape, &totals, score, context);
         tape.rewind(mark);
         let (influence, mut left_out) = influences?;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::context::Context;
+use super::effect_checks::EffectChecks;
 use super::odds_model::OddsModel;
 use super::weighing::{MultiplyRobust, PatternWeighting};
 use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
@@ -28,6 +29,9 @@ pub struct Diagnostics {
     pub pattern_weighting: Option<PatternWeighting>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub multiply_robust: Option<MultiplyRobust>,
+    /// Present for a causal effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<EffectChecks>,
 }
 
 impl Diagnostics {

@@ -3,11 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Error, Result};
+use anyhow::{Error, Result, ensure};
 use itertools::Itertools;
 
 use super::Predictors;
 use super::name::{NameReader, distinct, quoted};
+use crate::fit::Basis;
 
 /// `outcome ~ treatment`, or `outcome ~ a.1 + a.2` for a treatment that varies over visits.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -20,11 +21,16 @@ pub struct Effect {
     /// For each treatment, the columns that its model is given, earlier treatments aside. Empty until
     /// `Study::asked` has settled them, from `adjust` or from the graph.
     pub confounders: Vec<Vec<String>>,
+    /// Those of the treatment models and of the outcome models, where `adjust` does not spell them out.
+    pub bases: [Basis; 2],
+    /// Settled on the recorded rows, so that every copy and resample of them has the same terms.
+    pub has_ratio: Option<bool>,
 }
 
 impl Effect {
     pub(crate) fn new(outcome: String, treatments: Vec<String>) -> Self {
-        Self { outcome, treatments, adjust: None, confounders: Vec::new() }
+        let (confounders, bases) = (Vec::new(), [Basis::Auto; 2]);
+        Self { outcome, treatments, adjust: None, confounders, bases, has_ratio: None }
     }
 
     /// The treatments, and then all that is adjusted for.
@@ -49,7 +55,17 @@ impl FromStr for Effect {
         if !cursor.take("~") {
             return cursor.expected("~ after the outcome, as in y ~ treated");
         }
-        Ok(Self::new(outcome, Predictors::read(&mut cursor)?.columns()))
+        let typed = Predictors::read(&mut cursor)?;
+        let treatments = typed.columns();
+        ensure!(
+            !treatments.is_empty() && typed == Predictors::plain(&treatments),
+            "after ~ comes the treatment's column, or its column at each visit joined by +"
+        );
+        ensure!(
+            !treatments.contains(&outcome),
+            "{outcome} cannot be both the outcome and the treatment"
+        );
+        Ok(Self::new(outcome, treatments))
     }
 }
 

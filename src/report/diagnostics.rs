@@ -1,8 +1,9 @@
 //! What the weighting estimates rest on: hazards, weights and models.
 
 use super::blocks::{Cell, Medium, Priority, ResultTable, TableOf, Tone};
+use super::effect;
 use super::wording::Worded;
-use crate::estimate::{Diagnostics, ModelSummary};
+use crate::estimate::{Diagnostics, EffectChecks, ModelSummary};
 
 /// `more` are sentences to stand with its own.
 pub(crate) fn write<M: Medium>(
@@ -10,9 +11,15 @@ pub(crate) fn write<M: Medium>(
     more: impl IntoIterator<Item = String>,
     out: &mut M,
 ) {
+    found.effect.iter().for_each(|it| out.table(effect::overlap(it)));
     out.table(hazards(found));
     let imputation = found.imputation.iter().map(|imputation| imputation.sentence());
-    let own = imputation.chain([found.weights_sentence(), found.guarantee.sentence().to_owned()]);
+    let balance = found.effect.as_ref().and_then(EffectChecks::balance_sentence);
+    let effect = found.effect.iter().flat_map(|it| it.models.sentences()).chain(balance);
+    // An effect's rows are weighted even when none is missing, and its table of arms says how.
+    let has_weights = found.effect.is_none() || found.largest_weight > 1.0;
+    let weights = has_weights.then(|| found.weights_sentence());
+    let own = effect.chain(imputation).chain(weights).chain([found.guarantee_sentence()]);
     out.list("Diagnostics", Tone::Plain, own.chain(found.own_weights_sentences()).chain(more));
     out.table(models::<M>(found).headed(None));
     out.table(patterns(found));

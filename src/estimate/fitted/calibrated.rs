@@ -25,7 +25,8 @@ impl Fitted<'_> {
 
     fn stages(&self) -> Result<Vec<Stage>, RobustReason> {
         require!(self.context.settings.response_probability.is_none(), RobustReason::KnownChances);
-        require!(self.score.traits().is_linear_in_outcome, RobustReason::OtherQuestion);
+        let is_served = self.score.traits().is_linear_in_outcome && self.score.causal.is_none();
+        require!(is_served, RobustReason::OtherQuestion);
         match &self.outcomes {
             Outcomes::Dropout(sequence) => Ok(sequence.robust_stages()),
             Outcomes::Patterns(mixture) => Ok(vec![self.one_stage(mixture)?]),

@@ -7,7 +7,7 @@ use crate::estimate::sensitivity::{Departure, Shift, Tilt};
 use crate::fit::{DesignColumn, Side};
 use crate::identify::Route;
 use crate::job::Halt;
-use crate::notice::FitReason;
+use crate::notice::{EffectReason, FitReason, require};
 use crate::question::{Estimate, Method, Score, Term};
 
 impl<'a> Fitted<'a> {
@@ -99,6 +99,9 @@ impl<'a> Fitted<'a> {
     }
 
     fn shift(&mut self, departure: &Departure) -> Result<Shift, Halt> {
+        let name = &departure.variable;
+        let is_served = self.score.causal.iter().all(|it| it.arms.effect.outcome == *name);
+        require!(is_served, FitReason::from(EffectReason::CannotShift(name.clone())));
         if let Some(shift) =
             Shift::direct(departure, self.score, &mut self.tape, self.context.frame)?
         {

@@ -1,15 +1,17 @@
 //! A route with its response models fitted: the source of every weighting estimate.
 
+mod averagers;
 mod calibrated;
 mod departures;
+mod effect;
+mod summary;
 
-use super::average::{self, Averager, Request};
+use super::average::{self, Request};
 use super::context::Context;
-use super::diagnostics::{Diagnostics, Guarantee, Notes, summarise};
+use super::diagnostics::{Diagnostics, Guarantee, Notes};
 use super::dropout::Sequence;
 use super::known_design::known_design;
 use super::odds_model::OddsModel;
-use super::outcome_basis::Modelling;
 use super::pattern_mixture::Mixture;
 use super::pictures::Pictures;
 use super::pieces::Pieces;
@@ -17,9 +19,8 @@ use super::propensities::Weighting;
 use super::response::Response;
 use super::sensitivity::Tilt;
 use super::{OddsRatio, odds_table};
-use super::{fit_check, support};
-use crate::fit::thresholds::{DOMINANT_WEIGHT, FEW_EFFECTIVE_ROWS, LARGE_WEIGHT};
-use crate::fit::{Basis, DesignColumn, Feature, Input, Side, Tape};
+use super::{fit_check, overlap, support};
+use crate::fit::{Basis, DesignColumn, Side, Tape};
 use crate::identify::Route;
 use crate::job::Halt;
 use crate::notice::{FitNotice, FitReason, Notice};
@@ -57,13 +58,20 @@ pub(crate) struct Fitted<'a> {
     guarantee: Guarantee,
     /// Settled by the first method that needs outcome models.
     imputes: Option<bool>,
+    /// Likewise, for an effect: the score whose columns those models are built on.
+    predicted: Option<Score>,
+    /// Its diagnostics may be shown, as those of a further copy never are.
+    is_reported: bool,
     notes: Notes,
 }
 
 impl<'a> Fitted<'a> {
     /// Fits the response models and checks that the data support them.
     pub(crate) fn new(route: &Route, score: &'a Score, context: Context<'a>) -> Result<Self, Halt> {
+        let mut notes = Notes::default();
+        score.causal.iter().try_for_each(|causal| overlap::check(causal, context, &mut notes))?;
         let mut fitted = Self::tilted(route, score, None, context)?;
+        fitted.notes.warnings.append(&mut notes.warnings);
         fitted.check_support()?;
         if let Outcomes::Patterns(mixture) = &fitted.outcomes {
             fit_check::check(&mut fitted.tape, context.frame, mixture, &mut fitted.notes)?;
@@ -77,7 +85,7 @@ impl<'a> Fitted<'a> {
         score: &'a Score,
         context: Context<'a>,
     ) -> Result<Self, Halt> {
-        Self::tilted(route, score, None, context)
+        Ok(Self { is_reported: false, ..Self::tilted(route, score, None, context)? })
     }
 
     fn tilted(
@@ -157,6 +165,8 @@ impl<'a> Fitted<'a> {
             outcomes,
             guarantee,
             imputes: None,
+            predicted: None,
+            is_reported: true,
             notes,
         })
     }
@@ -223,11 +233,7 @@ impl<'a> Fitted<'a> {
         if imputes {
             return self.row_weights(Method::Ipw);
         }
-        let mut all = vec![0.0; self.context.frame.all().len()];
-        for (rows, weights) in average::weights(&mut self.tape, averager.as_ref())? {
-            rows.indices().zip(weights).for_each(|(row, weight)| all[row] += weight);
-        }
-        Ok(all)
+        average::row_weights(&mut self.tape, averager.as_ref(), self.context)
     }
 
     pub(crate) fn odds_ratios(&self) -> Result<Vec<OddsRatio>, Halt> {
@@ -265,119 +271,6 @@ impl<'a> Fitted<'a> {
 
     pub(crate) fn pictures(&self) -> Result<Pictures, Halt> {
         Pictures::new(&self.tape, self.context, &self.weighted, &self.models)
-    }
-
-    /// Covers the outcome models of the methods asked for so far.
-    pub(crate) fn finish(mut self) -> (Diagnostics, Vec<Notice>) {
-        let (frame, rows) = (self.context.frame, self.weighted.rows.clone());
-        let masses = frame.masses();
-        let weights = self.weights();
-        let largest_weight = weights.iter().copied().fold(0.0, f64::max);
-        let effective_rows = masses.effective_count(&rows, &weights);
-        let people = frame.people();
-        if largest_weight > LARGE_WEIGHT.max(DOMINANT_WEIGHT * people) {
-            self.notes.warn(FitNotice::LargeWeight(largest_weight));
-        }
-        if effective_rows < FEW_EFFECTIVE_ROWS && people >= 2.0 {
-            self.notes.warn(FitNotice::FewRows { effective: effective_rows });
-        }
-        let mut models = Vec::new();
-        for model in &self.models {
-            models.push(summarise(model, &self.tape, self.context, &mut self.notes));
-        }
-        models.append(&mut self.notes.models);
-        let is_needed = |input: &&Input| {
-            input.column.missing() > 0 && !rows.indices().any(|row| input.column.is_missing(row))
-        };
-        let diagnostics = Diagnostics {
-            needs: frame.inputs().filter(is_needed).map(|input| input.name().to_owned()).collect(),
-            complete_rows: masses.count_of(&rows),
-            largest_weight,
-            effective_rows,
-            guarantee: self.guarantee,
-            models,
-            hazards: match &self.outcomes {
-                Outcomes::Dropout(sequence) => sequence.hazards(self.context),
-                _ => Vec::new(),
-            },
-            imputation: None,
-            pattern_weighting: None,
-            multiply_robust: self.notes.multiply_robust,
-        };
-        (diagnostics, self.notes.warnings)
-    }
-
-    /// The method's averager, and whether it predicts the outcome and not the score.
-    fn averager(&mut self, method: Method) -> Result<(Box<dyn Averager>, bool), Halt> {
-        let is_weighting = method == Method::Ipw && !matches!(self.outcomes, Outcomes::Pieces(_));
-        if is_weighting || self.guarantee == Guarantee::NothingMissing {
-            return Ok((Box::new(self.weighted.clone()), false));
-        } else if method == Method::Mr {
-            return Ok((Box::new(self.calibrated()?), false));
-        } else if self.best_method() != Method::Dr {
-            return Ok((self.modelled(method, false)?, false));
-        }
-        let imputes = match self.imputes {
-            Some(imputes) => imputes,
-            None => self.must_impute()?,
-        };
-        self.imputes = Some(imputes);
-        let averager = self.modelled(method, imputes);
-        if self.notes.lacks_products && self.guarantee != Guarantee::KnownDesign {
-            self.guarantee = Guarantee::ResponseModels;
-        }
-        Ok((averager?, imputes))
-    }
-
-    /// Whether a model of the outcome will do, and is better than models of the score.
-    fn must_impute(&mut self) -> Result<bool, Halt> {
-        let frame = self.context.frame;
-        let mut conditions = self
-            .score
-            .predictors
-            .iter()
-            .chain([&self.score.gate])
-            .flat_map(|column| &column.factors)
-            .peekable();
-        let is_known = |(name, _): &(String, Feature)| {
-            frame.input(name).is_ok_and(|input| input.column.missing() == 0)
-        };
-        if conditions.peek().is_none()
-            || !self.score.traits().is_linear_in_outcome
-            || !self.score.gate.factors.is_empty()
-            || !conditions.all(is_known)
-        {
-            return Ok(false);
-        }
-        // Models of a regression's score hold every product of a predictor with the rest. They are
-        // no more robust than a model of the outcome, and far noisier.
-        if self.score.traits().has_slopes && self.context.settings.outcome_basis == Basis::Auto {
-            return Ok(true);
-        }
-        let before = self.notes.clone();
-        let must =
-            Halt::split(self.modelled(Method::Aipw, false))?.is_err() || self.notes.lacks_products;
-        if must {
-            self.notes = before;
-            if let Outcomes::Patterns(mixture) = &mut self.outcomes {
-                mixture.forget_outcome_models();
-            }
-        }
-        Ok(must)
-    }
-
-    fn modelled(&mut self, method: Method, imputes: bool) -> Result<Box<dyn Averager>, Halt> {
-        let (context, score, notes) = (self.context, self.score, &mut self.notes);
-        if let (Outcomes::Plan(weighting), Method::Aipw) = (&mut self.outcomes, method) {
-            return Ok(Box::new(weighting.augmented(&mut self.tape, context, score, notes)?));
-        }
-        let with = Modelling { method, imputes, tape: &self.tape, context, score, notes };
-        Ok(match &mut self.outcomes {
-            Outcomes::Patterns(mixture) => Box::new(mixture.averager(with)?),
-            Outcomes::Dropout(sequence) => Box::new(sequence.averager(with)?),
-            Outcomes::Pieces(pieces) => Box::new(pieces.averager(with)?),
-            Outcomes::Plan(_) => return Err(FitReason::WeightingOnly.into()),
-        })
     }
 
     fn check_support(&mut self) -> Result<(), Halt> {

@@ -77,11 +77,12 @@ fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a 
     let title = match &analysis.estimand {
         Some(estimand) if estimand.predictors().is_some() => "Term",
         Some(estimand) if estimand.by().is_some() => "Group",
+        Some(estimand) if estimand.effect().is_some() => "Term",
         _ => "Level",
     };
     TableOf::new("estimates", "", rows)
         .column(title, |(term, _)| term.label.as_str())
-        .estimates(|(_, it)| headline::figures(it))
+        .estimates_of(|(_, it)| it)
 }
 
 /// What any witnesses show; then the method, and as many of the variables that it adjusts for as a line has room for.

@@ -1,0 +1,31 @@
+//! The methods paragraph's sentences on a causal effect.
+
+use super::Report;
+use crate::question::Method;
+use crate::report::grouped;
+use crate::text;
+
+/// How confounding was removed by each of the methods `used`. Nothing for another question.
+pub(super) fn sentences(
+    report: &Report,
+    used: &[Method],
+    name: fn(Method) -> &'static str,
+) -> Vec<String> {
+    let Some(Ok(models)) =
+        report.score.causal.as_ref().filter(|_| !used.is_empty()).map(|it| it.models())
+    else {
+        return Vec::new();
+    };
+    let approaches = grouped(used.iter().map(|&method| (models.approach(method), name(method))));
+    let is_one = approaches.len() == 1;
+    let each = approaches.into_iter().map(|(how, methods)| match is_one {
+        true => format!("by {how}"),
+        false => format!("for {}, by {how}", text::list(methods)),
+    });
+    let mut sentences =
+        vec![format!("Confounding was removed {}.", Vec::from_iter(each).join("; "))];
+    sentences.extend(models.sentences());
+    let checks = report.analysis.diagnostics.as_ref().and_then(|it| it.effect.as_ref());
+    sentences.extend(checks.and_then(|it| it.balance_sentence()));
+    sentences
+}
