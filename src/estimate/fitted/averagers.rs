@@ -43,8 +43,7 @@ impl Fitted<'_> {
         let frame = self.context.frame;
         let mut conditions = self
             .score
-            .predictors
-            .iter()
+            .regressors()
             .chain([&self.score.gate])
             .flat_map(|column| &column.factors)
             .peekable();
