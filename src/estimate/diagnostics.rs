@@ -141,7 +141,9 @@ pub(super) fn summarise(
             repeats.into_iter().filter(|(column, _)| model.solution.aliased.contains(column));
         dropped.for_each(|(_, repeat)| notes.warn(FitNotice::Aliased(repeat)));
     }
-    let is_plain = !matches!(model.form, Form::Spline | Form::Saturated) && model.added.is_empty();
+    let is_plain = !matches!(model.form, Form::Spline | Form::Saturated)
+        && model.added.is_empty()
+        && !design.columns().iter().any(DesignColumn::is_bent);
     let at_zero = || dot(&design.point(|_| 0.0), &model.solution.coefficients);
     ModelSummary {
         role: ModelRole::Response,

@@ -32,7 +32,7 @@ pub struct ArmWeights {
 pub struct Imbalanced {
     pub treatment: String,
     pub term: String,
-    /// Under the response weights alone, and then under the treatment weights too.
+    /// Without the treatment weights, and with them.
     pub before: f64,
     pub after: f64,
 }

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use super::context::{Context, Solved};
+use super::context::{Context, Settings, Solved, key_of};
 use crate::fit::thresholds::ROWS_PER_COEFFICIENT;
 use crate::fit::{
-    Basis, Design, Form, Input, Loss, ModelId, OddsFit, Screen, Side, Tape, additive_columns,
-    cell_design,
+    Basis, Design, DesignColumn, Form, Input, Loss, ModelId, OddsFit, Screen, Side, Tape,
+    additive_columns, cell_design,
 };
 use crate::job::Halt;
 use crate::notice::{AddedTerm, FitReason, ModelSubject, Qualifier};
+use crate::question::Predictors;
 
 pub(super) const MOST_COLUMNS: usize = 600;
 
@@ -36,18 +37,27 @@ pub(super) struct OddsModel {
     pub solution: Arc<OddsFit>,
 }
 
+impl Settings {
+    /// A linear basis is linear in the terms that were typed for an effect's confounders. Any other finds its
+    /// own curves.
+    fn typed_terms(&self) -> Option<&Predictors> {
+        self.adjustment.as_ref().filter(|_| self.response_basis == Basis::Linear)
+    }
+}
+
 impl OddsRequest {
     /// Fits the log odds of target against reference rows.
     pub(crate) fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
         let sides = [&self.reference, &self.target];
-        let (fit, solved) = match self.key.and_then(|key| context.memo.get(key)) {
+        let key = self.key.map(|key| key_of((key, context.settings.typed_terms())));
+        let (fit, solved) = match key.and_then(|key| context.memo.get(key)) {
             Some(solved) => {
                 let Solved { design, solution, .. } = solved.clone();
                 (tape.record_odds(design, self.loss, sides, solution), solved)
             }
             None => {
                 let (fit, solved) = self.solve(tape, context)?;
-                self.key.into_iter().for_each(|key| context.memo.put(key, solved.clone()));
+                key.into_iter().for_each(|key| context.memo.put(key, solved.clone()));
                 (fit, solved)
             }
         };
@@ -123,6 +133,18 @@ impl OddsRequest {
         Ok((!shapes.is_empty()).then_some((form, design, added)))
     }
 
+    /// Nothing unless some terms that were typed are more than main effects of its inputs.
+    fn typed(&self, context: Context) -> Result<Option<Vec<DesignColumn>>, Halt> {
+        let is_wanted = |terms: &&Predictors| {
+            let own = terms.within(&self.inputs);
+            own != Predictors::plain(&own.columns())
+        };
+        let terms = context.settings.typed_terms().filter(is_wanted);
+        let columns = terms
+            .map(|it| it.over(&self.inputs).centred_columns(context.frame, &self.reference.rows));
+        Ok(columns.transpose()?)
+    }
+
     /// Designs to try, best first.
     fn candidates(&self, context: Context) -> Result<Vec<(Form, Design)>, Halt> {
         let intercept = (Form::Intercept, Design::Cells(Vec::new()));
@@ -140,7 +162,7 @@ impl OddsRequest {
         let rarer = masses.count_of(&self.reference.rows).min(masses.count_of(&self.target.rows));
         let supports =
             |form: Form, width: usize| rarer >= form.rows_per_coefficient() * width as f64;
-        let linear = additive_columns(&inputs, false);
+        let linear = self.typed(context)?.unwrap_or_else(|| additive_columns(&inputs, false));
         if linear.len() > MOST_COLUMNS {
             return Err(FitReason::TooManyCoefficients {
                 model: self.subject(),

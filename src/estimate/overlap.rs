@@ -11,9 +11,9 @@ use crate::fit::thresholds::{
     LEAST_HOLE_ROWS, LEAST_HOLE_SHARE, MOST_COMPLETE_IN_HOLE, NO_CHANCE, UNLIKELY_TREATMENT,
     WITHHOLD_SHARE,
 };
-use crate::fit::{Design, DesignColumn, Rows, extremes};
+use crate::fit::{Design, DesignColumn, Input, Rows, extremes};
 use crate::job::Halt;
-use crate::notice::{FitNotice, FitReason, Notice, Unsupported, require};
+use crate::notice::{Extent, FitNotice, FitReason, Notice, Unsupported, Whereabouts, require};
 use crate::question::{Arms, Assignment, Causal, Treatment};
 
 /// Withholds or warns when some people have hardly anyone like them in an arm. Weights cannot show that: an
@@ -65,13 +65,37 @@ fn unlike(
     let mut is_ignored = vec![true; frame.all().len()];
     rows.indices().for_each(|row| is_ignored[row] = false);
     let settings = &Settings { extrapolate: true, ..context.settings.clone() };
-    let (inputs, mut notes) = (frame.inputs_named(&treatment.confounders)?, Notes::default());
     let (lenient, arm) = (Context { settings, ..context }, Some(&*treatment.levels[level].1.label));
-    support::check(lenient, &inputs, &own, arm, |row| is_ignored[row], &stranded, &mut notes)?;
-    Ok(notes.warnings.into_iter().find_map(|notice| match notice {
-        Notice::Fit(FitNotice::UnsupportedRows(rows)) => Some(rows),
-        _ => None,
-    }))
+    let search = |inputs: &[&Input]| {
+        let mut notes = Notes::default();
+        support::check(lenient, inputs, &own, arm, |row| is_ignored[row], &stranded, &mut notes)?;
+        Ok::<_, Halt>(notes.warnings.into_iter().find_map(|notice| match notice {
+            Notice::Fit(FitNotice::UnsupportedRows(rows)) => Some(rows),
+            _ => None,
+        }))
+    };
+    let inputs = frame.inputs_named(&treatment.confounders)?;
+    match search(&inputs)? {
+        Some(found) if may_be_chance(&found) => {
+            let (categories, numbers): (Vec<_>, Vec<_>) =
+                inputs.iter().partition(|it| it.categories().is_some());
+            let apart = [search(&numbers)?, search(&categories)?].into_iter().flatten();
+            Ok(apart.min_by(|a, b| b.people.total_cmp(&a.people)))
+        }
+        found => Ok(found),
+    }
+}
+
+/// An arm may be a small share of everybody, and of some level a smaller one still. Among every number within every
+/// level, a short stretch without it then turns up by chance, and the models bridge it.
+fn may_be_chance(rows: &Unsupported) -> bool {
+    match &rows.place {
+        Whereabouts::With(_) if rows.share >= WITHHOLD_SHARE => false,
+        Whereabouts::With(extents) | Whereabouts::SuchAs(extents) => {
+            matches!(extents[..], [Extent::Level(..), Extent::Between(..)])
+        }
+        _ => false,
+    }
 }
 
 /// `rows` are complete, and stand for everybody under `weights`, of which each row of the frame has one.
@@ -105,8 +129,9 @@ pub(super) fn describe(
         notes.warnings.retain(|it| !matches!(it, Notice::Fit(FitNotice::LargeWeight(_))));
         notes.warn(FitNotice::LargeWeight(largest));
     }
-    let times = 0..arms.treatments.len();
-    let balance = times.map(|time| balance(arms, &assignment, time, &rows, weights));
+    let (times, ones) = (0..arms.treatments.len(), vec![1.0; weights.len()]);
+    let fitted_under = if arms.are_fully_observed() { &ones } else { weights };
+    let balance = times.map(|time| balance(arms, &assignment, time, fitted_under));
     let balance = balance.flatten_ok().try_collect::<_, _, Halt>()?;
     Ok(EffectChecks {
         models: causal.models()?,
@@ -116,15 +141,14 @@ pub(super) fn describe(
     })
 }
 
-/// Of what comes before the treatment at this `time`, under the weights so far.
+/// Of what comes before the treatment at this `time`, in the rows and under the `weights` that its model had.
 fn balance(
     arms: &Arms,
     assignment: &Assignment,
     time: usize,
-    rows: &Rows,
     weights: &[f64],
 ) -> Result<Vec<Imbalanced>, Halt> {
-    let (frame, treatment) = (&arms.frame, &arms.treatments[time]);
+    let (frame, treatment, rows) = (&arms.frame, &arms.treatments[time], &assignment.rows);
     let inputs = frame.inputs_named(&treatment.confounders)?;
     let columns = inputs.iter().flat_map(|input| input.linear_columns()).collect_vec();
     let means = |columns: Vec<DesignColumn>, rows: &Rows, visits: usize| {

@@ -29,6 +29,8 @@ struct Visit {
     fits: Vec<(usize, Glm)>,
     /// For each level.
     chances: Vec<Vec<f64>>,
+    /// The rows whose weights were negative, and were fitted as if they were positive.
+    flipped: Rows,
 }
 
 impl Assignment {
@@ -39,7 +41,7 @@ impl Assignment {
         rows: &Rows,
         weights: &[f64],
     ) -> Result<Self, Reason> {
-        let is_signed = rows.indices().any(|row| weights[row] < 0.0);
+        let negative = rows.filter(|row| weights[row] < 0.0);
         let visit = |(treatment, chosen): (&Treatment, &Chosen)| {
             let fit = |weight: &dyn Fn(usize) -> f64| {
                 Visit::fit(treatment, chosen, (masses, rows, weights.len()), weight)
@@ -48,8 +50,12 @@ impl Assignment {
                 rows.indices().all(|row| visit.chances[treatment.level_in(row)][row] > NO_CHANCE)
             };
             // Negative weights can leave no root, or one under which what happened could not.
-            let signed = fit(&|row| weights[row]).filter(|it| !is_signed || is_possible(it));
-            let found = signed.or_else(|| fit(&|row| weights[row].abs()).filter(|_| is_signed));
+            let signed =
+                fit(&|row| weights[row]).filter(|it| negative.is_empty() || is_possible(it));
+            let found = signed.or_else(|| {
+                let flipped = Some(negative.clone()).filter(|rows| !rows.is_empty())?;
+                Some(Visit { flipped, ..fit(&|row| weights[row].abs())? })
+            });
             found.ok_or_else(|| EffectReason::NotConverged(treatment.name.clone()))
         };
         let visits = arms.treatments.iter().zip(&designs.treatments).map(visit).try_collect()?;
@@ -74,7 +80,7 @@ impl Assignment {
     /// these models.
     pub(super) fn pull(&self, arms: &Arms, masses: &Masses, by_logarithm: &[f64]) -> Vec<f64> {
         let (rows, mut pulls) = (&self.rows, vec![0.0; self.weights.len()]);
-        for (treatment, Visit { reference, fits, chances }) in
+        for (treatment, Visit { reference, fits, chances, flipped }) in
             arms.treatments.iter().zip(&self.visits)
         {
             for (level, fit) in fits {
@@ -84,7 +90,9 @@ impl Assignment {
                 let gradient = fit.design.transposed(masses, rows, Some(&slopes));
                 for (row, pull) in rows.indices().zip(fit.pulls(&gradient, rows)) {
                     if [*level, *reference].contains(&treatment.level_in(row)) {
-                        pulls[row] += pull * (has(row) - own[row] / (own[row] + other[row]));
+                        let sign =
+                            if flipped.binary_search(&(row as u32)).is_ok() { -1.0 } else { 1.0 };
+                        pulls[row] += sign * pull * (has(row) - own[row] / (own[row] + other[row]));
                     }
                 }
             }
@@ -122,6 +130,6 @@ impl Visit {
             let total: f64 = chances.iter().map(|own| own[row]).sum();
             chances.iter_mut().for_each(|own| own[row] /= total);
         }
-        Some(Self { reference, fits, chances })
+        Some(Self { reference, fits, chances, flipped: Rows::default() })
     }
 }

@@ -45,8 +45,8 @@ impl Equation for CausalEffect {
 
     fn bind(&self, score: &mut Score, asked: Asked) -> Result<()> {
         let effect = asked.estimand.effect().context("an effect needs a treatment")?;
-        asked.ensure_varies(asked.frame.input(&effect.outcome)?)?;
         let arms = Arms::new(effect, asked.frame, &score.gate, asked.inside)?;
+        asked.ensure_varies(&arms.outcome, &effect.outcome)?;
         let visits = arms.treatments.iter().filter(|_| arms.vary());
         let visits =
             visits.map(|it| DesignColumn { label: it.name.clone(), ..it.levels[1].1.clone() });
@@ -78,7 +78,7 @@ impl Equation for CausalEffect {
             .solve(masses, &Sums { rows: all.filter(|row| is_read[row]), weights, outcomes })?;
         let coefficients = solved.quantities.iter().map(|it| it.value).collect();
         let root = EffectRoot { solved, assigns_on_all_rows: causal.assigns_on_all_rows };
-        Ok(Root { coefficients, curvature: Cholesky::default(), solved: Some(Arc::new(root)) })
+        Ok(Root::new(coefficients, Cholesky::default(), Some(Arc::new(root))))
     }
 
     fn leverages(&self, _: &Score, root: &Root, rows: &Rows) -> Vec<f64> {

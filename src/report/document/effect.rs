@@ -1,6 +1,7 @@
 //! The methods paragraph's sentences on a causal effect.
 
 use super::Report;
+use crate::fit::Basis;
 use crate::question::Method;
 use crate::report::grouped;
 use crate::text;
@@ -25,6 +26,13 @@ pub(super) fn sentences(
     let mut sentences =
         vec![format!("Confounding was removed {}.", Vec::from_iter(each).join("; "))];
     sentences.extend(models.sentences());
+    let has_terms = report.study.options.response_basis == Basis::Linear
+        && models.treatment_models.iter().any(|model| model.terms.is_some())
+        && report.analysis.diagnostics.as_ref().is_some_and(|it| it.has_response_models());
+    sentences.extend(has_terms.then(|| {
+        "The response models had those terms too, for the confounders among their inputs."
+            .to_owned()
+    }));
     let checks = report.analysis.diagnostics.as_ref().and_then(|it| it.effect.as_ref());
     sentences.extend(checks.and_then(|it| it.balance_sentence()));
     sentences
