@@ -379,7 +379,9 @@ impl Analysis {
         let outcome = match (&study.options.response_probability, prepared.guide()) {
             (Some(column), _) => Err(StudyReason::KnownChancesUnused(column.clone()).into()),
             (None, Some(guide)) => multiple_imputation(guide, estimand, score, copies, context),
-            (None, None) => Err(prepared.invalid_imputations().into()),
+            (None, None) => {
+                Err(study.confounded().unwrap_or(prepared.invalid_imputations().into()).into())
+            }
         };
         let estimates = outcome.map(|(estimates, report, warnings)| {
             self.likelihood.mi = Some(report);

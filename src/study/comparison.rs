@@ -61,6 +61,8 @@ pub struct Answers {
     pub contradiction: Option<Contradiction>,
     /// The shadows or instruments that `best` rests on, with their added assumption.
     pub witnesses: Option<Witnesses>,
+    /// Present for a causal effect.
+    pub adjustment: Option<crate::identify::Adjustment>,
     pub warnings: Vec<Notice>,
 }
 
@@ -119,7 +121,7 @@ impl Comparison {
         let mut comparison = Self {
             rows: prepared.frame.people(),
             estimand: study.estimand.clone(),
-            reference: Answers::of(&study.with_graph(preset_on(&best.graph, Preset::Icin)?), job)?,
+            reference: Answers::of(&best.with_preset(preset_on(&best.graph, Preset::Icin)?), job)?,
             tests: Vec::new(),
             range: range(&models),
             is_truncated: scope.is_truncated,
@@ -185,6 +187,7 @@ impl Answers {
         });
         Ok(Self {
             witnesses,
+            adjustment: study.adjustment(),
             contradiction: moved.transpose()?.flatten(),
             estimates: analysis.estimates,
             withheld: analysis.withheld,
@@ -236,7 +239,7 @@ pub(super) fn exact_scope(study: &Study) -> Result<ScoreScope> {
 
 /// `scope` with the study's variables imputed under MAR, for data too wide to sum over.
 pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<ScoreScope> {
-    let mut prepared = study.with_graph(preset_on(&study.graph, Preset::Mar)?).prepare()?;
+    let mut prepared = study.with_preset(preset_on(&study.graph, Preset::Mar)?).prepare()?;
     let guide = prepared.identification.full_law.mechanism.clone().unwrap_or_default();
     let imputer =
         |prepared: &Prepared| prepared.context(job).imputer(&guide, study.estimand.as_ref());

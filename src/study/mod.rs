@@ -7,6 +7,7 @@ pub(crate) mod binding;
 mod bootstrap;
 mod cautions;
 mod comparison;
+mod confounders;
 mod data;
 mod disagreement;
 mod extrapolation;
