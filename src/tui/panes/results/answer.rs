@@ -93,7 +93,9 @@ pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
         Method::Ipw | Method::Aipw | Method::Em | Method::Bayes => method.title().to_owned(),
         _ => method.title().to_lowercase(),
     };
-    let names = analysis.adjusts_for();
+    // An effect's confounders are named with its verdict.
+    let is_effect = analysis.estimand.as_ref().is_some_and(|it| it.effect().is_some());
+    let names = if is_effect { Vec::new() } else { analysis.adjusts_for() };
     // Nothing is then weighted, so the estimate has one model to rest on and not two.
     let method =
         if analysis.rests_on_imputation_alone() { "imputation alone".to_owned() } else { method };

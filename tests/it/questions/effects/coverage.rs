@@ -2,7 +2,6 @@
 
 use lacuna::study::Study;
 
-use super::confounded_by;
 use crate::it::estimate::designs::draw;
 use crate::it::questions::asking;
 use crate::it::questions::coverage::{Cell, glance, validate};
@@ -86,10 +85,7 @@ pub fn two_visits(rows: usize, seed: u64, is_at_random: bool) -> Study {
     let graph = format!(
         "z -> {{a1 a2 y}}; c -> {{a1 l y}}; a1 -> {{l a2 y}}; l -> {{a2 y}}; a2 -> y; {gaps}"
     );
-    confounded_by(
-        asking(data, Some(&graph), &[("effect", "y ~ a1 + a2")]),
-        &[&["z", "c"], &["z", "c", "l"]],
-    )
+    asking(data, Some(&graph), &[("effect", "y ~ a1 + a2")])
 }
 
 const MEANS: &[(&str, f64)] = &[("difference", 1.2), ("ratio", 0.215_111_38)];

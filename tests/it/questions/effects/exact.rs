@@ -10,7 +10,7 @@ use lacuna::study::{Analysis, Data};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{ADJUSTED, ALL_WEIGHTING, confounded_by};
+use super::{ADJUSTED, ALL_WEIGHTING};
 use crate::it::estimate::{analyse, assert_close, found};
 use crate::it::questions::asking;
 
@@ -91,9 +91,9 @@ impl Network {
         Data::from_table(Table::new(shown.chain([counts]).collect()).unwrap())
     }
 
-    fn analyse(&self, effect: &str, confounders: &[&[&str]], more: &[(&str, &str)]) -> Analysis {
+    fn analyse(&self, effect: &str, more: &[(&str, &str)]) -> Analysis {
         let settings = [&[("effect", effect), ("counts", "n"), ALL_WEIGHTING], more].concat();
-        analyse(&confounded_by(asking(self.data(), Some(&self.graph()), &settings), confounders))
+        analyse(&asking(self.data(), Some(&self.graph()), &settings))
     }
 
     /// How far `method` is from the true risks, their difference and their ratio.
@@ -131,7 +131,7 @@ fn every_route_gives_the_true_effect() {
     ];
     for ((nodes, asked, route, methods), seed) in cases.into_iter().cartesian_product(0..2) {
         let law = Network::random(nodes, seed);
-        let analysis = law.analyse("y ~ a", &[&["c", "d"]], &[SATURATED, ("route", asked)]);
+        let analysis = law.analyse("y ~ a", &[SATURATED, ("route", asked)]);
         assert_eq!(analysis.headline_route(), Some(route), "{nodes}: {:?}", analysis.withheld);
         for &method in methods {
             let error = law.error(&analysis, method);
@@ -149,7 +149,7 @@ fn a_shadow_of_the_outcome_gives_the_true_effect() {
         [parent] => 0.3 + 0.4 * parent,
         _ => 0.45,
     });
-    let analysis = law.analyse("y ~ a", &[&["c"]], &[SATURATED]);
+    let analysis = law.analyse("y ~ a", &[SATURATED]);
     assert_eq!(analysis.headline_route(), Some("shadow"));
     assert!(ADJUSTED.into_iter().all(|method| law.error(&analysis, method) < 1e-7));
 }
@@ -187,7 +187,7 @@ fn it_needs_one_model_of_what_is_missing_and_one_of_confounding() {
                 ("outcome-basis", basis(prediction)),
                 ("methods", "dr"),
             ];
-            let error = law.error(&law.analyse("y ~ a", &[], &settings), Method::Dr);
+            let error = law.error(&law.analyse("y ~ a", &settings), Method::Dr);
             let is_expected = match (response || prediction) && (treatment || outcome) {
                 true => error < 1e-9,
                 false => error > 1e-5,
@@ -210,7 +210,7 @@ fn a_structural_model_of_two_visits_gives_every_regime() {
     ];
     for (nodes, seed) in all.into_iter().zip(0..) {
         let law = Network::random(nodes, seed);
-        let analysis = law.analyse("y ~ a1 + a2", &[&["c"], &["c", "l"]], &[SATURATED]);
+        let analysis = law.analyse("y ~ a1 + a2", &[SATURATED]);
         let [never, late, early, always] =
             [0, 1, 2, 3].map(|it| law.risk(&[("a1", it > 1), ("a2", it % 2 == 1)]));
         let truths = [
@@ -238,7 +238,7 @@ fn a_treatment_that_nobody_stops_gets_an_additive_model() {
             _ => 0.5,
         }
     });
-    let analysis = law.analyse("y ~ a1 + a2", &[&["c"], &["c"]], &[]);
+    let analysis = law.analyse("y ~ a1 + a2", &[]);
     assert_close(
         found(&analysis, Method::Dr, "difference").estimate,
         expit(0.6) - expit(-0.5),

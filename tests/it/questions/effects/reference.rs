@@ -3,7 +3,7 @@
 use lacuna::question::Method;
 use lacuna::study::{Analysis, Study};
 
-use super::{ALL_WEIGHTING, confounded_by};
+use super::ALL_WEIGHTING;
 use crate::it::estimate::{analyse, assert_close, found, read};
 use crate::it::questions::asking;
 
@@ -23,9 +23,7 @@ pub fn cohort(outcome: &str, treatment: &str) -> Study {
 
 pub fn two_visits() -> Study {
     let graph = "age -> {first marker second y}; first -> {marker second y}; marker -> {second y}; second -> y";
-    let study =
-        asking(read(COHORT), Some(graph), &[("effect", "y ~ first + second"), ("basis", "linear")]);
-    confounded_by(study, &[&["age"], &["age", "marker"]])
+    asking(read(COHORT), Some(graph), &[("effect", "y ~ first + second"), ("basis", "linear")])
 }
 
 #[track_caller]
