@@ -12,7 +12,7 @@ use crate::identify::Mechanism;
 use crate::impute::{self, Imputer};
 use crate::job::{Halt, Job, locked};
 use crate::notice::AddedTerm;
-use crate::question::{Estimand, Frame};
+use crate::question::{Estimand, Frame, Predictors};
 
 /// Enough for every term of many successive graphs.
 const MOST_MEMOS: usize = 4096;
@@ -29,6 +29,8 @@ pub(crate) struct Settings {
     pub response_probability: Option<String>,
     /// The categorical variable whose levels the question compares.
     pub groups: Option<String>,
+    /// The terms typed for an effect's confounders.
+    pub adjustment: Option<Predictors>,
     pub imputation: impute::ImputerSettings,
     /// The imputation route uses at least so many copies.
     pub least_copies: usize,

@@ -11,6 +11,7 @@ mod copies;
 mod diagnostics;
 mod dropout;
 mod edge_tests;
+mod effect_checks;
 mod fit_check;
 mod fitted;
 mod known_design;
@@ -19,6 +20,7 @@ mod odds_model;
 mod odds_table;
 mod odds_terms;
 mod outcome_basis;
+mod overlap;
 
 mod pattern_mixture;
 mod pattern_plan;
@@ -41,6 +43,7 @@ pub(crate) use copies::{
     Completed, Copies, check_support, describe_on_copies, multiple_imputation,
 };
 pub(crate) use diagnostics::{Diagnostics, Guarantee, Imputation, ModelRole, ModelSummary};
+pub(crate) use effect_checks::{EffectChecks, Imbalanced};
 
 pub(crate) use fitted::{Findings, Fitted};
 pub(crate) use mechanism_report::{EdgeTest, MechanismReport, OddsRatio, Step};

@@ -67,7 +67,10 @@ pub enum Reason {
 impl Reason {
     /// The rows that no complete row is like, if they are the reason.
     pub(crate) fn unsupported(&self) -> Option<&Unsupported> {
-        if let Self::Fit(FitReason::Unsupported(rows)) = self { Some(rows) } else { None }
+        match self {
+            Self::Fit(FitReason::Unsupported(rows) | FitReason::NoOverlap(rows)) => Some(rows),
+            _ => None,
+        }
     }
 }
 
@@ -79,6 +82,12 @@ impl From<&anyhow::Error> for Reason {
         let within =
             |cause, context: &_| Self::Within(ToString::to_string(context), Box::new(cause));
         error.chain().rev().skip(1).fold(cause.clone(), within)
+    }
+}
+
+impl From<EffectReason> for Reason {
+    fn from(reason: EffectReason) -> Self {
+        Self::Fit(reason.into())
     }
 }
 
@@ -98,4 +107,4 @@ macro_rules! errors {
         }
     )+};
 }
-errors!(DataReason, DesignReason, FitReason, ModelReason, StudyReason);
+errors!(DataReason, DesignReason, EffectReason, FitReason, ModelReason, StudyReason);

@@ -1,6 +1,7 @@
 //! What the user asks of the data, in which population, and the shape of an answer.
 
 mod answer;
+mod causal;
 mod condition;
 mod design_columns;
 mod effect;
@@ -22,6 +23,7 @@ mod variable;
 
 pub use crate::choice::Method;
 pub use answer::{Estimate, Withheld};
+pub(crate) use causal::{Arms, Assignment, Causal, EffectModel, EffectModels, Treatment};
 pub(crate) use condition::{Condition, Operator, Test};
 pub(crate) use effect::Effect;
 pub(crate) use equation::Forecast;

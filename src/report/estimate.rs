@@ -11,7 +11,7 @@ use super::{
     verdicts,
 };
 use crate::question::{Estimate, RatioNames, Scale, Withheld};
-use crate::study::{Analysis, Bootstrap, Study};
+use crate::study::{Analysis, Bootstrap, BootstrapInterval, Study};
 use crate::text;
 
 pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
@@ -121,14 +121,15 @@ pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
     };
     let ratio =
         analysis.terms.iter().find_map(|term| term.scale.ratio()).unwrap_or(RatioNames::ODDS);
+    let beside = |it| Ratio::of_coefficient(it).filter(|_| !it.is_called_a_ratio());
     TableOf::new("estimates", title, by_term)
         .legend(legend)
         .groups("Term", |it| it.term.as_str())
         .column("Method", |it| it.method)
-        .estimates(headline::figures)
-        .column(ratio.short, |it| Ratio::of_coefficient(it).map(|ratio| ratio.value()))
+        .estimates_of(|it| it)
+        .column(ratio.short, |it| beside(it).map(|ratio| ratio.value()))
         .interval(ratio.ends, |it| {
-            Ratio::of_coefficient(it).map_or([Cell::Empty, Cell::Empty], |ratio| ratio.ends())
+            beside(it).map_or([Cell::Empty, Cell::Empty], |ratio| ratio.ends())
         })
         .exported(|it| [0, 1, 2].map(|place| it.ratio().map(|all| all[place])))
         .column(ratio.per, |it| Ratio::of_coefficient(it).and_then(|ratio| ratio.amount()))
@@ -155,14 +156,20 @@ pub(crate) fn bootstrap(found: &Bootstrap, analysis: &Analysis) -> ResultTable {
     let cell = |value: Option<f64>, size: Option<f64>, se: Option<f64>| {
         Some(Cell::beside(value?, size?, se.unwrap_or(f64::NAN)))
     };
+    let is_ratio = |it: &BootstrapInterval| it.term_id.is_called_a_ratio(&it.term);
     let title = format!("Bootstrap cross-check: {samples}, percentile intervals");
     TableOf::new("bootstrap", title, &found.intervals)
         .groups("Term", |it| it.term.as_str())
         .priority(term)
         .column("Method", |it| it.method)
-        .column("SE", |it| cell(it.se, it.high.or(it.se), it.se))
+        .column("SE", |it| cell(it.se, it.high.or(it.se), it.se).filter(|_| !is_ratio(it)))
         .priority(Priority::WideScreen)
-        .interval(INTERVAL, |it| [it.low, it.high].map(|end| cell(end, it.high.or(end), it.se)))
+        .interval(INTERVAL, |it| {
+            [it.low, it.high].map(|end| match is_ratio(it) {
+                true => end.map(|end| Cell::ratio(end.exp())),
+                false => cell(end, it.high.or(end), it.se),
+            })
+        })
         .column("Failed", |it| Cell::count(it.failed as f64))
         .into()
 }

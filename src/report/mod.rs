@@ -9,6 +9,7 @@ pub(crate) mod diagnostics;
 pub(crate) mod differences;
 pub mod document;
 pub(crate) mod edge_tests;
+mod effect;
 pub(crate) mod estimate;
 pub(crate) mod export;
 pub(crate) mod follow_up;

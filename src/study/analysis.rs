@@ -106,6 +106,11 @@ impl Analysis {
         let imputed =
             || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
         let names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics) {
+            (Some(_), _)
+                if let Some(effect) = self.estimand.as_ref().and_then(Estimand::effect) =>
+            {
+                effect.causes().split_off(effect.treatments.len())
+            }
             (None | Some(Method::CompleteCase), _) => Vec::new(),
             (Some(Method::Ipw), Some(Diagnostics { pattern_weighting: Some(own), .. })) => {
                 own.patterns.iter().flat_map(|model| model.inputs.clone()).collect()
@@ -125,10 +130,9 @@ impl Analysis {
     pub(crate) fn rests_on_imputation_alone(&self) -> bool {
         self.best()
             .is_some_and(|it| it.method.follows_a_route() && !self.weighs_patterns(it.method))
-            && self
-                .diagnostics
-                .as_ref()
-                .is_some_and(|it| it.guarantee == Guarantee::ImputationModels)
+            && self.diagnostics.as_ref().is_some_and(|it| {
+                it.guarantee == Guarantee::ImputationModels && it.effect.is_none()
+            })
     }
 
     /// Edges that the data call for, when they move the headline.
@@ -367,6 +371,7 @@ impl Analysis {
         if study.options.methods.contains(&Method::Mi) {
             self.add_imputation(study, prepared, job)?;
         }
+        self.withhold_without_overlap();
         Ok(())
     }
 

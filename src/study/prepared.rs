@@ -67,7 +67,8 @@ impl Study {
         let (frame, memo) =
             data.frame.get_or(key, |key| Ok((self.frame(key, Frame::new)?, Arc::default())))?;
         let can_impute = routes.iter().any(|route| matches!(route, Route::Imputation(_)));
-        let mut estimand = self.asked();
+        let bases = [options.response_basis, options.outcome_basis];
+        let mut estimand = self.asked().map(|asked| asked.settled_on(&frame, bases));
         estimand.iter_mut().try_for_each(|asked| asked.settle_event(table))?;
         estimand.iter().try_for_each(|asked| self.check_formula(asked, &frame))?;
         let (score, no_complete_cases) = bind(estimand.as_ref(), &frame, can_impute)?;
@@ -86,6 +87,7 @@ impl Study {
                 extrapolate: options.extrapolate,
                 response_probability: options.response_probability.clone(),
                 groups: self.compared_groups(&frame),
+                adjustment: self.asked().and_then(|asked| asked.effect()?.adjust.clone()),
                 imputation: impute::ImputerSettings {
                     seed: options.seed,
                     matching: options.matching,

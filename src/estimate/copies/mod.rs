@@ -254,9 +254,7 @@ impl<'a> Copies<'a> {
         let diagnostics = &mut found.diagnostics;
         diagnostics.guarantee = match diagnostics.guarantee {
             Guarantee::NothingMissing => Guarantee::ImputationModels,
-            Guarantee::ResponseModels if self.score.followed.is_some() => {
-                Guarantee::ImputationAndResponseModels
-            }
+            Guarantee::ResponseModels => Guarantee::ImputationAndResponseModels,
             _ => Guarantee::ImputationAndEitherModel,
         };
         diagnostics.imputation = Some(Imputation {

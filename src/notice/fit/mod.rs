@@ -1,9 +1,11 @@
 //! Facts about questions, weighting and their models.
 
+mod effect;
 mod follow_up;
 mod models;
 mod robust;
 
+pub(crate) use self::effect::EffectReason;
 pub(crate) use self::follow_up::{FollowUpNotice, FollowUpReason};
 pub(crate) use self::models::*;
 pub(crate) use self::robust::RobustReason;
@@ -49,9 +51,12 @@ pub enum FitReason {
     FractionsOfPeople,
     NoReproducingWeights,
     Robust(RobustReason),
+    Effect(EffectReason),
 
     // Rows that the weights need.
     Unsupported(Unsupported),
+    /// Their `variable` is the arm of an effect that has hardly anyone like them.
+    NoOverlap(Unsupported),
     /// Hardly anyone outside this subgroup answers.
     DoesNotApply(String),
     NoCompleteRows(Vec<String>),
@@ -99,6 +104,12 @@ impl From<FollowUpReason> for FitReason {
 impl From<RobustReason> for FitReason {
     fn from(reason: RobustReason) -> Self {
         Self::Robust(reason)
+    }
+}
+
+impl From<EffectReason> for FitReason {
+    fn from(reason: EffectReason) -> Self {
+        Self::Effect(reason)
     }
 }
 

@@ -4,6 +4,7 @@
 //! question is a file that implements [`Equation`], and an entry in [`KINDS`]. Other modules ask a
 //! [`Score`] for a quantity, or for one of its [`Traits`].
 
+mod effect;
 mod glm;
 mod intervals;
 mod linear;
@@ -19,6 +20,7 @@ mod separation;
 mod time_to_event;
 mod timeline;
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -32,7 +34,7 @@ pub(crate) use self::time_to_event::Forecast;
 pub use self::time_to_event::{AtRisk, Tally};
 use super::design_columns::MOST_COEFFICIENTS as MOST_TERMS;
 use super::{Estimand, Estimate, Frame, Term};
-use crate::fit::{Cholesky, Rows};
+use crate::fit::{Cholesky, Rows, dot};
 use crate::notice::Reason;
 
 /// A question goes to the first that answers it.
@@ -40,6 +42,8 @@ const KINDS: &[&dyn Equation] = &[
     &means::Means,
     &time_to_event::CoxRegression,
     &time_to_event::SurvivalShares,
+    &effect::CausalEffect { is_event: true },
+    &effect::CausalEffect { is_event: false },
     &quantiles::Quantiles,
     &poisson::RATES,
     &poisson::RISKS,
@@ -95,7 +99,16 @@ impl Root {
 }
 
 /// A fit that is more than its coefficients, such as a distribution function or a baseline hazard.
-trait Solved: Debug + Send + Sync {
+trait Solved: Any + Debug + Send + Sync {
+    fn value(&self, term: &Term, coefficients: &[f64]) -> f64 {
+        dot(coefficients, &term.contrast)
+    }
+
+    /// See [`Score::levers`], which otherwise finds them from the design.
+    fn levers(&self, _: &Term, _: &Rows) -> Option<Vec<f64>> {
+        None
+    }
+
     /// See [`Score::contributions`].
     fn contributions(&self, score: &Score, term: &Term, rows: &Rows) -> Vec<f64>;
 

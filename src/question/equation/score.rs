@@ -10,7 +10,7 @@ use super::{Equation, Root, Traits, kind_of};
 use crate::fit::{Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot};
 use crate::notice::{Aliased, FitReason, Reason};
 use crate::question::name::distinct;
-use crate::question::{Estimand, Estimate, Frame, Term, TermId, Test};
+use crate::question::{Causal, Estimand, Estimate, Frame, Term, TermId, Test};
 use crate::text;
 
 /// An estimand bound to a frame by [`Score::new`].
@@ -43,6 +43,8 @@ pub(crate) struct Score {
     pub aliased: Vec<Aliased>,
     /// One of those is a level that no row among `seen` has.
     pub lacks_a_level: bool,
+    /// The treatments and the models of an effect.
+    pub causal: Option<Causal>,
 }
 
 /// Rows in an estimating equation, with weights where none means one.
@@ -72,6 +74,8 @@ impl Solution {
         let root = self.root(term.outcome);
         if root.separation.loses(&term.contrast) {
             f64::NAN
+        } else if let Some(solved) = &root.solved {
+            solved.value(term, &root.coefficients)
         } else {
             dot(&root.coefficients, &term.contrast)
         }
@@ -118,6 +122,7 @@ impl Score {
             smallest_group: asked.people(&DesignColumn::intercept()),
             aliased: Vec::new(),
             lacks_a_level: false,
+            causal: None,
         };
         score.equation.bind(&mut score, asked)?;
         score.weigh_clusters(asked);
@@ -254,6 +259,9 @@ impl Score {
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
     pub(crate) fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
         let root = solution.root(term.outcome);
+        if let Some(own) = root.solved.as_ref().and_then(|solved| solved.levers(term, rows)) {
+            return own;
+        }
         let mut levers = self.design().predict(&root.curvature.solve(&term.contrast), rows);
         root.separation.leave_out(rows, &mut levers);
         levers

@@ -245,6 +245,8 @@ fn estimates(report: &Report, out: &mut Document) {
 fn checks(report: &Report, out: &mut Document) {
     let (analysis, pictures, ruler) = (&report.analysis, &report.pictures, out.ruler);
     out.section("Diagnostics");
+    let arms = analysis.diagnostics.iter().flat_map(|found| &found.effect);
+    arms.for_each(|found| crate::report::effect::write_in_full(found, out));
     let weights = analysis.diagnostics.as_ref().map(|found| found.weights_sentence());
     out.paragraph(weights.as_deref().unwrap_or("No weights were fitted for this question."));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {

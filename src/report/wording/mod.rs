@@ -22,7 +22,12 @@ use crate::question::TermId;
 
 /// " (yes)", to follow a question; nothing for a term that the question itself names.
 pub(crate) fn which(id: TermId, label: &str) -> String {
-    if id.is_plain_mean() { String::new() } else { format!(" ({label})") }
+    if id.is_plain_mean() { String::new() } else { format!(" ({})", as_estimated(id, label)) }
+}
+
+/// A term's label, for where its figures are shown on the scale that they are estimated on.
+pub(crate) fn as_estimated(id: TermId, label: &str) -> String {
+    if id.is_called_a_ratio(label) { format!("log {label}") } else { label.to_owned() }
 }
 
 /// How a front end writes a setting that a sentence offers as a remedy.

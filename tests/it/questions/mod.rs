@@ -2,6 +2,7 @@
 
 pub mod coverage;
 mod dates;
+mod effects;
 mod formulas;
 mod quantiles;
 mod survival;

@@ -1,5 +1,6 @@
 //! The words for facts about questions, weighting and their models.
 
+mod effect;
 mod follow_up;
 mod models;
 mod robust;
@@ -119,8 +120,9 @@ impl Worded for FitReason {
             }
             Self::Robust(reason) => reason.words(voice),
             Self::FollowUp(reason) => reason.words(voice),
+            Self::Effect(reason) => reason.words(voice),
 
-            Self::Unsupported(rows) => format!(
+            Self::Unsupported(rows) | Self::NoOverlap(rows) => format!(
                 "{rows}; narrow the population with {}, or accept a guess for them with {}.",
                 rows.filter
                     .as_ref()
