@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::context::Context;
+use super::effect_checks::EffectChecks;
 use super::odds_model::OddsModel;
 use super::weighing::{MultiplyRobust, PatternWeighting};
 use crate::fit::{Design, DesignColumn, Form, Tape, dot, repeated_columns};
@@ -28,6 +29,9 @@ pub struct Diagnostics {
     pub pattern_weighting: Option<PatternWeighting>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub multiply_robust: Option<MultiplyRobust>,
+    /// Present for a causal effect.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub effect: Option<EffectChecks>,
 }
 
 impl Diagnostics {
@@ -54,6 +58,7 @@ pub enum Guarantee {
     EitherModel,
     EitherModelAndUnseenOdds,
     ImputationAndEitherModel,
+    ImputationAndResponseModels,
     ImputationModels,
     ResponseModels,
     /// Those of all the pieces of a peeling.
@@ -137,7 +142,9 @@ pub(super) fn summarise(
             repeats.into_iter().filter(|(column, _)| model.solution.aliased.contains(column));
         dropped.for_each(|(_, repeat)| notes.warn(FitNotice::Aliased(repeat)));
     }
-    let is_plain = !matches!(model.form, Form::Spline | Form::Saturated) && model.added.is_empty();
+    let is_plain = !matches!(model.form, Form::Spline | Form::Saturated)
+        && model.added.is_empty()
+        && !design.columns().iter().any(DesignColumn::is_bent);
     let at_zero = || dot(&design.point(|_| 0.0), &model.solution.coefficients);
     ModelSummary {
         role: ModelRole::Response,

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::fit::{Spread, mean, student_95, variance};
-use crate::question::{Estimate, Term};
+use crate::question::{Estimate, SurvivalCurve, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Pooled {
@@ -69,5 +69,6 @@ pub(crate) fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Es
     pooled.low = copies.iter().map(|it| it.low).find(|it| it.is_infinite()).unwrap_or(pooled.low);
     pooled.high =
         copies.iter().map(|it| it.high).find(|it| it.is_infinite()).unwrap_or(pooled.high);
+    pooled.curve = SurvivalCurve::pooled(copies.iter().map(|it| it.curve.as_deref()));
     (pooled, plain)
 }

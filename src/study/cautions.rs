@@ -20,6 +20,8 @@ pub(super) fn about_the_input(study: &Study, prepared: &Prepared) -> Result<Vec<
     }
     let aliased = prepared.score.iter().flat_map(|score| score.aliased.clone());
     notices.extend(aliased.map(|it| FitNotice::Aliased(it).into()));
+    let own = prepared.score.iter().flat_map(|it| &it.followed).flat_map(|it| it.notices.clone());
+    notices.extend(own.map(|it| FitNotice::FollowUp(it).into()));
     for test in frame.subgroup() {
         let (column, unknown) =
             (test.column.clone(), frame.people_missing(frame.input(&test.column)?));

@@ -5,11 +5,12 @@ use std::sync::Arc;
 use anyhow::{Result, ensure};
 
 use super::separation::{RareCell, Separation};
+use super::timeline::Followed;
 use super::{Equation, Root, Traits, kind_of};
 use crate::fit::{Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot};
 use crate::notice::{Aliased, FitReason, Reason};
 use crate::question::name::distinct;
-use crate::question::{Estimand, Estimate, Frame, Term, TermId, Test};
+use crate::question::{Causal, Estimand, Estimate, Frame, Term, TermId, Test};
 use crate::text;
 
 /// An estimand bound to a frame by [`Score::new`].
@@ -28,6 +29,8 @@ pub(crate) struct Score {
     /// For quantiles, the share below each outcome's.
     pub(super) shares: Vec<f64>,
     pub(super) rare_cells: Vec<RareCell>,
+    /// For a time to an event, whose outcomes are the event.
+    pub followed: Option<Followed>,
     pub(super) equation: &'static dyn Equation,
     pub terms: Vec<Term>,
     /// The term to show when there is room for one.
@@ -40,6 +43,8 @@ pub(crate) struct Score {
     pub aliased: Vec<Aliased>,
     /// One of those is a level that no row among `seen` has.
     pub lacks_a_level: bool,
+    /// The treatments and the models of an effect.
+    pub causal: Option<Causal>,
 }
 
 /// Rows in an estimating equation, with weights where none means one.
@@ -69,6 +74,8 @@ impl Solution {
         let root = self.root(term.outcome);
         if root.separation.loses(&term.contrast) {
             f64::NAN
+        } else if let Some(solved) = &root.solved {
+            solved.value(term, &root.coefficients)
         } else {
             dot(&root.coefficients, &term.contrast)
         }
@@ -107,6 +114,7 @@ impl Score {
             offset: None,
             shares: Vec::new(),
             rare_cells: Vec::new(),
+            followed: None,
             equation: kind_of(estimand, frame)?,
             terms: Vec::new(),
             headline: 0,
@@ -114,6 +122,7 @@ impl Score {
             smallest_group: asked.people(&DesignColumn::intercept()),
             aliased: Vec::new(),
             lacks_a_level: false,
+            causal: None,
         };
         score.equation.bind(&mut score, asked)?;
         score.weigh_clusters(asked);
@@ -250,6 +259,9 @@ impl Score {
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
     pub(crate) fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
         let root = solution.root(term.outcome);
+        if let Some(own) = root.solved.as_ref().and_then(|solved| solved.levers(term, rows)) {
+            return own;
+        }
         let mut levers = self.design().predict(&root.curvature.solve(&term.contrast), rows);
         root.separation.leave_out(rows, &mut levers);
         levers

@@ -87,6 +87,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
         analysis.rival.as_ref().map(headline::rival::<Document>),
     ];
     out.labelled("Result", sentences.into_iter().flatten().join(" "));
+    crate::report::follow_up::write(analysis, out);
     out.warnings(WARNINGS, &analysis.warnings);
 }
 
@@ -210,6 +211,7 @@ fn models(report: &Report, out: &mut Document) {
 fn estimates(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Estimates");
+    super::follow_up::figure(report, out);
     out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
     estimate::weak_intervals(analysis, out);
@@ -243,6 +245,8 @@ fn estimates(report: &Report, out: &mut Document) {
 fn checks(report: &Report, out: &mut Document) {
     let (analysis, pictures, ruler) = (&report.analysis, &report.pictures, out.ruler);
     out.section("Diagnostics");
+    let arms = analysis.diagnostics.iter().flat_map(|found| &found.effect);
+    arms.for_each(|found| crate::report::effect::write_in_full(found, out));
     let weights = analysis.diagnostics.as_ref().map(|found| found.weights_sentence());
     out.paragraph(weights.as_deref().unwrap_or("No weights were fitted for this question."));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {

@@ -21,8 +21,11 @@ pub(crate) fn write(state: &State, repeated: &Repeated, sheet: &mut Sheet, room:
     let Some(truth) = repeated.truth.get(place) else { return };
     let own = simulation::performances(repeated, truth);
     let chosen = state.views.row.min(own.len().saturating_sub(1));
-    let term =
-        if repeated.truth.len() > 1 { format!(" ◂ {} ▸", truth.term) } else { String::new() };
+    let term = if repeated.truth.len() > 1 {
+        format!(" ◂ {} ▸", crate::report::wording::as_estimated(truth.term_id, &truth.term))
+    } else {
+        String::new()
+    };
     let question = results::question(state).unwrap_or_else(|| "Mean".to_owned());
     let (size, value) = (simulation::size(repeated), text::number(truth.value));
     sheet.heading(&format!("{question}{term} in {size}; the truth is {value}"));

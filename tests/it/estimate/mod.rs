@@ -3,7 +3,7 @@
 mod coverage;
 pub mod designs;
 mod edge_tests;
-mod influence;
+pub mod influence;
 mod questions;
 mod reference;
 mod robust;

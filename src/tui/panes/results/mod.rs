@@ -3,6 +3,7 @@
 mod answer;
 mod assumption;
 mod evidence;
+mod follow_up;
 mod methods;
 mod notices;
 mod odds;
@@ -122,11 +123,16 @@ fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     if is_long {
         verdicts::grounds(state, sheet, is_short);
     }
-    numbers(state, sheet, |analysis, sheet| answer::write(state, analysis, sheet));
+    numbers(state, sheet, |analysis, sheet| {
+        follow_up::curves(analysis, sheet, is_short);
+        answer::write(state, analysis, sheet);
+        follow_up::ended(analysis, sheet);
+    });
     if !is_long {
         verdicts::grounds(state, sheet, is_short);
     }
     numbers(state, sheet, |analysis, sheet| {
+        follow_up::assumption(analysis, sheet);
         answer::method(analysis, sheet);
         if let Some(design) = design::phrase(analysis).filter(|_| analysis.best().is_some()) {
             sheet.aside(format!("Allows for {design}."));
