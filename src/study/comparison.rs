@@ -242,7 +242,7 @@ pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<Sc
     let mut prepared = study.with_preset(preset_on(&study.graph, Preset::Mar)?).prepare()?;
     let guide = prepared.identification.full_law.mechanism.clone().unwrap_or_default();
     let imputer =
-        |prepared: &Prepared| prepared.context(job).imputer(&guide, study.estimand.as_ref());
+        |prepared: &Prepared| prepared.context(job).imputer(&guide, prepared.estimand.as_ref());
     // Copies of tables differ in their counts, and a score needs them to differ in their cells.
     if imputer(&prepared)?.has_limit() {
         prepared.settings.imputation.basis = Basis::Linear;

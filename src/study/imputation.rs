@@ -74,7 +74,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
         Context { frame: &frame, memo: &own_memo, ..prepared.context(job) }
     };
     let drawn = unguided(&prepared, &guide, job).and_then(|unguided| {
-        let imputer = context.imputer(&guide, study.estimand.as_ref())?;
+        let imputer = context.imputer(&guide, prepared.estimand.as_ref())?;
         Ok((imputer.draws(study.options.imputations, job)?, imputer, unguided))
     });
     let (draws, imputer, (unguided, mut warnings)) = match Halt::split(drawn)? {

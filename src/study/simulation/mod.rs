@@ -48,8 +48,7 @@ pub(crate) fn simulated(
 
 /// The true value of each term of the study's question. Match them to estimates by `term_id`.
 pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
-    let estimand = study.estimand.as_ref();
-    let estimand = estimand.ok_or(StudyReason::NoQuestion)?;
+    let estimand = &study.asked().ok_or(StudyReason::NoQuestion)?;
     simulate::truth(model, estimand, study.population.filter.as_ref(), job)
 }
 

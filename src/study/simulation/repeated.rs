@@ -173,7 +173,7 @@ fn answer(
 }
 
 fn as_if_complete(study: &Study, table: &Table) -> Result<Vec<Estimate>> {
-    let Some(estimand) = &study.estimand else { return Ok(Vec::new()) };
+    let Some(estimand) = &study.asked() else { return Ok(Vec::new()) };
     let frame = Frame::new(table, &estimand.columns(), &[], &study.population)?;
     Ok(Score::new(estimand, &frame)?.complete_case(&frame)?)
 }

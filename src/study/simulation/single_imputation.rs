@@ -14,7 +14,7 @@ use crate::study::Study;
 /// a number by its prediction, and a binary value by one draw at its predicted chance.
 pub(super) fn completed(study: &Study, random: &mut ChaCha8Rng) -> Result<Table> {
     let table = study.table()?;
-    let mut names = study.estimand.as_ref().map(Estimand::columns).unwrap_or_default();
+    let mut names = study.asked().as_ref().map(Estimand::columns).unwrap_or_default();
     names.extend(study.population.tests().iter().map(|test| test.column.clone()));
     names.sort();
     names.dedup();
