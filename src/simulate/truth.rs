@@ -7,6 +7,7 @@ use super::law::JointLaw;
 use super::model::ColumnSource;
 use super::{SampleSeed, Simulator};
 use crate::data::{Column, Table};
+use crate::fit::DesignColumn;
 use crate::job::Job;
 use crate::question::{Condition, Estimand, Estimate, Frame, Population, Score, TermId};
 use crate::text;
@@ -81,7 +82,13 @@ pub(crate) fn truth(
         value: if estimate.abs() < 1e-8 * se { 0.0 } else { estimate },
         error: (!is_exact).then_some(se),
     };
-    Ok(estimates.into_iter().map(truth).collect())
+    let unsettled =
+        Vec::from_iter(estimand.variables().into_iter().filter(|it| it.follows_the_sample()));
+    let has_a_truth = |own: &Estimate| {
+        let is_intercept = own.term == DesignColumn::intercept().label;
+        !unsettled.iter().any(|it| is_intercept || own.term.contains(it.label()))
+    };
+    Ok(estimates.into_iter().filter(has_a_truth).map(truth).collect())
 }
 
 fn find(model: &Simulator, name: &str) -> Result<ColumnSource> {

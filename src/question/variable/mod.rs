@@ -93,6 +93,15 @@ impl Variable {
         })
     }
 
+    /// Whether the values in the sample set its knots or its scale, so that its coefficients have no true value.
+    pub(crate) fn follows_the_sample(&self) -> bool {
+        self.call.as_ref().is_some_and(|call| match &call.coding {
+            Coding::Spline { knots, boundary, .. } => knots.is_none() || boundary.is_none(),
+            Coding::Polynomial { is_raw, .. } => !is_raw,
+            other => *other == Coding::Scaled,
+        })
+    }
+
     /// Whether it is a comparison, which gives one or zero.
     pub(super) fn is_a_test(&self) -> bool {
         self.call.as_ref().is_some_and(|call| call.expression.is_a_test())
