@@ -5,7 +5,8 @@
 //! nodes too. A `NormalModel` is much faster where the mechanism is ignorable and all that is missing
 //! is jointly normal. `em` maximises either, `bayes` samples either, and `scoring` ranks graphs.
 //! An estimand never enters the model's parameters: it is computed from rows that the model has
-//! filled in (`target`), so every method serves every estimand.
+//! filled in (`target`), so every method serves every estimand. `trial` stands apart: it is the
+//! model of one measurement over visits that trials prescribe.
 
 mod bayes;
 mod em;
@@ -15,6 +16,7 @@ mod methods;
 mod model;
 mod scoring;
 mod target;
+mod trial;
 
 pub(crate) use bayes::{BayesReport, Priors};
 pub(crate) use em::EmReport;
@@ -22,3 +24,4 @@ pub(crate) use little::LittleTest;
 pub(crate) use methods::{ModelDiagnostics, ModelProblem, estimate};
 pub(crate) use model::{ModelSettings, TableUse};
 pub(crate) use scoring::{GraphFit, Ranking, RatioTest, ScoreScope, Space, stepwise};
+pub(crate) use trial::{Jackknife, TrialModel, TrialProblem};

@@ -48,16 +48,18 @@ pub(super) fn rival<M: Medium>(Rival { reading, estimate }: &Rival) -> String {
     format!("With the same arrows read as {}: {}.", reading.words(), stated::<M>(estimate))
 }
 
-/// Nothing when the graph justifies neither an estimate nor an interval.
-pub(super) fn write<M: Medium>(analysis: &Analysis, out: &mut M) {
+/// Nothing when the graph justifies neither an estimate nor an interval. `beside` follows the number.
+pub(super) fn write<M: Medium>(analysis: &Analysis, beside: Vec<String>, out: &mut M) {
     let Some(best) = analysis.best() else {
         assumed::weak_headline(analysis).into_iter().for_each(|sentence| out.paragraph(sentence));
+        beside.into_iter().for_each(|sentence| out.paragraph(sentence));
         return assumed::findings(analysis, out);
     };
     let term = if analysis.terms.len() > 1 { format!(" for {}", best.term) } else { String::new() };
     let (found, method) = (stated::<M>(best), M::name_of(best.method));
     let caveat = if analysis.witnessed.is_some() { ", if the added assumption holds" } else { "" };
     out.paragraph(format!("Headline{term}: {found}, by {method}{caveat}."));
+    beside.into_iter().for_each(|sentence| out.paragraph(sentence));
     assumed::findings(analysis, out);
     let silent = analysis.silent_reading.map(|reading| {
         let (words, setting) = (reading.words(), M::VOICE.set("reading", &reading.to_string()));

@@ -3,10 +3,13 @@
 use serde_json::{Value, json};
 
 use super::blocks::plain::Plain;
-use super::blocks::{Cell, Digits, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
+use super::blocks::{Block, Cell, Digits, Medium, Priority, ResultTable, TableOf, Tone, WARNINGS};
 use super::wording::{self, Worded};
-use super::{assumed, headline};
-use crate::study::{Curve, EstimatedTilt, Parameter, Point, Sensitivity, Study};
+use super::{assumed, grid, headline, trial};
+use crate::question::Method;
+use crate::study::{
+    AfterDropout, Curve, EstimatedTilt, Fates, Parameter, Point, Sensitivity, Study, Zero,
+};
 
 /// The top-level `delta`, `gamma` and `tipping_points` are those of the first arm in `curves`:
 /// all rows, unless one arm was asked for.
@@ -20,6 +23,7 @@ pub(crate) fn json(result: &Sensitivity) -> Value {
     json!({
         "variable": result.variable,
         "term": result.term.label,
+        "method": result.base.as_ref().ok().map(|it| it.method),
         "arm": arm,
         "null": result.null,
         "reference": result.reference,
@@ -36,6 +40,10 @@ pub(crate) fn json(result: &Sensitivity) -> Value {
         "gamma": points(Parameter::Gamma),
         "tipping_points": main().flat_map(|curve| &curve.tipping_points).collect::<Vec<_>>(),
         "curves": result.curves,
+        "gamma_withheld": result.no_tilt,
+        "grid": result.grid,
+        "after_dropout": result.fates.as_ref().and_then(|it| it.as_ref().ok()),
+        "after_dropout_withheld": result.fates.as_ref().and_then(|it| it.as_ref().err()),
         "benchmarks": result.benchmarks,
         "warnings": result.warnings,
     })
@@ -48,6 +56,15 @@ pub(crate) fn text(study: &Study, result: &Sensitivity) -> String {
     let variable = &result.variable;
     out.heading(format!("Sensitivity of the {question} to the missing values of {variable}"));
     starting_point(result, &mut out);
+    trial::fates(result.fates.as_ref(), &mut out);
+    if let Some(found) = &result.grid {
+        out.labelled(grid::TITLE, grid::meaning(found, variable));
+        for line in grid::picture(found, None) {
+            out.add(Block::Code(line.into_iter().map(|(text, _)| text).collect()));
+        }
+        out.paragraph(grid::key(found));
+        out.point(grid::conclusion(found));
+    }
     if result.null.is_none() && !result.curves.is_empty() {
         let setting = Plain::VOICE.set("null", "VALUE");
         out.paragraph(format!(
@@ -70,13 +87,34 @@ pub(crate) fn bounds<M: Medium>(result: &Sensitivity) -> String {
     result.bounds.as_ref().map_or_else(|reason| reason.words(M::VOICE), |bounds| bounds.sentence())
 }
 
+/// The only estimate by `em` that can be shifted is a trial's.
+pub(crate) fn method(method: Method) -> &'static str {
+    if method == Method::Em { "MMRM" } else { method.title() }
+}
+
+/// What no departure stands for.
+pub(crate) fn zero<M: Medium>(result: &Sensitivity) -> String {
+    let graph = result.reference.words(M::VOICE);
+    let is_base =
+        |it: &AfterDropout| result.base.as_ref().is_ok_and(|base| base.method == it.method());
+    match (AfterDropout::ALL.into_iter().find(is_base), &result.fates) {
+        (Some(assumed), Some(Ok(Fates { arm, .. }))) => {
+            let own = format!("Zero stands for the assumption that {}.", arm.fate(assumed));
+            if result.reference == Zero::AsDrawn { own } else { format!("{own} {graph}") }
+        }
+        _ => graph,
+    }
+}
+
 /// The bounds, and the estimate that the curves depart from.
 pub(super) fn starting_point<M: Medium>(result: &Sensitivity, out: &mut M) {
     out.labelled("Worst-case bounds", bounds::<M>(result));
-    out.labelled("With no departure", result.reference.words(M::VOICE));
+    out.labelled("With no departure", zero::<M>(result));
     if let Ok(base) = &result.base {
-        out.paragraph(format!("{}: {}.", base.method.title(), headline::stated::<M>(base)));
+        out.paragraph(format!("{}: {}.", method(base.method), headline::stated::<M>(base)));
+        out.paragraph(format!("Every departure is followed by that method, {}.", base.method));
     }
+    out.list("", Tone::Plain, result.no_tilt.iter().map(|reason| reason.words(M::VOICE)));
     doubts(result, out);
     witnessed(result, out);
 }

@@ -3,10 +3,11 @@
 use anyhow::Result;
 use serde::Serialize;
 
-use super::{Analysis, Options, Prepared, Study};
+use super::trial::{MOST_WORK, TrialPlan};
+use super::{Analysis, Options, Prepared, Study, Trial};
 use crate::fit::Basis;
 use crate::impute::MiReport;
-use crate::job::{Halt, Job};
+use crate::job::{Cancelled, Halt, Job};
 use crate::likelihood::{
     self, LittleTest, ModelDiagnostics, ModelProblem, ModelSettings, TableUse,
 };
@@ -61,8 +62,52 @@ pub(super) fn add_estimates(
     analysis: &mut Analysis,
     job: &Job,
 ) -> Result<()> {
-    let methods: Vec<Method> =
+    let mut methods: Vec<Method> =
         study.options.methods.iter().copied().filter(|method| method.uses_likelihood()).collect();
+    if methods.contains(&Method::Em) {
+        analysis.trial = repeated_measures(study, prepared, analysis, MOST_WORK, job)?;
+    }
+    if let Some(Ok(trial)) = &analysis.trial {
+        analysis.estimates.extend(trial.estimates.iter().cloned());
+        methods.retain(|&method| method != Method::Em);
+    }
+    add_by_full_law(study, prepared, &methods, analysis, job)
+}
+
+/// Nothing where the question is not a trial's, or nothing in it is missing. Why there is no MMRM is
+/// given only to someone who has said that there are visits.
+pub(super) fn repeated_measures(
+    study: &Study,
+    prepared: &Prepared,
+    analysis: &Analysis,
+    most_work: f64,
+    job: &Job,
+) -> Result<Option<Result<Trial, Reason>>, Cancelled> {
+    let has_gaps = prepared.score.iter().any(|it| it.seen.len() < prepared.frame.all().len());
+    let Some(plan) = TrialPlan::new(study, prepared).ok().filter(|_| has_gaps) else {
+        return Ok(None);
+    };
+    let lacking =
+        analysis.unsupported().or(analysis.no_route.as_ref().and_then(Reason::unsupported));
+    // Rows that stand apart only in what the model leaves out cost it no support.
+    let is_unsupported =
+        |plan: &TrialPlan| lacking.is_some_and(|rows| plan.models(&rows.place.variables()));
+    let found = match plan {
+        Ok(plan) if is_unsupported(&plan) => return Ok(None),
+        Ok(plan) => Halt::split(plan.repeated_measures(most_work, job))?,
+        Err(reason) => Err(reason),
+    };
+    Ok(Some(found).filter(|it| it.is_ok() || study.declares_visits()))
+}
+
+/// Adds `methods` by the model of all the variables.
+pub(super) fn add_by_full_law(
+    study: &Study,
+    prepared: &Prepared,
+    methods: &[Method],
+    analysis: &mut Analysis,
+    job: &Job,
+) -> Result<()> {
     let Some((estimand, score)) =
         study.estimand.as_ref().zip(prepared.score.as_ref()).filter(|_| !methods.is_empty())
     else {
@@ -87,7 +132,7 @@ pub(super) fn add_estimates(
     }
     let (graph, frame, settings) = (&study.graph, &prepared.frame, settings(&study.options));
     let problem = ModelProblem { graph, frame, estimand, score, settings };
-    let results = likelihood::estimate(problem, &methods, job)?;
+    let results = likelihood::estimate(problem, methods, job)?;
     if !results.estimates.is_empty() {
         analysis.warnings.extend(doubt.map(|why| StudyNotice::ModelOnly(why.into()).into()));
         analysis.warnings.extend(results.warnings);

@@ -36,6 +36,40 @@ impl Study {
         self.visits_among(&Vec::from_iter(names.iter().filter_map(|name| table?.find(name))))
     }
 
+    /// The graph's variables that measure what `name` does, itself included, earliest first.
+    pub(super) fn series_of(&self, name: &str) -> Vec<&Column> {
+        let Ok(table) = self.table() else { return Vec::new() };
+        let Some(own) = table.find(name) else { return Vec::new() };
+        let are_one_series = |a: &Column, b: &Column| match (a.visit(), b.visit()) {
+            (Some(a), Some(b)) => a.of == b.of,
+            (None, None) => a.name == b.name || data::visits_among(&[a, b]).len() == 2,
+            _ => false,
+        };
+        let columns = |names: &[String]| {
+            let drawn = names.iter().filter(|name| self.graph.find(name).is_some());
+            drawn.filter_map(|name| table.find(name)).collect_vec()
+        };
+        if self.roles.visits.contains(&own.name) {
+            // A list may hold several measurements, whose names then tell them apart.
+            let listed = columns(&self.roles.visits);
+            let is_alone =
+                |it: &Column| listed.iter().filter(|other| are_one_series(it, other)).count() == 1;
+            return listed
+                .iter()
+                .copied()
+                .filter(|it| are_one_series(own, it) || is_alone(it))
+                .collect();
+        }
+        let mut series = columns(&self.graph.variable_names());
+        series.retain(|it| are_one_series(own, it));
+        data::visits_among(&series).into_iter().map(|place| series[place]).collect()
+    }
+
+    /// Whether the user has said that there are visits, so that the lack of an MMRM needs a reason.
+    pub(super) fn declares_visits(&self) -> bool {
+        !self.roles.visits.is_empty() || self.reading().visit.is_some()
+    }
+
     /// The graph's partly missing variables in time order, when they are all visits and people leave as
     /// in dropout.
     pub(crate) fn visits(&self) -> Option<Vec<String>> {
@@ -85,14 +119,20 @@ impl Study {
     }
 }
 
+/// As a preset does.
+pub(super) fn joins_all_variables(graph: &Graph) -> bool {
+    let variables = graph.variables();
+    variables
+        .iter()
+        .all(|id| (graph.drawn().neighbours(id) & variables).len() + 1 == variables.len())
+}
+
 /// The graph's partly missing variables, if its arrows put them in one order. One comes before another
 /// when it or its indicator leads to the other's indicator. A chain among the variables themselves counts
 /// too, unless they are all joined, as a preset joins them in any order.
 fn drawn_order(graph: &Graph) -> Option<Vec<String>> {
-    let (edges, variables) = (graph.drawn(), graph.variables());
-    let is_joined_to_all =
-        |id: NodeId| (edges.neighbours(id) & variables).len() + 1 == variables.len();
-    let has_chains = !variables.iter().all(is_joined_to_all);
+    let edges = graph.drawn();
+    let has_chains = !joins_all_variables(graph);
     let just_before = |variable: NodeId| {
         let indicator = graph.indicator_of(variable).map_or(NodeSet::EMPTY, NodeSet::of);
         let mut causes = indicator.union_of(|id| edges.parents(id));

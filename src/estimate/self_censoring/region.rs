@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::equations::Probe;
-use crate::fit::Z_95;
+use crate::fit::{Z_95, false_position};
 use crate::job::Cancelled;
 
 /// Between probes whose statistics differ by no more than this, everything is interpolated.
@@ -13,7 +13,6 @@ const STEEP: f64 = 10.0;
 /// A root gets neighbours at this statistic at once, just outside the region.
 const OUTSIDE: f64 = 2.1;
 const MOST_HALVINGS: usize = 24;
-const MOST_ROOT_STEPS: usize = 40;
 const ROOT_TOLERANCE: f64 = 1e-7;
 
 /// Nothing where the equations cannot be solved.
@@ -147,29 +146,18 @@ impl Region {
     }
 }
 
-/// The probe at which the statistic is zero, and its slope in γ there, by Anderson and Björck's rule.
+/// The probe at which the statistic is zero, and its slope in γ there.
 fn root(left: &Probe, right: &Probe, at: &Prober) -> Result<Option<(Probe, f64)>, Cancelled> {
-    let ((mut far, mut height), mut near) = ((left.gamma, left.statistic), right.clone());
-    let mut slope = (right.statistic - left.statistic) / (right.gamma - left.gamma);
-    for _ in 0..MOST_ROOT_STEPS {
-        if near.statistic.abs() < ROOT_TOLERANCE {
-            return Ok(Some((near, slope)));
-        }
-        let step = near.statistic * (near.gamma - far) / (near.statistic - height);
-        let Some(next) = at(near.gamma - step)? else { return Ok(None) };
-        if near.statistic.abs() > 1e3 * ROOT_TOLERANCE {
-            slope = (near.statistic - next.statistic) / step;
-        }
-        if (next.statistic < 0.0) == (near.statistic < 0.0) {
-            let shrink = 1.0 - next.statistic / near.statistic;
-            height *= if shrink > 0.0 { shrink } else { 0.5 };
-        } else {
-            (far, height) = (near.gamma, near.statistic);
-        }
-        near = next;
-    }
+    let mut last = right.clone();
+    let statistic = |gamma: f64| {
+        let Some(probe) = at(gamma)? else { return Ok(None) };
+        last = probe;
+        Ok::<_, Cancelled>(Some(last.statistic))
+    };
+    let [left, right] = [left, right].map(|probe| (probe.gamma, probe.statistic));
+    let found = false_position(statistic, left, right, ROOT_TOLERANCE)?;
     // The fits' own rounding can stop it short. A jump across zero is no root.
-    Ok((near.statistic.abs() < 0.01).then_some((near, slope)))
+    Ok(found.filter(|it| it.height.abs() < 0.01).map(|it| (last, it.slope)))
 }
 
 #[cfg(test)]

@@ -1,10 +1,15 @@
-//! What the methods paragraph says of plans, strata, peelings and indicators as covariates.
+//! What a report says of plans, strata, peelings, indicators as covariates, and the arms of a trial.
 
 use super::Report;
+use super::figure;
+use super::writer::Document;
 use crate::estimate::{Diagnostics, ModelRole};
 use crate::graph::NodeSet;
 use crate::identify::{Peeling, PropensityPlan};
+use crate::report::blocks::Medium;
 use crate::report::wording::graph::further::piece;
+use crate::report::{grid, trial};
+use crate::study::Sensitivity;
 use crate::text;
 
 pub(super) fn plan(plan: &PropensityPlan) -> String {
@@ -78,4 +83,36 @@ pub(super) fn augmentation(diagnostics: &Diagnostics) -> Option<String> {
          aims at precision, and does not make up for wrong response models."
             .to_owned()
     })
+}
+
+/// The reference-based estimates, and the grid of shifts in two arms.
+pub(super) fn trial_departures(found: &Sensitivity, out: &mut Document) {
+    trial::fates(found.fates.as_ref(), out);
+    let Some(both) = &found.grid else { return };
+    let words = format!("{} {}", grid::meaning(both, &found.variable), grid::conclusion(both));
+    out.labelled(grid::TITLE, words);
+    let caption = format!(
+        "The estimate under each pair of shifts. Its 95% interval holds {} in the light cells, and excludes it in \
+         the dark ones. A heavy line marks where the conclusion tips, and the ringed cell has no shift.",
+        both.null
+    );
+    out.figure(figure::grid::grid(both, out.ruler), caption, Some(grid::table(both)));
+}
+
+/// What the methods paragraph adds for those.
+pub(super) fn trial_methods(found: &Sensitivity) -> String {
+    let grid = found.grid.iter().map(|it| {
+        format!(
+            " The shifts where {} and where {} were also varied together.",
+            it.arms[0], it.arms[1]
+        )
+    });
+    let fates = found.fates.iter().flatten().map(|it| {
+        format!(
+            " Estimates under jump to reference, copy reference and copy increments, with {} as the reference, \
+             came from conditional means in the model of the visits, with jackknife errors.",
+            it.arm.reference()
+        )
+    });
+    grid.chain(fates).collect()
 }

@@ -39,8 +39,9 @@ impl Worded for Meaning {
             Some([]) => ", among those who stayed until that visit; earlier dropout is not tilted".into(),
             Some(others) => format!(", and likewise for {}", list(others)),
         };
+        let implies = self.after_dropout.map_or("the graph".into(), |it| it.method().title().to_lowercase());
         match (self.parameter, self.event.as_ref().map(list)) {
-            (Parameter::Delta, None) => format!("Missing values of {name}{place} are delta higher than the graph implies."),
+            (Parameter::Delta, None) => format!("Missing values of {name}{place} are delta higher than {implies} implies."),
             (Parameter::Delta, Some(level)) => format!("Among rows that miss {name}{place}, the chance of {level} is delta higher than the graph implies."),
             (Parameter::Gamma, None) => format!("Each unit of {name} multiplies its own odds of being missing{place} by exp(gamma){visits}."),
             (Parameter::Gamma, Some(level)) => format!("Having {level} multiplies the odds that {name} is missing{place} by exp(gamma){visits}."),

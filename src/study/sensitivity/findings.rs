@@ -1,12 +1,13 @@
 //! What a sensitivity analysis finds.
 
-use crate::choice::choices;
+use crate::choice::{AfterDropout, choices};
 use serde::Serialize;
 
 use crate::estimate::Gamma;
 use crate::identify::Contradiction;
 use crate::notice::{Notice, OddsNote, Reason, Witnesses};
 use crate::question::{Estimate, Term};
+use crate::study::Arm;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Sensitivity {
@@ -29,9 +30,23 @@ pub struct Sensitivity {
     pub estimated: Option<EstimatedTilt>,
     /// For all rows, then for each arm; δ before γ.
     pub curves: Vec<Curve>,
+    /// Why the method that `base` is by has no curves of γ.
+    pub no_tilt: Option<Reason>,
+    /// For a term that compares two arms.
+    pub grid: Option<Grid>,
+    /// For a trial.
+    pub fates: Option<Result<Fates, Reason>>,
     /// The observed covariates' odds ratios, as a scale for γ.
     pub benchmarks: Vec<Benchmark>,
     pub warnings: Vec<Notice>,
+}
+
+/// The term under each assumption about the people who left a trial.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fates {
+    pub arm: Arm,
+    /// Under MAR, which is MMRM's, and then each reference-based one.
+    pub estimates: Vec<Estimate>,
 }
 
 /// What shadows and instruments say of γ.
@@ -100,6 +115,8 @@ pub struct Meaning {
     pub event: Option<Vec<String>>,
     /// Under dropout, the other visits that are tilted too.
     pub other_visits: Option<Vec<String>>,
+    /// What a shift is added to, where that is not what the graph implies.
+    pub after_dropout: Option<AfterDropout>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -163,4 +180,55 @@ pub struct Contrast {
     /// The level of another covariate in which it holds.
     pub at: Option<String>,
     pub note: Option<OddsNote>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Grid {
+    /// The conditions of the reference arm, which runs across, and of the other, which runs up.
+    pub arms: [String; 2],
+    /// For each arm, in rising order.
+    pub deltas: [Vec<f64>; 2],
+    pub null: f64,
+    /// Where the interval lies with no shift.
+    pub side: Side,
+    /// All of the first arm's deltas for each of the second's. One with no estimate is left out.
+    pub cells: Vec<GridCell>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct GridCell {
+    pub delta: [f64; 2],
+    pub estimate: f64,
+    pub se: f64,
+    pub low: f64,
+    pub high: f64,
+    pub side: Side,
+    /// The conclusion is not the one with no shift.
+    pub tips: bool,
+}
+
+choices! {
+    /// Where an interval lies, from the null value.
+    Side, "a side":
+    Below = "below",
+    Across = "across",
+    Above = "above",
+}
+
+impl Side {
+    pub(super) fn of(estimate: &Estimate, null: f64) -> Self {
+        match (estimate.high < null, estimate.low > null) {
+            (true, _) => Self::Below,
+            (_, true) => Self::Above,
+            _ => Self::Across,
+        }
+    }
+}
+
+impl Grid {
+    /// By the places of its deltas.
+    pub(crate) fn cell(&self, [across, up]: [usize; 2]) -> Option<&GridCell> {
+        let delta = [*self.deltas[0].get(across)?, *self.deltas[1].get(up)?];
+        self.cells.iter().find(|cell| cell.delta == delta)
+    }
 }

@@ -1,10 +1,12 @@
-//! The fits along which a departure is followed: the study's own, or those of a few completed copies.
+//! The fits along which a departure is followed: the study's own, those of a few completed copies, or a
+//! trial's model of its visits.
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::Sensitivity;
+use super::visits::VisitModel;
 use crate::estimate::{Completed, Context, Copies, Departure, Fitted};
 use crate::fit::{DesignColumn, Feature, mean};
 use crate::identify::Route;
@@ -78,7 +80,9 @@ impl OnCopies {
 }
 
 pub(super) struct Members<'a> {
+    /// Empty where the departures follow `visits`.
     pub all: Vec<Member<'a>>,
+    visits: Option<(&'a VisitModel<'a>, &'a Term)>,
     pub method: Method,
     /// On the imputation route: the pooled estimate, and each member's own, with no departure.
     pooled: Option<(Estimate, Vec<Estimate>)>,
@@ -96,18 +100,51 @@ impl<'a> Members<'a> {
         };
         let own: Vec<Estimate> = all.iter_mut().map(at_zero).collect::<Result<_, Halt>>()?;
         let base = pooled.clone().unwrap_or_else(|| own[0].clone());
-        Ok((Self { all, method, pooled: pooled.map(|pooled| (pooled, own)) }, base))
+        Ok((Self { all, visits: None, method, pooled: pooled.map(|pooled| (pooled, own)) }, base))
+    }
+
+    /// The same for a trial's model of its visits.
+    pub(crate) fn of_visits(
+        model: &'a VisitModel<'a>,
+        term: &'a Term,
+    ) -> Result<(Self, Estimate), Halt> {
+        let (base, visits) = (model.estimate(term)?, Some((model, term)));
+        Ok((Self { all: Vec::new(), visits, method: base.method, pooled: None }, base))
+    }
+
+    /// That of the first.
+    pub(crate) fn frame(&self) -> &'a Frame {
+        self.visits.map_or_else(|| self.all[0].context.frame, |(model, _)| model.frame)
+    }
+
+    /// Any term of the question in the first alone.
+    pub(crate) fn first_shifted(
+        &mut self,
+        term: &Term,
+        departure: &Departure,
+    ) -> Result<Estimate, Halt> {
+        if let Some((model, _)) = self.visits {
+            return model.shifted(term, departure);
+        }
+        let first = &mut self.all[0];
+        first.fitted.shifted(self.method, first.score.own_term(term)?, departure)
     }
 
     pub(crate) fn is_pooled(&self) -> bool {
         self.pooled.is_some()
     }
 
-    pub(crate) fn shifted(&mut self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+    /// `departure` is in the rows of the frame that it is given.
+    pub(crate) fn shifted(
+        &mut self,
+        departure: &dyn Fn(&Frame) -> Result<Departure, Halt>,
+    ) -> Result<Estimate, Halt> {
+        if let Some((model, term)) = self.visits {
+            return model.shifted(term, &departure(model.frame)?);
+        }
         let method = self.method;
-        let shifted = |it: &mut Member| {
-            it.fitted.shifted(method, it.term, &subject.departure(it.context.frame, size)?)
-        };
+        let shifted =
+            |it: &mut Member| it.fitted.shifted(method, it.term, &departure(it.context.frame)?);
         let each = self.all.iter_mut().map(shifted).collect::<Result<_, _>>()?;
         Ok(self.combined(each))
     }

@@ -3,10 +3,12 @@
 mod benchmarks;
 mod estimated;
 mod findings;
+mod grid;
 mod members;
 mod possible;
 mod tipping;
 mod tracer;
+mod visits;
 mod widening;
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -14,6 +16,7 @@ use anyhow::{Context as _, Result, bail, ensure};
 pub use self::findings::*;
 use self::members::{Member, Members, OnCopies};
 use self::tracer::Tracer;
+use self::visits::VisitModel;
 use super::extrapolation::is_impossible;
 use super::{Analysis, Carried, Prepared, Study, cautions, preset, second_looks};
 use crate::estimate;
@@ -21,9 +24,12 @@ use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
-use crate::notice::StudyReason;
+use crate::notice::{StudyReason, TrialReason};
 use crate::question::{Estimate, Method, Term};
 use crate::text;
+
+/// The methods of a route that a departure can follow, the most trusted first.
+const SHIFTABLE: [Method; 4] = [Method::Dr, Method::Aipw, Method::Ipw, Method::Regression];
 
 /// Bounds, and the δ and γ curves with their tipping points. It answers even when the graph does
 /// not identify the question, starting from the nearest graph that does.
@@ -34,8 +40,12 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     let (reference_study, reference, is_self_censoring) = reference(study, &variable)?;
     let prepared = reference_study.prepare()?;
     let score = prepared.require_score()?;
+    let quiet = job.quiet();
+    let visits =
+        VisitModel::new(&reference_study, &prepared, &quiet).map(Halt::split).transpose()?;
+    let model = visits.as_ref().and_then(|found| found.as_ref().ok());
     let term = match &asked.term {
-        None => &score.terms[score.headline],
+        None => &score.terms[model.map_or(score.headline, |it| it.headline(score))],
         Some(label) => score.terms.iter().find(|term| term.label == *label).with_context(|| {
             let all = text::list(score.terms.iter().map(|term| &term.label));
             format!("there is no term {label}; there are {all}")
@@ -58,6 +68,9 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
         instrument_bounds: None,
         estimated: None,
         curves: Vec::new(),
+        no_tilt: None,
+        grid: None,
+        fates: None,
         benchmarks: Vec::new(),
         warnings: cautions::about_the_input(study, &drawn)?,
         variable,
@@ -69,27 +82,55 @@ pub fn sensitivity(study: &Study, job: &Job) -> Result<Sensitivity> {
     if cautions::rests_on_one_unit(term) {
         return Ok(result);
     }
-    let quiet = job.quiet();
     result.estimated = estimated::find(&drawn, &result, Analysis::start(study, &drawn), &quiet)?;
     let witnesses = drawn.assumed_route().map(|route| route.witnesses.clone());
     let narrower = drawn.instrument_bounds(study, term, &quiet)?;
     result.instrument_bounds = witnesses.zip(narrower).filter(|_| result.bounds.is_ok());
-    match Halt::split(prepared.carry_out(&quiet))? {
-        Err(reason) => result.base = Err(reason),
-        Ok((route, carried)) => {
-            trace(study, &prepared, (route, carried), term, &mut result, job)?;
-            // A shadow is tied to the indicator once the self-censoring is taken out, which is no fault.
-            if let (Ok(base), None) = (&result.base, drawn.assumed_route()) {
-                let (study, route) = (&reference_study, Some(route));
-                result.contradiction =
-                    second_looks::contradiction_of(study, &prepared, route, base, &quiet)?;
+    let is_assumed = study.options.after_dropout.is_some();
+    result.fates = match &visits {
+        Some(Err(reason)) if is_assumed => {
+            result.base = Err(reason.clone());
+            return Ok(result);
+        }
+        Some(Err(reason)) => Some(Err(reason.clone())),
+        _ => model.and_then(|model| model.fates(term)),
+    };
+    let methods = &study.options.methods;
+    let is_outranked = methods.iter().any(|it| matches!(it, Method::Dr | Method::Aipw));
+    let is_em =
+        |model: &VisitModel| methods.contains(&Method::Em) && !is_outranked && model.is_em();
+    if let Some(model) = model.filter(|model| is_assumed || is_em(model)) {
+        follow(study, &prepared, Members::of_visits(model, term), term, &mut result, job)?;
+    } else if !methods.iter().any(|method| SHIFTABLE.contains(method)) {
+        result.base = Err(TrialReason::CannotDepart(methods.clone()).into());
+    } else {
+        match Halt::split(prepared.carry_out(&quiet))? {
+            Err(reason) => result.base = Err(reason),
+            Ok((route, carried)) => {
+                trace(study, &prepared, (route, carried), term, &mut result, job)?;
+                // A shadow is tied to the indicator once the self-censoring is taken out, which is no fault.
+                if let (Ok(base), None) = (&result.base, drawn.assumed_route()) {
+                    let (study, route) = (&reference_study, Some(route));
+                    result.contradiction =
+                        second_looks::contradiction_of(study, &prepared, route, base, &quiet)?;
+                }
             }
         }
     }
     Ok(result)
 }
 
-/// Finds the estimate with no departure, and the curves from it.
+/// The most trusted of the `asked` methods that can be shifted, on a route whose own is `best`.
+fn chosen_method(asked: &[Method], best: Method) -> Method {
+    // As in an analysis, asking for both of these is asking for the best weighting there is.
+    let is_open = [Method::Ipw, Method::Dr].iter().all(|it| asked.contains(it));
+    let is_asked = |method: &Method| asked.contains(method) || is_open && *method == best;
+    // A route with no doubly robust method may still weight.
+    let weighting = (best != Method::Dr).then_some(Method::Ipw);
+    [best].into_iter().chain(weighting).chain(SHIFTABLE).find(is_asked).unwrap_or(best)
+}
+
+/// Finds a route's estimate with no departure, and the curves from it.
 fn trace(
     study: &Study,
     prepared: &Prepared,
@@ -99,12 +140,7 @@ fn trace(
     job: &Job,
 ) -> Result<()> {
     let (score, quiet) = (prepared.require_score()?, job.quiet());
-    let is_asked = |method: &Method| study.options.methods.contains(method);
-    let method = [Method::Dr, Method::Aipw, Method::Ipw].into_iter().find(is_asked);
-    let method = match (method, carried.best_method()) {
-        (Some(asked), Method::Dr) | (Some(asked @ Method::Ipw), Method::Aipw) => asked,
-        (_, best) => best,
-    };
+    let method = chosen_method(&study.options.methods, carried.best_method());
     let context = prepared.context(&quiet);
     let (direct, imputed) = match carried {
         Carried::Direct(fitted) => {
@@ -124,6 +160,19 @@ fn trace(
         Some(imputed) => imputed.members(term, method, context),
         None => Members::new(Vec::from_iter(direct), method, None),
     };
+    follow(study, prepared, members, term, result, job)
+}
+
+/// From `members`, which come with their estimate at no departure.
+fn follow<'a>(
+    study: &'a Study,
+    prepared: &'a Prepared,
+    members: Result<(Members<'a>, Estimate), Halt>,
+    term: &'a Term,
+    result: &mut Sensitivity,
+    job: &'a Job,
+) -> Result<()> {
+    let score = prepared.require_score()?;
     match Halt::split(members)? {
         Err(reason) => result.base = Err(reason),
         Ok((_, base)) if study.options.extrapolate && is_impossible(&base, prepared) => {

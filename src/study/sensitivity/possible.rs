@@ -23,7 +23,7 @@ impl Tracer<'_> {
         if is_chance && estimate::bounds(self.score, self.term, range, frame).is_err() {
             let groups = self.grouping().filter(|(input, _)| input.name() != departure.variable);
             let groups = groups.map(|(input, _)| input.name().to_owned());
-            let first = &mut self.members.all[0];
+            let Some(first) = self.members.all.first_mut() else { return Ok(least..=most) };
             let groups = groups.map_or(Ok(vec![DesignColumn::intercept()]), |name| {
                 first.context.frame.input(&name).map(Input::dummies)
             })?;
@@ -37,14 +37,10 @@ impl Tracer<'_> {
             self.term.compares.map(|both| both.map(|place| &self.score.terms[place]).to_vec());
         for mean in compared.unwrap_or(vec![self.term]) {
             let Ok(bounds) = estimate::bounds(self.score, mean, range, frame) else { continue };
-            let (method, first) = (self.members.method, &mut self.members.all[0]);
-            let Some(mean) = first.score.term(mean.id) else { continue };
             let mut at = |size: f64| {
-                Halt::split(first.fitted.shifted(
-                    method,
-                    mean,
-                    &Departure { size, ..departure.clone() },
-                ))
+                Halt::split(
+                    self.members.first_shifted(mean, &Departure { size, ..departure.clone() }),
+                )
             };
             let Ok(start) = at(0.0)? else { continue };
             // A short step inwards, since a share is cut off at 0 and 1.

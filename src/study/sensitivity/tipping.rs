@@ -1,11 +1,11 @@
 //! Solving for the departures at which an interval's end meets the null value.
 
+use crate::fit::false_position;
 use crate::job::Cancelled;
 use crate::question::Estimate;
 
 /// The search goes out to this many times the parameter's natural scale.
 const DOUBLINGS: i32 = 8;
-const MOST_ITERATIONS: usize = 60;
 /// Of the standard error.
 const TOLERANCE: f64 = 1e-8;
 
@@ -32,9 +32,12 @@ pub(super) fn solve(
             let crossed = (0..2).filter(|&end| (near.1[end] > 0.0) != (far.1[end] > 0.0));
             if let Some(end) = crossed.min_by(|&a, &b| near.1[a].abs().total_cmp(&near.1[b].abs()))
             {
-                let mut gap = |value: f64| Ok(path(value)?.map(|estimate| gaps(&estimate)[end]));
+                let gap = |value: f64| path(value).map(|found| found.map(|it| gaps(&it)[end]));
                 let [near, far] = [near, far].map(|(value, gaps)| (value, gaps[end]));
-                found.extend(root(&mut gap, near, far, TOLERANCE * base.se)?);
+                let tolerance = TOLERANCE * base.se;
+                let root = false_position(gap, near, far, tolerance)?;
+                // Where the gap jumps past zero there is no root.
+                found.extend(root.filter(|it| it.height.abs() <= tolerance).map(|it| it.at));
                 break;
             }
             near = far;
@@ -42,23 +45,4 @@ pub(super) fn solve(
     }
     found.sort_by(|a: &f64, b| a.abs().total_cmp(&b.abs()));
     Ok(found)
-}
-
-/// False position with the Illinois correction. Nothing is returned where the gap jumps past zero.
-fn root(
-    gap: &mut dyn FnMut(f64) -> Result<Option<f64>, Cancelled>,
-    mut kept: (f64, f64),
-    mut latest: (f64, f64),
-    tolerance: f64,
-) -> Result<Option<f64>, Cancelled> {
-    for _ in 0..MOST_ITERATIONS {
-        let value = latest.0 - latest.1 * (latest.0 - kept.0) / (latest.1 - kept.1);
-        let Some(next) = gap(value)? else { break };
-        if next.abs() <= tolerance {
-            return Ok(Some(value));
-        }
-        kept = if (next > 0.0) == (latest.1 > 0.0) { (kept.0, kept.1 / 2.0) } else { latest };
-        latest = (value, next);
-    }
-    Ok(None)
 }

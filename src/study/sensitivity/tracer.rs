@@ -3,7 +3,7 @@
 use anyhow::{Result, anyhow, bail, ensure};
 
 use super::benchmarks::benchmarks;
-use super::members::{Members, Subject};
+use super::members::{Member, Members, Subject};
 use super::widening::Widening;
 use super::{
     Conclusion, Curve, Gaps, Meaning, Parameter, Point, Sensitivity, Tipping, TippingPoint, tipping,
@@ -13,8 +13,8 @@ use crate::fit::thresholds::ROWS_PER_TILTED_COEFFICIENT;
 use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
-use crate::notice::{FitReason, Reason};
-use crate::question::{Condition, Estimate, Operator, Score, Term, Test};
+use crate::notice::{FitReason, Reason, TrialReason};
+use crate::question::{Condition, Estimate, Method, Operator, Score, Term, Test};
 use crate::study::{Prepared, Study};
 
 /// A default grid has this many steps on either side of zero.
@@ -37,25 +37,34 @@ impl Tracer<'_> {
         let asked = &self.study.options.sensitivity;
         let input = self.prepared.frame.input(&result.variable)?;
         let unit = self.unit(input);
-        let ratios = Halt::split(self.members.all[0].fitted.odds_ratios())?.unwrap_or_default();
-        let (graph, frame) = (&self.study.graph, &self.prepared.frame);
-        result.benchmarks = benchmarks(ratios, graph, frame, &result.variable, unit);
+        if let Some(first) = self.members.all.first() {
+            let ratios = Halt::split(first.fitted.odds_ratios())?.unwrap_or_default();
+            let (graph, frame) = (&self.study.graph, &self.prepared.frame);
+            result.benchmarks = benchmarks(ratios, graph, frame, &result.variable, unit);
+        }
         let arms = self.arms()?;
         let grids = [(Parameter::Delta, &asked.delta), (Parameter::Gamma, &asked.gamma)];
         let are_all_asked = asked.delta.is_none() && asked.gamma.is_none();
-        let grids = Vec::from_iter(grids.iter().filter(|it| it.1.is_some() || are_all_asked));
+        let mut grids = Vec::from_iter(grids.iter().filter(|it| it.1.is_some() || are_all_asked));
+        if !self.can_tilt() && grids.pop_if(|it| it.0 == Parameter::Gamma).is_some() {
+            result.no_tilt = Some(TrialReason::CannotTilt(self.members.method).into());
+        }
+        let shift_scale = unit.unwrap_or(0.3);
         for (arm, &&(parameter, grid)) in itertools::iproduct!(&arms, &grids) {
             let (done, total) = (result.curves.len(), arms.len() * grids.len());
             self.job.advance("Sensitivity", done as u64, total as u64)?;
             let scale = match parameter {
-                Parameter::Delta => unit.unwrap_or(0.3),
+                Parameter::Delta => shift_scale,
                 Parameter::Gamma => unit.map_or(2.0, f64::recip),
             };
             let arm = arm.as_ref();
             result.curves.push(self.curve(result, base, parameter, arm, grid.as_deref(), scale)?);
         }
-        let (is_pooled, fitted) =
-            (self.members.is_pooled(), self.members.all.swap_remove(0).fitted);
+        result.grid = self.grid(base, result, shift_scale)?;
+        let is_pooled = self.members.is_pooled();
+        let Some(Member { fitted, .. }) = self.members.all.into_iter().next() else {
+            return Ok(());
+        };
         let is_thin = fitted.rows_per_coefficient() < ROWS_PER_TILTED_COEFFICIENT;
         result.warnings.extend(fitted.finish().1.into_iter().filter(|_| !is_pooled));
         for curve in
@@ -66,6 +75,14 @@ impl Tracer<'_> {
             curve.conclusion = Some(Conclusion { parameter, arm, tipping, is_too_weak: true });
         }
         Ok(())
+    }
+
+    /// A tilt acts on the odds of being missing, so only a method that weights by them follows it. A route
+    /// that has no such odds says so itself.
+    fn can_tilt(&self) -> bool {
+        let is_only_choice = |it: &Member| it.fitted.best_method() == Method::Regression;
+        let first = self.members.all.first();
+        first.is_some_and(|it| self.members.method != Method::Regression || is_only_choice(it))
     }
 
     /// The variable's standard deviation, unless departures act on the chance of a level or an event.
@@ -90,24 +107,30 @@ impl Tracer<'_> {
         Some((input, if by.is_some() { input.levels() } else { input.categories() }?))
     }
 
+    /// A condition for each of those groups, if every row's is known.
+    pub(crate) fn groups(&self) -> Vec<Condition> {
+        let Some((groups, levels)) =
+            self.grouping().filter(|(input, _)| input.column.missing() == 0)
+        else {
+            return Vec::new();
+        };
+        let condition = |level: &String| {
+            let (column, value) = (groups.name().to_owned(), level.clone());
+            Condition { tests: vec![Test { column, comparison: Operator::Equal, value }] }
+        };
+        levels.labels.iter().map(condition).collect()
+    }
+
     /// The arm asked for, or all rows and then each group that the term compares.
     fn arms(&self) -> Result<Vec<Option<Condition>>> {
-        let (groups, levels) =
-            self.grouping().filter(|(input, _)| input.column.missing() == 0).unzip();
-        let condition = |level: &String| {
-            let (column, value) = (groups?.name().to_owned(), level.clone());
-            Some(Condition { tests: vec![Test { column, comparison: Operator::Equal, value }] })
+        let mut groups = self.groups().into_iter();
+        let Some(arm) = &self.study.options.sensitivity.arm else {
+            return Ok([None].into_iter().chain(groups.take(MOST_ARMS).map(Some)).collect());
         };
-        let labels = levels.map_or(&[][..], |levels| &levels.labels);
-        Ok(match &self.study.options.sensitivity.arm {
-            Some(arm) if labels.contains(arm) => vec![condition(arm)],
-            Some(arm) => vec![Some(arm.parse().map_err(|_| {
-                anyhow!("the arm {arm} is neither one of the groups nor a condition such as sex=f")
-            })?)],
-            None => {
-                [None].into_iter().chain(labels.iter().take(MOST_ARMS).map(condition)).collect()
-            }
-        })
+        let condition = groups.find(|it| it.tests[0].value == *arm).or_else(|| arm.parse().ok());
+        let fault =
+            || anyhow!("the arm {arm} is neither one of the groups nor a condition such as sex=f");
+        Ok(vec![Some(condition.ok_or_else(fault)?)])
     }
 
     fn curve(
@@ -129,7 +152,7 @@ impl Tracer<'_> {
             test.outcomes(column)?;
         }
         let subject = Subject { variable: &result.variable, arm };
-        let departure = subject.departure(self.members.all[0].context.frame, 0.0)?;
+        let departure = subject.departure(self.members.frame(), 0.0)?;
         let arm = arm.map(ToString::to_string);
         let meaning = self.meaning(parameter, &departure, arm.clone())?;
         let possible = match parameter {
@@ -137,16 +160,17 @@ impl Tracer<'_> {
             Parameter::Gamma => f64::NEG_INFINITY..=f64::INFINITY,
         };
         let is_possible = |size: f64| size == 0.0 || possible.contains(&size);
-        let first = &self.members.all[0];
-        let tilted = first.tilter(self.members.method, subject);
-
-        let (frame, rows) = (first.context.frame, first.fitted.rows_per_coefficient());
-        let mut widening = Widening::new(frame, rows, scale, &tilted)
-            .filter(|_| !self.score.traits().allows_for_leverage);
+        let first = self.members.all.first().filter(|_| parameter == Parameter::Gamma);
+        let tilted = first.map(|first| first.tilter(self.members.method, subject));
+        let mut widening = first.zip(tilted.as_ref()).and_then(|(first, tilted)| {
+            let (frame, rows) = (first.context.frame, first.fitted.rows_per_coefficient());
+            Widening::new(frame, rows, scale, tilted)
+                .filter(|_| !self.score.traits().allows_for_leverage)
+        });
         let members = &mut self.members;
         let mut at = |size: f64| match (parameter, &mut widening) {
             _ if size == 0.0 => Ok(base.clone()),
-            (Parameter::Delta, _) => members.shifted(subject, size),
+            (Parameter::Delta, _) => members.shifted(&|frame| subject.departure(frame, size)),
             (Parameter::Gamma, None) => members.tilted(subject, size),
             (Parameter::Gamma, Some(widening)) => {
                 widening.widen(members.tilted(subject, size)?, size)
@@ -210,7 +234,7 @@ impl Tracer<'_> {
         departure: &Departure,
         arm: Option<String>,
     ) -> Result<Meaning> {
-        let (name, first) = (departure.variable.as_str(), &self.members.all[0]);
+        let (name, first) = (departure.variable.as_str(), self.members.all.first());
         let (input, outcome) =
             (self.prepared.frame.input(name)?, &self.score.outcomes[self.term.outcome]);
         let tests = self.study.estimand.iter().flat_map(|estimand| estimand.event_tests());
@@ -225,9 +249,9 @@ impl Tracer<'_> {
                 false => input.dummies().pop().map(|dummy| dummy.label),
             });
         }
-        let frame = first.context.frame;
-        let other_visits = match first.route {
-            Route::Dropout(dropout)
+        let frame = self.members.frame();
+        let other_visits = match first.map(|first| (first, first.route)) {
+            Some((first, Route::Dropout(dropout)))
                 if dropout.visits.len() > 1 && self.prepared.frame.subgroup().is_empty() =>
             {
                 let others = departure.also_tilts(&dropout.visits, first.score, first.term, frame);
@@ -236,12 +260,20 @@ impl Tracer<'_> {
             _ => None,
         };
         let event = self.unit(input).is_none().then_some(event);
-        Ok(Meaning { parameter, variable: name.to_owned(), arm, event, other_visits })
+        let after_dropout = self.study.options.after_dropout;
+        Ok(Meaning {
+            parameter,
+            variable: name.to_owned(),
+            arm,
+            event,
+            other_visits,
+            after_dropout,
+        })
     }
 }
 
 /// Round steps that reach about `scale` on either side of zero.
-fn default_grid(scale: f64) -> Vec<f64> {
+pub(super) fn default_grid(scale: f64) -> Vec<f64> {
     let exponent = (scale / f64::from(STEPS)).log10().floor() as i32;
     let leading = (scale / f64::from(STEPS) / 10.0_f64.powi(exponent)).round() as i32;
     // Through text, so that 0.3 is the number that a user would type.

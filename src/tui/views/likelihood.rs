@@ -6,7 +6,7 @@ use crate::impute::Distribution;
 use crate::question::Term;
 use crate::report::blocks::Medium;
 use crate::report::wording::Worded;
-use crate::report::{estimate, likelihood};
+use crate::report::{estimate, likelihood, trial};
 use crate::study::Analysis;
 use crate::tui::State;
 use crate::tui::chart::{Histograms, Plot, Series};
@@ -64,6 +64,7 @@ pub(crate) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet, rows:
             distribution(found, columns.panel(), height / 3);
         }
     }
+    trial::details(analysis, columns.panel());
     likelihood::model(report, columns.panel());
     likelihood::little(report.little.as_ref(), columns.panel());
     columns.write(sheet);

@@ -1,9 +1,11 @@
 //! One sensitivity curve at a time, with a cursor that the arrow keys move along it.
 
-use crate::report::blocks::Medium;
-use crate::report::sensitivity;
+use super::columns::{Columns, GUTTER};
+use super::two_arms;
+use crate::report::blocks::{Medium, Tone};
 use crate::report::wording::{self, Worded};
-use crate::study::{Curve, Parameter, Point, Sensitivity};
+use crate::report::{grid, sensitivity, trial};
+use crate::study::{Curve, Grid, Parameter, Point, Sensitivity};
 use crate::text;
 use crate::tui::chart::{Landmark, Plot, Series};
 use crate::tui::paint::VOICE;
@@ -16,6 +18,9 @@ const ROOMY_ROWS: usize = 14;
 const FEWEST_ROWS: usize = 5;
 /// The points that a page key moves by.
 const PAGE: usize = 5;
+/// The grid of two arms stands beside the curve on a sheet this wide, and otherwise under it.
+const SIDE_BY_SIDE: usize = GRID_WIDTH + GUTTER + 48;
+const GRID_WIDTH: usize = 63;
 
 #[derive(Default)]
 pub(super) struct Cursor {
@@ -24,12 +29,30 @@ pub(super) struct Cursor {
     arm: usize,
     /// Points of the grid from the one nearest to zero.
     steps: isize,
+    in_both_arms: two_arms::Steps,
 }
 
 impl Cursor {
-    fn curve<'a>(&self, result: &'a Sensitivity) -> Option<&'a Curve> {
+    /// Those of the chosen arm. After the last arm comes the grid of both, if there is one, which has none.
+    fn curves<'a>(&self, result: &'a Sensitivity) -> Option<&'a [Curve]> {
         let arms: Vec<_> = result.curves.chunk_by(|a, b| a.arm == b.arm).collect();
-        let curves = arms.get(self.arm % arms.len().max(1))?;
+        arms.get(self.arm % (arms.len() + result.grid.iter().len()).max(1)).copied()
+    }
+
+    fn grid<'a>(&self, result: &'a Sensitivity) -> Option<&'a Grid> {
+        result.grid.as_ref().filter(|_| self.curves(result).is_none())
+    }
+
+    /// Whether the action has moved over the grid, and so must not scroll too.
+    pub(crate) fn moves_over_grid(&mut self, result: &Sensitivity, action: &Action) -> bool {
+        match (action, self.grid(result)) {
+            (Action::Move(motion), Some(grid)) => self.in_both_arms.take(*motion, grid),
+            _ => false,
+        }
+    }
+
+    fn curve<'a>(&self, result: &'a Sensitivity) -> Option<&'a Curve> {
+        let curves = self.curves(result)?;
         let is_gamma = result.is_self_censoring != self.is_switched;
         let wanted = if is_gamma { Parameter::Gamma } else { Parameter::Delta };
         curves.iter().find(|curve| curve.parameter == wanted).or(curves.first())
@@ -53,7 +76,7 @@ impl Cursor {
                 let (points, zero, place) = self.on(curve);
                 self.steps = motion.column_from(place, PAGE, points.len()) as isize - zero as isize;
             }
-            (Action::Move(motion), None) => self.steps += motion.columns(PAGE),
+            (Action::Move(motion), None) if result.is_none() => self.steps += motion.columns(PAGE),
             (Action::OtherParameter, _) => (self.is_switched, self.steps) = (!self.is_switched, 0),
             (Action::NextArm, _) => self.arm += 1,
             _ => {}
@@ -64,8 +87,37 @@ impl Cursor {
 pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
     let cursor = &state.views.departure;
     let which = wording::which(result.term.id, &result.term.label);
-    sheet.heading(&(results::question(state).unwrap_or_default() + &which));
+    let method = result.base.iter().map(|it| format!(": {}", sensitivity::method(it.method)));
+    sheet.heading(
+        &(results::question(state).unwrap_or_default() + &which + &String::from_iter(method)),
+    );
     sensitivity::doubts(result, sheet);
+    if let Some(found) = cursor.grid(result) {
+        two_arms::write(found, Some(cursor.in_both_arms), sheet);
+        sheet.list("", Tone::Strong, [grid::conclusion(found)]);
+        sheet.point(grid::meaning(found, &result.variable));
+        trial::fates(result.fates.as_ref(), sheet);
+        return notes(result, None, sheet);
+    }
+    let Some(found) = result.grid.as_ref().filter(|_| sheet.width >= SIDE_BY_SIDE) else {
+        one_curve(state, result, sheet, rows);
+        if let Some(found) = &result.grid {
+            sheet.gap();
+            two_arms::write(found, None, sheet);
+        }
+        return trial::fates(result.fates.as_ref(), sheet);
+    };
+    let mut left = Sheet::new(sheet.width - GRID_WIDTH - GUTTER).with_measure(sheet.measure);
+    let mut right = Sheet::new(GRID_WIDTH);
+    one_curve(state, result, &mut left, rows.saturating_sub(sheet.lines.len() + 1));
+    two_arms::write(found, None, &mut right);
+    right.list("", Tone::Strong, [grid::conclusion(found)]);
+    trial::fates(result.fates.as_ref(), &mut right);
+    Columns::of(vec![left, right]).write(sheet);
+}
+
+fn one_curve(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows: usize) {
+    let cursor = &state.views.departure;
     let curve = cursor.curve(result);
     let points = curve.map(|curve| cursor.on(curve));
     let at = points.as_ref().and_then(|(points, _, place)| points.get(*place));
@@ -93,7 +145,8 @@ fn notes(result: &Sensitivity, gamma: Option<f64>, sheet: &mut Sheet) {
         sheet.point("For a tipping point, press 0 and give the value that would change your mind.");
     }
     sheet.point(sensitivity::bounds::<Sheet>(result));
-    sheet.point(result.reference.words(VOICE));
+    sheet.point(sensitivity::zero::<Sheet>(result));
+    sheet.list("", Tone::Plain, result.no_tilt.iter().map(|reason| reason.words(VOICE)));
     if gamma.is_some() {
         sheet.table(sensitivity::benchmarks::<Sheet>(result, gamma));
     }

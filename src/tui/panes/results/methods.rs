@@ -2,9 +2,11 @@
 
 use crate::graph::Reading;
 use crate::question::{Estimate, Method, Term};
-use crate::report::estimate;
+use crate::report::blocks::{Medium, Tone};
 use crate::report::ratio::Ratio;
+use crate::report::{estimate, trial};
 use crate::study::{Analysis, Rival};
+use crate::text;
 use crate::tui::chart::{Forest, ForestRow, Interval};
 use crate::tui::paint::{Figures, Sheet, cells, theme};
 use crate::tui::{State, practice};
@@ -29,6 +31,16 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     if analysis.best().is_some() {
         estimate::withheld(&analysis.withheld, "", sheet);
     }
+}
+
+/// MMRM's answer for the headline's term, with the error that a trial reports.
+pub(super) fn repeated_measures(analysis: &Analysis, sheet: &mut Sheet) {
+    let Some((found, estimate)) = trial::beside(analysis) else { return };
+    let (figures, se) = (Figures::as_reported(estimate), text::number(estimate.se));
+    let name = if found.reference_based.is_some() { "Under MAR, by MMRM" } else { "MMRM" };
+    let value = figures.of(estimate.estimate);
+    sheet.paragraph(format!("{name}: {value}, SE {se}, for {}.", estimate.term));
+    sheet.list("", Tone::Caution, found.is_doubted.then(|| trial::DOUBT.to_owned()));
 }
 
 impl Figures {
@@ -68,14 +80,24 @@ fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, s
         }
         let change = state.estimates.before(it).map(|before| figures.change(before, it.estimate));
         let style = if it.method == first.method { theme::STRONG } else { theme::PLAIN };
-        let label = if is_imputed(it) { "By imputation" } else { it.method.title() };
+        let label = match it.method {
+            Method::Em if analysis.lists_mmrm() => "EM (MMRM)",
+            _ if is_imputed(it) => "By imputation",
+            method => method.title(),
+        };
         row(label, it, change.unwrap_or_default()).styled(style)
     };
     let mut rows = Vec::from_iter(estimates.iter().map(own));
+    if let Some(trial) = analysis.trial().filter(|_| !analysis.lists_mmrm()) {
+        let label = if trial.reference_based.is_some() { "MAR (MMRM)" } else { "MMRM" };
+        let own = trial.estimates.iter().filter(|it| it.term_id == term.id);
+        rows.splice(1..1, own.map(|it| row(label, it, String::new()).hollow(trial.is_doubted)));
+    }
     let rival = analysis.rival.as_ref().filter(|it| it.estimate.term_id == term.id);
     let label =
         |reading| if reading == Reading::Recorded { "w: recorded" } else { "w: true values" };
     let is_awaited = state.estimates.awaited.is_some()
+        && analysis.leading_trial().is_none()
         && analysis.terms.get(analysis.headline).is_some_and(|it| it.id == term.id);
     if let Some(Rival { reading, estimate }) = rival {
         rows.insert(1, row(label(*reading), estimate, String::new()).styled(theme::ACCENT));
