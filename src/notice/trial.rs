@@ -11,6 +11,10 @@ pub enum TrialReason {
     NoVisits(String),
     /// These predictors, or tests of the subgroup, have gaps.
     GapsInPredictors(Vec<String>),
+    /// What the question computes from its outcome has no value in some row of this visit.
+    NoValueAt(String),
+    /// A predictor is computed from these arms and from another column.
+    ArmInAnExpression(String),
     /// The graph lets a missing value bear on what is missing.
     NotAtRandom,
     /// The graph has these bear on the visits and on who misses them, and the model lacks them.

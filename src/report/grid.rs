@@ -10,7 +10,7 @@ pub(crate) const TITLE: &str = "Shifts in both arms";
 const CELL: usize = 5;
 
 /// What the two sides are.
-pub(crate) fn meaning(Grid { arms: [across, up], .. }: &Grid, variable: &str) -> String {
+pub(crate) fn meaning(Grid { arms: [across, up], variable, .. }: &Grid) -> String {
     format!(
         "The missing values of {variable} are shifted by one delta where {across} and by another where {up}."
     )

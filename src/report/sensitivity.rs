@@ -58,7 +58,7 @@ pub(crate) fn text(study: &Study, result: &Sensitivity) -> String {
     starting_point(result, &mut out);
     trial::fates(result.fates.as_ref(), &mut out);
     if let Some(found) = &result.grid {
-        out.labelled(grid::TITLE, grid::meaning(found, variable));
+        out.labelled(grid::TITLE, grid::meaning(found));
         for line in grid::picture(found, None) {
             out.add(Block::Code(line.into_iter().map(|(text, _)| text).collect()));
         }

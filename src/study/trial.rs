@@ -16,7 +16,7 @@ use crate::identify::Class;
 use crate::job::{Halt, Job};
 use crate::likelihood::{TrialModel, TrialProblem};
 use crate::notice::{Reason, StudyReason, TrialReason, require};
-use crate::question::{Estimand, Estimate, Scale, Score};
+use crate::question::{Estimand, Estimate, Frame, Score};
 
 /// Limits on one step of the fit. MMRM comes unasked, and must then hold nothing up.
 pub(super) const MOST_UNASKED_WORK: f64 = 2e6;
@@ -80,25 +80,30 @@ impl<'a> TrialPlan<'a> {
         let (Some(estimand), Some(score)) = (&prepared.estimand, &prepared.score) else {
             return Err(TrialReason::OtherQuestion);
         };
-        let outcome =
-            linear_outcome(estimand, score, prepared).ok_or(TrialReason::OtherQuestion)?;
+        let outcome = linear_outcome(estimand, score, frame).ok_or(TrialReason::OtherQuestion)?;
         let predictors = estimand.conditioned_on();
-        let series = study.series_of(outcome.name()).into_iter();
-        let visits = series.filter(|it| !predictors.contains(&it.name));
-        let visits = visits.filter_map(|it| frame.input(&it.name).ok()?.raw_column()).collect_vec();
-        let target = visits.iter().position(|it| it.reads(outcome.name()));
-        let target = target.filter(|_| visits.len() > 1);
-        let target = target.ok_or_else(|| TrialReason::NoVisits(outcome.name().to_owned()))?;
+        let mut series = study.series_of(&outcome);
+        series.retain(|it| !predictors.contains(&it.name));
+        let visits =
+            series.iter().filter_map(|it| at_visit(score, &outcome, frame.input(&it.name).ok()?));
+        let tested = frame.subgroup().iter().map(|test| &test.column);
+        let gappy = predictors.iter().filter(|name| frame.has_gaps(name)).chain(tested);
+        let gappy = gappy.cloned().collect_vec();
+        if series.len() > 1 && !gappy.is_empty() {
+            return Ok(Err(TrialReason::GapsInPredictors(gappy).into()));
+        }
+        let visits = match visits.collect::<Result<Vec<_>, _>>() {
+            Ok(visits) => visits,
+            Err(reason) => return Ok(Err(reason.into())),
+        };
+        let target = visits.iter().position(|it| it.label == outcome).filter(|_| visits.len() > 1);
+        let target = target.ok_or(TrialReason::NoVisits(outcome))?;
         let problem = TrialProblem { frame, score, visits, target, as_reference: None };
         Ok(Self { problem, predictors, left_out: Vec::new() }.justified(study, prepared))
     }
 
     fn justified(mut self, study: &Study, prepared: &Prepared) -> Result<Self, Reason> {
         let (frame, found) = (&prepared.frame, &prepared.identification);
-        let tested = frame.subgroup().iter().map(|test| &test.column);
-        let gappy = self.predictors.iter().filter(|name| frame.has_gaps(name)).chain(tested);
-        let gappy = gappy.cloned().collect_vec();
-        require!(gappy.is_empty(), TrialReason::GapsInPredictors(gappy));
         if let Some(column) = &study.options.response_probability {
             return Err(StudyReason::KnownChancesUnused(column.clone()).into());
         }
@@ -186,8 +191,14 @@ impl<'a> TrialPlan<'a> {
                 input.levels().is_some_and(|it| it.labels[usize::from(it.codes[row])] == *reference)
             };
             let row = rows.indices().find(is_reference).ok_or(TrialReason::NoArms)?;
-            let held = |it: &Feature| Feature::raw(Arc::new(vec![it.in_row(row); rows.len()]));
-            problem.as_reference = Some(problem.score.altered(column, held).predictors);
+            let mut predictors = problem.score.predictors.clone();
+            let factors = predictors.iter_mut().flat_map(|it| &mut it.factors);
+            for (_, feature) in factors.filter(|(name, _)| name == column) {
+                let is_alone = feature.computed().is_none_or(|of| of.parts.len() == 1);
+                require!(is_alone, TrialReason::ArmInAnExpression(column.clone()));
+                *feature = Feature::raw(Arc::new(vec![feature.in_row(row); rows.len()]));
+            }
+            problem.as_reference = Some(predictors);
         }
         TrialModel::new(problem, most_work, job)
     }
@@ -226,18 +237,36 @@ impl<'a> TrialPlan<'a> {
     }
 }
 
-/// The outcome, if the question is least squares on it as it was measured, and compares something.
-fn linear_outcome<'a>(
-    estimand: &Estimand,
-    score: &Score,
-    prepared: &'a Prepared,
-) -> Option<&'a Input> {
-    let is_kind = matches!(estimand, Estimand::Regression(_) | Estimand::Mean { .. });
-    let is_linear = is_kind
+/// The outcome's column, if the question is least squares on one number, and compares something.
+fn linear_outcome(estimand: &Estimand, score: &Score, frame: &Frame) -> Option<String> {
+    let outcome = estimand.outcomes().into_iter().exactly_one().ok()?;
+    let (input, own) = (frame.input(&outcome).ok()?, score.outcomes.first()?);
+    let is_linear = matches!(estimand, Estimand::Regression(_) | Estimand::Mean { .. })
         && score.predictors.len() > 1
         && score.traits().is_linear
-        && score.terms.iter().all(|term| term.scale == Scale::Number);
-    let outcome = prepared.frame.input(estimand.outcomes().first()?).ok()?;
-    let values = outcome.numbers().filter(|_| is_linear && outcome.categories().is_none())?;
-    score.seen.indices().all(|row| score.outcomes[0].in_row(row) == values[row]).then_some(outcome)
+        && input.categories().is_none();
+    let mut values = score.seen.indices().map(|row| own.in_row(row).to_bits()).unique();
+    (is_linear && values.nth(2).is_some()).then_some(outcome)
+}
+
+/// What the question makes of its `outcome`, such as its logarithm, made of another `visit` instead.
+/// Nothing for a visit that is no number.
+fn at_visit(
+    score: &Score,
+    outcome: &str,
+    visit: &Input,
+) -> Option<Result<DesignColumn, TrialReason>> {
+    let (raw, name) = (visit.numbers()?, visit.name());
+    let own = score.altered(outcome, |_| Feature::raw(raw.clone()));
+    let offset = |row: usize| own.offset.as_ref().map_or(0.0, |it| it.in_row(row));
+    let value = |row: usize| match raw[row].is_nan() {
+        true => f64::NAN,
+        false => own.outcomes[0].in_row(row) - offset(row),
+    };
+    let values = Vec::from_iter((0..raw.len()).map(value));
+    let lacks = |(value, raw): (&f64, &f64)| !value.is_finite() && !raw.is_nan();
+    Some(match values.iter().zip(raw.iter()).any(lacks) {
+        true => Err(TrialReason::NoValueAt(name.to_owned())),
+        false => Ok(DesignColumn::of(name, Feature::raw(Arc::new(values)), name.to_owned())),
+    })
 }

@@ -89,7 +89,7 @@ pub(super) fn augmentation(diagnostics: &Diagnostics) -> Option<String> {
 pub(super) fn trial_departures(found: &Sensitivity, out: &mut Document) {
     trial::fates(found.fates.as_ref(), out);
     let Some(both) = &found.grid else { return };
-    let words = format!("{} {}", grid::meaning(both, &found.variable), grid::conclusion(both));
+    let words = format!("{} {}", grid::meaning(both), grid::conclusion(both));
     out.labelled(grid::TITLE, words);
     let caption = format!(
         "The estimate under each pair of shifts. Its 95% interval holds {} in the light cells, and excludes it in \

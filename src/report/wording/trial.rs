@@ -10,12 +10,14 @@ impl Worded for TrialReason {
     #[rustfmt::skip]
     fn words(&self, voice: Voice) -> String {
         match self {
-            Self::OtherQuestion => "The model of the visits is for a number as it was measured, in a linear regression or compared between groups.".into(),
+            Self::OtherQuestion => "The model of the visits is for a number with more than two values, in a linear regression or compared between groups.".into(),
             Self::NoVisits(outcome) => format!(
                 "The graph has no other visit of {outcome}; list the visits in order with {}, or read a long file with {} and {}.",
                 voice.setting("visits"), voice.setting("subject"), voice.setting("visit")
             ),
             Self::GapsInPredictors(names) => format!("The model of the visits needs {} for everybody, and some people have gaps there.", brief_list(names)),
+            Self::NoValueAt(visit) => format!("Every visit is transformed as the outcome is, and that gives no number for some values of {visit}."),
+            Self::ArmInAnExpression(arm) => format!("A predictor is computed from {arm} and another column; write it as an interaction, such as {arm}:age."),
             Self::NotAtRandom => "The model of the visits is fitted as if values were missing at random, and the graph says that they may not be.".into(),
             Self::LeavesOutCauses(names) => format!("The graph ties {} both to the visits and to who misses them, and the model of the visits has only the question's predictors.", brief_list(names)),
             Self::UnequalSampling => "Its error is for independent people who count equally, so it cannot allow for weights, clusters or strata.".into(),

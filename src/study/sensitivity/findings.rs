@@ -184,6 +184,8 @@ pub struct Contrast {
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Grid {
+    /// What is shifted.
+    pub variable: String,
     /// The conditions of the reference arm, which runs across, and of the other, which runs up.
     pub arms: [String; 2],
     /// For each arm, in rising order.

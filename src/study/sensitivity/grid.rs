@@ -60,7 +60,14 @@ impl Tracer<'_> {
             }
         }
         let is_a_grid = deltas.iter().all(|side| side.len() > 1);
-        Ok(is_a_grid.then_some(Grid { arms: names, deltas, null, side, cells }))
+        Ok(is_a_grid.then_some(Grid {
+            variable: up.meaning.variable.clone(),
+            arms: names,
+            deltas,
+            null,
+            side,
+            cells,
+        }))
     }
 
     /// One arm's deltas: some of those that were asked for, or else round ones. All are possible.

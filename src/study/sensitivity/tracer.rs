@@ -10,7 +10,7 @@ use super::{
 };
 use crate::estimate::Departure;
 use crate::fit::thresholds::ROWS_PER_TILTED_COEFFICIENT;
-use crate::fit::{Feature, Input, Levels};
+use crate::fit::{DesignColumn, Feature, Input, Levels, variance};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
 use crate::notice::{FitReason, Reason, TrialReason};
@@ -85,8 +85,19 @@ impl Tracer<'_> {
         first.is_some_and(|it| self.members.method != Method::Regression || is_only_choice(it))
     }
 
+    /// What is shifted in place of the variable itself.
+    fn transformed_outcome(&self) -> Option<&DesignColumn> {
+        let outcome = &self.score.outcomes[self.term.outcome];
+        let is_computed = outcome.factors.iter().any(|(_, feature)| feature.computed().is_some());
+        (is_computed && self.members.shifts_as_asked()).then_some(outcome)
+    }
+
     /// The variable's standard deviation, unless departures act on the chance of a level or an event.
     pub(crate) fn unit(&self, input: &Input) -> Option<f64> {
+        if let Some(outcome) = self.transformed_outcome() {
+            let values = self.score.seen.indices().map(|row| outcome.in_row(row));
+            return Some(variance(&Vec::from_iter(values)).sqrt());
+        }
         let mut factors = self.score.outcomes[self.term.outcome].factors.iter();
         let is_event = factors.any(|(name, feature)| {
             name == input.name() && matches!(feature, Feature::Level { .. })
@@ -263,7 +274,7 @@ impl Tracer<'_> {
         let after_dropout = self.study.options.after_dropout;
         Ok(Meaning {
             parameter,
-            variable: name.to_owned(),
+            variable: self.transformed_outcome().map_or(name, |it| &it.label).to_owned(),
             arm,
             event,
             other_visits,

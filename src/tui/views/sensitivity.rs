@@ -95,7 +95,7 @@ pub(crate) fn write(state: &State, result: &Sensitivity, sheet: &mut Sheet, rows
     if let Some(found) = cursor.grid(result) {
         two_arms::write(found, Some(cursor.in_both_arms), sheet);
         sheet.list("", Tone::Strong, [grid::conclusion(found)]);
-        sheet.point(grid::meaning(found, &result.variable));
+        sheet.point(grid::meaning(found));
         trial::fates(result.fates.as_ref(), sheet);
         return notes(result, None, sheet);
     }
