@@ -112,12 +112,8 @@ impl<'a> PatternWeights<'a> {
 
     /// For each row of the frame.
     pub(super) fn row_weights(&mut self, method: Method) -> Result<Vec<f64>, Halt> {
-        let (averager, mut all) =
-            (self.averager(method)?.0, vec![0.0; self.context.frame.all().len()]);
-        for (rows, weights) in average::weights(&mut self.tape, averager.as_ref())? {
-            rows.indices().zip(weights).for_each(|(row, weight)| all[row] += weight);
-        }
-        Ok(all)
+        let (averager, _) = self.averager(method)?;
+        average::row_weights(&mut self.tape, averager.as_ref(), self.context)
     }
 
     /// With the coefficients that it spends.

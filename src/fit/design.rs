@@ -146,6 +146,11 @@ impl DesignColumn {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Curve { .. }))
     }
 
+    /// It is a curve, or anything that a formula computes.
+    pub(crate) fn is_bent(&self) -> bool {
+        self.is_curve() || self.factors.iter().any(|(_, feature)| feature.computed().is_some())
+    }
+
     /// It is one value of a number, taken as a level.
     pub(crate) fn is_step(&self) -> bool {
         self.factors.iter().any(|(_, feature)| matches!(feature, Feature::Equal { .. }))

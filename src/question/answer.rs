@@ -1,9 +1,11 @@
 //! What every method returns: estimates, or the reason that there are none.
 
+use std::sync::Arc;
+
 use crate::choice::Method;
 use serde::Serialize;
 
-use super::{Scale, Term, TermId};
+use super::{Scale, SurvivalCurve, Term, TermId};
 use crate::fit::{Increment, Spread, Z_95};
 use crate::notice::Reason;
 
@@ -29,6 +31,9 @@ pub struct Estimate {
     pub increment: Increment,
     #[serde(skip)]
     pub spread: Spread,
+    /// On a group's first estimate of survival, the curve that it is a point of.
+    #[serde(skip)]
+    pub curve: Option<Arc<SurvivalCurve>>,
 }
 
 impl Estimate {
@@ -68,6 +73,7 @@ impl Estimate {
             justified: true,
             scale: term.scale,
             increment: term.increment.clone(),
+            curve: None,
             spread,
         }
     }

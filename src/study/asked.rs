@@ -11,10 +11,8 @@ impl Study {
         let mut asked = self.estimand.clone()?;
         // A failure here was reported when the question was set.
         asked.expand(self.other_columns()).ok()?;
-        if let Estimand::Effect(effect) = &mut asked
-            && let Some(named) = &effect.adjust
-        {
-            effect.confounders = vec![named.columns(); effect.treatments.len()];
+        if let Estimand::Effect(effect) = &mut asked {
+            self.settle_confounders(effect);
         }
         Some(asked)
     }

@@ -7,6 +7,7 @@ pub(crate) mod binding;
 mod bootstrap;
 mod cautions;
 mod comparison;
+mod confounders;
 mod data;
 mod disagreement;
 mod extrapolation;
@@ -16,6 +17,7 @@ mod likelihood;
 mod model;
 mod open;
 
+mod overlap;
 mod prepared;
 mod presets;
 mod roles;

@@ -241,10 +241,13 @@ impl<T: Copy> TableOf<T> {
 
     /// The columns of an estimate, its standard error and its interval, from figures in that order.
     pub(crate) fn estimates(self, figures: impl Fn(T) -> [f64; 4]) -> Self {
-        let cells = |row| {
+        self.estimate_cells(|row| {
             let all @ [estimate, se, ..] = figures(row);
             all.map(|value| Cell::beside(value, estimate, se))
-        };
+        })
+    }
+
+    pub(crate) fn estimate_cells(self, cells: impl Fn(T) -> [Cell; 4]) -> Self {
         self.column("Estimate", |row| cells(row)[0].clone())
             .short("est")
             .column("SE", |row| cells(row)[1].clone())

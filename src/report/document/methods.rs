@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 
-use super::{Report, further};
+use super::{Report, effect, further};
 use crate::estimate::{Diagnostics, Guarantee, ModelRole, ModelSummary};
 use crate::fit::Form;
 use crate::fit::thresholds::FEW_PEOPLE;
@@ -38,7 +38,9 @@ pub(super) fn paragraph(report: &Report) -> String {
     let analysis = &report.analysis;
     let used = analysis.estimates.iter().map(|estimate| estimate.method).dedup().collect_vec();
     let mut sentences = setting(report);
+    sentences.extend(super::follow_up::sentences(report));
     sentences.extend(estimators(report, &used));
+    sentences.extend(effect::sentences(report, &used, name));
     sentences.extend(crate::report::assumed::methods(analysis));
 
     let is_weighted = used.iter().any(|&it| it.follows_a_route() && !analysis.weighs_patterns(it));
@@ -122,6 +124,7 @@ fn setting(report: &Report) -> Vec<String> {
     sentences.push(format!(
         "Assumptions were stated as a missing-data graph (Nabi, Bhattacharya and Shpitser, 2020), under which {assumed} and the target {verdict}."
     ));
+    sentences.extend(study.adjustment().and_then(|it| it.reported()));
     sentences.extend(report.analysis.contradiction().map(Contradiction::sentence));
     sentences.extend(study.graph.was_searched().then(|| {
         "The graph came from a search by BIC on the same data, and the intervals do not allow for that choice.".to_owned()
@@ -153,7 +156,7 @@ fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
 
 fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec<String> {
     if diagnostics.guarantee == Guarantee::NothingMissing {
-        return vec![diagnostics.guarantee.sentence().to_owned()];
+        return vec![diagnostics.guarantee_sentence()];
     }
     let options = &report.study.options;
     let imputed = diagnostics.imputation.iter().map(|imputation| {
@@ -166,7 +169,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     });
     let mut sentences: Vec<String> = imputed.collect();
     if diagnostics.guarantee == Guarantee::ImputationModels {
-        sentences.push(diagnostics.guarantee.sentence().to_owned());
+        sentences.push(diagnostics.guarantee_sentence());
         return sentences;
     }
     sentences.push(match (&options.response_probability, &report.analysis.route) {
@@ -193,6 +196,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     sentences.extend(further::augmentation(diagnostics));
     sentences.extend(bases(diagnostics, ModelRole::Augmentation));
     sentences.extend(bases(diagnostics, ModelRole::Outcome));
+    sentences.extend(super::follow_up::residuals(report));
     let score = &report.score;
     let may_have_products = |model: &ModelSummary| {
         model.role != ModelRole::Response
@@ -221,7 +225,7 @@ fn weighting(report: &Report, diagnostics: &Diagnostics, used: &[Method]) -> Vec
     // A guarantee is claimed only for an estimate that the report has.
     if used.contains(&Method::Dr) || is_chain || diagnostics.guarantee == Guarantee::ResponseModels
     {
-        sentences.push(diagnostics.guarantee.sentence().to_owned());
+        sentences.push(diagnostics.guarantee_sentence());
     }
     if options.extrapolate {
         sentences.push(
@@ -292,6 +296,7 @@ fn interval(term: &Term) -> &'static str {
     match term.scale {
         Scale::Proportion => "Wilson's for a proportion",
         Scale::ProportionDifference => "Newcombe's for a difference of proportions",
+        _ if term.id.is_called_a_ratio(&term.label) => "found on the log scale for a ratio",
         _ if term.people < FEW_PEOPLE => "Student's for a term that rests on a small group",
         Scale::Number => {
             "Student's, allowing for the leverage, skewness and kurtosis of the rows' influences"

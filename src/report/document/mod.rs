@@ -3,8 +3,10 @@
 //! `Report::new` does all the computing. `sections` then writes a document that knows no format,
 //! and a renderer for each format escapes it. Only aggregates go in: never a row of the data.
 
+mod effect;
 mod escape;
 pub(super) mod figure;
+mod follow_up;
 mod further;
 mod html;
 mod html_formula;

@@ -87,6 +87,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
         analysis.rival.as_ref().map(headline::rival::<Document>),
     ];
     out.labelled("Result", sentences.into_iter().flatten().join(" "));
+    crate::report::follow_up::write(analysis, out);
     out.warnings(WARNINGS, &analysis.warnings);
 }
 
@@ -147,6 +148,8 @@ fn assumptions(report: &Report, out: &mut Document) {
     let links = layout.links(graph);
     let marked =
         found.full_law.colluding_paths.first().map_or(&[][..], |path| &path.highlight.edges);
+    let open = report.study.adjustment().map(|it| it.path).unwrap_or_default();
+    let marked = if open.is_empty() { marked } else { &open };
     let drawing =
         (links.len() <= MOST_DRAWN_EDGES).then(|| draw_graph(graph, &layout, marked, out.ruler));
     let Some(drawing) = drawing.filter(|drawing| drawing.height() <= TALLEST) else {
@@ -163,7 +166,8 @@ fn assumptions(report: &Report, out: &mut Document) {
             links.iter().any(|link| link.is_bidirected),
             " A dashed edge is an unmeasured common cause.",
         ),
-        (!marked.is_empty(), " The orange edges form a colluding path."),
+        (!marked.is_empty() && open.is_empty(), " The orange edges form a colluding path."),
+        (!open.is_empty(), " The orange edges form the path that prevents adjustment."),
     ];
     let caption = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect();
     out.figure(drawing, caption, Some(tables::causes(graph)));
@@ -207,6 +211,7 @@ fn models(report: &Report, out: &mut Document) {
 fn estimates(report: &Report, out: &mut Document) {
     let analysis = &report.analysis;
     out.section("Estimates");
+    super::follow_up::figure(report, out);
     out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
     estimate::weak_intervals(analysis, out);
@@ -240,6 +245,8 @@ fn estimates(report: &Report, out: &mut Document) {
 fn checks(report: &Report, out: &mut Document) {
     let (analysis, pictures, ruler) = (&report.analysis, &report.pictures, out.ruler);
     out.section("Diagnostics");
+    let arms = analysis.diagnostics.iter().flat_map(|found| &found.effect);
+    arms.for_each(|found| crate::report::effect::write_in_full(found, out));
     let weights = analysis.diagnostics.as_ref().map(|found| found.weights_sentence());
     out.paragraph(weights.as_deref().unwrap_or("No weights were fitted for this question."));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {

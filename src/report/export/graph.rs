@@ -56,8 +56,8 @@ pub(crate) fn graph(study: &Study, format: GraphFormat) -> String {
     let graph = &study.graph;
     let drawn = |ruler| draw_graph(graph, &study.layout(), &[], ruler);
     match format {
-        GraphFormat::Dagitty => graph.to_text(),
-        GraphFormat::Commented => graph.to_commented_text(),
+        GraphFormat::Dagitty => study.marked_graph().to_text(),
+        GraphFormat::Commented => study.marked_graph().to_commented_text(),
         GraphFormat::Dot => dot(graph),
         GraphFormat::Svg => svg(&drawn(Ruler::Browser), "A missing-data graph"),
         GraphFormat::Tikz => format!(

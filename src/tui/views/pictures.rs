@@ -139,7 +139,8 @@ fn bootstrap(state: &State, sheet: &mut Sheet) {
         rows.push(row(found.method.title(), usual, String::new()));
         rows.push(row("  bootstrap", &resampled, found.failed.to_string()));
     }
-    let (title, columns) = (term.label.clone(), vec!["95% CI", "failed"]);
+    let (title, columns) =
+        (crate::report::wording::as_estimated(term.id, &term.label), vec!["95% CI", "failed"]);
     Forest { title, columns, rows, reference: term.null, ..Forest::default() }.write(sheet);
     sheet.aside(format!("From {}.", text::counted(bootstrap.samples as f64, "sample")));
 }

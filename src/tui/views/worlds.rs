@@ -97,6 +97,8 @@ fn why_none(verdicts: &Identification) -> &'static str {
     let mut all = verdicts.estimand.iter().map(|answer| answer.verdict).chain(laws);
     if !verdicts.disputed().is_empty() {
         worlds::TOO_LARGE
+    } else if verdicts.estimand.as_ref().is_some_and(|it| it.confounding().is_some()) {
+        "Two worlds show what missing values hide, and it is confounding that stands in this effect's way."
     } else if all.all(Verdict::is_identified) {
         "Everything is identified: populations that obey this graph and give the same data also give \
          the same answers. Two worlds show here when a verdict is \"not identified\"."

@@ -1,6 +1,7 @@
 //! The workbench: through keys and screen text, and as the real binary in a pseudo-terminal.
 
 pub mod bench;
+mod causal;
 mod data_pane;
 mod drawing;
 mod files;

@@ -32,6 +32,10 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
         return sheet.item(&value, theme::HEADING, &interval, theme::STRONG);
     }
     let chosen = super::chosen_term(state, analysis).map(|(_, term)| term.id);
+    if super::follow_up::is_cramped(analysis, sheet) {
+        let tables = super::follow_up::by_time(analysis, best.method, chosen);
+        return tables.into_iter().for_each(|table| under_the_question(table, sheet));
+    }
     let table = terms(analysis, best)
         .tones(|(term, _)| if Some(term.id) == chosen { Tone::Strong } else { Tone::Plain });
     under_the_question(table, sheet);
@@ -76,12 +80,14 @@ fn terms<'a>(analysis: &'a Analysis, best: &Estimate) -> TableOf<(&'a Term, &'a 
     }
     let title = match &analysis.estimand {
         Some(estimand) if estimand.predictors().is_some() => "Term",
+        Some(estimand) if estimand.follow_up().is_some() => "No event",
         Some(estimand) if estimand.by().is_some() => "Group",
+        Some(estimand) if estimand.effect().is_some() => "Term",
         _ => "Level",
     };
     TableOf::new("estimates", "", rows)
         .column(title, |(term, _)| term.label.as_str())
-        .estimates(|(_, it)| headline::figures(it))
+        .estimates_of(|(_, it)| it)
 }
 
 /// What any witnesses show; then the method, and as many of the variables that it adjusts for as a line has room for.
@@ -92,7 +98,9 @@ pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
         Method::Ipw | Method::Aipw | Method::Em | Method::Bayes => method.title().to_owned(),
         _ => method.title().to_lowercase(),
     };
-    let names = analysis.adjusts_for();
+    // An effect's confounders are named with its verdict.
+    let is_effect = analysis.estimand.as_ref().is_some_and(|it| it.effect().is_some());
+    let names = if is_effect { Vec::new() } else { analysis.adjusts_for() };
     // Nothing is then weighted, so the estimate has one model to rest on and not two.
     let method =
         if analysis.rests_on_imputation_alone() { "imputation alone".to_owned() } else { method };
