@@ -8,7 +8,7 @@ use super::ratio::Ratio;
 use super::wording::Worded;
 use super::{
     assumed, design, diagnostics, edge_tests, follow_up, headline, likelihood, merged, odds_ratios,
-    verdicts,
+    trial, verdicts,
 };
 use crate::question::{Estimate, RatioNames, Scale, Withheld};
 use crate::study::{Analysis, Bootstrap, BootstrapInterval, Study};
@@ -37,7 +37,13 @@ pub(crate) fn json(study: &Study, analysis: &Analysis) -> Value {
         "bootstrap": analysis.bootstrap,
         "warnings": analysis.warnings,
     });
-    merged([input, verdicts::json(&analysis.identification), follow_up::json(analysis), rest])
+    merged([
+        input,
+        verdicts::json(&analysis.identification),
+        follow_up::json(analysis),
+        trial::json(analysis),
+        rest,
+    ])
 }
 
 fn headline_json(analysis: &Analysis) -> Option<Value> {
@@ -78,7 +84,7 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
     verdicts::write(&analysis.identification, false, &mut out);
     if let Some(estimand) = &analysis.estimand {
         out.heading(format!("Estimates: {estimand}"));
-        headline::write(analysis, &mut out);
+        headline::write(analysis, trial::sentences::<Plain>(analysis), &mut out);
         if analysis.best().is_some() || analysis.witnesses().is_some() {
             out.gap();
         }
@@ -87,6 +93,7 @@ pub(crate) fn text(study: &Study, analysis: &Analysis) -> String {
         weak_intervals(analysis, &mut out);
         follow_up::write(analysis, &mut out);
         out.table(follow_up::at_risk(analysis));
+        trial::details(analysis, &mut out);
     }
     analysis.bootstrap.iter().for_each(|found| out.table(bootstrap(found, analysis)));
     odds_ratios::write(&analysis.odds_ratios, &mut out);
@@ -109,12 +116,14 @@ pub(super) fn table(analysis: &Analysis) -> TableOf<&Estimate> {
     let of_term = |id| analysis.estimates.iter().filter(move |it| it.term_id == id);
     let by_term = analysis.terms.iter().flat_map(|term| of_term(term.id));
     let title = "Estimates with standard errors and 95% intervals";
-    let (legend, justified) = match analysis.witnessed {
-        Some(_) => (
+    let (legend, justified) = match analysis.witnessed.is_some()
+        || analysis.reference_based().is_some()
+    {
+        true => (
             "A justified estimate is one whose method is valid if the graph and the added assumption are right.",
             "justified if assumed",
         ),
-        None => (
+        false => (
             "A justified estimate is one whose method is valid for this question if the graph is right.",
             "justified",
         ),

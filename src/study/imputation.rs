@@ -51,6 +51,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
             "the data already have a column named {name}, which the output needs for itself"
         );
     }
+    study.require_no_fate()?;
     require!(study.options.response_probability.is_none(), StudyReason::ImputingWithKnownChances);
     let blanks = study.options.monotone
         && study.dropout_order().is_some_and(|(_, monotone)| !monotone.breaking_rows.is_empty());

@@ -1,5 +1,6 @@
 //! A study, and its analysis. Both front ends go through here, so they cannot disagree.
 
+mod after_dropout;
 mod analysis;
 mod asked;
 mod assumed;
@@ -20,6 +21,7 @@ mod open;
 mod overlap;
 mod prepared;
 mod presets;
+mod repeated_measures;
 mod roles;
 mod routes;
 mod samples;
@@ -29,6 +31,7 @@ mod sensitivity;
 pub(crate) mod settings;
 pub(crate) mod simulation;
 mod subgroup;
+mod trial;
 mod visits;
 mod weights;
 
@@ -53,10 +56,12 @@ pub use samples::sample;
 pub use search::{Search, search};
 pub use second_looks::Rival;
 pub use sensitivity::{
-    Benchmark, Bounds, Conclusion, Contrast, Curve, EstimatedTilt, Gaps, Meaning, Parameter, Point,
-    Sensitivity, Tipping, TippingPoint, Zero, sensitivity,
+    Benchmark, Bounds, Conclusion, Contrast, Curve, EstimatedTilt, Fates, Gaps, Grid, GridCell,
+    Meaning, Parameter, Point, Sensitivity, Side, Tipping, TippingPoint, Zero, sensitivity,
 };
 pub use settings::{Options, Overrides, SearchOptions, SensitivityOptions};
+pub use trial::{Arm, ReferenceBased, Trial};
 pub(crate) use weights::{pictures, row_weights};
 
+pub use crate::choice::AfterDropout;
 pub use crate::notice::{Notice, Reason};

@@ -31,6 +31,9 @@ pub(super) fn name(method: Method) -> &'static str {
         Method::Em => "maximum likelihood",
         Method::Bayes => "Bayesian data augmentation",
         Method::Mi => "multiple imputation",
+        Method::JumpToReference => "conditional-mean imputation under jump to reference",
+        Method::CopyReference => "conditional-mean imputation under copy reference",
+        Method::CopyIncrements => "conditional-mean imputation under copy increments",
     }
 }
 
@@ -49,6 +52,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     }
     sentences.extend(analysis.diagnostics.iter().flat_map(Diagnostics::own_weights_sentences));
     sentences.extend(uncertainty(report, &used));
+    sentences.extend(crate::report::trial::methods(analysis));
     sentences.extend(likelihood(&analysis.likelihood));
     let caveats = analysis.warnings.iter().filter(|warning| warning.is_caveat());
     sentences.extend(caveats.map(|warning| warning.to_string()));
@@ -270,7 +274,8 @@ fn added_terms(diagnostics: &Diagnostics, role: ModelRole) -> Option<String> {
 fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let analysis = &report.analysis;
     let mut sentences = Vec::new();
-    if used.iter().any(|method| !method.models_all_variables()) && analysis.witnessed.is_none() {
+    let is_sandwiched = |it: &Method| it.follows_a_route() || *it == Method::CompleteCase;
+    if used.iter().any(is_sandwiched) && analysis.witnessed.is_none() {
         let subject = match used.iter().any(|method| method.models_all_variables()) {
             true => "Outside maximum likelihood, Bayes and multiple imputation, standard errors",
             false => "Standard errors",
@@ -334,7 +339,12 @@ fn sensitivity(found: &Sensitivity) -> Option<String> {
         |parameter| found.curves.iter().any(|c| c.parameter == parameter && !c.points.is_empty());
     let zero = match &found.base {
         Ok(base) if !found.curves.is_empty() => {
-            format!(" The curves come from {}. {}", name(base.method), found.reference)
+            let zero = crate::report::sensitivity::zero::<super::writer::Document>(found);
+            format!(
+                " The curves come from {}. {zero}{}",
+                name(base.method),
+                further::trial_methods(found)
+            )
         }
         _ => String::new(),
     };

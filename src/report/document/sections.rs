@@ -6,7 +6,7 @@ use super::figure::forest::{Group, forest};
 use super::figure::{Ruler, charts, draw_graph};
 use super::methods::{self, link};
 use super::writer::{Document, data_name};
-use super::{Report, tables};
+use super::{Report, further, tables};
 use crate::graph::Preset;
 use crate::identify::{Contradiction, IdentifyingFormula};
 use crate::notice::Witnesses;
@@ -15,7 +15,7 @@ use crate::report::blocks::{Block, Medium, WARNINGS};
 use crate::report::wording::{self, Worded};
 use crate::report::{
     assumed, comparison, diagnostics, differences, edge_tests, estimate, headline, likelihood,
-    odds_ratios, sensitivity, verdicts, worlds,
+    odds_ratios, sensitivity, trial, verdicts, worlds,
 };
 use crate::study::{Comparison, Curve, Origin, Sensitivity};
 use crate::text;
@@ -80,6 +80,7 @@ fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
     let why = analysis.withheld.first().filter(|_| analysis.best().is_none());
     let sentences = [
         Some(result),
+        Some(trial::sentences::<Document>(analysis).join(" ")).filter(|it| !it.is_empty()),
         analysis.witnessed.as_ref().and(analysis.witnesses()).map(Witnesses::assumption),
         why.map(|withheld| withheld.reason.words(Document::VOICE)),
         analysis.contradiction().map(Contradiction::sentence),
@@ -204,7 +205,10 @@ fn models(report: &Report, out: &mut Document) {
     out.table(odds_ratios::table::<Document>(&analysis.odds_ratios));
     likelihood::model(&analysis.likelihood, out);
     if out.blocks.len() == before {
-        out.paragraph("No model of the missing values was fitted.");
+        out.paragraph(match analysis.trial() {
+            Some(_) => "The only model is that of the visits, which is given with the estimates.",
+            None => "No model of the missing values was fitted.",
+        });
     }
 }
 
@@ -215,6 +219,7 @@ fn estimates(report: &Report, out: &mut Document) {
     out.table(estimate::table(analysis));
     estimate::withheld(&analysis.withheld, "", out);
     estimate::weak_intervals(analysis, out);
+    trial::details(analysis, out);
     assumed::findings(analysis, out);
     let group = |term: &Term| {
         let own = analysis.estimates.iter().filter(|estimate| estimate.term_id == term.id);
@@ -307,6 +312,7 @@ fn departures(found: &Sensitivity, report: &Report, out: &mut Document) {
         wording::which(found.term.id, &found.term.label),
     ));
     sensitivity::starting_point(found, out);
+    further::trial_departures(found, out);
     for curve in &found.curves {
         out.labelled(sensitivity::departure(curve), curve.meaning.words(Document::VOICE));
         sensitivity::outcome(curve, out);

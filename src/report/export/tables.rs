@@ -12,7 +12,7 @@ use crate::report::document::Report;
 use crate::text;
 
 /// Every table that a report can have, in its order.
-pub(crate) const TABLE_NAMES: [&str; 23] = [
+pub(crate) const TABLE_NAMES: [&str; 26] = [
     "variables",
     "patterns",
     "causes",
@@ -22,6 +22,7 @@ pub(crate) const TABLE_NAMES: [&str; 23] = [
     "curves",
     "at-risk",
     "estimates",
+    "mmrm",
     "bootstrap",
     "arms",
     "confounders",
@@ -34,6 +35,8 @@ pub(crate) const TABLE_NAMES: [&str; 23] = [
     "fit",
     "nested-tests",
     "comparison",
+    "after-dropout",
+    "two-arms",
     "sensitivity",
     "benchmarks",
 ];

@@ -7,7 +7,7 @@ use super::Takes;
 use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::question::Method;
-use crate::study::RouteChoice;
+use crate::study::{AfterDropout, RouteChoice};
 use crate::text::names;
 
 pub(super) trait Value: Sized {
@@ -42,6 +42,7 @@ values! {
     String => |text| Ok(text.to_owned());
     Candidates => |list| list.parse();
     Basis, Takes::Choice(|| Basis::ALL.map(Basis::name).into()) => |name| name.parse();
+    AfterDropout, Takes::Choice(|| AfterDropout::ALL.map(AfterDropout::name).into()) => |name| name.parse();
     RouteChoice, Takes::Choice(|| RouteChoice::ALL.map(RouteChoice::name).into()) => |name| name.parse();
     Vec<Method>, Takes::Choices(|| [&Method::ALL.map(Method::name)[..], &["all"]].concat()) => |list| methods(list);
 }

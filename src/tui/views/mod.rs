@@ -11,6 +11,7 @@ pub(crate) mod menu;
 mod pictures;
 mod repeated;
 mod sensitivity;
+mod two_arms;
 mod worlds;
 
 use std::collections::BTreeMap;
@@ -213,7 +214,12 @@ pub(crate) fn act(state: &mut State, action: Action) -> Result<()> {
         Some(Content::Repeated(repeated)) => {
             rows = repeated.performances.len() / repeated.truth.len().max(1);
         }
-        Some(Content::Sensitivity(result)) => views.departure.act(Some(result), &action),
+        Some(Content::Sensitivity(result)) => {
+            match views.departure.moves_over_grid(result, &action) {
+                true => return Ok(()),
+                false => views.departure.act(Some(result), &action),
+            }
+        }
         None if views.open == Some(View::Sensitivity) => views.departure.act(None, &action),
         Some(Content::Pictures(_) | Content::Worlds(_)) | None => {}
     }
@@ -291,6 +297,9 @@ pub(crate) fn hint(state: &State, sheet: &mut Sheet) {
         }
         Some(Content::Search(_)) => {
             "Up and Down choose a graph; Enter adopts it. A good fit does not make it true."
+        }
+        Some(Content::Sensitivity(found)) if found.grid.is_some() => {
+            "Arrows move; a takes each arm, then both. The data cannot say which point is right."
         }
         Some(Content::Sensitivity(_)) => {
             "Left and Right move along the curve. The data alone cannot say which point is right."
