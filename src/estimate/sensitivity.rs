@@ -238,8 +238,12 @@ impl Shift {
         let others = frame.inputs_named(score.variables.iter().filter(|other| *other != name))?;
         let reads = |column: &DesignColumn| column.reads(name);
         let lacks = |other: &&Input| rows.indices().any(|row| other.column.is_missing(row));
+        let mut features = score.outcomes.iter().flat_map(|it| &it.factors);
+        let is_bent =
+            features.any(|it| it.1.computed().is_some()) && score.only_function_of(name).is_none();
         if !score.traits().is_linear_in_outcome
-            || score.predictors.iter().chain([&score.gate]).any(reads)
+            || is_bent
+            || score.regressors().chain([&score.gate]).any(reads)
             || others.iter().any(lacks)
         {
             return Ok(None);
@@ -258,16 +262,13 @@ impl Shift {
         let name = &departure.variable;
         let factors =
             score.predictors.iter().chain([&score.gate]).flat_map(|column| &column.factors);
-        if factors
-            .into_iter()
-            .any(|(variable, feature)| variable == name && matches!(feature, Feature::Level { .. }))
-        {
+        if factors.into_iter().any(|(variable, feature)| variable == name && feature.is_a_level()) {
             return Err(FitReason::ShiftOfGroups(name.clone()).into());
         }
         let is_follow_up = score.followed.as_ref().is_some_and(|it| it.reads(name));
         require!(!is_follow_up, FitReason::from(FollowUpReason::ShiftOfFollowUp(name.clone())));
         let twin = |size: f64| {
-            score.altered(name, |feature| {
+            score.altered(name, score.only_function_of(name), |feature| {
                 let known = |row: usize| {
                     Some(feature.in_row(row)).filter(|value| !value.is_nan()).unwrap_or(0.0)
                 };
@@ -280,12 +281,20 @@ impl Shift {
                 ))
             })
         };
+        let shifted = twin(departure.size);
+        let is_undefined = |column: &&DesignColumn| {
+            column.reads(name) && side.rows.indices().any(|row| !column.in_row(row).is_finite())
+        };
+        if let Some(column) = shifted.outcomes.iter().chain(shifted.regressors()).find(is_undefined)
+        {
+            return Err(FitReason::ShiftUndefined(column.label.clone()).into());
+        }
         let weight = side.weight.unwrap_or_else(|| tape.constant(&side.rows, 1.0));
         let negated = Side {
             rows: side.rows.clone(),
             weight: Some(tape.linear(&side.rows, 0.0, &[(-1.0, weight)])),
         };
-        Ok(Self { parts: vec![(twin(departure.size), side), (twin(0.0), negated)] })
+        Ok(Self { parts: vec![(shifted, side), (twin(0.0), negated)] })
     }
 }
 

@@ -257,7 +257,7 @@ fn at_visit(
     visit: &Input,
 ) -> Option<Result<DesignColumn, TrialReason>> {
     let (raw, name) = (visit.numbers()?, visit.name());
-    let own = score.altered(outcome, |_| Feature::raw(raw.clone()));
+    let own = score.altered(outcome, None, |_| Feature::raw(raw.clone()));
     let offset = |row: usize| own.offset.as_ref().map_or(0.0, |it| it.in_row(row));
     let value = |row: usize| match raw[row].is_nan() {
         true => f64::NAN,

@@ -89,6 +89,8 @@ pub enum FitReason {
     /// The route cannot tell who misses this variable.
     CannotShift(String),
     ShiftOfGroups(String),
+    /// A shift leaves this term of a formula with no value.
+    ShiftUndefined(String),
     NoBounds,
     GroupsUnknown(String),
     RangeNeeded(String),

@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
+use itertools::Itertools;
 
 use super::separation::{RareCell, Separation};
 use super::timeline::Followed;
 use super::{Equation, Root, Traits, kind_of};
-use crate::fit::{Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot};
+use crate::fit::{
+    Computed, Design, DesignColumn, Feature, Masses, RowBlock, Rows, add_scaled, dot,
+};
 use crate::notice::{Aliased, FitReason, Reason};
 use crate::question::name::distinct;
 use crate::question::{Causal, Estimand, Estimate, Frame, Term, TermId, Test};
@@ -228,13 +231,33 @@ impl Score {
         (0..self.outcomes.len()).map(root).collect::<Result<_, _>>().map(Solution)
     }
 
-    /// A copy in which `alter` replaces the number `variable` in the outcomes and regressors, and in all that
-    /// they compute from it.
-    pub(crate) fn altered(&self, variable: &str, alter: impl Fn(&Feature) -> Feature) -> Self {
+    /// The one function, such as a logarithm, through which all of the equation reads `variable`. Departures
+    /// are then on its scale.
+    pub(crate) fn only_function_of(&self, variable: &str) -> Option<&Arc<Computed>> {
+        let factors = self.outcomes.iter().chain(self.regressors()).flat_map(|it| &it.factors);
+        let functions = factors.filter(|it| it.0 == variable).map(|it| it.1.computed());
+        let only = functions.unique_by(|it| it.map(|it| &it.label)).exactly_one().ok()??;
+        only.values
+            .iter()
+            .any(|&value| value.is_finite() && value != 0.0 && value != 1.0)
+            .then_some(only)
+    }
+
+    /// A copy in which `alter` replaces the number `variable` in the outcomes and regressors, and in all that they
+    /// compute from it. Where `only` is one such function, `alter` replaces that itself.
+    pub(crate) fn altered(
+        &self,
+        variable: &str,
+        only: Option<&Arc<Computed>>,
+        alter: impl Fn(&Feature) -> Feature,
+    ) -> Self {
         let mut copy = self.clone();
         let columns = copy.outcomes.iter_mut().chain(&mut copy.predictors).chain(&mut copy.offset);
         for (name, feature) in columns.flat_map(|column| &mut column.factors) {
             match feature {
+                Feature::Computed { of, .. } if only.is_some_and(|it| it.label == of.label) => {
+                    *feature = alter(feature)
+                }
                 Feature::Computed { of, .. } => {
                     *of = of.altered(variable, &alter).unwrap_or_else(|| of.clone())
                 }

@@ -112,11 +112,6 @@ impl<'a> Members<'a> {
         Ok((Self { all: Vec::new(), visits, method: base.method, pooled: None }, base))
     }
 
-    /// A trial's model is of the outcome as the question transforms it, and is shifted on that scale.
-    pub(crate) fn shifts_as_asked(&self) -> bool {
-        self.visits.is_some()
-    }
-
     /// That of the first.
     pub(crate) fn frame(&self) -> &'a Frame {
         self.visits.map_or_else(|| self.all[0].context.frame, |(model, _)| model.frame)

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::estimate::Departure;
 use crate::fit::thresholds::ROWS_PER_TILTED_COEFFICIENT;
-use crate::fit::{DesignColumn, Feature, Input, Levels, variance};
+use crate::fit::{Feature, Input, Levels};
 use crate::identify::Route;
 use crate::job::{Halt, Job};
 use crate::notice::{FitReason, Reason, TrialReason};
@@ -49,7 +49,8 @@ impl Tracer<'_> {
         if !self.can_tilt() && grids.pop_if(|it| it.0 == Parameter::Gamma).is_some() {
             result.no_tilt = Some(TrialReason::CannotTilt(self.members.method).into());
         }
-        let shift_scale = unit.unwrap_or(0.3);
+        let function = self.score.only_function_of(&result.variable);
+        let shift_scale = function.map(|it| it.moments().1).or(unit).unwrap_or(0.3);
         for (arm, &&(parameter, grid)) in itertools::iproduct!(&arms, &grids) {
             let (done, total) = (result.curves.len(), arms.len() * grids.len());
             self.job.advance("Sensitivity", done as u64, total as u64)?;
@@ -85,19 +86,8 @@ impl Tracer<'_> {
         first.is_some_and(|it| self.members.method != Method::Regression || is_only_choice(it))
     }
 
-    /// What is shifted in place of the variable itself.
-    fn transformed_outcome(&self) -> Option<&DesignColumn> {
-        let outcome = &self.score.outcomes[self.term.outcome];
-        let is_computed = outcome.factors.iter().any(|(_, feature)| feature.computed().is_some());
-        (is_computed && self.members.shifts_as_asked()).then_some(outcome)
-    }
-
     /// The variable's standard deviation, unless departures act on the chance of a level or an event.
     pub(crate) fn unit(&self, input: &Input) -> Option<f64> {
-        if let Some(outcome) = self.transformed_outcome() {
-            let values = self.score.seen.indices().map(|row| outcome.in_row(row));
-            return Some(variance(&Vec::from_iter(values)).sqrt());
-        }
         let mut factors = self.score.outcomes[self.term.outcome].factors.iter();
         let is_event = factors.any(|(name, feature)| {
             name == input.name() && matches!(feature, Feature::Level { .. })
@@ -272,10 +262,11 @@ impl Tracer<'_> {
             _ => None,
         };
         let event = self.unit(input).is_none().then_some(event);
+        let function = self.score.only_function_of(name).filter(|_| parameter == Parameter::Delta);
         let after_dropout = self.study.options.after_dropout;
         Ok(Meaning {
             parameter,
-            variable: self.transformed_outcome().map_or(name, |it| &it.label).to_owned(),
+            variable: function.map_or(name, |it| &it.label).to_owned(),
             arm,
             event,
             other_visits,

@@ -153,6 +153,25 @@ fn a_number_that_is_imputed_as_its_logarithm_gets_values_that_it_has_had() {
     assert!(recorded.missing() > 50 && rows.clone().all(has_had));
 }
 
+/// With x complete, the slope moves by that of a regression of the shifts themselves.
+#[test]
+fn a_shift_is_on_the_scale_of_a_transformed_outcome() {
+    let row = |(it, noise): (usize, f64)| match it % 3 == 0 && it > 60 {
+        true => format!("{it},NA\n"),
+        false => format!("{it},{}\n", (0.01 * it as f64 + noise).exp()),
+    };
+    let file = format!(
+        "x,y\n{}",
+        String::from_iter((0..150).map(|it| (it, (it as f64 * 1.7).sin())).map(row))
+    );
+    let study = open(file, "regress=log(y)~x delta=0,2 independent");
+    let found = study::sensitivity(&study, &Job::default()).unwrap();
+    let [before, after] = [0, 1].map(|place| found.curves[0].points[place].estimate);
+    let gaps = (61..150).filter(|it| it % 3 == 0).map(|it| f64::from(it) - 74.5);
+    let squares: f64 = (0..150).map(|it| (f64::from(it) - 74.5).powi(2)).sum();
+    assert_close(after - before, 2.0 * gaps.sum::<f64>() / squares, 1e-10);
+}
+
 #[test]
 fn a_formula_that_cannot_be_computed_says_where_and_why() {
     let file = "y,x,g,t\n1,2,a,1\n2,3,b,1\n4,NA,a,1\n3,-1,b,2\n5,0,a,1\n9,4,b,1\n7,6,a,3\n";

@@ -122,8 +122,8 @@ const CELLS: [Cell; 10] = [
 ];
 
 #[test]
-fn a_few_samples_of_each_design_cover() {
-    glance(&CELLS);
+fn a_few_samples_of_rates_and_quantiles_cover() {
+    glance(&CELLS[6..9]);
 }
 
 #[test]

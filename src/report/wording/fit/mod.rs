@@ -207,6 +207,9 @@ impl Worded for FitReason {
             Self::CannotShift(name) => format!(
                 "This graph does not say who the rows that miss {name} are, so it cannot be shifted."
             ),
+            Self::ShiftUndefined(term) => {
+                format!("After such a shift, {term} has no finite value in some rows.")
+            }
             Self::ShiftOfGroups(name) => {
                 format!("{name} defines groups, which delta cannot shift; use gamma.")
             }
