@@ -71,7 +71,7 @@ impl Estimand {
 
     /// Reads a regression's formula, or a Cox model's.
     pub(crate) fn parse_regression(source: &str, is_column: impl Fn(&str) -> bool) -> Result<Self> {
-        Cox::parse(source)?.map_or_else(
+        Cox::parse(source, &is_column)?.map_or_else(
             || Formula::parse(source, &is_column).map(Self::Regression),
             |it| Ok(Self::Cox(it)),
         )

@@ -1,9 +1,11 @@
 //! What the user asks of the data, in which population, and the shape of an answer.
 
 mod answer;
+mod causal;
 mod condition;
 mod design_columns;
 mod effect;
+mod ending;
 mod equation;
 mod estimand;
 mod follow_up;
@@ -15,13 +17,17 @@ mod points;
 mod population;
 mod predictors;
 mod quantile;
+mod survival_curve;
 mod term;
 mod variable;
 
 pub use crate::choice::Method;
 pub use answer::{Estimate, Withheld};
+pub(crate) use causal::{Arms, Assignment, Causal, EffectModel, EffectModels, Treatment};
 pub(crate) use condition::{Condition, Operator, Test};
 pub(crate) use effect::Effect;
+pub(crate) use equation::Forecast;
+pub use equation::{AtRisk, Tally};
 pub(crate) use equation::{Dispersion, Score, Solution, Traits, WeightedRows};
 pub use estimand::Estimand;
 pub(crate) use follow_up::{Cox, Ending, FollowUp, Survival};
@@ -32,6 +38,7 @@ pub(crate) use population::Population;
 pub use population::SurveyDesign;
 pub(crate) use predictors::Predictors;
 pub(crate) use quantile::Quantiles;
+pub use survival_curve::SurvivalCurve;
 pub(crate) use term::{RatioNames, TermId};
 pub use term::{Scale, Term};
 pub(crate) use variable::{Undefined, Variable};

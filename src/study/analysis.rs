@@ -13,7 +13,9 @@ use crate::graph::Reading;
 use crate::identify::{Contradiction, Identification, Route};
 use crate::job::{Cancelled, Halt, Job};
 use crate::notice::{FitNotice, Notice, Reason, StudyReason, Unsupported};
-use crate::question::{Estimand, Estimate, Method, Score, SurveyDesign, Term, TermId, Withheld};
+use crate::question::{
+    Estimand, Estimate, Method, Score, SurveyDesign, Tally, Term, TermId, Withheld,
+};
 
 #[derive(Clone, Debug)]
 pub struct Analysis {
@@ -22,6 +24,8 @@ pub struct Analysis {
     pub design: SurveyDesign,
     pub identification: Identification,
     pub estimand: Option<Estimand>,
+    /// For a time to an event.
+    pub follow_up: Option<Tally>,
     /// What each method estimates, in the order of `estimates`.
     pub terms: Vec<Term>,
     /// The position in `terms` of the one to show when there is room for one.
@@ -102,6 +106,11 @@ impl Analysis {
         let imputed =
             || routes.clone().find(|it| matches!(it, Route::Imputation(_))).and_then(Route::guide);
         let names: Vec<String> = match (self.best().map(|best| best.method), &self.diagnostics) {
+            (Some(_), _)
+                if let Some(effect) = self.estimand.as_ref().and_then(Estimand::effect) =>
+            {
+                effect.causes().split_off(effect.treatments.len())
+            }
             (None | Some(Method::CompleteCase), _) => Vec::new(),
             (Some(Method::Ipw), Some(Diagnostics { pattern_weighting: Some(own), .. })) => {
                 own.patterns.iter().flat_map(|model| model.inputs.clone()).collect()
@@ -121,10 +130,9 @@ impl Analysis {
     pub(crate) fn rests_on_imputation_alone(&self) -> bool {
         self.best()
             .is_some_and(|it| it.method.follows_a_route() && !self.weighs_patterns(it.method))
-            && self
-                .diagnostics
-                .as_ref()
-                .is_some_and(|it| it.guarantee == Guarantee::ImputationModels)
+            && self.diagnostics.as_ref().is_some_and(|it| {
+                it.guarantee == Guarantee::ImputationModels && it.effect.is_none()
+            })
     }
 
     /// Edges that the data call for, when they move the headline.
@@ -279,6 +287,7 @@ impl Analysis {
             design: SurveyDesign::of(&study.population, prepared.frame.sampling()),
             identification: prepared.identification.clone(),
             estimand: prepared.estimand.clone(),
+            follow_up: prepared.score.as_ref().and_then(|score| score.tally(&prepared.frame)),
             terms: prepared.score.as_ref().map_or_else(Vec::new, |score| score.terms.clone()),
             headline: prepared.score.as_ref().map_or(0, |score| score.headline),
             estimates: Vec::new(),
@@ -362,6 +371,7 @@ impl Analysis {
         if study.options.methods.contains(&Method::Mi) {
             self.add_imputation(study, prepared, job)?;
         }
+        self.withhold_without_overlap();
         Ok(())
     }
 

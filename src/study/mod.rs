@@ -17,6 +17,7 @@ mod likelihood;
 mod model;
 mod open;
 
+mod overlap;
 mod prepared;
 mod presets;
 mod roles;

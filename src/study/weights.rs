@@ -42,7 +42,7 @@ fn of_frame(
         return Err(Halt::from(reason.clone()));
     }
     let (frame, (_, mut carried)) = (&prepared.frame, prepared.carry_out(job)?);
-    let start = match &mut carried {
+    let mut start = match &mut carried {
         Carried::Direct(fitted) => fitted.row_weights(method)?,
         Carried::OnCopies(copies) if let Some(own) = copies.direct_weights(method)? => own,
         Carried::OnCopies(copies) => {
@@ -60,5 +60,6 @@ fn of_frame(
         }
     };
     let wanted = carried.find(&[method], &score.terms, false)?.estimates.remove(0)?;
-    reproducing(&start, &wanted, score, frame)
+    let compared = score.weighing_treatments(&mut start)?;
+    reproducing(&start, &wanted, &compared, frame)
 }

@@ -4,6 +4,7 @@
 //! question is a file that implements [`Equation`], and an entry in [`KINDS`]. Other modules ask a
 //! [`Score`] for a quantity, or for one of its [`Traits`].
 
+mod effect;
 mod glm;
 mod intervals;
 mod linear;
@@ -16,7 +17,10 @@ mod rare_cells;
 mod regression;
 mod score;
 mod separation;
+mod time_to_event;
+mod timeline;
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::sync::Arc;
 
@@ -26,14 +30,20 @@ pub(super) use self::score::conjunction;
 use self::score::{Asked, WeightedSum};
 pub(crate) use self::score::{Score, Solution, WeightedRows};
 use self::separation::Separation;
+pub(crate) use self::time_to_event::Forecast;
+pub use self::time_to_event::{AtRisk, Tally};
 use super::design_columns::MOST_COEFFICIENTS as MOST_TERMS;
 use super::{Estimand, Estimate, Frame, Term};
-use crate::fit::{Cholesky, Rows};
+use crate::fit::{Cholesky, Rows, dot};
 use crate::notice::Reason;
 
 /// A question goes to the first that answers it.
 const KINDS: &[&dyn Equation] = &[
     &means::Means,
+    &time_to_event::CoxRegression,
+    &time_to_event::SurvivalShares,
+    &effect::CausalEffect { is_event: true },
+    &effect::CausalEffect { is_event: false },
     &quantiles::Quantiles,
     &poisson::RATES,
     &poisson::RISKS,
@@ -89,9 +99,23 @@ impl Root {
 }
 
 /// A fit that is more than its coefficients, such as a distribution function or a baseline hazard.
-trait Solved: Debug + Send + Sync {
+trait Solved: Any + Debug + Send + Sync {
+    fn value(&self, term: &Term, coefficients: &[f64]) -> f64 {
+        dot(coefficients, &term.contrast)
+    }
+
+    /// See [`Score::levers`], which otherwise finds them from the design.
+    fn levers(&self, _: &Term, _: &Rows) -> Option<Vec<f64>> {
+        None
+    }
+
     /// See [`Score::contributions`].
     fn contributions(&self, score: &Score, term: &Term, rows: &Rows) -> Vec<f64>;
+
+    /// See [`Equation::leverages`].
+    fn leverages(&self, _: &Score, rows: &Rows) -> Vec<f64> {
+        vec![0.0; rows.len()]
+    }
 
     /// A term's estimate with a better interval than its sandwich gave it.
     fn refined(&self, _: &Term, estimate: Estimate) -> Estimate {

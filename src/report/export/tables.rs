@@ -12,7 +12,7 @@ use crate::report::document::Report;
 use crate::text;
 
 /// Every table that a report can have, in its order.
-pub(crate) const TABLE_NAMES: [&str; 21] = [
+pub(crate) const TABLE_NAMES: [&str; 23] = [
     "variables",
     "patterns",
     "causes",
@@ -23,6 +23,8 @@ pub(crate) const TABLE_NAMES: [&str; 21] = [
     "at-risk",
     "estimates",
     "bootstrap",
+    "arms",
+    "confounders",
     "balance",
     "edge-tests",
     "em",

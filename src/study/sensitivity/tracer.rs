@@ -216,6 +216,7 @@ impl Tracer<'_> {
         let tests = self.study.estimand.iter().flat_map(|estimand| estimand.event_tests());
         let mut event: Vec<String> =
             tests.filter(|test| test.column == name).map(Test::to_string).collect();
+        event.extend(self.score.followed.as_ref().and_then(|it| it.event_of(name)));
         if event.is_empty() {
             let is_share = self.score.traits().averages_outcome
                 && input.numbers().is_none()

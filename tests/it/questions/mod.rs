@@ -2,8 +2,10 @@
 
 pub mod coverage;
 mod dates;
+mod effects;
 mod formulas;
 mod quantiles;
+mod survival;
 mod transformed_coverage;
 
 use lacuna::study::{Data, Overrides, Study};

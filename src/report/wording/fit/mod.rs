@@ -1,5 +1,7 @@
 //! The words for facts about questions, weighting and their models.
 
+mod effect;
+mod follow_up;
 mod models;
 mod robust;
 
@@ -25,6 +27,7 @@ impl FitNotice {
             Self::UnsupportedRows(_) => "unsupported-rows",
             Self::LargeWeight(_) => "large-weight",
             Self::FewRows { .. } => "few-rows",
+            Self::FollowUp(fact) => fact.code(),
         }
     }
 }
@@ -33,6 +36,7 @@ impl Worded for FitNotice {
     fn words(&self, voice: Voice) -> String {
         match self {
             Self::Aliased(column) => column.words(voice),
+            Self::FollowUp(fact) => fact.words(voice),
             Self::NoFiniteTerms(terms) => format!(
                 "There is no finite estimate of {}: a level that is compared has no events, or nothing but events. \
                  The other terms stand. Merge that level with another or, if it is the first, choose another with {}.",
@@ -115,8 +119,10 @@ impl Worded for FitReason {
                     .into()
             }
             Self::Robust(reason) => reason.words(voice),
+            Self::FollowUp(reason) => reason.words(voice),
+            Self::Effect(reason) => reason.words(voice),
 
-            Self::Unsupported(rows) => format!(
+            Self::Unsupported(rows) | Self::NoOverlap(rows) => format!(
                 "{rows}; narrow the population with {}, or accept a guess for them with {}.",
                 rows.filter
                     .as_ref()
@@ -204,7 +210,9 @@ impl Worded for FitReason {
             Self::ShiftOfGroups(name) => {
                 format!("{name} defines groups, which delta cannot shift; use gamma.")
             }
-            Self::NoBounds => "No bounds are offered for a regression coefficient.".into(),
+            Self::NoBounds => {
+                "Bounds are offered only for means, shares and their differences.".into()
+            }
             Self::GroupsUnknown(name) => {
                 format!("Bounds need to know each row's group, and {name} has missing values.")
             }
