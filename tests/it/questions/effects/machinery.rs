@@ -10,6 +10,7 @@ use super::coverage::{Gaps, one_time, two_visits};
 use super::reference::cohort;
 use crate::it::estimate::influence::check_sandwich;
 use crate::it::estimate::{analyse, assert_close, found};
+use crate::it::questions::asking;
 
 fn numbers(study: &Study, name: &str) -> Vec<f64> {
     let Values::Numeric(values) = &study.table().unwrap().column(name).unwrap().values else {
@@ -137,4 +138,19 @@ fn the_ratio_is_shown_as_a_ratio_and_the_report_says_what_was_done() {
     insta::assert_snapshot!(
         paragraph.split(" The analysis used").next().unwrap().replace(". ", ".\n")
     );
+}
+
+/// The simulated outcome is linear, so the effect is its slope. Naming too few confounders must not move it.
+#[test]
+fn a_simulated_truth_is_adjusted_as_the_graph_says() {
+    let truth = |settings: &[(&str, &str)], term: &str| {
+        let data = one_time(400, 0, false, Gaps::Outcome).data.unwrap();
+        let study = asking(data, Some("c -> {a y R_y}; a -> y"), settings);
+        let model = study::simulation::model(&study, 1).unwrap();
+        let all = study::simulation::truth(&study, &model, &Job::default()).unwrap();
+        all.into_iter().find(|it| it.term == term).unwrap().value
+    };
+    let slope = truth(&[("regress", "y ~ a + c")], "a");
+    assert_close(truth(&[("effect", "y ~ a")], "difference"), slope, 1e-6);
+    assert_close(truth(&[("effect", "y ~ a"), ("adjust", "1")], "difference"), slope, 1e-6);
 }
