@@ -193,7 +193,7 @@ impl InputChange {
         } else if design.columns().iter().any(|column| column.is_step() && column.reads(&term)) {
             let values = input.values();
             values[1..].iter().map(|&to| level(format!("{term}={to}"), values[0], to)).collect()
-        } else if design.columns().iter().any(|column| column.is_curve() && column.reads(&term)) {
+        } else if design.columns().iter().any(|column| column.is_bent() && column.reads(&term)) {
             let (from, to) = input.quartiles();
             vec![Self { step: Step::Quartiles, ..level(term, from, to) }]
         } else {

@@ -115,6 +115,19 @@ pub(crate) const LEAST_HOLE_SHARE: f64 = 0.005;
 /// Not zero, so that a stray respondent cannot hide a hole.
 pub(crate) const MOST_COMPLETE_IN_HOLE: f64 = 0.01;
 
+// Causal effects
+
+/// A treatment with more values is a dose, and its arms are too thin to be compared one by one.
+pub(crate) const MOST_ARMS: usize = 8;
+/// The histories of a treatment double with each visit, and so does the spread of their weights.
+pub(crate) const MOST_TREATED_VISITS: usize = 10;
+/// With fewer positive outcomes in an arm, its estimated mean can be zero or less, and has no logarithm.
+pub(crate) const LEAST_FOR_RATIO: f64 = 3.0;
+/// A chance of treatment under this share of the usual one leaves too few in that arm to speak for the rest.
+pub(crate) const UNLIKELY_TREATMENT: f64 = 0.02;
+/// A fitted chance as small as this comes from separation.
+pub(crate) const NO_CHANCE: f64 = 1e-6;
+
 // Shadows and instruments
 
 /// A tilt whose weights are worth fewer rows than this can be neither tested nor trusted.

@@ -6,6 +6,7 @@ use super::blocks::plain::Plain;
 use super::blocks::{Cell, Digits, Medium, TableOf, Tone};
 use super::headline;
 use super::wording::Worded;
+use super::wording::as_estimated;
 use crate::fit::Z_95;
 use crate::simulate::Simulator;
 use crate::study::Study;
@@ -22,7 +23,7 @@ pub(crate) fn truth_text(study: &Study, model: &Simulator, truth: &[Truth]) -> S
     out.list(title, Tone::Plain, model.equations());
     let title = format!("True {}", headline::question(study).unwrap_or_default());
     let table = TableOf::new("truth", title, truth)
-        .column("Term", |it| it.term.as_str())
+        .column("Term", |it| as_estimated(it.term_id, &it.term))
         .column("Value", |it| Cell::Number(it.value, Digits::By(|x| text::significant(x, 6))))
         .column("", precision);
     out.table(table);
@@ -43,7 +44,11 @@ pub(crate) fn text(study: &Study, repeated: &Repeated) -> String {
     out.heading(format!("{}: {}", size(repeated), headline::question(study).unwrap_or_default()));
     for truth in &repeated.truth {
         let value = text::significant(truth.value, 6);
-        let title = format!("{}: the truth is {value} ({})", truth.term, precision(truth));
+        let title = format!(
+            "{}: the truth is {value} ({})",
+            as_estimated(truth.term_id, &truth.term),
+            precision(truth)
+        );
         let own = performances(repeated, truth);
         let (number, share) = (figure(&own), |x: f64| (!x.is_nan()).then(|| Cell::share(x)));
         let table = TableOf::new("performance", title, own)

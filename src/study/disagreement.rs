@@ -95,7 +95,10 @@ fn distance(
         .filter(|it| normal_p(it.0) * (pairs.len() as f64) < DISAGREEMENT_FALSE_ALARM)
         .map(|(_, (own, dr))| {
             let term = (!own.term_id.is_plain_mean()).then(|| own.term.clone());
-            StudyNotice::MethodsDisagree { method, term, own: own.estimate, robust: dr.estimate }
+            let shown = |it: &Estimate| {
+                if it.is_called_a_ratio() { it.estimate.exp() } else { it.estimate }
+            };
+            StudyNotice::MethodsDisagree { method, term, own: shown(own), robust: shown(dr) }
         });
     let mut sizes = pairs.iter().map(|pair| gap(pair) / pair.0.implied_error());
     (disagreement, sizes.any(|size| size.is_finite() && size > MATERIAL_METHOD_GAP))

@@ -254,6 +254,7 @@ impl<'a> Copies<'a> {
         let diagnostics = &mut found.diagnostics;
         diagnostics.guarantee = match diagnostics.guarantee {
             Guarantee::NothingMissing => Guarantee::ImputationModels,
+            Guarantee::ResponseModels => Guarantee::ImputationAndResponseModels,
             _ => Guarantee::ImputationAndEitherModel,
         };
         diagnostics.imputation = Some(Imputation {
@@ -284,7 +285,8 @@ impl<'a> Copies<'a> {
         let (mut estimates, mut needed) = (Vec::new(), 0.0_f64);
         for (place, term) in terms.iter().enumerate() {
             let own: Vec<&Estimate> = copies.iter().map(|copy| &copy[place]).collect();
-            let (estimate, pooled) = pool(term, &own, limit.map(|limit| limit[place].estimate));
+            let (mut estimate, pooled) = pool(term, &own, limit.map(|it| it[place].estimate));
+            estimate.curve = limit.map_or(estimate.curve, |it| it[place].curve.clone());
             needed = needed.max(pooled.between / pooled.total / MONTE_CARLO_SHARE.powi(2));
             estimates.push(estimate);
         }

@@ -1,8 +1,12 @@
 //! Facts about questions, weighting and their models.
 
+mod effect;
+mod follow_up;
 mod models;
 mod robust;
 
+pub(crate) use self::effect::EffectReason;
+pub(crate) use self::follow_up::{FollowUpNotice, FollowUpReason};
 pub(crate) use self::models::*;
 pub(crate) use self::robust::RobustReason;
 use super::Reason;
@@ -22,6 +26,7 @@ pub enum FitNotice {
     UnsupportedRows(Unsupported),
     LargeWeight(f64),
     FewRows { effective: f64 },
+    FollowUp(FollowUpNotice),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -35,6 +40,7 @@ pub enum FitReason {
     OnceFilledIn(Box<Reason>),
     /// Filled-in rows lack this term.
     TermLost(String),
+    FollowUp(FollowUpReason),
 
     // Routes and methods.
     CompleteCasesOnly,
@@ -45,9 +51,12 @@ pub enum FitReason {
     FractionsOfPeople,
     NoReproducingWeights,
     Robust(RobustReason),
+    Effect(EffectReason),
 
     // Rows that the weights need.
     Unsupported(Unsupported),
+    /// Their `variable` is the arm of an effect that has hardly anyone like them.
+    NoOverlap(Unsupported),
     /// Hardly anyone outside this subgroup answers.
     DoesNotApply(String),
     NoCompleteRows(Vec<String>),
@@ -86,9 +95,21 @@ pub enum FitReason {
     OutsideRange { variable: String, value: f64, range: (f64, f64) },
 }
 
+impl From<FollowUpReason> for FitReason {
+    fn from(reason: FollowUpReason) -> Self {
+        Self::FollowUp(reason)
+    }
+}
+
 impl From<RobustReason> for FitReason {
     fn from(reason: RobustReason) -> Self {
         Self::Robust(reason)
+    }
+}
+
+impl From<EffectReason> for FitReason {
+    fn from(reason: EffectReason) -> Self {
+        Self::Effect(reason)
     }
 }
 

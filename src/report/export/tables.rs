@@ -12,15 +12,19 @@ use crate::report::document::Report;
 use crate::text;
 
 /// Every table that a report can have, in its order.
-pub(crate) const TABLE_NAMES: [&str; 19] = [
+pub(crate) const TABLE_NAMES: [&str; 23] = [
     "variables",
     "patterns",
     "causes",
     "models",
     "hazards",
     "odds-ratios",
+    "curves",
+    "at-risk",
     "estimates",
     "bootstrap",
+    "arms",
+    "confounders",
     "balance",
     "edge-tests",
     "em",

@@ -71,8 +71,11 @@ fn tables_hold_the_numbers_in_full() {
         .into_iter()
         .filter(|name| !folder.path().join(format!("out/{name}.csv")).exists())
         .collect();
-    assert_eq!(absent, ["hazards", "edge-tests"]);
-    assert_eq!(fs::read_dir(folder.path().join("out")).unwrap().count(), TABLE_NAMES.len() - 2);
+    assert_eq!(absent, ["hazards", "curves", "at-risk", "arms", "confounders", "edge-tests"]);
+    assert_eq!(
+        fs::read_dir(folder.path().join("out")).unwrap().count(),
+        TABLE_NAMES.len() - absent.len()
+    );
 }
 
 #[test]

@@ -169,7 +169,7 @@ impl Diagnostics {
                 " For the missing values it needs the imputation models, and then either the response model or \
                  the one that predicts them."
             }
-            Guarantee::ImputationAndEitherModel => {
+            Guarantee::ImputationAndEitherModel | Guarantee::ImputationAndResponseModels => {
                 " For the missing values it needs the imputation models and the response model."
             }
             Guarantee::ImputationModels => {

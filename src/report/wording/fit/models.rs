@@ -165,6 +165,10 @@ impl Guarantee {
                 "The doubly robust estimate is consistent if the imputation models of the other variables are right, \
                  and then either the outcome's response model or its outcome model; nothing protects against a wrong graph."
             }
+            Self::ImputationAndResponseModels => {
+                "The weighted estimate is consistent if the graph, the imputation models of the other variables and the \
+                 response models are right."
+            }
             Self::ImputationModels => {
                 "Only predictors are missing, so the methods that impute agree, and are consistent if the graph and the \
                  imputation models are right."
