@@ -11,8 +11,10 @@ use crate::job::Halt;
 use crate::notice::{EffectReason, FitReason};
 use crate::question::{Causal, Method, Score};
 
-/// Past this many products of an outcome model's columns with the variables, they cost too much time.
+/// Products of an outcome model's columns with the variables only add precision, and past so many of them, or
+/// of rows, they cost too much time.
 const MOST_PRODUCTS: usize = 100;
+const MOST_ROWS: usize = 20_000;
 
 impl Fitted<'_> {
     /// With the treatments and confounders in every row, the outcome alone is predicted, on columns that hold
@@ -48,6 +50,7 @@ impl Fitted<'_> {
         let columns: usize = frame.inputs().map(|input| input.linear_columns().len()).sum();
         let products = regression.predictors.len() * (1 + columns);
         let has_room = products <= MOST_PRODUCTS
+            && frame.all().len() <= MOST_ROWS
             && frame.masses().count_of(&self.weighted.rows) >= ROWS_PER_LEVEL * products as f64;
         let is_served = imputes
             || has_room && self.best_method() == Method::Dr && self.has_products(&regression)?;
