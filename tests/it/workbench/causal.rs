@@ -54,7 +54,7 @@ fn a_preset_gives_no_estimate_until_confounders_are_picked_and_can_become_a_draw
         .command("effect y ~ a")
         .shows("preset's arrows are not causal")
         .shows(":causal")
-        .lacks("95% CI");
+        .lacks("Doubly robust");
     bench.command("z -> R_y").shows("preset's arrows are not causal");
     bench.press("r").shows("randomised").press("Esc").command("causal").press("Enter");
     bench
@@ -63,9 +63,9 @@ fn a_preset_gives_no_estimate_until_confounders_are_picked_and_can_become_a_draw
         .press("Enter Enter")
         .shows("Confounders, from the graph: c");
     assert_eq!(bench.edges(), ["a -> y", "a -> R_y", "c -> y", "c -> a", "c -> R_y"]);
-    bench.shows("95% CI").command("z -> y");
+    bench.shows("Doubly robust").command("z -> y");
     assert_eq!(confounders(&bench).unwrap(), "z c");
-    bench.command("adjust z").shows("NOT JUSTIFIED").shows("a <- c -> y").lacks("95% CI");
+    bench.command("adjust z").shows("NOT JUSTIFIED").shows("a <- c -> y").lacks("Doubly robust");
     bench.press("r").shows("Let the graph give the confounders");
 }
 

@@ -2,11 +2,11 @@
 //! the times of a curve, stays for as long as its columns are picked.
 
 use super::roles::{
-    CONFOUNDERS, EVENT, EVENT_LEVEL, GROUPS, PERSON_TIME, PREDICTORS, Role, TREATMENT,
+    CONFOUNDERS, EVENT, EVENT_LEVEL, GROUPS, PERSON_TIME, PREDICTORS, Role, TREATMENT, offset_for,
 };
 use crate::question::{
     Condition, Cox, Effect, Ending, Estimand, Family, FollowUp, Formula, Points, Predictors,
-    Quantiles, Survival, Variable,
+    Quantiles, Survival,
 };
 
 /// What is chosen for each of a kind's roles.
@@ -59,14 +59,7 @@ pub(super) fn regression(
 
 pub(super) fn rates(outcome: &str, picks: &Picks, present: Option<&Estimand>) -> Estimand {
     let typed = formula(outcome, &picks[1], present);
-    let logarithm = || {
-        let source = format!(
-            "{} ~ offset(log({}))",
-            Variable::plain(outcome),
-            Variable::plain(picks[0].first()?)
-        );
-        source.parse::<Formula>().ok()?.offset
-    };
+    let logarithm = || offset_for(picks[0].first()?);
     let offset =
         typed.offset.filter(|it| it.columns().first() == picks[0].first()).or_else(logarithm);
     Estimand::Regression(Formula { family: Some(Family::Poisson), offset, ..typed })

@@ -1,6 +1,7 @@
 //! The parts that other columns play in a question. Each is one step of the picker.
 
 use super::shape::Shape;
+use crate::question::{Formula, Variable};
 
 pub(super) struct Role {
     pub name: &'static str,
@@ -38,7 +39,10 @@ pub(super) const PERSON_TIME: Role = Role {
     name: "Time",
     prompt: "Which column is the time at risk?",
     takes: Takes::One,
-    refusal: |column| (!column.is_amount()).then_some("it is no length of time"),
+    refusal: |column| match column.is_amount() && !column.has_negatives {
+        true => offset_for(&column.name).is_none().then_some("a formula cannot hold its name"),
+        false => Some("it is no length of time"),
+    },
 };
 
 pub(super) const EVENT: Role = Role {
@@ -64,3 +68,12 @@ pub(super) const TREATMENT: Role = Role {
 
 pub(super) const CONFOUNDERS: Role =
     Role { name: "Confounders", prompt: "What causes both treatment and outcome?", ..PREDICTORS };
+
+/// `offset(log(time))`, with the name in backticks only if it needs them.
+pub(super) fn offset_for(time: &str) -> Option<Variable> {
+    let written = [time.to_owned(), format!("`{}`", time.replace('`', "``"))];
+    let outcome = if time == "y" { "n" } else { "y" };
+    let read =
+        |name: &String| format!("{outcome} ~ offset(log({name}))").parse::<Formula>().ok()?.offset;
+    written.iter().filter_map(read).find(|offset| offset.columns() == [time])
+}
