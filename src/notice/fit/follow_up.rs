@@ -16,6 +16,8 @@ pub enum FollowUpReason {
     /// No coefficient is finite.
     NoMaximum,
     NegativeRiskSets,
+    /// A shift has taken this predictor to where it has no value.
+    Undefined(String),
     /// The rows that are weighted all end before this term's time.
     PastCompleteRows(String),
     /// No regression on a few columns represents a row's part in the risk sets.

@@ -92,6 +92,9 @@ pub(super) fn maximise(
     require!(likelihood.set_aside <= MOST_SET_ASIDE, FollowUpReason::NegativeRiskSets);
     match likelihood.maximum(&followed.start, &followed.endless) {
         Some(top) => Ok((likelihood, top)),
+        None if let Some(place) = likelihood.undefined() => {
+            Err(FollowUpReason::Undefined(scores[0].predictors[place].label.clone()).into())
+        }
         None if has_negative(&likelihood) => Err(FollowUpReason::NegativeRiskSets.into()),
         None => Err(FollowUpReason::NoMaximum.into()),
     }

@@ -91,7 +91,6 @@ pub(super) struct Maximum {
 }
 
 impl PartialLikelihood {
-    /// The first of `scores` must exist.
     pub(super) fn new(mut entries: Vec<Entry>, scores: &[&Score]) -> Self {
         let sets = Vec::from_iter(risk_sets(&entries));
         let (mut times, mut joined, mut reached) = (Vec::new(), 0, 0);
@@ -125,6 +124,11 @@ impl PartialLikelihood {
             }
         }
         Self { entries, cells, width, times, set_aside: lost / all, ranges }
+    }
+
+    /// A predictor that is no number in some row.
+    pub(super) fn undefined(&self) -> Option<usize> {
+        self.cells.iter().position(|cell| !cell.is_finite()).map(|place| place % self.width)
     }
 
     pub(super) fn predictors(&self, entry: usize) -> &[f64] {

@@ -57,6 +57,7 @@ impl Worded for FollowUpReason {
                 of those at risk; ipw has positive weights."
                     .into()
             }
+            Self::Undefined(term) => format!("Once shifted, {term} is no number in some rows."),
             Self::PastCompleteRows(term) => format!(
                 "None of the complete rows was followed long enough for the estimate {term}; ask for an earlier time with {}.",
                 voice.setting("at")
