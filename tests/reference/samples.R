@@ -1,4 +1,4 @@
-# Writes the two synthetic samples of docs/designs.md.
+# Writes the synthetic samples of docs/designs.md and docs/survival.md.
 # Run from the repository's root: Rscript tests/reference/samples.R
 
 set.seed(1)
@@ -20,3 +20,17 @@ person <- function(id) {
   data.frame(id, arm, week, pain)[stays == 1, ]
 }
 utils::write.csv(do.call(rbind, lapply(1:160, person)), "sample-data/pain_long.csv", row.names = FALSE, quote = FALSE)
+
+size <- 600
+patients <- data.frame(id = seq_len(size), therapy = sample(c("control", "new"), size, replace = TRUE))
+patients$age <- round(stats::rnorm(size, 62, 10))
+patients$grade <- sample(1:3, size, replace = TRUE)
+patients$marker <- round(exp(stats::rnorm(size, 2 + 0.3 * patients$grade, 0.8)), 1)
+hazard <- with(patients, 0.6^(therapy == "new") * exp(0.02 * (age - 62) + 0.5 * log(marker) + 0.3 * grade) / 450)
+relapse <- stats::rexp(size, hazard)
+seen <- stats::runif(size, 24, 96)
+patients$months <- ceiling(10 * pmin(relapse, seen)) / 10
+patients$relapsed <- as.integer(relapse <= seen)
+patients$marker[stats::runif(size) < ifelse(patients$relapsed & patients$months < 24, 0.45, 0.15)] <- NA
+patients$grade[stats::runif(size) < stats::plogis(0.04 * (patients$age - 62) - 2)] <- NA
+utils::write.csv(patients, "sample-data/relapse.csv", row.names = FALSE, quote = FALSE)
