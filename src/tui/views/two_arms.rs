@@ -43,7 +43,8 @@ pub(super) fn write(found: &Grid, steps: Option<Steps>, sheet: &mut Sheet) {
             sheet.text(&reading, theme::STRONG);
         }
         (Some(_), None) => sheet.text("There is no estimate here.", theme::STRONG),
-        (None, _) => sheet.text(&format!("{}; a leads to them", grid::TITLE), theme::STRONG),
+        (None, _) => sheet
+            .text(&format!("{} (press a until the cursor is here)", grid::TITLE), theme::STRONG),
     }
     for line in grid::picture(found, chosen) {
         sheet.row(line.into_iter().map(|(text, cell)| match cell {

@@ -11,7 +11,8 @@ const ROW: f64 = 15.0;
 pub(crate) fn grid(grid: &Grid, ruler: Ruler) -> Drawing {
     let mut drawing = Drawing::new(ruler);
     let [across, up] = &grid.deltas;
-    let figure = |cell: &GridCell| with_minus(&text::to_precision(cell.estimate, 10.0 * cell.se));
+    let error = grid.cells.iter().map(|cell| cell.se).fold(0.0, f64::max);
+    let figure = |cell: &GridCell| with_minus(&text::to_precision(cell.estimate, 10.0 * error));
     let label = |delta: &f64| with_minus(&delta.to_string());
     let texts = grid.cells.iter().map(figure).chain(across.iter().map(label));
     let step = texts.map(|text| drawing.width_of(&text) + 6.0).fold(30.0, f64::max);

@@ -37,9 +37,9 @@ pub(super) fn write(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
 pub(super) fn repeated_measures(analysis: &Analysis, sheet: &mut Sheet) {
     let Some((found, estimate)) = trial::beside(analysis) else { return };
     let (figures, se) = (Figures::as_reported(estimate), text::number(estimate.se));
-    let name = if found.reference_based.is_some() { "Under MAR, by MMRM" } else { "MMRM" };
+    let name = if found.reference_based.is_some() { "Under MAR" } else { "MMRM" };
     let value = figures.of(estimate.estimate);
-    sheet.paragraph(format!("{name}: {value}, SE {se}, for {}.", estimate.term));
+    sheet.paragraph(format!("{name} ({}): {value}, SE {se}", estimate.term));
     sheet.list("", Tone::Caution, found.is_doubted.then(|| trial::DOUBT.to_owned()));
 }
 
