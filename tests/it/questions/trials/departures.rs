@@ -118,9 +118,10 @@ fn the_workbench_shows_mmrm_the_assumption_and_a_grid_to_move_over() {
         [("subject", "id"), ("visit", "week"), PLACEBO, ("regress", "pain.12 ~ arm + pain.0")];
     given.iter().for_each(|(name, value)| overrides.set(name, value).unwrap());
     let mut bench = folder.opening(&["pain.csv"], overrides).sized(120, 36);
+    bench.slow = false;
     bench
         .settle()
-        .shows("MMRM:")
+        .shows("MMRM (arm=drug)")
         .command("after-dropout jump")
         .shows("Assumes jump")
         .lacks("Assumes MAR");

@@ -45,13 +45,13 @@ fn what_cannot_be_answered_is_withheld_with_no_other_number_in_its_place() {
 
 #[test]
 fn other_methods_weights_and_imputations_are_refused_after_dropout() {
-    let study = trial(&[PLACEBO, ADJUSTED, JUMP, ("methods", "all"), ("bootstrap", "40")]);
+    let study = trial(&[PLACEBO, ADJUSTED, JUMP, ("methods", "all"), ("bootstrap", "600")]);
     let (found, job, otherwise) =
         (analyse(&study), Job::default(), Reason::from(Why::AssumesOtherwise));
     assert!(Method::ALL.into_iter().all(|method| *why_withheld(&found, method) == otherwise));
     let resampled = &found.bootstrap.as_ref().unwrap().intervals[found.headline];
     assert_eq!(resampled.method, Method::JumpToReference);
-    assert_near(resampled.se.unwrap() / found.best().unwrap().se, 1.0, 0.4);
+    assert_near(resampled.se.unwrap() / found.best().unwrap().se, 1.0, 0.15);
     assert_eq!(*cause(&study::impute(&study, &job).err().unwrap()), otherwise);
     assert_eq!(*cause(&study::row_weights(&study, Method::Ipw, &job).unwrap_err()), otherwise);
 }
