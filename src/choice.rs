@@ -1,21 +1,22 @@
 //! Choices among a few names, which flags, study files and JSON all spell alike.
 
 /// An enum whose variants each have one name, for parsing, display and serde. `$noun` is for the
-/// error about any other name.
+/// error about any other name. Variants after a semicolon are shown, and cannot be chosen.
 macro_rules! choices {
-    ($(#[$doc:meta])* $type:ident, $noun:literal: $($(#[$note:meta])* $variant:ident = $name:literal,)+) => {
+    ($(#[$doc:meta])* $type:ident, $noun:literal: $($(#[$note:meta])* $variant:ident = $name:literal,)+ $(; $($unlisted:ident = $called:literal,)+)?) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
         #[allow(unreachable_pub, reason = "only some choices are exported")]
         pub enum $type {
             $($(#[$note])* #[serde(rename = $name)] $variant,)+
+            $($(#[serde(rename = $called)] $unlisted,)+)?
         }
 
         impl $type {
             pub(crate) const ALL: [Self; [$($name),+].len()] = [$(Self::$variant),+];
 
             pub(crate) fn name(self) -> &'static str {
-                [$($name),+][self as usize]
+                [$($name,)+ $($($called,)+)?][self as usize]
             }
         }
 
@@ -90,13 +91,34 @@ choices! {
     Em = "em",
     Bayes = "bayes",
     Mi = "mi",
+    ;
+    JumpToReference = "jump-to-reference",
+    CopyReference = "copy-reference",
+    CopyIncrements = "copy-increments",
+}
+
+choices! {
+    /// How people who leave a trial come to be like its reference arm.
+    AfterDropout, "an assumption about people who leave":
+    Jump = "jump",
+    Copy = "copy",
+    Increments = "increments",
+}
+
+impl AfterDropout {
+    pub(crate) fn method(self) -> Method {
+        [Method::JumpToReference, Method::CopyReference, Method::CopyIncrements][self as usize]
+    }
 }
 
 impl Method {
     pub(crate) const DEFAULT: [Self; 4] =
         [Self::CompleteCase, Self::Regression, Self::Ipw, Self::Dr];
     /// The order in which a single method is picked to stand for an analysis.
-    pub(crate) const PREFERRED: [Self; 9] = [
+    pub(crate) const PREFERRED: [Self; 12] = [
+        Self::JumpToReference,
+        Self::CopyReference,
+        Self::CopyIncrements,
         Self::Dr,
         Self::Mr,
         Self::Aipw,
@@ -119,6 +141,9 @@ impl Method {
             Self::Em => "EM",
             Self::Bayes => "Bayes",
             Self::Mi => "Imputation",
+            Self::JumpToReference => "Jump to reference",
+            Self::CopyReference => "Copy reference",
+            Self::CopyIncrements => "Copy increments",
         }
     }
 
@@ -138,6 +163,6 @@ impl Method {
 
     /// The methods that a route carries out, from models of the response and of the outcome.
     pub(crate) fn follows_a_route(self) -> bool {
-        self != Self::CompleteCase && !self.models_all_variables()
+        matches!(self, Self::Regression | Self::Ipw | Self::Aipw | Self::Dr | Self::Mr)
     }
 }

@@ -12,6 +12,7 @@ mod graph;
 mod model;
 mod severity;
 mod study;
+mod trial;
 
 use derive_more::From;
 
@@ -25,6 +26,7 @@ pub(crate) use graph::*;
 pub(crate) use model::*;
 pub(crate) use severity::Severity;
 pub(crate) use study::*;
+pub(crate) use trial::*;
 
 /// Returns this reason as the error, unless the condition holds.
 macro_rules! require {
@@ -56,6 +58,7 @@ pub enum Reason {
     Fit(FitReason),
     Model(ModelReason),
     Study(StudyReason),
+    Trial(TrialReason),
     /// An error met on the way, which has no remedy to spell.
     #[from(skip)]
     BadInput(String),

@@ -5,8 +5,8 @@ use itertools::Itertools;
 
 use super::bootstrap::{self, Bootstrap};
 use super::{
-    Bounds, LikelihoodReport, Prepared, Rival, Study, Witnessed, cautions, disagreement,
-    likelihood, second_looks,
+    Bounds, LikelihoodReport, Prepared, Rival, Study, Trial, Witnessed, cautions, disagreement,
+    likelihood, repeated_measures, second_looks,
 };
 use crate::estimate::{Diagnostics, EdgeTest, Guarantee, OddsRatio, multiple_imputation};
 use crate::graph::Reading;
@@ -45,6 +45,8 @@ pub struct Analysis {
     pub rival: Option<Rival>,
     /// The other reading, when that differs and gives no headline.
     pub silent_reading: Option<Reading>,
+    /// For a linear question at one of several visits: MMRM, or why there is none.
+    pub trial: Option<Result<Trial, Reason>>,
     /// First the terms behind the estimates, then the rest of the mechanism.
     pub odds_ratios: Vec<OddsRatio>,
     pub edge_tests: Vec<EdgeTest>,
@@ -86,6 +88,7 @@ impl Analysis {
     pub(crate) fn headline_route(&self) -> Option<&'static str> {
         Some(match (self.best()?.method, &self.route) {
             (method, _) if self.weighs_patterns(method) => "pattern-weights",
+            _ if self.reference_based().is_some() => "reference-based",
             (Method::Mi, _) => "imputation",
             (Method::Em | Method::Bayes, _) => "likelihood",
             (_, None) if self.witnessed.is_some() => self.witnesses()?.kind().name(),
@@ -112,6 +115,9 @@ impl Analysis {
                 effect.causes().split_off(effect.treatments.len())
             }
             (None | Some(Method::CompleteCase), _) => Vec::new(),
+            _ if let Some(trial) = self.leading_trial() => {
+                [&trial.predictors[..], &trial.visits].concat()
+            }
             (Some(Method::Ipw), Some(Diagnostics { pattern_weighting: Some(own), .. })) => {
                 own.patterns.iter().flat_map(|model| model.inputs.clone()).collect()
             }
@@ -219,6 +225,10 @@ impl Analysis {
 pub fn analyse(study: &Study, job: &Job) -> Result<Analysis> {
     let mut analysis = analyse_without_rival(study, job)?;
     analysis.settle(study, job)?;
+    // Under the other reading the model of the visits would be the same, or not justified.
+    if analysis.leading_trial().is_some() {
+        return Ok(analysis);
+    }
     if let Some(headline) = analysis.best() {
         analysis.rival = second_looks::rival(study, headline, job)?;
     }
@@ -232,6 +242,11 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     let prepared = study.prepare()?;
     let mut analysis = Analysis::start(study, &prepared);
     analysis.warnings = cautions::about_the_input(study, &prepared)?;
+    if let Some(assumed) = study.options.after_dropout {
+        analysis.add_after_dropout(study, &prepared, assumed, job)?;
+        analysis.bootstrap = bootstrap::run(study, &prepared, &mut analysis, job)?;
+        return Ok(analysis);
+    }
     let listed = analysis.add_weighting(&study.options.methods, &prepared, true, job)?;
     if let Some(term) = analysis.terms.get(analysis.headline) {
         analysis.instrument_bounds = prepared.instrument_bounds(study, term, job)?;
@@ -244,6 +259,8 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     let event = prepared.score.as_ref().and_then(|it| cautions::name_event(it, &prepared.frame));
     analysis.warnings.extend(event);
     disagreement::check(study, &prepared, &mut analysis, job)?;
+    repeated_measures::reconsider_em(study, &prepared, &mut analysis, job)?;
+    repeated_measures::add_beside(study, &prepared, &mut analysis, job)?;
     if let Some(best) = analysis.best()
         && let Some(moved) = second_looks::contradiction(study, best, &analysis.edge_tests, job)?
         && let Some(answer) = &mut analysis.identification.estimand
@@ -257,24 +274,31 @@ pub(crate) fn analyse_without_rival(study: &Study, job: &Job) -> Result<Analysis
     };
     analysis.estimates.sort_by_key(|estimate| place(estimate.method));
     analysis.withheld.sort_by_key(|withheld| place(withheld.method));
-    if study.options.bootstrap > 0 {
-        analysis.bootstrap = bootstrap::run(study, &prepared, &mut analysis, job)?;
-    }
+    analysis.bootstrap = bootstrap::run(study, &prepared, &mut analysis, job)?;
     Ok(analysis)
 }
 
 /// The estimates that [`analyse`] gives, with nothing about the mechanism or about other graphs.
 pub(crate) fn estimates(study: &Study, job: &Job) -> Result<Analysis> {
     let prepared = study.prepare()?;
+    if let Some(assumed) = study.options.after_dropout {
+        let mut analysis = Analysis::start(study, &prepared);
+        analysis.add_after_dropout(study, &prepared, assumed, job)?;
+        return Ok(analysis);
+    }
     let mut analysis = Analysis::of_estimates(study, &prepared, job)?;
     analysis.add_models_of_all_variables(study, &prepared, job)?;
     disagreement::check(study, &prepared, &mut analysis, job)?;
+    repeated_measures::reconsider_em(study, &prepared, &mut analysis, job)?;
     Ok(analysis)
 }
 
 impl Analysis {
     /// The weighting estimates alone, with no odds ratios, tests or warnings about the input.
     pub(super) fn of_estimates(study: &Study, prepared: &Prepared, job: &Job) -> Result<Self> {
+        if let Some(assumed) = study.options.after_dropout {
+            return Self::of_values_after_dropout(study, prepared, assumed, job);
+        }
         let mut analysis = Self::start(study, prepared);
         prepared.require_score()?;
         analysis.add_weighting(&study.options.methods, prepared, false, job)?;
@@ -298,7 +322,7 @@ impl Analysis {
             instrument_bounds: None,
             rival: None,
             silent_reading: None,
-
+            trial: None,
             odds_ratios: Vec::new(),
             edge_tests: Vec::new(),
             diagnostics: None,

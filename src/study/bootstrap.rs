@@ -42,7 +42,7 @@ pub(super) fn run(
 ) -> Result<Option<Bootstrap>> {
     let is_resampled = |estimate: &&Estimate| !estimate.method.models_all_variables();
     let wanted: Vec<&Estimate> = analysis.estimates.iter().filter(is_resampled).collect();
-    if wanted.is_empty() {
+    if wanted.is_empty() || study.options.bootstrap == 0 {
         return Ok(None);
     }
     ensure!(

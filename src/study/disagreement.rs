@@ -69,6 +69,12 @@ pub(super) fn check(
     Ok(())
 }
 
+/// Whether `own`, estimates by `em` that `analysis` does not list, are beyond chance from its `dr`.
+pub(super) fn is_far(own: &[Estimate], analysis: &Analysis) -> bool {
+    let alone = Analysis { estimates: own.to_vec(), ..analysis.clone() };
+    distance(&alone, Method::Em, analysis, LEAST_NOISE).0.is_some()
+}
+
 /// Whether `method` can be right where `dr` is wrong, so that a gap does not say which is at fault.
 fn can_outlast_robust(analysis: &Analysis, method: Method) -> bool {
     method == Method::Mr || analysis.weighs_patterns(method)

@@ -51,6 +51,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
             "the data already have a column named {name}, which the output needs for itself"
         );
     }
+    study.require_no_fate()?;
     require!(study.options.response_probability.is_none(), StudyReason::ImputingWithKnownChances);
     let blanks = study.options.monotone
         && study.dropout_order().is_some_and(|(_, monotone)| !monotone.breaking_rows.is_empty());
@@ -74,7 +75,7 @@ pub fn impute(study: &Study, job: &Job) -> Result<Result<Imputed, Reason>> {
         Context { frame: &frame, memo: &own_memo, ..prepared.context(job) }
     };
     let drawn = unguided(&prepared, &guide, job).and_then(|unguided| {
-        let imputer = context.imputer(&guide, study.estimand.as_ref())?;
+        let imputer = context.imputer(&guide, prepared.estimand.as_ref())?;
         Ok((imputer.draws(study.options.imputations, job)?, imputer, unguided))
     });
     let (draws, imputer, (unguided, mut warnings)) = match Halt::split(drawn)? {

@@ -49,6 +49,10 @@ pub(super) fn contradiction(
     tests: &[EdgeTest],
     job: &Job,
 ) -> Result<Option<Contradiction>> {
+    // Under the amended graph the term is found by a route, which would take those who left to be MAR.
+    if study.options.after_dropout.is_some() {
+        return Ok(None);
+    }
     let (mut amended, mut edges) = (study.clone(), Vec::new());
     for test in EdgeTest::rejected(tests) {
         let Some((from, to)) = study.graph.find(&test.from).zip(study.graph.find(&test.to)) else {

@@ -12,6 +12,9 @@ use crate::question::{Method, Score};
 pub(crate) fn pictures(study: &Study, job: &Job) -> Result<Result<Pictures, Reason>> {
     let prepared = study.prepare()?;
     prepared.require_score()?;
+    if let Err(reason) = study.require_no_fate() {
+        return Ok(Err(reason));
+    }
     Ok(Halt::split(prepared.carry_out(job).and_then(|(_, carried)| carried.pictures()))?)
 }
 
@@ -22,6 +25,7 @@ pub(crate) fn row_weights(study: &Study, method: Method, job: &Job) -> Result<Ve
         method.follows_a_route(),
         "{method} has no weights; use ipw, dr, mr, aipw or regression"
     );
+    study.require_no_fate()?;
     let prepared = study.prepare()?;
     if let Some(route) = prepared.assumed_route() {
         bail!(WitnessFault::NoFixedWeights.of(&route.witnesses));

@@ -143,7 +143,7 @@ static BINDINGS: &[Binding] = &[
     key(Scope::Search, "f", Type("forbid "), "forbid", "Forbid an edge"),
 
     key(Scope::Sensitivity, "g", Action::OtherParameter, "delta/gamma", "Switch between the shift, delta, and the tilt, gamma"),
-    key(Scope::Sensitivity, "a", Action::NextArm, "arm", "Let all rows depart, or one group at a time"),
+    key(Scope::Sensitivity, "a", Action::NextArm, "arm", "Let all rows depart, one group at a time, or two arms at once"),
     key(Scope::Sensitivity, "0", Type("null "), "null", "Give the value to find a tipping point for"),
     key(Scope::Sensitivity, "r", Type("range "), "range", "Give the least and greatest possible value, for the bounds"),
 

@@ -116,6 +116,7 @@ fn question_spellings(
 /// Levels such as -99 or "refused" stop the column. "Unknown" is only pointed out, since it is often a
 /// finding in its own right.
 fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading) -> Option<Defect> {
+    const MANY_CODES: usize = 12;
     let keep = Codes::new(&reading.options.keep);
     let numbers = || levels.iter().filter_map(|level| level.value);
     let sentinels: Vec<f64> = if numbers().count() == levels.len() {
@@ -131,9 +132,12 @@ fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading)
         keep.has_text(&level.name) || level.value.is_some_and(|v| keep.numbers.contains(&v))
     };
     let level_names = Vec::from_iter(levels.iter().map(|level| level.name.as_str()));
+    // Many codes with leading zeros are names, as of sites, and 999 is then as likely to pool the small ones.
+    let are_names = level_names.iter().filter(|name| name.starts_with('0')).count() >= MANY_CODES;
+    let is_sentinel = |level: &Level| level.value.is_some_and(|value| sentinels.contains(&value));
     let is_doubtful = |level: &Level| {
         !is_kept(level)
-            && (level.value.is_some_and(|value| sentinels.contains(&value))
+            && (is_sentinel(level) && !are_names
                 || missing::is_non_answer(&folded(&level.name), &level_names))
     };
     let named = |test: &dyn Fn(&Level) -> bool| -> Vec<String> {
@@ -141,7 +145,9 @@ fn question_levels(codes: &[u16], levels: &[Level], reading: &mut ColumnReading)
     };
     let doubtful = named(&is_doubtful);
     if doubtful.is_empty() {
-        let unsure = named(&|level| !is_kept(level) && folded(&level.name) == "unknown");
+        let unsure = named(&|level| {
+            !is_kept(level) && (folded(&level.name) == "unknown" || is_sentinel(level))
+        });
         if !unsure.is_empty() {
             let column = reading.name.to_owned();
             reading.source.notes.push(DataNotice::NonAnswers { column, levels: unsure });

@@ -10,6 +10,7 @@ pub(crate) mod graph;
 mod model;
 mod sensitivity;
 mod study;
+mod trial;
 
 use std::fmt;
 
@@ -99,6 +100,7 @@ impl Worded for Reason {
             Self::Fit(fact) => fact.words(voice),
             Self::Model(fact) => fact.words(voice),
             Self::Study(fact) => fact.words(voice),
+            Self::Trial(fact) => fact.words(voice),
             Self::BadInput(error) => format!("{error}."),
             Self::Within(context, cause) => format!("{context}: {}.", cause.clause(voice)),
         }

@@ -13,7 +13,7 @@ use crate::estimate::Candidates;
 use crate::fit::Basis;
 use crate::graph::{self, Preset};
 use crate::question::{Family, Method};
-use crate::study::{RouteChoice, Study};
+use crate::study::{AfterDropout, RouteChoice, Study};
 use crate::text::{names, quoted_name};
 
 /// Makes [`SETTINGS`], and a struct for each group of plain options. An entry of a struct is its help, its
@@ -155,6 +155,8 @@ settings! {
         extrapolate: bool = false, "extrapolate" "on|off";
         /// Treat every value after a first missed visit as missing, so that dropout methods apply
         monotone: bool = false, "monotone" "on|off";
+        /// Take people who leave a trial to become like the reference arm: jump, copy or increments
+        after_dropout: Option<AfterDropout> = None, "after-dropout" "ASSUMPTION";
         /// Say whether the file leaves out people with nothing recorded; by default the patterns decide
         truncated: Option<bool> = None, "truncated" "yes|no" takes YES_OR_NO;
         /// Draw so many imputations for mi and impute, 20 by default; dr adds copies until it has enough

@@ -113,7 +113,7 @@ pub(crate) fn repeat(
     let headline = study.prepare()?.require_score()?.headline;
     let truth = super::truth(&study, model, job)?;
     let mut estimators = vec![Estimator::FullData];
-    estimators.extend(study.options.methods.iter().map(|&method| Estimator::Method(method)));
+    estimators.extend(study.methods().into_iter().map(Estimator::Method));
     estimators.extend(single_imputation.then_some(Estimator::SingleImputation));
     ensure!(
         samples * estimators.len() * truth.len() <= MOST_INTERVALS,
@@ -173,7 +173,7 @@ fn answer(
 }
 
 fn as_if_complete(study: &Study, table: &Table) -> Result<Vec<Estimate>> {
-    let Some(estimand) = &study.estimand else { return Ok(Vec::new()) };
+    let Some(estimand) = &study.asked() else { return Ok(Vec::new()) };
     let frame = Frame::new(table, &estimand.columns(), &[], &study.population)?;
     Ok(Score::new(estimand, &frame)?.complete_case(&frame)?)
 }

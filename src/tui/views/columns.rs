@@ -4,7 +4,7 @@ use ratatui::text::{Line, Span};
 
 use crate::tui::paint::{Sheet, cells};
 
-const GUTTER: usize = 4;
+pub(super) const GUTTER: usize = 4;
 
 pub(super) struct Columns(Vec<Sheet>);
 
@@ -14,6 +14,11 @@ impl Columns {
         let count = ((sheet.width + GUTTER) / (narrowest + GUTTER)).min(most).max(1);
         let width = (sheet.width + GUTTER) / count - GUTTER;
         Self((0..count).map(|_| Sheet::new(width).with_measure(sheet.measure)).collect())
+    }
+
+    /// Of sheets that have been written already, each at its own width.
+    pub(super) fn of(sheets: Vec<Sheet>) -> Self {
+        Self(sheets)
     }
 
     /// Where the next panel goes: at the foot of the shortest column.

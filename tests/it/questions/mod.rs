@@ -7,6 +7,7 @@ mod formulas;
 mod quantiles;
 mod survival;
 mod transformed_coverage;
+mod trials;
 
 use lacuna::study::{Data, Overrides, Study};
 

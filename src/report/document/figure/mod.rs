@@ -4,6 +4,7 @@ mod axes;
 pub(super) mod charts;
 pub(super) mod forest;
 mod graph;
+pub(super) mod grid;
 mod svg;
 mod tikz;
 

@@ -10,6 +10,9 @@ use crate::tui::paint::VOICE;
 pub(super) fn sentence(state: &State, is_brief: bool) -> String {
     let (verdicts, graph) = (&state.verdicts, state.graph());
     let class = &verdicts.class;
+    if let Some(found) = state.estimates.analysis.as_ref().and_then(|it| it.reference_based()) {
+        return found.arm.assumption(found.assumption);
+    }
     match (class.class, &class.because) {
         _ if graph.partial().is_empty() => "Nothing in the graph is missing.".to_owned(),
         _ if state.uses_dropout() && !graph.is_recorded() && !verdicts.full_law.verdict.is_identified() => {

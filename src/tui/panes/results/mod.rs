@@ -133,6 +133,7 @@ fn lead(state: &State, sheet: &mut Sheet, is_short: bool) {
     }
     numbers(state, sheet, |analysis, sheet| {
         follow_up::assumption(analysis, sheet);
+        methods::repeated_measures(analysis, sheet);
         answer::method(analysis, sheet);
         if let Some(design) = design::phrase(analysis).filter(|_| analysis.best().is_some()) {
             sheet.aside(format!("Allows for {design}."));
@@ -157,6 +158,7 @@ fn is_unanswered(state: &State, analysis: &Analysis) -> bool {
 
 fn details(state: &State, analysis: &Analysis, sheet: &mut Sheet) {
     answer::logarithms(analysis, sheet);
+    crate::report::trial::details(analysis, sheet);
     let bootstrap = analysis.bootstrap.iter().filter(|_| !is_unanswered(state, analysis));
     bootstrap.for_each(|it| sheet.table(estimate::bootstrap(it, analysis)));
     if let Some(found) = &analysis.diagnostics {
