@@ -120,7 +120,9 @@ pub(super) fn add_by_full_law(
     let lacks_support =
         analysis.unsupported().or(doubt.as_ref().and_then(Reason::unsupported)).is_some();
     let refusal = match &study.options.response_probability {
-        _ if score.causal.is_some() => Some(EffectReason::NoLikelihood.into()),
+        _ if score.causal.is_some() => {
+            study.confounded().or(Some(EffectReason::NoLikelihood.into()))
+        }
         Some(column) => Some(StudyReason::KnownChancesUnused(column.clone()).into()),
         None if score.followed.is_some() => Some(Reason::Fit(FollowUpReason::NoLikelihood.into())),
         None if prepared.no_complete_cases.is_some() => prepared.no_complete_cases.clone(),

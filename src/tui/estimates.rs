@@ -40,7 +40,12 @@ pub(crate) fn follow(state: &mut State, old: &Study) {
     let (new, estimates) = (&state.document.now.study, &mut state.estimates);
     let origin = |study: &Study| study.data.as_ref().map(|data| data.origin().clone());
     let is_other_sample = origin(new) == Some(Origin::Transient) && old.data != new.data;
-    if old.estimand != new.estimand || origin(old) != origin(new) || is_other_sample {
+    let is_other_fate = old.options.after_dropout != new.options.after_dropout;
+    if old.estimand != new.estimand
+        || is_other_fate
+        || origin(old) != origin(new)
+        || is_other_sample
+    {
         *estimates = Estimates::default();
     }
     if let Some(analysis) = estimates.fresh().filter(|analysis| analysis.best().is_some()) {

@@ -49,7 +49,10 @@ pub(super) fn write(report: &Report, ruler: Ruler, command: &str) -> Document {
     out.section("Sensitivity");
     match &report.sensitivity {
         Ok(found) => departures(found, report, out),
-        Err(reason) => out.paragraph(format!("There is no sensitivity analysis: {reason}.")),
+        Err(reason) => out.paragraph(format!(
+            "There is no sensitivity analysis: {}.",
+            reason.trim_end_matches('.')
+        )),
     }
     out.section("Methods");
     out.paragraph(methods::paragraph(report));

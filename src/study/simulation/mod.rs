@@ -12,6 +12,7 @@ use crate::data::Table;
 use crate::graph::{Edge, Preset};
 use crate::job::Job;
 use crate::notice::StudyReason;
+use crate::question::Estimand;
 pub(crate) use crate::simulate::Truth;
 use crate::simulate::{self, SampleSeed, Simulator};
 
@@ -48,8 +49,17 @@ pub(crate) fn simulated(
 
 /// The true value of each term of the study's question. Match them to estimates by `term_id`.
 pub(crate) fn truth(study: &Study, model: &Simulator, job: &Job) -> Result<Vec<Truth>> {
-    let estimand = &study.asked().ok_or(StudyReason::NoQuestion)?;
-    simulate::truth(model, estimand, study.population.filter.as_ref(), job)
+    // A true effect is adjusted for what the graph calls for, whatever confounders were named.
+    let mut drawn = study.clone();
+    if let Some(Estimand::Effect(effect)) = &mut drawn.estimand {
+        effect.adjust = None;
+    }
+    let settled = if drawn.confounded().is_none() { &drawn } else { study };
+    if let Some(reason) = settled.confounded() {
+        return Err(reason.into());
+    }
+    let estimand = settled.asked().ok_or(StudyReason::NoQuestion)?;
+    simulate::truth(model, &estimand, study.population.filter.as_ref(), job)
 }
 
 /// A sample has no design, so the columns that described one are forgotten.
