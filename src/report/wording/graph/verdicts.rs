@@ -117,7 +117,8 @@ fn asked(QuerySubject { outcome, given, treatments }: &QuerySubject) -> String {
     } else if given.is_empty() {
         return format!("The distribution of {}", brief_list(outcome));
     }
-    format!("How {} varies with {}", brief_list(outcome), brief_list(given))
+    let varies = if outcome.len() == 1 { "varies" } else { "vary" };
+    format!("How {} {varies} with {}", brief_list(outcome), brief_list(given))
 }
 
 fn caused(cause: &str, kind: CauseKind, missing: &[String], path: &str) -> String {

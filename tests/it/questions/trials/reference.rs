@@ -94,7 +94,7 @@ fn the_order_of_rows_counts_and_the_spelling_of_the_question_change_nothing() {
 #[test]
 #[ignore = "needs a file that is not in the repository"]
 fn the_antidepressant_trial_gives_its_known_values() {
-    let Ok(path) = std::env::var("ANTIDEPRESSANT") else { return };
+    let path = std::env::var("ANTIDEPRESSANT").expect("ANTIDEPRESSANT names the file");
     let file = std::fs::read_to_string(path).unwrap();
     let given = [
         ("subject", "PATIENT"),
