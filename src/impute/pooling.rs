@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::fit::{Spread, mean, student_95, variance};
-use crate::question::{Estimate, SurvivalCurve, Term};
+use crate::question::{Estimate, Scale, SurvivalCurve, Term};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Pooled {
@@ -65,10 +65,25 @@ pub(crate) fn pool(term: &Term, copies: &[&Estimate], limit: Option<f64>) -> (Es
         skew: mean(&each(|it| it.spread.skew)) * own_share.sqrt(),
     };
     let mut pooled = Estimate::new(copies[0].method, term, plain.estimate, spread);
-    // An end that some copy cannot bound stays open.
-    pooled.low = copies.iter().map(|it| it.low).find(|it| it.is_infinite()).unwrap_or(pooled.low);
-    pooled.high =
-        copies.iter().map(|it| it.high).find(|it| it.is_infinite()).unwrap_or(pooled.high);
+    if term.scale == Scale::Number {
+        [pooled.low, pooled.high] = lopsided_as(copies, term, &pooled);
+    }
     pooled.curve = SurvivalCurve::pooled(copies.iter().map(|it| it.curve.as_deref()));
     (pooled, plain)
+}
+
+/// The ends of `pooled`, with Rubin's rules applied to each side's own reach. That changes only an interval that
+/// was found by inversion, as a quantile's is. An end that some copy cannot bound stays open.
+fn lopsided_as(copies: &[&Estimate], term: &Term, pooled: &Estimate) -> [f64; 2] {
+    let ends = |it: &Estimate| [it.low, it.high];
+    [(0, -1.0), (1, 1.0)].map(|(side, sign)| {
+        let square = |it: &Estimate| (ends(it)[side] - it.estimate).powi(2);
+        let surplus = |it: &&Estimate| {
+            square(it) - square(&Estimate::new(it.method, term, it.estimate, it.spread))
+        };
+        match mean(&Vec::from_iter(copies.iter().map(surplus))) {
+            0.0 => ends(pooled)[side],
+            surplus => pooled.estimate + sign * (square(pooled) + surplus).max(0.0).sqrt(),
+        }
+    })
 }

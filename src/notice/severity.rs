@@ -32,7 +32,7 @@ impl Notice {
             | Self::Model(M::SecondPeak { .. } | M::SkewedPredictor(_)) => Severity::Evidence,
 
             Self::Study(S::ModelOnly(_) | S::SelectionIgnored(_))
-            | Self::Fit(F::UnsupportedRows(_) | F::AddedAssumption { .. } | F::NoProducts(_))
+            | Self::Fit(F::UnsupportedRows(_) | F::AddedAssumption { .. } | F::NoProducts)
             | Self::Model(
                 M::AddedAssumption { .. } | M::NormalThreshold(_) | M::SparseTables | M::Truncated { .. },
             ) => Severity::Assumption,

@@ -51,6 +51,8 @@ pub(crate) struct RatioNames {
     /// The titles over the ends of its interval, and over the amount that it is for.
     pub ends: [&'static str; 2],
     pub per: &'static str,
+    /// The title over both ends.
+    pub interval: &'static str,
 }
 
 macro_rules! ratio_names {
@@ -61,6 +63,7 @@ macro_rules! ratio_names {
             short: $short,
             ends: [concat!($short, " low"), concat!($short, " high")],
             per: concat!($short, " per"),
+            interval: concat!("95% interval of the ", $quantity, " ratio"),
         }
     };
 }

@@ -86,14 +86,12 @@ pub(crate) fn weak(analysis: &Analysis) -> Option<&Witnessed> {
 }
 
 pub(crate) fn intervals(analysis: &Analysis, found: &Witnessed) -> ResultTable {
-    let is_ratio = analysis.terms.iter().any(|term| term.scale.ratio().is_some());
+    let ratio = analysis.terms.iter().find_map(|term| term.scale.ratio());
     let label =
         |term: &Term| super::ratio::Ratio::new(&term.increment, [0.0; 3]).label(&term.label);
     TableOf::new("intervals", "", &analysis.terms)
-        .column("Term", |term| if is_ratio { label(term) } else { term.label.clone() })
-        .column(if is_ratio { "95% interval of the ratio" } else { "95% interval" }, |term| {
-            interval(found, term)
-        })
+        .column("Term", |term| if ratio.is_some() { label(term) } else { term.label.clone() })
+        .column(ratio.map_or("95% interval", |it| it.interval), |term| interval(found, term))
         .short("95% CI")
         .into()
 }

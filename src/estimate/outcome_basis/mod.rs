@@ -138,7 +138,7 @@ impl OutcomeRequest<'_> {
             notes.lacks_products |= !matches!(form, Form::Saturated | Form::Intercept);
         } else if !has_products {
             notes.lacks_products = true;
-            notes.warn(FitNotice::NoProducts(self.subject.clone()));
+            notes.warn(FitNotice::NoProducts);
         }
         let (role, inputs) = (ModelRole::Outcome, self.seen.to_vec());
         notes.add_model(ModelSummary {

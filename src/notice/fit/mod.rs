@@ -18,7 +18,7 @@ pub enum FitNotice {
     /// These terms compare a level in which the outcome never varies.
     NoFiniteTerms(Vec<String>),
     /// An outcome model had too few rows for the products that the score needs.
-    NoProducts(ModelSubject),
+    NoProducts,
     /// This term, and so many `others`, stand in for smaller ones that have no rows.
     AddedAssumption { term: ModelSubject, others: usize },
     /// The response models expect another number of rows to miss exactly these variables.

@@ -123,7 +123,7 @@ fn bad_input_names_its_place_and_cause_and_exits_with_2() {
         "estimate airquality.csv --methods dr,best",
         "estimate airquality.csv --mean Ozone --regress Ozone~Wind",
         "estimate airquality.csv --regress Ozone~Wind --by Month",
-        "estimate airquality.csv --regress Ozone~log(Wind)",
+        "estimate airquality.csv --regress Ozone~logit(Wind)",
         "estimate airquality.csv --seed -1",
         "estimate airquality.csv --weights=",
         "estimate airquality.csv -m 0",

@@ -15,6 +15,12 @@ fn example(setting: &Setting) -> &'static str {
     match (setting.name(), setting.takes) {
         ("mean", _) => "x",
         ("regress", _) => "y ~ x",
+        ("quantile", _) => "y=0.25,0.5",
+        ("family", _) => "poisson",
+        ("survival", _) => "w,g",
+        ("at", _) => "0.55",
+        ("effect", _) => "y ~ g",
+        ("adjust", _) => "x",
         ("by" | "categorical", _) => "g",
         ("variable", _) => "y",
         ("cluster", _) => "x",
@@ -38,6 +44,16 @@ fn example(setting: &Setting) -> &'static str {
         (_, Takes::Codes) => "y=-77",
         (_, Takes::Edge) => "x -> R_y",
         (_, Takes::Text | Takes::Question) => "21",
+    }
+}
+
+/// The question without which a setting means nothing.
+fn question(setting: &Setting) -> Option<(&'static str, &'static str)> {
+    match setting.name() {
+        "family" => Some(("regress", "y ~ x")),
+        "at" => Some(("survival", "w,g")),
+        "adjust" => Some(("effect", "y ~ g")),
+        _ => None,
     }
 }
 
@@ -67,7 +83,18 @@ fn a_flag_and_a_command_make_the_same_study_and_a_file_keeps_it() {
         if ["subject", "visit"].contains(&name) {
             continue;
         }
-        let data = if name == "sheet" { "d.xlsx" } else { "d.csv" };
+        let data = match question(setting) {
+            Some((kind, text)) => {
+                let flag = format!("--{kind}={text}");
+                let asked = format!("asked-{kind}.toml");
+                let save = ["estimate", "d.csv", &flag, "--save", &asked];
+                assert_ne!(run_in(folder.root(), &save, "").status, 2, "{flag}");
+                asked
+            }
+            None if name == "sheet" => "d.xlsx".into(),
+            None => "d.csv".into(),
+        };
+        let data = data.as_str();
         let usual = open(&folder, data);
         let command = match setting.group {
             Group::Search => "search",
@@ -76,7 +103,9 @@ fn a_flag_and_a_command_make_the_same_study_and_a_file_keeps_it() {
         };
         let (flag, file) = (format!("--{name}={value}"), format!("{name}.toml"));
         let run = run_in(folder.root(), &[command, data, &flag, "--save", &file], "");
-        assert_eq!(run.status, 0, "{flag}: {}", run.err);
+        // An effect has no confounders yet, and the file has no visits to drop out of.
+        let is_unanswered = ["effect", "after-dropout"].contains(&name);
+        assert_eq!(run.status, if is_unanswered { 3 } else { 0 }, "{flag}: {}", run.err);
         let saved = open(&folder, &file);
         assert!(saved != usual, "{flag} was not saved");
 

@@ -41,7 +41,7 @@ fn a_small_trial_regresses_the_outcome_itself() {
         "w<3",
     );
     let analysis = analyse(&small);
-    assert_unnoticed!(analysis.warnings, Notice::Fit(FitNotice::NoProducts(_)));
+    assert_unnoticed!(analysis.warnings, Notice::Fit(FitNotice::NoProducts));
     assert_close(found(&analysis, Regression, "sex=m").estimate, 0.21168332652, 1e-9);
     assert_close(found(&analysis, Dr, "sex=m").estimate, 0.37762865518, 1e-8);
 }

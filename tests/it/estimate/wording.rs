@@ -41,7 +41,7 @@ fn notices() {
     let facts = [
         aliased(names("kg")),
         aliased(Vec::new()),
-        NoProducts(ModelSubject::RowsLeaving("v2".into())),
+        NoProducts,
         AddedAssumption { term: odds(), others: 0 },
         AddedAssumption { term: odds(), others: 2 },
         PoorFit { missing: names("x,y"), rows: 120.0, expected: 40.4 },

@@ -71,7 +71,10 @@ fn tables_hold_the_numbers_in_full() {
         .into_iter()
         .filter(|name| !folder.path().join(format!("out/{name}.csv")).exists())
         .collect();
-    assert_eq!(absent, ["hazards", "curves", "at-risk", "arms", "confounders", "edge-tests"]);
+    assert_eq!(
+        absent.join(" "),
+        "hazards curves at-risk mmrm arms confounders edge-tests after-dropout two-arms"
+    );
     assert_eq!(
         fs::read_dir(folder.path().join("out")).unwrap().count(),
         TABLE_NAMES.len() - absent.len()

@@ -46,6 +46,24 @@ fn an_interval_is_that_of_the_order_statistics_and_open_where_they_run_out() {
     assert!(top.low < top.estimate && top.high == f64::INFINITY, "{top:?}");
 }
 
+/// The gaps are in other columns, so every copy has the interval of the whole file.
+#[test]
+fn pooled_copies_keep_the_long_side_of_an_interval() {
+    let row = |it: i32| {
+        let seen =
+            |value: i32, gap: i32| if it % gap == 0 { "NA".into() } else { value.to_string() };
+        let y = 1.0 / (1.0 - f64::from(it * 37 % 201) / 201.0);
+        format!("{y:.4},{},{}\n", seen(it * 7 % 23, 5), seen(it * 11 % 19, 7))
+    };
+    let file = format!("y,u,v\n{}", String::from_iter((1..=200).map(row)));
+    let analysis = analyse(&open(file, "quantile=y=0.9 methods=complete-case,mi"));
+    let [whole, pooled] =
+        [Method::CompleteCase, Method::Mi].map(|method| found(&analysis, method, "quantile 0.9"));
+    assert!(whole.high - whole.estimate > 2.0 * (whole.estimate - whole.low), "{whole:?}");
+    assert_close(pooled.low, whole.low, 0.05);
+    assert_close(pooled.high, whole.high, 0.05);
+}
+
 /// Half have x, and their y is 3, 4 or 5 where the others' is 1, 2 or 3. Only a fifth of them answer.
 #[test]
 fn they_are_exact_on_a_law_whose_complete_cases_mislead() {

@@ -21,7 +21,7 @@ impl FitNotice {
         match self {
             Self::Aliased(_) => "aliased",
             Self::NoFiniteTerms(_) => "no-finite-terms",
-            Self::NoProducts(_) => "no-products",
+            Self::NoProducts => "no-products",
             Self::AddedAssumption { .. } => "added-assumption",
             Self::PoorFit { .. } => "poor-fit",
             Self::UnsupportedRows(_) => "unsupported-rows",
@@ -43,10 +43,9 @@ impl Worded for FitNotice {
                 text::brief_list(terms),
                 voice.setting("reference")
             ),
-            Self::NoProducts(model) => format!(
-                "There are too few complete rows to fit the outcome model for {model} with interactions, \
-                 so the estimate relies on the response model. Fewer columns, or em or mi, may do better."
-            ),
+            Self::NoProducts => "There are too few complete rows to give every outcome model its interactions, \
+                 so the estimate relies on the response models. Fewer columns, or the method mi, may do better."
+                .to_owned(),
             Self::AddedAssumption { term, others } => format!(
                 "Some smaller patterns inside {term}{} never occur, so their odds-ratio terms are taken as zero \
                  and this term stands in for them: an assumption that the graph does not make.",

@@ -21,7 +21,7 @@ impl Confounding {
                 if voice.prefix == Voice::FLAGS.prefix {
                     "give a causal graph, with no mark arrows=\"preset\"".to_owned()
                 } else {
-                    format!("start a causal drawing with {}", voice.setting("causal"))
+                    format!("start a causal drawing with {}causal", voice.prefix)
                 }
             ),
             Self::NoSet { path, beyond } => {
