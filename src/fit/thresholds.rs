@@ -144,6 +144,9 @@ pub(crate) const WITNESSES_FALSE_ALARM: f64 = 0.002;
 pub(crate) const FEW_PEOPLE: f64 = 20.0;
 /// However few rows carry a variance, they leave it this many degrees of freedom.
 pub(crate) const LEAST_FREEDOM: f64 = 3.0;
+/// The same for a hazard ratio. One long survivor often has much of its variance, and the allowance for leverage
+/// has counted that already: in resampled real cohorts, fewer widened intervals by up to two fifths and hardly covered more.
+pub(crate) const LEAST_HAZARD_FREEDOM: f64 = 10.0;
 /// The correlation within clusters by which an interval allows for their uneven sizes. It is a usual one in
 /// health studies, and is not estimated, since a sample that understates its variance understates this too.
 pub(crate) const WORKING_CORRELATION: f64 = 0.02;

@@ -2,7 +2,7 @@
 
 use super::{Dispersion, Score, Solution};
 use crate::fit::random::Stream;
-use crate::fit::thresholds::{FEW_PEOPLE, MOST_LEFT_OUT};
+use crate::fit::thresholds::{FEW_PEOPLE, LEAST_HAZARD_FREEDOM, MOST_LEFT_OUT};
 use crate::fit::{Rows, Spread, left_out_factor};
 use crate::notice::{FitReason, Reason, require};
 use crate::question::{Estimate, Frame, Method, Scale, Term};
@@ -188,6 +188,8 @@ impl Score {
         let (sampling, people) = (frame.sampling(), term.people);
         // A mean is a fit too. A regression's own leverage is in the spread already.
         let corrected = if self.traits().allows_for_leverage {
+            let least = if term.scale == Scale::LogHazard { LEAST_HAZARD_FREEDOM } else { 0.0 };
+            let spread = Spread { freedom: spread.freedom.max(least), ..spread };
             spread.at_most(frame.masses().count_of(&self.seen) - self.predictors.len() as f64)
         } else {
             Spread { corrected: sampling.mean_factor(people) * spread.corrected, ..spread }

@@ -149,6 +149,10 @@ impl Score {
             .map_err(|error| FitReason::OnceFilledIn(Box::new(error.into())).into())
     }
 
+    pub(crate) fn is_of_quantiles(&self) -> bool {
+        !self.shares.is_empty()
+    }
+
     pub(crate) fn traits(&self) -> Traits {
         self.equation.traits()
     }

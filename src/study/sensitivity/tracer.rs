@@ -165,8 +165,10 @@ impl Tracer<'_> {
         let tilted = first.map(|first| first.tilter(self.members.method, subject));
         let mut widening = first.zip(tilted.as_ref()).and_then(|(first, tilted)| {
             let (frame, rows) = (first.context.frame, first.fitted.rows_per_coefficient());
-            Widening::new(frame, rows, scale, tilted)
-                .filter(|_| !self.score.traits().allows_for_leverage)
+            // A quantile moves in steps, so its jackknife is mostly noise.
+            let is_wanted =
+                !self.score.traits().allows_for_leverage && !self.score.is_of_quantiles();
+            Widening::new(frame, rows, scale, tilted).filter(|_| is_wanted)
         });
         let members = &mut self.members;
         let mut at = |size: f64| match (parameter, &mut widening) {
