@@ -190,6 +190,11 @@ pub(crate) fn number(x: f64) -> String {
     significant(x, 4)
 }
 
+/// The same with no zeros that only pad it, for a value of the data such as a time.
+pub(crate) fn unpadded(x: f64) -> String {
+    number(x).parse::<f64>().unwrap_or(x).to_string()
+}
+
 /// `x` to so many significant digits; whole numbers below a billion are never rounded further.
 pub(crate) fn significant(x: f64, digits: usize) -> String {
     if x == 0.0 {

@@ -9,24 +9,19 @@ use crate::question::{AtRisk, Estimand, Estimate, SurvivalCurve, Tally};
 use crate::study::Analysis;
 use crate::text;
 
-/// "161 events (status=2), 257 censored; median time 1730, longest 4795."
+/// "161 events (status=2), 257 censored; half followed past time 1730, longest 4795."
 pub(crate) fn ended(tally: &Tally) -> String {
     let Tally { time, event, .. } = tally;
     let unknown =
         (tally.unknown > 0.0).then(|| format!(", {} missing", text::count(tally.unknown)));
     format!(
-        "{} ({event}), {} censored{}; median {time} {}, longest {}.",
+        "{} ({event}), {} censored{}; half followed past {time} {}, longest {}.",
         text::counted(tally.events, "event"),
         text::count(tally.censored),
         unknown.unwrap_or_default(),
-        moment(tally.median),
-        moment(tally.longest)
+        text::unpadded(tally.median),
+        text::unpadded(tally.longest)
     )
-}
-
-/// With no zeros that only pad it.
-fn moment(time: f64) -> String {
-    text::number(time).parse::<f64>().unwrap_or(time).to_string()
 }
 
 /// What the graph does not cover, to follow "assumes that".
@@ -88,7 +83,7 @@ pub(super) fn at_risk(analysis: &Analysis) -> ResultTable {
 }
 
 fn time_cell(time: f64) -> Cell {
-    Cell::Number(time, Digits::By(moment))
+    Cell::Number(time, Digits::By(text::unpadded))
 }
 
 /// Fields to add to an analysis; none for another kind of question.

@@ -38,10 +38,29 @@ pub(super) fn stated<M: Medium>(estimate: &Estimate) -> String {
     with_interval::<M>(figures(estimate)) + &odds.unwrap_or_default()
 }
 
+/// Beside a comparison, "adjusts for" would be read as a claim about confounding.
+pub(crate) fn is_a_comparison(analysis: &Analysis) -> bool {
+    analysis.estimand.iter().any(|it| it.effect().is_some() || !it.conditioned_on().is_empty())
+}
+
 pub(crate) fn adjustment(analysis: &Analysis) -> Option<String> {
     let names = analysis.adjusts_for();
     let how = if analysis.rests_on_imputation_alone() { ", by imputation alone" } else { "" };
-    (!names.is_empty()).then(|| format!("The estimate adjusts for {}{how}.", text::list(names)))
+    let lead = match is_a_comparison(analysis) {
+        true => "The correction for missing values uses",
+        false => "The estimate adjusts for",
+    };
+    (!names.is_empty()).then(|| format!("{lead} {}{how}.", text::list(names)))
+}
+
+/// "the risk ratio (age) is 1.20 (95% interval 1.10 to 1.31) per 10", as a paper would lead.
+pub(super) fn claim<M: Medium>(estimate: &Estimate) -> String {
+    let which = super::wording::which(estimate.term_id, &estimate.term);
+    let Some((ratio, names)) = Ratio::of_coefficient(estimate).zip(estimate.scale.ratio()) else {
+        return format!("the estimate{which} is {}", stated::<M>(estimate));
+    };
+    let [value, low, high] = ratio.brief();
+    ratio.label(&format!("the {}{which} is {value} (95% interval {low} to {high})", names.noun()))
 }
 
 pub(super) fn rival<M: Medium>(Rival { reading, estimate }: &Rival) -> String {

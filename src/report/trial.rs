@@ -39,7 +39,7 @@ pub(super) fn json(analysis: &Analysis) -> Value {
     json!({"mmrm": mmrm, "mmrm_withheld": withheld, "after_dropout": after_dropout})
 }
 
-fn assumption(ReferenceBased { assumption, arm, .. }: &ReferenceBased) -> String {
+pub(super) fn assumption(ReferenceBased { assumption, arm, .. }: &ReferenceBased) -> String {
     format!("{} {}", arm.assumption(*assumption), arm.what_stays_at_random())
 }
 

@@ -52,13 +52,8 @@ pub(super) fn of(coding: &Coding, recorded: &Distribution) -> Result<Vec<Curve>>
                 orthogonal(degree, recorded)
             })
         }
-        Coding::Spline { freedom, knots, boundary } => {
-            let [low, high] =
-                boundary.unwrap_or([recorded.values()[0], recorded.values()[distinct - 1]]);
-            let inside = recorded.within(low, high);
-            let quantiles = (1..*freedom).map(|it| inside.quantile(it as f64 / *freedom as f64));
-            let all = [vec![low], knots.clone().unwrap_or_else(|| quantiles.collect()), vec![high]]
-                .concat();
+        Coding::Spline { .. } => {
+            let all = knots(coding, recorded).unwrap_or_default();
             ensure!(
                 all.is_sorted_by(|a, b| a < b),
                 "its knots would be at {}, which do not rise; give fewer degrees of freedom, or other knots",
@@ -67,6 +62,15 @@ pub(super) fn of(coding: &Coding, recorded: &Distribution) -> Result<Vec<Curve>>
             numbered(natural_spline(&all))
         }
     })
+}
+
+/// A spline's, between and with its two boundaries.
+pub(super) fn knots(coding: &Coding, recorded: &Distribution) -> Option<Vec<f64>> {
+    let Coding::Spline { freedom, knots, boundary } = coding else { return None };
+    let [low, high] = boundary.unwrap_or([*recorded.values().first()?, *recorded.values().last()?]);
+    let inside = recorded.within(low, high);
+    let quantiles = (1..*freedom).map(|it| inside.quantile(it as f64 / *freedom as f64));
+    Some([vec![low], knots.clone().unwrap_or_else(|| quantiles.collect()), vec![high]].concat())
 }
 
 type Function = Arc<dyn Fn(f64) -> f64 + Send + Sync>;

@@ -77,10 +77,7 @@ impl Variable {
             return Ok(Coded { columns: vec![own.column()], has_levels: false, groups, increment });
         }
         let curves = frame.curves_of(label, |recorded| {
-            let values = self.numbers(call, &recorded.inputs_named(self.columns())?)?.values;
-            let counted = values.into_iter().enumerate().filter(|it| !it.1.is_nan());
-            let counted = counted.map(|(row, value)| (value, recorded.masses().count(row)));
-            bases::of(&call.coding, &Distribution::of_counts(counted.collect()))
+            bases::of(&call.coding, &self.distribution(call, recorded)?)
                 .with_context(|| format!("in {label}"))
         })?;
         let columns =
@@ -94,6 +91,19 @@ impl Variable {
                 increment: Increment::of_level(label),
             },
         })
+    }
+
+    /// Those of a spline on the rows as they were `recorded`, and nothing for any other variable.
+    pub(crate) fn knots(&self, recorded: &Frame) -> Option<Vec<f64>> {
+        let call = self.call.as_deref().filter(|it| matches!(it.coding, Coding::Spline { .. }))?;
+        bases::knots(&call.coding, &self.distribution(call, recorded).ok()?)
+    }
+
+    fn distribution(&self, call: &Call, frame: &Frame) -> Result<Distribution> {
+        let values = self.numbers(call, &frame.inputs_named(self.columns())?)?.values;
+        let counted = values.into_iter().enumerate().filter(|it| !it.1.is_nan());
+        let counted = counted.map(|(row, value)| (value, frame.masses().count(row)));
+        Ok(Distribution::of_counts(counted.collect()))
     }
 
     /// The values of the call's expression, which are finite wherever its parts are observed.

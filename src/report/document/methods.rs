@@ -12,7 +12,7 @@ use crate::identify::{Class, Contradiction, Route, Verdict};
 use crate::notice::{Notice, StudyNotice};
 use crate::question::{Method, Scale, Term};
 use crate::report::grouped;
-use crate::study::{LikelihoodReport, Parameter, Sensitivity};
+use crate::study::{Analysis, LikelihoodReport, Parameter, Sensitivity};
 use crate::text;
 
 pub(super) const PROGRAM: &str = concat!("lacuna ", env!("CARGO_PKG_VERSION"));
@@ -35,6 +35,12 @@ pub(super) fn name(method: Method) -> &'static str {
         Method::CopyReference => "conditional-mean imputation under copy reference",
         Method::CopyIncrements => "conditional-mean imputation under copy increments",
     }
+}
+
+/// The same, unless nothing is weighted, so that the method comes down to imputing.
+pub(super) fn as_used(analysis: &Analysis, method: Method) -> &'static str {
+    let is_on_copies = method.follows_a_route() && !analysis.weighs_patterns(method);
+    name(if is_on_copies && analysis.rests_on_imputation_alone() { Method::Mi } else { method })
 }
 
 pub(super) fn paragraph(report: &Report) -> String {
@@ -97,6 +103,15 @@ fn setting(report: &Report) -> Vec<String> {
         100.0 * complete / report.analysis.rows,
         named(&report.score.variables, "variable")
     )];
+    let variables = report.analysis.estimand.iter().flat_map(|it| it.variables());
+    sentences.extend(variables.unique_by(|it| it.label()).filter_map(|variable| {
+        let knots = variable.knots(&report.frame)?.into_iter().map(text::unpadded);
+        Some(format!(
+            "The knots of {} were at {}, boundaries included.",
+            variable.label(),
+            text::list(knots)
+        ))
+    }));
     let mut others = study.graph.variable_names();
     others
         .retain(|name| !report.score.variables.contains(name) && report.frame.input(name).is_ok());
@@ -148,7 +163,9 @@ fn estimators(report: &Report, used: &[Method]) -> Vec<String> {
     let is_justified =
         |method: Method| analysis.estimates.iter().any(|e| e.method == method && e.justified);
     let (valid, invalid): (Vec<_>, Vec<_>) = used.iter().partition(|&&method| is_justified(method));
-    let names = |all: Vec<Method>| (!all.is_empty()).then(|| text::list(all.into_iter().map(name)));
+    let names = |all: Vec<Method>| {
+        (!all.is_empty()).then(|| text::list(all.iter().map(|&it| as_used(analysis, it)).unique()))
+    };
     let mut sentences = Vec::from_iter(names(valid).map(|it| format!("It was estimated by {it}.")));
     sentences.extend(names(invalid).map(|all| format!("Results of {all} are shown for comparison only, since the assumptions do not justify them.")));
     let withheld = analysis.withheld.iter().map(|it| (&it.reason, name(it.method)));
@@ -285,8 +302,11 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
             (true, false) => ", pooled over the copies",
             (false, _) => "",
         };
-        let kinds: BTreeSet<&str> = analysis.terms.iter().map(interval).collect();
-        sentences.push(format!("{subject} are sandwich estimates that allow for every fitted model{pooled}. The 95% intervals are {}.", text::list(kinds)));
+        let kinds: BTreeSet<&str> = match report.score.is_of_quantiles() {
+            true => ["Woodruff's, which invert that of the share below a quantile"].into(),
+            false => analysis.terms.iter().map(interval).collect(),
+        };
+        sentences.push(format!("{subject} are sandwich estimates that allow for every fitted model{pooled}. The 95% intervals are {}.", kinds.iter().join("; and ")));
     }
     sentences.extend(analysis.bootstrap.iter().map(|bootstrap| {
         let failed = bootstrap.intervals.iter().map(|interval| interval.failed).max().unwrap_or(0);

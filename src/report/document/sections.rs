@@ -1,4 +1,4 @@
-//! What a report says, in the order in which an analysis is planned.
+//! What a report says: the plan of an analysis, its answer, and then what that rests on.
 
 use itertools::Itertools;
 
@@ -35,7 +35,7 @@ pub(super) fn write(report: &Report, ruler: Ruler, command: &str) -> Document {
     let subtitle = format!("{name}, {rows}. Made with {}.", methods::PROGRAM);
     let mut document = Document::new(title, subtitle, data, ruler);
     let out = &mut document;
-    for part in [summary, target, patterns, assumptions, identification, models, estimates, checks]
+    for part in [summary, target, patterns, assumptions, identification, estimates, models, checks]
     {
         part(report, out);
     }
@@ -71,11 +71,10 @@ fn first<T>(items: &[T], most: usize) -> (&[T], String) {
 fn summary(Report { analysis, .. }: &Report, out: &mut Document) {
     let result = match analysis.best() {
         Some(best) => format!(
-            "If the graph{} and the models are right, the estimate{} is {}, by {}.",
+            "If the graph{} and the models are right, {}, by {}.",
             if analysis.witnessed.is_some() { ", the added assumption" } else { "" },
-            wording::which(best.term_id, &best.term),
-            headline::stated::<Document>(best),
-            methods::name(best.method)
+            headline::claim::<Document>(best),
+            methods::as_used(analysis, best.method)
         ),
         None => assumed::weak_headline(analysis)
             .unwrap_or("No estimate in this report is justified.".to_owned()),
@@ -144,10 +143,16 @@ fn assumptions(report: &Report, out: &mut Document) {
         Some(reading) => format!("{reading} Each edge that it leaves out is an assumption."),
         None => "Each edge that the graph leaves out is an assumption.".to_owned(),
     };
+    let units = if report.analysis.design.cluster.is_some() { "clusters" } else { "rows" };
     out.paragraph(format!(
-        "An indicator is 1 when its variable is observed. {meaning} The analysis also assumes that rows are \
+        "An indicator is 1 when its variable is observed. {meaning} The analysis also assumes that {units} are \
          independent, and that every kind of row has some chance of being complete (positivity)."
     ));
+    if let Some(found) = report.analysis.reference_based() {
+        let words =
+            format!("The main estimate departs from that graph. {}", trial::assumption(found));
+        out.labelled("After dropout", words);
+    }
     let layout = report.study.layout();
     let links = layout.links(graph);
     let marked =

@@ -47,6 +47,10 @@ pub(super) fn causes(graph: &Graph) -> ResultTable {
         None => "unmeasured".to_owned(),
     };
     TableOf::new("causes", "The graph, node by node", graph.ids())
+        .legend(match graph.is_causal() {
+            true => "",
+            false => "A preset joins the variables in the file's order, which claims nothing about what causes what.",
+        })
         .column("Node", |node| graph.name(node))
         .column("Meaning", meaning)
         .column("Direct causes", |node| names(graph.drawn().parents(node)))

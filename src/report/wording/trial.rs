@@ -10,7 +10,10 @@ impl Worded for TrialReason {
     #[rustfmt::skip]
     fn words(&self, voice: Voice) -> String {
         match self {
-            Self::OtherQuestion => "The model of the visits is for a number with more than two values, in a linear regression or compared between groups.".into(),
+            Self::OtherQuestion => format!(
+                "The model of the visits is for a number with more than two values, and needs a linear regression, such as {}, or {} with {}.",
+                voice.set("regress", "y ~ arm + baseline"), voice.setting("mean"), voice.setting("by")
+            ),
             Self::NoVisits(outcome) => format!(
                 "The graph has no other visit of {outcome}; list the visits in order with {}, or read a long file with {} and {}.",
                 voice.setting("visits"), voice.setting("subject"), voice.setting("visit")

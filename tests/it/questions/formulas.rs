@@ -4,6 +4,7 @@ use itertools::Itertools;
 use lacuna::job::Job;
 use lacuna::notice::{FitNotice, ModelReason, Notice, Reason};
 use lacuna::question::{Estimand, Formula, Method};
+use lacuna::report::document::{Format, Report};
 use lacuna::study::{self, Analysis, Data};
 use proptest::prelude::*;
 
@@ -55,6 +56,16 @@ fn terms_are_named_as_written_and_no_spline_leads() {
          cut(wt, 60, 80)=(60,80]; cut(wt, 60, 80)=(80,Inf)"
     );
     assert_eq!(analysis.best().unwrap().term, "log( crp )");
+}
+
+/// The knots are those of `splines::ns(age, 3)` in R.
+#[test]
+fn a_report_leads_with_the_ratio_and_gives_the_knots() {
+    let formula = ("regress", "I(wt > 80) ~ sex + ns(age, 3)");
+    let study = asking(cohort(), None, &[formula, ("family", "risk-ratio"), ("independent", "on")]);
+    let report = Report::new(&study, &Job::default()).unwrap().render(Format::Markdown).unwrap();
+    assert!(report.contains("the risk ratio (sex=m) is "), "{report}");
+    assert!(report.contains("were at 20, 42, 62 and 80, boundaries included"), "{report}");
 }
 
 #[test]

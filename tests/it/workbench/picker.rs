@@ -95,9 +95,11 @@ fn the_further_kinds_are_those_of_their_commands() {
         (&["体", "survival c", "died"], &["survival 体重,died"]),
         (&["体", "survival by", "site", "b", "arm"], &["survival 体重,site=b", "by arm"]),
         (&["体", "cox", "site", "c", "arm", ""], &["regress Surv(体重, site=c) ~ arm"]),
+        (&["体", "cox", "site", "", "arm", ""], &["regress Surv(体重, site=c) ~ arm"]),
+        (&["体", "trial", "arm", "blood", ""], &["regress 体重 ~ arm + `blood pressure`"]),
         (&["died", "causal", "arm", "", "site", ""], &["effect died ~ arm", "adjust site"]),
         (&["died", "effect by", "arm", ""], &["effect died ~ arm"]),
-        (&["died", "effect in", "arm", ""], &["effect died ~ arm", "adjust 1"]),
+        (&["died", "randomised", "arm", ""], &["effect died ~ arm", "adjust 1"]),
     ];
     for (picks, typed) in kinds {
         assert_eq!(asked_by(picks, &[]), asked_by(&[], typed));
@@ -121,7 +123,7 @@ fn what_was_typed_survives_going_through_it_again() {
 }
 
 #[test]
-fn every_kind_and_five_steps_fit_at_80_by_24() {
+fn the_kinds_and_five_steps_fit_at_80_by_24() {
     let folder = folder();
     let mut bench = folder.open_with_picker(&["trial.csv"]).sized(80, 24);
     assert_screen!("kinds", bench.press("Esc").command("ask").pick("blood"));

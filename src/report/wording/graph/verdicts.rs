@@ -137,7 +137,9 @@ fn caused(cause: &str, kind: CauseKind, missing: &[String], path: &str) -> Strin
     };
     let not = if kind.is_unseen() { "not " } else { "" };
     let missing = brief_list(missing);
-    format!("Values are missing {not}at random: whether {missing} is missing depends on {on}.")
+    // Such an arrow does nothing if its two variables are always missing together.
+    let depends = if kind == CauseKind::ActsWhereRecorded { "may depend" } else { "depends" };
+    format!("Values are missing {not}at random: whether {missing} is missing {depends} on {on}.")
 }
 
 /// A clause that starts with "because" or "by".

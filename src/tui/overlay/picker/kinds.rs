@@ -2,7 +2,8 @@
 
 use super::questions::{self, Picks};
 use super::roles::{
-    CONFOUNDERS, EVENT, EVENT_LEVEL, GROUPS, PERSON_TIME, PREDICTORS, Role, TREATMENT,
+    ARM, BASELINE, CONFOUNDERS, EVENT, EVENT_LEVEL, GROUPS, PERSON_TIME, PREDICTORS, Role,
+    TREATMENT,
 };
 use super::shape::Shape;
 use crate::question::{Estimand, Family, Predictors};
@@ -20,9 +21,9 @@ pub(super) struct Kind {
 }
 
 /// The place in [`KINDS`] of the effect whose confounders are ticked.
-pub(super) const ADJUSTED_EFFECT: usize = 12;
+pub(super) const ADJUSTED_EFFECT: usize = 13;
 
-pub(super) static KINDS: [Kind; 15] = [
+pub(super) static KINDS: [Kind; 16] = [
     Kind {
         name: |outcome| if is_share(outcome) { "Shares" } else { "Mean" },
         gives: |outcome| Ok(summary(outcome)),
@@ -55,6 +56,19 @@ pub(super) static KINDS: [Kind; 15] = [
         holds: |asked| {
             asked.formula().is_some_and(|it| matches!(it.family, None | Some(Family::Logistic)))
         },
+    },
+    Kind {
+        name: |_| "Trial at a visit",
+        gives: |outcome| {
+            Ok(format!(
+                "The arms' difference in {}, given the baseline, with MMRM",
+                amount(outcome)?
+            ))
+        },
+        roles: &[ARM, BASELINE],
+        build: |outcome, picks, present| questions::regression(outcome, picks, present, None),
+        // It is a linear regression, which the kind above takes.
+        holds: |_| false,
     },
     Kind {
         name: |_| "Risk ratios",
@@ -155,8 +169,8 @@ pub(super) static KINDS: [Kind; 15] = [
         holds: |asked| asked.effect().is_some_and(|effect| effect.adjust.is_none()),
     },
     Kind {
-        name: |_| "Effect in a trial",
-        gives: |outcome| effect(outcome, "if it was randomised"),
+        name: |_| "Randomised effect",
+        gives: |outcome| effect(outcome, "with nothing adjusted for"),
         roles: &[TREATMENT],
         build: |outcome, picks, _| questions::effect(outcome, picks, Some(Predictors::default())),
         holds: |asked| asked.effect().is_some(),

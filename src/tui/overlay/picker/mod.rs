@@ -222,7 +222,9 @@ impl Picker {
             self.picks[self.kind][role] = had.iter().map(|&at| names[at].clone()).collect();
         }
         let kind = (step == KIND_STEP).then_some(self.kind);
-        let mut wanted = had.into_iter().chain(kind).chain(0..names.len());
+        // The lowest code is usually that of censoring.
+        let event = names.len().checked_sub(1).filter(|_| self.is_on_levels());
+        let mut wanted = had.into_iter().chain(kind).chain(event).chain(0..names.len());
         let place = wanted.find(|&place| is_free(self, place));
         self.cursor = self.listed(state).into_iter().position(|it| Some(it) == place).unwrap_or(0);
     }

@@ -35,6 +35,11 @@ pub(super) const PREDICTORS: Role = Role {
     },
 };
 
+pub(super) const ARM: Role = Role { name: "Arm", prompt: "Which column holds the arms?", ..GROUPS };
+
+pub(super) const BASELINE: Role =
+    Role { name: "Baseline", prompt: "What was measured before treatment began?", ..PREDICTORS };
+
 pub(super) const PERSON_TIME: Role = Role {
     name: "Time",
     prompt: "Which column is the time at risk?",

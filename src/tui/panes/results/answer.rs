@@ -104,9 +104,10 @@ pub(super) fn method(analysis: &Analysis, sheet: &mut Sheet) {
     // Nothing is then weighted, so the estimate has one model to rest on and not two.
     let method =
         if analysis.rests_on_imputation_alone() { "imputation alone".to_owned() } else { method };
+    let lead = if headline::is_a_comparison(analysis) { "For gaps, uses" } else { "Adjusts for" };
     let line = |shown: usize| match names.len() {
         0 => format!("Method: {method}."),
-        _ => format!("Adjusts for {} ({method}).", text::first_of(&names, shown)),
+        _ => format!("{lead} {} ({method}).", text::first_of(&names, shown)),
     };
     let shown = (1..=names.len()).rev().find(|&shown| cells::width(&line(shown)) <= sheet.width);
     sheet.aside(line(shown.unwrap_or(1)));
