@@ -80,7 +80,8 @@ large$died <- as.numeric(large$time < 5)
 large <- saved(round(large, 4))
 cox <- "Surv(time, died) ~ a + ns(x, 3) + log(z)"
 race("Cox, 500,000 complete rows", large, c("--regress", cox), function(rows) {
-  stats::coef(coxph(stats::as.formula(cox), rows, robust = TRUE))[[1]]
+  # With robust = TRUE, which lacuna's errors equal, it takes minutes.
+  stats::coef(coxph(stats::as.formula(cox), rows))[[1]]
 })
 risks <- "died ~ a + ns(x, 3) + log(z)"
 race("risk ratios, the same", large, c("--regress", risks, "--family", "risk-ratio"), function(rows) {

@@ -118,11 +118,14 @@ impl<'a> CodedSample<'a> {
         }
         let masses = frame.masses();
         let (mut patterns, mut places) = (Vec::<PatternRows>::new(), HashMap::new());
-        let (mut pattern_of, mut missing) = (Vec::with_capacity(rows), Vec::new());
+        let (mut pattern_of, mut missing) = (Vec::<u32>::with_capacity(rows), Vec::new());
         for row in 0..rows {
             missing.clear();
             missing.extend((0..width).filter(|place| cells[row * width + place].is_nan()));
-            let place = places.get(&missing).copied().unwrap_or_else(|| {
+            // Most rows are like the last, and a map is slow to find an empty list.
+            let last = pattern_of.last().map(|&place| place as usize);
+            let same = last.filter(|&place| patterns[place].missing.iter().eq(&missing));
+            let place = same.or_else(|| places.get(&missing).copied()).unwrap_or_else(|| {
                 places.insert(missing.clone(), patterns.len());
                 let missing = missing.clone();
                 patterns.push(PatternRows { missing, rows: Vec::new(), people: 0.0 });

@@ -18,6 +18,8 @@ pub(super) struct Timeline {
     pub name: String,
     /// One in the rows that end in the event. Its label is the condition.
     pub event: DesignColumn,
+    /// The same for each row, since the risk sets read it out of order.
+    is_event: Vec<bool>,
     /// The different times, in rising order.
     pub times: Vec<f64>,
     /// For each row that has a time, its place among those.
@@ -40,7 +42,8 @@ impl Timeline {
             ranks[row as usize] = times.len() as u32 - 1;
         }
         ensure!(times.first().is_none_or(|first| *first >= 0.0), "{name} has a negative time");
-        Ok(Self { name, event, times, ranks, rising: input.rising().to_vec() })
+        let is_event = (0..values.len()).map(|row| event.in_row(row) > 0.0).collect();
+        Ok(Self { name, event, is_event, times, ranks, rising: input.rising().to_vec() })
     }
 
     /// How many of the times are no later than `time`.
@@ -54,7 +57,7 @@ impl Timeline {
     }
 
     pub(super) fn has_event(&self, row: usize) -> bool {
-        self.event.in_row(row) > 0.0
+        self.is_event[row]
     }
 }
 

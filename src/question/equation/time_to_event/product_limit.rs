@@ -54,8 +54,9 @@ impl ProductLimit {
     /// and whether it ends in the event. Its squares add up to Greenwood's variance.
     pub(super) fn influence(&self, times: u32) -> impl Fn(u32, bool) -> f64 {
         let share = self.share(times);
+        let lasts = Vec::from_iter((0..=times).map(|times| self.within(times)));
         move |rank, is_event| {
-            self.within(times.min(rank.saturating_add(1))).map_or(0.0, |last| {
+            lasts[times.min(rank.saturating_add(1)) as usize].map_or(0.0, |last| {
                 let own = f64::from(is_event && last.rank == rank) * last.per_event;
                 share * (last.expected - own)
             })
