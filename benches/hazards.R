@@ -11,7 +11,9 @@ one_sample <- function(rows, formula, truth) {
   on.exit(unlink(file))
   utils::write.csv(rows, file, row.names = FALSE)
   flags <- c("estimate", file, "--regress", shQuote(formula), "--methods", "dr", "--independent", "--json")
-  own <- jsonlite::fromJSON(system2(arguments[1], flags, stdout = TRUE))$estimates
+  output <- suppressWarnings(system2(arguments[1], flags, stdout = TRUE, stderr = FALSE))
+  # A sample that gets a question about its data, or no estimate, is a miss.
+  own <- if (is.null(attr(output, "status"))) jsonlite::fromJSON(output)$estimates else list(low = Inf, high = Inf)
   theirs <- stats::confint(coxph(stats::as.formula(formula), rows, robust = TRUE))
   cbind(
     own$low <= truth & truth <= own$high, theirs[, 1] <= truth & truth <= theirs[, 2],
@@ -25,7 +27,7 @@ resample <- function(name, cohort, size, formula) {
   found <- replicate(samples, one_sample(cohort[sample.int(nrow(cohort), size, TRUE), ], formula, truth))
   cat(sprintf(
     "| %s | %d | %s | %.1f%% | %.1f%% | %.2f |\n", name, size, names(truth),
-    100 * rowMeans(found[, 1, ]), 100 * rowMeans(found[, 2, ]), apply(found[, 3, ], 1, stats::median)
+    100 * rowMeans(found[, 1, ]), 100 * rowMeans(found[, 2, ]), apply(found[, 3, ], 1, stats::median, na.rm = TRUE)
   ), sep = "")
 }
 

@@ -138,7 +138,7 @@ pub(crate) fn response_curves(curves: &[ResponseCurve], ruler: Ruler) -> Drawing
 pub(crate) fn sensitivity(curves: &[&Curve], found: &Sensitivity, ruler: Ruler) -> Drawing {
     let (mut drawing, null) = (Drawing::new(ruler), found.null);
     let ends =
-        curves.iter().flat_map(|curve| &curve.points).flat_map(|point| [point.low, point.high]);
+        curves.iter().flat_map(|curve| &curve.points).flat_map(|it| [it.low, it.estimate, it.high]);
     for (place, curve) in curves.iter().enumerate() {
         let panel = Panel::in_grid(place, curves.len().min(2));
         let mut points: Vec<[f64; 4]> =

@@ -32,7 +32,8 @@ pub(crate) fn forest(groups: &[Group], ruler: Ruler) -> Drawing {
         };
         let size = odds.as_ref().map_or(1.0, |(_, increment)| increment.size());
         drawing.fitted([0.0, y], &title, Anchor::Start, left + PLOT, true);
-        let values = rows.iter().flat_map(|(_, estimate)| [estimate.low, estimate.high]);
+        // An open end has no place on the axis, so the estimate may be the furthest that does.
+        let values = rows.iter().flat_map(|(_, it)| [it.low, it.estimate, it.high]);
         let axis =
             Axis::over(values.chain(*null).map(|value| value * size), 0.06, [left, left + PLOT]);
         let axis = if odds.is_some() { axis.of_logarithms() } else { axis };
