@@ -103,6 +103,11 @@ impl Analysis {
             && self.diagnostics.iter().any(|it| it.pattern_weighting.is_some())
     }
 
+    /// Whether `method` rests on the route's own models, and not on weights for the patterns.
+    pub(crate) fn takes_the_route(&self, method: Method) -> bool {
+        method.follows_a_route() && !self.weighs_patterns(method)
+    }
+
     /// The variables, other than the outcome, that the headline adjusts for.
     pub(crate) fn adjusts_for(&self) -> Vec<String> {
         let routes = self.identification.estimand.iter().flat_map(|answer| &answer.routes);
@@ -134,11 +139,15 @@ impl Analysis {
 
     /// No variable was left to weight or predict, so the headline's route gives all of its methods one number.
     pub(crate) fn rests_on_imputation_alone(&self) -> bool {
-        self.best()
-            .is_some_and(|it| it.method.follows_a_route() && !self.weighs_patterns(it.method))
+        self.best().is_some_and(|it| self.takes_the_route(it.method))
             && self.diagnostics.as_ref().is_some_and(|it| {
                 it.guarantee == Guarantee::ImputationModels && it.effect.is_none()
             })
+    }
+
+    /// Whether `method` then comes down to the same imputing as the headline.
+    pub(crate) fn only_imputes(&self, method: Method) -> bool {
+        self.takes_the_route(method) && self.rests_on_imputation_alone()
     }
 
     /// Edges that the data call for, when they move the headline.

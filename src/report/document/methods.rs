@@ -39,8 +39,7 @@ pub(super) fn name(method: Method) -> &'static str {
 
 /// The same, unless nothing is weighted, so that the method comes down to imputing.
 pub(super) fn as_used(analysis: &Analysis, method: Method) -> &'static str {
-    let is_on_copies = method.follows_a_route() && !analysis.weighs_patterns(method);
-    name(if is_on_copies && analysis.rests_on_imputation_alone() { Method::Mi } else { method })
+    name(if analysis.only_imputes(method) { Method::Mi } else { method })
 }
 
 pub(super) fn paragraph(report: &Report) -> String {
@@ -52,7 +51,7 @@ pub(super) fn paragraph(report: &Report) -> String {
     sentences.extend(effect::sentences(report, &used, name));
     sentences.extend(crate::report::assumed::methods(analysis));
 
-    let is_weighted = used.iter().any(|&it| it.follows_a_route() && !analysis.weighs_patterns(it));
+    let is_weighted = used.iter().any(|&it| analysis.takes_the_route(it));
     if let Some(diagnostics) = analysis.diagnostics.as_ref().filter(|_| is_weighted) {
         sentences.extend(weighting(report, diagnostics, &used));
     }

@@ -62,10 +62,7 @@ fn ranked<'a>(analysis: &'a Analysis, term: &Term) -> Vec<&'a Estimate> {
 fn forest(state: &State, analysis: &Analysis, term: &Term, truth: Option<f64>, sheet: &mut Sheet) {
     let mut estimates = ranked(analysis, term);
     let Some(&first) = estimates.first() else { return };
-    let is_imputed = |it: &Estimate| {
-        let is_on_copies = it.method.follows_a_route() && !analysis.weighs_patterns(it.method);
-        is_on_copies && analysis.rests_on_imputation_alone()
-    };
+    let is_imputed = |it: &Estimate| analysis.only_imputes(it.method);
     estimates.retain(|it| it.method == first.method || !is_imputed(it));
     let figures = Figures::as_reported(first);
     let row = |label: &str, it: &Estimate, change: String| {
