@@ -73,6 +73,18 @@ fn only_the_order_of_the_times_and_the_differences_of_a_predictor_matter() {
     assert_close(1e3 * changed.high, plain.high, 1e-8);
 }
 
+/// The last row has the highest risk and the longest time, and so most of the variance.
+#[test]
+fn one_long_survivor_leaves_ten_degrees_of_freedom_and_few_clusters_their_own() {
+    let row = |row: u32| format!("{},1,{},{}\n", 300 - 2 * row + row * 37 % 101, row / 10, row % 6);
+    let file = format!("t,e,x,site\n{}999,0,12,0\n", String::from_iter((0..100).map(row)));
+    let freedom = |more: &str| {
+        let analysis = analyse(&file, &format!("regress=Surv(t, e) ~ x;columns=x{more}"));
+        analysis.best().unwrap().df
+    };
+    assert_eq!([freedom(""), freedom(";cluster=site")], [Some(10.0), Some(5.0)]);
+}
+
 #[test]
 fn a_long_curve_is_thinned_by_no_more_than_a_page_could_show() {
     let steps =
