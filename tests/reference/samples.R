@@ -1,4 +1,4 @@
-# Writes the synthetic samples of docs/designs.md and docs/survival.md.
+# Writes the synthetic samples of docs/survey.md, docs/trial.md and docs/survival.md.
 # Run from the repository's root: Rscript tests/reference/samples.R
 
 set.seed(1)
