@@ -12,6 +12,7 @@ pub(crate) struct Source {
     /// Those of the notes that change which rows or values count, to show beside any estimate.
     pub warnings: Vec<DataNotice>,
     /// A checksum and the length of the file's bytes. It does not depend on the read options.
+    /// A CRC-32 shows an accidental change, and is no proof against a deliberate one.
     pub fingerprint: String,
 }
 

@@ -84,6 +84,8 @@ impl Pilot {
         Ok(self.equations.len() - 1)
     }
 
+    /// A default effect is 0.65 to 1 for each standard deviation of a numeric parent, and half as
+    /// much again between the levels of a binary one, in log odds or in the child's `sd`.
     fn effects(&self, name: &str, causes: &[Cause], unit: f64) -> Vec<ParentEffect> {
         let default = |cause: &Cause| {
             let parent = &self.equations[cause.parent];

@@ -51,6 +51,8 @@ impl Simulator {
         // By default large values go missing more often, and missing values come together.
         let sign = |from, to| if is_indicator(from) == is_indicator(to) { 1.0 } else { -1.0 };
         let mut hidden_causes: BTreeMap<NodeId, Vec<Cause>> = BTreeMap::new();
+        // A bidirected edge is a standard normal cause of both ends. Each takes the root of `beta`,
+        // which between two numbers is then the covariance that the edge adds.
         for edge in hidden {
             let name = format!("U({}, {})", graph.name(edge.from), graph.name(edge.to));
             let parent = pilot.add(&name, NodeSpec::STANDARD_NORMAL, &[])?;

@@ -1,4 +1,6 @@
 //! Types that Parquet lacks. pyarrow, pandas, polars and R's arrow keep them in a schema of their own.
+//!
+//! In a file without that schema, a duration is read as a plain number, with no warning.
 
 use std::collections::HashMap;
 

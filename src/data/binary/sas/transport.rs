@@ -1,4 +1,6 @@
 //! SAS's transport files, .xpt, of versions 5 and 8.
+//!
+//! They have no checksum, so a file that is cut where both a row and a card end passes for whole.
 
 use std::io::{Chain, Read};
 
