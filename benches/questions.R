@@ -1,5 +1,17 @@
 # Lists what lacuna asks about the data sets of R packages, for docs/validation.md.
 # Usage: Rscript benches/questions.R LACUNA PACKAGE...
+#
+# The figures there are from these packages of Debian's: AER, Amelia, boot, brglm2, carData,
+# cluster, coin, datasets, effects, emmeans, Epi, epitools, flexmix, geepack, ggplot2, glmmTMB, gnm,
+# gss, HSAUR3, ipred, jomo, KMsurv, lattice, lavaan, lme4, lmtest, locfit, MASS, MatchIt, metadat,
+# mi, mice, mitml, mlbench, mlmRev, modeldata, msm, multcomp, nlme, ordinal, pan, plm, pscl, psych,
+# quantreg, robustbase, rpart, sandwich, sem, sm, sn, survey, survival, TH.data, tidyr, timereg,
+# vcd, vcdExtra, VGAM.
+#
+# A language model judged the questions from the names. It counted doubtful ones as false, and text
+# among numbers, such as 3+, as true. The false ones are about these data sets: Cars93,
+# dat.bangertdrowns2004, dat.mccurdy2020, fir, grants_test, hospital, motor, mpg, painters, Soils,
+# studentratings, table2.
 
 arguments <- commandArgs(trailingOnly = TRUE)
 file <- tempfile(fileext = ".csv")

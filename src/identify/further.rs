@@ -2,6 +2,10 @@
 //! indicators as covariates, or inside a stratum; and then peeling.
 //!
 //! Each rule recovers the joint law of the question's variables, so it serves every kind of question.
+//!
+//! For the mean of y, pruning answers `b -> y -> a; a <-> b <-> R_y`, and an indicator as a
+//! covariate answers `y -> a -> R_a -> R_y`. A stratum answers `{a y} -> b -> R_y; a -> {R_a R_b};
+//! y -> R_a`, and a weighted one `a -> y -> e -> R_a; a -> R_y -> R_a; e <-> R_y`.
 
 use super::asked::QueryNodes;
 use super::view::{Budget, GraphView};

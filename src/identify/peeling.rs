@@ -3,6 +3,10 @@
 //! One node y is taken off a set, given the members Z that it still depends on. The rows that have y and
 //! Z show p(y | Z) if having them is unrelated to y given Z. What is left is peeled in turn, or recovered
 //! by another route. Further variables, and indicators, may join the set on the way.
+//!
+//! For `y ~ a` under `y -> c -> a -> R_y; y -> R_a; d -> {a R_c}; R_y <-> R_a`, the law p(y, a) is
+//! the sum over c of p(y | c) p(c, a), and p(y | c) is seen in the rows that have y and c. The
+//! estimate then takes y to be independent of a given c, and its interval is narrower for that.
 
 use std::collections::{HashMap, HashSet};
 

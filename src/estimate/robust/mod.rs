@@ -2,6 +2,14 @@
 //!
 //! Those who stay get positive weights under which they reproduce the total of every candidate's
 //! fitted values. Under dropout that is done at each visit in turn, from the weights of the one before.
+//!
+//! Named response candidates are logistic in the variables that the graph points at the indicator,
+//! and named outcome candidates use all the variables. The `linear`, `spline` and formula models of
+//! a two-level outcome are logistic too, and the others are fitted by least squares.
+//!
+//! The sandwich stacks the candidates and the calibration, and takes the trees' predictions as
+//! fixed. Their folds follow the seed and the order of the rows. A bootstrap sample repeats people,
+//! whose copies can fall in different folds.
 
 mod chain;
 mod outcomes;

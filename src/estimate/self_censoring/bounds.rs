@@ -2,6 +2,9 @@
 //! Probability Distributions, 2003, chapter 2).
 //!
 //! The answer is the same at each of its levels, so it lies within every level's worst-case bounds.
+//!
+//! Unless the covariates are all categories, each level is standardised by regression. The 95%
+//! interval widens each of K levels at 0.025 / K, since the tightest is picked after seeing them.
 
 use statrs::distribution::{ContinuousCDF, Normal};
 

@@ -2,6 +2,10 @@
 //!
 //! They pick one point on the curve of the tilt γ. The interval inverts the joint test of γ and of the
 //! answer, so it keeps its level however weak they are, and then has no ends.
+//!
+//! `ipw`, `regression`, `aipw` and `dr` each solve their own form of the equation for γ. A number
+//! enters the odds as a straight line, whatever is asked of it. Under true values a cause with gaps
+//! joins the odds-ratio model, so a row needs every cause; `recorded` has the other reading.
 
 mod bounds;
 mod combination;

@@ -1,4 +1,12 @@
 //! One verdict on an effect, from that on confounding and that on the missing values.
+//!
+//! With a valid set, the effect is identified when a route recovers the joint law of the outcome,
+//! the treatments and the confounders. Failing that it is not identified only if the outcome's own
+//! law is not, and is otherwise undetermined.
+//!
+//! With no valid set it is not identified only if no argument would identify it from complete data.
+//! It is undetermined where another would, such as the front door, where a named set fails, and
+//! where a preset has none named.
 
 use crate::identify::{Adjustment, Answer, ColludingPath, CompleteCases, Verdict};
 use crate::notice::Explanation;

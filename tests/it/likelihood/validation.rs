@@ -1,4 +1,5 @@
-//! Simulation studies. The long ones are ignored, and print the tables in docs/likelihood.md.
+//! Simulation studies. The long ones are ignored, and docs/validation.md sums up what they
+//! print. They draw from scenario 2 of Nabi, Bhattacharya and Shpitser (2020).
 
 use rayon::prelude::*;
 

@@ -1,4 +1,7 @@
 //! The coverage of transformed regressions, rates, risk ratios and quantiles.
+//!
+//! The long study fails, since it aims at 93% to 97%. Under MNAR, logs with a square and one rate
+//! cover more: large weights fall on rows of high leverage there, which widens the intervals.
 
 use lacuna::study::Study;
 

@@ -1,4 +1,7 @@
 //! Do the inverted intervals hold the truth, however weak the shadow or the instrument?
+//!
+//! The Connecticut children (Zahner and others, 1993) cannot be shipped. Outside the tests, the
+//! teachers' share there is 0.158 with the parents' report as its shadow.
 
 use lacuna::estimate::SelfCensoring;
 use lacuna::fit::{mean, variance};
