@@ -6,10 +6,12 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::context::Context;
 
 use super::sensitivity::Shift;
-use crate::fit::{Design, DesignColumn, Feature, Rows, Seed, Side, Tape, Var};
+use crate::fit::{Design, DesignColumn, Feature, Influence, Rows, Seed, Side, Tape, Var};
 use crate::job::Halt;
 use crate::question::{Estimate, Method, Score, Solution, Term, WeightedRows};
 
@@ -19,6 +21,11 @@ pub(super) type Quantity<'a> = dyn FnMut(&mut Tape, &Rows) -> Var + 'a;
 pub(super) trait Averager {
     /// Vectors whose totals add up to the quantity's estimated total over the whole population.
     fn totals(&self, tape: &mut Tape, quantity: &mut Quantity) -> Vec<Var>;
+
+    /// Whether the quantity may have several lanes, which needs all of the arithmetic to be the tape's.
+    fn takes_lanes(&self) -> bool {
+        true
+    }
 }
 
 /// Inverse probability weighting.
@@ -120,33 +127,41 @@ pub(super) fn estimates_watching(
         let factors = score.left_out_factors(context.frame, &solution, &own);
         (solution, factors)
     };
-    let estimates = score.with_intervals(terms, &mut |term| {
+    let (frame, all) = (context.frame, context.frame.all());
+    let lanes = if averager.takes_lanes() { tape.most_lanes() } else { 1 };
+    let mut sweep = |terms: &[&Term]| {
         let mark = tape.mark();
         let mut totals = Vec::new();
         for &(score, averager) in &averaged {
             totals.extend(averager.totals(tape, &mut |tape, rows| {
-                tape.data(rows, score.contributions(&solution, term, rows))
+                tape.data_in_lanes(rows, score.contributions_of_each(&solution, terms, rows))
             }));
         }
         if let Some(imputed) = &imputed {
-            totals.extend(imputed.totals(tape, &solution, term, context.frame.all()));
+            totals.extend(imputed.totals(tape, &solution, terms, all));
         }
-        let unweighted = solution.unweighted_contributions(term, context.frame.all());
-        totals.extend(unweighted.map(|values| tape.data(context.frame.all(), values)));
-        let influences = influences(tape, &totals, score, context);
+        let unweighted = terms.iter().map(|term| solution.unweighted_contributions(term, all));
+        let unweighted = Vec::from_iter(unweighted);
+        if unweighted.iter().any(Option::is_some) {
+            let lanes = unweighted.into_iter().map(|it| it.unwrap_or_else(|| vec![0.0; all.len()]));
+            totals.push(tape.data_in_lanes(all, lanes.collect()));
+        }
+        let influences = influences(tape, &totals, terms.len(), score, context);
         tape.rewind(mark);
-        let (influence, mut left_out) = influences?;
-        watch(term, &influence);
-        for (own, factor) in left_out.iter_mut().flatten().zip(factors.iter().flatten()) {
-            *own *= factor;
-        }
-        let spread = context
-            .frame
-            .sampling()
-            .spread(context.frame.all(), &influence, left_out.as_deref())
-            .at_most(freedom);
-        let found = score.estimate(context.frame, method, term, solution.value(term), spread)?;
-        Ok::<_, Halt>(solution.refined(term, found))
+        let estimate = |(term, Influence { plain, mut left_out }): (&&Term, _)| {
+            watch(term, &plain);
+            if let Some((left_out, factors)) = left_out.as_mut().zip(factors.as_ref()) {
+                left_out.iter_mut().zip(factors).for_each(|(own, factor)| *own *= factor);
+            }
+            let spread = frame.sampling().spread(all, &plain, left_out.as_deref()).at_most(freedom);
+            let found = score.estimate(frame, method, term, solution.value(term), spread)?;
+            Ok(solution.refined(term, found))
+        };
+        terms.iter().zip(influences?).map(estimate).collect::<Result<Vec<_>, Halt>>()
+    };
+    let estimates = score.with_intervals(terms, &mut |terms| {
+        let alike = terms.chunk_by(|a, b| a.outcome == b.outcome);
+        alike.flat_map(|alike| alike.chunks(lanes)).map(&mut sweep).flatten_ok().collect()
     });
     tape.rewind(start);
     estimates
@@ -158,14 +173,11 @@ pub(super) fn estimates_watching(
 fn influences(
     tape: &Tape,
     totals: &[Var],
+    lanes: usize,
     score: &Score,
     context: Context,
-) -> Result<(Vec<f64>, Option<Vec<f64>>), Halt> {
-    if !score.leaves_rows_out(context.frame) {
-        return Ok((tape.influence(&Seed::totals(totals))?, None));
-    }
-    let [influence, left_out] = tape.influence_and_left_out(&Seed::totals(totals))?;
-    Ok((influence, Some(left_out)))
+) -> Result<Vec<Influence>, Halt> {
+    Ok(tape.influences(&vec![Seed::totals(totals); lanes], score.leaves_rows_out(context.frame))?)
 }
 
 /// A shortcut for one mean over everybody, by an averager that gives a constant its exact total.
@@ -178,7 +190,7 @@ pub(super) fn plain_mean(
 ) -> Result<Vec<Estimate>, Halt> {
     let frame = context.frame;
     let mass = frame.masses().mass_of(frame.all());
-    score.with_intervals(terms, &mut |term| {
+    let mut estimate = |term: &&Term| {
         // Measuring from one of its values keeps a large mean from costing digits.
         let mut outcome = score.outcomes[term.outcome].clone();
         outcome.shift = score.seen.indices().next().map_or(0.0, |row| outcome.in_row(row));
@@ -187,9 +199,9 @@ pub(super) fn plain_mean(
         let totals =
             averager.totals(tape, &mut |tape, rows| tape.data(rows, outcome.predict(&[1.0], rows)));
         let mean = totals.iter().map(|&var| tape.total(var)).sum::<f64>() / mass;
-        let influences = influences(tape, &totals, score, context);
+        let influences = influences(tape, &totals, 1, score, context);
         tape.rewind(mark);
-        let (mut influence, mut left_out) = influences?;
+        let Influence { plain: mut influence, mut left_out } = influences?.remove(0);
         influence.iter_mut().chain(left_out.iter_mut().flatten()).for_each(|value| *value -= mean);
         let spread = frame
             .sampling()
@@ -197,7 +209,8 @@ pub(super) fn plain_mean(
             .scaled(mass.powi(-2))
             .at_most(freedom);
         Ok(score.estimate(frame, method, term, origin + mean, spread)?)
-    })
+    };
+    score.with_intervals(terms, &mut |terms| terms.iter().map(&mut estimate).collect())
 }
 
 /// An averager's vectors for the outcome add up, row by row, to a stand-in for it with the right
@@ -229,16 +242,28 @@ impl StandIns {
         imputed
     }
 
-    /// The term's projected score, with the stand-ins left on the tape so that their fits count.
-    fn totals(&self, tape: &mut Tape, solution: &Solution, term: &Term, all: &Rows) -> Vec<Var> {
-        let levers = self.score.levers(solution, term, all);
-        let mut rest = self.score.contributions(solution, term, all);
-        let stand_in = &self.score.outcomes[term.outcome];
-        all.indices().for_each(|row| rest[row] -= levers[row] * stand_in.in_row(row));
-        let mut totals = vec![tape.data(all, rest)];
-        for &piece in &self.pieces[term.outcome] {
+    /// The projected score of each of `terms`, which share an outcome. The stand-ins are left on the tape, so
+    /// that their fits count.
+    fn totals(
+        &self,
+        tape: &mut Tape,
+        solution: &Solution,
+        terms: &[&Term],
+        all: &Rows,
+    ) -> Vec<Var> {
+        let (outcome, mut stand_ins) = (terms[0].outcome, vec![0.0; all.len()]);
+        self.score.outcomes[outcome].fill(all, &mut stand_ins);
+        let levers = self.score.levers_of_each(solution, terms, all);
+        let mut rests = self.score.contributions_of_each(solution, terms, all);
+        for (rest, levers) in rests.iter_mut().zip(&levers) {
+            let rows = rest.iter_mut().zip(levers).zip(&stand_ins);
+            rows.for_each(|((rest, lever), stand_in)| *rest -= lever * stand_in);
+        }
+        let mut totals = vec![tape.data_in_lanes(all, rests)];
+        for &piece in &self.pieces[outcome] {
             let rows = tape.rows(piece).clone();
-            let lever = tape.data(&rows, rows.indices().map(|row| levers[row]).collect());
+            let own = |levers: &Vec<f64>| rows.indices().map(|row| levers[row]).collect();
+            let lever = tape.data_in_lanes(&rows, levers.iter().map(own).collect());
             totals.push(tape.product(lever, piece));
         }
         totals

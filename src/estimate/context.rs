@@ -11,8 +11,8 @@ use crate::fit::{Basis, Design, Form, OddsFit, Shape, Tape};
 use crate::identify::Mechanism;
 use crate::impute::{self, Imputer};
 use crate::job::{Halt, Job, locked};
-use crate::notice::AddedTerm;
-use crate::question::{Estimand, Frame, Predictors};
+use crate::notice::{AddedTerm, Notice};
+use crate::question::{Estimand, Estimate, Frame, Predictors};
 
 /// Enough for every term of many successive graphs.
 const MOST_MEMOS: usize = 4096;
@@ -110,13 +110,25 @@ pub(super) struct Solved {
 /// touches. A key spells out a model's rows, inputs and basis, and the keys of the terms below it.
 #[derive(Default)]
 pub(crate) struct Memo {
-    solved: Mutex<HashMap<u64, Solved>>,
+    pub(super) solved: Remembered<Solved>,
     /// The most recently used first.
     imputers: Mutex<Vec<(u64, Arc<Imputer>)>>,
-    /// Single indicators, as described on completed copies.
-    described: Mutex<HashMap<u64, MechanismReport>>,
-    /// Kept only for completed copies, whose models have the same subjects and inputs.
-    shapes: Option<Mutex<HashMap<u64, Vec<Shape>>>>,
+    /// Single indicators, as described on completed copies, and the odds ratios behind each copy's estimates.
+    pub(super) described: Remembered<MechanismReport>,
+    /// One method's terms in one completed copy.
+    pub(super) in_copies: Remembered<Vec<Estimate>>,
+    /// The warnings about one variable's support.
+    pub(super) support: Remembered<Vec<Notice>>,
+    /// Kept only for completed copies and tilts, whose models have the same subjects and inputs.
+    lead: Option<Lead>,
+}
+
+/// What the first of several like problems hands on to the others.
+#[derive(Clone, Default)]
+struct Lead {
+    shapes: Remembered<Vec<Shape>>,
+    /// Where Newton's method starts.
+    coefficients: Remembered<Vec<f64>>,
 }
 
 impl fmt::Debug for Memo {
@@ -126,33 +138,14 @@ impl fmt::Debug for Memo {
 }
 
 impl Memo {
-    /// For the first completed copy, whose screens stand for all of them.
-    pub(super) fn of_first_copy() -> Self {
-        Self { shapes: Some(Mutex::default()), ..Self::default() }
+    /// For the first completed copy, or the fit with no tilt. Its screens stand for all of them.
+    pub(crate) fn of_first_copy() -> Self {
+        Self { lead: Some(Lead::default()), ..Self::default() }
     }
 
-    /// For another completed copy: no fits, and the terms that this one's screens found.
+    /// For another: no fits, and the terms that this one's screens found.
     pub(crate) fn for_another_copy(&self) -> Self {
-        Self {
-            shapes: self.shapes.as_ref().map(|shapes| Mutex::new(locked(shapes).clone())),
-            ..Self::default()
-        }
-    }
-
-    pub(super) fn get(&self, key: u64) -> Option<Solved> {
-        locked(&self.solved).get(&key).cloned()
-    }
-
-    pub(super) fn put(&self, key: u64, solved: Solved) {
-        remember(&self.solved, key, solved);
-    }
-
-    pub(super) fn described(
-        &self,
-        key: u64,
-        describe: impl FnOnce() -> Result<MechanismReport, Halt>,
-    ) -> Result<MechanismReport, Halt> {
-        remembered(&self.described, key, describe)
+        Self { lead: self.lead.clone(), ..Self::default() }
     }
 
     pub(super) fn shapes<E>(
@@ -160,30 +153,59 @@ impl Memo {
         model: impl Hash,
         screen: impl FnOnce() -> Result<Vec<Shape>, E>,
     ) -> Result<Vec<Shape>, E> {
-        match &self.shapes {
-            Some(shapes) => remembered(shapes, key_of(model), screen),
+        match &self.lead {
+            Some(lead) => lead.shapes.get_or(key_of(model), screen),
             None => screen(),
+        }
+    }
+
+    pub(super) fn near(&self, model: u64) -> Option<Vec<f64>> {
+        self.lead.as_ref()?.coefficients.get(model)
+    }
+
+    pub(super) fn keep_near(&self, model: u64, fit: &OddsFit) {
+        let is_plain = fit.separation.is_none() && fit.curvature.is_definite();
+        if let Some(lead) = self.lead.as_ref().filter(|_| is_plain) {
+            lead.coefficients.put(model, fit.coefficients.clone());
         }
     }
 }
 
-fn remember<T>(memo: &Mutex<HashMap<u64, T>>, key: u64, value: T) {
-    let mut known = locked(memo);
-    if known.len() >= MOST_MEMOS {
-        known.clear();
+/// Values by a key that spells out all that they depend on. It forgets them all when it is full.
+pub(super) struct Remembered<T>(Mutex<HashMap<u64, T>>);
+
+impl<T> Default for Remembered<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
     }
-    known.insert(key, value);
 }
 
-fn remembered<T: Clone, E>(
-    memo: &Mutex<HashMap<u64, T>>,
-    key: u64,
-    compute: impl FnOnce() -> Result<T, E>,
-) -> Result<T, E> {
-    if let Some(known) = locked(memo).get(&key) {
-        return Ok(known.clone());
+impl<T: Clone> Clone for Remembered<T> {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(locked(&self.0).clone()))
     }
-    compute().inspect(|found| remember(memo, key, found.clone()))
+}
+
+impl<T: Clone> Remembered<T> {
+    pub(super) fn get(&self, key: u64) -> Option<T> {
+        locked(&self.0).get(&key).cloned()
+    }
+
+    pub(super) fn put(&self, key: u64, value: T) {
+        let mut known = locked(&self.0);
+        if known.len() >= MOST_MEMOS {
+            known.clear();
+        }
+        known.insert(key, value);
+    }
+
+    pub(super) fn get_or<E>(
+        &self,
+        key: u64,
+        compute: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        self.get(key).map_or_else(|| compute().inspect(|it| self.put(key, it.clone())), Ok)
+    }
 }
 
 pub(super) fn key_of(parts: impl Hash) -> u64 {

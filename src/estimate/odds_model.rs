@@ -50,14 +50,14 @@ impl OddsRequest {
     pub(crate) fn fit(self, tape: &mut Tape, context: Context) -> Result<OddsModel, Halt> {
         let sides = [&self.reference, &self.target];
         let key = self.key.map(|key| key_of((key, context.settings.typed_terms())));
-        let (fit, solved) = match key.and_then(|key| context.memo.get(key)) {
+        let (fit, solved) = match key.and_then(|key| context.memo.solved.get(key)) {
             Some(solved) => {
                 let Solved { design, solution, .. } = solved.clone();
                 (tape.record_odds(design, self.loss, sides, solution), solved)
             }
             None => {
                 let (fit, solved) = self.solve(tape, context)?;
-                key.into_iter().for_each(|key| context.memo.put(key, solved.clone()));
+                key.into_iter().for_each(|key| context.memo.solved.put(key, solved.clone()));
                 (fit, solved)
             }
         };
@@ -85,12 +85,15 @@ impl OddsRequest {
         for (form, design, added) in shaped.transpose()?.flatten().into_iter().chain(plain) {
             let (design, mark) = (Arc::new(design), tape.mark());
             let (is_penalised, sides) = (form == Form::Penalised, [&self.reference, &self.target]);
-            match tape.fit_odds(design.clone(), self.loss, is_penalised, sides)? {
+            let model = key_of((self.subject(), &self.inputs, design.width()));
+            let near = context.memo.near(model);
+            match tape.fit_odds(design.clone(), self.loss, is_penalised, sides, near.as_deref())? {
                 // Terms that nobody asked for must not be what makes rows unsupported.
                 Some((_, solution)) if !added.is_empty() && solution.strands_rows() => {
                     tape.rewind(mark);
                 }
                 Some((fit, solution)) => {
+                    context.memo.keep_near(model, &solution);
                     return Ok((fit, Solved { form, added, design, solution }));
                 }
                 None => {}

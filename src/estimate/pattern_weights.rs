@@ -177,6 +177,10 @@ impl Augmented {
 }
 
 impl Averager for Augmented {
+    fn takes_lanes(&self) -> bool {
+        false
+    }
+
     fn totals(&self, tape: &mut Tape, quantity: &mut Quantity) -> Vec<Var> {
         let (complete, mut right) = (&self.complete, Vec::new());
         let values = quantity(tape, complete);

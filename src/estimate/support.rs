@@ -185,6 +185,14 @@ impl HoleSearch<'_> {
         rows.iter().copied().filter(is_usable).collect()
     }
 
+    /// Whether enough incomplete `rows` come in a run for a hole, or they all come in one.
+    fn may_have_a_hole(&self, rows: &[u32]) -> bool {
+        let is_complete = |row: u32| self.status[row as usize] == Status::Complete;
+        let runs = rows.chunk_by(|&a, &b| is_complete(a) == is_complete(b));
+        let is_long = |run: &[u32]| !is_complete(run[0]) && self.tally(run).all >= LEAST_HOLE_ROWS;
+        runs.clone().nth(2).is_none() || runs.clone().any(is_long)
+    }
+
     /// Whether some level has enough incomplete `rows` in a run for a hole, which few do.
     fn has_long_run(&self, levels: &Levels, rows: &[u32]) -> bool {
         let mut runs = vec![0.0; levels.labels.len() + 1];
@@ -246,7 +254,8 @@ impl HoleSearch<'_> {
         let whole = self.tally(&sorted);
         let mut regions = Vec::new();
         let strata = self.strata(input, &sorted).map(|(stratum, rows)| (Some(stratum), rows));
-        for (stratum, rows) in [(None, sorted.clone())].into_iter().chain(strata) {
+        let unstratified = self.may_have_a_hole(&sorted).then(|| (None, sorted.clone()));
+        for (stratum, rows) in unstratified.into_iter().chain(strata) {
             let ties: Vec<&[u32]> =
                 rows.chunk_by(|&a, &b| values[a as usize] == values[b as usize]).collect();
             let tallies: Vec<Tally> = ties.iter().map(|tie| self.tally(tie)).collect();

@@ -6,11 +6,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::Array2;
 use rayon::prelude::*;
 
-use super::design::CurveSource;
-use super::kernels::BLOCK_ROWS;
+use super::kernels::{BLOCK_ROWS, Strip};
+use super::picks::Picks;
+use super::shortcut::Shortcut;
 use super::vectors::add_scaled;
 use super::{Cholesky, Design, Gram, Masses, Rows, kernels};
 
@@ -22,45 +23,54 @@ pub(crate) struct RowBlock<'a> {
     pub rows: &'a [u32],
     /// Where `rows` lie in the set, for indexing vectors that run parallel to it.
     pub span: Range<usize>,
-    /// Column after column, or empty for a saturated design.
-    columns: &'a [f64],
+    picks: &'a Picks<'a>,
+    /// None for a saturated design, which has each row's cell instead.
+    columns: &'a [Strip],
     cells: &'a [usize],
 }
 
 impl RowBlock<'_> {
-    /// Columns by rows. It has no columns when the design is saturated.
-    pub(crate) fn matrix(&self) -> ArrayView2<'_, f64> {
-        let shape = (self.columns.len() / self.rows.len(), self.rows.len());
-        ArrayView2::from_shape(shape, self.columns).expect("a block holds whole columns")
-    }
-
     pub(crate) fn predict(&self, coefficients: &[f64], out: &mut [f64]) {
-        out.fill(0.0);
-        kernels::add_combination(self.columns, coefficients, out);
-        out.iter_mut().zip(self.cells).for_each(|(out, &cell)| *out = coefficients[cell]);
+        if !self.cells.is_empty() {
+            return out
+                .iter_mut()
+                .zip(self.cells)
+                .for_each(|(out, &cell)| *out = coefficients[cell]);
+        }
+        let mut sums = Strip::ZERO;
+        kernels::add_combination(self.columns, 0, coefficients, &mut sums[..self.picks.cells()]);
+        self.picks.collect(&sums, out);
     }
 
     /// Adds Xᵀv to `sum`.
     pub(crate) fn add_transposed(&self, v: &[f64], sum: &mut [f64]) {
-        kernels::add_transposed(self.columns, v, sum);
-        self.cells.iter().zip(v).for_each(|(&cell, value)| sum[cell] += value);
+        if !self.cells.is_empty() {
+            return self.cells.iter().zip(v).for_each(|(&cell, value)| sum[cell] += value);
+        }
+        let v = [self.picks.spread(v)];
+        kernels::add_transposed(self.columns, self.picks.cells(), &v, &mut [sum]);
     }
 
     /// Writes gᵀ A⁻¹ g for each row, where `factor` is that of A.
     pub(crate) fn quadratics(&self, factor: &Cholesky, out: &mut [f64]) {
-        factor.quadratics(self.columns, self.cells, out);
+        if !self.cells.is_empty() {
+            let own =
+                |cell| if factor.is_kept(cell) { factor.at(cell, cell).powi(-2) } else { 0.0 };
+            return out.iter_mut().zip(self.cells).for_each(|(out, &cell)| *out = own(cell));
+        }
+        let mut squares = Strip::ZERO;
+        factor.quadratics(self.columns, &mut squares[..self.picks.cells()]);
+        self.picks.collect(&squares, out);
     }
 
     /// Adds Xᵀ diag(weights) X to `gram`.
     pub(crate) fn add_gram(&self, weights: &[f64], gram: &mut Gram) {
         match gram {
             Gram::Diagonal(diagonal) => self.add_transposed(weights, diagonal),
-            Gram::Dense(sum) => kernels::add_lower_gram(
-                self.columns,
-                weights,
-                &mut [0.0; BLOCK_ROWS][..weights.len()],
-                sum,
-            ),
+            Gram::Dense(sum) => {
+                let weights = self.picks.spread(weights);
+                kernels::add_lower_gram(self.columns, self.picks.cells(), &weights, sum);
+            }
         }
     }
 }
@@ -97,57 +107,83 @@ impl Design {
         rows: &[u32],
         step: impl Fn(&RowBlock, &mut [f64]) + Sync,
     ) -> Vec<f64> {
-        self.map_blocks(rows, &step)
+        self.map_each(rows, 1, &|block, outs, _| step(block, outs[0])).remove(0)
     }
 
-    fn map_blocks(&self, rows: &[u32], step: &(dyn Fn(&RowBlock, &mut [f64]) + Sync)) -> Vec<f64> {
+    /// So many vectors for the price of one pass. `step` is lent a strip for each.
+    fn map_each(&self, rows: &[u32], count: usize, step: &BlockStep) -> Vec<Vec<f64>> {
         let size = chunk_rows(rows.len());
-        let mut out = vec![0.0; rows.len()];
-        rows.par_chunks(size).zip(out.par_chunks_mut(size)).enumerate().for_each(
-            |(chunk, (rows, out))| {
-                let first = chunk * size;
-                self.each_block(rows, first, &mut |block| {
-                    step(block, &mut out[block.span.start - first..block.span.end - first]);
-                });
-            },
-        );
-        out
+        let mut all = Vec::from_iter((0..count).map(|_| vec![0.0; rows.len()]));
+        let mut chunks = Vec::from_iter(rows.chunks(size).map(|rows| (rows, Vec::new())));
+        for (chunk, part) in all.iter_mut().flat_map(|out| out.chunks_mut(size).enumerate()) {
+            chunks[chunk].1.push(part);
+        }
+        chunks.into_par_iter().enumerate().for_each(|(chunk, (rows, mut rests))| {
+            let (mut outs, mut spare) = (Vec::new(), vec![Strip::ZERO; count]);
+            self.each_block(rows, chunk * size, &mut |block| {
+                outs.clear();
+                outs.extend(rests.iter_mut().filter_map(|it| it.split_off_mut(..block.rows.len())));
+                step(block, &mut outs, &mut spare);
+            });
+        });
+        all
     }
 
     pub(crate) fn predict(&self, coefficients: &[f64], rows: &[u32]) -> Vec<f64> {
-        if coefficients.iter().all(|&coefficient| coefficient == 0.0) {
-            return vec![0.0; rows.len()];
-        }
-        self.map(rows, |block, out| block.predict(coefficients, out))
+        self.predict_each(&[coefficients], rows).remove(0)
     }
 
-    /// Two predictions for the price of one pass.
-    pub(super) fn predict_both(&self, coefficients: [&[f64]; 2], rows: &[u32]) -> [Vec<f64>; 2] {
-        let size = chunk_rows(rows.len());
-        let (mut first, mut second) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-        let outputs = first.par_chunks_mut(size).zip(second.par_chunks_mut(size));
-        rows.par_chunks(size).zip(outputs).for_each(|(rows, (first, second))| {
-            self.each_block(rows, 0, &mut |block| {
-                block.predict(coefficients[0], &mut first[block.span.clone()]);
-                block.predict(coefficients[1], &mut second[block.span.clone()]);
-            });
-        });
-        [first, second]
+    pub(crate) fn predict_each(
+        &self,
+        sets: &[impl AsRef<[f64]> + Sync],
+        rows: &[u32],
+    ) -> Vec<Vec<f64>> {
+        if sets.iter().all(|set| is_zero(set.as_ref())) {
+            return Vec::from_iter(sets.iter().map(|_| vec![0.0; rows.len()]));
+        }
+        let sets = Vec::from_iter(sets.iter().map(AsRef::as_ref));
+        self.map_each(rows, sets.len(), &|block, outs, sums| {
+            if block.columns.is_empty() {
+                return sets.iter().zip(outs).for_each(|(set, out)| block.predict(set, out));
+            }
+            sums.fill(Strip::ZERO);
+            kernels::add_combinations(block.columns, block.picks.cells(), &sets, sums);
+            sums.iter().zip(outs).for_each(|(sums, out)| block.picks.collect(sums, out));
+        })
     }
 
     /// Σ mass · v · g over `rows`, where an absent `v` is one.
     pub(crate) fn transposed(&self, masses: &Masses, rows: &Rows, v: Option<&[f64]>) -> Vec<f64> {
-        let zeros = || vec![0.0; self.width()];
+        self.transposed_each(masses, rows, &[v]).remove(0)
+    }
+
+    pub(crate) fn transposed_each(
+        &self,
+        masses: &Masses,
+        rows: &Rows,
+        vectors: &[Option<&[f64]>],
+    ) -> Vec<Vec<f64>> {
+        let zeros = || vec![vec![0.0; self.width()]; vectors.len()];
         // Finding the weights that an estimator amounts to runs it on zeros, which need no pass.
-        if v.is_some_and(|v| v.iter().all(|&value| value == 0.0)) {
+        if vectors.iter().all(|v| v.is_some_and(is_zero)) {
             return zeros();
         }
-        let parts = self.fold(rows, zeros, |sum, block| {
-            block.add_transposed(&block_weights(masses, block, v)[..block.rows.len()], sum);
+        let start = || (zeros(), Vec::new());
+        let parts = self.fold(rows, start, |(sums, strips), block| {
+            let weights = vectors.iter().map(|&v| block_weights(masses, block, v));
+            if block.columns.is_empty() {
+                return sums
+                    .iter_mut()
+                    .zip(weights)
+                    .for_each(|(sum, v)| block.add_transposed(&v, sum));
+            }
+            strips.clear();
+            strips.extend(weights.map(|v| block.picks.spread(&v)));
+            kernels::add_transposed(block.columns, block.picks.cells(), strips, sums);
         });
-        parts.into_iter().fold(zeros(), |mut sum, part| {
-            add_scaled(&mut sum, 1.0, &part);
-            sum
+        parts.into_iter().fold(zeros(), |mut sums, (parts, _)| {
+            sums.iter_mut().zip(parts).for_each(|(sum, part)| add_scaled(sum, 1.0, &part));
+            sums
         })
     }
 
@@ -167,42 +203,52 @@ impl Design {
     }
 
     fn each_block(&self, rows: &[u32], first: usize, visit: &mut dyn FnMut(&RowBlock)) {
-        let (mut values, mut cells) = (Vec::new(), Vec::new());
-        let sources = match self {
-            Self::Columns(columns) => CurveSource::of_each(columns),
-            Self::Cells(_) => Vec::new(),
-        };
-        let mut blocks = rows.chunks(BLOCK_ROWS).enumerate().peekable();
-        while let Some((index, rows)) = blocks.next() {
-            let upcoming = blocks.peek().map_or(&[][..], |(_, rows)| rows);
-            match self {
-                Self::Columns(columns) => {
-                    values.resize(columns.len() * rows.len(), 0.0);
-                    for (place, (column, source)) in columns.iter().zip(&sources).enumerate() {
-                        let (earlier, rest) = values.split_at_mut(place * rows.len());
-                        let out = &mut rest[..rows.len()];
-                        if let Some(source) = source {
-                            source.bend(earlier, out);
-                        } else {
-                            column.fill(rows, out);
-                            column.prefetch(upcoming);
-                        }
-                    }
-                }
-                Self::Cells(variables) => {
-                    cells.clear();
-                    cells.resize(rows.len(), 0);
-                    for (_, levels) in variables {
-                        for (cell, &row) in cells.iter_mut().zip(rows) {
-                            *cell = *cell * levels.labels.len()
-                                + usize::from(levels.codes[row as usize]);
-                        }
-                    }
-                }
+        let mut reader = BlockReader::new(self);
+        Picks::each(rows, self.columns().len(), |start, picks| {
+            reader.read(picks);
+            let span = first + start..first + start + picks.rows.len();
+            let (columns, cells) = (&reader.columns[..], &reader.cells[..]);
+            visit(&RowBlock { rows: picks.rows, span, picks, columns, cells });
+        });
+    }
+}
+
+type BlockStep<'a> = dyn Fn(&RowBlock, &mut [&mut [f64]], &mut [Strip]) + Sync + 'a;
+
+fn is_zero(values: &[f64]) -> bool {
+    values.iter().all(|&value| value == 0.0)
+}
+
+/// Holds a design's columns, or its cells, in one block after another.
+struct BlockReader<'a> {
+    design: &'a Design,
+    shortcuts: Vec<Option<Shortcut>>,
+    columns: Vec<Strip>,
+    cells: Vec<usize>,
+}
+
+impl<'a> BlockReader<'a> {
+    fn new(design: &'a Design) -> Self {
+        let (shortcuts, cells) = (Shortcut::of_each(design.columns()), Vec::new());
+        Self { design, columns: vec![Strip::ZERO; shortcuts.len()], shortcuts, cells }
+    }
+
+    fn read(&mut self, picks: &Picks) {
+        for (place, column) in self.design.columns().iter().enumerate() {
+            let (earlier, rest) = self.columns.split_at_mut(place);
+            let out = &mut rest[0][..picks.cells()];
+            match &self.shortcuts[place] {
+                Some(shortcut) => shortcut.write(earlier, out),
+                None => column.write(picks, out),
             }
-            let start = first + index * BLOCK_ROWS;
-            let span = start..start + rows.len();
-            visit(&RowBlock { rows, span, columns: &values, cells: &cells });
+        }
+        let Design::Cells(variables) = self.design else { return };
+        self.cells.clear();
+        self.cells.resize(picks.rows.len(), 0);
+        for (_, levels) in variables {
+            for (cell, &row) in self.cells.iter_mut().zip(picks.rows) {
+                *cell = *cell * levels.labels.len() + usize::from(levels.codes[row as usize]);
+            }
         }
     }
 }
@@ -219,24 +265,23 @@ pub(crate) fn stacked_gram(
     let width = designs.iter().map(|design| design.width()).sum();
     let size = chunk_rows(rows.len());
     let of_chunk = |(chunk, rows): (usize, &[u32])| {
-        let (mut sum, mut stacked) = (Array2::zeros((width, width)), Vec::new());
+        let (mut sum, mut stacked) = (Array2::zeros((width, width)), vec![Strip::ZERO; width]);
+        let mut readers = Vec::from_iter(designs.iter().map(|design| BlockReader::new(design)));
         for (index, rows) in rows.chunks(BLOCK_ROWS).enumerate() {
-            stacked.clear();
-            for (design, scales) in designs.iter().zip(scales) {
-                design.each_block(rows, chunk * size + index * BLOCK_ROWS, &mut |block| {
-                    let (start, scales) = (stacked.len(), &scales[block.span.clone()]);
-                    for column in block.columns.chunks(rows.len()) {
-                        stacked.extend(column.iter().zip(scales).map(|(value, by)| value * by));
-                    }
-                    stacked.resize(start + design.width() * rows.len(), 0.0);
-                    for (at, cell) in block.cells.iter().enumerate() {
-                        stacked[start + cell * rows.len() + at] = scales[at];
-                    }
-                });
+            let mut rest = &mut stacked[..];
+            for (reader, scales) in readers.iter_mut().zip(scales) {
+                reader.read(&Picks::listed(rows));
+                let scales = &scales[chunk * size + index * BLOCK_ROWS..][..rows.len()];
+                let own = rest.split_off_mut(..reader.design.width()).unwrap_or_default();
+                own[reader.columns.len()..].fill(Strip::ZERO);
+                for (column, out) in reader.columns.iter().zip(&mut *own) {
+                    kernels::multiply(&**column, scales, &mut **out);
+                }
+                reader.cells.iter().enumerate().for_each(|(at, &cell)| own[cell][at] = scales[at]);
             }
-            let [mut own, mut scratch] = [(); 2].map(|()| vec![1.0; rows.len()]);
-            masses.apply(rows, &mut own);
-            kernels::add_lower_gram(&stacked, &own, &mut scratch, &mut sum);
+            let mut weights = Strip::of(&[1.0; BLOCK_ROWS][..rows.len()]);
+            masses.apply(rows, &mut *weights);
+            kernels::add_lower_gram(&stacked, rows.len(), &weights, &mut sum);
         }
         sum
     };

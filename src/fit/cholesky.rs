@@ -5,7 +5,7 @@
 
 use ndarray::Array2;
 
-use super::kernels;
+use super::kernels::{self, Strip};
 use super::vectors::{add_scaled, dot};
 
 /// A column of a design is aliased when earlier ones explain all but this share of its sum of squares.
@@ -226,22 +226,23 @@ impl Cholesky {
         dot(v, &self.solve(v))
     }
 
-    /// The same for many vectors: a block's `columns`, or its `cells` if the design is saturated.
-    pub(super) fn quadratics(&self, columns: &[f64], cells: &[usize], out: &mut [f64]) {
-        out.fill(0.0);
-        if let Gram::Diagonal(roots) = &self.0 {
-            let kept = out.iter_mut().zip(cells).filter(|(_, cell)| roots[**cell] > 0.0);
-            return kept.for_each(|(out, &cell)| *out = roots[cell].powi(-2));
-        }
-        let (mut solved, rows) = (vec![0.0; columns.len()], self.rows());
-        for j in (0..self.size()).filter(|&j| self.is_kept(j)) {
-            let (earlier, rest) = solved.split_at_mut(j * out.len());
-            let (own, (shares, root)) = (&mut rest[..out.len()], rows(j));
-            kernels::add_combination(earlier, shares, own);
-            for ((own, value), out) in own.iter_mut().zip(&columns[j * out.len()..]).zip(&mut *out)
-            {
-                *own = (value - *own) / root;
-                *out += *own * *own;
+    /// The same for each of a block's first rows, as many as `out` has cells. The factor must be dense.
+    pub(super) fn quadratics(&self, columns: &[Strip], out: &mut [f64]) {
+        let (mut solved, rows) = (vec![Strip::ZERO; columns.len()], self.rows());
+        for top in (0..self.size()).step_by(4) {
+            let (earlier, rest) = solved.split_at_mut(top);
+            let sets = Vec::from_iter((top..self.size()).take(4).map(|j| &rows(j).0[..top]));
+            kernels::add_combinations(earlier, out.len(), &sets, &mut rest[..sets.len()]);
+            for (j, column) in columns.iter().enumerate().skip(top).take(4) {
+                let ((near, own), (shares, root)) = (rest.split_at_mut(j - top), rows(j));
+                let own = &mut own[0][..out.len()];
+                kernels::add_combination(near, 0, &shares[top..], own);
+                kernels::substitute(
+                    &**column,
+                    if root > 0.0 { root.recip() } else { 0.0 },
+                    own,
+                    out,
+                );
             }
         }
     }

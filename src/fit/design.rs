@@ -1,8 +1,10 @@
 //! The columns of a model, described rather than stored.
 
+use std::mem::discriminant;
 use std::sync::Arc;
 
 use super::kernels::BLOCK_ROWS;
+use super::picks::Picks;
 use super::{Computed, Rows, kernels};
 
 #[derive(Clone, Debug)]
@@ -82,34 +84,41 @@ impl Feature {
         })
     }
 
-    fn fill(&self, rows: &[u32], out: &mut [f64]) {
-        let mut gather = |values: &[f64]| {
-            out.iter_mut().zip(rows).for_each(|(out, &row)| *out = values[row as usize])
+    /// Whether it is the same function of the same stored values.
+    pub(super) fn is(&self, other: &Self) -> bool {
+        let identity = |feature: &Self| match feature {
+            Self::Linear { values, centre, scale } => {
+                (Arc::as_ptr(values).addr(), [*centre, *scale, 0.0, 0.0])
+            }
+            Self::Curve { values, knots: [a, b, c], scale } => {
+                (Arc::as_ptr(values).addr(), [*a, *b, *c, *scale])
+            }
+            Self::Level { codes, level } => (Arc::as_ptr(codes).addr(), [f64::from(*level); 4]),
+            Self::Equal { values, value } => (Arc::as_ptr(values).addr(), [*value; 4]),
+            Self::Computed { of, centre, scale } => {
+                (Arc::as_ptr(of).addr(), [*centre, *scale, 0.0, 0.0])
+            }
+            Self::PartOf(_) => (0, [0.0; 4]),
         };
+        discriminant(self) == discriminant(other) && identity(self) == identity(other)
+    }
+
+    fn write(&self, picks: &Picks, out: &mut [f64]) {
         match self {
             Self::Linear { values, centre, scale } => {
-                gather(values);
-                kernels::standardise(out, *centre, scale.recip());
+                picks.standardise(values, [*centre, scale.recip()], out)
             }
             Self::Computed { of, centre, scale } => {
-                gather(&of.values);
-                kernels::standardise(out, *centre, scale.recip());
+                picks.standardise(&of.values, [*centre, scale.recip()], out)
             }
             Self::PartOf(_) => out.fill(1.0),
             Self::Curve { values, knots, scale } => {
-                gather(values);
-                kernels::bend(out, *knots, scale.recip());
+                let mut plain = [0.0; BLOCK_ROWS];
+                picks.standardise(values, [0.0, 1.0], &mut plain);
+                kernels::bend(&plain, *knots, scale.recip(), out);
             }
-            Self::Equal { values, value } => {
-                gather(values);
-                out.iter_mut().for_each(|out| *out = f64::from(*out == *value));
-            }
-            Self::Level { codes, level } => {
-                let (codes, level) = (codes.as_slice(), *level);
-                out.iter_mut()
-                    .zip(rows)
-                    .for_each(|(out, &row)| *out = f64::from(codes[row as usize] == level));
-            }
+            Self::Equal { values, value } => picks.mark(values, *value, out),
+            Self::Level { codes, level } => picks.mark(codes, *level, out),
         }
     }
 }
@@ -183,75 +192,27 @@ impl DesignColumn {
         }
     }
 
-    /// Asks the processor to start loading the numbers of `rows`. A pass reads many columns in
-    /// short, gappy runs, which it does not foresee by itself.
-    pub(super) fn prefetch(&self, rows: &[u32]) {
-        if let ([(_, Feature::Linear { values, .. })], [first, .., last]) =
-            (&self.factors[..], rows)
-        {
-            let run = values.get(*first as usize..*last as usize).unwrap_or_default();
-            if run.len() <= 8 * rows.len() {
-                run.iter().step_by(8).for_each(kernels::prefetch);
-            }
+    /// Writes the column's value in each of `rows` to the matching cell of `out`.
+    pub(crate) fn fill(&self, rows: &[u32], out: &mut [f64]) {
+        for (rows, out) in rows.chunks(BLOCK_ROWS).zip(out.chunks_mut(BLOCK_ROWS)) {
+            self.write(&Picks::listed(rows), out);
         }
     }
 
-    /// Writes the column's value in each of `rows` to the matching cell of `out`.
-    pub(crate) fn fill(&self, rows: &[u32], out: &mut [f64]) {
+    /// The same for the cells of one block.
+    pub(super) fn write(&self, picks: &Picks, out: &mut [f64]) {
         match self.factors.first() {
             None => out.fill(1.0),
-            Some((_, first)) => first.fill(rows, out),
+            Some((_, first)) => first.write(picks, out),
         }
         for (_, feature) in self.factors.iter().skip(1) {
             let mut factor = [0.0; BLOCK_ROWS];
-            for (rows, out) in rows.chunks(BLOCK_ROWS).zip(out.chunks_mut(BLOCK_ROWS)) {
-                feature.fill(rows, &mut factor[..rows.len()]);
-                out.iter_mut().zip(&factor).for_each(|(out, factor)| *out *= factor);
-            }
+            feature.write(picks, &mut factor[..out.len()]);
+            out.iter_mut().zip(&factor).for_each(|(out, factor)| *out *= factor);
         }
         if self.shift != 0.0 {
             out.iter_mut().for_each(|value| *value -= self.shift);
         }
-    }
-}
-
-/// A spline column restated on its variable's linear column, which a block has already gathered.
-pub(super) struct CurveSource {
-    linear: usize,
-    knots: [f64; 3],
-    inverse: f64,
-}
-
-impl CurveSource {
-    pub(crate) fn of_each(columns: &[DesignColumn]) -> Vec<Option<Self>> {
-        let lone = |place: usize| match &columns[place].factors[..] {
-            [(_, feature)] if columns[place].shift == 0.0 => Some(feature),
-            _ => None,
-        };
-        let source = |place: usize| {
-            let Some(Feature::Curve { values, knots, scale: span }) = lone(place) else {
-                return None;
-            };
-            (0..place).find_map(|linear| match lone(linear) {
-                Some(Feature::Linear { values: same, centre, scale })
-                    if Arc::ptr_eq(values, same) =>
-                {
-                    Some(Self {
-                        linear,
-                        knots: knots.map(|knot| (knot - centre) / scale),
-                        inverse: scale / span,
-                    })
-                }
-                _ => None,
-            })
-        };
-        (0..columns.len()).map(source).collect()
-    }
-
-    /// `earlier` holds the block's columns before this one.
-    pub(crate) fn bend(&self, earlier: &[f64], out: &mut [f64]) {
-        out.copy_from_slice(&earlier[self.linear * out.len()..][..out.len()]);
-        kernels::bend(out, self.knots, self.inverse);
     }
 }
 

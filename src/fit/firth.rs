@@ -2,8 +2,6 @@
 //! intercept refitted so that predicted and observed counts agree (Puhr and others,
 //! Statistics in Medicine 36, 2017). Without that last step every weight would be too large.
 
-use ndarray::Axis;
-
 use super::block::block_weights;
 use super::kernels::BLOCK_ROWS;
 use super::odds::OddsProblem;
@@ -93,15 +91,14 @@ impl OddsProblem<'_> {
 
     /// The penalty acts as half of each row's leverage added to either side.
     fn penalty(&self, coefficients: &[f64], information: &Cholesky) -> Derivatives {
-        let covariance = information.inverse();
         let mut sum = Derivatives::zero(self.design);
         for (_, side) in self.sides() {
             let parts = self.design.fold(
                 side.rows,
                 || Derivatives::zero(self.design),
                 |sum, block| {
-                    let spread =
-                        (covariance.dot(&block.matrix()) * block.matrix()).sum_axis(Axis(0));
+                    let mut spread = [0.0; BLOCK_ROWS];
+                    block.quadratics(information, &mut spread[..block.rows.len()]);
                     let mut weights = block_weights(self.masses, block, side.weights);
                     let mut buffer = [0.0; BLOCK_ROWS];
                     let values = &mut buffer[..block.rows.len()];

@@ -58,6 +58,6 @@ impl Tape {
         let mut weights = fit.design.predict(&fit.multipliers, kept);
         weights.iter_mut().zip(&fit.places).for_each(|(by, &at)| *by = problem.prior[at] / *by);
         let operation = Operation::Calibrated { prior, columns, fit: Box::new(fit) };
-        Ok(Some(self.push(kept.clone(), weights, operation)))
+        Ok(Some(self.push(kept.clone(), vec![weights], operation)))
     }
 }

@@ -1,6 +1,7 @@
 //! Fitting the log odds of target rows against reference rows.
 
 use super::block::block_weights;
+use super::elementary::{exp, map_pairs};
 use super::kernels::BLOCK_ROWS;
 use super::{Ascent, Cholesky, Concave, Derivatives, Design, Gram, Masses, NewtonStep, Rows};
 use crate::job::{Cancelled, Job};
@@ -29,17 +30,32 @@ pub(super) enum SideRole {
 }
 
 impl Loss {
-    /// A row's part in the estimating equation, and minus its derivative in the log odds.
-    #[inline(always)]
-    pub(super) fn residual_and_curvature(self, role: SideRole, log_odds: f64) -> (f64, f64) {
+    /// Turns each row's log odds into its weight times its part in the estimating equation, and multiplies
+    /// its weight by minus the derivative of that part.
+    pub(super) fn differentiate(self, role: SideRole, log_odds: &mut [f64], weights: &mut [f64]) {
+        let sign = if role == SideRole::Target { 1.0 } else { -1.0 };
         match (self, role) {
-            (Self::Logistic, _) => {
-                let sign = if role == SideRole::Target { 1.0 } else { -1.0 };
-                let other = 1.0 / (1.0 + (sign * log_odds).exp());
-                (sign * other, other * (1.0 - other))
+            (Self::Logistic, _) => map_pairs(
+                log_odds,
+                weights,
+                #[inline(always)]
+                |log_odds, weight| {
+                    let other = 1.0 / (1.0 + exp(sign * log_odds));
+                    (weight * sign * other, weight * (other * (1.0 - other)))
+                },
+            ),
+            (Self::Calibration, SideRole::Reference) => map_pairs(
+                log_odds,
+                weights,
+                #[inline(always)]
+                |log_odds, weight| {
+                    let odds = weight * exp(log_odds);
+                    (-odds, odds)
+                },
+            ),
+            (Self::Calibration, SideRole::Target) => {
+                map_pairs(log_odds, weights, |_, weight| (weight, 0.0))
             }
-            (Self::Calibration, SideRole::Reference) => (-log_odds.exp(), log_odds.exp()),
-            (Self::Calibration, SideRole::Target) => (1.0, 0.0),
         }
     }
 }
@@ -132,6 +148,19 @@ impl OddsProblem<'_> {
                 self.newton(start, job)
             }
         }
+    }
+
+    /// The same from the coefficients of a like problem. Where those lead to no plain maximum they may be to
+    /// blame, so it starts again without them.
+    pub(super) fn solve_from(
+        &self,
+        near: Option<&[f64]>,
+        job: &Job,
+    ) -> Result<Option<OddsFit>, Cancelled> {
+        let near = near.filter(|near| near.len() == self.design.columns().len());
+        let fit = near.map(|near| self.newton(near.to_vec(), job)).transpose()?.flatten();
+        let is_plain = |fit: &OddsFit| fit.separation.is_none() && fit.curvature.is_definite();
+        fit.filter(is_plain).map_or_else(|| self.solve(job), |fit| Ok(Some(fit)))
     }
 
     /// The overall log odds in the first column, which is the intercept.
@@ -229,13 +258,13 @@ impl OddsProblem<'_> {
                     block.predict(coefficients, values);
                     if self.loss == Loss::Logistic {
                         let sign = if role == SideRole::Target { -1.0 } else { 1.0 };
-                        sum.misfit =
-                            values.iter().fold(sum.misfit, |worst, value| worst.max(sign * value));
+                        for &value in &*values {
+                            if sign * value > sum.misfit {
+                                sum.misfit = sign * value;
+                            }
+                        }
                     }
-                    for (value, weight) in values.iter_mut().zip(&mut weights) {
-                        let (residual, curvature) = self.loss.residual_and_curvature(role, *value);
-                        (*value, *weight) = (*weight * residual, *weight * curvature);
-                    }
+                    self.loss.differentiate(role, values, &mut weights);
                     block.add_transposed(values, &mut sum.gradient);
                     if curved {
                         block.add_gram(&weights[..values.len()], &mut sum.curvature);

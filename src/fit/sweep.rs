@@ -5,14 +5,12 @@
 //! `Sampling` makes the stacked sandwich. Adjoints of vectors are kept per unit
 //! of mass, so that masses enter only where rows are summed.
 
-use rayon::prelude::*;
-
 use super::calibration::Calibration;
 use super::odds::SideRole;
-use super::tape::{Fitting, Operation, PARALLEL_ROWS, TapeEntry};
+use super::tape::{Fitting, Operation, PARALLEL_ROWS, TapeEntry, in_lane, in_parts, written};
 use super::thresholds::MOST_LEVERAGE;
 use super::vectors::add_scaled;
-use super::{Checkpoint, ModelId, Rows, Tape, Var};
+use super::{Checkpoint, Design, ModelId, Projection, Rows, Tape, Var};
 use crate::job::Cancelled;
 
 /// What a residual is multiplied by when its own row, with this leverage, is left out of the fit.
@@ -35,32 +33,45 @@ impl Seed {
     }
 }
 
+/// Each row's influence on one quantity.
+pub(crate) struct Influence {
+    pub plain: Vec<f64>,
+    /// The same with each least-squares model refitted without one of the row's people. A model bends
+    /// towards a row of high leverage, which the first misses.
+    pub left_out: Option<Vec<f64>>,
+}
+
 impl Tape {
-    /// Each row's influence on the sum of `seeds`.
+    /// On the sum of `seeds`.
     pub(crate) fn influence(&self, seeds: &[Seed]) -> Result<Vec<f64>, Cancelled> {
-        let mut sweep = Sweep::new(self, 0, self.zeros());
-        sweep.run(seeds)?;
-        Ok(sweep.influence)
+        Ok(self.influences(&[seeds], false)?.remove(0).plain)
     }
 
-    /// Each row's influence, and then the same with each least-squares model refitted without one
-    /// of the row's people. A model bends towards a row of high leverage, which the first misses.
-    pub(crate) fn influence_and_left_out(
+    /// On the sum of each lane's `seeds`, in one sweep.
+    pub(crate) fn influences(
         &self,
-        seeds: &[Seed],
-    ) -> Result<[Vec<f64>; 2], Cancelled> {
-        let mut sweep = Sweep::new(self, 0, self.zeros());
-        sweep.left_out =
-            Some(LeftOut { excess: self.zeros(), reads: vec![None; self.models.len()] });
-        sweep.run(seeds)?;
-        let mut left_out = sweep.left_out.map_or_else(Vec::new, |it| it.excess);
-        add_scaled(&mut left_out, 1.0, &sweep.influence);
-        Ok([sweep.influence, left_out])
+        seeds: &[impl AsRef<[Seed]>],
+        leaves_out: bool,
+    ) -> Result<Vec<Influence>, Cancelled> {
+        let lane = |(place, seeds): (usize, &_)| {
+            let reads = vec![None; self.models.len()];
+            let left_out = leaves_out.then(|| LeftOut { excess: self.zeros(), reads });
+            Lane { left_out, ..Lane::new(self, place, 0, self.zeros()) }
+                .seeded(AsRef::as_ref(seeds))
+        };
+        let mut lanes = Vec::from_iter(seeds.iter().enumerate().map(lane));
+        self.sweep(&mut lanes, 0)?;
+        let found = |Lane { influence: plain, left_out, .. }| {
+            let mut left_out = left_out.map(|it| it.excess);
+            left_out.iter_mut().for_each(|excess| add_scaled(excess, 1.0, &plain));
+            Influence { plain, left_out }
+        };
+        Ok(lanes.into_iter().map(found).collect())
     }
 
     /// Written out, because adding to untouched zero pages faults twice and interrupts every core.
     fn zeros(&self) -> Vec<f64> {
-        (0..self.row_count).into_par_iter().with_min_len(PARALLEL_ROWS).map(|_| 0.0).collect()
+        written(self.row_count, |_, part| part.fill(0.0))
     }
 
     /// For each of `leaves`, which are data recorded after `since`: the derivative of the sum of
@@ -71,17 +82,110 @@ impl Tape {
         since: Checkpoint,
         leaves: &[Var],
     ) -> Result<Vec<Vec<f64>>, Cancelled> {
-        let mut sweep = Sweep::new(self, since.0, Vec::new());
-        sweep.run(seeds)?;
+        let mut lanes = [Lane::new(self, 0, since.0, Vec::new()).seeded(seeds)];
+        self.sweep(&mut lanes, since.0)?;
         let take = |&leaf: &Var| {
-            sweep.vectors[leaf.0].take().unwrap_or_else(|| vec![0.0; self.rows(leaf).len()])
+            lanes[0].vectors[leaf.0].take().unwrap_or_else(|| vec![0.0; self.rows(leaf).len()])
         };
         Ok(leaves.iter().map(take).collect())
     }
+
+    fn sweep(&self, lanes: &mut [Lane], floor: usize) -> Result<(), Cancelled> {
+        for &entry in self.entries[floor..].iter().rev() {
+            self.job().check()?;
+            let (lanes, adjoints): (Vec<_>, Vec<_>) =
+                lanes.iter_mut().filter_map(|it| it.take(entry).map(|own| (it, own))).unzip();
+            match entry {
+                _ if lanes.is_empty() => {}
+                TapeEntry::Var(var) => self.pass_vector(var, lanes, adjoints),
+                TapeEntry::Model(fit) => self.pass_model(fit, lanes, &adjoints),
+            }
+        }
+        Ok(())
+    }
+
+    /// `lanes` are those in which it matters, and `adjoints` its own in each.
+    fn pass_vector(&self, var: Var, mut lanes: Vec<&mut Lane>, adjoints: Vec<Vec<f64>>) {
+        let (fit, design, start): (_, &Design, _) = match &self.vectors[var.0].operation {
+            &Operation::Predict(fit) => {
+                lanes.iter_mut().zip(&adjoints).for_each(|(it, own)| it.note_reads(fit, var, own));
+                (fit, self.design(fit), 0)
+            }
+            Operation::PredictPart(fit, design, start) => (*fit, design, *start),
+            _ => {
+                return lanes
+                    .into_iter()
+                    .zip(adjoints)
+                    .for_each(|(it, own)| it.pass_rows(var, own));
+            }
+        };
+        if self.models[fit.0].position >= lanes[0].floor {
+            let adjoints = Vec::from_iter(adjoints.iter().map(|it| Some(&it[..])));
+            let parts = design.transposed_each(&self.masses, self.rows(var), &adjoints);
+            for (lane, part) in lanes.into_iter().zip(parts) {
+                lane.add_to_model(fit, &part, start, self.design(fit).width());
+            }
+        }
+    }
+
+    fn pass_model(&self, place: ModelId, mut lanes: Vec<&mut Lane>, adjoints: &[Vec<f64>]) {
+        let model = &self.models[place.0];
+        let solved = |by: &super::Cholesky| Vec::from_iter(adjoints.iter().map(|it| by.solve(it)));
+        match &model.fitting {
+            &Fitting::Part { root, start, width, .. } => {
+                lanes
+                    .into_iter()
+                    .zip(adjoints)
+                    .for_each(|(it, own)| it.add_to_model(root, own, start, width));
+            }
+            Fitting::Root { curvature, equations } => {
+                let directions = solved(curvature);
+                for &(ref design, residual, start) in equations {
+                    let own =
+                        Vec::from_iter(directions.iter().map(|it| &it[start..][..design.width()]));
+                    let pulls = design.predict_each(&own, self.rows(residual));
+                    for (lane, pulls) in lanes.iter_mut().zip(pulls) {
+                        lane.pull(self.rows(residual), Some(residual), &pulls);
+                    }
+                }
+            }
+            Fitting::Odds { loss, reference, target, fit } => {
+                let directions = solved(&fit.curvature);
+                for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {
+                    let residuals = model.design.map(&side.rows, |block, out| {
+                        block.predict(&fit.coefficients, out);
+                        loss.differentiate(role, out, &mut [1.0; super::kernels::BLOCK_ROWS]);
+                    });
+                    let pulls = model.design.predict_each(&directions, &side.rows);
+                    for (lane, mut pulls) in lanes.iter_mut().zip(pulls) {
+                        pulls.iter_mut().zip(&residuals).for_each(|(pull, by)| *pull *= by);
+                        lane.pull(&side.rows, side.weight, &pulls);
+                    }
+                }
+            }
+            Fitting::LeastSquares { projection, weighted_response, coefficients } => {
+                let (mut sets, count) = (solved(&projection.factor), lanes.len());
+                sets.extend(
+                    coefficients.iter().filter(|_| !lanes[0].influence.is_empty()).cloned(),
+                );
+                let mut pulls = model.design.predict_each(&sets, &projection.side.rows);
+                let fitted = pulls.split_off(count);
+                for (lane, pulls) in lanes.into_iter().zip(pulls) {
+                    lane.add(*weighted_response, 1.0, &pulls, None);
+                    if !fitted.is_empty() {
+                        let fitted = in_lane(&fitted, lane.place);
+                        lane.pass_residuals(place, projection, *weighted_response, &pulls, fitted);
+                    }
+                }
+            }
+        }
+    }
 }
 
-struct Sweep<'a> {
+/// The sweep of one quantity.
+struct Lane<'a> {
     tape: &'a Tape,
+    place: usize,
     /// Entries before this position are held fixed.
     floor: usize,
     vectors: Vec<Option<Vec<f64>>>,
@@ -99,84 +203,68 @@ struct LeftOut {
     reads: Vec<Option<Vec<f64>>>,
 }
 
-impl<'a> Sweep<'a> {
-    fn new(tape: &'a Tape, floor: usize, influence: Vec<f64>) -> Self {
-        Self {
-            tape,
-            floor,
-            vectors: vec![None; tape.vectors.len()],
-            models: vec![None; tape.models.len()],
-            influence,
-            left_out: None,
-        }
+impl<'a> Lane<'a> {
+    fn new(tape: &'a Tape, place: usize, floor: usize, influence: Vec<f64>) -> Self {
+        let (vectors, models) = (vec![None; tape.vectors.len()], vec![None; tape.models.len()]);
+        Self { tape, place, floor, vectors, models, influence, left_out: None }
     }
 
-    fn run(&mut self, seeds: &[Seed]) -> Result<(), Cancelled> {
-        let tape = self.tape;
+    fn seeded(mut self, seeds: &[Seed]) -> Self {
         for seed in seeds {
             match seed {
                 &Seed::Total(factor, var) => {
-                    let values = tape.values(var);
-                    self.add_influence(tape.rows(var), |i| factor * values[i]);
-                    self.add(var, |_| factor);
+                    let values = self.values(var);
+                    self.add_influence(self.tape.rows(var), |i| factor * values[i]);
+                    self.change(var, |_, sums| sums.iter_mut().for_each(|sum| *sum += factor));
                 }
-                Seed::Contrast(fit, contrast) => self.add_to_model(*fit, contrast.clone()),
-            }
-        }
-        for &entry in tape.entries[self.floor..].iter().rev() {
-            tape.job().check()?;
-            match entry {
-                TapeEntry::Var(var) => self.pass_vector(var),
-                TapeEntry::Model(fit) => {
-                    if let Some(adjoint) = self.models[fit.0].take() {
-                        self.pass_model(fit, &adjoint);
-                    }
+                Seed::Contrast(fit, contrast) => {
+                    self.add_to_model(*fit, contrast, 0, contrast.len())
                 }
             }
         }
-        Ok(())
+        self
     }
 
-    fn pass_vector(&mut self, var: Var) {
+    fn values(&self, var: Var) -> &'a [f64] {
+        self.tape.lane(var, self.place)
+    }
+
+    fn take(&mut self, entry: TapeEntry) -> Option<Vec<f64>> {
+        match entry {
+            TapeEntry::Var(var) => self.vectors[var.0].take(),
+            TapeEntry::Model(fit) => self.models[fit.0].take(),
+        }
+    }
+
+    fn note_reads(&mut self, fit: ModelId, prediction: Var, adjoint: &[f64]) {
         let tape = self.tape;
-        let vector = &tape.vectors[var.0];
-        let Some(adjoint) = self.vectors[var.0].take() else { return };
-        let values = vector.values.as_slice();
-        match &vector.operation {
+        if let (Some(left_out), Fitting::LeastSquares { .. }) =
+            (&mut self.left_out, &tape.models[fit.0].fitting)
+        {
+            let reads = left_out.reads[fit.0].get_or_insert_with(|| tape.zeros());
+            tape.rows(prediction).indices().zip(adjoint).for_each(|(row, by)| reads[row] += by);
+        }
+    }
+
+    /// For a vector that no model predicts.
+    fn pass_rows(&mut self, var: Var, mut adjoint: Vec<f64>) {
+        let values = self.values(var);
+        match &self.tape.vectors[var.0].operation {
             Operation::Data => self.vectors[var.0] = Some(adjoint),
-            &Operation::Predict(fit) => {
-                if let (Some(left_out), Fitting::LeastSquares { .. }) =
-                    (&mut self.left_out, &tape.models[fit.0].fitting)
-                {
-                    let reads = left_out.reads[fit.0].get_or_insert_with(|| tape.zeros());
-                    vector.rows.indices().zip(&adjoint).for_each(|(row, by)| reads[row] += by);
-                }
-                if tape.models[fit.0].position >= self.floor {
-                    self.add_to_model(
-                        fit,
-                        tape.design(fit).transposed(&tape.masses, &vector.rows, Some(&adjoint)),
-                    );
-                }
-            }
-            Operation::PredictPart(fit, design, start) => {
-                let part = design.transposed(&tape.masses, &vector.rows, Some(&adjoint));
-                let mut whole = vec![0.0; tape.design(*fit).width()];
-                whole[*start..][..part.len()].copy_from_slice(&part);
-                self.add_to_model(*fit, whole);
-            }
-            &Operation::Exp(inner) => self.add(inner, |i| adjoint[i] * values[i]),
+            Operation::Predict(_) | Operation::PredictPart(..) => {}
+            &Operation::Exp(inner) => self.add(inner, 1.0, &adjoint, Some(values)),
             &Operation::Reciprocal(inner) => {
-                self.add(inner, |i| -adjoint[i] * values[i] * values[i])
+                adjoint.iter_mut().zip(values).for_each(|(own, value)| *own *= value);
+                self.add(inner, -1.0, &adjoint, Some(values));
             }
             &Operation::Product(a, b) => {
-                for (var, other) in [(a, tape.values(b)), (b, tape.values(a))] {
-                    self.add(var, |i| adjoint[i] * other[i]);
-                }
+                self.add(a, 1.0, &adjoint, Some(self.values(b)));
+                self.add(b, 1.0, &adjoint, Some(self.values(a)));
             }
             Operation::Linear(terms) => {
-                terms.iter().for_each(|&(factor, var)| self.add(var, |i| factor * adjoint[i]))
+                terms.iter().for_each(|&(factor, var)| self.add(var, factor, &adjoint, None))
             }
-            Operation::Smooth(inner, slopes) => self.add(*inner, |i| adjoint[i] * slopes[i]),
+            Operation::Smooth(inner, slopes) => self.add(*inner, 1.0, &adjoint, Some(slopes)),
             Operation::Calibrated { prior, columns, fit } => {
                 self.pass_calibration(var, &adjoint, *prior, columns, fit)
             }
@@ -209,12 +297,18 @@ impl<'a> Sweep<'a> {
             residuals[at] = (adjoint[i] - fitted[at]) / divisors[i];
         }
         self.add_influence(all, |at| fitted[at] * lost[at]);
-        self.add(prior, |at| fitted[at] + residuals[at]);
+        self.add(prior, 1.0, &fitted, None);
+        self.add(prior, 1.0, &residuals, None);
         let weight = |at: usize| earlier[at] - lost[at];
         for (&(column, scale), j) in fit.used.iter().zip(1..) {
-            self.add(columns[column], |at| {
-                (slopes[j] * lost[at] - fit.multipliers[j] * weight(at) * residuals[at]) / scale
-            });
+            let own =
+                |at: usize| slopes[j] * lost[at] - fit.multipliers[j] * weight(at) * residuals[at];
+            self.add(
+                columns[column],
+                scale.recip(),
+                &Vec::from_iter((0..all.len()).map(own)),
+                None,
+            );
         }
         if let Some(LeftOut { excess, .. }) = &mut self.left_out {
             let leverages =
@@ -228,99 +322,61 @@ impl<'a> Sweep<'a> {
         }
     }
 
-    fn pass_model(&mut self, place: ModelId, adjoint: &[f64]) {
-        let tape = self.tape;
-        let model = &tape.models[place.0];
-        match &model.fitting {
-            &Fitting::Part { root, start, width, .. } => {
-                let mut whole = vec![0.0; width];
-                whole[start..][..adjoint.len()].copy_from_slice(adjoint);
-                self.add_to_model(root, whole);
-            }
-            Fitting::Root { curvature, equations } => {
-                let direction = curvature.solve(adjoint);
-                for &(ref design, residual, start) in equations {
-                    let (rows, values) = (tape.rows(residual), tape.values(residual));
-                    let pulls = design.predict(&direction[start..][..design.width()], rows);
-                    self.add_influence(rows, |i| pulls[i] * values[i]);
-                    self.add(residual, |i| pulls[i]);
-                }
-            }
-            Fitting::Odds { loss, reference, target, fit } => {
-                let direction = fit.curvature.solve(adjoint);
-                for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {
-                    let pulls = model.design.map(&side.rows, |block, out| {
-                        let mut log_odds = [0.0; super::kernels::BLOCK_ROWS];
-                        block.predict(&fit.coefficients, &mut log_odds[..out.len()]);
-                        block.predict(&direction, out);
-                        for (out, log_odds) in out.iter_mut().zip(log_odds) {
-                            *out *= loss.residual_and_curvature(role, log_odds).0;
-                        }
-                    });
-                    let weights = side.weight.map(|weight| tape.values(weight));
-                    self.add_influence(&side.rows, |i| {
-                        pulls[i] * weights.map_or(1.0, |weights| weights[i])
-                    });
-                    side.weight.into_iter().for_each(|weight| self.add(weight, |i| pulls[i]));
-                }
-            }
-            Fitting::LeastSquares { projection, weighted_response, coefficients } => {
-                let side = &projection.side;
-                let direction = projection.factor.solve(adjoint);
-                if self.influence.is_empty() {
-                    let pulls = model.design.predict(&direction, &side.rows);
-                    return self.add(*weighted_response, |i| pulls[i]);
-                }
-                let [pulls, fitted] =
-                    model.design.predict_both([&direction, coefficients], &side.rows);
-                self.add(*weighted_response, |i| pulls[i]);
-                let response = tape.values(*weighted_response);
-                let weights = side.weight.map(|weight| tape.values(weight));
-                let residual =
-                    |i: usize| response[i] - weights.map_or(1.0, |weights| weights[i]) * fitted[i];
-                self.add_influence(&side.rows, |i| pulls[i] * residual(i));
-                if let Some(LeftOut { excess, reads }) = &mut self.left_out {
-                    let (reads, leverages) =
-                        (reads[place.0].take(), projection.leverages(&tape.masses));
-                    for (i, row) in side.rows.indices().enumerate() {
-                        let factor =
-                            left_out_factor(leverages[i] * weights.map_or(1.0, |it| it[i]));
-                        let lost = leverages[i] * reads.as_ref().map_or(0.0, |reads| reads[row]);
-                        excess[row] += ((pulls[i] - lost) * factor - pulls[i]) * residual(i);
-                    }
-                }
-                side.weight
-                    .into_iter()
-                    .for_each(|weight| self.add(weight, |i| -pulls[i] * fitted[i]));
-            }
-        }
+    /// `pulls` is what each row's part in an equation does to the quantity, for each unit of `weight`.
+    fn pull(&mut self, rows: &Rows, weight: Option<Var>, pulls: &[f64]) {
+        let Some(weight) = weight else { return self.add_influence(rows, |i| pulls[i]) };
+        let weights = self.values(weight);
+        self.add_influence(rows, |i| pulls[i] * weights[i]);
+        self.add(weight, 1.0, pulls, None);
     }
 
-    fn add(&mut self, var: Var, part: impl Fn(usize) -> f64 + Sync) {
+    fn pass_residuals(
+        &mut self,
+        fit: ModelId,
+        projection: &Projection,
+        weighted_response: Var,
+        pulls: &[f64],
+        fitted: &[f64],
+    ) {
+        let (side, response) = (&projection.side, self.values(weighted_response));
+        let weights = side.weight.map(|weight| self.values(weight));
+        let residual = |i: usize| response[i] - weights.map_or(1.0, |it| it[i]) * fitted[i];
+        self.add_influence(&side.rows, |i| pulls[i] * residual(i));
+        if let Some(LeftOut { excess, reads }) = &mut self.left_out {
+            let (reads, leverages) = (reads[fit.0].take(), projection.leverages(&self.tape.masses));
+            for (i, row) in side.rows.indices().enumerate() {
+                let factor = left_out_factor(leverages[i] * weights.map_or(1.0, |it| it[i]));
+                let lost = leverages[i] * reads.as_ref().map_or(0.0, |reads| reads[row]);
+                excess[row] += ((pulls[i] - lost) * factor - pulls[i]) * residual(i);
+            }
+        }
+        side.weight.into_iter().for_each(|weight| self.add(weight, -1.0, pulls, Some(fitted)));
+    }
+
+    /// Adds `factor` · `values` · `by` to a vector's adjoint.
+    fn add(&mut self, var: Var, factor: f64, values: &[f64], by: Option<&[f64]>) {
+        self.change(var, |at, sums| match by {
+            None => add_scaled(sums, factor, &values[at..]),
+            Some(by) => {
+                let all = sums.iter_mut().zip(&values[at..]).zip(&by[at..]);
+                all.for_each(|((sum, value), by)| *sum += factor * value * by);
+            }
+        });
+    }
+
+    fn change(&mut self, var: Var, change: impl Fn(usize, &mut [f64]) + Sync) {
         let vector = &self.tape.vectors[var.0];
         let is_dead_end = matches!(vector.operation, Operation::Data) && !self.influence.is_empty();
-        if is_dead_end || vector.position < self.floor {
-            return;
-        }
-        match &mut self.vectors[var.0] {
-            Some(sums) => {
-                sums.par_iter_mut()
-                    .with_min_len(PARALLEL_ROWS)
-                    .enumerate()
-                    .for_each(|(i, sum)| *sum += part(i));
-            }
-            empty => {
-                let rows = (0..vector.rows.len()).into_par_iter().with_min_len(PARALLEL_ROWS);
-                *empty = Some(rows.map(&part).collect());
-            }
+        if !is_dead_end && vector.position >= self.floor {
+            let zeros = || written(vector.rows.len(), |_, part| part.fill(0.0));
+            in_parts(self.vectors[var.0].get_or_insert_with(zeros), change);
         }
     }
 
-    fn add_to_model(&mut self, fit: ModelId, part: Vec<f64>) {
-        match &mut self.models[fit.0] {
-            Some(sum) => add_scaled(sum, 1.0, &part),
-            empty => *empty = Some(part),
-        }
+    /// Adds `part` to those of a model's `width` coefficients that begin at `start`.
+    fn add_to_model(&mut self, fit: ModelId, part: &[f64], start: usize, width: usize) {
+        let sums = self.models[fit.0].get_or_insert_with(|| vec![0.0; width]);
+        add_scaled(&mut sums[start..], 1.0, part);
     }
 
     fn add_influence(&mut self, rows: &Rows, part: impl Fn(usize) -> f64 + Sync) {
@@ -331,7 +387,7 @@ impl<'a> Sweep<'a> {
             done: usize,
             part: &(impl Fn(usize) -> f64 + Sync),
         ) {
-            if rows.len() <= 4 * PARALLEL_ROWS {
+            if rows.len() <= PARALLEL_ROWS {
                 return rows
                     .iter()
                     .zip(done..)

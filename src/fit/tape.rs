@@ -2,6 +2,9 @@
 //!
 //! Each entry is a value for each row of a set, or a model fitted by an estimating equation
 //! in earlier entries. The system is therefore triangular, and `sweep` walks it backwards.
+//!
+//! An entry may have several *lanes*, one for each term of a question. They go through every step side by
+//! side, so a design is read once for all of them. An entry with one lane is the same in every lane.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,11 +12,13 @@ use rayon::prelude::*;
 
 use super::calibration::Calibration;
 use super::odds::{OddsProblem, Weighted};
-use super::{Cholesky, Design, Loss, Masses, OddsFit, Rows};
+use super::{Cholesky, Design, Loss, Masses, OddsFit, Rows, elementary};
 use crate::job::{Cancelled, Job};
 
 /// Shorter vectors are not worth handing to another thread.
-pub(super) const PARALLEL_ROWS: usize = 1 << 14;
+pub(super) const PARALLEL_ROWS: usize = 1 << 16;
+/// Lanes times the values on a tape. Each lane takes a few times as much memory as those.
+const MOST_LANE_CELLS: usize = 1 << 21;
 
 /// One value for each row of a set. Those that are combined must be on the same [`Rows`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +76,7 @@ pub(super) enum TapeEntry {
 
 pub(super) struct Vector {
     pub rows: Rows,
-    pub values: Vec<f64>,
+    pub lanes: Vec<Vec<f64>>,
     pub operation: Operation,
     pub position: usize,
 }
@@ -110,7 +115,8 @@ pub(super) enum Fitting {
     LeastSquares {
         projection: Projection,
         weighted_response: Var,
-        coefficients: Vec<f64>,
+        /// For each lane.
+        coefficients: Vec<Vec<f64>>,
     },
     /// Equations that were solved together. Its coefficients are those of its parts.
     Root {
@@ -127,15 +133,20 @@ pub(super) enum Fitting {
 }
 
 impl TapeModel {
-    pub(crate) fn coefficients(&self) -> &[f64] {
+    /// For each lane.
+    fn coefficients(&self) -> &[Vec<f64>] {
         match &self.fitting {
-            Fitting::Odds { fit, .. } => &fit.coefficients,
-            Fitting::LeastSquares { coefficients, .. } | Fitting::Part { coefficients, .. } => {
-                coefficients
-            }
+            Fitting::Odds { fit, .. } => std::slice::from_ref(&fit.coefficients),
+            Fitting::LeastSquares { coefficients, .. } => coefficients,
+            Fitting::Part { coefficients, .. } => std::slice::from_ref(coefficients),
             Fitting::Root { .. } => &[],
         }
     }
+}
+
+/// What is the same in every lane is held once.
+pub(super) fn in_lane(lanes: &[Vec<f64>], lane: usize) -> &[f64] {
+    &lanes[if lanes.len() == 1 { 0 } else { lane }]
 }
 
 pub(crate) struct Tape {
@@ -172,8 +183,23 @@ impl Tape {
         self.models.truncate(mark.2);
     }
 
+    /// Of the first lane.
     pub(crate) fn values(&self, var: Var) -> &[f64] {
-        &self.vectors[var.0].values
+        self.lane(var, 0)
+    }
+
+    pub(super) fn lane(&self, var: Var, lane: usize) -> &[f64] {
+        in_lane(&self.vectors[var.0].lanes, lane)
+    }
+
+    fn lanes_of(&self, vars: impl IntoIterator<Item = Var>) -> std::ops::Range<usize> {
+        0..vars.into_iter().map(|var| self.vectors[var.0].lanes.len()).max().unwrap_or(1)
+    }
+
+    /// How many lanes to take at a time. No result depends on it.
+    pub(crate) fn most_lanes(&self) -> usize {
+        let cells: usize = self.vectors.iter().map(|vector| vector.rows.len()).sum();
+        (MOST_LANE_CELLS / (cells + self.row_count + 1)).clamp(1, 16)
     }
 
     pub(crate) fn rows(&self, var: Var) -> &Rows {
@@ -185,7 +211,7 @@ impl Tape {
     }
 
     pub(crate) fn coefficients(&self, fit: ModelId) -> &[f64] {
-        self.models[fit.0].coefficients()
+        in_lane(self.models[fit.0].coefficients(), 0)
     }
 
     /// Σ mass · value.
@@ -202,7 +228,11 @@ impl Tape {
 
     /// Values that depend on nothing fitted.
     pub(crate) fn data(&mut self, rows: &Rows, values: Vec<f64>) -> Var {
-        self.push(rows.clone(), values, Operation::Data)
+        self.data_in_lanes(rows, vec![values])
+    }
+
+    pub(crate) fn data_in_lanes(&mut self, rows: &Rows, lanes: Vec<Vec<f64>>) -> Var {
+        self.push(rows.clone(), lanes, Operation::Data)
     }
 
     pub(crate) fn constant(&mut self, rows: &Rows, value: f64) -> Var {
@@ -212,7 +242,7 @@ impl Tape {
     /// A model's linear predictor, on rows where all of its inputs are observed.
     pub(crate) fn predict(&mut self, fit: ModelId, rows: &Rows) -> Var {
         let model = &self.models[fit.0];
-        let values = model.design.predict(model.coefficients(), rows);
+        let values = model.design.predict_each(model.coefficients(), rows);
         self.push(rows.clone(), values, Operation::Predict(fit))
     }
 
@@ -224,22 +254,24 @@ impl Tape {
         start: usize,
         rows: &Rows,
     ) -> Var {
-        let values = design.predict(&self.coefficients(fit)[start..][..design.width()], rows);
+        let parts =
+            self.models[fit.0].coefficients().iter().map(|it| &it[start..][..design.width()]);
+        let values = design.predict_each(&Vec::from_iter(parts), rows);
         self.push(rows.clone(), values, Operation::PredictPart(fit, design.clone(), start))
     }
 
     pub(crate) fn exp(&mut self, var: Var) -> Var {
-        self.map(var, f64::exp, Operation::Exp(var))
+        self.map(var, elementary::exp, Operation::Exp(var))
     }
 
     pub(crate) fn reciprocal(&mut self, var: Var) -> Var {
         self.map(var, f64::recip, Operation::Reciprocal(var))
     }
 
-    /// `function` gives a value and its slope.
+    /// `function` gives a value and its slope. `var` must have one lane.
     pub(crate) fn smooth(&mut self, var: Var, function: impl Fn(f64) -> (f64, f64)) -> Var {
         let (values, slopes) = self.values(var).iter().map(|&x| function(x)).unzip();
-        self.push(self.rows(var).clone(), values, Operation::Smooth(var, slopes))
+        self.push(self.rows(var).clone(), vec![values], Operation::Smooth(var, slopes))
     }
 
     pub(crate) fn expit(&mut self, var: Var) -> Var {
@@ -251,8 +283,11 @@ impl Tape {
 
     pub(crate) fn product(&mut self, a: Var, b: Var) -> Var {
         assert!(self.rows(a).same(self.rows(b)));
-        let pairs = self.values(a).par_iter().zip(self.values(b)).with_min_len(PARALLEL_ROWS);
-        let values = pairs.map(|(a, b)| a * b).collect();
+        let product = |lane: usize| {
+            let (a, b) = (self.lane(a, lane), self.lane(b, lane));
+            written(a.len(), |at, out| super::kernels::multiply(&a[at..], &b[at..], out))
+        };
+        let values = self.lanes_of([a, b]).map(product).collect();
         self.push(self.rows(a).clone(), values, Operation::Product(a, b))
     }
 
@@ -267,14 +302,15 @@ impl Tape {
             return *only;
         }
         assert!(terms.iter().all(|&(_, var)| self.rows(var).same(rows)));
-        let mut values = vec![0.0; rows.len()];
-        values.par_chunks_mut(PARALLEL_ROWS / 4).enumerate().for_each(|(chunk, sums)| {
-            sums.fill(constant);
-            for &(coefficient, var) in terms {
-                let part = &self.values(var)[chunk * (PARALLEL_ROWS / 4)..];
-                sums.iter_mut().zip(part).for_each(|(sum, value)| *sum += coefficient * value);
-            }
-        });
+        let coefficients = Vec::from_iter(terms.iter().map(|term| term.0));
+        let sum = |lane: usize| {
+            let columns = Vec::from_iter(terms.iter().map(|term| self.lane(term.1, lane)));
+            written(rows.len(), |at, sums| {
+                sums.fill(constant);
+                super::kernels::add_combination(&columns, at, &coefficients, sums);
+            })
+        };
+        let values = self.lanes_of(terms.iter().map(|term| term.1)).map(sum).collect();
         self.push(rows.clone(), values, Operation::Linear(terms.to_vec()))
     }
 
@@ -294,13 +330,15 @@ impl Tape {
     }
 
     /// Fits log odds of `target` against `reference`. Both need rows, and a design of columns
-    /// starts with the intercept. `penalised` is Firth's logistic regression. `None`: no solution.
+    /// starts with the intercept. `penalised` is Firth's logistic regression, and `near`
+    /// the coefficients of a like problem. `None`: no solution.
     pub(crate) fn fit_odds(
         &mut self,
         design: Arc<Design>,
         loss: Loss,
         penalised: bool,
         [reference, target]: [&Side; 2],
+        near: Option<&[f64]>,
     ) -> Result<Option<(ModelId, Arc<OddsFit>)>, Cancelled> {
         let problem = OddsProblem {
             design: &design,
@@ -309,8 +347,11 @@ impl Tape {
             reference: self.weighted(reference),
             target: self.weighted(target),
         };
-        let fit =
-            if penalised { problem.solve_penalised(&self.job) } else { problem.solve(&self.job) };
+        let fit = if penalised {
+            problem.solve_penalised(&self.job)
+        } else {
+            problem.solve_from(near, &self.job)
+        };
         let fit = fit?.map(Arc::new);
         Ok(fit.map(|fit| (self.record_odds(design, loss, [reference, target], fit.clone()), fit)))
     }
@@ -339,9 +380,9 @@ impl Tape {
     pub(crate) fn project(&mut self, projection: &Projection, weighted_response: Var) -> ModelId {
         let rows = &projection.side.rows;
         assert!(self.rows(weighted_response).same(rows));
-        let right =
-            projection.design.transposed(&self.masses, rows, Some(self.values(weighted_response)));
-        let coefficients = projection.factor.solve(&right);
+        let lanes = self.vectors[weighted_response.0].lanes.iter().map(|it| Some(&it[..]));
+        let rights = projection.design.transposed_each(&self.masses, rows, &Vec::from_iter(lanes));
+        let coefficients = rights.iter().map(|right| projection.factor.solve(right)).collect();
         let fitting = Fitting::LeastSquares {
             projection: projection.clone(),
             weighted_response,
@@ -356,14 +397,19 @@ impl Tape {
     }
 
     fn map(&mut self, var: Var, function: impl Fn(f64) -> f64 + Sync, operation: Operation) -> Var {
-        let values =
-            self.values(var).par_iter().with_min_len(PARALLEL_ROWS).map(|&x| function(x)).collect();
-        self.push(self.rows(var).clone(), values, operation)
+        let mapped = |values: &Vec<f64>| {
+            written(values.len(), |at, out| {
+                out.copy_from_slice(&values[at..][..out.len()]);
+                elementary::map_in_place(out, &function);
+            })
+        };
+        let lanes = self.vectors[var.0].lanes.iter().map(mapped).collect();
+        self.push(self.rows(var).clone(), lanes, operation)
     }
 
-    pub(super) fn push(&mut self, rows: Rows, values: Vec<f64>, operation: Operation) -> Var {
+    pub(super) fn push(&mut self, rows: Rows, lanes: Vec<Vec<f64>>, operation: Operation) -> Var {
         let var = Var(self.vectors.len());
-        self.vectors.push(Vector { rows, values, operation, position: self.entries.len() });
+        self.vectors.push(Vector { rows, lanes, operation, position: self.entries.len() });
         self.entries.push(TapeEntry::Var(var));
         var
     }
@@ -374,4 +420,17 @@ impl Tape {
         self.entries.push(TapeEntry::Model(fit));
         fit
     }
+}
+
+/// A vector that `write` fills in parts, given where each starts.
+pub(super) fn written(length: usize, write: impl Fn(usize, &mut [f64]) + Sync) -> Vec<f64> {
+    let mut values = vec![0.0; length];
+    in_parts(&mut values, write);
+    values
+}
+
+pub(super) fn in_parts(values: &mut [f64], change: impl Fn(usize, &mut [f64]) + Sync) {
+    const PART: usize = 4096;
+    let parts = values.par_chunks_mut(PART).with_min_len(PARALLEL_ROWS / PART);
+    parts.enumerate().for_each(|(place, part)| change(place * PART, part));
 }

@@ -23,7 +23,7 @@ const MOST_ADDED: usize = 3;
 
 /// The law of `recovers` is the product of the `peels` and the law of `rest`, summed over all else. A name
 /// here may be an indicator's.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Peeling {
     pub recovers: Vec<String>,
     /// In the order taken off, so that none is given an earlier one.
@@ -36,7 +36,7 @@ pub struct Peeling {
 }
 
 /// The law of `of` given `given`, beyond which it depends on nothing that is left.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Peel {
     pub of: String,
     pub given: Vec<String>,

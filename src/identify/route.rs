@@ -11,7 +11,7 @@ use crate::graph::Reading;
 
 /// Each but `CompleteCases` recovers the joint law of all the variables that it names, unless it says which
 /// it `recovers`. The further rules may name an indicator where a fully observed variable would stand.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Route {
     OddsRatios(Mechanism),
     Dropout(Dropout),
@@ -67,7 +67,7 @@ impl Route {
 }
 
 /// A missingness mechanism with no colluding path.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Mechanism {
     /// The fully observed variables that may be used: all, unless adjusting for one would bias.
     pub observed: Vec<String>,
@@ -114,7 +114,7 @@ impl Mechanism {
 
 /// A district with its parents. The term for a set of indicators is zero unless some family holds
 /// them all, and depends only on the other variables of the families that do.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Family {
     pub indicators: u64,
     pub partial: u64,
@@ -122,7 +122,7 @@ pub struct Family {
 }
 
 /// Monotone dropout, in which each hazard depends only on what was seen before.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Dropout {
     pub observed: Vec<String>,
     /// In order, and only as far as the query needs.
@@ -155,7 +155,7 @@ impl Dropout {
     }
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Visit {
     pub variable: String,
     pub indicator: String,
@@ -165,7 +165,7 @@ pub struct Visit {
 
 /// A way to find each indicator's probability of being 1 given its parents. The complete rows
 /// divided by the product of those propensities have the law of `observed` and `partial`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct PropensityPlan {
     pub observed: Vec<String>,
     pub partial: Vec<String>,
@@ -181,7 +181,7 @@ pub struct PropensityPlan {
 }
 
 /// What one indicator depends on.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Parents {
     /// The indicator's own position in `partial`.
     pub of: usize,
@@ -191,7 +191,7 @@ pub struct Parents {
 }
 
 /// How one propensity is found. Indicators that have no role here are free to take either value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Propensity {
     pub parents: Parents,
     /// The indicator parents at whose 0 it is known too, and not only at 1.

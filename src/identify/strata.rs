@@ -9,7 +9,7 @@ use super::{PropensityPlan, Route};
 use crate::graph::{Admg, Edge, NodeId, NodeSet};
 
 /// The rows to which a plan is confined. The default is all of them.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Stratum {
     pub held: Vec<Held>,
     /// The variables whose law is everybody's. The plan's others may differ inside the stratum.
@@ -18,7 +18,7 @@ pub struct Stratum {
 
 /// A variable that every row of a stratum has. The rows are divided by the chance of that, which is found
 /// among those that have the earlier ones.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Held {
     pub variable: String,
     pub indicator: String,

@@ -12,6 +12,7 @@ use super::kind::observed_value;
 use super::linear::Linear;
 use super::turn::Turn;
 use crate::fit::Dense;
+use crate::fit::elementary::{ln, map_in_place};
 use crate::fit::random::Stream;
 
 const LEAST_POOL: usize = 10;
@@ -22,6 +23,8 @@ const ENOUGH_DONORS: usize = 4096;
 const DONORS_PER_GAP: usize = 4;
 /// The largest change in a step's log odds that a gap in predicted means may make.
 const LARGEST_TILT: f64 = 3.0;
+/// From so many keys, a radix sort is the quicker.
+const LEAST_FOR_RADIX: usize = 512;
 
 #[derive(Clone, Copy)]
 struct Donor {
@@ -45,8 +48,6 @@ impl Pools {
     fn new(turn: &Turn, stream: &mut Stream) -> Self {
         let (workspace, model) = (turn.workspace, turn.model);
         let fit = Linear::fit(turn, stream);
-        // A second uniform for each row, from the digits that its first has no use for.
-        let second = |row: usize| (turn.uniforms[row] * 1_048_576.0).fract().max(f64::MIN_POSITIVE);
         let share =
             ENOUGH_DONORS.max(DONORS_PER_GAP * model.missing.len()) as f64 / turn.rows.len() as f64;
         let rows = if share < 0.5 {
@@ -61,11 +62,18 @@ impl Pools {
         );
         workspace.plan.add_effects(&fit.effects, &rows, &mut means);
         let (cells, own) = (&*workspace.cells[model.input], &*workspace.columns[model.own[0]]);
+        let mut weights = Vec::from_iter(rows.indices().map(|row| turn.uniforms[row]));
+        // From a second uniform for each row, in the digits that its first has no use for.
+        map_in_place(
+            &mut weights,
+            #[inline(always)]
+            |it| -ln((it * 1_048_576.0).fract().max(f64::MIN_POSITIVE)),
+        );
         let donor = |place: usize| {
             let (row, mean) = (rows[place] as usize, means[place]);
-            Donor { mean, cell: cells[row], residual: own[row] - mean, weight: -second(row).ln() }
+            Donor { mean, cell: cells[row], residual: own[row] - mean, weight: weights[place] }
         };
-        let donors: Vec<Donor> = ranking(&means).map(donor).collect();
+        let donors: Vec<Donor> = ranking(means.iter().copied()).map(donor).collect();
         let least = if turn.outcome.is_some() { CANDIDATES } else { LEAST_POOL };
         let spans = spans(&donors, least.max((0.7 * (donors.len() as f64).sqrt()) as usize));
         let borders: Vec<f64> = spans[1..]
@@ -83,14 +91,18 @@ impl Pools {
 }
 
 /// The places of `values` from the lowest to the highest, to the precision of an `f32`.
-fn ranking(values: &[f64]) -> impl Iterator<Item = usize> + use<> {
-    let key = |(place, &value): (usize, &f64)| {
+fn ranking(values: impl Iterator<Item = f64>) -> impl Iterator<Item = usize> {
+    let key = |(place, value): (usize, f64)| {
         let bits = (value as f32).to_bits();
         let ordered = if bits >> 31 == 1 { !bits } else { bits | 1 << 31 };
         u64::from(ordered) << 32 | place as u64
     };
-    let mut keys: Vec<u64> = values.iter().enumerate().map(key).collect();
-    keys.sort_unstable();
+    let mut keys: Vec<u64> = values.enumerate().map(key).collect();
+    if keys.len() < LEAST_FOR_RADIX {
+        keys.sort_unstable();
+    } else {
+        radsort::sort_by_key(&mut keys, |key| (key >> 32) as u32);
+    }
     keys.into_iter().map(|key| key as u32 as usize)
 }
 
@@ -160,7 +172,9 @@ pub(super) fn draw_numbers(
         centres[pool].get_or_insert_with(|| {
             let (donors, reached) =
                 (&mut donors[spans[pool].clone()], &mut reached[spans[pool].clone()]);
-            donors.sort_unstable_by(|a, b| a.residual.total_cmp(&b.residual));
+            let sorted =
+                Vec::from_iter(ranking(donors.iter().map(|it| it.residual)).map(|at| donors[at]));
+            donors.copy_from_slice(&sorted);
             let (total, mut sum) = (donors.iter().map(|donor| donor.weight).sum::<f64>(), 0.0);
             for (donor, reached) in donors.iter().zip(reached) {
                 sum += donor.weight;

@@ -27,7 +27,7 @@ pub(crate) fn check_support(
     score: Option<&Score>,
     context: Context,
 ) -> Result<Vec<Notice>, Halt> {
-    let (frame, mut notes) = (context.frame, Notes::default());
+    let (frame, mut warnings) = (context.frame, Vec::new());
     let is_informed = (0..mechanism.partial.len()).any(|place| mechanism.informing(place) != 0);
     if let Some(score) = score.filter(|_| is_informed) {
         support::check_that_it_applies(score, frame)?;
@@ -36,12 +36,18 @@ pub(crate) fn check_support(
         mechanism.partial.iter().enumerate().filter(|(_, name)| variables.contains(name))
     {
         context.job.check()?;
-        let causes = frame.inputs_named(&mechanism.blanket(place).0)?;
-        let is_outside = |row: usize| score.is_some_and(|score| score.excludes(row, |_| true));
-        let seen = frame.seeing(&[frame.input(name)?]);
-        support::check(context, &causes, &seen, Some(name), is_outside, &[], &mut notes)?;
+        let causes = mechanism.blanket(place).0;
+        let check = || {
+            let is_outside = |row: usize| score.is_some_and(|score| score.excludes(row, |_| true));
+            let (causes, mut own) = (frame.inputs_named(&causes)?, Notes::default());
+            let seen = frame.seeing(&[frame.input(name)?]);
+            support::check(context, &causes, &seen, Some(name), is_outside, &[], &mut own)?;
+            Ok::<_, Halt>(own.warnings)
+        };
+        let key = key_of((name, &causes, score.is_some(), context.settings.extrapolate));
+        warnings.extend(context.memo.support.get_or(key, check)?);
     }
-    Ok(notes.warnings)
+    Ok(warnings)
 }
 
 /// Tests every absent edge into an indicator, and gives the odds ratios of those outside `listed`.
@@ -66,7 +72,7 @@ pub(crate) fn describe_on_copies(
             context.settings,
         ));
         let compute = || one_indicator(mechanism, place, is_listed, &imputer, &copies, context);
-        Halt::split(context.memo.described(key, compute)).map(Result::unwrap_or_default)
+        Halt::split(context.memo.described.get_or(key, compute)).map(Result::unwrap_or_default)
     };
     // The question's own variables lead the table.
     let asked = estimand.map(Estimand::columns).unwrap_or_default();

@@ -4,6 +4,7 @@
 //! answers the question as it would for such data. The copies are pooled by Rubin's rules.
 
 mod direct;
+mod each;
 mod layout;
 mod mechanism;
 mod multiple;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use self::each::OfCopy;
 use self::layout::{Layout, variable_to_blank};
 pub(crate) use self::mechanism::{check_support, describe_on_copies};
 pub(crate) use self::multiple::multiple_imputation;
@@ -184,25 +186,18 @@ impl<'a> Copies<'a> {
         terms: &[Term],
         with_odds_ratios: bool,
     ) -> Result<Findings, Halt> {
-        let (context, quiet) = (self.context, self.context.job.quiet());
+        let context = self.context;
         let leading =
             Fitted::new(&self.layout.route, &self.leading.score, self.leading.context(context))?;
         let mut found =
             leading.find(methods, &self.leading.score.own_terms(terms)?, with_odds_ratios)?;
         let is_limit = self.imputer.has_limit();
-        let mut copies = Vec::from_iter((!is_limit).then(|| found.clone()));
+        let (estimates, odds_ratios) = (found.estimates.clone(), found.odds_ratios.clone());
+        let mut copies = Vec::from_iter((!is_limit).then_some(OfCopy { estimates, odds_ratios }));
         let analyse = |(place, draw): (usize, &Draw)| {
-            context.job.advance(
-                "Estimating in each copy",
-                place as u64,
-                MOST_COPIES.max(place + 1) as u64,
-            )?;
-            let copy = self.completed(draw)?;
-            self.fit(&copy, &quiet)?.find(
-                methods,
-                &copy.score.own_terms(terms)?,
-                with_odds_ratios && place < LEAST_COPIES,
-            )
+            let most = MOST_COPIES.max(place + 1) as u64;
+            context.job.advance("Estimating in each copy", place as u64, most)?;
+            self.of_copy(place, draw, methods, terms, with_odds_ratios && place < LEAST_COPIES)
         };
         let (mut estimates, mut most_used) = (Vec::new(), 0);
         let cells = self.imputer.units.all().len() * self.imputer.units.inputs().count();
@@ -217,7 +212,7 @@ impl<'a> Copies<'a> {
                 let further: Vec<_> =
                     draws.par_iter().enumerate().skip(copies.len()).map(analyse).collect();
                 context.job.check()?;
-                copies.extend(further.into_iter().collect::<Result<Vec<Findings>, Halt>>()?);
+                copies.extend(further.into_iter().collect::<Result<Vec<OfCopy>, Halt>>()?);
                 let Some(leading) = found.estimates.get(place) else { break };
                 let pooled = self.pooled(
                     terms,

@@ -77,7 +77,13 @@ impl Fitter<'_> {
                 continue;
             }
             let mark = self.tape.mark();
-            match self.tape.fit_odds(design, Loss::Calibration, false, [&reference, &target])? {
+            match self.tape.fit_odds(
+                design,
+                Loss::Calibration,
+                false,
+                [&reference, &target],
+                None,
+            )? {
                 Some((change, solution)) if !solution.strands_rows() => {
                     with.notes.add_model(ModelSummary {
                         role: ModelRole::Augmentation,

@@ -165,7 +165,7 @@ fn by_logistic(
     let failure = || FitReason::from(RobustReason::NotConverged(stage.subject.clone()));
     require!(tape.total(target).min(tape.total(rest)) > 0.0, failure());
     let sides = [rest, target].map(|it| Side { rows: stage.staying.clone(), weight: Some(it) });
-    let fit = tape.fit_odds(design.clone(), Loss::Logistic, false, sides.each_ref())?;
+    let fit = tape.fit_odds(design.clone(), Loss::Logistic, false, sides.each_ref(), None)?;
     let log_odds = tape.predict(fit.ok_or_else(failure)?.0, &stage.at_risk);
     Ok(tape.expit(log_odds))
 }

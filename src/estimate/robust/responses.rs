@@ -58,7 +58,7 @@ impl Responses<'_> {
             Candidate::Terms(formula) => {
                 let (design, request) = (self.stage.design(formula, self.context)?, self.request());
                 let sides = [&request.reference, &request.target];
-                let fit = tape.fit_odds(Arc::new(design), Loss::Logistic, false, sides)?;
+                let fit = tape.fit_odds(Arc::new(design), Loss::Logistic, false, sides, None)?;
                 fit.ok_or_else(|| FitReason::NotConverged(request.subject()))?.0
             }
         };

@@ -44,7 +44,8 @@ impl Cases<'_> {
             (tape.total(weight) > 0.0).then_some(Side { rows, weight: Some(weight) })
         };
         let [without, with] = [side(&|row| weight(row) - outcome(row))?, side(outcome)?];
-        let fit = tape.fit_odds(design.clone(), Loss::Logistic, is_penalised, [&without, &with]);
+        let fit =
+            tape.fit_odds(design.clone(), Loss::Logistic, is_penalised, [&without, &with], None);
         let (_, fit) = fit.ok()??;
         let (coefficients, curvature) = (fit.coefficients.clone(), fit.curvature.clone());
         Some(Glm { design: design.clone(), coefficients, curvature, is_logistic: true })

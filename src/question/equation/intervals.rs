@@ -20,7 +20,7 @@ impl Score {
         solution: &Solution,
     ) -> Result<Vec<Estimate>, Reason> {
         let factors = self.left_out_factors(frame, solution, &[(&self.seen, None)]);
-        self.with_intervals(&self.terms, &mut |term| {
+        let estimate = |term: &&Term| {
             let influence = self.contributions(solution, term, &self.seen);
             let left_out = factors.as_ref().map(|factors| {
                 Vec::from_iter(
@@ -31,7 +31,8 @@ impl Score {
             let found =
                 self.estimate(frame, Method::CompleteCase, term, solution.value(term), spread)?;
             Ok(solution.refined(term, found))
-        })
+        };
+        self.with_intervals(&self.terms, &mut |terms| terms.iter().map(estimate).collect())
     }
 
     /// Whether intervals allow for each row's pull on the fits that it is in.
@@ -137,12 +138,12 @@ impl Score {
             .collect()
     }
 
-    /// Each of `terms` by `estimate`, with Newcombe's interval for a difference of shares, to which a
+    /// All of `terms` by `estimate`, with Newcombe's interval for a difference of shares, to which a
     /// group with no events would otherwise add no uncertainty.
     pub(crate) fn with_intervals<E>(
         &self,
         terms: &[Term],
-        estimate: &mut dyn FnMut(&Term) -> Result<Estimate, E>,
+        estimate: &mut impl FnMut(&[&Term]) -> Result<Vec<Estimate>, E>,
     ) -> Result<Vec<Estimate>, E> {
         let sides =
             terms.iter().filter(|term| self.is_combined(term)).filter_map(|term| term.compares);
@@ -150,7 +151,7 @@ impl Score {
             .flatten()
             .map(|place| &self.terms[place])
             .filter(|side| terms.iter().all(|it| it.id != side.id));
-        let found = terms.iter().chain(sides).map(estimate).collect::<Result<_, _>>()?;
+        let found = estimate(&Vec::from_iter(terms.iter().chain(sides)))?;
         let mut found = self.with_differences_of_shares(found);
         found.truncate(terms.len());
         Ok(found)

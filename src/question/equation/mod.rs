@@ -96,6 +96,11 @@ impl Root {
     fn new(coefficients: Vec<f64>, curvature: Cholesky, solved: Option<Arc<dyn Solved>>) -> Self {
         Self { coefficients, curvature, solved, separation: Separation::default() }
     }
+
+    /// What each term multiplies the equation by.
+    fn directions(&self, terms: &[&Term]) -> Vec<Vec<f64>> {
+        terms.iter().map(|term| self.curvature.solve(&term.contrast)).collect()
+    }
 }
 
 /// A fit that is more than its coefficients, such as a distribution function or a baseline hazard.
@@ -104,7 +109,7 @@ trait Solved: Any + Debug + Send + Sync {
         dot(coefficients, &term.contrast)
     }
 
-    /// See [`Score::levers`], which otherwise finds them from the design.
+    /// See [`Score::levers_of_each`], which otherwise finds them from the design.
     fn levers(&self, _: &Term, _: &Rows) -> Option<Vec<f64>> {
         None
     }
@@ -152,17 +157,27 @@ trait Equation: Debug + Sync {
         glm::root(self, sum)
     }
 
-    /// See [`Score::contributions`].
-    fn contributions(&self, score: &Score, root: &Root, term: &Term, rows: &Rows) -> Vec<f64> {
-        let direction = root.curvature.solve(&term.contrast);
-        score.design().map(rows, |block, out| {
+    /// See [`Score::contributions_of_each`].
+    fn contributions(
+        &self,
+        score: &Score,
+        root: &Root,
+        terms: &[&Term],
+        rows: &Rows,
+    ) -> Vec<Vec<f64>> {
+        let (design, outcome) = (score.design(), terms[0].outcome);
+        let residuals = design.map(rows, |block, out| {
             let [y, linear, gate] =
-                score.in_block(block, term.outcome, &root.coefficients, &root.separation);
-            block.predict(&direction, out);
+                score.in_block(block, outcome, &root.coefficients, &root.separation);
             for (((out, y), linear), gate) in out.iter_mut().zip(y).zip(linear).zip(gate) {
-                *out *= (y - self.mean_and_slope(linear).0) * gate;
+                *out = (y - self.mean_and_slope(linear).0) * gate;
             }
-        })
+        });
+        let mut each = design.predict_each(&root.directions(terms), rows);
+        for own in &mut each {
+            own.iter_mut().zip(&residuals).for_each(|(own, residual)| *own *= residual);
+        }
+        each
     }
 
     /// For each of `rows`, the leverage of one unit of weight. Only for a kind that allows for leverage.

@@ -276,22 +276,39 @@ impl Score {
     /// For each of `rows`, the score projected on `term`: the number whose weighted total has
     /// the same influence function as the term's estimate.
     pub(crate) fn contributions(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        let root = solution.root(term.outcome);
+        self.contributions_of_each(solution, &[term], rows).remove(0)
+    }
+
+    /// For `terms` that share an outcome.
+    pub(crate) fn contributions_of_each(
+        &self,
+        solution: &Solution,
+        terms: &[&Term],
+        rows: &Rows,
+    ) -> Vec<Vec<f64>> {
+        let root = solution.root(terms[0].outcome);
         match &root.solved {
-            Some(solved) => solved.contributions(self, term, rows),
-            None => self.equation.contributions(self, root, term, rows),
+            Some(solved) => {
+                terms.iter().map(|term| solved.contributions(self, term, rows)).collect()
+            }
+            None => self.equation.contributions(self, root, terms, rows),
         }
     }
 
     /// For each of `rows`, how much one unit of its outcome adds to its [`Score::contributions`].
-    pub(crate) fn levers(&self, solution: &Solution, term: &Term, rows: &Rows) -> Vec<f64> {
-        let root = solution.root(term.outcome);
-        if let Some(own) = root.solved.as_ref().and_then(|solved| solved.levers(term, rows)) {
-            return own;
-        }
-        let mut levers = self.design().predict(&root.curvature.solve(&term.contrast), rows);
-        root.separation.leave_out(rows, &mut levers);
-        levers
+    pub(crate) fn levers_of_each(
+        &self,
+        solution: &Solution,
+        terms: &[&Term],
+        rows: &Rows,
+    ) -> Vec<Vec<f64>> {
+        let root = solution.root(terms[0].outcome);
+        let own = terms.iter().map(|term| root.solved.as_ref()?.levers(term, rows));
+        own.collect::<Option<_>>().unwrap_or_else(|| {
+            let mut levers = self.design().predict_each(&root.directions(terms), rows);
+            levers.iter_mut().for_each(|levers| root.separation.leave_out(rows, levers));
+            levers
+        })
     }
 
     /// The fitted mean of the first outcome, in a row that has the predictors.

@@ -137,7 +137,7 @@ impl<'a> Members<'a> {
     /// `departure` is in the rows of the frame that it is given.
     pub(crate) fn shifted(
         &mut self,
-        departure: &dyn Fn(&Frame) -> Result<Departure, Halt>,
+        departure: &(dyn Fn(&Frame) -> Result<Departure, Halt> + Sync),
     ) -> Result<Estimate, Halt> {
         if let Some((model, term)) = self.visits {
             return model.shifted(term, &departure(model.frame)?);
@@ -145,8 +145,8 @@ impl<'a> Members<'a> {
         let method = self.method;
         let shifted =
             |it: &mut Member| it.fitted.shifted(method, it.term, &departure(it.context.frame)?);
-        let each = self.all.iter_mut().map(shifted).collect::<Result<_, _>>()?;
-        Ok(self.combined(each))
+        let each: Vec<_> = self.all.par_iter_mut().map(shifted).collect();
+        Ok(self.combined(each.into_iter().collect::<Result<_, _>>()?))
     }
 
     pub(crate) fn tilted(&self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
@@ -182,8 +182,10 @@ impl<'a> Member<'a> {
     ) -> impl Fn(&Frame, f64) -> Result<Estimate, Halt> + Sync + use<'a, 's> {
         let Self { context, route, score, term, .. } = *self;
         move |frame, size| {
-            let (memo, job) = (context.memo.for_another_copy(), context.job.quiet());
-            let context = Context { frame, memo: &memo, job: &job, ..context };
+            // Tilts of its own rows come one after another, and each starts from the last.
+            let is_own = std::ptr::eq(frame, context.frame) && size != 0.0;
+            let (other, job) = ((!is_own).then(|| context.memo.for_another_copy()), context.job.quiet());
+            let context = Context { frame, memo: other.as_ref().unwrap_or(context.memo), job: &job, ..context };
             let departure = subject.departure(frame, size)?;
             Fitted::tilted_estimate(route, score, method, term, &departure, context)
         }

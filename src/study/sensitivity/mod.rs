@@ -19,7 +19,7 @@ use self::tracer::Tracer;
 use self::visits::VisitModel;
 use super::extrapolation::is_impossible;
 use super::{Analysis, Carried, Prepared, Study, cautions, preset, second_looks};
-use crate::estimate;
+use crate::estimate::{self, Context, Fitted, Memo};
 use crate::fit::{Z_95, normal_p};
 use crate::graph::{Edge, Preset};
 use crate::identify::Route;
@@ -142,10 +142,13 @@ fn trace(
 ) -> Result<()> {
     let (score, quiet) = (prepared.require_score()?, job.quiet());
     let method = chosen_method(&study.options.methods, carried.best_method());
-    let context = prepared.context(&quiet);
+    let (context, memo) = (prepared.context(&quiet), Memo::of_first_copy());
     let (direct, imputed) = match carried {
-        Carried::Direct(fitted) => {
-            (Some(Member { context, route, score, term, fitted: *fitted }), None)
+        Carried::Direct(_) => {
+            // Fitted again, so that each tilt takes its terms from this fit and starts from it.
+            let context = Context { memo: &memo, ..context };
+            let fitted = Fitted::new(route, score, context)?;
+            (Some(Member { context, route, score, term, fitted }), None)
         }
         Carried::OnCopies(copies) => {
             match Halt::split(OnCopies::new(&copies, score, term, method, result))? {

@@ -160,7 +160,12 @@ fn left_out_influence_equals_refitting_without_the_person() {
             let fitted = tape.predict(fit, &seen);
             let residual = tape.difference(values, fitted);
             let totals = [values, tape.predict(fit, &unseen), tape.product(odds, residual)];
-            let [_, left_out] = tape.influence_and_left_out(&Seed::totals(&totals)).unwrap();
+            let left_out = tape
+                .influences(&[Seed::totals(&totals)], true)
+                .unwrap()
+                .remove(0)
+                .left_out
+                .unwrap();
             (totals.iter().map(|&var| tape.total(var)).sum::<f64>(), left_out)
         };
         let (whole, left_out) = run(counts.clone());
