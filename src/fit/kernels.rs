@@ -55,7 +55,7 @@ pub(super) fn standardise(
 
 /// Writes one where a cell is `wanted`, and zero elsewhere.
 #[multiversion(targets("x86_64+avx512f+avx512bw+avx512vl", "x86_64+avx2"))]
-pub(super) fn mark<T: PartialEq + Copy>(cells: &[T], wanted: T, out: &mut [f64]) {
+pub(crate) fn mark<T: PartialEq + Copy>(cells: &[T], wanted: T, out: &mut [f64]) {
     for (out, &cell) in out.iter_mut().zip(cells) {
         *out = if cell == wanted { 1.0 } else { 0.0 };
     }
@@ -79,7 +79,7 @@ pub(crate) fn bend(values: &[f64], knots: [f64; 3], inverse: f64, out: &mut [f64
 
 /// A natural spline's column at one value, with distances from the knots multiplied by `inverse`.
 #[inline(always)]
-pub(crate) fn bent(value: f64, [start, inner, last]: [f64; 3], inverse: f64) -> f64 {
+pub(super) fn bent(value: f64, [start, inner, last]: [f64; 3], inverse: f64) -> f64 {
     let (at_inner, at_last) = ((last - start) / (last - inner), (inner - start) / (last - inner));
     let [a, b, c] = [value - start, value - inner, value - last];
     let a = if a > 0.0 { a * inverse } else { 0.0 };

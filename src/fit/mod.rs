@@ -27,6 +27,7 @@ pub(crate) mod kernels;
 mod logistic;
 mod newton;
 mod odds;
+mod outer;
 mod pattern_chances;
 mod picks;
 pub(crate) mod random;
@@ -60,10 +61,10 @@ pub(crate) use inference::{
     Z_95, chi_squared_p, expit, fisher_p, holm, mean, normal_p, quantile, variance,
 };
 pub(crate) use input::{Input, few_values};
-pub(crate) use kernels::bent;
 pub(crate) use logistic::Logistic;
 pub(crate) use newton::{Ascent, Concave, Derivatives, NewtonStep};
 pub(crate) use odds::{Loss, OddsFit};
+pub(crate) use outer::OuterSum;
 pub(crate) use pattern_chances::PatternChances;
 pub(crate) use ridged::Likelihood;
 pub(crate) use rows::{Masses, Rows};

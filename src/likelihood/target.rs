@@ -1,7 +1,7 @@
 //! The estimand as the likelihood methods see it: what it needs of the model, and its analysis
 //! of rows that have been filled in.
 
-use super::model::{CodedSample, Needs, Terms};
+use super::model::{CodedSample, Needs, Records, Terms};
 use crate::fit::Masses;
 use crate::fit::thresholds::{
     LEAST_PER_CROSSED_CELL, MOST_SCALE_STEPS, MOST_SKEW, ROWS_PER_COEFFICIENT,
@@ -37,7 +37,7 @@ pub(super) struct Target<'a> {
 /// Filled-in rows of the estimand's variables.
 pub(super) struct Cases {
     columns: Vec<Vec<f64>>,
-    pub masses: Vec<f64>,
+    masses: Vec<f64>,
 }
 
 /// The ordinary analysis of some [`Cases`].
@@ -112,9 +112,8 @@ impl<'a> Target<'a> {
                 ModelReason::SubgroupOfMissingNumber { variable: name, test: text }
             );
             stepped.push(variable);
-            if (0..sample.rows())
-                .all(|row| sample.value(row, variable, f64::NAN).fract().abs().max(0.0) == 0.0)
-            {
+            let values = sample.inputs[variable].numbers().into_iter().flat_map(|it| it.iter());
+            if values.filter(|it| !it.is_nan()).all(|it| it.fract() == 0.0) {
                 whole.push(variable);
             }
         }
@@ -247,13 +246,22 @@ impl<'a> Target<'a> {
         Cases { columns: vec![Vec::new(); self.variables.len()], masses: Vec::new() }
     }
 
-    /// Adds `record`, a filled-in copy of `row`.
-    pub(crate) fn push(&self, cases: &mut Cases, row: usize, record: &[f64], mass: f64) {
+    /// Adds `records`, each a filled-in copy of one of `rows`.
+    pub(crate) fn push(
+        &self,
+        cases: &mut Cases,
+        rows: &[usize],
+        records: &Records,
+        masses: impl Iterator<Item = f64>,
+    ) {
         for (column, &variable) in cases.columns.iter_mut().zip(&self.variables) {
-            let value = self.sample.value(row, variable, record[variable]);
-            column.push(if self.whole.contains(&variable) { value.round() } else { value });
+            let (values, is_whole) = (
+                self.sample.values(variable, rows, &records.nodes[variable]),
+                self.whole.contains(&variable),
+            );
+            column.extend(values.map(|value| if is_whole { value.round() } else { value }));
         }
-        cases.masses.push(mass);
+        cases.masses.extend(masses);
     }
 
     pub(crate) fn analyse(&self, cases: Cases) -> Result<FilledAnalysis, Halt> {
@@ -261,7 +269,14 @@ impl<'a> Target<'a> {
             self.sample.variables[variable].column(values)
         };
         let columns = cases.columns.into_iter().zip(&self.variables).map(column).collect();
-        let frame = self.frame.with_columns(columns, Masses::counted(cases.masses));
+        let frame = self.frame.with_columns(
+            columns,
+            if cases.masses.iter().all(|&it| it == 1.0) {
+                Masses::default()
+            } else {
+                Masses::counted(cases.masses)
+            },
+        );
         let score = Score::of_filled(self.estimand, &frame)?;
         let terms = score.own_terms(&self.score.terms)?;
         require!(
@@ -287,9 +302,13 @@ impl FilledAnalysis {
         self.terms.iter().map(|term| self.solution.value(term)).collect()
     }
 
-    /// Each case's part in a term's error.
-    pub(crate) fn contributions(&self, term: &Term) -> Vec<f64> {
-        self.score.contributions(&self.solution, term, self.frame.all())
+    /// For each term, each case's part in its error.
+    pub(crate) fn contributions(&self) -> Vec<Vec<f64>> {
+        let terms = Vec::from_iter(&self.terms);
+        let alike = terms.chunk_by(|a, b| a.outcome == b.outcome);
+        alike
+            .flat_map(|it| self.score.contributions_of_each(&self.solution, it, self.frame.all()))
+            .collect()
     }
 
     /// The variance that each term would have if these rows had been observed.

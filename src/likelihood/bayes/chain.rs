@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::fit::random::Stream;
 use crate::job::Halt;
-use crate::likelihood::model::CodedSample;
+use crate::likelihood::model::{CodedSample, Records};
 use crate::notice::{ModelReason, require};
 
 const MOST_UNITS: f64 = 5e6;
@@ -16,7 +16,7 @@ pub(super) trait Chain: Clone + Send + Sync {
     /// Sums and cross-products of the completed data, each with the imputed variable that it
     /// watches. They drive the parameters, so when they have settled the chain has.
     fn moments(&self) -> Vec<(usize, f64)>;
-    fn impute(&self, stream: &mut Stream) -> Augmented;
+    fn impute(&mut self, stream: &mut Stream) -> &Augmented;
 
     /// Roughly the rows that a step and an imputation go through.
     fn size(&self) -> usize;
@@ -28,11 +28,9 @@ pub(crate) const WARM_UP: usize = 50;
 #[derive(Clone)]
 pub(super) struct Augmented {
     /// Each unit's row in the sample.
-    pub rows: Arc<Vec<u32>>,
+    pub rows: Arc<Vec<usize>>,
     pub counts: Vec<f64>,
-    /// The units' records, end to end.
-    pub records: Vec<f64>,
-    pub width: usize,
+    pub records: Records,
 }
 
 impl Augmented {
@@ -53,32 +51,12 @@ impl Augmented {
             total <= MOST_UNITS.max(sample.rows() as f64),
             ModelReason::TooManyPeople { most: MOST_UNITS }
         );
-        let (mut rows, mut counts, mut records, mut record) =
-            (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        let (mut rows, mut counts) = (Vec::new(), Vec::new());
         for row in 0..sample.rows() {
             let (units, count) = units(row);
-            sample.load(row, &mut record);
-            for _ in 0..units {
-                rows.push(row as u32);
-                counts.push(count);
-                records.extend_from_slice(&record);
-            }
+            rows.resize(rows.len() + units, row);
+            counts.resize(rows.len(), count);
         }
-        Ok(Self { rows: Arc::new(rows), counts, records, width: sample.record_width() })
-    }
-
-    pub(crate) fn record(&self, unit: usize) -> &[f64] {
-        &self.records[unit * self.width..][..self.width]
-    }
-
-    pub(crate) fn record_mut(&mut self, unit: usize) -> &mut [f64] {
-        &mut self.records[unit * self.width..][..self.width]
-    }
-
-    /// The row, record and count of each unit that has anybody in it.
-    pub(crate) fn units(&self) -> impl Iterator<Item = (usize, &[f64], f64)> {
-        let all = self.rows.iter().zip(self.records.chunks_exact(self.width)).zip(&self.counts);
-        all.filter(|(_, count)| **count > 0.0)
-            .map(|((&row, record), &count)| (row as usize, record, count))
+        Ok(Self { records: sample.records(&rows), rows: Arc::new(rows), counts })
     }
 }

@@ -122,7 +122,7 @@ impl<'a, C: Chain> Chains<'a, C> {
                 }
                 run.moments.push(run.chain.moments().into_iter().map(|(_, sum)| sum).collect());
                 if let Ok(draws) = &mut run.draws {
-                    match recorder(&run.chain.impute(&mut run.recording), &mut run.recording) {
+                    match recorder(run.chain.impute(&mut run.recording), &mut run.recording) {
                         Ok(terms) => draws.push(terms),
                         Err(halt) => run.draws = Err(halt),
                     }

@@ -4,6 +4,7 @@
 mod chain;
 mod chains;
 mod convergence;
+mod gap_sampler;
 mod network_chain;
 mod normal_chain;
 mod posterior;
@@ -79,9 +80,15 @@ pub(crate) fn fit(
 fn draw(target: &Target, imputation: &Augmented, stream: &mut Stream) -> Result<Vec<f64>, Halt> {
     let is_bootstrap = target.score.traits().dispersion == Dispersion::Unmodelled;
     let mut cases = target.cases();
-    for (row, record, count) in imputation.units() {
-        let mass = if is_bootstrap { stream.gamma(count) } else { count };
-        target.push(&mut cases, row, record, mass);
+    let Augmented { rows, counts, records } = imputation;
+    let mass = |&count: &f64| if is_bootstrap { stream.gamma(count) } else { count };
+    if counts.contains(&0.0) {
+        let units = Vec::from_iter((0..counts.len()).filter(|&unit| counts[unit] > 0.0));
+        let (rows, counts) =
+            (Vec::from_iter(units.iter().map(|&it| rows[it])), units.iter().map(|&it| &counts[it]));
+        target.push(&mut cases, &rows, &records.gathered(&units), counts.map(mass));
+    } else {
+        target.push(&mut cases, rows, records, counts.iter().map(mass));
     }
     let FilledAnalysis { frame, score, solution, terms } = target.analyse(cases)?;
     Ok(score.draw(&frame, &solution, &terms, stream))

@@ -1,16 +1,16 @@
 //! Data augmentation for any network. The indicators' factors take part in every draw, which is
 //! how imputations respect a mechanism that is not ignorable.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use super::chain::{Augmented, Chain};
+use super::gap_sampler::GapSampler;
 use super::posterior::{Given, Sampler};
-use crate::fit::random::{Stream, normalise};
-use crate::fit::{add_scaled, dot};
+use crate::fit::kernels::{self, Strip};
+use crate::fit::random::Stream;
 use crate::job::{Halt, Job};
-use crate::likelihood::em::{Fineness, Gaps, Proposal, Surface, scattered};
-use crate::likelihood::model::{CodedSample, Evaluation, Network};
+use crate::likelihood::em::{Fineness, Surface, scattered};
+use crate::likelihood::model::{CodedSample, Network};
 use crate::likelihood::target::Integrand;
 
 /// Beyond this, finding the highest peak would take longer than the chains.
@@ -20,7 +20,7 @@ const MOST_START_WORK: f64 = 1e8;
 pub(super) struct NetworkChain<'a> {
     sample: &'a CodedSample<'a>,
     network: &'a Network,
-    gaps: Arc<Vec<Gaps>>,
+    gaps: Arc<GapSampler<'a>>,
     theta: Vec<f64>,
     samplers: Vec<Sampler>,
     state: Augmented,
@@ -34,17 +34,8 @@ impl<'a> NetworkChain<'a> {
         streams: &mut [Stream],
         job: &Job,
     ) -> Result<Vec<Self>, Halt> {
-        let gaps = Arc::new(Gaps::of(network, sample));
-        let mut state = Augmented::blank(sample, |row| split(sample, &gaps, row))?;
-        let mut units = 0..0;
-        while let Some(&row) = state.rows.get(units.end) {
-            let own = &gaps[sample.pattern_of(row as usize)];
-            units = units.end..units.end + split(sample, &gaps, row as usize).unwrap_or(1);
-            for (combination, unit) in units.clone().enumerate() {
-                own.set_combination(combination, state.record_mut(unit));
-                own.set_numbers(&vec![0.0; own.numbers.len()], state.record_mut(unit));
-            }
-        }
+        let (gaps, state) = GapSampler::new(sample, network)?;
+        let gaps = Arc::new(gaps);
         let surface = Surface::new(sample, network, Integrand::Polynomial, Fineness::Rough).ok();
         let peak = surface
             .filter(|surface| surface.work() <= MOST_START_WORK)
@@ -60,104 +51,11 @@ impl<'a> NetworkChain<'a> {
         };
         Ok(streams.iter_mut().map(chain).collect())
     }
-
-    fn draw_missing(&mut self, is_first: bool, stream: &mut Stream) {
-        let Self { sample, network, gaps, theta, state, .. } = self;
-        let (spare, proposal, values, noise) = Default::default();
-        let mut draw = GapSampler { network, theta, stream, spare, proposal, values, noise };
-        let mut unit = 0;
-        while let Some(&row) = state.rows.get(unit) {
-            let own = &gaps[sample.pattern_of(row as usize)];
-            let units = split(sample, gaps, row as usize);
-            match units {
-                Some(units) => draw.share_out(
-                    own,
-                    state,
-                    unit..unit + units,
-                    sample.masses.count(row as usize),
-                ),
-                None => {
-                    draw.categories(own, state.record_mut(unit));
-                    draw.numbers(own, state.record_mut(unit), is_first);
-                }
-            }
-            unit += units.unwrap_or(1);
-        }
-    }
-}
-
-/// A row of several people that misses only categories has a unit for each combination of them.
-fn split(sample: &CodedSample, gaps: &[Gaps], row: usize) -> Option<usize> {
-    let gaps = &gaps[sample.pattern_of(row)];
-    let is_discrete = gaps.numbers.is_empty() && !gaps.categories.is_empty();
-    Some(gaps.combinations())
-        .filter(|&units| is_discrete && units as f64 <= sample.masses.count(row).min(4096.0))
-}
-
-struct GapSampler<'a> {
-    network: &'a Network,
-    theta: &'a [f64],
-    stream: &'a mut Stream,
-    spare: Evaluation,
-    proposal: Proposal,
-    values: Vec<f64>,
-    noise: Vec<f64>,
-}
-
-impl GapSampler<'_> {
-    fn density(&mut self, factors: &[usize], record: &[f64]) -> f64 {
-        self.network.log_density(factors, record, self.theta, &mut self.spare)
-    }
-
-    fn share_out(&mut self, gaps: &Gaps, state: &mut Augmented, units: Range<usize>, people: f64) {
-        let mut chances: Vec<f64> =
-            units.clone().map(|unit| self.density(&gaps.varying, state.record(unit))).collect();
-        normalise(&mut chances);
-        self.stream.multinomial(people, &chances, &mut state.counts[units]);
-    }
-
-    /// A Gibbs step for each missing category in turn.
-    fn categories(&mut self, gaps: &Gaps, record: &mut [f64]) {
-        for &(variable, levels) in &gaps.categories {
-            self.values.clear();
-            for level in 0..levels {
-                record[variable] = level as f64;
-                let density = self.density(&gaps.varying, record);
-                self.values.push(density);
-            }
-            normalise(&mut self.values);
-            record[variable] = self.stream.pick(&self.values) as f64;
-        }
-    }
-
-    /// All missing numbers at once from their normal law, and a Metropolis test for the other factors.
-    fn numbers(&mut self, gaps: &Gaps, record: &mut [f64], is_first: bool) {
-        if gaps.numbers.is_empty() {
-            return;
-        }
-        let is_exact = gaps.is_normal || is_first;
-        self.values.clear();
-        self.values.extend(gaps.numbers.iter().map(|&variable| record[variable]));
-        let before = if is_exact { 0.0 } else { self.density(&gaps.numeric, record) };
-        self.proposal.fit(self.network, gaps, self.theta, record);
-        self.noise.clear();
-        self.noise.resize_with(gaps.numbers.len(), || self.stream.normal());
-        self.proposal.place(gaps, &self.noise, record);
-        if is_exact {
-            return;
-        }
-        let after = self.density(&gaps.numeric, record) + 0.5 * dot(&self.noise, &self.noise);
-        let is_accepted =
-            self.stream.uniform().ln() < after - (before - self.proposal.log_kernel(&self.values));
-        if !is_accepted {
-            gaps.set_numbers(&self.values, record);
-        }
-    }
 }
 
 impl Chain for NetworkChain<'_> {
     fn step(&mut self, iteration: usize, stream: &mut Stream) {
-        self.draw_missing(iteration == 0, stream);
+        self.gaps.draw(&mut self.state, &self.theta, iteration == 0, stream);
         for (place, sampler) in self.samplers.iter_mut().enumerate() {
             let theta = &mut self.theta[self.network.span(place)];
             let given = Given { factor: &self.network.factors[place], data: &self.state };
@@ -166,23 +64,30 @@ impl Chain for NetworkChain<'_> {
     }
 
     fn moments(&self) -> Vec<(usize, f64)> {
-        let count = self.sample.variables.len();
-        let mut moments = Vec::new();
-        for variable in self.sample.partial() {
-            let mut sums = vec![0.0; count + 1];
-            let imputed =
-                self.state.units().filter(|(_, record, _)| record[count + variable] == 1.0);
-            for (_, record, people) in imputed {
-                add_scaled(&mut sums[..count], people * record[variable], record);
-                sums[count] += people * record[variable];
+        let (count, partial) = (self.sample.variables.len(), self.sample.partial());
+        let (mut columns, mut imputed) =
+            (vec![Strip::ZERO; count], vec![Strip::ZERO; partial.len()]);
+        columns.push(Strip::of(&[1.0; kernels::BLOCK_ROWS]));
+        let mut sums = vec![vec![0.0; count + 1]; partial.len()];
+        for window in self.state.records.windows() {
+            (0..count).for_each(|it| columns[it][..window.len()].copy_from_slice(window.node(it)));
+            for (out, &variable) in imputed.iter_mut().zip(&partial) {
+                let cells = window.node(variable).iter().zip(window.node(count + variable));
+                let cells = cells.zip(&self.state.counts[window.span.clone()]);
+                out.iter_mut()
+                    .zip(cells)
+                    .for_each(|(out, ((own, missing), people))| *out = own * missing * people);
+                out[window.len()..].fill(0.0);
             }
-            moments.extend(sums.into_iter().map(|sum| (variable, sum)));
+            kernels::add_transposed(&columns, window.len(), &imputed, &mut sums);
         }
-        moments
+        let of_variable =
+            |(variable, sums): (usize, Vec<f64>)| sums.into_iter().map(move |it| (variable, it));
+        partial.into_iter().zip(sums).flat_map(of_variable).collect()
     }
 
-    fn impute(&self, _: &mut Stream) -> Augmented {
-        self.state.clone()
+    fn impute(&mut self, _: &mut Stream) -> &Augmented {
+        &self.state
     }
 
     fn size(&self) -> usize {

@@ -11,15 +11,19 @@ use ndarray::Array2;
 use super::chain::{Augmented, Chain};
 use super::priors::normal_posterior;
 use crate::fit::random::Stream;
-use crate::fit::{Cholesky, add_outer, add_scaled, dot};
+use crate::fit::{Cholesky, OuterSum, add_scaled, dot};
 use crate::job::Halt;
 use crate::likelihood::matrix::{row_of, square, zeros};
-use crate::likelihood::model::{Conditional, NormalModel};
+use crate::likelihood::model::{Conditional, NormalModel, Pulls};
 
 #[derive(Clone)]
 pub(super) struct NormalChain<'a> {
     model: &'a NormalModel<'a>,
-    blank: Arc<Augmented>,
+    /// Its units with a gap, and their rows as a group would have them.
+    incomplete: Arc<(Vec<usize>, Vec<f64>)>,
+    imputation: Augmented,
+    /// Under `theta`, with a law for each group.
+    laws: Arc<(Pulls, Vec<Conditional>)>,
     uninformed: Vec<usize>,
     theta: Vec<f64>,
     /// The completed data's cross-products.
@@ -32,45 +36,59 @@ impl<'a> NormalChain<'a> {
         model: &'a NormalModel<'a>,
         streams: &mut [Stream],
     ) -> Result<Vec<Self>, Halt> {
-        let blank = Arc::new(Augmented::blank(model.sample, |_| None)?);
+        let blank = Augmented::blank(model.sample, |_| None)?;
+        let has_gaps = |&unit: &usize| {
+            !model.groups[model.sample.pattern_of(blank.rows[unit])].unseen.is_empty()
+        };
+        let units = Vec::from_iter((0..blank.rows.len()).filter(has_gaps));
+        let incomplete = Arc::new((units.clone(), model.laid_out(&blank.records.gathered(&units))));
         let uninformed = uninformed(model);
         let chain = |stream: &mut Stream| {
             let mut theta = model.origin();
             (0..model.outcomes.len())
                 .for_each(|outcome| theta[outcome * model.terms.width()] = stream.normal());
-            let (blank, uninformed) = (Arc::clone(&blank), uninformed.clone());
-            Self { model, blank, uninformed, theta, products: zeros(0) }
+            let (incomplete, uninformed, laws) =
+                (incomplete.clone(), uninformed.clone(), laws(model, &theta));
+            Self {
+                model,
+                incomplete,
+                imputation: blank.clone(),
+                laws,
+                uninformed,
+                theta,
+                products: zeros(0),
+            }
         };
         Ok(streams.iter_mut().map(chain).collect())
     }
 
-    fn laws(&self) -> impl Iterator<Item = Conditional> {
-        self.model
-            .groups
-            .iter()
-            .map(|group| self.model.conditional(&self.theta, &group.unseen, &group.seen))
-    }
-
     fn draw_products(&self, stream: &mut Stream) -> Array2<f64> {
-        let mut products = zeros(self.model.row_length());
-        let mut values = vec![0.0; self.model.row_length()];
-        for (group, law) in self.model.groups.iter().zip(self.laws()) {
-            let mut noise = vec![0.0; group.unseen.len()];
-            for row in &group.rows {
+        let (model, (pulls, laws)) = (self.model, &*self.laws);
+        let (mut products, zero) =
+            (OuterSum::new(model.row_length()), vec![0.0; model.row_length()]);
+        let (mut values, mut noise) = (zero.clone(), Vec::new());
+        for (group, law) in model.groups.iter().zip(laws) {
+            let mut add = |row: &[f64], noise: &mut [f64]| {
+                law.place(pulls, row, noise);
                 values.copy_from_slice(row);
+                group
+                    .unseen
+                    .iter()
+                    .zip(noise)
+                    .for_each(|(it, own)| values[model.terms.width() + it] = *own);
+                products.add(1.0, &values);
+            };
+            noise.resize(group.unseen.len(), 0.0);
+            for row in &group.rows {
                 noise.fill_with(|| stream.normal());
-                law.fill(&noise, &mut values);
-                add_outer(&mut products, 1.0, &values);
+                add(row, &mut noise);
             }
-            let rest = bartlett(noise.len(), group.mass - group.rows.len() as f64, stream);
-            for column in 0..noise.len() {
-                values.fill(0.0);
-                noise.iter_mut().enumerate().for_each(|(row, noise)| *noise = rest[(row, column)]);
-                law.fill(&noise, &mut values);
-                add_outer(&mut products, 1.0, &values);
+            if let degrees @ 0.5.. = group.mass - group.rows.len() as f64 {
+                let rest = bartlett(noise.len(), degrees, stream);
+                rest.columns().into_iter().for_each(|column| add(&zero, &mut column.to_vec()));
             }
         }
-        products
+        products.into_lower()
     }
 
     /// Under a flat prior on the coefficients and Jeffreys's on the covariance.
@@ -101,6 +119,12 @@ impl<'a> NormalChain<'a> {
     }
 }
 
+fn laws(model: &NormalModel, theta: &[f64]) -> Arc<(Pulls, Vec<Conditional>)> {
+    let pulls = model.pulls(theta);
+    let laws = model.groups.iter().map(|group| pulls.conditional(&group.unseen)).collect();
+    Arc::new((pulls, laws))
+}
+
 /// The predictors that are aliased in the rows where some outcome is observed.
 fn uninformed(model: &NormalModel) -> Vec<usize> {
     let where_seen = |outcome: usize| {
@@ -127,6 +151,7 @@ impl Chain for NormalChain<'_> {
     fn step(&mut self, _: usize, stream: &mut Stream) {
         self.products = self.draw_products(stream);
         self.draw_parameters(stream);
+        self.laws = laws(self.model, &self.theta);
     }
 
     fn moments(&self) -> Vec<(usize, f64)> {
@@ -137,25 +162,23 @@ impl Chain for NormalChain<'_> {
         .collect()
     }
 
-    fn impute(&self, stream: &mut Stream) -> Augmented {
-        let mut imputation = Augmented::clone(&self.blank);
-        let laws: Vec<Conditional> = self.laws().collect();
-        let (mut values, mut noise) = (vec![0.0; self.model.row_length()], Vec::new());
-        for (unit, &row) in self.blank.rows.iter().enumerate() {
-            let pattern = self.model.sample.pattern_of(row as usize);
-            let unseen = &self.model.groups[pattern].unseen;
-            if !unseen.is_empty() {
-                noise.clear();
-                noise.resize_with(unseen.len(), || stream.normal());
-                self.model.lay_out(imputation.record(unit), &mut values);
-                laws[pattern].fill(&noise, &mut values);
-                self.model.write_back(unseen, &values, imputation.record_mut(unit));
+    fn impute(&mut self, stream: &mut Stream) -> &Augmented {
+        let (model, (pulls, laws), (units, rows)) = (self.model, &*self.laws, &*self.incomplete);
+        let mut noise = Vec::new();
+        for (&unit, row) in units.iter().zip(rows.chunks_exact(model.row_length())) {
+            let pattern = model.sample.pattern_of(self.imputation.rows[unit]);
+            let unseen = &model.groups[pattern].unseen;
+            noise.clear();
+            noise.resize_with(unseen.len(), || stream.normal());
+            laws[pattern].place(pulls, row, &mut noise);
+            for (&outcome, &value) in unseen.iter().zip(&noise) {
+                self.imputation.records.nodes[model.outcomes[outcome]][unit] = value;
             }
         }
-        imputation
+        &self.imputation
     }
 
     fn size(&self) -> usize {
-        self.blank.rows.len()
+        self.imputation.rows.len()
     }
 }

@@ -4,10 +4,11 @@ use ndarray::Array2;
 
 use super::chain::{Augmented, WARM_UP};
 use super::priors::{Priors, normal_posterior};
+use crate::fit::kernels::{self, Strip};
 use crate::fit::random::Stream;
-use crate::fit::{Ascent, Cholesky, Concave, NewtonStep, add_outer, add_scaled, dot, largest_size};
+use crate::fit::{Ascent, Cholesky, Concave, NewtonStep, add_scaled, dot, largest_size};
 use crate::likelihood::matrix::zeros;
-use crate::likelihood::model::{CodedSample, Evaluation, NodeFactor, NodeLaw};
+use crate::likelihood::model::{CodedSample, Evaluation, NodeFactor, NodeLaw, TermColumns};
 
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
 const JUMPS: usize = 5;
@@ -40,11 +41,13 @@ impl Sampler {
             };
         };
         if factor.table().is_some() {
-            let (mut seen, mut record) = (vec![0.5; *count], Vec::new());
-            for row in 0..sample.rows() {
-                sample.load(row, &mut record);
-                if !record[factor.node].is_nan() {
-                    seen[record[factor.node] as usize] += sample.masses.count(row);
+            let mut seen = vec![0.5; *count];
+            for rows in Vec::from_iter(0..sample.rows()).chunks(kernels::BLOCK_ROWS) {
+                let classes = rows.iter().zip(sample.records(rows).nodes.swap_remove(factor.node));
+                let is_seen =
+                    |row: usize| sample.row(row).get(factor.node).is_none_or(|it| !it.is_nan());
+                for (&row, class) in classes.filter(|it| is_seen(*it.0)) {
+                    seen[class as usize] += sample.masses.count(row);
                 }
             }
             let scale = 0.5 * *count as f64 / seen.iter().sum::<f64>();
@@ -74,7 +77,10 @@ impl Sampler {
         match self {
             Self::Normal { indicator, uninformed } => {
                 if iteration == JUMPS {
-                    let (seen, _) = given.products(|record| record[*indicator] == 0.0);
+                    let units = given.data.counts.iter().zip(&given.data.records.nodes[*indicator]);
+                    let seen = given.products(&Vec::from_iter(
+                        units.map(|(count, missing)| count * (1.0 - missing)),
+                    ));
                     *uninformed = Cholesky::new(seen).dropped().collect();
                     uninformed.retain(|&column| column < theta.len() - 1);
                 }
@@ -87,25 +93,22 @@ impl Sampler {
 }
 
 impl Given<'_> {
-    /// The cross-products of the node's predictors and itself, and the people behind them.
-    fn products(self, is_used: impl Fn(&[f64]) -> bool) -> (Array2<f64>, f64) {
-        let (terms, mut people) = (self.factor.terms()[0], 0.0);
-        let width = terms.width();
-        let (mut products, mut values) = (zeros(width + 1), vec![0.0; width + 1]);
-        for (_, record, count) in self.data.units() {
-            if !is_used(record) {
-                continue;
-            }
-            terms.fill(record, &mut values);
-            values[width] = record[self.factor.node];
-            add_outer(&mut products, count, &values);
-            people += count;
+    /// The cross-products of the node's predictors and itself, with so many people in each unit.
+    fn products(self, counts: &[f64]) -> Array2<f64> {
+        let terms = self.factor.terms()[0];
+        let (mut products, mut columns) = (zeros(terms.width() + 1), TermColumns::default());
+        for window in self.data.records.windows() {
+            columns.read(terms, &window);
+            columns.append(window.node(self.factor.node));
+            let counts = Strip::of(&counts[window.span.clone()]);
+            kernels::add_lower_gram(columns.strips(), window.len(), &counts, &mut products);
         }
-        (products, people)
+        products
     }
 
     fn draw_normal(self, uninformed: &[usize], theta: &mut [f64], stream: &mut Stream) {
-        let (width, (products, people)) = (theta.len() - 1, self.products(|_| true));
+        let (width, products) = (theta.len() - 1, self.products(&self.data.counts));
+        let people = ndarray::aview1(&self.data.counts).sum();
         let (root, rank) = normal_posterior(products, width, uninformed);
         let deviation = root.at(width, width) / stream.chi_squared(people - rank).sqrt();
         for (column, coefficient) in theta.iter_mut().enumerate() {
@@ -119,9 +122,13 @@ impl Given<'_> {
     fn draw_table(self, prior: &[f64], theta: &mut [f64], stream: &mut Stream) {
         let (terms, classes) = (self.factor.terms()[0], prior.len());
         let mut counts = prior.repeat(terms.width());
-        for (_, record, count) in self.data.units() {
-            let class = record[self.factor.node] as usize;
-            terms.for_each(record, |cell, _| counts[cell * classes + class] += count);
+        let mut columns = TermColumns::default();
+        for window in self.data.records.windows() {
+            columns.read(terms, &window);
+            let units = columns.cells().iter().zip(window.node(self.factor.node));
+            for ((cell, &class), count) in units.zip(&self.data.counts[window.span.clone()]) {
+                counts[cell * classes + class as usize] += count;
+            }
         }
         let cells = counts.chunks_exact(classes).zip(theta.chunks_exact_mut(classes - 1));
         for (counts, log_odds) in cells {
@@ -157,11 +164,12 @@ impl Hamiltonian {
             .map(|(value, precision)| -value * precision)
             .collect();
         let (mut density, mut evaluation) = (0.5 * dot(theta, &gradient), Evaluation::default());
-        for (_, record, count) in data.units() {
-            density += count * factor.evaluate(record, theta, &mut evaluation);
-            evaluation.score(|index, value| gradient[index] += count * value);
+        for window in data.records.windows() {
+            let counts = &data.counts[window.span.clone()];
+            density += dot(evaluation.evaluate(factor, &window, theta), counts);
+            evaluation.add_gradient(factor, counts, &mut gradient);
             if let Some(information) = &mut information {
-                factor.add_information(&mut evaluation, count, information);
+                evaluation.add_information(factor, counts, information);
             }
         }
         (density, gradient)

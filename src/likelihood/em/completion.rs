@@ -1,16 +1,16 @@
-//! The ways to fill in one record under a network, each with its conditional chance.
+//! The ways to fill in a record under a network, each with its conditional chance.
 //!
 //! Missing categories are enumerated. Given those, the normal factors make the missing numbers
 //! jointly normal, and a quadrature rule laid over that law is reweighted by the other factors.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
-use super::quadrature::{Fineness, Quadrature};
-use crate::fit::random::normalise;
-use crate::fit::{Cholesky, add_outer, add_scaled, dot};
-use crate::likelihood::matrix::zeros_in;
-use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
+use super::proposal::Proposal;
+use super::quadrature::{Fineness, Points, Quadrature};
+use crate::fit::Masses;
+use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw, PatternRows, Records};
 use crate::likelihood::target::Integrand;
 
 /// What a network leaves unknown in the rows of one pattern.
@@ -22,10 +22,8 @@ pub(crate) struct Gaps {
     /// The factors that depend on a missing value, and the rest.
     pub varying: Vec<usize>,
     pub settled: Vec<usize>,
-    /// The factors that depend on a missing number.
-    pub numeric: Vec<usize>,
     /// The normal factors multiply two missing numbers.
-    is_curved: bool,
+    pub is_curved: bool,
     /// Given the categories, the missing numbers are exactly normal.
     pub is_normal: bool,
 }
@@ -33,21 +31,15 @@ pub(crate) struct Gaps {
 impl Gaps {
     /// One for each of the sample's patterns.
     pub(crate) fn of(network: &Network, sample: &CodedSample) -> Vec<Self> {
-        let mut record = Vec::new();
-        let gaps = sample.patterns.iter().map(|pattern| {
-            sample.load(pattern.rows[0], &mut record);
-            Self::new(network, sample, &pattern.missing, &record)
-        });
-        gaps.collect()
+        sample.patterns.iter().map(|pattern| Self::new(network, sample, pattern)).collect()
     }
 
-    /// When `missing` are unknown in a record with these indicators.
-    pub(crate) fn new(
+    fn new(
         network: &Network,
         sample: &CodedSample,
-        missing: &[usize],
-        record: &[f64],
+        PatternRows { missing, rows, .. }: &PatternRows,
     ) -> Self {
+        let is_missing = |indicator: usize| sample.says_missing(rows[0], indicator);
         let factors = &network.factors;
         let (mut numbers, mut categories) = (Vec::new(), Vec::new());
         for &variable in missing {
@@ -58,7 +50,7 @@ impl Gaps {
                 None => numbers.push(variable),
             }
         }
-        let reads = |place: usize| factors[place].reads(missing, record);
+        let reads = |place: usize| factors[place].reads(missing, is_missing);
         // Truncation ties the indicators' factors into one.
         let are_tied = network.truncated.iter().any(|&place| reads(place));
         let (varying, settled): (Vec<_>, _) = (0..factors.len())
@@ -66,13 +58,13 @@ impl Gaps {
         let numeric: Vec<usize> = varying
             .iter()
             .copied()
-            .filter(|&place| factors[place].reads(&numbers, record))
+            .filter(|&place| factors[place].reads(&numbers, is_missing))
             .collect();
         let laws = || numeric.iter().map(|&place| &factors[place].law);
         let is_curved = laws()
             .any(|law| matches!(law, NodeLaw::Normal(terms) if !terms.is_linear_in(&numbers)));
         let is_normal = !is_curved && laws().all(|law| matches!(law, NodeLaw::Normal(_)));
-        Self { numbers, categories, varying, settled, numeric, is_curved, is_normal }
+        Self { numbers, categories, varying, settled, is_curved, is_normal }
     }
 
     /// How many combinations of levels the missing categories have.
@@ -80,137 +72,72 @@ impl Gaps {
         self.categories.iter().fold(1, |count, &(_, levels)| count.saturating_mul(levels))
     }
 
-    pub(crate) fn set_combination(&self, mut combination: usize, record: &mut [f64]) {
+    pub(crate) fn set_combination(&self, mut combination: usize, records: &mut Records, at: usize) {
         for &(variable, levels) in &self.categories {
-            record[variable] = (combination % levels) as f64;
+            records.nodes[variable][at] = (combination % levels) as f64;
             combination /= levels;
         }
     }
-
-    pub(crate) fn set_numbers(&self, values: &[f64], record: &mut [f64]) {
-        self.numbers.iter().zip(values).for_each(|(&variable, &value)| record[variable] = value);
-    }
 }
 
-/// The normal law that the normal factors give a record's missing numbers.
-#[derive(Clone, Default)]
-pub(crate) struct Proposal {
-    mean: Vec<f64>,
-    precision: Cholesky,
-    slopes: Vec<f64>,
-    pull: Vec<f64>,
-}
-
-impl Proposal {
-    /// Overwrites the record's missing numbers; the result does not depend on what they were.
-    pub(crate) fn fit(
-        &mut self,
-        network: &Network,
-        gaps: &Gaps,
-        theta: &[f64],
-        record: &mut [f64],
-    ) {
-        let size = gaps.numbers.len();
-        if size == 0 && self.mean.is_empty() {
-            return;
-        }
-        self.mean.clear();
-        self.mean.resize(size, 0.0);
-        // A residual is linear in each number alone, so unit differences are its derivatives,
-        // and one Gauss-Newton step is exact unless two of the numbers are multiplied.
-        let (steps, damping) = if gaps.is_curved { (3, 0.7) } else { (1, 1.0) };
-        for _ in 0..steps {
-            let mut precision = zeros_in(std::mem::take(&mut self.precision).into_lower(), size);
-            self.pull.clear();
-            self.pull.resize(size, 0.0);
-            gaps.set_numbers(&self.mean, record);
-            for &place in &gaps.numeric {
-                let (factor, theta) = (&network.factors[place], &theta[network.span(place)]);
-                let Some(residual) = factor.residual(record, theta) else { continue };
-                self.slopes.clear();
-                for (&variable, &mean) in gaps.numbers.iter().zip(&self.mean) {
-                    record[variable] = mean + 1.0;
-                    self.slopes.push(factor.residual(record, theta).unwrap_or_default() - residual);
-                    record[variable] = mean;
-                }
-                add_outer(&mut precision, damping, &self.slopes);
-                add_scaled(&mut self.pull, -residual * damping, &self.slopes);
-            }
-            self.precision = Cholesky::new(precision);
-            self.precision.solve_in_place(&mut self.pull);
-            add_scaled(&mut self.mean, 1.0, &self.pull);
-        }
-    }
-
-    /// Puts into the record the numbers that stand where `standard` does in the standard normal law.
-    pub(crate) fn place(&mut self, gaps: &Gaps, standard: &[f64], record: &mut [f64]) {
-        self.pull.copy_from_slice(standard);
-        self.precision.solve_upper(&mut self.pull);
-        add_scaled(&mut self.pull, 1.0, &self.mean);
-        gaps.set_numbers(&self.pull, record);
-    }
-
-    /// The log density at `values`, less a constant.
-    pub(crate) fn log_kernel(&mut self, values: &[f64]) -> f64 {
-        self.pull.fill(0.0);
-        for (row, (value, mean)) in values.iter().zip(&self.mean).enumerate() {
-            for (column, pull) in self.pull[..=row].iter_mut().enumerate() {
-                *pull += (value - mean) * self.precision.at(row, column);
-            }
-        }
-        -0.5 * dot(&self.pull, &self.pull)
-    }
-}
-
-/// Filled-in copies of one record.
-#[derive(Clone, Default)]
-pub(crate) struct FilledRecords {
-    pub records: Vec<f64>,
-    /// They add up to one.
+/// Filled-in copies of some rows, each a *case*.
+pub(crate) struct Completions {
+    pub records: Records,
+    /// Each case's row, and its chance among that row's.
+    pub rows: Vec<usize>,
     pub chances: Vec<f64>,
-    /// The record being filled in.
-    pub record: Vec<f64>,
-    pub evaluation: Evaluation,
-    proposal: Proposal,
+    /// The cases of each row in turn.
+    pub spans: Vec<Range<usize>>,
 }
 
-impl FilledRecords {
-    pub(crate) fn clear(&mut self) {
-        self.records.clear();
-        self.chances.clear();
+impl Completions {
+    /// With so many cases of each row, whose chances are still zero.
+    pub(super) fn new(rows: &[usize], counts: &[usize], records: Records) -> Self {
+        let (mut all, mut spans) = (Vec::with_capacity(records.len()), Vec::new());
+        for (&row, &count) in rows.iter().zip(counts) {
+            spans.push(all.len()..all.len() + count);
+            all.resize(all.len() + count, row);
+        }
+        Self { chances: vec![0.0; all.len()], records, rows: all, spans }
     }
 
-    pub(crate) fn push(&mut self, chance: f64) {
-        self.records.extend_from_slice(&self.record);
-        self.chances.push(chance);
-    }
-
-    pub(crate) fn iter(&self) -> impl Iterator<Item = (&[f64], f64)> {
-        self.records.chunks_exact(self.record.len()).zip(self.chances.iter().copied())
-    }
-
-    /// Fills in `self.record`, and returns the log of the integral of the varying factors.
-    pub(crate) fn expand(
-        &mut self,
-        network: &Network,
-        gaps: &Gaps,
-        rule: &Quadrature,
-        row: usize,
-        theta: &[f64],
-    ) -> f64 {
-        self.clear();
-        for combination in 0..gaps.combinations() {
-            gaps.set_combination(combination, &mut self.record);
-            self.proposal.fit(network, gaps, theta, &mut self.record);
-            let log_scale = -self.proposal.precision.log_root();
-            for point in rule.points(row) {
-                self.proposal.place(gaps, &point.at, &mut self.record);
-                let density =
-                    network.log_density(&gaps.varying, &self.record, theta, &mut self.evaluation);
-                self.push(density + point.log_volume + log_scale);
+    /// Every combination of the missing categories, with a rule's points for the numbers. Each case's chance
+    /// holds the logarithm of the volume that it stands for.
+    pub(super) fn of_network<'g>(
+        model: (&Network, &[f64]),
+        (rows, seen): (&[usize], Records),
+        plan: impl Fn(usize) -> (&'g Gaps, &'g Points),
+        spare: &mut Evaluation,
+    ) -> Self {
+        let plans = Vec::from_iter(rows.iter().map(|&row| plan(row)));
+        let combinations = Vec::from_iter(plans.iter().map(|(gaps, _)| gaps.combinations()));
+        let mut units = seen.repeated(&combinations);
+        let (mut gaps, mut points, mut starts) = (Vec::new(), Vec::new(), vec![0]);
+        for (&(own, rule), &count) in plans.iter().zip(&combinations) {
+            for combination in 0..count {
+                own.set_combination(combination, &mut units, gaps.len());
+                starts.push(starts[gaps.len()] + rule.weights.len());
+                gaps.push(own);
+                points.push(rule);
             }
         }
-        normalise(&mut self.chances)
+        let records = units.repeated(&Vec::from_iter(points.iter().map(|it| it.weights.len())));
+        let counts = plans.iter().zip(combinations).map(|(it, count)| count * it.1.weights.len());
+        let mut all = Self::new(rows, &Vec::from_iter(counts), records);
+        Proposal::of_each(model, &mut units, &gaps, spare, |unit, law| {
+            law.place(gaps[unit], &points[unit].axes, &mut all.records, starts[unit]);
+            let (volumes, log_scale) = (&points[unit].log_volumes, law.log_scale());
+            all.chances[starts[unit]..]
+                .iter_mut()
+                .zip(volumes)
+                .for_each(|(out, it)| *out = it + log_scale);
+        });
+        all
+    }
+
+    /// Each case's share of its row's mass.
+    pub(crate) fn weights(&self, masses: &Masses) -> impl Iterator<Item = f64> {
+        self.rows.iter().zip(&self.chances).map(|(&row, chance)| masses.mass(row) * chance)
     }
 }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::climb::{EStep, Summit, Tolerance, climb};
-use super::completion::{FilledRecords, Gaps, rules};
+use super::completion::{Completions, Gaps, rules};
 use super::quadrature::{Fineness, Quadrature};
-use crate::fit::random::{Purpose, Stream, normalise};
-use crate::fit::{Cholesky, add_outer, add_scaled};
+use crate::fit::elementary::{exp, map_in_place};
+use crate::fit::kernels::Strip;
+use crate::fit::random::{Purpose, Stream};
+use crate::fit::{Cholesky, OuterSum, add_scaled, dot};
 use crate::job::{Halt, Job};
-use crate::likelihood::matrix::{cells_mut, zeros};
-use crate::likelihood::model::{CodedSample, Evaluation, Network, NodeLaw};
+use crate::likelihood::matrix::zeros;
+use crate::likelihood::model::{CodedSample, Evaluation, Network, NetworkSums, NodeLaw};
 use crate::likelihood::target::Integrand;
 use crate::notice::{ModelReason, require};
 
@@ -27,13 +29,10 @@ pub(crate) struct Surface<'a> {
     pub network: &'a Network,
     gaps: Vec<Gaps>,
     rules: Vec<Arc<Quadrature>>,
+    /// The rows in which no factor depends on a missing value, and the others, pattern by pattern.
+    settled_rows: Vec<usize>,
+    open_rows: Vec<usize>,
     fineness: Fineness,
-}
-
-struct ExpectedSums {
-    log_likelihood: f64,
-    gradient: Vec<f64>,
-    blocks: Vec<Array2<f64>>,
 }
 
 /// The best of several climbs.
@@ -73,11 +72,29 @@ impl<'a> Surface<'a> {
             let least = if gaps.is_normal { Integrand::Polynomial } else { Integrand::Smooth };
             (gaps.numbers.len(), integrand.max(least))
         });
-        Self { sample, network, rules: rules(sample, needs, fineness), gaps, fineness }
+        let rows = |is_settled: bool| {
+            let patterns = sample
+                .patterns
+                .iter()
+                .zip(&gaps)
+                .filter(|it| it.1.varying.is_empty() == is_settled);
+            patterns.flat_map(|(pattern, _)| pattern.rows.iter().copied()).collect()
+        };
+        let (settled_rows, open_rows) = (rows(true), rows(false));
+        Self {
+            sample,
+            network,
+            rules: rules(sample, needs, fineness),
+            gaps,
+            settled_rows,
+            open_rows,
+            fineness,
+        }
     }
 
     fn completions(&self, pattern: usize) -> f64 {
-        self.gaps[pattern].combinations() as f64 * self.rules[pattern].points(0).len() as f64
+        self.gaps[pattern].combinations() as f64
+            * self.rules[pattern].points(0).weights.len() as f64
     }
 
     /// Roughly the multiplications in one E step.
@@ -103,97 +120,76 @@ impl<'a> Surface<'a> {
         self.rules.iter().all(|rule| rule.is_exact)
     }
 
-    /// Fills in a row, and returns the log of the integral of the factors that vary.
-    pub(crate) fn expand(&self, row: usize, theta: &[f64], out: &mut FilledRecords) -> f64 {
-        let pattern = self.sample.pattern_of(row);
-        if self.sample.draws() > 0 {
-            out.clear();
-            for draw in 0..self.sample.draws() {
-                self.sample.load_drawn(row, draw, &mut out.record);
-                let (varying, spare) = (&self.gaps[pattern].varying, &mut out.evaluation);
-                let density = self.network.log_density(varying, &out.record, theta, spare);
-                out.push(density);
-            }
-            return normalise(&mut out.chances) - (self.sample.draws() as f64).ln();
+    pub(super) fn cases_in(&self, row: usize) -> usize {
+        match self.sample.draws() {
+            0 => self.completions(self.sample.pattern_of(row)) as usize,
+            draws => draws,
         }
-        self.sample.load(row, &mut out.record);
-        out.expand(self.network, &self.gaps[pattern], &self.rules[pattern], row, theta)
     }
 
-    /// Appends the derivatives of the log density of a filled-in record under some factors.
-    pub(crate) fn score(
+    /// Fills in some rows, and returns their part in the log-likelihood too.
+    pub(super) fn expand(
         &self,
-        places: impl Iterator<Item = usize>,
-        record: &[f64],
+        rows: &[usize],
         theta: &[f64],
         spare: &mut Evaluation,
-        out: &mut Vec<(usize, f64)>,
-    ) {
-        for place in places {
-            let span = self.network.span(place);
-            self.network.factors[place].evaluate(record, &theta[span.clone()], spare);
-            spare.score(|index, value| out.push((span.start + index, value)));
+    ) -> (Completions, f64) {
+        let (sample, network) = (self.sample, self.network);
+        let plan = |row: usize| {
+            (&self.gaps[sample.pattern_of(row)], self.rules[sample.pattern_of(row)].points(row))
+        };
+        let mut all = match sample.draws() {
+            0 => {
+                Completions::of_network((network, theta), (rows, sample.records(rows)), plan, spare)
+            }
+            draws => {
+                let mut all =
+                    Completions::new(rows, &vec![draws; rows.len()], sample.drawn(rows, draws));
+                all.chances.fill(-(draws as f64).ln());
+                all
+            }
+        };
+        add_scaled(
+            &mut all.chances,
+            1.0,
+            &network.log_densities(&network.places(), &all.records, theta, spare),
+        );
+        let mut log_likelihood = 0.0;
+        for (&row, span) in rows.iter().zip(&all.spans) {
+            let heights = &mut all.chances[span.clone()];
+            let largest = heights
+                .iter()
+                .fold(f64::NEG_INFINITY, |most, &it| if it > most { it } else { most });
+            heights.iter_mut().for_each(|height| *height -= largest);
+            log_likelihood += sample.masses.mass(row) * largest;
         }
+        map_in_place(&mut all.chances, exp);
+        for (&row, span) in rows.iter().zip(&all.spans) {
+            let total = ndarray::aview1(&all.chances[span.clone()]).sum();
+            all.chances[span.clone()].iter_mut().for_each(|chance| *chance /= total);
+            log_likelihood += sample.masses.mass(row) * total.ln();
+        }
+        (all, log_likelihood)
     }
 
-    fn sums(&self, theta: &[f64], job: &Job) -> Result<ExpectedSums, Halt> {
-        let network = self.network;
-        let nothing = || ExpectedSums {
-            log_likelihood: 0.0,
-            gradient: vec![0.0; network.width()],
-            blocks: network.factors.iter().map(|factor| zeros(factor.width)).collect(),
+    fn sums(&self, theta: &[f64], job: &Job) -> Result<NetworkSums, Halt> {
+        let (sample, network, nothing) = (self.sample, self.network, || self.network.zero_sums());
+        let add_settled = |sums: &mut NetworkSums, rows: &[usize], spare: &mut _| {
+            let masses = Vec::from_iter(rows.iter().map(|&row| sample.masses.mass(row)));
+            sums.log_likelihood +=
+                network.add_derivatives((&sample.records(rows), &masses), theta, spare, sums);
         };
-        let parts = self.sample.in_chunks(job, |rows| {
-            let (mut sums, mut completions, mut spare) =
-                (nothing(), FilledRecords::default(), Evaluation::default());
-            // The information only scales the steps, so with draws one of them stands for all.
-            let mut add = |places: &[usize], record: &[f64], weight: f64, information: f64| {
-                let empty = network.emptied(places, record, theta, &mut spare);
-                let mut add = |places: &[usize], record: &[f64], share: f64| {
-                    let mut density = 0.0;
-                    for &place in places {
-                        let (factor, span) = (&network.factors[place], network.span(place));
-                        density += factor.evaluate(record, &theta[span.clone()], &mut spare);
-                        spare.score(|index, value| {
-                            sums.gradient[span.start + index] += share * weight * value
-                        });
-                        if information > 0.0 {
-                            let block = &mut sums.blocks[place];
-                            factor.add_information(&mut spare, share * information, block);
-                        }
-                    }
-                    density
-                };
-                let density = add(places, record, 1.0);
-                // Each person in the file stands for so many like them who were left out.
-                let Some((empty, chance)) = empty else { return density };
-                add(&network.truncated, &empty, chance / (1.0 - chance));
-                density - (-chance).ln_1p()
-            };
-            let mut log_likelihood = 0.0;
-            for row in rows {
-                let (gaps, mass) =
-                    (&self.gaps[self.sample.pattern_of(row)], self.sample.masses.mass(row));
-                if gaps.varying.is_empty() {
-                    self.sample.load(row, &mut completions.record);
-                } else {
-                    log_likelihood += mass * self.expand(row, theta, &mut completions);
-                    for (case, (record, chance)) in completions.iter().enumerate() {
-                        let share =
-                            if self.sample.draws() > 0 { f64::from(case == 0) } else { chance };
-                        add(&gaps.varying, record, mass * chance, mass * share);
-                    }
-                }
-                log_likelihood += mass * add(&gaps.settled, &completions.record, mass, mass);
-            }
-            ExpectedSums { log_likelihood, ..sums }
-        })?;
+        let add_open = |sums: &mut NetworkSums, rows: &[usize], spare: &mut _| {
+            let (all, log_likelihood) = self.expand(rows, theta, spare);
+            let weights = Vec::from_iter(all.weights(sample.masses));
+            network.add_derivatives((&all.records, &weights), theta, spare, sums);
+            sums.log_likelihood += log_likelihood;
+        };
+        let settled = sample.in_groups(&self.settled_rows, |_| 1, nothing, add_settled, job)?;
+        let open =
+            sample.in_groups(&self.open_rows, |row| self.cases_in(row), nothing, add_open, job)?;
         let mut total = nothing();
-        for part in parts {
-            total.log_likelihood += part.log_likelihood;
-            add_scaled(&mut total.gradient, 1.0, &part.gradient);
-            total.blocks.iter_mut().zip(&part.blocks).for_each(|(sum, block)| *sum += block);
-        }
+        settled.iter().chain(&open).for_each(|part| total.add(part));
         Ok(total)
     }
 
@@ -201,7 +197,7 @@ impl<'a> Surface<'a> {
         if self.degenerate(theta, LOG_DEGENERATE).is_some() {
             return Ok(None);
         }
-        let ExpectedSums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
+        let NetworkSums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
         // A chance that tends to zero has no information left, only rounding error.
         let floor = 1e-12 * self.sample.people();
         let root = |mut block: Array2<f64>| {
@@ -288,34 +284,35 @@ impl<'a> Surface<'a> {
             information.slice_mut(ndarray::s![span.clone(), span]).assign(block);
         }
         let complete = information.diag().to_vec();
-        let parts = self.sample.in_chunks(job, |rows| {
-            let (mut sum, mut completions) = (zeros(width), FilledRecords::default());
-            let (mut spare, mut score, mut mean) =
-                (Evaluation::default(), Vec::new(), vec![0.0; width]);
-            for row in rows {
-                let (gaps, mass) =
-                    (&self.gaps[self.sample.pattern_of(row)], self.sample.masses.mass(row));
-                if gaps.varying.is_empty() {
-                    continue;
-                }
-                self.expand(row, theta, &mut completions);
-                mean.fill(0.0);
-                let cells = cells_mut(&mut sum);
-                for (record, chance) in completions.iter() {
-                    score.clear();
-                    self.score(gaps.varying.iter().copied(), record, theta, &mut spare, &mut score);
-                    for (place, &(a, value)) in score.iter().enumerate() {
-                        mean[a] += chance * value;
-                        for &(b, other) in &score[..=place] {
-                            cells[a.max(b) * width + a.min(b)] -= mass * chance * value * other;
-                        }
+        // The covariance of the score within each row: its mean square, less the square of its mean.
+        let add = |sum: &mut OuterSum, rows: &[usize], spare: &mut _| {
+            let (all, mut scores) = (self.expand(rows, theta, spare).0, vec![Strip::ZERO; width]);
+            let (weights, mut mean) =
+                (Vec::from_iter(all.weights(self.sample.masses)), vec![0.0; width]);
+            let mut spans = rows.iter().zip(&all.spans).peekable();
+            for window in all.records.windows() {
+                self.network.write_scores(&window, theta, spare, &mut scores);
+                sum.add_block(&weights[window.span.clone()], &scores);
+                while let Some(&(&row, span)) =
+                    spans.peek().filter(|it| it.1.start < window.span.end)
+                {
+                    let start = span.start.max(window.span.start);
+                    let chances = &all.chances[start..span.end.min(window.span.end)];
+                    for (mean, scores) in mean.iter_mut().zip(&scores) {
+                        *mean += dot(chances, &scores[start - window.span.start..]);
                     }
+                    if spans.next_if(|_| span.end <= window.span.end).is_none() {
+                        break;
+                    }
+                    sum.add(-self.sample.masses.mass(row), &mean);
+                    mean.fill(0.0);
                 }
-                add_outer(&mut sum, mass, &mean);
             }
-            sum
-        })?;
-        parts.iter().for_each(|part| information += part);
+        };
+        let (rows, cases_in) = (&self.open_rows, |row| self.cases_in(row));
+        for part in self.sample.in_groups(rows, cases_in, || OuterSum::new(width), add, job)? {
+            information -= &part.into_lower();
+        }
         Ok((information, complete))
     }
 }

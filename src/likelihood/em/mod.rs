@@ -6,32 +6,32 @@
 
 mod climb;
 mod completion;
+mod contributions;
 mod expectation;
 mod filler;
 mod moments;
+mod proposal;
 mod quadrature;
 
 use ndarray::Array2;
 use serde::Serialize;
 
-use self::completion::FilledRecords;
+use self::contributions::{Contributions, Dependence, complete};
 use self::filler::{Filler, NetworkFiller, NormalFiller};
 use crate::fit::thresholds::{MOST_INTEGRATION_ERROR, RIVAL_PEAK};
-use crate::fit::{Cholesky, Spread, add_scaled, dot};
+use crate::fit::{Cholesky, Spread, dot};
 use crate::job::{Halt, Job};
 
-use crate::likelihood::model::{Evaluation, JointModel, Network, NormalModel};
-use crate::likelihood::target::{FilledAnalysis, Integrand, Target};
-use crate::notice::{ModelNotice, ModelReason, Notice, require};
+use crate::likelihood::model::{JointModel, Network, NormalModel};
+use crate::likelihood::target::{Integrand, Target};
+use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
 
 pub(crate) use climb::{EStep, Summit, Tolerance, climb};
-pub(crate) use completion::{Gaps, Proposal};
+pub(crate) use completion::Gaps;
 pub(crate) use expectation::{Surface, scattered};
+pub(crate) use proposal::Proposal;
 pub(crate) use quadrature::Fineness;
-
-/// Filled-in cases times terms: what is held in memory at once.
-const MOST_CONTRIBUTIONS: usize = 40_000_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct EmReport {
@@ -121,136 +121,8 @@ fn in_units(trace: &[f64], variables: impl Iterator<Item = usize>, target: &Targ
     trace.iter().map(|value| value + jacobian).collect()
 }
 
-/// The analysis of every row's completions, and where each row's cases start.
-fn complete(
-    filler: &dyn Filler,
-    target: &Target,
-    job: &Job,
-) -> Result<(FilledAnalysis, Vec<usize>), Halt> {
-    let sample = target.sample;
-    let mut completions = FilledRecords::default();
-    let mut count = 0;
-    for pattern in sample.patterns.iter().filter(|pattern| !target.is_seen_in(pattern.rows[0])) {
-        filler.fill(pattern.rows[0], &mut completions);
-        count += pattern.rows.len() * completions.chances.len();
-    }
-    let is_held = count * target.score.terms.len().max(4) <= MOST_CONTRIBUTIONS;
-    require!(is_held, ModelReason::TooManyToHold(target.score.variables.clone()));
-    let parts = sample.in_chunks(job, |rows| {
-        let (mut cases, mut counts, mut completions) =
-            (target.cases(), Vec::new(), FilledRecords::default());
-        for row in rows {
-            let (mass, before) = (sample.masses.mass(row), cases.masses.len());
-            if target.is_seen_in(row) {
-                target.push(&mut cases, row, sample.row(row), mass);
-            } else {
-                filler.fill(row, &mut completions);
-                completions.iter().for_each(|(record, chance)| {
-                    target.push(&mut cases, row, record, mass * chance)
-                });
-            }
-            counts.push(cases.masses.len() - before);
-        }
-        (cases, counts)
-    })?;
-    let (mut all, mut starts) = (target.cases(), vec![0]);
-    for (cases, counts) in parts {
-        all.append(cases);
-        counts.into_iter().for_each(|count| starts.push(starts[starts.len() - 1] + count));
-    }
-    Ok((target.analyse(all)?, starts))
-}
-
 fn values(filler: &dyn Filler, target: &Target, job: &Job) -> Result<Vec<f64>, Halt> {
     Ok(complete(filler, target, job)?.0.values())
-}
-
-/// How one term depends on the missing values.
-#[derive(Clone)]
-struct Dependence {
-    /// Σ Var(b | observed).
-    variance: f64,
-    /// Σ Cov(b, S | observed).
-    slopes: Vec<f64>,
-}
-
-/// Each term's contribution in each case, and the cases of each row.
-struct Contributions<'a> {
-    filler: &'a dyn Filler,
-    target: &'a Target<'a>,
-    of_terms: Vec<Vec<f64>>,
-    starts: Vec<usize>,
-}
-
-impl Contributions<'_> {
-    fn of(&self, term: usize, row: usize) -> &[f64] {
-        &self.of_terms[term][self.starts[row]..self.starts[row + 1]]
-    }
-
-    fn dependences(&self, width: usize, job: &Job) -> Result<Vec<Dependence>, Halt> {
-        let zeros =
-            || vec![Dependence { variance: 0.0, slopes: vec![0.0; width] }; self.of_terms.len()];
-        let parts = self.target.sample.in_chunks(job, |rows| {
-            let (mut sums, mut completions) = (zeros(), FilledRecords::default());
-            let (mut spare, mut score, mut means) = (Evaluation::default(), Vec::new(), Vec::new());
-            for row in rows.filter(|&row| !self.target.is_seen_in(row)) {
-                self.filler.fill(row, &mut completions);
-                means.clear();
-                means.extend(
-                    (0..sums.len()).map(|term| dot(self.of(term, row), &completions.chances)),
-                );
-                for (case, (record, chance)) in completions.iter().enumerate() {
-                    score.clear();
-                    self.filler.score(row, record, &mut spare, &mut score);
-                    for (term, sum) in sums.iter_mut().enumerate() {
-                        let centred = self.of(term, row)[case] - means[term];
-                        let weighted = self.target.sample.masses.mass(row) * chance * centred;
-                        sum.variance += weighted * centred;
-                        for &(index, value) in &score {
-                            sum.slopes[index] += weighted * value;
-                        }
-                    }
-                }
-            }
-            sums
-        })?;
-        let mut total = zeros();
-        for (term, part) in parts.iter().flat_map(|part| part.iter().enumerate()) {
-            total[term].variance += part.variance;
-            add_scaled(&mut total[term].slopes, 1.0, &part.slopes);
-        }
-        Ok(total)
-    }
-
-    /// For each term, the influence of each row. `directions` are I⁻¹ D.
-    fn influences(&self, directions: &[Vec<f64>], job: &Job) -> Result<Vec<Vec<f64>>, Halt> {
-        let parts = self.target.sample.in_chunks(job, |rows| {
-            let (mut influences, mut completions) = (Vec::new(), FilledRecords::default());
-            let (mut spare, mut score) = (Evaluation::default(), Vec::new());
-            for row in rows {
-                self.filler.fill(row, &mut completions);
-                let first = influences.len();
-                influences.resize(first + directions.len(), 0.0);
-                for (case, (record, chance)) in completions.iter().enumerate() {
-                    score.clear();
-                    self.filler.score(row, record, &mut spare, &mut score);
-                    for (term, influence) in influences[first..].iter_mut().enumerate() {
-                        let own = self.of(term, row);
-                        let through_model: f64 = score
-                            .iter()
-                            .map(|&(index, value)| directions[term][index] * value)
-                            .sum();
-                        *influence += chance * (own[case.min(own.len() - 1)] + through_model);
-                    }
-                }
-            }
-            influences
-        })?;
-        let of_term = |term: usize| {
-            parts.iter().flatten().skip(term).step_by(directions.len()).copied().collect()
-        };
-        Ok((0..directions.len()).map(of_term).collect())
-    }
 }
 
 /// The information with the least ridge that makes it positive definite, and with ten times that.
@@ -281,10 +153,10 @@ fn conclude(
     target: &Target,
     job: &Job,
 ) -> Result<(Vec<Estimate>, Vec<EmTerm>), Halt> {
-    let (completed, starts) = complete(filler, target, job)?;
-    let of_terms = completed.terms.iter().map(|term| completed.contributions(term)).collect();
-    let contributions = Contributions { filler, target, of_terms, starts };
-    let dependences = contributions.dependences(information.1.len(), job)?;
+    let (completed, spans) = complete(filler, target, job)?;
+    let (of_terms, width) = (completed.contributions(), information.1.len());
+    let contributions = Contributions { filler, target, of_terms, spans, width };
+    let dependences = contributions.dependences(job)?;
     let [root, stiffer] = regularised(information, target.sample.people())?;
     let directions: Vec<Vec<f64>> =
         dependences.iter().map(|dependence| root.solve(&dependence.slopes)).collect();

@@ -23,16 +23,35 @@ pub(crate) enum Fineness {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Abscissa {
-    pub at: Vec<f64>,
-    pub weight: f64,
+pub(crate) struct Points {
+    /// Every point's first coordinate, then every point's second, and so on.
+    pub axes: Vec<f64>,
+    pub weights: Vec<f64>,
     /// log(weight / normal density), which turns the rule into one for plain integrals.
-    pub log_volume: f64,
+    pub log_volumes: Vec<f64>,
+}
+
+impl Points {
+    fn new(points: &[(Vec<f64>, f64)]) -> Self {
+        let log_volume = |(at, weight): &(Vec<f64>, f64)| {
+            weight.ln() + 0.5 * dot(at, at) + at.len() as f64 * LOG_ROOT_TWO_PI
+        };
+        let axis = |axis: usize| points.iter().map(move |(at, _)| at[axis]);
+        Self {
+            axes: (0..points[0].0.len()).flat_map(axis).collect(),
+            weights: points.iter().map(|&(_, weight)| weight).collect(),
+            log_volumes: points.iter().map(log_volume).collect(),
+        }
+    }
+
+    pub(crate) fn at(&self, point: usize) -> impl Iterator<Item = f64> {
+        self.axes.iter().skip(point).step_by(self.weights.len()).copied()
+    }
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Quadrature {
-    variants: Vec<Vec<Abscissa>>,
+    variants: Vec<Points>,
     pub is_exact: bool,
 }
 
@@ -60,7 +79,7 @@ impl Quadrature {
         Self { variants: vec![product_rule(dimensions, order)], is_exact }
     }
 
-    pub(crate) fn points(&self, row: usize) -> &[Abscissa] {
+    pub(crate) fn points(&self, row: usize) -> &Points {
         &self.variants[row % self.variants.len()]
     }
 
@@ -86,19 +105,15 @@ impl Quadrature {
                 half.iter_mut().for_each(|point| root.solve_lower(point));
             }
             let mirrored = |at: Vec<f64>| [at.iter().map(|z| -z).collect(), at];
-            half.into_iter().flat_map(mirrored).map(|at| point(at, 0.5 / pairs as f64)).collect()
+            let both = half.into_iter().flat_map(mirrored).map(|at| (at, 0.5 / pairs as f64));
+            Points::new(&Vec::from_iter(both))
         };
         let variants = (0..SCATTERED_POINTS.div_ceil(points)).map(|_| variant()).collect();
         Self { variants, is_exact: false }
     }
 }
 
-fn point(at: Vec<f64>, weight: f64) -> Abscissa {
-    let log_volume = weight.ln() + 0.5 * dot(&at, &at) + at.len() as f64 * LOG_ROOT_TWO_PI;
-    Abscissa { at, weight, log_volume }
-}
-
-fn product_rule(dimensions: usize, order: usize) -> Vec<Abscissa> {
+fn product_rule(dimensions: usize, order: usize) -> Points {
     let nodes = if dimensions == 0 { Vec::new() } else { gauss_hermite(order) };
     let mut points = vec![(Vec::new(), 1.0)];
     for _ in 0..dimensions {
@@ -107,7 +122,7 @@ fn product_rule(dimensions: usize, order: usize) -> Vec<Abscissa> {
         };
         points = points.into_iter().flat_map(extended).collect();
     }
-    points.into_iter().map(|(at, weight)| point(at, weight)).collect()
+    Points::new(&points)
 }
 
 #[cfg(test)]
@@ -118,12 +133,16 @@ mod tests {
     fn scattered_rules_have_unit_covariance_and_the_right_tails() {
         let rule = Quadrature::new(7, Integrand::Smooth, Fineness::Coarse, 100);
         let moment = |a: usize, b: usize| -> f64 {
-            rule.points(3).iter().map(|point| point.weight * point.at[a] * point.at[b]).sum()
+            let points = rule.points(3);
+            let axis = |axis: usize| &points.axes[axis * points.weights.len()..];
+            points.weights.iter().zip(axis(a)).zip(axis(b)).map(|((w, x), y)| w * x * y).sum()
         };
         assert!((moment(2, 2) - 1.0).abs() < 1e-12 && moment(1, 6).abs() < 1e-12);
         let rule = Quadrature::new(1, Integrand::Stepped, Fineness::Fine, 100);
-        let beyond = (0..32).flat_map(|row| rule.points(row)).filter(|point| point.at[0] > 1.0);
-        let tail = beyond.map(|point| point.weight).sum::<f64>() / 32.0;
+        let points =
+            (0..32).flat_map(|row| rule.points(row).axes.iter().zip(&rule.points(row).weights));
+        let tail =
+            points.filter(|(at, _)| **at > 1.0).map(|(_, weight)| weight).sum::<f64>() / 32.0;
         assert!((tail - 0.158_655).abs() < 1e-3);
     }
 }

@@ -4,9 +4,12 @@
 //! between them: an absent edge there would be imputed into the answer as an absent association.
 //! The graph decides only how values go missing.
 
+mod columns;
+mod evaluation;
 mod extras;
 mod network;
 mod normal;
+mod records;
 mod sample;
 mod structure;
 mod terms;
@@ -17,10 +20,13 @@ use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
 use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason, require};
 
+pub(crate) use columns::TermColumns;
+pub(crate) use evaluation::{Evaluation, LOG_ROOT_TWO_PI, log_expit};
 pub(crate) use extras::Extras;
-pub(crate) use network::{Evaluation, LOG_ROOT_TWO_PI, Network, NodeFactor, NodeLaw, log_expit};
-pub(crate) use normal::{Conditional, Group, NormalModel};
-pub(crate) use sample::CodedSample;
+pub(crate) use network::{Network, NetworkSums, NodeFactor, NodeLaw};
+pub(crate) use normal::{Conditional, Group, NormalModel, Pulls};
+pub(crate) use records::{Records, Window};
+pub(crate) use sample::{CodedSample, PatternRows};
 pub(crate) use structure::{IndicatorModel, Structure};
 pub(crate) use terms::Terms;
 

@@ -1,15 +1,16 @@
-//! The model of one node given its parents.
+//! The model of each node given its parents, and of all of them together.
 
 use std::ops::Range;
 
 use itertools::Itertools;
 use ndarray::Array2;
 
+use super::evaluation::Evaluation;
+use super::records::{Records, Window};
 use super::terms::Terms;
-use crate::fit::random::normalise;
-use crate::likelihood::matrix::cells_mut;
-
-pub(crate) const LOG_ROOT_TWO_PI: f64 = 0.918_938_533_204_672_7;
+use crate::fit::kernels::Strip;
+use crate::fit::{add_scaled, dot};
+use crate::likelihood::matrix::zeros;
 
 /// Coefficients whose prediction is added to the log odds of some of a node's classes.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,35 +38,6 @@ pub(crate) struct NodeFactor {
     /// Under dropout, the indicator of the visit before. Who missed that is no longer at risk.
     pub previous: Option<usize>,
     pub width: usize,
-}
-
-#[derive(Clone, Copy)]
-struct ActiveColumn {
-    index: usize,
-    block: usize,
-    value: f64,
-}
-
-/// What [`NodeFactor::evaluate`] leaves behind, from which the derivatives follow.
-#[derive(Clone, Default)]
-pub(crate) struct Evaluation {
-    entries: Vec<ActiveColumn>,
-    /// For each block, the derivative of the log density by its prediction.
-    slopes: Vec<f64>,
-    /// The chance of each class, or the precision of a normal law.
-    chances: Vec<f64>,
-    /// For each two blocks, minus the second derivative by their predictions, row after row.
-    curvatures: Vec<f64>,
-}
-
-impl Evaluation {
-    /// Calls `visit` with each coefficient that matters here and the derivative by it.
-    #[inline(always)]
-    pub(crate) fn score(&self, mut visit: impl FnMut(usize, f64)) {
-        for entry in &self.entries {
-            visit(entry.index, entry.value * self.slopes[entry.block]);
-        }
-    }
 }
 
 impl NodeFactor {
@@ -108,141 +80,27 @@ impl NodeFactor {
         self.terms().into_iter().flat_map(Terms::nodes).sorted_unstable().dedup().collect()
     }
 
-    /// Whether it depends, in this record, on any of `nodes`.
-    pub(crate) fn reads(&self, nodes: &[usize], record: &[f64]) -> bool {
-        self.applies_to(record)
-            && (nodes.contains(&self.node)
-                || self.parents().iter().any(|node| nodes.contains(node)))
-    }
-
-    #[inline(always)]
-    pub(crate) fn applies_to(&self, record: &[f64]) -> bool {
-        self.previous.is_none_or(|previous| record[previous] == 0.0)
-    }
-
-    /// The standardised residual of a normal law.
-    pub(crate) fn residual(&self, record: &[f64], theta: &[f64]) -> Option<f64> {
-        let NodeLaw::Normal(terms) = &self.law else { return None };
-        Some((record[self.node] - terms.predict(record, theta)) * (-theta[terms.width()]).exp())
-    }
-
-    /// The log density of a record.
-    pub(crate) fn log_density(&self, record: &[f64], theta: &[f64], spare: &mut Evaluation) -> f64 {
-        match &self.law {
-            _ if !self.applies_to(record) => 0.0,
-            NodeLaw::Normal(terms) => {
-                let residual = self.residual(record, theta).unwrap_or_default();
-                -0.5 * residual * residual - theta[terms.width()] - LOG_ROOT_TWO_PI
-            }
-            NodeLaw::Classes { count: 2, blocks } => {
-                let log_odds = blocks[0].terms.predict(record, theta);
-                let is_member = blocks[0].classes[0] == record[self.node] as usize;
-                log_expit(if is_member { log_odds } else { -log_odds }).0
-            }
-            NodeLaw::Classes { .. } => self.evaluate(record, theta, spare),
-        }
-    }
-
-    /// The log density of a record, with its derivatives left in `out`.
-    pub(crate) fn evaluate(&self, record: &[f64], theta: &[f64], out: &mut Evaluation) -> f64 {
-        let Evaluation { entries, slopes, chances, .. } = out;
-        entries.clear();
-        slopes.clear();
-        chances.clear();
-        let mut predict = |terms: &Terms, block: usize, first: usize, stride: usize| {
-            let mut sum = 0.0;
-            terms.for_each(record, |column, value| {
-                let index = first + column * stride;
-                sum += theta[index] * value;
-                entries.push(ActiveColumn { index, block, value });
-            });
-            sum
-        };
-        match &self.law {
-            _ if !self.applies_to(record) => 0.0,
-            NodeLaw::Normal(terms) => {
-                let residual = record[self.node] - predict(terms, 0, 0, 1);
-                let log_deviation = theta[terms.width()];
-                let precision = (-2.0 * log_deviation).exp();
-                let square = residual * residual * precision;
-                entries.push(ActiveColumn { index: terms.width(), block: 1, value: 1.0 });
-                slopes.extend([residual * precision, square - 1.0]);
-                chances.push(precision);
-                -0.5 * square - log_deviation - LOG_ROOT_TWO_PI
-            }
-            NodeLaw::Classes { count: 2, blocks } => {
-                let is_member = blocks[0].classes[0] == record[self.node] as usize;
-                let sign = if is_member { 1.0 } else { -1.0 };
-                let (log_chance, other) = log_expit(sign * predict(&blocks[0].terms, 0, 0, 1));
-                slopes.push(sign * other);
-                chances.push(other);
-                log_chance
-            }
-            NodeLaw::Classes { count, blocks } => {
-                let class = record[self.node] as usize;
-                chances.resize(*count, 0.0);
-                for (place, block) in blocks.iter().enumerate() {
-                    let prediction = predict(&block.terms, place, block.first, block.stride);
-                    block.classes.iter().for_each(|&class| chances[class] += prediction);
-                }
-                let log_chance = chances[class] - normalise(chances);
-                slopes.extend(blocks.iter().map(|block| {
-                    let chance: f64 = block.classes.iter().map(|&class| chances[class]).sum();
-                    f64::from(block.classes.contains(&class)) - chance
-                }));
-                log_chance
-            }
-        }
-    }
-
-    /// Adds the complete-data information of the record just evaluated, to the lower triangle.
-    /// For a normal law it is the expected information, which at a maximum is the observed one.
-    pub(crate) fn add_information(
-        &self,
-        evaluation: &mut Evaluation,
-        weight: f64,
-        sum: &mut Array2<f64>,
-    ) {
-        let Evaluation { entries, slopes, chances, curvatures } = evaluation;
-        if entries.is_empty() {
-            return;
-        }
-        curvatures.clear();
-        match &self.law {
-            NodeLaw::Normal(_) => curvatures.extend([chances[0], 0.0, 0.0, 2.0]),
-            NodeLaw::Classes { count: 2, .. } => curvatures.push(chances[0] * (1.0 - chances[0])),
-            NodeLaw::Classes { blocks, .. } => class_covariances(blocks, chances, curvatures),
-        }
-        let (sum, width) = (cells_mut(sum), self.width);
-        for (place, a) in entries.iter().enumerate() {
-            let (curvatures, scaled) = (&curvatures[a.block * slopes.len()..], weight * a.value);
-            for b in &entries[..=place] {
-                sum[a.index.max(b.index) * width + a.index.min(b.index)] +=
-                    scaled * b.value * curvatures[b.block];
-            }
-        }
+    /// Whether it depends on any of `nodes`, in a record whose indicators say what `is_missing` does.
+    pub(crate) fn reads(&self, nodes: &[usize], is_missing: impl Fn(usize) -> bool) -> bool {
+        let is_read = |terms: &Terms| terms.nodes().any(|node| nodes.contains(&node));
+        !self.previous.is_some_and(is_missing)
+            && (nodes.contains(&self.node) || self.terms().into_iter().any(is_read))
     }
 }
 
-/// The covariances of the events that the class is one of a block's, in the lower triangle.
-fn class_covariances(blocks: &[ClassBlock], chances: &[f64], out: &mut Vec<f64>) {
-    out.resize(blocks.len() * blocks.len(), 0.0);
-    let chance =
-        |block: &ClassBlock| block.classes.iter().map(|&class| chances[class]).sum::<f64>();
-    for (row, a) in blocks.iter().enumerate() {
-        let own = chance(a);
-        for (cell, b) in out[row * blocks.len()..].iter_mut().zip(&blocks[..=row]) {
-            let shared = a.classes.iter().filter(|class| b.classes.binary_search(class).is_ok());
-            *cell = shared.map(|&class| chances[class]).sum::<f64>() - own * chance(b);
-        }
-    }
+/// Weighted sums over records: of the log density, its gradient, and each factor's information.
+pub(crate) struct NetworkSums {
+    pub log_likelihood: f64,
+    pub gradient: Vec<f64>,
+    pub blocks: Vec<Array2<f64>>,
 }
 
-/// log expit(x) and expit(−x), both accurate far into the tails.
-#[inline(always)]
-pub(crate) fn log_expit(x: f64) -> (f64, f64) {
-    let small = (-x.abs()).exp();
-    (x.min(0.0) - (1.0 + small).ln(), if x > 0.0 { small } else { 1.0 } / (1.0 + small))
+impl NetworkSums {
+    pub(crate) fn add(&mut self, other: &Self) {
+        self.log_likelihood += other.log_likelihood;
+        add_scaled(&mut self.gradient, 1.0, &other.gradient);
+        self.blocks.iter_mut().zip(&other.blocks).for_each(|(sum, block)| *sum += block);
+    }
 }
 
 /// Factors whose coefficients lie end to end in one vector.
@@ -265,26 +123,6 @@ impl Network {
         Self { factors, starts, truncated: Vec::new() }
     }
 
-    /// Among `places` are all of `truncated` or none. With them: the record as it would be with
-    /// nothing recorded, and the chance of that.
-    pub(crate) fn emptied(
-        &self,
-        places: &[usize],
-        record: &[f64],
-        theta: &[f64],
-        spare: &mut Evaluation,
-    ) -> Option<(Vec<f64>, f64)> {
-        self.truncated.first().filter(|first| places.contains(first))?;
-        let mut empty = record.to_vec();
-        self.truncated.iter().for_each(|&place| empty[self.factors[place].node] = 1.0);
-        let densities = self
-            .truncated
-            .iter()
-            .map(|&place| self.factors[place].log_density(&empty, &theta[self.span(place)], spare));
-        let chance = densities.sum::<f64>().exp().min(1.0 - 1e-12);
-        Some((empty, chance))
-    }
-
     pub(crate) fn width(&self) -> usize {
         self.starts[self.factors.len()]
     }
@@ -294,20 +132,111 @@ impl Network {
         self.starts[factor]..self.starts[factor + 1]
     }
 
-    /// The log density of a record under the factors at `places`.
-    pub(crate) fn log_density(
+    pub(crate) fn places(&self) -> Vec<usize> {
+        (0..self.factors.len()).collect()
+    }
+
+    /// The log density of each record under the factors at `places`. Under truncation those must be all.
+    pub(crate) fn log_densities(
         &self,
         places: &[usize],
-        record: &[f64],
+        records: &Records,
         theta: &[f64],
         spare: &mut Evaluation,
-    ) -> f64 {
-        let mut sum = 0.0;
-        for &place in places {
-            sum += self.factors[place].log_density(record, &theta[self.span(place)], spare);
+    ) -> Vec<f64> {
+        let (mut all, indicators) = (Vec::with_capacity(records.len()), self.truncated_nodes());
+        for window in records.windows() {
+            let mut own = self.sum_of(places, &window, theta, spare);
+            let chances = self.chances_of_nothing(&window.raising(&indicators), theta, spare);
+            own.iter_mut().zip(chances).for_each(|(own, chance)| *own -= (-chance).ln_1p());
+            all.append(&mut own);
         }
-        sum - self
-            .emptied(places, record, theta, spare)
-            .map_or(0.0, |(_, chance)| (-chance).ln_1p())
+        all
+    }
+
+    fn sum_of(
+        &self,
+        places: &[usize],
+        window: &Window,
+        theta: &[f64],
+        spare: &mut Evaluation,
+    ) -> Vec<f64> {
+        let mut sums = vec![0.0; window.len()];
+        for &place in places {
+            add_scaled(
+                &mut sums,
+                1.0,
+                spare.evaluate(&self.factors[place], window, &theta[self.span(place)]),
+            );
+        }
+        sums
+    }
+
+    fn truncated_nodes(&self) -> Vec<usize> {
+        self.truncated.iter().map(|&place| self.factors[place].node).collect()
+    }
+
+    /// Each record's chance of having nothing recorded, given it `emptied`. There are none without truncation.
+    fn chances_of_nothing(
+        &self,
+        emptied: &Window,
+        theta: &[f64],
+        spare: &mut Evaluation,
+    ) -> Vec<f64> {
+        if self.truncated.is_empty() {
+            return Vec::new();
+        }
+        let densities = self.sum_of(&self.truncated, emptied, theta, spare);
+        densities.into_iter().map(|density| density.exp().min(1.0 - 1e-12)).collect()
+    }
+
+    pub(crate) fn zero_sums(&self) -> NetworkSums {
+        let blocks = self.factors.iter().map(|factor| zeros(factor.width)).collect();
+        NetworkSums { log_likelihood: 0.0, gradient: vec![0.0; self.width()], blocks }
+    }
+
+    /// Adds the records' derivatives to `sums`, and returns the weighted sum of their log densities.
+    pub(crate) fn add_derivatives(
+        &self,
+        (records, weights): (&Records, &[f64]),
+        theta: &[f64],
+        spare: &mut Evaluation,
+        sums: &mut NetworkSums,
+    ) -> f64 {
+        let mut add = |place: usize, window: &Window, weights: &[f64], spare: &mut Evaluation| {
+            let (factor, span) = (&self.factors[place], self.span(place));
+            let density = dot(spare.evaluate(factor, window, &theta[span.clone()]), weights);
+            spare.add_gradient(factor, weights, &mut sums.gradient[span]);
+            spare.add_information(factor, weights, &mut sums.blocks[place]);
+            density
+        };
+        let (mut density, indicators) = (0.0, self.truncated_nodes());
+        for window in records.windows() {
+            let (weights, emptied) = (&weights[window.span.clone()], window.raising(&indicators));
+            density +=
+                (0..self.factors.len()).map(|it| add(it, &window, weights, spare)).sum::<f64>();
+            // Each person in the file stands for so many like them who were left out.
+            let mut left_out = self.chances_of_nothing(&emptied, theta, spare);
+            for (chance, weight) in left_out.iter_mut().zip(weights) {
+                density -= weight * (-*chance).ln_1p();
+                *chance *= weight / (1.0 - *chance);
+            }
+            self.truncated.iter().for_each(|&place| _ = add(place, &emptied, &left_out, spare));
+        }
+        density
+    }
+
+    /// Writes the derivatives of each record's log density, a coefficient to a strip.
+    pub(crate) fn write_scores(
+        &self,
+        window: &Window,
+        theta: &[f64],
+        spare: &mut Evaluation,
+        out: &mut [Strip],
+    ) {
+        for (place, factor) in self.factors.iter().enumerate() {
+            spare.evaluate(factor, window, &theta[self.span(place)]);
+            spare.write_scores(factor, &mut out[self.span(place)]);
+        }
     }
 }

@@ -6,9 +6,9 @@
 
 use ndarray::Array2;
 
-use super::sample::CodedSample;
-use super::terms::Terms;
-use crate::fit::{Cholesky, add_outer, add_scaled, dot};
+use super::{CodedSample, Records, TermColumns, Terms};
+use crate::fit::kernels::BLOCK_ROWS;
+use crate::fit::{Cholesky, OuterSum, add_outer, add_scaled, dot};
 use crate::job::{Halt, Job};
 use crate::likelihood::matrix::{cells, row_of, square, zeros};
 
@@ -36,21 +36,37 @@ pub(crate) struct NormalModel<'a> {
     pub mass: f64,
 }
 
-/// The law of some outcomes given others.
+/// For each outcome, minus the derivative of the log density by it, as a linear function of a row. The last
+/// columns are the precision of the noise.
+pub(crate) struct Pulls(Array2<f64>);
+
+/// The law of some outcomes given all the others.
 pub(crate) struct Conditional {
-    /// For each wanted outcome, its mean as a function of a row.
-    means: Vec<Vec<f64>>,
-    /// The lower factor of their covariance.
-    spread: Array2<f64>,
-    places: Vec<usize>,
+    unseen: Vec<usize>,
+    precision: Cholesky,
+}
+
+impl Pulls {
+    pub(crate) fn conditional(&self, unseen: &[usize]) -> Conditional {
+        let first = self.0.ncols() - self.0.nrows();
+        let precision = square(unseen.len(), |a, b| self.0[(unseen[a], first + unseen[b])]);
+        Conditional { unseen: unseen.to_vec(), precision: Cholesky::new(precision) }
+    }
 }
 
 impl Conditional {
-    /// Sets the wanted outcomes of `row` to their means plus standard normal `noise`, scaled.
-    pub(crate) fn fill(&self, noise: &[f64], row: &mut [f64]) {
-        for (index, &place) in self.places.iter().enumerate() {
-            row[place] = dot(&self.means[index], row) + dot(row_of(&self.spread, index), noise);
-        }
+    /// Turns standard normal `noise` into the unseen outcomes of `row`, which holds zeros for them. The last of
+    /// them depend on the last of the noise alone.
+    pub(crate) fn place(&self, pulls: &Pulls, row: &[f64], noise: &mut [f64]) {
+        // A graph has no more partly missing variables.
+        let mut pull = [0.0; 64];
+        let pull = &mut pull[..self.unseen.len()];
+        pull.iter_mut()
+            .zip(&self.unseen)
+            .for_each(|(out, &it)| *out = dot(row_of(&pulls.0, it), row));
+        self.precision.solve_lower(pull);
+        add_scaled(noise, -1.0, pull);
+        self.precision.solve_upper(noise);
     }
 }
 
@@ -64,25 +80,25 @@ impl<'a> NormalModel<'a> {
         let length = terms.width() + outcomes.len();
         let (groups, gram) = Default::default();
         let mut model = Self { sample, outcomes, terms, groups, gram, mass: 0.0 };
-        let mut values = vec![0.0; length];
         for pattern in &sample.patterns {
             let is_seen = |&place: &usize| !pattern.missing.contains(&model.outcomes[place]);
             let (seen, unseen) = (0..model.outcomes.len()).partition(is_seen);
             let mut group = Group { seen, unseen, rows: Vec::new(), mass: 0.0 };
-            let mut products = (pattern.rows.len() > length).then(|| zeros(length));
-            for &row in &pattern.rows {
+            let mut products = (pattern.rows.len() > length).then(|| OuterSum::new(length));
+            for rows in pattern.rows.chunks(4 * BLOCK_ROWS) {
                 job.check()?;
-                let mass = sample.masses.mass(row);
-                model.lay_out(sample.row(row), &mut values);
-                group.mass += mass;
-                match &mut products {
-                    Some(products) => add_outer(products, mass, &values),
-                    None => {
-                        group.rows.push(values.iter().map(|value| value * mass.sqrt()).collect())
+                for (&row, values) in
+                    rows.iter().zip(model.laid_out(&sample.records(rows)).chunks(length))
+                {
+                    let mass = sample.masses.mass(row);
+                    group.mass += mass;
+                    match &mut products {
+                        Some(products) => products.add(mass, values),
+                        None => group.rows.push(values.iter().map(|it| it * mass.sqrt()).collect()),
                     }
                 }
             }
-            if let Some(root) = products.map(Cholesky::new) {
+            if let Some(root) = products.map(|it| Cholesky::new(it.into_lower())) {
                 let column = |column| (0..length).map(|row| root.at(row, column)).collect();
                 group.rows =
                     (0..length).filter(|&column| root.is_kept(column)).map(column).collect();
@@ -107,19 +123,18 @@ impl<'a> NormalModel<'a> {
         products
     }
 
-    /// A record as a row of a group.
-    pub(crate) fn lay_out(&self, record: &[f64], row: &mut [f64]) {
-        self.terms.fill(record, row);
-        for (cell, &outcome) in row[self.terms.width()..].iter_mut().zip(&self.outcomes) {
-            *cell = if record[outcome].is_nan() { 0.0 } else { record[outcome] };
+    /// Records as the rows of a group, end to end.
+    pub(crate) fn laid_out(&self, records: &Records) -> Vec<f64> {
+        let (mut rows, mut columns) =
+            (Vec::with_capacity(records.len() * self.row_length()), TermColumns::default());
+        for window in records.windows() {
+            columns.read(&self.terms, &window);
+            for (at, record) in window.span.enumerate() {
+                rows.extend(columns.strips().iter().map(|strip| strip[at]));
+                rows.extend(self.outcomes.iter().map(|&outcome| records.nodes[outcome][record]));
+            }
         }
-    }
-
-    /// Copies the outcomes at `places` from a row back into a record.
-    pub(crate) fn write_back(&self, places: &[usize], row: &[f64], record: &mut [f64]) {
-        places
-            .iter()
-            .for_each(|&place| record[self.outcomes[place]] = row[self.terms.width() + place]);
+        rows
     }
 
     pub(crate) fn row_length(&self) -> usize {
@@ -149,35 +164,14 @@ impl<'a> NormalModel<'a> {
         [&vec![0.0; self.terms.width() * size], cells(&Array2::eye(size))].concat()
     }
 
-    pub(crate) fn conditional(
-        &self,
-        theta: &[f64],
-        wanted: &[usize],
-        given: &[usize],
-    ) -> Conditional {
-        let width = self.terms.width();
-        let joint = self.covariance(theta, &[given, wanted].concat());
-        let known = Cholesky::new(self.covariance(theta, given));
-        let shared = |index: usize| &row_of(&joint, given.len() + index)[..given.len()];
-        let slopes: Vec<Vec<f64>> =
-            (0..wanted.len()).map(|index| known.solve(shared(index))).collect();
-        let mean = |(slopes, &outcome): (&Vec<f64>, &usize)| {
-            let mut mean = self.coefficients(theta, outcome).to_vec();
-            mean.resize(self.row_length(), 0.0);
-            for (&slope, &other) in slopes.iter().zip(given) {
-                add_scaled(&mut mean, -slope, self.coefficients(theta, other));
-                mean[width + other] = slope;
-            }
-            mean
+    pub(crate) fn pulls(&self, theta: &[f64]) -> Pulls {
+        let (width, size) = (self.terms.width(), self.outcomes.len());
+        let (precision, _) = self.precision(theta, &Vec::from_iter(0..size));
+        let pull = |(a, column): (usize, usize)| match column.checked_sub(width) {
+            Some(b) => precision[(a, b)],
+            None => -(0..size).map(|b| precision[(a, b)] * theta[b * width + column]).sum::<f64>(),
         };
-        let rest = |a: usize, b: usize| {
-            joint[(given.len() + a, given.len() + b)] - dot(&slopes[a], shared(b))
-        };
-        Conditional {
-            means: slopes.iter().zip(wanted).map(mean).collect(),
-            spread: Cholesky::new(square(wanted.len(), rest)).into_lower(),
-            places: wanted.iter().map(|outcome| width + outcome).collect(),
-        }
+        Pulls(Array2::from_shape_fn([size, width + size], pull))
     }
 
     /// The inverse covariance of the outcomes in `among`, with zeros for the others.

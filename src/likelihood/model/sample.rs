@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
+use super::{Evaluation, Records};
 use crate::data::{Column, MISSING_CODE};
 use crate::fit::{Input, Masses};
 use crate::job::{Halt, Job};
@@ -13,6 +14,8 @@ use crate::question::Frame;
 
 /// Sums are taken over at most this many parts of the rows, whatever the number of threads.
 const MOST_CHUNKS: usize = 32;
+/// Rows are filled in a group at a time, with about so many completions in each.
+const GROUP_CASES: usize = 1024;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Coding {
@@ -84,7 +87,7 @@ pub(crate) struct PatternRows {
     pub people: f64,
 }
 
-/// A *record* is one row as a slice of nodes: each variable, NaN where it is missing; then each
+/// A *record* is one row as a value for each node: each variable; then each
 /// variable's indicator, 1 where it is missing; then the number of the row's pattern.
 #[derive(Debug)]
 pub(crate) struct CodedSample<'a> {
@@ -210,13 +213,20 @@ impl<'a> CodedSample<'a> {
         &self.cells[row * self.variables.len()..][..self.variables.len()]
     }
 
-    /// A row's value in the data's own units, or `cell` decoded where the row has none.
+    /// A variable in the data's own units: the value in each of `rows`, or its cell decoded where it has none.
     /// Observed numbers never pass through the standardisation, so they keep every digit.
-    pub(crate) fn value(&self, row: usize, variable: usize, cell: f64) -> f64 {
-        let observed = self.inputs[variable].numbers().map(|numbers| numbers[row]);
-        observed
-            .filter(|value| !value.is_nan())
-            .unwrap_or_else(|| self.variables[variable].decode(cell))
+    pub(crate) fn values(
+        &self,
+        variable: usize,
+        rows: &[usize],
+        cells: &[f64],
+    ) -> impl Iterator<Item = f64> {
+        let (own, numbers) = (&self.variables[variable], self.inputs[variable].numbers());
+        let numbers = numbers.map_or(&[][..], |numbers| numbers);
+        let value = move |(&row, &cell): (&usize, _)| {
+            numbers.get(row).copied().filter(|it| !it.is_nan()).unwrap_or_else(|| own.decode(cell))
+        };
+        rows.iter().zip(cells).map(value)
     }
 
     pub(crate) fn pattern_of(&self, row: usize) -> usize {
@@ -252,20 +262,39 @@ impl<'a> CodedSample<'a> {
         }
     }
 
-    pub(crate) fn load(&self, row: usize, record: &mut Vec<f64>) {
-        record.clear();
-        record.extend_from_slice(self.row(row));
-        record.extend(self.row(row).iter().map(|cell| f64::from(cell.is_nan())));
-        record.push(f64::from(self.pattern_of[row]));
+    /// Whether an indicator's `node` says missing in a row.
+    pub(crate) fn says_missing(&self, row: usize, node: usize) -> bool {
+        self.row(row)[node - self.variables.len()].is_nan()
     }
 
-    /// The same with the row's gaps filled from one of the draws, if there are any.
-    pub(crate) fn load_drawn(&self, row: usize, draw: usize, record: &mut Vec<f64>) {
-        self.load(row, record);
-        if let Some(cells) = self.draws.get(draw) {
-            let width = self.variables.len();
-            record[..width].copy_from_slice(&cells[row * width..][..width]);
+    /// With the gaps filled from the first of the draws, if there are any.
+    pub(crate) fn records(&self, rows: &[usize]) -> Records {
+        self.drawn(rows, 1)
+    }
+
+    /// Each row under so many of the draws in turn.
+    pub(crate) fn drawn(&self, rows: &[usize], draws: usize) -> Records {
+        let (width, length) = (self.variables.len(), rows.len() * draws);
+        let mut nodes = vec![vec![0.0; length]; self.record_width()];
+        for (draw, cells) in self.draws.iter().chain([&self.cells]).take(draws).enumerate() {
+            for (variable, own) in self.variables.iter().enumerate() {
+                let cell = |cells: &[f64], row: usize| cells[row * width + variable];
+                for (out, &row) in
+                    nodes[variable][draw.min(length)..].iter_mut().step_by(draws).zip(rows)
+                {
+                    *out = if cell(cells, row).is_nan() { 0.0 } else { cell(cells, row) };
+                }
+                let indicators =
+                    nodes[width + variable][draw.min(length)..].iter_mut().step_by(draws);
+                for (out, &row) in indicators.zip(if own.is_partial() { rows } else { &[] }) {
+                    *out = f64::from(cell(&self.cells, row).is_nan());
+                }
+            }
         }
+        for (out, &row) in nodes[self.pattern_node()].chunks_exact_mut(draws).zip(rows) {
+            out.fill(f64::from(self.pattern_of[row]));
+        }
+        Records { nodes }
     }
 
     /// What standardising took out of the log-likelihood of `variable`.
@@ -275,19 +304,30 @@ impl<'a> CodedSample<'a> {
         -scale.ln() * seen.map(|row| self.masses.mass(row)).sum::<f64>()
     }
 
-    /// Runs `work` on fixed parts of the rows, and returns its results in the rows' order.
-    pub(crate) fn in_chunks<T: Send>(
+    /// Folds `add` over groups of `rows`, in parts that depend on the rows alone, and returns the parts in order.
+    pub(crate) fn in_groups<T: Send>(
         &self,
+        rows: &[usize],
+        cases_in: impl Fn(usize) -> usize,
+        start: impl Fn() -> T + Sync,
+        add: impl Fn(&mut T, &[usize], &mut Evaluation) + Sync,
         job: &Job,
-        work: impl Fn(&mut dyn Iterator<Item = usize>) -> T + Sync,
     ) -> Result<Vec<T>, Halt> {
-        let size = self.rows().div_ceil(MOST_CHUNKS).max(128);
-        let chunks = (0..self.rows()).into_par_iter().step_by(size);
-        let chunks = chunks.map(|start| start..self.rows().min(start + size));
-        let results =
-            chunks.map(|rows| work(&mut rows.take_while(|_| job.check().is_ok()))).collect();
-        job.check()?;
-        Ok(results)
+        let mut cases = rows.first().map_or(0, |&row| cases_in(row));
+        let groups = Vec::from_iter(rows.chunk_by(|_, &next| {
+            let fits = cases + cases_in(next) <= GROUP_CASES;
+            cases = cases_in(next) + if fits { cases } else { 0 };
+            fits
+        }));
+        let of_part = |groups: &[&[usize]]| {
+            let (mut sums, mut spare) = (start(), Evaluation::default());
+            for rows in groups {
+                job.check()?;
+                add(&mut sums, rows, &mut spare);
+            }
+            Ok(sums)
+        };
+        groups.par_chunks(groups.len().div_ceil(MOST_CHUNKS).max(1)).map(of_part).collect()
     }
 }
 

@@ -1,9 +1,10 @@
-//! The columns of one node's model, evaluated a record at a time.
+//! The columns of one node's model, evaluated on a block of records.
 
 use std::collections::BTreeSet;
 
+use super::records::Window;
 use super::sample::CodedSample;
-use crate::fit::bent;
+use crate::fit::kernels::{self, Strip};
 
 /// A product of nodes. It is non-zero in at most one of its columns.
 #[derive(Clone, Debug, PartialEq)]
@@ -126,47 +127,51 @@ impl Terms {
         self.products.iter().all(|product| held(product) < 2)
     }
 
-    /// Calls `visit` with each non-zero column and its value.
-    #[inline(always)]
-    pub(crate) fn for_each(&self, record: &[f64], mut visit: impl FnMut(usize, f64)) {
-        let skipped = usize::from(!self.is_table);
-        'products: for product in &self.products {
-            let mut column = 0;
-            for &(node, levels) in &product.categories {
-                let Some(level) = (record[node] as usize).checked_sub(skipped) else {
-                    continue 'products;
-                };
-                column = column * levels + level;
-            }
-            let mut value = 1.0;
-            for &node in &product.numbers {
-                value *= record[node];
-            }
-            visit(product.first_column + column, value);
-        }
-        for (column, bend) in (self.width - self.bends.len()..).zip(&self.bends) {
-            if bend.within.is_none_or(|(node, level)| record[node] as usize == level) {
-                visit(
-                    column,
-                    match bend.form {
-                        BendForm::Curve(knots) => bent(record[bend.node], knots, 1.0),
-                        BendForm::Step(value) => f64::from(record[bend.node] == value),
-                    },
-                );
-            }
+    /// For a table.
+    pub(super) fn write_cells(&self, window: &Window, cells: &mut Vec<usize>) {
+        cells.resize(window.len(), 0);
+        for &(node, levels) in self.products.iter().flat_map(|it| &it.categories) {
+            let both = cells.iter_mut().zip(window.node(node));
+            both.for_each(|(cell, &level)| *cell = *cell * levels + level as usize);
         }
     }
 
-    #[inline]
-    pub(crate) fn predict(&self, record: &[f64], coefficients: &[f64]) -> f64 {
-        let mut sum = 0.0;
-        self.for_each(record, |column, value| sum += coefficients[column] * value);
-        sum
-    }
-
-    pub(crate) fn fill(&self, record: &[f64], columns: &mut [f64]) {
-        columns[..self.width].fill(0.0);
-        self.for_each(record, |column, value| columns[column] = value);
+    /// For any other terms.
+    pub(super) fn write_columns(&self, window: &Window, out: &mut [Strip]) {
+        let keep_level = |out: &mut [f64], node: usize, level: usize| {
+            let both = out.iter_mut().zip(window.node(node));
+            both.for_each(|(out, &own)| *out = if own == level as f64 { *out } else { 0.0 });
+        };
+        for NodeProduct { numbers, categories, first_column } in &self.products {
+            for (mut column, out) in
+                out[*first_column..][..columns(categories)].iter_mut().enumerate()
+            {
+                let out = &mut out[..window.len()];
+                match (&numbers[..], &categories[..]) {
+                    ([], [(node, _)]) => {
+                        kernels::mark(window.node(*node), (column + 1) as f64, out);
+                        continue;
+                    }
+                    ([], _) => out.fill(1.0),
+                    ([first, ..], _) => out.copy_from_slice(window.node(*first)),
+                }
+                for &node in numbers.iter().skip(1) {
+                    out.iter_mut().zip(window.node(node)).for_each(|(out, by)| *out *= by);
+                }
+                for &(node, levels) in categories.iter().rev() {
+                    keep_level(out, node, column % levels + 1);
+                    column /= levels;
+                }
+            }
+        }
+        for (bend, out) in self.bends.iter().zip(&mut out[self.width - self.bends.len()..]) {
+            let (values, out) = (window.node(bend.node), &mut out[..window.len()]);
+            match bend.form {
+                BendForm::Curve(knots) => kernels::bend(values, knots, 1.0, out),
+                BendForm::Step(value) => kernels::mark(values, value, out),
+            }
+            bend.within.into_iter().for_each(|(node, level)| keep_level(out, node, level));
+        }
     }
 }
 

@@ -20,7 +20,9 @@ use crate::fit::random::normalise;
 use crate::fit::{Cholesky, Dense, Gram, Logistic, Rows};
 use crate::job::{Halt, Job};
 use crate::likelihood::em::{EStep, Tolerance, climb};
-use crate::likelihood::model::{CodedSample, Extras, TableUse, Terms, log_expit, of_node};
+use crate::likelihood::model::{
+    CodedSample, Extras, Records, TableUse, TermColumns, Terms, log_expit, of_node,
+};
 
 /// With more patterns, a term for each costs more than it can ever gain.
 const MOST_FREE_PATTERNS: usize = 128;
@@ -52,21 +54,24 @@ pub(super) struct PatternScorer<'a> {
     pub is_truncated: bool,
 }
 
-/// Every column of `terms` in every row, and zero where one of its nodes is missing.
-pub(crate) fn columns_of(sample: &CodedSample, terms: &Terms) -> Vec<Vec<f64>> {
-    let (mut columns, mut record) = (vec![vec![0.0; sample.rows()]; terms.width()], Vec::new());
-    (0..sample.rows()).for_each(|row| {
-        sample.load_drawn(row, 0, &mut record);
-        if terms.nodes().all(|node| !record[node].is_nan()) {
-            terms.for_each(&record, |column, value| columns[column][row] = value);
+/// Every column of `terms` in every row. A main effect is zero where its node is missing.
+fn columns_of(sample: &CodedSample, terms: &Terms, records: &Records) -> Vec<Vec<f64>> {
+    let (mut all, mut columns) =
+        (vec![vec![0.0; sample.rows()]; terms.width()], TermColumns::default());
+    for window in records.windows() {
+        columns.read(terms, &window);
+        for (at, row) in window.span.enumerate() {
+            columns.for_each(at, |column, value| all[column][row] = value);
         }
-    });
-    columns
+    }
+    all
 }
 
-/// A node's columns, without an intercept.
-pub(crate) fn main_effect(sample: &CodedSample, node: usize) -> Vec<Vec<f64>> {
-    columns_of(sample, &Terms::linear(sample, &[node], &[])).split_off(1)
+/// The columns of each variable and indicator, without an intercept.
+pub(crate) fn main_effects(sample: &CodedSample) -> Vec<Vec<Vec<f64>>> {
+    let records = sample.records(&Vec::from_iter(0..sample.rows()));
+    let of = |node| columns_of(sample, &Terms::linear(sample, &[node], &[]), &records).split_off(1);
+    (0..2 * sample.variables.len()).map(of).collect()
 }
 
 pub(crate) fn slices(columns: &[Vec<f64>]) -> Vec<&[f64]> {
@@ -77,8 +82,7 @@ impl PatternScorer<'_> {
     /// `sample` has no drawn values.
     pub(crate) fn score(&self, job: &Job) -> Result<PatternScore, Halt> {
         let sample = self.sample;
-        let effects: Vec<Vec<Vec<f64>>> =
-            (0..2 * sample.variables.len()).map(|node| main_effect(sample, node)).collect();
+        let effects = main_effects(sample);
         Ok(self.in_turn(&effects, job)?.better(self.by_offer(&effects, job)?, sample))
     }
 
@@ -92,7 +96,8 @@ impl PatternScorer<'_> {
 
     fn in_turn(&self, effects: &[Vec<Vec<f64>>], job: &Job) -> Result<PatternScore, Halt> {
         let (sample, mut total) = (self.sample, PatternScore::default());
-        let order = sample.by_missing();
+        let (order, records) =
+            (sample.by_missing(), sample.records(&Vec::from_iter(0..sample.rows())));
         // Each row's pattern among the earlier variables.
         let mut so_far = vec![0_u64; sample.rows()];
         for (place, &variable) in order.iter().enumerate() {
@@ -102,7 +107,7 @@ impl PatternScorer<'_> {
                 self.causes[variable].iter().copied().filter(|&it| self.is_forced(it)).collect();
             let factor =
                 of_node(sample, node, &forced, &self.extras[node].among(&forced), TableUse::Always);
-            let forced_columns = columns_of(sample, factor.terms()[0]);
+            let forced_columns = columns_of(sample, factor.terms()[0], &records);
             let is_open = |cause: &usize| {
                 !forced.contains(cause)
                     && (earlier.contains(cause) || !sample.variables[*cause].is_partial())

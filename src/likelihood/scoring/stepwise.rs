@@ -1,7 +1,7 @@
 //! Proposing mechanisms by choosing each indicator's causes separately, where there are too many
 //! edges to try them in combination.
 
-use super::recorded::{PatternScorer, main_effect, slices};
+use super::recorded::{PatternScorer, main_effects, slices};
 use super::scope::ScoreScope;
 use crate::fit::{Logistic, Rows};
 use crate::graph::{Edge, Graph, NodeId, Reading};
@@ -56,7 +56,7 @@ pub(crate) fn true_values(
     let sample = CodedSample::new(&scope.frame, &Structure::of(base).variables, &[])?
         .with_draws(&scope.copies)?;
     let (nodes, count) = (nodes(base, &sample), sample.variables.len());
-    let effects: Vec<_> = (0..2 * count).map(|node| main_effect(&sample, node)).collect();
+    let effects = main_effects(&sample);
     let (ones, rows) = (vec![1.0; sample.rows()], Rows::all(sample.rows()));
     let order = sample.by_missing();
     let mut ranked = Vec::new();
