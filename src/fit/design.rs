@@ -48,6 +48,17 @@ impl Feature {
         }
     }
 
+    /// The same at many values.
+    pub(crate) fn at_each(&self, xs: &[f64]) -> Vec<f64> {
+        let mut out = vec![0.0; xs.len()];
+        match self {
+            Self::Curve { knots, scale, .. } => kernels::bend(xs, *knots, scale.recip(), &mut out),
+            Self::Level { level, .. } => kernels::mark(xs, f64::from(*level), &mut out),
+            _ => out.iter_mut().zip(xs).for_each(|(out, &x)| *out = self.at(x)),
+        }
+        out
+    }
+
     /// The same for a feature that may read several variables, whose cells are given by their places in it.
     pub(crate) fn at_cells(&self, cell: &dyn Fn(usize) -> f64) -> f64 {
         match self {

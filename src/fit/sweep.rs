@@ -6,6 +6,7 @@
 //! of mass, so that masses enter only where rows are summed.
 
 use super::calibration::Calibration;
+use super::kernels::BLOCK_ROWS;
 use super::odds::SideRole;
 use super::tape::{Fitting, Operation, PARALLEL_ROWS, TapeEntry, in_lane, in_parts, written};
 use super::thresholds::MOST_LEVERAGE;
@@ -150,13 +151,15 @@ impl Tape {
                 }
             }
             Fitting::Odds { loss, reference, target, fit } => {
-                let directions = solved(&fit.curvature);
+                let mut sets = solved(&fit.curvature);
+                sets.push(fit.coefficients.clone());
                 for (role, side) in [(SideRole::Reference, reference), (SideRole::Target, target)] {
-                    let residuals = model.design.map(&side.rows, |block, out| {
-                        block.predict(&fit.coefficients, out);
-                        loss.differentiate(role, out, &mut [1.0; super::kernels::BLOCK_ROWS]);
+                    let mut pulls = model.design.predict_each(&sets, &side.rows);
+                    let mut residuals = pulls.pop().unwrap_or_default();
+                    in_parts(&mut residuals, |_, part| {
+                        let blocks = part.chunks_mut(BLOCK_ROWS);
+                        blocks.for_each(|it| loss.differentiate(role, it, &mut [1.0; BLOCK_ROWS]));
                     });
-                    let pulls = model.design.predict_each(&directions, &side.rows);
                     for (lane, mut pulls) in lanes.iter_mut().zip(pulls) {
                         pulls.iter_mut().zip(&residuals).for_each(|(pull, by)| *pull *= by);
                         lane.pull(&side.rows, side.weight, &pulls);

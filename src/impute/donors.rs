@@ -8,7 +8,7 @@
 
 use std::ops::Range;
 
-use super::kind::observed_value;
+use super::kind::Observed;
 use super::linear::Linear;
 use super::turn::Turn;
 use crate::fit::Dense;
@@ -156,12 +156,12 @@ pub(super) fn draw_steps(turn: &Turn, steps: &[f64], stream: &mut Stream) -> Vec
 /// One of `values` for each gap.
 pub(super) fn draw_numbers(
     turn: &Turn,
-    values: &[f64],
+    observed: &Observed,
     atoms: &[f64],
     stream: &mut Stream,
 ) -> Vec<f64> {
     let Pools { mut donors, spans, wanted, fit } = Pools::new(turn, stream);
-    let (plan, input) = (turn.workspace.plan, turn.model.input);
+    let (plan, input, values) = (turn.workspace.plan, turn.model.input, &observed.values);
     let (centre, scale) = plan.guide.inputs[input].mean_and_deviation();
     // Residuals are smaller than errors, by what the fit has taken from them.
     let inflation = (fit.drawn_variance / fit.variance).sqrt();
@@ -196,7 +196,7 @@ pub(super) fn draw_numbers(
         };
         let [first, second] = [1.0, 1024.0].map(|digits| (turn.uniforms[row] * digits).fract());
         if turn.outcome.is_none() {
-            return observed_value(values, at(first), second);
+            return observed.nearby(at(first), second);
         }
         // One from each slice of the pool. The present value stands for its own slice, which makes the
         // choice among them a Gibbs step however sharp the likelihood is.
@@ -216,7 +216,7 @@ pub(super) fn draw_numbers(
             .for_each(|value| *value = value.clamp(values[0], values[values.len() - 1]));
         chances.clear();
         chances.resize(CANDIDATES, 1.0);
-        observed_value(values, turn.pick(row, &offered, &mut chances), second)
+        observed.nearby(turn.pick(row, &offered, &mut chances), second)
     };
     turn.model.missing.indices().zip(wanted).map(draw).collect()
 }

@@ -1,11 +1,13 @@
 //! How a variable's gaps are filled, which follows from the values that it has.
 
+use std::ops::Range;
+
 use crate::fit::Input;
 use crate::fit::thresholds::{ATOM_SHARE, MOST_SCALE_STEPS};
 
 pub(super) enum DrawKind {
     /// A donor's residual is added to the predicted mean. All the observed values, in order.
-    Number { values: Vec<f64>, atoms: Vec<f64> },
+    Number { values: Observed, atoms: Vec<f64> },
     /// Two levels, or a few ordered values, drawn as often as donors have them.
     Steps(Vec<f64>),
     /// Levels with no order, drawn by discriminant analysis.
@@ -15,11 +17,14 @@ pub(super) enum DrawKind {
 }
 
 impl DrawKind {
-    /// Those that may be drawn, in order.
-    pub(super) fn values(&self) -> &[f64] {
+    /// One of the two values that may be drawn around `wanted`, with the chances that keep its mean.
+    pub(super) fn nearby(&self, wanted: f64, uniform: f64) -> f64 {
         match self {
-            Self::Number { values, .. } | Self::Steps(values) | Self::Classes(values) => values,
-            Self::Computed => &[],
+            Self::Number { values, .. } => values.nearby(wanted, uniform),
+            Self::Steps(values) | Self::Classes(values) => {
+                between(values, 0..values.len(), wanted, uniform)
+            }
+            Self::Computed => wanted,
         }
     }
 
@@ -46,15 +51,46 @@ impl DrawKind {
                     .filter(|tie| tie.len() as f64 >= least && is_end(tie[0]));
                 let atoms = ties.map(|tie| tie[0]).collect();
                 values.dedup();
-                Self::Number { values, atoms }
+                Self::Number { values: Observed::new(values), atoms }
             }
         }
     }
 }
 
-/// One of the two `values` around `wanted`, with the chances that keep its mean.
-pub(super) fn observed_value(values: &[f64], wanted: f64, uniform: f64) -> f64 {
-    let above = values.partition_point(|&value| value < wanted).clamp(1, values.len() - 1);
+/// A number's different values in order, with where to look for any other among them.
+pub(super) struct Observed {
+    pub values: Vec<f64>,
+    /// The place of the first value in each of as many equal stretches, and then their end.
+    starts: Vec<u32>,
+}
+
+impl Observed {
+    fn new(values: Vec<f64>) -> Self {
+        let mut own = Self { starts: vec![0; values.len() + 1], values };
+        for place in 0..own.values.len() {
+            let stretch = own.stretch(own.values[place]);
+            own.starts[stretch + 1] += 1;
+        }
+        (1..own.starts.len()).for_each(|at| own.starts[at] += own.starts[at - 1]);
+        own
+    }
+
+    fn stretch(&self, value: f64) -> usize {
+        let (lowest, last) = (self.values[0], self.values.len() - 1);
+        (((value - lowest) / (self.values[last] - lowest) * last as f64) as usize).min(last)
+    }
+
+    /// See [`DrawKind::nearby`].
+    pub(super) fn nearby(&self, wanted: f64, uniform: f64) -> f64 {
+        let starts = &self.starts[self.stretch(wanted)..];
+        between(&self.values, starts[0] as usize..starts[1] as usize, wanted, uniform)
+    }
+}
+
+/// The first of `values` that is not below `wanted` lies `within`, or at its end.
+fn between(values: &[f64], within: Range<usize>, wanted: f64, uniform: f64) -> f64 {
+    let above = within.start + values[within].partition_point(|&value| value < wanted);
+    let above = above.clamp(1, values.len() - 1);
     let (low, high) = (values[above - 1], values[above]);
     if uniform * (high - low) < wanted - low { high } else { low }
 }

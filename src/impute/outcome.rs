@@ -5,7 +5,6 @@
 //! with the regression, and imputing from one pulls the coefficient towards zero.
 
 use super::class_effects::class_effects;
-use super::kind::observed_value;
 use super::plan::{GapModel, ModelPlan, Outcome};
 use super::product::Product;
 use super::regression::Law;
@@ -145,11 +144,7 @@ impl<'a> OutcomeLaw<'a> {
                 } else {
                     1.0
                 };
-                observed_value(
-                    model.kind.values(),
-                    stream.poisson(frailty * linear.exp()),
-                    uniforms[row],
-                )
+                model.kind.nearby(stream.poisson(frailty * linear.exp()), uniforms[row])
             }
             _ => f64::from(uniforms[row] > expit(-linear)),
         };

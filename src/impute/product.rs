@@ -39,9 +39,13 @@ impl Product {
     /// In each of `rows`. A factor that has no value is taken at its centre.
     pub(super) fn values(&self, cells: &[impl AsRef<[f64]>], rows: &[u32]) -> Vec<f64> {
         let mut values = vec![1.0; rows.len()];
-        for place in 0..self.len() {
-            for (value, &row) in values.iter_mut().zip(rows) {
-                let factor = self.factor(place, |input| cells[input].as_ref()[row as usize]);
+        for (place, (input, feature)) in self.iter().enumerate() {
+            let cell = |input: usize, row: u32| cells[input].as_ref()[row as usize];
+            let factors = match feature.computed() {
+                Some(_) => rows.iter().map(|&row| self.factor(place, |it| cell(it, row))).collect(),
+                None => feature.at_each(&Vec::from_iter(rows.iter().map(|&row| cell(*input, row)))),
+            };
+            for (value, factor) in values.iter_mut().zip(factors) {
                 *value *= if factor.is_finite() { factor } else { 0.0 };
             }
         }

@@ -74,7 +74,8 @@ fn is_identifier(column: &Column) -> bool {
 
 /// A transport file's zero is 16⁻⁶⁵ to a program that overlooks its special case.
 fn settle_sas_zeros(values: &mut [f64], reading: &ColumnReading) -> Option<Defect> {
-    let is_misread = |value: &f64| (5.39e-79..=5.4e-79).contains(value);
+    // One comparison, since that with the lower end alone would be a branch on every value's sign.
+    let is_misread = |value: &f64| (value - 5.395e-79).abs() <= 0.005e-79;
     let row = values.iter().position(is_misread)?;
     if reading.all_options.sas_zeros == Some(true) {
         values.iter_mut().filter(|value| is_misread(value)).for_each(|value| *value = 0.0);

@@ -1,7 +1,6 @@
-//! Verdicts with their two worlds, against the same verdicts by rules alone.
+//! Verdicts: on the screen after a key, and with their two worlds against the rules alone.
 
 use std::hint::black_box;
-use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
@@ -9,10 +8,12 @@ use lacuna::graph::{Graph, Preset};
 use lacuna::identify::{Inquiry, Query, Verdict, by_rules, identify, two_worlds};
 use lacuna::job::Job;
 
+use super::files::{Cohort, Extra, WIDE};
+use super::screen::Workbench;
 use super::{median, row};
 
 const DRAWN: &str = include_str!("../../tests/fixtures/graphs/drawn.jsonl");
-const FRAME_MS: f64 = 16.0;
+pub const FRAME_MS: f64 = 16.0;
 
 struct Timed {
     rules: f64,
@@ -56,7 +57,28 @@ fn medians<'a>(of: &str, all: impl IntoIterator<Item = &'a Timed>) {
     row(&measure, "ms", median(own), median(rules));
 }
 
-pub fn against_rules(_: &Path) -> Result<()> {
+fn after_a_key() -> Result<()> {
+    Cohort { columns: 40, ..WIDE }.write(50_000, Extra::None)?;
+    let arguments = ["data.csv", "--mean", "x0"].map(str::to_owned);
+    let (mut workbench, _) =
+        Workbench::open(&arguments, |screen| screen.contains("complete rows"))?;
+    let toggle = |turn: usize| {
+        workbench.enter("x0 -> R_x0", |screen| {
+            screen.contains("NOT IDENTIFIED") == turn.is_multiple_of(2)
+        })
+    };
+    let seconds = median((0..30).map(toggle).collect::<Result<_>>()?);
+    row(
+        "key to redrawn verdict, 50,000 rows by 40, against a frame",
+        "ms",
+        1e3 * seconds,
+        FRAME_MS,
+    );
+    Ok(())
+}
+
+pub fn print() -> Result<()> {
+    after_a_key()?;
     let mut drawn = Vec::new();
     for line in DRAWN.lines() {
         let case: serde_json::Value = serde_json::from_str(line)?;
