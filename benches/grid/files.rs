@@ -125,8 +125,14 @@ impl Cohort {
             cells
         })?;
         let variables = &names[..names.len() - if extra == Extra::Survey { 3 } else { 0 }];
-        let joined =
-            variables.iter().tuple_combinations().map(|(a, b)| format!("{a} -> {b}\n")).join("");
+        // The treatment has only its true causes, and comes before x0.
+        let is_drawn = |&(a, b): &(&String, &String)| b != "treated" || a == "x1" || a == "x3";
+        let order = variables.iter().sorted_by_key(|name| ["x0", "cured"].contains(&name.as_str()));
+        let joined = order
+            .tuple_combinations()
+            .filter(is_drawn)
+            .map(|(a, b)| format!("{a} -> {b}\n"))
+            .join("");
         let arrows = |is_mnar: bool| {
             let unseen = |it: usize| Some((it + 1) % self.gappy).filter(|_| is_mnar);
             let causes =
@@ -136,7 +142,11 @@ impl Cohort {
                 .map(|(by, it)| format!("x{by} -> R_x{it}\n"))
                 .join("")
         };
-        let hides = if extra == Extra::Shadow { "income -> R_income\n" } else { "" };
+        let hides = match extra {
+            Extra::Shadow => "income -> R_income\n",
+            Extra::Curves => "R_stage\n",
+            _ => "",
+        };
         fs::write("true.dag", format!("dag {{\n{joined}{}{hides}}}\n", arrows(self.is_mnar)))?;
         fs::write("rival.dag", format!("dag {{\n{joined}{}}}\n", arrows(!self.is_mnar)))?;
         let is_drawn = extra == Extra::Shadow || self.is_mnar && extra != Extra::Trial;

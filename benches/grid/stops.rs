@@ -21,19 +21,18 @@ pub fn print() -> Result<()> {
     let (mut workbench, _) = Workbench::open(&arguments, has_estimates)?;
     workbench.wait_until_idle()?;
     let (before, mut delays) = (workbench.megabytes("VmRSS")?, Vec::new());
-    let starts = [":sensitivity", ":search", ":methods bayes", ":preset icin", ":seed 2"];
-    for (start, moment) in itertools::iproduct!(starts, MOMENTS) {
-        let again = if moment == MOMENTS[0] || start.starts_with(":se") && start != ":seed 2" {
-            start
-        } else {
-            ":estimate"
-        };
-        workbench.press(&format!("{again}\r"))?;
+    let commands = ["sensitivity", "search", "methods bayes", "preset icin", "seed 2"];
+    for (command, moment) in itertools::iproduct!(commands, MOMENTS) {
+        let is_set = command.contains(' ') && moment != MOMENTS[0];
+        workbench.press(&format!(":{}\r", if is_set { "estimate" } else { command }))?;
         sleep(Duration::from_millis(moment));
         workbench.press("\x1b")?;
-        let delay = 1e3 * workbench.wait_until_idle()?;
-        eprintln!("{start} {moment} {delay:.0} ms {:.0} MB", workbench.megabytes("VmRSS")?);
-        delays.push(delay);
+        delays.push(1e3 * workbench.wait_until_idle()?);
+        eprintln!(
+            "{command} {moment} {:?} ms {:.0} MB",
+            delays.last(),
+            workbench.megabytes("VmRSS")?
+        );
     }
     let slowest = delays.iter().copied().fold(0.0, f64::max);
     row(

@@ -47,21 +47,15 @@ fn negation(setting: &Setting) -> String {
 }
 
 fn flag(setting: &'static Setting) -> Arg {
-    let heading = match setting.group {
-        Group::Question => "The question",
-        Group::Design => "What a row stands for",
-        Group::Graph => "The graph",
-        Group::Estimation => "Estimation",
-        Group::Search => "The search",
-        Group::Sensitivity => "Sensitivity",
-        Group::Reading => "Reading the data",
-    };
     let flag = Arg::new(setting.name()).long(setting.name()).help(setting.help);
     let flag = setting.names().skip(1).fold(flag, |flag, alias| match alias.parse::<char>() {
         Ok(letter) => flag.short(letter),
         Err(_) => flag.visible_alias(alias),
     });
-    let flag = flag.help_heading(heading).value_name(setting.argument).hide_possible_values(true);
+    let flag = flag
+        .help_heading(setting.group.heading())
+        .value_name(setting.argument)
+        .hide_possible_values(true);
     // An empty value is most often a shell variable that was never set, so it restores no default.
     let flag = flag.value_parser(NonEmptyStringValueParser::new());
     let choices = PossibleValuesParser::new(setting.takes.choices());

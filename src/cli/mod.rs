@@ -40,7 +40,7 @@ const INTERRUPTED: u8 = 130;
 /// on the files given, or on a sample.
 #[derive(Parser)]
 #[command(name = "lacuna", version, max_term_width = 100)]
-struct Arguments {
+pub(crate) struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]

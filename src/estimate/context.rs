@@ -18,6 +18,8 @@ use crate::question::{Estimand, Estimate, Frame, Predictors};
 const MOST_MEMOS: usize = 4096;
 /// Enough for a graph under both readings, before and after an edit.
 const MOST_IMPUTERS: usize = 4;
+/// Past so many rows times variables, only one for each reading is kept.
+const MANY_CELLS: usize = 500_000;
 
 #[derive(Clone, Debug, Hash)]
 pub(crate) struct Settings {
@@ -63,6 +65,9 @@ impl Context<'_> {
         let key = self.imputer_key(mechanism, question);
         let known =
             locked(&self.memo.imputers).iter().find(|it| it.0 == key).map(|it| it.1.clone());
+        let is_large = self.frame.all().len() * self.frame.inputs().count() > MANY_CELLS;
+        let most = if is_large { MOST_IMPUTERS / 2 } else { MOST_IMPUTERS };
+        locked(&self.memo.imputers).truncate(most - usize::from(known.is_none()));
         let imputer = match known {
             Some(known) => known,
             None => Arc::new(Imputer::new(
@@ -76,7 +81,7 @@ impl Context<'_> {
         let mut kept = locked(&self.memo.imputers);
         kept.retain(|it| it.0 != key);
         kept.insert(0, (key, imputer.clone()));
-        kept.truncate(MOST_IMPUTERS);
+        kept.truncate(most);
         Ok(imputer)
     }
 

@@ -54,6 +54,9 @@ impl Feature {
         match self {
             Self::Curve { knots, scale, .. } => kernels::bend(xs, *knots, scale.recip(), &mut out),
             Self::Level { level, .. } => kernels::mark(xs, f64::from(*level), &mut out),
+            Self::Linear { centre, scale, .. } => {
+                out.iter_mut().zip(xs).for_each(|(out, x)| *out = (x - centre) / scale)
+            }
             _ => out.iter_mut().zip(xs).for_each(|(out, &x)| *out = self.at(x)),
         }
         out

@@ -3,6 +3,8 @@
 //! Sums are kept in a fixed number of lanes and nothing is fused, so every processor gets the
 //! same bits.
 
+use std::borrow::Borrow;
+
 use multiversion::multiversion;
 use multiversion::target::target_cfg_f;
 use ndarray::Array2;
@@ -145,25 +147,25 @@ pub(crate) fn add_combinations(
 
 /// Adds Xᵀv to one of `sums` for each of `vectors`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(crate) fn add_transposed<S: AsMut<[f64]>>(
-    columns: &[Strip],
+pub(crate) fn add_transposed<C: Borrow<Strip>, S: AsMut<[f64]>>(
+    columns: &[C],
     length: usize,
     vectors: &[Strip],
     sums: &mut [S],
 ) {
     if target_cfg_f!(target_feature = "avx512f") && vectors.len() > 2 {
-        add_dots::<4, S>(columns, length, vectors, sums);
+        add_dots::<4>(columns, length, vectors, sums);
     } else {
-        add_dots::<1, S>(columns, length, vectors, sums);
+        add_dots::<1>(columns, length, vectors, sums);
     }
 }
 
 #[inline(always)]
-fn add_dots<const M: usize, S: AsMut<[f64]>>(
-    columns: &[Strip],
+fn add_dots<const M: usize>(
+    columns: &[impl Borrow<Strip>],
     length: usize,
     vectors: &[Strip],
-    sums: &mut [S],
+    sums: &mut [impl AsMut<[f64]>],
 ) {
     for (vectors, sums) in vectors.chunks(M).zip(sums.chunks_mut(M)) {
         for (left, columns) in (0..).step_by(4).zip(columns.chunks(4)) {
@@ -177,8 +179,8 @@ fn add_dots<const M: usize, S: AsMut<[f64]>>(
 
 /// Adds Xᵀ diag(weights) X to the lower triangle of `gram`.
 #[multiversion(targets("x86_64+avx512f", "x86_64+avx2"))]
-pub(crate) fn add_lower_gram(
-    columns: &[Strip],
+pub(crate) fn add_lower_gram<C: Borrow<Strip>>(
+    columns: &[C],
     length: usize,
     weights: &Strip,
     gram: &mut Array2<f64>,
@@ -194,7 +196,7 @@ pub(crate) fn add_lower_gram(
 
 #[inline(always)]
 fn add_in_tiles<const N: usize>(
-    columns: &[Strip],
+    columns: &[impl Borrow<Strip>],
     length: usize,
     weights: &Strip,
     gram: &mut [f64],
@@ -202,7 +204,8 @@ fn add_in_tiles<const N: usize>(
     let (width, mut scaled) = (columns.len(), [Strip::ZERO; N]);
     for (top, own) in (0..).step_by(N).zip(columns.chunks(N)) {
         for (scaled, column) in scaled.iter_mut().zip(own) {
-            for ((out, value), weight) in scaled[..length].iter_mut().zip(&**column).zip(&**weights)
+            for ((out, value), weight) in
+                scaled[..length].iter_mut().zip(&**column.borrow()).zip(&**weights)
             {
                 *out = value * weight;
             }
@@ -242,7 +245,7 @@ pub(super) fn prefetch(value: &f64) {
 #[inline(always)]
 fn dots<const M: usize, const N: usize>(
     left: &[Strip],
-    right: &[Strip],
+    right: &[impl Borrow<Strip>],
     length: usize,
 ) -> [[f64; N]; M] {
     let (mut a, mut b) = ([&[][..]; M], [&[][..]; N]);
@@ -250,7 +253,7 @@ fn dots<const M: usize, const N: usize>(
         *own = left[place.min(left.len() - 1)].lanes(length);
     }
     for (place, own) in b.iter_mut().enumerate() {
-        *own = right[place.min(right.len() - 1)].lanes(length);
+        *own = right[place.min(right.len() - 1)].borrow().lanes(length);
     }
     let mut lanes = [[[0.0; LANES]; N]; M];
     for at in 0..length.div_ceil(LANES) {

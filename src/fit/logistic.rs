@@ -7,6 +7,7 @@ use ndarray::Array2;
 use super::ridged::{Likelihood, RidgedFit};
 use super::shape::CrossProducts;
 use super::{Dense, Gram, Masses, Rows, dot, expit};
+use crate::job::{Cancelled, Job};
 
 /// Enough to keep a separated fit finite, and too little to move a likelihood.
 const TRACE_OF_RIDGE: f64 = 1e-6;
@@ -57,7 +58,8 @@ impl Logistic<'_> {
         forced: &[&[f64]],
         optional: &[Vec<&[f64]>],
         price: f64,
-    ) -> (RidgedFit, Vec<usize>, usize) {
+        job: &Job,
+    ) -> Result<(RidgedFit, Vec<usize>, usize), Cancelled> {
         let (mut chosen, mut start): (Vec<usize>, _) = (Vec::new(), Vec::new());
         let mut round = 0;
         loop {
@@ -67,6 +69,7 @@ impl Logistic<'_> {
             ]
             .concat();
             let fit = self.fit(&columns, |_| TRACE_OF_RIDGE, start, 1e-7);
+            job.check()?;
             let (linear, fitted) =
                 (Dense::predict_from(&columns, &fit.coefficients, self.rows), columns.len());
             let mut open: Vec<(usize, Range<usize>)> = Vec::new();
@@ -96,11 +99,12 @@ impl Logistic<'_> {
                     chosen.push(block);
                 }
             }
+            job.check()?;
             if chosen.len() == before {
                 let rank = Gram::Dense(Dense::gram_of(&columns[..fitted], self.rows, None))
                     .factor()
                     .rank();
-                return (fit, chosen, rank);
+                return Ok((fit, chosen, rank));
             }
             (start, round) = (fit.coefficients, round + 1);
         }

@@ -61,7 +61,8 @@ pub(super) struct ModelPlan {
     pub cells: Vec<Vec<f64>>,
     pub products: Vec<Product>,
     /// Each product in each row. Gaps hold nothing of use.
-    pub columns: Vec<Vec<f64>>,
+    /// The values of those that read no gap. Each copy computes the others.
+    pub columns: Vec<Option<Vec<f64>>>,
     /// In the order of a sweep. An outcome that others follow has one even if it has no gaps.
     pub models: Vec<GapModel>,
     pub outcome: Option<Outcome>,
@@ -168,8 +169,11 @@ impl ModelPlan {
         if self.products.len() == MOST_COLUMNS {
             return Err(ModelReason::TooManyColumns { most: MOST_COLUMNS }.into());
         }
-        let values =
-            product.values(&self.cells, &Rows::all(self.cells.first().map_or(0, Vec::len)));
+        let is_fixed =
+            product.iter().all(|(input, _)| self.guide.inputs[*input].column.missing() == 0);
+        let values = is_fixed.then(|| {
+            product.values(&self.cells, &Rows::all(self.cells.first().map_or(0, Vec::len)))
+        });
         self.places.insert(key, self.products.len());
         self.products.push(product);
         self.columns.push(values);

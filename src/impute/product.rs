@@ -43,6 +43,10 @@ impl Product {
             let cell = |input: usize, row: u32| cells[input].as_ref()[row as usize];
             let factors = match feature.computed() {
                 Some(_) => rows.iter().map(|&row| self.factor(place, |it| cell(it, row))).collect(),
+                // Rows rise, so as many as there are cells are all of them.
+                None if rows.len() == cells[*input].as_ref().len() => {
+                    feature.at_each(cells[*input].as_ref())
+                }
                 None => feature.at_each(&Vec::from_iter(rows.iter().map(|&row| cell(*input, row)))),
             };
             for (value, factor) in values.iter_mut().zip(factors) {

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use ndarray::Array2;
 
 use super::plan::{GapModel, ModelPlan};
+use super::product::Product;
 use crate::fit::{Dense, Rows};
 
 pub(super) struct Workspace<'a> {
@@ -24,21 +25,20 @@ pub(super) struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     /// With the gaps of each model filled by `cells`.
     pub(crate) fn new(plan: &'a ModelPlan, cells: &[Vec<f64>]) -> Self {
-        let borrowed = |all: &'a [Vec<f64>]| all.iter().map(|it| Cow::Borrowed(&it[..])).collect();
-        let mut workspace = Self {
-            plan,
-            cells: borrowed(&plan.cells),
-            columns: borrowed(&plan.columns),
-            all: Rows::all(plan.columns[0].len()),
-            gram: Array2::zeros([0; 2]),
-            coefficients: Vec::new(),
+        let mut filled = Vec::from_iter(plan.cells.iter().map(|it| Cow::Borrowed(&it[..])));
+        plan.models
+            .iter()
+            .zip(cells)
+            .for_each(|(model, cells)| write(&mut filled[model.input], model, cells));
+        let all = Rows::all(filled.first().map_or(0, |cells| cells.len()));
+        let column = |(fixed, product): (&'a Option<Vec<f64>>, &Product)| {
+            fixed
+                .as_deref()
+                .map_or_else(|| Cow::Owned(product.values(&filled, &all)), Cow::Borrowed)
         };
-        for (model, cells) in plan.models.iter().zip(cells) {
-            workspace.fill(model, cells, |_, _| {});
-        }
-        workspace.gram =
-            Dense::gram_of(&workspace.slices(0..plan.columns.len()), &workspace.all, None);
-        workspace
+        let columns = Vec::from_iter(plan.columns.iter().zip(&plan.products).map(column));
+        let gram = Dense::gram_of(&Vec::from_iter(columns.iter().map(|it| &**it)), &all, None);
+        Self { plan, cells: filled, columns, all, gram, coefficients: Vec::new() }
     }
 
     /// For each model, its cells in the rows that miss it.
@@ -65,34 +65,26 @@ impl<'a> Workspace<'a> {
 
     /// Gives a model's gaps new `cells`. `missing` is what [`Workspace::gather`] gave for it.
     pub(crate) fn replace(&mut self, model: &GapModel, cells: &[f64], mut missing: Dense) {
-        let mut gram = std::mem::take(&mut self.gram);
-        self.fill(model, cells, |column, values| {
-            let before = missing.products_with(column);
-            missing.set(column, values);
-            for (other, (after, before)) in
-                missing.products_with(column).into_iter().zip(before).enumerate()
-            {
-                gram[[column.max(other), column.min(other)]] += after - before;
-            }
-        });
-        self.gram = gram;
-    }
-
-    /// Calls `changed` with each column that reads the variable, and its new values in the gaps.
-    fn fill(&mut self, model: &GapModel, cells: &[f64], mut changed: impl FnMut(usize, &[f64])) {
-        if cells.is_empty() {
-            return;
-        }
-        let write = |all: &mut Cow<[f64]>, values: &[f64]| {
-            let all = all.to_mut();
-            model.missing.indices().zip(values).for_each(|(row, &value)| all[row] = value);
-        };
-        write(&mut self.cells[model.input], cells);
+        write(&mut self.cells[model.input], model, cells);
         for column in (0..self.columns.len()).filter(|&column| self.plan.reads(column, model.input))
         {
             let values = self.plan.products[column].values(&self.cells, &model.missing);
-            write(&mut self.columns[column], &values);
-            changed(column, &values);
+            write(&mut self.columns[column], model, &values);
+            let before = missing.products_with(column);
+            missing.set(column, &values);
+            for (other, (after, before)) in
+                missing.products_with(column).into_iter().zip(before).enumerate()
+            {
+                self.gram[[column.max(other), column.min(other)]] += after - before;
+            }
         }
+    }
+}
+
+/// Puts `values` in the rows that miss a model's variable.
+fn write(all: &mut Cow<[f64]>, model: &GapModel, values: &[f64]) {
+    if !values.is_empty() {
+        let all = all.to_mut();
+        model.missing.indices().zip(values).for_each(|(row, &value)| all[row] = value);
     }
 }

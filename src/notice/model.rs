@@ -54,6 +54,7 @@ pub enum ModelReason {
     PosteriorWithDesign,
     PosteriorWithFractions,
     TooManyPeople { most: f64 },
+    ChainsTooSlow,
     ChainsUnconverged { of: ChainSubject, iterations: usize, r_hat: f64, effective_size: f64 },
 
     // Scores and search.

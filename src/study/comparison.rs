@@ -247,7 +247,7 @@ pub(super) fn averaged(study: &Study, scope: ScoreScope, job: &Job) -> Result<Sc
     if imputer(&prepared)?.has_limit() {
         prepared.settings.imputation.basis = Basis::Linear;
     }
-    Ok(scope.averaged_over(&*imputer(&prepared)?, job)?)
+    Ok(scope.averaged_over(imputer(&prepared)?, job)?)
 }
 
 /// With a bidirected edge's ends in alphabetical order, so that equal edges read alike in any graph.

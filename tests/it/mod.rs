@@ -16,6 +16,7 @@ mod layout;
 mod likelihood;
 mod manual;
 mod questions;
+mod reference;
 mod saving;
 mod self_censoring;
 mod simulate;

@@ -98,6 +98,7 @@ pub(crate) struct Copies<'a> {
     /// The limit of the copies if it is known, or else the first. Diagnostics are of this one, and
     /// every copy gets the curves and interactions that it calls for.
     leading: Completed,
+    leading_warnings: Vec<Notice>,
     warnings: Vec<Notice>,
     may_weigh_patterns: bool,
 }
@@ -126,7 +127,8 @@ impl<'a> Copies<'a> {
             .limit()
             .map_or_else(|| imputer.draws(1, context.job).map(|mut it| it.remove(0)), Ok)?;
         let leading = complete(&imputer, &layout, estimand, &draw, Memo::of_first_copy())?;
-        Fitted::new(&layout.route, &leading.score, leading.context(context))?;
+        let leading_warnings =
+            Fitted::new(&layout.route, &leading.score, leading.context(context))?.into_warnings();
         warnings.extend(imputer.warnings.iter().cloned());
         Ok(Self {
             context,
@@ -136,6 +138,7 @@ impl<'a> Copies<'a> {
             imputer,
             layout,
             leading,
+            leading_warnings,
             warnings,
             may_weigh_patterns: false,
         })
@@ -187,8 +190,12 @@ impl<'a> Copies<'a> {
         with_odds_ratios: bool,
     ) -> Result<Findings, Halt> {
         let context = self.context;
-        let leading =
-            Fitted::new(&self.layout.route, &self.leading.score, self.leading.context(context))?;
+        let leading = Fitted::rechecked(
+            &self.layout.route,
+            &self.leading.score,
+            &self.leading_warnings,
+            self.leading.context(context),
+        )?;
         let mut found =
             leading.find(methods, &self.leading.score.own_terms(terms)?, with_odds_ratios)?;
         let is_limit = self.imputer.has_limit();

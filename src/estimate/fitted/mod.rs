@@ -79,6 +79,22 @@ impl<'a> Fitted<'a> {
         Ok(fitted)
     }
 
+    /// For a fit that [`Fitted::new`] has checked already, with what it warned of.
+    pub(super) fn rechecked(
+        route: &Route,
+        score: &'a Score,
+        warnings: &[Notice],
+        context: Context<'a>,
+    ) -> Result<Self, Halt> {
+        let mut fitted = Self::tilted(route, score, None, context)?;
+        fitted.notes.warnings = warnings.to_vec();
+        Ok(fitted)
+    }
+
+    pub(super) fn into_warnings(self) -> Vec<Notice> {
+        self.notes.warnings
+    }
+
     /// For one of several completed copies, of which another has been checked.
     pub(crate) fn unchecked(
         route: &Route,
@@ -187,7 +203,13 @@ impl<'a> Fitted<'a> {
         terms: &[Term],
         with_odds_ratios: bool,
     ) -> Result<Findings, Halt> {
-        let estimates = methods.iter().map(|&method| self.estimates(method, terms)).collect();
+        let are_alike = self.guarantee == Guarantee::NothingMissing && self.score.causal.is_none();
+        let mut estimates: Vec<Result<Vec<Estimate>, Halt>> = Vec::new();
+        for &method in methods {
+            let mut own = estimates.first().filter(|_| are_alike).cloned();
+            own.iter_mut().flatten().flatten().for_each(|estimate| estimate.method = method);
+            estimates.push(own.unwrap_or_else(|| self.estimates(method, terms)));
+        }
         self.context.job.check()?;
         let odds_ratios = if with_odds_ratios {
             Halt::split(self.odds_ratios())?.unwrap_or_default()

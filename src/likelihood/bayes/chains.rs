@@ -76,11 +76,11 @@ impl<'a, C: Chain> Chains<'a, C> {
     }
 
     pub(crate) fn can_grow(&self) -> bool {
-        self.length < MOST_LENGTH
+        2 * self.length <= self.runs[0].chain.state().most_iterations && self.length < MOST_LENGTH
     }
 
     pub(crate) fn size(&self) -> usize {
-        self.runs[0].chain.size()
+        self.runs[0].chain.state().rows.len()
     }
 
     /// The first quarter of each chain is dropped.
@@ -116,7 +116,7 @@ impl<'a, C: Chain> Chains<'a, C> {
             for iteration in iterations.clone() {
                 let done = done.fetch_add(1, Ordering::Relaxed);
                 job.advance("Sampling", done, (CHAINS * length) as u64)?;
-                run.chain.step(iteration, &mut run.stream);
+                run.chain.step(iteration, &mut run.stream, job)?;
                 if iteration < WARM_UP {
                     continue;
                 }

@@ -8,7 +8,7 @@ use super::chain::Augmented;
 use crate::fit::dot;
 use crate::fit::kernels::BLOCK_ROWS;
 use crate::fit::random::{Stream, normalise};
-use crate::job::Halt;
+use crate::job::{Cancelled, Halt, Job};
 use crate::likelihood::em::{Gaps, Proposal};
 use crate::likelihood::model::{CodedSample, Evaluation, Network};
 
@@ -28,10 +28,11 @@ pub(super) struct GapSampler<'a> {
 }
 
 impl<'a> GapSampler<'a> {
-    /// Also returns the units, with their gaps at zero.
+    /// Also returns the units, with their gaps at zero. See [`Augmented::blank`] for `cost`.
     pub(super) fn new(
         sample: &'a CodedSample<'a>,
         network: &'a Network,
+        cost: usize,
     ) -> Result<(Self, Augmented), Halt> {
         let gaps = Gaps::of(network, sample);
         let of = |row: usize| &gaps[sample.pattern_of(row)];
@@ -42,7 +43,7 @@ impl<'a> GapSampler<'a> {
             Some(of(row).combinations()).filter(|&units| is_discrete && units as f64 <= most)
         };
         let (mut state, mut shared, mut single) =
-            (Augmented::blank(sample, split)?, Vec::new(), Vec::new());
+            (Augmented::blank(sample, cost, split)?, Vec::new(), Vec::new());
         let mut unit = 0;
         while let Some(&row) = state.rows.get(unit) {
             match split(row) {
@@ -74,13 +75,21 @@ impl<'a> GapSampler<'a> {
         theta: &[f64],
         is_first: bool,
         stream: &mut Stream,
-    ) {
+        job: &Job,
+    ) -> Result<(), Cancelled> {
         let mut turn = Turn { sampler: self, state, theta, stream, spare: Evaluation::default() };
         turn.share_out();
         for (variable, levels, units) in &self.categories {
-            units.chunks(BATCH).for_each(|units| turn.draw_category(*variable, *levels, units));
+            for units in units.chunks(BATCH) {
+                job.check()?;
+                turn.draw_category(*variable, *levels, units);
+            }
         }
-        self.numeric.chunks(BATCH).for_each(|units| turn.draw_numbers(units, is_first));
+        for units in self.numeric.chunks(BATCH) {
+            job.check()?;
+            turn.draw_numbers(units, is_first);
+        }
+        Ok(())
     }
 }
 

@@ -12,7 +12,7 @@ mod priors;
 
 use serde::Serialize;
 
-use self::chain::{Augmented, Chain};
+use self::chain::{Augmented, Chain, LEAST_ITERATIONS};
 use self::chains::{CHAINS, Chains, streams};
 use self::convergence::Mixing;
 use self::network_chain::NetworkChain;
@@ -80,7 +80,7 @@ pub(crate) fn fit(
 fn draw(target: &Target, imputation: &Augmented, stream: &mut Stream) -> Result<Vec<f64>, Halt> {
     let is_bootstrap = target.score.traits().dispersion == Dispersion::Unmodelled;
     let mut cases = target.cases();
-    let Augmented { rows, counts, records } = imputation;
+    let Augmented { rows, counts, records, .. } = imputation;
     let mass = |&count: &f64| if is_bootstrap { stream.gamma(count) } else { count };
     if counts.contains(&0.0) {
         let units = Vec::from_iter((0..counts.len()).filter(|&unit| counts[unit] > 0.0));
@@ -106,7 +106,10 @@ fn summarise(
     let mut chains = Chains::settled(target.sample, chains, streams, &draw, seed, job)?;
     let terms = &target.score.terms;
     // Small problems can afford interval ends with less simulation error.
-    chains.extend_to(iterations.unwrap_or((200_000 / chains.size()).clamp(400, 1600)), job)?;
+    chains.extend_to(
+        iterations.unwrap_or((200_000 / chains.size()).clamp(LEAST_ITERATIONS, 1600)),
+        job,
+    )?;
     loop {
         let draws =
             (0..terms.len()).map(|term| chains.draws(term)).collect::<Result<Vec<_>, _>>()?;

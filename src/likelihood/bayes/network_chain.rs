@@ -8,9 +8,9 @@ use super::gap_sampler::GapSampler;
 use super::posterior::{Given, Sampler};
 use crate::fit::kernels::{self, Strip};
 use crate::fit::random::Stream;
-use crate::job::{Halt, Job};
+use crate::job::{Cancelled, Halt, Job};
 use crate::likelihood::em::{Fineness, Surface, scattered};
-use crate::likelihood::model::{CodedSample, Network};
+use crate::likelihood::model::{CodedSample, Network, NodeLaw, TermColumns};
 use crate::likelihood::target::Integrand;
 
 /// Beyond this, finding the highest peak would take longer than the chains.
@@ -34,7 +34,7 @@ impl<'a> NetworkChain<'a> {
         streams: &mut [Stream],
         job: &Job,
     ) -> Result<Vec<Self>, Halt> {
-        let (gaps, state) = GapSampler::new(sample, network)?;
+        let (gaps, state) = GapSampler::new(sample, network, width_of_work(network))?;
         let gaps = Arc::new(gaps);
         let surface = Surface::new(sample, network, Integrand::Polynomial, Fineness::Rough).ok();
         let peak = surface
@@ -54,13 +54,19 @@ impl<'a> NetworkChain<'a> {
 }
 
 impl Chain for NetworkChain<'_> {
-    fn step(&mut self, iteration: usize, stream: &mut Stream) {
-        self.gaps.draw(&mut self.state, &self.theta, iteration == 0, stream);
+    fn step(&mut self, iteration: usize, stream: &mut Stream, job: &Job) -> Result<(), Cancelled> {
+        self.gaps.draw(&mut self.state, &self.theta, iteration == 0, stream, job)?;
+        let normal = self.network.factors.iter().filter(|it| matches!(it.law, NodeLaw::Normal(_)));
+        let Augmented { records, counts, .. } = &self.state;
+        let mut products =
+            TermColumns::products(&Vec::from_iter(normal), records, counts).into_iter();
         for (place, sampler) in self.samplers.iter_mut().enumerate() {
+            job.check()?;
             let theta = &mut self.theta[self.network.span(place)];
             let given = Given { factor: &self.network.factors[place], data: &self.state };
-            sampler.draw(given, theta, iteration, stream);
+            sampler.draw(given, &mut products, theta, iteration, stream);
         }
+        Ok(())
     }
 
     fn moments(&self) -> Vec<(usize, f64)> {
@@ -90,7 +96,12 @@ impl Chain for NetworkChain<'_> {
         &self.state
     }
 
-    fn size(&self) -> usize {
-        self.state.rows.len()
+    fn state(&self) -> &Augmented {
+        &self.state
     }
+}
+
+/// A table costs a record no more than one coefficient does.
+fn width_of_work(network: &Network) -> usize {
+    network.factors.iter().flat_map(|factor| factor.terms()).map(|terms| terms.density()).sum()
 }

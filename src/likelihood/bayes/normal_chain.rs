@@ -12,7 +12,7 @@ use super::chain::{Augmented, Chain};
 use super::priors::normal_posterior;
 use crate::fit::random::Stream;
 use crate::fit::{Cholesky, OuterSum, add_scaled, dot};
-use crate::job::Halt;
+use crate::job::{Cancelled, Halt, Job};
 use crate::likelihood::matrix::{row_of, square, zeros};
 use crate::likelihood::model::{Conditional, NormalModel, Pulls};
 
@@ -36,7 +36,7 @@ impl<'a> NormalChain<'a> {
         model: &'a NormalModel<'a>,
         streams: &mut [Stream],
     ) -> Result<Vec<Self>, Halt> {
-        let blank = Augmented::blank(model.sample, |_| None)?;
+        let blank = Augmented::blank(model.sample, 5 * model.row_length(), |_| None)?;
         let has_gaps = |&unit: &usize| {
             !model.groups[model.sample.pattern_of(blank.rows[unit])].unseen.is_empty()
         };
@@ -148,10 +148,11 @@ fn bartlett(size: usize, degrees: f64, stream: &mut Stream) -> Array2<f64> {
 }
 
 impl Chain for NormalChain<'_> {
-    fn step(&mut self, _: usize, stream: &mut Stream) {
+    fn step(&mut self, _: usize, stream: &mut Stream, _: &Job) -> Result<(), Cancelled> {
         self.products = self.draw_products(stream);
         self.draw_parameters(stream);
         self.laws = laws(self.model, &self.theta);
+        Ok(())
     }
 
     fn moments(&self) -> Vec<(usize, f64)> {
@@ -178,7 +179,7 @@ impl Chain for NormalChain<'_> {
         &self.imputation
     }
 
-    fn size(&self) -> usize {
-        self.imputation.rows.len()
+    fn state(&self) -> &Augmented {
+        &self.imputation
     }
 }

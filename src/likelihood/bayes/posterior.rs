@@ -4,10 +4,9 @@ use ndarray::Array2;
 
 use super::chain::{Augmented, WARM_UP};
 use super::priors::{Priors, normal_posterior};
-use crate::fit::kernels::{self, Strip};
+use crate::fit::kernels;
 use crate::fit::random::Stream;
 use crate::fit::{Ascent, Cholesky, Concave, NewtonStep, add_scaled, dot, largest_size};
-use crate::likelihood::matrix::zeros;
 use crate::likelihood::model::{CodedSample, Evaluation, NodeFactor, NodeLaw, TermColumns};
 
 /// Early iterations jump to the mode, which a chain would only creep towards in a large sample.
@@ -67,9 +66,11 @@ impl Sampler {
         Self::Logistic(Hamiltonian { prior_precisions, metric: Cholesky::default(), step: 0.7 })
     }
 
+    /// A normal factor takes the next of `products`, which are [`TermColumns::products`].
     pub(crate) fn draw(
         &mut self,
         given: Given,
+        products: &mut impl Iterator<Item = Array2<f64>>,
         theta: &mut [f64],
         iteration: usize,
         stream: &mut Stream,
@@ -78,13 +79,14 @@ impl Sampler {
             Self::Normal { indicator, uninformed } => {
                 if iteration == JUMPS {
                     let units = given.data.counts.iter().zip(&given.data.records.nodes[*indicator]);
-                    let seen = given.products(&Vec::from_iter(
-                        units.map(|(count, missing)| count * (1.0 - missing)),
-                    ));
+                    let counts =
+                        Vec::from_iter(units.map(|(count, missing)| count * (1.0 - missing)));
+                    let seen = TermColumns::products(&[given.factor], &given.data.records, &counts)
+                        .remove(0);
                     *uninformed = Cholesky::new(seen).dropped().collect();
                     uninformed.retain(|&column| column < theta.len() - 1);
                 }
-                given.draw_normal(uninformed, theta, stream);
+                given.draw_normal(products.next().unwrap_or_default(), uninformed, theta, stream);
             }
             Self::Table(prior) => given.draw_table(prior, theta, stream),
             Self::Logistic(sampler) => sampler.draw(given, theta, iteration, stream),
@@ -93,21 +95,14 @@ impl Sampler {
 }
 
 impl Given<'_> {
-    /// The cross-products of the node's predictors and itself, with so many people in each unit.
-    fn products(self, counts: &[f64]) -> Array2<f64> {
-        let terms = self.factor.terms()[0];
-        let (mut products, mut columns) = (zeros(terms.width() + 1), TermColumns::default());
-        for window in self.data.records.windows() {
-            columns.read(terms, &window);
-            columns.append(window.node(self.factor.node));
-            let counts = Strip::of(&counts[window.span.clone()]);
-            kernels::add_lower_gram(columns.strips(), window.len(), &counts, &mut products);
-        }
-        products
-    }
-
-    fn draw_normal(self, uninformed: &[usize], theta: &mut [f64], stream: &mut Stream) {
-        let (width, products) = (theta.len() - 1, self.products(&self.data.counts));
+    fn draw_normal(
+        self,
+        products: Array2<f64>,
+        uninformed: &[usize],
+        theta: &mut [f64],
+        stream: &mut Stream,
+    ) {
+        let width = theta.len() - 1;
         let people = ndarray::aview1(&self.data.counts).sum();
         let (root, rank) = normal_posterior(products, width, uninformed);
         let deviation = root.at(width, width) / stream.chi_squared(people - rank).sqrt();

@@ -1,5 +1,7 @@
 //! The E step of a network, its maximum from several starts, and Louis's observed information.
 
+use std::cell::RefCell;
+use std::rc::Rc;
 use std::sync::Arc;
 
 use ndarray::Array2;
@@ -22,6 +24,8 @@ const MOST_COMPLETIONS: f64 = 2e5;
 const MOST_WORK: f64 = 4e9;
 /// A residual standard deviation this far below the variable's own means an exact dependence.
 const LOG_DEGENERATE: f64 = -11.0;
+/// The information only scales the steps, so it is kept until some coefficient has moved this far.
+const SAME_SCALING: f64 = 0.1;
 
 /// The observed-data log-likelihood of a network, as a function of its coefficients.
 pub(crate) struct Surface<'a> {
@@ -33,6 +37,13 @@ pub(crate) struct Surface<'a> {
     settled_rows: Vec<usize>,
     open_rows: Vec<usize>,
     fineness: Fineness,
+}
+
+/// Each factor's complete-data information at some coefficients.
+#[derive(Clone)]
+struct Scaling {
+    theta: Vec<f64>,
+    blocks: Rc<[Cholesky]>,
 }
 
 /// The best of several climbs.
@@ -172,8 +183,9 @@ impl<'a> Surface<'a> {
         (all, log_likelihood)
     }
 
-    fn sums(&self, theta: &[f64], job: &Job) -> Result<NetworkSums, Halt> {
-        let (sample, network, nothing) = (self.sample, self.network, || self.network.zero_sums());
+    fn sums(&self, theta: &[f64], with_information: bool, job: &Job) -> Result<NetworkSums, Halt> {
+        let (sample, network, nothing) =
+            (self.sample, self.network, || self.network.zero_sums(with_information));
         let add_settled = |sums: &mut NetworkSums, rows: &[usize], spare: &mut _| {
             let masses = Vec::from_iter(rows.iter().map(|&row| sample.masses.mass(row)));
             sums.log_likelihood +=
@@ -193,18 +205,31 @@ impl<'a> Surface<'a> {
         Ok(total)
     }
 
-    fn expect(&self, theta: &[f64], job: &Job) -> Result<Option<EStep<'_>>, Halt> {
+    fn expect(
+        &self,
+        theta: &[f64],
+        last: &RefCell<Option<Scaling>>,
+        job: &Job,
+    ) -> Result<Option<EStep<'_>>, Halt> {
         if self.degenerate(theta, LOG_DEGENERATE).is_some() {
             return Ok(None);
         }
-        let NetworkSums { log_likelihood, gradient, blocks } = self.sums(theta, job)?;
+        let is_near =
+            |it: &Scaling| it.theta.iter().zip(theta).all(|(a, b)| (a - b).abs() < SAME_SCALING);
+        let known = last.borrow().clone().filter(is_near);
+        let NetworkSums { log_likelihood, gradient, blocks } =
+            self.sums(theta, known.is_none(), job)?;
         // A chance that tends to zero has no information left, only rounding error.
         let floor = 1e-12 * self.sample.people();
         let root = |mut block: Array2<f64>| {
             block.diag_mut().iter_mut().for_each(|cell| *cell += floor);
             Cholesky::new(block)
         };
-        let blocks: Vec<Cholesky> = blocks.into_iter().map(root).collect();
+        let scaling = known.unwrap_or_else(|| Scaling {
+            theta: theta.to_vec(),
+            blocks: blocks.into_iter().map(root).collect(),
+        });
+        let blocks = last.borrow_mut().insert(scaling).blocks.clone();
         let precondition = Box::new(move |direction: &mut [f64]| {
             for (place, block) in blocks.iter().enumerate() {
                 block.solve_in_place(&mut direction[self.network.span(place)]);
@@ -230,7 +255,8 @@ impl<'a> Surface<'a> {
             _ if self.is_exact() => Tolerance::exact(people),
             _ => Tolerance::approximate(people),
         };
-        climb(start, |theta| self.expect(theta, job), tolerance, job)
+        let last = RefCell::default();
+        climb(start, |theta| self.expect(theta, &last, job), tolerance, job)
     }
 
     /// Passes on a climb that converged.
@@ -279,7 +305,7 @@ impl<'a> Surface<'a> {
     ) -> Result<(Array2<f64>, Vec<f64>), Halt> {
         let width = self.network.width();
         let mut information = zeros(width);
-        for (place, block) in self.sums(theta, job)?.blocks.iter().enumerate() {
+        for (place, block) in self.sums(theta, true, job)?.blocks.iter().enumerate() {
             let span = self.network.span(place);
             information.slice_mut(ndarray::s![span.clone(), span]).assign(block);
         }

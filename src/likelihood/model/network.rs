@@ -88,7 +88,7 @@ impl NodeFactor {
     }
 }
 
-/// Weighted sums over records: of the log density, its gradient, and each factor's information.
+/// Weighted sums over records: of the log density, its gradient, and each factor's information if that is wanted.
 pub(crate) struct NetworkSums {
     pub log_likelihood: f64,
     pub gradient: Vec<f64>,
@@ -116,6 +116,10 @@ impl Network {
     /// Factors without coefficients, such as that of a variable with one level, are left out.
     pub(crate) fn new(mut factors: Vec<NodeFactor>) -> Self {
         factors.retain(|factor| factor.width > 0);
+        Terms::share_slots(factors.iter_mut().flat_map(|factor| match &mut factor.law {
+            NodeLaw::Normal(terms) => vec![terms],
+            NodeLaw::Classes { blocks, .. } => blocks.iter_mut().map(|it| &mut it.terms).collect(),
+        }));
         let mut starts = vec![0_usize];
         for factor in &factors {
             starts.push(starts[starts.len() - 1].saturating_add(factor.width));
@@ -190,8 +194,9 @@ impl Network {
         densities.into_iter().map(|density| density.exp().min(1.0 - 1e-12)).collect()
     }
 
-    pub(crate) fn zero_sums(&self) -> NetworkSums {
-        let blocks = self.factors.iter().map(|factor| zeros(factor.width)).collect();
+    pub(crate) fn zero_sums(&self, with_information: bool) -> NetworkSums {
+        let blocks =
+            self.factors.iter().filter(|_| with_information).map(|it| zeros(it.width)).collect();
         NetworkSums { log_likelihood: 0.0, gradient: vec![0.0; self.width()], blocks }
     }
 
@@ -207,7 +212,9 @@ impl Network {
             let (factor, span) = (&self.factors[place], self.span(place));
             let density = dot(spare.evaluate(factor, window, &theta[span.clone()]), weights);
             spare.add_gradient(factor, weights, &mut sums.gradient[span]);
-            spare.add_information(factor, weights, &mut sums.blocks[place]);
+            if let Some(block) = sums.blocks.get_mut(place) {
+                spare.add_information(factor, weights, block);
+            }
             density
         };
         let (mut density, indicators) = (0.0, self.truncated_nodes());

@@ -130,7 +130,7 @@ impl<'a> NormalModel<'a> {
         for window in records.windows() {
             columns.read(&self.terms, &window);
             for (at, record) in window.span.enumerate() {
-                rows.extend(columns.strips().iter().map(|strip| strip[at]));
+                rows.extend(columns.strips().map(|strip| strip[at]));
                 rows.extend(self.outcomes.iter().map(|&outcome| records.nodes[outcome][record]));
             }
         }

@@ -1,6 +1,7 @@
 //! Many records at once, a node at a time, so that a model is evaluated with vector instructions.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::fit::kernels::BLOCK_ROWS;
 
@@ -17,6 +18,8 @@ pub(crate) struct Window<'a> {
     pub span: Range<usize>,
     /// Indicators that are taken to be one.
     raised: &'a [usize],
+    /// Its address tells this window from any other, for as long as a clone is kept.
+    pub(super) identity: Arc<()>,
 }
 
 impl Records {
@@ -42,7 +45,7 @@ impl Records {
     }
 
     pub(crate) fn window(&self, span: Range<usize>) -> Window<'_> {
-        Window { records: self, span, raised: &[] }
+        Window { records: self, span, raised: &[], identity: Arc::new(()) }
     }
 
     pub(crate) fn windows(&self) -> impl Iterator<Item = Window<'_>> {
@@ -64,6 +67,6 @@ impl<'a> Window<'a> {
 
     /// As it would be if all of these `indicators` said missing.
     pub(crate) fn raising(&self, indicators: &'a [usize]) -> Self {
-        Self { raised: indicators, ..self.clone() }
+        Self { raised: indicators, identity: Arc::new(()), ..self.clone() }
     }
 }

@@ -96,8 +96,10 @@ pub(crate) struct CodedSample<'a> {
     pub masses: &'a Masses,
     pub inputs: Vec<&'a Input>,
     cells: Vec<f64>,
-    /// Completed copies of `cells`, where the missing values are averaged over and not modelled.
+    /// Where the missing values are averaged over and not modelled: each draw's cells for the gaps, row after
+    /// row, and where each row's gaps start among them.
     draws: Vec<Vec<f64>>,
+    gap_starts: Vec<usize>,
     pattern_of: Vec<u32>,
 }
 
@@ -141,21 +143,32 @@ impl<'a> CodedSample<'a> {
         for pattern in &patterns {
             pattern.missing.iter().for_each(|&place| variables[place].missing += pattern.people);
         }
-        Ok(Self { variables, patterns, masses, inputs, cells, draws: Vec::new(), pattern_of })
+        Ok(Self {
+            variables,
+            patterns,
+            masses,
+            inputs,
+            cells,
+            draws: Vec::new(),
+            gap_starts: Vec::new(),
+            pattern_of,
+        })
     }
 
     /// `copies` are its frame with the gaps filled by [`Input::filled`], which keeps each coding.
-    pub(crate) fn with_draws(mut self, copies: &[Frame]) -> Result<Self, Halt> {
+    pub(crate) fn with_draws(mut self, copies: impl Iterator<Item = Frame>) -> Result<Self, Halt> {
         for copy in copies {
             let mut cells = self.cells.clone();
-            for (place, variable) in
-                self.variables.iter().enumerate().filter(|(_, it)| it.is_partial())
-            {
-                let column = cells.iter_mut().skip(place).step_by(self.variables.len());
-                encode(copy.input(&variable.name)?, false, column);
+            for variable in self.partial() {
+                let column = cells.iter_mut().skip(variable).step_by(self.variables.len());
+                encode(copy.input(self.name(variable))?, false, column);
             }
-            self.draws.push(cells);
+            let gaps = cells.into_iter().zip(&self.cells).filter(|(_, seen)| seen.is_nan());
+            self.draws.push(gaps.map(|(drawn, _)| drawn).collect::<Box<_>>().into());
         }
+        let gaps = self.pattern_of.iter().map(|&it| self.patterns[it as usize].missing.len());
+        self.gap_starts =
+            gaps.scan(0, |end, gaps| Some(std::mem::replace(end, *end + gaps))).collect();
         Ok(self)
     }
 
@@ -274,25 +287,23 @@ impl<'a> CodedSample<'a> {
 
     /// Each row under so many of the draws in turn.
     pub(crate) fn drawn(&self, rows: &[usize], draws: usize) -> Records {
-        let (width, length) = (self.variables.len(), rows.len() * draws);
-        let mut nodes = vec![vec![0.0; length]; self.record_width()];
-        for (draw, cells) in self.draws.iter().chain([&self.cells]).take(draws).enumerate() {
-            for (variable, own) in self.variables.iter().enumerate() {
-                let cell = |cells: &[f64], row: usize| cells[row * width + variable];
-                for (out, &row) in
-                    nodes[variable][draw.min(length)..].iter_mut().step_by(draws).zip(rows)
-                {
-                    *out = if cell(cells, row).is_nan() { 0.0 } else { cell(cells, row) };
-                }
-                let indicators =
-                    nodes[width + variable][draw.min(length)..].iter_mut().step_by(draws);
-                for (out, &row) in indicators.zip(if own.is_partial() { rows } else { &[] }) {
-                    *out = f64::from(cell(&self.cells, row).is_nan());
+        let width = self.variables.len();
+        let rows_of_cases =
+            Vec::from_iter(rows.iter().flat_map(|&row| std::iter::repeat_n(row, draws)));
+        let column = |variable: usize| {
+            rows_of_cases.iter().map(|row| self.cells[row * width + variable]).collect()
+        };
+        let mut nodes: Vec<Vec<f64>> = (0..width).map(column).collect();
+        nodes.resize(2 * width, vec![0.0; rows_of_cases.len()]);
+        nodes.push(rows_of_cases.iter().map(|&row| f64::from(self.pattern_of[row])).collect());
+        for (place, &row) in rows.iter().enumerate() {
+            for (gap, &variable) in self.patterns[self.pattern_of(row)].missing.iter().enumerate() {
+                for (draw, case) in (place * draws..).take(draws).enumerate() {
+                    let drawn = self.draws.get(draw).map(|it| it[self.gap_starts[row] + gap]);
+                    (nodes[variable][case], nodes[width + variable][case]) =
+                        (drawn.unwrap_or(0.0), 1.0);
                 }
             }
-        }
-        for (out, &row) in nodes[self.pattern_node()].chunks_exact_mut(draws).zip(rows) {
-            out.fill(f64::from(self.pattern_of[row]));
         }
         Records { nodes }
     }

@@ -12,7 +12,8 @@ struct NodeProduct {
     numbers: Vec<usize>,
     /// Each categorical node with the number of its levels that have a column.
     categories: Vec<(usize, usize)>,
-    first_column: usize,
+    /// Where its first column is kept. See [`Terms::share_slots`].
+    slot: usize,
 }
 
 impl NodeProduct {
@@ -44,6 +45,7 @@ pub(crate) struct Terms {
     products: Vec<NodeProduct>,
     /// The last columns.
     bends: Vec<Bend>,
+    bend_slots: Vec<usize>,
     /// A table has a column for the reference levels too, and no intercept.
     is_table: bool,
     width: usize,
@@ -55,8 +57,14 @@ impl Terms {
         let with_levels = |&node: &usize| Some((node, sample.node_levels(node)?));
         let categories: Vec<_> = nodes.iter().map(with_levels).collect::<Option<_>>()?;
         let width = columns(&categories);
-        let product = NodeProduct { numbers: Vec::new(), categories, first_column: 0 };
-        Some(Self { products: vec![product], bends: Vec::new(), is_table: true, width })
+        let product = NodeProduct { numbers: Vec::new(), categories, slot: 0 };
+        Some(Self {
+            products: vec![product],
+            bends: Vec::new(),
+            bend_slots: Vec::new(),
+            is_table: true,
+            width,
+        })
     }
 
     /// An intercept, the main effect of each of `nodes`, and then the `interactions`.
@@ -65,15 +73,18 @@ impl Terms {
         nodes: &[usize],
         interactions: &[Vec<usize>],
     ) -> Self {
-        let mut terms = Self { products: Vec::new(), bends: Vec::new(), is_table: false, width: 0 };
+        let mut terms = Self {
+            products: Vec::new(),
+            bends: Vec::new(),
+            bend_slots: Vec::new(),
+            is_table: false,
+            width: 0,
+        };
         let main_effects = nodes.iter().map(std::slice::from_ref);
         let interactions = interactions.iter().map(Vec::as_slice);
         for nodes in std::iter::once(&[][..]).chain(main_effects).chain(interactions) {
-            let mut product = NodeProduct {
-                numbers: Vec::new(),
-                categories: Vec::new(),
-                first_column: terms.width,
-            };
+            let mut product =
+                NodeProduct { numbers: Vec::new(), categories: Vec::new(), slot: terms.width };
             for &node in nodes {
                 match sample.node_levels(node) {
                     None => product.numbers.push(node),
@@ -88,7 +99,42 @@ impl Terms {
 
     /// With curves in numbers whose main effects it has.
     pub(crate) fn bent(self, bends: &[Bend]) -> Self {
-        Self { width: self.width.saturating_add(bends.len()), bends: bends.to_vec(), ..self }
+        let width = self.width.saturating_add(bends.len());
+        Self { bend_slots: (self.width..width).collect(), width, bends: bends.to_vec(), ..self }
+    }
+
+    /// Gives a column the same slot in `all` that have it, so that a block of records computes it once.
+    pub(super) fn share_slots<'t>(all: impl Iterator<Item = &'t mut Self>) {
+        let (mut products, mut bends) = (Vec::<NodeProduct>::new(), Vec::<(Bend, usize)>::new());
+        let mut end = 0_usize;
+        for terms in all.filter(|terms| !terms.is_table) {
+            for own in &mut terms.products {
+                let same = products
+                    .iter()
+                    .find(|it| it.numbers == own.numbers && it.categories == own.categories);
+                own.slot = same.map_or(end, |same| same.slot);
+                if same.is_none() {
+                    end = end.saturating_add(columns(&own.categories));
+                    products.push(own.clone());
+                }
+            }
+            for (own, slot) in terms.bends.iter().zip(&mut terms.bend_slots) {
+                let same = bends.iter().find(|it| it.0 == *own).map(|it| it.1);
+                *slot = same.unwrap_or(end);
+                if same.is_none() {
+                    bends.push((own.clone(), end));
+                    end = end.saturating_add(1);
+                }
+            }
+        }
+    }
+
+    /// Of each column. A table has none.
+    pub(super) fn slots(&self) -> impl Iterator<Item = usize> {
+        let products = self.products.iter().filter(|_| !self.is_table);
+        products
+            .flat_map(|it| it.slot..it.slot + columns(&it.categories))
+            .chain(self.bend_slots.iter().copied())
     }
 
     pub(crate) fn width(&self) -> usize {
@@ -136,16 +182,15 @@ impl Terms {
         }
     }
 
-    /// For any other terms.
-    pub(super) fn write_columns(&self, window: &Window, out: &mut [Strip]) {
+    /// For any other terms: into those of their slots that are not written yet.
+    pub(super) fn write_columns(&self, window: &Window, out: &mut [Strip], is_written: &[bool]) {
         let keep_level = |out: &mut [f64], node: usize, level: usize| {
             let both = out.iter_mut().zip(window.node(node));
             both.for_each(|(out, &own)| *out = if own == level as f64 { *out } else { 0.0 });
         };
-        for NodeProduct { numbers, categories, first_column } in &self.products {
-            for (mut column, out) in
-                out[*first_column..][..columns(categories)].iter_mut().enumerate()
-            {
+        let is_new = |it: &&NodeProduct| is_written.get(it.slot) == Some(&false);
+        for NodeProduct { numbers, categories, slot } in self.products.iter().filter(is_new) {
+            for (mut column, out) in out[*slot..][..columns(categories)].iter_mut().enumerate() {
                 let out = &mut out[..window.len()];
                 match (&numbers[..], &categories[..]) {
                     ([], [(node, _)]) => {
@@ -164,8 +209,9 @@ impl Terms {
                 }
             }
         }
-        for (bend, out) in self.bends.iter().zip(&mut out[self.width - self.bends.len()..]) {
-            let (values, out) = (window.node(bend.node), &mut out[..window.len()]);
+        for (bend, &slot) in self.bends.iter().zip(&self.bend_slots).filter(|it| !is_written[*it.1])
+        {
+            let (values, out) = (window.node(bend.node), &mut out[slot][..window.len()]);
             match bend.form {
                 BendForm::Curve(knots) => kernels::bend(values, knots, 1.0, out),
                 BendForm::Step(value) => kernels::mark(values, value, out),

@@ -123,10 +123,14 @@ impl PatternScorer<'_> {
                     Logistic { outcomes: &effects[node][0], rows, masses: sample.masses };
                 let fixed = [slices(&forced_columns), slices(groups)].concat();
                 let (fit, chosen, parameters) =
-                    logistic.select(&fixed, &optional, sample.people().ln());
+                    logistic.select(&fixed, &optional, sample.people().ln(), job)?;
                 let arrow = |block| Some((*open.get(block)?, variable));
                 let chosen = chosen.into_iter().filter_map(arrow).collect();
-                PatternScore { log_likelihood: fit.log_likelihood, parameters, chosen }
+                Ok::<_, Halt>(PatternScore {
+                    log_likelihood: fit.log_likelihood,
+                    parameters,
+                    chosen,
+                })
             };
             // Whoever has missed all the others is in the file only by having the last.
             let is_settled = |row: usize| {
@@ -135,7 +139,7 @@ impl PatternScorer<'_> {
                     && so_far[row].count_ones() as usize == place
             };
             let mut own =
-                fit(&Rows::all(sample.rows()).filter(|row| !is_settled(row)), &[], earlier);
+                fit(&Rows::all(sample.rows()).filter(|row| !is_settled(row)), &[], earlier)?;
             if sample.patterns.len() <= MOST_FREE_PATTERNS {
                 let mut outcomes: HashMap<u64, u8> = HashMap::new();
                 (0..sample.rows()).for_each(|row| {
@@ -148,7 +152,7 @@ impl PatternScorer<'_> {
                 let rows = Rows::all(sample.rows()).filter(|row| outcomes[&so_far[row]] == 3);
                 let free = match rows.is_empty() {
                     true => PatternScore::default(),
-                    false => fit(&rows, &Vec::from_iter(mixed.skip(1).map(group)), &[]),
+                    false => fit(&rows, &Vec::from_iter(mixed.skip(1).map(group)), &[])?,
                 };
                 own = own.better(Some(free), sample);
             }
@@ -203,7 +207,7 @@ impl PatternScorer<'_> {
             };
             let optional: Vec<_> = open.iter().map(|&cause| slices(&effects[cause])).collect();
             let fixed = [vec![&ones[..]], columns(&used)].concat();
-            let picked = logistic.select(&fixed, &optional, sample.people().ln()).1;
+            let picked = logistic.select(&fixed, &optional, sample.people().ln(), job)?.1;
             for cause in picked.into_iter().map(|block| open[block]) {
                 chosen.extend(arrows.iter().filter(|it| it.0 == cause));
                 used.push(cause);

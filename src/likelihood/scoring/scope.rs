@@ -1,11 +1,13 @@
 //! What all the graphs of one comparison share, so that their scores can be set side by side.
 
+use std::sync::Arc;
+
 use anyhow::bail;
 
 use crate::fit::Input;
 use crate::fit::thresholds::LEAST_TESTED_ROWS;
 use crate::graph::Graph;
-use crate::impute::Imputer;
+use crate::impute::{Draw, Imputer};
 use crate::job::{Halt, Job};
 use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::Frame;
@@ -19,8 +21,8 @@ pub(crate) struct ScoreScope {
     pub adds_terms: bool,
     /// Every score is conditional on a row's being in the file, which one with nothing recorded is not.
     pub is_truncated: bool,
-    /// Completed copies of `frame`. With any, only the mechanism is scored, by averaging over them.
-    pub copies: Vec<Frame>,
+    /// With these imputations of `frame`, only the mechanism is scored, by averaging over them.
+    imputed: Option<(Arc<Imputer>, Vec<Draw>)>,
     expected_empty_rows: f64,
 }
 
@@ -49,19 +51,30 @@ impl ScoreScope {
         // The empty pattern is clearly absent only when chance alone would have given several rows of it.
         let is_truncated =
             truncated.unwrap_or(empty.is_empty() && expected_empty_rows >= LEAST_TESTED_ROWS);
-        let (frame, copies) = (frame.clone(), Vec::new());
-        Ok(Self { frame, adds_terms, is_truncated, copies, expected_empty_rows })
+        Ok(Self {
+            frame: frame.clone(),
+            adds_terms,
+            is_truncated,
+            imputed: None,
+            expected_empty_rows,
+        })
     }
 
     /// With imputations in place of the sum over missing values.
-    pub(crate) fn averaged_over(self, imputer: &Imputer, job: &Job) -> Result<Self, Halt> {
-        let draws = imputer.draws(COPIES, job)?;
-        let copies = draws.iter().map(|draw| imputer.filled(draw, |_, _| true)).collect();
-        Ok(Self { frame: imputer.units.clone(), copies, ..self })
+    pub(crate) fn averaged_over(self, imputer: Arc<Imputer>, job: &Job) -> Result<Self, Halt> {
+        let (frame, draws) = (imputer.units.clone(), imputer.draws(COPIES, job)?);
+        Ok(Self { frame, imputed: Some((imputer, draws)), ..self })
+    }
+
+    /// Each is filled in only when its turn comes.
+    pub(super) fn copies(&self) -> impl Iterator<Item = Frame> {
+        self.imputed
+            .iter()
+            .flat_map(|(imputer, draws)| draws.iter().map(|it| imputer.filled(it, |_, _| true)))
     }
 
     pub(crate) fn is_exact(&self) -> bool {
-        self.copies.is_empty()
+        self.imputed.is_none()
     }
 
     pub(crate) fn notes(&self) -> Vec<Notice> {

@@ -45,7 +45,8 @@ impl<'a> Scorer<'a> {
         let frame = &scope.frame;
         require!(frame.sampling().is_simple(), ModelReason::ScoreWithDesign);
         let sample = CodedSample::new(frame, &Structure::of(graph).variables, &[])?;
-        let sample = if graph.is_recorded() { sample } else { sample.with_draws(&scope.copies)? };
+        let sample =
+            if graph.is_recorded() { sample } else { sample.with_draws(scope.copies())? };
         let variables: Vec<usize> = (0..sample.variables.len()).collect();
         let mut extras = vec![Extras::default(); sample.record_width()];
         for variable in sample.partial().into_iter().filter(|_| scope.adds_terms) {

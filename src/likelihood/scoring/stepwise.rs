@@ -54,7 +54,7 @@ pub(crate) fn true_values(
     job: &Job,
 ) -> Result<(Graph, Vec<Edge>), Halt> {
     let sample = CodedSample::new(&scope.frame, &Structure::of(base).variables, &[])?
-        .with_draws(&scope.copies)?;
+        .with_draws(scope.copies().take(1))?;
     let (nodes, count) = (nodes(base, &sample), sample.variables.len());
     let effects = main_effects(&sample);
     let (ones, rows) = (vec![1.0; sample.rows()], Rows::all(sample.rows()));
@@ -72,7 +72,7 @@ pub(crate) fn true_values(
             arrows.filter(|(_, edge)| !forbidden.contains(edge)).collect();
         let optional: Vec<_> = arrows.iter().map(|&(from, _)| slices(&effects[from])).collect();
         let logistic = Logistic { outcomes: &effects[own][0], rows: &rows, masses: sample.masses };
-        let chosen = logistic.select(&[&ones], &optional, sample.people().ln()).1;
+        let chosen = logistic.select(&[&ones], &optional, sample.people().ln(), job)?.1;
         ranked.extend(chosen.into_iter().map(|block| arrows[block].1).enumerate());
     }
     ranked.sort_by_key(|&(rank, _)| rank);

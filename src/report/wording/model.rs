@@ -153,6 +153,9 @@ impl Worded for ModelReason {
                 "The counts stand for more than {} people to impute one by one; em needs no imputations.",
                 count(*most)
             ),
+            Self::ChainsTooSlow => {
+                "With so many rows and variables the chains would take over ten minutes; dr and mi answer sooner.".into()
+            }
             Self::ChainsUnconverged { of, iterations, r_hat, effective_size } => format!(
                 "The chains did not converge in {} iterations: for {}, R-hat is {} and the effective size {}.",
                 count(*iterations as f64),

@@ -127,6 +127,20 @@ impl Setting {
     }
 }
 
+impl Group {
+    pub(crate) fn heading(self) -> &'static str {
+        match self {
+            Self::Question => "The question",
+            Self::Design => "What a row stands for",
+            Self::Graph => "The graph",
+            Self::Estimation => "Estimation",
+            Self::Search => "The search",
+            Self::Sensitivity => "Sensitivity",
+            Self::Reading => "Reading the data",
+        }
+    }
+}
+
 impl Takes {
     /// The words that it is chosen from, if it is.
     pub(crate) fn choices(self) -> Vec<&'static str> {

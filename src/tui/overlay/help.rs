@@ -1,4 +1,4 @@
-//! The help page, and the same tables as Markdown for the manual.
+//! The help page, whose tables the manual has too.
 
 use super::Page;
 use crate::tui::command::COMMANDS;

@@ -68,6 +68,9 @@ impl Workers {
         let thread = thread::Builder::new().name(format!("{lane:?}")).spawn(move || {
             for (task, job) in tasks.iter().filter(|(_, job)| job.check().is_ok()) {
                 let _ = wake.send(Wake::Event(Event::Finished(task.run(&job))));
+                if job.check().is_err() {
+                    hand_back_memory();
+                }
             }
         })?;
         Ok(Worker { queue, newest: Job::default(), thread })
@@ -84,5 +87,14 @@ impl Workers {
                 let _ = wake.send(Wake::Event(Event::Progress(ticket, progress)));
             }
         })
+    }
+}
+
+/// glibc keeps what a stopped task has freed, and on a shared server others may need it.
+fn hand_back_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it releases only pages that hold no allocation, and may be called from any thread.
+    unsafe {
+        nix::libc::malloc_trim(0);
     }
 }

@@ -66,6 +66,7 @@ fn reasons() {
         PosteriorWithDesign,
         PosteriorWithFractions,
         TooManyPeople { most: 5e6 },
+        ChainsTooSlow,
         chains(ChainSubject::ImputedValues(bmi())),
         chains(ChainSubject::Term("mean".into())),
         ScoreWithDesign,

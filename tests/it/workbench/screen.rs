@@ -100,37 +100,9 @@ fn the_help_lists_keys_and_commands_and_the_footer_can_be_clicked() {
     assert!(!bench.has_quit);
 }
 
-/// `UPDATE_DOCS=1 cargo test the_manual` rewrites the tables.
-#[test]
-fn the_manual_lists_exactly_the_keys_and_commands() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workbench.md");
-    let manual = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    let (prose, tables) = manual.split_at(manual.find("## Keys").unwrap());
-    if std::env::var_os("UPDATE_DOCS").is_some() {
-        return std::fs::write(path, format!("{prose}{}", reference())).unwrap();
-    }
-    assert_eq!(tables, reference());
-}
-
 #[test]
 fn escape_and_a_key_that_arrive_together_are_both_obeyed() {
     let mut bench = Bench::sample(FULL);
     let together = KeyEvent::new(KeyCode::Char('2'), KeyModifiers::ALT);
     bench.press("?").send(tui::Event::Input(Event::Key(together))).lacks("Help").shows("t target");
-}
-
-/// The tables of keys and commands, exactly as docs/workbench.md must hold them.
-fn reference() -> String {
-    let mut text = String::from("## Keys\n");
-    for (title, rows) in help::key_sections() {
-        text += &format!("\n### {title}\n\n| key | what it does |\n|---|---|\n");
-        for (keys, help) in rows {
-            text += &format!("| `{}` | {help} |\n", keys.replace(' ', "` `"));
-        }
-    }
-    text += "\n## Commands\n\n| after `:` | what it does |\n|---|---|\n";
-    for (usage, help) in help::commands() {
-        text += &format!("| `{}` | {help} |\n", usage.replace('|', "\\|"));
-    }
-    text
 }
