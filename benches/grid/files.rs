@@ -143,9 +143,9 @@ impl Cohort {
                 .join("")
         };
         let hides = match extra {
-            Extra::Shadow => "income -> R_income\n",
-            Extra::Curves => "R_stage\n",
-            _ => "",
+            Extra::Shadow => format!("{{ {} }} -> R_income\n", names[..names.len() - 1].join(" ")),
+            Extra::Curves => "R_stage\n".to_owned(),
+            _ => String::new(),
         };
         fs::write("true.dag", format!("dag {{\n{joined}{}{hides}}}\n", arrows(self.is_mnar)))?;
         fs::write("rival.dag", format!("dag {{\n{joined}{}}}\n", arrows(!self.is_mnar)))?;

@@ -28,11 +28,6 @@ pub fn print() -> Result<()> {
         sleep(Duration::from_millis(moment));
         workbench.press("\x1b")?;
         delays.push(1e3 * workbench.wait_until_idle()?);
-        eprintln!(
-            "{command} {moment} {:?} ms {:.0} MB",
-            delays.last(),
-            workbench.megabytes("VmRSS")?
-        );
     }
     let slowest = delays.iter().copied().fold(0.0, f64::max);
     row(

@@ -132,8 +132,10 @@ pub(crate) struct Memo {
 #[derive(Clone, Default)]
 struct Lead {
     shapes: Remembered<Vec<Shape>>,
-    /// Where Newton's method starts.
+    /// Where Newton's method starts in the others. The first only writes them and the others only read them,
+    /// so that no fit depends on which came before it.
     coefficients: Remembered<Vec<f64>>,
+    is_handed_on: bool,
 }
 
 impl fmt::Debug for Memo {
@@ -148,9 +150,12 @@ impl Memo {
         Self { lead: Some(Lead::default()), ..Self::default() }
     }
 
-    /// For another: no fits, and the terms that this one's screens found.
+    /// For another: no fits, but the terms that this one's screens found and its coefficients to start from.
     pub(crate) fn for_another_copy(&self) -> Self {
-        Self { lead: self.lead.clone(), ..Self::default() }
+        Self {
+            lead: self.lead.clone().map(|lead| Lead { is_handed_on: true, ..lead }),
+            ..Self::default()
+        }
     }
 
     pub(super) fn shapes<E>(
@@ -165,12 +170,12 @@ impl Memo {
     }
 
     pub(super) fn near(&self, model: u64) -> Option<Vec<f64>> {
-        self.lead.as_ref()?.coefficients.get(model)
+        self.lead.as_ref().filter(|it| it.is_handed_on)?.coefficients.get(model)
     }
 
     pub(super) fn keep_near(&self, model: u64, fit: &OddsFit) {
         let is_plain = fit.separation.is_none() && fit.curvature.is_definite();
-        if let Some(lead) = self.lead.as_ref().filter(|_| is_plain) {
+        if let Some(lead) = self.lead.as_ref().filter(|it| is_plain && !it.is_handed_on) {
             lead.coefficients.put(model, fit.coefficients.clone());
         }
     }

@@ -1,6 +1,6 @@
 //! exp and ln without a branch or a call, so that a loop over them is compiled to vector instructions.
 
-use std::f64::consts::{LOG2_E, SQRT_2};
+use std::f64::consts::{FRAC_1_SQRT_2, LOG2_E};
 
 use multiversion::multiversion;
 
@@ -58,9 +58,10 @@ fn power_of_two(whole: f64) -> f64 {
 #[inline(always)]
 pub(crate) fn ln(x: f64) -> f64 {
     // x is 2ᵏ m, with m between √½ and √2.
-    let shifted = x.to_bits().wrapping_add(2.0_f64.to_bits() - SQRT_2.to_bits());
+    let shifted = x.to_bits().wrapping_add(1.0_f64.to_bits() - FRAC_1_SQRT_2.to_bits());
     let twos = f64::from_bits(ROUNDER.to_bits() | shifted >> 52) - ROUNDER - 1023.0;
-    let m = x * power_of_two(1.0 - twos) * 0.5;
+    // What is not a number stays so.
+    let m = f64::from_bits((shifted & ((1 << 52) - 1)) + FRAC_1_SQRT_2.to_bits()) + 0.0 * x;
     let ratio = (m - 1.0) / (m + 1.0);
     let sum = ratio * ratio * polynomial(LN_SERIES, ratio * ratio);
     twos * LN_2[0] + (2.0 * ratio + (2.0 * ratio * sum + twos * LN_2[1]))

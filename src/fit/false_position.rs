@@ -3,6 +3,8 @@
 const MOST_STEPS: usize = 60;
 /// A secant this near the root, in tolerances, is mostly rounding error.
 const TOO_NEAR: f64 = 1e3;
+/// A step this short, beside its place, has come to a jump or to the function's own rounding error.
+const STALLED: f64 = 1e-12;
 
 /// Where a search for a root ended.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +31,9 @@ pub(crate) fn false_position<E>(
             break;
         }
         let step = near.height * (near.at - far.0) / (near.height - far.1);
+        if step.abs() <= STALLED * near.at.abs() {
+            break;
+        }
         let Some(next) = height(near.at - step)? else { return Ok(None) };
         let is_steady = near.height.abs() > TOO_NEAR * tolerance;
         let slope = if is_steady { (near.height - next) / step } else { near.slope };

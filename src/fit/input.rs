@@ -167,7 +167,7 @@ impl Input {
             let values = self.numbers().into_iter().flat_map(|values| values.iter().copied());
             let mut rows: Vec<(f64, u32)> =
                 values.zip(0..).filter(|(value, _)| !value.is_nan()).collect();
-            rows.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+            radsort::sort_by_key(&mut rows, |it| it.0);
             rows.into_iter().map(|(_, row)| row).collect()
         })
     }

@@ -78,8 +78,31 @@ impl Spread {
 /// The standard errors on each side of a 95% interval.
 pub(crate) fn student_95(freedom: f64) -> f64 {
     let freedom = freedom.max(1.0);
-    if freedom > 1e4 {
-        return Z_95 + (Z_95.powi(3) + Z_95) / (4.0 * freedom);
+    if freedom > 100.0 {
+        // Fisher's expansion (Abramowitz and Stegun, 26.7.5) is then right to ten places, where inverting is slow.
+        let odd = |by: &[f64]| Z_95 * by.iter().fold(0.0, |sum, it| sum * Z_95 * Z_95 + it);
+        let terms = [
+            odd(&[79.0, 776.0, 1482.0, -1920.0, -945.0]) / 92_160.0,
+            odd(&[3.0, 19.0, 17.0, -15.0]) / 384.0,
+            odd(&[5.0, 16.0, 3.0]) / 96.0,
+            odd(&[1.0, 1.0]) / 4.0,
+        ];
+        return Z_95 + terms.iter().fold(0.0, |sum, term| (sum + term) / freedom);
     }
     StudentsT::new(0.0, 1.0, freedom).map_or(Z_95, |law| law.inverse_cdf(0.975))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn students_multiplier_is_rs_on_both_sides_of_the_expansion() {
+        for (freedom, from_r) in
+            [(99.0, 1.984216951586), (101.0, 1.983731002956), (5000.0, 1.960438551707)]
+        {
+            assert!((student_95(freedom) - from_r).abs() < 1e-9, "{freedom}");
+        }
+        assert_eq!(student_95(f64::INFINITY), Z_95);
+    }
 }

@@ -9,7 +9,7 @@ use ndarray::Array2;
 
 use super::turn::Turn;
 use crate::fit::random::{Stream, normalise};
-use crate::fit::{Cholesky, Gram, Units, add_outer, dot};
+use crate::fit::{Cholesky, Gram, OuterSum, Units, dot};
 
 /// The variance of the effects over that of the residuals, as the first fit takes it. Then slopes come
 /// mostly from within clusters, and its residuals show both variances whatever they are.
@@ -42,13 +42,16 @@ impl ClusterSums {
     pub(super) fn of(turn: &Turn, units: &Units) -> Self {
         let columns = [&turn.predictors[..], &turn.model.own[..1]].concat();
         let (cluster_of_row, width) = (units.group_of_row(), columns.len());
-        let (mut sums, mut own) =
-            (vec![vec![0.0; width]; units.groups()], vec![0.0; units.groups()]);
-        for (place, values) in
-            turn.workspace.slices(columns.iter().copied()).into_iter().enumerate()
-        {
-            turn.rows.indices().for_each(|row| own[cluster_of_row[row] as usize] += values[row]);
-            sums.iter_mut().zip(&mut own).for_each(|(sums, own)| sums[place] = std::mem::take(own));
+        let (mut sums, values) = (
+            vec![vec![0.0; width]; units.groups()],
+            turn.workspace.slices(columns.iter().copied()),
+        );
+        // Several columns at a time, since each sum waits for the row before, which is mostly of the same cluster.
+        for (first, values) in (0..).step_by(8).zip(values.chunks(8)) {
+            for row in turn.rows.indices() {
+                let sums = &mut sums[cluster_of_row[row] as usize][first..];
+                sums.iter_mut().zip(values).for_each(|(sum, values)| *sum += values[row]);
+            }
         }
         let product = |(i, j): (usize, usize)| turn.product(columns[i], columns[j]);
         let sizes = sums.iter().map(|sums| sums[0]).collect();
@@ -88,12 +91,11 @@ impl ClusterSums {
 
     /// The cross-products, less `share` of what each cluster's mean makes of them.
     fn discounted(&self, share: impl Fn(f64) -> f64) -> Array2<f64> {
-        let mut products = self.products.clone();
+        let mut taken = OuterSum::new(self.products.nrows());
         for cluster in self.observed() {
-            let size = self.sizes[cluster];
-            add_outer(&mut products, -share(size) / size, &self.sums[cluster]);
+            taken.add(share(self.sizes[cluster]) / self.sizes[cluster], &self.sums[cluster]);
         }
-        products
+        &self.products - taken.into_lower()
     }
 
     /// Generalised least squares at a ratio of the two variances, and the factor of its precision.

@@ -94,3 +94,21 @@ fn between(values: &[f64], within: Range<usize>, wanted: f64, uniform: f64) -> f
     let (low, high) = (values[above - 1], values[above]);
     if uniform * (high - low) < wanted - low { high } else { low }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fit::random::{Purpose, Stream};
+
+    #[test]
+    fn the_stretches_lead_to_the_same_neighbours_as_a_whole_search() {
+        let mut stream = Stream::new(1, Purpose::Rule, 0);
+        let mut values = Vec::from_iter(stream.normals(300).into_iter().map(|it| (2.0 * it).exp()));
+        values.sort_by(f64::total_cmp);
+        let observed = Observed::new(values.clone());
+        let others = stream.normals(2000).into_iter().map(|it| (3.0 * it).exp() - 0.1);
+        for (wanted, uniform) in others.chain(values.clone()).map(|it| (it, stream.uniform())) {
+            assert_eq!(observed.nearby(wanted, uniform), between(&values, 0..300, wanted, uniform));
+        }
+    }
+}

@@ -96,7 +96,9 @@ fn distance(
         gap(pair) / ((a - b).abs() + noise.powi(2) * a.max(b)).sqrt()
     };
     let judged = pairs.iter().map(|pair| (statistic(pair), pair)).filter(|it| it.0.is_finite());
-    let worst = judged.max_by(|a, b| a.0.total_cmp(&b.0));
+    // The shares of two levels are equally far off, and rounding must not choose between them.
+    let worst =
+        judged.reduce(|worst, next| if next.0 >= (1.0 - 1e-6) * worst.0 { next } else { worst });
     let disagreement = worst
         .filter(|it| normal_p(it.0) * (pairs.len() as f64) < DISAGREEMENT_FALSE_ALARM)
         .map(|(_, (own, dr))| {

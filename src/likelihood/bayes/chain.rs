@@ -8,7 +8,7 @@ use crate::likelihood::model::{CodedSample, Records};
 use crate::notice::{ModelReason, require};
 
 const MOST_UNITS: f64 = 5e6;
-/// Units times the cost of each, times a chain's iterations. So much takes the chains about ten minutes on one core.
+/// Units times the cost of each, times a chain's iterations. So much takes the chains several minutes on one core.
 const MOST_WORK: f64 = 1e11;
 /// No estimate rests on a shorter chain.
 pub(super) const LEAST_ITERATIONS: usize = 400;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::climb::{EStep, Summit, Tolerance, climb};
-use super::completion::{Completions, Gaps, rules};
+use super::completion::{Completions, rules};
+use super::gaps::Gaps;
 use super::quadrature::{Fineness, Quadrature};
 use crate::fit::elementary::{exp, map_in_place};
 use crate::fit::kernels::Strip;

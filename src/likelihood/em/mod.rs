@@ -9,6 +9,7 @@ mod completion;
 mod contributions;
 mod expectation;
 mod filler;
+mod gaps;
 mod moments;
 mod proposal;
 mod quadrature;
@@ -28,8 +29,8 @@ use crate::notice::{ModelNotice, ModelReason, Notice};
 use crate::question::{Estimate, Method, Scale};
 
 pub(crate) use climb::{EStep, Summit, Tolerance, climb};
-pub(crate) use completion::Gaps;
 pub(crate) use expectation::{Surface, scattered};
+pub(crate) use gaps::Gaps;
 pub(crate) use proposal::Proposal;
 pub(crate) use quadrature::Fineness;
 

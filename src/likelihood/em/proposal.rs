@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::completion::Gaps;
+use super::gaps::Gaps;
 use crate::fit::{Cholesky, add_scaled};
 use crate::likelihood::matrix::zeros_in;
 use crate::likelihood::model::{Evaluation, Network, Records};

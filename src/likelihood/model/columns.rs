@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use ndarray::Array2;
 
-use super::network::NodeFactor;
+use super::factor::NodeFactor;
 use super::records::{Records, Window};
 use super::terms::Terms;
 use crate::fit::kernels::{self, Strip};

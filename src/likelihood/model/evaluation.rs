@@ -3,7 +3,7 @@
 use ndarray::Array2;
 
 use super::columns::TermColumns;
-use super::network::{ClassBlock, NodeFactor, NodeLaw};
+use super::factor::{ClassBlock, NodeFactor, NodeLaw};
 use super::records::Window;
 use crate::fit::add_scaled;
 use crate::fit::elementary::{exp, ln, map_in_place, map_pairs};

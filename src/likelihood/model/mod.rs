@@ -7,6 +7,7 @@
 mod columns;
 mod evaluation;
 mod extras;
+mod factor;
 mod network;
 mod normal;
 mod records;
@@ -14,7 +15,7 @@ mod sample;
 mod structure;
 mod terms;
 
-use self::network::ClassBlock;
+use self::factor::ClassBlock;
 use crate::fit::Shape;
 use crate::fit::thresholds::{ALWAYS_SUPPORTED_CELLS, ROWS_PER_COEFFICIENT};
 use crate::job::{Halt, Job};
@@ -23,7 +24,8 @@ use crate::notice::{FurtherTerm, ModelFamily, ModelLine, ModelReason, require};
 pub(crate) use columns::TermColumns;
 pub(crate) use evaluation::{Evaluation, LOG_ROOT_TWO_PI, log_expit};
 pub(crate) use extras::Extras;
-pub(crate) use network::{Network, NetworkSums, NodeFactor, NodeLaw};
+pub(crate) use factor::{NodeFactor, NodeLaw};
+pub(crate) use network::{Network, NetworkSums};
 pub(crate) use normal::{Conditional, Group, NormalModel, Pulls};
 pub(crate) use records::{Records, Window};
 pub(crate) use sample::{CodedSample, PatternRows};

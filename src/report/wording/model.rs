@@ -154,7 +154,7 @@ impl Worded for ModelReason {
                 count(*most)
             ),
             Self::ChainsTooSlow => {
-                "With so many rows and variables the chains would take over ten minutes; dr and mi answer sooner.".into()
+                "With so many rows and variables the chains would take too long; dr and mi answer far sooner.".into()
             }
             Self::ChainsUnconverged { of, iterations, r_hat, effective_size } => format!(
                 "The chains did not converge in {} iterations: for {}, R-hat is {} and the effective size {}.",

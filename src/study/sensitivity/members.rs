@@ -182,16 +182,8 @@ impl<'a> Member<'a> {
     ) -> impl Fn(&Frame, f64) -> Result<Estimate, Halt> + Sync + use<'a, 's> {
         let Self { context, route, score, term, .. } = *self;
         move |frame, size| {
-            // Tilts of its own rows come one after another, and each starts from the last.
-            let is_own = std::ptr::eq(frame, context.frame) && size != 0.0;
-            let (other, job) =
-                ((!is_own).then(|| context.memo.for_another_copy()), context.job.quiet());
-            let context = Context {
-                frame,
-                memo: other.as_ref().unwrap_or(context.memo),
-                job: &job,
-                ..context
-            };
+            let (memo, job) = (context.memo.for_another_copy(), context.job.quiet());
+            let context = Context { frame, memo: &memo, job: &job, ..context };
             let departure = subject.departure(frame, size)?;
             Fitted::tilted_estimate(route, score, method, term, &departure, context)
         }

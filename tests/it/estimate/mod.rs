@@ -4,6 +4,7 @@ mod coverage;
 pub mod designs;
 mod edge_tests;
 pub mod influence;
+mod passes;
 mod questions;
 mod reference;
 mod robust;

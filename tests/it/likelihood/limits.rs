@@ -161,3 +161,20 @@ fn every_long_stage_reports_and_can_be_cancelled() {
         assert!(calls.load(Ordering::Relaxed) <= rayon::current_num_threads().max(4), "{stage}");
     }
 }
+
+#[test]
+fn chains_that_would_run_for_too_long_are_refused_and_the_remedy_answers() {
+    let table =
+        draw(["a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", "y", "n"], 400, 9, |random| {
+            let mut row = [(); 13].map(|()| random.normal());
+            (row[11], row[12]) = (random.hide(row[11], 0.0), 22_000.0);
+            row
+        });
+    let mut study =
+        study_of(&table, "mar a b c d e f g h i j k y", "y", &[Method::Bayes, Method::Dr]);
+    study.population.counts = Some("n".into());
+    study.options.extrapolate = true;
+    let analysis = run(&study);
+    assert_eq!(reason(&analysis, Method::Bayes), &ModelReason::ChainsTooSlow);
+    assert!(answer(&analysis, Method::Dr, "mean").justified);
+}

@@ -1,7 +1,6 @@
 //! Sizes, themes, the command line, the help and the manual.
 
 use crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use lacuna::tui::overlay::help;
 use lacuna::tui::{self, Theme};
 use ratatui::style::Color;
 
