@@ -74,7 +74,7 @@ fn write(
     rows: usize,
     mut draw: impl FnMut(usize, &mut Draws) -> Vec<String>,
 ) -> Result<()> {
-    let (mut text, mut draws) = (names.join(",") + "\n", Draws(ChaCha8Rng::seed_from_u64(1)));
+    let (mut text, mut draws) = (names.join(",") + "\n", Draws(ChaCha8Rng::seed_from_u64(2027)));
     (0..rows).try_for_each(|row| writeln!(text, "{}", draw(row, &mut draws).join(",")))?;
     Ok(fs::write(name, text)?)
 }
