@@ -96,9 +96,12 @@ impl Comparison {
     pub(super) fn of(
         study: &Study,
         mut models: Vec<Compared>,
-        scope: &ScoreScope,
+        scope: ScoreScope,
         job: &Job,
     ) -> Result<Self> {
+        let (is_truncated, notes) = (scope.is_truncated, scope.notes());
+        // Its imputations go before those of the reference are drawn.
+        drop(scope);
         let bic = |model: &Compared| model.fit.as_ref().map_or(f64::INFINITY, |fit| fit.bic);
         models.sort_by(|a, b| bic(a).total_cmp(&bic(b)));
         let first = models.first().context("there is no graph to compare")?;
@@ -124,11 +127,11 @@ impl Comparison {
             reference: Answers::of(&best.with_preset(preset_on(&best.graph, Preset::Icin)?), job)?,
             tests: Vec::new(),
             range: range(&models),
-            is_truncated: scope.is_truncated,
+            is_truncated,
             warnings: super::cautions::about_the_input(&best, &prepared)?,
             models,
         };
-        comparison.warnings.extend(scope.notes());
+        comparison.warnings.extend(notes);
         comparison.warnings.extend(misfit(&comparison.models[0]));
         comparison.keep(usize::MAX);
         Ok(comparison)
@@ -229,7 +232,7 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         models.push(Compared::new(name.clone(), &own, fit, job)?);
     }
     job.advance("Comparing", graphs.len() as u64, graphs.len() as u64 + 1)?;
-    Comparison::of(&study, models, &scope, job)
+    Comparison::of(&study, models, scope, job)
 }
 
 pub(super) fn exact_scope(study: &Study) -> Result<ScoreScope> {

@@ -99,7 +99,7 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
         let name = (place + 1).to_string();
         models.push(Compared::new(name, &study.with_graph(graph), Ok(fit), job)?);
     }
-    let mut comparison = Comparison::of(study, models, &scope, job)?;
+    let mut comparison = Comparison::of(study, models, scope, job)?;
     comparison.keep(options.top);
     // A test of two graphs that were picked for their fit is no longer chi-squared.
     comparison.tests.clear();
