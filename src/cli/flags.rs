@@ -159,6 +159,11 @@ impl<A: Accepts> StudyArguments<A> {
             let is_study = FileKind::of(path) == FileKind::Study;
             ensure!(is_study, "a study's file name ends in .toml, unlike {}", path.display());
             files::ensure_not_input(path, &opened.inputs)?;
+            ensure!(
+                !path.exists(),
+                "{} already exists; delete it or choose another name",
+                path.display()
+            );
         }
         let found = super::progress::watched(|job| work(&opened, job))?;
         if let Some(path) = &self.save {

@@ -10,7 +10,7 @@ use lacuna::tui::overlay::help;
 
 const OPENING: &str = "# Reference
 
-`lacuna COMMAND --help` and `?` in the workbench show the same.
+`lacuna COMMAND --help` explains a command's flags, and lists the settings that it takes.
 ";
 
 const SETTINGS_OPENING: &str = "
@@ -58,15 +58,18 @@ fn reference() -> String {
 fn commands(text: &mut String) {
     let program = Arguments::command();
     let flags = |command: &clap::Command| {
-        let names =
-            command.get_arguments().filter(|it| !it.is_hide_set()).filter_map(|it| it.get_long());
-        names
-            .filter(|name| Setting::find(name).is_err())
-            .map(|name| format!(" `--{name}`"))
-            .join("")
+        let shown = command.get_arguments().filter(|it| !it.is_hide_set());
+        let names = shown.filter_map(|it| Some((it.get_long()?, it.get_short())));
+        let written = |(name, short)| match short {
+            Some(short) => format!(" `-{short}`/`--{name}`"),
+            None => format!(" `--{name}`"),
+        };
+        names.filter(|(name, _)| Setting::find(name).is_err()).map(written).join("")
     };
     let row = |it: &clap::Command| {
-        (code(it.get_name()), format!("{}.{}", it.get_about().unwrap(), flags(it)))
+        let values = it.get_positionals().map(|it| it.get_value_names().unwrap()[0].as_str());
+        let usage = [it.get_name()].into_iter().chain(values).join(" ");
+        (code(&usage), format!("{}.{}", it.get_about().unwrap(), flags(it)))
     };
     let bare = ("none".to_owned(), format!("Open the workbench.{}", flags(&program)));
     table(

@@ -292,9 +292,10 @@ fn uncertainty(report: &Report, used: &[Method]) -> Vec<String> {
     let mut sentences = Vec::new();
     let is_sandwiched = |it: &Method| it.follows_a_route() || *it == Method::CompleteCase;
     if used.iter().any(is_sandwiched) && analysis.witnessed.is_none() {
-        let subject = match used.iter().any(|method| method.models_all_variables()) {
-            true => "Outside maximum likelihood, Bayes and multiple imputation, standard errors",
-            false => "Standard errors",
+        let others = used.iter().filter(|it| it.models_all_variables()).map(|&it| name(it));
+        let subject = match text::list(others) {
+            others if others.is_empty() => "Standard errors".to_owned(),
+            others => format!("Outside {others}, standard errors"),
         };
         let pooled = match (is_on_copies(report), analysis.weighs_patterns(Method::Ipw)) {
             (true, true) => ", pooled over the copies where those are used",
@@ -348,7 +349,7 @@ fn likelihood(report: &LikelihoodReport) -> Vec<String> {
         format!("Multiple imputation by chained equations made {copies}, which were pooled by Rubin's rules. {how}")
     });
     let mut sentences: Vec<String> = em.chain(bayes).chain(mi).collect();
-    let caveat = "The likelihood methods need their model, as well as the graph, to be right.";
+    let caveat = "Such estimates need their model, as well as the graph, to be right.";
     sentences.extend((!sentences.is_empty()).then(|| caveat.to_owned()));
     sentences
 }

@@ -264,7 +264,9 @@ fn checks(report: &Report, out: &mut Document) {
     out.paragraph(weights.as_deref().unwrap_or("No weights were fitted for this question."));
     if let Some(imputation) = analysis.diagnostics.as_ref().and_then(|it| it.imputation.as_ref()) {
         out.paragraph(imputation.sentence() + " The weights and pictures here are of one copy.");
-        likelihood::lines(likelihood::IMPUTATION_MODELS, &imputation.models, out);
+        if analysis.likelihood.mi.as_ref().is_none_or(|mi| mi.model != imputation.models) {
+            likelihood::lines(likelihood::IMPUTATION_MODELS, &imputation.models, out);
+        }
     }
     if pictures.weights.iter().filter(|bin| bin.rows > 0.0).count() > 1 {
         let caption = "The weights. A long right tail means that a few rows stand for many.";

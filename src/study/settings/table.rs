@@ -163,7 +163,7 @@ settings! {
         imputations: usize = Options::IMPUTATIONS, "imputations m" "N", must "be from 1 to 10,000" |n| (1..=10_000).contains(n);
         /// Impute a donor's own value, as mice's pmm does, with no allowance for the gap in predicted means
         matching: bool = false, "matching pmm" "on|off";
-        /// Cross-check the standard errors with so many bootstrap samples
+        /// Cross-check all but em, bayes and mi with so many bootstrap samples
         bootstrap: usize = 0, "bootstrap" "N", must "be 0, or from 20 to 100,000" |n| *n == 0 || (20..=100_000).contains(n);
         /// Seed everything random; 1 by default
         seed: u64 = 1, "seed" "N", must "be below 2^63" |seed| i64::try_from(*seed).is_ok();

@@ -64,3 +64,12 @@ fn it_follows_the_route() {
     ];
     insta::assert_snapshot!("by_route", paragraphs(&folder, &cases));
 }
+
+#[test]
+fn imputation_beside_weighting_lists_their_models_once_and_names_no_other_method() {
+    let folder = samples();
+    run(&folder, "report airquality.csv --methods dr,mi --gamma=0 --delta=0 -o r.md");
+    let report = read(&folder, "r.md");
+    assert_eq!(report.matches("The imputation models:").count(), 1, "{report}");
+    assert!(report.contains("Outside multiple imputation, standard errors"), "{report}");
+}
