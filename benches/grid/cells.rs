@@ -87,7 +87,10 @@ pub fn print(filters: &[&str], with_large: bool) -> Result<()> {
         }
         println!("| {name} | {} | {megabytes:.0} |", cells.join(" | "));
     }
-    println!("\n† Withheld. Memory grows {most_growth:.1} times at most.");
+    println!("\n† Withheld.");
+    if with_large {
+        println!("Memory grows {most_growth:.1} times at most.");
+    }
     Ok(())
 }
 

@@ -149,13 +149,17 @@ impl<'a> Members<'a> {
         Ok(self.combined(each.into_iter().collect::<Result<_, _>>()?))
     }
 
-    pub(crate) fn tilted(&self, subject: Subject, size: f64) -> Result<Estimate, Halt> {
+    /// Each size takes a fit of its own, and all are made at once.
+    pub(crate) fn tilted(&self, subject: Subject, sizes: &[f64]) -> Vec<Result<Estimate, Halt>> {
         let tilts: Vec<_> =
             self.all.iter().map(|member| member.tilter(self.method, subject)).collect();
         let frames: Vec<&Frame> = self.all.iter().map(|member| member.context.frame).collect();
-        let each: Vec<_> =
-            tilts.par_iter().zip(frames).map(|(tilted, frame)| tilted(frame, size)).collect();
-        Ok(self.combined(each.into_iter().collect::<Result<_, _>>()?))
+        let in_each = |&size: &f64| -> Vec<_> {
+            tilts.par_iter().zip(&frames).map(|(tilted, frame)| tilted(frame, size)).collect()
+        };
+        let found: Vec<_> = sizes.par_iter().map(in_each).collect();
+        let combined = |each| Ok(self.combined(Result::<_, Halt>::from_iter(each)?));
+        found.into_iter().map(combined).collect()
     }
 
     /// A departure moves every copy nearly alike, so a few show how it moves the pooled estimate and

@@ -20,6 +20,8 @@ use crate::study::{Prepared, Study};
 /// A default grid has this many steps on either side of zero.
 const STEPS: i32 = 10;
 const MOST_ARMS: usize = 8;
+/// Each holds as much memory as the study's own fit.
+const FITS_AT_ONCE: usize = 2;
 
 /// Follows one term along departures from one fitted graph.
 pub(super) struct Tracer<'a> {
@@ -171,13 +173,17 @@ impl Tracer<'_> {
             Widening::new(frame, rows, scale, tilted).filter(|_| is_wanted)
         });
         let members = &mut self.members;
-        let mut at = |size: f64| match (parameter, &mut widening) {
-            _ if size == 0.0 => Ok(base.clone()),
-            (Parameter::Delta, _) => members.shifted(&|frame| subject.departure(frame, size)),
-            (Parameter::Gamma, None) => members.tilted(subject, size),
-            (Parameter::Gamma, Some(widening)) => {
-                widening.widen(members.tilted(subject, size)?, size)
-            }
+        let mut at = |sizes: &[f64]| {
+            let shifted = |&size: &f64| members.shifted(&|frame| subject.departure(frame, size));
+            let found = match parameter {
+                Parameter::Delta => sizes.iter().map(shifted).collect(),
+                Parameter::Gamma => members.tilted(subject, sizes),
+            };
+            Vec::from_iter(found.into_iter().zip(sizes).map(|(found, &size)| match &mut widening {
+                _ if size == 0.0 => Ok(base.clone()),
+                None => found,
+                Some(widening) => widening.widen(found?, size),
+            }))
         };
         let mut curve = Curve {
             parameter,
@@ -191,8 +197,9 @@ impl Tracer<'_> {
         let (mut failed, mut impossible) = (Vec::new(), Vec::new());
         // The grid's steps are rounded, by up to a third.
         let reach = result.mark_on(&curve).map_or(scale, |(gamma, _)| scale.max(1.5 * gamma.abs()));
-        for value in grid.map_or_else(|| default_grid(reach), <[f64]>::to_vec) {
-            match at(value) {
+        let values = grid.map_or_else(|| default_grid(reach), <[f64]>::to_vec);
+        for (found, &value) in values.chunks(FITS_AT_ONCE).flat_map(&mut at).zip(&values) {
+            match found {
                 Ok(_) if grid.is_none() && !is_possible(value) => {}
                 Ok(found) => {
                     impossible.extend((!is_possible(value)).then_some(value));
@@ -218,8 +225,9 @@ impl Tracer<'_> {
         {
             curve.points.clear();
         } else if let Some(null) = result.null {
-            let mut at = |size: f64| Halt::split(at(size));
-            let mut roots = tipping::solve(&mut |size| Ok(at(size)?.ok()), base, null, scale)?;
+            let mut path =
+                |sizes: &[f64]| at(sizes).into_iter().map(|it| Ok(Halt::split(it)?.ok())).collect();
+            let mut roots = tipping::solve(&mut path, base, null, scale)?;
             roots.retain(|&root| is_possible(root));
             let holds_at_first = !(base.low > null || base.high < null);
             let tipping = Some(Tipping { null, holds_at_first, at: roots.first().copied() });
