@@ -37,7 +37,8 @@ struct Run<C> {
 
 pub(super) struct Chains<'a, C> {
     runs: Vec<Run<C>>,
-    recorder: Recorder<'a>,
+    /// Without one, the chains only show whether they settle.
+    recorder: Option<Recorder<'a>>,
     /// Iterations of each chain so far.
     pub length: usize,
 }
@@ -48,7 +49,7 @@ impl<'a, C: Chain> Chains<'a, C> {
         sample: &'a CodedSample<'a>,
         chains: Vec<C>,
         streams: Vec<Stream>,
-        recorder: Recorder<'a>,
+        recorder: Option<Recorder<'a>>,
         seed: u64,
         job: &Job,
     ) -> Result<Self, Halt> {
@@ -121,7 +122,7 @@ impl<'a, C: Chain> Chains<'a, C> {
                     continue;
                 }
                 run.moments.push(run.chain.moments().into_iter().map(|(_, sum)| sum).collect());
-                if let Ok(draws) = &mut run.draws {
+                if let (Some(recorder), Ok(draws)) = (recorder, &mut run.draws) {
                     match recorder(run.chain.impute(&mut run.recording), &mut run.recording) {
                         Ok(terms) => draws.push(terms),
                         Err(halt) => run.draws = Err(halt),

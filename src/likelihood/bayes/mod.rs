@@ -67,6 +67,9 @@ pub(crate) fn fit(
     match model {
         JointModel::Normal(model) => {
             let chains = NormalChain::start(model, &mut streams)?;
+            if NormalChain::has_cheap_steps(model) {
+                Chains::settled(sample, chains.clone(), streams.clone(), None, settings.seed, job)?;
+            }
             summarise(chains, streams, target, settings, job)
         }
         JointModel::Network(network) => {
@@ -103,7 +106,7 @@ fn summarise(
     job: &Job,
 ) -> Result<(Vec<Estimate>, BayesReport), Halt> {
     let draw = |imputation: &Augmented, stream: &mut Stream| draw(target, imputation, stream);
-    let mut chains = Chains::settled(target.sample, chains, streams, &draw, seed, job)?;
+    let mut chains = Chains::settled(target.sample, chains, streams, Some(&draw), seed, job)?;
     let terms = &target.score.terms;
     // Small problems can afford interval ends with less simulation error.
     chains.extend_to(

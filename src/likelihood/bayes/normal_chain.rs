@@ -62,6 +62,13 @@ impl<'a> NormalChain<'a> {
         Ok(streams.iter_mut().map(chain).collect())
     }
 
+    /// A step reads far fewer rows than an imputation fills. Chains that never settle are then found
+    /// out almost for nothing, by a first run that imputes no rows.
+    pub(crate) fn has_cheap_steps(model: &NormalModel) -> bool {
+        let compressed: usize = model.groups.iter().map(|group| group.rows.len()).sum();
+        20 * compressed < model.sample.rows()
+    }
+
     fn draw_products(&self, stream: &mut Stream) -> Array2<f64> {
         let (model, (pulls, laws)) = (self.model, &*self.laws);
         let (mut products, zero) =
