@@ -125,6 +125,7 @@ impl<const BITS: u32, const GAP: u64> From<u8> for Residue<BITS, GAP> {
 
 impl<const BITS: u32, const GAP: u64> Add for Residue<BITS, GAP> {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self::reduced(self.0 + other.0)
     }
@@ -139,6 +140,7 @@ impl<const BITS: u32, const GAP: u64> Sub for Residue<BITS, GAP> {
 
 impl<const BITS: u32, const GAP: u64> Mul for Residue<BITS, GAP> {
     type Output = Self;
+    #[inline]
     fn mul(self, other: Self) -> Self {
         Self::reduced(Self::folded(Self::folded(u128::from(self.0) * u128::from(other.0))) as u64)
     }
