@@ -225,9 +225,16 @@ impl Tracer<'_> {
         {
             curve.points.clear();
         } else if let Some(null) = result.null {
-            let mut path =
-                |sizes: &[f64]| at(sizes).into_iter().map(|it| Ok(Halt::split(it)?.ok())).collect();
-            let mut roots = tipping::solve(&mut path, base, null, scale)?;
+            let ends = |it: &Estimate| [it.low - null, it.high - null];
+            let mut path = |sizes: &[f64]| {
+                at(sizes)
+                    .into_iter()
+                    .map(|it| Ok(Halt::split(it)?.ok().map(|it| ends(&it))))
+                    .collect()
+            };
+            let shown = curve.points.iter().map(|it| (it.value, [it.low - null, it.high - null]));
+            let mut roots =
+                tipping::solve(&mut path, (ends(base), base.se), shown.collect(), scale)?;
             roots.retain(|&root| is_possible(root));
             let holds_at_first = !(base.low > null || base.high < null);
             let tipping = Some(Tipping { null, holds_at_first, at: roots.first().copied() });

@@ -133,6 +133,31 @@ fn the_interval_touches_the_null_at_each_tipping_point() {
     assert!(checked >= 8);
 }
 
+/// A median's interval moves in steps, and not always one way.
+#[test]
+fn no_point_of_a_curve_has_tipped_nearer_than_its_tipping_point() {
+    let (mut study, mut overrides) = (airquality(), study::Overrides::default());
+    overrides.set("quantile", "Ozone").unwrap();
+    overrides.apply(&mut study).unwrap();
+    let mut checked = 0;
+    for null in [23.1, 24.3, 25.1, 38.1, 39.3, 40.5, 42.1] {
+        study.options.sensitivity.null = Some(null);
+        let result = run(&study);
+        let base = result.base.unwrap();
+        let holds = |low: f64, high: f64| (low..=high).contains(&null);
+        for curve in &result.curves {
+            let has_tipped =
+                |it: &&study::Point| holds(it.low, it.high) != holds(base.low, base.high);
+            for point in curve.points.iter().filter(has_tipped) {
+                let mut shares = curve.tipping_points.iter().map(|it| it.value / point.value);
+                assert!(shares.any(|it| 0.0 < it && it <= 1.0), "{null} {point:?}");
+                checked += 1;
+            }
+        }
+    }
+    assert!(checked >= 20, "{checked}");
+}
+
 /// The jackknife here really deletes each row. γ is one over y's deviation, where none is interpolated.
 #[test]
 fn a_tilt_of_few_rows_adds_the_variance_that_a_jackknife_finds() {
