@@ -92,16 +92,22 @@ pub struct EstimateRange {
 }
 
 impl Comparison {
-    /// Ranks `models`, and adds what follows from seeing them together.
+    /// Estimates under each graph, ranks them, and adds what follows from seeing them together.
     pub(super) fn of(
         study: &Study,
-        mut models: Vec<Compared>,
+        scored: Vec<(Pinned, Result<GraphFit, Reason>)>,
         scope: ScoreScope,
         job: &Job,
     ) -> Result<Self> {
         let (is_truncated, notes) = (scope.is_truncated, scope.notes());
-        // Its imputations go before those of the reference are drawn.
+        // Its imputations go before those of the estimates are drawn.
         drop(scope);
+        let (mut models, count) = (Vec::new(), scored.len() as u64 + 1);
+        for (Pinned { name, graph }, fit) in scored {
+            job.advance("Estimating under each graph", models.len() as u64, count)?;
+            models.push(Compared::new(name, &study.with_graph(graph), fit, job)?);
+        }
+        job.advance("Estimating under each graph", count - 1, count)?;
         let bic = |model: &Compared| model.fit.as_ref().map_or(f64::INFINITY, |fit| fit.bic);
         models.sort_by(|a, b| bic(a).total_cmp(&bic(b)));
         let first = models.first().context("there is no graph to compare")?;
@@ -155,12 +161,7 @@ impl Comparison {
 }
 
 impl Compared {
-    pub(super) fn new(
-        name: String,
-        study: &Study,
-        fit: Result<GraphFit, Reason>,
-        job: &Job,
-    ) -> Result<Self> {
+    fn new(name: String, study: &Study, fit: Result<GraphFit, Reason>, job: &Job) -> Result<Self> {
         Ok(Self {
             name,
             graph: study.graph.clone(),
@@ -215,9 +216,9 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
     } else if study.options.methods == Method::DEFAULT {
         study.options.methods.push(Method::Em);
     }
-    let mut models = Vec::new();
-    for (place, Pinned { name, graph }) in graphs.iter().enumerate() {
-        job.advance("Comparing", place as u64, graphs.len() as u64 + 1)?;
+    let mut scored = Vec::new();
+    for pinned @ Pinned { name, graph } in graphs {
+        job.advance("Comparing", scored.len() as u64, graphs.len() as u64)?;
         let own = study.with_graph(graph.clone());
         let prepared = own.prepare().with_context(|| name.clone())?;
         let fit = if !is_alike(&graph) {
@@ -229,10 +230,9 @@ pub fn compare(study: &Study, graphs: &[Pinned], job: &Job) -> Result<Comparison
         } else {
             Halt::split(scope.fit(graph, job))?
         };
-        models.push(Compared::new(name.clone(), &own, fit, job)?);
+        scored.push((pinned.clone(), fit));
     }
-    job.advance("Comparing", graphs.len() as u64, graphs.len() as u64 + 1)?;
-    Comparison::of(&study, models, scope, job)
+    Comparison::of(&study, scored, scope, job)
 }
 
 pub(super) fn exact_scope(study: &Study) -> Result<ScoreScope> {

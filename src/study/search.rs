@@ -3,9 +3,9 @@
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 
-use super::comparison::{Compared, Comparison, averaged, exact_scope};
+use super::comparison::{Comparison, averaged, exact_scope};
 use super::presets::preset_on;
-use super::{SearchOptions, Study};
+use super::{Pinned, SearchOptions, Study};
 use crate::fit::thresholds::GOOD_FIT;
 use crate::graph::{Edge, Graph, Preset, Reading};
 use crate::identify;
@@ -93,13 +93,10 @@ pub fn search(study: &Study, options: &SearchOptions, job: &Job) -> Result<Searc
     let lowest = found.ranked[0].1.bic;
     let good = found.ranked.iter().filter(|(_, fit)| fit.bic <= lowest + GOOD_FIT);
     let count = good.count().max(options.top);
-    let mut models = Vec::new();
-    for (place, (graph, fit)) in found.ranked.into_iter().take(count).enumerate() {
-        job.advance("Estimating under each graph", place as u64, count as u64)?;
-        let name = (place + 1).to_string();
-        models.push(Compared::new(name, &study.with_graph(graph), Ok(fit), job)?);
-    }
-    let mut comparison = Comparison::of(study, models, scope, job)?;
+    let numbered = (1..=count).zip(found.ranked);
+    let scored =
+        numbered.map(|(place, (graph, fit))| (Pinned { name: place.to_string(), graph }, Ok(fit)));
+    let mut comparison = Comparison::of(study, scored.collect(), scope, job)?;
     comparison.keep(options.top);
     // A test of two graphs that were picked for their fit is no longer chi-squared.
     comparison.tests.clear();
