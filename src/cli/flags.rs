@@ -155,19 +155,17 @@ impl<A: Accepts> StudyArguments<A> {
         work: impl FnOnce(&Opened, &Job) -> Result<T>,
     ) -> Result<(Opened, T)> {
         let opened = study::open(&self.files, &self.flags.0, &Job::default())?;
+        let mut saving = None;
         if let Some(path) = &self.save {
             let is_study = FileKind::of(path) == FileKind::Study;
             ensure!(is_study, "a study's file name ends in .toml, unlike {}", path.display());
             files::ensure_not_input(path, &opened.inputs)?;
-            ensure!(
-                !path.exists(),
-                "{} already exists; delete it or choose another name",
-                path.display()
-            );
+            let text = study::file::to_text(&opened.study, path.parent())?;
+            files::ensure_unchanged(path, text.as_bytes(), files::Stamp::ABSENT)?;
+            saving = Some((path, text));
         }
         let found = super::progress::watched(|job| work(&opened, job))?;
-        if let Some(path) = &self.save {
-            let text = study::file::to_text(&opened.study, path.parent())?;
+        if let Some((path, text)) = saving {
             files::save_if_unchanged(path, text, files::Stamp::ABSENT)?;
         }
         Ok((opened, found))

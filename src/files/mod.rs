@@ -12,7 +12,7 @@ pub(crate) use output::{Output, Replacing, UsersFile, same_output};
 pub(crate) use provenance::{is_users, state_folder};
 pub(crate) use replacement::abandon_saves;
 pub(crate) use save::{ensure_not_input, same_file, save_private};
-pub(crate) use stamp::{ChangedOnDisk, Stamp, save_if_unchanged};
+pub(crate) use stamp::{ChangedOnDisk, Stamp, ensure_unchanged, save_if_unchanged};
 pub(crate) use stream::{STANDARD_OUTPUT, is_standard_output, is_stream};
 pub(crate) use text::{decode, encoding_of, open, read_stamped_text, read_text};
 

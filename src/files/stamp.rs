@@ -78,12 +78,18 @@ pub(crate) fn save_if_unchanged(
     contents: impl AsRef<[u8]>,
     stamp: Stamp,
 ) -> Result<Stamp> {
-    let (now, next) = (Stamp::of(path)?, Stamp::of_contents(contents.as_ref()));
+    let next = ensure_unchanged(path, contents.as_ref(), stamp)?;
+    save(path, contents)?;
+    Ok(next)
+}
+
+/// Fails where [`save_if_unchanged`] would refuse. A file that already holds `contents` loses nothing.
+pub(crate) fn ensure_unchanged(path: &Path, contents: &[u8], stamp: Stamp) -> Result<Stamp> {
+    let (now, next) = (Stamp::of(path)?, Stamp::of_contents(contents));
     if ![stamp, next, Stamp::ABSENT].contains(&now) {
         return Err(
             ChangedOnDisk { path: path.to_owned(), was_read: stamp != Stamp::ABSENT }.into()
         );
     }
-    save(path, contents)?;
     Ok(next)
 }

@@ -98,6 +98,7 @@ fn a_study_reruns_after_a_move_and_says_when_its_data_have_changed() {
         "studies/ozone.toml",
     ];
     let first = run_in(folder.path(), &arguments, "").json();
+    assert_eq!(run_in(folder.path(), &arguments, "").json(), first, "a script can be run again");
     let again = run_in(folder.path(), &[&arguments[..], &["--seed", "2"]].concat(), "");
     insta::assert_snapshot!("saving_over_a_study", again.refusal());
     let moved = elsewhere.path().join("moved");
